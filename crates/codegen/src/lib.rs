@@ -1,0 +1,1 @@
+//! Turns operator specs into bindings, checks and wrappers.

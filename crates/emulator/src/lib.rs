@@ -1,0 +1,1 @@
+//! CANN's C ABI, computed on the CPU.

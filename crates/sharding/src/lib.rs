@@ -1,0 +1,1 @@
+//! Geometry of sharded tensors.

@@ -1,0 +1,1 @@
+//! Proves that a sharded model holds the weights of its checkpoint.

@@ -1,0 +1,5 @@
+//! Tuned CPU kernels: slices in, slices out.
+
+mod parallel;
+
+pub use parallel::{Parallel, Rayon, Serial};

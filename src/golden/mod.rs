@@ -1,0 +1,1 @@
+//! Sample cases, tolerances and comparison against the reference.

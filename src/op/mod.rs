@@ -1,0 +1,5 @@
+//! Operators as data.
+
+mod error;
+
+pub use error::{OpError, OpErrorKind};

@@ -1,0 +1,1 @@
+//! Safe ownership of contexts, streams, events, memory and launches.

@@ -1,0 +1,1 @@
+//! The raw C ABI of CANN, and the loader that finds it.

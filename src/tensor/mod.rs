@@ -1,0 +1,3 @@
+//! Tensors, and the devices that they live on.
+
+pub use ascend_ops_kernels::Parallel;
