@@ -1,0 +1,7 @@
+//! The native half of `ascend_ops.checkpoint`.
+
+use pyo3::prelude::*;
+
+pub(crate) fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
+    Ok(())
+}

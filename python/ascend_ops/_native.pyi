@@ -1,0 +1,5 @@
+from typing import Any
+
+__version__: str
+checkpoint: Any
+distributed: Any
