@@ -1,6 +1,7 @@
 //! The library's error type.
 
 use crate::op::OpError;
+use crate::{DType, Layout, MAX_RANK, Shape, sys};
 
 /// The result of a call into this library.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -12,4 +13,202 @@ pub enum Error {
     /// An operator refused its arguments.
     #[error(transparent)]
     Op(Box<OpError>),
+
+    /// A name is not that of a [`DType`].
+    #[error("unknown dtype `{name}`; the dtypes are {}", list(DType::ALL))]
+    #[non_exhaustive]
+    UnknownDType {
+        /// The name that was given.
+        name: String,
+    },
+
+    /// A shape has more than [`MAX_RANK`] dimensions.
+    #[error("rank {rank} is above the limit of {MAX_RANK}")]
+    #[non_exhaustive]
+    RankTooHigh {
+        /// The rank that was asked for.
+        rank: usize,
+    },
+
+    /// A shape or its strides reach further than memory can be addressed.
+    #[error("shape {shape:?} overflows: its elements cannot be addressed")]
+    #[non_exhaustive]
+    Overflow {
+        /// The shape that was asked for.
+        shape: Vec<usize>,
+    },
+
+    /// The data given for a tensor is too long or too short.
+    #[error("{dtype}{shape} takes {expected} {unit}, but {actual} were given")]
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The tensor's dtype.
+        dtype: DType,
+        /// The tensor's shape.
+        shape: Box<Shape>,
+        /// `"elements"` or `"bytes"`.
+        unit: &'static str,
+        /// How many the tensor takes.
+        expected: usize,
+        /// How many were given.
+        actual: usize,
+    },
+
+    /// A tensor has another dtype than the call needs.
+    #[error("expected a tensor of {expected}, got one of {actual}")]
+    #[non_exhaustive]
+    DTypeMismatch {
+        /// The dtype that the call needs.
+        expected: DType,
+        /// The tensor's dtype.
+        actual: DType,
+    },
+
+    /// A view reaches past the end of its storage.
+    #[error("the view {dtype}{layout} needs {needed} bytes, but its storage has {available}")]
+    #[non_exhaustive]
+    OutOfBounds {
+        /// The view's dtype.
+        dtype: DType,
+        /// The view's layout.
+        layout: Box<Layout>,
+        /// The bytes that it reaches.
+        needed: usize,
+        /// The storage's length in bytes.
+        available: usize,
+    },
+
+    /// A tensor's shape or strides do not allow what was asked.
+    #[error("{operation}: {reason}")]
+    #[non_exhaustive]
+    InvalidLayout {
+        /// The method that was called.
+        operation: &'static str,
+        /// What does not fit.
+        reason: String,
+    },
+
+    /// The elements of a meta tensor were asked for.
+    #[error("a meta tensor has no data")]
+    NoData,
+
+    /// A tensor or an event belongs to another device than the call runs on.
+    #[error("{what} is on {actual}, not on {expected}")]
+    #[non_exhaustive]
+    WrongDevice {
+        /// What is in the wrong place.
+        what: &'static str,
+        /// The device of the call.
+        expected: String,
+        /// Where it is.
+        actual: String,
+    },
+
+    /// Lent storage is not plain strided memory.
+    #[error("storage in format {name} ({format}) cannot be read as strided; convert it to ND")]
+    #[non_exhaustive]
+    UnsupportedFormat {
+        /// The `aclFormat`.
+        format: sys::aclFormat,
+        /// Its name, such as `FRACTAL_NZ`.
+        name: &'static str,
+    },
+
+    /// Lent storage starts at an address that cannot be used.
+    #[error("storage must start at a non-null multiple of {alignment} bytes, not at {address:#x}")]
+    #[non_exhaustive]
+    Misaligned {
+        /// The address that was given.
+        address: usize,
+        /// The alignment that is needed.
+        alignment: usize,
+    },
+
+    /// Memory ran out, even after the caches were emptied.
+    #[error("{device} is out of memory: {bytes} bytes were asked for")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// Whose memory ran out.
+        device: String,
+        /// The size of the request.
+        bytes: usize,
+        /// The runtime's own report, for an NPU.
+        source: Option<Box<Error>>,
+    },
+
+    /// A caller's [`Allocator`](crate::Allocator) failed, or made another tensor than was asked for.
+    #[error("the allocator failed: {0}")]
+    Allocator(Box<dyn std::error::Error + Send + Sync>),
+
+    /// No CANN could be loaded.
+    #[error("CANN was not found; source its set_env.sh. Tried: {}", searched.join("; "))]
+    #[non_exhaustive]
+    CannNotFound {
+        /// Each place that was tried, with what was wrong there.
+        searched: Vec<String>,
+    },
+
+    /// This CANN lacks a function.
+    #[error("this CANN has no `{symbol}`; searched {}", searched.join(", "))]
+    #[non_exhaustive]
+    MissingSymbol {
+        /// The function's C name.
+        symbol: String,
+        /// The libraries that were searched.
+        searched: Vec<String>,
+    },
+
+    /// There is no NPU with this index.
+    #[error("there is no npu:{index}; the number of visible devices is {count}")]
+    #[non_exhaustive]
+    NoSuchDevice {
+        /// The index that was asked for.
+        index: usize,
+        /// How many devices are visible.
+        count: usize,
+    },
+
+    /// A C function of CANN failed.
+    #[error("{call} failed{}", status_report(*code, message))]
+    #[non_exhaustive]
+    Acl {
+        /// The function's C name.
+        call: String,
+        /// Its status, or `None` for a function that fails by returning null.
+        code: Option<i32>,
+        /// The vendor's message, which may be empty.
+        message: String,
+    },
+
+    /// The memory pool was asked for memory on a stream that is capturing a graph.
+    #[error(
+        "the stream is capturing a graph, whose replay would reuse the pool's memory; \
+         give the device an allocator that keeps its memory for the graph"
+    )]
+    Capturing,
+
+    /// A launch was given something that it cannot pass to CANN.
+    #[error("{entry_point}: {reason}")]
+    #[non_exhaustive]
+    InvalidLaunch {
+        /// The aclnn function.
+        entry_point: &'static str,
+        /// What was wrong.
+        reason: String,
+    },
+}
+
+fn list(dtypes: &[DType]) -> String {
+    let names: Vec<_> = dtypes.iter().map(DType::to_string).collect();
+    names.join(", ")
+}
+
+fn status_report(code: Option<i32>, message: &str) -> String {
+    let status = match code.map(|code| (code, sys::status_name(code))) {
+        Some((code, Some(name))) => format!(" with {name} ({code})"),
+        Some((code, None)) => format!(" with status {code}"),
+        None => String::new(),
+    };
+    let separator = if message.is_empty() { "" } else { ": " };
+    format!("{status}{separator}{message}")
 }

@@ -1,1 +1,18 @@
 //! The raw C ABI of CANN, and the loader that finds it.
+//!
+//! Types, constants and functions keep their C names, under which CANN's manual describes them.
+
+#[allow(missing_docs, non_camel_case_types, unused)]
+mod bindings;
+mod call;
+mod resolver;
+
+pub use bindings::*;
+pub use call::{PhaseOne, PhaseTwo, RawArg};
+pub use resolver::Resolver;
+
+/// The C name of a status code, if this library knows it.
+pub fn status_name(code: i32) -> Option<&'static str> {
+    let known = STATUS_NAMES.iter().find(|(value, _)| *value == code);
+    known.map(|(_, name)| *name)
+}

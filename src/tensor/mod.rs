@@ -1,3 +1,199 @@
 //! Tensors, and the devices that they live on.
 
+#![allow(dead_code, unused_imports)]
+mod chip;
+mod codec;
+mod create;
+mod device;
+mod dtype;
+mod host_memory;
+mod layout;
+mod lend;
+mod overlap;
+mod shape;
+mod storage;
+mod transfer;
+
+use std::ffi::c_void;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
 pub use ascend_ops_kernels::Parallel;
+pub use chip::Chip;
+pub use device::{Allocator, Device, DeviceKind};
+pub use dtype::{DType, Element};
+pub use half::{bf16, f16};
+pub use layout::Layout;
+pub use lend::RawStorage;
+pub use shape::{MAX_RANK, Shape};
+pub(crate) use storage::{HostAccess, Owner, Storage};
+
+use crate::{Error, Result};
+
+/// A strided view of memory on some [`Device`].
+///
+/// Clones and views share the memory, and allocate nothing. Any thread may use a tensor: on the
+/// host, readers and writers take turns, and on an NPU, uses on different streams are ordered.
+///
+/// ```
+/// use ascend_ops::{Device, Tensor};
+///
+/// let matrix = Tensor::from_slice(&Device::cpu(), &[1, 2, 3, 4, 5, 6], &[2, 3])?;
+/// let corner = matrix.transpose(0, 1)?.narrow(0, 1, 2)?;
+/// assert_eq!(corner.to_vec::<i32>()?, [2, 5, 3, 6]);
+/// # Ok::<(), ascend_ops::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Tensor {
+    /// `None` for a meta tensor.
+    storage: Option<Arc<Storage>>,
+    /// From the view's first byte to its last; `0..0` if it has none.
+    addresses: Range<usize>,
+    dtype: DType,
+    layout: Layout,
+}
+
+impl Tensor {
+    /// The one way to make a tensor, so that every view lies inside its storage.
+    #[inline]
+    fn new(storage: Option<Arc<Storage>>, dtype: DType, layout: Layout) -> Result<Self> {
+        let needed = dtype.bytes_for(layout.extent());
+        let addresses = match storage.as_deref() {
+            Some(&Storage { len: available, .. }) if needed > available => {
+                let layout = Box::new(layout);
+                return Err(Error::OutOfBounds {
+                    dtype,
+                    layout,
+                    needed,
+                    available,
+                });
+            }
+            Some(storage) if needed > 0 => {
+                let skipped = dtype.bytes_for(layout.offset() + 1) - dtype.bytes_for(1);
+                storage.base.addr() + skipped..storage.base.addr() + needed
+            }
+            _ => 0..0,
+        };
+        Ok(Self {
+            storage,
+            addresses,
+            dtype,
+            layout,
+        })
+    }
+
+    /// The type of the elements.
+    #[inline]
+    pub fn dtype(&self) -> DType {
+        self.dtype
+    }
+
+    /// The size of each dimension.
+    #[inline]
+    pub fn shape(&self) -> &[usize] {
+        self.layout.shape()
+    }
+
+    /// Shape, strides and offset.
+    #[inline]
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn numel(&self) -> usize {
+        self.layout.numel()
+    }
+
+    /// Where the data is: `cpu` for host memory, or the NPU stream that the tensor was made on.
+    pub fn device(&self) -> Device {
+        if self.storage.is_some() {
+            Device::cpu()
+        } else {
+            Device::meta()
+        }
+    }
+
+    /// The start of the storage and its length in bytes; `None` for a meta tensor.
+    ///
+    /// The layout's offset counts from there. Uses of the pointer are not ordered against this
+    /// library's.
+    #[inline]
+    pub fn as_raw(&self) -> Option<(*mut c_void, usize)> {
+        self.storage
+            .as_ref()
+            .map(|storage| (storage.base.cast(), storage.len))
+    }
+
+    /// The same elements in another shape. It never copies, so strides may rule a shape out.
+    pub fn view(&self, shape: &[usize]) -> Result<Self> {
+        self.with_layout(self.layout.view(shape)?)
+    }
+
+    /// A view with two axes swapped.
+    pub fn transpose(&self, first: usize, second: usize) -> Result<Self> {
+        self.with_layout(self.layout.transpose(first, second)?)
+    }
+
+    /// A view of `length` positions along `axis`, from `start` on.
+    pub fn narrow(&self, axis: usize, start: usize, length: usize) -> Result<Self> {
+        self.with_layout(self.layout.narrow(axis, start, length)?)
+    }
+
+    /// Any view that fits the storage. `offset` counts from the storage's start.
+    pub fn as_strided(&self, shape: &[usize], strides: &[usize], offset: usize) -> Result<Self> {
+        self.with_layout(Layout::new(shape, strides, offset)?)
+    }
+
+    /// The same bytes as another dtype. If the widths differ, the last dimension takes up the
+    /// difference, and its elements must be neighbours.
+    pub fn view_dtype(&self, dtype: DType) -> Result<Self> {
+        if let Some(base) = self.host_base() {
+            lend::check_alignment(base, lend::host_alignment(dtype))?;
+        }
+        let layout = self
+            .layout
+            .rescale(self.dtype.bits(), dtype.bits())
+            .ok_or_else(|| {
+                let reason = format!("{}{} is not made of whole {dtype}", self.dtype, self.layout);
+                layout::invalid("view_dtype", reason)
+            })?;
+        Self::new(self.storage.clone(), dtype, layout)
+    }
+
+    #[inline]
+    fn with_layout(&self, layout: Layout) -> Result<Self> {
+        Self::new(self.storage.clone(), self.dtype, layout)
+    }
+
+    /// Whether an operator on `device` can use this tensor.
+    #[inline]
+    pub(crate) fn is_on(&self, device: &Device) -> bool {
+        match device.kind() {
+            DeviceKind::Meta => self.storage.is_none(),
+            _ => self.host_base().is_some(),
+        }
+    }
+
+    /// The start of a host tensor's storage, to be used under a [`HostAccess`]. It is not null,
+    /// and is aligned for the dtype.
+    #[inline]
+    pub(crate) fn host_base(&self) -> Option<*mut u8> {
+        let storage = self.storage.as_ref()?;
+        storage.host_lock().map(|_| storage.base)
+    }
+}
+
+impl fmt::Debug for Tensor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Tensor({}{} on {})",
+            self.dtype,
+            self.layout,
+            self.device()
+        )
+    }
+}

@@ -1,0 +1,127 @@
+//! Making tensors.
+
+use std::sync::Arc;
+
+use super::Storage;
+use super::host_memory::HostMemory;
+use crate::{Allocator, DType, Device, DeviceKind, Element, Error, Layout, Result, Shape, Tensor};
+
+impl Tensor {
+    /// A tensor with no data, which is enough to check a call and to learn its outputs.
+    #[inline]
+    pub fn meta(dtype: DType, shape: &[usize]) -> Result<Self> {
+        Self::new(None, dtype, Layout::contiguous(shape)?)
+    }
+
+    /// A contiguous tensor whose elements may have any value.
+    ///
+    /// # Safety
+    ///
+    /// It must be written before an operator reads it: an NPU kernel may trust what it finds.
+    pub unsafe fn empty(device: &Device, dtype: DType, shape: &[usize]) -> Result<Self> {
+        let layout = Layout::contiguous(shape)?;
+        if let Some(allocator) = device.allocator() {
+            return Self::from_allocator(allocator, device, dtype, layout.shape());
+        }
+        let len = dtype.bytes_for(layout.numel());
+        let storage = match (None::<()>, device.kind()) {
+            (_, DeviceKind::Meta) => None,
+            _ => Some(Storage::host(HostMemory::any(len)?, len)),
+        };
+        Self::new(storage.map(Arc::new), dtype, layout)
+    }
+
+    fn from_allocator(
+        allocator: &dyn Allocator,
+        device: &Device,
+        dtype: DType,
+        shape: &Shape,
+    ) -> Result<Self> {
+        let tensor = allocator.allocate(dtype, shape)?;
+        let fits = tensor.dtype == dtype && tensor.layout.shape() == shape;
+        if fits && tensor.layout.is_contiguous() && tensor.is_on(device) {
+            return Ok(tensor);
+        }
+        let reason = format!("asked for {dtype}{shape} on {device}, it made {tensor:?}");
+        Err(Error::Allocator(reason.into()))
+    }
+
+    /// A contiguous tensor of zeros.
+    pub fn zeros(device: &Device, dtype: DType, shape: &[usize]) -> Result<Self> {
+        let on_host = matches!(device.kind(), DeviceKind::Reference | DeviceKind::Cpu);
+        if on_host && device.allocator().is_none() {
+            let layout = Layout::contiguous(shape)?;
+            let len = dtype.bytes_for(layout.numel());
+            let storage = Storage::host(HostMemory::zeroed(len)?, len);
+            return Self::new(Some(Arc::new(storage)), dtype, layout);
+        }
+        // SAFETY: it is filled before it is returned.
+        let tensor = unsafe { Self::empty(device, dtype, shape) }?;
+        tensor.fill_zero(device)?;
+        Ok(tensor)
+    }
+
+    /// A tensor with a copy of `values`, which are in row-major order.
+    pub fn from_slice<T: Element>(device: &Device, values: &[T], shape: &[usize]) -> Result<Self> {
+        check_length(T::DTYPE, shape, "elements", |numel| numel, values.len())?;
+        Self::from_bytes(device, T::DTYPE, shape, bytemuck::cast_slice(values))
+    }
+
+    /// A tensor with a copy of `bytes`: packed little-endian elements in row-major order.
+    pub fn from_bytes(
+        device: &Device,
+        dtype: DType,
+        shape: &[usize],
+        bytes: &[u8],
+    ) -> Result<Self> {
+        check_length(
+            dtype,
+            shape,
+            "bytes",
+            |numel| dtype.bytes_for(numel),
+            bytes.len(),
+        )?;
+        // SAFETY: it is filled before it is returned.
+        let tensor = unsafe { Self::empty(device, dtype, shape) }?;
+        if tensor.storage.is_some() {
+            tensor.write_packed(bytes)?;
+        }
+        Ok(tensor)
+    }
+
+    /// A tensor of `values`, each rounded to `dtype` as by [`DType::encode`].
+    pub fn from_f64(
+        device: &Device,
+        dtype: DType,
+        shape: &[usize],
+        values: &[f64],
+    ) -> Result<Self> {
+        check_length(dtype, shape, "elements", |numel| numel, values.len())?;
+        let mut bytes = vec![0; dtype.bytes_for(values.len())];
+        for (index, &value) in values.iter().enumerate() {
+            dtype.encode(value, &mut bytes, index);
+        }
+        Self::from_bytes(device, dtype, shape, &bytes)
+    }
+}
+
+fn check_length(
+    dtype: DType,
+    shape: &[usize],
+    unit: &'static str,
+    length_of: impl Fn(usize) -> usize,
+    actual: usize,
+) -> Result<()> {
+    let shape = Shape::new(shape)?;
+    let expected = length_of(shape.numel());
+    if expected == actual {
+        return Ok(());
+    }
+    Err(Error::LengthMismatch {
+        dtype,
+        shape: Box::new(shape),
+        unit,
+        expected,
+        actual,
+    })
+}

@@ -1,0 +1,127 @@
+//! Where tensors live and operators run.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ascend_ops_kernels::Rayon;
+
+use crate::{Chip, DType, Parallel, Result, Tensor};
+
+/// What a [`Device`] runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// Plain scalar code in `f64`: the golden.
+    Reference,
+    /// The tuned CPU kernels.
+    Cpu,
+    /// Nothing: tensors have a dtype and a layout, but no data.
+    Meta,
+    /// aclnn operators, on a stream.
+    Npu,
+}
+
+/// Makes the tensors of a [`Device`], outputs and workspaces included, in place of this library.
+///
+/// # Safety
+///
+/// A tensor that it returns must share no memory with any other that is in use.
+pub unsafe trait Allocator: Send + Sync {
+    /// A contiguous tensor on the device, whose elements may have any value. A workspace is asked
+    /// for as [`DType::U8`]. Failures of its own go in [`Error::Allocator`](crate::Error::Allocator).
+    fn allocate(&self, dtype: DType, shape: &[usize]) -> Result<Tensor>;
+}
+
+/// Where tensors live and operators run. Clones are cheap, and share the stream.
+///
+/// The `reference` and `cpu` devices share host memory, so each takes the other's tensors. So do
+/// the streams of one NPU.
+#[derive(Clone)]
+pub struct Device {
+    kind: DeviceKind,
+    parallel: Option<Arc<dyn Parallel>>,
+    allocator: Option<Arc<dyn Allocator>>,
+}
+
+impl Device {
+    const fn of_kind(kind: DeviceKind) -> Self {
+        Self {
+            kind,
+            parallel: None,
+            allocator: None,
+        }
+    }
+
+    /// The scalar `f64` reference, which everything else is compared with.
+    pub const fn reference() -> Self {
+        Self::of_kind(DeviceKind::Reference)
+    }
+
+    /// The tuned CPU kernels.
+    pub const fn cpu() -> Self {
+        Self::of_kind(DeviceKind::Cpu)
+    }
+
+    /// The device whose tensors have no data.
+    pub const fn meta() -> Self {
+        Self::of_kind(DeviceKind::Meta)
+    }
+
+    /// Runs CPU kernels on `parallel`, not on rayon's current pool.
+    #[must_use]
+    pub fn with_parallel(mut self, parallel: Arc<dyn Parallel>) -> Self {
+        self.parallel = Some(parallel);
+        self
+    }
+
+    /// Takes new tensors and workspaces from `allocator`.
+    #[must_use]
+    pub fn with_allocator(mut self, allocator: Arc<dyn Allocator>) -> Self {
+        self.allocator = Some(allocator);
+        self
+    }
+
+    /// What this device runs.
+    #[inline]
+    pub fn kind(&self) -> DeviceKind {
+        self.kind
+    }
+
+    /// The chip family of an NPU.
+    #[inline]
+    pub fn chip(&self) -> Option<Chip> {
+        None
+    }
+
+    /// The threads that CPU kernels run on.
+    pub fn parallel(&self) -> &dyn Parallel {
+        self.parallel.as_deref().unwrap_or(&Rayon)
+    }
+
+    /// Waits for the work queued on this device's stream, and reports its faults.
+    pub fn synchronize(&self) -> Result<()> {
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn allocator(&self) -> Option<&dyn Allocator> {
+        self.allocator.as_deref()
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self.kind {
+            DeviceKind::Reference => "reference",
+            DeviceKind::Cpu => "cpu",
+            DeviceKind::Meta => "meta",
+            DeviceKind::Npu => "npu",
+        })
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({self})")
+    }
+}

@@ -1,0 +1,134 @@
+//! Tensors over memory that someone else owns.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use super::{Owner, Storage};
+use crate::{DType, Device, DeviceKind, Error, Layout, Result, Tensor, sys};
+
+/// Memory that a frontend lends to [`Tensor::from_raw`].
+pub struct RawStorage {
+    base: *mut u8,
+    len: usize,
+    format: sys::aclFormat,
+    owner: Option<Owner>,
+}
+
+impl RawStorage {
+    /// `len` bytes of plain strided memory from `base` on, which may be null if `len` is 0.
+    ///
+    /// `base` is the start of the allocation. A view's own start belongs in the layout's offset.
+    #[inline]
+    pub fn new(base: *mut c_void, len: usize) -> Self {
+        Self {
+            base: base.cast(),
+            len,
+            format: sys::ACL_FORMAT_ND,
+            owner: None,
+        }
+    }
+
+    /// States the storage's `aclFormat`, so that a tiled one is refused instead of misread.
+    #[inline]
+    #[must_use]
+    pub fn with_format(mut self, format: sys::aclFormat) -> Self {
+        self.format = format;
+        self
+    }
+
+    /// Keeps `owner` until the last view is dropped and the work queued on the memory is done.
+    ///
+    /// On an NPU that costs an event. Memory from a stream-ordered allocator, such as PyTorch's,
+    /// needs no owner.
+    #[must_use]
+    pub fn with_owner(mut self, owner: impl Send + Sync + 'static) -> Self {
+        self.owner = Some(Box::new(owner));
+        self
+    }
+}
+
+impl Tensor {
+    /// A view of lent memory on `device`.
+    ///
+    /// Refuses a layout that reaches past the storage, a tiled format, and a base that is not
+    /// aligned: for the dtype on the host, and to 32 bytes on an NPU.
+    ///
+    /// # Safety
+    ///
+    /// - The storage is memory of `device`, and is writable if the tensor is ever an output.
+    /// - It stays valid until its owner is dropped. With no owner, it stays valid while any view
+    ///   or [`Launch`](crate::runtime) uses it, and afterwards for the work already queued.
+    /// - On the host, nothing else writes it during a call of this library that uses it, nor
+    ///   reads it during one that writes it. On an NPU, other uses are ordered against the
+    ///   device's stream. A second tensor lent from the same memory counts as something else.
+    pub unsafe fn from_raw(
+        device: &Device,
+        storage: RawStorage,
+        dtype: DType,
+        layout: Layout,
+    ) -> Result<Self> {
+        let RawStorage {
+            base,
+            len,
+            format,
+            owner,
+        } = storage;
+        check_format(format)?;
+        let aligned_to = |alignment| {
+            if len == 0 {
+                Ok(())
+            } else {
+                check_alignment(base, alignment)
+            }
+        };
+        let storage = match (None::<()>, device.kind()) {
+            (_, DeviceKind::Meta) => None,
+            _ => {
+                aligned_to(host_alignment(dtype))?;
+                Some(Storage::lent_host(base, len, owner))
+            }
+        };
+        Self::new(storage.map(Arc::new), dtype, layout)
+    }
+}
+
+pub(super) fn host_alignment(dtype: DType) -> usize {
+    match dtype {
+        DType::Complex64 | DType::Complex128 => dtype.bytes_for(1) / 2,
+        _ => dtype.bytes_for(1),
+    }
+}
+
+#[inline]
+pub(super) fn check_alignment(base: *mut u8, alignment: usize) -> Result<()> {
+    let address = base.addr();
+    if address == 0 || address & (alignment - 1) != 0 {
+        return Err(Error::Misaligned { address, alignment });
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_format(format: sys::aclFormat) -> Result<()> {
+    let name = match format {
+        // These only name the axes of strided memory.
+        sys::ACL_FORMAT_ND
+        | sys::ACL_FORMAT_NC
+        | sys::ACL_FORMAT_NCL
+        | sys::ACL_FORMAT_NCHW
+        | sys::ACL_FORMAT_NHWC
+        | sys::ACL_FORMAT_HWCN
+        | sys::ACL_FORMAT_NCDHW
+        | sys::ACL_FORMAT_NDHWC => return Ok(()),
+        sys::ACL_FORMAT_FRACTAL_NZ => "FRACTAL_NZ",
+        sys::ACL_FORMAT_FRACTAL_NZ_C0_16 => "FRACTAL_NZ_C0_16",
+        sys::ACL_FORMAT_FRACTAL_NZ_C0_32 => "FRACTAL_NZ_C0_32",
+        sys::ACL_FORMAT_FRACTAL_Z => "FRACTAL_Z",
+        sys::ACL_FRACTAL_Z_3D => "FRACTAL_Z_3D",
+        sys::ACL_FORMAT_NC1HWC0 => "NC1HWC0",
+        sys::ACL_FORMAT_NC1HWC0_C04 => "NC1HWC0_C04",
+        sys::ACL_FORMAT_NDC1HWC0 => "NDC1HWC0",
+        _ => "unknown",
+    };
+    Err(Error::UnsupportedFormat { format, name })
+}

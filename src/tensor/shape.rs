@@ -1,0 +1,76 @@
+//! The sizes of a tensor's dimensions.
+
+use std::fmt;
+use std::ops::Deref;
+
+use crate::{Error, Result};
+
+/// The most dimensions that a tensor can have, which is also the limit of most aclnn operators.
+pub const MAX_RANK: usize = 8;
+
+/// Counts of elements stay below this, so that they fit an `i64` as bytes of the widest dtype.
+pub(super) const MAX_ELEMENTS: usize = isize::MAX as usize / 16;
+
+/// The sizes of a tensor's dimensions. The default has rank 0 and one element.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Shape {
+    rank: usize,
+    /// Zero from `rank` on, so that the derived comparisons hold.
+    sizes: [usize; MAX_RANK],
+}
+
+impl Shape {
+    /// Refuses a rank above [`MAX_RANK`], and sizes whose product overflows, zeros aside.
+    #[inline]
+    pub fn new(sizes: &[usize]) -> Result<Self> {
+        let rank = sizes.len();
+        if rank > MAX_RANK {
+            return Err(Error::RankTooHigh { rank });
+        }
+        let product = sizes.iter().fold(1, |product: usize, &size| {
+            product.saturating_mul(size.max(1))
+        });
+        if product > MAX_ELEMENTS {
+            return Err(Error::Overflow {
+                shape: sizes.into(),
+            });
+        }
+        Ok(Self {
+            rank,
+            sizes: padded(sizes),
+        })
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn numel(&self) -> usize {
+        self.iter().product()
+    }
+}
+
+/// `values`, then zeros. Unlike a copy of unknown length, this is not a call to `memcpy`.
+#[inline]
+pub(super) fn padded(values: &[usize]) -> [usize; MAX_RANK] {
+    std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(0))
+}
+
+impl Deref for Shape {
+    type Target = [usize];
+
+    #[inline]
+    fn deref(&self) -> &[usize] {
+        &self.sizes[..self.rank]
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", &**self)
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,209 @@
+//! Reading, writing and copying a tensor's elements.
+
+use std::ops::Range;
+use std::slice;
+
+use super::HostAccess;
+use super::codec::{load_nibble, store_nibble};
+use super::host_memory::out_of_memory;
+use super::layout::invalid;
+use crate::{DType, Device, DeviceKind, Element, Error, Result, Tensor};
+
+impl Tensor {
+    /// The elements in row-major order. `T` must match the dtype. Waits for queued work.
+    pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
+        if T::DTYPE != self.dtype {
+            return Err(Error::DTypeMismatch {
+                expected: T::DTYPE,
+                actual: self.dtype,
+            });
+        }
+        self.read_packed(T::collect)
+    }
+
+    /// The elements in row-major order, packed and little-endian. Waits for queued work.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        match self.read_on_host(|span| self.gather(span)) {
+            Some(packed) => packed,
+            None => self.download(),
+        }
+    }
+
+    /// The elements in row-major order, as by [`DType::decode`]. Waits for queued work.
+    pub fn to_f64(&self) -> Result<Vec<f64>> {
+        let decode = |bytes: &[u8]| {
+            let values = (0..self.numel()).map(|index| self.dtype.decode(bytes, index));
+            values.collect()
+        };
+        self.read_packed(decode)
+    }
+
+    /// A contiguous copy on `device`, even if the tensor is there already.
+    ///
+    /// A contiguous tensor is copied within one NPU asynchronously. Every other copy to or from
+    /// an NPU waits; a [`PinnedBuffer`](crate::runtime) avoids that.
+    pub fn to(&self, device: &Device) -> Result<Self> {
+        // SAFETY: it is filled before it is returned.
+        let copy = unsafe { Self::empty(device, self.dtype, self.shape()) }?;
+        if device.kind() != DeviceKind::Meta && !copy.queue_copy_from(self)? {
+            // Nobody else has the copy, so locking it second cannot deadlock.
+            self.read_packed(|bytes| copy.write_packed(bytes))??;
+        }
+        Ok(copy)
+    }
+
+    /// Overwrites the elements with those of `source`, which has the same dtype and shape and may
+    /// be on any device. It waits when [`to`](Self::to) does.
+    pub fn copy_from(&mut self, source: &Tensor) -> Result<()> {
+        if source.dtype != self.dtype {
+            return Err(Error::DTypeMismatch {
+                expected: self.dtype,
+                actual: source.dtype,
+            });
+        }
+        if source.shape() != self.shape() || self.overlaps_itself() {
+            let reason = format!(
+                "{} cannot be written to {}",
+                source.layout.shape(),
+                self.layout
+            );
+            return Err(invalid("copy_from", reason));
+        }
+        if !self.queue_copy_from(source)? {
+            self.write_packed(&source.to_bytes()?)?;
+        }
+        Ok(())
+    }
+
+    /// Sets every element to zero, in the order of `device`'s stream.
+    pub(crate) fn fill_zero(&self, device: &Device) -> Result<()> {
+        if self.addresses.is_empty() {
+            return Ok(());
+        }
+        let (length, starts) = self.layout.in_storage_order().runs();
+        let whole_bytes = self.dtype != DType::Int4 || self.packed_range().is_some();
+        let bytes_of = |start| self.dtype.bytes_for(start)..self.dtype.bytes_for(start + length);
+        match (None::<()>, device) {
+            (None, _) if whole_bytes => {
+                let first = self.span().start;
+                self.modify(|span| {
+                    for bytes in starts.map(bytes_of) {
+                        span[bytes.start - first..bytes.end - first].fill(0);
+                    }
+                })
+            }
+            _ => self.write_packed(&zeroed(self.dtype.bytes_for(self.numel()))?),
+        }
+    }
+
+    /// The bytes of the storage from the view's first to its last.
+    fn span(&self) -> Range<usize> {
+        match &self.storage {
+            Some(storage) if !self.addresses.is_empty() => {
+                let base = storage.base.addr();
+                self.addresses.start - base..self.addresses.end - base
+            }
+            _ => 0..0,
+        }
+    }
+
+    /// The view's bytes in the storage, if they are its packed elements and nothing else.
+    pub(crate) fn packed_range(&self) -> Option<Range<usize>> {
+        let whole_bytes =
+            self.dtype != DType::Int4 || (self.layout.offset() | self.numel()).is_multiple_of(2);
+        (self.layout.is_contiguous() && whole_bytes).then(|| self.span())
+    }
+
+    /// Calls `read` with the packed elements, which are not copied if they lie so on the host.
+    fn read_packed<R>(&self, read: impl Fn(&[u8]) -> R) -> Result<R> {
+        match self.packed_range().and_then(|_| self.read_on_host(&read)) {
+            Some(result) => Ok(result),
+            None => Ok(read(&self.to_bytes()?)),
+        }
+    }
+
+    /// Calls `read` with the span of a host tensor.
+    fn read_on_host<R>(&self, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
+        let (base, span) = (self.host_base()?, self.span());
+        let _access = HostAccess::lock([self], []);
+        // SAFETY: the span lies in the storage, which is locked for reading.
+        Some(read(unsafe {
+            slice::from_raw_parts(base.add(span.start), span.len())
+        }))
+    }
+
+    fn download(&self) -> Result<Vec<u8>> {
+        Err(Error::NoData)
+    }
+
+    pub(super) fn write_packed(&self, packed: &[u8]) -> Result<()> {
+        self.modify(|span| {
+            self.for_each_run(|strided, next, length| {
+                copy_elements(self.dtype, (packed, next), (span, strided), length);
+            });
+        })
+    }
+
+    /// Lets `change` edit the span, wherever it is.
+    fn modify(&self, change: impl FnOnce(&mut [u8])) -> Result<()> {
+        let span = self.span();
+        let base = self.host_base().ok_or(Error::NoData)?;
+        let _access = HostAccess::lock([], [self]);
+        // SAFETY: the span lies in the storage, which is locked for writing.
+        change(unsafe { slice::from_raw_parts_mut(base.add(span.start), span.len()) });
+        Ok(())
+    }
+
+    /// Copies on the device if both tensors are packed on one NPU, and says whether it did.
+    fn queue_copy_from(&self, source: &Tensor) -> Result<bool> {
+        Ok(source.numel() == usize::MAX)
+    }
+
+    fn gather(&self, span: &[u8]) -> Result<Vec<u8>> {
+        let mut packed = zeroed(self.dtype.bytes_for(self.numel()))?;
+        self.for_each_run(|strided, next, length| {
+            copy_elements(self.dtype, (span, strided), (&mut packed, next), length);
+        });
+        Ok(packed)
+    }
+
+    /// Visits each run of neighbours: its start in the span, its start when packed, its length.
+    fn for_each_run(&self, mut visit: impl FnMut(usize, usize, usize)) {
+        let first = self.dtype.count_in(self.span().start);
+        let (length, starts) = self.layout.runs();
+        for (run, start) in starts.enumerate() {
+            visit(start - first, run * length, length);
+        }
+    }
+}
+
+#[inline]
+fn copy_elements(
+    dtype: DType,
+    (source, from): (&[u8], usize),
+    (target, to): (&mut [u8], usize),
+    count: usize,
+) {
+    if dtype == DType::Int4 && !(from | to | count).is_multiple_of(2) {
+        for index in 0..count {
+            store_nibble(target, to + index, load_nibble(source, from + index));
+        }
+    } else {
+        let (from, to, len) = (
+            dtype.bytes_for(from),
+            dtype.bytes_for(to),
+            dtype.bytes_for(count),
+        );
+        target[to..to + len].copy_from_slice(&source[from..from + len]);
+    }
+}
+
+/// A broadcast view can stand for more bytes than exist, which must not abort the process.
+fn zeroed(len: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes
+        .try_reserve_exact(len)
+        .map_err(|_| out_of_memory(len))?;
+    bytes.resize(len, 0);
+    Ok(bytes)
+}
