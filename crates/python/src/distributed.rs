@@ -1,7 +1,43 @@
 //! The native half of `ascend_ops.distributed`.
 
-use pyo3::prelude::*;
+mod layout;
+mod ragged;
 
-pub(crate) fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-    Ok(())
+use ascend_ops_sharding::Error;
+use pyo3::exceptions::{PyNotImplementedError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyList, PyTuple};
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<layout::Mesh>()?;
+    module.add_class::<layout::Layout>()?;
+    module.add_class::<ragged::RaggedShard>()
+}
+
+fn raise(error: Error) -> PyErr {
+    match error {
+        Error::Unsupported(_) => PyNotImplementedError::new_err(error.to_string()),
+        _ => PyValueError::new_err(error.to_string()),
+    }
+}
+
+/// A size or an index. Unlike pyo3's own conversion, this refuses booleans and names the argument.
+fn natural<T: TryFrom<u64>>(name: &str, value: &Bound<'_, PyAny>) -> PyResult<T> {
+    let number = value.extract::<u64>().ok();
+    let number = number.filter(|_| !value.is_instance_of::<PyBool>());
+    number.and_then(|n| n.try_into().ok()).ok_or_else(|| {
+        PyValueError::new_err(format!(
+            "{name}: expected a non-negative 64-bit integer, got {value:?}"
+        ))
+    })
+}
+
+fn naturals<T: TryFrom<u64>>(name: &str, values: &Bound<'_, PyAny>) -> PyResult<Vec<T>> {
+    if !values.is_instance_of::<PyTuple>() && !values.is_instance_of::<PyList>() {
+        return Err(PyValueError::new_err(format!(
+            "{name}: expected a tuple of integers, got {values:?}"
+        )));
+    }
+    let values = values.try_iter()?;
+    values.map(|value| natural(name, &value?)).collect()
 }

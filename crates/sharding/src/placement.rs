@@ -118,20 +118,22 @@ impl Layout {
             mesh.shape().len(),
             placements.len()
         );
+        for (axis, placement) in placements.iter().enumerate() {
+            if let Placement::Ragged(ragged) = placement {
+                require_alone(placements, axis)?;
+                return Self::ragged(mesh, axis, ragged.clone(), ndim);
+            }
+        }
         let mut layout = Self::replicated(mesh, ndim)?;
         // An axis's factor depends only on the axes to its right, so those are placed first.
         for (axis, placement) in placements.iter().enumerate().rev() {
             match *placement {
-                Placement::Replicate => {}
+                Placement::Replicate | Placement::Ragged(_) => {}
                 Placement::Shard(dim) => layout.insert_axis(axis, dim, 1)?,
                 Placement::StridedShard { dim, split_factor } => {
                     layout.insert_axis(axis, dim, split_factor)?;
                 }
                 Placement::Partial(reduction) => layout.partial[axis] = Some(reduction),
-                Placement::Ragged(ref ragged) => {
-                    require_alone(placements, axis)?;
-                    return Self::ragged(mesh, axis, ragged.clone(), ndim);
-                }
             }
         }
         Ok(layout)

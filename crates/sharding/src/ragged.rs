@@ -2,9 +2,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::Piece;
 use crate::error::{Error, Result, element_count, require};
-use crate::layout::require_ndim;
+use crate::layout::{chunk, require_ndim};
+use crate::{Mesh, Piece};
 
 /// Cuts a flattened tensor into consecutive intervals, one per coordinate of a mesh axis, in
 /// proportion to `local_units`. Cuts fall only between indices of the leading `dims`.
@@ -47,6 +47,19 @@ impl RaggedShard {
             leading_dims: dims.len(),
             edges: edges.into(),
         })
+    }
+
+    /// The cut that `Shard(0)` makes of a tensor with `rows > 0` rows on an axis of `ranks` ranks.
+    pub fn from_shard(rows: u64, ranks: u64) -> Result<Self> {
+        element_count(&[rows])?;
+        require!(
+            ranks <= Mesh::MAX_RANKS,
+            "a mesh has at most {} ranks, got {ranks}",
+            Mesh::MAX_RANKS
+        );
+        let parts = (0..ranks).map(|index| chunk(0..rows, ranks, index));
+        let units: Vec<u64> = parts.map(|part| part.end - part.start).collect();
+        Self::new(&[0], &units)
     }
 
     /// The leading dimensions, between whose indices the cuts fall.

@@ -13,6 +13,7 @@ fn worked_examples() {
     let slices = [0, 1, 2, 3].map(|rank| source.slice(&[10, 3], rank).unwrap());
     assert_eq!(slices, [0..6, 6..24, 24..24, 24..30]);
     assert_eq!(rows(&[1, 1]).splits(&[0, 3]).unwrap(), [0, 0]);
+    assert_eq!(RaggedShard::from_shard(5, 4).unwrap(), rows(&[2, 2, 1, 0]));
 
     let splits = source.all_to_all_splits(&rows(&[4, 1, 3, 2]), &[10, 3], 1);
     let splits = splits.unwrap();
