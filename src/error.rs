@@ -104,6 +104,14 @@ pub enum Error {
         actual: String,
     },
 
+    /// Something that only an NPU has was asked of another device.
+    #[error("this needs an NPU, but the device is {device}")]
+    #[non_exhaustive]
+    NotAnNpu {
+        /// The device that was given.
+        device: String,
+    },
+
     /// Lent storage is not plain strided memory.
     #[error("storage in format {name} ({format}) cannot be read as strided; convert it to ND")]
     #[non_exhaustive]

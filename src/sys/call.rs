@@ -44,3 +44,39 @@ pub type PhaseTwo = unsafe extern "C" fn(
     executor: *mut aclOpExecutor,
     stream: aclrtStream,
 ) -> aclnnStatus;
+
+/// The [`PhaseOne`] for a prototype, given as the [`RawArg`] field of each parameter but for the
+/// last two. See [`Device::launch`](crate::Device::launch).
+#[macro_export]
+macro_rules! phase_one {
+    (@type ptr) => { *mut ::std::ffi::c_void };
+    (@type $number:ident) => { $number };
+    ($($field:ident),+ $(,)?) => {{
+        unsafe fn adapter(
+            function: *const ::std::ffi::c_void,
+            args: &[$crate::sys::RawArg],
+            workspace_size: *mut u64,
+            executor: *mut *mut $crate::sys::aclOpExecutor,
+        ) -> $crate::sys::aclnnStatus {
+            type Function = unsafe extern "C" fn(
+                $($crate::phase_one!(@type $field),)+
+                *mut u64,
+                *mut *mut $crate::sys::aclOpExecutor,
+            ) -> $crate::sys::aclnnStatus;
+            if args.len() != [$(stringify!($field)),+].len() {
+                return $crate::sys::ACLNN_ERR_PARAM_INVALID;
+            }
+            let mut taken = 0;
+            let mut next = || {
+                taken += 1;
+                args[taken - 1]
+            };
+            // SAFETY: whoever launches promises that the prototype and the arguments match.
+            unsafe {
+                let function = ::std::mem::transmute::<*const ::std::ffi::c_void, Function>(function);
+                function($(next().$field,)+ workspace_size, executor)
+            }
+        }
+        adapter as $crate::sys::PhaseOne
+    }};
+}

@@ -2,14 +2,20 @@
 //!
 //! Types, constants and functions keep their C names, under which CANN's manual describes them.
 
-#[allow(missing_docs, non_camel_case_types, unused)]
+#[allow(missing_docs, non_camel_case_types)]
 mod bindings;
 mod call;
+mod functions;
+mod loader;
 mod resolver;
+mod search;
 
 pub use bindings::*;
 pub use call::{PhaseOne, PhaseTwo, RawArg};
+pub use functions::Functions;
+pub(crate) use loader::Toolkit;
 pub use resolver::Resolver;
+pub use search::SearchPaths;
 
 /// The C name of a status code, if this library knows it.
 pub fn status_name(code: i32) -> Option<&'static str> {

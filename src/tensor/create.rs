@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Storage;
 use super::host_memory::HostMemory;
+use crate::runtime::DeviceMemory;
 use crate::{Allocator, DType, Device, DeviceKind, Element, Error, Layout, Result, Shape, Tensor};
 
 impl Tensor {
@@ -24,7 +25,11 @@ impl Tensor {
             return Self::from_allocator(allocator, device, dtype, layout.shape());
         }
         let len = dtype.bytes_for(layout.numel());
-        let storage = match (None::<()>, device.kind()) {
+        let storage = match (device.stream(), device.kind()) {
+            (Some(stream), _) => {
+                let (memory, base) = DeviceMemory::allocate(stream, len)?;
+                Some(Storage::on_npu(base, len, memory))
+            }
             (_, DeviceKind::Meta) => None,
             _ => Some(Storage::host(HostMemory::any(len)?, len)),
         };

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use ascend_ops_kernels::Rayon;
 
-use crate::{Chip, DType, Parallel, Result, Tensor};
+use crate::runtime::Stream;
+use crate::{Chip, DType, Error, Parallel, Result, Tensor};
 
 /// What a [`Device`] runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +40,7 @@ pub unsafe trait Allocator: Send + Sync {
 #[derive(Clone)]
 pub struct Device {
     kind: DeviceKind,
+    stream: Option<Arc<Stream>>,
     parallel: Option<Arc<dyn Parallel>>,
     allocator: Option<Arc<dyn Allocator>>,
 }
@@ -47,8 +49,16 @@ impl Device {
     const fn of_kind(kind: DeviceKind) -> Self {
         Self {
             kind,
+            stream: None,
             parallel: None,
             allocator: None,
+        }
+    }
+
+    pub(crate) fn on_stream(stream: Arc<Stream>) -> Self {
+        Self {
+            stream: Some(stream),
+            ..Self::of_kind(DeviceKind::Npu)
         }
     }
 
@@ -90,7 +100,7 @@ impl Device {
     /// The chip family of an NPU.
     #[inline]
     pub fn chip(&self) -> Option<Chip> {
-        None
+        self.stream().map(|stream| stream.npu.chip)
     }
 
     /// The threads that CPU kernels run on.
@@ -98,14 +108,47 @@ impl Device {
         self.parallel.as_deref().unwrap_or(&Rayon)
     }
 
-    /// Waits for the work queued on this device's stream, and reports its faults.
+    /// Waits for the work queued on this device's stream, and reports its faults, as well as any
+    /// failure to release something that was dropped. On the host there is nothing to wait for.
     pub fn synchronize(&self) -> Result<()> {
-        Ok(())
+        self.stream().map_or(Ok(()), |stream| stream.synchronize())
+    }
+
+    #[inline]
+    pub(crate) fn stream(&self) -> Option<&Arc<Stream>> {
+        self.stream.as_ref()
+    }
+
+    #[inline]
+    pub(crate) fn require_stream(&self) -> Result<&Arc<Stream>> {
+        self.stream().ok_or_else(|| Error::NotAnNpu {
+            device: self.to_string(),
+        })
+    }
+
+    /// The error for something that is on `actual` instead of here.
+    #[cold]
+    pub(crate) fn misplaced(&self, what: &'static str, actual: &Device) -> Error {
+        let (expected, mut actual) = (self.to_string(), actual.to_string());
+        if actual == expected {
+            actual += " of another CANN";
+        }
+        Error::WrongDevice {
+            what,
+            expected,
+            actual,
+        }
     }
 
     #[inline]
     pub(crate) fn allocator(&self) -> Option<&dyn Allocator> {
         self.allocator.as_deref()
+    }
+}
+
+impl Stream {
+    pub(crate) fn device(self: &Arc<Self>) -> Device {
+        Device::on_stream(self.clone())
     }
 }
 
@@ -115,7 +158,7 @@ impl fmt::Display for Device {
             DeviceKind::Reference => "reference",
             DeviceKind::Cpu => "cpu",
             DeviceKind::Meta => "meta",
-            DeviceKind::Npu => "npu",
+            DeviceKind::Npu => return f.pad(&format!("npu:{}", self.index().unwrap_or_default())),
         })
     }
 }

@@ -3,15 +3,19 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use super::{Owner, Storage};
+use super::Storage;
+use crate::runtime::{DeviceMemory, Loan};
 use crate::{DType, Device, DeviceKind, Error, Layout, Result, Tensor, sys};
+
+/// aclnn reads a storage in units of this many bytes.
+const NPU_ALIGNMENT: usize = 32;
 
 /// Memory that a frontend lends to [`Tensor::from_raw`].
 pub struct RawStorage {
     base: *mut u8,
     len: usize,
     format: sys::aclFormat,
-    owner: Option<Owner>,
+    loan: Loan,
 }
 
 impl RawStorage {
@@ -24,7 +28,7 @@ impl RawStorage {
             base: base.cast(),
             len,
             format: sys::ACL_FORMAT_ND,
-            owner: None,
+            loan: Loan::Unowned,
         }
     }
 
@@ -38,11 +42,20 @@ impl RawStorage {
 
     /// Keeps `owner` until the last view is dropped and the work queued on the memory is done.
     ///
-    /// On an NPU that costs an event. Memory from a stream-ordered allocator, such as PyTorch's,
-    /// needs no owner.
+    /// On an NPU that costs an event, and the owner is dropped by a later call: at the latest, by
+    /// the next [`Device::synchronize`].
     #[must_use]
     pub fn with_owner(mut self, owner: impl Send + Sync + 'static) -> Self {
-        self.owner = Some(Box::new(owner));
+        self.loan = Loan::Owned(Box::new(owner));
+        self
+    }
+
+    /// Keeps `owner` only until the last view or launch is dropped, which is enough for memory
+    /// from a stream-ordered allocator such as PyTorch's.
+    #[must_use]
+    pub fn with_stream_ordered_owner(mut self, owner: impl Send + Sync + 'static) -> Self {
+        let _owner = Box::new(owner);
+        self.loan = Loan::StreamOrdered { _owner };
         self
     }
 }
@@ -56,11 +69,12 @@ impl Tensor {
     /// # Safety
     ///
     /// - The storage is memory of `device`, and is writable if the tensor is ever an output.
-    /// - It stays valid until its owner is dropped. With no owner, it stays valid while any view
-    ///   or [`Launch`](crate::runtime) uses it, and afterwards for the work already queued.
+    /// - It stays valid until its owner is dropped. With no owner or a stream-ordered one, it
+    ///   stays valid while any view or [`Launch`](crate::runtime::Launch) uses it, and afterwards
+    ///   for the work already queued on the device's stream.
     /// - On the host, nothing else writes it during a call of this library that uses it, nor
-    ///   reads it during one that writes it. On an NPU, other uses are ordered against the
-    ///   device's stream. A second tensor lent from the same memory counts as something else.
+    ///   reads it during one that writes it. On an NPU, other uses are ordered against each
+    ///   stream that uses the tensor. A second tensor lent from the same memory counts as something else.
     pub unsafe fn from_raw(
         device: &Device,
         storage: RawStorage,
@@ -71,7 +85,7 @@ impl Tensor {
             base,
             len,
             format,
-            owner,
+            loan,
         } = storage;
         check_format(format)?;
         let aligned_to = |alignment| {
@@ -81,11 +95,15 @@ impl Tensor {
                 check_alignment(base, alignment)
             }
         };
-        let storage = match (None::<()>, device.kind()) {
+        let storage = match (device.stream(), device.kind()) {
+            (Some(stream), _) => {
+                aligned_to(NPU_ALIGNMENT)?;
+                Some(Storage::on_npu(base, len, DeviceMemory::lent(stream, loan)))
+            }
             (_, DeviceKind::Meta) => None,
             _ => {
                 aligned_to(host_alignment(dtype))?;
-                Some(Storage::lent_host(base, len, owner))
+                Some(Storage::lent_host(base, len, loan))
             }
         };
         Self::new(storage.map(Arc::new), dtype, layout)

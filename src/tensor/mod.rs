@@ -1,6 +1,5 @@
 //! Tensors, and the devices that they live on.
 
-#![allow(dead_code, unused_imports)]
 mod chip;
 mod codec;
 mod create;
@@ -29,6 +28,7 @@ pub use lend::RawStorage;
 pub use shape::{MAX_RANK, Shape};
 pub(crate) use storage::{HostAccess, Owner, Storage};
 
+use crate::runtime::Stream;
 use crate::{Error, Result};
 
 /// A strided view of memory on some [`Device`].
@@ -109,10 +109,10 @@ impl Tensor {
 
     /// Where the data is: `cpu` for host memory, or the NPU stream that the tensor was made on.
     pub fn device(&self) -> Device {
-        if self.storage.is_some() {
-            Device::cpu()
-        } else {
-            Device::meta()
+        match (self.home(), &self.storage) {
+            (Some(stream), _) => stream.device(),
+            (None, Some(_)) => Device::cpu(),
+            (None, None) => Device::meta(),
         }
     }
 
@@ -171,10 +171,29 @@ impl Tensor {
     /// Whether an operator on `device` can use this tensor.
     #[inline]
     pub(crate) fn is_on(&self, device: &Device) -> bool {
-        match device.kind() {
-            DeviceKind::Meta => self.storage.is_none(),
-            _ => self.host_base().is_some(),
+        match (device.stream(), device.kind()) {
+            (Some(stream), _) => self.home().is_some_and(|home| home.shares_npu_with(stream)),
+            (None, DeviceKind::Meta) => self.storage.is_none(),
+            (None, _) => self.host_base().is_some(),
         }
+    }
+
+    #[inline]
+    pub(crate) fn storage(&self) -> Option<&Arc<Storage>> {
+        self.storage.as_ref()
+    }
+
+    /// The storage, which must be on `device`.
+    #[inline]
+    pub(crate) fn storage_on(&self, device: &Device) -> Result<&Storage> {
+        let storage = self.storage.as_deref().filter(|_| self.is_on(device));
+        storage.ok_or_else(|| device.misplaced("a tensor", &self.device()))
+    }
+
+    /// The stream that an NPU tensor was made on.
+    #[inline]
+    fn home(&self) -> Option<&Arc<Stream>> {
+        Some(&self.storage.as_ref()?.device_memory()?.home)
     }
 
     /// The start of a host tensor's storage, to be used under a [`HostAccess`]. It is not null,

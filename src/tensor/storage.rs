@@ -5,6 +5,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::host_memory::HostMemory;
 use crate::Tensor;
+use crate::runtime::{DeviceMemory, Loan};
 
 /// Whatever keeps lent memory alive.
 pub(crate) type Owner = Box<dyn Send + Sync>;
@@ -18,11 +19,12 @@ pub(crate) struct Storage {
 
 enum Place {
     Host { lock: RwLock<()>, _backing: Backing },
+    Npu(DeviceMemory),
 }
 
 enum Backing {
     Ours { _memory: HostMemory },
-    Lent { _owner: Option<Owner> },
+    Lent { _loan: Loan },
 }
 
 // SAFETY: host memory is only reached under `lock`, and device memory in stream order.
@@ -35,14 +37,20 @@ impl Storage {
         Self::on_host(memory.base(), len, Backing::Ours { _memory: memory })
     }
 
-    pub(super) fn lent_host(base: *mut u8, len: usize, owner: Option<Owner>) -> Self {
+    pub(super) fn lent_host(base: *mut u8, len: usize, loan: Loan) -> Self {
         // Even an empty slice needs an address that is aligned and not null.
         let base = if len == 0 {
             ptr::dangling_mut::<u128>().cast()
         } else {
             base
         };
-        Self::on_host(base, len, Backing::Lent { _owner: owner })
+        Self::on_host(base, len, Backing::Lent { _loan: loan })
+    }
+
+    #[inline]
+    pub(super) fn on_npu(base: *mut u8, len: usize, memory: DeviceMemory) -> Self {
+        let place = Place::Npu(memory);
+        Self { base, len, place }
     }
 
     fn on_host(base: *mut u8, len: usize, backing: Backing) -> Self {
@@ -57,6 +65,15 @@ impl Storage {
     pub(super) fn host_lock(&self) -> Option<&RwLock<()>> {
         match &self.place {
             Place::Host { lock, .. } => Some(lock),
+            Place::Npu(_) => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn device_memory(&self) -> Option<&DeviceMemory> {
+        match &self.place {
+            Place::Host { .. } => None,
+            Place::Npu(memory) => Some(memory),
         }
     }
 }

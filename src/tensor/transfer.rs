@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::slice;
 
-use super::HostAccess;
 use super::codec::{load_nibble, store_nibble};
 use super::host_memory::out_of_memory;
 use super::layout::invalid;
+use super::{HostAccess, Storage};
 use crate::{DType, Device, DeviceKind, Element, Error, Result, Tensor};
 
 impl Tensor {
@@ -41,7 +41,7 @@ impl Tensor {
     /// A contiguous copy on `device`, even if the tensor is there already.
     ///
     /// A contiguous tensor is copied within one NPU asynchronously. Every other copy to or from
-    /// an NPU waits; a [`PinnedBuffer`](crate::runtime) avoids that.
+    /// an NPU waits; a [`PinnedBuffer`](crate::runtime::PinnedBuffer) avoids that.
     pub fn to(&self, device: &Device) -> Result<Self> {
         // SAFETY: it is filled before it is returned.
         let copy = unsafe { Self::empty(device, self.dtype, self.shape()) }?;
@@ -83,8 +83,11 @@ impl Tensor {
         let (length, starts) = self.layout.in_storage_order().runs();
         let whole_bytes = self.dtype != DType::Int4 || self.packed_range().is_some();
         let bytes_of = |start| self.dtype.bytes_for(start)..self.dtype.bytes_for(start + length);
-        match (None::<()>, device) {
-            (None, _) if whole_bytes => {
+        match device.stream() {
+            Some(stream) if whole_bytes => {
+                stream.fill_zero(self.storage_on(device)?, starts.map(bytes_of))
+            }
+            None if whole_bytes => {
                 let first = self.span().start;
                 self.modify(|span| {
                     for bytes in starts.map(bytes_of) {
@@ -133,10 +136,19 @@ impl Tensor {
     }
 
     fn download(&self) -> Result<Vec<u8>> {
-        Err(Error::NoData)
+        let (storage, span) = (self.storage.as_ref().ok_or(Error::NoData)?, self.span());
+        let mut bytes = zeroed(span.len())?;
+        storage.download(span.start, &mut bytes)?;
+        match self.packed_range() {
+            Some(_) => Ok(bytes),
+            None => self.gather(&bytes),
+        }
     }
 
     pub(super) fn write_packed(&self, packed: &[u8]) -> Result<()> {
+        if let Some((storage, bytes)) = self.packed_on_npu() {
+            return storage.upload(bytes.start, packed);
+        }
         self.modify(|span| {
             self.for_each_run(|strided, next, length| {
                 copy_elements(self.dtype, (packed, next), (span, strided), length);
@@ -147,7 +159,10 @@ impl Tensor {
     /// Lets `change` edit the span, wherever it is.
     fn modify(&self, change: impl FnOnce(&mut [u8])) -> Result<()> {
         let span = self.span();
-        let base = self.host_base().ok_or(Error::NoData)?;
+        let Some(base) = self.host_base() else {
+            let storage = self.storage.as_ref().ok_or(Error::NoData)?;
+            return storage.edit(span.start, &mut zeroed(span.len())?, change);
+        };
         let _access = HostAccess::lock([], [self]);
         // SAFETY: the span lies in the storage, which is locked for writing.
         change(unsafe { slice::from_raw_parts_mut(base.add(span.start), span.len()) });
@@ -156,7 +171,23 @@ impl Tensor {
 
     /// Copies on the device if both tensors are packed on one NPU, and says whether it did.
     fn queue_copy_from(&self, source: &Tensor) -> Result<bool> {
-        Ok(source.numel() == usize::MAX)
+        match (
+            self.home().zip(source.home()),
+            source.packed_on_npu(),
+            self.packed_on_npu(),
+        ) {
+            (Some((stream, other)), Some(from), Some(to))
+                if stream.shares_npu_with(other) && !self.overlaps(source) =>
+            {
+                stream.copy(from, to).map(|()| true)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    fn packed_on_npu(&self) -> Option<(&Storage, Range<usize>)> {
+        self.home()?;
+        self.storage.as_deref().zip(self.packed_range())
     }
 
     fn gather(&self, span: &[u8]) -> Result<Vec<u8>> {

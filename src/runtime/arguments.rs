@@ -1,0 +1,298 @@
+//! An operator's arguments, and the descriptors that carry them to CANN.
+
+use std::ffi::{CString, c_void};
+use std::ptr;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::order::Access;
+use super::{EntrySymbol, Stream};
+use crate::sys::{self, RawArg};
+use crate::{DType, Device, Error, Result, Storage, Tensor};
+
+/// A launch with up to this many arguments and tensors makes no heap allocation, strings aside.
+pub(super) const INLINE: usize = 24;
+
+/// A number that is passed as an `aclScalar`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Scalar {
+    /// Passed as `i64`.
+    Int(i64),
+    /// Passed as `f64`.
+    Float(f64),
+    /// Passed as `bool`.
+    Bool(bool),
+}
+
+/// One argument of an aclnn operator's first phase.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum AclArg<'a> {
+    /// A null pointer, for an optional argument that is absent.
+    Null,
+    /// An `aclTensor` that is only read.
+    Input(&'a Tensor),
+    /// An `aclTensor` that is written, and may be read as well.
+    Output(&'a Tensor),
+    /// An `aclTensorList` whose tensors are only read.
+    Inputs(&'a [Tensor]),
+    /// An `aclTensorList` whose tensors are written, and may be read as well.
+    Outputs(&'a [Tensor]),
+    /// An `aclScalar`.
+    Scalar(Scalar),
+    /// An `aclIntArray`.
+    Ints(&'a [i64]),
+    /// An `aclFloatArray`, whose values are rounded to `f32`.
+    Floats(&'a [f64]),
+    /// An `aclBoolArray`.
+    Bools(&'a [bool]),
+    /// A C string, passed as a writable copy.
+    Str(&'a str),
+    /// A `double`.
+    F64(f64),
+    /// A `float`.
+    F32(f32),
+    /// An `int64_t`.
+    I64(i64),
+    /// An `int32_t` or a C enum.
+    I32(i32),
+    /// An `int8_t`.
+    I8(i8),
+    /// A `uint64_t`.
+    U64(u64),
+    /// A `bool`.
+    Bool(bool),
+}
+
+#[derive(Clone, Copy)]
+enum Descriptor {
+    Tensor(*mut sys::aclTensor),
+    TensorList(*mut sys::aclTensorList),
+    Scalar(*mut sys::aclScalar),
+    Ints(*mut sys::aclIntArray),
+    Floats(*mut sys::aclFloatArray),
+    Bools(*mut sys::aclBoolArray),
+    /// From `CString::into_raw`.
+    Str(*mut std::ffi::c_char),
+}
+
+/// The descriptors of one launch. They are never reused, as some operators rewrite them.
+#[derive(Default)]
+pub(super) struct Descriptors(SmallVec<[Descriptor; INLINE]>);
+
+impl Descriptors {
+    /// # Safety
+    ///
+    /// They were made for `stream`, and no executor refers to them any more.
+    #[inline]
+    pub(super) unsafe fn destroy(&mut self, stream: &Stream) {
+        let cann = &stream.cann;
+        for &descriptor in &self.0 {
+            // SAFETY: the caller's promise, and each is listed once.
+            let destroyed = unsafe {
+                match descriptor {
+                    Descriptor::Tensor(tensor) => acl!(cann, aclDestroyTensor(tensor)),
+                    Descriptor::TensorList(list) => acl!(cann, aclDestroyTensorList(list)),
+                    Descriptor::Scalar(scalar) => acl!(cann, aclDestroyScalar(scalar)),
+                    Descriptor::Ints(array) => acl!(cann, aclDestroyIntArray(array)),
+                    Descriptor::Floats(array) => acl!(cann, aclDestroyFloatArray(array)),
+                    Descriptor::Bools(array) => acl!(cann, aclDestroyBoolArray(array)),
+                    Descriptor::Str(text) => {
+                        drop(CString::from_raw(text));
+                        continue;
+                    }
+                }
+            };
+            stream.failure.keep(destroyed);
+        }
+        self.0.clear();
+    }
+}
+
+/// The memory that a launch uses.
+#[derive(Default)]
+pub(super) struct Operands<'a>(pub(super) SmallVec<[Access<'a>; INLINE]>);
+
+/// Turns arguments into what C takes.
+pub(super) struct Lowering<'a, 'b> {
+    pub(super) device: &'b Device,
+    pub(super) stream: &'b Stream,
+    pub(super) symbol: &'b EntrySymbol,
+    pub(super) descriptors: &'b mut Descriptors,
+    pub(super) operands: &'b mut Operands<'a>,
+}
+
+impl<'a> Lowering<'a, '_> {
+    #[inline]
+    pub(super) fn lower(&mut self, arg: &AclArg<'a>) -> Result<RawArg> {
+        let ptr = match *arg {
+            AclArg::Null => ptr::null_mut(),
+            AclArg::Input(tensor) => self.tensor(tensor, false)?,
+            AclArg::Output(tensor) => self.tensor(tensor, true)?,
+            AclArg::Inputs(tensors) => self.tensor_list(tensors, false)?,
+            AclArg::Outputs(tensors) => self.tensor_list(tensors, true)?,
+            AclArg::Scalar(scalar) => self.scalar(scalar)?,
+            AclArg::Ints(values) => {
+                let create = self.stream.cann.functions().aclCreateIntArray;
+                self.array("aclCreateIntArray", create, values, Descriptor::Ints)?
+            }
+            AclArg::Floats(values) => self.floats(values)?,
+            AclArg::Bools(values) => {
+                let create = self.stream.cann.functions().aclCreateBoolArray;
+                self.array("aclCreateBoolArray", create, values, Descriptor::Bools)?
+            }
+            AclArg::Str(text) => self.string(text)?,
+            AclArg::F64(f64) => return Ok(RawArg { f64 }),
+            AclArg::F32(f32) => return Ok(RawArg { f32 }),
+            AclArg::I64(i64) => return Ok(RawArg { i64 }),
+            AclArg::I32(i32) => return Ok(RawArg { i32 }),
+            AclArg::I8(i8) => return Ok(RawArg { i8 }),
+            AclArg::U64(u64) => return Ok(RawArg { u64 }),
+            AclArg::Bool(bool) => return Ok(RawArg { bool }),
+        };
+        Ok(RawArg { ptr })
+    }
+
+    #[inline]
+    fn tensor(&mut self, tensor: &'a Tensor, writes: bool) -> Result<*mut c_void> {
+        let storage = tensor.storage_on(self.device)?;
+        let (dtype, layout) = (tensor.dtype(), tensor.layout());
+        if dtype == DType::Int4 && layout.offset() % 2 == 1 {
+            // CANN would round the offset down without a word.
+            return Err(self.invalid(format!("{tensor:?} starts in the middle of a byte")));
+        }
+        self.operands.add(storage, writes);
+        let (shape, capacity) = (tensor.shape(), dtype.count_in(storage.len) as i64);
+        // SAFETY: the arrays are as long as is stated, and are copied. Sizes and strides are
+        // small enough to be read as `i64`.
+        let created = unsafe {
+            (self.stream.cann.functions().aclCreateTensor)(
+                shape.as_ptr().cast(),
+                shape.len() as u64,
+                dtype.to_acl(),
+                layout.strides().as_ptr().cast(),
+                layout.offset() as i64,
+                plain_format(shape.len()),
+                &capacity,
+                1,
+                storage.base.cast(),
+            )
+        };
+        self.keep("aclCreateTensor", created, Descriptor::Tensor)
+    }
+
+    fn tensor_list(&mut self, tensors: &'a [Tensor], writes: bool) -> Result<*mut c_void> {
+        let first = self.descriptors.0.len();
+        let elements = tensors
+            .iter()
+            .map(|tensor| Ok(self.tensor(tensor, writes)?.cast_const().cast()));
+        let elements: SmallVec<[_; INLINE]> = elements.collect::<Result<_>>()?;
+        let create = self.stream.cann.functions().aclCreateTensorList;
+        let list = self.array(
+            "aclCreateTensorList",
+            create,
+            &elements,
+            Descriptor::TensorList,
+        )?;
+        // The list now owns its elements, and destroys them with itself.
+        self.descriptors.0.drain(first..first + tensors.len());
+        Ok(list)
+    }
+
+    fn scalar(&mut self, scalar: Scalar) -> Result<*mut c_void> {
+        let (mut value, dtype) = match scalar {
+            Scalar::Int(i64) => (RawArg { i64 }, sys::ACL_INT64),
+            Scalar::Float(f64) => (RawArg { f64 }, sys::ACL_DOUBLE),
+            Scalar::Bool(bool) => (RawArg { bool }, sys::ACL_BOOL),
+        };
+        let create = self.stream.cann.functions().aclCreateScalar;
+        // SAFETY: the union starts with a value of that dtype, which is copied.
+        let created = unsafe { create((&raw mut value).cast(), dtype) };
+        self.keep("aclCreateScalar", created, Descriptor::Scalar)
+    }
+
+    fn floats(&mut self, values: &[f64]) -> Result<*mut c_void> {
+        let values: SmallVec<[_; INLINE]> = values.iter().map(|&value| value as f32).collect();
+        let create = self.stream.cann.functions().aclCreateFloatArray;
+        self.array("aclCreateFloatArray", create, &values, Descriptor::Floats)
+    }
+
+    fn array<T, D>(
+        &mut self,
+        call: &str,
+        create: unsafe extern "C" fn(*const T, u64) -> *mut D,
+        values: &[T],
+        kind: fn(*mut D) -> Descriptor,
+    ) -> Result<*mut c_void> {
+        // SAFETY: each of these constructors copies that many values.
+        let created = unsafe { create(values.as_ptr(), values.len() as u64) };
+        self.keep(call, created, kind)
+    }
+
+    fn string(&mut self, text: &str) -> Result<*mut c_void> {
+        let copy = CString::new(text).map_err(|_| self.invalid(format!("{text:?} holds a NUL")))?;
+        let copy = copy.into_raw();
+        self.descriptors.0.push(Descriptor::Str(copy));
+        Ok(copy.cast())
+    }
+
+    #[inline]
+    fn keep<D>(
+        &mut self,
+        call: &str,
+        created: *mut D,
+        kind: impl FnOnce(*mut D) -> Descriptor,
+    ) -> Result<*mut c_void> {
+        if created.is_null() {
+            return Err(self.stream.cann.failure(call, None));
+        }
+        self.descriptors.0.push(kind(created));
+        Ok(created.cast())
+    }
+
+    #[cold]
+    fn invalid(&self, reason: String) -> Error {
+        let entry_point = self.symbol.name();
+        Error::InvalidLaunch {
+            entry_point,
+            reason,
+        }
+    }
+}
+
+impl<'a> Operands<'a> {
+    #[inline]
+    pub(super) fn add(&mut self, storage: &'a Storage, writes: bool) {
+        if let Some(memory) = storage.device_memory() {
+            self.0.push(Access { memory, writes });
+        }
+    }
+}
+
+/// The storage of each tensor in `args`, and whether it is written.
+pub(super) fn storages<'a>(args: &'a [AclArg<'a>]) -> impl Iterator<Item = (Arc<Storage>, bool)> {
+    args.iter().flat_map(|arg| {
+        let tensors = match *arg {
+            AclArg::Input(tensor) | AclArg::Output(tensor) => std::slice::from_ref(tensor),
+            AclArg::Inputs(tensors) | AclArg::Outputs(tensors) => tensors,
+            _ => &[],
+        };
+        let writes = matches!(arg, AclArg::Output(_) | AclArg::Outputs(_));
+        tensors
+            .iter()
+            .filter_map(move |tensor| Some((tensor.storage()?.clone(), writes)))
+    })
+}
+
+/// The label that torch_npu gives strided memory of this rank, on which some operators insist.
+#[inline]
+fn plain_format(rank: usize) -> sys::aclFormat {
+    match rank {
+        3 => sys::ACL_FORMAT_NCL,
+        4 => sys::ACL_FORMAT_NCHW,
+        5 => sys::ACL_FORMAT_NCDHW,
+        _ => sys::ACL_FORMAT_ND,
+    }
+}

@@ -1,0 +1,188 @@
+//! Points in a stream's work.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+use std::{fmt, ptr};
+
+use super::Stream;
+use crate::{Device, Error, Result, sys};
+
+/// An event that is recorded on a stream which it does not keep alive. Each method takes that
+/// stream.
+pub(super) struct Marker {
+    handle: sys::aclrtEvent,
+    /// The stream's work up to here comes before the event.
+    pub(super) position: u64,
+}
+
+// SAFETY: any thread may use an event, and a marker is recorded only once.
+unsafe impl Send for Marker {}
+// SAFETY: as above.
+unsafe impl Sync for Marker {}
+
+impl Marker {
+    pub(super) fn record(stream: &Stream, flags: u32) -> Result<Self> {
+        let _context = stream.enter()?;
+        let mut marker = Self {
+            handle: ptr::null_mut(),
+            position: stream.queued.load(Ordering::Acquire),
+        };
+        // SAFETY: the stream's context is current, and the event is made before it is recorded.
+        let recorded = unsafe {
+            acl!(
+                stream.cann,
+                aclrtCreateEventExWithFlag(&mut marker.handle, flags)
+            )?;
+            acl!(stream.cann, aclrtRecordEvent(marker.handle, stream.handle))
+        };
+        recorded.inspect_err(|_| marker.destroy(stream))?;
+        Ok(marker)
+    }
+
+    pub(super) fn is_reached(&self, stream: &Stream) -> Result<bool> {
+        let _context = stream.enter()?;
+        let mut status = sys::ACL_EVENT_RECORDED_STATUS_NOT_READY;
+        // SAFETY: the event is live.
+        unsafe { acl!(stream.cann, aclrtQueryEventStatus(self.handle, &mut status)) }?;
+        let reached = status == sys::ACL_EVENT_RECORDED_STATUS_COMPLETE;
+        if reached {
+            stream.finished.fetch_max(self.position, Ordering::Release);
+        }
+        Ok(reached)
+    }
+
+    /// ACL puts off the release of an event that is still pending.
+    pub(super) fn destroy(&mut self, stream: &Stream) {
+        let handle = std::mem::replace(&mut self.handle, ptr::null_mut());
+        let destroyed = stream.enter().and_then(|_context| {
+            // SAFETY: the event is ours, and its handle is forgotten.
+            unsafe { acl!(stream.cann, aclrtDestroyEvent(handle)) }
+        });
+        stream.failure.keep(destroyed);
+    }
+}
+
+/// A point in a stream's work, from [`Device::record_event`].
+pub struct Event {
+    marker: Marker,
+    pub(super) stream: Arc<Stream>,
+}
+
+impl Event {
+    pub(super) fn record(stream: &Arc<Stream>, flags: u32) -> Result<Self> {
+        Ok(Self {
+            marker: Marker::record(stream, flags)?,
+            stream: stream.clone(),
+        })
+    }
+
+    /// Whether the work before the event is done. It does not wait.
+    pub fn is_complete(&self) -> Result<bool> {
+        self.marker.is_reached(&self.stream)
+    }
+
+    /// Waits for the work before the event.
+    pub fn synchronize(&self) -> Result<()> {
+        let Self { marker, stream } = self;
+        let _context = stream.enter()?;
+        // SAFETY: the event is live.
+        unsafe { acl!(stream.cann, aclrtSynchronizeEvent(marker.handle)) }?;
+        stream
+            .finished
+            .fetch_max(marker.position, Ordering::Release);
+        Ok(())
+    }
+
+    /// The device's time from `start`, an earlier event of the same stream, to this one. It waits
+    /// for both.
+    pub fn elapsed_since(&self, start: &Event) -> Result<Duration> {
+        if !Arc::ptr_eq(&self.stream, &start.stream) {
+            return Err(Error::WrongDevice {
+                what: "the start event",
+                expected: "the stream of the end event".into(),
+                actual: format!("another stream of {}", start.stream.device()),
+            });
+        }
+        start.synchronize()?;
+        self.synchronize()?;
+        let _context = self.stream.enter()?;
+        let (mut milliseconds, start, end) = (0.0, start.as_raw(), self.as_raw());
+        // SAFETY: both events are live.
+        unsafe {
+            acl!(
+                self.stream.cann,
+                aclrtEventElapsedTime(&mut milliseconds, start, end)
+            )
+        }?;
+        Ok(Duration::try_from_secs_f32(milliseconds / 1e3).unwrap_or_default())
+    }
+
+    /// The event's handle, which is valid while it lives. It must not be recorded again.
+    pub fn as_raw(&self) -> sys::aclrtEvent {
+        self.marker.handle
+    }
+
+    /// Holds up the later work of `waiting` until the event is reached.
+    pub(super) fn hold_up(&self, waiting: &Stream) -> Result<()> {
+        let _context = waiting.enter()?;
+        // SAFETY: both are live, and the stream's context is current.
+        unsafe {
+            acl!(
+                waiting.cann,
+                aclrtStreamWaitEvent(waiting.handle, self.as_raw())
+            )
+        }?;
+        waiting.note_awaited(&self.stream, self.marker.position);
+        Ok(())
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        self.marker.destroy(&self.stream);
+    }
+}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Event(on {})", self.stream.device())
+    }
+}
+
+impl Device {
+    /// An event after the work queued on this NPU stream so far.
+    pub fn record_event(&self) -> Result<Event> {
+        let flags = sys::ACL_EVENT_SYNC | sys::ACL_EVENT_TIME_LINE;
+        let stream = self.require_stream()?;
+        stream.drain_queue()?;
+        Event::record(stream, flags)
+    }
+
+    /// Holds up this stream's later work until `event`, of the same NPU, is reached. The host
+    /// does not wait.
+    ///
+    /// Tensors need no events to be safe. But a stream that meets a tensor without one waits for
+    /// all that the other stream has queued, whereas after an event it waits for nothing more.
+    pub fn wait_event(&self, event: &Event) -> Result<()> {
+        let stream = self.require_stream()?;
+        if !stream.shares_npu_with(&event.stream) {
+            return Err(self.misplaced("the event", &event.stream.device()));
+        }
+        stream.drain_queue()?;
+        event.hold_up(stream)
+    }
+
+    /// As [`wait_event`](Self::wait_event), for an event that someone else owns.
+    ///
+    /// # Safety
+    ///
+    /// `event` is a live event of this NPU that streams may wait for.
+    pub unsafe fn wait_raw_event(&self, event: sys::aclrtEvent) -> Result<()> {
+        let stream = self.require_stream()?;
+        stream.drain_queue()?;
+        let _context = stream.enter()?;
+        // SAFETY: the caller's promise, and the stream's context is current.
+        unsafe { acl!(stream.cann, aclrtStreamWaitEvent(stream.handle, event)) }
+    }
+}

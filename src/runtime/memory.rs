@@ -1,0 +1,120 @@
+//! Device memory, whose release is ordered after the work that uses it.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::{mem, ptr};
+
+use super::event::Marker;
+use super::order::History;
+use super::pool::Block;
+use super::{Stream, lock};
+use crate::{Owner, Result, sys};
+
+/// The device memory behind a tensor's storage.
+pub(crate) struct DeviceMemory {
+    /// The stream that it was made on, and returns to.
+    pub(crate) home: Arc<Stream>,
+    pub(super) history: History,
+    source: Source,
+}
+
+enum Source {
+    Pool(Block),
+    Lent(Loan),
+}
+
+/// What keeps lent memory alive, and for how long.
+#[derive(Default)]
+pub(crate) enum Loan {
+    #[default]
+    Unowned,
+    /// Dropped once the queued work is done.
+    Owned(Owner),
+    /// Dropped at once, since the memory's next user comes later in the home stream.
+    StreamOrdered { _owner: Owner },
+}
+
+impl DeviceMemory {
+    /// `len` bytes from the stream's pool, and their address, which is null if there are none.
+    pub(crate) fn allocate(home: &Arc<Stream>, len: usize) -> Result<(Self, *mut u8)> {
+        if len == 0 {
+            return Ok((Self::lent(home, Loan::Unowned), ptr::null_mut()));
+        }
+        let block = home.allocate(len)?;
+        let base = ptr::with_exposed_provenance_mut(block.address);
+        Ok((Self::new(home, Source::Pool(block)), base))
+    }
+
+    #[inline]
+    pub(crate) fn lent(home: &Arc<Stream>, loan: Loan) -> Self {
+        Self::new(home, Source::Lent(loan))
+    }
+
+    #[inline]
+    fn new(home: &Arc<Stream>, source: Source) -> Self {
+        Self {
+            home: home.clone(),
+            history: History::new(),
+            source,
+        }
+    }
+}
+
+impl Drop for DeviceMemory {
+    fn drop(&mut self) {
+        let (home, uses) = (&self.home, self.history.take_shared_uses());
+        let ordered = uses.iter().all(|other| {
+            home.failure.keep(home.wait_for(other)).is_some() || other.stream.settle()
+        });
+        match mem::replace(&mut self.source, Source::Lent(Loan::Unowned)) {
+            // Another stream may still be using it, so it can never be given to anyone.
+            source if !ordered => mem::forget(source),
+            Source::Pool(block) => lock(&home.state).pool.give_back(block),
+            Source::Lent(Loan::Owned(owner)) => home.retire(owner),
+            Source::Lent(Loan::Unowned | Loan::StreamOrdered { .. }) => {}
+        }
+    }
+}
+
+/// The owner of lent memory that only queued work still uses.
+pub(super) struct Retired {
+    _owner: Owner,
+    position: u64,
+    /// Without one, the owner stays until the stream is known to have passed `position`.
+    marker: Option<Marker>,
+}
+
+impl Retired {
+    pub(super) fn release(mut self, stream: &Stream) {
+        if let Some(marker) = &mut self.marker {
+            marker.destroy(stream);
+        }
+    }
+}
+
+impl Stream {
+    fn retire(&self, owner: Owner) {
+        self.release_retired();
+        let mut state = lock(&self.state);
+        let position = self.queued.fetch_add(1, Ordering::Release) + 1;
+        let marker = Marker::record(self, sys::ACL_EVENT_CAPTURE_STREAM_PROGRESS);
+        state.retired.push_back(Retired {
+            _owner: owner,
+            position,
+            marker: self.failure.keep(marker),
+        });
+    }
+
+    /// Drops the owners whose work is done. They are the caller's code, so no lock is held.
+    pub(super) fn release_retired(&self) {
+        let is_done = |oldest: &mut Retired| {
+            let reached = |marker: &Marker| self.failure.keep(marker.is_reached(self));
+            self.has_finished(oldest.position)
+                || oldest.marker.as_ref().and_then(reached) == Some(true)
+        };
+        let take_oldest = || lock(&self.state).retired.pop_front_if(is_done);
+        while let Some(retired) = take_oldest() {
+            retired.release(self);
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! A stream, and the NPU that it shares with others.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+use std::{mem, ptr};
+
+use super::context::Restore;
+use super::memory::Retired;
+use super::pool::Pool;
+use super::{Cann, Queue, lock};
+use crate::{Chip, Device, Error, Result, sys};
+
+/// What the streams of one NPU have in common.
+pub(crate) struct Npu {
+    pub(crate) index: usize,
+    pub(crate) chip: Chip,
+    soc_name: String,
+    /// Held while work is queued on memory that several streams use. Taken before a stream's lock.
+    pub(super) sharing: Mutex<()>,
+    /// Held while caches are emptied, so that nobody gives up on memory that is about to be free.
+    pub(super) reclaiming: Mutex<()>,
+    /// Whether other code knows one of the streams. Until then, none can be capturing a graph.
+    pub(super) exposed: AtomicBool,
+    streams: Mutex<Vec<Weak<Stream>>>,
+    /// What went wrong while a stream was dropped.
+    failure: Deferred,
+}
+
+impl Npu {
+    pub(super) fn new(index: usize, soc_name: String) -> Self {
+        Self {
+            index,
+            chip: Chip::from_soc_name(&soc_name).unwrap_or(Chip::Unknown),
+            soc_name,
+            sharing: Mutex::default(),
+            reclaiming: Mutex::default(),
+            exposed: AtomicBool::default(),
+            streams: Mutex::default(),
+            failure: Deferred::default(),
+        }
+    }
+
+    pub(super) fn streams(&self) -> Vec<Arc<Stream>> {
+        lock(&self.streams)
+            .iter()
+            .filter_map(Weak::upgrade)
+            .collect()
+    }
+}
+
+/// The first failure that had no caller to go to. The next synchronisation reports it.
+#[derive(Default)]
+pub(super) struct Deferred(Mutex<Option<Error>>);
+
+impl Deferred {
+    /// Keeps an error, and passes a success on.
+    #[inline]
+    pub(super) fn keep<T>(&self, result: Result<T>) -> Option<T> {
+        result
+            .map_err(|error| _ = lock(&self.0).get_or_insert(error))
+            .ok()
+    }
+
+    fn report(&self) -> Result<()> {
+        lock(&self.0).take().map_or(Ok(()), Err)
+    }
+}
+
+/// A stream with its pool. Work on it is numbered, and a *position* is such a number.
+pub(crate) struct Stream {
+    pub(crate) cann: Cann,
+    pub(crate) npu: Arc<Npu>,
+    pub(super) handle: sys::aclrtStream,
+    pub(super) queue: Option<Arc<dyn Queue>>,
+    context: sys::aclrtContext,
+    /// An owned stream is destroyed in the end, and holds one count of `aclrtSetDevice`.
+    owned: bool,
+    /// Unlike an address, never used again.
+    pub(super) id: u64,
+    /// The position of the last work queued. It changes only under the lock on `state`.
+    pub(super) queued: AtomicU64,
+    /// A position up to which the work is known to be done.
+    pub(super) finished: AtomicU64,
+    pub(super) state: Mutex<State>,
+    pub(super) failure: Deferred,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub(super) pool: Pool,
+    /// For some other streams, by id: the position that this one has been made to wait for.
+    pub(super) awaited: VecDeque<(u64, u64)>,
+    /// Oldest first.
+    pub(super) retired: VecDeque<Retired>,
+}
+
+// SAFETY: ACL lets any thread use a stream while its context is current, which `enter` sees to.
+unsafe impl Send for Stream {}
+// SAFETY: as above, and several threads may do so at once.
+unsafe impl Sync for Stream {}
+
+impl Stream {
+    /// A new stream in the NPU's default context.
+    pub(super) fn create(cann: &Cann, npu: Arc<Npu>) -> Result<Arc<Self>> {
+        let (mut context, mut handle) = (ptr::null_mut(), ptr::null_mut());
+        let _restore = Restore::current(cann);
+        // SAFETY: they write to these variables alone, and a reset undoes only our own count.
+        unsafe {
+            acl!(cann, aclrtSetDevice(npu.index as i32))?;
+            acl!(cann, aclrtGetCurrentContext(&mut context))
+                .and_then(|()| acl!(cann, aclrtCreateStream(&mut handle)))
+                .inspect_err(|_| _ = acl!(cann, aclrtResetDevice(npu.index as i32)))?;
+        }
+        Ok(Self::register(cann, npu, (context, handle), None, true))
+    }
+
+    pub(super) fn borrow(
+        cann: &Cann,
+        npu: Arc<Npu>,
+        (context, handle): (sys::aclrtContext, sys::aclrtStream),
+        queue: Option<Arc<dyn Queue>>,
+    ) -> Arc<Self> {
+        npu.exposed.store(true, Ordering::Relaxed);
+        Self::register(cann, npu, (context, handle), queue, false)
+    }
+
+    fn register(
+        cann: &Cann,
+        npu: Arc<Npu>,
+        (context, handle): (sys::aclrtContext, sys::aclrtStream),
+        queue: Option<Arc<dyn Queue>>,
+        owned: bool,
+    ) -> Arc<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let stream = Arc::new(Self {
+            cann: cann.clone(),
+            npu: npu.clone(),
+            handle,
+            queue,
+            context,
+            owned,
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            queued: AtomicU64::new(0),
+            finished: AtomicU64::new(0),
+            state: Mutex::default(),
+            failure: Deferred::default(),
+        });
+        let mut streams = lock(&npu.streams);
+        streams.retain(|stream| stream.strong_count() > 0);
+        streams.push(Arc::downgrade(&stream));
+        stream
+    }
+
+    /// Makes the stream's context current until the result is dropped.
+    #[inline]
+    pub(super) fn enter(&self) -> Result<Restore<'_>> {
+        // SAFETY: our count keeps the context alive, or else its lender does.
+        unsafe { Restore::enter(&self.cann, self.context) }
+    }
+
+    /// Whether the two can use each other's memory.
+    #[inline]
+    pub(crate) fn shares_npu_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.npu, &other.npu)
+    }
+
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        self.drain_queue()?;
+        self.wait_until_idle()?;
+        self.release_retired();
+        self.failure.report()?;
+        self.npu.failure.report()
+    }
+
+    /// Unlike `synchronize`, it takes no lock and runs no code of the caller's.
+    pub(super) fn wait_until_idle(&self) -> Result<()> {
+        let _context = self.enter()?;
+        let position = self.queued.load(Ordering::Acquire);
+        // SAFETY: the stream is live.
+        unsafe { acl!(self.cann, aclrtSynchronizeStream(self.handle)) }?;
+        self.finished.fetch_max(position, Ordering::Release);
+        Ok(())
+    }
+
+    /// Waits on behalf of nobody, and says whether the stream is now known to be idle. A kernel's
+    /// fault fails the first wait, so it is kept for the stream's user, and a second wait decides.
+    pub(super) fn settle(&self) -> bool {
+        (0..2).any(|_| self.failure.keep(self.wait_until_idle()).is_some())
+    }
+
+    #[inline]
+    pub(super) fn has_finished(&self, position: u64) -> bool {
+        self.finished.load(Ordering::Acquire) >= position
+    }
+
+    fn close(&self, state: State) -> Result<()> {
+        // Memory that queued work may still use is leaked rather than freed.
+        let mut state = mem::ManuallyDrop::new(state);
+        let _context = self.enter()?;
+        let mut idle = self.settle();
+        if self.owned {
+            // SAFETY: the stream is ours, and nothing refers to it any more.
+            let destroyed = unsafe { acl!(self.cann, aclrtDestroyStream(self.handle)) };
+            idle |= self.failure.keep(destroyed).is_some();
+        }
+        if idle {
+            let mut state = mem::take(&mut *state);
+            state
+                .retired
+                .drain(..)
+                .for_each(|retired| retired.release(self));
+            for segment in state.pool.take_unused() {
+                // SAFETY: the stream is idle, and the segment has left the pool.
+                self.failure.keep(unsafe { self.free_segment(segment) });
+            }
+        }
+        if self.owned {
+            // SAFETY: it gives back the count that `create` took.
+            unsafe { acl!(self.cann, aclrtResetDevice(self.npu.index as i32)) }?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        let state = mem::take(&mut *lock(&self.state));
+        // A lender may have shut ACL down by now, so its stream is left alone if it can be.
+        if self.owned || state.pool.reserved() > 0 || !state.retired.is_empty() {
+            self.failure.keep(self.close(state));
+        }
+        self.npu.failure.keep(self.failure.report());
+    }
+}
+
+impl Device {
+    /// A new stream on the NPU with this index, from the CANN that [`Cann::load`] finds.
+    pub fn npu(index: usize) -> Result<Self> {
+        Cann::load()?.device(index)
+    }
+
+    /// Another stream on the same NPU, which takes its memory from a pool of its own.
+    pub fn new_stream(&self) -> Result<Self> {
+        let stream = self.require_stream()?;
+        Stream::create(&stream.cann, stream.npu.clone()).map(Self::on_stream)
+    }
+
+    /// The CANN that drives an NPU.
+    #[inline]
+    pub fn cann(&self) -> Option<&Cann> {
+        self.stream().map(|stream| &stream.cann)
+    }
+
+    /// The index of an NPU among the visible ones.
+    pub fn index(&self) -> Option<usize> {
+        self.stream().map(|stream| stream.npu.index)
+    }
+
+    /// The name of an NPU's chip, such as `Ascend910B3`.
+    pub fn soc_name(&self) -> Option<&str> {
+        self.stream().map(|stream| stream.npu.soc_name.as_str())
+    }
+
+    /// The stream of an NPU, which stays valid while this device lives.
+    pub fn raw_stream(&self) -> Option<sys::aclrtStream> {
+        let stream = self.stream()?;
+        stream.npu.exposed.store(true, Ordering::Relaxed);
+        Some(stream.handle)
+    }
+
+    /// The context that must be current for calls on [`raw_stream`](Self::raw_stream).
+    pub fn raw_context(&self) -> Option<sys::aclrtContext> {
+        self.stream().map(|stream| stream.context)
+    }
+}

@@ -1,0 +1,70 @@
+//! The runtime's C functions, as a table.
+
+use std::ffi::{CStr, c_void};
+use std::ptr::NonNull;
+
+use super::Resolver;
+use super::bindings::*;
+use crate::{Error, Result};
+
+macro_rules! table {
+    ($(pub fn $name:ident($($param:ident: $type:ty),* $(,)?) -> $result:ty;)*) => {
+        /// The runtime's C functions in one CANN. It grows as this library needs more of them.
+        #[allow(non_snake_case)]
+        #[non_exhaustive]
+        pub struct Functions {
+            $(
+                #[doc = concat!("`", stringify!($name), "`.")]
+                pub $name: unsafe extern "C" fn($($param: $type),*) -> $result,
+            )*
+        }
+
+        impl Functions {
+            pub(crate) fn resolve(resolver: &dyn Resolver) -> Result<Self> {
+                let libraries = resolver.libraries();
+                Ok(Self {$(
+                    $name: {
+                        const NAME: &CStr = c_name(concat!(stringify!($name), "\0"));
+                        type Function = unsafe extern "C" fn($($type),*) -> $result;
+                        let address = find(resolver, &libraries, NAME)?;
+                        // SAFETY: a resolver promises the prototype that CANN gives this name.
+                        unsafe { std::mem::transmute::<NonNull<c_void>, Function>(address) }
+                    },
+                )*})
+            }
+        }
+    };
+}
+
+with_functions!(table);
+
+const fn c_name(terminated: &str) -> &CStr {
+    match CStr::from_bytes_with_nul(terminated.as_bytes()) {
+        Ok(name) => name,
+        Err(_) => panic!("an identifier holds no NUL"),
+    }
+}
+
+fn find(resolver: &dyn Resolver, libraries: &[String], name: &CStr) -> Result<NonNull<c_void>> {
+    let stand_in = || {
+        let address = NonNull::new(capture_is_unsupported as *mut c_void);
+        address.filter(|_| name == c"aclmdlRICaptureGetInfo")
+    };
+    (0..libraries.len())
+        .rev()
+        .find_map(|library| resolver.symbol(library, name))
+        .or_else(stand_in)
+        .ok_or_else(|| Error::MissingSymbol {
+            symbol: name.to_string_lossy().into(),
+            searched: libraries.to_vec(),
+        })
+}
+
+/// A CANN from before graph capture answers as a chip without it does.
+extern "C" fn capture_is_unsupported(
+    _: aclrtStream,
+    _: *mut aclmdlRICaptureStatus,
+    _: *mut aclmdlRI,
+) -> aclError {
+    ACL_ERROR_RT_FEATURE_NOT_SUPPORT
+}
