@@ -1,4 +1,3 @@
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::error::{Error, Result, element_count, require};
@@ -57,9 +56,11 @@ impl Mesh {
             "mesh {shape:?} needs {count} ranks, got {}",
             ranks.len()
         );
-        let mut seen = HashSet::with_capacity(ranks.len());
-        for rank in ranks {
-            require!(seen.insert(rank), "rank {rank} is twice in the rank list");
+        let mut sorted = ranks.to_vec();
+        sorted.sort_unstable();
+        for pair in sorted.windows(2) {
+            let rank = pair[0];
+            require!(rank != pair[1], "rank {rank} is twice in the rank list");
         }
         Ok(Self(Arc::new(Grid {
             shape: shape.to_vec(),

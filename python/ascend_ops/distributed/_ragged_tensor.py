@@ -35,7 +35,7 @@ class RaggedTensor(Tensor):
     _local: Tensor
     _spec: RaggedSpec
 
-    __torch_function__ = torch._C._disabled_torch_function_impl
+    __torch_function__ = torch._C._disabled_torch_function_impl  # type: ignore[assignment]
 
     @staticmethod
     def __new__(cls, local: Tensor, spec: RaggedSpec) -> RaggedTensor:

@@ -5,7 +5,7 @@ import itertools
 import pytest
 import torch
 import torch.distributed as dist
-from rank_helpers import Traffic, assert_same, on_axis, own_part, ragged, spread
+from rank_helpers import Traffic, assert_same, on_axis, own_part, ragged
 from torch.distributed.device_mesh import DeviceMesh
 from torch.distributed.tensor import DTensor, Partial, Replicate, Shard
 

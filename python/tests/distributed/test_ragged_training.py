@@ -2,6 +2,7 @@
 
 import copy
 import math
+from pathlib import Path
 
 import pytest
 import torch
@@ -141,3 +142,7 @@ def test_checkpoints_load_on_another_mesh(on_ranks, tmp_path, saver, loader, asy
     on_ranks(load_checkpoint, loader, path=tmp_path / "state")
     dcp_to_torch_save(tmp_path / "state", tmp_path / "whole.pt")
     assert_same(torch.load(tmp_path / "whole.pt"), checkpoint_values())
+
+
+def test_a_checkpoint_from_the_first_release_loads(mesh):
+    load_checkpoint(mesh, Path(__file__).with_name("ragged_checkpoint"))

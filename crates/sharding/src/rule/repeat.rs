@@ -77,7 +77,7 @@ impl Repeat {
                 .collect(),
             Counts::Unknown => {
                 return Err(Error::Invalid(format!(
-                    "is {split}, which needs the values of the repeat counts"
+                    "is {split}, which needs its size and the values of the repeat counts"
                 )));
             }
         };
