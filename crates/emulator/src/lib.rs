@@ -1,1 +1,56 @@
 //! CANN's C ABI, computed on the CPU.
+//!
+//! Work is deferred until something waits for it, fresh memory is poisoned, and what hardware would
+//! refuse or silently corrupt is refused and recorded as a [`Misuse`].
+//!
+//! ```
+//! use ascend_ops::Tensor;
+//! use ascend_ops_emulator::Emulator;
+//!
+//! let emulator = Emulator::builder().soc("950").memory(1 << 30).build()?;
+//! let device = emulator.device(0)?;
+//! let tensor = Tensor::from_slice(&device, &[1.0_f32, 2.0], &[2])?;
+//! assert_eq!(tensor.to_vec::<f32>()?, [1.0, 2.0]);
+//! assert_eq!(emulator.misuses(), []);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod acl;
+mod aclnn;
+mod device;
+#[doc(hidden)]
+pub mod drop_in;
+mod emulator;
+mod error;
+mod functions;
+mod handle;
+mod misuse;
+mod names;
+mod number;
+mod ordinary;
+mod pointer;
+mod settings;
+mod slots;
+mod spec;
+mod state;
+mod status;
+mod thread;
+
+pub use aclnn::Package;
+pub use emulator::{Counts, Emulator};
+pub use error::Error;
+pub use misuse::{Misuse, Rule};
+pub use names::open_device;
+pub use settings::{Builder, Release};
+
+/// What the expansions of this crate's macros name.
+#[doc(hidden)]
+pub mod abi {
+    pub use crate::acl::CannVersion;
+    pub use crate::aclnn::{CArgument, Entry, Raw};
+    pub use crate::device::Address;
+    pub use crate::functions::shared as runtime;
+    pub use crate::handle::Handle;
+    pub use crate::ordinary::kind;
+    pub use crate::pointer::{Array, Out, Text};
+}

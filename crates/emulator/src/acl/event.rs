@@ -1,0 +1,179 @@
+//! Events.
+
+use std::time::Instant;
+
+use super::stream::check_timeout;
+use crate::device::{Mark, Work};
+use crate::handle::Handle;
+use crate::misuse::Rule;
+use crate::pointer::{Out, null};
+use crate::state::State;
+use crate::status::*;
+
+const SYNC: u32 = 1;
+const TIME_LINE: u32 = 8;
+const MAX_EVENTS_PER_DEVICE: usize = 65_536;
+
+/// Which call made an event, and with what flags.
+#[derive(Clone, Copy)]
+pub(crate) enum EventKind {
+    Plain,
+    WithFlags(u32),
+    Ex(u32),
+}
+
+impl EventKind {
+    fn has(self, flag: u32) -> bool {
+        match self {
+            Self::Plain => true,
+            Self::WithFlags(flags) | Self::Ex(flags) => flags & flag != 0,
+        }
+    }
+}
+
+pub(crate) struct Event {
+    pub context: Handle,
+    kind: EventKind,
+    /// The latest record.
+    mark: Option<Mark>,
+    reached_at: Option<Instant>,
+}
+
+impl Event {
+    /// Notes that `stream` has run the record at `position`, unless a later one replaced it.
+    pub fn reach(&mut self, stream: Handle, position: u64) {
+        if self
+            .mark
+            .as_ref()
+            .is_some_and(|mark| (mark.stream, mark.position) == (stream, position))
+        {
+            self.reached_at = Some(Instant::now());
+        }
+    }
+}
+
+impl State {
+    fn event(&self, event: Handle) -> Outcome<&Event> {
+        if event.is_null() {
+            Err(null("the event"))
+        } else {
+            self.events.get(event)
+        }
+    }
+
+    /// The stream and position of an event's latest record.
+    fn recorded_at(&self, event: Handle) -> Outcome<Option<(Handle, u64)>> {
+        Ok(self
+            .event(event)?
+            .mark
+            .as_ref()
+            .map(|mark| (mark.stream, mark.position)))
+    }
+
+    pub fn create_event(&mut self, event: Out<Handle>, kind: EventKind) -> Outcome {
+        let hand_out = event.required()?;
+        let (context, _) = self.current()?;
+        if self.events.len() >= MAX_EVENTS_PER_DEVICE * self.devices.len() {
+            return Err(Refusal::new(
+                NO_EVENT_LEFT,
+                format!("{} events exist", self.events.len()),
+            ));
+        }
+        self.events
+            .insert(Event {
+                context,
+                kind,
+                mark: None,
+                reached_at: None,
+            })
+            .map(hand_out)
+    }
+
+    pub fn destroy_event(&mut self, event: Handle) -> Outcome {
+        self.event(event)?;
+        self.events.remove(event).map(drop)
+    }
+
+    pub fn record_event(&mut self, event: Handle, stream: Handle) -> Outcome {
+        let (stream, _) = self.own_stream(stream)?;
+        self.event(event)?;
+        self.enqueue(stream, Work::Record(event))?;
+        let mark = self.streams.get(stream)?.mark(stream);
+        let event = self.events.get_mut(event)?;
+        (event.mark, event.reached_at) = (Some(mark), None);
+        Ok(())
+    }
+
+    pub fn reset_event(&mut self, event: Handle, stream: Handle) -> Outcome {
+        self.own_stream(stream)?;
+        if !matches!(self.event(event)?.kind, EventKind::WithFlags(flags) if flags & SYNC != 0) {
+            let message =
+                "only an event from aclrtCreateEventWithFlag with ACL_EVENT_SYNC can be reset";
+            return Err(Refusal::misuse(
+                Rule::EventUse,
+                FEATURE_NOT_SUPPORTED,
+                message,
+            ));
+        }
+        let event = self.events.get_mut(event)?;
+        (event.mark, event.reached_at) = (None, None);
+        Ok(())
+    }
+
+    pub fn wait_event(&mut self, stream: Handle, event: Handle) -> Outcome {
+        let (stream, _) = self.own_stream(stream)?;
+        let event = self.event(event)?;
+        if !event.kind.has(SYNC) {
+            let message = "a stream can only wait for an event made with ACL_EVENT_SYNC";
+            return Err(Refusal::misuse(
+                Rule::EventUse,
+                FEATURE_NOT_SUPPORTED,
+                message,
+            ));
+        }
+        match event.mark.clone() {
+            Some(mark) => self.order_after(stream, &mark),
+            None => Ok(()),
+        }
+    }
+
+    pub fn query_event(&mut self, event: Handle, status: Out<i32>) -> Outcome {
+        let report = status.required()?;
+        let complete = self
+            .recorded_at(event)?
+            .is_none_or(|(stream, end)| self.poll(stream, end));
+        report(i32::from(complete));
+        Ok(())
+    }
+
+    pub fn synchronize_event(&mut self, event: Handle, timeout: i32) -> Outcome {
+        check_timeout(timeout)?;
+        self.totals.synchronizations += 1;
+        self.recorded_at(event)?.map_or(Ok(()), |(stream, end)| {
+            self.run_until(stream, end);
+            self.take_fault(stream)
+        })
+    }
+
+    pub fn elapsed_time(&self, milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
+        let time = |event, name: &str| {
+            let event = self.event(event)?;
+            let (status, problem) = match event.reached_at {
+                _ if event.mark.is_none() => (RT_INTERNAL, "was never recorded"),
+                _ if !event.kind.has(TIME_LINE) => {
+                    (NO_TIMESTAMP, "was made without ACL_EVENT_TIME_LINE")
+                }
+                None => (NO_TIMESTAMP, "has not completed"),
+                Some(time) => return Ok(time),
+            };
+            Err(Refusal::misuse(
+                Rule::EventUse,
+                status,
+                format!("the {name} event {problem}"),
+            ))
+        };
+        let (start, end) = (time(start, "start")?, time(end, "end")?);
+        // One of the two saturates at zero.
+        milliseconds.set(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1e3)
+    }
+}

@@ -1,0 +1,245 @@
+//! Allocation, copies and fills.
+
+use ascend_ops::Chip;
+
+use crate::device::{Access, Address, Place, Transfer, Work};
+use crate::handle::Handle;
+use crate::misuse::Rule;
+use crate::pointer::{Out, bad_argument, null};
+use crate::state::State;
+use crate::status::*;
+
+const COPY_KINDS: [&str; 4] = [
+    "host to host",
+    "host to device",
+    "device to host",
+    "device to device",
+];
+const INFERRED_KIND: i32 = 4;
+
+impl State {
+    /// The bytes that hardware may touch of a buffer of `size`.
+    pub fn padded(&self, size: usize) -> usize {
+        let extra = if self.settings.chip == Chip::Ascend950 {
+            0
+        } else {
+            32
+        };
+        round_up(size).saturating_add(extra)
+    }
+
+    pub fn malloc(
+        &mut self,
+        address: Out<Address>,
+        size: usize,
+        policy: i32,
+        pad: bool,
+    ) -> Outcome {
+        let hand_out = address.required()?;
+        check_size(size)?;
+        if policy < 0 {
+            return Err(bad_argument(
+                INVALID_PARAM,
+                format!("there is no allocation policy {policy}"),
+            ));
+        }
+        let device = self.current()?.1.device;
+        let size = if pad {
+            self.padded(size)
+        } else {
+            round_up(size)
+        };
+        hand_out(self.heap.allocate(Some(device), size)?);
+        self.totals.mallocs += 1;
+        Ok(())
+    }
+
+    pub fn malloc_host(&mut self, address: Out<Address>, size: usize) -> Outcome {
+        let hand_out = address.required()?;
+        check_size(size)?;
+        self.current()?;
+        hand_out(self.heap.allocate(None, size)?);
+        self.totals.mallocs += 1;
+        Ok(())
+    }
+
+    pub fn free(&mut self, address: Address, on_device: bool) -> Outcome {
+        let bad = |status, problem: &str| {
+            Refusal::misuse(Rule::BadFree, status, format!("{address} {problem}"))
+        };
+        if address.is_null() {
+            return Err(bad(INVALID_PARAM, "is null"));
+        }
+        let block = self
+            .heap
+            .block(address)
+            .ok_or_else(|| bad(FREE_FAILED, "is not allocated"))?;
+        match (block.device.is_some(), on_device) {
+            _ if block.start != address => return Err(bad(FREE_FAILED, "is inside an allocation")),
+            (true, false) => return Err(bad(FREE_FAILED, "is device memory: use aclrtFree")),
+            (false, true) => return Err(bad(FREE_FAILED, "is pinned memory: use aclrtFreeHost")),
+            _ => {}
+        }
+        if let Some(race) = self.race(&[Access::write(address, block.size)], None) {
+            let message = format!("{address} is still used by {race}");
+            return Err(Refusal::misuse(Rule::FreeInUse, FREE_FAILED, message));
+        }
+        self.heap.release(address);
+        Ok(())
+    }
+
+    pub fn memory_info(&self, attribute: i32, free: Out<usize>, total: Out<usize>) -> Outcome {
+        let device = self.current()?.1.device;
+        let is_hbm = matches!(attribute, 1 | 4 | 5);
+        let capacity = if is_hbm { self.settings.memory } else { 0 };
+        free.set(capacity.saturating_sub(self.heap.used(device)))?;
+        total.set(capacity)
+    }
+
+    /// Synchronous without a stream.
+    pub fn memcpy(
+        &mut self,
+        to: Address,
+        room: usize,
+        from: Address,
+        count: usize,
+        kind: i32,
+        stream: Option<Handle>,
+    ) -> Outcome {
+        if count == 0 {
+            return Ok(());
+        }
+        if !(0..=INFERRED_KIND).contains(&kind) {
+            return Err(bad_argument(
+                INVALID_PARAM,
+                format!("there is no copy kind {kind}"),
+            ));
+        }
+        let target = self.destination(to, room, count)?;
+        let source = self.place(from, count, "the source")?;
+        if let (Place::Device(target), Place::Device(source)) = (target, source) {
+            self.check_peer(target, source)
+                .or_else(|_| self.check_peer(source, target))?;
+        }
+        let transfer = Transfer::copy(to, from, count);
+        let Some(stream) = stream else {
+            return self.transfer_now(&transfer);
+        };
+
+        let (stream, _) = self.own_stream(stream)?;
+        let actual = usize::from(target.is_device()) + 2 * usize::from(source.is_device());
+        if actual == 0 {
+            return Err(bad_argument(
+                FEATURE_NOT_SUPPORTED,
+                "an asynchronous copy cannot go from host to host",
+            ));
+        }
+        if let Some(claimed) = COPY_KINDS
+            .get(kind as usize)
+            .filter(|_| kind as usize != actual)
+        {
+            let message = format!(
+                "the kind is {claimed}, but the pointers go {}",
+                COPY_KINDS[actual]
+            );
+            return Err(Refusal::misuse(
+                Rule::WrongMemory,
+                RT_PARAM_INVALID,
+                message,
+            ));
+        }
+        if target == Place::Pageable || source == Place::Pageable {
+            self.refuse_if_capturing(stream, RT_PARAM_INVALID)?;
+            self.totals.synchronizations += 1;
+            self.drain(stream);
+            return self.transfer_now(&transfer);
+        }
+        // A captured copy reads whatever its source holds at each replay.
+        let watched = source == Place::Pinned && self.streams.get(stream)?.capture.is_none();
+        let transfer = if watched {
+            self.watch_source(transfer)
+        } else {
+            transfer
+        };
+        self.enqueue(stream, Work::Transfer(transfer))
+    }
+
+    pub fn memset(
+        &mut self,
+        to: Address,
+        room: usize,
+        value: i32,
+        count: usize,
+        stream: Option<Handle>,
+    ) -> Outcome {
+        if count == 0 {
+            return Ok(());
+        }
+        if self.destination(to, room, count)? == Place::Pageable {
+            let message = format!("{to} is host memory that aclrtMallocHost did not allocate");
+            return Err(Refusal::misuse(Rule::WrongMemory, INVALID_PARAM, message));
+        }
+        let transfer = Transfer::fill(to, value as u8, count);
+        match stream {
+            None => self.transfer_now(&transfer),
+            Some(stream) => self.enqueue(self.own_stream(stream)?.0, Work::Transfer(transfer)),
+        }
+    }
+
+    fn destination(&self, to: Address, room: usize, count: usize) -> Outcome<Place> {
+        self.current()?;
+        if count > room && !to.is_null() {
+            let message = format!("{count} bytes do not fit a destination of {room}");
+            return Err(Refusal::misuse(
+                Rule::OutOfBounds,
+                RT_PARAM_INVALID,
+                message,
+            ));
+        }
+        self.place(to, count, "the destination")
+    }
+
+    fn place(&self, address: Address, count: usize, role: &str) -> Outcome<Place> {
+        if address.is_null() {
+            return Err(null(role));
+        }
+        self.heap
+            .place(address, count)
+            .map_err(|refusal| refusal.about(role))
+    }
+
+    /// Whether `device` may touch the memory of `owner`.
+    pub fn check_peer(&self, device: usize, owner: usize) -> Outcome {
+        if device == owner || self.devices[device].peers >> owner & 1 == 1 {
+            return Ok(());
+        }
+        let message = format!("device {device} has no peer access to the memory of device {owner}");
+        Err(Refusal::misuse(
+            Rule::WrongMemory,
+            RT_PARAM_INVALID,
+            message,
+        ))
+    }
+
+    /// Copies or fills at once. Like hardware, this waits for no stream.
+    fn transfer_now(&mut self, transfer: &Transfer) -> Outcome {
+        self.refuse_during_capture()?;
+        if let Some(race) = self.race(transfer.accesses(), None) {
+            let message = format!("it races with {race}; synchronise first");
+            return Err(Refusal::misuse(Rule::HostRace, RT_PARAM_INVALID, message));
+        }
+        transfer.run(&mut self.heap)
+    }
+}
+
+fn round_up(size: usize) -> usize {
+    size.checked_next_multiple_of(32).unwrap_or(usize::MAX)
+}
+
+fn check_size(size: usize) -> Outcome {
+    if size == 0 {
+        Err(bad_argument(INVALID_PARAM, "the size is zero"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,14 @@
+//! The bodies of the ACL runtime's functions.
+
+mod capture;
+mod context;
+mod event;
+mod memory;
+mod process;
+mod stream;
+
+pub(crate) use capture::Graph;
+pub(crate) use context::{Context, DeviceState};
+pub(crate) use event::{Event, EventKind};
+pub use process::CannVersion;
+pub(crate) use process::{OVERFLOW_TO_INFINITY, RUNS_ON_HOST};

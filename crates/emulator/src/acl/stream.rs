@@ -1,0 +1,127 @@
+//! Streams, as the caller sees them.
+
+use crate::device::Stream;
+use crate::handle::Handle;
+use crate::misuse::Rule;
+use crate::pointer::{Out, bad_argument, null};
+use crate::state::State;
+use crate::status::*;
+
+const MAX_STREAMS_PER_DEVICE: usize = 1984;
+
+impl State {
+    /// A stream of any context. Null is the current context's default stream.
+    pub(super) fn any_stream(&self, stream: Handle) -> Outcome<Handle> {
+        let (_, context) = self.current()?;
+        let stream = if stream.is_null() {
+            context.default_stream
+        } else {
+            stream
+        };
+        self.streams
+            .get(stream)
+            .map_err(|refusal| refusal.with_status(STREAM_CONTEXT))?;
+        Ok(stream)
+    }
+
+    /// A stream that the calling thread may queue work on, and its device.
+    pub fn own_stream(&self, stream: Handle) -> Outcome<(Handle, usize)> {
+        let handle = self.any_stream(stream)?;
+        let (stream, (current, context)) = (self.streams.get(handle)?, self.current()?);
+        if stream.context != current {
+            let message = format!(
+                "the stream belongs to a context of device {}, but another, of device {}, is current",
+                stream.device, context.device
+            );
+            return Err(Refusal::misuse(Rule::WrongContext, STREAM_CONTEXT, message));
+        }
+        Ok((handle, stream.device))
+    }
+
+    pub fn create_stream(&mut self, stream: Out<Handle>) -> Outcome {
+        let hand_out = stream.required()?;
+        let (context, device) = self
+            .current()
+            .map(|(handle, context)| (handle, context.device))?;
+        let existing = self
+            .streams
+            .iter()
+            .filter(|(_, stream)| stream.device == device)
+            .count();
+        if existing >= MAX_STREAMS_PER_DEVICE {
+            return Err(Refusal::new(
+                NO_STREAM_LEFT,
+                format!("device {device} has {existing} streams"),
+            ));
+        }
+        self.streams
+            .insert(Stream::new(context, device, false))
+            .map(hand_out)
+    }
+
+    pub fn destroy_stream(&mut self, stream: Handle) -> Outcome {
+        if stream.is_null() {
+            return Err(null("the stream"));
+        }
+        self.own_stream(stream)?;
+        self.drain(stream);
+        self.streams.remove(stream).map(drop)
+    }
+
+    pub fn synchronize_stream(&mut self, stream: Handle, timeout: i32) -> Outcome {
+        check_timeout(timeout)?;
+        let stream = self.any_stream(stream)?;
+        self.refuse_if_capturing(stream, STREAM_CAPTURED)?;
+        self.totals.synchronizations += 1;
+        self.drain(stream);
+        self.take_fault(stream)
+    }
+
+    pub fn synchronize_device(&mut self, timeout: i32) -> Outcome {
+        check_timeout(timeout)?;
+        let (context, _) = self.current()?;
+        let streams = self
+            .streams
+            .handles_where(|stream| stream.context == context);
+        streams
+            .iter()
+            .try_for_each(|stream| self.refuse_if_capturing(*stream, STREAM_CAPTURED))?;
+        self.totals.synchronizations += 1;
+        streams.iter().for_each(|stream| self.drain(*stream));
+        streams
+            .iter()
+            .try_for_each(|stream| self.take_fault(*stream))
+    }
+
+    pub fn query_stream(&mut self, stream: Handle, status: Out<i32>) -> Outcome {
+        let report = status.required()?;
+        let stream = self.any_stream(stream)?;
+        self.refuse_if_capturing(stream, STREAM_CAPTURED)?;
+        let end = self.streams.get(stream)?.submitted();
+        report(i32::from(!self.poll(stream, end)));
+        Ok(())
+    }
+
+    pub fn set_failure_mode(&mut self, stream: Handle, mode: u64) -> Outcome {
+        let stream = self.any_stream(stream)?;
+        if mode > 1 {
+            return Err(bad_argument(
+                RT_PARAM_INVALID,
+                format!("there is no failure mode {mode}"),
+            ));
+        }
+        self.streams.get_mut(stream)?.stops_on_fault = mode == 1;
+        Ok(())
+    }
+}
+
+/// Work finishes within the call that waits for it, so a valid time limit never expires.
+pub(super) fn check_timeout(milliseconds: i32) -> Outcome {
+    match milliseconds {
+        -1 | 1.. => Ok(()),
+        _ => Err(bad_argument(
+            RT_PARAM_INVALID,
+            format!("a timeout of {milliseconds} is neither -1 nor positive"),
+        )),
+    }
+}

@@ -1,0 +1,295 @@
+//! Descriptors of tensors, scalars, arrays and lists. As in CANN, making one checks almost nothing.
+
+use ascend_ops::DType;
+use smallvec::SmallVec;
+
+use crate::device::Address;
+use crate::handle::Handle;
+use crate::misuse::Rule;
+use crate::number::Number;
+use crate::pointer::{Array, Out, bad_argument, null};
+use crate::state::State;
+use crate::status::{ACLNN_INVALID, ACLNN_NULLPTR, Outcome, Refusal};
+
+/// The capacity of CANN's shape container.
+const MAX_DIMS: u64 = 25;
+
+pub(crate) type Dims = SmallVec<[i64; 8]>;
+
+/// The C type of a descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Tensor,
+    Scalar,
+    IntArray,
+    FloatArray,
+    BoolArray,
+    TensorList,
+    ScalarList,
+}
+
+pub(crate) struct TensorDesc {
+    pub shape: Dims,
+    pub strides: Dims,
+    pub storage: Dims,
+    pub offset: i64,
+    pub dtype: i32,
+    pub format: i32,
+    pub data: Address,
+}
+
+impl TensorDesc {
+    pub fn new(
+        shape: (Array<i64>, u64),
+        dtype: i32,
+        strides: Array<i64>,
+        offset: i64,
+        format: i32,
+        storage: (Array<i64>, u64),
+        data: Address,
+    ) -> Outcome<Self> {
+        let (rank, shape, storage) = (
+            shape.1,
+            dims(shape, "viewDims")?,
+            dims(storage, "storageDims")?,
+        );
+        let strides = strides
+            .get(rank)
+            .map_or_else(|| row_major(&shape), Dims::from_slice);
+        Ok(Self {
+            shape,
+            strides,
+            storage,
+            offset,
+            dtype,
+            format,
+            data,
+        })
+    }
+
+    pub fn reshape(&mut self, shape: &[usize]) {
+        self.shape = shape.iter().map(|size| *size as i64).collect();
+        self.strides = row_major(&self.shape);
+    }
+}
+
+fn dims((values, rank): (Array<i64>, u64), name: &str) -> Outcome<Dims> {
+    match rank {
+        0 => Ok(Dims::new()),
+        1..=MAX_DIMS => values
+            .get(rank)
+            .map(Dims::from_slice)
+            .ok_or_else(|| null(name)),
+        _ => Err(bad_argument(
+            ACLNN_INVALID,
+            format!("{name} has {rank} dimensions, over {MAX_DIMS}"),
+        )),
+    }
+}
+
+fn row_major(shape: &[i64]) -> Dims {
+    let after = |axis: usize| {
+        shape[axis + 1..]
+            .iter()
+            .fold(1_i64, |all, size| all.saturating_mul(*size))
+    };
+    (0..shape.len()).map(after).collect()
+}
+
+pub(crate) enum Content {
+    Tensor(TensorDesc),
+    Scalar(DType, Number),
+    Ints(Dims),
+    Floats(Vec<f64>),
+    Bools(SmallVec<[bool; 8]>),
+    List(Vec<Handle>),
+}
+
+pub(crate) struct Descriptor {
+    class: Class,
+    pub content: Content,
+    /// Whether a list owns it.
+    listed: bool,
+    /// The operator that has changed it.
+    pub rewritten_by: Option<&'static str>,
+}
+
+impl State {
+    fn create(&mut self, class: Class, content: Content) -> Outcome<Handle> {
+        self.descriptors.insert(Descriptor {
+            class,
+            content,
+            listed: false,
+            rewritten_by: None,
+        })
+    }
+
+    pub fn create_tensor(&mut self, tensor: TensorDesc) -> Outcome<Handle> {
+        self.create(Class::Tensor, Content::Tensor(tensor))
+    }
+
+    pub fn create_scalar(&mut self, value: Array<u8>, code: i32) -> Outcome<Handle> {
+        let dtype = DType::from_acl(code).filter(|dtype| Number::holds(*dtype));
+        let dtype = dtype
+            .ok_or_else(|| Refusal::not_emulated(format!("a scalar of aclDataType {code}")))?;
+        let bytes = value
+            .get(dtype.bytes_for(1) as u64)
+            .ok_or_else(|| null("the value"))?;
+        self.create(
+            Class::Scalar,
+            Content::Scalar(dtype, Number::load(dtype, bytes, 0)),
+        )
+    }
+
+    pub fn create_ints(&mut self, values: Array<i64>, len: u64) -> Outcome<Handle> {
+        self.create(
+            Class::IntArray,
+            Content::Ints(values.get(len).unwrap_or_default().into()),
+        )
+    }
+
+    pub fn create_floats(&mut self, values: Array<f32>, len: u64) -> Outcome<Handle> {
+        let values = values
+            .get(len)
+            .unwrap_or_default()
+            .iter()
+            .map(|value| f64::from(*value));
+        self.create(Class::FloatArray, Content::Floats(values.collect()))
+    }
+
+    pub fn create_bools(&mut self, values: Array<u8>, len: u64) -> Outcome<Handle> {
+        let values = values
+            .get(len)
+            .unwrap_or_default()
+            .iter()
+            .map(|value| *value != 0);
+        self.create(Class::BoolArray, Content::Bools(values.collect()))
+    }
+
+    pub fn create_list(
+        &mut self,
+        elements: Array<Handle>,
+        len: u64,
+        class: Class,
+    ) -> Outcome<Handle> {
+        let elements = elements.get(len).unwrap_or_default();
+        let element_class = if class == Class::TensorList {
+            Class::Tensor
+        } else {
+            Class::Scalar
+        };
+        let present = || {
+            elements
+                .iter()
+                .copied()
+                .filter(|element| !element.is_null())
+        };
+        for (done, element) in present().enumerate() {
+            let unowned = self.unowned(element, element_class);
+            if let Err(refusal) = unowned {
+                for earlier in present().take(done) {
+                    self.descriptors.get_mut(earlier)?.listed = false;
+                }
+                return Err(refusal);
+            }
+            self.descriptors.get_mut(element)?.listed = true;
+        }
+        self.create(class, Content::List(elements.to_vec()))
+    }
+
+    pub fn destroy_descriptor(&mut self, handle: Handle, class: Class) -> Outcome {
+        if handle.is_null() {
+            return Ok(());
+        }
+        self.unowned(handle, class)?;
+        if let Content::List(elements) = self.descriptors.remove(handle)?.content {
+            for element in elements.into_iter().filter(|element| !element.is_null()) {
+                self.descriptors.remove(element)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn unowned(&self, handle: Handle, class: Class) -> Outcome {
+        if self.descriptor(handle, class)?.listed {
+            let message = format!("{handle} already belongs to a list");
+            return Err(Refusal::misuse(
+                Rule::DescriptorLifetime,
+                ACLNN_INVALID,
+                message,
+            ));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn descriptor(&self, handle: Handle, class: Class) -> Outcome<&Descriptor> {
+        match self.descriptors.find(handle) {
+            Some(descriptor) if descriptor.class == class => Ok(descriptor),
+            _ if handle.is_null() => Err(Refusal::new(
+                ACLNN_NULLPTR,
+                format!("the acl{class:?} is null"),
+            )),
+            _ => Err(Refusal::misuse(
+                Rule::DeadHandle,
+                ACLNN_INVALID,
+                format!("{handle} is not a live acl{class:?}"),
+            )),
+        }
+    }
+
+    #[inline]
+    pub fn tensor(&self, handle: Handle) -> Outcome<&TensorDesc> {
+        match &self.descriptor(handle, Class::Tensor)?.content {
+            Content::Tensor(tensor) => Ok(tensor),
+            _ => unreachable!("a descriptor's class tells its content"),
+        }
+    }
+
+    pub fn read_tensor<T>(
+        &self,
+        tensor: Handle,
+        to: Out<T>,
+        field: fn(&TensorDesc) -> T,
+    ) -> Outcome {
+        to.set(field(self.tensor(tensor)?))
+            .map_err(|refusal| refusal.with_status(ACLNN_NULLPTR))
+    }
+
+    /// The caller frees the array with C++'s `delete[]`, which is `free` underneath.
+    pub fn read_dims(
+        &self,
+        tensor: Handle,
+        to: Out<*mut i64>,
+        rank: Out<u64>,
+        field: fn(&TensorDesc) -> &Dims,
+    ) -> Outcome {
+        let dims = field(self.tensor(tensor)?);
+        let written = rank
+            .set(dims.len() as u64)
+            .and_then(|()| to.set_allocated(dims));
+        written.map_err(|refusal| refusal.with_status(ACLNN_NULLPTR))
+    }
+
+    pub fn read_len(&self, handle: Handle, to: Out<u64>, class: Class) -> Outcome {
+        let len = match &self.descriptor(handle, class)?.content {
+            Content::Ints(values) => values.len(),
+            Content::Floats(values) => values.len(),
+            Content::Bools(values) => values.len(),
+            Content::List(elements) => elements.len(),
+            Content::Tensor(_) | Content::Scalar(..) => 1,
+        };
+        to.set(len as u64)
+            .map_err(|refusal| refusal.with_status(ACLNN_NULLPTR))
+    }
+}
+
+/// `aclDataTypeSize`, which says 8 for a type that it does not know.
+pub(crate) fn data_type_size(code: i32) -> usize {
+    match code {
+        -1 | 13 => 0,
+        30 | 34 | 37 => 1,
+        33 => 4,
+        _ => DType::from_acl(code).map_or(8, |dtype| dtype.bytes_for(1)),
+    }
+}

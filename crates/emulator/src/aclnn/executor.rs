@@ -1,0 +1,153 @@
+//! The life of an executor: consumed once, or made repeatable and pointed at new memory.
+
+use super::descriptor::Content;
+use super::{Arg, Class, Entry, Launch};
+use crate::device::Address;
+use crate::handle::Handle;
+use crate::misuse::Rule;
+use crate::ordinary::Role;
+use crate::state::State;
+use crate::status::*;
+
+/// What the index of an address setter counts.
+#[derive(Clone, Copy)]
+pub(crate) enum Numbering {
+    Inputs,
+    Outputs,
+    InputsThenOutputs,
+}
+
+impl State {
+    fn executor(&mut self, executor: Handle, null_status: i32) -> Outcome<&mut Launch> {
+        if executor.is_null() {
+            return Err(Refusal::misuse(
+                Rule::BadArgument,
+                null_status,
+                "the executor is null",
+            ));
+        }
+        self.executors.find_mut(executor).ok_or_else(|| {
+            let message = format!("executor {executor} has already been launched or destroyed");
+            Refusal::misuse(Rule::ExecutorReuse, ACLNN_INNER, message)
+        })
+    }
+
+    /// Phase two takes the executor even if it then fails.
+    pub(super) fn consume_executor(&mut self, executor: Handle, by: &Entry) -> Outcome<Launch> {
+        let launch = match self.executor(executor, ACLNN_NULLPTR)? {
+            launch if launch.repeatable => launch.clone(),
+            _ => self.executors.remove(executor)?,
+        };
+        if !std::ptr::eq(launch.entry, by) {
+            let message = format!("the executor is from {}", launch.entry.phase_one_name);
+            return Err(Refusal::misuse(Rule::ExecutorReuse, ACLNN_INNER, message));
+        }
+        Ok(launch)
+    }
+
+    pub fn destroy_executor(&mut self, executor: Handle) -> Outcome {
+        self.executor(executor, ACLNN_INNER_NULLPTR)?;
+        self.executors
+            .remove(executor)
+            .map(|launch| self.recycle(launch))
+    }
+
+    pub fn make_repeatable(&mut self, executor: Handle) -> Outcome {
+        let granted = self.settings.repeatable_executors;
+        let launch = self.executor(executor, ACLNN_INNER_NULLPTR)?;
+        launch.repeatable = granted && launch.found_output().is_none();
+        if launch.repeatable {
+            Ok(())
+        } else {
+            Err(Refusal::new(
+                ACLNN_INNER,
+                "this executor cannot be repeated",
+            ))
+        }
+    }
+
+    /// CANN goes by the index for some operators and by the descriptor for others, so both must fit.
+    pub fn set_address(
+        &mut self,
+        executor: Handle,
+        numbering: Numbering,
+        index: usize,
+        tensor: Handle,
+        data: Address,
+    ) -> Outcome {
+        let bad =
+            |message: String| Err(Refusal::misuse(Rule::AddressSetter, ACLNN_INVALID, message));
+        let launch = self.executor(executor, ACLNN_NULLPTR)?;
+        if !launch.repeatable {
+            return bad("the executor is not repeatable".into());
+        }
+        if !fits(launch, numbering, index, tensor) {
+            return bad(format!(
+                "{tensor} is not the descriptor that phase one got at index {index}"
+            ));
+        }
+        let views = launch.args.iter_mut().flat_map(Arg::views_mut);
+        views
+            .filter(|view| view.descriptor == tensor)
+            .for_each(|view| view.data = data);
+        if let Content::Tensor(tensor) = &mut self.descriptors.get_mut(tensor)?.content {
+            tensor.data = data;
+        }
+        Ok(())
+    }
+
+    pub fn has_executors_of(&self, thread: u64) -> bool {
+        self.executors
+            .iter()
+            .any(|(_, launch)| launch.thread == thread)
+    }
+
+    pub fn report_executors_of(&mut self, thread: u64) {
+        let left = self
+            .executors
+            .iter()
+            .filter(|(_, launch)| launch.thread == thread);
+        for call in left
+            .map(|(_, launch)| launch.entry.phase_one_name)
+            .collect::<Vec<_>>()
+        {
+            self.report(
+                call,
+                Rule::ExecutorLeak,
+                "its thread ended, and the executor is still live",
+            );
+        }
+    }
+}
+
+/// A null tensor keeps its index. An array or a scalar takes one in some operators only, so each
+/// that comes earlier widens the indices that fit by one.
+fn fits(launch: &Launch, numbering: Numbering, index: usize, tensor: Handle) -> bool {
+    let groups: &[bool] = match numbering {
+        Numbering::Inputs => &[false],
+        Numbering::Outputs => &[true],
+        Numbering::InputsThenOutputs => &[false, true],
+    };
+    let (mut position, mut slack) = (0, 0);
+    for &written in groups {
+        let args = launch
+            .args
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| (launch.entry.param(*at).1 != Role::Input) == written);
+        for (_, arg) in args {
+            for view in arg.views() {
+                if view.descriptor == tensor && (position..=position + slack).contains(&index) {
+                    return true;
+                }
+                position += 1;
+            }
+            position += usize::from(matches!(arg, Arg::Null(Some(Class::Tensor))));
+            slack += usize::from(matches!(
+                arg,
+                Arg::Scalar(..) | Arg::Ints(_) | Arg::Floats(_) | Arg::Bools(_)
+            ));
+        }
+    }
+    false
+}

@@ -1,0 +1,101 @@
+//! The trace: a line of JSON for each first phase, with its arguments as the caller gave them.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+
+use ascend_ops::DType;
+use serde_json::{Value, json};
+
+use super::argument::Passed;
+use super::descriptor::Content;
+use super::{Entry, Raw};
+use crate::Error;
+use crate::handle::Handle;
+use crate::number::Number;
+use crate::state::State;
+use crate::status::{INTERNAL, Outcome, Refusal};
+
+const VERSION: u32 = 1;
+
+pub(crate) struct Trace(File);
+
+impl Trace {
+    pub fn open(path: PathBuf) -> Result<Self, Error> {
+        let file = File::options().append(true).create(true).open(&path);
+        file.map(Self)
+            .map_err(|source| Error::Trace { path, source })
+    }
+
+    pub(super) fn write(
+        &self,
+        state: &State,
+        entry: &Entry,
+        raws: &[Raw],
+        workspace: Result<u64, &Refusal>,
+    ) -> Outcome {
+        let named = |(index, raw): (usize, &Raw)| json!({"name": entry.param(index).0, "value": argument(state, *raw)});
+        let line = json!({
+            "version": VERSION,
+            "pid": std::process::id(),
+            "device": state.current().ok().map(|(_, context)| context.device),
+            "call": entry.name,
+            "args": raws.iter().enumerate().map(named).collect::<Value>(),
+            "status": workspace.err().map_or(0, |refusal| refusal.status),
+            "workspace": workspace.ok(),
+            "error": workspace.err().map(|refusal| &refusal.message),
+        });
+        // One appending write, so that the lines of several processes never mix.
+        let written = (&self.0).write_all(format!("{line}\n").as_bytes());
+        written.map_err(|error| Refusal::new(INTERNAL, format!("cannot write the trace: {error}")))
+    }
+}
+
+fn argument(state: &State, raw: Raw) -> Value {
+    match raw.0 {
+        Passed::Descriptor(_, handle) => descriptor(state, handle),
+        Passed::Text(text) => json!(text.get()),
+        Passed::Int(value) => value.into(),
+        Passed::Float(value) => float(value),
+        Passed::Bool(value) => value.into(),
+    }
+}
+
+fn descriptor(state: &State, handle: Handle) -> Value {
+    let Some(found) = state.descriptors.find(handle) else {
+        return json!((!handle.is_null()).then_some("dead descriptor"));
+    };
+    match &found.content {
+        Content::Tensor(tensor) => json!({
+            "dtype": DType::from_acl(tensor.dtype).map_or(tensor.dtype.into(), |dtype| json!(dtype.name())),
+            "shape": *tensor.shape,
+            "strides": *tensor.strides,
+            "offset": tensor.offset,
+            "storage": *tensor.storage,
+            "format": tensor.format,
+            "data": tensor.data.to_string(),
+        }),
+        Content::Scalar(dtype, Number::Int(value)) => {
+            json!({"dtype": dtype.name(), "scalar": value})
+        }
+        Content::Scalar(dtype, Number::Float(value)) => {
+            json!({"dtype": dtype.name(), "scalar": float(*value)})
+        }
+        Content::Ints(values) => json!(**values),
+        Content::Floats(values) => values.iter().copied().map(float).collect(),
+        Content::Bools(values) => json!(**values),
+        Content::List(elements) => elements
+            .iter()
+            .map(|element| descriptor(state, *element))
+            .collect(),
+    }
+}
+
+/// JSON has no infinities or NaN, so those become text.
+fn float(value: f64) -> Value {
+    if value.is_finite() {
+        value.into()
+    } else {
+        value.to_string().into()
+    }
+}

@@ -1,0 +1,183 @@
+//! A tensor argument whose descriptor has been checked.
+
+use ascend_ops::{DType, Layout, MAX_RANK, sys};
+
+use super::TensorDesc;
+use crate::device::{Access, Address, Heap};
+use crate::handle::Handle;
+use crate::misuse::Rule;
+use crate::state::State;
+use crate::status::{ACLNN_INVALID, Outcome, Refusal};
+
+/// These only name the axes of strided memory. The other formats are tiled.
+const PLAIN_FORMATS: [i32; 8] = [
+    sys::ACL_FORMAT_ND,
+    sys::ACL_FORMAT_NCL,
+    sys::ACL_FORMAT_NCHW,
+    sys::ACL_FORMAT_NCDHW,
+    sys::ACL_FORMAT_NC,
+    sys::ACL_FORMAT_NHWC,
+    sys::ACL_FORMAT_NDHWC,
+    sys::ACL_FORMAT_HWCN,
+];
+
+#[derive(Clone)]
+pub(crate) struct View {
+    pub descriptor: Handle,
+    pub dtype: DType,
+    pub layout: Layout,
+    pub data: Address,
+    storage_bytes: usize,
+    pub written: bool,
+}
+
+impl View {
+    pub fn new(descriptor: Handle, tensor: &TensorDesc, written: bool) -> Outcome<Self> {
+        let TensorDesc {
+            shape,
+            strides,
+            storage,
+            offset,
+            format,
+            data,
+            ..
+        } = tensor;
+        let dtype = DType::from_acl(tensor.dtype)
+            .ok_or_else(|| Refusal::not_emulated(format!("aclDataType {}", tensor.dtype)))?;
+        if !PLAIN_FORMATS.contains(format) {
+            return Err(Refusal::not_emulated(format!("aclFormat {format}")));
+        }
+        if shape.len() > MAX_RANK {
+            return Err(Refusal::invalid(format!(
+                "the rank is {}, over {MAX_RANK}",
+                shape.len()
+            )));
+        }
+        let bad = |rule, problem: &str| {
+            let view = format!("{dtype} {shape:?} with strides {strides:?} at offset {offset}");
+            Refusal::misuse(
+                rule,
+                ACLNN_INVALID,
+                format!("{view} in storage {storage:?} {problem}"),
+            )
+        };
+        if shape
+            .iter()
+            .chain(strides)
+            .chain(storage)
+            .chain([offset])
+            .any(|value| *value < 0)
+        {
+            return Err(bad(Rule::BadLayout, "has a negative number"));
+        }
+        if dtype == DType::Int4 && offset % 2 == 1 {
+            return Err(bad(Rule::BadLayout, "starts inside a byte"));
+        }
+        let (mut sizes, mut steps, rank) = ([0; MAX_RANK], [0; MAX_RANK], shape.len());
+        for axis in 0..rank {
+            (sizes[axis], steps[axis]) = (shape[axis] as usize, strides[axis] as usize);
+        }
+        let layout = Layout::new(&sizes[..rank], &steps[..rank], *offset as usize)
+            .map_err(|_| bad(Rule::OutOfBounds, "overflows"))?;
+        // With no storage dimensions, CANN takes the view's.
+        let storage = if storage.is_empty() { shape } else { storage };
+        let capacity = storage
+            .iter()
+            .fold(1_usize, |all, size| all.saturating_mul(*size as usize));
+        if layout.extent() > capacity {
+            return Err(bad(Rule::OutOfBounds, "reaches past its storage"));
+        }
+        Ok(Self {
+            descriptor,
+            dtype,
+            layout,
+            data: *data,
+            storage_bytes: dtype.bytes_for(capacity),
+            written,
+        })
+    }
+
+    pub fn shape(&self) -> &[usize] {
+        self.layout.shape()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.layout.numel() == 0
+    }
+
+    /// The bytes from `data` to the end of the last element.
+    fn extent_bytes(&self) -> usize {
+        self.dtype.bytes_for(self.layout.extent())
+    }
+
+    /// Whether the last two axes are those of a transposed matrix.
+    pub fn is_transposed(&self) -> bool {
+        matches!(self.layout.strides(), [.., 1, columns] if *columns > 1)
+    }
+
+    /// The bytes from the first element to the last, gaps included.
+    pub fn span(&self) -> Access {
+        let skipped = self.dtype.bytes_for(self.layout.offset());
+        let (start, len) = (
+            self.data.plus(skipped),
+            self.extent_bytes().saturating_sub(skipped),
+        );
+        if self.written {
+            Access::write(start, len)
+        } else {
+            Access::read(start, len)
+        }
+    }
+
+    pub fn access(&self) -> Access {
+        if self.layout.is_contiguous() {
+            self.span()
+        } else {
+            self.span().only(self.layout, self.dtype.bits())
+        }
+    }
+
+    /// Where the host holds the storage, and its length up to the last element.
+    pub fn locate(&self, heap: &mut Heap) -> Outcome<(*mut u8, usize)> {
+        if self.is_empty() {
+            return Ok((std::ptr::dangling_mut(), 0));
+        }
+        let span = self.span();
+        let first = heap.pointer(span.start, span.len())?;
+        Ok((
+            first.wrapping_sub(span.start.0 - self.data.0),
+            self.extent_bytes(),
+        ))
+    }
+}
+
+impl State {
+    /// Checks that a kernel on `device` may touch a view's storage.
+    pub fn check_memory(&self, view: &View, device: usize) -> Outcome {
+        if view.is_empty() {
+            return Ok(());
+        }
+        let in_aclnn = |refusal: Refusal| refusal.with_status(ACLNN_INVALID);
+        let (owner, block) = self
+            .heap
+            .device_block(view.data, view.storage_bytes)
+            .map_err(in_aclnn)?;
+        self.check_peer(device, owner).map_err(in_aclnn)?;
+        let problem = match view.data {
+            start if start == block.start => return Ok(()),
+            start if start.0 % 32 != 0 => {
+                "is not 32-byte aligned; put a slice's start in the offset"
+            }
+            start if start.0 % 64 != 0 => "is a piece of an allocation, but not 64-byte aligned",
+            start if start.plus(self.padded(view.storage_bytes)) > block.end() => {
+                "is a piece of an allocation that ends before the piece's padding"
+            }
+            _ => return Ok(()),
+        };
+        Err(Refusal::misuse(
+            Rule::Alignment,
+            ACLNN_INVALID,
+            format!("the storage at {} {problem}", view.data),
+        ))
+    }
+}

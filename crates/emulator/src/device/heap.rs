@@ -1,0 +1,248 @@
+//! Device and pinned memory.
+//!
+//! A device address lies outside the host's address space, so dereferencing one crashes as it does
+//! on hardware. No address is given out twice, so a dangling one never finds a later allocation.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use memmap2::{MmapMut, MmapOptions};
+
+use crate::misuse::Rule;
+use crate::status::{OUT_OF_MEMORY, Outcome, RT_PARAM_INVALID, Refusal};
+
+/// What fresh memory holds: a NaN in every float type.
+pub(crate) const POISON: u8 = 0xFF;
+/// Memory is poisoned in pieces of this size when first touched, so an idle allocation costs nothing.
+const CHUNK: usize = 1 << 18;
+const DEVICE_SPACE: usize = 0x00C0 << 48;
+/// The distance kept between allocations, so that an overrun does not land in a neighbour.
+const GAP: usize = 4096;
+
+/// A device or host address, passed wherever C has `void *`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
+pub struct Address(pub(crate) usize);
+
+impl Address {
+    pub(crate) fn is_null(self) -> bool {
+        self.0 == 0
+    }
+
+    pub(crate) fn is_device(self) -> bool {
+        // The top byte of a host pointer may be a tag.
+        self.0 % (1 << 56) >= DEVICE_SPACE
+    }
+
+    pub(crate) fn plus(self, bytes: usize) -> Self {
+        Self(self.0.saturating_add(bytes))
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#x}", self.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Device(usize),
+    Pinned,
+    Pageable,
+}
+
+impl Place {
+    pub fn is_device(self) -> bool {
+        matches!(self, Self::Device(_))
+    }
+}
+
+pub(crate) struct Block {
+    pub start: Address,
+    pub size: usize,
+    /// `None` for pinned host memory.
+    pub device: Option<usize>,
+    pages: MmapMut,
+    poisoned: Vec<bool>,
+}
+
+impl Block {
+    pub fn end(&self) -> Address {
+        self.start.plus(self.size)
+    }
+
+    fn touch(&mut self, offset: usize, len: usize) -> *mut u8 {
+        let base = self.pages.as_mut_ptr();
+        for chunk in offset / CHUNK..(offset + len).div_ceil(CHUNK) {
+            if !std::mem::replace(&mut self.poisoned[chunk], true) {
+                let start = chunk * CHUNK;
+                // SAFETY: the range lies in the mapping, and nothing has pointed into it yet.
+                unsafe {
+                    base.add(start)
+                        .write_bytes(POISON, CHUNK.min(self.size - start))
+                };
+            }
+        }
+        base.wrapping_add(offset)
+    }
+}
+
+pub(crate) struct Heap {
+    blocks: BTreeMap<Address, Block>,
+    capacity: usize,
+    used: Vec<usize>,
+}
+
+impl Heap {
+    pub fn new(devices: usize, capacity: usize) -> Self {
+        Self {
+            blocks: BTreeMap::new(),
+            capacity,
+            used: vec![0; devices],
+        }
+    }
+
+    pub fn used(&self, device: usize) -> usize {
+        self.used[device]
+    }
+
+    pub fn count(&self, wanted: impl Fn(Option<usize>) -> bool) -> usize {
+        self.blocks
+            .values()
+            .filter(|block| wanted(block.device))
+            .count()
+    }
+
+    pub fn allocate(&mut self, device: Option<usize>, size: usize) -> Outcome<Address> {
+        static NEXT: AtomicUsize = AtomicUsize::new(DEVICE_SPACE);
+        let mut options = MmapOptions::new();
+        if let Some(device) = device {
+            let free = self.capacity - self.used[device];
+            if size > free {
+                let message =
+                    format!("{size} bytes are needed, and device {device} has {free} free");
+                return Err(Refusal::new(OUT_OF_MEMORY, message));
+            }
+            options.no_reserve_swap();
+        }
+        let mut pages = options.len(size).map_anon().map_err(|error| {
+            Refusal::new(
+                OUT_OF_MEMORY,
+                format!("the host cannot map {size} bytes: {error}"),
+            )
+        })?;
+        let start = Address(match device {
+            Some(_) => NEXT.fetch_add(size.next_multiple_of(GAP) + GAP, Ordering::Relaxed),
+            None => pages.as_mut_ptr().expose_provenance(),
+        });
+        let mut block = Block {
+            start,
+            size,
+            device,
+            pages,
+            poisoned: vec![false; size.div_ceil(CHUNK)],
+        };
+        match device {
+            Some(device) => self.used[device] += size,
+            // The host touches pinned memory without telling us.
+            None => drop(block.touch(0, size)),
+        }
+        self.blocks.insert(start, block);
+        Ok(start)
+    }
+
+    pub fn release(&mut self, start: Address) {
+        if let Some(Block {
+            device: Some(device),
+            size,
+            ..
+        }) = self.blocks.remove(&start)
+        {
+            self.used[device] -= size;
+        }
+    }
+
+    /// Frees all of a device's memory, and returns the number of allocations.
+    pub fn release_device(&mut self, device: usize) -> usize {
+        self.used[device] = 0;
+        self.blocks
+            .extract_if(.., |_, block| block.device == Some(device))
+            .count()
+    }
+
+    /// The allocation that holds `address`.
+    #[inline]
+    pub fn block(&self, address: Address) -> Option<&Block> {
+        let (_, block) = self.blocks.range(..=address).next_back()?;
+        (address < block.end()).then_some(block)
+    }
+
+    /// Where `len` bytes at `address` lie. They must not leave their allocation.
+    pub fn place(&self, address: Address, len: usize) -> Outcome<Place> {
+        let Some(block) = self.block(address) else {
+            return if address.is_device() {
+                Err(dangling(address))
+            } else {
+                Ok(Place::Pageable)
+            };
+        };
+        if address.plus(len) > block.end() {
+            return Err(overrun(block, address, len));
+        }
+        Ok(block.device.map_or(Place::Pinned, Place::Device))
+    }
+
+    /// The host's pointer to `len` bytes at `address`. Host addresses are their own pointers.
+    pub fn pointer(&mut self, address: Address, len: usize) -> Outcome<*mut u8> {
+        match (
+            self.place(address, len)?,
+            self.blocks.range_mut(..=address).next_back(),
+        ) {
+            (Place::Device(_), Some((start, block))) => Ok(block.touch(address.0 - start.0, len)),
+            _ => Ok(std::ptr::with_exposed_provenance_mut(address.0)),
+        }
+    }
+
+    /// The device allocation that holds all `len` bytes at `address`.
+    #[inline]
+    pub fn device_block(&self, address: Address, len: usize) -> Outcome<(usize, &Block)> {
+        match self.block(address) {
+            Some(block) if block.device.is_some() && address.plus(len) > block.end() => {
+                Err(overrun(block, address, len))
+            }
+            Some(
+                block @ Block {
+                    device: Some(device),
+                    ..
+                },
+            ) => Ok((*device, block)),
+            _ if address.is_device() => Err(dangling(address)),
+            _ => {
+                let message = format!("{address} is not a device address");
+                Err(Refusal::misuse(
+                    Rule::WrongMemory,
+                    RT_PARAM_INVALID,
+                    message,
+                ))
+            }
+        }
+    }
+}
+
+#[cold]
+fn dangling(address: Address) -> Refusal {
+    let message = format!("{address} is in no live allocation; it may have been freed");
+    Refusal::misuse(Rule::WrongMemory, RT_PARAM_INVALID, message)
+}
+
+#[cold]
+fn overrun(block: &Block, address: Address, len: usize) -> Refusal {
+    let offset = address.0 - block.start.0;
+    let message = format!(
+        "{len} bytes at offset {offset} leave an allocation of {}",
+        block.size
+    );
+    Refusal::misuse(Rule::OutOfBounds, RT_PARAM_INVALID, message)
+}

@@ -1,0 +1,287 @@
+//! Queued work. It runs only when the host learns that it has finished, so whatever is still
+//! queued here is exactly what a correct program must assume to be in flight.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::{Access, Transfer};
+use crate::aclnn::Launch;
+use crate::handle::Handle;
+use crate::misuse::Rule;
+use crate::state::State;
+use crate::status::{Blame, INTERNAL, Outcome, RT_PARAM_INVALID, Refusal};
+
+/// A full stream makes room by running its oldest work, as a full hardware queue blocks the caller.
+const DEPTH: usize = 2048;
+
+#[derive(Clone)]
+pub(crate) enum Work {
+    Launch(Launch),
+    Transfer(Transfer),
+    Record(Handle),
+    /// Until a stream has run this many pieces of work.
+    Wait(Handle, u64),
+}
+
+impl Work {
+    fn accesses(&self) -> &[Access] {
+        match self {
+            Self::Launch(launch) => launch.accesses(),
+            Self::Transfer(transfer) => transfer.accesses(),
+            Self::Record(_) | Self::Wait(..) => &[],
+        }
+    }
+
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Launch(launch) => launch.name(),
+            Self::Transfer(transfer) => transfer.name(),
+            Self::Record(_) => "aclrtRecordEvent",
+            Self::Wait(..) => "aclrtStreamWaitEvent",
+        }
+    }
+}
+
+/// For each other stream, how much of its work comes first: a vector clock.
+#[derive(Clone, Default)]
+struct Clock(Vec<(Handle, u64)>);
+
+impl Clock {
+    fn position(&self, stream: Handle) -> u64 {
+        self.0
+            .iter()
+            .find(|(known, _)| *known == stream)
+            .map_or(0, |(_, position)| *position)
+    }
+
+    fn advance(&mut self, stream: Handle, to: u64) {
+        match self.0.iter_mut().find(|(known, _)| *known == stream) {
+            Some((_, position)) => *position = to.max(*position),
+            None => self.0.push((stream, to)),
+        }
+    }
+}
+
+/// A point in a stream, with all that precedes it.
+#[derive(Clone)]
+pub(crate) struct Mark {
+    pub stream: Handle,
+    pub position: u64,
+    after: Clock,
+}
+
+pub(crate) struct Stream {
+    pub context: Handle,
+    pub device: usize,
+    pub is_default: bool,
+    /// The graph that takes this stream's work for now.
+    pub capture: Option<Handle>,
+    pub stops_on_fault: bool,
+    queue: VecDeque<Work>,
+    finished: u64,
+    /// How far the host has asked about without getting a yes.
+    polled: u64,
+    after: Clock,
+    fault: Option<Refusal>,
+}
+
+impl Stream {
+    pub fn new(context: Handle, device: usize, is_default: bool) -> Self {
+        Self {
+            context,
+            device,
+            is_default,
+            capture: None,
+            stops_on_fault: false,
+            queue: VecDeque::new(),
+            finished: 0,
+            polled: 0,
+            after: Clock::default(),
+            fault: None,
+        }
+    }
+
+    pub fn queued(&self) -> usize {
+        self.queue.len()
+    }
+
+    pub fn submitted(&self) -> u64 {
+        self.finished + self.queue.len() as u64
+    }
+
+    pub fn mark(&self, handle: Handle) -> Mark {
+        Mark {
+            stream: handle,
+            position: self.submitted(),
+            after: self.after.clone(),
+        }
+    }
+}
+
+/// Queued work that collides with something.
+pub(crate) struct Race {
+    stream: Handle,
+    work: &'static str,
+}
+
+impl fmt::Display for Race {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} queued on stream {}", self.work, self.stream)
+    }
+}
+
+impl State {
+    /// Finds queued work that conflicts with `accesses`, made by the host or at the end of a stream.
+    pub fn race(&self, accesses: &[Access], by: Option<Handle>) -> Option<Race> {
+        let mut others = self
+            .busy
+            .iter()
+            .filter(|other| Some(**other) != by && !accesses.is_empty());
+        others.find_map(|&handle| {
+            let other = self.streams.find(handle)?;
+            let ordered = by
+                .and_then(|by| self.streams.find(by))
+                .map_or(0, |by| by.after.position(handle));
+            let mut unordered = other
+                .queue
+                .iter()
+                .skip(ordered.saturating_sub(other.finished) as usize);
+            let conflicts =
+                |theirs: &Access| accesses.iter().any(|ours| ours.conflicts_with(theirs));
+            let work = unordered.find(|work| work.accesses().iter().any(conflicts))?;
+            Some(Race {
+                stream: handle,
+                work: work.name(),
+            })
+        })
+    }
+
+    pub fn enqueue(&mut self, handle: Handle, work: Work) -> Outcome {
+        if let Some(graph) = self.streams.get(handle)?.capture {
+            return self.capture(graph, work);
+        }
+        if let Some(race) = self.race(work.accesses(), Some(handle)) {
+            let message = format!("on stream {handle} it races with {race}");
+            return Err(Refusal::misuse(Rule::StreamRace, RT_PARAM_INVALID, message));
+        }
+        let stream = self.streams.get_mut(handle)?;
+        if stream.queue.is_empty() {
+            self.busy.push(handle);
+        }
+        stream.queue.push_back(work);
+        if stream.queue.len() > DEPTH {
+            let oldest = stream.finished + 1;
+            self.run_until(handle, oldest);
+        }
+        Ok(())
+    }
+
+    /// Makes later work on `handle` follow `mark`.
+    pub fn order_after(&mut self, handle: Handle, mark: &Mark) -> Outcome {
+        self.enqueue(handle, Work::Wait(mark.stream, mark.position))?;
+        let mut after = std::mem::take(&mut self.streams.get_mut(handle)?.after);
+        after.advance(mark.stream, mark.position);
+        mark.after
+            .0
+            .iter()
+            .for_each(|(stream, position)| after.advance(*stream, *position));
+        after.0.retain(|(stream, _)| self.busy.contains(stream));
+        self.streams.get_mut(handle)?.after = after;
+        Ok(())
+    }
+
+    /// Whether a stream has reached `position`. Work finishes once it has been asked about before,
+    /// so a polling loop ends, and a caller who ignores a "not yet" is caught.
+    pub fn poll(&mut self, handle: Handle, position: u64) -> bool {
+        let Some(stream) = self.streams.find_mut(handle) else {
+            return true;
+        };
+        let asked_before = stream.polled.min(position);
+        stream.polled = stream.polled.max(position);
+        let complete = stream.finished.max(asked_before) >= position;
+        self.run_until(handle, asked_before);
+        complete
+    }
+
+    pub fn drain(&mut self, stream: Handle) {
+        self.run_until(stream, u64::MAX);
+    }
+
+    /// Runs a stream's work up to `position`, and whatever that waits for.
+    pub fn run_until(&mut self, handle: Handle, position: u64) {
+        let mut goals = smallvec::SmallVec::<[_; 4]>::from_slice(&[(handle, position)]);
+        while let Some(&(handle, position)) = goals.last() {
+            let unfinished = |stream: &&Stream| stream.finished < position;
+            match self
+                .streams
+                .find(handle)
+                .filter(unfinished)
+                .and_then(|stream| stream.queue.front())
+            {
+                None => drop(goals.pop()),
+                Some(&Work::Wait(other, until))
+                    if self
+                        .streams
+                        .find(other)
+                        .is_some_and(|other| other.finished < until) =>
+                {
+                    goals.push((other, until));
+                }
+                Some(_) => self.run_next(handle),
+            }
+        }
+    }
+
+    fn run_next(&mut self, handle: Handle) {
+        let Some(stream) = self.streams.find_mut(handle) else {
+            return;
+        };
+        let Some(mut work) = stream.queue.pop_front() else {
+            return;
+        };
+        stream.finished += 1;
+        if stream.queue.is_empty() {
+            self.busy.retain(|busy| *busy != handle);
+        }
+        let (position, stopped) = (
+            stream.finished,
+            stream.stops_on_fault && stream.fault.is_some(),
+        );
+        let outcome = catch_unwind(AssertUnwindSafe(|| match &mut work {
+            Work::Record(event) => {
+                self.events
+                    .find_mut(*event)
+                    .into_iter()
+                    .for_each(|event| event.reach(handle, position));
+                Ok(())
+            }
+            Work::Launch(launch) if !stopped => self.run_launch(launch),
+            Work::Transfer(transfer) if !stopped => transfer.run(&mut self.heap),
+            _ => Ok(()),
+        }));
+        if let Err(fault) =
+            outcome.unwrap_or_else(|_| Err(Refusal::new(INTERNAL, "the kernel panicked")))
+        {
+            self.blame(work.name(), &fault);
+            let fault = Refusal {
+                blame: Blame::Nobody,
+                ..fault.about(work.name())
+            };
+            if let Some(stream) = self.streams.find_mut(handle) {
+                stream.fault.get_or_insert(fault);
+            }
+        }
+        if let Work::Launch(launch) = work {
+            self.recycle(launch);
+        }
+    }
+
+    /// Reports, once, the first fault in the work that a stream has run.
+    pub fn take_fault(&mut self, stream: Handle) -> Outcome {
+        self.streams
+            .find_mut(stream)
+            .and_then(|stream| stream.fault.take())
+            .map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,93 @@
+//! Copies and fills.
+
+use std::hash::{DefaultHasher, Hasher};
+
+use super::{Access, Address, Heap};
+use crate::misuse::Rule;
+use crate::state::State;
+use crate::status::{COPY_FAULT, Outcome, Refusal};
+
+#[derive(Clone)]
+pub(crate) struct Transfer {
+    /// The destination, then the source, which is empty for a fill.
+    accesses: [Access; 2],
+    fill: Option<u8>,
+    /// What a pinned source held when the copy was queued.
+    source_digest: Option<u64>,
+}
+
+impl Transfer {
+    pub fn copy(to: Address, from: Address, len: usize) -> Self {
+        let accesses = [Access::write(to, len), Access::read(from, len)];
+        Self {
+            accesses,
+            fill: None,
+            source_digest: None,
+        }
+    }
+
+    pub fn fill(to: Address, value: u8, len: usize) -> Self {
+        let accesses = [Access::write(to, len), Access::default()];
+        Self {
+            accesses,
+            fill: Some(value),
+            source_digest: None,
+        }
+    }
+
+    pub fn accesses(&self) -> &[Access] {
+        &self.accesses
+    }
+
+    pub fn name(&self) -> &'static str {
+        if self.fill.is_some() {
+            "aclrtMemsetAsync"
+        } else {
+            "aclrtMemcpyAsync"
+        }
+    }
+
+    pub fn run(&self, heap: &mut Heap) -> Outcome {
+        let [target, source] = &self.accesses;
+        let to = heap.pointer(target.start, target.len())?;
+        if let Some(value) = self.fill {
+            // SAFETY: the heap checked that the range lies in one of its allocations.
+            unsafe { to.write_bytes(value, target.len()) };
+            return Ok(());
+        }
+        let from = heap.pointer(source.start, source.len())?;
+        if self
+            .source_digest
+            .is_some_and(|queued| queued != pinned_digest(source))
+        {
+            let message = format!(
+                "the source at {} changed while the copy was queued",
+                source.start
+            );
+            return Err(Refusal::misuse(Rule::PinnedChanged, COPY_FAULT, message));
+        }
+        // SAFETY: the heap checked its own ranges. Pageable ones are only used within the call that
+        // passed them, whose caller vouches for them.
+        unsafe { to.copy_from(from, target.len()) };
+        Ok(())
+    }
+}
+
+impl State {
+    /// Makes a copy from pinned memory notice if the host changes the source before it runs.
+    pub fn watch_source(&self, mut transfer: Transfer) -> Transfer {
+        // Earlier work that fills the source is allowed to change it.
+        if self.race(&transfer.accesses[1..], None).is_none() {
+            transfer.source_digest = Some(pinned_digest(&transfer.accesses[1]));
+        }
+        transfer
+    }
+}
+
+fn pinned_digest(source: &Access) -> u64 {
+    let start = std::ptr::with_exposed_provenance(source.start.0);
+    let mut hasher = DefaultHasher::new();
+    // SAFETY: the range lies in a pinned allocation, which cannot be freed while the copy is queued.
+    hasher.write(unsafe { std::slice::from_raw_parts(start, source.len()) });
+    hasher.finish()
+}

@@ -1,0 +1,189 @@
+//! The handle that Rust programs hold.
+
+use std::ffi::{CStr, c_void};
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use ascend_ops::Device;
+use ascend_ops::runtime::Cann;
+use ascend_ops::sys::Resolver;
+
+use crate::aclnn::{Entry, Trace};
+use crate::settings::Settings;
+use crate::slots::Lease;
+use crate::state::State;
+use crate::{Builder, Error, Misuse, functions};
+
+/// A CANN that computes on the CPU. Clones share it, and it ends with the last clone or device.
+///
+/// Emulators share no state, so each test can have its own.
+#[derive(Clone, Debug)]
+pub struct Emulator {
+    lease: Arc<Lease>,
+    settings: Arc<Settings>,
+}
+
+/// What an emulator holds now, and what it has done so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Live contexts.
+    pub contexts: usize,
+    /// Live streams, without the default ones.
+    pub streams: usize,
+    /// Live events.
+    pub events: usize,
+    /// Live allocations on all devices.
+    pub device_allocations: usize,
+    /// Their bytes, with padding.
+    pub device_bytes: usize,
+    /// Live allocations of pinned memory.
+    pub pinned_allocations: usize,
+    /// Live descriptors.
+    pub descriptors: usize,
+    /// Executors that are neither launched nor destroyed.
+    pub executors: usize,
+    /// Work that has not run yet.
+    pub queued: usize,
+    /// Operators queued so far.
+    pub launches: usize,
+    /// Allocations so far, device and pinned.
+    pub mallocs: usize,
+    /// Calls so far that made the host wait for a device.
+    pub synchronizations: usize,
+    /// Streams, events and allocations that their owner left for a context's end to release.
+    pub reclaimed: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Library {
+    Custom,
+    Operators,
+    Runtime,
+}
+
+impl Emulator {
+    /// Settings to change, from one `Ascend910B3` under the latest CANN.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    pub(crate) fn start(settings: Settings, trace: Option<Trace>) -> Result<Self, Error> {
+        let settings = Arc::new(settings);
+        let lease = Lease::take(|slot| State::new(slot, Arc::clone(&settings), trace));
+        Ok(Self {
+            lease: Arc::new(lease.ok_or(Error::TooManyEmulators)?),
+            settings,
+        })
+    }
+
+    pub(crate) fn with<T>(&self, action: impl FnOnce(&mut State) -> T) -> T {
+        self.lease.with(action)
+    }
+
+    /// Opens the host layer on this emulator, as a process does on an installed CANN.
+    pub fn cann(&self) -> ascend_ops::Result<Cann> {
+        Cann::from_resolver(self.clone())
+    }
+
+    /// Opens one device. Devices that should share a memory pool come from one [`cann`](Self::cann).
+    pub fn device(&self, index: usize) -> ascend_ops::Result<Device> {
+        self.cann()?.device(index)
+    }
+
+    /// The address of a C function, if this emulator has it.
+    pub fn function(&self, name: &str) -> Option<NonNull<c_void>> {
+        self.installed()
+            .iter()
+            .find_map(|library| self.find(*library, name))
+    }
+
+    /// The rules that have been broken, oldest first.
+    pub fn misuses(&self) -> Vec<Misuse> {
+        self.with(|state| state.misuses.clone())
+    }
+
+    /// As [`misuses`](Self::misuses), and forgets them.
+    pub fn take_misuses(&self) -> Vec<Misuse> {
+        self.with(|state| std::mem::take(&mut state.misuses))
+    }
+
+    /// Live objects and running totals.
+    pub fn counts(&self) -> Counts {
+        self.with(|state| state.counts())
+    }
+
+    /// The calls since the last time, if [`Builder::record_calls`] is on.
+    pub fn take_calls(&self) -> Vec<&'static str> {
+        self.with(|state| std::mem::take(&mut state.calls))
+    }
+
+    /// Asks `decide` before each C call, by name. A status fails that call, which then does nothing,
+    /// except that a second phase still consumes its executor. `decide` must not call the emulator.
+    pub fn fail_when(&self, decide: impl FnMut(&str) -> Option<i32> + Send + 'static) {
+        self.with(|state| state.failure_hooks.push(Box::new(decide)));
+    }
+
+    /// Fails the next call of this C function with `status`.
+    pub fn fail_next(&self, function: &str, status: i32) {
+        let mut pending = Some(function.to_owned());
+        self.fail_when(move |call| pending.take_if(|function| function == call).map(|_| status));
+    }
+
+    /// Makes the next kernel that runs fault. A later synchronisation reports `status`.
+    pub fn fault_next_kernel(&self, status: i32) {
+        self.with(|state| state.next_fault = Some(status));
+    }
+
+    /// Withdraws every failure and fault that was asked for.
+    pub fn stop_failing(&self) {
+        // The hooks are the caller's code, so they are dropped outside the lock.
+        drop(self.with(|state| {
+            (
+                std::mem::take(&mut state.failure_hooks),
+                state.next_fault.take(),
+            )
+        }));
+    }
+
+    fn installed(&self) -> &'static [Library] {
+        let has_custom = self.settings.custom_operators || !self.settings.packages.is_empty();
+        &[Library::Custom, Library::Operators, Library::Runtime][usize::from(!has_custom)..]
+    }
+
+    fn find(&self, library: Library, name: &str) -> Option<NonNull<c_void>> {
+        let settings = &self.settings;
+        let built_in =
+            |custom: bool| Entry::built_in().filter(move |entry| entry.since().is_none() == custom);
+        let offered = |entry: &Entry| entry.function(name).filter(|_| settings.offers(entry));
+        let address = match library {
+            _ if settings.hidden.iter().any(|hidden| hidden == name) => None,
+            Library::Custom => settings.packaged().chain(built_in(true)).find_map(offered),
+            Library::Operators => built_in(false).find_map(offered),
+            Library::Runtime => {
+                let found = functions::find(self.lease.slot(), name);
+                found.and_then(|(address, since)| (since <= settings.release).then_some(address))
+            }
+        };
+        NonNull::new(address?.cast_mut())
+    }
+}
+
+// SAFETY: each address is a function of this crate, written to CANN's prototype, and code is never unloaded.
+unsafe impl Resolver for Emulator {
+    fn libraries(&self) -> Vec<String> {
+        let name = |library: &Library| match library {
+            Library::Custom => "libcust_opapi.so",
+            Library::Operators => "libopapi.so",
+            Library::Runtime => "libascendcl.so",
+        };
+        self.installed()
+            .iter()
+            .map(|library| format!("{} (emulated)", name(library)))
+            .collect()
+    }
+
+    fn symbol(&self, library: usize, name: &CStr) -> Option<NonNull<c_void>> {
+        self.find(*self.installed().get(library)?, name.to_str().ok()?)
+    }
+}

@@ -1,0 +1,44 @@
+//! Why an emulator or a device could not be made.
+
+use std::path::PathBuf;
+
+/// Why an emulator or a device could not be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The name is not that of a chip which the emulator can play.
+    #[error(
+        "the emulator cannot play `{0}`; use a2, a3, 950, or a SoC name of theirs such as Ascend910B3"
+    )]
+    UnknownSoc(String),
+
+    /// The name is not that of a CANN release which the emulator can play.
+    #[error("the emulator cannot play CANN `{0}`; use 8.1 or 9.1")]
+    UnknownRelease(String),
+
+    /// The name is not that of a device.
+    #[error("there is no device `{0}`; use reference, cpu, npu:N, emulator or emulator:SOC")]
+    UnknownDevice(String),
+
+    /// More devices were asked for than an emulator can have.
+    #[error("an emulator has at most 64 devices, not {0}")]
+    TooManyDevices(usize),
+
+    /// No emulator was dropped in time to make room for another.
+    #[error("64 emulators exist, which is the most that one process can have")]
+    TooManyEmulators,
+
+    /// The trace file cannot be opened.
+    #[error("cannot open the trace {}", path.display())]
+    #[non_exhaustive]
+    Trace {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: std::io::Error,
+    },
+
+    /// The host layer could not open the device.
+    #[error(transparent)]
+    Device(#[from] ascend_ops::Error),
+}

@@ -1,0 +1,238 @@
+//! The runtime's C functions: one list, from which each slot gets its own copy.
+
+use std::ffi::{c_char, c_void};
+
+use crate::acl::{CannVersion, EventKind, OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
+use crate::aclnn::{Class, Numbering, TensorDesc, data_type_size};
+use crate::device::Address;
+use crate::handle::Handle;
+use crate::pointer::{Array, Out, Text};
+use crate::settings::Release;
+use crate::slots;
+use crate::state::State;
+
+/// Calls `$callback!` with every runtime function, as `name(parameters) -> result, since release => body`.
+/// The result is a status unless given.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! for_each_runtime_function {
+    ($callback:ident) => { $callback! {
+        aclInit(_config: Text) => |s| s.init();
+        aclFinalize() => |s| s.finalize();
+        aclFinalizeReference(left: Out<u64>), since V9_1 => |s| s.finalize_reference(left);
+        aclnnInit(_config: Text) => |s| s.init_aclnn();
+        aclnnFinalize() => |s| s.require_running();
+        aclGetRecentErrMsg() -> *const c_char => |s| s.take_error_text();
+        aclrtGetSocName() -> *const c_char => |s| Ok(s.settings.soc.as_ptr());
+        aclrtGetVersion(major: Out<i32>, minor: Out<i32>, patch: Out<i32>) => |s| s.interface_version(major, minor, patch);
+        aclsysGetCANNVersion(package: i32, version: Out<CannVersion>) => |s| s.package_version(package, version);
+        aclsysGetVersionStr(package: Text, version: Out<c_char>), since V9_1 => |s| s.package_version_text(package, version);
+        aclrtGetRunMode(mode: Out<i32>) => |_| mode.set(RUNS_ON_HOST);
+        aclrtSetSysParamOpt(option: i32, value: i64) => |s| s.set_option(option, value);
+        aclrtGetSysParamOpt(option: i32, value: Out<i64>) => |s| s.option(option, value);
+        aclrtCtxSetSysParamOpt(option: i32, value: i64) => |s| s.set_context_option(option, value);
+        aclrtCtxGetSysParamOpt(option: i32, value: Out<i64>) => |s| s.context_option(option, value);
+        aclrtSetDeviceSatMode(mode: i32) => |s| s.set_overflow_mode(mode);
+        aclrtGetDeviceSatMode(mode: Out<i32>) => |_| mode.set(OVERFLOW_TO_INFINITY);
+        // No kernel hangs here, so no time limit ever expires.
+        aclrtSetOpExecuteTimeOut(_seconds: u32) => |s| s.require_running();
+
+        aclrtGetDeviceCount(count: Out<u32>) => |s| count.set(s.devices.len() as u32);
+        aclGetDeviceCapability(device: i32, which: i32, value: Out<i64>) => |s| s.capability(device, which, value);
+        aclrtSetDevice(device: i32) => |s| s.set_device(device);
+        aclrtGetDevice(device: Out<i32>) => |s| s.get_device(device);
+        aclrtResetDevice(device: i32) => |s| s.reset_device(device, false);
+        aclrtResetDeviceForce(device: i32) => |s| s.reset_device(device, true);
+        aclrtSynchronizeDevice() => |s| s.synchronize_device(-1);
+        aclrtSynchronizeDeviceWithTimeout(timeout: i32) => |s| s.synchronize_device(timeout);
+        aclrtDeviceCanAccessPeer(can: Out<i32>, device: i32, peer: i32) => |s| s.can_access_peer(can, device, peer);
+        aclrtDeviceEnablePeerAccess(peer: i32, _flags: u32) => |s| s.set_peer_access(peer, true);
+        aclrtDeviceDisablePeerAccess(peer: i32) => |s| s.set_peer_access(peer, false);
+        aclrtCreateContext(context: Out<Handle>, device: i32) => |s| s.create_context(context, device);
+        aclrtDestroyContext(context: Handle) => |s| s.destroy_context(context);
+        aclrtSetCurrentContext(context: Handle) => |s| s.set_current_context(context);
+        aclrtGetCurrentContext(context: Out<Handle>) => |s| s.get_current_context(context);
+
+        aclrtCreateStream(stream: Out<Handle>) => |s| s.create_stream(stream);
+        aclrtCreateStreamWithConfig(stream: Out<Handle>, _priority: u32, _flags: u32) => |s| s.create_stream(stream);
+        aclrtDestroyStream(stream: Handle) => |s| s.destroy_stream(stream);
+        aclrtDestroyStreamForce(stream: Handle) => |s| s.destroy_stream(stream);
+        aclrtSynchronizeStream(stream: Handle) => |s| s.synchronize_stream(stream, -1);
+        aclrtSynchronizeStreamWithTimeout(stream: Handle, timeout: i32) => |s| s.synchronize_stream(stream, timeout);
+        aclrtStreamQuery(stream: Handle, status: Out<i32>) => |s| s.query_stream(stream, status);
+        aclrtSetStreamFailureMode(stream: Handle, mode: u64) => |s| s.set_failure_mode(stream, mode);
+        aclrtStreamWaitEvent(stream: Handle, event: Handle) => |s| s.wait_event(stream, event);
+
+        aclmdlRICaptureBegin(stream: Handle, mode: i32) => |s| s.begin_capture(stream, mode);
+        aclmdlRICaptureEnd(stream: Handle, graph: Out<Handle>) => |s| s.end_capture(stream, graph);
+        aclmdlRIExecuteAsync(graph: Handle, stream: Handle) => |s| s.replay(graph, stream);
+        aclmdlRIDestroy(graph: Handle) => |s| s.destroy_graph(graph);
+        aclmdlRICaptureGetInfo(stream: Handle, status: Out<i32>, graph: Out<Handle>) => |s| s.capture_info(stream, status, graph);
+
+        aclrtCreateEvent(event: Out<Handle>) => |s| s.create_event(event, EventKind::Plain);
+        aclrtCreateEventWithFlag(event: Out<Handle>, flags: u32) => |s| s.create_event(event, EventKind::WithFlags(flags));
+        aclrtCreateEventExWithFlag(event: Out<Handle>, flags: u32) => |s| s.create_event(event, EventKind::Ex(flags));
+        aclrtDestroyEvent(event: Handle) => |s| s.destroy_event(event);
+        aclrtRecordEvent(event: Handle, stream: Handle) => |s| s.record_event(event, stream);
+        aclrtResetEvent(event: Handle, stream: Handle) => |s| s.reset_event(event, stream);
+        aclrtQueryEventStatus(event: Handle, status: Out<i32>) => |s| s.query_event(event, status);
+        aclrtSynchronizeEvent(event: Handle) => |s| s.synchronize_event(event, -1);
+        aclrtSynchronizeEventWithTimeout(event: Handle, timeout: i32) => |s| s.synchronize_event(event, timeout);
+        aclrtEventElapsedTime(milliseconds: Out<f32>, start: Handle, end: Handle) => |s| s.elapsed_time(milliseconds, start, end);
+
+        aclrtMalloc(address: Out<Address>, size: usize, policy: i32) => |s| s.malloc(address, size, policy, true);
+        aclrtMallocAlign32(address: Out<Address>, size: usize, policy: i32) => |s| s.malloc(address, size, policy, false);
+        aclrtFree(address: Address) => |s| s.free(address, true);
+        aclrtFreeWithDevSync(address: Address), since V9_1 => |s| s.synchronize_device(-1).and_then(|()| s.free(address, true));
+        aclrtMallocHost(address: Out<Address>, size: usize) => |s| s.malloc_host(address, size);
+        aclrtFreeHost(address: Address) => |s| s.free(address, false);
+        aclrtGetMemInfo(attribute: i32, free: Out<usize>, total: Out<usize>) => |s| s.memory_info(attribute, free, total);
+        aclrtMemcpy(to: Address, room: usize, from: Address, count: usize, kind: i32) => |s| s.memcpy(to, room, from, count, kind, None);
+        aclrtMemcpyAsync(to: Address, room: usize, from: Address, count: usize, kind: i32, stream: Handle) => |s| s.memcpy(to, room, from, count, kind, Some(stream));
+        aclrtMemset(to: Address, room: usize, value: i32, count: usize) => |s| s.memset(to, room, value, count, None);
+        aclrtMemsetAsync(to: Address, room: usize, value: i32, count: usize, stream: Handle) => |s| s.memset(to, room, value, count, Some(stream));
+        aclDataTypeSize(dtype: i32) -> usize => |_| Ok(data_type_size(dtype));
+        aclFloat16ToFloat(value: u16) -> f32 => |_| Ok(half::f16::from_bits(value).to_f32());
+        aclFloatToFloat16(value: f32) -> u16 => |_| Ok(half::f16::from_f32(value).to_bits());
+
+        aclCreateTensor(view: Array<i64>, rank: u64, dtype: i32, strides: Array<i64>, offset: i64, format: i32, storage: Array<i64>, storage_rank: u64, data: Address) -> Handle
+            => |s| s.create_tensor(TensorDesc::new((view, rank), dtype, strides, offset, format, (storage, storage_rank), data)?);
+        aclCreateScalar(value: Array<u8>, dtype: i32) -> Handle => |s| s.create_scalar(value, dtype);
+        aclCreateIntArray(values: Array<i64>, len: u64) -> Handle => |s| s.create_ints(values, len);
+        aclCreateFloatArray(values: Array<f32>, len: u64) -> Handle => |s| s.create_floats(values, len);
+        aclCreateBoolArray(values: Array<u8>, len: u64) -> Handle => |s| s.create_bools(values, len);
+        aclCreateTensorList(tensors: Array<Handle>, len: u64) -> Handle => |s| s.create_list(tensors, len, Class::TensorList);
+        aclCreateScalarList(scalars: Array<Handle>, len: u64) -> Handle => |s| s.create_list(scalars, len, Class::ScalarList);
+        aclDestroyTensor(tensor: Handle) => |s| s.destroy_descriptor(tensor, Class::Tensor);
+        aclDestroyScalar(scalar: Handle) => |s| s.destroy_descriptor(scalar, Class::Scalar);
+        aclDestroyIntArray(array: Handle) => |s| s.destroy_descriptor(array, Class::IntArray);
+        aclDestroyFloatArray(array: Handle) => |s| s.destroy_descriptor(array, Class::FloatArray);
+        aclDestroyBoolArray(array: Handle) => |s| s.destroy_descriptor(array, Class::BoolArray);
+        aclDestroyTensorList(list: Handle) => |s| s.destroy_descriptor(list, Class::TensorList);
+        aclDestroyScalarList(list: Handle) => |s| s.destroy_descriptor(list, Class::ScalarList);
+        aclGetViewShape(tensor: Handle, dims: Out<*mut i64>, rank: Out<u64>) => |s| s.read_dims(tensor, dims, rank, |t| &t.shape);
+        aclGetViewStrides(tensor: Handle, dims: Out<*mut i64>, rank: Out<u64>) => |s| s.read_dims(tensor, dims, rank, |t| &t.strides);
+        aclGetStorageShape(tensor: Handle, dims: Out<*mut i64>, rank: Out<u64>) => |s| s.read_dims(tensor, dims, rank, |t| &t.storage);
+        aclGetViewOffset(tensor: Handle, offset: Out<i64>) => |s| s.read_tensor(tensor, offset, |t| t.offset);
+        aclGetFormat(tensor: Handle, format: Out<i32>) => |s| s.read_tensor(tensor, format, |t| t.format);
+        aclGetDataType(tensor: Handle, dtype: Out<i32>) => |s| s.read_tensor(tensor, dtype, |t| t.dtype);
+        aclGetRawTensorAddr(tensor: Handle, data: Out<Address>) => |s| s.read_tensor(tensor, data, |t| t.data);
+        aclGetIntArraySize(array: Handle, len: Out<u64>) => |s| s.read_len(array, len, Class::IntArray);
+        aclGetFloatArraySize(array: Handle, len: Out<u64>) => |s| s.read_len(array, len, Class::FloatArray);
+        aclGetBoolArraySize(array: Handle, len: Out<u64>) => |s| s.read_len(array, len, Class::BoolArray);
+        aclGetTensorListSize(list: Handle, len: Out<u64>) => |s| s.read_len(list, len, Class::TensorList);
+        aclGetScalarListSize(list: Handle, len: Out<u64>) => |s| s.read_len(list, len, Class::ScalarList);
+
+        aclDestroyAclOpExecutor(executor: Handle) => |s| s.destroy_executor(executor);
+        aclSetAclOpExecutorRepeatable(executor: Handle) => |s| s.make_repeatable(executor);
+        aclSetTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::InputsThenOutputs, index, tensor, data);
+        aclSetInputTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::Inputs, index, tensor, data);
+        aclSetOutputTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::Outputs, index, tensor, data);
+    } };
+}
+
+/// How a body's result reaches C.
+trait Returns: Sized {
+    type Success;
+
+    fn from_result(result: Result<Self::Success, i32>) -> Self;
+}
+
+impl Returns for i32 {
+    type Success = ();
+
+    fn from_result(result: Result<(), i32>) -> i32 {
+        result.err().unwrap_or(0)
+    }
+}
+
+macro_rules! fails_as {
+    ($($type:ty = $failure:expr),*) => {$(
+        impl Returns for $type {
+            type Success = Self;
+
+            fn from_result(result: Result<Self, i32>) -> Self {
+                result.unwrap_or($failure)
+            }
+        }
+    )*};
+}
+
+fails_as!(Handle = Handle::NULL, *const c_char = std::ptr::null(), usize = 0, f32 = f32::NAN, u16 = 0);
+
+/// The first of its arguments: an optional part of a row, followed by its default.
+macro_rules! first {
+    (type $chosen:ty $(, $rest:ty)?) => {
+        $chosen
+    };
+    ($chosen:ident $(, $rest:ident)?) => {
+        Release::$chosen
+    };
+}
+
+macro_rules! define {
+    ($($name:ident($($param:ident: $type:ty),*) $(-> $result:ty)? $(, since $release:ident)? => $body:expr;)*) => {
+        /// The functions with the slot as an argument, so that the copies are only a jump each.
+        #[allow(missing_docs, non_snake_case, clippy::too_many_arguments)]
+        pub mod shared {
+            use super::*;
+            $(
+                #[inline(never)]
+                pub fn $name($($param: $type,)* slot: usize) -> first!(type $($result,)? i32) {
+                    Returns::from_result(call(slot, stringify!($name), $body))
+                }
+            )*
+        }
+
+        #[allow(non_snake_case, clippy::just_underscores_and_digits)]
+        mod slotted {
+            use super::*;
+            $(
+                pub(super) extern "C" fn $name<const SLOT: usize>($($param: $type),*) -> first!(type $($result,)? i32) {
+                    shared::$name($($param,)* SLOT)
+                }
+            )*
+        }
+
+        const NAMES: &[(&str, Release)] = &[$((stringify!($name), first!($($release,)? V8_1))),*];
+
+        const fn addresses<const SLOT: usize>() -> [*const c_void; NAMES.len()] {
+            [$(slotted::$name::<SLOT> as *const c_void),*]
+        }
+    };
+}
+
+for_each_runtime_function!(define);
+
+fn call<T>(
+    slot: usize,
+    name: &'static str,
+    body: impl FnOnce(&mut State) -> crate::status::Outcome<T>,
+) -> Result<T, i32> {
+    slots::enter(slot, name, |state| {
+        state.admit(name).and_then(|()| body(state))
+    })
+}
+
+macro_rules! by_slot {
+    ($($eights:literal)*) => {
+        &[$(
+            addresses::<{ $eights * 8 }>(), addresses::<{ $eights * 8 + 1 }>(),
+            addresses::<{ $eights * 8 + 2 }>(), addresses::<{ $eights * 8 + 3 }>(),
+            addresses::<{ $eights * 8 + 4 }>(), addresses::<{ $eights * 8 + 5 }>(),
+            addresses::<{ $eights * 8 + 6 }>(), addresses::<{ $eights * 8 + 7 }>(),
+        )*]
+    };
+}
+
+const ADDRESSES: &[[*const c_void; NAMES.len()]; slots::COUNT] = by_slot!(0 1 2 3 4 5 6 7);
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    NAMES.iter().map(|(name, _)| *name)
+}
+
+/// A slot's copy of a function, and the first release that has it.
+pub(crate) fn find(slot: usize, name: &str) -> Option<(*const c_void, Release)> {
+    let index = NAMES.iter().position(|(known, _)| *known == name)?;
+    Some((ADDRESSES[slot][index], NAMES[index].1))
+}

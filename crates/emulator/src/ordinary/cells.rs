@@ -1,0 +1,107 @@
+//! A tensor's elements while a kernel runs. Tensors may overlap, so no reference outlives one access.
+
+use ascend_ops::{DType, Layout};
+
+use crate::aclnn::View;
+use crate::device::Heap;
+use crate::number::Number;
+use crate::status::{Outcome, Refusal};
+
+pub(super) struct Cells<'a> {
+    pub view: &'a View,
+    base: *mut u8,
+    len: usize,
+}
+
+impl<'a> Cells<'a> {
+    /// The result must not outlive the kernel, for which the heap stays as it is.
+    pub fn new(view: &'a View, heap: &mut Heap) -> Outcome<Self> {
+        let (base, len) = view.locate(heap)?;
+        Ok(Self { view, base, len })
+    }
+
+    #[inline]
+    fn with_bytes<T>(&self, action: impl FnOnce(&mut [u8]) -> T) -> T {
+        // SAFETY: the heap holds the range while the kernel runs, and no action here makes a second slice.
+        action(unsafe { std::slice::from_raw_parts_mut(self.base, self.len) })
+    }
+
+    #[inline]
+    pub fn get(&self, offset: usize) -> Number {
+        self.with_bytes(|bytes| Number::load(self.view.dtype, bytes, offset))
+    }
+
+    #[inline]
+    pub fn set(&self, offset: usize, value: Number) {
+        self.with_bytes(|bytes| value.store(self.view.dtype, bytes, offset));
+    }
+
+    /// Copies an element of the same whole-byte dtype, bit for bit.
+    #[inline]
+    pub fn copy(&self, offset: usize, source: &Self, from: usize) {
+        let (width, mut element) = (self.view.dtype.bytes_for(1), [0; 16]);
+        source
+            .with_bytes(|bytes| element[..width].copy_from_slice(&bytes[from * width..][..width]));
+        self.with_bytes(|bytes| {
+            bytes[offset * width..][..width].copy_from_slice(&element[..width])
+        });
+    }
+
+    /// The element at `index`. Its leading and its size-1 axes are ignored, as in broadcasting.
+    pub fn at(&self, index: &[usize]) -> Number {
+        let layout = &self.view.layout;
+        let axes = layout
+            .shape()
+            .iter()
+            .zip(layout.strides())
+            .rev()
+            .zip(index.iter().rev());
+        self.get(
+            layout.offset()
+                + axes
+                    .map(|((size, stride), at)| if *size == 1 { 0 } else { stride * at })
+                    .sum::<usize>(),
+        )
+    }
+}
+
+pub(super) fn require_real<'a>(views: impl IntoIterator<Item = &'a View>) -> Outcome {
+    match views.into_iter().find(|view| !Number::holds(view.dtype)) {
+        Some(view) => Err(Refusal::not_emulated(format!(
+            "arithmetic on {}",
+            view.dtype
+        ))),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn layout(shape: &[usize], strides: &[usize], offset: usize) -> Outcome<Layout> {
+    Layout::new(shape, strides, offset).map_err(|error| Refusal::invalid(error.to_string()))
+}
+
+/// The view stretched to `shape`, to which it must broadcast.
+pub(super) fn stretched(view: &View, shape: &[usize]) -> Outcome<Layout> {
+    let mut strides = vec![0; shape.len()];
+    let own = view.shape().iter().zip(view.layout.strides()).rev();
+    for (stretched, (size, stride)) in strides.iter_mut().rev().zip(own) {
+        *stretched = if *size == 1 { 0 } else { *stride };
+    }
+    layout(shape, &strides, view.layout.offset())
+}
+
+/// The float dtype that PyTorch would promote these tensors to, if any is one.
+pub(super) fn common_float<'a>(views: impl Iterator<Item = &'a View> + Clone) -> Option<DType> {
+    let widest = |with_axes: bool| {
+        let floats = views
+            .clone()
+            .filter(|view| view.dtype.is_float() && view.shape().is_empty() != with_axes);
+        floats
+            .map(|view| view.dtype)
+            .reduce(|one, other| match (one, other) {
+                _ if one == other => one,
+                (DType::F64, _) | (_, DType::F64) => DType::F64,
+                _ => DType::F32,
+            })
+    };
+    widest(true).or_else(|| widest(false))
+}

@@ -1,0 +1,261 @@
+//! Operators that find each element by its index: joins, lookups, selections and matrix products.
+
+use ascend_ops::DType;
+
+use super::cells::{Cells, require_real, stretched};
+use super::{Plan, axis, broadcast, expect_shape, kernel, require};
+use crate::aclnn::View;
+use crate::misuse::Rule;
+use crate::number::Number::{self, Int};
+use crate::status::{KERNEL_FAULT, Outcome, Refusal};
+
+/// Steps to the next index in row-major order.
+fn advance(index: &mut [usize], shape: &[usize]) {
+    for (at, size) in index.iter_mut().zip(shape).rev() {
+        *at = (*at + 1) % size;
+        if *at != 0 {
+            return;
+        }
+    }
+}
+
+/// Sets each element of `out`, which must have `shape`, from its index. `f` may change the index.
+fn build<'a>(
+    out: &'a View,
+    shape: Vec<usize>,
+    inputs: Vec<&'a View>,
+    f: impl Fn(&mut Vec<usize>, &[Cells]) -> Outcome<Number> + 'a,
+) -> Plan<'a> {
+    require_real(inputs.iter().copied().chain([out]))?;
+    expect_shape(out, &shape)?;
+    kernel(move |heap| {
+        let inputs = inputs
+            .into_iter()
+            .map(|view| Cells::new(view, heap))
+            .collect::<Outcome<Vec<_>>>()?;
+        let (target, mut index, mut scratch) =
+            (Cells::new(out, heap)?, vec![0; shape.len()], Vec::new());
+        for offset in out.layout.offsets() {
+            scratch.clone_from(&index);
+            target.set(offset, f(&mut scratch, &inputs)?);
+            advance(&mut index, &shape);
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn concatenate<'a>(out: &'a View, parts: &'a [View], dim: i64) -> Plan<'a> {
+    let along = axis(dim, out.shape().len())?;
+    // PyTorch lets `[0]` join anything.
+    let parts: Vec<&View> = parts
+        .iter()
+        .filter(|part| part.shape() != [0] || out.shape().len() == 1)
+        .collect();
+    let others = |shape: &[usize]| {
+        (along < shape.len()).then(|| [&shape[..along], &shape[along + 1..]].concat())
+    };
+    let fit = others(out.shape()).is_some()
+        && parts
+            .iter()
+            .all(|part| others(part.shape()) == others(out.shape()));
+    require(fit, || {
+        format!("the tensors differ from the output in more than dim {dim}")
+    })?;
+    let starts: Vec<usize> = parts
+        .iter()
+        .scan(0, |end, part| {
+            Some(std::mem::replace(end, *end + part.shape()[along]))
+        })
+        .collect();
+    let mut shape = out.shape().to_vec();
+    shape[along] = parts.iter().map(|part| part.shape()[along]).sum();
+    build(out, shape, parts, move |index, parts| {
+        let part = starts.partition_point(|start| *start <= index[along]) - 1;
+        index[along] -= starts[part];
+        Ok(parts[part].at(index))
+    })
+}
+
+pub(super) fn stack<'a>(out: &'a View, parts: &'a [View], dim: i64) -> Plan<'a> {
+    let mut shape = parts
+        .first()
+        .map_or_else(Vec::new, |part| part.shape().to_vec());
+    require(parts.iter().all(|part| part.shape() == shape), || {
+        "the tensors differ in shape".into()
+    })?;
+    let along = axis(dim, shape.len() + 1)?;
+    shape.insert(along, parts.len());
+    build(out, shape, parts.iter().collect(), move |index, parts| {
+        Ok(parts[index.remove(along)].at(index))
+    })
+}
+
+pub(super) fn repeat<'a>(out: &'a View, x: &'a View, times: &[i64]) -> Plan<'a> {
+    let fits = times.len() >= x.shape().len() && times.iter().all(|count| *count >= 0);
+    require(fits, || {
+        format!("{times:?} does not repeat shape {:?}", x.shape())
+    })?;
+    let sizes = [&vec![1; times.len() - x.shape().len()][..], x.shape()].concat();
+    let shape = sizes
+        .iter()
+        .zip(times)
+        .map(|(size, count)| size.saturating_mul(*count as usize))
+        .collect();
+    build(out, shape, vec![x], move |index, inputs| {
+        index
+            .iter_mut()
+            .zip(&sizes)
+            .for_each(|(at, size)| *at %= size);
+        Ok(inputs[0].at(index))
+    })
+}
+
+pub(super) fn flip<'a>(out: &'a View, x: &'a View, dims: &[i64]) -> Plan<'a> {
+    let axes = dims
+        .iter()
+        .map(|dim| axis(*dim, x.shape().len()))
+        .collect::<Outcome<Vec<_>>>()?;
+    build(out, x.shape().to_vec(), vec![x], move |index, inputs| {
+        for (_, (at, size)) in index
+            .iter_mut()
+            .zip(x.shape())
+            .enumerate()
+            .filter(|(axis, _)| axes.contains(axis))
+        {
+            *at = size - 1 - *at;
+        }
+        Ok(inputs[0].at(index))
+    })
+}
+
+fn require_indices(indices: &View) -> Outcome {
+    require(matches!(indices.dtype, DType::I32 | DType::I64), || {
+        format!("indices must be i32 or i64, got {}", indices.dtype)
+    })
+}
+
+/// A position from device memory. A negative one counts from the end.
+fn position(value: Number, size: usize) -> Outcome<usize> {
+    let (value, size) = (value.int(), size as i128);
+    if !(-size..size).contains(&value) {
+        return Err(Refusal::misuse(
+            Rule::KernelInput,
+            KERNEL_FAULT,
+            format!("index {value} is out of range for size {size}"),
+        ));
+    }
+    Ok(value.rem_euclid(size) as usize)
+}
+
+pub(super) fn index_select<'a>(
+    out: &'a View,
+    x: &'a View,
+    dim: i64,
+    indices: &'a View,
+) -> Plan<'a> {
+    require_indices(indices)?;
+    require(indices.shape().len() <= 1, || {
+        "the indices must have rank 0 or 1".into()
+    })?;
+    let (along, mut shape) = (axis(dim, x.shape().len())?, x.shape().to_vec());
+    shape.resize(shape.len().max(1), 1);
+    let size = std::mem::replace(&mut shape[along], indices.layout.numel());
+    build(out, shape, vec![x, indices], move |index, inputs| {
+        index[along] = position(inputs[1].at(&index[along..=along]), size)?;
+        Ok(inputs[0].at(index))
+    })
+}
+
+pub(super) fn gather<'a>(out: &'a View, x: &'a View, dim: i64, indices: &'a View) -> Plan<'a> {
+    require_indices(indices)?;
+    let (along, sizes, wanted) = (axis(dim, x.shape().len())?, x.shape(), indices.shape());
+    let fits = wanted.len() == sizes.len().max(1)
+        && (0..sizes.len()).all(|axis| axis == along || wanted[axis] <= sizes[axis]);
+    require(fits, || {
+        format!("indices of shape {wanted:?} do not fit shape {sizes:?}")
+    })?;
+    build(
+        out,
+        wanted.to_vec(),
+        vec![x, indices],
+        move |index, inputs| {
+            index[along] = position(inputs[1].at(index), sizes.get(along).copied().unwrap_or(1))?;
+            Ok(inputs[0].at(index))
+        },
+    )
+}
+
+/// The product of matrices or vectors, with broadcast batches.
+pub(super) fn matmul<'a>(out: &'a View, a: &'a View, b: &'a View) -> Plan<'a> {
+    let (left, right) = (a.shape(), b.shape());
+    let (has_rows, has_columns) = (left.len() > 1, right.len() > 1);
+    let depth = left
+        .last()
+        .filter(|depth| right.get(right.len().saturating_sub(2)) == Some(depth));
+    let depth = *depth.ok_or_else(|| {
+        Refusal::invalid(format!(
+            "shapes {left:?} and {right:?} cannot be multiplied"
+        ))
+    })?;
+    let mut shape = broadcast([left, right].map(|shape| &shape[..shape.len().saturating_sub(2)]))?;
+    shape.extend(has_rows.then(|| left[left.len() - 2]));
+    shape.extend(has_columns.then(|| right[right.len() - 1]));
+    build(out, shape, vec![a, b], move |index, inputs| {
+        let column = index.pop_if(|_| has_columns);
+        let row = index.pop_if(|_| has_rows);
+        let mut in_a: Vec<usize> = index.iter().copied().chain(row).chain([0]).collect();
+        let (last, batch) = (in_a.len() - 1, index.len());
+        index.extend([0].into_iter().chain(column));
+        Ok((0..depth).fold(Int(0), |sum, step| {
+            (in_a[last], index[batch]) = (step, step);
+            sum + inputs[0].at(&in_a) * inputs[1].at(index)
+        }))
+    })
+}
+
+/// Writes `each` for every true element of `mask` into `out`, which has room for all being true.
+/// The result is `[count]`, or `[count, width]`.
+fn compact<'a>(
+    out: &'a View,
+    x: &'a View,
+    mask: &'a View,
+    width: Option<usize>,
+    each: fn(&Cells, &[usize]) -> Vec<Number>,
+) -> Plan<'a> {
+    require_real([out, x, mask])?;
+    let shape = broadcast([x.shape(), mask.shape()])?;
+    let flags = stretched(mask, &shape)?;
+    let needed = flags.numel().saturating_mul(width.unwrap_or(1));
+    require(out.layout.numel() >= needed, || {
+        format!("the output must have room for {needed} elements")
+    })?;
+    Ok(Box::new(move |heap| {
+        let (source, mask, target) = (
+            Cells::new(x, heap)?,
+            Cells::new(mask, heap)?,
+            Cells::new(out, heap)?,
+        );
+        let (mut index, mut to, mut count) = (vec![0; shape.len()], out.layout.offsets(), 0);
+        for flag in flags.offsets() {
+            if mask.get(flag).is_true() {
+                each(&source, &index)
+                    .into_iter()
+                    .zip(to.by_ref())
+                    .for_each(|(value, offset)| target.set(offset, value));
+                count += 1;
+            }
+            advance(&mut index, &shape);
+        }
+        Ok(Some([count].into_iter().chain(width).collect()))
+    }))
+}
+
+pub(super) fn masked_select<'a>(out: &'a View, x: &'a View, mask: &'a View) -> Plan<'a> {
+    compact(out, x, mask, None, |x, index| vec![x.at(index)])
+}
+
+pub(super) fn nonzero<'a>(out: &'a View, x: &'a View) -> Plan<'a> {
+    compact(out, x, x, Some(x.shape().len()), |_, index| {
+        index.iter().map(|at| (*at).into()).collect()
+    })
+}

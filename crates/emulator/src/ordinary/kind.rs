@@ -1,0 +1,39 @@
+//! The kinds of parameter in the table. Each is a C type, and a function of the same name that
+//! gives the operator its value, or `None` for a null that it cannot take.
+#![allow(non_snake_case)]
+
+use ascend_ops::sys::{aclIntArray, aclScalar, aclTensor, aclTensorList};
+
+use crate::aclnn::{Arg, View};
+use crate::number::Number;
+
+macro_rules! kinds {
+    ($($name:ident: $c:ty => $value:ty { $($pattern:pat => $result:expr),* })*) => {$(
+        #[doc = concat!("`", stringify!($c), "` in C.")]
+        pub type $name = $c;
+
+        pub(super) fn $name(arg: &Arg) -> Option<$value> {
+            match arg {
+                $($pattern => Some($result),)*
+                _ => None,
+            }
+        }
+    )*};
+}
+
+kinds! {
+    Input: *const aclTensor => &View { Arg::Tensor(view) => view }
+    Output: *const aclTensor => &View { Arg::Tensor(view) => view }
+    Found: *const aclTensor => &View { Arg::Tensor(view) => view }
+    Inputs: *const aclTensorList => &[View] { Arg::Tensors(views) => views }
+    Scalar: *const aclScalar => Number { Arg::Scalar(_, value) => *value }
+    MaybeScalar: *const aclScalar => Option<Number> { Arg::Scalar(_, value) => Some(*value), Arg::Null(_) => None }
+    Ints: *const aclIntArray => &[i64] { Arg::Ints(values) => values, Arg::Null(_) => &[] }
+    DType: i32 => ascend_ops::DType { Arg::Int(code) => ascend_ops::DType::from_acl(*code as i32)? }
+    Int: i64 => i64 { Arg::Int(value) => *value }
+    Int32: i32 => i64 { Arg::Int(value) => *value }
+    Int8: i8 => i64 { Arg::Int(value) => *value }
+    Double: f64 => f64 { Arg::Float(value) => *value }
+    Single: f32 => f64 { Arg::Float(value) => *value }
+    Bool: bool => bool { Arg::Bool(value) => *value }
+}

@@ -1,0 +1,200 @@
+//! Every ordinary operator, with CANN's prototype.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use super::create::*;
+use super::elementwise::*;
+use super::gather::*;
+use super::reduce::Part::{Index, Value};
+use super::reduce::*;
+use super::{Ordinary, Role, kind};
+use crate::aclnn::{Arg, Entry};
+use crate::number::Number::{self, Int};
+use crate::status::{ACLNN_NULLPTR, Refusal};
+
+/// Calls `$callback!` with every ordinary operator, as `name(parameter: kind, ...) => plan;`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! for_each_ordinary_operator {
+    ($callback:ident) => { $crate::with_in_place_forms! { $callback
+        // The second name is the form that has no `out`, and writes its first tensor.
+        [
+            aclnnAdd aclnnInplaceAdd(a, b: Input, alpha: Scalar) -> out => arithmetic(out, [a.into(), b.into(), alpha.into()], |[a, b, k]| a + k * b);
+            aclnnAdds aclnnInplaceAdds(a, b: Scalar, alpha: Scalar) -> out => arithmetic(out, [a.into(), b.into(), alpha.into()], |[a, b, k]| a + k * b);
+            aclnnSub aclnnInplaceSub(a, b: Input, alpha: Scalar) -> out => arithmetic(out, [a.into(), b.into(), alpha.into()], |[a, b, k]| a - k * b);
+            aclnnSubs aclnnInplaceSubs(a, b: Scalar, alpha: Scalar) -> out => arithmetic(out, [a.into(), b.into(), alpha.into()], |[a, b, k]| a - k * b);
+            aclnnMul aclnnInplaceMul(a, b: Input) -> out => arithmetic(out, [a.into(), b.into()], |[a, b]| a * b);
+            aclnnMuls aclnnInplaceMuls(a, b: Scalar) -> out => arithmetic(out, [a.into(), b.into()], |[a, b]| a * b);
+            aclnnDiv aclnnInplaceDiv(a, b: Input) -> out => arithmetic(out, [a.into(), b.into()], division(0)?);
+            aclnnDivs aclnnInplaceDivs(a, b: Scalar) -> out => arithmetic(out, [a.into(), b.into()], division(0)?);
+            aclnnDivMod aclnnInplaceDivMod(a, b: Input, mode: Int32) -> out => arithmetic(out, [a.into(), b.into()], division(mode)?);
+            aclnnDivMods aclnnInplaceDivMods(a, b: Scalar, mode: Int32) -> out => arithmetic(out, [a.into(), b.into()], division(mode)?);
+            aclnnFloorDivide aclnnInplaceFloorDivide(a, b: Input) -> out => arithmetic(out, [a.into(), b.into()], division(2)?);
+            aclnnFloorDivides aclnnInplaceFloorDivides(a, b: Scalar) -> out => arithmetic(out, [a.into(), b.into()], division(2)?);
+            aclnnRemainderTensorTensor aclnnInplaceRemainderTensorTensor(a, b: Input) -> out => arithmetic(out, [a.into(), b.into()], remainder);
+            aclnnRemainderTensorScalar aclnnInplaceRemainderTensorScalar(a, b: Scalar) -> out => arithmetic(out, [a.into(), b.into()], remainder);
+            aclnnPowTensorTensor aclnnInplacePowTensorTensor(a, b: Input) -> out => arithmetic(out, [a.into(), b.into()], power);
+            aclnnPowTensorScalar aclnnInplacePowTensorScalar(a, b: Scalar) -> out => arithmetic(out, [a.into(), b.into()], power);
+            aclnnClampMax aclnnInplaceClampMax(x, high: Scalar) -> out => clamp(out, x, None, Some(high));
+
+            aclnnNeg aclnnInplaceNeg(x) -> out => arithmetic(out, [x.into()], |[x]| -x);
+            aclnnRelu aclnnInplaceRelu(x) -> out => clamp(out, x, Some(Int(0)), None);
+            aclnnCeil aclnnInplaceCeil(x) -> out => arithmetic(out, [x.into()], |[x]| x.rounded(f64::ceil));
+            aclnnFloor aclnnInplaceFloor(x) -> out => arithmetic(out, [x.into()], |[x]| x.rounded(f64::floor));
+            aclnnRound aclnnInplaceRound(x) -> out => arithmetic(out, [x.into()], |[x]| x.rounded(f64::round_ties_even));
+            aclnnTrunc aclnnInplaceTrunc(x) -> out => arithmetic(out, [x.into()], |[x]| x.rounded(f64::trunc));
+            aclnnReciprocal aclnnInplaceReciprocal(x) -> out => real(out, x, f64::recip);
+            aclnnSqrt aclnnInplaceSqrt(x) -> out => real(out, x, f64::sqrt);
+            aclnnRsqrt aclnnInplaceRsqrt(x) -> out => real(out, x, |x| x.sqrt().recip());
+            aclnnExp aclnnInplaceExp(x) -> out => real(out, x, f64::exp);
+            aclnnLog aclnnInplaceLog(x) -> out => real(out, x, f64::ln);
+            aclnnSin aclnnInplaceSin(x) -> out => real(out, x, f64::sin);
+            aclnnCos aclnnInplaceCos(x) -> out => real(out, x, f64::cos);
+            aclnnTanh aclnnInplaceTanh(x) -> out => real(out, x, f64::tanh);
+            aclnnSigmoid aclnnInplaceSigmoid(x) -> out => real(out, x, |x| 1.0 / (1.0 + (-x).exp()));
+
+            aclnnEqTensor aclnnInplaceEqTensor(a, b: Input) -> out => compare(out, a, b, Number::eq);
+            aclnnEqScalar aclnnInplaceEqScalar(a, b: Scalar) -> out => compare(out, a, b, Number::eq);
+            aclnnNeTensor aclnnInplaceNeTensor(a, b: Input) -> out => compare(out, a, b, Number::ne);
+            aclnnNeScalar aclnnInplaceNeScalar(a, b: Scalar) -> out => compare(out, a, b, Number::ne);
+            aclnnLtTensor aclnnInplaceLtTensor(a, b: Input) -> out => compare(out, a, b, Number::lt);
+            aclnnLtScalar aclnnInplaceLtScalar(a, b: Scalar) -> out => compare(out, a, b, Number::lt);
+            aclnnLeTensor aclnnInplaceLeTensor(a, b: Input) -> out => compare(out, a, b, Number::le);
+            aclnnLeScalar aclnnInplaceLeScalar(a, b: Scalar) -> out => compare(out, a, b, Number::le);
+            aclnnGtTensor aclnnInplaceGtTensor(a, b: Input) -> out => compare(out, a, b, Number::gt);
+            aclnnGtScalar aclnnInplaceGtScalar(a, b: Scalar) -> out => compare(out, a, b, Number::gt);
+            aclnnGeTensor aclnnInplaceGeTensor(a, b: Input) -> out => compare(out, a, b, Number::ge);
+            aclnnGeScalar aclnnInplaceGeScalar(a, b: Scalar) -> out => compare(out, a, b, Number::ge);
+
+            aclnnLogicalNot aclnnInplaceLogicalNot(x) -> out => map(out, [x.into()], |[x]| (!x.is_true()).into());
+            aclnnLogicalAnd aclnnInplaceLogicalAnd(a, b: Input) -> out => map(out, [a.into(), b.into()], |[a, b]| (a.is_true() && b.is_true()).into());
+            aclnnLogicalOr aclnnInplaceLogicalOr(a, b: Input) -> out => map(out, [a.into(), b.into()], |[a, b]| (a.is_true() || b.is_true()).into());
+            aclnnBitwiseAndTensor aclnnInplaceBitwiseAndTensor(a, b: Input) -> out => bitwise(out, a, b, i128::bitand);
+            aclnnBitwiseAndScalar aclnnInplaceBitwiseAndScalar(a, b: Scalar) -> out => bitwise(out, a, b, i128::bitand);
+            aclnnBitwiseOrTensor aclnnInplaceBitwiseOrTensor(a, b: Input) -> out => bitwise(out, a, b, i128::bitor);
+            aclnnBitwiseOrScalar aclnnInplaceBitwiseOrScalar(a, b: Scalar) -> out => bitwise(out, a, b, i128::bitor);
+            aclnnBitwiseXorTensor aclnnInplaceBitwiseXorTensor(a, b: Input) -> out => bitwise(out, a, b, i128::bitxor);
+            aclnnBitwiseXorScalar aclnnInplaceBitwiseXorScalar(a, b: Scalar) -> out => bitwise(out, a, b, i128::bitxor);
+        ]
+
+        aclnnRsub(a: Input, b: Input, alpha: Scalar, out: Output) => arithmetic(out, [a.into(), b.into(), alpha.into()], |[a, b, k]| b - k * a);
+        aclnnRsubs(a: Input, b: Scalar, alpha: Scalar, out: Output) => arithmetic(out, [a.into(), b.into(), alpha.into()], |[a, b, k]| b - k * a);
+        aclnnPowScalarTensor(a: Scalar, b: Input, out: Output) => arithmetic(out, [a.into(), b.into()], power);
+        aclnnMaximum(a: Input, b: Input, out: Output) => arithmetic(out, [a.into(), b.into()], |[a, b]| a.max(b));
+        aclnnMinimum(a: Input, b: Input, out: Output) => arithmetic(out, [a.into(), b.into()], |[a, b]| a.min(b));
+        aclnnClamp(x: Input, low: MaybeScalar, high: MaybeScalar, out: Output) => clamp(out, x, low, high);
+        aclnnClampMin(x: Input, low: Scalar, out: Output) => clamp(out, x, Some(low), None);
+        aclnnAbs(x: Input, out: Output) => arithmetic(out, [x.into()], |[x]| x.abs());
+        aclnnSign(x: Input, out: Output) => arithmetic(out, [x.into()], |[x]| Number::from(x > Int(0)) - (x < Int(0)).into());
+        aclnnSilu(x: Input, out: Output) => real(out, x, |x| x / (1.0 + (-x).exp()));
+        aclnnSWhere(condition: Input, a: Input, b: Input, out: Output) => map(out, [condition.into(), a.into(), b.into()], |[c, a, b]| if c.is_true() { a } else { b });
+        aclnnInplaceMaskedFillScalar(x: Output, mask: Input, value: Scalar) => map(x, [mask.into(), x.into()], move |[c, x]| if c.is_true() { value } else { x });
+        aclnnIsFinite(x: Input, out: Output) => map(out, [x.into()], |[x]| x.float().is_finite().into());
+        aclnnIsClose(a: Input, b: Input, rtol: Double, atol: Double, equal_nan: Bool, out: Output) => map(out, [a.into(), b.into()], move |pair| is_close(pair, rtol, atol, equal_nan));
+        aclnnEqual(a: Input, b: Input, out: Output) => equal(out, a, b);
+        aclnnLogicalXor(a: Input, b: Input, out: Output) => map(out, [a.into(), b.into()], |[a, b]| (a.is_true() != b.is_true()).into());
+        aclnnBitwiseNot(x: Input, out: Output) => bitwise(out, x, Int(-1).cast(x.dtype), i128::bitxor);
+
+        aclnnInplaceZero(out: Output) => fill(out, |_| Int(0));
+        aclnnInplaceOne(out: Output) => fill(out, |_| Int(1));
+        aclnnInplaceFillScalar(out: Output, value: Scalar) => fill(out, move |_| value);
+        aclnnInplaceFillTensor(out: Output, value: Input) => copy(out, value);
+        aclnnArange(start: Scalar, end: Scalar, step: Scalar, out: Output) => arange(out, start, end, step);
+        aclnnLinspace(start: Scalar, end: Scalar, steps: Int, out: Output) => linspace(out, start, end, steps);
+        aclnnEye(rows: Int, columns: Int, out: Output) => eye(out, rows as usize, columns as usize);
+        aclnnInplaceNormal(out: Output, mean: Single, std: Single, seed: Int, offset: Int) => normal(out, mean, std, seed, offset);
+        aclnnInplaceUniform(out: Output, from: Double, to: Double, seed: Int, offset: Int) => uniform(out, from, to, seed, offset);
+        aclnnInplaceRandom(out: Output, from: Int, to: Int, seed: Int, offset: Int) => integers(out, from, to, seed, offset);
+        aclnnRandperm(length: Int, seed: Int, offset: Int, out: Output) => permutation(out, length as usize, seed, offset);
+
+        aclnnInplaceCopy(out: Output, source: Input) => copy(out, source);
+        aclnnCast(x: Input, dtype: DType, out: Output) => cast(out, x, dtype);
+        aclnnCat(parts: Inputs, dim: Int, out: Output) => concatenate(out, parts, dim);
+        aclnnStack(parts: Inputs, dim: Int, out: Output) => stack(out, parts, dim);
+        aclnnRepeat(x: Input, times: Ints, out: Output) => repeat(out, x, times);
+        aclnnFlip(x: Input, dims: Ints, out: Output) => flip(out, x, dims);
+        aclnnIndexSelect(x: Input, dim: Int, indices: Input, out: Output) => index_select(out, x, dim, indices);
+        aclnnGather(x: Input, dim: Int, indices: Input, out: Output) => gather(out, x, dim, indices);
+        aclnnMaskedSelect(x: Input, mask: Input, out: Found) => masked_select(out, x, mask);
+        aclnnNonzero(x: Input, out: Found) => nonzero(out, x);
+        aclnnMatmul(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
+        aclnnMm(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
+        aclnnBatchMatMul(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
+
+        aclnnReduceSum(x: Input, dims: Ints, keep: Bool, dtype: DType, out: Output) => reduce(out, x, dims, keep, move |lane| sum(lane, dtype));
+        aclnnMean(x: Input, dims: Ints, keep: Bool, dtype: DType, out: Output) => reduce(out, x, dims, keep, move |lane| mean(lane, dtype));
+        aclnnProd(x: Input, dtype: DType, out: Output) => reduce(out, x, &[], false, move |lane| product(lane, dtype));
+        aclnnProdDim(x: Input, dim: Int, keep: Bool, dtype: DType, out: Output) => reduce(out, x, &[dim], keep, move |lane| product(lane, dtype));
+        aclnnNorm(x: Input, order: Scalar, dims: Ints, keep: Bool, out: Output) => reduce(out, x, dims, keep, move |lane| norm(lane, order.float()));
+        aclnnLinalgVectorNorm(x: Input, order: Scalar, dims: Ints, keep: Bool, _dtype: DType, out: Output) => reduce(out, x, dims, keep, move |lane| norm(lane, order.float()));
+        aclnnAll(x: Input, dims: Ints, keep: Bool, out: Output) => reduce(out, x, dims, keep, |mut lane| (&mut lane).all(Number::is_true).into());
+        aclnnAny(x: Input, dims: Ints, keep: Bool, out: Output) => reduce(out, x, dims, keep, |mut lane| (&mut lane).any(Number::is_true).into());
+        aclnnMax(x: Input, out: Output) => extreme([(Value, out)], x, &[], false, Number::gt);
+        aclnnMin(x: Input, out: Output) => extreme([(Value, out)], x, &[], false, Number::lt);
+        aclnnAmax(x: Input, dims: Ints, keep: Bool, out: Output) => extreme([(Value, out)], x, dims, keep, Number::gt);
+        aclnnAmin(x: Input, dims: Ints, keep: Bool, out: Output) => extreme([(Value, out)], x, dims, keep, Number::lt);
+        aclnnMaxDim(x: Input, dim: Int, keep: Bool, out: Output, indices: Output) => extreme([(Value, out), (Index, indices)], x, &[dim], keep, Number::gt);
+        aclnnMinDim(x: Input, dim: Int, keep: Bool, out: Output, indices: Output) => extreme([(Value, out), (Index, indices)], x, &[dim], keep, Number::lt);
+        aclnnArgMax(x: Input, dim: Int, keep: Bool, out: Output) => extreme([(Index, out)], x, &[dim], keep, Number::gt);
+        aclnnArgMin(x: Input, dim: Int, keep: Bool, out: Output) => extreme([(Index, out)], x, &[dim], keep, Number::lt);
+        aclnnCumsum(x: Input, dim: Int, dtype: DType, out: Output) => along(out, x, dim, move |lane| running_sum(lane, dtype));
+        aclnnSoftmax(x: Input, dim: Int, out: Output) => along(out, x, dim, softmax);
+    } };
+}
+
+/// Spells out both forms of the bracketed rows.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_in_place_forms {
+    (
+        $callback:ident
+        [$($name:ident $in_place:ident($first:ident $(, $param:ident: $kind:ident)*) -> $out:ident => $plan:expr;)*]
+        $($others:tt)*
+    ) => { $callback! {
+        $(
+            $name($first: Input, $($param: $kind,)* $out: Output) => $plan;
+            $in_place($first: Output $(, $param: $kind)*) => { let $out = $first; $plan };
+        )*
+        $($others)*
+    } };
+}
+
+macro_rules! role {
+    (Output) => {
+        Role::Output
+    };
+    (Found) => {
+        Role::Found
+    };
+    ($other:ident) => {
+        Role::Input
+    };
+}
+
+macro_rules! define {
+    ($($name:ident($($param:ident: $kind:ident),*) => $plan:expr;)*) => {
+        pub(crate) static ENTRIES: &[&Entry] = &[$(
+            crate::entry_point!($name($($param: kind::$kind),*), of_ordinary(Ordinary {
+                params: &[$((stringify!($param), role!($kind))),*],
+                plan: |args| {
+                    let mut args = args.iter();
+                    $(let $param = required(args.next(), kind::$kind, stringify!($param))?;)*
+                    $plan
+                },
+            }))
+        ),*];
+    };
+}
+
+for_each_ordinary_operator!(define);
+
+fn required<'a, T>(
+    arg: Option<&'a Arg>,
+    read: fn(&'a Arg) -> Option<T>,
+    name: &str,
+) -> Result<T, Refusal> {
+    arg.and_then(read).ok_or_else(|| match arg {
+        Some(Arg::Int(code)) => Refusal::not_emulated(format!("aclDataType {code}")),
+        _ => Refusal::new(ACLNN_NULLPTR, format!("`{name}` is required")),
+    })
+}

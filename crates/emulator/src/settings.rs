@@ -1,0 +1,266 @@
+//! What an emulator plays, and the builder that sets it.
+
+use std::ffi::{CStr, CString};
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use ascend_ops::Chip;
+use serde::{Deserialize, Serialize};
+
+use crate::aclnn::{Entry, Package, Trace};
+use crate::{Emulator, Error};
+
+const MAX_DEVICES: usize = 64;
+
+/// A CANN release. It decides which symbols exist and which version is reported.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Release {
+    /// CANN 8.1.RC1.
+    V8_1,
+    /// CANN 9.1.
+    #[default]
+    V9_1,
+}
+
+impl Release {
+    /// The first of these that has what came with `version`, such as `8.3.RC1`.
+    pub(crate) fn first_after(version: &str) -> Self {
+        let numbers = version
+            .split('.')
+            .take(2)
+            .map(|part| part.parse().unwrap_or(0));
+        if numbers.le([8, 1]) {
+            Self::V8_1
+        } else {
+            Self::V9_1
+        }
+    }
+
+    pub(crate) fn version(self) -> &'static CStr {
+        match self {
+            Self::V8_1 => c"8.1.RC1",
+            Self::V9_1 => c"9.1.0",
+        }
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::V8_1 => "8.1",
+            Self::V9_1 => "9.1",
+        })
+    }
+}
+
+impl FromStr for Release {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let name = text.trim();
+        [Self::V8_1, Self::V9_1]
+            .into_iter()
+            .find(|release| {
+                name == release.to_string()
+                    || name
+                        .as_bytes()
+                        .eq_ignore_ascii_case(release.version().to_bytes())
+            })
+            .ok_or_else(|| Error::UnknownRelease(text.into()))
+    }
+}
+
+/// The settings of an [`Emulator`]. By default it is one `Ascend910B3` with 32 GiB under CANN 9.1.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[must_use]
+pub struct Builder {
+    soc: String,
+    devices: usize,
+    memory: usize,
+    release: Release,
+    hidden: Vec<String>,
+    custom_operators: bool,
+    #[serde(skip)]
+    packages: Vec<Package>,
+    workspace: u64,
+    repeatable_executors: bool,
+    no_compute: bool,
+    record_calls: bool,
+    trace: Option<PathBuf>,
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self {
+            soc: "a2".into(),
+            devices: 1,
+            memory: 32 << 30,
+            release: Release::default(),
+            hidden: Vec::new(),
+            custom_operators: false,
+            packages: Vec::new(),
+            workspace: 4096,
+            repeatable_executors: true,
+            no_compute: false,
+            record_calls: false,
+            trace: None,
+        }
+    }
+}
+
+impl Builder {
+    /// The chip: a name that `aclrtGetSocName` returns, or `a2`, `a3` or `950`, in any letter case.
+    pub fn soc(self, name: impl Into<String>) -> Self {
+        Self {
+            soc: name.into(),
+            ..self
+        }
+    }
+
+    /// The number of devices, at most 64.
+    pub fn devices(self, devices: usize) -> Self {
+        Self { devices, ..self }
+    }
+
+    /// The bytes of memory on each device. The host only pays for what is touched.
+    pub fn memory(self, bytes: usize) -> Self {
+        Self {
+            memory: bytes,
+            ..self
+        }
+    }
+
+    /// The CANN release.
+    pub fn release(self, release: Release) -> Self {
+        Self { release, ..self }
+    }
+
+    /// Leaves out exactly this symbol. An operator's two phases are two symbols.
+    pub fn hide(mut self, symbol: impl Into<String>) -> Self {
+        self.hidden.push(symbol.into());
+        self
+    }
+
+    /// Offers the library's operators that no CANN release ships, as a custom operator package would.
+    pub fn custom_operators(self, installed: bool) -> Self {
+        Self {
+            custom_operators: installed,
+            ..self
+        }
+    }
+
+    /// Installs another crate's operators, which win over built-in ones of the same name:
+    /// `.custom_package(my_ops::for_each_entry_point!(ascend_ops_emulator::package))`.
+    pub fn custom_package(mut self, package: Package) -> Self {
+        self.packages.push(package);
+        self
+    }
+
+    /// The workspace that every operator asks for, 4096 bytes by default. A strided tensor adds its size.
+    pub fn workspace(self, bytes: u64) -> Self {
+        Self {
+            workspace: bytes,
+            ..self
+        }
+    }
+
+    /// Whether `aclSetAclOpExecutorRepeatable` succeeds. Hardware may refuse it for any call.
+    pub fn repeatable_executors(self, granted: bool) -> Self {
+        Self {
+            repeatable_executors: granted,
+            ..self
+        }
+    }
+
+    /// Checks and queues operators but skips their kernels, to measure host cost.
+    pub fn no_compute(self, no_compute: bool) -> Self {
+        Self { no_compute, ..self }
+    }
+
+    /// Keeps the name of every call for [`Emulator::take_calls`].
+    pub fn record_calls(self, record_calls: bool) -> Self {
+        Self {
+            record_calls,
+            ..self
+        }
+    }
+
+    /// Appends each aclnn call to this file as a line of JSON.
+    pub fn trace(self, path: impl Into<PathBuf>) -> Self {
+        Self {
+            trace: Some(path.into()),
+            ..self
+        }
+    }
+
+    /// Makes the emulator. At most 64 exist at once; past that it waits a minute for one to be dropped.
+    pub fn build(self) -> Result<Emulator, Error> {
+        let soc = soc_name(&self.soc);
+        let unknown = || Error::UnknownSoc(self.soc.clone());
+        let chip = Chip::from_soc_name(&soc)
+            .filter(|chip| matches!(chip, Chip::A2 | Chip::A3 | Chip::Ascend950))
+            .ok_or_else(unknown)?;
+        if self.devices > MAX_DEVICES {
+            return Err(Error::TooManyDevices(self.devices));
+        }
+        let settings = Settings {
+            soc: CString::new(soc).map_err(|_| unknown())?,
+            chip,
+            devices: self.devices,
+            memory: self.memory,
+            release: self.release,
+            hidden: self.hidden,
+            custom_operators: self.custom_operators,
+            packages: self.packages,
+            workspace: self.workspace,
+            repeatable_executors: self.repeatable_executors,
+            compute: !self.no_compute,
+            record_calls: self.record_calls,
+        };
+        Emulator::start(settings, self.trace.map(Trace::open).transpose()?)
+    }
+}
+
+/// Spells a name as CANN does.
+fn soc_name(typed: &str) -> String {
+    let upper = typed.trim().to_uppercase();
+    match upper.as_str() {
+        "A2" => "Ascend910B3".into(),
+        "A3" => "Ascend910_9391".into(),
+        "950" | "ASCEND950" => "Ascend950PR_9599".into(),
+        _ => upper.replacen("ASCEND", "Ascend", 1),
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Settings {
+    pub soc: CString,
+    pub chip: Chip,
+    pub devices: usize,
+    pub memory: usize,
+    pub release: Release,
+    pub hidden: Vec<String>,
+    pub custom_operators: bool,
+    pub packages: Vec<Package>,
+    pub workspace: u64,
+    pub repeatable_executors: bool,
+    pub compute: bool,
+    pub record_calls: bool,
+}
+
+impl Settings {
+    /// The entry points of other crates.
+    pub fn packaged(&self) -> impl Iterator<Item = &'static Entry> {
+        self.packages.iter().flat_map(|package| package.0).copied()
+    }
+
+    pub fn offers(&self, entry: &Entry) -> bool {
+        let shipped = entry
+            .since()
+            .map_or(self.custom_operators, |since| since <= self.release);
+        shipped || self.packaged().any(|own| std::ptr::eq(own, entry))
+    }
+}

@@ -1,0 +1,184 @@
+//! Everything that one emulator holds, and how it records what went wrong.
+
+use std::collections::HashMap;
+use std::ffi::c_char;
+use std::sync::Arc;
+
+use crate::acl::{Context, DeviceState, Event, Graph};
+use crate::aclnn::{Descriptor, Launch, Trace};
+use crate::device::{Heap, Stream};
+use crate::drop_in::Notices;
+use crate::handle::{Kind, Table};
+use crate::misuse::{Misuse, Rule};
+use crate::settings::Settings;
+use crate::status::{Blame, Outcome, Refusal};
+use crate::{Counts, thread};
+
+/// Bounds on what a program that fails in a loop can pile up.
+const MAX_MISUSES: usize = 10_000;
+const MAX_ERROR_TEXT: usize = 1 << 16;
+
+pub(crate) type FailureHook = Box<dyn FnMut(&str) -> Option<i32> + Send>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lifecycle {
+    Fresh,
+    /// With the number of `aclInit` calls that no finalisation has matched.
+    Running(u64),
+    Finalized,
+}
+
+#[derive(Default)]
+struct ErrorText {
+    unread: Vec<u8>,
+    handed_out: Vec<u8>,
+    /// What was handed out before, kept so that a stale pointer reads garbage and does not crash.
+    expired: Vec<u8>,
+}
+
+pub(crate) struct State {
+    pub slot: usize,
+    pub id: u64,
+    pub settings: Arc<Settings>,
+    pub lifecycle: Lifecycle,
+    pub options: HashMap<i32, i64>,
+    pub devices: Vec<DeviceState>,
+    pub contexts: Table<Context>,
+    pub streams: Table<Stream>,
+    /// The streams that have queued work.
+    pub busy: Vec<crate::handle::Handle>,
+    pub events: Table<Event>,
+    pub graphs: Table<Graph>,
+    pub heap: Heap,
+    pub descriptors: Table<Descriptor>,
+    pub executors: Table<Launch>,
+    /// Finished launches, whose buffers the next ones reuse.
+    pub spare_launches: Vec<Launch>,
+    /// The shape that the last kernel found for its output, if that depends on data.
+    pub found_shape: Option<Vec<usize>>,
+    /// Only the running totals; `counts` adds the live objects.
+    pub totals: Counts,
+    pub misuses: Vec<Misuse>,
+    pub calls: Vec<&'static str>,
+    pub failure_hooks: Vec<FailureHook>,
+    pub next_fault: Option<i32>,
+    pub trace: Option<Trace>,
+    pub notices: Option<Notices>,
+    error_texts: HashMap<u64, ErrorText>,
+}
+
+impl State {
+    pub fn new(slot: usize, settings: Arc<Settings>, trace: Option<Trace>) -> Self {
+        Self {
+            slot,
+            id: thread::unique(),
+            lifecycle: Lifecycle::Fresh,
+            options: HashMap::new(),
+            devices: vec![DeviceState::default(); settings.devices],
+            contexts: Table::new(Kind::Context, slot),
+            streams: Table::new(Kind::Stream, slot),
+            busy: Vec::new(),
+            events: Table::new(Kind::Event, slot),
+            graphs: Table::new(Kind::Graph, slot),
+            heap: Heap::new(settings.devices, settings.memory),
+            descriptors: Table::new(Kind::Descriptor, slot),
+            executors: Table::new(Kind::Executor, slot),
+            spare_launches: Vec::new(),
+            found_shape: None,
+            totals: Counts::default(),
+            misuses: Vec::new(),
+            calls: Vec::new(),
+            failure_hooks: Vec::new(),
+            next_fault: None,
+            trace,
+            notices: None,
+            error_texts: HashMap::new(),
+            settings,
+        }
+    }
+
+    pub fn counts(&self) -> Counts {
+        let created = |(_, stream): &(_, &Stream)| !stream.is_default;
+        Counts {
+            contexts: self.contexts.len(),
+            streams: self.streams.iter().filter(created).count(),
+            events: self.events.len(),
+            device_allocations: self.heap.count(|device| device.is_some()),
+            device_bytes: (0..self.devices.len())
+                .map(|device| self.heap.used(device))
+                .sum(),
+            pinned_allocations: self.heap.count(|device| device.is_none()),
+            descriptors: self.descriptors.len(),
+            executors: self.executors.len(),
+            queued: self.streams.iter().map(|(_, stream)| stream.queued()).sum(),
+            ..self.totals
+        }
+    }
+
+    /// Starts a call: records it, and fails it if a test has asked for that.
+    #[inline]
+    pub fn admit(&mut self, call: &'static str) -> Outcome {
+        if self.settings.record_calls {
+            self.calls.push(call);
+        }
+        match self.failure_hooks.iter_mut().find_map(|hook| hook(call)) {
+            Some(status) => Err(Refusal::new(status, "injected failure")),
+            None => Ok(()),
+        }
+    }
+
+    /// Ends a call that failed, and returns its status.
+    #[cold]
+    pub fn refuse(&mut self, call: &'static str, refusal: Refusal) -> i32 {
+        self.blame(call, &refusal);
+        let Refusal {
+            status, message, ..
+        } = refusal;
+        let text = &mut self.error_texts.entry(thread::id()).or_default().unread;
+        if text.len() < MAX_ERROR_TEXT {
+            text.extend(format!("[emulator] {call}: {message}\n").bytes());
+        }
+        status
+    }
+
+    #[cold]
+    pub fn blame(&mut self, call: &'static str, refusal: &Refusal) {
+        match (refusal.blame, &self.notices) {
+            (Blame::Caller(rule), _) => self.report(call, rule, &refusal.message),
+            (Blame::Emulator, Some(notices)) => notices.not_emulated(call, &refusal.message),
+            _ => {}
+        }
+    }
+
+    #[cold]
+    pub fn report(&mut self, call: &'static str, rule: Rule, detail: &str) {
+        if self.misuses.len() < MAX_MISUSES {
+            let misuse = Misuse {
+                call,
+                rule,
+                detail: detail.into(),
+            };
+            if let Some(notices) = &self.notices {
+                notices.misuse(&misuse);
+            }
+            self.misuses.push(misuse);
+        }
+    }
+
+    /// Hands out this thread's unread messages, and spoils the text that it handed out last.
+    pub fn take_error_text(&mut self) -> Outcome<*const c_char> {
+        let Some(text) = self.error_texts.get_mut(&thread::id()) else {
+            return Ok(std::ptr::null());
+        };
+        if let Some((_terminator, stale)) = text.handed_out.split_last_mut() {
+            stale.fill(b'?');
+            text.expired = std::mem::take(&mut text.handed_out);
+        }
+        if text.unread.is_empty() {
+            return Ok(std::ptr::null());
+        }
+        text.handed_out = std::mem::take(&mut text.unread);
+        text.handed_out.push(0);
+        Ok(text.handed_out.as_ptr().cast())
+    }
+}

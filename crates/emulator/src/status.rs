@@ -1,0 +1,98 @@
+//! Status codes, and the ways in which a call can be refused.
+
+use crate::misuse::Rule;
+
+pub(crate) const INVALID_PARAM: i32 = 100_000;
+pub(crate) const UNINITIALIZED: i32 = 100_001;
+pub(crate) const REPEAT_INITIALIZE: i32 = 100_002;
+pub(crate) const REPEAT_FINALIZE: i32 = 100_037;
+pub(crate) const RT_PARAM_INVALID: i32 = 107_000;
+pub(crate) const INVALID_DEVICE: i32 = 107_001;
+pub(crate) const CONTEXT_NULL: i32 = 107_002;
+pub(crate) const STREAM_CONTEXT: i32 = 107_003;
+pub(crate) const NO_TIMESTAMP: i32 = 107_006;
+pub(crate) const INVALID_HANDLE: i32 = 107_017;
+pub(crate) const STREAM_CAPTURED: i32 = 107_027;
+pub(crate) const CAPTURE_MODE: i32 = 107_030;
+pub(crate) const CAPTURE_WRONG_THREAD: i32 = 107_038;
+pub(crate) const ACLNN_NULLPTR: i32 = 161_001;
+pub(crate) const ACLNN_INVALID: i32 = 161_002;
+pub(crate) const API_NOT_SUPPORTED: i32 = 200_001;
+pub(crate) const FEATURE_NOT_SUPPORTED: i32 = 207_000;
+pub(crate) const OUT_OF_MEMORY: i32 = 207_001;
+pub(crate) const FREE_FAILED: i32 = 207_002;
+pub(crate) const NO_EVENT_LEFT: i32 = 207_007;
+pub(crate) const NO_STREAM_LEFT: i32 = 207_008;
+pub(crate) const ACLNN_RUNTIME: i32 = 361_001;
+pub(crate) const INTERNAL: i32 = 500_000;
+pub(crate) const RT_INTERNAL: i32 = 507_000;
+pub(crate) const COPY_FAULT: i32 = 507_013;
+pub(crate) const KERNEL_FAULT: i32 = 507_035;
+pub(crate) const ACLNN_INNER: i32 = 561_000;
+pub(crate) const ACLNN_INNER_NULLPTR: i32 = 561_103;
+
+pub(crate) type Outcome<T = ()> = Result<T, Refusal>;
+
+/// Why a call failed. The message becomes the text of `aclGetRecentErrMsg`.
+#[derive(Clone, Debug)]
+pub(crate) struct Refusal {
+    pub status: i32,
+    pub blame: Blame,
+    pub message: Box<str>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Blame {
+    /// An error that a correct program may meet and handle.
+    Nobody,
+    Caller(Rule),
+    /// Hardware would have done it.
+    Emulator,
+}
+
+impl Refusal {
+    #[cold]
+    pub fn new(status: i32, message: impl Into<Box<str>>) -> Self {
+        Self {
+            status,
+            blame: Blame::Nobody,
+            message: message.into(),
+        }
+    }
+
+    #[cold]
+    pub fn misuse(rule: Rule, status: i32, message: impl Into<Box<str>>) -> Self {
+        Self {
+            blame: Blame::Caller(rule),
+            ..Self::new(status, message)
+        }
+    }
+
+    #[cold]
+    pub fn not_emulated(what: impl std::fmt::Display) -> Self {
+        let message = format!("{what} is not emulated");
+        Self {
+            blame: Blame::Emulator,
+            ..Self::new(API_NOT_SUPPORTED, message)
+        }
+    }
+
+    /// An operator argument that hardware rejects too.
+    #[cold]
+    pub fn invalid(message: impl Into<Box<str>>) -> Self {
+        Self::new(ACLNN_INVALID, message)
+    }
+
+    pub fn with_status(self, status: i32) -> Self {
+        Self { status, ..self }
+    }
+
+    /// Names the argument that the message is about.
+    #[cold]
+    pub fn about(self, argument: &str) -> Self {
+        Self {
+            message: format!("{argument}: {}", self.message).into(),
+            ..self
+        }
+    }
+}
