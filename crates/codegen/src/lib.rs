@@ -1,1 +1,81 @@
-//! Turns operator specs into bindings, checks and wrappers.
+//! Turns operator specs into aclnn bindings, checks and documented Rust wrappers.
+//!
+//! In `build.rs`:
+//!
+//! ```no_run
+//! fn main() -> Result<(), ascend_ops_codegen::Error> {
+//!     ascend_ops_codegen::Specs::read("op_specs")?.generate()
+//! }
+//! ```
+//!
+//! and at the root of the crate, `ascend_ops::include_ops!();`. Use the same version of this crate as of `ascend-ops`.
+
+mod check;
+mod emit;
+mod error;
+#[doc(hidden)]
+pub mod model;
+mod syntax;
+mod yaml;
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+#[doc(hidden)]
+pub use check::{link, parse};
+pub use error::Error;
+
+/// The checked specs of one folder.
+#[derive(Debug)]
+pub struct Specs {
+    folder: PathBuf,
+    specs: Vec<model::Spec>,
+}
+
+impl Specs {
+    /// Reads and checks every `.yaml` or `.yml` file in `folder`.
+    pub fn read(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let folder = folder.as_ref();
+        let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut files: Vec<PathBuf> = entries.map_err(Error::io(folder))?;
+        files.retain(|file| is_spec(file));
+        files.sort();
+        if files.is_empty() {
+            return Err(Error::io(folder)(std::io::Error::other("it holds no .yaml file")));
+        }
+        let mut specs = files.iter().map(|file| parse(file, &read_text(file)?)).collect::<Result<Vec<_>, _>>()?;
+        link(&mut specs)?;
+        Ok(Self { folder: folder.to_owned(), specs })
+    }
+
+    /// From a build script: writes the code that `ascend_ops::include_ops!` includes.
+    pub fn generate(&self) -> Result<(), Error> {
+        println!("cargo::rerun-if-changed={}", self.folder.display());
+        let missing = || Error::io("OUT_DIR")(std::io::Error::other("it is not set; call this from a build script"));
+        let folder = PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(missing)?).join("ascend_ops");
+        fs::create_dir_all(folder.join("ops")).map_err(Error::io(&folder))?;
+        for (name, text) in emit::files(&self.specs) {
+            let file = folder.join(name);
+            fs::write(&file, text).map_err(Error::io(file))?;
+        }
+        Ok(())
+    }
+
+    #[doc(hidden)]
+    pub fn models(&self) -> &[model::Spec] {
+        &self.specs
+    }
+}
+
+/// Editors leave hidden files beside the ones that they have open.
+fn is_spec(file: &Path) -> bool {
+    let hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    !hidden && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml"))
+}
+
+/// Stops just past the size limit, which `parse` then reports.
+fn read_text(file: &Path) -> Result<String, Error> {
+    let limit = check::MAX_BYTES as u64 + 1;
+    fs::File::open(file).and_then(|opened| std::io::read_to_string(opened.take(limit))).map_err(Error::io(file))
+}

@@ -1,0 +1,63 @@
+//! The typed view of a call that reference functions and tuned kernels are written against.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::expr::rust_type;
+use super::{docs, ident, number, path};
+use crate::model::{Kind, Origin, Spec};
+
+pub(super) fn call(spec: &Spec) -> TokenStream {
+    if spec.reference.is_none() && spec.cpu.is_none() {
+        return quote!();
+    }
+    let (mut fields, mut values) = (Vec::new(), Vec::new());
+    let mut field = |name: &str, doc: String, ty: TokenStream, value: TokenStream| {
+        let (name, doc) = (ident(name), docs::attribute(&doc));
+        fields.push(quote!(#doc pub #name: #ty));
+        values.push(quote!(#name: #value));
+    };
+    for (position, param) in spec.scope.params.iter().enumerate().filter(|(_, param)| !param.lacked && !param.mutated) {
+        let position = number(position);
+        let (ty, value) = match (param.ty.kind, param.ty.optional) {
+            (Kind::Tensor, false) => (quote!(op::Input<'a>), quote!(frame.required_input(#position)?)),
+            (Kind::Tensor, true) => (quote!(Option<op::Input<'a>>), quote!(frame.input(#position))),
+            (Kind::Tensors, _) => (quote!(Vec<op::Input<'a>>), quote!(frame.inputs(#position))),
+            _ => (rust_type(param.ty, &quote!('a)), quote!(frame.attribute(#position)?)),
+        };
+        field(&param.name, docs::param(param), ty, value);
+    }
+    for (position, output) in spec.outputs.iter().enumerate() {
+        let position = number(position);
+        let (ty, value) = match &output.origin {
+            Origin::InPlace(_) => (quote!(op::Mutated<'a>), quote!(frame.mutated(#position)?)),
+            Origin::New { mask: None, .. } => (quote!(op::Output<'a>), quote!(frame.required_output(#position)?)),
+            Origin::New { .. } => (quote!(Option<op::Output<'a>>), quote!(frame.output(#position))),
+        };
+        field(&output.name, docs::output(output), ty, value);
+    }
+    quote! {
+        /// A checked call on the host, as a kernel sees it. An output that is switched off is `None`.
+        #[non_exhaustive]
+        pub struct Call<'a> {
+            #(#fields,)*
+            /// The threads to use.
+            pub parallel: &'a dyn ::ascend_ops::Parallel,
+        }
+
+        impl<'a> Call<'a> {
+            /// Names the parts of a frame of this operator.
+            pub fn new(mut frame: op::Frame<'a>) -> Result<Self> {
+                Ok(Self { #(#values,)* parallel: frame.parallel() })
+            }
+        }
+    }
+}
+
+pub(super) fn adapters(spec: &Spec) -> TokenStream {
+    let kernels = [("_reference", &spec.reference), ("_cpu", &spec.cpu)].into_iter().filter_map(|(name, function)| {
+        let (name, function) = (format_ident!("{name}"), path(function.as_ref()?));
+        Some(quote!(fn #name(frame: op::Frame) -> Result<()> { #function(Call::new(frame)?) }))
+    });
+    kernels.collect()
+}

@@ -1,0 +1,200 @@
+//! An operator's typed Rust interface: `Options`, `Outputs`, `infer`, `call`, `call_into` and `prepare`.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::expr::{constant, plain, rust_type};
+use super::{docs, ident, number, variant};
+use crate::model::{Kind, Literal, Origin, Output, Param, Spec};
+
+pub(super) fn wrapper(spec: &Spec) -> TokenStream {
+    let (options, outputs, functions) = (options(spec), outputs(spec), functions(spec));
+    quote!(#options #outputs #functions)
+}
+
+fn default(param: &Param, literal: &Literal) -> TokenStream {
+    let value = plain(literal);
+    let value = match (param.ty.kind, literal) {
+        (_, Literal::None) => return value,
+        (Kind::Scalar, literal) => {
+            let kind = variant(match literal {
+                Literal::Int(_) => Kind::Int,
+                Literal::Float(_) => Kind::Float,
+                _ => Kind::Bool,
+            });
+            quote!(runtime::Scalar::#kind(#value))
+        }
+        _ => value,
+    };
+    if param.ty.optional { quote!(Some(#value)) } else { value }
+}
+
+fn options(spec: &Spec) -> TokenStream {
+    let params: Vec<_> = spec.scope.params.iter().filter(|param| !param.lacked && param.default.is_some()).collect();
+    let names: Vec<_> = params.iter().map(|param| ident(&param.name)).collect();
+    let types = params.iter().map(|param| rust_type(param.ty, &quote!('a)));
+    let defaults = params.iter().filter_map(|param| Some(default(param, param.default.as_ref()?)));
+    let setters = params.iter().map(|param| {
+        let (name, doc) = (ident(&param.name), docs::attribute(&docs::param(param)));
+        let ty = rust_type(param.ty.kind.into(), &quote!('a));
+        // An array would not turn into a slice on its way into an `Option`.
+        let (ty, value) = match (param.ty.optional, param.ty.kind.element()) {
+            (false, _) => (ty, quote!(#name)),
+            (true, Some(_)) => (ty, quote!(Some(#name))),
+            (true, None) => (quote!(impl Into<Option<#ty>>), quote!(#name.into())),
+        };
+        quote!(#doc #[must_use] pub fn #name(mut self, #name: #ty) -> Self { self.#name = #value; self })
+    });
+    quote! {
+        /// The arguments that have defaults.
+        #[derive(Clone, Copy, Debug)]
+        pub struct Options<'a> {
+            #(#names: #types,)*
+            _borrows: ::std::marker::PhantomData<&'a Tensor>,
+        }
+
+        impl<'a> Options<'a> {
+            /// Every default.
+            pub const fn new() -> Self {
+                Self { #(#names: #defaults,)* _borrows: ::std::marker::PhantomData }
+            }
+
+            #(#setters)*
+        }
+
+        impl Default for Options<'_> {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+    }
+}
+
+fn is_new(output: &Output) -> bool {
+    matches!(output.origin, Origin::New { .. })
+}
+
+fn outputs(spec: &Spec) -> TokenStream {
+    let new: Vec<_> = spec.outputs.iter().enumerate().filter(|(_, output)| is_new(output)).collect();
+    let names: Vec<_> = new.iter().map(|(_, output)| ident(&output.name)).collect();
+    let docs = new.iter().map(|(_, output)| docs::attribute(&docs::output(output)));
+    let types: Vec<_> = new.iter().map(|(_, output)| if output.may_be_absent() { quote!(Option<Tensor>) } else { quote!(Tensor) }).collect();
+    let taken = new.iter().map(|(position, output)| {
+        let position = number(*position);
+        if output.may_be_absent() { quote!(outputs[#position].take()) } else { quote!(rt::take(&mut outputs[#position])) }
+    });
+    let slots = spec.outputs.iter().map(|output| {
+        let name = ident(&output.name);
+        match (is_new(output), output.may_be_absent()) {
+            (false, _) => quote!(None),
+            (true, true) => quote!(self.#name.as_ref()),
+            (true, false) => quote!(Some(&self.#name)),
+        }
+    });
+    let count = number(spec.outputs.len());
+    quote! {
+        /// The tensors that the operator makes.
+        #[derive(Clone, Debug)]
+        #[non_exhaustive]
+        pub struct Outputs {
+            #(#docs pub #names: #types,)*
+        }
+
+        impl Outputs {
+            /// The caller's own tensors, to be written by [`call_into`].
+            pub fn new(#(#names: #types),*) -> Self {
+                Self { #(#names),* }
+            }
+
+            /// Zeros of the same dtypes and shapes on `device`, as for the result of [`infer`].
+            pub fn zeros_on(&self, device: &Device) -> Result<Self> {
+                rt::zeros_like(device, &self._slots()).map(Self::_named)
+            }
+
+            fn _named(mut outputs: Vec<Option<Tensor>>) -> Self {
+                Self { #(#names: #taken),* }
+            }
+
+            fn _slots(&self) -> [Option<&Tensor>; #count] {
+                [#(#slots),*]
+            }
+        }
+    }
+}
+
+fn functions(spec: &Spec) -> TokenStream {
+    let required = || spec.scope.params.iter().filter(|param| param.default.is_none());
+    let declare = |param: &Param, writes: bool| {
+        let name = ident(&param.name);
+        let ty = if param.mutated && writes { quote!(&mut Tensor) } else { rust_type(param.ty, &quote!()) };
+        quote!(#name: #ty)
+    };
+    let (read, params): (Vec<_>, Vec<_>) = required().map(|param| (declare(param, false), declare(param, true))).unzip();
+    let names: Vec<_> = required().map(|param| ident(&param.name)).collect();
+    let args = quote!(&_arguments(#(#names,)* options));
+    let values = spec.scope.params.iter().map(|param| {
+        let name = ident(&param.name);
+        match &param.default {
+            Some(default) if param.lacked => constant(default),
+            Some(_) => quote!(options.#name.into()),
+            None => quote!(#name.into()),
+        }
+    });
+    let borrowed = required().map(|param| (ident(&param.name), rust_type(param.ty, &quote!('a)))).map(|(name, ty)| quote!(#name: #ty));
+    let count = number(spec.scope.params.len());
+
+    let forms = |suffix: &str, method_suffix: &str, notes: &str, is_unsafe: bool| {
+        let [(call, run), (call_into, run_into), (prepare, run_prepare)] =
+            ["call", "call_into", "prepare"].map(|name| (format_ident!("{name}{suffix}"), format_ident!("{name}{method_suffix}")));
+        let (notes, qualifier) = (docs::attribute(notes), is_unsafe.then(|| quote!(unsafe)));
+        let body = |code: TokenStream| match is_unsafe {
+            true => quote!(#[allow(clippy::undocumented_unsafe_blocks, reason = "the promise is passed on")] unsafe { #code }),
+            false => code,
+        };
+        let call_body = body(quote!(OPERATOR.#run(device, #args).map(Outputs::_named)));
+        let into_body = body(quote!(OPERATOR.#run_into(device, #args, &outputs._slots())));
+        let prepare_body = body(quote!(OPERATOR.#run_prepare(device, #args, &outputs._slots())));
+        quote! {
+            /// Runs the operator on `device`, into new tensors. On an NPU it returns once the work is queued.
+            #notes
+            pub #qualifier fn #call(device: &Device, #(#params,)* options: &Options<'_>) -> Result<Outputs> { #call_body }
+
+            /// Runs the operator on `device`, into the caller's tensors.
+            #notes
+            pub #qualifier fn #call_into(device: &Device, #(#params,)* options: &Options<'_>, outputs: &mut Outputs) -> Result<()> { #into_body }
+
+            /// The first phase of an NPU launch, to be submitted later. `None` if there is nothing to launch.
+            #notes
+            pub #qualifier fn #prepare(
+                device: &Device, #(#params,)* options: &Options<'_>, outputs: &mut Outputs
+            ) -> Result<Option<runtime::Launch>> { #prepare_body }
+        }
+    };
+    let forms = if spec.imported {
+        forms("", "_unchecked", IMPORTED, true)
+    } else if spec.reads_values() {
+        forms("", "", WAITS, false).into_iter().chain(forms("_unchecked", "_unchecked", TRUSTS, true)).collect()
+    } else {
+        forms("", "", "", false)
+    };
+    quote! {
+        /// Checks a call, and gives its outputs as meta tensors. It needs no device.
+        pub fn infer(#(#read,)* options: &Options<'_>) -> Result<Outputs> {
+            rt::infer_meta(&OPERATOR, #args).map(Outputs::_named)
+        }
+
+        #forms
+
+        #[inline]
+        fn _arguments<'a>(#(#borrowed,)* options: &Options<'a>) -> [Value<'a>; #count] {
+            [#(#values),*]
+        }
+    }
+}
+
+const IMPORTED: &str = "\n# Safety\n\nThis spec was imported: nothing checks the arguments, and the C types are inferred. The arguments\n\
+    must be valid for the aclnn operator, and its prototype must be the one in the spec.";
+const WAITS: &str = "\nIt checks the values of an index tensor. On an NPU that reads them back, which waits for the stream;\n\
+    the `_unchecked` form does not.";
+const TRUSTS: &str = "\nIt reads an index tensor back from an NPU only if an output's size cannot be known without it.\n\n\
+    # Safety\n\nValues on an NPU must meet the operator's requirements, or its kernel reaches outside its tensors.";
