@@ -1,11 +1,47 @@
 //! A host layer for Huawei Ascend NPUs whose operators are declared once, in YAML.
+//!
+//! Each operator is a module of [`ops`], and runs on any [`Device`]: the `f64` reference, the tuned
+//! CPU kernels, or an NPU.
+//!
+//! ```
+//! use ascend_ops::ops::add_rms_norm_dynamic_quant as fused;
+//! use ascend_ops::{DType, Device, Tensor};
+//!
+//! let device = Device::cpu(); // or Device::npu(0)?
+//! let bf16 = |shape, values| Tensor::from_f64(&device, DType::BF16, shape, values);
+//! let x1 = bf16(&[1, 4], &[1.0, -1.0, 2.0, 1.0])?;
+//! let x2 = bf16(&[1, 4], &[0.0, -2.0, -2.0, 3.0])?;
+//! let gamma = bf16(&[4], &[1.0; 4])?;
+//! let outputs = fused::call(&device, &x1, &x2, &gamma, &fused::Options::new().epsilon(1e-5))?;
+//! assert_eq!(outputs.y1.to_vec::<i8>()?, [32, -95, 0, 127]);
+//! # Ok::<(), ascend_ops::Error>(())
+//! ```
+
+// Generated code names this crate the same way here as downstream.
+extern crate self as ascend_ops;
 
 mod error;
 pub mod golden;
 pub mod op;
+mod reference;
 pub mod runtime;
 pub mod sys;
 mod tensor;
 
 pub use error::{Error, Result};
 pub use tensor::*;
+
+/// Declares the module `ops`, with the operators that `ascend-ops-codegen` generated in `build.rs`.
+/// It goes at the root of the crate.
+#[macro_export]
+macro_rules! include_ops {
+    () => {
+        /// The operators, generated from their specs.
+        #[macro_use]
+        pub mod ops {
+            include!(concat!(env!("OUT_DIR"), "/ascend_ops/mod.rs"));
+        }
+    };
+}
+
+include_ops!();

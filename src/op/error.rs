@@ -1,14 +1,17 @@
 //! Why an operator refused a call.
 
-use crate::Error;
+use std::fmt::{self, Display};
+
+use crate::{Chip, DType, Error, Shape, sys};
 
 /// A call that an operator refused.
 #[derive(Debug, thiserror::Error)]
-#[error("{op}: {kind}")]
 #[non_exhaustive]
 pub struct OpError {
     /// The operator's name.
     pub op: &'static str,
+    /// The C entry point and the chip, if the broken rule is theirs.
+    pub entry_point: Option<(&'static str, Chip)>,
     /// What was wrong.
     pub kind: OpErrorKind,
 }
@@ -17,17 +20,222 @@ pub struct OpError {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum OpErrorKind {
-    /// A required argument is absent.
+    /// A required argument or output is absent.
     #[error("`{argument}` is required")]
     #[non_exhaustive]
     Missing {
-        /// The argument's name.
+        /// Its name.
         argument: &'static str,
     },
+
+    /// An argument is of another type, or a list of another length.
+    #[error("`{argument}` must be {expected}, got {actual}")]
+    #[non_exhaustive]
+    WrongType {
+        /// Its name.
+        argument: &'static str,
+        /// What it must be.
+        expected: String,
+        /// What it is.
+        actual: String,
+    },
+
+    /// A tensor has a dtype that the operator does not take there.
+    #[error("`{argument}` must have dtype {}, got {actual}", either(expected))]
+    #[non_exhaustive]
+    WrongDType {
+        /// The tensor's name.
+        argument: &'static str,
+        /// The dtypes that would do.
+        expected: Vec<DType>,
+        /// Its dtype.
+        actual: DType,
+    },
+
+    /// A tensor's shape does not fit the others.
+    #[error("`{argument}` must have shape {expected}, got {actual}")]
+    #[non_exhaustive]
+    WrongShape {
+        /// The tensor's name.
+        argument: &'static str,
+        /// The shape as the spec writes it, with the sizes that are known.
+        expected: String,
+        /// Its shape.
+        actual: Shape,
+    },
+
+    /// A tensor is on another device than the call.
+    #[error("`{argument}` is on {actual}, but the call is on {expected}")]
+    #[non_exhaustive]
+    WrongDevice {
+        /// The tensor's name.
+        argument: &'static str,
+        /// The device of the call.
+        expected: String,
+        /// The tensor's device.
+        actual: String,
+    },
+
+    /// An output shares memory with itself or with another tensor of the call.
+    #[error("`{output}` is written, and overlaps {}", other.map_or("itself".into(), |other| format!("`{other}`")))]
+    #[non_exhaustive]
+    Overlap {
+        /// The output's name.
+        output: &'static str,
+        /// The other tensor's name.
+        other: Option<&'static str>,
+    },
+
+    /// One of the spec's rules does not hold, or a size cannot be worked out.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Rule {
+        /// The spec's message.
+        message: String,
+        /// What the C function returns for it, if the spec says.
+        status: Option<i32>,
+    },
+
+    /// The vendor's operator has this option, and ours does not.
+    #[error("the option `{argument}` is not supported; leave it at {default}")]
+    #[non_exhaustive]
+    UnsupportedOption {
+        /// The option's name.
+        argument: &'static str,
+        /// The one value that is taken.
+        default: String,
+    },
+
+    /// This chip has no such operator.
+    #[error("the {chip} does not have this operator; {}", match chips.is_empty() {
+        true => "no chip does".into(),
+        false => format!("it runs on the {}", either(chips)),
+    })]
+    #[non_exhaustive]
+    UnsupportedChip {
+        /// The device's chip.
+        chip: Chip,
+        /// The chips that have it.
+        chips: Vec<Chip>,
+    },
+
+    /// The operator is no part of CANN, and no installed package supplies it.
+    #[error(
+        "`{symbol}` needs a custom operator package: add one that has it to ASCEND_CUSTOM_OPP_PATH; searched {}",
+        searched.join(", ")
+    )]
+    #[non_exhaustive]
+    NeedsCustomPackage {
+        /// The function's C name.
+        symbol: String,
+        /// The libraries that were searched.
+        searched: Vec<String>,
+    },
+
+    /// The spec gives nothing that this kind of device could run.
+    #[error("its spec names no function for the device `{device}`")]
+    #[non_exhaustive]
+    NoKernel {
+        /// The device of the call.
+        device: String,
+    },
+
+    /// The call would trust what the host cannot check, and only an `unsafe` form may do that.
+    #[error("{reason}, so on an NPU only the `_unchecked` form can do this")]
+    #[non_exhaustive]
+    NeedsUnsafe {
+        /// What cannot be checked.
+        reason: &'static str,
+    },
+}
+
+impl OpError {
+    /// The status with which an aclnn function refuses such a call.
+    pub fn status(&self) -> sys::aclnnStatus {
+        match self.kind {
+            OpErrorKind::Missing { .. } => sys::ACLNN_ERR_PARAM_NULLPTR,
+            OpErrorKind::Rule {
+                status: Some(status),
+                ..
+            } => status,
+            _ => sys::ACLNN_ERR_PARAM_INVALID,
+        }
+    }
+}
+
+impl Display for OpError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.entry_point {
+            Some((entry, chip)) => write!(f, "{} ({entry} on the {chip}): {}", self.op, self.kind),
+            None => write!(f, "{}: {}", self.op, self.kind),
+        }
+    }
 }
 
 impl From<OpError> for Error {
     fn from(error: OpError) -> Self {
         Self::Op(Box::new(error))
+    }
+}
+
+/// `a, b or c`.
+pub(super) fn either(choices: &[impl Display]) -> String {
+    let names: Vec<_> = choices.iter().map(ToString::to_string).collect();
+    match names.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+/// An error that does not know its operator yet. It is one word wide, to keep checks cheap.
+#[derive(Debug)]
+pub struct Refusal(Box<Error>);
+
+/// The result of a check.
+pub type Checked<T> = Result<T, Refusal>;
+
+impl Refusal {
+    #[cold]
+    pub(super) fn rule(message: String) -> Self {
+        OpErrorKind::Rule {
+            message,
+            status: None,
+        }
+        .into()
+    }
+
+    #[cold]
+    pub(super) fn by_entry(mut self, entry: &'static str, chip: Chip) -> Self {
+        if let Error::Op(error) = &mut *self.0 {
+            error.entry_point = Some((entry, chip));
+        }
+        self
+    }
+
+    #[cold]
+    pub(super) fn named(mut self, op: &'static str) -> Error {
+        if let Error::Op(error) = &mut *self.0 {
+            error.op = op;
+        }
+        *self.0
+    }
+}
+
+impl From<Error> for Refusal {
+    #[cold]
+    fn from(error: Error) -> Self {
+        Self(Box::new(error))
+    }
+}
+
+impl From<OpErrorKind> for Refusal {
+    #[cold]
+    fn from(kind: OpErrorKind) -> Self {
+        Error::from(OpError {
+            op: "",
+            entry_point: None,
+            kind,
+        })
+        .into()
     }
 }

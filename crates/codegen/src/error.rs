@@ -5,17 +5,25 @@ use std::path::PathBuf;
 /// A place in a spec file. Both numbers count from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct At {
+    /// The line.
     pub line: usize,
+    /// The column, in characters.
     pub column: usize,
 }
 
 impl At {
     pub(crate) fn plus(self, columns: usize) -> Self {
-        Self { line: self.line, column: self.column + columns }
+        Self {
+            line: self.line,
+            column: self.column + columns,
+        }
     }
 
     pub(crate) fn fault(self, message: impl Into<String>) -> Fault {
-        Fault { at: self, message: message.into() }
+        Fault {
+            at: self,
+            message: message.into(),
+        }
     }
 }
 
@@ -30,7 +38,12 @@ pub(crate) type Checked<T> = Result<T, Fault>;
 
 impl Fault {
     pub(crate) fn in_file(self, file: impl Into<PathBuf>) -> Error {
-        Error::Spec { file: file.into(), line: self.at.line, column: self.at.column, message: self.message }
+        Error::Spec {
+            file: file.into(),
+            line: self.at.line,
+            column: self.at.column,
+            message: self.message,
+        }
     }
 }
 
@@ -64,7 +77,10 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
-        |source| Self::Io { path: path.into(), source }
+        |source| Self::Io {
+            path: path.into(),
+            source,
+        }
     }
 }
 
@@ -77,7 +93,10 @@ impl std::fmt::Debug for Error {
 
 /// "`a`, `b` or `c`".
 pub(crate) fn one_of<T: std::fmt::Display>(choices: impl IntoIterator<Item = T>) -> String {
-    let mut quoted: Vec<_> = choices.into_iter().map(|choice| format!("`{choice}`")).collect();
+    let mut quoted: Vec<_> = choices
+        .into_iter()
+        .map(|choice| format!("`{choice}`"))
+        .collect();
     match quoted.pop() {
         None => "nothing".into(),
         Some(last) if quoted.is_empty() => last,

@@ -37,23 +37,37 @@ impl Specs {
     /// Reads and checks every `.yaml` or `.yml` file in `folder`.
     pub fn read(folder: impl AsRef<Path>) -> Result<Self, Error> {
         let folder = folder.as_ref();
-        let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let entries = fs::read_dir(folder)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut files: Vec<PathBuf> = entries.map_err(Error::io(folder))?;
         files.retain(|file| is_spec(file));
         files.sort();
         if files.is_empty() {
-            return Err(Error::io(folder)(std::io::Error::other("it holds no .yaml file")));
+            return Err(Error::io(folder)(std::io::Error::other(
+                "it holds no .yaml file",
+            )));
         }
-        let mut specs = files.iter().map(|file| parse(file, &read_text(file)?)).collect::<Result<Vec<_>, _>>()?;
+        let mut specs = files
+            .iter()
+            .map(|file| parse(file, &read_text(file)?))
+            .collect::<Result<Vec<_>, _>>()?;
         link(&mut specs)?;
-        Ok(Self { folder: folder.to_owned(), specs })
+        Ok(Self {
+            folder: folder.to_owned(),
+            specs,
+        })
     }
 
     /// From a build script: writes the code that `ascend_ops::include_ops!` includes.
     pub fn generate(&self) -> Result<(), Error> {
         println!("cargo::rerun-if-changed={}", self.folder.display());
-        let missing = || Error::io("OUT_DIR")(std::io::Error::other("it is not set; call this from a build script"));
-        let folder = PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(missing)?).join("ascend_ops");
+        let missing = || {
+            Error::io("OUT_DIR")(std::io::Error::other(
+                "it is not set; call this from a build script",
+            ))
+        };
+        let folder =
+            PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(missing)?).join("ascend_ops");
         fs::create_dir_all(folder.join("ops")).map_err(Error::io(&folder))?;
         for (name, text) in emit::files(&self.specs) {
             let file = folder.join(name);
@@ -70,12 +84,19 @@ impl Specs {
 
 /// Editors leave hidden files beside the ones that they have open.
 fn is_spec(file: &Path) -> bool {
-    let hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    !hidden && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml"))
+    let hidden = file
+        .file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    !hidden
+        && file.extension().is_some_and(|extension| {
+            extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml")
+        })
 }
 
 /// Stops just past the size limit, which `parse` then reports.
 fn read_text(file: &Path) -> Result<String, Error> {
     let limit = check::MAX_BYTES as u64 + 1;
-    fs::File::open(file).and_then(|opened| std::io::read_to_string(opened.take(limit))).map_err(Error::io(file))
+    fs::File::open(file)
+        .and_then(|opened| std::io::read_to_string(opened.take(limit)))
+        .map_err(Error::io(file))
 }

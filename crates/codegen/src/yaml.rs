@@ -39,7 +39,10 @@ pub(crate) fn parse(source: &str) -> Checked<Node> {
 }
 
 fn position(location: Location) -> At {
-    At { line: (location.line() as usize).max(1), column: (location.column() as usize).max(1) }
+    At {
+        line: (location.line() as usize).max(1),
+        column: (location.column() as usize).max(1),
+    }
 }
 
 impl Node {
@@ -49,12 +52,19 @@ impl Node {
             Body::Null => {}
             Body::Text(_) => {
                 let line = lines.get(self.at.line - 1);
-                if matches!(line.and_then(|line| line.chars().nth(self.at.column - 1)), Some('\'' | '"')) {
+                if matches!(
+                    line.and_then(|line| line.chars().nth(self.at.column - 1)),
+                    Some('\'' | '"')
+                ) {
                     self.at.column += 1;
                 }
             }
-            Body::List(items) => items.iter_mut().for_each(|item| item.step_inside_quotes(lines)),
-            Body::Map(entries) => entries.iter_mut().for_each(|(_, value)| value.step_inside_quotes(lines)),
+            Body::List(items) => items
+                .iter_mut()
+                .for_each(|item| item.step_inside_quotes(lines)),
+            Body::Map(entries) => entries
+                .iter_mut()
+                .for_each(|(_, value)| value.step_inside_quotes(lines)),
         }
     }
 
@@ -95,13 +105,19 @@ impl Node {
 
     /// A scalar that `T` can be parsed from.
     pub fn parsed<T: std::str::FromStr>(&self, expected: &str) -> Checked<T> {
-        self.text().ok().and_then(|text| text.parse().ok()).map_or_else(|| self.unexpected(expected), Ok)
+        self.text()
+            .ok()
+            .and_then(|text| text.parse().ok())
+            .map_or_else(|| self.unexpected(expected), Ok)
     }
 
     /// The value of the word that this scalar spells, in any letter case.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Checked<T> {
         let text = self.text().unwrap_or_default();
-        match choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)) {
+        match choices
+            .iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(text))
+        {
             Some((_, value)) => Ok(*value),
             None => self.unexpected(&one_of(choices.iter().map(|(word, _)| word))),
         }
@@ -110,9 +126,19 @@ impl Node {
     /// A map that holds none but the `known` keys.
     pub fn fields(&self, known: &[&str]) -> Checked<Fields<'_>> {
         let entries = self.map()?;
-        match entries.iter().find(|(key, _)| !known.contains(&key.name.as_str())) {
-            Some((key, _)) => Err(key.at.fault(format!("expected {}, found the key `{}`", one_of(known), key.name))),
-            None => Ok(Fields { at: self.at, entries }),
+        match entries
+            .iter()
+            .find(|(key, _)| !known.contains(&key.name.as_str()))
+        {
+            Some((key, _)) => Err(key.at.fault(format!(
+                "expected {}, found the key `{}`",
+                one_of(known),
+                key.name
+            ))),
+            None => Ok(Fields {
+                at: self.at,
+                entries,
+            }),
         }
     }
 }
@@ -135,10 +161,15 @@ impl<'a> Fields<'a> {
     }
 
     pub fn require(&self, name: &str) -> Checked<&'a Node> {
-        self.get(name).ok_or_else(|| self.at.fault(format!("expected the key `{name}`")))
+        self.get(name)
+            .ok_or_else(|| self.at.fault(format!("expected the key `{name}`")))
     }
 
-    pub fn read<T>(&self, name: &str, read: impl FnOnce(&'a Node) -> Checked<T>) -> Checked<Option<T>> {
+    pub fn read<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&'a Node) -> Checked<T>,
+    ) -> Checked<Option<T>> {
         self.get(name).map(read).transpose()
     }
 
@@ -147,7 +178,11 @@ impl<'a> Fields<'a> {
     }
 
     pub fn flag(&self, name: &str) -> Checked<bool> {
-        Ok(self.read(name, |node| node.choice(&[("true", true), ("false", false)]))?.unwrap_or(false))
+        Ok(self
+            .read(name, |node| {
+                node.choice(&[("true", true), ("false", false)])
+            })?
+            .unwrap_or(false))
     }
 
     pub fn list(&self, name: &str) -> Checked<&'a [Node]> {
@@ -162,7 +197,10 @@ impl<'a> Fields<'a> {
 impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let spanned = Spanned::<Body>::deserialize(deserializer)?;
-        Ok(Self { at: position(spanned.defined), body: spanned.value })
+        Ok(Self {
+            at: position(spanned.defined),
+            body: spanned.value,
+        })
     }
 }
 
@@ -210,13 +248,21 @@ impl<'de> Visitor<'de> for BodyVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Body, A::Error> {
-        std::iter::from_fn(|| seq.next_element().transpose()).collect::<Result<_, _>>().map(Body::List)
+        std::iter::from_fn(|| seq.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Body::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Body, A::Error> {
         let mut entries = Vec::new();
         while let Some((key, value)) = map.next_entry::<Spanned<String>, Node>()? {
-            entries.push((Key { at: position(key.defined), name: key.value }, value));
+            entries.push((
+                Key {
+                    at: position(key.defined),
+                    name: key.value,
+                },
+                value,
+            ));
         }
         Ok(Body::Map(entries))
     }

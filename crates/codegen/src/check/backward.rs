@@ -23,49 +23,90 @@ pub(crate) fn backward(node: &Node, spec: &Spec) -> Checked<Backward> {
     };
     for (key, value) in fields.map("saving")? {
         let position = find(&spec.scope, &key.name, key.at, |param| !param.is_tensor())?;
-        backward.saving.push((position, setting(value, spec.scope.params[position].ty)?));
+        backward
+            .saving
+            .push((position, setting(value, spec.scope.params[position].ty)?));
     }
     for (key, value) in fields.map("args")? {
         let source = match &expression(value)?.form {
             Form::Name(name) => named_source(spec, name),
-            Form::Unresolved(function, args) if function == "grad" && args.len() == 1 => {
-                args[0].name().and_then(|name| spec.output_position(name)).map(Source::Gradient)
-            }
+            Form::Unresolved(function, args) if function == "grad" && args.len() == 1 => args[0]
+                .name()
+                .and_then(|name| spec.output_position(name))
+                .map(Source::Gradient),
             _ => None,
         };
-        let source = source.ok_or_else(|| value.at.fault("expected an argument, an output or `grad(output)` of this operator"))?;
+        let source = source.ok_or_else(|| {
+            value
+                .at
+                .fault("expected an argument, an output or `grad(output)` of this operator")
+        })?;
         backward.renamed.push((key.name.clone(), key.at, source));
     }
     for (key, value) in fields.require("gives")?.map()? {
-        backward.gives.push((find(&spec.scope, &key.name, key.at, Param::is_tensor)?, value.text()?.to_owned(), value.at));
+        backward.gives.push((
+            find(&spec.scope, &key.name, key.at, Param::is_tensor)?,
+            value.text()?.to_owned(),
+            value.at,
+        ));
     }
     Ok(backward)
 }
 
 fn named_source(forward: &Spec, name: &str) -> Option<Source> {
-    forward.scope.position(name).map(Source::Arg).or_else(|| forward.output_position(name).map(Source::Output))
+    forward
+        .scope
+        .position(name)
+        .map(Source::Arg)
+        .or_else(|| forward.output_position(name).map(Source::Output))
 }
 
 /// `written`, with the backward operator's arguments and outputs resolved among `specs`.
 pub(crate) fn link(written: &Backward, forward: &Spec, specs: &[Spec]) -> Checked<Backward> {
     let target = specs.iter().find(|spec| spec.id() == written.op);
-    let target = target.ok_or_else(|| written.at.fault(format!("expected an operator in the same folder, found `{}`", written.op)))?;
-    let mut linked = Backward { module: target.module.clone(), ..written.clone() };
+    let target = target.ok_or_else(|| {
+        written.at.fault(format!(
+            "expected an operator in the same folder, found `{}`",
+            written.op
+        ))
+    })?;
+    let mut linked = Backward {
+        module: target.module.clone(),
+        ..written.clone()
+    };
     for (name, at, _) in &written.renamed {
         find(&target.scope, name, *at, |_| true)?;
     }
     for param in &target.scope.params {
-        let renamed = written.renamed.iter().find(|(name, ..)| *name == param.name).map(|(.., source)| *source);
-        let source = renamed.or_else(|| named_source(forward, &param.name)).filter(|source| match source {
-            Source::Arg(arg) => forward.scope.params[*arg].ty.kind == param.ty.kind,
-            Source::Output(_) | Source::Gradient(_) => param.is_tensor(),
-        });
-        let missing = || written.at.fault(format!("expected `args` to give the {} `{}` of `{}`", param.ty, param.name, written.op));
+        let renamed = written
+            .renamed
+            .iter()
+            .find(|(name, ..)| *name == param.name)
+            .map(|(.., source)| *source);
+        let source = renamed
+            .or_else(|| named_source(forward, &param.name))
+            .filter(|source| match source {
+                Source::Arg(arg) => forward.scope.params[*arg].ty.kind == param.ty.kind,
+                Source::Output(_) | Source::Gradient(_) => param.is_tensor(),
+            });
+        let missing = || {
+            written.at.fault(format!(
+                "expected `args` to give the {} `{}` of `{}`",
+                param.ty, param.name, written.op
+            ))
+        };
         linked.sources.push(source.ok_or_else(missing)?);
     }
     for (arg, name, at) in &written.gives {
-        let unknown = || at.fault(format!("expected {}, found `{name}`", one_of(target.outputs.iter().map(|output| &output.name))));
-        linked.gradients.push((*arg, target.output_position(name).ok_or_else(unknown)?));
+        let unknown = || {
+            at.fault(format!(
+                "expected {}, found `{name}`",
+                one_of(target.outputs.iter().map(|output| &output.name))
+            ))
+        };
+        linked
+            .gradients
+            .push((*arg, target.output_position(name).ok_or_else(unknown)?));
     }
     Ok(linked)
 }

@@ -27,7 +27,12 @@ const ON_METADATA: &[Row] = &[
     ("range", "range", &[Int], Ints),
     ("promote", "promote", &[DType, DType], DType),
     ("result_type", "result_type", &[Tensor, Tensor], DType),
-    ("result_type", "result_type_with_scalar", &[Tensor, Scalar], DType),
+    (
+        "result_type",
+        "result_type_with_scalar",
+        &[Tensor, Scalar],
+        DType,
+    ),
     ("is_float", "is_float", &[DType], Bool),
     ("is_integer", "is_integer", &[DType], Bool),
     ("acl_code", "acl_code", &[DType], Int),
@@ -45,10 +50,14 @@ const ON_VALUES: &[Row] = &[
     ("min", "least_value", &[Tensor], Int),
     ("max", "greatest_value", &[Tensor], Int),
     ("sorted", "values_are_sorted", &[Tensor], Bool),
+    ("within", "values_are_within", &[Tensor, Ints], Bool),
 ];
 
 pub(crate) fn builtins() -> Vec<Function> {
-    let rows = ON_METADATA.iter().map(|row| (row, false)).chain(ON_VALUES.iter().map(|row| (row, true)));
+    let rows = ON_METADATA
+        .iter()
+        .map(|row| (row, false))
+        .chain(ON_VALUES.iter().map(|row| (row, true)));
     rows.map(|(&(name, rust, takes, gives), reads_values)| Function {
         name: name.into(),
         takes: takes.into(),

@@ -4,13 +4,25 @@ use super::scope::{Level, chips, declared, identifier, param, scope, type_word};
 use super::types::{Names, constant};
 use crate::error::{Checked, one_of};
 use crate::model::{
-    Binding, Bound, CHIPS, CType, Entry, Expr, Form, Kind, Origin, Param, ParamMask, Spec, Step, Type,
+    Binding, Bound, CHIPS, CType, Chip, Entry, Expr, Form, Kind, Origin, Param, ParamMask, Spec,
+    Step, Type,
 };
 use crate::syntax::{expression, shapes};
 use crate::yaml::{Fields, Node};
 
 pub(crate) const KEYS: &[&str] = &[
-    "name", "header", "since", "library", "custom_package", "chips", "refuses_empty", "when", "types", "params", "let", "require",
+    "name",
+    "header",
+    "since",
+    "library",
+    "custom_package",
+    "chips",
+    "refuses_empty",
+    "when",
+    "types",
+    "params",
+    "let",
+    "require",
 ];
 
 const C_TYPES: &[(&str, (CType, Kind))] = &[
@@ -38,14 +50,24 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
     for (key, node) in fields.require("params")?.map()? {
         let (declaration, details) = declared(node, &["is", "when", "else"])?;
         let (ctype, kind) = type_word(&declaration, C_TYPES)?;
-        if declaration.optional && matches!(kind, Kind::Int | Kind::Float | Kind::Bool | Kind::DType) {
+        if declaration.optional
+            && matches!(kind, Kind::Int | Kind::Float | Kind::Bool | Kind::DType)
+        {
             return Err(declaration.at.fault("expected no `?` on a C parameter that is passed by value; supply a default with `??`"));
         }
-        let param = Param { mask: mask(&details)?, ..param(key, &declaration, kind)? };
-        let written = declaration.value.unwrap_or_else(|| Expr::new(key.at, Form::Name(key.name.clone())));
+        let param = Param {
+            mask: mask(&details)?,
+            ..param(key, &declaration, kind)?
+        };
+        let written = declaration
+            .value
+            .unwrap_or_else(|| Expr::new(key.at, Form::Name(key.name.clone())));
         let value = bind(&written, param.ty, spec, public)?;
-        if param.mask.is_some() && !(matches!(value, Bound::Output(..)) && param.pattern.is_some()) {
-            return Err(key.at.fault("expected `when` only on an output that has a dtype and a shape"));
+        if param.mask.is_some() && !(matches!(value, Bound::Output(..)) && param.pattern.is_some())
+        {
+            return Err(key
+                .at
+                .fault("expected `when` only on an output that has a dtype and a shape"));
         }
         params.push(param);
         bindings.push(Binding { ctype, value });
@@ -57,14 +79,34 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
         since: fields.text("since")?,
         library: fields.text("library")?,
         custom_package: fields.flag("custom_package")?,
-        chips: fields.read("chips", |node| chips(node.list()?))?.unwrap_or_else(|| CHIPS.iter().map(|(_, chip)| *chip).collect()),
+        chips: fields
+            .read("chips", |node| chips(node.list()?))?
+            .unwrap_or_else(|| {
+                CHIPS
+                    .iter()
+                    .map(|(_, chip)| *chip)
+                    .chain([Chip::Unknown])
+                    .collect()
+            }),
         refuses_empty: chips(fields.list("refuses_empty")?)?,
-        when: fields.read("when", |node| from_metadata(public.check_as(&expression(node)?, Kind::Bool)?, spec))?,
-        scope: scope(&fields, params, Level::Entry, &mut Names { types: Default::default(), functions: public.functions })?,
+        when: fields.read("when", |node| {
+            from_metadata(public.check_as(&expression(node)?, Kind::Bool)?, spec)
+        })?,
+        scope: scope(
+            &fields,
+            params,
+            Level::Entry,
+            &mut Names {
+                types: Default::default(),
+                functions: public.functions,
+            },
+        )?,
         bindings,
     };
     if let Some(stem) = entry.name.strip_suffix("GetWorkspaceSize") {
-        return Err(name.at.fault(format!("expected the name of the second phase, `{stem}`")));
+        return Err(name
+            .at
+            .fault(format!("expected the name of the second phase, `{stem}`")));
     }
     ensure_reversible(&entry, spec, &fields)?;
     Ok(entry)
@@ -77,7 +119,11 @@ fn mask(details: &Fields<'_>) -> Checked<Option<ParamMask>> {
     let otherwise = details.require("else")?;
     Ok(Some(ParamMask {
         when: expression(details.require("when")?)?,
-        shapes: if otherwise.text().is_ok_and(|text| text == "any") { vec![] } else { shapes(otherwise)? },
+        shapes: if otherwise.text().is_ok_and(|text| text == "any") {
+            vec![]
+        } else {
+            shapes(otherwise)?
+        },
     }))
 }
 
@@ -87,14 +133,24 @@ fn bind(written: &Expr, ty: Type, spec: &Spec, public: &Names<'_>) -> Checked<Bo
     }
     let (named, view) = match &written.form {
         Form::Unresolved(function, args) if function == "view" => match args.as_slice() {
-            [tensor, shape] if ty.kind == Kind::Tensor && tensor.name().is_some() => {
-                (tensor, Some(from_metadata(public.check_as(shape, Kind::Ints)?, spec)?))
+            [tensor, shape] if ty.kind == Kind::Tensor && tensor.name().is_some() => (
+                tensor,
+                Some(from_metadata(public.check_as(shape, Kind::Ints)?, spec)?),
+            ),
+            _ => {
+                return Err(written
+                    .at
+                    .fault("expected `view(name, shape)`, for a tensor parameter"));
             }
-            _ => return Err(written.at.fault("expected `view(name, shape)`, for a tensor parameter")),
         },
         _ => (written, None),
     };
-    if let Some(name) = named.name().filter(|name| public.types.get(*name).is_some_and(|public| public.kind == ty.kind)) {
+    if let Some(name) = named.name().filter(|name| {
+        public
+            .types
+            .get(*name)
+            .is_some_and(|public| public.kind == ty.kind)
+    }) {
         if let Some(output) = spec.output_position(name) {
             return Ok(Bound::Output(output, view));
         }
@@ -104,7 +160,9 @@ fn bind(written: &Expr, ty: Type, spec: &Spec, public: &Names<'_>) -> Checked<Bo
     }
     let computed = public.check_as(named, ty.kind)?;
     if view.is_some() {
-        return Err(named.at.fault("expected the name of an argument or an output"));
+        return Err(named
+            .at
+            .fault("expected the name of an argument or an output"));
     }
     from_metadata(computed, spec).map(Bound::Computed)
 }
@@ -120,16 +178,33 @@ pub(crate) fn from_metadata(expr: Expr, spec: &Spec) -> Checked<Expr> {
 
 /// Every output must be written, and a call must be recoverable from its C arguments for the emulator to compute it.
 fn ensure_reversible(entry: &Entry, spec: &Spec, fields: &Fields<'_>) -> Checked<()> {
-    let bound = |wanted: &dyn Fn(&Bound) -> bool| entry.bindings.iter().any(|binding| wanted(&binding.value));
-    let outputs = spec.outputs.iter().enumerate().filter(|(i, _)| !bound(&|value| matches!(value, Bound::Output(output, _) if output == i)));
+    let bound = |wanted: &dyn Fn(&Bound) -> bool| {
+        entry.bindings.iter().any(|binding| wanted(&binding.value))
+    };
+    let outputs =
+        spec.outputs.iter().enumerate().filter(|(i, _)| {
+            !bound(&|value| matches!(value, Bound::Output(output, _) if output == i))
+        });
     let computed = spec.reference.is_some() || spec.cpu.is_some();
     let args = spec.scope.params.iter().enumerate().filter(|(i, param)| {
-        let in_place = spec.outputs.iter().any(|output| matches!(output.origin, Origin::InPlace(arg) if arg == *i));
-        computed && param.default.is_none() && !in_place && !bound(&|value| matches!(value, Bound::Arg(arg, _) if arg == i))
+        let in_place = spec
+            .outputs
+            .iter()
+            .any(|output| matches!(output.origin, Origin::InPlace(arg) if arg == *i));
+        computed
+            && param.default.is_none()
+            && !in_place
+            && !bound(&|value| matches!(value, Bound::Arg(arg, _) if arg == i))
     });
-    let unbound: Vec<_> = outputs.map(|(_, output)| &output.name).chain(args.map(|(_, param)| &param.name)).collect();
+    let unbound: Vec<_> = outputs
+        .map(|(_, output)| &output.name)
+        .chain(args.map(|(_, param)| &param.name))
+        .collect();
     match unbound.is_empty() {
         true => Ok(()),
-        false => Err(fields.require("params")?.at.fault(format!("expected a C parameter for {}", one_of(unbound)))),
+        false => Err(fields
+            .require("params")?
+            .at
+            .fault(format!("expected a C parameter for {}", one_of(unbound)))),
     }
 }

@@ -17,7 +17,9 @@ use self::scope::{Level, declared, dimension, identifier, type_word};
 use self::types::{Names, constant};
 use crate::Error;
 use crate::error::{At, Checked};
-use crate::model::{Expr, Function, FunctionBody, Kind, Literal, Param, Samples, Scope, Spec, Type};
+use crate::model::{
+    Expr, Function, FunctionBody, Kind, Literal, Param, Samples, Scope, Spec, Type,
+};
 use crate::syntax::expression;
 use crate::yaml::{self, Fields, Key, Node};
 
@@ -27,14 +29,35 @@ const FORMAT: u32 = 1;
 pub(crate) const MAX_BYTES: usize = 1 << 20;
 
 const KEYS: &[&str] = &[
-    "format", "name", "overload", "rust", "doc", "imported", "functions", "types", "args", "keywords", "lacks", "let", "require",
-    "outputs", "idle", "split", "reference", "cpu", "backward", "derivative", "aclnn", "samples",
+    "format",
+    "name",
+    "overload",
+    "rust",
+    "doc",
+    "imported",
+    "functions",
+    "types",
+    "args",
+    "keywords",
+    "lacks",
+    "let",
+    "require",
+    "outputs",
+    "idle",
+    "split",
+    "reference",
+    "cpu",
+    "backward",
+    "derivative",
+    "aclnn",
+    "samples",
 ];
 
 const TYPES: &[(&str, Kind)] = &[
     ("tensor", Kind::Tensor),
     ("tensor[]", Kind::Tensors),
     ("int", Kind::Int),
+    ("size", Kind::Int),
     ("float", Kind::Float),
     ("bool", Kind::Bool),
     ("scalar", Kind::Scalar),
@@ -54,16 +77,26 @@ pub fn parse(file: &Path, source: &str) -> Result<Spec, Error> {
 pub fn link(specs: &mut [Spec]) -> Result<(), Error> {
     let mut taken = std::collections::BTreeMap::new();
     for spec in specs.iter() {
-        for name in [format!("operator `{}`", spec.id()), format!("Rust module `{}`", spec.module)] {
+        for name in [
+            format!("operator `{}`", spec.id()),
+            format!("Rust module `{}`", spec.module),
+        ] {
             if let Some(other) = taken.insert(name.clone(), &spec.file) {
-                let message = format!("expected a new name, but {} has the {name} too", other.display());
+                let message = format!(
+                    "expected a new name, but {} has the {name} too",
+                    other.display()
+                );
                 return Err(spec.name_at.fault(message).in_file(&spec.file));
             }
         }
     }
     for index in 0..specs.len() {
         let spec = &specs[index];
-        let linked = spec.backward.as_ref().map(|written| backward::link(written, spec, specs)).transpose();
+        let linked = spec
+            .backward
+            .as_ref()
+            .map(|written| backward::link(written, spec, specs))
+            .transpose();
         specs[index].backward = linked.map_err(|fault| fault.in_file(&spec.file))?;
     }
     Ok(())
@@ -78,7 +111,9 @@ fn spec(file: &Path, source: &str) -> Checked<Spec> {
     if let Some((_, format)) = root.map()?.iter().find(|(key, _)| key.name == "format")
         && format.parsed::<u32>("a version number")? != FORMAT
     {
-        return Err(format.at.fault(format!("expected format {FORMAT}; a later one needs a later ascend-ops")));
+        return Err(format.at.fault(format!(
+            "expected format {FORMAT}; a later one needs a later ascend-ops"
+        )));
     }
     let fields = root.fields(KEYS)?;
     let mut functions = builtins::builtins();
@@ -86,19 +121,33 @@ fn spec(file: &Path, source: &str) -> Checked<Spec> {
         // In front, so that a built-in added later never changes what a stored spec means.
         functions.insert(0, named_function(key, node)?);
     }
-    let mut names = Names { types: Default::default(), functions: &functions };
+    let mut names = Names {
+        types: Default::default(),
+        functions: &functions,
+    };
     let mut scope = scope::scope(&fields, params(&fields)?, Level::Public, &mut names)?;
     let cpu = fields.read("cpu", |node| cpu_kernel(node, &mut scope))?;
     for param in &scope.params {
-        param.per.as_ref().map(|per| dimension(per, param.at, &scope)).transpose()?;
+        param
+            .per
+            .as_ref()
+            .map(|per| dimension(per, param.at, &scope))
+            .transpose()?;
     }
 
     let name_node = fields.require("name")?;
     let word = |node: &Node| identifier(node.text()?, node.at);
     let name = word(name_node)?;
     let overload = fields.read("overload", word)?.unwrap_or_default();
-    let stem = name.strip_prefix("npu_").filter(|stem| stem.starts_with(char::is_alphabetic)).unwrap_or(&name);
-    let module = if overload.is_empty() { stem.to_owned() } else { format!("{stem}_{overload}") };
+    let stem = name
+        .strip_prefix("npu_")
+        .filter(|stem| stem.starts_with(char::is_alphabetic))
+        .unwrap_or(&name);
+    let module = if overload.is_empty() {
+        stem.to_owned()
+    } else {
+        format!("{stem}_{overload}")
+    };
     let mut spec = Spec {
         file: file.to_owned(),
         source: source.to_owned(),
@@ -109,7 +158,9 @@ fn spec(file: &Path, source: &str) -> Checked<Spec> {
         doc: fields.require("doc")?.text()?.trim().to_owned(),
         imported: fields.flag("imported")?,
         outputs: outputs::outputs(&fields, &scope, &names)?,
-        samples: fields.read("samples", |node| samples::samples(node, &scope, &names))?.unwrap_or_else(Samples::default),
+        samples: fields
+            .read("samples", |node| samples::samples(node, &scope, &names))?
+            .unwrap_or_else(Samples::default),
         scope,
         idle: None,
         split: vec![],
@@ -119,27 +170,53 @@ fn spec(file: &Path, source: &str) -> Checked<Spec> {
         backward: None,
         derivative: fields.text("derivative")?,
     };
-    spec.idle = fields.read("idle", |node| entry::from_metadata(names.check_as(&expression(node)?, Kind::Bool)?, &spec))?;
-    spec.split = fields.list("split")?.iter().map(|node| split(node, &spec, &names)).collect::<Checked<_>>()?;
+    spec.idle = fields.read("idle", |node| {
+        entry::from_metadata(names.check_as(&expression(node)?, Kind::Bool)?, &spec)
+    })?;
+    spec.split = fields
+        .list("split")?
+        .iter()
+        .map(|node| split(node, &spec, &names))
+        .collect::<Checked<_>>()?;
     spec.backward = fields.read("backward", |node| backward::backward(node, &spec))?;
     for output in &spec.outputs {
-        names.types.insert(output.name.clone(), Type { kind: Kind::Tensor, optional: output.may_be_absent() });
+        names.types.insert(
+            output.name.clone(),
+            Type {
+                kind: Kind::Tensor,
+                optional: output.may_be_absent(),
+            },
+        );
     }
-    spec.entries = fields.list("aclnn")?.iter().map(|node| entry::entry(node, &spec, &names)).collect::<Checked<_>>()?;
+    spec.entries = fields
+        .list("aclnn")?
+        .iter()
+        .map(|node| entry::entry(node, &spec, &names))
+        .collect::<Checked<_>>()?;
     if spec.entries.is_empty() && spec.reference.is_none() {
-        return Err(root.at.fault("expected an entry point under `aclnn`, or a `reference`"));
+        return Err(root
+            .at
+            .fault("expected an entry point under `aclnn`, or a `reference`"));
     }
     Ok(spec)
 }
 
 fn params(fields: &Fields<'_>) -> Checked<Vec<Param>> {
-    let positional = fields.require("args")?.map()?.iter().map(|entry| (entry, false));
+    let positional = fields
+        .require("args")?
+        .map()?
+        .iter()
+        .map(|entry| (entry, false));
     let mut params: Vec<Param> = Vec::new();
-    for ((key, node), keyword_only) in positional.chain(fields.map("keywords")?.iter().map(|entry| (entry, true))) {
+    for ((key, node), keyword_only) in
+        positional.chain(fields.map("keywords")?.iter().map(|entry| (entry, true)))
+    {
         let (declaration, details) = declared(node, &["is", "doc", "per"])?;
         let mut param = scope::param(key, &declaration, type_word(&declaration, TYPES)?)?;
         if param.mutated && param.ty != Kind::Tensor.into() {
-            return Err(declaration.at.fault("expected `mut` only on a tensor that is not optional"));
+            return Err(declaration
+                .at
+                .fault("expected `mut` only on a tensor that is not optional"));
         }
         param.keyword_only = keyword_only;
         param.doc = details.text("doc")?.unwrap_or_default();
@@ -148,15 +225,28 @@ fn params(fields: &Fields<'_>) -> Checked<Vec<Param>> {
             Some(value) => Some(constant(value, param.ty)?),
             None => (keyword_only && param.ty.optional).then_some(Literal::None),
         };
-        if !keyword_only && param.default.is_none() && params.last().is_some_and(|last| last.default.is_some()) {
-            return Err(key.at.fault("expected a default, since the argument before has one"));
+        if !keyword_only
+            && param.default.is_none()
+            && params.last().is_some_and(|last| last.default.is_some())
+        {
+            return Err(key
+                .at
+                .fault("expected a default, since the argument before has one"));
         }
         params.push(param);
     }
     for node in fields.list("lacks")? {
         let name = node.text()?;
-        let param = params.iter_mut().find(|param| param.name == name && param.default.is_some());
-        param.ok_or_else(|| node.at.fault(format!("expected an argument that has a default, found `{name}`")))?.lacked = true;
+        let param = params
+            .iter_mut()
+            .find(|param| param.name == name && param.default.is_some());
+        param
+            .ok_or_else(|| {
+                node.at.fault(format!(
+                    "expected an argument that has a default, found `{name}`"
+                ))
+            })?
+            .lacked = true;
     }
     Ok(params)
 }
@@ -164,7 +254,8 @@ fn params(fields: &Fields<'_>) -> Checked<Vec<Param>> {
 /// `rows`, or `{rows: condition}`.
 fn split(node: &Node, spec: &Spec, names: &Names<'_>) -> Checked<(String, Option<Expr>)> {
     if let Ok([(key, condition)]) = node.map() {
-        let condition = entry::from_metadata(names.check_as(&expression(condition)?, Kind::Bool)?, spec)?;
+        let condition =
+            entry::from_metadata(names.check_as(&expression(condition)?, Kind::Bool)?, spec)?;
         return Ok((dimension(&key.name, key.at, &spec.scope)?, Some(condition)));
     }
     Ok((dimension(node.text()?, node.at, &spec.scope)?, None))
@@ -177,7 +268,9 @@ fn cpu_kernel(node: &Node, scope: &mut Scope) -> Checked<String> {
     }
     let fields = node.fields(&["function", "transposed"])?;
     for node in fields.list("transposed")? {
-        let position = samples::find(scope, node.text()?, node.at, |param| param.is_tensor() && !param.mutated)?;
+        let position = samples::find(scope, node.text()?, node.at, |param| {
+            param.is_tensor() && !param.mutated
+        })?;
         scope.params[position].transposed = true;
     }
     rust_path(fields.require("function")?)
@@ -192,10 +285,19 @@ fn rust_path(node: &Node) -> Checked<String> {
 }
 
 fn named_function(key: &Key, node: &Node) -> Checked<Function> {
-    const KINDS: &[(&str, Kind)] =
-        &[("int", Kind::Int), ("float", Kind::Float), ("bool", Kind::Bool), ("int[]", Kind::Ints), ("values", Kind::Tensor)];
+    const KINDS: &[(&str, Kind)] = &[
+        ("int", Kind::Int),
+        ("float", Kind::Float),
+        ("bool", Kind::Bool),
+        ("int[]", Kind::Ints),
+        ("values", Kind::Tensor),
+    ];
     let fields = node.fields(&["rust", "takes", "gives"])?;
-    let takes = fields.list("takes")?.iter().map(|node| node.choice(KINDS)).collect::<Checked<Vec<_>>>()?;
+    let takes = fields
+        .list("takes")?
+        .iter()
+        .map(|node| node.choice(KINDS))
+        .collect::<Checked<Vec<_>>>()?;
     Ok(Function {
         name: identifier(&key.name, key.at)?,
         reads_values: takes.contains(&Kind::Tensor),

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use super::types::Names;
 use crate::error::{At, Checked, Fault, one_of};
 use crate::model::{
-    Expr, Item, Kind, MessagePart, Param, Rank, Requirement, Scope, ShapePattern, Step, TypeChoice, names_in,
+    Expr, Item, Kind, MessagePart, Param, Rank, Requirement, Scope, ShapePattern, Step, TypeChoice,
+    names_in,
 };
 
 /// A scope as written.
@@ -35,21 +36,40 @@ struct Scheduler<'a, 'f> {
 
 /// Checks a scope, and leaves its names in `names`.
 pub(crate) fn schedule(draft: Draft, names: &mut Names<'_>) -> Checked<Scope> {
-    names.types.extend(draft.params.iter().map(|param| (param.name.clone(), param.ty)));
+    names.types.extend(
+        draft
+            .params
+            .iter()
+            .map(|param| (param.name.clone(), param.ty)),
+    );
     let patterned = (0..draft.params.len()).filter(|&param| draft.params[param].pattern.is_some());
     let mut tasks: Vec<_> = (0..draft.requirements.len())
         .map(Task::Require)
         .chain((0..draft.lets.len()).map(Task::Let))
-        .chain(patterned.flat_map(|param| [Task::Type(param), Task::Dims(param), Task::Shape(param)]))
+        .chain(
+            patterned.flat_map(|param| [Task::Type(param), Task::Dims(param), Task::Shape(param)]),
+        )
         .collect();
-    let mut this = Scheduler { draft, names, steps: Vec::new() };
+    let mut this = Scheduler {
+        draft,
+        names,
+        steps: Vec::new(),
+    };
     while !tasks.is_empty() {
-        let next = tasks.iter().position(|task| this.is_ready(*task)).ok_or_else(|| this.stuck(&tasks))?;
+        let next = tasks
+            .iter()
+            .position(|task| this.is_ready(*task))
+            .ok_or_else(|| this.stuck(&tasks))?;
         this.run(tasks.remove(next))?;
     }
     match this.draft.types.iter().find(|(name, _)| !this.knows(name)) {
-        Some((name, (at, _))) => Err(at.fault(format!("expected a tensor whose dtype is `{name}`"))),
-        None => Ok(Scope { params: this.draft.params, steps: this.steps }),
+        Some((name, (at, _))) => {
+            Err(at.fault(format!("expected a tensor whose dtype is `{name}`")))
+        }
+        None => Ok(Scope {
+            params: this.draft.params,
+            steps: this.steps,
+        }),
     }
 }
 
@@ -70,29 +90,56 @@ impl Scheduler<'_, '_> {
 
     /// Whether a pattern can define `name`: nothing else does.
     fn is_free(&self, name: &str) -> bool {
-        !self.knows(name) && !self.draft.types.contains_key(name) && !self.draft.lets.iter().any(|(taken, _)| taken == name)
+        !self.knows(name)
+            && !self.draft.types.contains_key(name)
+            && !self.draft.lets.iter().any(|(taken, _)| taken == name)
     }
 
     /// The type variable that this parameter would bind.
     fn unbound_type(&self, param: usize) -> Option<(&String, &Vec<TypeChoice>)> {
-        let name = self.draft.params[param].pattern.as_ref()?.dtype.name().filter(|name| !self.knows(name))?;
-        self.draft.types.get_key_value(name).map(|(name, (_, choices))| (name, choices))
+        let name = self.draft.params[param]
+            .pattern
+            .as_ref()?
+            .dtype
+            .name()
+            .filter(|name| !self.knows(name))?;
+        self.draft
+            .types
+            .get_key_value(name)
+            .map(|(name, (_, choices))| (name, choices))
     }
 
     /// The positions in this parameter's shape where a free name first stands.
     fn unbound_dims(&self, param: usize) -> Vec<usize> {
         let param = &self.draft.params[param];
-        if param.mask.is_some() || param.pattern.as_ref().is_none_or(|pattern| pattern.shapes.len() > 1) {
+        if param.mask.is_some()
+            || param
+                .pattern
+                .as_ref()
+                .is_none_or(|pattern| pattern.shapes.len() > 1)
+        {
             return vec![];
         }
         let items = param.items();
         let first = |name| items.iter().position(|item| item.size.name() == Some(name));
-        (0..items.len()).filter(|&i| items[i].size.name().is_some_and(|name| self.is_free(name) && first(name) == Some(i))).collect()
+        (0..items.len())
+            .filter(|&i| {
+                items[i]
+                    .size
+                    .name()
+                    .is_some_and(|name| self.is_free(name) && first(name) == Some(i))
+            })
+            .collect()
     }
 
     fn open_groups(&self, param: usize) -> Vec<&Item> {
-        let items = self.unbound_dims(param).into_iter().map(|item| &self.draft.params[param].items()[item]);
-        items.filter(|item| item.group && item.fixed_rank().is_none()).collect()
+        let items = self
+            .unbound_dims(param)
+            .into_iter()
+            .map(|item| &self.draft.params[param].items()[item]);
+        items
+            .filter(|item| item.group && item.fixed_rank().is_none())
+            .collect()
     }
 
     fn needs(&self, task: Task) -> Vec<&Expr> {
@@ -101,24 +148,51 @@ impl Scheduler<'_, '_> {
             Task::Let(index) => vec![&self.draft.lets[index].1],
             Task::Type(param) => match self.unbound_type(param) {
                 Some((_, choices)) => choices.iter().map(|choice| &choice.dtype).collect(),
-                None => self.draft.params[param].pattern.iter().map(|pattern| &pattern.dtype).collect(),
+                None => self.draft.params[param]
+                    .pattern
+                    .iter()
+                    .map(|pattern| &pattern.dtype)
+                    .collect(),
             },
             Task::Dims(param) => {
                 let unbound = self.unbound_dims(param);
-                let groups = self.draft.params[param].items().iter().enumerate().filter(|(_, item)| item.group && !unbound.is_empty());
-                groups.filter_map(|(i, item)| if unbound.contains(&i) { item.fixed_rank() } else { Some(&item.size) }).collect()
+                let groups = self.draft.params[param]
+                    .items()
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, item)| item.group && !unbound.is_empty());
+                groups
+                    .filter_map(|(i, item)| {
+                        if unbound.contains(&i) {
+                            item.fixed_rank()
+                        } else {
+                            Some(&item.size)
+                        }
+                    })
+                    .collect()
             }
             Task::Shape(param) => {
                 let param = &self.draft.params[param];
-                let shapes = param.pattern.iter().flat_map(|pattern| &pattern.shapes).chain(param.mask.iter().flat_map(|mask| &mask.shapes));
-                let items = shapes.flat_map(|shape| &shape.items).flat_map(|item| [Some(&item.size), item.fixed_rank()]);
-                items.flatten().chain(param.mask.iter().map(|mask| &mask.when)).collect()
+                let shapes = param
+                    .pattern
+                    .iter()
+                    .flat_map(|pattern| &pattern.shapes)
+                    .chain(param.mask.iter().flat_map(|mask| &mask.shapes));
+                let items = shapes
+                    .flat_map(|shape| &shape.items)
+                    .flat_map(|item| [Some(&item.size), item.fixed_rank()]);
+                items
+                    .flatten()
+                    .chain(param.mask.iter().map(|mask| &mask.when))
+                    .collect()
             }
         }
     }
 
     fn is_ready(&self, task: Task) -> bool {
-        names_in(self.needs(task)).iter().all(|name| self.knows(name))
+        names_in(self.needs(task))
+            .iter()
+            .all(|name| self.knows(name))
             && !matches!(task, Task::Dims(param) if self.open_groups(param).len() > 1)
     }
 
@@ -138,7 +212,10 @@ impl Scheduler<'_, '_> {
                 let (name, value) = &self.draft.lets[index];
                 let value = storable(self.names.check(value)?)?;
                 self.names.types.insert(name.clone(), value.ty);
-                Step::Let { name: name.clone(), value }
+                Step::Let {
+                    name: name.clone(),
+                    value,
+                }
             }
             Task::Type(param) => self.type_step(param)?,
             Task::Dims(param) => {
@@ -149,7 +226,9 @@ impl Scheduler<'_, '_> {
                 for &item in &items {
                     let item = &self.draft.params[param].items()[item];
                     let kind = if item.group { Kind::Ints } else { Kind::Int };
-                    self.names.types.extend(item.size.name().map(|name| (name.to_owned(), kind.into())));
+                    self.names
+                        .types
+                        .extend(item.size.name().map(|name| (name.to_owned(), kind.into())));
                 }
                 Step::BindDims { param, items }
             }
@@ -160,7 +239,9 @@ impl Scheduler<'_, '_> {
                 }
                 if let Some(mask) = mask {
                     mask.when = self.names.check_as(&mask.when, Kind::Bool)?;
-                    mask.shapes.iter_mut().try_for_each(|shape| check_shape(self.names, shape))?;
+                    mask.shapes
+                        .iter_mut()
+                        .try_for_each(|shape| check_shape(self.names, shape))?;
                 }
                 Step::CheckShape { param }
             }
@@ -178,7 +259,11 @@ impl Scheduler<'_, '_> {
                     choice.dtype = self.names.check_as(&choice.dtype, Kind::DType)?;
                 }
                 self.names.types.insert(name.clone(), Kind::DType.into());
-                Step::BindType { param, name, choices }
+                Step::BindType {
+                    param,
+                    name,
+                    choices,
+                }
             }
         };
         if let Some(pattern) = &mut self.draft.params[param].pattern {
@@ -190,18 +275,40 @@ impl Scheduler<'_, '_> {
     /// Why none of `tasks` can run. A misspelt name holds up others, so it is looked for first.
     fn stuck(&self, tasks: &[Task]) -> Fault {
         let bindable: Vec<_> = (0..self.draft.params.len())
-            .flat_map(|param| self.unbound_dims(param).into_iter().filter_map(move |item| self.draft.params[param].items()[item].size.name()))
+            .flat_map(|param| {
+                self.unbound_dims(param)
+                    .into_iter()
+                    .filter_map(move |item| self.draft.params[param].items()[item].size.name())
+            })
             .collect();
         let mut unknown = Vec::new();
         for expr in tasks.iter().flat_map(|task| self.needs(*task)) {
-            expr.walk(&mut |expr| unknown.extend(expr.name().filter(|name| !self.knows(name)).map(|name| (name, expr.at))));
+            expr.walk(&mut |expr| {
+                unknown.extend(
+                    expr.name()
+                        .filter(|name| !self.knows(name))
+                        .map(|name| (name, expr.at)),
+                )
+            });
         }
-        if let Some((name, at)) = unknown.iter().find(|(name, _)| self.is_free(name) && !bindable.contains(name)) {
-            let known = self.names.types.keys().chain(self.draft.types.keys()).chain(self.draft.lets.iter().map(|(name, _)| name));
+        if let Some((name, at)) = unknown
+            .iter()
+            .find(|(name, _)| self.is_free(name) && !bindable.contains(name))
+        {
+            let known = self
+                .names
+                .types
+                .keys()
+                .chain(self.draft.types.keys())
+                .chain(self.draft.lets.iter().map(|(name, _)| name));
             let known: std::collections::BTreeSet<_> = known.collect();
-            return at.fault(format!("expected a dtype or {}, found `{name}`", one_of(known)));
+            return at.fault(format!(
+                "expected a dtype or {}, found `{name}`",
+                one_of(known)
+            ));
         }
-        let ambiguous = (0..self.draft.params.len()).find_map(|param| self.open_groups(param).get(1).copied());
+        let ambiguous =
+            (0..self.draft.params.len()).find_map(|param| self.open_groups(param).get(1).copied());
         match (ambiguous, unknown.first()) {
             (Some(item), _) => item.size.at.fault(format!(
                 "expected one group of unknown rank in a shape; give `*{0}` a rank, as in `*{0}{{2}}`, or let another argument fix it",
@@ -215,7 +322,10 @@ impl Scheduler<'_, '_> {
 
 fn storable(value: Expr) -> Checked<Expr> {
     match value.ty.kind {
-        Kind::None | Kind::Fill | Kind::DTypes => Err(value.at.fault(format!("expected a number, a shape, a dtype or a condition, found {}", value.ty))),
+        Kind::None | Kind::Fill | Kind::DTypes => Err(value.at.fault(format!(
+            "expected a number, a shape, a dtype or a condition, found {}",
+            value.ty
+        ))),
         _ => Ok(value),
     }
 }

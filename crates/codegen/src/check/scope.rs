@@ -27,7 +27,10 @@ pub(crate) fn chips(nodes: &[Node]) -> Checked<Vec<Chip>> {
 
 /// A name that expressions can spell.
 pub(crate) fn identifier(name: &str, at: At) -> Checked<String> {
-    let parsed = expression(&Node { at, body: Body::Text(name.to_owned()) });
+    let parsed = expression(&Node {
+        at,
+        body: Body::Text(name.to_owned()),
+    });
     if parsed.is_ok_and(|expr| expr.name() == Some(name)) {
         return Ok(name.to_owned());
     }
@@ -49,13 +52,17 @@ pub(crate) fn param(key: &Key, declaration: &Declaration, kind: Kind) -> Checked
         at: key.at,
         declared: declaration.text.clone(),
         doc: String::new(),
-        ty: Type { kind, optional: declaration.optional },
+        ty: Type {
+            kind,
+            optional: declaration.optional,
+        },
         length: declaration.length,
         pattern: declaration.pattern.clone(),
         default: None,
         keyword_only: false,
         mutated: declaration.mutated,
         lacked: false,
+        symbolic: declaration.word == "size",
         transposed: false,
         per: None,
         mask: None,
@@ -64,33 +71,71 @@ pub(crate) fn param(key: &Key, declaration: &Declaration, kind: Kind) -> Checked
 
 /// Looks a declaration's type word up in `table`.
 pub(crate) fn type_word<T: Copy>(declaration: &Declaration, table: &[(&str, T)]) -> Checked<T> {
-    let node = Node { at: declaration.at, body: Body::Text(declaration.word.clone()) };
+    let node = Node {
+        at: declaration.at,
+        body: Body::Text(declaration.word.clone()),
+    };
     node.choice(table).map_err(|mut fault| {
-        fault.message = fault.message.replacen("expected", "expected a tensor such as `T[*rows, D]`, or", 1);
+        fault.message =
+            fault
+                .message
+                .replacen("expected", "expected a tensor such as `T[*rows, D]`, or", 1);
         fault
     })
 }
 
-pub(crate) fn scope(fields: &Fields<'_>, params: Vec<Param>, level: Level, names: &mut Names<'_>) -> Checked<Scope> {
+pub(crate) fn scope(
+    fields: &Fields<'_>,
+    params: Vec<Param>,
+    level: Level,
+    names: &mut Names<'_>,
+) -> Checked<Scope> {
     if let Some(param) = params.get(MAX_PARAMS) {
-        return Err(param.at.fault(format!("expected at most {MAX_PARAMS} arguments")));
+        return Err(param
+            .at
+            .fault(format!("expected at most {MAX_PARAMS} arguments")));
     }
-    let (types, lets, requirements) = (fields.map("types")?, fields.map("let")?, fields.list("require")?);
-    if let Some(node) = types.iter().chain(lets).map(|(_, node)| node).chain(requirements).nth(MAX_RULES) {
-        return Err(node.at.fault(format!("expected at most {MAX_RULES} entries under `types`, `let` and `require`")));
+    let (types, lets, requirements) = (
+        fields.map("types")?,
+        fields.map("let")?,
+        fields.list("require")?,
+    );
+    if let Some(node) = types
+        .iter()
+        .chain(lets)
+        .map(|(_, node)| node)
+        .chain(requirements)
+        .nth(MAX_RULES)
+    {
+        return Err(node.at.fault(format!(
+            "expected at most {MAX_RULES} entries under `types`, `let` and `require`"
+        )));
     }
     let defined = types.iter().chain(lets).map(|(key, _)| (&key.name, key.at));
     let mut taken = std::collections::BTreeSet::new();
-    for (name, at) in params.iter().map(|param| (&param.name, param.at)).chain(defined) {
+    for (name, at) in params
+        .iter()
+        .map(|param| (&param.name, param.at))
+        .chain(defined)
+    {
         if !taken.insert(identifier(name, at)?) {
             return Err(at.fault(format!("expected a new name, found `{name}` again")));
         }
     }
     let draft = Draft {
         params,
-        types: types.iter().map(|(key, node)| Ok((key.name.clone(), (key.at, type_choices(node, level)?)))).collect::<Checked<BTreeMap<_, _>>>()?,
-        lets: lets.iter().map(|(key, node)| Ok((key.name.clone(), expression(node)?))).collect::<Checked<_>>()?,
-        requirements: requirements.iter().map(|node| requirement(node, level)).collect::<Checked<_>>()?,
+        types: types
+            .iter()
+            .map(|(key, node)| Ok((key.name.clone(), (key.at, type_choices(node, level)?))))
+            .collect::<Checked<BTreeMap<_, _>>>()?,
+        lets: lets
+            .iter()
+            .map(|(key, node)| Ok((key.name.clone(), expression(node)?)))
+            .collect::<Checked<_>>()?,
+        requirements: requirements
+            .iter()
+            .map(|node| requirement(node, level))
+            .collect::<Checked<_>>()?,
     };
     schedule(draft, names)
 }
@@ -99,7 +144,10 @@ pub(crate) fn dimension(name: &str, at: At, scope: &Scope) -> Checked<String> {
     let dimensions = scope.dimensions();
     match dimensions.contains(&name) {
         true => Ok(name.to_owned()),
-        false => Err(at.fault(format!("expected the dimension {}, found `{name}`", one_of(dimensions)))),
+        false => Err(at.fault(format!(
+            "expected the dimension {}, found `{name}`",
+            one_of(dimensions)
+        ))),
     }
 }
 
@@ -107,10 +155,21 @@ pub(crate) fn dimension(name: &str, at: At, scope: &Scope) -> Checked<String> {
 fn type_choices(node: &Node, level: Level) -> Checked<Vec<TypeChoice>> {
     let mut lists = vec![(None, node)];
     if level == Level::Entry && node.is_map() {
-        lists = vec![(None, node.fields(&["all", "a2", "a3", "A2", "A3", "950"])?.require("all")?)];
+        lists.clear();
         for (key, list) in node.map()? {
-            let chip = CHIPS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&key.name));
-            lists.extend(chip.map(|(_, chip)| (Some(*chip), list)));
+            let chip = || {
+                Node {
+                    at: key.at,
+                    body: Body::Text(key.name.clone()),
+                }
+                .choice(CHIPS)
+            };
+            lists.push(((key.name != "all").then(chip).transpose()?, list));
+        }
+        if lists.iter().all(|(chip, _)| chip.is_some()) {
+            return Err(node
+                .at
+                .fault("expected `all`, with the dtypes that every chip takes"));
         }
     }
     let mut choices = Vec::new();
@@ -119,14 +178,21 @@ fn type_choices(node: &Node, level: Level) -> Checked<Vec<TypeChoice>> {
             return Err(list.at.fault("expected at least one dtype"));
         }
         for dtype in list.list()? {
-            choices.push(TypeChoice { dtype: expression(dtype)?, chip });
+            choices.push(TypeChoice {
+                dtype: expression(dtype)?,
+                chip,
+            });
         }
     }
     Ok(choices)
 }
 
 fn requirement(node: &Node, level: Level) -> Checked<Requirement> {
-    let fields = node.fields(if level == Level::Entry { &["that", "else", "on", "status"] } else { &["that", "else"] })?;
+    let fields = node.fields(if level == Level::Entry {
+        &["that", "else", "on", "status"]
+    } else {
+        &["that", "else"]
+    })?;
     Ok(Requirement {
         that: expression(fields.require("that")?)?,
         message: message(fields.require("else")?)?,

@@ -13,15 +13,27 @@ pub(crate) struct Names<'a> {
 }
 
 fn typed(at: At, ty: impl Into<Type>, form: Form) -> Expr {
-    Expr { at, ty: ty.into(), form }
+    Expr {
+        at,
+        ty: ty.into(),
+        form,
+    }
 }
 
 fn converts(from: Kind, to: Kind) -> bool {
-    from == to || matches!((from, to), (Kind::Int, Kind::Float) | (Kind::Int | Kind::Float | Kind::Bool, Kind::Scalar))
+    from == to
+        || matches!(
+            (from, to),
+            (Kind::Int, Kind::Float) | (Kind::Int | Kind::Float | Kind::Bool, Kind::Scalar)
+        )
 }
 
 fn unwrapped(expr: Expr) -> Expr {
-    if expr.ty.optional { typed(expr.at, expr.ty.kind, Form::Unwrap(expr.into())) } else { expr }
+    if expr.ty.optional {
+        typed(expr.at, expr.ty.kind, Form::Unwrap(expr.into()))
+    } else {
+        expr
+    }
 }
 
 /// `expr` as a `kind`. Where a condition is wanted, an optional value means "is given".
@@ -33,13 +45,24 @@ pub(crate) fn coerce(expr: Expr, kind: Kind) -> Checked<Expr> {
         return Err(expr.at.fault(format!("expected {kind}, found {}", expr.ty)));
     }
     let expr = unwrapped(expr);
-    Ok(if expr.ty.kind == kind { expr } else { typed(expr.at, kind, Form::Convert(expr.into())) })
+    Ok(if expr.ty.kind == kind {
+        expr
+    } else {
+        typed(expr.at, kind, Form::Convert(expr.into()))
+    })
 }
 
 /// Both as the one kind that holds them.
 fn unify(left: Expr, right: Expr) -> Checked<(Expr, Expr)> {
-    let kind = if converts(left.ty.kind, right.ty.kind) { right.ty.kind } else { left.ty.kind };
-    Ok((coerce(unwrapped(left), kind)?, coerce(unwrapped(right), kind)?))
+    let kind = if converts(left.ty.kind, right.ty.kind) {
+        right.ty.kind
+    } else {
+        left.ty.kind
+    };
+    Ok((
+        coerce(unwrapped(left), kind)?,
+        coerce(unwrapped(right), kind)?,
+    ))
 }
 
 impl Names<'_> {
@@ -55,19 +78,42 @@ impl Names<'_> {
             Form::Name(name) => typed(at, self.type_of(name, at)?, expr.form.clone()),
             Form::List(items) => self.list(at, items)?,
             Form::Not(inner) => typed(at, Kind::Bool, Form::Not(boxed(inner, Kind::Bool)?)),
-            Form::Binary(operator, left, right) => binary(at, *operator, self.check(left)?, self.check(right)?)?,
+            Form::Binary(operator, left, right) => {
+                binary(at, *operator, self.check(left)?, self.check(right)?)?
+            }
             Form::If(condition, yes, no) => {
                 let (yes, no) = unify(self.check(yes)?, self.check(no)?)?;
-                typed(at, yes.ty, Form::If(boxed(condition, Kind::Bool)?, yes.into(), no.into()))
+                typed(
+                    at,
+                    yes.ty,
+                    Form::If(boxed(condition, Kind::Bool)?, yes.into(), no.into()),
+                )
             }
             Form::Index(list, index) => {
                 let list = unwrapped(self.check(list)?);
-                let element = list.ty.kind.element().ok_or_else(|| at.fault(format!("expected a list, found {}", list.ty)))?;
-                typed(at, element, Form::Index(list.into(), boxed(index, Kind::Int)?))
+                let element = list
+                    .ty
+                    .kind
+                    .element()
+                    .ok_or_else(|| at.fault(format!("expected a list, found {}", list.ty)))?;
+                typed(
+                    at,
+                    element,
+                    Form::Index(list.into(), boxed(index, Kind::Int)?),
+                )
             }
             Form::Slice(list, from, to) => {
-                let bound = |bound: &Option<Box<Expr>>| bound.as_ref().map(|bound| boxed(bound, Kind::Int)).transpose();
-                typed(at, Kind::Ints, Form::Slice(boxed(list, Kind::Ints)?, bound(from)?, bound(to)?))
+                let bound = |bound: &Option<Box<Expr>>| {
+                    bound
+                        .as_ref()
+                        .map(|bound| boxed(bound, Kind::Int))
+                        .transpose()
+                };
+                typed(
+                    at,
+                    Kind::Ints,
+                    Form::Slice(boxed(list, Kind::Ints)?, bound(from)?, bound(to)?),
+                )
             }
             Form::Unresolved(name, args) => self.call(at, name, args)?,
             Form::Splice(inner) => typed(at, Kind::Ints, Form::Splice(boxed(inner, Kind::Ints)?)),
@@ -77,13 +123,27 @@ impl Names<'_> {
 
     pub fn type_of(&self, name: &str, at: At) -> Checked<Type> {
         let known = self.types.get(name).copied();
-        known.ok_or_else(|| at.fault(format!("expected a dtype or {}, found `{name}`", one_of(self.types.keys()))))
+        known.ok_or_else(|| {
+            at.fault(format!(
+                "expected a dtype or {}, found `{name}`",
+                one_of(self.types.keys())
+            ))
+        })
     }
 
     fn list(&self, at: At, items: &[Expr]) -> Checked<Expr> {
-        let items = items.iter().map(|item| self.check(item)).collect::<Checked<Vec<_>>>()?;
-        let of_dtypes = items.first().is_some_and(|item| item.ty.kind == Kind::DType);
-        let (kind, element) = if of_dtypes { (Kind::DTypes, Kind::DType) } else { (Kind::Ints, Kind::Int) };
+        let items = items
+            .iter()
+            .map(|item| self.check(item))
+            .collect::<Checked<Vec<_>>>()?;
+        let of_dtypes = items
+            .first()
+            .is_some_and(|item| item.ty.kind == Kind::DType);
+        let (kind, element) = if of_dtypes {
+            (Kind::DTypes, Kind::DType)
+        } else {
+            (Kind::Ints, Kind::Int)
+        };
         let items = items.into_iter().map(|item| match item.form {
             Form::Splice(_) => coerce(item, kind),
             _ => coerce(item, element),
@@ -92,54 +152,130 @@ impl Names<'_> {
     }
 
     fn call(&self, at: At, name: &str, args: &[Expr]) -> Checked<Expr> {
-        let overloads: Vec<_> = self.functions.iter().filter(|function| function.name == name).collect();
+        let overloads: Vec<_> = self
+            .functions
+            .iter()
+            .filter(|function| function.name == name)
+            .collect();
         if overloads.is_empty() {
-            let known: std::collections::BTreeSet<_> = self.functions.iter().map(|function| &function.name).collect();
-            return Err(at.fault(format!("expected the function {}, found `{name}`", one_of(known))));
+            let known: std::collections::BTreeSet<_> = self
+                .functions
+                .iter()
+                .map(|function| &function.name)
+                .collect();
+            return Err(at.fault(format!(
+                "expected the function {}, found `{name}`",
+                one_of(known)
+            )));
         }
-        let args = args.iter().map(|arg| self.check(arg)).collect::<Checked<Vec<_>>>()?;
+        let args = args
+            .iter()
+            .map(|arg| self.check(arg))
+            .collect::<Checked<Vec<_>>>()?;
         let fits = |function: &&&Function| {
-            function.takes.len() == args.len() && args.iter().zip(&function.takes).all(|(arg, kind)| converts(arg.ty.kind, *kind))
+            function.takes.len() == args.len()
+                && args
+                    .iter()
+                    .zip(&function.takes)
+                    .all(|(arg, kind)| converts(arg.ty.kind, *kind))
         };
         let Some(&function) = overloads.iter().find(fits) else {
-            let written = |kinds: &[Kind]| format!("{name}({})", kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(", "));
+            let written = |kinds: &[Kind]| {
+                format!(
+                    "{name}({})",
+                    kinds
+                        .iter()
+                        .map(Kind::to_string)
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
+            };
             let found = written(&args.iter().map(|arg| arg.ty.kind).collect::<Vec<_>>());
-            return Err(at.fault(format!("expected {}, found `{found}`", one_of(overloads.iter().map(|f| written(&f.takes))))));
+            return Err(at.fault(format!(
+                "expected {}, found `{found}`",
+                one_of(overloads.iter().map(|f| written(&f.takes)))
+            )));
         };
-        let args = args.into_iter().zip(&function.takes).map(|(arg, kind)| coerce(unwrapped(arg), *kind));
-        Ok(typed(at, function.gives, Form::Call(function.clone(), args.collect::<Checked<_>>()?)))
+        let args = args
+            .into_iter()
+            .zip(&function.takes)
+            .map(|(arg, kind)| coerce(unwrapped(arg), *kind));
+        Ok(typed(
+            at,
+            function.gives,
+            Form::Call(function.clone(), args.collect::<Checked<_>>()?),
+        ))
     }
 }
 
 fn binary(at: At, operator: Operator, left: Expr, right: Expr) -> Checked<Expr> {
     use Operator::*;
     let (kind, left, right) = match operator {
-        And | Or => (Kind::Bool, coerce(left, Kind::Bool)?, coerce(right, Kind::Bool)?),
-        OrElse if !left.ty.optional => return Err(at.fault(format!("expected an optional value before `??`, found {}", left.ty))),
+        And | Or => (
+            Kind::Bool,
+            coerce(left, Kind::Bool)?,
+            coerce(right, Kind::Bool)?,
+        ),
+        OrElse if !left.ty.optional => {
+            return Err(at.fault(format!(
+                "expected an optional value before `??`, found {}",
+                left.ty
+            )));
+        }
         OrElse => {
             let kind = left.ty.kind;
             (kind, left, coerce(unwrapped(right), kind)?)
         }
         In => {
-            let element = right.ty.kind.element().filter(|element| *element != Kind::Tensor);
-            let element = element.ok_or_else(|| right.at.fault(format!("expected a list of values, found {}", right.ty)))?;
-            (Kind::Bool, coerce(unwrapped(left), element)?, unwrapped(right))
+            let element = right
+                .ty
+                .kind
+                .element()
+                .filter(|element| *element != Kind::Tensor);
+            let element = element.ok_or_else(|| {
+                right
+                    .at
+                    .fault(format!("expected a list of values, found {}", right.ty))
+            })?;
+            (
+                Kind::Bool,
+                coerce(unwrapped(left), element)?,
+                unwrapped(right),
+            )
         }
         Eq | Ne => {
-            if matches!(left.ty.kind, Kind::Tensor | Kind::Tensors | Kind::Fill | Kind::None) {
-                return Err(at.fault(format!("expected a value that can be compared, found {}", left.ty)));
+            if matches!(
+                left.ty.kind,
+                Kind::Tensor | Kind::Tensors | Kind::Fill | Kind::None
+            ) {
+                return Err(at.fault(format!(
+                    "expected a value that can be compared, found {}",
+                    left.ty
+                )));
             }
             let (left, right) = unify(left, right)?;
             (Kind::Bool, left, right)
         }
         Add | Sub | Mul | Div | Rem | Lt | Le | Gt | Ge => {
             let any_float = left.ty.kind == Kind::Float || right.ty.kind == Kind::Float;
-            let number = if any_float && operator != Rem { Kind::Float } else { Kind::Int };
-            let kind = if matches!(operator, Lt | Le | Gt | Ge) { Kind::Bool } else { number };
+            let number = if any_float && operator != Rem {
+                Kind::Float
+            } else {
+                Kind::Int
+            };
+            let kind = if matches!(operator, Lt | Le | Gt | Ge) {
+                Kind::Bool
+            } else {
+                number
+            };
             (kind, coerce(left, number)?, coerce(right, number)?)
         }
     };
-    Ok(typed(at, kind, Form::Binary(operator, left.into(), right.into())))
+    Ok(typed(
+        at,
+        kind,
+        Form::Binary(operator, left.into(), right.into()),
+    ))
 }
 
 fn kind_of(literal: &Literal) -> Kind {
@@ -161,7 +297,9 @@ pub(crate) fn constant(expr: &Expr, ty: Type) -> Checked<Literal> {
     let wrong = || expr.at.fault(format!("expected a constant of type {ty}"));
     match (&expr.form, ty.kind.element()) {
         (Form::Literal(Literal::None), _) if ty.optional => Ok(Literal::None),
-        (Form::Literal(Literal::Int(value)), _) if ty.kind == Kind::Float => Ok(Literal::Float(*value as f64)),
+        (Form::Literal(Literal::Int(value)), _) if ty.kind == Kind::Float => {
+            Ok(Literal::Float(*value as f64))
+        }
         (Form::Literal(literal), _) if converts(kind_of(literal), ty.kind) => Ok(literal.clone()),
         (Form::List(items), Some(element @ (Kind::Int | Kind::Float | Kind::Bool))) => {
             let (mut ints, mut floats, mut bools) = (vec![], vec![], vec![]);

@@ -6,17 +6,30 @@ use quote::quote;
 use crate::model::{CHIPS, Literal, MessagePart, Output, Param, Spec, Step};
 
 pub(super) fn attribute(text: &str) -> TokenStream {
-    let lines = text.lines().map(|line| format!(" {line}").trim_end().to_owned());
+    let lines = text
+        .lines()
+        .map(|line| format!(" {line}").trim_end().to_owned());
     quote!(#(#[doc = #lines])*)
 }
 
 /// A spec's prose as one paragraph in which nothing is markup but code spans, so none of it can become a doctest or HTML.
 fn prose(text: &str) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ").replace("``", "` `").replace("~~", "~ ~");
-    let spans = text.split('`').enumerate().map(|(index, span)| match index % 2 {
-        0 => span.replace('<', "\\<").replace('[', "\\[").replace(']', "\\]"),
-        _ => span.to_owned(),
-    });
+    let text = text
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace("``", "` `")
+        .replace("~~", "~ ~");
+    let spans = text
+        .split('`')
+        .enumerate()
+        .map(|(index, span)| match index % 2 {
+            0 => span
+                .replace('<', "\\<")
+                .replace('[', "\\[")
+                .replace(']', "\\]"),
+            _ => span.to_owned(),
+        });
     spans.collect::<Vec<_>>().join("`")
 }
 
@@ -35,14 +48,21 @@ fn written(literal: &Literal) -> String {
 }
 
 pub(super) fn param(param: &Param) -> String {
-    let default = param.default.as_ref().filter(|default| **default != Literal::None);
-    let default = default.map(|default| format!(" = {}", written(default))).unwrap_or_default();
+    let default = param
+        .default
+        .as_ref()
+        .filter(|default| **default != Literal::None);
+    let default = default
+        .map(|default| format!(" = {}", written(default)))
+        .unwrap_or_default();
     prose(&format!("`{}{default}`. {}", param.declared, param.doc))
 }
 
 pub(super) fn output(output: &Output) -> String {
     let masked = match output.mask().map(|mask| &mask.otherwise) {
-        Some(Some(shape)) => format!(" A placeholder of shape `{shape:?}` when it is switched off."),
+        Some(Some(shape)) => {
+            format!(" A placeholder of shape `{shape:?}` when it is switched off.")
+        }
         Some(None) => " Absent when it is switched off.".into(),
         None => String::new(),
     };
@@ -51,10 +71,19 @@ pub(super) fn output(output: &Output) -> String {
 
 pub(super) fn module(spec: &Spec) -> String {
     let mut paragraphs: Vec<_> = spec.doc.split("\n\n").map(prose).collect();
-    let list = |title: &str, items: Vec<String>| (!items.is_empty()).then(|| format!("# {title}\n\n- {}", items.join("\n- ")));
-    let params = spec.scope.params.iter().filter(|each| !each.lacked).map(|each| format!("`{}`: {}", each.name, param(each)));
+    let list = |title: &str, items: Vec<String>| {
+        (!items.is_empty()).then(|| format!("# {title}\n\n- {}", items.join("\n- ")))
+    };
+    let params = spec
+        .scope
+        .params
+        .iter()
+        .filter(|each| !each.lacked)
+        .map(|each| format!("`{}`: {}", each.name, param(each)));
     let rules = spec.scope.steps.iter().filter_map(|step| {
-        let Step::Require(requirement) = step else { return None };
+        let Step::Require(requirement) = step else {
+            return None;
+        };
         let parts = requirement.message.iter().map(|part| match part {
             MessagePart::Text(text) => text.as_str(),
             MessagePart::Value(_) => "…",
@@ -62,8 +91,16 @@ pub(super) fn module(spec: &Spec) -> String {
         Some(prose(&parts.collect::<String>()))
     });
     let entries = spec.entries.iter().map(|entry| {
-        let chips: Vec<_> = CHIPS.iter().filter(|(_, chip)| entry.chips.contains(chip)).map(|(name, _)| *name).collect();
-        let package = if entry.custom_package { ", from a custom operator package" } else { "" };
+        let chips: Vec<_> = CHIPS
+            .iter()
+            .filter(|(_, chip)| entry.chips.contains(chip))
+            .map(|(name, _)| *name)
+            .collect();
+        let package = if entry.custom_package {
+            ", from a custom operator package"
+        } else {
+            ""
+        };
         format!("`{}` on {}{package}", entry.name, chips.join(", "))
     });
     paragraphs.extend(list("Arguments", params.collect()));

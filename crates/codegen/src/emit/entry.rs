@@ -38,23 +38,32 @@ fn c_type(ctype: CType, sys: &TokenStream) -> (TokenStream, Option<Ident>) {
 
 /// `name: type` for each parameter of the first phase, but for its last two.
 pub(super) fn prototype(entry: &Entry, sys: &TokenStream) -> Vec<TokenStream> {
-    let params = entry.scope.params.iter().zip(&entry.bindings).map(|(param, binding)| {
-        let (name, (ty, _)) = (ident(&param.name), c_type(binding.ctype, sys));
-        quote!(#name: #ty)
-    });
+    let params = entry
+        .scope
+        .params
+        .iter()
+        .zip(&entry.bindings)
+        .map(|(param, binding)| {
+            let (name, (ty, _)) = (ident(&param.name), c_type(binding.ctype, sys));
+            quote!(#name: #ty)
+        });
     params.collect()
 }
 
 pub(super) fn module(spec: &Spec, index: usize, entry: &Entry) -> TokenStream {
     let (module, name) = (module_name(index, entry), &entry.name);
     let params = prototype(entry, &quote!(sys));
-    let raw = entry.bindings.iter().enumerate().map(|(position, binding)| {
-        let position = number(position);
-        match c_type(binding.ctype, &quote!(sys)) {
-            (_, Some(field)) => quote!(args[#position].#field),
-            (_, None) => quote!(args[#position].ptr.cast()),
-        }
-    });
+    let raw = entry
+        .bindings
+        .iter()
+        .enumerate()
+        .map(|(position, binding)| {
+            let position = number(position);
+            match c_type(binding.ctype, &quote!(sys)) {
+                (_, Some(field)) => quote!(args[#position].#field),
+                (_, None) => quote!(args[#position].ptr.cast()),
+            }
+        });
     let applies = entry.when.as_ref().map(|when| {
         let (prelude, when) = (public_names(spec, vec![when]), rust(when));
         quote! {
@@ -64,7 +73,11 @@ pub(super) fn module(spec: &Spec, index: usize, entry: &Entry) -> TokenStream {
     });
     let lower = lower(spec, entry);
     let arguments = arguments(&entry.scope);
-    let steps = entry.scope.steps.iter().map(|step| statement(&entry.scope, step));
+    let steps = entry
+        .scope
+        .steps
+        .iter()
+        .map(|step| statement(&entry.scope, step));
     quote! {
         mod #module {
             use super::*;
@@ -108,13 +121,25 @@ pub(super) fn module(spec: &Spec, index: usize, entry: &Entry) -> TokenStream {
 /// Defines the public names that `exprs` use, outputs included.
 fn public_names(spec: &Spec, exprs: Vec<&Expr>) -> TokenStream {
     let used = names_in(exprs.clone());
-    let outputs = spec.outputs.iter().enumerate().filter(|(_, output)| used.contains(output.name.as_str()));
+    let outputs = spec
+        .outputs
+        .iter()
+        .enumerate()
+        .filter(|(_, output)| used.contains(output.name.as_str()));
     let outputs = outputs.map(|(position, output)| {
         let (position, name, text) = (number(position), ident(&output.name), &output.name);
-        let ty = rust_type(Type { kind: Kind::Tensor, optional: output.may_be_absent() }, &quote!());
+        let ty = rust_type(
+            Type {
+                kind: Kind::Tensor,
+                optional: output.may_be_absent(),
+            },
+            &quote!(),
+        );
         quote!(let #name: #ty = rt::argument(outputs[#position], #text)?;)
     });
-    std::iter::once(prelude(&spec.scope, exprs)).chain(outputs).collect()
+    std::iter::once(prelude(&spec.scope, exprs))
+        .chain(outputs)
+        .collect()
 }
 
 fn lower(spec: &Spec, entry: &Entry) -> TokenStream {
@@ -130,7 +155,14 @@ fn lower(spec: &Spec, entry: &Entry) -> TokenStream {
             Bound::Arg(position, view) if spec.scope.params[*position].length.is_some() => {
                 let param = &spec.scope.params[*position];
                 setup.push(argument(*position, param));
-                (value(&Expr { at: param.at, ty: param.ty, form: crate::model::Form::Name(param.name.clone()) }), view)
+                (
+                    value(&Expr {
+                        at: param.at,
+                        ty: param.ty,
+                        form: crate::model::Form::Name(param.name.clone()),
+                    }),
+                    view,
+                )
             }
             Bound::Arg(position, view) => {
                 let position = number(*position);

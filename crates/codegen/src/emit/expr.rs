@@ -22,7 +22,11 @@ pub(super) fn rust_type(ty: Type, lifetime: &TokenStream) -> TokenStream {
         Kind::Bools => quote!(&#lifetime [bool]),
         Kind::DTypes | Kind::Fill | Kind::None => unreachable!("no parameter has the type {ty}"),
     };
-    if ty.optional { quote!(Option<#inner>) } else { inner }
+    if ty.optional {
+        quote!(Option<#inner>)
+    } else {
+        inner
+    }
 }
 
 /// A constant as its plain Rust value.
@@ -110,7 +114,9 @@ fn call<'a>(function: TokenStream, args: impl IntoIterator<Item = &'a Expr>) -> 
 pub(super) fn operand(expr: &Expr) -> TokenStream {
     let code = rust(expr);
     let loose = match &expr.form {
-        Form::Binary(operator, ..) => expr.ty.kind != Kind::Int && *operator != Operator::In || *operator == Operator::OrElse,
+        Form::Binary(operator, ..) => {
+            expr.ty.kind != Kind::Int && *operator != Operator::In || *operator == Operator::OrElse
+        }
         Form::If(..) | Form::Not(_) => true,
         _ => false,
     };
@@ -143,7 +149,11 @@ pub(super) fn rust(expr: &Expr) -> TokenStream {
             let name = describe(list);
             let (list, index) = (argument(list), rust(index));
             let element = quote!(rt::index(#list, #index, #name)?);
-            if expr.ty.kind == Kind::Tensor { element } else { quote!(rt::copy(#element)) }
+            if expr.ty.kind == Kind::Tensor {
+                element
+            } else {
+                quote!(rt::copy(#element))
+            }
         }
         Form::Slice(list, from, to) => {
             let list = argument(list);
@@ -161,7 +171,9 @@ pub(super) fn rust(expr: &Expr) -> TokenStream {
             quote!(rt::given(#inner, #name)?)
         }
         Form::Convert(inner) => match (&inner.form, expr.ty.kind, inner.ty.kind) {
-            (Form::Literal(Literal::Int(value)), Kind::Float, _) => plain(&Literal::Float(*value as f64)),
+            (Form::Literal(Literal::Int(value)), Kind::Float, _) => {
+                plain(&Literal::Float(*value as f64))
+            }
             (_, Kind::Float, _) => call(quote!(rt::to_float), [&**inner]),
             (_, _, from) => {
                 let from = super::variant(from);
@@ -217,7 +229,8 @@ fn function_call(function: &Function, args: &[Expr]) -> TokenStream {
         FunctionBody::Builtin(name) => {
             let name = format_ident!("{name}");
             // These read a tensor's dtype, which an f64 call to the reference disguises.
-            let context = matches!(function.name.as_str(), "dtype" | "result_type").then(|| quote!(cx,));
+            let context =
+                matches!(function.name.as_str(), "dtype" | "result_type").then(|| quote!(cx,));
             let args = args.iter().map(argument);
             quote!(rt::#name(#context #(#args),*)?)
         }
@@ -225,10 +238,18 @@ fn function_call(function: &Function, args: &[Expr]) -> TokenStream {
             let function_path = path(function_path);
             let args = args.iter().map(|arg| {
                 let code = argument(arg);
-                if arg.ty.kind == Kind::Tensor { quote!(&rt::values(#code)?) } else { code }
+                if arg.ty.kind == Kind::Tensor {
+                    quote!(&rt::values(#code)?)
+                } else {
+                    code
+                }
             });
             let code = quote!(#function_path(#(#args),*));
-            if function.gives == Kind::Ints { quote!(rt::join(&[&#code])?) } else { code }
+            if function.gives == Kind::Ints {
+                quote!(rt::join(&[&#code])?)
+            } else {
+                code
+            }
         }
     }
 }

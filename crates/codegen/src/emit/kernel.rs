@@ -17,13 +17,28 @@ pub(super) fn call(spec: &Spec) -> TokenStream {
         fields.push(quote!(#doc pub #name: #ty));
         values.push(quote!(#name: #value));
     };
-    for (position, param) in spec.scope.params.iter().enumerate().filter(|(_, param)| !param.lacked && !param.mutated) {
+    for (position, param) in spec
+        .scope
+        .params
+        .iter()
+        .enumerate()
+        .filter(|(_, param)| !param.lacked && !param.mutated)
+    {
         let position = number(position);
         let (ty, value) = match (param.ty.kind, param.ty.optional) {
-            (Kind::Tensor, false) => (quote!(op::Input<'a>), quote!(frame.required_input(#position)?)),
-            (Kind::Tensor, true) => (quote!(Option<op::Input<'a>>), quote!(frame.input(#position))),
+            (Kind::Tensor, false) => (
+                quote!(op::Input<'a>),
+                quote!(frame.required_input(#position)?),
+            ),
+            (Kind::Tensor, true) => (
+                quote!(Option<op::Input<'a>>),
+                quote!(frame.input(#position)),
+            ),
             (Kind::Tensors, _) => (quote!(Vec<op::Input<'a>>), quote!(frame.inputs(#position))),
-            _ => (rust_type(param.ty, &quote!('a)), quote!(frame.attribute(#position)?)),
+            _ => (
+                rust_type(param.ty, &quote!('a)),
+                quote!(frame.attribute(#position)?),
+            ),
         };
         field(&param.name, docs::param(param), ty, value);
     }
@@ -31,8 +46,14 @@ pub(super) fn call(spec: &Spec) -> TokenStream {
         let position = number(position);
         let (ty, value) = match &output.origin {
             Origin::InPlace(_) => (quote!(op::Mutated<'a>), quote!(frame.mutated(#position)?)),
-            Origin::New { mask: None, .. } => (quote!(op::Output<'a>), quote!(frame.required_output(#position)?)),
-            Origin::New { .. } => (quote!(Option<op::Output<'a>>), quote!(frame.output(#position))),
+            Origin::New { mask: None, .. } => (
+                quote!(op::Output<'a>),
+                quote!(frame.required_output(#position)?),
+            ),
+            Origin::New { .. } => (
+                quote!(Option<op::Output<'a>>),
+                quote!(frame.output(#position)),
+            ),
         };
         field(&output.name, docs::output(output), ty, value);
     }
@@ -55,9 +76,11 @@ pub(super) fn call(spec: &Spec) -> TokenStream {
 }
 
 pub(super) fn adapters(spec: &Spec) -> TokenStream {
-    let kernels = [("_reference", &spec.reference), ("_cpu", &spec.cpu)].into_iter().filter_map(|(name, function)| {
-        let (name, function) = (format_ident!("{name}"), path(function.as_ref()?));
-        Some(quote!(fn #name(frame: op::Frame) -> Result<()> { #function(Call::new(frame)?) }))
-    });
+    let kernels = [("_reference", &spec.reference), ("_cpu", &spec.cpu)]
+        .into_iter()
+        .filter_map(|(name, function)| {
+            let (name, function) = (format_ident!("{name}"), path(function.as_ref()?));
+            Some(quote!(fn #name(frame: op::Frame) -> Result<()> { #function(Call::new(frame)?) }))
+        });
     kernels.collect()
 }

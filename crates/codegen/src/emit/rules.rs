@@ -24,7 +24,11 @@ pub(super) fn rules(spec: &Spec) -> TokenStream {
 
 fn check(spec: &Spec) -> TokenStream {
     let arguments = arguments(&spec.scope);
-    let steps = spec.scope.steps.iter().map(|step| statement(&spec.scope, step));
+    let steps = spec
+        .scope
+        .steps
+        .iter()
+        .map(|step| statement(&spec.scope, step));
     let outputs = spec.outputs.iter().map(|output| infer_output(spec, output));
     quote! {
         /// Checks a call, and gives the dtype and shape of each output.
@@ -60,10 +64,16 @@ fn infer_output(spec: &Spec, output: &Output) -> TokenStream {
 }
 
 fn axes(spec: &Spec) -> TokenStream {
-    let mut used: Vec<&Expr> = spec.split.iter().filter_map(|(_, condition)| condition.as_ref()).collect();
+    let mut used: Vec<&Expr> = spec
+        .split
+        .iter()
+        .filter_map(|(_, condition)| condition.as_ref())
+        .collect();
     let mut statements = Vec::new();
     for (position, param) in spec.scope.params.iter().enumerate() {
-        let Some(pattern) = &param.pattern else { continue };
+        let Some(pattern) = &param.pattern else {
+            continue;
+        };
         used.extend(pattern.shapes.iter().flat_map(ShapePattern::sizes));
         statements.push(argument(position, param));
         statements.push(argument_axes(position, param, &pattern.shapes));
@@ -76,9 +86,18 @@ fn axes(spec: &Spec) -> TokenStream {
                 quote!(_axes.in_place(#position, #arg);)
             }
             Origin::New { shape, mask, .. } => {
-                used.extend(shape.items.iter().filter(|item| item.group).map(|item| &item.size));
+                used.extend(
+                    shape
+                        .items
+                        .iter()
+                        .filter(|item| item.group)
+                        .map(|item| &item.size),
+                );
                 used.extend(mask.iter().map(|mask| &mask.when));
-                let (names, when) = (axis_names(shape), mask.as_ref().map_or(quote!(true), |mask| rust(&mask.when)));
+                let (names, when) = (
+                    axis_names(shape),
+                    mask.as_ref().map_or(quote!(true), |mask| rust(&mask.when)),
+                );
                 quote!(_axes.output(#position, #when, #names);)
             }
         });
@@ -111,38 +130,69 @@ fn argument_axes(position: usize, param: &Param, shapes: &[ShapePattern]) -> Tok
 fn axis_names(shape: &ShapePattern) -> TokenStream {
     let names = shape.items.iter().map(|item| {
         let (text, list) = (&item.text, operand(&item.size));
-        if item.group { quote!((#text, #list.len())) } else { quote!((#text, 1)) }
+        if item.group {
+            quote!((#text, #list.len()))
+        } else {
+            quote!((#text, 1))
+        }
     });
     quote!(&[#(#names),*])
 }
 
 fn sample(spec: &Spec) -> TokenStream {
     let scope = &spec.scope;
-    let attributes = scope.params.iter().enumerate().filter(|(_, param)| !param.lacked && !matches!(param.ty.kind, Kind::Tensor | Kind::Tensors));
+    let attributes = scope.params.iter().enumerate().filter(|(_, param)| {
+        !param.lacked && !matches!(param.ty.kind, Kind::Tensor | Kind::Tensors)
+    });
     let attributes = attributes.map(|(position, param)| argument(position, param));
-    let steps = scope.steps_for(drawn(scope, &spec.samples), true).into_iter().map(|step| match step {
-        Step::BindType { name, choices, .. } => {
-            let (variable, choices) = (ident(name), choices.iter().map(|choice| rust(&choice.dtype)));
-            quote!(let #variable = _draw.choose(#name, [#(#choices),*]);)
-        }
-        Step::BindDims { param, items } => {
-            let items = items.iter().map(|&item| &scope.params[*param].items()[item]);
-            let dimensions = items.map(|item| {
-                let text = item.size.name().unwrap_or_default();
-                let (name, ty) = (ident(text), if item.group { quote!(rt::List) } else { quote!(i64) });
-                quote!(let #name: #ty = _draw.size(#text)?;)
-            });
-            dimensions.collect()
-        }
-        _ => statement(scope, step),
-    });
-    let inputs = scope.params.iter().enumerate().filter_map(|(position, param)| {
-        let pattern = param.pattern.as_ref()?;
-        let fill = optional(spec.samples.fills.iter().find(|(filled, _)| *filled == position).map(|(_, fill)| rust(fill)));
-        let (position, text, dtype) = (number(position), &param.name, rust(&pattern.dtype));
-        let shapes = pattern.shapes.iter().map(|shape| parts(&shape.items));
-        Some(quote!(_draw.input(#position, #text, #dtype, &[#(#shapes),*], #fill)?;))
-    });
+    let steps = scope
+        .steps_for(drawn(scope, &spec.samples), true)
+        .into_iter()
+        .map(|step| match step {
+            Step::BindType { name, choices, .. } => {
+                let (variable, choices) = (
+                    ident(name),
+                    choices.iter().map(|choice| rust(&choice.dtype)),
+                );
+                quote!(let #variable = _draw.choose(#name, [#(#choices),*]);)
+            }
+            Step::BindDims { param, items } => {
+                let items = items
+                    .iter()
+                    .map(|&item| &scope.params[*param].items()[item]);
+                let dimensions = items.map(|item| {
+                    let text = item.size.name().unwrap_or_default();
+                    let (name, ty) = (
+                        ident(text),
+                        if item.group {
+                            quote!(rt::List)
+                        } else {
+                            quote!(i64)
+                        },
+                    );
+                    quote!(let #name: #ty = _draw.size(#text)?;)
+                });
+                dimensions.collect()
+            }
+            _ => statement(scope, step),
+        });
+    let inputs = scope
+        .params
+        .iter()
+        .enumerate()
+        .filter_map(|(position, param)| {
+            let pattern = param.pattern.as_ref()?;
+            let fill = optional(
+                spec.samples
+                    .fills
+                    .iter()
+                    .find(|(filled, _)| *filled == position)
+                    .map(|(_, fill)| rust(fill)),
+            );
+            let (position, text, dtype) = (number(position), &param.name, rust(&pattern.dtype));
+            let shapes = pattern.shapes.iter().map(|shape| parts(&shape.items));
+            Some(quote!(_draw.input(#position, #text, #dtype, &[#(#shapes),*], #fill)?;))
+        });
     quote! {
         /// Describes the tensors of a sample call.
         fn _sample(cx: &rt::Context, args: &[Value], _draw: &mut rt::Draw) -> rt::Checked<()> {

@@ -6,12 +6,18 @@ use quote::{format_ident, quote};
 use super::expr::{constant, operand, parts, rust, rust_type, value};
 use super::{ident, number, optional, variant};
 use crate::model::{
-    Expr, Form, Kind, MessagePart, Param, Rank, Requirement, Scope, ShapePattern, Step, TypeChoice, names_in,
+    Expr, Form, Kind, MessagePart, Param, Rank, Requirement, Scope, ShapePattern, Step, TypeChoice,
+    names_in,
 };
 
 /// Binds every argument to its name, with its type checked.
 pub(super) fn arguments(scope: &Scope) -> TokenStream {
-    scope.params.iter().enumerate().map(|(position, param)| argument(position, param)).collect()
+    scope
+        .params
+        .iter()
+        .enumerate()
+        .map(|(position, param)| argument(position, param))
+        .collect()
 }
 
 pub(super) fn argument(position: usize, param: &Param) -> TokenStream {
@@ -26,7 +32,11 @@ pub(super) fn argument(position: usize, param: &Param) -> TokenStream {
         let optional = param.ty.optional;
         given = quote!(rt::sized(#given, #length, #optional, #text)?);
     }
-    let lacked = param.default.as_ref().filter(|_| param.lacked).map(constant);
+    let lacked = param
+        .default
+        .as_ref()
+        .filter(|_| param.lacked)
+        .map(constant);
     let lacked = lacked.map(|default| quote!(rt::lacks(args[#position], #default, #text)?;));
     quote!(#lacked let #name: #ty = rt::argument(#given, #text)?;)
 }
@@ -34,25 +44,42 @@ pub(super) fn argument(position: usize, param: &Param) -> TokenStream {
 /// Everything that must be defined for `exprs` to be evaluated, for a call that has already been checked.
 pub(super) fn prelude<'a>(scope: &'a Scope, exprs: Vec<&'a Expr>) -> TokenStream {
     let steps = scope.steps_for(exprs.clone(), false);
-    let mut used = names_in(exprs.into_iter().chain(steps.iter().flat_map(|step| scope.inputs_of(step))));
+    let mut used = names_in(
+        exprs
+            .into_iter()
+            .chain(steps.iter().flat_map(|step| scope.inputs_of(step))),
+    );
     for step in &steps {
         if let Step::BindType { param, .. } | Step::BindDims { param, .. } = step {
             used.insert(&scope.params[*param].name);
         }
     }
-    let params = scope.params.iter().enumerate().filter(|(_, param)| used.contains(param.name.as_str()));
+    let params = scope
+        .params
+        .iter()
+        .enumerate()
+        .filter(|(_, param)| used.contains(param.name.as_str()));
     let arguments = params.map(|(position, param)| argument(position, param));
-    arguments.chain(steps.into_iter().map(|step| statement(scope, step))).collect()
+    arguments
+        .chain(steps.into_iter().map(|step| statement(scope, step)))
+        .collect()
 }
 
 pub(super) fn statement(scope: &Scope, step: &Step) -> TokenStream {
     match step {
-        Step::BindType { param, name, choices } => bind_type(&scope.params[*param], name, choices),
+        Step::BindType {
+            param,
+            name,
+            choices,
+        } => bind_type(&scope.params[*param], name, choices),
         Step::CheckType { param } => {
             let param = &scope.params[*param];
             let (tensor, text) = (ident(&param.name), &param.name);
             let dtype = param.pattern.as_ref().map(|pattern| rust(&pattern.dtype));
-            if_given(param, quote!(rt::dtype_among(cx, #tensor, &[#dtype], #text)?;))
+            if_given(
+                param,
+                quote!(rt::dtype_among(cx, #tensor, &[#dtype], #text)?;),
+            )
         }
         Step::BindDims { param, items } => bind_dims(&scope.params[*param], items),
         Step::CheckShape { param } => check_shape(*param, &scope.params[*param]),
@@ -66,12 +93,21 @@ pub(super) fn statement(scope: &Scope, step: &Step) -> TokenStream {
 
 pub(super) fn if_given(param: &Param, body: TokenStream) -> TokenStream {
     let name = ident(&param.name);
-    if param.ty.optional { quote!(if let Some(#name) = #name { #body }) } else { body }
+    if param.ty.optional {
+        quote!(if let Some(#name) = #name { #body })
+    } else {
+        body
+    }
 }
 
 fn bind_type(param: &Param, name: &str, choices: &[TypeChoice]) -> TokenStream {
     let (name, tensor, text) = (ident(name), ident(&param.name), &param.name);
-    let on = |chip| choices.iter().filter(move |choice| choice.chip.is_none() || choice.chip == chip).map(|choice| rust(&choice.dtype));
+    let on = |chip| {
+        choices
+            .iter()
+            .filter(move |choice| choice.chip.is_none() || choice.chip == chip)
+            .map(|choice| rust(&choice.dtype))
+    };
     let among = |chip| {
         let dtypes = on(chip);
         quote!(rt::dtype_among(cx, #tensor, &[#(#dtypes),*], #text)?)
@@ -80,7 +116,10 @@ fn bind_type(param: &Param, name: &str, choices: &[TypeChoice]) -> TokenStream {
     chips.dedup();
     let mut checked = among(None);
     if !chips.is_empty() {
-        let (variants, arms) = (chips.iter().map(variant), chips.iter().map(|chip| among(Some(*chip))));
+        let (variants, arms) = (
+            chips.iter().map(variant),
+            chips.iter().map(|chip| among(Some(*chip))),
+        );
         checked = quote!(match cx.chip { #(Some(Chip::#variants) => #arms,)* _ => #checked });
     }
     if param.ty.optional {
@@ -92,27 +131,48 @@ fn bind_type(param: &Param, name: &str, choices: &[TypeChoice]) -> TokenStream {
 
 fn bind_dims(param: &Param, bound: &[usize]) -> TokenStream {
     let (tensor, text) = (ident(&param.name), &param.name);
-    let pattern = param.pattern.as_ref().map(|pattern| &pattern.shapes[0].text);
-    let spans = param.items().iter().enumerate().map(|(position, item)| match &item.rank {
-        _ if !item.group => quote!(rt::Span::One),
-        _ if !bound.contains(&position) => {
-            let list = operand(&item.size);
-            quote!(rt::Span::Exactly(rt::len(&#list)?))
-        }
-        Rank::Exactly(rank) => {
-            let rank = rust(rank);
-            quote!(rt::Span::Exactly(#rank))
-        }
-        Rank::Between(least, most) => {
-            let (least, most) = (number(*least), number(*most));
-            quote!(rt::Span::Between(#least, #most))
-        }
-        Rank::Any => quote!(rt::Span::Between(0, ::ascend_ops::MAX_RANK)),
-    });
-    let name_at = |position: usize| param.items()[position].size.name().filter(|_| bound.contains(&position)).map(ident);
-    let slots = (0..param.items().len()).map(|position| name_at(position).unwrap_or_else(|| format_ident!("_")));
-    let sizes = bound.iter().filter(|&&position| !param.items()[position].group).filter_map(|&position| name_at(position));
-    let tensor = if param.ty.optional { quote!(#tensor) } else { quote!(Some(#tensor)) };
+    let pattern = param
+        .pattern
+        .as_ref()
+        .map(|pattern| &pattern.shapes[0].text);
+    let spans = param
+        .items()
+        .iter()
+        .enumerate()
+        .map(|(position, item)| match &item.rank {
+            _ if !item.group => quote!(rt::Span::One),
+            _ if !bound.contains(&position) => {
+                let list = operand(&item.size);
+                quote!(rt::Span::Exactly(rt::len(&#list)?))
+            }
+            Rank::Exactly(rank) => {
+                let rank = rust(rank);
+                quote!(rt::Span::Exactly(#rank))
+            }
+            Rank::Between(least, most) => {
+                let (least, most) = (number(*least), number(*most));
+                quote!(rt::Span::Between(#least, #most))
+            }
+            Rank::Any => quote!(rt::Span::Between(0, ::ascend_ops::MAX_RANK)),
+        });
+    let name_at = |position: usize| {
+        param.items()[position]
+            .size
+            .name()
+            .filter(|_| bound.contains(&position))
+            .map(ident)
+    };
+    let slots = (0..param.items().len())
+        .map(|position| name_at(position).unwrap_or_else(|| format_ident!("_")));
+    let sizes = bound
+        .iter()
+        .filter(|&&position| !param.items()[position].group)
+        .filter_map(|&position| name_at(position));
+    let tensor = if param.ty.optional {
+        quote!(#tensor)
+    } else {
+        quote!(Some(#tensor))
+    };
     quote! {
         let [#(#slots),*] = rt::split(#tensor, [#(#spans),*], #text, #pattern)?;
         #(let #sizes = #sizes.size();)*
@@ -122,11 +182,17 @@ fn bind_dims(param: &Param, bound: &[usize]) -> TokenStream {
 fn check_shape(position: usize, param: &Param) -> TokenStream {
     let (tensor, text) = (ident(&param.name), &param.name);
     let check = |shapes: &[ShapePattern]| {
-        let written = shapes.iter().map(|shape| shape.text.as_str()).collect::<Vec<_>>().join(" or ");
+        let written = shapes
+            .iter()
+            .map(|shape| shape.text.as_str())
+            .collect::<Vec<_>>()
+            .join(" or ");
         let choices = shapes.iter().map(|shape| parts(&shape.items));
         quote!(rt::shape_among(#tensor, &[#(#choices),*], #text, #written)?;)
     };
-    let Some(pattern) = &param.pattern else { return quote!() };
+    let Some(pattern) = &param.pattern else {
+        return quote!();
+    };
     let mut body = check(&pattern.shapes);
     if let Some(mask) = &param.mask {
         let (when, position) = (rust(&mask.when), number(position));

@@ -26,14 +26,25 @@ fn default(param: &Param, literal: &Literal) -> TokenStream {
         }
         _ => value,
     };
-    if param.ty.optional { quote!(Some(#value)) } else { value }
+    if param.ty.optional {
+        quote!(Some(#value))
+    } else {
+        value
+    }
 }
 
 fn options(spec: &Spec) -> TokenStream {
-    let params: Vec<_> = spec.scope.params.iter().filter(|param| !param.lacked && param.default.is_some()).collect();
+    let params: Vec<_> = spec
+        .scope
+        .params
+        .iter()
+        .filter(|param| !param.lacked && param.default.is_some())
+        .collect();
     let names: Vec<_> = params.iter().map(|param| ident(&param.name)).collect();
     let types = params.iter().map(|param| rust_type(param.ty, &quote!('a)));
-    let defaults = params.iter().filter_map(|param| Some(default(param, param.default.as_ref()?)));
+    let defaults = params
+        .iter()
+        .filter_map(|param| Some(default(param, param.default.as_ref()?)));
     let setters = params.iter().map(|param| {
         let (name, doc) = (ident(&param.name), docs::attribute(&docs::param(param)));
         let ty = rust_type(param.ty.kind.into(), &quote!('a));
@@ -75,13 +86,33 @@ fn is_new(output: &Output) -> bool {
 }
 
 fn outputs(spec: &Spec) -> TokenStream {
-    let new: Vec<_> = spec.outputs.iter().enumerate().filter(|(_, output)| is_new(output)).collect();
+    let new: Vec<_> = spec
+        .outputs
+        .iter()
+        .enumerate()
+        .filter(|(_, output)| is_new(output))
+        .collect();
     let names: Vec<_> = new.iter().map(|(_, output)| ident(&output.name)).collect();
-    let docs = new.iter().map(|(_, output)| docs::attribute(&docs::output(output)));
-    let types: Vec<_> = new.iter().map(|(_, output)| if output.may_be_absent() { quote!(Option<Tensor>) } else { quote!(Tensor) }).collect();
+    let docs = new
+        .iter()
+        .map(|(_, output)| docs::attribute(&docs::output(output)));
+    let types: Vec<_> = new
+        .iter()
+        .map(|(_, output)| {
+            if output.may_be_absent() {
+                quote!(Option<Tensor>)
+            } else {
+                quote!(Tensor)
+            }
+        })
+        .collect();
     let taken = new.iter().map(|(position, output)| {
         let position = number(*position);
-        if output.may_be_absent() { quote!(outputs[#position].take()) } else { quote!(rt::take(&mut outputs[#position])) }
+        if output.may_be_absent() {
+            quote!(outputs[#position].take())
+        } else {
+            quote!(rt::take(&mut outputs[#position]))
+        }
     });
     let slots = spec.outputs.iter().map(|output| {
         let name = ident(&output.name);
@@ -123,13 +154,24 @@ fn outputs(spec: &Spec) -> TokenStream {
 }
 
 fn functions(spec: &Spec) -> TokenStream {
-    let required = || spec.scope.params.iter().filter(|param| param.default.is_none());
+    let required = || {
+        spec.scope
+            .params
+            .iter()
+            .filter(|param| param.default.is_none())
+    };
     let declare = |param: &Param, writes: bool| {
         let name = ident(&param.name);
-        let ty = if param.mutated && writes { quote!(&mut Tensor) } else { rust_type(param.ty, &quote!()) };
+        let ty = if param.mutated && writes {
+            quote!(&mut Tensor)
+        } else {
+            rust_type(param.ty, &quote!())
+        };
         quote!(#name: #ty)
     };
-    let (read, params): (Vec<_>, Vec<_>) = required().map(|param| (declare(param, false), declare(param, true))).unzip();
+    let (read, params): (Vec<_>, Vec<_>) = required()
+        .map(|param| (declare(param, false), declare(param, true)))
+        .unzip();
     let names: Vec<_> = required().map(|param| ident(&param.name)).collect();
     let args = quote!(&_arguments(#(#names,)* options));
     let values = spec.scope.params.iter().map(|param| {
@@ -140,15 +182,24 @@ fn functions(spec: &Spec) -> TokenStream {
             None => quote!(#name.into()),
         }
     });
-    let borrowed = required().map(|param| (ident(&param.name), rust_type(param.ty, &quote!('a)))).map(|(name, ty)| quote!(#name: #ty));
+    let borrowed = required()
+        .map(|param| (ident(&param.name), rust_type(param.ty, &quote!('a))))
+        .map(|(name, ty)| quote!(#name: #ty));
     let count = number(spec.scope.params.len());
 
     let forms = |suffix: &str, method_suffix: &str, notes: &str, is_unsafe: bool| {
         let [(call, run), (call_into, run_into), (prepare, run_prepare)] =
-            ["call", "call_into", "prepare"].map(|name| (format_ident!("{name}{suffix}"), format_ident!("{name}{method_suffix}")));
+            ["call", "call_into", "prepare"].map(|name| {
+                (
+                    format_ident!("{name}{suffix}"),
+                    format_ident!("{name}{method_suffix}"),
+                )
+            });
         let (notes, qualifier) = (docs::attribute(notes), is_unsafe.then(|| quote!(unsafe)));
         let body = |code: TokenStream| match is_unsafe {
-            true => quote!(#[allow(clippy::undocumented_unsafe_blocks, reason = "the promise is passed on")] unsafe { #code }),
+            true => {
+                quote!(#[allow(clippy::undocumented_unsafe_blocks, reason = "the promise is passed on")] unsafe { #code })
+            }
             false => code,
         };
         let call_body = body(quote!(OPERATOR.#run(device, #args).map(Outputs::_named)));
@@ -173,7 +224,10 @@ fn functions(spec: &Spec) -> TokenStream {
     let forms = if spec.imported {
         forms("", "_unchecked", IMPORTED, true)
     } else if spec.reads_values() {
-        forms("", "", WAITS, false).into_iter().chain(forms("_unchecked", "_unchecked", TRUSTS, true)).collect()
+        forms("", "", WAITS, false)
+            .into_iter()
+            .chain(forms("_unchecked", "_unchecked", TRUSTS, true))
+            .collect()
     } else {
         forms("", "", "", false)
     };
@@ -195,6 +249,6 @@ fn functions(spec: &Spec) -> TokenStream {
 const IMPORTED: &str = "\n# Safety\n\nThis spec was imported: nothing checks the arguments, and the C types are inferred. The arguments\n\
     must be valid for the aclnn operator, and its prototype must be the one in the spec.";
 const WAITS: &str = "\nIt checks the values of an index tensor. On an NPU that reads them back, which waits for the stream;\n\
-    the `_unchecked` form does not.";
+    the `_unchecked` form does not. `prepare` refuses such a tensor, whose values could change before the launch.";
 const TRUSTS: &str = "\nIt reads an index tensor back from an NPU only if an output's size cannot be known without it.\n\n\
     # Safety\n\nValues on an NPU must meet the operator's requirements, or its kernel reaches outside its tensors.";

@@ -7,9 +7,24 @@ use crate::error::At;
 
 /// Each dtype's name in a spec, and its variant of `ascend_ops::DType`.
 pub const DTYPES: &[(&str, &str)] = &[
-    ("bool", "Bool"), ("u8", "U8"), ("i8", "I8"), ("i16", "I16"), ("u16", "U16"), ("i32", "I32"), ("u32", "U32"),
-    ("i64", "I64"), ("u64", "U64"), ("f16", "F16"), ("bf16", "BF16"), ("f32", "F32"), ("f64", "F64"),
-    ("int4", "Int4"), ("f8e4m3", "F8E4M3"), ("f8e5m2", "F8E5M2"), ("c64", "Complex64"), ("c128", "Complex128"),
+    ("bool", "Bool"),
+    ("u8", "U8"),
+    ("i8", "I8"),
+    ("i16", "I16"),
+    ("u16", "U16"),
+    ("i32", "I32"),
+    ("u32", "U32"),
+    ("i64", "I64"),
+    ("u64", "U64"),
+    ("f16", "F16"),
+    ("bf16", "BF16"),
+    ("f32", "F32"),
+    ("f64", "F64"),
+    ("int4", "Int4"),
+    ("f8e4m3", "F8E4M3"),
+    ("f8e5m2", "F8E5M2"),
+    ("c64", "Complex64"),
+    ("c128", "Complex128"),
 ];
 
 /// The type of a value that is there.
@@ -64,7 +79,10 @@ pub struct Type {
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Self {
-        Self { kind, optional: false }
+        Self {
+            kind,
+            optional: false,
+        }
     }
 }
 
@@ -164,7 +182,11 @@ pub enum Form {
 
 impl Expr {
     pub(crate) fn new(at: At, form: Form) -> Self {
-        Self { at, ty: Kind::None.into(), form }
+        Self {
+            at,
+            ty: Kind::None.into(),
+            form,
+        }
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -179,18 +201,30 @@ impl Expr {
         see(self);
         let inner: Vec<&Expr> = match &self.form {
             Form::Literal(_) | Form::Name(_) => vec![],
-            Form::List(items) | Form::Unresolved(_, items) | Form::Call(_, items) => items.iter().collect(),
-            Form::Splice(a) | Form::Not(a) | Form::Given(a) | Form::Unwrap(a) | Form::Convert(a) => vec![a],
+            Form::List(items) | Form::Unresolved(_, items) | Form::Call(_, items) => {
+                items.iter().collect()
+            }
+            Form::Splice(a)
+            | Form::Not(a)
+            | Form::Given(a)
+            | Form::Unwrap(a)
+            | Form::Convert(a) => vec![a],
             Form::Binary(_, a, b) | Form::Index(a, b) => vec![a, b],
             Form::If(a, b, c) => vec![a, b, c],
-            Form::Slice(a, from, to) => [Some(a), from.as_ref(), to.as_ref()].into_iter().flatten().map(|e| &**e).collect(),
+            Form::Slice(a, from, to) => [Some(a), from.as_ref(), to.as_ref()]
+                .into_iter()
+                .flatten()
+                .map(|e| &**e)
+                .collect(),
         };
         inner.into_iter().for_each(|expr| expr.walk(see));
     }
 
     pub fn reads_values(&self) -> bool {
         let mut reads = false;
-        self.walk(&mut |expr| reads |= matches!(&expr.form, Form::Call(function, _) if function.reads_values));
+        self.walk(&mut |expr| {
+            reads |= matches!(&expr.form, Form::Call(function, _) if function.reads_values)
+        });
         reads
     }
 }
@@ -198,6 +232,8 @@ impl Expr {
 /// Every name that `exprs` mention.
 pub fn names_in<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> BTreeSet<&'a str> {
     let mut names = BTreeSet::new();
-    exprs.into_iter().for_each(|expr| expr.walk(&mut |expr| names.extend(expr.name())));
+    exprs
+        .into_iter()
+        .for_each(|expr| expr.walk(&mut |expr| names.extend(expr.name())));
     names
 }

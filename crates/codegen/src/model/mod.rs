@@ -45,7 +45,11 @@ pub struct Spec {
 impl Spec {
     /// `name`, or `name.overload`.
     pub fn id(&self) -> String {
-        if self.overload.is_empty() { self.name.clone() } else { format!("{}.{}", self.name, self.overload) }
+        if self.overload.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{}.{}", self.name, self.overload)
+        }
     }
 
     pub fn output_position(&self, name: &str) -> Option<usize> {
@@ -54,11 +58,44 @@ impl Spec {
 
     /// Whether a check or a size depends on the elements of a tensor.
     pub fn reads_values(&self) -> bool {
-        self.scope.steps.iter().any(|step| match step {
-            Step::Let { value, .. } => value.reads_values(),
-            Step::Require(requirement) => requirement.that.reads_values(),
-            _ => false,
-        }) || self.outputs.iter().flat_map(Output::exprs).any(Expr::reads_values)
+        self.calls_that_read().next().is_some()
+    }
+
+    /// The positions of the arguments whose elements a check or a size may depend on.
+    pub fn values_read(&self) -> Vec<usize> {
+        let tensors = self
+            .calls_that_read()
+            .flatten()
+            .filter(|arg| arg.ty.kind == Kind::Tensor);
+        let steps = self.scope.steps_for(tensors.clone(), false);
+        let names = names_in(
+            tensors.chain(
+                steps
+                    .into_iter()
+                    .flat_map(|step| self.scope.inputs_of(step)),
+            ),
+        );
+        names
+            .into_iter()
+            .filter_map(|name| self.scope.position(name))
+            .collect()
+    }
+
+    /// The arguments of each call of a function that reads elements.
+    fn calls_that_read(&self) -> impl Iterator<Item = &[Expr]> + Clone {
+        let rules = self.scope.steps.iter().filter_map(|step| match step {
+            Step::Let { value, .. } => Some(value),
+            Step::Require(requirement) => Some(&requirement.that),
+            _ => None,
+        });
+        let mut calls = Vec::new();
+        for expr in rules.chain(self.outputs.iter().flat_map(Output::exprs)) {
+            expr.walk(&mut |expr| match &expr.form {
+                Form::Call(function, args) if function.reads_values => calls.push(args.as_slice()),
+                _ => {}
+            });
+        }
+        calls.into_iter()
     }
 }
 
@@ -89,7 +126,11 @@ pub struct Repeats {
 
 #[derive(Clone, Debug)]
 pub enum Origin {
-    New { dtype: Expr, shape: ShapePattern, mask: Option<OutputMask> },
+    New {
+        dtype: Expr,
+        shape: ShapePattern,
+        mask: Option<OutputMask>,
+    },
     /// The argument at this position, changed in place.
     InPlace(usize),
 }
@@ -115,9 +156,11 @@ impl Output {
 
     pub fn exprs(&self) -> Vec<&Expr> {
         match &self.origin {
-            Origin::New { dtype, shape, mask } => {
-                shape.sizes().chain([dtype]).chain(mask.iter().map(|mask| &mask.when)).collect()
-            }
+            Origin::New { dtype, shape, mask } => shape
+                .sizes()
+                .chain([dtype])
+                .chain(mask.iter().map(|mask| &mask.when))
+                .collect(),
             Origin::InPlace(_) => vec![],
         }
     }
@@ -154,9 +197,21 @@ pub enum Chip {
     A2,
     A3,
     Ascend950,
+    Ascend310P,
+    Ascend310B,
+    Ascend910,
+    /// No spec can name it: it stands for the chips to come.
+    Unknown,
 }
 
-pub const CHIPS: &[(&str, Chip)] = &[("A2", Chip::A2), ("A3", Chip::A3), ("950", Chip::Ascend950)];
+pub const CHIPS: &[(&str, Chip)] = &[
+    ("A2", Chip::A2),
+    ("A3", Chip::A3),
+    ("950", Chip::Ascend950),
+    ("310P", Chip::Ascend310P),
+    ("310B", Chip::Ascend310B),
+    ("910", Chip::Ascend910),
+];
 
 /// A C entry point.
 #[derive(Clone, Debug)]

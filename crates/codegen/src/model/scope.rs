@@ -30,6 +30,8 @@ pub struct Param {
     pub mutated: bool,
     /// An option of the vendor's operator that we do not have: it must keep its default.
     pub lacked: bool,
+    /// An int that PyTorch may pass as a symbolic size.
+    pub symbolic: bool,
     /// The tuned kernel reads it as it lies when its last two axes are swapped.
     pub transposed: bool,
     /// For a flat buffer: the dimension that its size is proportional to.
@@ -79,15 +81,29 @@ pub enum Rank {
 #[derive(Clone, Debug)]
 pub enum Step {
     /// Defines `name` as the parameter's dtype, which must be one of `choices`; the first choice if it is absent.
-    BindType { param: usize, name: String, choices: Vec<TypeChoice> },
+    BindType {
+        param: usize,
+        name: String,
+        choices: Vec<TypeChoice>,
+    },
     /// The parameter's dtype must be that of its pattern.
-    CheckType { param: usize },
+    CheckType {
+        param: usize,
+    },
     /// Checks the rank, and defines the names at these positions of the parameter's only shape.
     /// If the parameter is absent a size is 0 and a group is empty.
-    BindDims { param: usize, items: Vec<usize> },
+    BindDims {
+        param: usize,
+        items: Vec<usize>,
+    },
     /// The parameter must have one of its pattern's shapes.
-    CheckShape { param: usize },
-    Let { name: String, value: Expr },
+    CheckShape {
+        param: usize,
+    },
+    Let {
+        name: String,
+        value: Expr,
+    },
     Require(Requirement),
 }
 
@@ -121,7 +137,9 @@ impl Param {
 
     /// The items of the first shape.
     pub fn items(&self) -> &[Item] {
-        self.pattern.as_ref().map_or(&[], |pattern| &pattern.shapes[0].items)
+        self.pattern
+            .as_ref()
+            .map_or(&[], |pattern| &pattern.shapes[0].items)
     }
 }
 
@@ -157,7 +175,10 @@ impl Scope {
 
     /// The named dimensions, in the order in which they are bound.
     pub fn dimensions(&self) -> Vec<&str> {
-        let bound = self.steps.iter().filter(|step| matches!(step, Step::BindDims { .. }));
+        let bound = self
+            .steps
+            .iter()
+            .filter(|step| matches!(step, Step::BindDims { .. }));
         bound.flat_map(|step| self.defined_by(step)).collect()
     }
 
@@ -165,9 +186,10 @@ impl Scope {
     pub fn defined_by<'a>(&'a self, step: &'a Step) -> Vec<&'a str> {
         match step {
             Step::BindType { name, .. } | Step::Let { name, .. } => vec![name],
-            Step::BindDims { param, items } => {
-                items.iter().filter_map(|&item| self.params[*param].items()[item].size.name()).collect()
-            }
+            Step::BindDims { param, items } => items
+                .iter()
+                .filter_map(|&item| self.params[*param].items()[item].size.name())
+                .collect(),
             Step::CheckType { .. } | Step::CheckShape { .. } | Step::Require(_) => vec![],
         }
     }
@@ -179,7 +201,10 @@ impl Scope {
             Step::Let { value, .. } => vec![value],
             Step::BindDims { param, .. } => {
                 let groups = self.params[*param].items().iter().filter(|item| item.group);
-                groups.flat_map(|item| [Some(&item.size), item.fixed_rank()]).flatten().collect()
+                groups
+                    .flat_map(|item| [Some(&item.size), item.fixed_rank()])
+                    .flatten()
+                    .collect()
             }
             Step::CheckType { .. } | Step::CheckShape { .. } | Step::Require(_) => vec![],
         }
@@ -187,11 +212,19 @@ impl Scope {
 
     /// The steps without which `exprs` cannot be evaluated, in order. With `dims_given`, the sizes of
     /// named dimensions come from elsewhere, so what their binding needs is left out.
-    pub fn steps_for<'a>(&'a self, exprs: impl IntoIterator<Item = &'a Expr>, dims_given: bool) -> Vec<&'a Step> {
+    pub fn steps_for<'a>(
+        &'a self,
+        exprs: impl IntoIterator<Item = &'a Expr>,
+        dims_given: bool,
+    ) -> Vec<&'a Step> {
         let mut wanted: BTreeSet<&str> = names_in(exprs);
         let mut steps = Vec::new();
         for step in self.steps.iter().rev() {
-            if self.defined_by(step).iter().any(|name| wanted.contains(name)) {
+            if self
+                .defined_by(step)
+                .iter()
+                .any(|name| wanted.contains(name))
+            {
                 if !(dims_given && matches!(step, Step::BindDims { .. })) {
                     wanted.extend(names_in(self.inputs_of(step)));
                 }

@@ -48,18 +48,31 @@ fn declared_type(tokens: &mut Tokens<'_>) -> Checked<Declaration> {
         tokens.expect("]")?;
         word += "[]";
     } else if first.class == Class::Word || first.text == "(" {
-        pattern = Some(Pattern { dtype: atom(tokens)?, shapes: alternatives(tokens)? });
+        pattern = Some(Pattern {
+            dtype: atom(tokens)?,
+            shapes: alternatives(tokens)?,
+        });
         word = "tensor".into();
     } else {
         return Err(tokens.unexpected("a type, such as `T[*rows, D]` or `float`"));
     }
     let optional = tokens.take("?");
-    Ok(Declaration { at, text: String::new(), mutated, word, length, pattern, optional, value: None })
+    Ok(Declaration {
+        at,
+        text: String::new(),
+        mutated,
+        word,
+        length,
+        pattern,
+        optional,
+        value: None,
+    })
 }
 
 /// `bool[2]` is a list; a tensor of that dtype and shape is written `(bool)[2]`.
 fn is_list(word: &str, tokens: &Tokens<'_>) -> bool {
-    let closes = tokens.peek(2).text == "]" || (tokens.peek(2).class == Class::Number && tokens.peek(3).text == "]");
+    let closes = tokens.peek(2).text == "]"
+        || (tokens.peek(2).class == Class::Number && tokens.peek(3).text == "]");
     matches!(word, "int" | "float" | "tensor") || (word == "bool" && closes)
 }
 
@@ -67,7 +80,14 @@ fn is_list(word: &str, tokens: &Tokens<'_>) -> bool {
 pub(crate) fn shapes(node: &Node) -> Checked<Vec<ShapePattern>> {
     // Unquoted, one shape is a list to YAML.
     let text = match &node.body {
-        Body::List(items) => format!("[{}]", items.iter().map(Node::text).collect::<Checked<Vec<_>>>()?.join(", ")),
+        Body::List(items) => format!(
+            "[{}]",
+            items
+                .iter()
+                .map(Node::text)
+                .collect::<Checked<Vec<_>>>()?
+                .join(", ")
+        ),
         _ => node.text()?.to_owned(),
     };
     let tokens = &mut Tokens::new(&text, node.at)?;
@@ -81,8 +101,14 @@ fn alternatives(tokens: &mut Tokens<'_>) -> Checked<Vec<ShapePattern>> {
     loop {
         tokens.expect("[")?;
         let items = tokens.separated("]", item)?;
-        let written: Vec<_> = items.iter().map(|item| format!("{}{}", if item.group { "*" } else { "" }, item.text)).collect();
-        parsed.push(ShapePattern { text: format!("[{}]", written.join(", ")), items });
+        let written: Vec<_> = items
+            .iter()
+            .map(|item| format!("{}{}", if item.group { "*" } else { "" }, item.text))
+            .collect();
+        parsed.push(ShapePattern {
+            text: format!("[{}]", written.join(", ")),
+            items,
+        });
         if !tokens.take("|") {
             return Ok(parsed);
         }
@@ -99,7 +125,9 @@ fn item(tokens: &mut Tokens<'_>) -> Checked<Item> {
             tokens.advance();
             let at = tokens.at();
             match count(tokens)? {
-                most if most < least => return Err(at.fault(format!("expected at least {least}, found {most}"))),
+                most if most < least => {
+                    return Err(at.fault(format!("expected at least {least}, found {most}")));
+                }
                 most => Rank::Between(least, most),
             }
         } else {
@@ -107,11 +135,20 @@ fn item(tokens: &mut Tokens<'_>) -> Checked<Item> {
         };
         tokens.expect("}")?;
     }
-    Ok(Item { text, size, group, rank })
+    Ok(Item {
+        text,
+        size,
+        group,
+        rank,
+    })
 }
 
 fn count(tokens: &mut Tokens<'_>) -> Checked<usize> {
-    let value: u8 = tokens.peek(0).text.parse().map_err(|_| tokens.unexpected("a whole number below 256"))?;
+    let value: u8 = tokens
+        .peek(0)
+        .text
+        .parse()
+        .map_err(|_| tokens.unexpected("a whole number below 256"))?;
     tokens.advance();
     Ok(value.into())
 }

@@ -10,12 +10,21 @@ const LEVELS: &[&[(&str, Operator)]] = &[
     &[("or", Operator::Or)],
     &[("and", Operator::And)],
     &[
-        ("==", Operator::Eq), ("!=", Operator::Ne), ("<", Operator::Lt), ("<=", Operator::Le),
-        (">", Operator::Gt), (">=", Operator::Ge), ("in", Operator::In),
+        ("==", Operator::Eq),
+        ("!=", Operator::Ne),
+        ("<", Operator::Lt),
+        ("<=", Operator::Le),
+        (">", Operator::Gt),
+        (">=", Operator::Ge),
+        ("in", Operator::In),
     ],
     &[("??", Operator::OrElse)],
     &[("+", Operator::Add), ("-", Operator::Sub)],
-    &[("*", Operator::Mul), ("/", Operator::Div), ("%", Operator::Rem)],
+    &[
+        ("*", Operator::Mul),
+        ("/", Operator::Div),
+        ("%", Operator::Rem),
+    ],
 ];
 const COMPARISON_LEVEL: usize = 2;
 const KEYWORDS: &[&str] = &["if", "then", "else", "and", "or", "not", "in"];
@@ -24,8 +33,13 @@ const KEYWORDS: &[&str] = &["if", "then", "else", "and", "or", "not", "in"];
 pub(crate) fn expression(node: &Node) -> Checked<Expr> {
     match &node.body {
         Body::Null => Ok(Expr::new(node.at, Form::Literal(Literal::None))),
-        Body::List(items) => Ok(Expr::new(node.at, Form::List(items.iter().map(expression).collect::<Checked<_>>()?))),
-        Body::Map(_) => Err(node.at.fault("expected an expression, found a map; quote it if it holds a colon")),
+        Body::List(items) => Ok(Expr::new(
+            node.at,
+            Form::List(items.iter().map(expression).collect::<Checked<_>>()?),
+        )),
+        Body::Map(_) => Err(node
+            .at
+            .fault("expected an expression, found a map; quote it if it holds a colon")),
         Body::Text(text) => whole(Tokens::new(text, node.at)?),
     }
 }
@@ -41,8 +55,12 @@ pub(crate) fn message(node: &Node) -> Checked<Vec<MessagePart>> {
     let mut parts = Vec::new();
     let mut rest = text;
     while let Some((before, opened)) = rest.split_once('{') {
-        let at = node.at.plus(text[..text.len() - opened.len()].chars().count());
-        let (inside, after) = opened.split_once('}').ok_or_else(|| at.fault("expected `}`"))?;
+        let at = node
+            .at
+            .plus(text[..text.len() - opened.len()].chars().count());
+        let (inside, after) = opened
+            .split_once('}')
+            .ok_or_else(|| at.fault("expected `}`"))?;
         parts.push(MessagePart::Text(before.to_owned()));
         parts.push(MessagePart::Value(whole(Tokens::new(inside, at)?)?));
         rest = after;
@@ -61,19 +79,30 @@ pub(super) fn expr(tokens: &mut Tokens<'_>) -> Checked<Expr> {
         tokens.expect("then")?;
         let yes = expr(tokens)?;
         tokens.expect("else")?;
-        Ok(Expr::new(at, Form::If(condition.into(), yes.into(), expr(tokens)?.into())))
+        Ok(Expr::new(
+            at,
+            Form::If(condition.into(), yes.into(), expr(tokens)?.into()),
+        ))
     })
 }
 
 fn binary(tokens: &mut Tokens<'_>, level: usize) -> Checked<Expr> {
     let at = tokens.at();
-    let Some(operators) = LEVELS.get(level) else { return signed(tokens) };
+    let Some(operators) = LEVELS.get(level) else {
+        return signed(tokens);
+    };
     if level == COMPARISON_LEVEL && tokens.take("not") {
-        return Ok(Expr::new(at, Form::Not(tokens.nested(|tokens| binary(tokens, level))?.into())));
+        return Ok(Expr::new(
+            at,
+            Form::Not(tokens.nested(|tokens| binary(tokens, level))?.into()),
+        ));
     }
     let mut left = binary(tokens, level + 1)?;
     while let Some((_, operator)) = operators.iter().find(|(text, _)| tokens.take(text)) {
-        left = Expr::new(at, Form::Binary(*operator, left.into(), binary(tokens, level + 1)?.into()));
+        left = Expr::new(
+            at,
+            Form::Binary(*operator, left.into(), binary(tokens, level + 1)?.into()),
+        );
     }
     Ok(left)
 }
@@ -87,7 +116,11 @@ fn signed(tokens: &mut Tokens<'_>) -> Checked<Expr> {
     let form = match operand.form {
         Form::Literal(Literal::Int(value)) => Form::Literal(Literal::Int(-value)),
         Form::Literal(Literal::Float(value)) => Form::Literal(Literal::Float(-value)),
-        _ => Form::Binary(Operator::Sub, Expr::new(at, Form::Literal(Literal::Int(0))).into(), operand.into()),
+        _ => Form::Binary(
+            Operator::Sub,
+            Expr::new(at, Form::Literal(Literal::Int(0))).into(),
+            operand.into(),
+        ),
     };
     Ok(Expr::new(at, form))
 }
@@ -96,11 +129,19 @@ fn indexed(tokens: &mut Tokens<'_>) -> Checked<Expr> {
     let at = tokens.at();
     let mut list = atom(tokens)?;
     while tokens.take("[") {
-        let from = if tokens.peek(0).text == ":" { None } else { Some(Box::new(expr(tokens)?)) };
+        let from = if tokens.peek(0).text == ":" {
+            None
+        } else {
+            Some(Box::new(expr(tokens)?))
+        };
         let form = match (from, tokens.take(":")) {
             (Some(index), false) => Form::Index(list.into(), index),
             (from, _) => {
-                let to = if tokens.peek(0).text == "]" { None } else { Some(Box::new(expr(tokens)?)) };
+                let to = if tokens.peek(0).text == "]" {
+                    None
+                } else {
+                    Some(Box::new(expr(tokens)?))
+                };
                 Form::Slice(list.into(), from, to)
             }
         };
@@ -122,13 +163,20 @@ pub(super) fn atom(tokens: &mut Tokens<'_>) -> Checked<Expr> {
     }
     let token = tokens.peek(0);
     let form = match token.class {
-        Class::Number => Form::Literal(number(token.text).ok_or_else(|| tokens.unexpected("a number that fits 64 bits"))?),
-        Class::Quoted => Form::Literal(Literal::Str(token.text[1..token.text.len() - 1].to_owned())),
+        Class::Number => Form::Literal(
+            number(token.text).ok_or_else(|| tokens.unexpected("a number that fits 64 bits"))?,
+        ),
+        Class::Quoted => {
+            Form::Literal(Literal::Str(token.text[1..token.text.len() - 1].to_owned()))
+        }
         Class::Word if !KEYWORDS.contains(&token.text) => {
             if tokens.peek(1).text == "(" {
                 tokens.advance();
                 tokens.advance();
-                return Ok(Expr::new(at, Form::Unresolved(token.text.to_owned(), tokens.separated(")", expr)?)));
+                return Ok(Expr::new(
+                    at,
+                    Form::Unresolved(token.text.to_owned(), tokens.separated(")", expr)?),
+                ));
             }
             word(token.text).map_or_else(|| Form::Name(token.text.to_owned()), Form::Literal)
         }
@@ -140,14 +188,21 @@ pub(super) fn atom(tokens: &mut Tokens<'_>) -> Checked<Expr> {
 
 fn list_item(tokens: &mut Tokens<'_>) -> Checked<Expr> {
     let at = tokens.at();
-    if tokens.take("*") { Ok(Expr::new(at, Form::Splice(expr(tokens)?.into()))) } else { expr(tokens) }
+    if tokens.take("*") {
+        Ok(Expr::new(at, Form::Splice(expr(tokens)?.into())))
+    } else {
+        expr(tokens)
+    }
 }
 
 fn number(text: &str) -> Option<Literal> {
     if text.bytes().all(|byte| byte.is_ascii_digit()) {
         return text.parse().ok().map(Literal::Int);
     }
-    text.parse().ok().filter(|value: &f64| value.is_finite()).map(Literal::Float)
+    text.parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
+        .map(Literal::Float)
 }
 
 fn word(text: &str) -> Option<Literal> {
@@ -155,6 +210,9 @@ fn word(text: &str) -> Option<Literal> {
         "true" => Some(Literal::Bool(true)),
         "false" => Some(Literal::Bool(false)),
         "none" | "null" => Some(Literal::None),
-        lower => DTYPES.iter().find(|(name, _)| *name == lower).map(Literal::DType),
+        lower => DTYPES
+            .iter()
+            .find(|(name, _)| *name == lower)
+            .map(Literal::DType),
     }
 }

@@ -8,7 +8,8 @@ const MAX_DEPTH: usize = 32;
 
 /// Longer symbols first.
 const SYMBOLS: &[&str] = &[
-    "==", "!=", "<=", ">=", "??", "..", "(", ")", "[", "]", "{", "}", ",", ":", "+", "-", "*", "/", "%", "<", ">", "=", "?", "|",
+    "==", "!=", "<=", ">=", "??", "..", "(", ")", "[", "]", "{", "}", ",", ":", "+", "-", "*", "/",
+    "%", "<", ">", "=", "?", "|",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,34 +43,60 @@ fn number_length(text: &str) -> usize {
         b'+' | b'-' => matches!(bytes[i - 1], b'e' | b'E'),
         byte => byte.is_ascii_alphanumeric(),
     };
-    (1..bytes.len()).find(|&i| !continues(i)).unwrap_or(bytes.len())
+    (1..bytes.len())
+        .find(|&i| !continues(i))
+        .unwrap_or(bytes.len())
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a str, origin: At) -> Checked<Self> {
-        let mut this = Self { source, origin, tokens: Vec::new(), next: 0, depth: 0 };
+        let mut this = Self {
+            source,
+            origin,
+            tokens: Vec::new(),
+            next: 0,
+            depth: 0,
+        };
         let mut rest = source.trim_start();
         while let Some(first) = rest.chars().next() {
             let start = source.len() - rest.len();
             let (class, length) = if first.is_ascii_alphabetic() {
-                (Class::Word, rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len()))
+                (
+                    Class::Word,
+                    rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                        .unwrap_or(rest.len()),
+                )
             } else if first.is_ascii_digit() {
                 (Class::Number, number_length(rest))
             } else if matches!(first, '"' | '\'') {
-                let end = rest[1..].find(first).ok_or_else(|| this.position(start).fault("expected a closing quote"))?;
+                let end = rest[1..]
+                    .find(first)
+                    .ok_or_else(|| this.position(start).fault("expected a closing quote"))?;
                 (Class::Quoted, end + 2)
             } else if let Some(symbol) = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
                 (Class::Symbol, symbol.len())
             } else {
-                return Err(this.position(start).fault(format!("expected a name, a number or an operator, found `{first}`")));
+                return Err(this.position(start).fault(format!(
+                    "expected a name, a number or an operator, found `{first}`"
+                )));
             };
             if this.tokens.len() == MAX_TOKENS {
-                return Err(origin.fault(format!("expected at most {MAX_TOKENS} tokens; name parts of it under `let`")));
+                return Err(origin.fault(format!(
+                    "expected at most {MAX_TOKENS} tokens; name parts of it under `let`"
+                )));
             }
-            this.tokens.push(Token { class, text: &rest[..length], start });
+            this.tokens.push(Token {
+                class,
+                text: &rest[..length],
+                start,
+            });
             rest = rest[length..].trim_start();
         }
-        this.tokens.push(Token { class: Class::End, text: "", start: source.len() });
+        this.tokens.push(Token {
+            class: Class::End,
+            text: "",
+            start: source.len(),
+        });
         Ok(this)
     }
 
@@ -98,30 +125,52 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn expect(&mut self, text: &str) -> Checked<()> {
-        if self.take(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
+        if self.take(text) {
+            Ok(())
+        } else {
+            Err(self.unexpected(&format!("`{text}`")))
+        }
     }
 
     pub fn finish(&self) -> Checked<()> {
-        if self.peek(0).class == Class::End { Ok(()) } else { Err(self.unexpected("the end")) }
+        if self.peek(0).class == Class::End {
+            Ok(())
+        } else {
+            Err(self.unexpected("the end"))
+        }
     }
 
     pub fn unexpected(&self, expected: &str) -> Fault {
         match self.peek(0) {
-            Token { class: Class::End, .. } => self.at().fault(format!("expected {expected}, found the end")),
-            token => self.at().fault(format!("expected {expected}, found `{}`", token.text)),
+            Token {
+                class: Class::End, ..
+            } => self
+                .at()
+                .fault(format!("expected {expected}, found the end")),
+            token => self
+                .at()
+                .fault(format!("expected {expected}, found `{}`", token.text)),
         }
     }
 
     /// Parses something, and also gives the text that it took.
-    pub fn with_text<T>(&mut self, parse: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<(T, String)> {
+    pub fn with_text<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<(T, String)> {
         let start = self.peek(0).start;
         let value = parse(self)?;
-        Ok((value, self.source[start..self.peek(0).start].trim_end().to_owned()))
+        Ok((
+            value,
+            self.source[start..self.peek(0).start].trim_end().to_owned(),
+        ))
     }
 
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         if self.depth == MAX_DEPTH {
-            return Err(self.at().fault(format!("expected at most {MAX_DEPTH} levels of nesting")));
+            return Err(self
+                .at()
+                .fault(format!("expected at most {MAX_DEPTH} levels of nesting")));
         }
         self.depth += 1;
         let value = parse(self);
@@ -130,7 +179,11 @@ impl<'a> Tokens<'a> {
     }
 
     /// Items separated by commas, up to and including `close`.
-    pub fn separated<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Checked<T>) -> Checked<Vec<T>> {
+    pub fn separated<T>(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Checked<T>,
+    ) -> Checked<Vec<T>> {
         let mut items = Vec::new();
         while !self.take(close) {
             items.push(item(self)?);

@@ -1,0 +1,433 @@
+//! A call, from its checks to the device that runs it.
+
+use arrayvec::ArrayVec;
+
+use super::error::{Checked, Refusal};
+use super::generated::Context;
+use super::{Compare, MAX_OUTPUTS, OpErrorKind, Operator, OutputState, Plan, PlannedOutput, Value};
+use crate::runtime::Launch;
+use crate::{DType, Device, DeviceKind, Result, Tensor};
+
+/// The tensor for each output, arguments changed in place included, or [`Value::None`].
+pub(super) type Slots<'a> = ArrayVec<Value<'a>, MAX_OUTPUTS>;
+
+/// One output of the reference.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Golden {
+    /// The result, unless the output is absent.
+    pub tensor: Option<Tensor>,
+    /// Whether the call writes it.
+    pub state: OutputState,
+    /// For a [quantised](Compare::Quantised) output, each value before it was rounded.
+    pub unrounded: Option<Vec<f64>>,
+}
+
+/// Whether the caller answers for what the host cannot check.
+#[derive(Clone, Copy, PartialEq)]
+enum Trust {
+    Nothing,
+    Caller,
+}
+
+impl Operator {
+    /// Checks a call, and gives the dtype and shape of each output. It needs no device.
+    ///
+    /// Rules about a tensor's values apply only if every tensor is on the host.
+    pub fn infer(&self, args: &[Value<'_>]) -> Result<Plan> {
+        let mut plan = Plan::new();
+        self.named(self.check(&self.context_to_infer(args), args, &mut plan))?;
+        Ok(plan)
+    }
+
+    /// Runs the operator into new tensors. On an NPU it returns once the work is queued.
+    ///
+    /// An absent output is `None`, and one that is changed in place is a view of the argument.
+    pub fn call(&self, device: &Device, args: &[Value<'_>]) -> Result<Vec<Option<Tensor>>> {
+        self.named(self.allocate_and_run(device, args, Trust::Nothing))
+    }
+
+    /// Runs the operator into the caller's tensors: one for each output, and `None` for one that is
+    /// absent or changed in place.
+    #[inline]
+    pub fn call_into(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Option<&Tensor>],
+    ) -> Result<()> {
+        self.named(self.run_into(device, args, outputs, Trust::Nothing))
+    }
+
+    /// The first phase of an NPU launch. For an [idle](Plan::is_idle) call it queues the zeroing of
+    /// the outputs, and gives `None`.
+    ///
+    /// A call with a tensor whose [values are checked](Self::reads_values) is refused, since they
+    /// could change before the launch is submitted.
+    pub fn prepare(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Option<&Tensor>],
+    ) -> Result<Option<Launch>> {
+        let is_given = |&arg: &usize| args.get(arg).is_some_and(|arg| !arg.tensors().is_empty());
+        if self.code.values_read.iter().any(is_given) {
+            let reason = "the values that it checks could change before the launch";
+            return self.named(Err(OpErrorKind::NeedsUnsafe { reason }.into()));
+        }
+        self.named(self.prepare_into(device, args, outputs, Trust::Nothing))
+    }
+
+    /// [`call`](Self::call), but values on an NPU are read only where a size depends on them.
+    ///
+    /// # Safety
+    ///
+    /// Values on an NPU must meet the operator's rules. For an [imported](Self::imported) operator,
+    /// the arguments must be valid for its aclnn function, whose prototype must be the spec's.
+    pub unsafe fn call_unchecked(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+    ) -> Result<Vec<Option<Tensor>>> {
+        self.named(self.allocate_and_run(device, args, Trust::Caller))
+    }
+
+    /// [`call_into`](Self::call_into), as trusting as [`call_unchecked`](Self::call_unchecked).
+    ///
+    /// # Safety
+    ///
+    /// As for [`call_unchecked`](Self::call_unchecked).
+    pub unsafe fn call_into_unchecked(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Option<&Tensor>],
+    ) -> Result<()> {
+        self.named(self.run_into(device, args, outputs, Trust::Caller))
+    }
+
+    /// [`prepare`](Self::prepare), as trusting as [`call_unchecked`](Self::call_unchecked).
+    ///
+    /// # Safety
+    ///
+    /// As for [`call_unchecked`](Self::call_unchecked), when the launch runs.
+    pub unsafe fn prepare_unchecked(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Option<&Tensor>],
+    ) -> Result<Option<Launch>> {
+        self.named(self.prepare_into(device, args, outputs, Trust::Caller))
+    }
+
+    /// Runs the reference, and keeps what a comparison needs besides the results.
+    ///
+    /// Like any call, it changes arguments in place if the operator does.
+    pub fn golden(&self, args: &[Value<'_>]) -> Result<Vec<Golden>> {
+        self.named(self.run_golden(args))
+    }
+
+    #[inline]
+    pub(super) fn named<T>(&self, checked: Checked<T>) -> Result<T> {
+        checked.map_err(|refusal| refusal.named(self.name))
+    }
+
+    pub(super) fn context_to_infer(&self, args: &[Value<'_>]) -> Context {
+        let checks_values = tensors(args).all(|tensor| tensor.is_on(&Device::cpu()));
+        Context {
+            chip: None,
+            wide: self.is_wide(args),
+            checks_values,
+        }
+    }
+
+    fn is_wide(&self, args: &[Value<'_>]) -> bool {
+        !self.code.takes_f64 && tensors(args).any(|tensor| tensor.dtype() == DType::F64)
+    }
+
+    #[inline]
+    pub(super) fn check(&self, cx: &Context, args: &[Value<'_>], plan: &mut Plan) -> Checked<()> {
+        expect_count("arguments", self.args.len(), args.len())?;
+        (self.code.check)(cx, args, plan)?;
+        let has_elements =
+            |output: &PlannedOutput| output.state.is_written() && !output.shape.contains(&0);
+        plan.idle = !plan.outputs().iter().any(has_elements) || self.says_idle(cx, args)?;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn says_idle(&self, cx: &Context, args: &[Value<'_>]) -> Checked<bool> {
+        self.code
+            .is_idle
+            .map_or(Ok(false), |is_idle| is_idle(cx, args))
+    }
+
+    #[inline]
+    fn check_on(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        trust: Trust,
+        plan: &mut Plan,
+    ) -> Checked<()> {
+        for (param, arg) in self.args.iter().zip(args) {
+            for tensor in arg.tensors() {
+                expect_device(param.name, tensor, device)?;
+            }
+        }
+        let cx = match device.kind() {
+            DeviceKind::Npu if self.imported && trust == Trust::Nothing => {
+                let reason = "its spec was imported, and nothing checks its arguments";
+                return Err(OpErrorKind::NeedsUnsafe { reason }.into());
+            }
+            DeviceKind::Npu => Context {
+                chip: None,
+                wide: false,
+                checks_values: trust == Trust::Nothing,
+            },
+            DeviceKind::Cpu => Context {
+                chip: None,
+                wide: false,
+                checks_values: true,
+            },
+            DeviceKind::Reference | DeviceKind::Meta => self.context_to_infer(args),
+        };
+        self.check(&cx, args, plan)
+    }
+
+    fn allocate(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        plan: &Plan,
+    ) -> Result<Vec<Option<Tensor>>> {
+        let mut outputs = Vec::with_capacity(self.outputs.len());
+        for (spec, planned) in self.outputs.iter().zip(plan.outputs()) {
+            outputs.push(match (spec.in_place, planned.state) {
+                (Some(arg), _) => args[arg].tensor().cloned(),
+                (None, OutputState::Absent) => None,
+                // SAFETY: the call writes it, but for parts that no operator reads.
+                (None, _) => Some(unsafe { Tensor::empty(device, planned.dtype, &planned.shape) }?),
+            });
+        }
+        Ok(outputs)
+    }
+
+    fn allocate_and_run(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        trust: Trust,
+    ) -> Checked<Vec<Option<Tensor>>> {
+        let mut plan = Plan::new();
+        self.check_on(device, args, trust, &mut plan)?;
+        let outputs = self.allocate(device, args, &plan)?;
+        let slots: Slots<'_> = outputs
+            .iter()
+            .map(|output| output.as_ref().into())
+            .collect();
+        if self.outputs[0].in_place.is_some() {
+            self.refuse_overlaps(args, &slots, &plan)?;
+        }
+        self.run(device, args, &slots, &plan)?;
+        drop(slots);
+        Ok(outputs)
+    }
+
+    fn run_golden(&self, args: &[Value<'_>]) -> Checked<Vec<Golden>> {
+        let (device, mut plan) = (Device::reference(), Plan::new());
+        self.check_on(&device, args, Trust::Nothing, &mut plan)?;
+        let outputs = self.allocate(&device, args, &plan)?;
+        let slots: Slots<'_> = outputs
+            .iter()
+            .map(|output| output.as_ref().into())
+            .collect();
+        self.refuse_overlaps(args, &slots, &plan)?;
+        let mut unrounded: Vec<_> = self
+            .outputs
+            .iter()
+            .map(|spec| (spec.compare == Compare::Quantised).then(Vec::new))
+            .collect();
+        self.run_on_host(&device, args, &slots, &plan, &mut unrounded)?;
+        drop(slots);
+        let parts = outputs.into_iter().zip(plan.outputs()).zip(unrounded);
+        Ok(parts
+            .map(|((tensor, planned), unrounded)| Golden {
+                tensor,
+                state: planned.state,
+                unrounded,
+            })
+            .collect())
+    }
+
+    fn run_into(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Option<&Tensor>],
+        trust: Trust,
+    ) -> Checked<()> {
+        let (mut plan, mut slots) = (Plan::new(), Slots::new());
+        self.check_on(device, args, trust, &mut plan)?;
+        self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
+        self.run(device, args, &slots, &plan)
+    }
+
+    fn prepare_into(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Option<&Tensor>],
+        trust: Trust,
+    ) -> Checked<Option<Launch>> {
+        let (mut plan, mut slots, mut prepared) = (Plan::new(), Slots::new(), None);
+        self.check_on(device, args, trust, &mut plan)?;
+        self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
+        self.launch(device, args, &slots, &plan, Some(&mut prepared))?;
+        Ok(prepared)
+    }
+
+    #[inline]
+    fn run(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+        plan: &Plan,
+    ) -> Checked<()> {
+        match device.kind() {
+            DeviceKind::Meta => Ok(()),
+            DeviceKind::Reference | DeviceKind::Cpu => {
+                self.run_on_host(device, args, slots, plan, &mut [])
+            }
+            DeviceKind::Npu => self.launch(device, args, slots, plan, None),
+        }
+    }
+
+    /// Checks the caller's own outputs against the plan, and puts them in `slots`.
+    #[inline]
+    fn accept_outputs<'a>(
+        &self,
+        device: &Device,
+        args: &[Value<'a>],
+        outputs: &[Option<&'a Tensor>],
+        plan: &Plan,
+        slots: &mut Slots<'a>,
+    ) -> Checked<()> {
+        expect_count("outputs", self.outputs.len(), outputs.len())?;
+        for ((spec, planned), &given) in self.outputs.iter().zip(plan.outputs()).zip(outputs) {
+            let argument = spec.name;
+            slots.push(match (spec.in_place, planned.state, given) {
+                (Some(arg), ..) => args[arg],
+                (None, OutputState::Absent, None) => Value::None,
+                (None, OutputState::Absent, Some(_)) => {
+                    return Err(Refusal::rule(format!(
+                        "this call switches `{argument}` off, so it must not be given"
+                    )));
+                }
+                (None, _, None) => return Err(OpErrorKind::Missing { argument }.into()),
+                (None, _, Some(tensor)) => {
+                    expect_device(argument, tensor, device)?;
+                    expect_planned(argument, tensor, planned)?;
+                    Value::Tensor(tensor)
+                }
+            });
+        }
+        self.refuse_overlaps(args, slots, plan)
+    }
+
+    #[inline]
+    fn refuse_overlaps(&self, args: &[Value<'_>], slots: &[Value<'_>], plan: &Plan) -> Checked<()> {
+        // One tensor may stand in for every masked output.
+        let is_masked = |position: usize| plan.outputs()[position].state == OutputState::Masked;
+        for (position, (spec, slot)) in self.outputs.iter().zip(slots).enumerate() {
+            let Some(written) = slot.tensor() else {
+                continue;
+            };
+            let refuse = |other| {
+                Err(OpErrorKind::Overlap {
+                    output: spec.name,
+                    other,
+                }
+                .into())
+            };
+            let meets = |value: &Value<'_>| {
+                value
+                    .tensors()
+                    .iter()
+                    .any(|tensor| written.overlaps(tensor))
+            };
+            if written.overlaps_itself() {
+                return refuse(None);
+            }
+            for (arg, value) in args.iter().enumerate() {
+                if meets(value) && spec.in_place != Some(arg) {
+                    return refuse(Some(self.args[arg].name));
+                }
+            }
+            for (earlier, value) in slots[..position].iter().enumerate() {
+                if meets(value) && !(is_masked(position) && is_masked(earlier)) {
+                    return refuse(Some(self.outputs[earlier].name));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn tensors<'a>(args: &[Value<'a>]) -> impl Iterator<Item = &'a Tensor> {
+    args.iter().flat_map(|arg| arg.tensors())
+}
+
+#[inline]
+pub(super) fn expect_count(what: &str, expected: usize, actual: usize) -> Checked<()> {
+    if expected == actual {
+        Ok(())
+    } else {
+        Err(Refusal::rule(format!(
+            "expected {expected} {what}, got {actual}"
+        )))
+    }
+}
+
+#[inline]
+fn expect_device(argument: &'static str, tensor: &Tensor, device: &Device) -> Checked<()> {
+    if tensor.is_on(device) {
+        return Ok(());
+    }
+    let (expected, actual) = (device.to_string(), tensor.device().to_string());
+    Err(OpErrorKind::WrongDevice {
+        argument,
+        expected,
+        actual,
+    }
+    .into())
+}
+
+#[inline]
+fn expect_planned(argument: &'static str, tensor: &Tensor, planned: &PlannedOutput) -> Checked<()> {
+    let (dtype, shape) = (tensor.dtype(), tensor.layout().shape());
+    if dtype != planned.dtype {
+        return Err(OpErrorKind::WrongDType {
+            argument,
+            expected: vec![planned.dtype],
+            actual: dtype,
+        }
+        .into());
+    }
+    let is_placeholder = planned.state == OutputState::Masked && planned.shape.is_empty();
+    if *shape == planned.shape || (is_placeholder && **shape == [1]) {
+        return Ok(());
+    }
+    let expected = if is_placeholder {
+        "[] or [1], since it is masked".into()
+    } else {
+        planned.shape.to_string()
+    };
+    Err(OpErrorKind::WrongShape {
+        argument,
+        expected,
+        actual: *shape,
+    }
+    .into())
+}

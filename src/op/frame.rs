@@ -1,0 +1,249 @@
+//! The tensors of a call on the host, as a reference function or a tuned kernel sees them.
+
+use bytemuck::Pod;
+
+use super::error::Checked;
+use super::generated::{FromValue, argument, given};
+use super::{Operator, Value};
+use crate::{DType, Layout, Parallel, Result};
+
+/// A function that computes an operator on the host. It starts with `ops::<name>::Call::new(frame)`.
+///
+/// The emulator passes tensors as the C function got them, and attributes that C does not have at
+/// their defaults. So take dtypes from the outputs, and count rows from the number of elements.
+pub type Kernel = fn(Frame<'_>) -> Result<()>;
+
+/// A checked call that has something to compute.
+pub struct Frame<'a> {
+    pub(super) op: &'a Operator,
+    pub(super) args: &'a [Value<'a>],
+    /// Each with the position of its argument.
+    pub(super) inputs: Vec<(usize, Input<'a>)>,
+    pub(super) outputs: Vec<Option<Written<'a>>>,
+    pub(super) parallel: &'a dyn Parallel,
+}
+
+pub(super) enum Written<'a> {
+    New(Output<'a>),
+    InPlace(Mutated<'a>),
+}
+
+/// A tensor to read, packed in row-major order.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub(super) dtype: DType,
+    pub(super) shape: &'a [usize],
+    pub(super) bytes: &'a [u8],
+    pub(super) transposed: bool,
+}
+
+/// A tensor to fill, packed in row-major order. It starts with any values.
+pub struct Output<'a> {
+    pub(super) dtype: DType,
+    pub(super) shape: &'a [usize],
+    pub(super) bytes: &'a mut [u8],
+    pub(super) unrounded: Option<&'a mut Vec<f64>>,
+}
+
+/// An argument to change where it lies, which may be strided.
+pub struct Mutated<'a> {
+    pub(super) dtype: DType,
+    pub(super) layout: &'a Layout,
+    pub(super) bytes: &'a mut [u8],
+}
+
+impl<'a> Input<'a> {
+    /// The type of the elements.
+    pub fn dtype(&self) -> DType {
+        self.dtype
+    }
+
+    /// The size of each dimension.
+    pub fn shape(&self) -> &'a [usize] {
+        self.shape
+    }
+
+    /// The number of elements.
+    pub fn numel(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// Whether the last two axes are swapped in memory, though not in [`shape`](Self::shape). Only
+    /// for a tuned kernel whose spec lists this argument as `transposed`.
+    pub fn is_transposed(&self) -> bool {
+        self.transposed
+    }
+
+    /// The elements' bytes.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// The elements as `T`.
+    ///
+    /// # Panics
+    ///
+    /// It may if `T` is wider than the dtype.
+    pub fn slice<T: Pod>(&self) -> &'a [T] {
+        if self.bytes.is_empty() {
+            &[]
+        } else {
+            bytemuck::cast_slice(self.bytes)
+        }
+    }
+
+    /// The element at a row-major `index`.
+    #[inline]
+    pub fn get(&self, index: usize) -> f64 {
+        self.dtype.decode(self.bytes, index)
+    }
+
+    /// Every element.
+    pub fn to_f64(&self) -> Vec<f64> {
+        (0..self.numel()).map(|index| self.get(index)).collect()
+    }
+
+    /// The elements of row `index`, where a row has `width` of them.
+    pub fn row(&self, index: usize, width: usize) -> Vec<f64> {
+        (index * width..(index + 1) * width)
+            .map(|index| self.get(index))
+            .collect()
+    }
+}
+
+impl<'a> Output<'a> {
+    /// The type of the elements.
+    pub fn dtype(&self) -> DType {
+        self.dtype
+    }
+
+    /// The size of each dimension.
+    pub fn shape(&self) -> &'a [usize] {
+        self.shape
+    }
+
+    /// The number of elements.
+    pub fn numel(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// The elements' bytes.
+    pub fn into_bytes(self) -> &'a mut [u8] {
+        self.bytes
+    }
+
+    /// The elements as `T`.
+    ///
+    /// # Panics
+    ///
+    /// It may if `T` is wider than the dtype.
+    pub fn into_slice<T: Pod>(self) -> &'a mut [T] {
+        if self.bytes.is_empty() {
+            &mut []
+        } else {
+            bytemuck::cast_slice_mut(self.bytes)
+        }
+    }
+
+    /// Stores the element at a row-major `index`, rounded as by [`DType::encode`].
+    #[inline]
+    pub fn set(&mut self, index: usize, value: f64) {
+        self.set_as(self.dtype, index, value);
+    }
+
+    /// Stores `values` as row `index`, where a row has as many elements as they are.
+    pub fn set_row(&mut self, index: usize, values: &[f64]) {
+        for (column, &value) in values.iter().enumerate() {
+            self.set(index * values.len() + column, value);
+        }
+    }
+
+    /// [`set`](Self::set), with the memory read as `dtype`: an `i32` holds eight [`DType::Int4`].
+    #[inline]
+    pub fn set_as(&mut self, dtype: DType, index: usize, value: f64) {
+        dtype.encode(value, self.bytes, index);
+        if let Some(unrounded) = &mut self.unrounded {
+            unrounded.resize(dtype.count_in(self.bytes.len()), 0.0);
+            unrounded[index] = value;
+        }
+    }
+}
+
+impl<'a> Mutated<'a> {
+    /// The type of the elements.
+    pub fn dtype(&self) -> DType {
+        self.dtype
+    }
+
+    /// The size of each dimension.
+    pub fn shape(&self) -> &'a [usize] {
+        self.layout.shape()
+    }
+
+    /// The distance between neighbours along each dimension, in elements.
+    pub fn strides(&self) -> &'a [usize] {
+        self.layout.strides()
+    }
+
+    /// The bytes from the first element to the last. Those between elements must not change.
+    pub fn into_bytes(self) -> &'a mut [u8] {
+        self.bytes
+    }
+}
+
+/// For generated code.
+#[doc(hidden)]
+impl<'a> Frame<'a> {
+    pub fn parallel(&self) -> &'a dyn Parallel {
+        self.parallel
+    }
+
+    pub fn attribute<T: FromValue<'a>>(&self, position: usize) -> Result<T> {
+        self.op
+            .named(argument(self.args[position], self.op.args[position].name))
+    }
+
+    pub fn inputs(&self, position: usize) -> Vec<Input<'a>> {
+        self.inputs
+            .iter()
+            .filter(|(arg, _)| *arg == position)
+            .map(|(_, input)| *input)
+            .collect()
+    }
+
+    pub fn input(&self, position: usize) -> Option<Input<'a>> {
+        self.inputs
+            .iter()
+            .find(|(arg, _)| *arg == position)
+            .map(|(_, input)| *input)
+    }
+
+    pub fn required_input(&self, position: usize) -> Result<Input<'a>> {
+        self.op
+            .named(given(self.input(position), self.op.args[position].name))
+    }
+
+    pub fn output(&mut self, position: usize) -> Option<Output<'a>> {
+        match self.outputs[position].take()? {
+            Written::New(output) => Some(output),
+            Written::InPlace(_) => None,
+        }
+    }
+
+    pub fn required_output(&mut self, position: usize) -> Result<Output<'a>> {
+        let output = self.output(position);
+        self.op.named(self.required(output, position))
+    }
+
+    pub fn mutated(&mut self, position: usize) -> Result<Mutated<'a>> {
+        let mutated = match self.outputs[position].take() {
+            Some(Written::InPlace(mutated)) => Some(mutated),
+            _ => None,
+        };
+        self.op.named(self.required(mutated, position))
+    }
+
+    fn required<T>(&self, output: Option<T>, position: usize) -> Checked<T> {
+        given(output, self.op.outputs[position].name)
+    }
+}

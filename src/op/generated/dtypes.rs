@@ -1,0 +1,91 @@
+//! The functions on dtypes that specs can call. Promotion follows PyTorch.
+
+use super::{Checked, Context, Refusal};
+use crate::runtime::Scalar;
+use crate::{DType, Tensor};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Category {
+    Bool,
+    Integer,
+    Float,
+    Complex,
+}
+
+fn category(dtype: DType) -> Category {
+    match dtype {
+        DType::Bool => Category::Bool,
+        DType::Complex64 | DType::Complex128 => Category::Complex,
+        _ if dtype.is_float() => Category::Float,
+        _ => Category::Integer,
+    }
+}
+
+#[inline]
+pub fn dtype(cx: &Context, tensor: &Tensor) -> Checked<DType> {
+    Ok(cx.narrowed(tensor.dtype()))
+}
+
+pub fn is_float(dtype: DType) -> Checked<bool> {
+    Ok(dtype.is_float())
+}
+
+/// `bool` is not one.
+pub fn is_integer(dtype: DType) -> Checked<bool> {
+    Ok(category(dtype) == Category::Integer)
+}
+
+#[inline]
+pub fn acl_code(dtype: DType) -> Checked<i64> {
+    Ok(dtype.to_acl().into())
+}
+
+pub fn promote(first: DType, second: DType) -> Checked<DType> {
+    use DType::*;
+    let mut pair = [first, second];
+    pair.sort_by_key(|&dtype| (category(dtype), dtype.bits(), dtype));
+    Ok(match pair {
+        [lower, higher] if lower == higher => lower,
+        [U16 | U32 | U64, higher @ (F16 | BF16 | F32 | F64)] => higher,
+        _ if pair
+            .iter()
+            .any(|dtype| matches!(dtype, U16 | U32 | U64 | Int4 | F8E4M3 | F8E5M2)) =>
+        {
+            return Err(Refusal::rule(format!(
+                "{first} and {second} have no common dtype"
+            )));
+        }
+        [U8, I8] => I16,
+        [F16, BF16] => F32,
+        [F64, Complex64] => Complex128,
+        [_, higher] => higher,
+    })
+}
+
+/// A rank-0 tensor or a number counts only if it is of a higher category than the other operand.
+fn with_weaker(strong: DType, weak: DType) -> DType {
+    match (category(strong), category(weak)) {
+        (Category::Float, Category::Complex) if strong == DType::F64 => DType::Complex128,
+        (Category::Float, Category::Complex) => DType::Complex64,
+        (own, other) if other > own => weak,
+        _ => strong,
+    }
+}
+
+pub fn result_type(cx: &Context, first: &Tensor, second: &Tensor) -> Checked<DType> {
+    let dtypes = (dtype(cx, first)?, dtype(cx, second)?);
+    match (first.shape().is_empty(), second.shape().is_empty()) {
+        (false, true) => Ok(with_weaker(dtypes.0, dtypes.1)),
+        (true, false) => Ok(with_weaker(dtypes.1, dtypes.0)),
+        _ => promote(dtypes.0, dtypes.1),
+    }
+}
+
+pub fn result_type_with_scalar(cx: &Context, tensor: &Tensor, scalar: Scalar) -> Checked<DType> {
+    let weak = match scalar {
+        Scalar::Bool(_) => DType::Bool,
+        Scalar::Int(_) => DType::I64,
+        Scalar::Float(_) => DType::F32,
+    };
+    Ok(with_weaker(dtype(cx, tensor)?, weak))
+}

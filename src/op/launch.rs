@@ -1,0 +1,166 @@
+//! A checked call on an NPU: the choice of entry point, and its C arguments.
+
+use arrayvec::ArrayVec;
+
+use super::error::{Checked, Refusal};
+use super::generated::{Context, argument};
+use super::{
+    CType, Entry, EntryParam, MAX_PARAMS, OpErrorKind, Operator, OutputState, Plan, Value,
+};
+use crate::runtime::{AclArg, Launch};
+use crate::{Chip, Device, DeviceKind, Error, Result};
+
+impl Operator {
+    /// Whether `device` can run this operator at all, and if not, why. A call can still be refused
+    /// for its arguments.
+    pub fn probe(&self, device: &Device) -> Result<()> {
+        self.named(match (device.chip(), device.kind()) {
+            (Some(chip), _) => self.choose(device, chip, |_| Ok(true)).map(drop),
+            (None, DeviceKind::Meta) => Ok(()),
+            (None, _) => self.kernel_for(device).map(drop),
+        })
+    }
+
+    /// Launches the call, if there is anything to launch. With `prepared`, only the first phase.
+    #[inline]
+    pub(super) fn launch(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+        plan: &Plan,
+        mut prepared: Option<&mut Option<Launch>>,
+    ) -> Checked<()> {
+        let Some(chip) = device.chip() else {
+            return Err(Refusal::rule(format!(
+                "a launch needs an NPU, not `{device}`"
+            )));
+        };
+        let cx = Context {
+            chip: Some(chip),
+            wide: false,
+            checks_values: false,
+        };
+        let entry = self.choose(device, chip, |entry| {
+            entry
+                .code
+                .applies
+                .map_or(Ok(true), |applies| applies(&cx, args, slots))
+        })?;
+        if plan.is_idle() {
+            return Ok(zero(device, slots, plan, |state| {
+                state == OutputState::Live
+            })?);
+        }
+        let (symbol, phase_one) = (entry.code.symbol, entry.code.phase_one);
+        (entry.code.lower)(&cx, args, slots, &mut |lowered| {
+            entry.check(chip, false, lowered)?;
+            let mut c_args = ArrayVec::<_, MAX_PARAMS>::new();
+            for (param, &value) in entry.params.iter().zip(lowered) {
+                c_args.push(c_argument(param, value)?);
+            }
+            // SAFETY: the adapter and the arguments come from one prototype, and both levels of the
+            // spec's rules hold. What they cannot check, the caller of an `unsafe` form has promised.
+            unsafe {
+                match &mut prepared {
+                    Some(launch) => {
+                        **launch = Some(device.prepare_launch(symbol, phase_one, &c_args)?)
+                    }
+                    None => device.launch(symbol, phase_one, &c_args)?,
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// The first entry point that the chip has, that `applies`, and that this CANN supplies.
+    #[inline]
+    fn choose(
+        &self,
+        device: &Device,
+        chip: Chip,
+        applies: impl Fn(&Entry) -> Checked<bool>,
+    ) -> Checked<&Entry> {
+        let mut first_missing = None;
+        for entry in self.entries {
+            if entry.chips.contains(&chip) && applies(entry)? {
+                if device.has_entry(entry.code.symbol) {
+                    return Ok(entry);
+                }
+                first_missing = first_missing.or(Some(entry));
+            }
+        }
+        Err(self.why_none(device, chip, first_missing))
+    }
+
+    #[cold]
+    fn why_none(&self, device: &Device, chip: Chip, first_missing: Option<&Entry>) -> Refusal {
+        let missing = first_missing
+            .and_then(|entry| Some((entry, device.find_entry(entry.code.symbol).err()?)));
+        match (missing, self.chips()) {
+            (Some((entry, Error::MissingSymbol { symbol, searched })), _)
+                if entry.custom_package =>
+            {
+                OpErrorKind::NeedsCustomPackage { symbol, searched }.into()
+            }
+            (Some((_, error)), _) => error.into(),
+            (None, chips) if !chips.contains(&chip) => {
+                OpErrorKind::UnsupportedChip { chip, chips }.into()
+            }
+            (None, _) => Refusal::rule(format!(
+                "no aclnn function on the {chip} can express this call"
+            )),
+        }
+    }
+}
+
+/// Zeroes the outputs whose state is `chosen`.
+pub(super) fn zero(
+    device: &Device,
+    slots: &[Value<'_>],
+    plan: &Plan,
+    chosen: impl Fn(OutputState) -> bool,
+) -> Result<()> {
+    let outputs = slots
+        .iter()
+        .zip(plan.outputs())
+        .filter(|(_, planned)| chosen(planned.state));
+    outputs
+        .filter_map(|(slot, _)| slot.tensor())
+        .try_for_each(|tensor| tensor.fill_zero(device))
+}
+
+/// `value` has passed the entry point's check, so it is of the parameter's type.
+#[inline]
+fn c_argument<'a>(param: &EntryParam, value: Value<'a>) -> Checked<AclArg<'a>> {
+    let name = param.name;
+    Ok(match (param.ctype, value) {
+        (_, Value::None) => AclArg::Null,
+        (_, Value::Tensor(tensor)) if param.is_output() => AclArg::Output(tensor),
+        (CType::Tensor, _) => AclArg::Input(argument(value, name)?),
+        (CType::TensorList, _) => AclArg::Inputs(argument(value, name)?),
+        (CType::Scalar, _) => AclArg::Scalar(argument(value, name)?),
+        (CType::IntArray, _) => AclArg::Ints(argument(value, name)?),
+        (CType::FloatArray, _) => AclArg::Floats(argument(value, name)?),
+        (CType::BoolArray, _) => AclArg::Bools(argument(value, name)?),
+        (CType::Str, _) => AclArg::Str(argument(value, name)?),
+        (CType::DataType, _) => AclArg::I32(argument::<crate::DType>(value, name)?.to_acl()),
+        (CType::F64, _) => AclArg::F64(argument(value, name)?),
+        (CType::F32, _) => AclArg::F32(argument::<f64>(value, name)? as f32),
+        (CType::I64, _) => AclArg::I64(argument(value, name)?),
+        (CType::I32, _) => AclArg::I32(narrowed(param, value)?),
+        (CType::I8, _) => AclArg::I8(narrowed(param, value)?),
+        (CType::U64, _) => AclArg::U64(narrowed(param, value)?),
+        (CType::Bool, _) => AclArg::Bool(argument(value, name)?),
+    })
+}
+
+fn narrowed<T: TryFrom<i64>>(param: &EntryParam, value: Value<'_>) -> Checked<T> {
+    let EntryParam { name, declared, .. } = param;
+    let fitted = argument::<i64>(value, name)?.try_into();
+    fitted.map_err(|_| {
+        Refusal::rule(format!(
+            "`{name}` must fit the C type {declared}, got {value}"
+        ))
+    })
+}

@@ -1,0 +1,74 @@
+//! Operators by name.
+
+use super::Operator;
+
+/// A set of operators, to which a downstream crate can add its own.
+#[derive(Clone, Debug, Default)]
+pub struct Registry {
+    operators: Vec<&'static Operator>,
+}
+
+impl Registry {
+    /// The operators of this library.
+    pub fn builtin() -> Self {
+        Self::default().with(crate::ops::ALL)
+    }
+
+    /// Adds `operators`, such as a downstream crate's `ops::ALL`. One whose id is taken replaces
+    /// the other, so that a later release of this library cannot displace it.
+    #[must_use]
+    pub fn with(mut self, operators: &[&'static Operator]) -> Self {
+        for &operator in operators {
+            match self
+                .operators
+                .iter_mut()
+                .find(|known| known.id == operator.id)
+            {
+                Some(known) => *known = operator,
+                None => self.operators.push(operator),
+            }
+        }
+        self
+    }
+
+    /// Every operator, in the order in which they were added.
+    pub fn operators(&self) -> &[&'static Operator] {
+        &self.operators
+    }
+
+    /// The operator with this id or Rust module name, in any letter case, with or without `npu_`.
+    pub fn get(&self, name: &str) -> Option<&'static Operator> {
+        let latest_first = || self.operators.iter().rev().copied();
+        latest_first().find(|op| op.id == name).or_else(|| {
+            latest_first().find(|op| same_name(op.id, name) || same_name(op.module, name))
+        })
+    }
+
+    /// Every overload of the operator called `name`, or else the one that [`get`](Self::get) finds.
+    pub fn overloads(&self, name: &str) -> Vec<&'static Operator> {
+        let overloads: Vec<_> = self
+            .operators
+            .iter()
+            .copied()
+            .filter(|op| same_name(op.name, name))
+            .collect();
+        if overloads.is_empty() {
+            self.get(name).into_iter().collect()
+        } else {
+            overloads
+        }
+    }
+
+    /// The operator whose gradients `backward` gives.
+    pub fn forward_of(&self, backward: &Operator) -> Option<&'static Operator> {
+        self.operators
+            .iter()
+            .copied()
+            .find(|op| op.backward.is_some_and(|link| link.op.id == backward.id))
+    }
+}
+
+fn same_name(first: &str, second: &str) -> bool {
+    let [first, second] = [first, second].map(str::to_ascii_lowercase);
+    first.trim_start_matches("npu_") == second.trim_start_matches("npu_")
+}

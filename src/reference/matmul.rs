@@ -1,0 +1,51 @@
+//! The int8 matrix product.
+
+use super::size_from_end;
+use crate::{DType, Result, ops};
+
+pub(crate) fn quant_matmul(mut call: ops::quant_matmul::Call<'_>) -> Result<()> {
+    let shape = call.out.shape();
+    let (rows, columns, depth) = (
+        size_from_end(shape, 2),
+        size_from_end(shape, 1),
+        size_from_end(call.x1.shape(), 1),
+    );
+    let (x1, x2) = (call.x1.slice::<i8>(), call.x2.slice::<i8>());
+    for batch in 0..call.out.numel() / (rows * columns) {
+        let x1 = &x1[matrix_for(batch, shape, call.x1.shape()) * rows * depth..];
+        let x2 = &x2[matrix_for(batch, shape, call.x2.shape()) * depth * columns..];
+        for row in 0..rows {
+            let token_scale = call.pertoken_scale.map_or(1.0, |scales| scales.get(row));
+            for column in 0..columns {
+                let products = (0..depth)
+                    .map(|k| i32::from(x1[row * depth + k]) * i32::from(x2[k * columns + column]));
+                let sum = products.fold(0, i32::wrapping_add);
+                let scale = call.scale.get(column % call.scale.numel()) * token_scale;
+                let bias = call.bias.map(|bias| {
+                    (
+                        bias.dtype(),
+                        bias.get((batch * columns + column) % bias.numel()),
+                    )
+                });
+                let value = match bias {
+                    None => f64::from(sum) * scale,
+                    Some((DType::I32, bias)) => f64::from(sum.wrapping_add(bias as i32)) * scale,
+                    Some((_, bias)) => f64::from(sum) * scale + bias,
+                };
+                call.out.set((batch * rows + row) * columns + column, value);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Which matrix of an operand is broadcast to matrix `batch` of the output.
+fn matrix_for(mut batch: usize, output: &[usize], operand: &[usize]) -> usize {
+    let (mut matrix, mut stride) = (0, 1);
+    for (&size, &own_size) in output.iter().rev().zip(operand.iter().rev()).skip(2) {
+        matrix += batch % size % own_size * stride;
+        batch /= size;
+        stride *= own_size;
+    }
+    matrix
+}

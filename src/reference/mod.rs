@@ -1,0 +1,51 @@
+//! The golden: each operator as plain scalar `f64` code that reads like its formula.
+//!
+//! It shares no arithmetic with the tuned kernels.
+
+mod matmul;
+mod mhc_post;
+mod mhc_pre;
+mod movement;
+mod norm;
+mod quant;
+mod sinkhorn;
+mod swiglu;
+
+pub(crate) use self::{
+    matmul::*, mhc_post::*, mhc_pre::*, movement::*, norm::*, quant::*, sinkhorn::*, swiglu::*,
+};
+
+fn sigmoid(value: f64) -> f64 {
+    1.0 / (1.0 + (-value).exp())
+}
+
+fn dot(first: &[f64], second: &[f64]) -> f64 {
+    first.iter().zip(second).map(|(a, b)| a * b).sum()
+}
+
+fn inverse_rms(row: &[f64], epsilon: f64) -> f64 {
+    1.0 / (dot(row, row) / row.len() as f64 + epsilon).sqrt()
+}
+
+fn elementwise(first: &[f64], second: &[f64], combine: impl Fn(f64, f64) -> f64) -> Vec<f64> {
+    first
+        .iter()
+        .zip(second)
+        .map(|(&a, &b)| combine(a, b))
+        .collect()
+}
+
+/// The size of the axis that is `back` places from the end, the last being 1.
+fn size_from_end(shape: &[usize], back: usize) -> usize {
+    shape[shape.len() - back]
+}
+
+/// The number of elements before `axis`, its size, and the number after it.
+fn around(shape: &[usize], axis: i64) -> (usize, usize, usize) {
+    let axis = axis.rem_euclid(shape.len() as i64) as usize;
+    (
+        shape[..axis].iter().product(),
+        shape[axis],
+        shape[axis + 1..].iter().product(),
+    )
+}

@@ -1,0 +1,61 @@
+//! RMSNorm.
+
+use super::{dot, elementwise, inverse_rms};
+use crate::{Result, ops};
+
+pub(crate) fn rms_norm(mut call: ops::rms_norm::Call<'_>) -> Result<()> {
+    let gamma = call.gamma.to_f64();
+    for row in 0..call.rstd.numel() {
+        let x = call.self_.row(row, gamma.len());
+        let rstd = inverse_rms(&x, call.epsilon);
+        call.y
+            .set_row(row, &elementwise(&x, &gamma, |x, gamma| x * rstd * gamma));
+        call.rstd.set(row, rstd);
+    }
+    Ok(())
+}
+
+pub(crate) fn add_rms_norm(mut call: ops::add_rms_norm::Call<'_>) -> Result<()> {
+    let gamma = call.gamma.to_f64();
+    for row in 0..call.rstd.numel() {
+        let sum = elementwise(
+            &call.x1.row(row, gamma.len()),
+            &call.x2.row(row, gamma.len()),
+            |a, b| a + b,
+        );
+        let rstd = inverse_rms(&sum, call.epsilon);
+        call.y.set_row(
+            row,
+            &elementwise(&sum, &gamma, |sum, gamma| sum * rstd * gamma),
+        );
+        call.rstd.set(row, rstd);
+        call.x.set_row(row, &sum);
+    }
+    Ok(())
+}
+
+pub(crate) fn rms_norm_backward(mut call: ops::rms_norm_backward::Call<'_>) -> Result<()> {
+    let gamma = call.gamma.to_f64();
+    let width = gamma.len();
+    let mut dgamma = vec![0.0; width];
+    for row in 0..call.rstd.numel() {
+        let (dy, rstd) = (call.dy.row(row, width), call.rstd.get(row));
+        let normed: Vec<_> = call
+            .self_
+            .row(row, width)
+            .iter()
+            .map(|x| x * rstd)
+            .collect();
+        let scaled = elementwise(&dy, &gamma, |dy, gamma| dy * gamma);
+        let mean = dot(&scaled, &normed) / width as f64;
+        call.dx.set_row(
+            row,
+            &elementwise(&scaled, &normed, |g, n| (g - n * mean) * rstd),
+        );
+        for column in 0..width {
+            dgamma[column] += dy[column] * normed[column];
+        }
+    }
+    call.dgamma.set_row(0, &dgamma);
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! SwiGLU.
+
+use super::{around, sigmoid};
+use crate::{Result, ops};
+
+/// For each element of the output, in order, the positions of its `a` and `b` in the input.
+fn halves(shape: &[usize], dim: i64) -> impl Iterator<Item = (usize, usize)> {
+    let (before, size, after) = around(shape, dim);
+    let half = size / 2 * after;
+    (0..before * half)
+        .map(move |index| index + index / half * half)
+        .map(move |a| (a, a + half))
+}
+
+pub(crate) fn swiglu(mut call: ops::swiglu::Call<'_>) -> Result<()> {
+    for (index, (at_a, at_b)) in halves(call.self_.shape(), call.dim).enumerate() {
+        let (a, b) = (call.self_.get(at_a), call.self_.get(at_b));
+        call.out.set(index, a * sigmoid(a) * b);
+    }
+    Ok(())
+}
+
+pub(crate) fn swiglu_backward(mut call: ops::swiglu_backward::Call<'_>) -> Result<()> {
+    for (index, (at_a, at_b)) in halves(call.self_.shape(), call.dim).enumerate() {
+        let (a, b, grad) = (
+            call.self_.get(at_a),
+            call.self_.get(at_b),
+            call.grad_output.get(index),
+        );
+        let gate = sigmoid(a);
+        call.grad_input
+            .set(at_a, grad * (gate + gate * (1.0 - gate) * a) * b);
+        call.grad_input.set(at_b, grad * gate * a);
+    }
+    Ok(())
+}
