@@ -96,6 +96,10 @@ pub enum OpErrorKind {
         status: Option<i32>,
     },
 
+    /// An output's size depends on the elements of a tensor that has none.
+    #[error("a size depends on the values of a meta tensor; give the size as an argument")]
+    NeedsValues,
+
     /// The vendor's operator has this option, and ours does not.
     #[error("the option `{argument}` is not supported; leave it at {default}")]
     #[non_exhaustive]

@@ -1,6 +1,7 @@
 //! The functions that read an index tensor's elements. On an NPU that waits for its stream.
 
-use super::{Checked, Refusal, add};
+use super::{Checked, add};
+use crate::op::OpErrorKind;
 use crate::{DType, Error, Tensor};
 
 pub fn values(tensor: &Tensor) -> Checked<Vec<i64>> {
@@ -11,9 +12,7 @@ pub fn values(tensor: &Tensor) -> Checked<Vec<i64>> {
             .map(|values| values.into_iter().map(|value| value as i64).collect()),
     };
     values.map_err(|error| match error {
-        Error::NoData => Refusal::rule(
-            "a size depends on the values of a meta tensor; give the size as an argument".into(),
-        ),
+        Error::NoData => OpErrorKind::NeedsValues.into(),
         _ => error.into(),
     })
 }
