@@ -1,6 +1,7 @@
 //! The `ascend-ops` command, as a library, so that the Python wheel and crates with operators of
 //! their own can run it too.
 
+mod emulate;
 mod output;
 
 use std::ffi::OsString;
@@ -22,7 +23,10 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Runs a program with the emulator as its CANN
+    Emulate(emulate::Args),
+}
 
 /// The exit status of a subcommand that ran to its end. An error becomes [`Exit::COULD_NOT_RUN`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +74,8 @@ impl CommandLine {
     }
 
     fn dispatch(&self, command: Command) -> Result<Exit> {
-        match command {}
+        match command {
+            Command::Emulate(args) => emulate::run(args),
+        }
     }
 }

@@ -1,29 +1,213 @@
-//! Entry points that come from a spec. The library has no specs yet.
+//! Entry points that come from a spec: the library checks and computes them, on tensors laid over
+//! the emulated memory.
+
+use std::sync::OnceLock;
+
+use ascend_ops::op::{self, CType, Operator, Value};
+use ascend_ops::{Chip, DType, Device, Error, RawStorage, Tensor};
+use smallvec::SmallVec;
 
 use crate::Package;
-use crate::aclnn::Arg;
+use crate::aclnn::{Arg, View};
 use crate::device::Heap;
+use crate::misuse::Rule;
+use crate::number::Number;
 use crate::ordinary::Role;
 use crate::settings::Release;
-use crate::status::Outcome;
+use crate::status::{API_NOT_SUPPORTED, Blame, KERNEL_FAULT, Outcome, Refusal};
+
+/// Calls with up to this many arguments are checked without touching the allocator.
+const INLINE: usize = 24;
 
 pub(crate) fn built_in() -> Package {
-    Package(&[])
+    ascend_ops::for_each_entry_point!(crate::package)
 }
 
-pub(crate) enum FromSpec {}
+/// An operator's entry points of one name. They share a prototype, and differ in chips or shapes.
+pub(crate) struct FromSpec {
+    operator: &'static Operator,
+    name: &'static str,
+    forms: OnceLock<(Vec<&'static op::Entry>, Option<Release>)>,
+}
 
 impl FromSpec {
+    pub const fn new(operator: &'static Operator, name: &'static str) -> Self {
+        Self {
+            operator,
+            name,
+            forms: OnceLock::new(),
+        }
+    }
+
+    #[inline]
+    fn resolved(&self) -> &(Vec<&'static op::Entry>, Option<Release>) {
+        self.forms.get_or_init(|| {
+            let forms: Vec<_> = self
+                .operator
+                .entries
+                .iter()
+                .filter(|entry| entry.name == self.name)
+                .collect();
+            let shipped = forms.iter().filter(|entry| !entry.custom_package);
+            let since = shipped
+                .map(|entry| entry.since.map_or(Release::V8_1, Release::first_after))
+                .min();
+            (forms, since)
+        })
+    }
+
     pub fn since(&self) -> Option<Release> {
-        match *self {}
+        self.resolved().1
     }
-    pub fn param(&self, _: usize) -> (&'static str, Role) {
-        match *self {}
+
+    #[inline]
+    pub fn param(&self, index: usize) -> (&'static str, Role) {
+        let param = &self.resolved().0[0].params[index];
+        (
+            param.name,
+            if param.is_output() {
+                Role::Output
+            } else {
+                Role::Input
+            },
+        )
     }
-    pub fn check(&self, _: ascend_ops::Chip, _: &mut [Arg]) -> Outcome<usize> {
-        match *self {}
+
+    pub fn check(&self, chip: Chip, args: &mut [Arg]) -> Outcome<usize> {
+        let forms = &self.resolved().0;
+        let meta = |view: &View| {
+            // SAFETY: a meta tensor never touches its storage.
+            unsafe {
+                Tensor::from_raw(
+                    &Device::meta(),
+                    RawStorage::new(std::ptr::null_mut(), 0),
+                    view.dtype,
+                    view.layout,
+                )
+            }
+            .map_err(refused)
+        };
+        let (form, masked) = with_values(forms[0], args, meta, |values| {
+            let check = |form: usize| {
+                self.operator
+                    .check_entry(forms[form], chip, values)
+                    .map(|masked| (form, masked))
+            };
+            let mut on_chip = (0..forms.len()).filter(|form| forms[*form].chips.contains(&chip));
+            let first = check(on_chip.next().unwrap_or(0));
+            first
+                .or_else(|error| on_chip.find_map(|form| check(form).ok()).ok_or(error))
+                .map_err(refused)
+        })?;
+        for (_, arg) in args
+            .iter_mut()
+            .enumerate()
+            .filter(|(position, _)| masked >> position & 1 == 1)
+        {
+            arg.views_mut()
+                .iter_mut()
+                .for_each(|view| view.written = false);
+        }
+        Ok(form)
     }
-    pub fn compute(&self, _: usize, _: ascend_ops::Chip, _: &[Arg], _: &mut Heap) -> Outcome {
-        match *self {}
+
+    pub fn compute(&self, form: usize, chip: Chip, args: &[Arg], heap: &mut Heap) -> Outcome {
+        let entry = self.resolved().0[form];
+        let written = || args.iter().flat_map(Arg::views).filter(|view| view.written);
+        let on_host = |view: &View| {
+            let (base, len) = view.locate(heap)?;
+            // SAFETY: the heap holds the range until this call returns, and its lock keeps everyone
+            // else out. Outputs do not overlap each other, and an input that overlaps one is copied.
+            let tensor = unsafe {
+                Tensor::from_raw(
+                    &Device::cpu(),
+                    RawStorage::new(base.cast(), len),
+                    view.dtype,
+                    view.layout,
+                )
+            };
+            match !view.written && written().any(|output| output.span().overlaps(&view.span())) {
+                true => tensor.and_then(|tensor| {
+                    Tensor::from_bytes(
+                        &Device::cpu(),
+                        view.dtype,
+                        view.shape(),
+                        &tensor.to_bytes()?,
+                    )
+                }),
+                false => tensor,
+            }
+            .map_err(faulted)
+        };
+        with_values(entry, args, on_host, |values| {
+            self.operator
+                .compute_entry(entry, chip, values)
+                .map_err(faulted)
+        })
+    }
+}
+
+fn with_values<T>(
+    entry: &op::Entry,
+    args: &[Arg],
+    mut tensor: impl FnMut(&View) -> Outcome<Tensor>,
+    then: impl FnOnce(&[Value]) -> Outcome<T>,
+) -> Outcome<T> {
+    let mut tensors = SmallVec::<[Tensor; INLINE]>::new();
+    for view in args.iter().flat_map(Arg::views) {
+        tensors.push(tensor(view)?);
+    }
+    let (mut values, mut rest) = (SmallVec::<[Value; INLINE]>::new(), &tensors[..]);
+    for (param, arg) in entry.params.iter().zip(args) {
+        let own;
+        (own, rest) = rest.split_at(arg.views().len());
+        values.push(match arg {
+            Arg::Null(_) => Value::None,
+            Arg::Tensor(_) => Value::Tensor(&own[0]),
+            Arg::Tensors(_) => Value::Tensors(own),
+            Arg::Scalar(DType::Bool, value) => Value::Bool(value.is_true()),
+            Arg::Scalar(_, Number::Int(value)) => Value::Int(*value as i64),
+            Arg::Scalar(_, Number::Float(value)) | Arg::Float(value) => Value::Float(*value),
+            Arg::Ints(list) => Value::Ints(list),
+            Arg::Floats(list) => Value::Floats(list),
+            Arg::Bools(list) => Value::Bools(list),
+            Arg::Text(text) => Value::Str(text),
+            Arg::Int(code) if param.ctype == CType::DataType => {
+                DType::from_acl(*code as i32).into()
+            }
+            Arg::Int(value) => Value::Int(*value),
+            Arg::Bool(value) => Value::Bool(*value),
+        });
+    }
+    then(&values)
+}
+
+#[cold]
+fn refused(error: Error) -> Refusal {
+    let Error::Op(error) = error else {
+        return Refusal::invalid(error.to_string());
+    };
+    let refusal = Refusal::new(error.status(), error.kind.to_string());
+    match error.kind {
+        op::OpErrorKind::UnsupportedOption { .. } => Refusal {
+            status: API_NOT_SUPPORTED,
+            blame: Blame::Emulator,
+            ..refusal
+        },
+        _ => refusal,
+    }
+}
+
+/// The shapes passed phase one, so what is left to be wrong is the values.
+#[cold]
+fn faulted(error: Error) -> Refusal {
+    match error {
+        Error::Op(error) if matches!(error.kind, op::OpErrorKind::NoKernel { .. }) => {
+            Refusal::not_emulated("an operator whose spec names no reference")
+        }
+        Error::Op(error) => {
+            Refusal::misuse(Rule::KernelInput, KERNEL_FAULT, error.kind.to_string())
+        }
+        _ => Refusal::new(KERNEL_FAULT, error.to_string()),
     }
 }

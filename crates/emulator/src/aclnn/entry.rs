@@ -84,6 +84,19 @@ impl Entry {
         }
     }
 
+    /// The entry points of `operator` that have this name.
+    pub const fn of_spec(
+        names: [&'static str; 2],
+        functions: [*const c_void; 2],
+        operator: &'static ascend_ops::op::Operator,
+    ) -> Self {
+        Self::new(
+            names,
+            functions,
+            Source::Spec(FromSpec::new(operator, names[0])),
+        )
+    }
+
     pub(crate) const fn of_ordinary(
         names: [&'static str; 2],
         functions: [*const c_void; 2],

@@ -1,0 +1,80 @@
+//! Names that torch_npu needs in order to load, for parts of CANN that are not emulated.
+//!
+//! None reads its arguments, so none declares them: in the C ABI the caller cleans up.
+
+use std::ffi::{CStr, c_char};
+
+use ascend_ops_emulator::drop_in;
+
+/// Each function reports that `what` is not emulated, and returns its type's failure.
+macro_rules! refused {
+    ($($what:literal: $($name:ident $(-> $type:ty = $failure:expr)?),*;)*) => {$($(
+        refused!(@one $what $name $($type, $failure)?);
+    )*)*};
+    (@one $what:literal $name:ident) => {
+        #[unsafe(no_mangle)]
+        extern "C" fn $name() -> i32 {
+            drop_in::refuse(crate::slot(), stringify!($name), $what)
+        }
+    };
+    (@one $what:literal $name:ident $type:ty, $failure:expr) => {
+        #[unsafe(no_mangle)]
+        extern "C" fn $name() -> $type {
+            drop_in::refuse(crate::slot(), stringify!($name), $what);
+            $failure
+        }
+    };
+}
+
+refused! {
+    "the legacy single-operator interface":
+        aclCreateDataBuffer -> usize = 0, aclCreateTensorDesc -> usize = 0, aclopCreateAttr -> usize = 0,
+        aclGetTensorDescNumDims -> usize = 0, aclGetTensorDescFormat -> i32 = -1, aclGetTensorDescType -> i32 = -1,
+        aclGetTensorDescDimV2, aclSetTensorDescName, aclSetTensorFormat, aclSetTensorPlaceMent, aclSetTensorShape,
+        aclopSetAttrBool, aclopSetAttrDataType, aclopSetAttrFloat, aclopSetAttrInt, aclopSetAttrListBool,
+        aclopSetAttrListFloat, aclopSetAttrListInt, aclopSetAttrListListInt, aclopSetAttrString;
+    "profiling":
+        MsprofGetHashId -> u64 = 0, MsprofSysCycleTime -> u64 = 0, MsprofRegisterCallback,
+        MsprofReportAdditionalInfo, MsprofReportApi, MsprofReportCompactInfo;
+    "dumping":
+        aclmdlFinalizeDump, aclmdlInitDump, aclmdlSetDump;
+    "device code":
+        aclrtBinaryGetFunction, aclrtBinaryLoadFromData, aclrtGetFunctionAddr, rtDevBinaryRegister,
+        rtFunctionRegister, rtGetC2cCtrlAddr, rtKernelLaunch;
+    "virtual memory management":
+        aclrtFreePhysical, aclrtMallocPhysical, aclrtMapMem, aclrtReleaseMemAddress, aclrtReserveMemAddress,
+        aclrtUnmapMem;
+    "memory that processes share":
+        aclrtDeviceGetBareTgid, aclrtMemExportToShareableHandle, aclrtMemImportFromShareableHandle,
+        aclrtMemSetPidToShareableHandle;
+    "a stream callback":
+        aclrtProcessReport;
+}
+
+/// These have no work to do.
+macro_rules! idle {
+    ($($name:ident),*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name() -> i32 {
+            0
+        }
+    )*};
+}
+
+// Their constructors only ever returned null.
+idle!(aclDestroyDataBuffer, aclDestroyTensorDesc, aclopDestroyAttr);
+// Options of the compiler and of collectives, which are refused when they are used.
+idle!(aclSetCompileopt, HcclSetConfig);
+// CANN's log is off.
+idle!(aclAppLog);
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn aclopCompileAndExecute(operator: *const c_char) -> i32 {
+    // SAFETY: the caller passes the operator's name as a terminated string.
+    let name = (!operator.is_null()).then(|| unsafe { CStr::from_ptr(operator) });
+    let what = format!(
+        "the legacy operator {}",
+        name.unwrap_or_default().to_string_lossy()
+    );
+    drop_in::refuse(crate::slot(), "aclopCompileAndExecute", &what)
+}

@@ -1,0 +1,46 @@
+//! The emulator as one shared library that exports CANN's C names.
+//!
+//! `ascend-ops emulate` links each of CANN's library names to this one file, so a process has one
+//! emulator however many of those names it opens.
+
+mod absent;
+mod exports;
+mod withdraw;
+
+use std::sync::LazyLock;
+
+use ascend_ops_emulator::{Emulator, drop_in};
+
+#[doc(hidden)]
+pub use ascend_ops_emulator as emulator;
+
+const COULD_NOT_RUN: i32 = 2;
+
+/// The process's emulator and its slot.
+static EMULATOR: LazyLock<(Emulator, usize)> = LazyLock::new(|| match drop_in::start() {
+    Ok(emulator) => (emulator.clone(), drop_in::slot(&emulator)),
+    Err(error) => {
+        eprintln!("ascend-ops emulator: {error}");
+        std::process::exit(COULD_NOT_RUN)
+    }
+});
+
+fn slot() -> usize {
+    EMULATOR.1
+}
+
+unsafe extern "C" {
+    safe fn ascend_ops_forget_cuda_allocator_options();
+}
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = on_load;
+
+extern "C" fn on_load() {
+    ascend_ops_forget_cuda_allocator_options();
+    if let Err(error) = withdraw::withdraw(drop_in::lacking(&EMULATOR.0)) {
+        eprintln!("ascend-ops emulator: cannot hide the functions that this CANN lacks: {error}");
+        std::process::exit(COULD_NOT_RUN)
+    }
+}

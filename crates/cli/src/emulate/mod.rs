@@ -1,0 +1,159 @@
+//! `ascend-ops emulate`: runs a program with the emulator as its CANN.
+
+mod child;
+mod report;
+mod toolkit;
+
+use std::env;
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::{self, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+use ascend_ops_emulator::drop_in::{SETUP_VARIABLE, Setup};
+use ascend_ops_emulator::{Emulator, Release};
+
+use crate::Exit;
+use report::Report;
+use toolkit::Toolkit;
+
+const LIBRARY_VARIABLE: &str = "ASCEND_OPS_EMULATOR_LIBRARY";
+const LIBRARY_NAME: &str = "libascend_ops_cann.so";
+
+/// The status of a run in which a rule of CANN was broken. No command's own status is passed on as this.
+const MISUSE: Exit = Exit(86);
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exit status: 86 if CANN was misused, 2 if the command could not be started, \
+    and otherwise the command's own (128 + N for signal N; its own 86 becomes 1)."
+)]
+pub(crate) struct Args {
+    /// The chip to play: a2, a3, 950, or a SoC name such as Ascend910B3
+    #[arg(long, value_name = "NAME", default_value = "a2")]
+    soc: String,
+    /// The number of devices
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    devices: usize,
+    /// The memory of each device, such as 512MiB or 64GiB
+    #[arg(long, value_name = "SIZE", default_value = "32GiB", value_parser = parse_size)]
+    memory: usize,
+    /// The CANN release to play: 8.1 or 9.1
+    #[arg(long, value_name = "RELEASE", default_value_t)]
+    cann: Release,
+    /// Offer the operators that only a custom operator package has
+    #[arg(long)]
+    custom_operators: bool,
+    /// Leave out this C function; may be repeated
+    #[arg(long, value_name = "SYMBOL")]
+    hide: Vec<String>,
+    /// Write each aclnn call to this file, as a line of JSON
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Check and queue operators but skip their kernels, to measure host cost
+    #[arg(long)]
+    no_compute: bool,
+    /// The emulator's shared library [default: $ASCEND_OPS_EMULATOR_LIBRARY, or the one beside this program]
+    #[arg(long, value_name = "FILE")]
+    library: Option<PathBuf>,
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    let mut builder = Emulator::builder()
+        .soc(args.soc)
+        .devices(args.devices)
+        .memory(args.memory)
+        .release(args.cann)
+        .custom_operators(args.custom_operators)
+        .no_compute(args.no_compute);
+    let complete = builder
+        .clone()
+        .release(Release::default())
+        .custom_operators(true)
+        .build()?;
+    for symbol in args.hide {
+        if complete.function(&symbol).is_none() {
+            bail!("cannot hide `{symbol}`: the emulator has no such function");
+        }
+        builder = builder.hide(symbol);
+    }
+    // The same machine as the command's, to know what that lacks.
+    let twin = builder.clone().build()?;
+    let toolkit = Toolkit::link(&library(args.library)?)?;
+    if let Some(trace) = args.trace {
+        File::create(&trace).with_context(|| format!("cannot write {}", trace.display()))?;
+        builder = builder.trace(path::absolute(trace)?);
+    }
+
+    let report = Report::new()?;
+    let setup = Setup {
+        emulator: builder,
+        notices: Some(report.notices()),
+    };
+    let mut command = Command::new(&args.command[0]);
+    command.args(&args.command[1..]);
+    command.env(SETUP_VARIABLE, serde_json::to_string(&setup)?);
+    toolkit.install(&mut command, args.custom_operators)?;
+    report.watch_lookups(&mut command);
+    let status = child::run(&mut command)
+        .with_context(|| format!("cannot run {}", args.command[0].display()))?;
+
+    let findings = report.read(&twin)?;
+    eprint!("{findings}");
+    Ok(match Exit(status) {
+        _ if findings.has_misuse() => {
+            eprintln!(
+                "ascend-ops emulate: the run failed by misuse; the command's own status was {status}"
+            );
+            MISUSE
+        }
+        MISUSE => Exit(1),
+        own => own,
+    })
+}
+
+fn library(given: Option<PathBuf>) -> Result<PathBuf> {
+    let from_environment = || {
+        env::var_os(LIBRARY_VARIABLE)
+            .filter(|value| !value.is_empty())
+            .map(PathBuf::from)
+    };
+    let path = match given.or_else(from_environment) {
+        Some(path) => path,
+        None => env::current_exe()?.with_file_name(LIBRARY_NAME),
+    };
+    if !path.is_file() {
+        bail!(
+            "the emulator's library is not at {}. It comes with the Python wheel. To build it, run \
+             `cargo build --release -p ascend-ops-cann-shim` in the source tree, and name \
+             target/release/{LIBRARY_NAME} with --library or {LIBRARY_VARIABLE}",
+            path.display()
+        );
+    }
+    Ok(path.canonicalize()?)
+}
+
+/// Every unit is a power of 1024, as is usual for memory.
+fn parse_size(text: &str) -> Result<usize, String> {
+    let lowercase = text.trim().to_ascii_lowercase();
+    let (number, unit) = lowercase.split_at(
+        lowercase
+            .find(char::is_alphabetic)
+            .unwrap_or(lowercase.len()),
+    );
+    let power = ["", "k", "m", "g", "t"].iter().position(|prefix| {
+        unit.strip_prefix(prefix)
+            .is_some_and(|rest| matches!(rest, "" | "b" | "ib"))
+    });
+    let bytes = power
+        .zip(number.trim().parse::<f64>().ok())
+        .map(|(power, number)| number * 1024_f64.powi(power as i32));
+    let valid = bytes.filter(|bytes| (1.0..=(1_u64 << 44) as f64).contains(bytes));
+    valid
+        .map(|bytes| bytes as usize)
+        .ok_or_else(|| "expected a size of up to 16TiB, such as 512MiB or 64GiB".into())
+}

@@ -1,0 +1,122 @@
+//! A CANN installation in the user's cache, whose libraries are all links to the emulator.
+
+use std::env;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::ErrorKind;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+const LIBRARIES: [&str; 12] = [
+    "libascendcl.so",
+    "libacl_rt.so",
+    "libnnopbase.so",
+    "libopapi.so",
+    "libopapi_math.so",
+    "libopapi_nn.so",
+    "libopapi_transformer.so",
+    "libacl_op_compiler.so",
+    "libacl_tdt_channel.so",
+    "libge_runner.so",
+    "libgraph.so",
+    "libhccl.so",
+];
+const CUSTOM_PACKAGE: &str = "opp/vendors/emulator";
+const CUSTOM_LIBRARY: &str = "libcust_opapi.so";
+/// torch_npu refuses a toolkit without these.
+const EMPTY_FOLDERS: [&str; 2] = ["runtime", "compiler"];
+
+pub(super) struct Toolkit {
+    home: PathBuf,
+}
+
+impl Toolkit {
+    /// Each step may be repeated, so runs can start at once, and a damaged cache is mended.
+    pub fn link(library: &Path) -> Result<Self> {
+        let cache = env::var_os("XDG_CACHE_HOME")
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute());
+        let cache = cache
+            .or_else(|| Some(env::home_dir()?.join(".cache")))
+            .context("there is no home folder; set XDG_CACHE_HOME")?;
+        let mut hasher = DefaultHasher::new();
+        library.hash(&mut hasher);
+        let home = cache.join(format!("ascend-ops/cann-{:016x}", hasher.finish()));
+
+        let custom = home
+            .join(CUSTOM_PACKAGE)
+            .join("op_api/lib")
+            .join(CUSTOM_LIBRARY);
+        let mut links = LIBRARIES
+            .iter()
+            .map(|name| home.join("lib64").join(name))
+            .chain([custom]);
+        let made = links
+            .try_for_each(|path| link(library, &path))
+            .and_then(|()| {
+                Ok(EMPTY_FOLDERS
+                    .iter()
+                    .try_for_each(|name| fs::create_dir_all(home.join(name)))?)
+            });
+        made.with_context(|| {
+            format!(
+                "cannot make links in {}; XDG_CACHE_HOME chooses another place",
+                home.display()
+            )
+        })?;
+        Ok(Self { home })
+    }
+
+    /// Makes this the only CANN that `command` finds, to run with or to link against.
+    pub fn install(&self, command: &mut Command, custom_operators: bool) -> Result<()> {
+        for variable in ["LD_LIBRARY_PATH", "LIBRARY_PATH"] {
+            let inherited = env::var_os(variable).unwrap_or_default();
+            let others = env::split_paths(&inherited)
+                .filter(|folder| !inherited.is_empty() && !holds_cann(folder));
+            let folders = env::join_paths([self.home.join("lib64")].into_iter().chain(others));
+            command.env(
+                variable,
+                folders
+                    .with_context(|| format!("{} cannot be in {variable}", self.home.display()))?,
+            );
+        }
+        command
+            .env("ASCEND_HOME_PATH", &self.home)
+            .env("ASCEND_TOOLKIT_HOME", &self.home);
+        command.env("ASCEND_OPP_PATH", self.home.join("opp"));
+        match custom_operators {
+            true => command.env("ASCEND_CUSTOM_OPP_PATH", self.home.join(CUSTOM_PACKAGE)),
+            false => command.env_remove("ASCEND_CUSTOM_OPP_PATH"),
+        };
+        // Otherwise torch_npu answers a missing operator with a legacy one, which fails much later.
+        if env::var_os("ACL_OP_INIT_MODE").is_none() {
+            command.env("ACL_OP_INIT_MODE", "2");
+        }
+        Ok(())
+    }
+}
+
+fn link(library: &Path, path: &Path) -> Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    match symlink(library, path) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            ensure!(
+                fs::read_link(path).is_ok_and(|target| target == library),
+                "{} is in the way",
+                path.display()
+            );
+            Ok(())
+        }
+        result => Ok(result?),
+    }
+}
+
+fn holds_cann(folder: &Path) -> bool {
+    LIBRARIES[..4]
+        .iter()
+        .chain(&[CUSTOM_LIBRARY])
+        .any(|name| folder.join(name).exists())
+}
