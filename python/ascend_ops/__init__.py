@@ -1,3 +1,28 @@
-"""Ascend NPU operators for PyTorch that also run on the CPU."""
+"""Ascend NPU operators for PyTorch that also run on the CPU.
 
+Each is `ascend_ops.<name>` and `torch.ops.ascend_ops.<name>`, with torch_npu's arguments.
+"""
+
+import importlib.util
+import sys
+from typing import TYPE_CHECKING
+
+from . import _native
 from ._native import __version__ as __version__
+
+if TYPE_CHECKING:
+    from ._stubs import *  # noqa: F403
+elif importlib.util.find_spec("torch"):
+    from . import _support
+
+    _support.require_supported_torch()
+
+    from . import _plugin
+
+    _plugin.load(_native.plugin, sys.modules[__name__])
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in _native.plugin.names:
+            raise ImportError(f"ascend_ops.{name} needs PyTorch, which is not installed")
+        raise AttributeError(f"module 'ascend_ops' has no attribute {name!r}")

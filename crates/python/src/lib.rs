@@ -3,13 +3,25 @@
 mod checkpoint;
 mod distributed;
 
+use std::ffi::OsString;
+
+use ascend_ops_cli::CommandLine;
+use ascend_ops_torch::Plugin;
 use pyo3::prelude::*;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("plugin", Plugin::new("ascend_ops", ascend_ops::ops::ALL))?;
+    module.add_function(wrap_pyfunction!(run_command, module)?)?;
     add_submodule(module, "checkpoint", checkpoint::register)?;
     add_submodule(module, "distributed", distributed::register)
+}
+
+/// Runs the `ascend-ops` command, and gives its exit status.
+#[pyfunction]
+fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| CommandLine::new().run(arguments))
 }
 
 fn add_submodule(

@@ -1,0 +1,112 @@
+//! Calls that Python describes instead of making: for fake tensors, goldens and sharding.
+//!
+//! A tensor is `(dtype, shape, data)`, where `data` is its packed bytes, or `None` for a meta tensor.
+
+use ascend_ops::op::{Kind, Operator, Param, Value};
+use ascend_ops::{DType, Device, Tensor};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyString;
+
+use crate::arguments::{self, Argument, Few};
+use crate::dtype;
+use crate::error::{Error, Result};
+
+/// A tensor as Python describes it.
+#[derive(FromPyObject)]
+pub(crate) struct DescribedTensor(String, Vec<usize>, Option<PyBackedBytes>);
+
+impl DescribedTensor {
+    pub(crate) fn build(self) -> Result<Tensor> {
+        let Self(dtype, shape, data) = self;
+        let dtype = parse(dtype)?;
+        Ok(match data {
+            Some(bytes) => Tensor::from_bytes(&Device::cpu(), dtype, &shape, &bytes)?,
+            None => Tensor::meta(dtype, &shape)?,
+        })
+    }
+}
+
+fn parse(name: String) -> Result<DType> {
+    name.parse().map_err(|_| Error::UnknownDType(name))
+}
+
+/// Every argument of one call, in the spec's order.
+pub(crate) struct Described {
+    operator: &'static Operator,
+    arguments: Vec<Argument>,
+    tensors: Vec<Tensor>,
+}
+
+impl Described {
+    pub(crate) fn new(operator: &'static Operator, given: &[Bound<'_, PyAny>]) -> PyResult<Self> {
+        let mut call = Self {
+            operator,
+            arguments: Vec::new(),
+            tensors: Vec::new(),
+        };
+        for (param, value) in operator.args.iter().zip(given) {
+            let argument = call.convert(param, value).map_err(|_| {
+                let Param { name, declared, .. } = param;
+                PyTypeError::new_err(format!("{}: `{name}` must be {declared}", operator.name))
+            })?;
+            let argument =
+                argument.map_err(|error| error.in_argument(param.name).raised_by(operator.name))?;
+            call.arguments.push(argument);
+        }
+        Ok(call)
+    }
+
+    /// The outer error is for a value of another type, and the inner one for a bad value.
+    fn convert(&mut self, param: &Param, value: &Bound<'_, PyAny>) -> PyResult<Result<Argument>> {
+        let first = self.tensors.len();
+        Ok(Ok(match param.kind {
+            _ if value.is_none() => Argument::None,
+            Kind::Tensor => {
+                return Ok(self
+                    .add([value.extract()?])
+                    .map(|()| Argument::Tensor(first)));
+            }
+            Kind::Tensors => {
+                let added = self.add(value.extract::<Vec<_>>()?);
+                return Ok(added.map(|()| Argument::Tensors(first..self.tensors.len())));
+            }
+            Kind::DType if value.is_instance_of::<PyString>() => {
+                return Ok(
+                    parse(value.extract()?).map(|dtype| Argument::Int(dtype::to_argument(dtype)))
+                );
+            }
+            Kind::Int | Kind::DType => Argument::Int(value.extract()?),
+            Kind::Bool => Argument::Bool(value.is_truthy()?),
+            Kind::Str => Argument::Str(value.extract::<String>()?.into_bytes().into()),
+            Kind::Ints => Argument::Ints(value.extract::<Vec<_>>()?.into()),
+            Kind::Floats => Argument::Floats(value.extract::<Vec<_>>()?.into()),
+            Kind::Bools => {
+                let items = value.try_iter()?.map(|item| item?.is_truthy());
+                Argument::Bools(items.collect::<PyResult<_>>()?)
+            }
+            _ => Argument::Float(value.extract()?),
+        }))
+    }
+
+    fn add(&mut self, tensors: impl IntoIterator<Item = DescribedTensor>) -> Result<()> {
+        for tensor in tensors {
+            self.tensors.push(tensor.build()?);
+        }
+        Ok(())
+    }
+
+    /// The arguments as the library takes them.
+    pub(crate) fn values(&self) -> PyResult<Few<Value<'_>>> {
+        let mut values = Few::new();
+        arguments::borrow(
+            self.operator.args,
+            &self.arguments,
+            &self.tensors,
+            &mut values,
+        )
+        .map_err(|error| error.raised_by(self.operator.name))?;
+        Ok(values)
+    }
+}

@@ -1,0 +1,128 @@
+//! A spec's expressions as Python.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use ascend_ops_codegen::model::{Expr, Form, FunctionBody, Item, Kind, Literal, Operator};
+
+/// Translates the expressions of one spec.
+#[derive(Default)]
+pub(super) struct Translator<'a> {
+    /// Names that depend on a tensor's elements. They are functions, called only where needed.
+    pub(super) deferred: BTreeSet<&'a str>,
+}
+
+/// The prefix keeps a spec's names apart from Python's keywords and from our own.
+pub(super) fn variable(name: &str) -> String {
+    format!("v_{name}")
+}
+
+pub(super) fn joined(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().collect::<Vec<_>>().join(", ")
+}
+
+/// The inside of a string literal, with nothing that could end it.
+pub(super) fn escaped(text: &str) -> String {
+    text.chars().fold(String::new(), |mut out, character| {
+        match character {
+            '"' | '\\' => out.extend(['\\', character]),
+            _ if character.is_control() => _ = write!(out, "\\x{:02x}", u32::from(character)),
+            _ => out.push(character),
+        }
+        out
+    })
+}
+
+/// A constant that is no dtype, as both Python and a schema write it.
+pub(super) fn literal(value: &Literal) -> String {
+    let list = |items: Vec<Literal>| format!("[{}]", joined(items.iter().map(literal)));
+    match value {
+        Literal::None => "None".to_owned(),
+        Literal::Int(value) => value.to_string(),
+        Literal::Float(value) => format!("{value:?}"),
+        Literal::Bool(value) => if *value { "True" } else { "False" }.to_owned(),
+        Literal::Str(text) => format!("\"{}\"", escaped(text)),
+        Literal::DType((name, _)) => format!("DTYPES[\"{name}\"]"),
+        Literal::Ints(items) => list(items.iter().copied().map(Literal::Int).collect()),
+        Literal::Floats(items) => list(items.iter().copied().map(Literal::Float).collect()),
+        Literal::Bools(items) => list(items.iter().copied().map(Literal::Bool).collect()),
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn expr(&self, expr: &Expr) -> String {
+        let bound = |end: &Option<Box<Expr>>| end.as_ref().map_or(String::new(), |e| self.expr(e));
+        match &expr.form {
+            Form::Literal(value) => literal(value),
+            Form::Name(name) if self.deferred.contains(name.as_str()) => variable(name) + "()",
+            Form::Name(name) => variable(name),
+            Form::List(items) => format!("[{}]", self.all(items)),
+            Form::Splice(list) => format!("*{}", self.expr(list)),
+            Form::Not(condition) => format!("(not {})", self.expr(condition)),
+            Form::Binary(operator, left, right) => {
+                binary(*operator, expr.ty.kind, &self.expr(left), &self.expr(right))
+            }
+            Form::If(condition, yes, no) => {
+                format!(
+                    "({} if {} else {})",
+                    self.expr(yes),
+                    self.expr(condition),
+                    self.expr(no)
+                )
+            }
+            Form::Index(list, index) => format!("{}[{}]", self.expr(list), self.expr(index)),
+            Form::Slice(list, from, to) => {
+                format!("{}[{}:{}]", self.expr(list), bound(from), bound(to))
+            }
+            Form::Call(function, arguments) => match function.body {
+                FunctionBody::Builtin(name) => {
+                    format!("builtin(\"{name}\")({})", self.all(arguments))
+                }
+                FunctionBody::Named(_) => "builtin(None)".to_owned(),
+            },
+            Form::Given(value) => format!("({} is not None)", self.expr(value)),
+            Form::Convert(value) if expr.ty.kind == Kind::Float && !expr.ty.optional => {
+                format!("(1.0 * {})", self.expr(value))
+            }
+            Form::Unwrap(value) | Form::Convert(value) => self.expr(value),
+            Form::Unresolved(..) => unreachable!("checking a spec resolves every call"),
+        }
+    }
+
+    fn all(&self, exprs: &[Expr]) -> String {
+        joined(exprs.iter().map(|expr| self.expr(expr)))
+    }
+
+    pub(super) fn shape(&self, items: &[Item]) -> String {
+        let size = |item: &Item| {
+            format!(
+                "{}{}",
+                if item.group { "*" } else { "" },
+                self.expr(&item.size)
+            )
+        };
+        format!("[{}]", joined(items.iter().map(size)))
+    }
+}
+
+fn binary(operator: Operator, result: Kind, left: &str, right: &str) -> String {
+    let symbol = match operator {
+        Operator::Add => "+",
+        Operator::Sub => "-",
+        Operator::Mul => "*",
+        Operator::Div if result == Kind::Int => "//",
+        Operator::Div => "/",
+        Operator::Rem => "%",
+        Operator::Eq => "==",
+        Operator::Ne => "!=",
+        Operator::Lt => "<",
+        Operator::Le => "<=",
+        Operator::Gt => ">",
+        Operator::Ge => ">=",
+        Operator::In => "in",
+        Operator::And => "and",
+        Operator::Or => "or",
+        Operator::OrElse => return format!("({left} if {left} is not None else {right})"),
+    };
+    format!("({left} {symbol} {right})")
+}

@@ -1,0 +1,189 @@
+//! The dispatcher's kernel: from torch's stack to an operator, and back.
+
+use std::ffi::CString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use ascend_ops::op::{Operator, Value};
+use ascend_ops::{Device, Tensor, sys};
+use ascend_ops_codegen::model::Spec;
+
+use crate::abi::{Handle, Slot, TorchDevice, TorchPool, Word, torch};
+use crate::arguments::{self, Argument, Few};
+use crate::error::{Error, Result};
+use crate::gate::gate;
+use crate::memory::{Allocations, TorchAllocator, lend};
+use crate::{emit, npu};
+
+/// Serves one operator, on the CPU and on NPUs.
+pub(crate) struct Kernel {
+    operator: &'static Operator,
+    slots: Vec<Slot>,
+    /// The qualified name and the overload of the op to which the gate hands calls.
+    twin: (CString, CString),
+    cpu: Device,
+}
+
+/// The arguments of one call.
+#[derive(Default)]
+struct Taken {
+    arguments: Few<Argument>,
+    handles: Few<Handle>,
+}
+
+impl Kernel {
+    pub(crate) fn new(operator: &'static Operator, spec: &Spec, twin: &str) -> Result<Self> {
+        let (name, overload) = twin.split_once('.').unwrap_or((twin, ""));
+        let cpu = Device::cpu().with_parallel(Arc::new(TorchPool::new()));
+        Ok(Self {
+            operator,
+            slots: spec.scope.params.iter().map(emit::slot).collect(),
+            twin: (CString::new(name)?, CString::new(overload)?),
+            cpu: cpu.with_allocator(Arc::new(TorchAllocator::cpu())),
+        })
+    }
+
+    /// Runs the operator, or throws a C++ exception.
+    ///
+    /// # Safety
+    ///
+    /// `stack` holds the operator's arguments, which are consumed, and has room for its results.
+    /// The caller is torch's dispatcher.
+    pub(crate) unsafe fn run(&self, stack: *mut Word) {
+        // SAFETY: as the caller promises.
+        let outcome = catch_unwind(AssertUnwindSafe(|| unsafe { self.try_run(stack) }));
+        if let Err(error) = outcome.unwrap_or_else(|panic| Err(Error::from_panic(panic))) {
+            self.throw(error);
+        }
+    }
+
+    /// The kernel on the `Autograd` key.
+    ///
+    /// # Safety
+    ///
+    /// As for [`run`](Self::run). The gate has been found, and the twin is defined.
+    pub(crate) unsafe fn run_gated(&self, stack: *mut Word) {
+        let (gate, (name, overload)) = (gate(), &self.twin);
+        // SAFETY: as the caller promises. The twin has the operator's own signature.
+        unsafe {
+            if gate.admits(&self.slots, stack) {
+                return self.run(stack);
+            }
+            if let Err(error) = torch().call(name, overload, stack) {
+                self.throw(error);
+            }
+            if let Some(exception) = gate.take_exception() {
+                for position in 0..self.operator.outputs.len() {
+                    drop(Handle::from_word(*stack.add(position)));
+                }
+                gate.rethrow(exception);
+            }
+        }
+    }
+
+    #[cold]
+    fn throw(&self, error: Error) -> ! {
+        npu::throw_if_thrown();
+        torch().throw(&error.message(self.operator.name))
+    }
+
+    /// # Safety
+    ///
+    /// As for [`run`](Self::run).
+    unsafe fn try_run(&self, stack: *mut Word) -> Result<()> {
+        let mut taken = Taken::default();
+        for (position, slot) in self.slots.iter().enumerate() {
+            // SAFETY: the slots follow the schema, and each word is taken once.
+            taken
+                .arguments
+                .push(unsafe { slot.take(*stack.add(position), &mut taken.handles) });
+        }
+        let allocations = Allocations::begin();
+        let outputs = match self.place(&taken)? {
+            place if place.0 == torch().cpu => self.on_cpu(&taken)?,
+            place => self.on_npu(&taken, place)?,
+        };
+
+        let mut results = Few::new();
+        for (spec, output) in self.operator.outputs.iter().zip(&outputs) {
+            results.push(match output {
+                _ if spec.in_place.is_some() => continue,
+                Some(output) => allocations.claim(output),
+                None => Handle::undefined()?,
+            });
+        }
+        for (position, result) in results.drain(..).enumerate() {
+            // SAFETY: the schema has one result for each new output.
+            unsafe { stack.add(position).write(result.into_word()) };
+        }
+        Ok(())
+    }
+
+    /// The device that every tensor is on.
+    #[inline]
+    fn place(&self, taken: &Taken) -> Result<TorchDevice> {
+        let mut expected = None;
+        for (param, argument) in self.operator.args.iter().zip(&taken.arguments) {
+            for handle in &taken.handles[argument.tensors()] {
+                let actual = handle
+                    .device()
+                    .map_err(|error| error.in_argument(param.name))?;
+                let expected = *expected.get_or_insert(actual);
+                if actual != expected && (actual.0, expected.0) != (torch().cpu, torch().cpu) {
+                    let (expected, actual) = (device_name(expected), device_name(actual));
+                    return Err(Error::WrongDevice { expected, actual }.in_argument(param.name));
+                }
+            }
+        }
+        Ok(expected.unwrap_or((torch().cpu, 0)))
+    }
+
+    /// Calls `then` with the arguments, whose tensors `lend_one` makes from their handles.
+    #[inline]
+    fn with_values<R>(
+        &self,
+        taken: &Taken,
+        lend_one: impl Fn(&Handle, bool) -> Result<Tensor>,
+        then: impl FnOnce(&[Value<'_>]) -> Result<R>,
+    ) -> Result<R> {
+        let mut tensors = Few::new();
+        for (param, argument) in self.operator.args.iter().zip(&taken.arguments) {
+            for handle in &taken.handles[argument.tensors()] {
+                let tensor = lend_one(handle, param.mutated);
+                tensors.push(tensor.map_err(|error| error.in_argument(param.name))?);
+            }
+        }
+        let mut values = Few::new();
+        arguments::borrow(self.operator.args, &taken.arguments, &tensors, &mut values)?;
+        then(&values)
+    }
+
+    fn on_cpu(&self, taken: &Taken) -> Result<Vec<Option<Tensor>>> {
+        self.with_values(
+            taken,
+            // SAFETY: all tensors are on the CPU, and `taken` outlives the call.
+            |handle, write| unsafe { lend(handle, &self.cpu, sys::ACL_FORMAT_ND, write) },
+            |values| Ok(self.operator.call(&self.cpu, values)?),
+        )
+    }
+
+    fn on_npu(&self, taken: &Taken, place: TorchDevice) -> Result<Vec<Option<Tensor>>> {
+        let stream = npu::CurrentStream::on(place)?;
+        let (device, torch_npu) = (&*stream.device, stream.torch_npu);
+        self.with_values(
+            taken,
+            // SAFETY: all tensors are on this NPU, and `taken` outlives the call.
+            |handle, write| unsafe { lend(handle, device, torch_npu.format(handle)?, write) },
+            // SAFETY: like torch_npu's own, the op trusts the values of index tensors on the device.
+            |values| Ok(unsafe { self.operator.call_unchecked(device, values) }?),
+        )
+    }
+}
+
+fn device_name((kind, index): TorchDevice) -> String {
+    match kind {
+        _ if kind == torch().cpu => "cpu".to_owned(),
+        _ if kind == torch().npu => format!("npu:{index}"),
+        _ => format!("a device of type {kind}"),
+    }
+}

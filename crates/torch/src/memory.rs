@@ -1,0 +1,157 @@
+//! torch's tensors as the library's, without a copy: arguments, outputs and workspaces.
+
+use std::cell::RefCell;
+use std::mem;
+
+use ascend_ops::{Allocator, DType, Device, Layout, MAX_RANK, RawStorage, Tensor, sys};
+use smallvec::SmallVec;
+
+use crate::abi::{Handle, TorchDevice, torch};
+use crate::arguments::Few;
+use crate::dtype;
+use crate::error::{Error, Result};
+use crate::npu::TorchNpu;
+
+type Sizes<T> = SmallVec<[T; MAX_RANK]>;
+
+/// Smaller outputs come from memory that the C library reuses.
+const HUGE_OUTPUT: usize = 4 << 20;
+const HUGE_PAGE: usize = 2 << 20;
+
+thread_local! {
+    /// What [`TorchAllocator`] has made on this thread, with the address at which it was lent.
+    static ALLOCATED: RefCell<Few<(usize, Handle)>> = RefCell::default();
+}
+
+/// The tensor behind `handle`, on `device`.
+///
+/// # Safety
+///
+/// The tensor is on that device, and `handle` outlives every use of the result on the host.
+#[inline]
+pub(crate) unsafe fn lend(
+    handle: &Handle,
+    device: &Device,
+    format: sys::aclFormat,
+    write: bool,
+) -> Result<Tensor> {
+    let dtype = dtype::from_argument(handle.dtype()?.into())?;
+    let geometry = handle.geometry()?;
+    // torch has no negative sizes, strides or offsets.
+    let natural = |values: &[i64]| {
+        values
+            .iter()
+            .map(|&value| value as usize)
+            .collect::<Sizes<_>>()
+    };
+    let offset = geometry.offset as usize;
+    let layout = Layout::new(&natural(geometry.sizes), &natural(geometry.strides), offset)?;
+    // An empty tensor's data is null whatever its offset, and so is that of a freed storage.
+    let storage = match geometry.storage_bytes as usize {
+        bytes if bytes > 0 && layout.numel() > 0 => {
+            let base = handle.data(write)?.wrapping_sub(dtype.bytes_for(offset));
+            RawStorage::new(base.cast(), bytes)
+        }
+        _ => RawStorage::new(std::ptr::null_mut(), 0),
+    };
+    // SAFETY: this is the tensor's storage. torch leaves races between threads to the program,
+    // and its NPU allocator reuses memory only in the order of the stream.
+    Ok(unsafe { Tensor::from_raw(device, storage.with_format(format), dtype, layout) }?)
+}
+
+/// Takes tensors from torch's allocator. Only a kernel may use it, inside [`Allocations`].
+pub(crate) struct TorchAllocator {
+    /// The device, without this allocator.
+    pub(crate) device: Device,
+    pub(crate) place: TorchDevice,
+    pub(crate) npu: Option<&'static TorchNpu>,
+}
+
+impl TorchAllocator {
+    pub(crate) fn cpu() -> Self {
+        Self {
+            device: Device::cpu(),
+            place: (torch().cpu, 0),
+            npu: None,
+        }
+    }
+
+    #[inline]
+    fn empty(&self, dtype: DType, shape: &[usize]) -> Result<Tensor> {
+        let layout = Layout::contiguous(shape)?;
+        let sizes: Sizes<_> = shape.iter().map(|&size| size as i64).collect();
+        let mut strides = sizes.clone();
+        strides
+            .iter_mut()
+            .rev()
+            .fold(1, |stride, slot| mem::replace(slot, stride).max(1) * stride);
+        let number = dtype::of_tensor(dtype)?;
+        let handle = match self.npu {
+            Some(npu) => npu.empty(&sizes, &strides, number, self.place)?,
+            None => Handle::empty(&sizes, &strides, number, self.place)?,
+        };
+        let (base, bytes) = (handle.data(true)?, dtype.bytes_for(layout.numel()));
+        if self.npu.is_none() && bytes >= HUGE_OUTPUT {
+            advise_huge_pages(base, bytes);
+        }
+        let storage = RawStorage::new(base.cast(), bytes);
+        // SAFETY: the memory is new, and its handle is kept until the kernel ends.
+        let tensor = unsafe { Tensor::from_raw(&self.device, storage, dtype, layout) }?;
+        ALLOCATED.with_borrow_mut(|allocated| allocated.push((address(&tensor), handle)));
+        Ok(tensor)
+    }
+}
+
+// SAFETY: torch's allocators give out memory that nothing else uses.
+unsafe impl Allocator for TorchAllocator {
+    fn allocate(&self, dtype: DType, shape: &[usize]) -> ascend_ops::Result<Tensor> {
+        self.empty(dtype, shape).map_err(Error::into_library)
+    }
+}
+
+fn address(tensor: &Tensor) -> usize {
+    tensor.as_raw().map_or(0, |(base, _)| base.addr())
+}
+
+/// Faulting in fresh small pages costs several times what a kernel does with them.
+fn advise_huge_pages(base: *mut u8, bytes: usize) {
+    let skipped = base.addr().wrapping_neg() % HUGE_PAGE;
+    let length = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
+    // SAFETY: the range lies in the tensor, and advice changes no contents. A refusal is harmless.
+    unsafe {
+        libc::madvise(
+            base.wrapping_add(skipped).cast(),
+            length,
+            libc::MADV_HUGEPAGE,
+        )
+    };
+}
+
+/// Spans one kernel. Whatever it has allocated and not claimed goes back to torch at the end.
+pub(crate) struct Allocations(());
+
+impl Allocations {
+    pub(crate) fn begin() -> Self {
+        Self(())
+    }
+
+    /// The torch tensor behind an output. Empty ones share an address, so claim them in order.
+    #[inline]
+    pub(crate) fn claim(&self, output: &Tensor) -> Handle {
+        ALLOCATED.with_borrow_mut(|allocated| {
+            let position = allocated
+                .iter()
+                .position(|(lent, _)| *lent == address(output));
+            allocated
+                .remove(position.expect("every output comes from torch's allocator"))
+                .1
+        })
+    }
+}
+
+impl Drop for Allocations {
+    #[inline]
+    fn drop(&mut self) {
+        ALLOCATED.with_borrow_mut(Few::clear);
+    }
+}

@@ -1,0 +1,91 @@
+// Calls into torch_npu's C++ interface, whose addresses Rust has looked up. They take real
+// std::string and std::function objects, and throw. No header of torch is needed.
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace {
+
+// Stands in for at::Tensor. Like it, this has a destructor, and so is returned through a hidden
+// pointer.
+struct Tensor {
+  std::uint64_t impl;
+  ~Tensor() {}
+};
+
+// c10_npu::NPUStream, likewise.
+struct Stream {
+  std::uint64_t words[2];
+  ~Stream() {}
+};
+
+// c10::IntArrayRef.
+struct Ints {
+  const std::int64_t* data;
+  std::size_t length;
+};
+
+// Kept as it is, so that Python sees its type: an OutOfMemoryError, say.
+thread_local std::exception_ptr thrown;
+
+// Runs `body`, and says whether it returned.
+template <typename Body>
+bool guarded(Body body) noexcept {
+  try {
+    body();
+    return true;
+  } catch (...) {
+    thrown = std::current_exception();
+    return false;
+  }
+}
+
+}  // namespace
+
+extern "C" {
+
+void ascend_ops_npu_rethrow() {
+  if (thrown) std::rethrow_exception(std::exchange(thrown, nullptr));
+}
+
+bool ascend_ops_npu_stream(Stream (*current)(std::int8_t), void* (*raw)(const Stream*, bool),
+                           std::int8_t device, void** stream) noexcept {
+  return guarded([&] {
+    const auto wrapper = current(device);
+    *stream = raw(&wrapper, /*drain=*/false);
+  });
+}
+
+bool ascend_ops_npu_format(std::int64_t (*get)(const void*), const void* tensor,
+                           std::int64_t* format) noexcept {
+  return guarded([&] { *format = get(tensor); });
+}
+
+// `tensor` is an undefined at::Tensor, which owns nothing and so can be overwritten.
+bool ascend_ops_npu_empty(Tensor (*empty)(Ints, Ints, std::int8_t), const std::int64_t* sizes,
+                          const std::int64_t* strides, std::size_t rank, std::int8_t dtype,
+                          std::uint64_t* tensor) noexcept {
+  return guarded([&] { *tensor = empty({sizes, rank}, {strides, rank}, dtype).impl; });
+}
+
+// The queue may copy the function, or drop it unrun; `release` is called once in any case.
+// `run` returns null or a message, which is thrown as torch_npu's own launches throw theirs.
+bool ascend_ops_npu_enqueue(void (*enqueue)(const std::string&, const std::function<int()>&, bool),
+                            const char* name, std::size_t name_length, void* job,
+                            const char* (*run)(void*), void (*release)(void*)) noexcept {
+  return guarded([&] {
+    const std::function<int()> task = [owner = std::shared_ptr<void>(job, release), run] {
+      if (const char* failure = run(owner.get())) throw std::runtime_error(failure);
+      return 0;
+    };
+    thread_local std::string label;
+    enqueue(label.assign(name, name_length), task, /*synchronous=*/false);
+  });
+}
+
+}  // extern "C"

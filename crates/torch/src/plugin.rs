@@ -1,0 +1,207 @@
+//! What the Python package sees of an extension module's operators.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use ascend_ops::op::{OpErrorKind, Operator, OutputState};
+use ascend_ops_codegen::model::Spec;
+use pyo3::exceptions::PyImportError;
+use pyo3::prelude::*;
+
+use crate::abi::{Torch, stable_only, torch};
+use crate::described::Described;
+use crate::emit::{self, Description};
+use crate::error::Error;
+use crate::gate::{self, Gate};
+use crate::kernel::Kernel;
+use crate::trampolines::Trampolines;
+use crate::{PROTOCOL, dtype};
+
+/// The operators of one torch namespace.
+#[pyclass(frozen)]
+pub struct Plugin {
+    #[pyo3(get)]
+    namespace: &'static str,
+    operators: &'static [&'static Operator],
+}
+
+impl Plugin {
+    /// Touches neither torch nor Python.
+    pub fn new(namespace: &'static str, operators: &'static [&'static Operator]) -> Self {
+        Self {
+            namespace,
+            operators,
+        }
+    }
+
+    /// Registers the operators with torch, and gives `module` a function for each.
+    pub fn load_into(self, module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module
+            .py()
+            .import("ascend_ops._plugin")?
+            .call_method1("load", (self, module))?;
+        Ok(())
+    }
+
+    fn specs(&self) -> PyResult<Vec<Spec>> {
+        let parse = |op: &&Operator| ascend_ops_codegen::parse(Path::new(op.id), op.spec);
+        let specs = self
+            .operators
+            .iter()
+            .map(parse)
+            .collect::<Result<Vec<_>, _>>();
+        let specs =
+            specs.and_then(|mut specs| ascend_ops_codegen::link(&mut specs).map(|()| specs));
+        specs.map_err(|error| PyImportError::new_err(error.to_string()))
+    }
+}
+
+#[pymethods]
+impl Plugin {
+    #[getter]
+    fn protocol(&self) -> u32 {
+        PROTOCOL
+    }
+
+    /// Each operator's name, once however many overloads it has.
+    #[getter]
+    fn names(&self) -> Vec<&'static str> {
+        let mut names: Vec<_> = self
+            .operators
+            .iter()
+            .map(|operator| operator.name)
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    /// The text of a `.pyi` file.
+    fn stubs(&self) -> PyResult<String> {
+        Ok(emit::stub_file(&self.specs()?))
+    }
+
+    /// The spec's name for the dtype that an argument gives as a number.
+    #[staticmethod]
+    fn dtype_name(number: i64) -> PyResult<&'static str> {
+        Ok(dtype::from_argument(number)?.name())
+    }
+
+    /// Needs torch to have been imported.
+    fn operators(&self) -> PyResult<Vec<NativeOperator>> {
+        Torch::find()
+            .map_err(|error| PyImportError::new_err(format!("unsupported torch: {error}")))?;
+        let native = |(&operator, spec): (&&'static Operator, Spec)| NativeOperator {
+            namespace: self.namespace,
+            operator,
+            description: Description::new(&spec),
+            spec,
+            trampolines: OnceLock::new(),
+        };
+        Ok(self
+            .operators
+            .iter()
+            .zip(self.specs()?)
+            .map(native)
+            .collect())
+    }
+
+    /// Whether this torch can have the autograd gate. The arguments are from `gate_layout`.
+    fn find_gate(&self, keys_offset: usize, plain_keys: u64) -> bool {
+        // SAFETY: `gate_layout` has checked torch's release, and found the offset in real tensors.
+        !stable_only() && unsafe { Gate::find(keys_offset, plain_keys) }.is_ok()
+    }
+}
+
+/// An output's dtype and shape and whether it holds a result, unless it is absent.
+type Inferred = Option<(&'static str, Vec<usize>, bool)>;
+
+/// The native half of one operator.
+#[pyclass(frozen)]
+pub(crate) struct NativeOperator {
+    namespace: &'static str,
+    pub(crate) operator: &'static Operator,
+    #[pyo3(get)]
+    description: Description,
+    spec: Spec,
+    trampolines: OnceLock<Trampolines>,
+}
+
+impl NativeOperator {
+    pub(crate) fn raise(&self, error: impl Into<Error>) -> PyErr {
+        error.into().raised_by(self.operator.name)
+    }
+
+    fn trampolines(&self) -> Result<Trampolines, Error> {
+        if let Some(made) = self.trampolines.get() {
+            return Ok(*made);
+        }
+        let twin = format!(
+            "{}::{}",
+            self.namespace,
+            self.description.twin.as_deref().unwrap_or("")
+        );
+        let kernel = Kernel::new(self.operator, &self.spec, &twin)?;
+        // Registrations are never withdrawn.
+        let made = Trampolines::to(Box::leak(Box::new(kernel)))?;
+        Ok(*self.trampolines.get_or_init(|| made))
+    }
+}
+
+#[pymethods]
+impl NativeOperator {
+    /// The op must have been defined with the description's `kernel_signature`.
+    fn register_kernel(&self) -> PyResult<()> {
+        let kernel = self.trampolines()?.device;
+        for key in [c"CPU", c"PrivateUse1"] {
+            // SAFETY: the schema and the kernel's slots come from one spec.
+            unsafe { torch().register(self.namespace, &self.description.kernel, key, kernel) }?;
+        }
+        Ok(())
+    }
+
+    /// The gate must have been found, and the twin defined with the same signature.
+    fn register_gate(&self) -> PyResult<()> {
+        let gate = self.trampolines()?.gate;
+        // SAFETY: as above.
+        Ok(unsafe {
+            torch().register(self.namespace, &self.description.kernel, c"Autograd", gate)
+        }?)
+    }
+
+    /// Hands the gate what the twin raised.
+    fn keep_exception(&self, exception: Bound<'_, PyAny>) {
+        gate::keep_exception(PyErr::from_value(exception));
+    }
+
+    /// Raises what the kernel would for a described call, as far as that needs no tensor's values.
+    fn check(&self, arguments: Vec<Bound<'_, PyAny>>) -> PyResult<()> {
+        let call = Described::new(self.operator, &arguments)?;
+        match self.operator.infer(&call.values()?) {
+            Err(ascend_ops::Error::Op(error))
+                if matches!(error.kind, OpErrorKind::NeedsValues { .. }) =>
+            {
+                Ok(())
+            }
+            outcome => outcome.map(drop).map_err(|error| self.raise(error)),
+        }
+    }
+
+    /// The outputs of a described call.
+    fn infer(&self, arguments: Vec<Bound<'_, PyAny>>) -> PyResult<Vec<Inferred>> {
+        let call = Described::new(self.operator, &arguments)?;
+        let plan = self
+            .operator
+            .infer(&call.values()?)
+            .map_err(|error| self.raise(error))?;
+        let outputs = plan.outputs().iter().map(|output| {
+            let described = (
+                output.dtype.name(),
+                output.shape.to_vec(),
+                output.state.is_written(),
+            );
+            (output.state != OutputState::Absent).then_some(described)
+        });
+        Ok(outputs.collect())
+    }
+}

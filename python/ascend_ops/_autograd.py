@@ -1,0 +1,189 @@
+"""The kernel on the `Autograd` key, which follows each spec's `backward` or `derivative`.
+
+`torch.library.register_autograd` cannot serve: it refuses keyword-only tensors, and cannot turn on
+the flag that makes a forward save.
+"""
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import torch
+from torch import Tensor
+from torch.autograd import forward_ad
+
+from ._operator import Operator, as_tuple, from_tuple, tensors_in
+
+_library = torch.library.Library("ascend_ops", "FRAGMENT")
+_library.define("_no_derivative(Tensor[] grads, SymInt[] size, ScalarType dtype, str of) -> Tensor")
+
+
+# An op of its own, because torch.compile traces a backward that may never run.
+def _no_derivative(grads: list[Tensor], size: list[int], dtype: torch.dtype, of: str) -> NoReturn:
+    raise NotImplementedError(f"{of}: detach that argument, or call it under torch.no_grad()")
+
+
+_library.impl("_no_derivative", _no_derivative, "CompositeExplicitAutograd")
+torch.library.register_fake(
+    "ascend_ops::_no_derivative",
+    lambda grads, size, dtype, of: grads[0].new_empty(size, dtype=dtype),
+    lib=_library,
+)
+
+
+@dataclass(frozen=True)
+class Derivative:
+    """How an operator's gradients are computed."""
+
+    # For each parameter of `compute`: "value", "shape" or "gradient", and of which name.
+    sources: dict[str, tuple[str, str]]
+    # Gives gradients by the name of the forward argument.
+    compute: Callable[[dict[str, Any]], Mapping[str, Tensor]]
+
+    def needs(self, kind: str) -> list[str]:
+        return [name for source, name in self.sources.values() if source == kind]
+
+
+def _from_operator(rule: Mapping[str, Any], backward: Operator) -> Derivative:
+    def compute(arguments: dict[str, Any]) -> dict[str, Tensor]:
+        if torch.is_grad_enabled():
+            # The saved outputs carry no graph, so terms of a second derivative would be lost.
+            raise NotImplementedError(f"{backward.name} has no derivative, as create_graph needs")
+        args, kwargs = backward.unbind(arguments)
+        results = as_tuple(backward.op(*args, **kwargs))
+        return {name: results[position] for name, position in rule["gradients"]}
+
+    return Derivative(dict(zip(backward.parameters, rule["sources"], strict=True)), compute)
+
+
+def _from_function(path: str, operator: Operator) -> Derivative:
+    known = {f"grad_{name}": ("gradient", name) for name in operator.outputs}
+    known |= {f"{name}_shape": ("shape", name) for name in operator.parameters}
+    known |= {name: ("value", name) for name in operator.parameters + operator.outputs}
+    function = pkgutil.resolve_name(path)
+    wanted = inspect.signature(function).parameters
+    if unknown := [name for name in wanted if name not in known]:
+        raise ImportError(f"{path} takes {unknown[0]!r}, but {operator.id} offers {sorted(known)}")
+    return Derivative({name: known[name] for name in wanted}, lambda given: function(**given))
+
+
+def derivative_of(operator: Operator, operators: Mapping[str, Operator]) -> Derivative | None:
+    if rule := operator.spec["backward"]:
+        return _from_operator(rule, operators[f"{operator.namespace}::{rule['op']}"])
+    path = operator.spec["derivative"]
+    return _from_function(path, operator) if path else None
+
+
+def _below_autograd(op: Any, keyset: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    with torch._C._AutoDispatchBelowAutograd():
+        return op.redispatch(keyset & torch._C._after_autograd_keyset, *args, **kwargs)
+
+
+def _has_tangent(tensors: Sequence[Tensor]) -> bool:
+    outside_any_level = getattr(forward_ad, "_current_level", 0) < 0
+    return not outside_any_level and any(
+        forward_ad.unpack_dual(tensor).tangent is not None for tensor in tensors
+    )
+
+
+class AutogradKernel:
+    """Records one operator's calls for autograd, and runs their backward."""
+
+    def __init__(self, operator: Operator, derivative: Derivative | None) -> None:
+        self.operator, self.derivative = operator, derivative
+        methods = {"forward": staticmethod(self.forward), "backward": staticmethod(self.backward)}
+        self.function: Any = type(operator.name, (torch.autograd.Function,), methods)
+
+    def __call__(self, keyset: Any, /, *args: Any, **kwargs: Any) -> Any:
+        operator = self.operator
+        tensors = list(tensors_in((*args, *kwargs.values())))
+        if _has_tangent(tensors):
+            raise NotImplementedError(f"{operator.name} has no forward-mode derivative")
+        if not (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)):
+            return _below_autograd(operator.op, keyset, args, kwargs)
+
+        arguments = operator.bind(args, kwargs)
+        if operator.sharded and (result := operator.sharded(arguments)) is not NotImplemented:
+            return result
+        for name in operator.mutated:
+            if arguments[name].is_leaf and arguments[name].requires_grad:
+                raise RuntimeError(f"{operator.name}: `{name}` is a leaf that requires grad")
+        outputs = self.function.apply(*tensors_in(arguments.values()), keyset, arguments)
+        return from_tuple(outputs[len(operator.mutated) :])
+
+    def forward(self, ctx: Any, *inputs: Any) -> tuple[Tensor | None, ...]:
+        operator, (keyset, arguments) = self.operator, inputs[-2:]
+        mutated = [arguments[name] for name in operator.mutated]
+        saving = arguments | operator.saving
+        made = as_tuple(_below_autograd(operator.op, keyset, *operator.unbind(saving)))
+        outputs = dict(zip(operator.outputs, [*mutated, *made], strict=True))
+        if self.derivative:
+            self._save(ctx, self.derivative, saving | outputs)
+        if any(arguments[name] != value for name, value in operator.saving.items()):
+            outputs |= self._placeholders(arguments, like=inputs[0])
+
+        differentiable = self.derivative.needs("gradient") if self.derivative else list(outputs)
+        present = {name: output for name, output in outputs.items() if output is not None}
+        ctx.set_materialize_grads(False)
+        ctx.mark_dirty(*mutated)
+        ctx.mark_non_differentiable(*(t for n, t in present.items() if n not in differentiable))
+        ctx.outputs = {name: (output.shape, output.dtype) for name, output in present.items()}
+        ctx.inputs = [
+            (name, tensor.shape, tensor.dtype)
+            for name, value in arguments.items()
+            for tensor in tensors_in([value])
+        ]
+        return tuple(outputs.values())
+
+    @staticmethod
+    def _save(ctx: Any, derivative: Derivative, values: Mapping[str, Any]) -> None:
+        needed = {name: values[name] for name in derivative.needs("value")}
+        ctx.saved_names = [name for name, value in needed.items() if isinstance(value, Tensor)]
+        ctx.save_for_backward(*(needed.pop(name) for name in ctx.saved_names))
+        ctx.attributes = needed
+        ctx.shapes = {name: values[name].shape for name in derivative.needs("shape")}
+
+    def _placeholders(self, arguments: Mapping[str, Any], like: Tensor) -> dict[str, Any]:
+        """What stands for the outputs that were made only for the backward."""
+        names = self.operator.outputs[len(self.operator.mutated) :]
+        return {
+            name: output and like.new_zeros(output.shape, dtype=output.dtype)
+            for name, output in zip(names, self.operator.infer(arguments), strict=True)
+            if not (output and output.live)
+        }
+
+    def backward(self, ctx: Any, *grads: Tensor | None) -> tuple[Tensor | None, ...]:
+        named = zip(self.operator.outputs, grads, strict=True)
+        given = {name: grad for name, grad in named if grad is not None}
+        results = self._gradients(ctx, self.derivative, given) if self.derivative and given else {}
+
+        def gradient(name: str, shape: torch.Size, dtype: torch.dtype) -> Any:
+            if name in results:
+                # An argument may have several shapes, of which the backward operator gives one.
+                return results[name].reshape(shape)
+            of = f"{self.operator.name} has no derivative for `{name}`"
+            return torch.ops.ascend_ops._no_derivative(list(given.values()), shape, dtype, of)
+
+        wanted = zip(ctx.inputs, ctx.needs_input_grad, strict=False)
+        return *(gradient(*x) if needed and given else None for x, needed in wanted), None, None
+
+    @staticmethod
+    def _gradients(
+        ctx: Any, derivative: Derivative, given: dict[str, Tensor]
+    ) -> Mapping[str, Tensor]:
+        # Made from another gradient, the zeros are of its kind: a DTensor, say.
+        like = next(iter(given.values()))
+        zeros = {
+            name: like.new_zeros(shape, dtype=dtype)
+            for name, (shape, dtype) in ctx.outputs.items()
+            if name not in given and name in derivative.needs("gradient")
+        }
+        available = {
+            "gradient": given | zeros,
+            "shape": ctx.shapes,
+            "value": ctx.attributes | dict(zip(ctx.saved_names, ctx.saved_tensors, strict=True)),
+        }
+        sources = derivative.sources.items()
+        return derivative.compute({key: available[kind].get(name) for key, (kind, name) in sources})

@@ -1,0 +1,59 @@
+"""Arguments as the native half takes and gives them, outside a real call."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ._dtypes import DTYPES, name_of
+
+
+class UnknownSizeError(Exception):
+    """A size depends on data, so there is no example of it."""
+
+
+def example(size: Any) -> int:
+    """The value that a symbolic size has in the call being traced. It adds no guard."""
+    hint = getattr(size.node, "hint", None) if isinstance(size, torch.SymInt) else size
+    if hint is None:
+        raise UnknownSizeError
+    return int(hint)
+
+
+def without_data(value: Any, number: Callable[[Any], int] = int) -> Any:
+    """An argument, or a list of them. `number` makes an integer of a size that may be symbolic."""
+    if isinstance(value, Tensor):
+        return (name_of(value.dtype), [number(size) for size in value.shape], None)
+    if isinstance(value, list | tuple):
+        return [without_data(item, number) for item in value]
+    if isinstance(value, torch.dtype):
+        return name_of(value)
+    return number(value) if isinstance(value, torch.SymInt) else value
+
+
+def with_data(value: Any) -> Any:
+    """Likewise, with a copy of each tensor's elements."""
+    if isinstance(value, list | tuple):
+        return [with_data(item) for item in value]
+    if not isinstance(value, Tensor):
+        return without_data(value)
+    packed = value.detach().cpu().resolve_conj().resolve_neg().contiguous()
+    if packed.numel() and not packed.data_ptr():
+        raise TypeError(f"a {type(value).__name__} has no elements of its own to read")
+    data = bytes((ctypes.c_char * packed.nbytes).from_address(packed.data_ptr()))
+    return (name_of(value.dtype), list(value.shape), data)
+
+
+def from_native(value: Any, device: torch.device | str = "cpu") -> Any:
+    """An argument or an output that the native half has made. Tensors keep their strides."""
+    match value:
+        case tuple((dtype,)):
+            return DTYPES[dtype]
+        case tuple((dtype, shape, _, _, storage)) if not storage:
+            return torch.empty(shape, dtype=DTYPES[dtype], device=device)
+        case tuple((dtype, shape, strides, offset, storage)):
+            flat = torch.frombuffer(storage, dtype=DTYPES[dtype]).to(device, copy=True)
+            return flat.as_strided(shape, strides, offset).detach()
+    return value

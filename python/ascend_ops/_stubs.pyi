@@ -1,0 +1,566 @@
+# Generated from the operators' specs.
+
+from collections.abc import Sequence
+from typing import overload
+
+import torch
+from torch import Tensor
+
+def npu_add_rms_norm(
+    x1: Tensor,
+    x2: Tensor,
+    gamma: Tensor,
+    epsilon: float = 1e-6,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Residual add, then RMSNorm over the trailing axes that `gamma` has.
+
+    With `s = x1 + x2` unrounded, `rstd = 1 / sqrt(mean(s * s) + epsilon)` and `y = s * rstd
+    * gamma`, rounded once. An A2 or A3 also rounds `s` and `s * rstd`, which the hardware
+    tolerances allow for.
+
+    Args:
+        x1 (T[*rows, *columns])
+        x2 (T[*rows, *columns])
+        gamma (T[*columns{1..8}])
+        epsilon (float)
+
+    Returns:
+        y (T[*rows, *columns])
+        rstd (f32[*rows, *ones(len(columns))])
+        x (T[*rows, *columns]): The sum of `x1` and `x2`.
+    """
+
+def npu_add_rms_norm_dynamic_quant(
+    x1: Tensor,
+    x2: Tensor,
+    gamma: Tensor,
+    *,
+    smooth_scale1: Tensor | None = None,
+    smooth_scale2: Tensor | None = None,
+    beta: Tensor | None = None,
+    epsilon: float = 1e-6,
+    output_mask: Sequence[bool] | None = None,
+    y_dtype: torch.dtype | int | None = None,
+) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
+    """Residual add, RMSNorm, then one or two per-row dynamic quantisations.
+
+    With `s = x1 + x2` unrounded and `h = s / sqrt(mean(s * s) + epsilon) * gamma + beta`,
+    each branch takes `u = h * smooth_scale`, `scale = max(abs(u)) / Q` and `y = u / scale`,
+    with ties to even. `Q` is 127, 7, 448 or 57344 for i8, int4, f8e4m3 and f8e5m2. A row of
+    zeros has scale 1. A row with NaN or an infinity has scale NaN and `y` 0.
+
+    Args:
+        x1 (T[*rows{1..7}, D])
+        x2 (T[*rows, D])
+        gamma (T[D])
+        smooth_scale1 (T[D]?): Multiplies the first branch before it is quantised.
+        smooth_scale2 (T[D]?): Likewise for the second.
+        beta (T[D]?)
+        epsilon (float)
+        output_mask (bool[2]?): Which branches run. Without it the first does, and the
+            second if both smooth scales are given.
+        y_dtype (dtype?): i8 by default, or int4, f8e4m3 or f8e5m2. int4 is packed eight to
+            an i32.
+
+    Returns:
+        y1 (Stored[*rows, W])
+        y2 (Stored[*rows, W])
+        x_out (T[*rows, D]): The sum of `x1` and `x2`.
+        scale1 (f32[*rows])
+        scale2 (f32[*rows])
+    """
+
+def npu_dynamic_quant(
+    input: Tensor,
+    *,
+    smooth_scales: Tensor | None = None,
+    group_index: Tensor | None = None,
+    dst_type: torch.dtype | int | None = None,
+    quant_mode: str = "pertoken",
+    dst_type_max: float = 0.0,
+) -> tuple[Tensor, Tensor]:
+    """Symmetric quantisation of each row, after optional smoothing.
+
+    With `u = input * smooth_scales`, `scale = max(abs(u)) / Q` and `y = u / scale`, with
+    ties to even. `Q` is 127, 7, 448 or 57344 for i8, int4, f8e4m3 and f8e5m2. A row of
+    zeros has scale 1. A row with NaN or an infinity has scale NaN and `y` 0.
+
+    Args:
+        input (T[*rows{1..7}, D])
+        smooth_scales (T[D] | [groups, D]?): One row, or with `group_index` one for each
+            group.
+        group_index (Index[groups]?): Where each group of rows ends. The last is the number
+            of rows.
+        dst_type (dtype?): i8 by default, or int4, f8e4m3 or f8e5m2. int4 is packed eight to
+            an i32.
+        quant_mode (str): Not supported: it must keep its default.
+        dst_type_max (float): Not supported: it must keep its default.
+
+    Returns:
+        y (Stored[*rows, W])
+        scale (f32[*rows])
+    """
+
+def npu_mhc_post(
+    x: Tensor,
+    h_res: Tensor | None,
+    h_out: Tensor,
+    h_post: Tensor,
+) -> Tensor:
+    """Mixes the streams of a hyper-connection, and adds its sublayer's output to each.
+
+    `y[j] = sum over i of h_res[i, j] * x[i], plus h_post[j] * h_out`. A row of `h_res` is a
+    source stream and a column a destination, so this is the transpose of `h_res @ x`.
+
+    Args:
+        x (T[*tokens{1..2}, N, C])
+        h_res (f32[*tokens, N, N] | [*tokens, N * N]?): Square or flat. None stands for the
+            identity.
+        h_out (T[*tokens, C])
+        h_post (f32[*tokens, N])
+
+    Returns:
+        y (T[*tokens, N, C])
+    """
+
+def npu_mhc_post_backward(
+    grad_y: Tensor,
+    x: Tensor,
+    h_res: Tensor | None,
+    h_out: Tensor,
+    h_post: Tensor,
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The gradients of `npu_mhc_post`.
+
+    Args:
+        grad_y (T[*tokens{1..2}, N, C])
+        x (T[*tokens, N, C])
+        h_res (f32[*tokens, N, N] | [*tokens, N * N]?)
+        h_out (T[*tokens, C])
+        h_post (f32[*tokens, N])
+
+    Returns:
+        grad_x (T[*tokens, N, C])
+        grad_h_res (f32[*tokens, N, N]): Square, whatever `h_res` is.
+        grad_h_out (T[*tokens, C])
+        grad_h_post (f32[*tokens, N])
+    """
+
+def npu_mhc_pre_clamp_sinkhorn(
+    x: Tensor,
+    phi: Tensor,
+    alpha: Tensor,
+    bias: Tensor,
+    hc_mult: int = 4,
+    num_iters: int = 20,
+    hc_eps: float = 1e-6,
+    norm_eps: float = 1e-6,
+    out_flag: bool = True,
+    clamp_min: float = 0.0,
+    clamp_max: float = 0.0,
+) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor]:
+    """`npu_mhc_pre_sinkhorn`, with the residual logits clamped before the Sinkhorn iteration.
+
+    Bounds of 0 and 0 turn clamping off. No CANN release is known to have this operator: on
+    an NPU it needs a custom operator package.
+
+    Args:
+        x (T[*tokens{1..2}, N, C])
+        phi (f32[K, N * C])
+        alpha (f32[3])
+        bias (f32[K])
+        hc_mult (int): The number of streams, `N`.
+        num_iters (int)
+        hc_eps (float)
+        norm_eps (float)
+        out_flag (bool): Whether to save what the backward needs.
+        clamp_min (float)
+        clamp_max (float)
+
+    Returns:
+        h_in (T[*tokens, C])
+        h_post (f32[*tokens, N])
+        h_res (f32[*tokens, N * N]): The mixing matrix, row by row.
+        h_pre (f32[*tokens, N]): The weights of `h_in`.
+        hc_before_norm (f32[*tokens, K]): `phi @ v`.
+        inv_rms (f32[*tokens, 1]): `r`.
+        sum_out (f32[steps, *tokens, N]): The row or column sums of each Sinkhorn step.
+        norm_out (f32[steps, *tokens, N, N]): The matrix after each step.
+        h_res_logits (f32[steps, *tokens, N, N]): Its first slice is the logits before
+            clamping. The others are zero on the CPU.
+    """
+
+def npu_mhc_pre_clamp_sinkhorn_backward(
+    grad_h_in: Tensor,
+    grad_h_post: Tensor,
+    grad_h_res: Tensor,
+    x: Tensor,
+    phi: Tensor,
+    alpha: Tensor,
+    bias: Tensor,
+    h_pre: Tensor,
+    hc_before_norm: Tensor,
+    inv_rms: Tensor,
+    sum_out: Tensor,
+    norm_out: Tensor,
+    h_res_logits: Tensor,
+    hc_eps: float = 1e-6,
+    clamp_min: float = 0.0,
+    clamp_max: float = 0.0,
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The gradients of `npu_mhc_pre_clamp_sinkhorn`, from what it saved with `out_flag`.
+
+    A logit on a bound keeps its gradient. On an NPU this needs a custom operator package.
+
+    Args:
+        grad_h_in (T[*tokens{1..2}, C])
+        grad_h_post (f32[*tokens, N])
+        grad_h_res (f32[*tokens, N, N] | [*tokens, N * N])
+        x (T[*tokens, N, C])
+        phi (f32[K, N * C])
+        alpha (f32[3])
+        bias (f32[K])
+        h_pre (f32[*tokens, N])
+        hc_before_norm (f32[*tokens, K])
+        inv_rms (f32[*tokens, 1])
+        sum_out (f32[steps, *tokens, N])
+        norm_out (f32[steps, *tokens, N, N]): Its odd slices are not read.
+        h_res_logits (f32[steps, *tokens, N, N]): Only its first slice is read.
+        hc_eps (float)
+        clamp_min (float)
+        clamp_max (float)
+
+    Returns:
+        grad_x (T[*tokens, N, C])
+        grad_phi (f32[K, N * C])
+        grad_alpha (f32[3])
+        grad_bias (f32[K])
+    """
+
+def npu_mhc_pre_sinkhorn(
+    x: Tensor,
+    phi: Tensor,
+    alpha: Tensor,
+    bias: Tensor,
+    hc_mult: int = 4,
+    num_iters: int = 20,
+    hc_eps: float = 1e-6,
+    norm_eps: float = 1e-6,
+    out_flag: bool = True,
+) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor]:
+    """The gates of a manifold-constrained hyper-connection, and the mixed input of its
+    sublayer.
+
+    For each token, with `v` its `N` streams in one row, `r = 1 / sqrt(mean(v * v) +
+    norm_eps)` and `z = alpha * r * (phi @ v) + bias`, where the three of `alpha` span `N`,
+    `N` and `N * N` entries. The first `N` give `h_pre = sigmoid(z) + hc_eps`, the next
+    `h_post = 2 * sigmoid(z)`, and the rest go through `npu_mhc_sinkhorn` to `h_res`. `h_in`
+    is the sum of the streams, weighted by `h_pre`.
+
+    Args:
+        x (T[*tokens{1..2}, N, C])
+        phi (f32[K, N * C])
+        alpha (f32[3])
+        bias (f32[K])
+        hc_mult (int): The number of streams, `N`.
+        num_iters (int)
+        hc_eps (float)
+        norm_eps (float)
+        out_flag (bool): Whether to save what the backward needs.
+
+    Returns:
+        h_in (T[*tokens, C])
+        h_post (f32[*tokens, N])
+        h_res (f32[*tokens, N * N]): The mixing matrix, row by row.
+        h_pre (f32[*tokens, N]): The weights of `h_in`.
+        hc_before_norm (f32[*tokens, K]): `phi @ v`.
+        inv_rms (f32[*tokens, 1]): `r`.
+        sum_out (f32[steps, *tokens, N]): The row or column sums of each Sinkhorn step.
+        norm_out (f32[steps, *tokens, N, N]): The matrix after each step.
+    """
+
+def npu_mhc_pre_sinkhorn_backward(
+    grad_h_in: Tensor,
+    grad_h_post: Tensor,
+    grad_h_res: Tensor,
+    x: Tensor,
+    phi: Tensor,
+    alpha: Tensor,
+    bias: Tensor,
+    h_pre: Tensor,
+    hc_before_norm: Tensor,
+    inv_rms: Tensor,
+    sum_out: Tensor,
+    norm_out: Tensor,
+    hc_eps: float = 1e-6,
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The gradients of `npu_mhc_pre_sinkhorn`, from what it saved with `out_flag`.
+
+    They are exact on the CPU. A chip's are approximate, and drift as the logits grow well
+    beyond 1.
+
+    Args:
+        grad_h_in (T[*tokens{1..2}, C])
+        grad_h_post (f32[*tokens, N])
+        grad_h_res (f32[*tokens, N, N] | [*tokens, N * N])
+        x (T[*tokens, N, C])
+        phi (f32[K, N * C])
+        alpha (f32[3])
+        bias (f32[K])
+        h_pre (f32[*tokens, N])
+        hc_before_norm (f32[*tokens, K])
+        inv_rms (f32[*tokens, 1])
+        sum_out (f32[steps, *tokens, N])
+        norm_out (f32[steps, *tokens, N, N]): Its odd slices are not read.
+        hc_eps (float)
+
+    Returns:
+        grad_x (T[*tokens, N, C])
+        grad_phi (f32[K, N * C])
+        grad_alpha (f32[3])
+        grad_bias (f32[K])
+    """
+
+def npu_mhc_sinkhorn(
+    x: Tensor,
+    *,
+    eps: float = 1e-6,
+    num_iters: int = 20,
+    out_flag: int = 0,
+) -> tuple[Tensor, Tensor | None, Tensor | None]:
+    """Makes each square matrix nearly doubly stochastic.
+
+    It takes the softmax of each row and adds `eps`. Then it divides columns and rows in
+    turn by their sum plus `eps`, `2 * num_iters - 1` times, ending on the columns.
+
+    Args:
+        x (f32[*tokens{1..2}, N, N])
+        eps (float)
+        num_iters (size)
+        out_flag (int): 1 saves what the backward needs, which takes `N` up to 8.
+
+    Returns:
+        y (f32[*tokens, N, N])
+        norm_out (f32[saved_rows * N * 8]): For the backward on the same device. Its layout
+            is that device's own.
+        sum_out (f32[saved_rows * 8]): Likewise.
+    """
+
+def npu_mhc_sinkhorn_backward(
+    grad_y: Tensor,
+    norm: Tensor,
+    sum: Tensor,
+) -> Tensor:
+    """The gradient of `npu_mhc_sinkhorn`, from what it saved on the same device with
+    `out_flag` 1.
+
+    Args:
+        grad_y (f32[*tokens{1..2}, N, N])
+        norm (f32[saved * N])
+        sum (f32[saved])
+
+    Returns:
+        grad_x (f32[*tokens, N, N])
+    """
+
+def npu_quant_matmul(
+    x1: Tensor,
+    x2: Tensor,
+    scale: Tensor,
+    *,
+    offset: Tensor | None = None,
+    pertoken_scale: Tensor | None = None,
+    bias: Tensor | None = None,
+    output_dtype: torch.dtype | int | None = None,
+    x1_dtype: torch.dtype | int | None = None,
+    x2_dtype: torch.dtype | int | None = None,
+    pertoken_scale_dtype: torch.dtype | int | None = None,
+    scale_dtype: torch.dtype | int | None = None,
+    group_sizes: Sequence[int] | None = None,
+    y_scale: Tensor | None = None,
+) -> Tensor:
+    """An int8 matrix product, scaled for each token and each channel.
+
+    `out = (x1 @ x2) * scale * pertoken_scale`, where the product is summed in i32 and the
+    result is rounded once. An i32 `bias` is added before the scales, and a float one after
+    them.
+
+    Args:
+        x1 (i8[*batch1{0..4}, M, K])
+        x2 (i8[*batch2{0..4}, K, N]): The weight. It may be the transpose of a contiguous
+            `[N, K]`.
+        scale (S[N] | [1])
+        offset (tensor?): Not supported: it must keep its default.
+        pertoken_scale (f32[M]?): Must be given.
+        bias (B[N] | [*batch, 1, N]?)
+        output_dtype (dtype?): Must be given: f16, bf16 or f32.
+        x1_dtype (dtype?): Not supported: it must keep its default.
+        x2_dtype (dtype?): Not supported: it must keep its default.
+        pertoken_scale_dtype (dtype?): Not supported: it must keep its default.
+        scale_dtype (dtype?): Not supported: it must keep its default.
+        group_sizes (int[]?): Not supported: it must keep its default.
+        y_scale (tensor?): Not supported: it must keep its default.
+
+    Returns:
+        out (O[*batch, M, N])
+    """
+
+def npu_rms_norm(
+    self: Tensor,
+    gamma: Tensor,
+    epsilon: float = 1e-6,
+) -> tuple[Tensor, Tensor]:
+    """RMSNorm over the trailing axes that `gamma` has.
+
+    `rstd = 1 / sqrt(mean(self * self) + epsilon)` and `y = self * rstd * gamma`, rounded
+    once.
+
+    Args:
+        self (T[*rows, *columns])
+        gamma (G[*columns{1..8}])
+        epsilon (float)
+
+    Returns:
+        y (T[*rows, *columns])
+        rstd (f32[*rows, *ones(len(columns))]): Saved for the backward. It has no gradient.
+    """
+
+def npu_rms_norm_backward(
+    dy: Tensor,
+    self: Tensor,
+    gamma: Tensor,
+    rstd: Tensor,
+) -> tuple[Tensor, Tensor]:
+    """The gradients of `npu_rms_norm`.
+
+    With `n = self * rstd` and `g = dy * gamma`, `dx = (g - n * mean(g * n)) * rstd`, and
+    `dgamma` is the sum of `dy * n` over the rows.
+
+    Args:
+        dy (T[*rows, *columns])
+        self (T[*rows, *columns])
+        gamma (G[*columns{1..8}])
+        rstd (f32[*rows, *ones(len(columns))] | [*rows])
+
+    Returns:
+        dx (T[*rows, *columns])
+        dgamma (f32[*columns])
+    """
+
+def npu_scatter_nd_update_(
+    self: Tensor,
+    indices: Tensor,
+    updates: Tensor,
+) -> Tensor:
+    """Writes slices of `updates` into `self` in place, as when new keys go into a KV cache.
+
+    Each row of `indices` is a position along the leading axes of `self`. Where two are the
+    same, the later wins on the CPU.
+
+    Args:
+        self (mut T[*indexed{depth}, *slice])
+        indices (Index[*batch{1..7}, depth])
+        updates (T[*batch, *slice])
+
+    Returns:
+        self (mut T[*indexed{depth}, *slice])
+    """
+
+def npu_swiglu(
+    self: Tensor,
+    dim: int = -1,
+) -> Tensor:
+    """Cuts an axis into halves `a` and `b`, and gives `a * sigmoid(a) * b`, rounded once.
+
+    Args:
+        self (T[*before{wrap(dim, rank(self))}, W, *after])
+        dim (int): The axis to cut.
+
+    Returns:
+        out (T[*before, W / 2, *after])
+    """
+
+def npu_swiglu_backward(
+    grad_output: Tensor,
+    self: Tensor,
+    dim: int = -1,
+) -> Tensor:
+    """The gradient of `npu_swiglu`.
+
+    With `s = sigmoid(a)`, its first half is `grad_output * (s + s * (1 - s) * a) * b`, and
+    its second `grad_output * s * a`.
+
+    Args:
+        grad_output (T[*before, W / 2, *after])
+        self (T[*before{wrap(dim, rank(self))}, W, *after])
+        dim (int): The axis that was cut.
+
+    Returns:
+        grad_input (T[*before, W, *after])
+    """
+
+@overload
+def repeat_interleave(
+    self: Tensor,
+    repeats: Tensor,
+    dim: int | None = None,
+    *,
+    output_size: int | None = None,
+) -> Tensor:
+    """Repeats each slice along `dim` as often as `repeats` says, in order. Without `dim` the
+    input is flattened first.
+
+    On an NPU, a safe call reads `repeats` back to check it. The `_unchecked` forms and
+    PyTorch trust that it is not negative and that it adds up to `output_size`, and read it
+    only if that is absent.
+
+    Args:
+        self (T[*sizes])
+        repeats (Count[*counts{0..1}]): A count for each slice, or one for all.
+        dim (int?)
+        output_size (size?): The length of the repeated axis, if the caller knows it.
+
+    Returns:
+        out (T[*result])
+    """
+
+@overload
+def repeat_interleave(
+    repeats: Tensor,
+    *,
+    output_size: int | None = None,
+) -> Tensor:
+    """Each index `i`, `repeats[i]` times in a row.
+
+    On an NPU, a safe call reads `repeats` back to check it. The `_unchecked` forms and
+    PyTorch trust that it is not negative and that it adds up to `output_size`, and read it
+    only if that is absent.
+
+    Args:
+        repeats (Count[L])
+        output_size (size?): The sum of `repeats`, if the caller knows it.
+
+    Returns:
+        out (Count[total])
+    """
+
+@overload
+def repeat_interleave(
+    self: Tensor,
+    repeats: int,
+    dim: int | None = None,
+    *,
+    output_size: int | None = None,
+) -> Tensor:
+    """Repeats each slice along `dim` the same number of times. Without `dim` the input is
+    flattened first.
+
+    Args:
+        self (T[*sizes])
+        repeats (size)
+        dim (int?)
+        output_size (size?): The length of the repeated axis, to be checked.
+
+    Returns:
+        out (T[*result])
+    """
