@@ -55,7 +55,7 @@ impl Marker {
     /// ACL puts off the release of an event that is still pending.
     pub(super) fn destroy(&mut self, stream: &Stream) {
         let handle = std::mem::replace(&mut self.handle, ptr::null_mut());
-        let destroyed = stream.enter().and_then(|_context| {
+        let destroyed = stream.enter_to_release().and_then(|_context| {
             // SAFETY: the event is ours, and its handle is forgotten.
             unsafe { acl!(stream.cann, aclrtDestroyEvent(handle)) }
         });

@@ -152,7 +152,7 @@ impl Drop for PinnedBuffer {
             // The copy may still be running, so the memory is leaked.
             return;
         }
-        let freed = self.home.enter().and_then(|_context| {
+        let freed = self.home.enter_to_release().and_then(|_context| {
             // SAFETY: the memory is ours, and no copy uses it.
             unsafe { acl!(self.home.cann, aclrtFreeHost(self.base.as_ptr().cast())) }
         });

@@ -159,6 +159,11 @@ impl Stream {
         unsafe { Restore::enter(&self.cann, self.context) }
     }
 
+    /// As `enter`, where a failure would leak something and a second try can do no harm.
+    pub(super) fn enter_to_release(&self) -> Result<Restore<'_>> {
+        self.enter().or_else(|_| self.enter())
+    }
+
     /// Whether the two can use each other's memory.
     #[inline]
     pub(crate) fn shares_npu_with(&self, other: &Self) -> bool {
@@ -197,7 +202,7 @@ impl Stream {
     fn close(&self, state: State) -> Result<()> {
         // Memory that queued work may still use is leaked rather than freed.
         let mut state = mem::ManuallyDrop::new(state);
-        let _context = self.enter()?;
+        let _context = self.enter_to_release()?;
         let mut idle = self.settle();
         if self.owned {
             // SAFETY: the stream is ours, and nothing refers to it any more.

@@ -1,8 +1,8 @@
 /* The part of CANN's C ABI that this library relies on.
  *
- * `bindings.rs` is generated from this file; `ci/bindgen` checks that it is current, and compares
- * every function and constant with CANN's own headers. C enums are written as plain integers,
- * because they gain values between releases. */
+ * `bindings.rs` is generated from this file; a build with the feature `bindgen` checks that it is
+ * current, and compares every function and constant with CANN's own headers. C enums are written
+ * as plain integers, because they gain values between releases. */
 #ifndef ASCEND_OPS_CANN_H
 #define ASCEND_OPS_CANN_H
 

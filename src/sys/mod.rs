@@ -3,6 +3,7 @@
 //! Types, constants and functions keep their C names, under which CANN's manual describes them.
 
 #[allow(missing_docs, non_camel_case_types)]
+#[rustfmt::skip]
 mod bindings;
 mod call;
 mod functions;

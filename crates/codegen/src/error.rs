@@ -73,6 +73,9 @@ pub enum Error {
         /// The cause.
         source: std::io::Error,
     },
+    /// The check against CANN's headers failed, or could not be made.
+    #[error("{0}")]
+    Headers(String),
 }
 
 impl Error {

@@ -13,6 +13,9 @@
 mod check;
 mod emit;
 mod error;
+#[cfg(feature = "bindgen")]
+#[doc(hidden)]
+pub mod headers;
 #[doc(hidden)]
 pub mod model;
 mod syntax;
@@ -59,7 +62,17 @@ impl Specs {
     }
 
     /// From a build script: writes the code that `ascend_ops::include_ops!` includes.
+    ///
+    /// If the calling crate has a feature `bindgen = ["ascend-ops/bindgen"]` and it is on, each C
+    /// signature is first compared with CANN's headers.
     pub fn generate(&self) -> Result<(), Error> {
+        self.generate_with_runtime(None)
+    }
+
+    /// For `ascend-ops` itself, whose `bindgen` check also covers a C header and its bindings.
+    #[doc(hidden)]
+    #[cfg_attr(not(feature = "bindgen"), allow(unused_variables))]
+    pub fn generate_with_runtime(&self, runtime: Option<(&Path, &Path)>) -> Result<(), Error> {
         println!("cargo::rerun-if-changed={}", self.folder.display());
         let missing = || {
             Error::io("OUT_DIR")(std::io::Error::other(
@@ -69,6 +82,10 @@ impl Specs {
         let folder =
             PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(missing)?).join("ascend_ops");
         fs::create_dir_all(folder.join("ops")).map_err(Error::io(&folder))?;
+        #[cfg(feature = "bindgen")]
+        if std::env::var_os("CARGO_FEATURE_BINDGEN").is_some() {
+            headers::check_build(self, runtime, &folder)?;
+        }
         for (name, text) in emit::files(&self.specs) {
             let file = folder.join(name);
             fs::write(&file, text).map_err(Error::io(file))?;

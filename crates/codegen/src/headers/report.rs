@@ -1,0 +1,145 @@
+//! What the headers say of each function and constant.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+/// How a declaration of ours compares with CANN's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// This header declares the same ABI, and none beside it another.
+    Confirmed(PathBuf),
+    /// A header declares another ABI.
+    Different {
+        /// Our declaration.
+        ours: String,
+        /// The header's.
+        theirs: String,
+        /// The header.
+        header: PathBuf,
+    },
+    /// No header declares it.
+    Absent,
+}
+
+impl Verdict {
+    pub(super) fn of<T: fmt::Display>(
+        ours: &T,
+        declared: Vec<(&Path, &T)>,
+        agree: impl Fn(&T, &T) -> bool,
+    ) -> Self {
+        match (
+            declared.iter().find(|(_, theirs)| !agree(ours, theirs)),
+            declared.first(),
+        ) {
+            (Some((header, theirs)), _) => Self::Different {
+                ours: ours.to_string(),
+                theirs: theirs.to_string(),
+                header: header.into(),
+            },
+            (None, Some((header, _))) => Self::Confirmed(header.into()),
+            (None, None) => Self::Absent,
+        }
+    }
+
+    fn line(&self, name: &str) -> String {
+        match self {
+            Self::Confirmed(header) => {
+                format!(
+                    "confirmed  {name}  ({})",
+                    header.file_name().unwrap_or_default().display()
+                )
+            }
+            Self::Different {
+                ours,
+                theirs,
+                header,
+            } => {
+                format!(
+                    "different  {name}  is `{ours}` here, but `{theirs}` in {}",
+                    header.display()
+                )
+            }
+            Self::Absent => format!("absent     {name}"),
+        }
+    }
+}
+
+/// The result of [`compare`](super::compare). It prints as a line for each function, and for each
+/// constant that is not confirmed.
+#[derive(Debug)]
+pub struct Report {
+    /// In the order of their names. A name comes twice if two specs disagree about it.
+    pub functions: Vec<(String, Verdict)>,
+    /// The constants of the runtime's header.
+    pub constants: BTreeMap<String, Verdict>,
+    /// The headers that were read.
+    pub headers: Vec<PathBuf>,
+}
+
+impl Report {
+    /// Fails on any difference, and when no function is confirmed.
+    pub fn passed(&self) -> Result<(), Error> {
+        let all = self
+            .functions
+            .iter()
+            .map(|(name, verdict)| (name, verdict))
+            .chain(&self.constants);
+        let different = all.filter(|(_, verdict)| matches!(verdict, Verdict::Different { .. }));
+        let different: Vec<_> = different
+            .map(|(name, verdict)| verdict.line(name))
+            .collect();
+        if !different.is_empty() {
+            return Err(Error::Headers(format!(
+                "CANN's headers disagree:\n{}",
+                different.join("\n")
+            )));
+        }
+        match self
+            .functions
+            .iter()
+            .any(|(_, verdict)| matches!(verdict, Verdict::Confirmed(_)))
+        {
+            true => Ok(()),
+            false => Err(Error::Headers(
+                "no header confirms any function; are these the right folders?".into(),
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (name, verdict) in &self.functions {
+            writeln!(f, "{}", verdict.line(name))?;
+        }
+        for (name, verdict) in &self.constants {
+            if !matches!(verdict, Verdict::Confirmed(_)) {
+                writeln!(f, "{}", verdict.line(name))?;
+            }
+        }
+        writeln!(
+            f,
+            "functions: {}",
+            totals(self.functions.iter().map(|(_, verdict)| verdict))
+        )?;
+        if !self.constants.is_empty() {
+            writeln!(f, "constants: {}", totals(self.constants.values()))?;
+        }
+        Ok(())
+    }
+}
+
+fn totals<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> String {
+    let (mut confirmed, mut different, mut absent) = (0, 0, 0);
+    for verdict in verdicts {
+        match verdict {
+            Verdict::Confirmed(_) => confirmed += 1,
+            Verdict::Different { .. } => different += 1,
+            Verdict::Absent => absent += 1,
+        }
+    }
+    format!("{confirmed} confirmed, {different} different, {absent} absent")
+}
