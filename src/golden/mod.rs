@@ -1,1 +1,61 @@
-//! Sample cases, tolerances and comparison against the reference.
+//! Checking results against the reference: sample calls drawn from the specs, the two standards of
+//! tolerance, and a comparison that streams. Nothing here knows any one operator.
+//!
+//! ```
+//! use ascend_ops::golden::{self, Standard, Trial};
+//! use ascend_ops::op::Registry;
+//! use ascend_ops::{Device, ops};
+//!
+//! let cases = golden::cases(&Registry::builtin(), &ops::swiglu::OPERATOR)?;
+//! for case in cases.iter().filter(|case| !case.is_large()) {
+//!     let outcome = Trial::new(case, 0)?.run(&Device::cpu(), &Standard::cpu());
+//!     assert!(outcome.passed(), "{case}: {outcome}");
+//! }
+//! # Ok::<(), ascend_ops::Error>(())
+//! ```
+
+mod arguments;
+mod case;
+mod compare;
+mod covering;
+mod difference;
+mod elements;
+mod fill;
+mod flaw;
+mod picture;
+mod placement;
+mod precision;
+mod recipe;
+mod standard;
+mod suite;
+mod tally;
+mod tolerance;
+mod trial;
+
+pub use arguments::Arguments;
+pub use case::Case;
+pub use compare::compare;
+pub use difference::{Difference, Mismatch};
+pub use elements::Elements;
+pub use picture::{ErrorMap, Histogram};
+pub use standard::Standard;
+pub use suite::{cases, cases_of_size};
+pub use tolerance::Tolerance;
+pub use trial::{Outcome, Trial, Verdict};
+
+use crate::Error;
+use crate::op::{OpError, OpErrorKind, Operator};
+
+/// A fault that keeps `op` from being checked.
+fn fault(op: &Operator, message: String) -> Error {
+    let kind = OpErrorKind::Rule {
+        message,
+        status: None,
+    };
+    OpError {
+        op: op.name,
+        entry_point: None,
+        kind,
+    }
+    .into()
+}

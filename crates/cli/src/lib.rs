@@ -1,12 +1,31 @@
 //! The `ascend-ops` command, as a library, so that the Python wheel and crates with operators of
 //! their own can run it too.
 
+mod attributes;
+mod bounds;
+mod check;
+mod compare;
+mod devices;
+mod doctor;
 mod emulate;
+mod files;
+mod list;
+mod manual;
+mod markup;
+mod names;
 mod output;
+mod run;
+mod show;
+mod sizes;
+mod table;
 
 use std::ffi::OsString;
+use std::process::ExitCode;
 
 use anyhow::Result;
+use ascend_ops::op::{Operator, Registry};
+use ascend_ops_emulator::Package;
+pub use ascend_ops_emulator::package;
 use clap::{Parser, Subcommand};
 
 /// Checks, runs and compares Ascend NPU operators.
@@ -24,7 +43,19 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Runs a program with the emulator as its CANN
+    /// Run each operator's sample calls on devices, against the reference
+    Check(check::Args),
+    /// Run one operator, on tensors from files or drawn from its spec
+    Run(run::Args),
+    /// Compare tensors in files with their goldens
+    Compare(compare::Args),
+    /// List the operators
+    List(list::Args),
+    /// Show an operator's signature, shapes, chips and generated code
+    Show(show::Args),
+    /// Say which CANN and chip were found, and which library supplies each operator
+    Doctor(doctor::Args),
+    /// Run a program with the emulator as its CANN
     Emulate(emulate::Args),
 }
 
@@ -47,9 +78,19 @@ impl Exit {
 }
 
 /// The `ascend-ops` command.
-#[derive(Default)]
-#[non_exhaustive]
-pub struct CommandLine {}
+pub struct CommandLine {
+    registry: Registry,
+    packages: Vec<Package>,
+}
+
+impl Default for CommandLine {
+    fn default() -> Self {
+        Self {
+            registry: Registry::builtin(),
+            packages: Vec::new(),
+        }
+    }
+}
 
 impl CommandLine {
     /// The command with the built-in operators.
@@ -57,13 +98,37 @@ impl CommandLine {
         Self::default()
     }
 
+    /// Adds a crate's own operators, or replaces built-in ones of the same id.
+    #[must_use]
+    pub fn with_operators(mut self, operators: &[&'static Operator]) -> Self {
+        self.registry = self.registry.with(operators);
+        self
+    }
+
+    /// Installs a crate's entry points on the emulator. The package is
+    /// `my_ops::for_each_entry_point!(ascend_ops_cli::package)`.
+    #[must_use]
+    pub fn with_package(mut self, package: Package) -> Self {
+        self.packages.push(package);
+        self
+    }
+
+    /// Runs the command on this process's arguments, as the body of a `main`.
+    pub fn main(&self) -> ExitCode {
+        self.run(std::env::args_os()).into()
+    }
+
     /// Runs the command and returns its exit status. The first argument is the program's name.
     pub fn run(&self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
-        let exit = match Arguments::try_parse_from(arguments.into_iter().map(Into::into)) {
-            Ok(arguments) => self.dispatch(arguments.command).unwrap_or_else(|error| {
-                eprintln!("error: {error:#}");
-                Exit::COULD_NOT_RUN
-            }),
+        let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+        let program = program_name(arguments.first());
+        let exit = match Arguments::try_parse_from(arguments) {
+            Ok(arguments) => self
+                .dispatch(&program, arguments.command)
+                .unwrap_or_else(|error| {
+                    eprintln!("error: {error:#}");
+                    Exit::COULD_NOT_RUN
+                }),
             // Help and version arrive here too.
             Err(usage) => match usage.print() {
                 Ok(()) if !usage.use_stderr() => Exit::PASSED,
@@ -73,9 +138,30 @@ impl CommandLine {
         exit.0
     }
 
-    fn dispatch(&self, command: Command) -> Result<Exit> {
+    fn dispatch(&self, program: &str, command: Command) -> Result<Exit> {
         match command {
+            Command::Check(args) => check::run(self, program, args),
+            Command::Run(args) => run::run(self, args),
+            Command::Compare(args) => compare::run(self, args),
+            Command::List(args) => list::run(&self.registry, args),
+            Command::Show(args) => show::run(&self.registry, args),
+            Command::Doctor(args) => doctor::run(self, args),
             Command::Emulate(args) => emulate::run(args),
         }
     }
+}
+
+/// The program as it was started, if that can be pasted into a shell as it is.
+fn program_name(typed: Option<&OsString>) -> String {
+    let is_plain = |name: &&str| {
+        !name.ends_with(".py")
+            && name
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || "/._-+".contains(letter))
+    };
+    typed
+        .and_then(|name| name.to_str())
+        .filter(is_plain)
+        .unwrap_or("ascend-ops")
+        .into()
 }

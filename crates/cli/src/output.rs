@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tempfile::{NamedTempFile, TempPath};
 
 /// Prints a line. A reader that has left (`| head`) must not cost the run its reports or status.
@@ -79,4 +80,13 @@ fn temporary_beside(destination: &Path) -> Result<NamedTempFile> {
     Ok(tempfile::Builder::new()
         .permissions(permissions)
         .tempfile_in(folder)?)
+}
+
+/// A bar on standard error, which shows only on a terminal and goes when it is dropped.
+pub(crate) fn progress_bar(length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}")
+        .expect("the template is valid");
+    ProgressBar::new(length)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear)
 }

@@ -1,0 +1,162 @@
+//! Attribute values, as typed after `--set` and as recorded in files.
+
+use anyhow::{Context, Result, anyhow};
+use ascend_ops::op::{Kind, Operator, Param, Value};
+use serde_json::{Value as Json, json};
+
+use crate::names;
+
+/// A name and its value. The few lists and texts of a command are leaked, to live as long as a spec's.
+pub(crate) type Setting = (&'static str, Value<'static>);
+
+/// A flag's `NAME=VALUE`.
+#[derive(Clone, Debug)]
+pub(crate) struct Assignment {
+    pub name: String,
+    pub value: String,
+}
+
+impl std::str::FromStr for Assignment {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (name, value) = text.split_once('=').context("expected NAME=VALUE")?;
+        Ok(Self {
+            name: name.trim().into(),
+            value: value.trim().into(),
+        })
+    }
+}
+
+impl Assignment {
+    /// Reads the value, which is YAML, as one of `kind`.
+    pub fn read(&self, kind: Kind) -> Result<Value<'static>> {
+        let parsed = match kind {
+            // `on` and `1.0` are words too.
+            Kind::Str => serde_saphyr::from_str(&self.value).ok().map(Json::String),
+            _ => serde_saphyr::from_str(&self.value).ok(),
+        };
+        from_json(
+            &self.name,
+            kind,
+            &parsed.unwrap_or_else(|| json!(self.value)),
+        )
+    }
+}
+
+pub(crate) fn is_tensor(param: &Param) -> bool {
+    matches!(param.kind, Kind::Tensor | Kind::Tensors)
+}
+
+/// The attribute called `name` in the first of `ops` that has one.
+pub(crate) fn find(ops: &[&'static Operator], name: &str) -> Result<&'static Param> {
+    let params = || ops.iter().flat_map(|op| op.args);
+    match params().find(|param| param.name.eq_ignore_ascii_case(name)) {
+        Some(param) if is_tensor(param) => Err(anyhow!(
+            "`{name}` of {} is a tensor, not an attribute",
+            ops[0].id
+        )),
+        Some(param) => Ok(param),
+        None => {
+            let known = params()
+                .filter(|param| !is_tensor(param) && !param.lacked)
+                .map(|param| param.name);
+            Err(names::unknown(ops[0].id, "attribute", name, known))
+        }
+    }
+}
+
+pub(crate) fn from_json(name: &str, kind: Kind, json: &Json) -> Result<Value<'static>> {
+    let is_none = json.is_null()
+        || (kind != Kind::Str
+            && json
+                .as_str()
+                .is_some_and(|text| text.eq_ignore_ascii_case("none")));
+    let (value, expected) = match kind {
+        _ if is_none => return Ok(Value::None),
+        Kind::Int => (json.as_i64().map(Value::Int), "an integer"),
+        Kind::Float => (float(json).map(Value::Float), "a number"),
+        Kind::Bool => (flag(json).map(Value::Bool), "true or false"),
+        Kind::Scalar => {
+            let whole = json
+                .as_bool()
+                .map(Value::Bool)
+                .or(json.as_i64().map(Value::Int));
+            (whole.or(float(json).map(Value::Float)), "a number")
+        }
+        Kind::Str => (
+            json.as_str().map(|text| Value::Str(text.to_owned().leak())),
+            "text",
+        ),
+        Kind::DType => match json.as_str() {
+            Some(text) => (
+                Some(Value::DType(
+                    text.parse()
+                        .with_context(|| format!("cannot read `{name}`"))?,
+                )),
+                "",
+            ),
+            None => (None, "a dtype such as bf16"),
+        },
+        Kind::Ints => (
+            list(json, Json::as_i64).map(Value::Ints),
+            "a list of integers such as [2, 3]",
+        ),
+        Kind::Floats => (
+            list(json, float).map(Value::Floats),
+            "a list of numbers such as [0.5, 2]",
+        ),
+        Kind::Bools => (
+            list(json, flag).map(Value::Bools),
+            "a list such as [true, false]",
+        ),
+        _ => (None, "given in a file"),
+    };
+    value.with_context(|| format!("`{name}` must be {expected}, got {json}"))
+}
+
+fn float(json: &Json) -> Option<f64> {
+    // JSON has no infinity, so it is text there. YAML writes it with a dot.
+    json.as_f64().or_else(|| {
+        json.as_str()?
+            .to_lowercase()
+            .replace(".inf", "inf")
+            .parse()
+            .ok()
+    })
+}
+
+fn flag(json: &Json) -> Option<bool> {
+    json.as_bool()
+        .or_else(|| json.as_u64().filter(|&bit| bit <= 1).map(|bit| bit == 1))
+}
+
+/// A single value serves as a list of one.
+fn list<T>(json: &Json, item: impl Fn(&Json) -> Option<T>) -> Option<&'static [T]> {
+    let items = json
+        .as_array()
+        .map_or(std::slice::from_ref(json), Vec::as_slice);
+    Some(items.iter().map(item).collect::<Option<Vec<_>>>()?.leak())
+}
+
+/// A float, or its name where JSON has no such number.
+pub(crate) fn number(value: f64) -> Json {
+    if value.is_finite() {
+        json!(value)
+    } else {
+        json!(value.to_string())
+    }
+}
+
+pub(crate) fn to_json(value: Value<'_>) -> Json {
+    match value {
+        Value::None => Json::Null,
+        Value::Int(value) => json!(value),
+        Value::Float(value) => number(value),
+        Value::Bool(value) => json!(value),
+        Value::Ints(values) => json!(values),
+        Value::Floats(values) => values.iter().copied().map(number).collect(),
+        Value::Bools(values) => json!(values),
+        other => json!(other.to_string()),
+    }
+}

@@ -1,0 +1,111 @@
+//! `ascend-ops doctor`: what this machine has.
+
+use anyhow::Result;
+use ascend_ops::op::{Entry, Operator};
+use ascend_ops::runtime::Cann;
+use ascend_ops::{Chip, Error};
+
+use crate::output::say;
+use crate::table::Table;
+use crate::{CommandLine, Exit, devices};
+
+const VARIABLES: [&str; 5] = [
+    "ASCEND_HOME_PATH",
+    "ASCEND_TOOLKIT_HOME",
+    "ASCEND_OPP_PATH",
+    "ASCEND_CUSTOM_OPP_PATH",
+    "ASCEND_RT_VISIBLE_DEVICES",
+];
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Describe the CANN behind this device, such as npu:0 or emulator:950, and fail if it does not open
+    #[arg(long, value_name = "D")]
+    device: Option<String>,
+    #[command(flatten)]
+    emulation: devices::Emulation,
+}
+
+pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    say(format_args!(
+        "ascend-ops {} on {}, with {threads} CPU threads",
+        env!("CARGO_PKG_VERSION"),
+        std::env::consts::ARCH
+    ))?;
+    if let Some(name) = &args.device {
+        let target = devices::open(command, name, &args.emulation)?;
+        say(target.introduction())?;
+        return target
+            .device
+            .cann()
+            .map_or(Ok(Exit::PASSED), |cann| describe(command, cann));
+    }
+    for name in VARIABLES {
+        say(
+            std::env::var_os(name).map_or(format!("{name} is not set"), |value| {
+                format!("{name}={}", value.display())
+            }),
+        )?;
+    }
+    match Cann::load() {
+        Ok(cann) => describe(command, &cann),
+        Err(Error::CannNotFound { searched, .. }) => {
+            say(format_args!(
+                "\nCANN was not found. Tried:\n  {}",
+                searched.join("\n  ")
+            ))?;
+            say(
+                "\nOn an Ascend machine, source the toolkit's set_env.sh. Without one, the devices reference, cpu and emulator work.",
+            )?;
+            Ok(Exit::PASSED)
+        }
+        Err(error) => Err(anyhow::Error::from(error).context("CANN was found, but cannot be used")),
+    }
+}
+
+fn describe(command: &CommandLine, cann: &Cann) -> Result<Exit> {
+    say(format_args!(
+        "\nCANN was found. Its libraries, in the order in which they are searched:\n  {}",
+        cann.libraries().join("\n  ")
+    ))?;
+    // The chip's name is only sure once a device is open.
+    let opened = cann
+        .device_count()
+        .and_then(|count| Ok((count, cann.device(0)?)));
+    let chip = opened.as_ref().ok().and_then(|(_, device)| device.chip());
+    say(match &opened {
+        Ok((count, device)) => format!(
+            "\nVisible devices: {count}. Chip: {}, of the family {}.",
+            device.soc_name().unwrap_or("unknown"),
+            chip.unwrap_or(Chip::Unknown)
+        ),
+        Err(error) => format!("\nNo device opens: {error}"),
+    })?;
+    let row = |op: &Operator, entry: &Entry| {
+        [op.id.into(), entry.name.into(), supplier(cann, chip, entry)]
+    };
+    let rows = command
+        .registry
+        .operators()
+        .iter()
+        .flat_map(|op| op.entries.iter().map(|entry| row(op, entry)));
+    say(format_args!(
+        "\n{}",
+        Table::of(["operator", "entry point", "library"], rows)
+    ))?;
+    Ok(Exit::PASSED)
+}
+
+fn supplier(cann: &Cann, chip: Option<Chip>, entry: &Entry) -> String {
+    let library = match (cann.entry_library(entry.code.symbol), entry.since) {
+        (Ok(library), _) => library.into(),
+        (Err(_), _) if entry.custom_package => "missing: it needs a custom operator package".into(),
+        (Err(_), Some(since)) => format!("missing: CANN {since} has it"),
+        (Err(_), None) => "missing".to_owned(),
+    };
+    match chip.filter(|chip| !entry.chips.contains(chip)) {
+        Some(chip) => format!("not for the {chip} ({library})"),
+        None => library,
+    }
+}

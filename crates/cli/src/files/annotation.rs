@@ -1,0 +1,95 @@
+//! `--as`: the dtype and shape of a file that does not say them.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, ensure};
+use ascend_ops::{DType, Shape};
+
+use super::Located;
+
+/// `[NAME=]DTYPE[SHAPE]`, where the name is a tensor's or a file's.
+#[derive(Clone, Debug)]
+pub(crate) struct Annotation {
+    text: String,
+    target: Option<String>,
+    dtype: DType,
+    shape: Option<Shape>,
+    used: Cell<bool>,
+}
+
+impl Annotation {
+    pub fn parse_all(texts: &[String]) -> Result<Vec<Self>> {
+        texts
+            .iter()
+            .map(|text| {
+                text.parse()
+                    .with_context(|| format!("cannot read --as {text}"))
+            })
+            .collect()
+    }
+
+    /// Refuses an annotation that fitted no tensor, since it was probably misspelt.
+    pub fn ensure_used(annotations: &[Self]) -> Result<()> {
+        for Self { text, used, .. } in annotations {
+            ensure!(
+                used.get(),
+                "--as {text} applies to nothing: it is for a raw file, or a .npy file of untyped or integer items of that width"
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn apply(&self, name: &str, tensor: &mut Located) {
+        let is_meant = self
+            .target
+            .as_deref()
+            .is_none_or(|target| target == name || tensor.path.ends_with(Path::new(target)));
+        let is_raw = tensor.item_bytes.is_none()
+            && super::Format::of(&tensor.path) == Some(super::Format::Bin);
+        // NumPy has no bf16 and no 8-bit floats, so their bits are often saved as integers.
+        let holds_bits = tensor
+            .item_bytes
+            .is_some_and(|width| 8 * width == self.dtype.bits())
+            && !tensor.dtype.is_some_and(DType::is_float);
+        if is_meant && (is_raw || holds_bits) {
+            tensor.dtype = Some(self.dtype);
+            tensor.shape = if is_raw {
+                self.shape.or(tensor.shape)
+            } else {
+                tensor.shape
+            };
+            self.used.set(true);
+        }
+    }
+}
+
+impl FromStr for Annotation {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (target, of_type) = text
+            .rsplit_once('=')
+            .map_or((None, text), |(target, of_type)| {
+                (Some(target.trim().into()), of_type)
+            });
+        let (dtype, shape) = of_type.split_at(of_type.find('[').unwrap_or(of_type.len()));
+        let sizes = (!shape.is_empty()).then(|| {
+            serde_saphyr::from_str::<Vec<usize>>(shape)
+                .ok()
+                .context("expected a shape such as [8,512]")
+        });
+        let shape = sizes
+            .transpose()?
+            .map(|sizes| Shape::new(&sizes))
+            .transpose()?;
+        Ok(Self {
+            text: text.into(),
+            target,
+            dtype: dtype.parse()?,
+            shape,
+            used: Cell::new(false),
+        })
+    }
+}

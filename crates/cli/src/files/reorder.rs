@@ -1,0 +1,162 @@
+//! Rewrites a column-major array in row-major order, a tile at a time.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+
+/// A tile is read, and written, in runs of at least this many elements where the array has them.
+const RUN: usize = 1024;
+
+/// A temporary file with the elements of `source`, which lie column-major from `offset` on.
+pub(super) fn to_row_major(
+    source: &File,
+    offset: u64,
+    shape: &[usize],
+    width: usize,
+) -> io::Result<File> {
+    let target = tempfile::tempfile()?;
+    let first_to_last: Vec<_> = (0..shape.len()).collect();
+    let last_to_first: Vec<_> = (0..shape.len()).rev().collect();
+    let mut tile = vec![1; shape.len()];
+    for axes in [&first_to_last, &last_to_first] {
+        let mut run = 1;
+        for &axis in axes {
+            tile[axis] = tile[axis].max(shape[axis].min(RUN.div_ceil(run)));
+            run *= tile[axis];
+        }
+    }
+
+    let tiles: Vec<_> = shape
+        .iter()
+        .zip(&tile)
+        .map(|(size, side)| size.div_ceil(*side))
+        .collect();
+    let (mut read, mut written, mut at) = (Vec::new(), Vec::new(), vec![0; shape.len()]);
+    loop {
+        let corner: Vec<_> = at
+            .iter()
+            .zip(&tile)
+            .map(|(index, side)| index * side)
+            .collect();
+        let sides: Vec<_> = (0..shape.len())
+            .map(|axis| tile[axis].min(shape[axis] - corner[axis]))
+            .collect();
+        let block = Block {
+            shape,
+            corner: &corner,
+            sides: &sides,
+        };
+        read.resize(sides.iter().product::<usize>() * width, 0);
+        let (length, starts) = block.runs(&first_to_last);
+        for (run, start) in read.chunks_mut(length * width).zip(starts) {
+            source.read_exact_at(run, offset + (start * width) as u64)?;
+        }
+
+        written.clear();
+        let (mut index, strides) = (vec![0; shape.len()], strides(&sides, &first_to_last));
+        let last = shape.len() - 1;
+        loop {
+            let row = dot(&index, &strides);
+            for column in 0..sides[last] {
+                written.extend_from_slice(&read[(row + column * strides[last]) * width..][..width]);
+            }
+            if !advance(&mut index, &sides, &last_to_first[1..]) {
+                break;
+            }
+        }
+
+        let (length, starts) = block.runs(&last_to_first);
+        for (run, start) in written.chunks(length * width).zip(starts) {
+            target.write_all_at(run, (start * width) as u64)?;
+        }
+        if !advance(&mut at, &tiles, &last_to_first) {
+            return Ok(target);
+        }
+    }
+}
+
+/// A box within an array.
+struct Block<'a> {
+    shape: &'a [usize],
+    corner: &'a [usize],
+    sides: &'a [usize],
+}
+
+impl Block<'_> {
+    /// The length and the starts of its runs, in an array whose `axes` go from fastest to slowest.
+    fn runs(&self, axes: &[usize]) -> (usize, Vec<usize>) {
+        let whole = axes
+            .iter()
+            .take_while(|&&axis| self.sides[axis] == self.shape[axis])
+            .count();
+        let (within, between) = axes.split_at(axes.len().min(whole + 1));
+        let strides = strides(self.shape, axes);
+        let mut index = vec![0; axes.len()];
+        let mut starts = vec![dot(self.corner, &strides)];
+        while advance(&mut index, self.sides, between) {
+            starts.push(starts[0] + dot(&index, &strides));
+        }
+        (
+            within.iter().map(|&axis| self.sides[axis]).product(),
+            starts,
+        )
+    }
+}
+
+fn strides(shape: &[usize], fastest_first: &[usize]) -> Vec<usize> {
+    let (mut strides, mut stride) = (vec![0; shape.len()], 1);
+    for &axis in fastest_first {
+        strides[axis] = stride;
+        stride *= shape[axis];
+    }
+    strides
+}
+
+fn dot(index: &[usize], strides: &[usize]) -> usize {
+    index
+        .iter()
+        .zip(strides)
+        .map(|(index, stride)| index * stride)
+        .sum()
+}
+
+/// Steps to the next index along `fastest_first`, and says whether there was one.
+fn advance(index: &mut [usize], sizes: &[usize], fastest_first: &[usize]) -> bool {
+    fastest_first.iter().any(|&axis| {
+        index[axis] = (index[axis] + 1) % sizes[axis];
+        index[axis] != 0
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_element_moves_to_its_row_major_place() {
+        for shape in [[3, 1, 2], [1030, 1, 1100], [2, 1500, 3], [40, 45, 50]] {
+            let [first, second, third] = shape;
+            let row_major_position = |at: usize| {
+                (at % first * second + at / first % second) * third + at / (first * second)
+            };
+            let count = first * second * third;
+            let bytes: Vec<_> = (0..count)
+                .flat_map(|at| (row_major_position(at) as u32).to_le_bytes())
+                .collect();
+            let source = tempfile::tempfile().unwrap();
+            source.write_all_at(&bytes, 7).unwrap();
+
+            let mut found = vec![0; bytes.len()];
+            to_row_major(&source, 7, &shape, 4)
+                .unwrap()
+                .read_exact_at(&mut found, 0)
+                .unwrap();
+            assert!(
+                found
+                    .into_iter()
+                    .eq((0..count as u32).flat_map(u32::to_le_bytes)),
+                "{shape:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! What the specs say about their operators, for `list`, `show` and the operator reference.
+
+use ascend_ops::golden::Standard;
+use ascend_ops::op::{Compare, Entry, Operator, OutputSpec, Param, Registry, Value};
+use ascend_ops::{Chip, DType};
+
+/// A table, whose cells may hold code in backticks.
+pub(crate) struct Listing<const N: usize> {
+    pub header: [&'static str; N],
+    pub rows: Vec<[String; N]>,
+}
+
+impl<const N: usize> Listing<N> {
+    fn markdown(&self) -> String {
+        let line = |cells: &[String; N]| {
+            format!(
+                "| {} |",
+                cells
+                    .each_ref()
+                    .map(|cell| cell.replace('|', "\\|"))
+                    .join(" | ")
+            )
+        };
+        let head = [
+            line(&self.header.map(String::from)),
+            format!("|{}", "---|".repeat(N)),
+        ];
+        head.into_iter()
+            .chain(self.rows.iter().map(line))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+}
+
+fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The first sentence of its description.
+pub(crate) fn summary(op: &Operator) -> String {
+    let paragraph = one_line(op.doc.split("\n\n").next().unwrap_or_default());
+    paragraph
+        .split_inclusive(". ")
+        .next()
+        .unwrap_or_default()
+        .trim_end()
+        .into()
+}
+
+pub(crate) fn chips(op: &Operator) -> String {
+    let needs_package =
+        !op.entries.is_empty() && op.entries.iter().all(|entry| entry.custom_package);
+    match op.chips() {
+        chips if chips.is_empty() => "none".into(),
+        chips => {
+            joined(chips)
+                + if needs_package {
+                    " (custom package)"
+                } else {
+                    ""
+                }
+        }
+    }
+}
+
+pub(crate) fn host_code(op: &Operator) -> &'static str {
+    match (op.has_tuned_kernel(), op.has_reference()) {
+        (true, _) => "tuned kernel",
+        (false, true) => "reference",
+        (false, false) => "nothing",
+    }
+}
+
+pub(crate) fn implementations(op: &Operator) -> String {
+    let gradients = op
+        .backward
+        .map(|backward| format!(" Its gradients come from `{}`.", backward.op.id));
+    format!(
+        "Rust module: `ops::{}`. On the CPU: {}.{}",
+        op.module,
+        host_code(op),
+        gradients.unwrap_or_default()
+    )
+}
+
+fn default(param: &Param) -> Option<Value<'static>> {
+    param
+        .default
+        .or((param.optional && param.keyword_only).then_some(Value::None))
+}
+
+pub(crate) fn signature(op: &Operator) -> String {
+    let mut params: Vec<_> = op
+        .args
+        .iter()
+        .map(|param| {
+            default(param).map_or(param.name.into(), |value| format!("{}={value}", param.name))
+        })
+        .collect();
+    if let Some(first_keyword) = op.args.iter().position(|param| param.keyword_only) {
+        params.insert(first_keyword, "*".into());
+    }
+    format!(
+        "{}({}) -> ({})",
+        op.id,
+        joined(params),
+        joined(op.outputs.iter().map(|output| output.name))
+    )
+}
+
+pub(crate) fn arguments(op: &Operator) -> Listing<3> {
+    let row = |param: &Param| {
+        let remark = match (param.lacked, param.mutated) {
+            (true, _) => "Not supported: it must keep its default.",
+            (_, true) => "Changed in place.",
+            _ => "",
+        };
+        [
+            format!("`{}`", param.name),
+            format!("`{}`", param.declared),
+            one_line(&format!("{} {remark}", param.doc)),
+        ]
+    };
+    Listing {
+        header: ["argument", "type", "notes"],
+        rows: op.args.iter().map(row).collect(),
+    }
+}
+
+pub(crate) fn outputs(op: &Operator) -> Listing<4> {
+    let row = |output: &OutputSpec| {
+        let remark = match (output.conditional, output.may_be_absent) {
+            (true, true) => "Absent when switched off.",
+            (true, false) => "A placeholder when switched off.",
+            _ => "",
+        };
+        [
+            format!("`{}`", output.name),
+            format!("`{}`", output.declared),
+            comparison(output),
+            one_line(&format!("{} {remark}", output.doc)),
+        ]
+    };
+    Listing {
+        header: ["output", "type", "compared", "notes"],
+        rows: op.outputs.iter().map(row).collect(),
+    }
+}
+
+/// How an output is compared, and where its spec departs from the standard tolerances.
+fn comparison(output: &OutputSpec) -> String {
+    let mut parts = vec![match output.compare {
+        Compare::Exact => "exactly".into(),
+        Compare::Quantised => "in steps".into(),
+        Compare::Scale => "as a scale".into(),
+        _ if Standard::cpu().tolerance(output, DType::F32).is_none() => "never".into(),
+        _ => "as a float".to_owned(),
+    }];
+    parts.extend(
+        output
+            .cpu_tolerance
+            .map(|error| format!("{error:e} on the CPU")),
+    );
+    parts.extend(
+        output
+            .hardware_tolerance
+            .map(|error| format!("{error:e} on hardware")),
+    );
+    parts.extend(
+        output
+            .whole_tensor_floor
+            .then(|| "floor from the whole tensor".into()),
+    );
+    let lazy: Vec<&Chip> = output
+        .unwritten
+        .iter()
+        .flat_map(|slices| slices.chips)
+        .collect();
+    parts.extend((!lazy.is_empty()).then(|| format!("partly unwritten on {}", joined(lazy))));
+    parts.join("; ")
+}
+
+pub(crate) fn entry_points(op: &Operator) -> Listing<4> {
+    let row = |entry: &Entry| {
+        let since = if entry.custom_package {
+            "custom package"
+        } else {
+            entry.since.unwrap_or_default()
+        };
+        [
+            format!("`{}`", entry.name),
+            joined(entry.chips),
+            since.into(),
+            entry
+                .header
+                .map(|header| format!("`{header}`"))
+                .unwrap_or_default(),
+        ]
+    };
+    Listing {
+        header: ["entry point", "chips", "CANN", "header"],
+        rows: op.entries.iter().map(row).collect(),
+    }
+}
+
+const PREFACE: &str = "\
+# Operators
+
+This page is generated from the specs by `ascend-ops list --markdown`. To change it, edit a spec.
+
+In a type, `T[*rows, D]` is a tensor of dtype `T` with any number of leading dimensions, `?` marks
+what is optional, and `|` separates shapes that are all accepted. Entry points are listed in order of
+preference. A chip takes fewer dtypes and sizes than the CPU: `ascend-ops show OP --spec` prints those
+limits and every other rule.";
+
+/// The operator reference.
+pub(crate) fn reference(registry: &Registry) -> String {
+    let link = |op: &Operator| format!("[`{}`](#{})", op.id, op.id.to_lowercase().replace('.', ""));
+    let index = Listing {
+        header: ["operator", "chips", "computes"],
+        rows: registry
+            .operators()
+            .iter()
+            .map(|op| [link(op), chips(op), summary(op)])
+            .collect(),
+    };
+    let mut parts = vec![PREFACE.into(), index.markdown()];
+    for op in registry.operators() {
+        parts.extend([
+            format!("## {}", op.id),
+            format!("```text\n{}\n```", signature(op)),
+            op.doc.trim().into(),
+            implementations(op),
+        ]);
+        parts.extend([
+            arguments(op).markdown(),
+            outputs(op).markdown(),
+            entry_points(op).markdown(),
+        ]);
+    }
+    parts.join("\n\n")
+}

@@ -1,0 +1,96 @@
+//! `ascend-ops show`: one operator in full.
+
+use anyhow::Result;
+use ascend_ops::op::{Operator, Registry};
+
+use crate::manual::{self, Listing};
+use crate::output::say;
+use crate::table::Table;
+use crate::{Exit, names};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The operator, with or without `npu_`
+    op: String,
+    /// Print only its spec
+    #[arg(long, conflicts_with = "code")]
+    spec: bool,
+    /// Print only the Rust code that was generated from its spec, all of it
+    #[arg(long)]
+    code: bool,
+}
+
+pub(crate) fn run(registry: &Registry, args: Args) -> Result<Exit> {
+    let shown =
+        names::operators(registry, &args.op)?
+            .into_iter()
+            .map(|op| match (args.spec, args.code) {
+                (true, _) => op.spec.trim_end().into(),
+                (_, true) => op.generated.trim_end().into(),
+                _ => describe(op),
+            });
+    say(shown
+        .collect::<Vec<_>>()
+        .join(if args.spec { "\n---\n" } else { "\n\n" }))?;
+    Ok(Exit::PASSED)
+}
+
+fn describe(op: &Operator) -> String {
+    let mut parts = vec![
+        manual::signature(op),
+        op.doc.trim().into(),
+        format!("Chips: {}", manual::chips(op)),
+        manual::implementations(op),
+    ];
+    parts.extend([
+        table(manual::arguments(op)),
+        table(manual::outputs(op)),
+        table(manual::entry_points(op)),
+    ]);
+    parts.push(format!(
+        "Generated for ops::{} (--code prints all of it, and --spec the spec):\n\n{}",
+        op.module,
+        interface(op.generated)
+    ));
+    parts.join("\n\n")
+}
+
+fn table<const N: usize>(listing: Listing<N>) -> String {
+    Table::of(listing.header, listing.rows).replace('`', "")
+}
+
+/// The public functions of generated code without their bodies, its structs, and its C prototypes.
+fn interface(generated: &str) -> String {
+    let (mut kept, mut closing) = (Vec::new(), None);
+    for line in generated
+        .lines()
+        .filter(|line| !line.trim_start().starts_with(['/', '#']))
+    {
+        let is_function = line.starts_with("pub fn ") || line.starts_with("pub unsafe fn ");
+        closing = closing.or(match line {
+            _ if is_function => Some("{"),
+            _ if line.starts_with("pub struct ") && !line.starts_with("pub struct Call") => {
+                Some("}")
+            }
+            _ if line.trim_start().starts_with("type GetWorkspaceSize") => Some(";"),
+            _ => None,
+        });
+        match closing {
+            Some(end) if line.ends_with(end) => {
+                kept.push(
+                    line.strip_suffix(" {")
+                        .map_or(line.into(), |head| format!("{head};")),
+                );
+                closing = None;
+            }
+            Some(_) => kept.push(line.into()),
+            None => kept.extend(line.strip_prefix("mod ").map(|name| {
+                format!(
+                    "// {}",
+                    name.rsplit_once('_').map_or(name, |(name, _)| name)
+                )
+            })),
+        }
+    }
+    kept.join("\n")
+}

@@ -1,0 +1,178 @@
+//! Compares two tensors in blocks, so that memory does not grow with their size.
+
+use std::io;
+use std::ops::Range;
+
+use super::elements::Reader;
+use super::tally::Tally;
+use super::tolerance::{Floor, Rule};
+use super::{Difference, Elements, Tolerance};
+use crate::DType;
+
+/// The most elements that are held at once. A longer row takes its floor from pieces of this size.
+const BLOCK: usize = 1 << 16;
+
+/// Compares `actual` with the golden `expected`, which may be of a finer type. It fails only if
+/// reading does.
+pub fn compare(
+    expected: &dyn Elements,
+    actual: &dyn Elements,
+    tolerance: &Tolerance,
+) -> io::Result<Difference> {
+    compare_excusing(expected, actual, tolerance, &mut |_, _, _| Ok(false))
+}
+
+/// Given the position, the golden and the value of an element that differs, says whether it passes anyway.
+pub(super) type Excuse<'a> = &'a mut dyn FnMut(usize, f64, f64) -> io::Result<bool>;
+
+pub(super) fn compare_excusing(
+    expected: &dyn Elements,
+    actual: &dyn Elements,
+    tolerance: &Tolerance,
+    excuse: Excuse<'_>,
+) -> io::Result<Difference> {
+    let quantised = matches!(tolerance.rule, Rule::Nearest { .. } | Rule::OneStep { .. });
+    let (mut golden, mut result) = (
+        Reader::new(expected, quantised),
+        Reader::new(actual, quantised),
+    );
+    let both_float = golden.dtype.is_float() && result.dtype.is_float();
+    let unrounded = quantised && golden.dtype == DType::F64;
+    if golden.dtype != result.dtype && !both_float && !unrounded {
+        let reason = format!(
+            "expected the dtype {}, got {}",
+            expected.dtype(),
+            actual.dtype()
+        );
+        return Ok(Difference::incomparable(tolerance.clone(), reason));
+    }
+    if golden.shape != result.shape {
+        let reason = format!(
+            "expected the shape {:?}, got {:?}",
+            expected.shape(),
+            actual.shape()
+        );
+        return Ok(Difference::incomparable(tolerance.clone(), reason));
+    }
+
+    let mut tally = Tally::new(tolerance, &golden.shape);
+    let row = golden.shape.last().map_or(1, |&row| row.max(1));
+    let whole_floor = match tolerance.floor {
+        Floor::Tensor => mean_magnitude(&mut golden)?,
+        Floor::Row | Floor::None => 0.0,
+    };
+    let same_type = golden.dtype == result.dtype;
+    // An f64 cannot tell all 64-bit integers apart, nor imaginary parts, nor the two zeros.
+    let by_bits = same_type && tolerance.rule == Rule::Exact && golden.dtype.bits() >= 16;
+    for (run, written) in runs(&golden.shape.clone(), &tolerance.unwritten) {
+        if !written {
+            tally.add_unwritten(run.len());
+            continue;
+        }
+        for block in blocks(run, row) {
+            golden.load(block.clone())?;
+            result.load(block.clone())?;
+            if same_type && golden.bytes == result.bytes {
+                tally.add_equal(block.len());
+                continue;
+            }
+            golden.decode();
+            result.decode();
+            let rows = golden.values.chunks(row).zip(result.values.chunks(row));
+            for (first, (expected, actual)) in (0..).step_by(row).zip(rows) {
+                let floor = match tolerance.floor {
+                    Floor::Row => Magnitude::default().with(expected).mean(),
+                    Floor::Tensor | Floor::None => whole_floor,
+                };
+                for (offset, (&expected, &actual)) in (first..).zip(expected.iter().zip(actual)) {
+                    let position = block.start + offset;
+                    if by_bits && golden.element(offset) != result.element(offset) {
+                        tally.add_unequal(position, expected, actual);
+                    } else if (expected == 0.0) != (actual == 0.0)
+                        && excuse(position, expected, actual)?
+                    {
+                        tally.add_equal(1);
+                    } else {
+                        tally.add(position, expected, actual, floor);
+                    }
+                }
+            }
+        }
+    }
+    Ok(tally.finish())
+}
+
+/// The tensor in runs of elements, each with whether the chip writes it.
+fn runs<'a>(
+    shape: &[usize],
+    unwritten: &'a [(usize, usize)],
+) -> impl Iterator<Item = (Range<usize>, bool)> + use<'a> {
+    let count: usize = shape.iter().product();
+    let slices = match shape.first() {
+        Some(&slices) if count > 0 && !unwritten.is_empty() => slices,
+        _ => 1,
+    };
+    let length = count / slices;
+    (0..slices).map(move |slice| {
+        let skipped =
+            |&(start, step): &(usize, usize)| slice >= start && (slice - start) % step == 0;
+        (
+            slice * length..(slice + 1) * length,
+            !unwritten.iter().any(skipped),
+        )
+    })
+}
+
+/// Blocks of whole rows, or pieces of one row where that is longer than a block.
+fn blocks(run: Range<usize>, row: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut start = run.start;
+    std::iter::from_fn(move || {
+        let length = if row <= BLOCK {
+            BLOCK / row * row
+        } else {
+            BLOCK.min(row - start % row)
+        };
+        let block = start..run.end.min(start + length);
+        start = block.end;
+        (!block.is_empty()).then_some(block)
+    })
+}
+
+fn mean_magnitude(reader: &mut Reader<'_>) -> io::Result<f64> {
+    let mut magnitude = Magnitude::default();
+    for block in blocks(0..reader.numel(), 1) {
+        magnitude = magnitude.with(reader.read(block)?);
+    }
+    Ok(magnitude.mean())
+}
+
+/// Whether these elements are all zero.
+pub(super) fn is_zero(reader: &mut Reader<'_>, elements: Range<usize>) -> io::Result<bool> {
+    for block in blocks(elements, 1) {
+        if reader.read(block)?.iter().any(|&value| value != 0.0) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// The mean magnitude of finite values.
+#[derive(Default)]
+struct Magnitude {
+    sum: f64,
+    count: usize,
+}
+
+impl Magnitude {
+    fn with(mut self, values: &[f64]) -> Self {
+        for value in values.iter().filter(|value| value.is_finite()) {
+            self.sum += value.abs();
+            self.count += 1;
+        }
+        self
+    }
+
+    fn mean(self) -> f64 {
+        self.sum / self.count.max(1) as f64
+    }
+}

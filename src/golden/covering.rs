@@ -1,0 +1,150 @@
+//! A few combinations of factors that stand for all of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// Above this many combinations, a seeded sample of them is considered.
+const MOST_CONSIDERED: usize = 8192;
+
+/// Combinations of levels, one level for each factor.
+///
+/// Any three levels that occur together in a legal combination do so in one of the result. Any two
+/// that never do occur in an illegal one.
+pub(super) fn covering(
+    levels: &[usize],
+    mut is_legal: impl FnMut(&[usize]) -> bool,
+) -> BTreeSet<Vec<usize>> {
+    let candidates = candidates(levels);
+    let mut verdicts = BTreeMap::new();
+    let mut is_legal = |index: usize| {
+        *verdicts
+            .entry(index)
+            .or_insert_with(|| is_legal(&candidates[index]))
+    };
+    let (mut triples, mut pairs) = (Seen::new(levels, 3), Seen::new(levels, 2));
+    let mut chosen = BTreeSet::new();
+
+    // Those that add the most come first, which keeps the result small.
+    let mut wanted = triples.groups.len();
+    while wanted > 0 {
+        for (index, candidate) in candidates.iter().enumerate() {
+            if triples.news_in(candidate) >= wanted && is_legal(index) {
+                triples.add(candidate);
+                pairs.add(candidate);
+                chosen.insert(candidate.clone());
+            }
+        }
+        wanted = wanted * 2 / 3;
+    }
+    for candidate in candidates.iter() {
+        if pairs.news_in(candidate) > 0 {
+            pairs.add(candidate);
+            chosen.insert(candidate.clone());
+        }
+    }
+    chosen
+}
+
+/// Every combination, or a sample if they are too many. The first has every factor at level 0.
+pub(super) fn candidates(levels: &[usize]) -> Vec<Vec<usize>> {
+    let total = levels
+        .iter()
+        .fold(1usize, |total, &count| total.saturating_mul(count));
+    if total <= MOST_CONSIDERED {
+        return (0..total)
+            .map(|position| super::tally::index_of(position, levels))
+            .collect();
+    }
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let drawn = (1..MOST_CONSIDERED).map(|_| {
+        levels
+            .iter()
+            .map(|&count| random.random_range(0..count))
+            .collect()
+    });
+    std::iter::once(vec![0; levels.len()])
+        .chain(drawn)
+        .collect()
+}
+
+/// For each group of factors, the combinations of their levels that have occurred.
+struct Seen<'a> {
+    levels: &'a [usize],
+    groups: Vec<(Vec<usize>, Vec<bool>)>,
+}
+
+impl<'a> Seen<'a> {
+    fn new(levels: &'a [usize], size: usize) -> Self {
+        let varied: Vec<_> = (0..levels.len())
+            .filter(|&factor| levels[factor] > 1)
+            .collect();
+        let mut groups: Vec<Vec<usize>> = vec![Vec::new()];
+        for _ in 0..size.min(varied.len()) {
+            let extended = groups.iter().flat_map(|group| {
+                let later = varied.iter().filter(|factor| group.last() < Some(factor));
+                later.map(|&factor| [group.as_slice(), &[factor]].concat())
+            });
+            groups = extended.collect();
+        }
+        let with_table = |group: Vec<usize>| {
+            let table = vec![false; group.iter().map(|&factor| levels[factor]).product()];
+            (group, table)
+        };
+        Self {
+            levels,
+            groups: groups.into_iter().map(with_table).collect(),
+        }
+    }
+
+    fn news_in(&self, combination: &[usize]) -> usize {
+        self.groups
+            .iter()
+            .filter(|(group, seen)| !seen[slot(self.levels, group, combination)])
+            .count()
+    }
+
+    fn add(&mut self, combination: &[usize]) {
+        for (group, seen) in &mut self.groups {
+            seen[slot(self.levels, group, combination)] = true;
+        }
+    }
+}
+
+fn slot(levels: &[usize], group: &[usize], combination: &[usize]) -> usize {
+    group.iter().fold(0, |slot, &factor| {
+        slot * levels[factor] + combination[factor]
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_legal_triple_and_every_illegal_pair_occurs() {
+        let levels = [3, 8, 1, 5, 4, 2];
+        let is_legal = |levels: &[usize]| (levels[1], levels[3]) != (2, 4);
+        let chosen = covering(&levels, is_legal);
+        assert!(chosen.len() < 400, "{} of 960", chosen.len());
+        assert!(chosen.iter().any(|combination| !is_legal(combination)));
+        for factors in [[0, 1, 3], [1, 3, 4], [0, 4, 5], [1, 3, 5]] {
+            let triples = |all: &mut dyn Iterator<Item = Vec<usize>>| -> BTreeSet<_> {
+                all.filter(|each| is_legal(each))
+                    .map(|each| factors.map(|factor| each[factor]))
+                    .collect()
+            };
+            assert_eq!(
+                triples(&mut chosen.iter().cloned()),
+                triples(&mut candidates(&levels).into_iter())
+            );
+        }
+    }
+
+    #[test]
+    fn factors_with_one_level_give_one_combination() {
+        assert_eq!(covering(&[1, 1], |_| true), BTreeSet::from([vec![0, 0]]));
+        assert_eq!(covering(&[1, 1], |_| false), BTreeSet::from([vec![0, 0]]));
+    }
+}

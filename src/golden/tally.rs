@@ -1,0 +1,194 @@
+//! Judges elements one by one, and then the tensor as a whole.
+
+use super::precision::{Precision, rounded};
+use super::tolerance::Rule;
+use super::{Difference, Mismatch, Tolerance};
+use crate::DType;
+
+/// How many of the worst elements are kept.
+const WORST_KEPT: usize = 5;
+
+pub(super) struct Tally {
+    found: Difference,
+    shape: Vec<usize>,
+    precision: Option<Precision>,
+    limit: f64,
+    error_sum: f64,
+    /// How many elements are not the golden's nearest value, by whether they lie towards zero.
+    towards_zero: usize,
+    away_from_zero: usize,
+}
+
+impl Tally {
+    pub fn new(tolerance: &Tolerance, shape: &[usize]) -> Self {
+        Self {
+            found: Difference::new(tolerance.clone(), shape),
+            shape: shape.into(),
+            precision: Precision::of(tolerance.dtype),
+            limit: tolerance.limit(),
+            error_sum: 0.0,
+            towards_zero: 0,
+            away_from_zero: 0,
+        }
+    }
+
+    pub fn add_equal(&mut self, count: usize) {
+        self.found.count += count;
+    }
+
+    pub fn add_unwritten(&mut self, count: usize) {
+        self.found.unwritten += count;
+    }
+
+    /// Adds an element whose bits differ, though as `f64` its values may not.
+    pub fn add_unequal(&mut self, position: usize, expected: f64, actual: f64) {
+        if expected == actual {
+            self.found.count += 1;
+            self.record(position, expected, actual, f64::MIN_POSITIVE);
+        } else {
+            self.add(position, expected, actual, 0.0);
+        }
+    }
+
+    #[inline]
+    pub fn add(&mut self, position: usize, mut expected: f64, actual: f64, floor: f64) {
+        self.found.count += 1;
+        if expected == actual {
+            return;
+        }
+        let Tolerance { rule, dtype, .. } = self.found.tolerance;
+        if !(expected.is_finite() && actual.is_finite()) {
+            // An unrounded golden may overflow its type, and NaN is zero as an integer.
+            expected = rounded(dtype, expected);
+            if expected == actual || (expected.is_nan() && actual.is_nan()) {
+                return;
+            }
+            if expected.is_nan() || actual.is_nan() {
+                self.found.nan_disagreements += 1;
+                return self.record(position, expected, actual, f64::INFINITY);
+            }
+            if expected.is_infinite() || actual.is_infinite() {
+                self.found.infinity_disagreements += 1;
+                return self.record(position, expected, actual, f64::INFINITY);
+            }
+        }
+        if let Rule::LastPlace { .. } | Rule::OneStep { .. } = rule {
+            let nearest = rounded(dtype, expected);
+            if !self.is_near_tie(rule, dtype, expected, actual) {
+                self.towards_zero += usize::from(actual.abs() < nearest.abs());
+                self.away_from_zero +=
+                    usize::from(actual != nearest && actual.abs() >= nearest.abs());
+            }
+            if let Rule::OneStep { .. } = rule {
+                expected = nearest;
+            }
+        }
+        let error = (self.found.tolerance).error(self.precision.as_ref(), expected, actual, floor);
+        self.error_sum += error;
+        self.found.largest_error = self.found.largest_error.max(error);
+        self.found.largest_distance = self.found.largest_distance.max((actual - expected).abs());
+        if error > 0.0 {
+            self.record(position, expected, actual, error);
+        }
+    }
+
+    /// Whether `actual` is what a quantised golden gives when it is moved by an `f32`'s noise. One
+    /// such value must not use up the allowance of a small tensor.
+    fn is_near_tie(&self, rule: Rule, dtype: DType, expected: f64, actual: f64) -> bool {
+        matches!(rule, Rule::OneStep { .. })
+            && [1.0 - 1e-5, 1.0 + 1e-5]
+                .iter()
+                .any(|nudge| rounded(dtype, expected * nudge) == actual)
+    }
+
+    #[inline]
+    fn record(&mut self, position: usize, expected: f64, actual: f64, error: f64) {
+        let found = &mut self.found;
+        let share = error / self.limit;
+        found.outside += usize::from(error > self.limit);
+        found.histogram.add(share);
+        found.map.add(position, share);
+        if found
+            .worst
+            .get(WORST_KEPT - 1)
+            .is_none_or(|least| error > least.error)
+        {
+            let rank = found.worst.partition_point(|worse| worse.error >= error);
+            let index = index_of(position, &self.shape);
+            found.worst.insert(
+                rank,
+                Mismatch {
+                    index,
+                    expected,
+                    actual,
+                    error,
+                },
+            );
+            found.worst.truncate(WORST_KEPT);
+        }
+    }
+
+    pub fn finish(mut self) -> Difference {
+        let found = &mut self.found;
+        let finite = found.count - found.nan_disagreements - found.infinity_disagreements;
+        found.mean_error = self.error_sum / finite.max(1) as f64;
+        self.found.failures = self.failures();
+        self.found
+    }
+
+    fn failures(&self) -> Vec<String> {
+        let Difference {
+            tolerance,
+            count,
+            outside,
+            mean_error,
+            ..
+        } = &self.found;
+        let mut failures = Vec::new();
+        if let Some(place) = self.found.map.outside() {
+            failures.push(format!(
+                "{outside} of {count} outside the tolerance ({tolerance}), in {place}"
+            ));
+        }
+        let disagreements = [
+            (self.found.nan_disagreements, "NaN"),
+            (self.found.infinity_disagreements, "infinity"),
+        ];
+        for (disagreeing, what) in disagreements.into_iter().filter(|(count, _)| *count > 0) {
+            failures.push(format!("{disagreeing} disagree on {what}"));
+        }
+        if let Some(limit) = tolerance.mean_limit().filter(|limit| mean_error > limit) {
+            failures.push(format!(
+                "the mean error {mean_error:.2e} is above {limit:.2e}"
+            ));
+        }
+        let (towards, away, all) = (self.towards_zero, self.away_from_zero, *count as f64);
+        match tolerance.rule {
+            Rule::OneStep { share } if (towards + away) as f64 > share * all => {
+                let (differing, allowed) = (towards + away, (share * 100.0) as f32);
+                failures.push(format!(
+                    "{differing} of {count} differ, which is more than {allowed}%"
+                ));
+            }
+            // Truncation stays within one unit, but leans one way far more than chance would.
+            Rule::LastPlace { .. }
+                if *outside == 0
+                    && towards.abs_diff(away) as f64 > 0.05 * all + 4.0 * all.sqrt() =>
+            {
+                failures.push(format!("the rounding is biased: {towards} of {count} lie a unit towards zero, and {away} away from it"));
+            }
+            _ => {}
+        }
+        failures
+    }
+}
+
+/// The coordinates of the element at a row-major `position`.
+pub(super) fn index_of(mut position: usize, shape: &[usize]) -> Vec<usize> {
+    let mut index = vec![0; shape.len()];
+    for (along, size) in index.iter_mut().zip(shape).rev() {
+        *along = position % size;
+        position /= size;
+    }
+    index
+}

@@ -1,0 +1,170 @@
+//! How far a result may lie from its golden.
+
+use std::fmt;
+
+use super::precision::Precision;
+use crate::DType;
+
+/// How close to a tie, in steps, a quantised value may round the other way.
+const TIE_MARGIN: f64 = 0.01;
+
+/// The vendor's bound on the largest error, as a multiple of its bound on the mean.
+const LARGEST_PER_MEAN: f64 = 10.0;
+
+/// What one tensor is held to. It prints as a short phrase, such as `1 ulp`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tolerance {
+    pub(super) rule: Rule,
+    /// The type that the result was rounded to, whatever it is stored as.
+    pub(super) dtype: DType,
+    pub(super) floor: Floor,
+    /// Slices of the first axis that are left out, each as a start and a step.
+    pub(super) unwritten: Vec<(usize, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Rule {
+    Exact,
+    /// One unit in the last place, with no lean to either side. `noise` is what the arithmetic
+    /// before the rounding may lose, relative to the floor.
+    LastPlace {
+        noise: f64,
+    },
+    /// An error relative to the value, or to the floor where that is larger.
+    Relative {
+        largest: f64,
+        mean: Option<f64>,
+    },
+    /// The vendor's mean and largest relative error, which have no floor.
+    Vendor {
+        mean: f64,
+    },
+    /// The nearest step to an unrounded golden, or its neighbour close to a tie.
+    Nearest {
+        noise: f64,
+    },
+    /// One step, in at most this share of the values.
+    OneStep {
+        share: f64,
+    },
+}
+
+/// The values whose mean magnitude stands in for one that has cancelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Floor {
+    None,
+    Row,
+    Tensor,
+}
+
+impl Tolerance {
+    /// The vendor's standard for a result of `dtype` from an unknown operator: a bound on the mean
+    /// relative error and ten times that on the largest. What is not a float must be equal.
+    pub(super) fn vendor(dtype: DType) -> Self {
+        let rule = Precision::of(dtype).map_or(Rule::Exact, |precision| Rule::Vendor {
+            mean: precision.vendor_mean,
+        });
+        Self {
+            rule,
+            dtype,
+            floor: Floor::None,
+            unwritten: Vec::new(),
+        }
+    }
+
+    /// The largest error that one element may have, in the tolerance's [`unit`](Self::unit).
+    pub fn limit(&self) -> f64 {
+        match self.rule {
+            Rule::Exact => 0.0,
+            Rule::LastPlace { .. } | Rule::OneStep { .. } => 1.0,
+            Rule::Relative { largest, .. } => largest,
+            Rule::Vendor { mean } => LARGEST_PER_MEAN * mean,
+            Rule::Nearest { .. } => 0.5 + TIE_MARGIN,
+        }
+    }
+
+    /// The largest mean error, if the mean is bounded.
+    pub fn mean_limit(&self) -> Option<f64> {
+        match self.rule {
+            Rule::Relative { mean, .. } => mean,
+            Rule::Vendor { mean } => Some(mean),
+            _ => None,
+        }
+    }
+
+    /// What errors are measured in: `absolute`, `relative`, `ulp` or `step`.
+    pub fn unit(&self) -> &'static str {
+        match self.rule {
+            Rule::Exact => "absolute",
+            Rule::LastPlace { .. } => "ulp",
+            Rule::Relative { .. } | Rule::Vendor { .. } => "relative",
+            Rule::Nearest { .. } | Rule::OneStep { .. } => "step",
+        }
+    }
+
+    /// An error with its unit, such as `0.50 ulp`.
+    pub fn describe(&self, error: f64) -> String {
+        match self.rule {
+            _ if error == 0.0 => "0".into(),
+            Rule::Exact | Rule::Relative { .. } | Rule::Vendor { .. } => format!("{error:.2e}"),
+            _ if !(0.01..1e4).contains(&error) => format!("{error:.2e} {}", self.unit()),
+            _ => format!("{error:.2} {}", self.unit()),
+        }
+    }
+
+    /// The error of one finite element, in the tolerance's unit.
+    #[inline]
+    pub(super) fn error(
+        &self,
+        precision: Option<&Precision>,
+        expected: f64,
+        actual: f64,
+        floor: f64,
+    ) -> f64 {
+        let distance = (actual - expected).abs();
+        let Some(precision) = precision else {
+            return distance;
+        };
+        let magnitude = expected.abs();
+        match self.rule {
+            Rule::Exact => distance,
+            Rule::LastPlace { noise } => distance / precision.step(magnitude).max(noise * floor),
+            Rule::Relative { .. } => distance / magnitude.max(floor).max(precision.least_normal),
+            Rule::Vendor { .. } if precision.excuses(magnitude, distance) => 0.0,
+            Rule::Vendor { .. } => distance / (magnitude + 1e-7),
+            Rule::Nearest { noise } => {
+                (distance - noise * floor).max(0.0) / precision.step(magnitude)
+            }
+            // The steps of an 8-bit float become far finer near zero than any kernel's arithmetic.
+            Rule::OneStep { .. } => {
+                let step = precision.step(magnitude.min(actual.abs()));
+                distance / step.max(floor / 1024.0)
+            }
+        }
+    }
+}
+
+impl Rule {
+    /// The vendor's bounds for `precision`, each widened to at least `widened` plus one rounding.
+    pub(super) fn on_hardware(precision: &Precision, widened: Option<f64>) -> Self {
+        let least = widened.map_or(0.0, |error| error + precision.step(1.0));
+        Self::Relative {
+            largest: least.max(LARGEST_PER_MEAN * precision.vendor_mean),
+            mean: Some(least.max(precision.vendor_mean)),
+        }
+    }
+}
+
+impl fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limit = self.limit();
+        f.pad(&match (self.rule, self.mean_limit()) {
+            (Rule::Exact, _) => "exact".into(),
+            (Rule::LastPlace { .. }, _) => "1 ulp".into(),
+            (Rule::Nearest { .. }, _) => format!("{limit} step"),
+            (Rule::OneStep { share }, _) => format!("1 step in {}%", (share * 100.0) as f32),
+            (_, Some(mean)) if mean < limit => format!("{limit:.2e}, mean {mean:.2e}"),
+            _ => format!("{limit:.2e}"),
+        })
+    }
+}

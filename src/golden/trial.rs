@@ -1,0 +1,230 @@
+//! Runs a case on a device and judges what comes back.
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::case::Twist;
+use super::placement::{Poisoned, View};
+use super::{Arguments, Case, Difference, Standard};
+use crate::op::{Golden, OpErrorKind, OutputState};
+use crate::{Device, Error, Result, Tensor};
+
+/// A case with its values drawn and its golden computed, ready to be run on any device.
+#[derive(Debug)]
+pub struct Trial<'a> {
+    case: &'a Case,
+    seed: u64,
+    drawn: Arguments,
+    /// Empty for a call that must be refused.
+    goldens: Vec<Golden>,
+}
+
+/// How a device did on one case. It prints as its messages.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The result in a word.
+    pub verdict: Verdict,
+    /// What went wrong, or the words of a refusal.
+    pub messages: Vec<String>,
+    /// Each output that was compared, by name.
+    pub outputs: Vec<(&'static str, Difference)>,
+}
+
+/// The result of one case in a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The results agree with the reference.
+    Agreed,
+    /// A wrong call was refused, as it must be.
+    Refused,
+    /// The call is sound but beyond this chip or this CANN, and was refused on the host.
+    Unsupported,
+    /// Anything else.
+    Failed,
+}
+
+impl<'a> Trial<'a> {
+    /// Draws the case's values from `seed` and runs the reference.
+    pub fn new(case: &'a Case, seed: u64) -> Result<Self> {
+        let drawn = case.draw(seed)?;
+        let goldens = match case.refusal {
+            Some(_) => Vec::new(),
+            None => case
+                .op
+                .golden(&case.place(&drawn, &Device::reference(), seed)?.values())?,
+        };
+        Ok(Self {
+            case,
+            seed,
+            drawn,
+            goldens,
+        })
+    }
+
+    /// Runs the case on `device`. Besides wrong values, it finds elements that are not written,
+    /// writes beside an output, changed inputs and panics.
+    pub fn run(&self, device: &Device, standard: &Standard) -> Outcome {
+        let standard = device
+            .chip()
+            .map_or(*standard, |chip| standard.on_chip(chip));
+        let attempt = catch_unwind(AssertUnwindSafe(|| match self.case.refusal() {
+            Some(says) => self.expect_refusal(device, says),
+            None => self.expect_goldens(device, &standard),
+        }));
+        match attempt {
+            Ok(Ok(outcome)) => outcome,
+            Ok(Err(error)) if device.chip().is_some() && is_limit_of_device(&error) => {
+                Outcome::saying(Verdict::Unsupported, error)
+            }
+            Ok(Err(error)) => Outcome::saying(Verdict::Failed, error),
+            Err(panic) => {
+                let words = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref().copied());
+                Outcome::saying(
+                    Verdict::Failed,
+                    format!("it panicked: {}", words.unwrap_or_default()),
+                )
+            }
+        }
+    }
+
+    fn expect_refusal(&self, device: &Device, says: &str) -> Result<Outcome> {
+        let arguments = self.case.place(&self.drawn, device, self.seed)?;
+        Ok(match self.case.op.call(device, &arguments.values()) {
+            Err(Error::Op(error)) if error.to_string().contains(says) => {
+                Outcome::saying(Verdict::Refused, error)
+            }
+            Err(error) => Outcome::saying(
+                Verdict::Failed,
+                format!("expected a refusal that says \"{says}\", got: {error}"),
+            ),
+            Ok(_) => Outcome::saying(
+                Verdict::Failed,
+                format!("expected a refusal that says \"{says}\", but the call ran"),
+            ),
+        })
+    }
+
+    fn expect_goldens(&self, device: &Device, standard: &Standard) -> Result<Outcome> {
+        let (op, host) = (&self.case.op, Device::cpu());
+        let arguments = self.case.place(&self.drawn, device, self.seed)?;
+        let inputs_before = self.read_only_bytes(&arguments)?;
+        let buffers = self.poisoned_outputs(device)?;
+        let views: Vec<_> = buffers
+            .iter()
+            .map(|buffer| buffer.as_ref().map(|buffer| &buffer.view))
+            .collect();
+        op.call_into(device, &arguments.values(), &views)?;
+        device.synchronize()?;
+
+        let results = op.outputs.iter().zip(views).map(|(spec, view)| {
+            let result = spec
+                .in_place
+                .map_or(view, |arg| arguments.tensors[arg].as_ref());
+            result.map(|result| result.to(&host)).transpose()
+        });
+        let outputs =
+            standard.compare_call(op, &self.goldens, &results.collect::<Result<Vec<_>>>()?)?;
+        let wrong = outputs
+            .iter()
+            .filter(|(_, difference)| !difference.passed());
+        let mut messages: Vec<_> = wrong
+            .map(|(name, difference)| format!("`{name}`: {difference}"))
+            .collect();
+        for (spec, buffer) in op.outputs.iter().zip(buffers) {
+            if buffer.map_or(Ok(false), Poisoned::was_overrun)? {
+                messages.push(format!("memory beside `{}` was written", spec.name));
+            }
+        }
+        for ((name, before), (_, after)) in
+            inputs_before.iter().zip(self.read_only_bytes(&arguments)?)
+        {
+            messages.extend((*before != after).then(|| format!("the input `{name}` was changed")));
+        }
+        if let Err(missing) = op.probe(device) {
+            messages.push(format!("the call ran, though a probe says: {missing}"));
+        }
+        let verdict = if messages.is_empty() {
+            Verdict::Agreed
+        } else {
+            Verdict::Failed
+        };
+        Ok(Outcome {
+            verdict,
+            messages,
+            outputs,
+        })
+    }
+
+    fn poisoned_outputs(&self, device: &Device) -> Result<Vec<Option<Poisoned>>> {
+        let is_strided = matches!(self.case.twist, Twist::StridedOutputs);
+        let view = if is_strided {
+            View::Padded
+        } else {
+            View::Contiguous
+        };
+        let buffers = self.goldens.iter().map(|golden| {
+            let made = golden
+                .tensor
+                .as_ref()
+                .filter(|_| golden.state != OutputState::InPlace);
+            made.map(|like| Poisoned::new(device, like.dtype(), like.shape(), view))
+                .transpose()
+        });
+        buffers.collect()
+    }
+
+    fn read_only_bytes(&self, arguments: &Arguments) -> Result<Vec<(&'static str, Vec<u8>)>> {
+        let inputs = self
+            .case
+            .op
+            .args
+            .iter()
+            .zip(&arguments.tensors)
+            .filter(|(param, _)| !param.mutated);
+        let inputs = inputs.filter_map(|(param, tensor)| Some((param.name, tensor.as_ref()?)));
+        inputs
+            .map(|(name, tensor): (_, &Tensor)| Ok((name, tensor.to_bytes()?)))
+            .collect()
+    }
+}
+
+/// Whether an NPU refused, on the host, a call that the reference took.
+fn is_limit_of_device(error: &Error) -> bool {
+    use OpErrorKind::{NeedsCustomPackage, Rule, UnsupportedChip};
+    match error {
+        Error::Op(error) => {
+            error.entry_point.is_some()
+                || matches!(
+                    error.kind,
+                    UnsupportedChip { .. } | NeedsCustomPackage { .. } | Rule { .. }
+                )
+        }
+        _ => matches!(error, Error::MissingSymbol { .. }),
+    }
+}
+
+impl Outcome {
+    fn saying(verdict: Verdict, message: impl ToString) -> Self {
+        Self {
+            verdict,
+            messages: vec![message.to_string()],
+            outputs: Vec::new(),
+        }
+    }
+
+    /// Whether the verdict is anything but [`Verdict::Failed`].
+    pub fn passed(&self) -> bool {
+        self.verdict != Verdict::Failed
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.messages.join("\n"))
+    }
+}
