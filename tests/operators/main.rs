@@ -1,0 +1,12 @@
+//! Each operator against values that were worked out elsewhere, on every kind of device.
+//!
+//! `ASCEND_OPS_TEST_DEVICE` names the NPU, and is `emulator` by default.
+
+mod calls;
+mod entry_points;
+mod fused_quantiser;
+mod gradients;
+mod mhc;
+mod movement;
+mod support;
+mod w8a8;
