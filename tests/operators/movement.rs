@@ -2,7 +2,9 @@
 
 use ascend_ops::DType::{F16, F32, I32, I64};
 use ascend_ops::Tensor;
-use ascend_ops::ops::{repeat_interleave, repeat_interleave_indices, repeat_interleave_int, scatter_nd_update};
+use ascend_ops::ops::{
+    repeat_interleave, repeat_interleave_indices, repeat_interleave_int, scatter_nd_update,
+};
 
 use crate::support::*;
 
@@ -12,18 +14,48 @@ fn repeats_along_an_axis_or_flattened() {
         let x = tensor(&device, F16, &[2, 2], &[1.0, 2.0, 3.0, 4.0]);
         let by = |shape: &[usize], repeats: &[f64], dim: Option<i64>| {
             let options = repeat_interleave::Options::new().dim(dim);
-            let out = repeat_interleave::call(&device, &x, &tensor(&device, I32, shape, repeats), &options).unwrap().out;
+            let out = repeat_interleave::call(
+                &device,
+                &x,
+                &tensor(&device, I32, shape, repeats),
+                &options,
+            )
+            .unwrap()
+            .out;
             (out.shape().to_vec(), values(&out))
         };
-        assert_eq!(by(&[2], &[1.0, 2.0], Some(0)), (vec![3, 2], vec![1.0, 2.0, 3.0, 4.0, 3.0, 4.0]));
-        assert_eq!(by(&[2], &[0.0, 2.0], Some(-1)), (vec![2, 2], vec![2.0, 2.0, 4.0, 4.0]));
-        assert_eq!(by(&[4], &[2.0, 0.0, 0.0, 1.0], None), (vec![3], vec![1.0, 1.0, 4.0]));
-        assert_eq!(by(&[], &[2.0], Some(0)), (vec![4, 2], vec![1.0, 2.0, 1.0, 2.0, 3.0, 4.0, 3.0, 4.0]));
+        assert_eq!(
+            by(&[2], &[1.0, 2.0], Some(0)),
+            (vec![3, 2], vec![1.0, 2.0, 3.0, 4.0, 3.0, 4.0])
+        );
+        assert_eq!(
+            by(&[2], &[0.0, 2.0], Some(-1)),
+            (vec![2, 2], vec![2.0, 2.0, 4.0, 4.0])
+        );
+        assert_eq!(
+            by(&[4], &[2.0, 0.0, 0.0, 1.0], None),
+            (vec![3], vec![1.0, 1.0, 4.0])
+        );
+        assert_eq!(
+            by(&[], &[2.0], Some(0)),
+            (vec![4, 2], vec![1.0, 2.0, 1.0, 2.0, 3.0, 4.0, 3.0, 4.0])
+        );
         assert_eq!(by(&[2], &[0.0, 0.0], Some(1)), (vec![2, 0], vec![]));
 
-        let out = repeat_interleave_int::call(&device, &x.transpose(0, 1).unwrap(), 2, &Default::default()).unwrap().out;
+        let out = repeat_interleave_int::call(
+            &device,
+            &x.transpose(0, 1).unwrap(),
+            2,
+            &Default::default(),
+        )
+        .unwrap()
+        .out;
         assert_eq!(values(&out), [1.0, 1.0, 3.0, 3.0, 2.0, 2.0, 4.0, 4.0]);
-        let out = repeat_interleave_indices::call(&device, &tensor(&device, I32, &[3], &[2.0, 0.0, 1.0]), &Default::default());
+        let out = repeat_interleave_indices::call(
+            &device,
+            &tensor(&device, I32, &[3], &[2.0, 0.0, 1.0]),
+            &Default::default(),
+        );
         assert_eq!(out.unwrap().out.to_vec::<i32>().unwrap(), [0, 0, 2]);
     }
 }
@@ -32,7 +64,9 @@ fn repeats_along_an_axis_or_flattened() {
 fn integers_beyond_f64_are_copied_exactly() {
     for device in devices() {
         let x = Tensor::from_slice(&device, &[i64::MAX - 1], &[]).unwrap();
-        let out = repeat_interleave_int::call(&device, &x, 2, &Default::default()).unwrap().out;
+        let out = repeat_interleave_int::call(&device, &x, 2, &Default::default())
+            .unwrap()
+            .out;
         assert_eq!(out.to_vec::<i64>().unwrap(), [i64::MAX - 1; 2]);
     }
 }
@@ -43,9 +77,17 @@ fn bad_repeats_are_errors() {
         let x = varied(&device, F32, &[2, 4], 1);
         let by = |repeats: &[i64], size: Option<i64>| {
             let repeats = Tensor::from_slice(&device, repeats, &[repeats.len()]).unwrap();
-            repeat_interleave::call(&device, &x, &repeats, &repeat_interleave::Options::new().dim(0).output_size(size))
+            repeat_interleave::call(
+                &device,
+                &x,
+                &repeats,
+                &repeat_interleave::Options::new().dim(0).output_size(size),
+            )
         };
-        assert_refused(by(&[3, -1], Some(2)), &["`repeats` must not be negative, got -1"]);
+        assert_refused(
+            by(&[3, -1], Some(2)),
+            &["`repeats` must not be negative, got -1"],
+        );
         assert_refused(by(&[1, 2], Some(4)), &["`output_size` must be 3, got 4"]);
         assert_refused(by(&[i64::MAX, 1], None), &["overflows"]);
         assert_refused(by(&[i64::MAX], None), &["overflows"]);
@@ -57,8 +99,17 @@ fn bad_repeats_are_errors() {
 fn a_size_from_values_needs_values_or_output_size() {
     let repeats = Tensor::meta(I64, &[3]).unwrap();
     let options = repeat_interleave_indices::Options::new();
-    assert_refused(repeat_interleave_indices::infer(&repeats, &options), &["values of a meta tensor"]);
-    assert_eq!(repeat_interleave_indices::infer(&repeats, &options.output_size(7)).unwrap().out.shape(), [7]);
+    assert_refused(
+        repeat_interleave_indices::infer(&repeats, &options),
+        &["values of a meta tensor"],
+    );
+    assert_eq!(
+        repeat_interleave_indices::infer(&repeats, &options.output_size(7))
+            .unwrap()
+            .out
+            .shape(),
+        [7]
+    );
 }
 
 #[test]
@@ -69,8 +120,12 @@ fn a_scatter_writes_through_a_view_and_nowhere_else() {
         let mut keys = cache.narrow(1, 0, 1).unwrap();
         let indices = tensor(&device, I64, &[2, 2], &[2.0, 0.0, 0.0, 0.0]);
         let updates = tensor(&device, F16, &[2, 2], &[1.0, 2.0, 3.0, 4.0]);
-        scatter_nd_update::call(&device, &mut keys, &indices, &updates, &Default::default()).unwrap();
-        assert_eq!(values(&cache), [3.0, 4.0, 9.0, 9.0, 9.0, 9.0, 9.0, 9.0, 1.0, 2.0, 9.0, 9.0]);
+        scatter_nd_update::call(&device, &mut keys, &indices, &updates, &Default::default())
+            .unwrap();
+        assert_eq!(
+            values(&cache),
+            [3.0, 4.0, 9.0, 9.0, 9.0, 9.0, 9.0, 9.0, 1.0, 2.0, 9.0, 9.0]
+        );
     }
 }
 
@@ -78,13 +133,28 @@ fn a_scatter_writes_through_a_view_and_nowhere_else() {
 fn a_refused_scatter_changes_nothing() {
     for device in devices() {
         let mut cache = tensor(&device, F32, &[3], &[1.0, 2.0, 3.0]);
-        let (updates, own) = (tensor(&device, F32, &[2], &[7.0, 8.0]), cache.narrow(0, 1, 2).unwrap());
+        let (updates, own) = (
+            tensor(&device, F32, &[2], &[7.0, 8.0]),
+            cache.narrow(0, 1, 2).unwrap(),
+        );
         let mut scatter = |indices: &[f64], updates: &Tensor| {
-            scatter_nd_update::call(&device, &mut cache, &tensor(&device, I32, &[2, 1], indices), updates, &Default::default())
+            scatter_nd_update::call(
+                &device,
+                &mut cache,
+                &tensor(&device, I32, &[2, 1], indices),
+                updates,
+                &Default::default(),
+            )
         };
-        assert_refused(scatter(&[0.0, 3.0], &updates), &["`indices`", "out of range for [3]"]);
+        assert_refused(
+            scatter(&[0.0, 3.0], &updates),
+            &["`indices`", "out of range for [3]"],
+        );
         assert_refused(scatter(&[0.0, -1.0], &updates), &["out of range"]);
-        assert_refused(scatter(&[0.0, 1.0], &own), &["`self` is written, and overlaps `updates`"]);
+        assert_refused(
+            scatter(&[0.0, 1.0], &own),
+            &["`self` is written, and overlaps `updates`"],
+        );
         assert_eq!(values(&cache), [1.0, 2.0, 3.0]);
     }
 }
@@ -93,8 +163,12 @@ fn a_refused_scatter_changes_nothing() {
 fn the_later_of_two_equal_indices_wins_on_the_host() {
     for device in hosts() {
         let mut cache = tensor(&device, F32, &[2], &[0.0; 2]);
-        let (indices, updates) = (built(&device, I32, &[5000, 1], |_| 1.0), built(&device, F32, &[5000], |index| index as f64));
-        scatter_nd_update::call(&device, &mut cache, &indices, &updates, &Default::default()).unwrap();
+        let (indices, updates) = (
+            built(&device, I32, &[5000, 1], |_| 1.0),
+            built(&device, F32, &[5000], |index| index as f64),
+        );
+        scatter_nd_update::call(&device, &mut cache, &indices, &updates, &Default::default())
+            .unwrap();
         assert_eq!(values(&cache), [0.0, 4999.0]);
     }
 }

@@ -17,7 +17,9 @@ pub fn devices() -> [Device; 3] {
 }
 
 pub fn emulated(configure: impl FnOnce(Builder) -> Builder) -> (Emulator, Device) {
-    let emulator = configure(Emulator::builder().record_calls(true)).build().unwrap();
+    let emulator = configure(Emulator::builder().record_calls(true))
+        .build()
+        .unwrap();
     let device = emulator.device(0).unwrap();
     (emulator, device)
 }
@@ -25,21 +27,32 @@ pub fn emulated(configure: impl FnOnce(Builder) -> Builder) -> (Emulator, Device
 /// The second phases that were called since the last time.
 pub fn launched(emulator: &Emulator) -> Vec<&'static str> {
     let calls = emulator.take_calls().into_iter();
-    calls.filter(|name| name.starts_with("aclnn") && !name.ends_with("GetWorkspaceSize") && *name != "aclnnInit").collect()
+    calls
+        .filter(|name| {
+            name.starts_with("aclnn") && !name.ends_with("GetWorkspaceSize") && *name != "aclnnInit"
+        })
+        .collect()
 }
 
 pub fn tensor(device: &Device, dtype: DType, shape: &[usize], values: &[f64]) -> Tensor {
     Tensor::from_f64(device, dtype, shape, values).unwrap()
 }
 
-pub fn built(device: &Device, dtype: DType, shape: &[usize], value: impl Fn(usize) -> f64) -> Tensor {
+pub fn built(
+    device: &Device,
+    dtype: DType,
+    shape: &[usize],
+    value: impl Fn(usize) -> f64,
+) -> Tensor {
     let values: Vec<_> = (0..shape.iter().product()).map(value).collect();
     tensor(device, dtype, shape, &values)
 }
 
 /// Values between -1 and 1 with no pattern that an index error would keep.
 pub fn varied(device: &Device, dtype: DType, shape: &[usize], seed: usize) -> Tensor {
-    built(device, dtype, shape, |index| (((index + 31 * seed) as f64).powi(2) * 0.37 + 1.0).sin())
+    built(device, dtype, shape, |index| {
+        (((index + 31 * seed) as f64).powi(2) * 0.37 + 1.0).sin()
+    })
 }
 
 pub fn values(tensor: &Tensor) -> Vec<f64> {
@@ -48,12 +61,22 @@ pub fn values(tensor: &Tensor) -> Vec<f64> {
 
 #[track_caller]
 pub fn assert_close(actual: &[f64], expected: &[f64], tolerance: f64) {
-    let close = actual.len() == expected.len() && actual.iter().zip(expected).all(|(a, e)| (a - e).abs() <= tolerance);
-    assert!(close, "expected {expected:?} within {tolerance}, got {actual:?}");
+    let close = actual.len() == expected.len()
+        && actual
+            .iter()
+            .zip(expected)
+            .all(|(a, e)| (a - e).abs() <= tolerance);
+    assert!(
+        close,
+        "expected {expected:?} within {tolerance}, got {actual:?}"
+    );
 }
 
 #[track_caller]
 pub fn assert_refused<T: Debug>(result: Result<T>, parts: &[&str]) {
     let message = result.unwrap_err().to_string();
-    assert!(parts.iter().all(|part| message.contains(part)), "expected {parts:?} in: {message}");
+    assert!(
+        parts.iter().all(|part| message.contains(part)),
+        "expected {parts:?} in: {message}"
+    );
 }

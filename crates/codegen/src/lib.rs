@@ -22,7 +22,6 @@ mod syntax;
 mod yaml;
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 #[doc(hidden)]
@@ -110,10 +109,8 @@ fn is_spec(file: &Path) -> bool {
         })
 }
 
-/// Stops just past the size limit, which `parse` then reports.
 fn read_text(file: &Path) -> Result<String, Error> {
-    let limit = check::MAX_BYTES as u64 + 1;
-    fs::File::open(file)
-        .and_then(|opened| std::io::read_to_string(opened.take(limit)))
-        .map_err(Error::io(file))
+    let size = fs::metadata(file).map_err(Error::io(file))?.len();
+    check::ensure_small(size).map_err(|fault| fault.in_file(file))?;
+    fs::read_to_string(file).map_err(Error::io(file))
 }

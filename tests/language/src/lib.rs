@@ -13,18 +13,32 @@ fn blend(mut call: ops::blend::Call<'_>) -> Result<()> {
         Scalar::Float(offset) => offset,
         _ => 0.0,
     };
-    let gain = call.gain * if call.type_ == "halved" { 0.5 } else { 1.0 } * if call.negated[1] { -1.0 } else { 1.0 };
+    let gain = call.gain
+        * if call.type_ == "halved" { 0.5 } else { 1.0 }
+        * if call.negated[1] { -1.0 } else { 1.0 };
     let extra = call.narrow + call.labels.unwrap_or_default().iter().sum::<i64>();
     for index in 0..call.out.numel() {
-        let sum: f64 = call.parts.iter().zip(call.weights).map(|(part, weight)| part.get(index) * weight).sum();
+        let sum: f64 = call
+            .parts
+            .iter()
+            .zip(call.weights)
+            .map(|(part, weight)| part.get(index) * weight)
+            .sum();
         call.out.set(index, sum * gain + offset + extra as f64);
     }
     Ok(())
 }
 
 fn keep_positive(call: ops::keep_positive::Call<'_>) -> Result<()> {
-    let mut positives = call.x.slice::<i32>().iter().copied().filter(|&value| value > 0);
-    call.kept.into_slice().fill_with(|| positives.next().unwrap_or(0));
+    let mut positives = call
+        .x
+        .slice::<i32>()
+        .iter()
+        .copied()
+        .filter(|&value| value > 0);
+    call.kept
+        .into_slice()
+        .fill_with(|| positives.next().unwrap_or(0));
     if let Some(zeros) = call.zeros {
         zeros.into_bytes().fill(0);
     }

@@ -26,7 +26,7 @@ use crate::yaml::{self, Fields, Key, Node};
 /// The version of the spec language that this generator reads.
 const FORMAT: u32 = 1;
 /// Some 200 times the largest spec of ours.
-pub(crate) const MAX_BYTES: usize = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 
 const KEYS: &[&str] = &[
     "format",
@@ -102,10 +102,15 @@ pub fn link(specs: &mut [Spec]) -> Result<(), Error> {
     Ok(())
 }
 
-fn spec(file: &Path, source: &str) -> Checked<Spec> {
-    if source.len() > MAX_BYTES {
+pub(crate) fn ensure_small(bytes: u64) -> Checked<()> {
+    if bytes > MAX_BYTES {
         return Err(At { line: 1, column: 1 }.fault("expected a spec of at most 1 MiB"));
     }
+    Ok(())
+}
+
+fn spec(file: &Path, source: &str) -> Checked<Spec> {
+    ensure_small(source.len() as u64)?;
     let root = yaml::parse(source)?;
     // Before the keys are looked at: a later format may have others.
     if let Some((_, format)) = root.map()?.iter().find(|(key, _)| key.name == "format")

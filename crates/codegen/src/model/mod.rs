@@ -125,6 +125,7 @@ pub struct Repeats {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly all are the large one")]
 pub enum Origin {
     New {
         dtype: Expr,
