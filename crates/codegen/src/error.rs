@@ -19,7 +19,8 @@ impl At {
         }
     }
 
-    pub(crate) fn fault(self, message: impl Into<String>) -> Fault {
+    #[doc(hidden)]
+    pub fn fault(self, message: impl Into<String>) -> Fault {
         Fault {
             at: self,
             message: message.into(),
@@ -29,7 +30,8 @@ impl At {
 
 /// A mistake in a spec, before the file's name is attached.
 #[derive(Debug)]
-pub(crate) struct Fault {
+#[doc(hidden)]
+pub struct Fault {
     pub at: At,
     pub message: String,
 }
@@ -37,7 +39,8 @@ pub(crate) struct Fault {
 pub(crate) type Checked<T> = Result<T, Fault>;
 
 impl Fault {
-    pub(crate) fn in_file(self, file: impl Into<PathBuf>) -> Error {
+    #[doc(hidden)]
+    pub fn in_file(self, file: impl Into<PathBuf>) -> Error {
         Error::Spec {
             file: file.into(),
             line: self.at.line,
@@ -79,7 +82,8 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
+    #[doc(hidden)]
+    pub fn io(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
         |source| Self::Io {
             path: path.into(),
             source,

@@ -19,7 +19,8 @@ pub mod headers;
 #[doc(hidden)]
 pub mod model;
 mod syntax;
-mod yaml;
+#[doc(hidden)]
+pub mod yaml;
 
 use std::fs;
 use std::path::{Path, PathBuf};

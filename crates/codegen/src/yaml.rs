@@ -1,18 +1,21 @@
 //! YAML as a tree whose nodes remember where they stand.
+//!
+//! The importer reads its input through it too. It is no part of the stable interface.
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{Location, Spanned};
 
+pub use crate::error::Fault;
 use crate::error::{At, Checked, one_of};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Node {
+pub struct Node {
     pub at: At,
     pub body: Body,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Body {
+pub enum Body {
     Null,
     /// Any scalar. What it means depends on the key that it stands under.
     Text(String),
@@ -21,12 +24,12 @@ pub(crate) enum Body {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Key {
+pub struct Key {
     pub at: At,
     pub name: String,
 }
 
-pub(crate) fn parse(source: &str) -> Checked<Node> {
+pub fn parse(source: &str) -> Checked<Node> {
     // `y`, `n` and `on` are names here, not booleans.
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
     let mut root: Node = serde_saphyr::from_str_with_options(source, options).map_err(|error| {
@@ -123,6 +126,14 @@ impl Node {
         }
     }
 
+    /// A map, whatever its keys.
+    pub fn any_fields(&self) -> Checked<Fields<'_>> {
+        Ok(Fields {
+            at: self.at,
+            entries: self.map()?,
+        })
+    }
+
     /// A map that holds none but the `known` keys.
     pub fn fields(&self, known: &[&str]) -> Checked<Fields<'_>> {
         let entries = self.map()?;
@@ -135,16 +146,13 @@ impl Node {
                 one_of(known),
                 key.name
             ))),
-            None => Ok(Fields {
-                at: self.at,
-                entries,
-            }),
+            None => self.any_fields(),
         }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Fields<'a> {
+pub struct Fields<'a> {
     at: At,
     entries: &'a [(Key, Node)],
 }

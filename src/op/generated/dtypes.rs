@@ -72,13 +72,35 @@ fn with_weaker(strong: DType, weak: DType) -> DType {
     }
 }
 
-pub fn result_type(cx: &Context, first: &Tensor, second: &Tensor) -> Checked<DType> {
-    let dtypes = (dtype(cx, first)?, dtype(cx, second)?);
-    match (first.shape().is_empty(), second.shape().is_empty()) {
-        (false, true) => Ok(with_weaker(dtypes.0, dtypes.1)),
-        (true, false) => Ok(with_weaker(dtypes.1, dtypes.0)),
-        _ => promote(dtypes.0, dtypes.1),
+pub fn result_type_of<'a>(
+    cx: &Context,
+    tensors: impl IntoIterator<Item = &'a Tensor>,
+) -> Checked<DType> {
+    let (mut strong, mut weak) = (None, None);
+    for tensor in tensors {
+        let dtype = dtype(cx, tensor)?;
+        let common = if tensor.shape().is_empty() {
+            &mut weak
+        } else {
+            &mut strong
+        };
+        *common = Some(promote(common.unwrap_or(dtype), dtype)?);
     }
+    match (strong, weak) {
+        (Some(strong), Some(weak)) => Ok(with_weaker(strong, weak)),
+        (Some(only), None) | (None, Some(only)) => Ok(only),
+        (None, None) => Err(Refusal::rule(
+            "an empty list of tensors has no dtype".to_owned(),
+        )),
+    }
+}
+
+pub fn result_type(cx: &Context, first: &Tensor, second: &Tensor) -> Checked<DType> {
+    result_type_of(cx, [first, second])
+}
+
+pub fn result_type_of_three(cx: &Context, a: &Tensor, b: &Tensor, c: &Tensor) -> Checked<DType> {
+    result_type_of(cx, [a, b, c])
 }
 
 pub fn result_type_with_scalar(cx: &Context, tensor: &Tensor, scalar: Scalar) -> Checked<DType> {

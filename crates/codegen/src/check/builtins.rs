@@ -33,6 +33,8 @@ const ON_METADATA: &[Row] = &[
         &[Tensor, Scalar],
         DType,
     ),
+    ("result_type", "result_type_of_three", &[Tensor; 3], DType),
+    ("result_type", "result_type_of", &[Kind::Tensors], DType),
     ("is_float", "is_float", &[DType], Bool),
     ("is_integer", "is_integer", &[DType], Bool),
     ("acl_code", "acl_code", &[DType], Int),

@@ -142,7 +142,9 @@ fn spec(file: &Path, source: &str) -> Checked<Spec> {
 
     let name_node = fields.require("name")?;
     let word = |node: &Node| identifier(node.text()?, node.at);
-    let name = word(name_node)?;
+    // PyTorch's private operators start with `_`.
+    let name = name_node.text()?.to_owned();
+    identifier(name.trim_start_matches('_'), name_node.at)?;
     let overload = fields.read("overload", word)?.unwrap_or_default();
     let stem = name
         .strip_prefix("npu_")
