@@ -9,6 +9,7 @@ mod devices;
 mod doctor;
 mod emulate;
 mod files;
+mod import;
 mod list;
 mod manual;
 mod markup;
@@ -57,6 +58,8 @@ enum Command {
     Doctor(doctor::Args),
     /// Run a program with the emulator as its CANN
     Emulate(emulate::Args),
+    /// Convert op-plugin's YAML into specs
+    Import(import::Args),
 }
 
 /// The exit status of a subcommand that ran to its end. An error becomes [`Exit::COULD_NOT_RUN`].
@@ -147,6 +150,7 @@ impl CommandLine {
             Command::Show(args) => show::run(&self.registry, args),
             Command::Doctor(args) => doctor::run(self, args),
             Command::Emulate(args) => emulate::run(args),
+            Command::Import(args) => import::run(args),
         }
     }
 }
