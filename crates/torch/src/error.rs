@@ -29,6 +29,9 @@ pub(crate) enum Error {
     #[error("it is on {actual}, but the call is on {expected}")]
     WrongDevice { expected: String, actual: String },
 
+    #[error("it runs on the CPU and on NPUs, not on {0}")]
+    UnsupportedDevice(String),
+
     #[error("torch could not {action}: {cause}")]
     Torch { action: &'static str, cause: String },
 

@@ -101,7 +101,8 @@ impl Kernel {
         let allocations = Allocations::begin();
         let outputs = match self.place(&taken)? {
             place if place.0 == torch().cpu => self.on_cpu(&taken)?,
-            place => self.on_npu(&taken, place)?,
+            place if place.0 == torch().npu => self.on_npu(&taken, place)?,
+            place => return Err(Error::UnsupportedDevice(device_name(place))),
         };
 
         let mut results = Few::new();

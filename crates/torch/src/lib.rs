@@ -21,6 +21,7 @@ mod kernel;
 mod memory;
 mod npu;
 mod plugin;
+mod testing;
 mod trampolines;
 
 #[doc(hidden)]

@@ -9,11 +9,12 @@ use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
 
 use crate::abi::{Torch, stable_only, torch};
-use crate::described::Described;
+use crate::described::{Described, DescribedTensor};
 use crate::emit::{self, Description};
 use crate::error::Error;
 use crate::gate::{self, Gate};
 use crate::kernel::Kernel;
+use crate::testing::{self, CaseSummary, Samples};
 use crate::trampolines::Trampolines;
 use crate::{PROTOCOL, dtype};
 
@@ -94,6 +95,7 @@ impl Plugin {
         let native = |(&operator, spec): (&&'static Operator, Spec)| NativeOperator {
             namespace: self.namespace,
             operator,
+            samples: Samples::new(operator, self.operators),
             description: Description::new(&spec),
             spec,
             trampolines: OnceLock::new(),
@@ -124,6 +126,7 @@ pub(crate) struct NativeOperator {
     #[pyo3(get)]
     description: Description,
     spec: Spec,
+    samples: Samples,
     trampolines: OnceLock<Trampolines>,
 }
 
@@ -153,7 +156,8 @@ impl NativeOperator {
     /// The op must have been defined with the description's `kernel_signature`.
     fn register_kernel(&self) -> PyResult<()> {
         let kernel = self.trampolines()?.device;
-        for key in [c"CPU", c"PrivateUse1"] {
+        // The last key brings it the calls that it must refuse: on other devices, or with no tensor.
+        for key in [c"CPU", c"PrivateUse1", c"CompositeExplicitAutograd"] {
             // SAFETY: the schema and the kernel's slots come from one spec.
             unsafe { torch().register(self.namespace, &self.description.kernel, key, kernel) }?;
         }
@@ -203,5 +207,58 @@ impl NativeOperator {
             (output.state != OutputState::Absent).then_some(described)
         });
         Ok(outputs.collect())
+    }
+
+    /// The sample cases.
+    fn cases(&self) -> PyResult<Vec<CaseSummary>> {
+        self.samples.summaries().map_err(|error| self.raise(error))
+    }
+
+    /// The arguments of the case at `index`, in the spec's order.
+    fn case_arguments<'py>(
+        &self,
+        py: Python<'py>,
+        index: usize,
+        seed: u64,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let drawn = py
+            .detach(|| self.samples.draw(index, seed))
+            .map_err(|error| self.raise(error))?;
+        drawn
+            .values()
+            .into_iter()
+            .map(|value| testing::to_python(py, value))
+            .collect()
+    }
+
+    /// The reference's outputs for a call that is described with its data.
+    fn golden<'py>(
+        &self,
+        py: Python<'py>,
+        arguments: Vec<Bound<'py, PyAny>>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let call = Described::new(self.operator, &arguments)?;
+        let values = call.values()?;
+        let goldens = py
+            .detach(|| self.operator.golden(&values))
+            .map_err(|error| self.raise(error))?;
+        goldens
+            .iter()
+            .map(|golden| testing::to_python(py, golden.tensor.as_ref().into()))
+            .collect()
+    }
+
+    /// A message for each of `outputs` that is not within its tolerance of the reference's.
+    fn differences(
+        &self,
+        py: Python<'_>,
+        arguments: Vec<Bound<'_, PyAny>>,
+        outputs: Vec<Option<DescribedTensor>>,
+        hardware: bool,
+    ) -> PyResult<Vec<String>> {
+        let call = Described::new(self.operator, &arguments)?;
+        let values = call.values()?;
+        py.detach(|| testing::differences(self.operator, &values, outputs, hardware))
+            .map_err(|error| self.raise(error))
     }
 }

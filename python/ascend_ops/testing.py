@@ -1,0 +1,136 @@
+"""Golden outputs, sample cases and tolerances, for testing any implementation of an operator.
+
+    @pytest.mark.parametrize("case", sample_cases("npu_swiglu"), ids=str)
+    def test_my_swiglu(case):
+        args, kwargs = case.arguments()
+        assert_close("npu_swiglu", my_swiglu(*args, **kwargs), args, kwargs)
+
+An operator is named as in `ascend_ops`, with or without `npu_`. `name.overload` picks one
+overload, and `namespace::name` an operator of another wheel.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import torch
+
+from ._described import from_native, with_data
+from ._operator import Operator, as_tuple, from_tuple
+from ._plugin import OPERATORS
+
+__all__ = ["Case", "assert_close", "golden", "operators", "sample_cases"]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One sample call, as `ascend-ops check` makes it. It prints as a pytest id."""
+
+    op: str
+    """The operator, with its overload if it has several."""
+    id: int
+    """What `ascend-ops check --case` takes."""
+    description: str
+    refusal: str | None
+    """For a call that must be refused, a part of the message."""
+    large: bool
+    """Whether it has the size of a real model."""
+    _index: int = field(repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.op}-{self.id}"
+
+    def arguments(
+        self, seed: int = 0, device: torch.device | str = "cpu"
+    ) -> tuple[list[Any], dict[str, Any]]:
+        """New `args` and `kwargs`. Keywords that keep their default are left out."""
+        (operator,) = _overloads(self.op)
+        drawn = operator.native.case_arguments(self._index, seed)
+        values = [from_native(value, device) for value in drawn]
+        args, kwargs = operator.unbind(dict(zip(operator.parameters, values, strict=True)))
+        return args, {
+            name: value
+            for name, value in kwargs.items()
+            if isinstance(value, torch.Tensor) or value != operator.defaults.get(name, ...)
+        }
+
+
+def operators(namespace: str = "ascend_ops") -> list[str]:
+    """The name of every operator and overload in a namespace that has been imported."""
+    return [_name(operator) for operator in OPERATORS.values() if operator.namespace == namespace]
+
+
+def sample_cases(op: str, *, large: bool = False, refused: bool = False) -> list[Case]:
+    """Valid calls: each dtype, optional argument and mask, odd sizes, strided views and no rows.
+
+    `large` adds the sizes of real models. `refused` gives the calls that must fail instead.
+    """
+    cases = [
+        Case(_name(operator), *summary, _index=index)
+        for operator in _overloads(op)
+        for index, summary in enumerate(operator.native.cases())
+    ]
+    return [c for c in cases if (large or not c.large) and refused == (c.refusal is not None)]
+
+
+def golden(op: str, /, *args: Any, **kwargs: Any) -> Any:
+    """What the operator returns, as CPU tensors from the float64 reference, each rounded once.
+
+    The arguments may be on any device, and are never changed.
+    """
+    operator, arguments = _call(op, args, kwargs)
+    return from_tuple([from_native(output) for output in operator.native.golden(arguments)])
+
+
+def assert_close(
+    op: str,
+    actual: Any,
+    args: Sequence[Any],
+    kwargs: Mapping[str, Any] | None = None,
+    *,
+    standard: Literal["cpu", "hardware"] | None = None,
+) -> None:
+    """Asserts that `actual`, the result of a call, is within the operator's tolerances.
+
+    The standard is by default "cpu" for results on the CPU, and the wider "hardware" for others.
+    Outputs that are masked or opaque are not compared. For an operator that works in place, pass
+    the arguments as they were before the call.
+    """
+    __tracebackhide__ = True
+    if standard not in ("cpu", "hardware", None):
+        raise ValueError(f"`standard` must be 'cpu' or 'hardware', got {standard!r}")
+    operator, arguments = _call(op, args, kwargs or {})
+    outputs = as_tuple(actual)
+    if len(outputs) != len(operator.outputs):
+        raise AssertionError(f"{op} has {len(operator.outputs)} outputs, got {len(outputs)}")
+    on_device = any(output is not None and not output.is_cpu for output in outputs)
+    hardware = standard == "hardware" if standard else on_device
+    if differences := operator.native.differences(arguments, with_data(outputs), hardware):
+        raise AssertionError("\n".join([f"{op} differs from its golden", *differences]))
+
+
+def _name(operator: Operator) -> str:
+    return operator.id.removeprefix("ascend_ops::")
+
+
+def _overloads(op: str) -> list[Operator]:
+    namespace, _, name = op.rpartition("::")
+    known = [each for each in OPERATORS.values() if each.namespace == (namespace or "ascend_ops")]
+    for wanted in (name, f"npu_{name}"):
+        if found := [each for each in known if wanted in (each.name, each.id.partition("::")[2])]:
+            return found
+    names = ", ".join(sorted({each.name for each in known})) or "none: import its package first"
+    raise ValueError(f"there is no operator {op!r}; the operators are {names}")
+
+
+def _call(op: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Operator, list[Any]]:
+    """The first overload that takes such arguments, and those arguments with their data."""
+    misfits = []
+    for operator in _overloads(op):
+        try:
+            operator.native.check(operator.describe(args, kwargs))
+        except TypeError as misfit:
+            misfits.append(str(misfit))
+        else:
+            return operator, with_data(list(operator.bind(args, kwargs).values()))
+    raise TypeError("; ".join(misfits))
