@@ -1,0 +1,119 @@
+//! What it means for one element to be right.
+
+use serde::{Deserialize, Serialize};
+
+use crate::dtype::{DType, Number, ValueOp};
+
+/// What was found among compared elements. Each replica counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// The comparisons made.
+    pub elements: u64,
+    /// Elements that differ from the converted reference. The two zeros differ, and NaN always does.
+    pub exact_reference_mismatches: u64,
+    /// Elements that still differ once the reference is rounded to the model's dtype.
+    pub load_dtype_mismatches: u64,
+    /// Elements that are NaN or infinite on either side, even if both agree.
+    pub nonfinite_elements: u64,
+    /// The largest finite distance from the converted reference.
+    pub max_abs_error: f64,
+    /// The largest finite distance from the reference in the model's dtype.
+    pub max_load_dtype_abs_error: f64,
+}
+
+/// How bad a difference is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Severity {
+    Wrong,
+    Rounded,
+}
+
+impl Counts {
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.elements += other.elements;
+        self.exact_reference_mismatches += other.exact_reference_mismatches;
+        self.load_dtype_mismatches += other.load_dtype_mismatches;
+        self.nonfinite_elements += other.nonfinite_elements;
+        self.max_abs_error = self.max_abs_error.max(other.max_abs_error);
+        self.max_load_dtype_abs_error = self
+            .max_load_dtype_abs_error
+            .max(other.max_load_dtype_abs_error);
+    }
+
+    pub(crate) fn severity(&self) -> Option<Severity> {
+        if self.load_dtype_mismatches > 0 || self.nonfinite_elements > 0 {
+            Some(Severity::Wrong)
+        } else {
+            (self.exact_reference_mismatches > 0).then_some(Severity::Rounded)
+        }
+    }
+}
+
+/// How stored reference values become the model's.
+pub(crate) struct Recipe<'a> {
+    pub reference: DType,
+    pub ops: &'a [ValueOp],
+    pub storage: DType,
+}
+
+/// One element at each stage.
+#[derive(Clone, Copy)]
+pub(crate) struct Element {
+    pub reference: Number,
+    pub converted: Number,
+    /// The converted value in the model's dtype.
+    pub loaded: Number,
+    pub actual: Number,
+}
+
+impl Recipe<'_> {
+    pub fn elements(&self, reference: &[u8], actual: &[u8]) -> impl Iterator<Item = Element> {
+        let pairs = reference
+            .chunks_exact(self.reference.size())
+            .zip(actual.chunks_exact(self.storage.size()));
+        pairs.map(|(reference, actual)| self.element(self.reference.read(reference), actual))
+    }
+
+    fn element(&self, reference: Number, actual: &[u8]) -> Element {
+        let (mut converted, mut dtype) = (reference, self.reference);
+        for op in self.ops {
+            (converted, dtype) = (op.apply(converted, dtype), op.result_type(dtype));
+        }
+        // Rounding to a float type is how models load. Truncating or wrapping to an integer type
+        // destroys weights, so only a declared cast may do it.
+        let loaded = if self.storage.is_float() {
+            self.storage.cast(converted)
+        } else {
+            converted
+        };
+        Element {
+            reference,
+            converted,
+            loaded,
+            actual: self.storage.read(actual),
+        }
+    }
+}
+
+impl Element {
+    pub fn counts(&self) -> Counts {
+        let stages = [self.reference, self.converted, self.loaded, self.actual];
+        let is_finite = stages.iter().all(|number| number.to_f64().is_finite());
+        let distance = |number: Number| {
+            if is_finite {
+                number.distance(self.actual)
+            } else {
+                0.0
+            }
+        };
+        Counts {
+            elements: 1,
+            exact_reference_mismatches: (!self.converted.is(self.actual)).into(),
+            load_dtype_mismatches: (!self.loaded.is(self.actual)).into(),
+            nonfinite_elements: (!is_finite).into(),
+            max_abs_error: distance(self.converted),
+            max_load_dtype_abs_error: distance(self.loaded),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Tensor names with placeholders: `<layer>` stands for a number, and `*` for any text.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Deserialize;
+
+use crate::error::require;
+
+const MAX_LENGTH: usize = 1024;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Pattern {
+    text: String,
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug)]
+enum Part {
+    Literal(String),
+    Hole(Hole),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Hole {
+    Number(String),
+    /// The nth `*` of its pattern.
+    Star(usize),
+}
+
+/// The text that each placeholder stands for.
+pub(super) type Bindings<'a> = BTreeMap<&'a Hole, String>;
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        require!(
+            (1..=MAX_LENGTH).contains(&text.len()),
+            "a name needs from 1 to {MAX_LENGTH} bytes"
+        );
+        require!(
+            !text.contains(['{', '}']),
+            "{text:?}: write a placeholder with angle brackets, as in layers.<layer>.weight"
+        );
+        let (mut parts, mut rest, mut stars) = (Vec::new(), text.as_str(), 0);
+        while !rest.is_empty() {
+            let literal = rest.find(['<', '*']).unwrap_or(rest.len());
+            if literal > 0 {
+                parts.push(Part::Literal(rest[..literal].to_owned()));
+                rest = &rest[literal..];
+                continue;
+            }
+            let hole = if let Some(after) = rest.strip_prefix('*') {
+                (rest, stars) = (after, stars + 1);
+                Hole::Star(stars)
+            } else {
+                let is_name = |name: &str| {
+                    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+                };
+                let Some((name, after)) =
+                    rest[1..].split_once('>').filter(|(name, _)| is_name(name))
+                else {
+                    return Err(format!(
+                        "{text:?}: expected a placeholder such as <layer> after the <"
+                    ));
+                };
+                rest = after;
+                Hole::Number(name.to_owned())
+            };
+            require!(
+                !matches!(parts.last(), Some(Part::Hole(_))),
+                "{text:?}: two placeholders need text between them"
+            );
+            parts.push(Part::Hole(hole));
+        }
+        Ok(Self { text, parts })
+    }
+}
+
+impl Pattern {
+    pub fn holes(&self) -> impl Iterator<Item = &Hole> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Hole(hole) => Some(hole),
+            Part::Literal(_) => None,
+        })
+    }
+
+    /// The names in a map that match, with their bindings.
+    pub fn matches<'a, T>(
+        &'a self,
+        names: &BTreeMap<String, T>,
+    ) -> impl Iterator<Item = Bindings<'a>> {
+        let prefix = match self.parts.first() {
+            Some(Part::Literal(text)) => text.as_str(),
+            _ => "",
+        };
+        let candidates = names.range(prefix.to_owned()..).map(|(name, _)| name);
+        candidates
+            .take_while(move |name| name.starts_with(prefix))
+            .filter_map(|name| self.bind(name))
+    }
+
+    /// Matches a whole name. A number takes all the digits it finds, and a `*` as little as it can.
+    pub fn bind(&self, name: &str) -> Option<Bindings<'_>> {
+        if matches!(self.parts.last(), Some(Part::Literal(text)) if !name.ends_with(text)) {
+            return None;
+        }
+        // Where each part ends. Only the latest `*` ever needs to grow, so time stays quadratic.
+        let (mut ends, mut star) = (Vec::<usize>::with_capacity(self.parts.len()), None);
+        loop {
+            let at = ends.last().copied().unwrap_or(0);
+            let rest = &name[at..];
+            let taken = match self.parts.get(ends.len()) {
+                None if rest.is_empty() => break,
+                None => None,
+                Some(Part::Literal(text)) => rest.starts_with(text).then_some(text.len()),
+                Some(Part::Hole(Hole::Number(_))) => {
+                    Some(rest.bytes().take_while(u8::is_ascii_digit).count()).filter(|&n| n > 0)
+                }
+                Some(Part::Hole(Hole::Star(_))) => {
+                    star = Some(ends.len());
+                    Some(0)
+                }
+            };
+            if let Some(length) = taken {
+                ends.push(at + length);
+            } else {
+                let star = star?;
+                ends.truncate(star + 1);
+                ends[star] += name[ends[star]..].chars().next()?.len_utf8();
+            }
+        }
+        let (mut bindings, mut start) = (Bindings::new(), 0);
+        for (part, end) in self.parts.iter().zip(ends) {
+            let text = &name[start..end];
+            if let Part::Hole(hole) = part
+                && bindings.entry(hole).or_insert_with(|| text.to_owned()) != text
+            {
+                return None;
+            }
+            start = end;
+        }
+        Some(bindings)
+    }
+
+    /// The name for these bindings, which must cover every placeholder.
+    pub fn fill(&self, bindings: &Bindings) -> String {
+        let texts = self.parts.iter().map(|part| match part {
+            Part::Literal(text) => text.as_str(),
+            Part::Hole(hole) => &bindings[hole],
+        });
+        texts.collect()
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.text)
+    }
+}
+
+impl fmt::Display for Hole {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Number(name) => write!(formatter, "<{name}>"),
+            Self::Star(_) => formatter.write_str("*"),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Why a check could not run.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+/// Why a check could not run. Weights that differ are no error: they make a failed report.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A box or a block that makes no sense.
+    #[error("{0}")]
+    Geometry(String),
+    /// Conversions that are malformed, do not fit the reference, or cannot be tracked.
+    #[error("{0}")]
+    Conversions(String),
+    /// A file or folder that cannot be read or written, or whose contents are corrupt.
+    #[error("{}: {problem}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// The file or folder.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// Tensors or findings that cannot be checked as they were given.
+    #[error("{0}")]
+    Input(String),
+}
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub(crate) fn file(path: &Path, problem: impl Display) -> Self {
+        Self::File {
+            path: path.to_owned(),
+            problem: printable(&problem.to_string()),
+        }
+    }
+}
+
+/// Text from a file, with control characters spelled out so that a terminal does not obey them.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// Returns an error message, for a caller to place in its file or rule, unless a condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err(format!($($message)+));
+        }
+    };
+}
+pub(crate) use require;

@@ -1,0 +1,139 @@
+//! What one process has seen so far. Findings are small, and travel between ranks as JSON.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::compare::{Counts, Severity};
+use crate::geometry::Region;
+use crate::report::Difference;
+
+/// The most holders that are named for one tensor.
+const MAX_HOLDERS: usize = 64;
+
+/// Who holds a shard of the model.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Holder {
+    /// A process, by its global rank.
+    Rank(u32),
+    /// A file, by its name.
+    File(String),
+}
+
+impl fmt::Display for Holder {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Rank(rank) => write!(formatter, "rank {rank}"),
+            Self::File(name) => formatter.write_str(name),
+        }
+    }
+}
+
+/// The result of comparing some of a model's shards. It holds counts and boxes, not weights.
+///
+/// Its serialised form is for ranks that run the same release, not for storage.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Findings {
+    /// Identifies the reference's tensors and the conversions, to which the indices below refer.
+    pub(crate) fingerprint: u64,
+    /// By reference tensor.
+    pub(crate) weights: BTreeMap<usize, Tally>,
+    /// By target.
+    pub(crate) padding: BTreeMap<usize, Tally>,
+    /// By target.
+    pub(crate) held: BTreeMap<usize, Held>,
+    /// Tensors of the model that nothing in the reference becomes.
+    pub(crate) unexpected: BTreeMap<String, Stray>,
+    pub(crate) ignored: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub counts: Counts,
+    pub first: Option<(Severity, Box<Difference>)>,
+    pub wrong_in: BTreeSet<Holder>,
+}
+
+/// What the model has of one target.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Held {
+    /// The boxes that were compared.
+    pub boxes: Vec<Region>,
+    /// Why a holder's tensor could not be compared.
+    pub misfit: Option<(Holder, String)>,
+    /// How many ranks have the tensor, and how many its device mesh says there are.
+    pub ranks: u32,
+    pub expected_ranks: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Stray {
+    pub holder: Holder,
+    /// As far as its shards tell.
+    pub shape: Vec<u64>,
+}
+
+impl Tally {
+    pub fn merge(&mut self, other: Self) {
+        self.counts.add(&other.counts);
+        self.first = [self.first.take(), other.first]
+            .into_iter()
+            .flatten()
+            .min_by(|(a, ours), (b, theirs)| (a, ours.place()).cmp(&(b, theirs.place())));
+        self.wrong_in.extend(other.wrong_in);
+        while self.wrong_in.len() > MAX_HOLDERS {
+            self.wrong_in.pop_last();
+        }
+    }
+}
+
+impl Held {
+    /// Shards mostly come in order, so that they grow into a single box.
+    pub fn add(&mut self, mut region: Region) {
+        while self.boxes.pop_if(|last| region.absorb(last)).is_some() {}
+        if self.boxes.is_empty() {
+            self.boxes.reserve_exact(1);
+        }
+        self.boxes.push(region);
+    }
+
+    pub fn note_misfit(&mut self, misfit: (Holder, String)) {
+        self.misfit = self.misfit.take().into_iter().chain([misfit]).min();
+    }
+}
+
+impl Findings {
+    pub(crate) fn note_stray(&mut self, name: String, stray: Stray) {
+        let known = self.unexpected.entry(name).or_insert_with(|| stray.clone());
+        for (ours, theirs) in known.shape.iter_mut().zip(stray.shape) {
+            *ours = theirs.max(*ours);
+        }
+    }
+
+    pub(crate) fn absorb(&mut self, other: Self) {
+        for (ours, theirs) in [
+            (&mut self.weights, other.weights),
+            (&mut self.padding, other.padding),
+        ] {
+            for (index, tally) in theirs {
+                ours.entry(index).or_default().merge(tally);
+            }
+        }
+        for (target, theirs) in other.held {
+            let ours = self.held.entry(target).or_default();
+            theirs.boxes.into_iter().for_each(|region| ours.add(region));
+            if let Some(misfit) = theirs.misfit {
+                ours.note_misfit(misfit);
+            }
+            ours.ranks += theirs.ranks;
+            ours.expected_ranks = ours.expected_ranks.max(theirs.expected_ranks);
+        }
+        for (name, stray) in other.unexpected {
+            self.note_stray(name, stray);
+        }
+        self.ignored.extend(other.ignored);
+    }
+}

@@ -1,0 +1,182 @@
+//! Clipping the plan to shards, and spreading the comparisons over threads.
+
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::compare::{Located, Outcome, Recipe, Scratch, Severity, compare, compare_with_zero};
+use crate::conversions::Origin;
+use crate::error::printable;
+use crate::files::file_name;
+use crate::findings::{Findings, Holder, Tally};
+use crate::geometry::{FlatBlock, Region, Side, unravel};
+use crate::reference::Chunk;
+use crate::report::Difference;
+use crate::{DType, Error, Result, Verifier};
+
+/// Elements that a thread takes at a time.
+const JOB_ELEMENTS: u64 = 1 << 21;
+
+/// A shard that is known to lie inside a target.
+pub(crate) struct Placed<'a> {
+    pub target: usize,
+    pub holder: &'a Holder,
+    pub region: Region,
+    pub dtype: DType,
+    pub data: &'a [u8],
+}
+
+/// A block between one shard and one chunk of the reference, or of the shard's padding.
+struct Job<'a> {
+    shard: &'a Placed<'a>,
+    source: Option<(&'a Origin, &'a Chunk)>,
+    block: FlatBlock,
+}
+
+impl Verifier {
+    /// Compares shards, and tells `advance` of each further number of the model's bytes.
+    pub(crate) fn run(
+        &self,
+        findings: &mut Findings,
+        shards: &[Placed],
+        advance: &(dyn Fn(u64) + Sync),
+    ) -> Result<()> {
+        // Jobs are made as threads ask for them, so memory does not grow with the model.
+        let jobs = shards.iter().flat_map(|shard| {
+            let (blocks, error) = match self.clip(shard) {
+                Ok(blocks) => (blocks, None),
+                Err(problem) => (
+                    vec![],
+                    Some(Err(Error::Conversions(printable(&format!(
+                        "a shard of {}: {problem}",
+                        self.plan.targets[shard.target].name
+                    ))))),
+                ),
+            };
+            let cut = move |Job { source, block, .. }| {
+                block.tiles(JOB_ELEMENTS).map(move |block| {
+                    Ok(Job {
+                        shard,
+                        source,
+                        block,
+                    })
+                })
+            };
+            blocks.into_iter().flat_map(cut).chain(error)
+        });
+        let shared = Mutex::new(&mut *findings);
+        self.pool.install(|| {
+            jobs.par_bridge()
+                .try_for_each_init(Scratch::default, |scratch, job: Result<Job>| {
+                    let job = job?;
+                    let tally = self.tally(&job, scratch);
+                    advance(tally.counts.elements * job.shard.dtype.size() as u64);
+                    let mut findings = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                    let entry = match job.source {
+                        Some((origin, _)) => findings.weights.entry(origin.source),
+                        None => findings.padding.entry(job.shard.target),
+                    };
+                    entry.or_default().merge(tally);
+                    Ok::<(), Error>(())
+                })
+        })?;
+        for shard in shards {
+            findings
+                .held
+                .entry(shard.target)
+                .or_default()
+                .add(shard.region.clone());
+        }
+        Ok(())
+    }
+
+    fn clip<'a>(&'a self, shard: &'a Placed) -> Result<Vec<Job<'a>>, String> {
+        let target = &self.plan.targets[shard.target];
+        let (mut jobs, mut reached) = (Vec::new(), 0);
+        for piece in &target.pieces {
+            for block in piece
+                .block
+                .cropped(Side::Model, &target.shape, &shard.region)?
+            {
+                reached += block.volume();
+                let Some(origin) = &piece.origin else {
+                    jobs.push(Job {
+                        shard,
+                        source: None,
+                        block: block.footprint(Side::Model),
+                    });
+                    continue;
+                };
+                let source = &self.reference.tensors[origin.source];
+                for chunk in source.chunks_near(block.span(Side::Reference)) {
+                    let parts = block.cropped(Side::Reference, &source.shape, &chunk.region)?;
+                    jobs.extend(parts.into_iter().map(|part| Job {
+                        shard,
+                        source: Some((origin, chunk)),
+                        block: part.coalesced(Side::Reference),
+                    }));
+                }
+            }
+        }
+        // The pieces tile the target by construction. A proof should not rest on that alone.
+        crate::error::require!(
+            reached > 0 && reached % shard.region.volume() == 0,
+            "its blocks reach {reached} of its {} elements",
+            shard.region.volume()
+        );
+        Ok(jobs)
+    }
+
+    fn tally(&self, job: &Job, scratch: &mut Scratch) -> Tally {
+        let (shard, block) = (job.shard, job.block.clone());
+        let Outcome { counts, first } = match job.source {
+            Some((origin, chunk)) => {
+                let recipe = Recipe {
+                    reference: self.reference.tensors[origin.source].dtype,
+                    ops: &origin.ops,
+                    storage: shard.dtype,
+                };
+                compare(
+                    block,
+                    &recipe,
+                    self.reference.files[chunk.file].bytes(&chunk.bytes),
+                    shard.data,
+                    scratch,
+                )
+            }
+            None => compare_with_zero(block, shard.dtype, shard.data, scratch),
+        };
+        let is_wrong = counts.severity() == Some(Severity::Wrong);
+        Tally {
+            counts,
+            first: first.map(|first| (first.severity, Box::new(self.describe(job, &first)))),
+            wrong_in: is_wrong.then(|| shard.holder.clone()).into_iter().collect(),
+        }
+    }
+
+    fn describe(&self, job: &Job, found: &Located) -> Difference {
+        let index = |region: &Region, flat| {
+            let inside = unravel(flat, region.lengths());
+            inside
+                .iter()
+                .zip(region.offsets())
+                .map(|(index, offset)| index + offset)
+                .collect()
+        };
+        Difference {
+            reference_index: job
+                .source
+                .map(|(_, chunk)| index(&chunk.region, found.in_reference)),
+            reference_file: job
+                .source
+                .map(|(_, chunk)| file_name(&self.reference.files[chunk.file].path)),
+            reference: found.element.reference.to_string(),
+            expected: found.element.loaded.to_string(),
+            actual: found.element.actual.to_string(),
+            model_tensor: self.plan.targets[job.shard.target].name.clone(),
+            model_index: index(&job.shard.region, found.in_model),
+            model_dtype: job.shard.dtype.to_string(),
+            holder: job.shard.holder.clone(),
+        }
+    }
+}

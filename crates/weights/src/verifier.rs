@@ -1,0 +1,236 @@
+//! The engine's front: a reference with its conversions, ready to be compared with shards.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::conversions::Plan;
+use crate::error::printable;
+use crate::findings::{Findings, Holder, Stray};
+use crate::geometry::{Region, validate_shape};
+use crate::jobs::Placed;
+use crate::reference::Reference;
+use crate::{Conversions, DType, Error, Report, Result};
+
+/// A reference checkpoint with its conversions, ready to be compared with a model.
+///
+/// For a model in files, call [`verify_files`](Self::verify_files). For one in memory, each rank
+/// [`announce`](Self::announce)s its tensors and [`compare`](Self::compare)s their shards, and one
+/// makes the [`report`](Self::report) from the findings of all.
+pub struct Verifier {
+    pub(crate) reference: Reference,
+    pub(crate) plan: Plan,
+    pub(crate) pool: ThreadPool,
+    fingerprint: u64,
+}
+
+/// A box of a model's tensor, with its elements.
+#[derive(Clone, Debug)]
+pub struct Shard<'a> {
+    name: &'a str,
+    region: Region,
+    dtype: DType,
+    data: &'a [u8],
+}
+
+impl<'a> Shard<'a> {
+    /// `data` holds the elements of `region`, little-endian and in row-major order.
+    pub fn new(name: &'a str, region: Region, dtype: DType, data: &'a [u8]) -> Result<Self> {
+        if region.volume().checked_mul(dtype.size() as u64) != Some(data.len() as u64) {
+            return Err(Error::Input(format!(
+                "{}: {} bytes are not {dtype} {:?}",
+                printable(name),
+                data.len(),
+                region.lengths()
+            )));
+        }
+        Ok(Self {
+            name,
+            region,
+            dtype,
+            data,
+        })
+    }
+}
+
+impl Verifier {
+    /// Opens a reference and compiles the conversions against it. It reads no weights yet.
+    ///
+    /// `reference` is a safetensors file, an index, or a folder. Its files are mapped into memory,
+    /// and must not change while the verifier lives. With 0 `threads`, there is one for each core.
+    pub fn new(
+        reference: impl AsRef<Path>,
+        conversions: &Conversions,
+        threads: usize,
+    ) -> Result<Self> {
+        const MAX_THREADS: usize = 1024;
+        if threads > MAX_THREADS {
+            return Err(Error::Input(format!(
+                "threads: expected at most {MAX_THREADS}, got {threads}"
+            )));
+        }
+        let reference = Reference::open(reference.as_ref(), conversions)?;
+        let plan = conversions.compile(&reference)?;
+        if plan.targets.is_empty() {
+            return Err(Error::Conversions(
+                "every tensor is ignored, so there is nothing to check".into(),
+            ));
+        }
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|error| Error::Input(format!("cannot start threads: {error}")))?;
+        let fingerprint = fingerprint(&reference, &plan);
+        Ok(Self {
+            reference,
+            plan,
+            pool,
+            fingerprint,
+        })
+    }
+
+    /// Findings in which nothing has been seen.
+    pub fn findings(&self) -> Findings {
+        Findings {
+            fingerprint: self.fingerprint,
+            weights: BTreeMap::new(),
+            padding: BTreeMap::new(),
+            held: BTreeMap::new(),
+            unexpected: BTreeMap::new(),
+            ignored: BTreeSet::new(),
+        }
+    }
+
+    /// Whether the model must have a tensor of this name, or one that is tied to it.
+    pub fn expects(&self, name: &str) -> bool {
+        self.plan.find(name).is_some()
+    }
+
+    /// Records a tensor that a holder has, with its global shape. Returns whether its shards are to
+    /// be compared: they are not if it is ignored, unexpected or of the wrong shape.
+    ///
+    /// `holders` is the number of holders that must announce the tensor, or 1 if that is unknown.
+    pub fn announce(
+        &self,
+        findings: &mut Findings,
+        holder: &Holder,
+        name: &str,
+        shape: &[u64],
+        holders: u32,
+    ) -> Result<bool> {
+        self.require_ours(findings)?;
+        let Some(target) = self.plan.find(name) else {
+            if self.plan.ignores(name) {
+                self.ignore(findings, name);
+            } else {
+                validate_shape(shape)
+                    .map_err(|problem| Error::Input(format!("{}: {problem}", printable(name))))?;
+                findings.note_stray(
+                    name.to_owned(),
+                    Stray {
+                        holder: holder.clone(),
+                        shape: shape.to_vec(),
+                    },
+                );
+            }
+            return Ok(false);
+        };
+        let (held, expected) = (
+            findings.held.entry(target).or_default(),
+            &self.plan.targets[target].shape,
+        );
+        held.ranks += 1;
+        held.expected_ranks = held.expected_ranks.max(holders);
+        if shape != expected {
+            held.note_misfit((
+                holder.clone(),
+                format!("{name} is {shape:?} in {holder}, but should be {expected:?}"),
+            ));
+        }
+        Ok(shape == expected)
+    }
+
+    /// Lists a name of the model as ignored in the report. It does not excuse an expected tensor.
+    pub fn ignore(&self, findings: &mut Findings, name: &str) {
+        findings.ignored.insert(name.to_owned());
+    }
+
+    /// Compares shards of expected tensors with the reference.
+    pub fn compare(
+        &self,
+        findings: &mut Findings,
+        holder: &Holder,
+        shards: &[Shard],
+    ) -> Result<()> {
+        self.require_ours(findings)?;
+        let mut placed = Vec::new();
+        for Shard {
+            name,
+            region,
+            dtype,
+            data,
+        } in shards.iter().filter(|shard| !shard.data.is_empty())
+        {
+            let refuse = |problem| Error::Input(format!("{}: {problem}", printable(name)));
+            let target = self
+                .plan
+                .find(name)
+                .ok_or_else(|| refuse("no such tensor is expected".into()))?;
+            let shape = &self.plan.targets[target].shape;
+            if !region.lies_within(shape) {
+                return Err(refuse(format!(
+                    "the shard {:?}+{:?} lies outside the shape {shape:?}",
+                    region.offsets(),
+                    region.lengths()
+                )));
+            }
+            placed.push(Placed {
+                target,
+                holder,
+                region: region.clone(),
+                dtype: *dtype,
+                data,
+            });
+        }
+        self.run(findings, &placed, &|_| {})
+    }
+
+    /// Joins the findings of all ranks, counts coverage, and gives each tensor its verdict.
+    pub fn report(&self, findings: impl IntoIterator<Item = Findings>) -> Result<Report> {
+        let mut findings = findings.into_iter();
+        let mut all = findings.next().unwrap_or_else(|| self.findings());
+        self.require_ours(&all)?;
+        for other in findings {
+            self.require_ours(&other)?;
+            all.absorb(other);
+        }
+        Report::new(&self.reference, &self.plan, all)
+    }
+
+    fn require_ours(&self, findings: &Findings) -> Result<()> {
+        if findings.fingerprint != self.fingerprint {
+            return Err(Error::Input(
+                "the ranks were given different references or conversions".into(),
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn fingerprint(reference: &Reference, plan: &Plan) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for source in &reference.tensors {
+        (&source.name, &source.shape, source.dtype).hash(&mut hasher);
+    }
+    for target in &plan.targets {
+        (&target.name, &target.shape).hash(&mut hasher);
+        for piece in &target.pieces {
+            let origin = piece
+                .origin
+                .as_ref()
+                .map(|origin| (origin.source, format!("{:?}", origin.ops)));
+            (&piece.block, origin).hash(&mut hasher);
+        }
+    }
+    hasher.finish()
+}
