@@ -19,6 +19,7 @@ mod run;
 mod show;
 mod sizes;
 mod table;
+mod verify_weights;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -60,6 +61,8 @@ enum Command {
     Emulate(emulate::Args),
     /// Convert op-plugin's YAML into specs
     Import(import::Args),
+    /// Prove that a sharded model holds the weights of its checkpoint
+    VerifyWeights(verify_weights::Args),
 }
 
 /// The exit status of a subcommand that ran to its end. An error becomes [`Exit::COULD_NOT_RUN`].
@@ -151,6 +154,7 @@ impl CommandLine {
             Command::Doctor(args) => doctor::run(self, args),
             Command::Emulate(args) => emulate::run(args),
             Command::Import(args) => import::run(args),
+            Command::VerifyWeights(args) => verify_weights::run(args),
         }
     }
 }

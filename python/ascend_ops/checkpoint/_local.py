@@ -1,0 +1,47 @@
+"""One rank's part of the check, which needs no communication."""
+
+import sys
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from torch import Tensor
+
+from ._ranks import Ranks
+from ._shards import LocalBox, host_tiles, identity, local_boxes, mesh_ranks
+
+PROGRESS_SECONDS = 5.0
+
+
+def compare_state(session: Any, state: object, ranks: Ranks, verbose: bool) -> None:
+    """Announces every tensor first, so that one which cannot be read fails at once."""
+    if not isinstance(state, Mapping):
+        raise TypeError(f"model: expected a module or a state dict, got {type(state).__name__}")
+    wanted = _announce(session, state, ranks)
+    total = sum(box.nbytes for boxes in wanted.values() for _, box in boxes)
+    done, reported = 0, time.monotonic()
+    for name, boxes in wanted.items():
+        for offsets, tile in host_tiles(boxes):
+            session.compare(name, offsets, tile)
+            done += tile.nbytes
+            if verbose and time.monotonic() - reported >= PROGRESS_SECONDS:
+                reported = time.monotonic()
+                print(f"rank {ranks.own} has compared {done / total:.0%}", file=sys.stderr)
+
+
+def _announce(session: Any, state: Mapping[str, Any], ranks: Ranks) -> dict[str, list[LocalBox]]:
+    group, wanted = set(ranks.all), {}
+    tensors = {name: value for name, value in state.items() if isinstance(value, Tensor)}
+    expected = {identity(tensor) for name, tensor in tensors.items() if session.expects(name)}
+    for name, value in state.items():
+        # A second name for an expected tensor, as a tied head is, holds nothing of its own.
+        if name not in tensors or (not session.expects(name) and identity(value) in expected):
+            session.ignore(name)
+            continue
+        holders = group.intersection(mesh_ranks(value) or [ranks.own])
+        if ranks.own in holders and session.announce(name, value.shape, len(holders)):
+            try:
+                wanted[name] = local_boxes(value)
+            except ValueError as error:
+                raise ValueError(f"{name}: {error}") from None
+    return wanted
