@@ -1,8 +1,7 @@
 //! What the specs say about their operators, for `list`, `show` and the operator reference.
 
-use ascend_ops::golden::Standard;
+use ascend_ops::Chip;
 use ascend_ops::op::{Compare, Entry, Operator, OutputSpec, Param, Registry, Value};
-use ascend_ops::{Chip, DType};
 
 /// A table, whose cells may hold code in backticks.
 pub(crate) struct Listing<const N: usize> {
@@ -161,7 +160,7 @@ fn comparison(output: &OutputSpec) -> String {
         Compare::Exact => "exactly".into(),
         Compare::Quantised => "in steps".into(),
         Compare::Scale => "as a scale".into(),
-        _ if Standard::cpu().tolerance(output, DType::F32).is_none() => "never".into(),
+        Compare::Opaque => "never".into(),
         _ => "as a float".to_owned(),
     }];
     parts.extend(
@@ -188,8 +187,24 @@ fn comparison(output: &OutputSpec) -> String {
     parts.join("; ")
 }
 
+/// The spec's own lines that define the other names in its types.
+pub(crate) fn definitions(op: &Operator) -> Option<String> {
+    let mut is_wanted = false;
+    let lines = op.spec.lines().filter(|line| {
+        if line.starts_with(char::is_alphabetic) {
+            is_wanted = ["types:", "let:"].iter().any(|key| line.starts_with(key));
+        }
+        is_wanted && !line.trim().is_empty() && !line.trim_start().starts_with('#')
+    });
+    Some(lines.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
+}
+
 pub(crate) fn entry_points(op: &Operator) -> Listing<4> {
     let row = |entry: &Entry| {
+        let unknown = if op.imported { "unconfirmed" } else { "" };
+        let header = entry
+            .header
+            .map_or(unknown.into(), |header| format!("`{header}`"));
         let since = if entry.custom_package {
             "custom package"
         } else {
@@ -199,10 +214,7 @@ pub(crate) fn entry_points(op: &Operator) -> Listing<4> {
             format!("`{}`", entry.name),
             joined(entry.chips),
             since.into(),
-            entry
-                .header
-                .map(|header| format!("`{header}`"))
-                .unwrap_or_default(),
+            header,
         ]
     };
     Listing {
@@ -240,11 +252,9 @@ pub(crate) fn reference(registry: &Registry) -> String {
             op.doc.trim().into(),
             implementations(op),
         ]);
-        parts.extend([
-            arguments(op).markdown(),
-            outputs(op).markdown(),
-            entry_points(op).markdown(),
-        ]);
+        parts.extend([arguments(op).markdown(), outputs(op).markdown()]);
+        parts.extend(definitions(op).map(|lines| format!("```yaml\n{lines}\n```")));
+        parts.push(entry_points(op).markdown());
     }
     parts.join("\n\n")
 }

@@ -42,11 +42,9 @@ fn describe(op: &Operator) -> String {
         format!("Chips: {}", manual::chips(op)),
         manual::implementations(op),
     ];
-    parts.extend([
-        table(manual::arguments(op)),
-        table(manual::outputs(op)),
-        table(manual::entry_points(op)),
-    ]);
+    parts.extend([table(manual::arguments(op)), table(manual::outputs(op))]);
+    parts.extend(manual::definitions(op));
+    parts.push(table(manual::entry_points(op)));
     parts.push(format!(
         "Generated for ops::{} (--code prints all of it, and --spec the spec):\n\n{}",
         op.module,
@@ -56,7 +54,13 @@ fn describe(op: &Operator) -> String {
 }
 
 fn table<const N: usize>(listing: Listing<N>) -> String {
-    Table::of(listing.header, listing.rows).replace('`', "")
+    Table::of(
+        listing.header,
+        listing
+            .rows
+            .into_iter()
+            .map(|row| row.map(|cell| cell.replace('`', ""))),
+    )
 }
 
 /// The public functions of generated code without their bodies, its structs, and its C prototypes.

@@ -39,6 +39,9 @@ pub(crate) struct Args {
     /// Show the worst error of every output, and why a chip refuses calls
     #[arg(long, short)]
     verbose: bool,
+    /// Print nothing, and leave the result to the exit status and the reports
+    #[arg(long, short, conflicts_with = "verbose")]
+    quiet: bool,
     /// Write the result of every case as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -58,6 +61,7 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
         .chain(&args.junit)
         .try_for_each(|path| ensure_writable(path))?;
     let (suites, unchecked) = suites(command, &args)?;
+    let say = |text: String| if args.quiet { Ok(()) } else { say(text) };
     let targets = match args.device.as_slice() {
         [] => devices::usual(command, &args.emulation)?,
         names => names
@@ -73,7 +77,7 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
         {
             op.probe(&target.device)?;
         }
-        say(format_args!("Checking {}", target.introduction()))?;
+        say(format!("Checking {}", target.introduction()))?;
     }
 
     let widest =
@@ -89,7 +93,7 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
         9,
         6,
     ]);
-    say(format_args!("\n{}", table.row(&summary::COLUMNS)))?;
+    say(format!("\n{}", table.row(&summary::COLUMNS)))?;
     let progress = progress_bar(suites.iter().map(|(_, cases)| cases.len() as u64).sum());
     let mut runs = Vec::new();
     for (op, cases) in &suites {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ascend_ops::DeviceKind;
 use ascend_ops::golden::{Case, Difference, Outcome, Verdict};
 use ascend_ops::op::Operator;
 
@@ -246,6 +247,15 @@ pub(super) fn conclusion(runs: &[Run<'_>], unchecked: &[(&str, &str)]) -> String
                 run.target.name
             )
         }));
+    }
+    let untuned = runs
+        .iter()
+        .filter(|run| run.target.device.kind() == DeviceKind::Cpu && !run.op.has_tuned_kernel());
+    if let untuned @ [_, ..] = untuned.map(|run| run.op.id).collect::<Vec<_>>().as_slice() {
+        text += &format!(
+            "With no tuned kernel, cpu ran the reference itself: {}.\n",
+            untuned.join(", ")
+        );
     }
     text.extend(
         unchecked

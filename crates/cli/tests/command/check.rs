@@ -1,0 +1,145 @@
+//! `check`, on kernels that are right.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value as Json;
+
+use crate::Folder;
+
+fn count(result: &Json, verdict: &str) -> usize {
+    result["cases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|case| case["verdict"] == verdict)
+        .count()
+}
+
+#[test]
+fn every_operator_passes_on_the_cpu_and_on_both_emulated_chips() {
+    let folder = Folder::new();
+    let ran = folder
+        .run("check --device cpu,emulator:a2,emulator:950 --custom-operators --json all.json");
+    ran.expect(
+        0,
+        &[
+            "no device kernel ran",
+            "the A2 does not have this operator; it runs on the 950",
+        ],
+    );
+
+    let report = folder.json("all.json");
+    let results = report["results"].as_array().unwrap();
+    assert_eq!(
+        (&report["version"], results.len()),
+        (&1.into(), 3 * ascend_ops::ops::ALL.len())
+    );
+    let mut absent = BTreeSet::new();
+    for result in results {
+        let (op, device) = (
+            result["operator"].as_str().unwrap(),
+            result["device"].as_str().unwrap(),
+        );
+        assert!(count(result, "refused") >= 3, "{op} on {device}");
+        if result["absent"].is_null() {
+            assert!(count(result, "agreed") >= 10, "{op} on {device}");
+            assert!(device != "cpu" || count(result, "unsupported") == 0, "{op}");
+        } else {
+            assert!(
+                count(result, "agreed") == 0 && count(result, "unsupported") > 0,
+                "{op} on {device}"
+            );
+            absent.insert((op, device));
+        }
+    }
+    let (a2, ascend_950) = ("emulator:Ascend910B3", "emulator:Ascend950PR_9599");
+    let expected = [
+        ("npu_mhc_sinkhorn", a2),
+        ("npu_mhc_sinkhorn_backward", a2),
+        ("npu_mhc_pre_clamp_sinkhorn", ascend_950),
+        ("npu_mhc_pre_clamp_sinkhorn_backward", ascend_950),
+    ];
+    assert_eq!(absent, BTreeSet::from(expected));
+}
+
+#[test]
+fn the_default_devices_are_the_cpu_and_an_npu_or_the_emulator() {
+    let folder = Folder::new();
+    let second = match ascend_ops::Device::npu(0) {
+        Ok(_) => "Checking npu:0",
+        Err(_) => "Checking emulator:Ascend910B3: no NPU was found",
+    };
+    folder
+        .run("check NPU_SWIGLU --quick")
+        .expect(0, &["Checking cpu", second, "1 ulp"]);
+}
+
+#[test]
+fn an_older_cann_runs_what_its_entry_points_can_express() {
+    let folder = Folder::new();
+    folder.run("check add_rms_norm_dynamic_quant quant_matmul --quick --device emulator --cann 8.1 --json old.json").expect(0, &[]);
+    let results = &folder.json("old.json")["results"];
+    assert!(count(&results[0], "agreed") > 10 && count(&results[1], "agreed") > 10);
+    assert!(
+        results[0]
+            .to_string()
+            .contains("no `aclnnAddRmsNormDynamicQuantV2`")
+    );
+}
+
+#[test]
+fn a_custom_operator_is_listed_as_absent_until_its_package_is_installed() {
+    Folder::new()
+        .run("check mhc_pre_clamp_sinkhorn --device emulator --case 1")
+        .expect(0, &["absent", "needs a custom operator package"]);
+}
+
+#[test]
+fn junit_has_a_test_for_each_case() {
+    let folder = Folder::new();
+    folder
+        .run("check swiglu --quick --device emulator --junit report.xml --json report.json")
+        .expect(0, &[]);
+    let (xml, result) = (
+        folder.text("report.xml"),
+        &folder.json("report.json")["results"][0],
+    );
+    let (cases, skipped) = (
+        result["cases"].as_array().unwrap().len(),
+        count(result, "unsupported"),
+    );
+    assert!(
+        xml.contains(&format!(
+            r#"tests="{cases}" failures="0" errors="0" skipped="{skipped}""#
+        )),
+        "{xml}"
+    );
+    assert_eq!(
+        (
+            xml.matches("<testcase ").count(),
+            xml.matches("<skipped ").count()
+        ),
+        (cases, skipped)
+    );
+}
+
+#[test]
+fn what_cannot_run_is_an_error_and_never_a_skip() {
+    let folder = Folder::new();
+    folder
+        .run("check swiglu --device npu:99")
+        .expect(2, &["npu:99"]);
+    folder
+        .run("check swiglu --device gpu")
+        .expect(2, &["gpu", "emulator"]);
+    folder
+        .run("check swigul")
+        .expect(2, &["did you mean `swiglu`"]);
+    folder
+        .run("check swiglu --case 9999")
+        .expect(2, &["the cases of npu_swiglu are 1 to"]);
+    folder
+        .run("check swiglu --json no/folder.json")
+        .expect(2, &["there is no folder no"]);
+    folder.run("check swiglu --tolerance -1").expect(2, &[]);
+}

@@ -1,0 +1,4 @@
+//! The sample cases and the tolerances.
+
+mod cases;
+mod tolerances;
