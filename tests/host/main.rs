@@ -1,0 +1,17 @@
+//! The host layer: tensors, streams, memory, launches and the loader.
+//!
+//! Tests that use [`rig::on_npu`] run on the device that `ASCEND_OPS_TEST_DEVICE` names, by default
+//! the emulator. Those that inject failures or count CANN's objects always have an emulator.
+
+mod contexts;
+mod elements;
+mod failures;
+mod heap;
+mod launches;
+mod lending;
+mod loader;
+mod memory;
+mod rig;
+mod streams;
+mod stress;
+mod tensors;
