@@ -1,0 +1,275 @@
+//! The host's cost of one launch, beside the bare C calls that it has to make.
+//!
+//! `cargo bench --bench launch` runs the fused quantiser on f16 `[4, 16]`, on the emulator with its
+//! kernels switched off. The ways of calling take turns in batches, and the median batch counts.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::hint::black_box;
+use std::time::Instant;
+use std::{mem, ptr};
+
+use ascend_ops::ops::add_rms_norm_dynamic_quant::{self as fused, Options, Outputs};
+use ascend_ops::runtime::Cann;
+use ascend_ops::{DType, Tensor, sys};
+use ascend_ops_emulator::Emulator;
+
+const ROUNDS: usize = 2000;
+const BATCH: usize = 100;
+const TARGET_MICROSECONDS: f64 = 0.3;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: it is the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, address: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(address, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+type Desc = *const sys::aclTensor;
+#[rustfmt::skip]
+type PhaseOne = unsafe extern "C" fn(
+    Desc, Desc, Desc, Desc, Desc, Desc, f64, *const sys::aclBoolArray,
+    Desc, Desc, Desc, Desc, Desc,
+    *mut u64, *mut *mut sys::aclOpExecutor,
+) -> sys::aclnnStatus;
+
+/// The arguments of `aclCreateTensor`, worked out ahead.
+struct Described {
+    shape: Vec<i64>,
+    strides: Vec<i64>,
+    dtype: sys::aclDataType,
+    capacity: i64,
+    base: *mut c_void,
+}
+
+impl From<&Tensor> for Described {
+    fn from(tensor: &Tensor) -> Self {
+        let signed = |values: &[usize]| values.iter().map(|&value| value as i64).collect();
+        Self {
+            shape: signed(tensor.shape()),
+            strides: signed(tensor.layout().strides()),
+            dtype: tensor.dtype().to_acl(),
+            capacity: tensor.numel() as i64,
+            base: tensor.as_raw().expect("it has data").0,
+        }
+    }
+}
+
+/// The least that any host layer does: no check, lookup, lock or allocation.
+struct Bare<'a> {
+    acl: &'a sys::Functions,
+    phase_one: PhaseOne,
+    phase_two: sys::PhaseTwo,
+    tensors: [Described; 8],
+    workspace: *mut c_void,
+    stream: sys::aclrtStream,
+}
+
+impl Bare<'_> {
+    fn launch(&self) {
+        let (mut size, mut executor, none) = (0, ptr::null_mut(), ptr::null());
+        // SAFETY: the prototypes are CANN's, the context is current, and `main` keeps the memory.
+        unsafe {
+            let made = self.tensors.each_ref().map(|tensor| {
+                let Described {
+                    shape,
+                    strides,
+                    dtype,
+                    capacity,
+                    base,
+                } = tensor;
+                let (rank, format) = (shape.len() as u64, sys::ACL_FORMAT_ND);
+                let create = self.acl.aclCreateTensor;
+                create(
+                    shape.as_ptr(),
+                    rank,
+                    *dtype,
+                    strides.as_ptr(),
+                    0,
+                    format,
+                    capacity,
+                    1,
+                    *base,
+                )
+            });
+            let [x1, x2, gamma, y1, y2, x_out, scale1, scale2] = made;
+            #[rustfmt::skip]
+            let status = (self.phase_one)(
+                x1, x2, gamma, none, none, none, 1e-6, none.cast(),
+                y1, y2, x_out, scale1, scale2,
+                &mut size, &mut executor,
+            );
+            assert_eq!(status, 0);
+            assert_eq!(
+                (self.phase_two)(self.workspace, size, executor, self.stream),
+                0
+            );
+            for tensor in made {
+                (self.acl.aclDestroyTensor)(tensor);
+            }
+        }
+    }
+}
+
+struct Way<'a> {
+    name: &'static str,
+    launch: &'a mut dyn FnMut() -> ascend_ops::Result<()>,
+    /// Per launch, for each batch.
+    microseconds: Vec<f64>,
+    heap_allocations: usize,
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn report(ways: &[Way<'_>], device_allocations: usize) {
+    let bare = &ways[0].microseconds;
+    println!(
+        "{:<22}{:>8}{:>12}{:>8}{:>18}",
+        "", "µs", "over bare", "ratio", "heap allocations"
+    );
+    let extra = |way: &Way<'_>| {
+        median(
+            way.microseconds
+                .iter()
+                .zip(bare)
+                .map(|(own, bare)| own - bare),
+        )
+    };
+    for way in ways {
+        let (name, time, extra) = (
+            way.name,
+            median(way.microseconds.iter().copied()),
+            extra(way),
+        );
+        let ratio = median(
+            way.microseconds
+                .iter()
+                .zip(bare)
+                .map(|(own, bare)| own / bare),
+        );
+        let allocations = way.heap_allocations as f64 / (ROUNDS * BATCH) as f64;
+        println!("{name:<22}{time:>8.3}{extra:>12.3}{ratio:>8.2}{allocations:>18.2}");
+    }
+    println!("device allocations once warm: {device_allocations}");
+    let allocates = ways[1].heap_allocations > ways[0].heap_allocations || device_allocations > 0;
+    let verdict = if extra(&ways[1]) <= TARGET_MICROSECONDS && !allocates {
+        "met"
+    } else {
+        "MISSED"
+    };
+    println!(
+        "target for call_into, {TARGET_MICROSECONDS} µs over bare and no allocation: {verdict}"
+    );
+}
+
+fn main() -> Result {
+    let emulator = Emulator::builder().no_compute(true).build()?;
+    let cann = Cann::from_resolver(emulator.clone())?;
+    let npu = &cann.device(0)?;
+    let zeros = |shape: &[usize]| Tensor::zeros(npu, DType::F16, shape);
+    let (x1, x2, gamma) = (&zeros(&[4, 16])?, &zeros(&[4, 16])?, &zeros(&[16])?);
+    let options = Options::new();
+    let mut outputs = fused::infer(x1, x2, gamma, &options)?.zeros_on(npu)?;
+    let mut same_outputs = outputs.clone();
+    let prepared = fused::prepare(npu, x1, x2, gamma, &options, &mut outputs)?;
+    let workspace = Tensor::zeros(
+        npu,
+        DType::U8,
+        &[prepared.map_or(0, |launch| launch.workspace_size())],
+    )?;
+
+    let function = |name| {
+        emulator
+            .function(name)
+            .ok_or("the emulator lacks the operator")
+    };
+    let (phase_one, phase_two) = (
+        function("aclnnAddRmsNormDynamicQuantV2GetWorkspaceSize")?,
+        function("aclnnAddRmsNormDynamicQuantV2")?,
+    );
+    let Outputs {
+        y1,
+        y2,
+        x_out,
+        scale1,
+        scale2,
+        ..
+    } = &outputs;
+    let bare = Bare {
+        acl: cann.functions(),
+        // SAFETY: this is its prototype.
+        phase_one: unsafe { mem::transmute::<*mut c_void, PhaseOne>(phase_one.as_ptr()) },
+        // SAFETY: likewise.
+        phase_two: unsafe { mem::transmute::<*mut c_void, sys::PhaseTwo>(phase_two.as_ptr()) },
+        tensors: [x1, x2, gamma, y1, y2, x_out, scale1, scale2].map(Described::from),
+        workspace: Described::from(&workspace).base,
+        // Once the stream is known outside, each launch also asks whether it is capturing a graph.
+        stream: npu.raw_stream().ok_or("an NPU has a stream")?,
+    };
+
+    let launches: [(_, &mut dyn FnMut() -> ascend_ops::Result<()>); 4] = [
+        ("bare C calls", &mut || {
+            black_box(&bare).launch();
+            Ok(())
+        }),
+        ("call_into", &mut || {
+            fused::call_into(npu, x1, x2, gamma, black_box(&options), &mut outputs)
+        }),
+        ("prepare and submit", &mut || {
+            let launch =
+                fused::prepare(npu, x1, x2, gamma, black_box(&options), &mut same_outputs)?;
+            launch.map_or(Ok(()), |launch| launch.submit())
+        }),
+        ("call, new outputs", &mut || {
+            fused::call(npu, x1, x2, gamma, black_box(&options)).map(drop)
+        }),
+    ];
+    let mut ways = launches.map(|(name, launch)| Way {
+        name,
+        launch,
+        microseconds: Vec::new(),
+        heap_allocations: 0,
+    });
+    for way in &mut ways {
+        (0..BATCH).try_for_each(|_| (way.launch)())?;
+        npu.synchronize()?;
+    }
+    let warm = emulator.counts();
+    for _ in 0..ROUNDS {
+        for way in &mut ways {
+            let (allocations, start) = (ALLOCATIONS.get(), Instant::now());
+            (0..BATCH).try_for_each(|_| (way.launch)())?;
+            let elapsed = start.elapsed();
+            way.heap_allocations += ALLOCATIONS.get() - allocations;
+            way.microseconds
+                .push(elapsed.as_secs_f64() * 1e6 / BATCH as f64);
+            npu.synchronize()?;
+        }
+    }
+    let end = emulator.counts();
+    assert_eq!(end.launches - warm.launches, ways.len() * ROUNDS * BATCH);
+    assert_eq!(emulator.misuses(), []);
+    report(&ways, end.mallocs - warm.mallocs);
+    Ok(())
+}
