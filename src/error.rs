@@ -204,6 +204,10 @@ pub enum Error {
         /// What was wrong.
         reason: String,
     },
+
+    /// A layout is malformed, or an operator cannot run on tensors that are split that way.
+    #[error(transparent)]
+    Sharding(Box<crate::sharding::Error>),
 }
 
 fn list(dtypes: &[DType]) -> String {

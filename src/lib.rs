@@ -28,6 +28,8 @@ pub mod runtime;
 pub mod sys;
 mod tensor;
 
+#[doc(inline)]
+pub use ascend_ops_sharding as sharding;
 pub use error::{Error, Result};
 pub use tensor::*;
 

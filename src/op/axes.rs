@@ -1,6 +1,6 @@
 //! The name of every axis of a call, from which sharding rules follow.
 
-use super::{Operator, Plan, Value};
+use super::{Operator, Value};
 use crate::Result;
 
 /// What the spec calls one axis of a tensor. Axes that are equal go together.
@@ -23,19 +23,32 @@ pub struct Axes {
     pub outputs: Vec<Option<Vec<Axis>>>,
     /// The names that this call may split over devices.
     pub splittable: Vec<&'static str>,
+    /// The shapes that the spec allows an argument, and that its sizes do not fit.
+    unfitting: Vec<(usize, Vec<Axis>)>,
 }
 
 impl Operator {
     /// Checks a call, and names the axes of its tensors. They may be meta tensors.
     pub fn axes(&self, args: &[Value<'_>]) -> Result<Axes> {
+        self.infer(args)?;
+        self.unchecked_axes(args)
+    }
+
+    /// For tensors whose sizes are made up: where none of the spec's shapes fits, the rank decides.
+    pub(super) fn unchecked_axes(&self, args: &[Value<'_>]) -> Result<Axes> {
         let cx = self.context_to_infer(args);
-        self.named(self.check(&cx, args, &mut Plan::new()))?;
         let mut axes = Axes {
             args: vec![None; self.args.len()],
             outputs: vec![None; self.outputs.len()],
             splittable: Vec::new(),
+            unfitting: Vec::new(),
         };
         self.named((self.code.name_axes)(&cx, args, &mut axes))?;
+        for (position, names) in std::mem::take(&mut axes.unfitting) {
+            if args[position].tensor().map(|tensor| tensor.shape().len()) == Some(names.len()) {
+                axes.args[position].get_or_insert(names);
+            }
+        }
         Ok(axes)
     }
 }
@@ -46,6 +59,8 @@ impl Axes {
     pub fn argument(&mut self, position: usize, fits: bool, names: &[(&'static str, usize)]) {
         if fits {
             self.args[position].get_or_insert_with(|| spread(names));
+        } else {
+            self.unfitting.push((position, spread(names)));
         }
     }
 

@@ -29,6 +29,7 @@ mod plan;
 mod registry;
 mod sample;
 mod serve;
+mod split;
 mod value;
 
 pub use axes::{Axes, Axis};
@@ -40,6 +41,7 @@ pub use operator::{Backward, Compare, Kind, Operator, OutputSpec, Param, Source}
 pub use plan::{OutputState, Plan, PlannedOutput};
 pub use registry::Registry;
 pub use sample::{Fill, Refused, SampleInput, Samples, Settings};
+pub use split::{Adjustment, SplitPlan, Spread};
 pub use value::Value;
 
 /// The generator refuses a spec with more outputs or C parameters than these.

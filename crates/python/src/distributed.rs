@@ -3,8 +3,8 @@
 mod layout;
 mod ragged;
 
-use ascend_ops_sharding::Error;
-use pyo3::exceptions::{PyNotImplementedError, PyValueError};
+use ascend_ops_torch::sharding::raise;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyList, PyTuple};
 
@@ -12,13 +12,6 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<layout::Mesh>()?;
     module.add_class::<layout::Layout>()?;
     module.add_class::<ragged::RaggedShard>()
-}
-
-fn raise(error: Error) -> PyErr {
-    match error {
-        Error::Unsupported(_) => PyNotImplementedError::new_err(error.to_string()),
-        _ => PyValueError::new_err(error.to_string()),
-    }
 }
 
 /// A size or an index. Unlike pyo3's own conversion, this refuses booleans and names the argument.

@@ -21,6 +21,8 @@ mod kernel;
 mod memory;
 mod npu;
 mod plugin;
+#[doc(hidden)]
+pub mod sharding;
 mod testing;
 mod trampolines;
 

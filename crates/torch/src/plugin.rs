@@ -153,6 +153,11 @@ impl NativeOperator {
 
 #[pymethods]
 impl NativeOperator {
+    #[getter]
+    fn sharding_rule(&self) -> crate::sharding::Rule {
+        crate::sharding::Rule(self.operator)
+    }
+
     /// The op must have been defined with the description's `kernel_signature`.
     fn register_kernel(&self) -> PyResult<()> {
         let kernel = self.trampolines()?.device;

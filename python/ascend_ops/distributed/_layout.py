@@ -52,7 +52,7 @@ class Layout:
     ) -> Layout:
         """The layout of a tensor with `ndim` dimensions, on a device mesh or another layout's."""
         grid = mesh._native.mesh() if isinstance(mesh, Layout) else _native_mesh(mesh)
-        encoded = [_encode(placement) for placement in placements]
+        encoded = [encode_placement(placement) for placement in placements]
         return Layout._wrap(native.Layout.from_placements(grid, encoded, ndim))
 
     @staticmethod
@@ -91,7 +91,7 @@ class Layout:
     @property
     def placements(self) -> tuple[AnyPlacement, ...]:
         """One DTensor placement, or `RaggedShard`, per mesh axis."""
-        return tuple(_decode(placement) for placement in self._native.placements())
+        return tuple(decode_placement(placement) for placement in self._native.placements())
 
     def local_shape(self, shape: Sequence[int], rank: int) -> tuple[int, ...]:
         """The shape of what a global rank holds of a tensor of `shape`. Ragged shards are flat."""
@@ -133,13 +133,17 @@ def _axis_number(mesh: Any, axis: object) -> int:
 
 @functools.lru_cache(maxsize=64)
 def _native_mesh(mesh: DeviceMesh) -> Any:
-    names = mesh.mesh_dim_names or [f"dim{axis}" for axis in range(mesh.ndim)]
-    return native.Mesh(tuple(mesh.shape), names, mesh.mesh.flatten().tolist())
+    return native.Mesh(tuple(mesh.shape), axis_names(mesh), mesh.mesh.flatten().tolist())
 
 
-def _encode(placement: object) -> object:
+def axis_names(mesh: DeviceMesh) -> Sequence[str]:
+    return mesh.mesh_dim_names or [f"dim{axis}" for axis in range(mesh.ndim)]
+
+
+def encode_placement(placement: object) -> object:
+    """A placement as plain data, which the native half of any wheel takes."""
     if isinstance(placement, RaggedShard):
-        return placement._native
+        return placement.dims, placement.local_units
     if isinstance(placement, _StridedShard):
         return placement.dim, placement.split_factor
     if isinstance(placement, Shard):
@@ -152,14 +156,14 @@ def _encode(placement: object) -> object:
     raise ValueError(f"expected Replicate, Shard, Partial or RaggedShard, got {placement!r}")
 
 
-def _decode(placement: Any) -> AnyPlacement:
+def decode_placement(placement: Any) -> AnyPlacement:
     match placement:
         case None:
             return Replicate()
         case (dim, 1):
             return Shard(dim)
-        case (dim, split_factor):
+        case (int(dim), split_factor):
             return _StridedShard(dim, split_factor=split_factor)
         case str():
             return Partial(placement)
-    return RaggedShard(placement.dims(), placement.local_units())
+    return RaggedShard(*placement)

@@ -1,6 +1,6 @@
 """The torch operations that a RaggedTensor supports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -21,9 +21,14 @@ _UNTAGGED = {
 _FUSED_OPTIMIZERS = {"_fused_adam_", "_fused_adamw_"}
 _FOREACH_REDUCTIONS = {"_foreach_max", "_foreach_powsum", "_foreach_mm"}
 
+# Operators that bring their own rule.
+HANDLERS: dict[OpOverload, Callable[..., Any]] = {}
+
 
 def dispatch(op: OpOverload, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
     """Runs `op` on the flat local tensors. Every refusal is the same on all ranks."""
+    if op in HANDLERS:
+        return HANDLERS[op](op, args, kwargs)
     name = op.overloadpacket.__name__ if op.namespace == "aten" else ""
     if name == "linalg_vector_norm" and "out" not in kwargs:
         return _norm(*args, **kwargs)

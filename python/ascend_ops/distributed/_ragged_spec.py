@@ -112,24 +112,16 @@ class RaggedSpec:
 
     def to_dtensor(self, local: Tensor, placements: Sequence[Placement]) -> DTensor:
         """The same tensor as a DTensor."""
-        summed_here = placements[self.axis] == Partial("sum")
         held: Placement = Replicate()
-        if summed_here:
-            data = local.new_zeros(self.shape)
+        if placements[self.axis] == Partial("sum"):
+            data, held = local.new_zeros(self.shape), Partial("sum")
             data.view(-1)[self.interval] = local
         elif self._only_splits_rows(placements) and 0 not in self.shape:
             data, held = self.resplit(local, self._by_rows()).view(-1, *self.shape[1:]), Shard(0)
         else:
             data = self.gather(local)
-        # What remains is local: slicing for Shard, and one term or a neutral one for Partial.
-        sliced = [Replicate() if placement.is_partial() else placement for placement in placements]
         tensor = wrap_dtensor(data, self.mesh, self._only(held), self.shape)
-        data = tensor.redistribute(placements=sliced).to_local()
-        for axis, (placement, at) in enumerate(zip(placements, coordinate(self.mesh), strict=True)):
-            if isinstance(placement, Partial) and at and not (summed_here and axis == self.axis):
-                neutral = {"sum": 0, "product": 1}.get(placement.reduce_op)
-                data = data if neutral is None else torch.full_like(data, neutral)
-        return wrap_dtensor(data, self.mesh, placements, self.shape)
+        return wrap_dtensor(place(tensor, placements), self.mesh, placements, self.shape)
 
     def _only(self, placement: Placement) -> list[Placement]:
         return [placement if axis == self.axis else Replicate() for axis in range(self.mesh.ndim)]
@@ -153,6 +145,19 @@ def ragged_axis(mesh: DeviceMesh, placements: Sequence[AnyPlacement]) -> tuple[i
             Layout.from_placements(mesh, placements, len(placement.dims))
             return axis, placement
     raise ValueError(f"expected a RaggedShard among the placements, got {placements}")
+
+
+def place(tensor: DTensor, placements: Sequence[Placement]) -> Tensor:
+    """This rank's part of `tensor` under `placements`, which unlike DTensor's may turn Partial."""
+    pairs = list(zip(tensor.placements, placements, strict=True))
+    whole = [Replicate() if new.is_partial() and new != old else new for old, new in pairs]
+    data = tensor.redistribute(placements=whole).to_local()
+    # The first rank's term is the value, and the others are neutral, or equal to it.
+    for (old, new), at in zip(pairs, coordinate(tensor.device_mesh), strict=True):
+        if isinstance(new, Partial) and new != old and at:
+            neutral = {"sum": 0, "product": 1}.get(new.reduce_op)
+            data = data if neutral is None else torch.full_like(data, neutral)
+    return data
 
 
 def wrap_dtensor(

@@ -1,8 +1,8 @@
-use ascend_ops_sharding::{self as sharding, Placement};
-use pyo3::IntoPyObjectExt;
+use ascend_ops::sharding;
+use ascend_ops_torch::sharding::Placements;
 use pyo3::prelude::*;
 
-use super::ragged::{Piece, RaggedShard, pieces};
+use super::ragged::{Piece, pieces};
 use super::{natural, naturals, raise};
 
 #[pyclass(frozen)]
@@ -44,18 +44,9 @@ impl Mesh {
     }
 }
 
-/// How a placement other than Replicate, which is `None`, crosses the boundary.
-#[derive(FromPyObject)]
-enum Encoded<'py> {
-    /// The dimension and the split factor.
-    Shard(i64, u64),
-    Partial(String),
-    Ragged(PyRef<'py, RaggedShard>),
-}
-
 #[pyclass(frozen, eq, hash)]
 #[derive(PartialEq, Hash)]
-pub(super) struct Layout(pub(super) sharding::Layout);
+pub(super) struct Layout(sharding::Layout);
 
 #[pymethods]
 impl Layout {
@@ -72,38 +63,15 @@ impl Layout {
     #[staticmethod]
     fn from_placements(
         mesh: &Mesh,
-        placements: Vec<Option<Encoded<'_>>>,
+        placements: Placements,
         ndim: &Bound<'_, PyAny>,
     ) -> PyResult<Self> {
-        let decode = |placement| {
-            Ok(match placement {
-                None => Placement::Replicate,
-                Some(Encoded::Shard(dim, 1)) => Placement::Shard(dim),
-                Some(Encoded::Shard(dim, split_factor)) => {
-                    Placement::StridedShard { dim, split_factor }
-                }
-                Some(Encoded::Partial(name)) => Placement::Partial(name.parse().map_err(raise)?),
-                Some(Encoded::Ragged(ragged)) => Placement::Ragged(ragged.0.clone()),
-            })
-        };
-        let placements: PyResult<Vec<_>> = placements.into_iter().map(decode).collect();
-        let layout =
-            sharding::Layout::from_placements(&mesh.0, &placements?, natural("ndim", ndim)?);
+        let layout = placements.layout(&mesh.0, natural("ndim", ndim)?);
         layout.map(Self).map_err(raise)
     }
 
-    fn placements(&self, py: Python<'_>) -> PyResult<Vec<Py<PyAny>>> {
-        let encode = |placement| match placement {
-            Placement::Replicate => Ok(py.None()),
-            Placement::Shard(dim) => (dim, 1).into_py_any(py),
-            Placement::StridedShard { dim, split_factor } => (dim, split_factor).into_py_any(py),
-            Placement::Partial(reduction) => reduction.torch_name().into_py_any(py),
-            Placement::Ragged(ragged) => RaggedShard(ragged).into_py_any(py),
-            other => Err(raise(sharding::Error::Unsupported(format!(
-                "{other} has no Python form"
-            )))),
-        };
-        self.0.placements().into_iter().map(encode).collect()
+    fn placements(&self) -> PyResult<Placements> {
+        Placements::of(&self.0).map_err(raise)
     }
 
     fn mesh(&self) -> Mesh {

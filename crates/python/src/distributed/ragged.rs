@@ -1,4 +1,4 @@
-use ascend_ops_sharding as sharding;
+use ascend_ops::sharding;
 use pyo3::prelude::*;
 
 use super::{natural, naturals, raise};
@@ -12,7 +12,7 @@ pub(super) fn pieces(pieces: sharding::Result<Vec<sharding::Piece>>) -> PyResult
 }
 
 #[pyclass(frozen)]
-pub(super) struct RaggedShard(pub(super) sharding::RaggedShard);
+pub(super) struct RaggedShard(sharding::RaggedShard);
 
 #[pymethods]
 impl RaggedShard {

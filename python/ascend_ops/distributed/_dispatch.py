@@ -1,0 +1,164 @@
+"""Runs our operators on DTensors and ragged tensors.
+
+Inputs are redistributed as the operator's rule says, and the operator runs on the local tensors.
+Each step is differentiable, so its own derivative sees plain tensors only.
+
+`register_sharding` cannot serve: it never redistributes keyword tensors, its cache ignores flags
+and masks, and it knows no ragged result.
+"""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.distributed.device_mesh import DeviceMesh
+from torch.distributed.tensor import DTensor, Partial, Placement, Replicate
+
+from .. import _plugin
+from .._operator import Operator, as_tuple, from_tuple, tensors_in
+from ._collectives import coordinate
+from ._layout import AnyPlacement, Layout, axis_names, decode_placement, encode_placement
+from ._ragged_ops import HANDLERS
+from ._ragged_shard import RaggedShard
+from ._ragged_spec import RaggedSpec, place, wrap_dtensor
+from ._ragged_tensor import RaggedTensor, distribute_ragged, wrap_ragged
+from ._rules import describe
+
+Distributed = DTensor | RaggedTensor
+
+
+def register_rules() -> None:
+    """Serves the operators that are loaded, and those of wheels that are imported later."""
+    for operator in _plugin.OPERATORS.values():
+        _register(operator)
+    _plugin.ON_LOAD.append(_register)
+
+
+def _register(operator: Operator) -> None:
+    def handle(op: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        return _run(operator, operator.bind(args, kwargs))
+
+    handlers = DTensor._op_dispatcher._custom_op_handlers
+    handlers[operator.op] = HANDLERS[operator.op] = handle
+    if operator.mutated:
+        # Under inference mode, the public op arrives before torch has broken it down.
+        packet = getattr(getattr(torch.ops, operator.namespace), operator.name)
+        public = getattr(packet, operator.overload or "default")
+        handlers[public] = lambda op, args, kwargs: op.decompose(*args, **kwargs)
+    else:
+        # This goes before autograd, which must see a change in place on the tensor itself.
+        operator.sharded = functools.partial(_run, operator)
+
+
+def _run(operator: Operator, arguments: Mapping[str, Any]) -> Any:
+    meshes = [t.device_mesh for t in tensors_in(arguments.values()) if isinstance(t, Distributed)]
+    if not meshes:
+        return NotImplemented
+    mesh = meshes[0]
+    if other := next((other for other in meshes if other != mesh), None):
+        raise ValueError(f"{operator.name}: its tensors are on {mesh} and on {other}")
+
+    arguments, rule = dict(arguments), operator.native.sharding_rule
+    if isinstance(counts := arguments.get(rule.counts), Distributed):
+        arguments[rule.counts] = counts.full_tensor()
+    steps = _plan(rule, arguments, mesh)
+    targets: dict[str, list[Any]] = {
+        name: list(map(decode_placement, placements)) for name, placements in steps["targets"]
+    }
+
+    # The mesh axes along which ranks do different work.
+    active = [
+        any(not t[axis].is_replicate() for t in targets.values()) for axis in range(mesh.ndim)
+    ]
+    moved = {name: _bring(arguments[name], mesh, target) for name, target in targets.items()}
+    local = arguments | {name: _unwrap(tensor, active) for name, tensor in moved.items()}
+    for name, value in arguments.items():
+        if isinstance(value, list | tuple) and any(isinstance(item, Tensor) for item in value):
+            whole = [Replicate()] * mesh.ndim
+            local[name] = [_unwrap(_bring(item, mesh, whole), active) for item in value]
+    for name, change in steps["changes"]:
+        local[name] = change if isinstance(change, int) else local[name].flatten()[slice(*change)]
+
+    args, kwargs = operator.unbind(local)
+    results = as_tuple(operator.op(*args, **kwargs))
+    for name in operator.mutated:
+        _write_back(arguments[name], moved[name])
+    made = zip(results, steps["outputs"][len(operator.mutated) :], strict=True)
+    return from_tuple([output and _wrap(result, mesh, active, *output) for result, output in made])
+
+
+def _plan(rule: Any, arguments: Mapping[str, Any], mesh: DeviceMesh) -> Any:
+    """Checks the global call, so that a bad one raises on every rank."""
+    given = [
+        (name, tensor.ndim, [encode_placement(placement) for placement in _usable(tensor, mesh)])
+        for name, tensor in arguments.items()
+        if isinstance(tensor, Tensor)
+    ]
+    position = 0
+    for size, at in zip(mesh.shape, coordinate(mesh), strict=True):
+        position = position * size + at
+    return rule.plan(describe(arguments, rule), (mesh.shape, axis_names(mesh), given), position)
+
+
+def _usable(tensor: Tensor, mesh: DeviceMesh) -> Sequence[AnyPlacement]:
+    """The placements that a rule may keep."""
+    if isinstance(tensor, DTensor):
+        placements = [Replicate() if p.is_partial() else p for p in tensor.placements]
+        try:
+            Layout.from_placements(mesh, placements, tensor.ndim)
+        except ValueError:
+            pass  # Flattening a split inner dimension gives a strided split that no layout has.
+        else:
+            return placements
+    return [Replicate()] * mesh.ndim
+
+
+def _bring(tensor: Tensor, mesh: DeviceMesh, placements: Sequence[Placement]) -> DTensor:
+    if not isinstance(tensor, Distributed):
+        tensor = DTensor.from_local(tensor, mesh, [Replicate()] * mesh.ndim)
+    # Even a redistribution that changes nothing would reduce a Partial gradient.
+    if tensor.placements != tuple(placements):
+        tensor = tensor.redistribute(placements=placements)
+    assert isinstance(tensor, DTensor)
+    return tensor
+
+
+def _unwrap(tensor: DTensor, active: Sequence[bool]) -> Tensor:
+    """The local tensor. Ranks that work differently on copies each find a term of the gradient."""
+    pairs = zip(tensor.placements, active, strict=True)
+    gradient = [Partial() if is_active and p.is_replicate() else p for p, is_active in pairs]
+    return tensor.to_local(grad_placements=gradient)
+
+
+def _wrap(
+    result: Tensor,
+    mesh: DeviceMesh,
+    active: Sequence[bool],
+    shape: list[int],
+    local_shape: list[int],
+    encoded: Sequence[Any],
+) -> Tensor:
+    placements: list[Any] = [decode_placement(placement) for placement in encoded]
+    if list(result.shape) != local_shape:
+        result = result.view(local_shape)
+    # Copies of a result each get its whole gradient, which must enter the sum of terms once.
+    axes = zip(placements, active, coordinate(mesh), strict=True)
+    if result.requires_grad and any(p == Replicate() and on and at for p, on, at in axes):
+        result = result.view_as(result)
+        result.register_hook(lambda grad: None if grad is None else torch.zeros_like(grad))
+    if any(isinstance(placement, RaggedShard) for placement in placements):
+        return wrap_ragged(result, RaggedSpec.checked(mesh, placements, shape))
+    return wrap_dtensor(result, mesh, placements, shape)
+
+
+def _write_back(original: Tensor, changed: DTensor) -> None:
+    """Makes a change in place show in an argument that had to be redistributed for it."""
+    if isinstance(original, RaggedTensor):
+        original.copy_(distribute_ragged(changed, original.device_mesh, original.placements))
+    elif not isinstance(original, DTensor):
+        if original.device != changed.device:
+            original.copy_(changed.to_local())
+    elif changed is not original:
+        original.to_local().copy_(place(changed, original.placements))
