@@ -1,7 +1,5 @@
 //! The parallel-for that kernels run on.
 
-use rayon::prelude::*;
-
 /// A thread pool that kernels spread their work over. Results never depend on it.
 pub trait Parallel: Send + Sync {
     /// How many tasks can run at once.
@@ -21,7 +19,15 @@ impl Parallel for Rayon {
     }
 
     fn run(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
-        (0..tasks).into_par_iter().for_each(task);
+        // The caller takes a task itself, so work starts before the pool has woken up.
+        rayon::in_place_scope(|scope| {
+            for index in 1..tasks {
+                scope.spawn(move |_| task(index));
+            }
+            if tasks > 0 {
+                task(0);
+            }
+        });
     }
 }
 

@@ -1,0 +1,87 @@
+//! Where a kernel runs, and how its work is dealt out to threads.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use crate::{Level, Parallel, Result};
+
+/// The least work that is worth another thread. A unit is about one element read and written.
+const WORK_PER_THREAD: usize = 1 << 15;
+
+/// More jobs than threads, so that a slow thread does not hold up the call.
+const JOBS_PER_THREAD: usize = 4;
+
+/// The threads and the instruction set that a kernel uses.
+#[derive(Clone, Copy)]
+pub struct Cpu<'a> {
+    /// The threads.
+    pub parallel: &'a dyn Parallel,
+    /// The instruction set.
+    pub level: Level,
+}
+
+impl<'a> Cpu<'a> {
+    /// Uses `parallel` at [`Level::selected`].
+    pub fn new(parallel: &'a dyn Parallel) -> Result<Self> {
+        Ok(Self {
+            parallel,
+            level: Level::selected()?,
+        })
+    }
+
+    /// How many threads `work` deserves. Small calls never touch the pool.
+    pub(crate) fn threads_for(self, work: usize) -> usize {
+        match work / WORK_PER_THREAD {
+            0 | 1 => 1,
+            most => self.parallel.threads().clamp(1, most),
+        }
+    }
+
+    /// Runs every job exactly once, on up to `threads` threads.
+    ///
+    /// Tasks pull jobs from a queue and the caller finishes what is left, so a [`Parallel`] that
+    /// skips or repeats tasks costs time and nothing else.
+    pub(crate) fn for_each<Job>(
+        self,
+        threads: usize,
+        jobs: impl Iterator<Item = Job> + Send,
+        run: impl Fn(Job) + Sync,
+    ) {
+        let queue = Mutex::new(jobs.fuse());
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let drain: &(dyn Fn(usize) + Sync) = &|_| {
+            while let Some(job) = next() {
+                run(job);
+            }
+        };
+        if threads > 1 {
+            self.parallel.run(threads, drain);
+        }
+        drain(0);
+    }
+
+    /// Deals out `0..rows` in ascending ranges. `claim` splits off the outputs of each range.
+    pub(crate) fn for_rows<Outputs>(
+        self,
+        rows: usize,
+        work_per_row: usize,
+        mut claim: impl FnMut(Range<usize>) -> Outputs + Send,
+        run: impl Fn(Range<usize>, Outputs) + Sync,
+    ) {
+        let work = rows.saturating_mul(work_per_row);
+        let threads = self.threads_for(work).min(rows);
+        let jobs = match threads {
+            0 | 1 => 1,
+            _ => threads * (work / (4 * WORK_PER_THREAD * threads)).clamp(1, JOBS_PER_THREAD),
+        };
+        let jobs = spans(rows, rows.div_ceil(jobs)).map(move |range| (range.clone(), claim(range)));
+        self.for_each(threads, jobs, |(range, outputs)| run(range, outputs));
+    }
+}
+
+/// Cuts `0..len` into ranges of `step`; the last may be shorter.
+#[inline(always)]
+pub(crate) fn spans(len: usize, step: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    let step = step.max(1);
+    (0..len.div_ceil(step)).map(move |index| index * step..len.min((index + 1) * step))
+}

@@ -1,0 +1,148 @@
+//! The int8 matrix product with per-token and per-channel scales.
+
+use std::ops::Range;
+
+use crate::cpu::{Cpu, spans};
+use crate::error::{Result, check_len};
+use crate::norm::widened;
+use crate::scratch::{Scratch, panel_stride};
+use crate::simd::int8::Product;
+use crate::simd::{Level, rows};
+use crate::slices::{Floats, FloatsMut, row};
+
+/// The most rows that share one pass over the weights.
+const BLOCK_ROWS: usize = 256;
+
+/// The sums of a block, which stay in the second-level cache.
+const BLOCK_SUMS: usize = 1 << 15;
+
+/// Transposed weights of a block, in bytes, which stay in the second-level cache.
+const BLOCK_WEIGHTS: usize = 1 << 18;
+
+/// A value for each output column.
+#[derive(Clone, Copy, Debug)]
+pub enum Bias<'a> {
+    /// Added to the integer sum, before it is scaled.
+    Integer(&'a [i32]),
+    /// Added last. It may have any format.
+    Float(Floats<'a>),
+}
+
+/// `out[m, n] = (Σ_k x[m, k] * weights[k, n]) * scale[n] * token_scale[m]`, with a bias.
+///
+/// The sum is exact in 32 bits, which no `K` below 2¹⁷ can overflow; beyond that it wraps around.
+#[derive(Clone, Copy, Debug)]
+pub struct QuantMatmul<'a> {
+    /// `[M, K, N]`.
+    pub sizes: [usize; 3],
+    /// `[M, K]`.
+    pub x: &'a [i8],
+    /// `[K, N]`, or `[N, K]` if `transposed`.
+    pub weights: &'a [i8],
+    /// Whether each output column's weights are contiguous.
+    pub transposed: bool,
+    /// `[N]` or `[1]`, in any format.
+    pub scale: Floats<'a>,
+    /// `[M]`.
+    pub token_scale: Option<&'a [f32]>,
+    /// `[N]`.
+    pub bias: Option<Bias<'a>>,
+}
+
+impl QuantMatmul<'_> {
+    /// Writes `out`, `[M, N]`, in any format.
+    pub fn run(&self, cpu: Cpu, mut out: FloatsMut) -> Result {
+        let [m, k, n] = self.sizes;
+        self.check()?;
+        check_len("out", out.shared().len(), &[m, n])?;
+        if m == 0 || n == 0 {
+            return Ok(());
+        }
+        let threads = cpu.threads_for((k * n / 16).saturating_mul(m + 2) + m * n);
+        let block_rows = m.div_ceil(m.div_ceil(BLOCK_ROWS)).next_multiple_of(4);
+        let cached = if self.transposed {
+            (BLOCK_WEIGHTS / k.max(1)).min(256)
+        } else {
+            (BLOCK_SUMS / block_rows).max(256)
+        };
+        let block_columns = (cached / 64 * 64)
+            .min(n.div_ceil(threads).next_multiple_of(64))
+            .max(16);
+        let jobs = spans(m, block_rows).flat_map(|rows| {
+            let mut rest: Vec<_> = rows.clone().map(|_| out.take(n)).collect();
+            spans(n, block_columns).map(move |columns| {
+                let pieces: Vec<_> = rest.iter_mut().map(|row| row.take(columns.len())).collect();
+                (rows.clone(), columns, pieces)
+            })
+        });
+        cpu.for_each(threads, jobs, |(rows, columns, out)| {
+            self.block(cpu.level, rows, columns, out)
+        });
+        Ok(())
+    }
+
+    fn check(&self) -> Result {
+        let [m, k, n] = self.sizes;
+        check_len("x", self.x.len(), &[m, k])?;
+        check_len("weights", self.weights.len(), &[k, n])?;
+        if self.scale.len() != 1 {
+            check_len("scale", self.scale.len(), &[n])?;
+        }
+        check_len(
+            "token_scale",
+            self.token_scale.map_or(m, <[f32]>::len),
+            &[m],
+        )?;
+        match self.bias {
+            None => Ok(()),
+            Some(Bias::Integer(bias)) => check_len("bias", bias.len(), &[n]),
+            Some(Bias::Float(bias)) => check_len("bias", bias.len(), &[n]),
+        }
+    }
+
+    fn block(&self, level: Level, rows: Range<usize>, columns: Range<usize>, out: Vec<FloatsMut>) {
+        let [_, depth, width] = self.sizes;
+        let product = Product {
+            x: &self.x[rows.start * depth..rows.end * depth],
+            weights: self.weights,
+            transposed: self.transposed,
+            rows: rows.len(),
+            depth,
+            width,
+            columns: columns.clone(),
+        };
+        let sums = product.sums(level);
+
+        let len = columns.len();
+        let mut scale = Scratch::new(len);
+        if self.scale.len() == 1 {
+            scale.fill(self.scale.get(0) as f32);
+        } else {
+            rows::widen(level, self.scale.slice(columns.clone()), None, &mut scale);
+        }
+        let (mut before, mut after) = (Scratch::<i32>::zeroed(len), Scratch::<f32>::zeroed(len));
+        match self.bias {
+            None => {}
+            Some(Bias::Integer(bias)) => before.copy_from_slice(&bias[columns]),
+            Some(Bias::Float(bias)) => after = widened(level, bias.slice(columns), None),
+        }
+        let mut values = Scratch::<f32>::new(len);
+        let (values, scale, before, after) = (
+            &mut values[..len],
+            &scale[..len],
+            &before[..len],
+            &after[..len],
+        );
+        for (index, out) in out.into_iter().enumerate() {
+            let token_scale = self
+                .token_scale
+                .map_or(1.0, |scales| scales[rows.start + index]);
+            let sums = &row(&sums, index, panel_stride(len))[..len];
+            for i in 0..len {
+                values[i] =
+                    sums[i].wrapping_add(before[i]) as f32 * scale[i] * token_scale + after[i];
+            }
+            rows::narrow(level, values, &[], out);
+        }
+    }
+}

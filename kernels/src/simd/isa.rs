@@ -1,0 +1,126 @@
+//! What each instruction set supplies, and the element formats built on it.
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use fearless_simd::prelude::*;
+use half::{bf16, f16};
+
+/// The most f32 lanes of any level.
+pub(super) const MAX_LANES: usize = 16;
+
+/// 16-bit conversions. A `load` takes one vector's worth of elements.
+pub(super) trait Isa: Simd {
+    const LANES: usize = <Self::f32s as SimdBase<Self>>::LEN;
+
+    fn load_f16(self, bits: &[u16]) -> Self::f32s;
+    fn load_bf16(self, bits: &[u16]) -> Self::f32s;
+    fn narrow_f16(self, values: [Self::f32s; 2]) -> Self::u16s;
+
+    #[inline(always)]
+    fn narrow_bf16(self, [first, second]: [Self::f32s; 2]) -> Self::u16s {
+        let (low, high) = first
+            .bitcast::<Self::u16s>()
+            .deinterleave(second.bitcast::<Self::u16s>());
+        round_bf16::<Self>(low, high)
+    }
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> Self::f32s {
+        Self::f32s::splat(self, value)
+    }
+}
+
+/// Rounds f32 values, given as their halves, to nearest-even. A NaN must be quiet, as every
+/// result of arithmetic is; saturation keeps its payload from carrying into the sign.
+#[inline(always)]
+pub(super) fn round_bf16<S: Simd>(low: S::u16s, high: S::u16s) -> S::u16s {
+    let carry = (low | (high & 1)).saturating_sub(0x8000).min(1);
+    high.min(0xfffe)
+        .bitcast::<S::i16s>()
+        .saturating_add(carry.bitcast::<S::i16s>())
+        .bitcast()
+}
+
+/// Exact sums of int8 products. An i32 lane, a *word*, holds `GROUP` consecutive operands.
+pub(super) trait Int8Dot: Copy {
+    type Simd: Isa;
+
+    /// 4 bytes, or 2 values widened to 16 bits.
+    const GROUP: usize;
+
+    /// Whether `dot` reads the bytes of its left operand as unsigned.
+    const UNSIGNED_LEFT: bool;
+
+    fn simd(self) -> Self::Simd;
+
+    /// Loads `GROUP` operands for each lane.
+    #[inline(always)]
+    fn load(self, operands: &[i8]) -> Words<Self> {
+        <Self::Simd as Simd>::i8s::from_slice(self.simd(), operands).bitcast()
+    }
+
+    /// Adds to each lane of `sums` the dot product of that lane's operands.
+    fn dot(self, sums: Words<Self>, left: Words<Self>, right: Words<Self>) -> Words<Self>;
+}
+
+pub(super) type Words<D> = <<D as Int8Dot>::Simd as Simd>::i32s;
+
+/// A format that is computed on as f32. Stores take two vectors, which fill one 16-bit vector.
+pub(super) trait Element: Pod {
+    fn load<S: Isa>(simd: S, from: &[Self]) -> S::f32s;
+    fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self]);
+}
+
+impl Element for f32 {
+    #[inline(always)]
+    fn load<S: Isa>(simd: S, from: &[Self]) -> S::f32s {
+        S::f32s::from_slice(simd, from)
+    }
+
+    #[inline(always)]
+    fn store<S: Isa>(_: S, values: [S::f32s; 2], to: &mut [Self]) {
+        values[0].store_slice(&mut to[..S::LANES]);
+        values[1].store_slice(&mut to[S::LANES..]);
+    }
+}
+
+impl Element for f16 {
+    #[inline(always)]
+    fn load<S: Isa>(simd: S, from: &[Self]) -> S::f32s {
+        simd.load_f16(cast_slice(from))
+    }
+
+    #[inline(always)]
+    fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self]) {
+        simd.narrow_f16(values).store_slice(cast_slice_mut(to));
+    }
+}
+
+impl Element for bf16 {
+    #[inline(always)]
+    fn load<S: Isa>(simd: S, from: &[Self]) -> S::f32s {
+        simd.load_bf16(cast_slice(from))
+    }
+
+    #[inline(always)]
+    fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self]) {
+        simd.narrow_bf16(values).store_slice(cast_slice_mut(to));
+    }
+}
+
+/// Asks for the cache line of `slice[index]`, which may lie past the end.
+#[inline(always)]
+pub(crate) fn prefetch<T>(slice: &[T], index: usize) {
+    let address = slice.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch never faults and changes no register or memory.
+    unsafe {
+        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let _ = address;
+}

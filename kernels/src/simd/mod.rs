@@ -1,0 +1,23 @@
+//! Vector code. Each function here is written once for any width and handles one row or one tile;
+//! the kernels around them are plain code.
+//!
+//! Only `x86`, `neon` and `portable` know an instruction set, and only for the few conversions and
+//! dot products that `fearless_simd` lacks.
+
+mod block;
+pub(crate) mod gate;
+pub(crate) mod int8;
+mod isa;
+mod level;
+pub(crate) mod mix;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod portable;
+pub(crate) mod quantize;
+pub(crate) mod rows;
+mod tile;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub(crate) use isa::prefetch;
+pub use level::Level;

@@ -1,0 +1,158 @@
+//! AVX2 and AVX-512.
+
+use std::arch::x86_64::*;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{
+    Avx2, Avx512, f32x8, f32x16, i8x16, i32x8, i32x16, kernel, u16x8, u16x16, u16x32,
+};
+
+use super::isa::{Int8Dot, Isa, round_bf16};
+
+impl Isa for Avx2 {
+    #[inline(always)]
+    fn load_f16(self, bits: &[u16]) -> f32x8<Self> {
+        kernel!(
+            #[inline(always)]
+            fn widen(simd: Avx2, bits: u16x8<Avx2>) -> f32x8<Avx2> {
+                _mm256_cvtph_ps(bits.into()).simd_into(simd)
+            }
+        );
+        widen(self, u16x8::from_slice(self, bits))
+    }
+
+    /// A broadcasting load and one shuffle, where widening and shifting would take two steps.
+    #[inline(always)]
+    fn load_bf16(self, bits: &[u16]) -> f32x8<Self> {
+        kernel!(
+            #[inline(always)]
+            fn widen(simd: Avx2, bits: u16x8<Avx2>) -> f32x8<Avx2> {
+                let to_high_halves = _mm256_setr_epi16(
+                    -1, 0x100, -1, 0x302, -1, 0x504, -1, 0x706, -1, 0x908, -1, 0xb0a, -1, 0xd0c,
+                    -1, 0xf0e,
+                );
+                let both = _mm256_broadcastsi128_si256(bits.into());
+                _mm256_castsi256_ps(_mm256_shuffle_epi8(both, to_high_halves)).simd_into(simd)
+            }
+        );
+        widen(self, u16x8::from_slice(self, bits))
+    }
+
+    #[inline(always)]
+    fn narrow_f16(self, values: [f32x8<Self>; 2]) -> u16x16<Self> {
+        kernel!(
+            #[inline(always)]
+            fn narrow(simd: Avx2, values: f32x8<Avx2>) -> u16x8<Avx2> {
+                _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(values.into()).simd_into(simd)
+            }
+        );
+        narrow(self, values[0]).combine(narrow(self, values[1]))
+    }
+
+    /// Crosses the 128-bit lanes once, after rounding.
+    #[inline(always)]
+    fn narrow_bf16(self, values: [f32x8<Self>; 2]) -> u16x16<Self> {
+        kernel!(
+            #[inline(always)]
+            fn narrow(simd: Avx2, first: f32x8<Avx2>, second: f32x8<Avx2>) -> u16x16<Avx2> {
+                let lows_then_highs = _mm256_broadcastsi128_si256(_mm_setr_epi8(
+                    0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15,
+                ));
+                let first = _mm256_shuffle_epi8(_mm256_castps_si256(first.into()), lows_then_highs);
+                let second =
+                    _mm256_shuffle_epi8(_mm256_castps_si256(second.into()), lows_then_highs);
+                let low = _mm256_unpacklo_epi64(first, second).simd_into(simd);
+                let high = _mm256_unpackhi_epi64(first, second).simd_into(simd);
+                _mm256_permute4x64_epi64::<0b11_01_10_00>(round_bf16::<Avx2>(low, high).into())
+                    .simd_into(simd)
+            }
+        );
+        narrow(self, values[0], values[1])
+    }
+}
+
+/// AVX2's byte product saturates at 16 bits, so operands are widened first.
+impl Int8Dot for Avx2 {
+    type Simd = Self;
+    const GROUP: usize = 2;
+    const UNSIGNED_LEFT: bool = false;
+
+    #[inline(always)]
+    fn simd(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn load(self, operands: &[i8]) -> i32x8<Self> {
+        kernel!(
+            #[inline(always)]
+            fn widen(simd: Avx2, operands: i8x16<Avx2>) -> i32x8<Avx2> {
+                _mm256_cvtepi8_epi16(operands.into()).simd_into(simd)
+            }
+        );
+        widen(self, i8x16::from_slice(self, operands))
+    }
+
+    #[inline(always)]
+    fn dot(self, sums: i32x8<Self>, left: i32x8<Self>, right: i32x8<Self>) -> i32x8<Self> {
+        sums + self.pairwise_dot_product_i16x16(left.bitcast(), right.bitcast())
+    }
+}
+
+impl Isa for Avx512 {
+    #[inline(always)]
+    fn load_f16(self, bits: &[u16]) -> f32x16<Self> {
+        kernel!(
+            #[inline(always)]
+            fn widen(simd: Avx512, bits: u16x16<Avx512>) -> f32x16<Avx512> {
+                _mm512_cvtph_ps(bits.into()).simd_into(simd)
+            }
+        );
+        widen(self, u16x16::from_slice(self, bits))
+    }
+
+    #[inline(always)]
+    fn load_bf16(self, bits: &[u16]) -> f32x16<Self> {
+        kernel!(
+            #[inline(always)]
+            fn widen(simd: Avx512, bits: u16x16<Avx512>) -> f32x16<Avx512> {
+                _mm512_castsi512_ps(_mm512_slli_epi32::<16>(_mm512_cvtepu16_epi32(bits.into())))
+                    .simd_into(simd)
+            }
+        );
+        widen(self, u16x16::from_slice(self, bits))
+    }
+
+    #[inline(always)]
+    fn narrow_f16(self, values: [f32x16<Self>; 2]) -> u16x32<Self> {
+        kernel!(
+            #[inline(always)]
+            fn narrow(simd: Avx512, values: f32x16<Avx512>) -> u16x16<Avx512> {
+                _mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(values.into()).simd_into(simd)
+            }
+        );
+        narrow(self, values[0]).combine(narrow(self, values[1]))
+    }
+}
+
+impl Int8Dot for Avx512 {
+    type Simd = Self;
+    const GROUP: usize = 4;
+    const UNSIGNED_LEFT: bool = true;
+
+    #[inline(always)]
+    fn simd(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn dot(self, sums: i32x16<Self>, left: i32x16<Self>, right: i32x16<Self>) -> i32x16<Self> {
+        kernel!(
+            #[inline(always)]
+            fn vnni(simd: Avx512, sums: __m512i, left: __m512i, right: __m512i) -> i32x16<Avx512> {
+                _mm512_dpbusd_epi32(sums, left, right).simd_into(simd)
+            }
+        );
+        vnni(self, sums.into(), left.into(), right.into())
+    }
+}

@@ -1,0 +1,86 @@
+//! SwiGLU and its backward.
+
+use std::ops::Range;
+
+use crate::cpu::{Cpu, spans};
+use crate::error::{Result, check_len};
+use crate::simd::gate;
+use crate::slices::{Floats, FloatsMut};
+
+/// Longer halves are cut up, so that even a single row spreads over the threads.
+const LONGEST_HALF: usize = 1 << 16;
+
+/// `gate * sigmoid(gate) * value`, where each row of `x` is its gates and then its values.
+///
+/// To split a tensor along an axis, let a row be that axis and all those after it.
+#[derive(Clone, Copy, Debug)]
+pub struct SwiGlu<'a> {
+    /// `[rows, 2, half]`.
+    pub x: Floats<'a>,
+    /// The number of gates in a row.
+    pub half: usize,
+}
+
+impl<'a> SwiGlu<'a> {
+    /// Writes `out`, `[rows, half]`, in the format of `x`.
+    pub fn run(&self, cpu: Cpu, mut out: FloatsMut) -> Result {
+        let (count, half) = (self.rows()?, self.half);
+        out.check("out", self.x, &[count, half])?;
+        if half > LONGEST_HALF {
+            let pieces =
+                (0..count).flat_map(|row| spans(half, LONGEST_HALF).map(move |span| (row, span)));
+            let jobs = pieces.map(|(row, span)| (out.take(span.len()), self.halves(row, span)));
+            cpu.for_each(cpu.threads_for(self.x.len()), jobs, |(out, halves)| {
+                gate::swiglu(cpu.level, halves, out)
+            });
+            return Ok(());
+        }
+        let claim = |range: Range<usize>| out.take(range.len() * half);
+        cpu.for_rows(count, 2 * half, claim, |range, mut out| {
+            range
+                .for_each(|row| gate::swiglu(cpu.level, self.halves(row, 0..half), out.take(half)));
+        });
+        Ok(())
+    }
+
+    /// Writes `grad_x`, like `x`, given `grad`, the gradient of the output.
+    pub fn backward(&self, cpu: Cpu, grad: Floats, mut grad_x: FloatsMut) -> Result {
+        let (count, half) = (self.rows()?, self.half);
+        grad.check("grad", self.x, &[count, half])?;
+        grad_x.check("grad_x", self.x, &[count, 2, half])?;
+        let piece = |row: usize, span: Range<usize>, out: [FloatsMut; 2]| {
+            gate::swiglu_gradient(
+                cpu.level,
+                grad.row(row, half).slice(span.clone()),
+                self.halves(row, span),
+                out,
+            );
+        };
+        if half > LONGEST_HALF {
+            let jobs = (0..count).flat_map(|row| {
+                let (mut gates, mut values) = (grad_x.take(half), grad_x.take(half));
+                spans(half, LONGEST_HALF)
+                    .map(move |span| (row, [gates.take(span.len()), values.take(span.len())], span))
+            });
+            cpu.for_each(cpu.threads_for(self.x.len()), jobs, |(row, out, span)| {
+                piece(row, span, out)
+            });
+            return Ok(());
+        }
+        let claim = |range: Range<usize>| grad_x.take(range.len() * 2 * half);
+        cpu.for_rows(count, 2 * half, claim, |range, mut out| {
+            range.for_each(|row| piece(row, 0..half, [out.take(half), out.take(half)]));
+        });
+        Ok(())
+    }
+
+    fn rows(&self) -> Result<usize> {
+        let count = (self.x.len() / 2).checked_div(self.half).unwrap_or(0);
+        check_len("x", self.x.len(), &[count, 2, self.half])?;
+        Ok(count)
+    }
+
+    fn halves(&self, row: usize, span: Range<usize>) -> [Floats<'a>; 2] {
+        [2 * row, 2 * row + 1].map(|index| self.x.row(index, self.half).slice(span.clone()))
+    }
+}
