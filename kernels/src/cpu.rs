@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
+use crate::simd::Stores;
 use crate::{Level, Parallel, Result};
 
 /// The least work that is worth another thread. A unit is about one element read and written.
 const WORK_PER_THREAD: usize = 1 << 15;
 
 /// More jobs than threads, so that a slow thread does not hold up the call.
-const JOBS_PER_THREAD: usize = 4;
+const JOBS_PER_THREAD: usize = 8;
 
 /// The threads and the instruction set that a kernel uses.
 #[derive(Clone, Copy)]
@@ -52,6 +53,7 @@ impl<'a> Cpu<'a> {
         let drain: &(dyn Fn(usize) + Sync) = &|_| {
             while let Some(job) = next() {
                 run(job);
+                Stores::fence();
             }
         };
         if threads > 1 {
@@ -72,7 +74,7 @@ impl<'a> Cpu<'a> {
         let threads = self.threads_for(work).min(rows);
         let jobs = match threads {
             0 | 1 => 1,
-            _ => threads * (work / (4 * WORK_PER_THREAD * threads)).clamp(1, JOBS_PER_THREAD),
+            _ => threads * (work / (32 * WORK_PER_THREAD * threads)).clamp(1, JOBS_PER_THREAD),
         };
         let jobs = spans(rows, rows.div_ceil(jobs)).map(move |range| (range.clone(), claim(range)));
         self.for_each(threads, jobs, |(range, outputs)| run(range, outputs));

@@ -6,18 +6,18 @@ use crate::cpu::{Cpu, spans};
 use crate::error::{Result, check_len};
 use crate::norm::widened;
 use crate::scratch::{Scratch, panel_stride};
-use crate::simd::int8::Product;
+use crate::simd::int8::{FEW_ROWS, Product};
 use crate::simd::{Level, rows};
 use crate::slices::{Floats, FloatsMut, row};
 
 /// The most rows that share one pass over the weights.
-const BLOCK_ROWS: usize = 256;
+const BLOCK_ROWS: usize = 264;
 
-/// The sums of a block, which stay in the second-level cache.
-const BLOCK_SUMS: usize = 1 << 15;
+/// The most columns of a block. Its sums and packed operands stay in the second-level cache.
+const BLOCK_COLUMNS: usize = 512;
 
-/// Transposed weights of a block, in bytes, which stay in the second-level cache.
-const BLOCK_WEIGHTS: usize = 1 << 18;
+/// The same for a few rows, whose time goes into reading long stretches of weights.
+const FEW_ROWS_COLUMNS: usize = 2048;
 
 /// A value for each output column.
 #[derive(Clone, Copy, Debug)]
@@ -59,15 +59,13 @@ impl QuantMatmul<'_> {
             return Ok(());
         }
         let threads = cpu.threads_for((k * n / 16).saturating_mul(m + 2) + m * n);
-        let block_rows = m.div_ceil(m.div_ceil(BLOCK_ROWS)).next_multiple_of(4);
-        let cached = if self.transposed {
-            (BLOCK_WEIGHTS / k.max(1)).min(256)
+        let block_rows = m.div_ceil(m.div_ceil(BLOCK_ROWS));
+        let widest = if m <= FEW_ROWS {
+            FEW_ROWS_COLUMNS
         } else {
-            (BLOCK_SUMS / block_rows).max(256)
+            BLOCK_COLUMNS
         };
-        let block_columns = (cached / 64 * 64)
-            .min(n.div_ceil(threads).next_multiple_of(64))
-            .max(16);
+        let block_columns = widest.min(n.div_ceil(threads).next_multiple_of(64));
         let jobs = spans(m, block_rows).flat_map(|rows| {
             let mut rest: Vec<_> = rows.clone().map(|_| out.take(n)).collect();
             spans(n, block_columns).map(move |columns| {
@@ -126,23 +124,12 @@ impl QuantMatmul<'_> {
             Some(Bias::Integer(bias)) => before.copy_from_slice(&bias[columns]),
             Some(Bias::Float(bias)) => after = widened(level, bias.slice(columns), None),
         }
-        let mut values = Scratch::<f32>::new(len);
-        let (values, scale, before, after) = (
-            &mut values[..len],
-            &scale[..len],
-            &before[..len],
-            &after[..len],
-        );
         for (index, out) in out.into_iter().enumerate() {
             let token_scale = self
                 .token_scale
                 .map_or(1.0, |scales| scales[rows.start + index]);
             let sums = &row(&sums, index, panel_stride(len))[..len];
-            for i in 0..len {
-                values[i] =
-                    sums[i].wrapping_add(before[i]) as f32 * scale[i] * token_scale + after[i];
-            }
-            rows::narrow(level, values, &[], out);
+            rows::dequantize(level, [sums, &before], [&scale, &after], token_scale, out);
         }
     }
 }

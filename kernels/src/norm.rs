@@ -1,9 +1,12 @@
 //! RMSNorm, with and without a residual add, and its backward.
 
+use std::ops::Range;
+
 use crate::cpu::{Cpu, spans};
 use crate::error::{Result, check_len};
 use crate::scratch::Scratch;
-use crate::simd::{Level, rows};
+use crate::simd::Level;
+use crate::simd::rows::{self, Measuring, Normalizing};
 use crate::slices::{Floats, FloatsMut, row_mut, take};
 
 /// `y = x * rstd * gamma` with `rstd = 1 / sqrt(mean(x²) + epsilon)`, for each row.
@@ -19,20 +22,55 @@ pub struct RmsNorm<'a> {
 
 impl RmsNorm<'_> {
     /// Writes `y`, like `x`, and `rstd`, `[rows]`.
-    pub fn run(&self, cpu: Cpu, mut y: FloatsMut, mut rstd: &mut [f32]) -> Result {
+    pub fn run(&self, cpu: Cpu, y: FloatsMut, rstd: &mut [f32]) -> Result {
+        self.with_residual(cpu, None, y, rstd)
+    }
+
+    /// `residual` is an addend and the place for the sum.
+    fn with_residual(
+        &self,
+        cpu: Cpu,
+        residual: Option<(Floats, FloatsMut)>,
+        mut y: FloatsMut,
+        mut rstd: &mut [f32],
+    ) -> Result {
         let shape @ [count, width] = [rstd.len(), self.gamma.len()];
         check_len("x", self.x.len(), &shape)?;
         y.check("y", self.x, &shape)?;
-        let gamma = &*widened(cpu.level, self.gamma, None);
-        let claim = |range: std::ops::Range<usize>| {
-            (y.take(range.len() * width), take(&mut rstd, range.len()))
+        let (addend, mut sum) = residual.unzip();
+        let (gamma, stores) = (&*widened(cpu.level, self.gamma, None), y.stores());
+        let claim = |range: Range<usize>| {
+            let len = range.len() * width;
+            (
+                y.take(len),
+                take(&mut rstd, range.len()),
+                sum.as_mut().map(|sum| sum.take(len)),
+            )
         };
-        cpu.for_rows(count, width, claim, |range, (mut y, rstd)| {
+        cpu.for_rows(count, 2 * width, claim, |range, (mut y, rstd, mut sum)| {
+            let mut last = None;
             for (index, rstd) in range.zip(rstd) {
-                let x = self.x.row(index, width);
-                *rstd = inverse_rms(rows::sum_squares(cpu.level, x), x, None, self.epsilon) as f32;
-                rows::normalize(cpu.level, x, None, *rstd, gamma, y.take(width));
+                let (x, addend) = (
+                    self.x.row(index, width),
+                    addend.map(|addend| addend.row(index, width)),
+                );
+                let residual = addend.zip(sum.as_mut().map(|sum| sum.take(width)));
+                let squares = rows::norm_step(
+                    cpu.level,
+                    stores,
+                    gamma,
+                    last,
+                    Some(Measuring { x, residual }),
+                );
+                *rstd = inverse_rms(squares, x, addend, self.epsilon) as f32;
+                last = Some(Normalizing {
+                    x,
+                    addend,
+                    rstd: *rstd,
+                    y: y.take(width),
+                });
             }
+            rows::norm_step(cpu.level, stores, gamma, last, None);
         });
         Ok(())
     }
@@ -53,32 +91,17 @@ pub struct AddRmsNorm<'a> {
 
 impl AddRmsNorm<'_> {
     /// Writes `y` and `sum`, both like `x1`, and `rstd`, `[rows]`.
-    pub fn run(
-        &self,
-        cpu: Cpu,
-        mut y: FloatsMut,
-        mut rstd: &mut [f32],
-        mut sum: FloatsMut,
-    ) -> Result {
-        let shape @ [count, width] = [rstd.len(), self.gamma.len()];
+    pub fn run(&self, cpu: Cpu, y: FloatsMut, rstd: &mut [f32], sum: FloatsMut) -> Result {
+        let shape = [rstd.len(), self.gamma.len()];
         check_len("x1", self.x1.len(), &shape)?;
         self.x2.check("x2", self.x1, &shape)?;
-        y.check("y", self.x1, &shape)?;
         sum.check("sum", self.x1, &shape)?;
-        let gamma = &*widened(cpu.level, self.gamma, None);
-        let claim = |range: std::ops::Range<usize>| {
-            let len = range.len() * width;
-            (y.take(len), take(&mut rstd, range.len()), sum.take(len))
+        let norm = RmsNorm {
+            x: self.x1,
+            gamma: self.gamma,
+            epsilon: self.epsilon,
         };
-        cpu.for_rows(count, 2 * width, claim, |range, (mut y, rstd, mut sum)| {
-            for (index, rstd) in range.zip(rstd) {
-                let [x1, x2] = [self.x1, self.x2].map(|x| x.row(index, width));
-                let (squares, _) = rows::add(cpu.level, [x1, x2], sum.take(width), None);
-                *rstd = inverse_rms(squares, x1, Some(x2), self.epsilon) as f32;
-                rows::normalize(cpu.level, x1, Some(x2), *rstd, gamma, y.take(width));
-            }
-        });
-        Ok(())
+        norm.with_residual(cpu, Some((self.x2, sum)), y, rstd)
     }
 }
 
@@ -114,6 +137,7 @@ impl RmsNormBackward<'_> {
             return Ok(());
         }
         let gamma = &*widened(cpu.level, self.gamma, None);
+        let stores = dx.stores();
         let parts = spans(count, count.div_ceil(Self::PARTS).max(Self::BATCH));
         let mut totals = Scratch::<f64>::zeroed(parts.clone().count() * width);
         let threads = cpu.threads_for(2 * self.x.len()).min(totals.len() / width);
@@ -127,6 +151,7 @@ impl RmsNormBackward<'_> {
                     let inputs = [self.dy, self.x].map(|x| x.row(index, width));
                     rows::norm_gradient(
                         cpu.level,
+                        stores,
                         inputs,
                         self.rstd[index],
                         gamma,

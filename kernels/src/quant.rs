@@ -6,8 +6,8 @@ use crate::cpu::Cpu;
 use crate::error::{Result, check_len, invalid};
 use crate::norm::{inverse_rms, widened};
 use crate::scratch::Scratch;
-use crate::simd::quantize::{Code, quantize};
-use crate::simd::{Level, rows};
+use crate::simd::quantize::{Code, Rounding, Weighing, affine};
+use crate::simd::{Level, Stores};
 use crate::slices::{Floats, FloatsMut, Indices, take};
 
 /// What a row is quantised to. Values round to nearest, ties to even.
@@ -64,7 +64,7 @@ pub struct Quantized<'a> {
     pub scales: &'a mut [f32],
 }
 
-impl Quantized<'_> {
+impl<'a> Quantized<'a> {
     fn check(&self, [count, width]: [usize; 2]) -> Result {
         if self.kind == QuantType::Int4 && width % 2 == 1 {
             return invalid(
@@ -89,9 +89,21 @@ impl Quantized<'_> {
         }
     }
 
-    /// Writes the next row, which is `row * factor`. `peak` is the largest magnitude in `row`, and
-    /// `inputs` are the rows of input that it came from.
-    fn push(&mut self, level: Level, row: &[f32], peak: f32, factor: f64, inputs: [Floats; 2]) {
+    fn stores(&self) -> Stores {
+        Stores::for_output(self.values.len())
+    }
+
+    /// Quantises the next row, which is `row * factor`; `peak` is the largest magnitude in `row`.
+    /// The rounding of an ordinary int8 row is left to the caller.
+    #[must_use]
+    fn push(
+        &mut self,
+        level: Level,
+        stores: Stores,
+        row: &[f32],
+        peak: f32,
+        factor: f64,
+    ) -> Option<Rounding<'a>> {
         let Self {
             kind,
             values,
@@ -100,28 +112,48 @@ impl Quantized<'_> {
         if peak == 0.0 || !peak.is_finite() {
             values.fill(0);
             scales[0] = if peak == 0.0 { 1.0 } else { f32::NAN };
-            return;
+            return None;
         }
         let (limit, code) = kind.limit_and_code();
         scales[0] = (f64::from(peak) * factor / f64::from(limit)) as f32;
         let relative: Vec<f32>;
-        let (row, to_steps) = if (limit / peak).is_finite() {
-            (row, limit / peak)
-        } else {
+        let (row, factor) = if !(limit / peak).is_finite() {
             relative = row.iter().map(|value| value / peak).collect();
             (&relative[..], limit)
+        } else if kind == QuantType::Int8 {
+            return Some(Rounding {
+                factor: limit / peak,
+                out: values,
+            });
+        } else {
+            (row, limit / peak)
         };
-        let inputs = inputs.map(Floats::bytes);
         if kind == QuantType::Int4 {
             let mut codes = Scratch::<u8>::new(row.len());
-            quantize(level, code, row, to_steps, &mut codes, inputs);
+            Rounding {
+                factor,
+                out: &mut codes,
+            }
+            .run(level, Stores::Cached, code, row);
             for (byte, &pair) in values.iter_mut().zip(codes.as_chunks().0) {
                 let pair = u16::from_le_bytes(pair);
                 *byte = (pair & 0x0f | pair >> 4 & 0xf0) as u8;
             }
         } else {
-            quantize(level, code, row, to_steps, values, inputs);
+            Rounding {
+                factor,
+                out: values,
+            }
+            .run(level, stores, code, row);
         }
+        None
+    }
+}
+
+/// Does what [`Quantized::push`] left over.
+fn finish(level: Level, stores: Stores, pending: Option<Rounding>, row: &[f32]) {
+    if let Some(rounding) = pending {
+        rounding.run(level, stores, Code::Integer, row);
     }
 }
 
@@ -146,26 +178,35 @@ impl DynamicQuant<'_> {
         let width = self.x.len() / count;
         self.check(count, width)?;
         out.check([count, width])?;
+        let (level, stores) = (cpu.level, out.stores());
         let claim = |range: Range<usize>| out.take(range.len(), width);
         cpu.for_rows(count, width, claim, |range, mut out| {
             let mut row = Scratch::new(width);
-            let mut group = 0;
+            let (mut group, mut weight, mut pending) = (0, None, None);
             for index in range {
                 while self
                     .group_ends
                     .is_some_and(|ends| ends.get(group) <= index as i64)
                 {
-                    group += 1;
+                    (group, weight) = (group + 1, None);
                 }
                 let x = self.x.row(index, width);
                 let smooth = self.smooth.map(|smooth| smooth.row(group, width));
-                let mut peak = rows::widen(cpu.level, x, smooth, &mut row);
+                weight = weight.or_else(|| smooth.map(|smooth| widened(level, smooth, None)));
+                let weighing = Weighing {
+                    x,
+                    residual: None,
+                    weight: weight.as_deref(),
+                    pending,
+                };
+                let (mut peak, _) = weighing.run(level, stores, &mut row);
                 let mut factor = 1.0;
                 if let (Some(smooth), f32::INFINITY) = (smooth, peak) {
                     (peak, factor) = rescaled(&mut row, |i| x.get(i) * smooth.get(i));
                 }
-                out.push(cpu.level, &row, peak, factor, [x, x]);
+                pending = out.push(level, stores, &row, peak, factor);
             }
+            finish(level, stores, pending, &row);
         });
         Ok(())
     }
@@ -248,7 +289,7 @@ impl AddRmsNormDynamicQuant<'_> {
     ) -> Result {
         let shape @ [count, width] = self.check(&branches)?;
         sum.check("sum", self.x1, &shape)?;
-        let level = cpu.level;
+        let (level, stores) = (cpu.level, sum.stores());
 
         // Without beta, a lone branch's smoothing folds into gamma and `rstd` only enters the
         // scale, so the first pass already finds the peak.
@@ -272,14 +313,16 @@ impl AddRmsNormDynamicQuant<'_> {
         cpu.for_rows(count, 2 * width, claim, |range, (mut sum, mut branches)| {
             let mut weighted = Scratch::new(width);
             let mut shifted = Scratch::new(if folds { 0 } else { width });
+            let mut pending = None;
             for index in range {
-                let inputs @ [x1, x2] = [self.x1, self.x2].map(|x| x.row(index, width));
-                let (squares, mut peak) = rows::add(
-                    level,
-                    inputs,
-                    sum.take(width),
-                    Some((weight, &mut weighted)),
-                );
+                let [x1, x2] = [self.x1, self.x2].map(|x| x.row(index, width));
+                let weighing = Weighing {
+                    x: x1,
+                    residual: Some((x2, sum.take(width))),
+                    weight: Some(weight),
+                    pending: pending.take(),
+                };
+                let (mut peak, squares) = weighing.run(level, stores, &mut weighted);
                 let mut factor = inverse_rms(squares, x1, Some(x2), self.epsilon);
                 if peak == f32::INFINITY || squares == f64::INFINITY {
                     let exact = |i| (x1.get(i) + x2.get(i)) * factor * f64::from(weight[i]);
@@ -288,15 +331,21 @@ impl AddRmsNormDynamicQuant<'_> {
                 for (out, smooth) in branches.iter_mut().zip(&smooth) {
                     let Some(out) = out else { continue };
                     if beta.is_none() && smooth.is_none() {
-                        out.push(level, &weighted, peak, factor, inputs);
+                        finish(level, stores, pending, &weighted);
+                        pending = out.push(level, stores, &weighted, peak, factor);
                     } else {
                         let terms = [beta.as_deref(), smooth.as_deref()];
-                        let peak =
-                            rows::affine(level, &weighted, factor as f32, terms, &mut shifted);
-                        out.push(level, &shifted, peak, 1.0, inputs);
+                        let peak = affine(level, &weighted, factor as f32, terms, &mut shifted);
+                        finish(
+                            level,
+                            stores,
+                            out.push(level, stores, &shifted, peak, 1.0),
+                            &shifted,
+                        );
                     }
                 }
             }
+            finish(level, stores, pending, &weighted);
         });
         Ok(())
     }

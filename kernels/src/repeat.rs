@@ -4,7 +4,11 @@ use std::ops::Range;
 
 use crate::cpu::Cpu;
 use crate::error::{Result, check_len, invalid};
+use crate::simd::{CACHE_LINE, Level, Stores, bytes};
 use crate::slices::{Indices, row, take};
+
+/// Shorter items are not worth a call each to stream them.
+const LEAST_STREAMED_ITEM: usize = 512;
 
 /// How often the items along the axis appear.
 #[derive(Clone, Copy, Debug)]
@@ -36,48 +40,39 @@ impl RepeatInterleave<'_> {
         if out.is_empty() {
             return Ok(());
         }
-        let input = self.input;
+        let copier = Copier {
+            level: cpu.level,
+            stores: Stores::for_output(out.len()),
+            item,
+        };
+        let items = |range: &Range<usize>| &self.input[range.start * item..range.end * item];
         match self.repeats {
             Repeats::All(count) => {
-                let claim = |items: Range<usize>| take(&mut out, items.len() * count * item);
-                cpu.for_rows(
-                    outer * len,
-                    (count * item).div_ceil(4),
-                    claim,
-                    |items, out| {
-                        repeat_all(
-                            &input[items.start * item..items.end * item],
-                            item,
-                            count,
-                            out,
-                        );
-                    },
-                );
+                // Whole vectors of small items keep each thread's output aligned.
+                let unit = (CACHE_LINE / item).max(1);
+                let covered =
+                    |units: Range<usize>| units.start * unit..(units.end * unit).min(outer * len);
+                let claim = |units| take(&mut out, covered(units).len() * count * item);
+                let work = (unit * item).saturating_mul(count).div_ceil(4);
+                cpu.for_rows((outer * len).div_ceil(unit), work, claim, |units, out| {
+                    copier.all(items(&covered(units)), count, out);
+                });
             }
             Repeats::Each(counts) if outer == 1 => {
-                let claim = |items: Range<usize>| {
-                    take(&mut out, items.map(|i| counts.get(i) as usize * item).sum())
+                let claim = |range: Range<usize>| {
+                    take(&mut out, range.map(|i| counts.get(i) as usize * item).sum())
                 };
-                cpu.for_rows(
-                    len,
-                    (total * item / len).div_ceil(4),
-                    claim,
-                    |items, out| {
-                        let input = &input[items.start * item..items.end * item];
-                        repeat_each(input, item, |i| counts.get(items.start + i) as usize, out);
-                    },
-                );
+                let work = (total * item / len).div_ceil(4);
+                cpu.for_rows(len, work, claim, |range, out| {
+                    copier.each(items(&range), |i| counts.get(range.start + i) as usize, out);
+                });
             }
             Repeats::Each(counts) => {
                 let claim = |rows: Range<usize>| take(&mut out, rows.len() * total * item);
                 cpu.for_rows(outer, len + total * item / 4, claim, |rows, out| {
                     for (index, out) in rows.zip(out.chunks_exact_mut(total * item)) {
-                        repeat_each(
-                            row(input, index, len * item),
-                            item,
-                            |i| counts.get(i) as usize,
-                            out,
-                        );
+                        let input = row(self.input, index, len * item);
+                        copier.each(input, |i| counts.get(i) as usize, out);
                     }
                 });
             }
@@ -103,53 +98,64 @@ impl RepeatInterleave<'_> {
     }
 }
 
-fn repeat_all(input: &[u8], item: usize, count: usize, out: &mut [u8]) {
-    /// With both sizes constant, the compiler turns this into vector shuffles.
-    fn fixed<const ITEM: usize, const COUNT: usize>(input: &[u8], out: &mut [u8]) {
-        let groups = out.as_chunks_mut::<ITEM>().0.as_chunks_mut::<COUNT>().0;
-        groups
-            .iter_mut()
-            .zip(input.as_chunks().0)
-            .for_each(|(group, &item)| *group = [item; COUNT]);
+#[derive(Clone, Copy)]
+struct Copier {
+    level: Level,
+    stores: Stores,
+    item: usize,
+}
+
+impl Copier {
+    fn all(self, input: &[u8], count: usize, out: &mut [u8]) {
+        let Self {
+            level,
+            stores,
+            item,
+        } = self;
+        let done = if 16_usize.is_multiple_of(item) && count <= bytes::MOST_SHUFFLES {
+            bytes::repeat_small(level, stores, input, [item, count], out)
+        } else {
+            0
+        };
+        self.each(&input[done..], |_| count, &mut out[done * count..]);
     }
-    match (item, count) {
-        (_, 1) => out.copy_from_slice(input),
-        (1, 2) => fixed::<1, 2>(input, out),
-        (2, 2) => fixed::<2, 2>(input, out),
-        (4, 2) => fixed::<4, 2>(input, out),
-        (1, 4) => fixed::<1, 4>(input, out),
-        (2, 4) => fixed::<2, 4>(input, out),
-        _ => repeat_each(input, item, |_| count, out),
+
+    fn each(self, input: &[u8], count: impl Fn(usize) -> usize, mut out: &mut [u8]) {
+        match self.item {
+            1 => overlapping::<1, 16>(input, count, out),
+            2 => overlapping::<2, 8>(input, count, out),
+            4 => overlapping::<4, 8>(input, count, out),
+            8 => overlapping::<8, 4>(input, count, out),
+            item => {
+                let streams = self.stores == Stores::Streaming && item >= LEAST_STREAMED_ITEM;
+                for (i, from) in input.chunks_exact(item).enumerate() {
+                    for to in take(&mut out, count(i) * item).chunks_exact_mut(item) {
+                        if streams {
+                            bytes::stream(self.level, from, to);
+                        } else {
+                            to.copy_from_slice(from);
+                        }
+                    }
+                }
+            }
+        }
     }
 }
 
-fn repeat_each(input: &[u8], item: usize, count: impl Fn(usize) -> usize, mut out: &mut [u8]) {
-    /// Writes a whole run of copies whatever the count; the next item overwrites the surplus.
-    fn small<const ITEM: usize, const RUN: usize>(
-        input: &[u8],
-        count: impl Fn(usize) -> usize,
-        out: &mut [u8],
-    ) {
-        let out = out.as_chunks_mut::<ITEM>().0;
-        let mut at = 0;
-        for (i, &item) in input.as_chunks().0.iter().enumerate() {
-            let count = count(i);
-            match out.get_mut(at..at + RUN) {
-                Some(run) if count <= RUN => run.fill(item),
-                _ => out[at..at + count].fill(item),
-            }
-            at += count;
+/// Writes a whole run of copies whatever the count; the next item overwrites the surplus.
+fn overlapping<const ITEM: usize, const RUN: usize>(
+    input: &[u8],
+    count: impl Fn(usize) -> usize,
+    out: &mut [u8],
+) {
+    let out = out.as_chunks_mut::<ITEM>().0;
+    let mut at = 0;
+    for (i, &item) in input.as_chunks().0.iter().enumerate() {
+        let count = count(i);
+        match out.get_mut(at..at + RUN) {
+            Some(run) if count <= RUN => run.fill(item),
+            _ => out[at..at + count].fill(item),
         }
-    }
-    match item {
-        1 => small::<1, 16>(input, count, out),
-        2 => small::<2, 8>(input, count, out),
-        4 => small::<4, 4>(input, count, out),
-        8 => small::<8, 4>(input, count, out),
-        _ => {
-            for (i, bytes) in input.chunks_exact(item).enumerate() {
-                (0..count(i)).for_each(|_| take(&mut out, item).copy_from_slice(bytes));
-            }
-        }
+        at += count;
     }
 }

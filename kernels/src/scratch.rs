@@ -6,10 +6,10 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 
-const CACHE_LINE: usize = 64;
+use crate::simd::CACHE_LINE;
 
 /// Larger buffers go back to the allocator.
-const KEPT_BYTES: usize = 1 << 20;
+const KEPT_BYTES: usize = 2 << 20;
 
 thread_local! {
     static SPARE: RefCell<Vec<Vec<u8>>> = const { RefCell::new(Vec::new()) };

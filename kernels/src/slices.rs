@@ -7,6 +7,7 @@ use std::ops::Range;
 use half::{bf16, f16};
 
 use crate::error::{Error, Result, check_len};
+use crate::simd::Stores;
 
 /// Floating-point input.
 #[derive(Clone, Copy, Debug)]
@@ -102,6 +103,11 @@ impl<'a> FloatsMut<'a> {
             Self::BF16(slice) => Floats::BF16(slice),
             Self::F32(slice) => Floats::F32(slice),
         }
+    }
+
+    /// How to write this, as a kernel's main output.
+    pub(crate) fn stores(&self) -> Stores {
+        Stores::for_output(self.shared().bytes().len())
     }
 
     /// See [`Floats::check`].

@@ -26,19 +26,21 @@ impl<'a> SwiGlu<'a> {
     pub fn run(&self, cpu: Cpu, mut out: FloatsMut) -> Result {
         let (count, half) = (self.rows()?, self.half);
         out.check("out", self.x, &[count, half])?;
+        let stores = out.stores();
         if half > LONGEST_HALF {
             let pieces =
                 (0..count).flat_map(|row| spans(half, LONGEST_HALF).map(move |span| (row, span)));
             let jobs = pieces.map(|(row, span)| (out.take(span.len()), self.halves(row, span)));
             cpu.for_each(cpu.threads_for(self.x.len()), jobs, |(out, halves)| {
-                gate::swiglu(cpu.level, halves, out)
+                gate::swiglu(cpu.level, stores, halves, out)
             });
             return Ok(());
         }
         let claim = |range: Range<usize>| out.take(range.len() * half);
         cpu.for_rows(count, 2 * half, claim, |range, mut out| {
-            range
-                .for_each(|row| gate::swiglu(cpu.level, self.halves(row, 0..half), out.take(half)));
+            range.for_each(|row| {
+                gate::swiglu(cpu.level, stores, self.halves(row, 0..half), out.take(half))
+            });
         });
         Ok(())
     }
@@ -48,11 +50,13 @@ impl<'a> SwiGlu<'a> {
         let (count, half) = (self.rows()?, self.half);
         grad.check("grad", self.x, &[count, half])?;
         grad_x.check("grad_x", self.x, &[count, 2, half])?;
+        let stores = grad_x.stores();
         let piece = |row: usize, span: Range<usize>, out: [FloatsMut; 2]| {
+            let [gate, value] = self.halves(row, span.clone());
             gate::swiglu_gradient(
                 cpu.level,
-                grad.row(row, half).slice(span.clone()),
-                self.halves(row, span),
+                stores,
+                [grad.row(row, half).slice(span), gate, value],
                 out,
             );
         };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::cpu::Cpu;
 use crate::error::{Result, check_len};
 use crate::scratch::Scratch;
-use crate::simd::mix;
+use crate::simd::mix::{self, Combination};
 use crate::slices::{Floats, FloatsMut, row, take};
 
 /// `y[j] = Σ_i h_res[i, j] * x[i] + h_post[j] * h_out`, for each token.
@@ -44,6 +44,16 @@ impl MhcPost<'_> {
         if self.x.len() == 0 {
             return Ok(());
         }
+        let stores = y.stores();
+        let combine = |rows, extra, weights: &[f32], out| {
+            Combination {
+                width: c,
+                rows,
+                extra,
+                weights,
+            }
+            .run(cpu.level, stores, out);
+        };
         let claim = |range: Range<usize>| y.take(range.len() * n * c);
         cpu.for_rows(tokens, 2 * n * c, claim, |range, mut y| {
             let mut weights = Scratch::new(self.h_res.map_or(0, |_| n * n + n));
@@ -53,10 +63,10 @@ impl MhcPost<'_> {
                 if let Some(h_res) = self.h_res {
                     weights[..n * n].copy_from_slice(row(h_res, token, n * n));
                     weights[n * n..].copy_from_slice(h_post);
-                    mix::combine(cpu.level, c, x, h_out, &weights, y.take(n * c));
+                    combine(x, h_out, &weights, y.take(n * c));
                 } else {
                     for (j, &gate) in h_post.iter().enumerate() {
-                        mix::combine(cpu.level, c, x.row(j, c), h_out, &[1.0, gate], y.take(c));
+                        combine(x.row(j, c), h_out, &[1.0, gate], y.take(c));
                     }
                 }
             }
@@ -75,6 +85,16 @@ impl MhcPost<'_> {
         if self.h_post.is_empty() && self.h_out.len() == 0 {
             return Ok(());
         }
+        let stores = grads.x.stores();
+        let combine = |rows, weights: &[f32], out| {
+            Combination {
+                width: c,
+                rows,
+                extra: None,
+                weights,
+            }
+            .run(cpu.level, stores, out);
+        };
         let claim = |range: Range<usize>| MhcPostGradients {
             x: grads.x.take(range.len() * n * c),
             h_res: take(&mut grads.h_res, range.len() * n * n),
@@ -91,7 +111,7 @@ impl MhcPost<'_> {
                         .iter_mut()
                         .enumerate()
                         .for_each(|(at, weight)| *weight = h_res[at % n * n + at / n]);
-                    mix::combine(cpu.level, c, grad, None, &transposed, grads.x.take(n * c));
+                    combine(grad, &transposed, grads.x.take(n * c));
                 } else {
                     grads
                         .x
@@ -99,14 +119,7 @@ impl MhcPost<'_> {
                         .like::<u8>(&[])
                         .copy_from_slice(grad.bytes());
                 }
-                mix::combine(
-                    cpu.level,
-                    c,
-                    grad,
-                    None,
-                    row(self.h_post, token, n),
-                    grads.h_out.take(c),
-                );
+                combine(grad, row(self.h_post, token, n), grads.h_out.take(c));
                 for i in 0..n {
                     mix::dots(cpu.level, x.row(i, c), grad, take(&mut grads.h_res, n));
                 }

@@ -1,22 +1,24 @@
 //! The gates and the residual matrix of a sublayer, and its input.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use super::sinkhorn::steps_of;
 use super::{balance, round_into};
 use crate::cpu::{Cpu, spans};
 use crate::error::{Result, check_len, invalid};
 use crate::norm::inverse_rms;
-use crate::scratch::{Scratch, panel_stride};
-use crate::simd::{Level, mix, prefetch, rows};
+use crate::scratch::Scratch;
+use crate::simd::mix::Combination;
+use crate::simd::project::project;
+use crate::simd::{Level, Stores};
 use crate::slices::{Floats, FloatsMut, row, row_mut, take};
 
 /// Tokens that share one pass over `phi`.
 pub(super) const BATCH: usize = 48;
 
-/// Columns of a batch that are widened together. Four rows of `phi` of this length stay in the
-/// first-level cache, and the batch in the second.
-const SPAN: usize = 1024;
+/// With at most this many tokens the time goes into reading `phi`, so threads share out its rows.
+const FEW_TOKENS: usize = 8;
 
 /// The parameters of a hyper-connection. It has `K = N² + 2N` logits: `N` input gates, `N` output
 /// gates and the residual matrix.
@@ -205,29 +207,66 @@ impl MhcPre<'_> {
         if tokens == 0 {
             return Ok(());
         }
+        let stores = outputs.h_in.stores();
         let mut rest = Part::new(outputs, self.shape);
-        let threads = cpu
-            .threads_for(tokens.saturating_mul(k * n * c / 8 + steps.saturating_mul(4 * n * n)))
-            .min(tokens);
+        let (width, level) = (n * c, cpu.level);
+        let work_per_token = k * width / 8 + steps.saturating_mul(4 * n * n);
+        let threads = cpu.threads_for((tokens + 2).saturating_mul(work_per_token));
+        if tokens <= FEW_TOKENS {
+            let projections = self.project_by_rows(cpu, threads);
+            cpu.for_each(1, [rest].into_iter(), |out| {
+                self.finish(level, stores, 0..tokens, &projections, out)
+            });
+            return Ok(());
+        }
         let batches = spans(tokens, tokens.div_ceil(threads).min(BATCH));
         let jobs = batches.map(|batch| (rest.take(batch.len(), self.shape), batch));
         cpu.for_each(threads, jobs, |(out, batch)| {
-            self.batch(cpu.level, batch, out)
+            let x = self.x.slice(batch.start * width..batch.end * width);
+            let projections = project(level, x, self.weights.phi, [batch.len(), k, width]);
+            self.finish(level, stores, batch, &projections, out);
         });
         Ok(())
     }
 
-    fn batch(&self, level: Level, batch: Range<usize>, mut out: Part) {
+    /// [`project`] for all tokens, with a share of the rows of `phi` for each thread.
+    fn project_by_rows(&self, cpu: Cpu, threads: usize) -> Scratch<f64> {
+        let [tokens, n, c] = self.shape;
+        let (k, width) = (self.weights.bias.len(), n * c);
+        let all = Mutex::new(Scratch::new(tokens * (k + 1)));
+        cpu.for_each(threads.min(k), spans(k, k.div_ceil(threads)), |rows| {
+            let phi = &self.weights.phi[rows.start * width..rows.end * width];
+            let share = project(cpu.level, self.x, phi, [tokens, rows.len(), width]);
+            let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
+            for (all, share) in all
+                .chunks_exact_mut(k + 1)
+                .zip(share.chunks_exact(rows.len() + 1))
+            {
+                all[rows.clone()].copy_from_slice(&share[..rows.len()]);
+                all[k] = share[rows.len()];
+            }
+        });
+        all.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Everything after [`project`].
+    fn finish(
+        &self,
+        level: Level,
+        stores: Stores,
+        batch: Range<usize>,
+        projections: &[f64],
+        mut out: Part,
+    ) {
         let [_, n, c] = self.shape;
         let (count, k) = (batch.len(), self.weights.bias.len());
-        let (projections, squares) = self.project(level, batch.clone());
         let (mut matrices, mut sums) =
             (Scratch::<f64>::new(count * n * n), Scratch::new(count * n));
         let mut h_pre = Scratch::<f32>::new(n);
         for (i, token) in batch.enumerate() {
             let x = self.x.row(token, n * c);
-            let inv_rms = inverse_rms(squares[i], x, None, self.norm_eps);
-            let projection = |m: usize| projections[m / 4 * count + i][m % 4];
+            let projection = |m: usize| row(projections, i, k + 1)[m];
+            let inv_rms = inverse_rms(projection(k), x, None, self.norm_eps);
             let logit = |m: usize| self.weights.logit(n, m, inv_rms * projection(m));
             for j in 0..n {
                 h_pre[j] = (sigmoid(logit(j)) + self.hc_eps) as f32;
@@ -237,7 +276,13 @@ impl MhcPre<'_> {
                 .iter_mut()
                 .zip(2 * n..)
                 .for_each(|(cell, m)| *cell = logit(m));
-            mix::combine(level, c, x, None, &h_pre, out.h_in.take(c));
+            Combination {
+                width: c,
+                rows: x,
+                extra: None,
+                weights: &h_pre,
+            }
+            .run(level, stores, out.h_in.take(c));
             if !out.inv_rms.is_empty() {
                 out.inv_rms[i] = inv_rms as f32;
                 row_mut(out.h_pre, i, n).copy_from_slice(&h_pre);
@@ -269,41 +314,5 @@ impl MhcPre<'_> {
             }
         }
         round_into(&matrices, out.h_res);
-    }
-
-    /// `phi` times each token, as `[K / 4, tokens]` groups of four, and each token's sum of squares.
-    fn project(&self, level: Level, batch: Range<usize>) -> (Scratch<[f64; 4]>, Scratch<f64>) {
-        let (width, k, count) = (
-            self.shape[1] * self.shape[2],
-            self.weights.bias.len(),
-            batch.len(),
-        );
-        let stride = panel_stride(SPAN.min(width));
-        let mut panel = Scratch::<f32>::new(count * stride);
-        let (mut projections, mut squares) = (
-            Scratch::zeroed(k.div_ceil(4) * count),
-            Scratch::<f64>::zeroed(count),
-        );
-        for span in spans(width, SPAN) {
-            for (i, token) in batch.clone().enumerate() {
-                let x = self.x.row(token, width).slice(span.clone());
-                rows::widen(level, x, None, row_mut(&mut panel, i, stride));
-                squares[i] +=
-                    rows::sum_squares(level, Floats::F32(&row(&panel, i, stride)[..span.len()]));
-                prefetch(x.bytes(), x.bytes().len());
-            }
-            for (group, out) in spans(k, 4).zip(projections.chunks_mut(count)) {
-                let phi = &self.weights.phi[group.start * width + span.start..];
-                mix::project(
-                    level,
-                    span.len(),
-                    (&panel, stride),
-                    (phi, width),
-                    group.len(),
-                    out,
-                );
-            }
-        }
-        (projections, squares)
     }
 }

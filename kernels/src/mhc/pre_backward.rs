@@ -10,7 +10,8 @@ use super::{balance, widen_into};
 use crate::cpu::{Cpu, spans};
 use crate::error::{Result, check_len};
 use crate::scratch::{Scratch, panel_stride};
-use crate::simd::{Level, mix, rows};
+use crate::simd::mix::{self, Term};
+use crate::simd::{Level, Lookahead, Panel, Product, Stores, rows};
 use crate::slices::{Floats, FloatsMut, row, row_mut, take};
 
 /// Columns in the panels of the two matrix products.
@@ -63,6 +64,7 @@ impl MhcPreBackward<'_> {
         let width = n * c;
         let threads = cpu.threads_for(tokens.saturating_mul(k * width / 8 + 4 * steps * n * n));
 
+        let stores = grads.x.stores();
         let mut grad_logits = Scratch::<f64>::new(tokens * k);
         let mut rest = &mut grad_logits[..];
         let jobs = spans(tokens, tokens.div_ceil(threads).min(BATCH)).map(|batch| {
@@ -74,7 +76,7 @@ impl MhcPreBackward<'_> {
         });
         cpu.for_each(threads.min(tokens), jobs, |(grad_logits, grad_x, batch)| {
             self.logit_gradients(cpu.level, steps, batch.clone(), grad_logits);
-            self.input_gradient(cpu.level, batch, grad_logits, grad_x);
+            self.input_gradient(cpu.level, stores, batch, grad_logits, grad_x);
         });
 
         let (mut alpha, mut bias) = ([0.0; 3], vec![0.0; k]);
@@ -218,6 +220,7 @@ impl MhcPreBackward<'_> {
     fn input_gradient(
         &self,
         level: Level,
+        stores: Stores,
         batch: Range<usize>,
         grad_logits: &[f64],
         mut grad_x: FloatsMut,
@@ -237,40 +240,44 @@ impl MhcPreBackward<'_> {
         }
 
         let stride = panel_stride(SPAN.min(c));
-        let (mut phi, mut sums) = (
+        let (mut phi, mut gates) = (
             Scratch::<f32>::zeroed(k * stride),
-            Scratch::<f32>::new(count * stride),
+            Scratch::<f32>::new(count),
         );
-        for (stream, span) in
-            (0..n).flat_map(|stream| spans(c, SPAN).map(move |span| (stream, span)))
-        {
-            let columns = stream * c + span.start..stream * c + span.end;
-            for m in 0..k {
-                phi[m * stride..][..span.len()]
-                    .copy_from_slice(&row(self.weights.phi, m, width)[columns.clone()]);
+        let x = self.x.slice(batch.start * width..batch.end * width);
+        let grad_h_in = self.grad_h_in.slice(batch.start * c..batch.end * c);
+        for stream in 0..n {
+            for (gate, token) in gates.iter_mut().zip(batch.clone()) {
+                *gate = self.saved.h_pre[token * n + stream];
             }
-            sums.fill(0.0);
-            mix::accumulate(
-                level,
-                [count, k, span.len()],
-                &grad_projections,
-                &phi,
-                stride,
-                &mut sums,
-            );
-            for (i, token) in batch.clone().enumerate() {
+            for span in spans(c, SPAN) {
+                let (first, next) = (stream * c + span.start, stream * c + span.end);
+                for m in 0..k {
+                    phi[m * stride..][..span.len()]
+                        .copy_from_slice(&row(self.weights.phi, m, width)[first..next]);
+                }
+                let product = Product {
+                    sizes: [count, k, span.len()],
+                    left: Panel::new(&grad_projections, k),
+                    right: Panel::new(&phi, stride),
+                    ahead: [
+                        lookahead(x, next, [count, SPAN, width]),
+                        lookahead(Floats::F32(self.weights.phi), next, [k, SPAN, width]),
+                    ],
+                };
                 let terms = [
-                    (
-                        self.saved.h_pre[token * n + stream],
-                        self.grad_h_in.row(token, c).slice(span.clone()),
-                    ),
-                    (
-                        through_norm[i],
-                        self.x.row(token, width).slice(columns.clone()),
-                    ),
+                    Term {
+                        factors: &through_norm,
+                        rows: x.slice(first..x.len()),
+                        stride: width,
+                    },
+                    Term {
+                        factors: &gates,
+                        rows: grad_h_in.slice(span.start..count * c),
+                        stride: c,
+                    },
                 ];
-                let out = grad_x.slice(i * width + columns.start..i * width + columns.end);
-                rows::narrow(level, row(&sums, i, stride), &terms, out);
+                mix::product_plus(level, stores, product, terms, grad_x.slice(first..x.len()));
             }
         }
     }
@@ -299,15 +306,21 @@ impl MhcPreBackward<'_> {
                     row_mut(&mut panel, i, stride),
                 );
             }
-            let left = &grad_projections[batch.start * k..batch.end * k];
-            mix::accumulate(
-                level,
-                [k, batch.len(), span.len()],
-                left,
-                &panel,
-                stride,
-                &mut sums,
-            );
+            let next = batch.end * n * c + span.start;
+            let product = Product {
+                sizes: [k, batch.len(), span.len()],
+                left: Panel::new(&grad_projections[batch.start * k..], batch.len()),
+                right: Panel::new(&panel, stride),
+                ahead: [
+                    lookahead(self.x, next, [BATCH, span.len(), n * c]),
+                    lookahead(
+                        Floats::F32(grad_projections),
+                        batch.end * k,
+                        [1, BATCH * k, 0],
+                    ),
+                ],
+            };
+            mix::accumulate(level, product, &mut sums);
             if batch.end % SUM_TOKENS == 0 || batch.end == tokens {
                 totals
                     .iter_mut()
@@ -319,4 +332,14 @@ impl MhcPreBackward<'_> {
             super::round_into(row(&totals, m, stride), out);
         }
     }
+}
+
+/// [`Lookahead::new`], in elements.
+fn lookahead(matrix: Floats, start: usize, [rows, len, stride]: [usize; 3]) -> Lookahead {
+    let size = matrix.bytes().len() / matrix.len().max(1);
+    Lookahead::new(
+        matrix.bytes(),
+        start * size,
+        [rows, len * size, stride * size],
+    )
 }

@@ -4,59 +4,137 @@
 use bytemuck::Pod;
 
 use super::isa::{Element, Isa, MAX_LANES};
+use super::memory::{CACHE_LINE, Stores, prefetch};
 
-/// A position in a row. Whether it is `whole` is a constant wherever a block is used.
+/// The elements in the widest block.
+pub(super) const MAX_BLOCK: usize = 4 * MAX_LANES;
+
+/// How far [`Block::read`] prefetches. Hardware prefetchers stop at the end of a page.
+const READ_AHEAD_BYTES: usize = 2048;
+
+/// `N` vectors of a row. Whether they are `whole` is a constant wherever a block is used.
 #[derive(Clone, Copy)]
-pub(super) struct Block {
+pub(super) struct Block<S, const N: usize> {
+    pub(super) simd: S,
     pub(super) at: usize,
     pub(super) whole: bool,
 }
 
-/// Runs `$body` for each block of `$width` elements in a row of `$len`. The rows that the body
-/// reads and writes must have exactly that length.
+/// Runs `$body` for each block of `$vectors` vectors in `$range`. A ragged block reaches to the
+/// end of the rows that the body uses, so only a range that ends with them may have one.
 macro_rules! for_blocks {
-    ($len:expr, $width:expr, |$block:ident| $body:expr) => {{
-        let (len, width) = ($len, $width);
-        let mut at = 0;
-        while at + width <= len {
-            let $block = $crate::simd::block::Block { at, whole: true };
+    ($simd:expr, $range:expr, $vectors:literal, |$block:ident| $body:expr) => {{
+        use $crate::simd::block::Block;
+        let (simd, std::ops::Range { start: mut at, end }) = ($simd, $range);
+        let width = $vectors * $crate::simd::isa::Isa::lanes(simd);
+        let whole_end = end - (end - at) % width;
+        while at < whole_end {
+            let $block = Block::<_, $vectors> {
+                simd,
+                at,
+                whole: true,
+            };
             $body;
             at += width;
         }
-        if at < len {
-            let $block = $crate::simd::block::Block { at, whole: false };
+        if at < end {
+            let $block = Block::<_, $vectors> {
+                simd,
+                at,
+                whole: false,
+            };
             $body;
         }
     }};
 }
 pub(super) use for_blocks;
 
-impl Block {
-    /// Loads the block's vector number `index`.
+/// `[$value for $i in 0..$n]`. Closures would be compiled without the level's instructions.
+macro_rules! each {
+    ($array:expr, |$i:ident| $value:expr) => {{
+        let mut array = $array;
+        let mut $i = 0;
+        while $i < array.len() {
+            array[$i] = $value;
+            $i += 1;
+        }
+        array
+    }};
+}
+pub(super) use each;
+
+impl<S: Isa, const N: usize> Block<S, N> {
+    const WIDTH: usize = N * S::LANES;
+
     #[inline(always)]
-    pub(super) fn load<S: Isa, T: Element>(self, simd: S, row: &[T], index: usize) -> S::f32s {
-        let at = self.at + index * S::LANES;
-        if self.whole {
-            T::load(simd, &row[at..at + S::LANES])
+    pub(super) fn load<T: Element>(self, row: &[T]) -> [S::f32s; N] {
+        let buffer;
+        let from = if self.whole {
+            &row[self.at..self.at + Self::WIDTH]
         } else {
-            T::load(simd, &padded::<T, MAX_LANES>(row, at)[..S::LANES])
+            buffer = padded::<T, MAX_BLOCK>(row, self.at);
+            &buffer[..Self::WIDTH]
+        };
+        let zeros = [self.simd.splat(0.0); N];
+        each!(zeros, |i| T::load(
+            self.simd,
+            &from[i * S::LANES..][..S::LANES]
+        ))
+    }
+
+    /// Loads from a row that comes from memory, and prefetches further on.
+    #[inline(always)]
+    pub(super) fn read<T: Element>(self, row: &[T]) -> [S::f32s; N] {
+        self.prefetch(row, READ_AHEAD_BYTES / size_of::<T>());
+        self.load(row)
+    }
+
+    /// Prefetches the block `ahead` elements further on.
+    #[inline(always)]
+    pub(super) fn prefetch<T>(self, row: &[T], ahead: usize) {
+        let per_line = CACHE_LINE / size_of::<T>();
+        for line in 0..Self::WIDTH.div_ceil(per_line) {
+            prefetch(row.as_ptr(), self.at + ahead + line * per_line);
         }
     }
 
-    /// Stores the block's first two vectors.
+    /// `N` must be even.
     #[inline(always)]
-    pub(super) fn store<S: Isa, T: Element>(self, simd: S, values: [S::f32s; 2], row: &mut [T]) {
-        if self.whole {
-            T::store(simd, values, &mut row[self.at..self.at + 2 * S::LANES]);
+    pub(super) fn store<T: Element>(self, values: [S::f32s; N], row: &mut [T], stores: Stores) {
+        let mut buffer = [T::zeroed(); MAX_BLOCK];
+        let (to, stores) = if self.whole {
+            (&mut row[self.at..self.at + Self::WIDTH], stores)
         } else {
-            let mut buffer = [T::zeroed(); 2 * MAX_LANES];
-            T::store(simd, values, &mut buffer[..2 * S::LANES]);
+            (&mut buffer[..Self::WIDTH], Stores::Cached)
+        };
+        for i in 0..N / 2 {
+            let to = &mut to[2 * i * S::LANES..][..2 * S::LANES];
+            T::store(self.simd, [values[2 * i], values[2 * i + 1]], to, stores);
+        }
+        if !self.whole {
+            copy_prefix(&buffer, &mut row[self.at..]);
+        }
+    }
+}
+
+impl<S: Isa> Block<S, 4> {
+    /// Stores a byte for each element.
+    #[inline(always)]
+    pub(super) fn store_bytes(self, bytes: S::u8s, row: &mut [u8], stores: Stores) {
+        if self.whole {
+            self.simd
+                .write(bytes, &mut row[self.at..self.at + Self::WIDTH], stores);
+        } else {
+            let mut buffer = [0; MAX_BLOCK];
+            self.simd
+                .write(bytes, &mut buffer[..Self::WIDTH], Stores::Cached);
             copy_prefix(&buffer, &mut row[self.at..]);
         }
     }
 }
 
 /// `row[at..at + N]`, with zeros past the end of the row.
+#[cold]
 #[inline(never)]
 pub(super) fn padded<T: Pod, const N: usize>(row: &[T], at: usize) -> [T; N] {
     let mut buffer = [T::zeroed(); N];
@@ -65,7 +143,7 @@ pub(super) fn padded<T: Pod, const N: usize>(row: &[T], at: usize) -> [T; N] {
 }
 
 #[inline(never)]
-pub(super) fn copy_prefix<T: Copy>(from: &[T], to: &mut [T]) {
+fn copy_prefix<T: Copy>(from: &[T], to: &mut [T]) {
     let len = from.len().min(to.len());
     to[..len].copy_from_slice(&from[..len]);
 }

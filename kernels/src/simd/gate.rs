@@ -4,10 +4,14 @@ use std::f32::consts::LOG2_E;
 
 use fearless_simd::prelude::*;
 
-use super::block::for_blocks;
-use super::isa::{Element, Isa};
+use super::block::{each, for_blocks};
+use super::isa::Isa;
 use super::level::{Level, dispatch};
+use super::memory::Stores;
 use crate::slices::{Floats, FloatsMut, typed};
+
+/// In elements.
+const READ_AHEAD: usize = 1024;
 
 /// `1 + exp(-x)`, to a relative error of 3e-7. It is infinite below -88.4.
 #[inline(always)]
@@ -31,59 +35,49 @@ fn sigmoid_denominator<S: Isa>(simd: S, x: S::f32s) -> S::f32s {
 }
 
 /// `out = gate * sigmoid(gate) * value`.
-pub(crate) fn swiglu(level: Level, [gate, value]: [Floats; 2], out: FloatsMut) {
-    #[inline(always)]
-    fn run<S: Isa, T: Element>(simd: S, gate: &[T], value: &[T], out: &mut [T]) {
-        let (value, out) = (&value[..gate.len()], &mut out[..gate.len()]);
-        for_blocks!(gate.len(), 2 * S::LANES, |block| {
-            let mut results = [block.load(simd, gate, 0), block.load(simd, gate, 1)];
-            for (i, result) in results.iter_mut().enumerate() {
-                *result = *result / sigmoid_denominator(simd, *result) * block.load(simd, value, i);
-            }
-            block.store(simd, results, out);
+pub(crate) fn swiglu(level: Level, stores: Stores, [gate, value]: [Floats; 2], out: FloatsMut) {
+    typed!(Floats, gate, |gate| dispatch!(level, |simd| {
+        let (value, out) = (value.like(gate), out.like(gate));
+        for_blocks!(simd, 0..gate.len(), 2, |block| {
+            // The other half lies between this stretch and the same one of the next row.
+            let ahead = READ_AHEAD
+                + if block.at + READ_AHEAD < gate.len() {
+                    0
+                } else {
+                    gate.len()
+                };
+            block.prefetch(gate, ahead);
+            block.prefetch(value, ahead);
+            let (gate, value) = (block.load(gate), block.load(value));
+            let results = each!(gate, |i| gate[i] / sigmoid_denominator(simd, gate[i])
+                * value[i]);
+            block.store(results, out, stores);
         });
-    }
-    typed!(Floats, gate, |gate| dispatch!(level, |simd| run(
-        simd,
-        gate,
-        value.like(gate),
-        out.like(gate)
-    )))
+    }));
 }
 
 /// The gradients of [`swiglu`] for its gate and its value.
 pub(crate) fn swiglu_gradient(
     level: Level,
-    grad: Floats,
-    [gate, value]: [Floats; 2],
+    stores: Stores,
+    [grad, gate, value]: [Floats; 3],
     [grad_gate, grad_value]: [FloatsMut; 2],
 ) {
-    #[inline(always)]
-    fn run<S: Isa, T: Element>(
-        simd: S,
-        [grad, gate, value]: [&[T]; 3],
-        [grad_gate, grad_value]: [&mut [T]; 2],
-    ) {
-        for_blocks!(grad.len(), 2 * S::LANES, |block| {
-            let mut for_gate = [block.load(simd, grad, 0), block.load(simd, grad, 1)];
-            let mut for_value = for_gate;
-            for i in 0..2 {
-                let gate = block.load(simd, gate, i);
-                let sigmoid = simd.splat(1.0) / sigmoid_denominator(simd, gate);
-                let silu = gate * sigmoid;
-                for_gate[i] *=
-                    silu.mul_add(simd.splat(1.0) - sigmoid, sigmoid) * block.load(simd, value, i);
-                for_value[i] *= silu;
-            }
-            block.store(simd, for_gate, grad_gate);
-            block.store(simd, for_value, grad_value);
-        });
-    }
     typed!(Floats, grad, |grad| dispatch!(level, |simd| {
-        run(
-            simd,
-            [grad, gate.like(grad), value.like(grad)],
-            [grad_gate.like(grad), grad_value.like(grad)],
-        )
-    }))
+        let (gate, value) = (gate.like(grad), value.like(grad));
+        let (grad_gate, grad_value) = (grad_gate.like(grad), grad_value.like(grad));
+        for_blocks!(simd, 0..grad.len(), 2, |block| {
+            let (grad, gate, value) = (block.read(grad), block.read(gate), block.read(value));
+            let one = simd.splat(1.0);
+            let sigmoid = each!(gate, |i| one / sigmoid_denominator(simd, gate[i]));
+            let silu = each!(gate, |i| gate[i] * sigmoid[i]);
+            let slope = each!(gate, |i| silu[i].mul_add(one - sigmoid[i], sigmoid[i]));
+            block.store(
+                each!(grad, |i| grad[i] * slope[i] * value[i]),
+                grad_gate,
+                stores,
+            );
+            block.store(each!(grad, |i| grad[i] * silu[i]), grad_value, stores);
+        });
+    }));
 }

@@ -4,21 +4,23 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::block::{Block, for_blocks, padded};
-use super::isa::{Int8Dot, Isa, MAX_LANES, Words, prefetch};
+use super::block::{MAX_BLOCK, each, padded};
+use super::isa::{Int8Dot, Isa, MAX_LANES, Words};
 use super::level::{Level, dispatch};
-use super::tile::{self, Panel};
+use super::memory::{Lookahead, prefetch};
+use super::tile::{self, Panel, Sink, add_pair};
 use crate::cpu::spans;
 use crate::scratch::{Scratch, panel_stride};
+use crate::slices::row_mut;
 
-/// Rows of activations in a register tile.
-const TILE_ROWS: usize = 4;
+/// With at most this many rows, packing the weights would cost more than the product.
+pub(crate) const FEW_ROWS: usize = 8;
 
-/// Words of activations that stay in the first-level cache while transposed weights stream by.
-const RESIDENT_WORDS: usize = 4096;
+/// Words along the depth in a panel of weights, for many rows of activations and for few.
+const PANEL_DEPTH: [usize; 2] = [128, 4];
 
-/// Words in a panel of interleaved weights, for each row of activations that reuses it, and at most.
-const PANEL_WORDS: [usize; 2] = [4096, 32768];
+/// Rows of transposed weights that are read side by side.
+const STREAMS: usize = 4;
 
 /// Some rows of activations and some columns of the weights.
 pub(crate) struct Product<'a> {
@@ -50,7 +52,7 @@ impl Product<'_> {
         let rows = self.rows + usize::from(D::UNSIGNED_LEFT);
         let stride = panel_stride(self.columns.len());
         let mut sums = Scratch::<i32>::zeroed(rows * stride);
-        if self.transposed {
+        if self.transposed && self.rows <= FEW_ROWS {
             self.by_weight_rows(dot, rows, &mut sums);
         } else {
             self.by_weight_panels(dot, rows, &mut sums);
@@ -66,189 +68,214 @@ impl Product<'_> {
         sums
     }
 
-    /// Turns part of the activations into words, in rows of `stride`.
+    /// Turns part of the depth of the activations into words, in rows of `stride`.
     #[inline(always)]
     fn pack_activations<D: Int8Dot>(
         &self,
         dot: D,
-        rows: Range<usize>,
         depths: Range<usize>,
         stride: usize,
         words: &mut [i32],
     ) {
         let lanes = D::Simd::LANES;
         let raise = if D::UNSIGNED_LEFT {
-            0x8080_8080_u32.cast_signed()
+            i32::from_ne_bytes([0x80; 4])
         } else {
             0
         };
-        for (row, words) in rows.zip(words.chunks_exact_mut(stride)) {
+        for (row, words) in words.chunks_exact_mut(stride).enumerate() {
             if row == self.rows {
                 words.fill(raise);
                 continue;
             }
             let x = &self.x[row * self.depth..][depths.clone()];
-            for_blocks!(x.len(), lanes * D::GROUP, |block| {
-                (load(dot, block, x) ^ raise)
-                    .store_slice(&mut words[block.at / D::GROUP..][..lanes]);
-            });
+            for at in (0..x.len()).step_by(lanes * D::GROUP) {
+                (load(dot, x, at) ^ raise).store_slice(&mut words[at / D::GROUP..][..lanes]);
+            }
         }
     }
 
     /// Transposed weights run along the depth as the activations do, so they are used in place.
     #[inline(always)]
     fn by_weight_rows<D: Int8Dot>(&self, dot: D, rows: usize, sums: &mut [i32]) {
-        let stride = panel_stride(self.columns.len());
-        let span = RESIDENT_WORDS / rows.clamp(1, TILE_ROWS).next_power_of_two();
-        let mut words = Scratch::new(TILE_ROWS * panel_stride(span));
-        for tile in spans(rows, TILE_ROWS) {
-            for depths in spans(self.depth, span * D::GROUP) {
-                self.pack_activations(
-                    dot,
-                    tile.clone(),
-                    depths.clone(),
-                    panel_stride(span),
-                    &mut words,
-                );
-                let x = Panel {
-                    data: &words,
-                    stride: panel_stride(span),
-                };
-                let len = depths
-                    .len()
-                    .div_ceil(D::GROUP)
-                    .next_multiple_of(D::Simd::LANES);
-                let weights = Panel {
-                    data: &self.weights[depths.start..],
-                    stride: self.depth,
-                };
-                for column in (0..self.columns.len()).step_by(2) {
-                    let first = self.columns.start + column;
-                    let ([a], [b]) = (
-                        weights.rows(first, depths.len()),
-                        weights.rows((first + 1).min(self.width - 1), depths.len()),
-                    );
-                    let sums = &mut sums[tile.start * stride + column..];
-                    if tile.len() == TILE_ROWS {
-                        dot_tile::<D, TILE_ROWS>(dot, x.rows(0, len), [a, b], sums, stride);
-                    } else {
-                        for row in 0..tile.len() {
-                            dot_tile::<D, 1>(
-                                dot,
-                                x.rows(row, len),
-                                [a, b],
-                                &mut sums[row * stride..],
-                                stride,
-                            );
-                        }
+        let (simd, lanes, depth) = (dot.simd(), D::Simd::LANES, self.depth);
+        let (stride, words_stride) = (
+            panel_stride(self.columns.len()),
+            panel_stride(depth.div_ceil(D::GROUP)),
+        );
+        let mut words = Scratch::new(rows * words_stride);
+        self.pack_activations(dot, 0..depth, words_stride, &mut words);
+        let (words, weights) = (
+            Panel::new(&words, words_stride),
+            Panel::new(self.weights, depth),
+        );
+        for group in spans(self.columns.len(), STREAMS) {
+            let weights =
+                weights.rows::<STREAMS>(self.columns.start + group.start, self.width - 1, depth);
+            for pair in spans(rows, 2) {
+                let x = words.rows::<2>(pair.start, rows - 1, words_stride);
+                let zeros = [Words::<D>::splat(simd, 0); STREAMS];
+                let mut tile = [zeros; 2];
+                for at in (0..depth).step_by(lanes * D::GROUP) {
+                    let loaded = each!(zeros, |i| {
+                        prefetch(weights[i].as_ptr(), at + STREAMS * depth);
+                        load(dot, weights[i], at)
+                    });
+                    for r in 0..2 {
+                        let x = Words::<D>::from_slice(simd, &x[r][at / D::GROUP..][..lanes]);
+                        tile[r] = each!(zeros, |i| dot.dot(tile[r][i], x, loaded[i]));
                     }
+                }
+                let totals = each!([[0; STREAMS]; 2], |r| each!([0; STREAMS], |i| tile[r][i]
+                    .reduce_sum()));
+                for (row, totals) in pair.zip(totals) {
+                    row_mut(sums, row, stride)[group.clone()]
+                        .copy_from_slice(&totals[..group.len()]);
                 }
             }
         }
     }
 
-    /// Plain weights are interleaved a panel at a time, so that a word runs along the depth.
+    /// The weights are packed a panel at a time, so that lanes run along the columns.
     #[inline(always)]
     fn by_weight_panels<D: Int8Dot>(&self, dot: D, rows: usize, sums: &mut [i32]) {
         let (columns, stride) = (self.columns.len(), panel_stride(self.columns.len()));
-        let span = ((PANEL_WORDS[0] * rows).min(PANEL_WORDS[1]) / columns).clamp(4, 256);
+        let span = PANEL_DEPTH[usize::from(self.rows <= FEW_ROWS)];
         let mut panel = Scratch::new(span * stride);
         let mut words = Scratch::new(rows * panel_stride(span));
+        let [x, weights] = [self.x, self.weights].map(bytemuck::cast_slice);
         for depths in spans(self.depth, span * D::GROUP) {
-            let len = depths.len().div_ceil(D::GROUP);
-            for (word, panel) in panel.chunks_exact_mut(stride).take(len).enumerate() {
-                let mut group: [&[i8]; 4] = [&[]; 4];
-                for (i, row) in group.iter_mut().enumerate().take(D::GROUP) {
-                    // Past the last row any row will do: it meets zeros, or cancels as excess.
-                    let k = (depths.start + word * D::GROUP + i).min(self.depth - 1);
-                    *row = &self.weights[k * self.width..][self.columns.clone()];
+            let (next, next_len) = (depths.end, depths.len().min(self.depth - depths.end));
+            let weights_ahead = if self.transposed {
+                self.transpose_weights(dot, depths.clone(), &mut panel);
+                Lookahead::new(
+                    weights,
+                    self.columns.start * self.depth + next,
+                    [columns, next_len, self.depth],
+                )
+            } else {
+                self.interleave_weights(dot, depths.clone(), &mut panel);
+                Lookahead::new(
+                    weights,
+                    next * self.width + self.columns.start,
+                    [next_len, columns, self.width],
+                )
+            };
+            self.pack_activations(dot, depths.clone(), panel_stride(span), &mut words);
+            let product = tile::Product {
+                sizes: [rows, depths.len().div_ceil(D::GROUP), columns],
+                left: Panel::new(&words, panel_stride(span)),
+                right: Panel::new(&panel, stride),
+                ahead: [
+                    weights_ahead,
+                    Lookahead::new(x, next, [self.rows, next_len, self.depth]),
+                ],
+            };
+            product.run(dot.simd(), &mut Adding { dot, sums, stride });
+        }
+    }
+
+    /// Packs `[depth, width]` weights: a word takes one column of `GROUP` rows.
+    #[inline(always)]
+    fn interleave_weights<D: Int8Dot>(&self, dot: D, depths: Range<usize>, panel: &mut [i32]) {
+        let (lanes, columns) = (D::Simd::LANES, self.columns.len());
+        let weights = Panel::new(&self.weights[self.columns.start..], self.width);
+        for (k, words) in depths
+            .step_by(D::GROUP)
+            .zip(panel.chunks_exact_mut(panel_stride(columns)))
+        {
+            // Past the last row any row will do: it meets zeros, or cancels as excess.
+            let rows = weights.rows::<4>(k, self.depth - 1, columns);
+            for at in (0..columns).step_by(lanes * D::GROUP) {
+                let (a, b) = (load(dot, rows[0], at), load(dot, rows[1], at));
+                let words = &mut words[at..][..lanes * D::GROUP];
+                if D::GROUP == 2 {
+                    store::<D>(zip::<D, <D::Simd as Simd>::i16s>(a, b), words);
+                } else {
+                    let ab = zip::<D, <D::Simd as Simd>::i8s>(a, b);
+                    let cd = zip::<D, <D::Simd as Simd>::i8s>(
+                        load(dot, rows[2], at),
+                        load(dot, rows[3], at),
+                    );
+                    store::<D>(zip::<D, <D::Simd as Simd>::i16s>(ab[0], cd[0]), words);
+                    store::<D>(
+                        zip::<D, <D::Simd as Simd>::i16s>(ab[1], cd[1]),
+                        &mut words[2 * lanes..],
+                    );
                 }
-                interleave(dot, group, 8 * self.width, panel);
             }
-            self.pack_activations(dot, 0..rows, depths, panel_stride(span), &mut words);
-            tile::accumulate::<D::Simd, Words<D>, TILE_ROWS>(
-                dot.simd(),
-                [rows, len, columns],
-                Panel {
-                    data: &words,
-                    stride: panel_stride(span),
-                },
-                Panel {
-                    data: &panel,
-                    stride,
-                },
-                sums,
-                #[inline(always)]
-                |sums, x, weights| dot.dot(sums, x, weights),
+        }
+    }
+
+    /// Packs `[width, depth]` weights, a square of words at a time.
+    #[inline(always)]
+    fn transpose_weights<D: Int8Dot>(&self, dot: D, depths: Range<usize>, panel: &mut [i32]) {
+        let (lanes, stride) = (D::Simd::LANES, panel_stride(self.columns.len()));
+        let weights = Panel::new(&self.weights[depths.start..], self.depth);
+        for column in (0..self.columns.len()).step_by(lanes) {
+            let rows = weights.rows::<MAX_LANES>(
+                self.columns.start + column,
+                self.width - 1,
+                depths.len(),
             );
+            for at in (0..depths.len()).step_by(lanes * D::GROUP) {
+                let mut square = [Words::<D>::splat(dot.simd(), 0); MAX_LANES];
+                for i in 0..lanes {
+                    square[i] = load(dot, rows[i], at);
+                }
+                // Each perfect shuffle of the rows moves one bit of the index across.
+                for _ in 0..lanes.ilog2() {
+                    let before = square;
+                    for i in 0..lanes / 2 {
+                        (square[2 * i], square[2 * i + 1]) =
+                            before[i].interleave(before[i + lanes / 2]);
+                    }
+                }
+                for (i, words) in square.iter().enumerate().take(lanes) {
+                    words.store_slice(&mut panel[(at / D::GROUP + i) * stride + column..][..lanes]);
+                }
+            }
         }
     }
 }
 
-#[inline(always)]
-fn load<D: Int8Dot>(dot: D, block: Block, row: &[i8]) -> Words<D> {
-    let len = D::Simd::LANES * D::GROUP;
-    if block.whole {
-        dot.load(&row[block.at..block.at + len])
-    } else {
-        dot.load(&padded::<i8, { 4 * MAX_LANES }>(row, block.at)[..len])
-    }
-}
-
-/// Adds the dot products of packed activations with two rows of transposed weights to `sums`.
-#[inline(always)]
-fn dot_tile<D: Int8Dot, const ROWS: usize>(
+struct Adding<'a, D> {
     dot: D,
-    x: [&[i32]; ROWS],
-    weights: [&[i8]; 2],
-    sums: &mut [i32],
+    sums: &'a mut [i32],
     stride: usize,
-) {
-    let (simd, lanes) = (dot.simd(), D::Simd::LANES);
-    let mut tile = [[Words::<D>::splat(simd, 0); 2]; ROWS];
-    for_blocks!(weights[0].len(), lanes * D::GROUP, |block| {
-        let pair = [load(dot, block, weights[0]), load(dot, block, weights[1])];
-        let at = block.at / D::GROUP;
-        for r in 0..ROWS {
-            let x = Words::<D>::from_slice(simd, &x[r][at..at + lanes]);
-            tile[r] = [
-                dot.dot(tile[r][0], x, pair[0]),
-                dot.dot(tile[r][1], x, pair[1]),
-            ];
-        }
-    });
-    for (r, pair) in tile.into_iter().enumerate() {
-        for (sum, lanes) in sums[r * stride..].iter_mut().zip(pair) {
-            *sum = sum.wrapping_add(lanes.reduce_sum());
-        }
+}
+
+impl<D: Int8Dot> Sink<Words<D>> for Adding<'_, D> {
+    #[inline(always)]
+    fn multiply_add(&self, sums: Words<D>, left: Words<D>, right: Words<D>) -> Words<D> {
+        self.dot.dot(sums, left, right)
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, row: usize, column: usize, pair: [Words<D>; 2]) {
+        add_pair(
+            self.dot.simd(),
+            pair,
+            &mut self.sums[row * self.stride + column..],
+        );
     }
 }
 
-/// `words[c]` gets column `c` of the first `GROUP` rows. Prefetches `ahead` bytes further on.
+/// A vector of operands from `row[at]` on, with zeros past the end.
 #[inline(always)]
-fn interleave<D: Int8Dot>(dot: D, rows: [&[i8]; 4], ahead: usize, words: &mut [i32]) {
-    let (simd, lanes) = (dot.simd(), D::Simd::LANES);
-    for_blocks!(rows[0].len(), lanes * D::GROUP, |block| {
-        let mut loaded = [Words::<D>::splat(simd, 0); 4];
-        for i in 0..D::GROUP {
-            prefetch(rows[i], block.at + ahead);
-            loaded[i] = load(dot, block, rows[i]);
-        }
-        let [a, b, c, d] = loaded;
-        let columns = if D::GROUP == 2 {
-            let [low, high] = zip::<D, <D::Simd as Simd>::i16s>(a, b);
-            [low, high, c, d]
-        } else {
-            let [ab_low, ab_high] = zip::<D, <D::Simd as Simd>::i8s>(a, b);
-            let [cd_low, cd_high] = zip::<D, <D::Simd as Simd>::i8s>(c, d);
-            let [first, second] = zip::<D, <D::Simd as Simd>::i16s>(ab_low, cd_low);
-            let [third, fourth] = zip::<D, <D::Simd as Simd>::i16s>(ab_high, cd_high);
-            [first, second, third, fourth]
-        };
-        for (i, columns) in columns.into_iter().enumerate().take(D::GROUP) {
-            columns.store_slice(&mut words[block.at + i * lanes..][..lanes]);
-        }
-    });
+fn load<D: Int8Dot>(dot: D, row: &[i8], at: usize) -> Words<D> {
+    let len = D::Simd::LANES * D::GROUP;
+    match row.get(at..at + len) {
+        Some(operands) => dot.load(operands),
+        None => dot.load(&padded::<i8, MAX_BLOCK>(row, at)[..len]),
+    }
+}
+
+#[inline(always)]
+fn store<D: Int8Dot>([first, second]: [Words<D>; 2], words: &mut [i32]) {
+    let lanes = D::Simd::LANES;
+    first.store_slice(&mut words[..lanes]);
+    second.store_slice(&mut words[lanes..2 * lanes]);
 }
 
 /// Interleaves two vectors in units of `V`'s element.

@@ -4,12 +4,17 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
 use half::{bf16, f16};
 
+use super::memory::Stores;
+
 /// The most f32 lanes of any level.
 pub(super) const MAX_LANES: usize = 16;
 
-/// 16-bit conversions. A `load` takes one vector's worth of elements.
+/// 16-bit conversions and streaming stores. A `load` takes one vector's worth of elements.
 pub(super) trait Isa: Simd {
     const LANES: usize = <Self::f32s as SimdBase<Self>>::LEN;
+
+    /// Whether there are 32 vector registers, rather than 16.
+    const MANY_REGISTERS: bool;
 
     fn load_f16(self, bits: &[u16]) -> Self::f32s;
     fn load_bf16(self, bits: &[u16]) -> Self::f32s;
@@ -21,6 +26,17 @@ pub(super) trait Isa: Simd {
             .bitcast::<Self::u16s>()
             .deinterleave(second.bitcast::<Self::u16s>());
         round_bf16::<Self>(low, high)
+    }
+
+    /// Stores one vector. Only x86 needs telling to stream; Arm cores notice it themselves.
+    #[inline(always)]
+    fn write(self, bytes: Self::u8s, to: &mut [u8], _: Stores) {
+        bytes.store_slice(to);
+    }
+
+    #[inline(always)]
+    fn lanes(self) -> usize {
+        Self::LANES
     }
 
     #[inline(always)]
@@ -67,7 +83,7 @@ pub(super) type Words<D> = <<D as Int8Dot>::Simd as Simd>::i32s;
 /// A format that is computed on as f32. Stores take two vectors, which fill one 16-bit vector.
 pub(super) trait Element: Pod {
     fn load<S: Isa>(simd: S, from: &[Self]) -> S::f32s;
-    fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self]);
+    fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self], stores: Stores);
 }
 
 impl Element for f32 {
@@ -77,9 +93,10 @@ impl Element for f32 {
     }
 
     #[inline(always)]
-    fn store<S: Isa>(_: S, values: [S::f32s; 2], to: &mut [Self]) {
-        values[0].store_slice(&mut to[..S::LANES]);
-        values[1].store_slice(&mut to[S::LANES..]);
+    fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self], stores: Stores) {
+        let (first, second) = to.split_at_mut(S::LANES);
+        simd.write(values[0].bitcast(), cast_slice_mut(first), stores);
+        simd.write(values[1].bitcast(), cast_slice_mut(second), stores);
     }
 }
 
@@ -90,8 +107,12 @@ impl Element for f16 {
     }
 
     #[inline(always)]
-    fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self]) {
-        simd.narrow_f16(values).store_slice(cast_slice_mut(to));
+    fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self], stores: Stores) {
+        simd.write(
+            simd.narrow_f16(values).bitcast(),
+            cast_slice_mut(to),
+            stores,
+        );
     }
 }
 
@@ -102,25 +123,11 @@ impl Element for bf16 {
     }
 
     #[inline(always)]
-    fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self]) {
-        simd.narrow_bf16(values).store_slice(cast_slice_mut(to));
+    fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self], stores: Stores) {
+        simd.write(
+            simd.narrow_bf16(values).bitcast(),
+            cast_slice_mut(to),
+            stores,
+        );
     }
-}
-
-/// Asks for the cache line of `slice[index]`, which may lie past the end.
-#[inline(always)]
-pub(crate) fn prefetch<T>(slice: &[T], index: usize) {
-    let address = slice.as_ptr().wrapping_add(index);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: a prefetch never faults and changes no register or memory.
-    unsafe {
-        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-    let _ = address;
 }

@@ -5,263 +5,189 @@
 
 use fearless_simd::prelude::*;
 
-use super::block::for_blocks;
-use super::isa::{Element, Isa, prefetch};
+use super::block::{each, for_blocks};
+use super::isa::{Element, Isa};
 use super::level::{Level, dispatch};
-use super::rows::SUM_SPAN;
-use super::tile::{self, Panel};
+use super::memory::Stores;
+use super::rows::Sum;
+use super::tile::{Panel, Product, Sink, add_pair};
 use crate::cpu::spans;
-use crate::slices::{Floats, FloatsMut, typed};
+use crate::slices::{Floats, FloatsMut, row, row_mut, typed};
 
-/// `out[j] = Σ_i weights[i * outputs + j] * inputs[i]` for rows of `width`, where the inputs are
-/// the rows of `rows` and then `extra`.
-pub(crate) fn combine(
-    level: Level,
-    width: usize,
-    rows: Floats,
-    extra: Option<Floats>,
-    weights: &[f32],
-    out: FloatsMut,
-) {
+/// `out[j] = Σ_i weights[i, j] * inputs[i]`, where the inputs are `rows` and then `extra`.
+///
+/// The token after this one is prefetched.
+pub(crate) struct Combination<'a> {
+    pub(crate) width: usize,
+    pub(crate) rows: Floats<'a>,
+    pub(crate) extra: Option<Floats<'a>>,
+    pub(crate) weights: &'a [f32],
+}
+
+impl Combination<'_> {
+    pub(crate) fn run(&self, level: Level, stores: Stores, out: FloatsMut) {
+        if self.width == 0 {
+            return;
+        }
+        typed!(FloatsMut, out, |out| dispatch!(level, |simd| {
+            let (width, outputs) = (self.width, out.len() / self.width);
+            let count = self.rows.len() / width;
+            // With four streams, as models have, the loops over them unroll.
+            match (count, outputs) {
+                (4, 4) => self.group::<_, _, 4>(simd, stores, 4, Panel::new(self.weights, 4), out),
+                (4, 1) => self.group::<_, _, 1>(simd, stores, 4, Panel::new(self.weights, 1), out),
+                _ => {
+                    for (j, out) in out.chunks_exact_mut(width).enumerate() {
+                        let weights = Panel::new(&self.weights[j..], outputs);
+                        self.group::<_, _, 1>(simd, stores, count, weights, out);
+                    }
+                }
+            }
+        }));
+    }
+
     #[inline(always)]
     fn group<S: Isa, T: Element, const N: usize>(
+        &self,
         simd: S,
-        rows: &[T],
-        extra: Option<&[T]>,
+        stores: Stores,
+        count: usize,
         weights: Panel<f32>,
         out: &mut [T],
     ) {
-        let width = out.len() / N;
-        let count = rows.len() / width;
-        for_blocks!(width, 2 * S::LANES, |block| {
+        let (width, rows) = (self.width, self.rows.like(out));
+        let extra = self.extra.map(|extra| extra.like(out));
+        for_blocks!(simd, 0..width, 2, |block| {
             let mut sums = [[simd.splat(0.0); 2]; N];
-            for i in 0..count + usize::from(extra.is_some()) {
-                let row = match extra {
-                    Some(extra) if i == count => extra,
-                    _ => &rows[i * width..(i + 1) * width],
+            // In the order of memory, which is how the hardware prefetches best.
+            for i in 0..count {
+                let next = Block {
+                    at: block.at * count + 2 * i * S::LANES,
+                    ..block
                 };
-                prefetch(row, block.at + 512);
-                let values = [block.load(simd, row, 0), block.load(simd, row, 1)];
-                let [weights] = weights.rows(i, N);
-                for j in 0..N {
-                    sums[j] = [
-                        values[0].mul_add(weights[j], sums[j][0]),
-                        values[1].mul_add(weights[j], sums[j][1]),
-                    ];
-                }
+                next.prefetch(rows, rows.len());
+                add_scaled(&mut sums, block.load(row(rows, i, width)), &weights, i);
             }
-            for (j, sums) in sums.into_iter().enumerate() {
-                block.store(simd, sums, &mut out[j * width..(j + 1) * width]);
+            if let Some(extra) = extra {
+                add_scaled(&mut sums, block.read(extra), &weights, count);
+            }
+            let mut j = 0;
+            while j < N {
+                block.store(sums[j], row_mut(out, j, width), stores);
+                j += 1;
             }
         });
     }
-
-    #[inline(always)]
-    fn run<S: Isa, T: Element>(
-        simd: S,
-        width: usize,
-        rows: &[T],
-        extra: Option<&[T]>,
-        weights: &[f32],
-        out: &mut [T],
-    ) {
-        let outputs = out.len() / width;
-        let mut j = 0;
-        while j < outputs {
-            let weights = Panel {
-                data: &weights[j..],
-                stride: outputs,
-            };
-            if j + 4 <= outputs {
-                group::<S, T, 4>(
-                    simd,
-                    rows,
-                    extra,
-                    weights,
-                    &mut out[j * width..(j + 4) * width],
-                );
-                j += 4;
-            } else {
-                group::<S, T, 1>(
-                    simd,
-                    rows,
-                    extra,
-                    weights,
-                    &mut out[j * width..(j + 1) * width],
-                );
-                j += 1;
-            }
-        }
-    }
-    if width > 0 {
-        typed!(Floats, rows, |rows| dispatch!(level, |simd| {
-            run(
-                simd,
-                width,
-                rows,
-                extra.map(|extra| extra.like(rows)),
-                weights,
-                out.like(rows),
-            )
-        }));
-    }
 }
 
-/// The lane-wise dot products of every left row with every right row.
 #[inline(always)]
-fn dot_tile<S: Isa, T: Element, const LEFT: usize, const RIGHT: usize>(
-    simd: S,
-    left: [&[T]; LEFT],
-    right: [&[T]; RIGHT],
-) -> [[S::f32s; RIGHT]; LEFT] {
-    let mut sums = [[simd.splat(0.0); RIGHT]; LEFT];
-    for_blocks!(left[0].len(), S::LANES, |block| {
-        let mut held = [simd.splat(0.0); LEFT];
-        for l in 0..LEFT {
-            held[l] = block.load(simd, left[l], 0);
-        }
-        for r in 0..RIGHT {
-            let value = block.load(simd, right[r], 0);
-            for l in 0..LEFT {
-                sums[l][r] = held[l].mul_add(value, sums[l][r]);
-            }
-        }
-    });
-    sums
-}
-
-/// Four rows from `first` on. The last of the `count` rows stands in for those past it.
-#[inline(always)]
-fn four_rows<T>(panel: Panel<'_, T>, first: usize, count: usize, len: usize) -> [&[T]; 4] {
-    let mut rows: [&[T]; 4] = [&[]; 4];
-    for (i, row) in rows.iter_mut().enumerate() {
-        [*row] = panel.rows((first + i).min(count - 1), len);
-    }
-    rows
+fn add_scaled<S: Isa, V: SimdFloat<S, Element = f32>, const N: usize>(
+    sums: &mut [[V; 2]; N],
+    values: [V; 2],
+    weights: &Panel<f32>,
+    input: usize,
+) {
+    let [weights] = weights.rows(input, input, N);
+    *sums = each!(*sums, |j| each!(values, |v| values[v]
+        .mul_add(weights[j], sums[j][v])));
 }
 
 /// `out[j] = row · others[j]`.
 pub(crate) fn dots(level: Level, row: Floats, others: Floats, out: &mut [f32]) {
-    #[inline(always)]
-    fn run<S: Isa, T: Element>(simd: S, row: &[T], others: &[T], out: &mut [f32]) {
+    typed!(Floats, row, |row| dispatch!(level, |simd| {
+        let others = Panel::new(others.like(row), row.len());
         for group in spans(out.len(), 4) {
-            let mut totals = [0.0; 4];
-            for span in spans(row.len(), SUM_SPAN / 4) {
-                let others = Panel {
-                    data: &others[span.start..],
-                    stride: row.len(),
-                };
-                let row = &row[span];
-                let [sums] = dot_tile(
-                    simd,
-                    [row],
-                    four_rows(others, group.start, out.len(), row.len()),
-                );
-                for j in 0..4 {
-                    totals[j] += f64::from(sums[j].reduce_sum());
-                }
-            }
-            for (out, total) in out[group].iter_mut().zip(totals) {
-                *out = total as f32;
-            }
+            let others = others.rows::<4>(group.start, group.end - 1, row.len());
+            let mut sums = [Sum::new(simd); 4];
+            for_blocks!(simd, 0..row.len(), 2, |block| {
+                let values = block.read(row);
+                sums[0].add_products(block, values, block.read(others[0]));
+                sums[1].add_products(block, values, block.read(others[1]));
+                sums[2].add_products(block, values, block.read(others[2]));
+                sums[3].add_products(block, values, block.read(others[3]));
+            });
+            let totals = each!([0.0; 4], |j| sums[j].total() as f32);
+            out[group.clone()].copy_from_slice(&totals[..group.len()]);
         }
-    }
-    typed!(Floats, row, |row| dispatch!(level, |simd| run(
-        simd,
-        row,
-        others.like(row),
-        out
-    )))
+    }));
 }
 
-/// `out[t] += weights[m] · tokens[t]` over `len` columns, for up to four rows `m` of weights.
-///
-/// `tokens` and `weights` come with their strides; `out` has a row of four for each token.
-pub(crate) fn project(
-    level: Level,
-    len: usize,
-    tokens: (&[f32], usize),
-    weights: (&[f32], usize),
-    rows: usize,
-    out: &mut [[f64; 4]],
-) {
-    #[inline(always)]
-    fn tile<S: Isa, const N: usize>(
-        simd: S,
-        tokens: [&[f32]; N],
-        weights: [&[f32]; 4],
-        out: &mut [[f64; 4]],
-    ) {
-        let sums = dot_tile(simd, tokens, weights);
-        for t in 0..N {
-            for m in 0..4 {
-                out[t][m] += f64::from(sums[t][m].reduce_sum());
-            }
-        }
-    }
+/// `sums += product`, where `sums` has the stride of the right factor.
+pub(crate) fn accumulate(level: Level, product: Product<f32>, sums: &mut [f32]) {
+    struct Adding<'a, S>(S, &'a mut [f32], usize);
 
-    #[inline(always)]
-    fn run<S: Isa>(
-        simd: S,
-        len: usize,
-        tokens: Panel<f32>,
-        weights: Panel<f32>,
-        rows: usize,
-        out: &mut [[f64; 4]],
-    ) {
-        let weights = four_rows(weights, 0, rows, len);
-        let mut t = 0;
-        while t < out.len() {
-            if t + 3 <= out.len() {
-                tile::<S, 3>(simd, tokens.rows(t, len), weights, &mut out[t..t + 3]);
-                t += 3;
-            } else {
-                tile::<S, 1>(simd, tokens.rows(t, len), weights, &mut out[t..=t]);
-                t += 1;
-            }
+    impl<S: Isa> Sink<S::f32s> for Adding<'_, S> {
+        #[inline(always)]
+        fn multiply_add(&self, sums: S::f32s, left: S::f32s, right: S::f32s) -> S::f32s {
+            left.mul_add(right, sums)
+        }
+
+        #[inline(always)]
+        fn finish(&mut self, row: usize, column: usize, pair: [S::f32s; 2]) {
+            let Self(simd, sums, stride) = self;
+            add_pair(*simd, pair, &mut sums[row * *stride + column..]);
         }
     }
-    let [tokens, weights] = [tokens, weights].map(|(data, stride)| Panel { data, stride });
-    dispatch!(level, |simd| run(simd, len, tokens, weights, rows, out))
+    let stride = product.right.stride;
+    dispatch!(level, |simd| product
+        .run(simd, &mut Adding(simd, sums, stride)));
 }
 
-/// `sums += left × right`, for `[rows, depth, columns]`. `left` is contiguous; `right` and `sums`
-/// have a [`panel_stride`](crate::scratch::panel_stride).
-pub(crate) fn accumulate(
+/// A matrix with a factor for each row.
+pub(crate) struct Term<'a> {
+    pub(crate) factors: &'a [f32],
+    pub(crate) rows: Floats<'a>,
+    pub(crate) stride: usize,
+}
+
+/// `out = product + Σ terms`, rounded once. `out` has the stride of the first term.
+pub(crate) fn product_plus(
     level: Level,
-    sizes: [usize; 3],
-    left: &[f32],
-    right: &[f32],
-    stride: usize,
-    sums: &mut [f32],
+    stores: Stores,
+    product: Product<f32>,
+    terms: [Term; 2],
+    out: FloatsMut,
 ) {
-    #[inline(always)]
-    fn run<S: Isa>(
+    struct Rounding<'a, S, T> {
         simd: S,
-        sizes: [usize; 3],
-        left: Panel<f32>,
-        right: Panel<f32>,
-        sums: &mut [f32],
-    ) {
-        tile::accumulate::<S, S::f32s, 6>(
+        stores: Stores,
+        columns: usize,
+        terms: [(&'a [f32], Panel<'a, T>); 2],
+        out: &'a mut [T],
+    }
+
+    impl<S: Isa, T: Element> Sink<S::f32s> for Rounding<'_, S, T> {
+        #[inline(always)]
+        fn multiply_add(&self, sums: S::f32s, left: S::f32s, right: S::f32s) -> S::f32s {
+            left.mul_add(right, sums)
+        }
+
+        #[inline(always)]
+        fn finish(&mut self, row: usize, column: usize, sums: [S::f32s; 2]) {
+            let end = self.columns.min(column + 2 * S::LANES);
+            let [(first_factors, first), (second_factors, second)] = self.terms;
+            let ([a], [b]) = (first.rows(row, row, end), second.rows(row, row, end));
+            let out = &mut self.out[row * first.stride..][..end];
+            for_blocks!(self.simd, column.min(end)..end, 2, |block| {
+                let (a, b) = (block.load(a), block.load(b));
+                let sums = each!(sums, |i| a[i].mul_add(first_factors[row], sums[i]));
+                let sums = each!(sums, |i| b[i].mul_add(second_factors[row], sums[i]));
+                block.store(sums, out, self.stores);
+            });
+        }
+    }
+    let columns = product.sizes[2];
+    typed!(FloatsMut, out, |out| {
+        let terms = terms.map(|term| (term.factors, Panel::new(term.rows.like(out), term.stride)));
+        dispatch!(level, |simd| product.run(
             simd,
-            sizes,
-            left,
-            right,
-            sums,
-            #[inline(always)]
-            |sum, a, b| a.mul_add(b, sum),
-        );
-    }
-    let (left, right) = (
-        Panel {
-            data: left,
-            stride: sizes[1],
-        },
-        Panel {
-            data: right,
-            stride,
-        },
-    );
-    dispatch!(level, |simd| run(simd, sizes, left, right, sums))
+            &mut Rounding {
+                simd,
+                stores,
+                columns,
+                terms,
+                out
+            }
+        ))
+    });
 }

@@ -5,19 +5,23 @@
 //! dot products that `fearless_simd` lacks.
 
 mod block;
+pub(crate) mod bytes;
 pub(crate) mod gate;
 pub(crate) mod int8;
 mod isa;
 mod level;
+mod memory;
 pub(crate) mod mix;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
+pub(crate) mod project;
 pub(crate) mod quantize;
 pub(crate) mod rows;
 mod tile;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(crate) use isa::prefetch;
 pub use level::Level;
+pub(crate) use memory::{CACHE_LINE, Lookahead, Stores};
+pub(crate) use tile::{Panel, Product};

@@ -16,6 +16,8 @@ kernel!(
 );
 
 impl Isa for Neon {
+    const MANY_REGISTERS: bool = true;
+
     #[inline(always)]
     fn load_f16(self, bits: &[u16]) -> f32x4<Self> {
         let values: float32x4_t;

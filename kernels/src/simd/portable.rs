@@ -8,6 +8,8 @@ use super::isa::{Int8Dot, Isa};
 
 // The f16 conversions are long, and copies of them in every loop would only slow the build.
 impl Isa for Fallback {
+    const MANY_REGISTERS: bool = false;
+
     #[inline(never)]
     fn load_f16(self, bits: &[u16]) -> f32x4<Self> {
         f32x4::from_fn(self, |lane| f16::from_bits(bits[lane]).to_f32())

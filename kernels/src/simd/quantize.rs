@@ -1,10 +1,16 @@
-//! Rounding a row to int8 or fp8 codes.
+//! The passes of dynamic quantisation.
+//!
+//! A row is weighed into an f32 buffer, which gives its peak, and is then rounded from there. To
+//! keep memory busy, int8 rounding can wait and share its loop with the weighing of the next row.
 
 use fearless_simd::prelude::*;
 
-use super::block::{copy_prefix, for_blocks};
-use super::isa::{Isa, MAX_LANES, prefetch};
+use super::block::{Block, each, for_blocks};
+use super::isa::{Element, Isa};
 use super::level::{Level, dispatch};
+use super::memory::Stores;
+use super::rows::Sum;
+use crate::slices::{Floats, FloatsMut, typed};
 
 /// A one-byte number format.
 #[derive(Clone, Copy)]
@@ -16,79 +22,137 @@ pub(crate) enum Code {
     },
 }
 
-/// Rounds `values * factor`, which must lie in the format's range, to nearest-even.
-///
-/// `consumed` are the rows of input behind `values`; the rows after them are prefetched.
-pub(crate) fn quantize(
-    level: Level,
-    code: Code,
-    values: &[f32],
-    factor: f32,
-    out: &mut [u8],
-    consumed: [&[u8]; 2],
-) {
-    match code {
-        Code::Integer => dispatch!(level, |simd| run(
-            simd,
-            Code::Integer,
-            values,
-            factor,
-            out,
-            consumed
-        )),
-        Code::Float {
-            mantissa_bits,
-            exponent_bias,
-        } => dispatch!(level, |simd| {
-            run(
-                simd,
-                Code::Float {
-                    mantissa_bits,
-                    exponent_bias,
-                },
-                values,
-                factor,
-                out,
-                consumed,
-            )
-        }),
+/// The largest magnitude so far. Compared as integers, a NaN beats every number.
+#[derive(Clone, Copy)]
+struct Peak<S: Isa>(S::u32s);
+
+impl<S: Isa> Peak<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self(S::u32s::splat(simd, 0))
+    }
+
+    #[inline(always)]
+    fn include(&mut self, values: [S::f32s; 4]) {
+        for value in values {
+            self.0 = self.0.max(value.bitcast::<S::u32s>() & 0x7fff_ffff);
+        }
+    }
+
+    #[inline(always)]
+    fn get(self) -> f32 {
+        f32::from_bits(self.0.reduce_max())
     }
 }
 
-#[inline(always)]
-fn run<S: Isa>(
-    simd: S,
-    code: Code,
-    values: &[f32],
-    factor: f32,
-    out: &mut [u8],
-    consumed: [&[u8]; 2],
-) {
-    let (width, out) = (4 * S::LANES, &mut out[..values.len()]);
-    let element_size = consumed[0].len() / values.len().max(1);
-    for_blocks!(values.len(), width, |block| {
-        for row in consumed {
-            for line in 0..width.div_ceil(32) {
-                prefetch(row, row.len() + (block.at + 32 * line) * element_size);
+/// Where a buffered row goes, and the factor that brings it into the format's range.
+pub(crate) struct Rounding<'a> {
+    pub(crate) factor: f32,
+    pub(crate) out: &'a mut [u8],
+}
+
+impl Rounding<'_> {
+    /// Rounds `row` to nearest-even.
+    pub(crate) fn run(mut self, level: Level, stores: Stores, code: Code, row: &[f32]) {
+        dispatch!(level, |simd| {
+            for_blocks!(simd, 0..row.len(), 4, |block| self
+                .block(block, stores, code, row));
+        });
+    }
+
+    #[inline(always)]
+    fn block<S: Isa>(&mut self, block: Block<S, 4>, stores: Stores, code: Code, row: &[f32]) {
+        let (simd, values) = (block.simd, block.load(row));
+        let [a, b, c, d] = each!([S::i32s::splat(simd, 0); 4], |i| encode(
+            simd,
+            code,
+            values[i],
+            self.factor
+        ));
+        let bytes = a
+            .saturating_narrow(b)
+            .saturating_narrow(c.saturating_narrow(d));
+        block.store_bytes(bytes.bitcast(), self.out, stores);
+    }
+}
+
+/// `row = (x + addend) * weight`.
+pub(crate) struct Weighing<'a> {
+    pub(crate) x: Floats<'a>,
+    /// The addend, and where the sum goes.
+    pub(crate) residual: Option<(Floats<'a>, FloatsMut<'a>)>,
+    pub(crate) weight: Option<&'a [f32]>,
+    /// The int8 rounding of what `row` holds beforehand.
+    pub(crate) pending: Option<Rounding<'a>>,
+}
+
+impl Weighing<'_> {
+    /// Returns the peak of `row` and, given a residual, the sum of squares before the weighting.
+    pub(crate) fn run(self, level: Level, stores: Stores, row: &mut [f32]) -> (f32, f64) {
+        typed!(Floats, self.x, |x| dispatch!(level, |simd| self
+            .typed(simd, stores, x, row)))
+    }
+
+    #[inline(always)]
+    fn typed<S: Isa, T: Element>(
+        mut self,
+        simd: S,
+        stores: Stores,
+        x: &[T],
+        row: &mut [f32],
+    ) -> (f32, f64) {
+        let mut residual = self
+            .residual
+            .map(|(addend, sum)| (addend.like(x), sum.like(x)));
+        let (row, mut peak, mut squares) = (&mut row[..x.len()], Peak::new(simd), Sum::new(simd));
+        for_blocks!(simd, 0..x.len(), 4, |block| {
+            if let Some(pending) = &mut self.pending {
+                pending.block(block, stores, Code::Integer, row);
             }
-        }
-        let mut codes = [S::i32s::splat(simd, 0); 4];
-        for (i, codes) in codes.iter_mut().enumerate() {
-            *codes = encode(simd, code, block.load(simd, values, i), factor);
-        }
-        let halves = [
-            codes[0].saturating_narrow(codes[1]),
-            codes[2].saturating_narrow(codes[3]),
-        ];
-        let bytes: S::u8s = halves[0].saturating_narrow(halves[1]).bitcast();
-        if block.whole {
-            bytes.store_slice(&mut out[block.at..block.at + width]);
-        } else {
-            let mut buffer = [0; 4 * MAX_LANES];
-            bytes.store_slice(&mut buffer[..width]);
-            copy_prefix(&buffer, &mut out[block.at..]);
-        }
-    });
+            let mut values = block.read(x);
+            if let Some((addend, sum)) = &mut residual {
+                let addend = block.read(addend);
+                values = each!(values, |i| values[i] + addend[i]);
+                squares.add_products(block, values, values);
+                block.store(values, sum, stores);
+            }
+            if let Some(weight) = self.weight {
+                let weight = block.load(weight);
+                values = each!(values, |i| values[i] * weight[i]);
+            }
+            peak.include(values);
+            block.store(values, row, Stores::Cached);
+        });
+        (peak.get(), squares.total())
+    }
+}
+
+/// `out = (x * factor + shift) * weight`. Returns the peak of `out`.
+pub(crate) fn affine(
+    level: Level,
+    x: &[f32],
+    factor: f32,
+    [shift, weight]: [Option<&[f32]>; 2],
+    out: &mut [f32],
+) -> f32 {
+    dispatch!(level, |simd| {
+        let mut peak = Peak::new(simd);
+        for_blocks!(simd, 0..x.len(), 4, |block| {
+            let mut values = block.load(x);
+            values = each!(values, |i| values[i] * factor);
+            if let Some(shift) = shift {
+                let shift = block.load(shift);
+                values = each!(values, |i| values[i] + shift[i]);
+            }
+            if let Some(weight) = weight {
+                let weight = block.load(weight);
+                values = each!(values, |i| values[i] * weight[i]);
+            }
+            peak.include(values);
+            block.store(values, out, Stores::Cached);
+        });
+        peak.get()
+    })
 }
 
 /// Each lane's byte, sign-extended.

@@ -1,15 +1,49 @@
 //! AVX2 and AVX-512.
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{
-    Avx2, Avx512, f32x8, f32x16, i8x16, i32x8, i32x16, kernel, u16x8, u16x16, u16x32,
+    Avx2, Avx512, f32x8, f32x16, i8x16, i32x8, i32x16, kernel, u8x32, u8x64, u16x8, u16x16, u16x32,
 };
 
 use super::isa::{Int8Dot, Isa, round_bf16};
+use super::memory::Stores;
+
+#[inline(always)]
+fn can_stream<const BYTES: usize>(to: &[u8], stores: Stores) -> bool {
+    stores == Stores::Streaming && to.len() == BYTES && to.as_ptr().addr().is_multiple_of(BYTES)
+}
+
+/// Byte shuffles between bf16 values and the high halves of f32 lanes.
+const TO_HIGH_HALVES: [u8; 64] = shuffle(true);
+const FROM_HIGH_HALVES: [u8; 64] = shuffle(false);
+
+const fn shuffle(widens: bool) -> [u8; 64] {
+    let (mut sources, mut byte) = ([0; 64], 0);
+    while byte < 64 {
+        let half = if widens { byte / 4 } else { byte | 1 };
+        sources[byte as usize] = 2 * half + byte % 2;
+        byte += 1;
+    }
+    sources
+}
 
 impl Isa for Avx2 {
+    const MANY_REGISTERS: bool = false;
+
+    #[inline(always)]
+    fn write(self, bytes: u8x32<Self>, to: &mut [u8], stores: Stores) {
+        if can_stream::<32>(to, stores) {
+            // SAFETY: `to` is one aligned vector, `self` proves the instruction, and the job that
+            // streams ends with a fence.
+            unsafe { _mm256_stream_si256(to.as_mut_ptr().cast(), bytes.into()) }
+        } else {
+            bytes.store_slice(to);
+        }
+    }
+
     #[inline(always)]
     fn load_f16(self, bits: &[u16]) -> f32x8<Self> {
         kernel!(
@@ -100,6 +134,19 @@ impl Int8Dot for Avx2 {
 }
 
 impl Isa for Avx512 {
+    const MANY_REGISTERS: bool = true;
+
+    #[inline(always)]
+    fn write(self, bytes: u8x64<Self>, to: &mut [u8], stores: Stores) {
+        if can_stream::<64>(to, stores) {
+            // SAFETY: `to` is one aligned vector, `self` proves the instruction, and the job that
+            // streams ends with a fence.
+            unsafe { _mm512_stream_si512(to.as_mut_ptr().cast(), bytes.into()) }
+        } else {
+            bytes.store_slice(to);
+        }
+    }
+
     #[inline(always)]
     fn load_f16(self, bits: &[u16]) -> f32x16<Self> {
         kernel!(
@@ -116,11 +163,44 @@ impl Isa for Avx512 {
         kernel!(
             #[inline(always)]
             fn widen(simd: Avx512, bits: u16x16<Avx512>) -> f32x16<Avx512> {
-                _mm512_castsi512_ps(_mm512_slli_epi32::<16>(_mm512_cvtepu16_epi32(bits.into())))
-                    .simd_into(simd)
+                let values: __m512;
+                // SAFETY: `simd` proves VBMI, and only the named registers are touched. The
+                // compiler turns the intrinsic into a slower shuffle.
+                unsafe {
+                    asm!(
+                        "vpermb {0} {{{1}}} {{z}}, {2}, {3:z}",
+                        lateout(zmm_reg) values,
+                        in(kreg) 0xcccc_cccc_cccc_cccc_u64,
+                        in(zmm_reg) __m512i::from(u8x64::from_slice(simd, &TO_HIGH_HALVES)),
+                        in(zmm_reg) __m256i::from(bits),
+                        options(pure, nomem, nostack, preserves_flags),
+                    );
+                }
+                values.simd_into(simd)
             }
         );
         widen(self, u16x16::from_slice(self, bits))
+    }
+
+    #[inline(always)]
+    fn narrow_bf16(self, values: [f32x16<Self>; 2]) -> u16x32<Self> {
+        kernel!(
+            #[inline(always)]
+            fn round(_simd: Avx512, values: __m512) -> __m512i {
+                // A NaN loses its payload, which could carry into the sign.
+                let nan_to_default = _mm512_set1_epi32(0x1111_1133);
+                let bits =
+                    _mm512_castps_si512(_mm512_fixupimm_ps::<0>(values, values, nan_to_default));
+                // Half a step is added, except to a tie above an even value.
+                let rounds_half_up = _mm512_test_epi32_mask(bits, _mm512_set1_epi32(0x1_7fff));
+                _mm512_mask_add_epi32(bits, rounds_half_up, bits, _mm512_set1_epi32(0x8000))
+            }
+        );
+        let first: u8x64<Self> = round(self, values[0].into()).simd_into(self);
+        let second: u8x64<Self> = round(self, values[1].into()).simd_into(self);
+        first
+            .concat_swizzle_dyn(second, u8x64::from_slice(self, &FROM_HIGH_HALVES))
+            .bitcast()
     }
 
     #[inline(always)]
