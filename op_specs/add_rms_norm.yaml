@@ -21,6 +21,7 @@ outputs:
   x: {is: 'T[*rows, *columns]', doc: The sum of `x1` and `x2`.}
 split: [rows]
 reference: crate::reference::add_rms_norm
+cpu: crate::cpu::add_rms_norm
 aclnn:
   - name: aclnnAddRmsNorm
     header: aclnnop/aclnn_add_rms_norm.h

@@ -46,6 +46,7 @@ outputs:
   scale2: {is: 'f32[*rows]', when: second, else: [], compare: scale}
 split: [rows]
 reference: crate::reference::add_rms_norm_dynamic_quant
+cpu: crate::cpu::add_rms_norm_dynamic_quant
 aclnn:
   - name: aclnnAddRmsNormDynamicQuantV2
     header: aclnnop/aclnn_add_rms_norm_dynamic_quant_v2.h

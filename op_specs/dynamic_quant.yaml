@@ -37,6 +37,7 @@ outputs:
   scale: {is: 'f32[*rows]', compare: scale}
 split: [{rows: not group_index}]
 reference: crate::reference::dynamic_quant
+cpu: crate::cpu::dynamic_quant
 aclnn:
   - name: aclnnDynamicQuantV2
     header: aclnnop/aclnn_dynamic_quant_v2.h

@@ -15,6 +15,7 @@ outputs:
   y: T[*tokens, N, C]
 split: [tokens, C]
 reference: crate::reference::mhc_post
+cpu: crate::cpu::mhc_post
 backward:
   op: npu_mhc_post_backward
   args: {grad_y: grad(y)}

@@ -17,6 +17,7 @@ outputs:
 idle: numel(x) == 0
 split: [tokens, C]
 reference: crate::reference::mhc_post_backward
+cpu: crate::cpu::mhc_post_backward
 aclnn:
   - name: aclnnMhcPostBackward
     header: aclnnop/aclnn_mhc_post_backward.h

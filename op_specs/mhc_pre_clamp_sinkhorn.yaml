@@ -74,6 +74,7 @@ outputs:
     unwritten: [{on: [A2, A3], from: 1}]
 split: [tokens]
 reference: crate::reference::mhc_pre_clamp_sinkhorn
+cpu: crate::cpu::mhc_pre_clamp_sinkhorn
 backward:
   op: npu_mhc_pre_clamp_sinkhorn_backward
   saving: {out_flag: true}

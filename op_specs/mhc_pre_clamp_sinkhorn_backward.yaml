@@ -38,6 +38,7 @@ outputs:
 idle: prod(tokens) == 0
 split: [tokens]
 reference: crate::reference::mhc_pre_clamp_sinkhorn_backward
+cpu: crate::cpu::mhc_pre_clamp_sinkhorn_backward
 aclnn:
   - name: aclnnMhcPreClampSinkhornBackward
     header: aclnnop/aclnn_mhc_pre_clamp_sinkhorn_backward.h

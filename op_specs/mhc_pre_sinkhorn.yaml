@@ -66,6 +66,7 @@ outputs:
     unwritten: [{on: [A2, A3], from: 1, step: 2}]
 split: [tokens]
 reference: crate::reference::mhc_pre_sinkhorn
+cpu: crate::cpu::mhc_pre_sinkhorn
 backward:
   op: npu_mhc_pre_sinkhorn_backward
   saving: {out_flag: true}

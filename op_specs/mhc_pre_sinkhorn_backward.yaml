@@ -34,6 +34,7 @@ outputs:
 idle: prod(tokens) == 0
 split: [tokens]
 reference: crate::reference::mhc_pre_sinkhorn_backward
+cpu: crate::cpu::mhc_pre_sinkhorn_backward
 aclnn:
   - name: aclnnMhcPreSinkhornBackward
     header: aclnnop/aclnn_mhc_pre_sinkhorn_backward.h

@@ -31,6 +31,7 @@ outputs:
   sum_out: {is: 'f32[saved_rows * 8]', doc: Likewise., when: out_flag == 1, else: none, compare: opaque, per: tokens}
 split: [tokens]
 reference: crate::reference::mhc_sinkhorn
+cpu: crate::cpu::mhc_sinkhorn
 backward:
   op: npu_mhc_sinkhorn_backward
   saving: {out_flag: 1}

@@ -15,6 +15,7 @@ outputs:
   grad_x: {is: 'f32[*tokens, N, N]', tolerance: {floor: tensor}}
 split: [tokens]
 reference: crate::reference::mhc_sinkhorn_backward
+cpu: crate::cpu::mhc_sinkhorn_backward
 aclnn:
   - name: aclnnMhcSinkhornBackward
     header: aclnnop/aclnn_mhc_sinkhorn_backward.h

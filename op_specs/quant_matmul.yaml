@@ -37,6 +37,7 @@ outputs:
   out: O[*batch, M, N]
 split: [M, N]
 reference: crate::reference::quant_matmul
+cpu: {function: crate::cpu::quant_matmul, transposed: [x2]}
 aclnn:
   - name: aclnnQuantMatmulV5
     header: aclnnop/aclnn_quant_matmul_v5.h

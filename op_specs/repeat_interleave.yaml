@@ -35,6 +35,7 @@ outputs:
     compare: exact
     repeats: {of: self, axis: dim, by: repeats, size: output_size}
 reference: crate::reference::repeat_interleave
+cpu: crate::cpu::repeat_interleave
 derivative: ascend_ops._derivatives:repeat_interleave
 aclnn:
   - name: aclnnRepeatInterleave

@@ -24,6 +24,7 @@ outputs:
     compare: exact
     repeats: {by: repeats, size: output_size}
 reference: crate::reference::repeat_interleave_indices
+cpu: crate::cpu::repeat_interleave_indices
 aclnn:
   - name: aclnnRepeatInterleaveTensor
     header: aclnnop/aclnn_repeat_interleave.h

@@ -26,6 +26,7 @@ outputs:
     compare: exact
     repeats: {of: self, axis: dim, by: repeats, size: output_size}
 reference: crate::reference::repeat_interleave_int
+cpu: crate::cpu::repeat_interleave_int
 derivative: ascend_ops._derivatives:repeat_interleave
 aclnn:
   - name: aclnnRepeatInterleaveInt

@@ -19,6 +19,7 @@ outputs:
   rstd: {is: 'f32[*rows, *ones(len(columns))]', doc: Saved for the backward. It has no gradient.}
 split: [rows]
 reference: crate::reference::rms_norm
+cpu: crate::cpu::rms_norm
 backward:
   op: npu_rms_norm_backward
   args: {dy: grad(y)}

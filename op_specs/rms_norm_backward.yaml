@@ -25,6 +25,7 @@ outputs:
 idle: prod(rows) == 0
 split: [rows]
 reference: crate::reference::rms_norm_backward
+cpu: crate::cpu::rms_norm_backward
 aclnn:
   - name: aclnnRmsNormGrad
     header: aclnnop/aclnn_rms_norm_grad.h

@@ -22,6 +22,7 @@ outputs:
 idle: prod(batch) == 0
 split: [slice]
 reference: crate::reference::scatter_nd_update
+cpu: crate::cpu::scatter_nd_update
 aclnn:
   - name: aclnnScatterNdUpdate
     header: aclnnop/aclnn_scatter_nd_update.h

@@ -12,6 +12,7 @@ outputs:
   out: T[*before, W / 2, *after]
 split: [before, after]
 reference: crate::reference::swiglu
+cpu: crate::cpu::swiglu
 backward:
   op: npu_swiglu_backward
   args: {grad_output: grad(out)}

@@ -16,6 +16,7 @@ outputs:
   grad_input: T[*before, W, *after]
 split: [before, after]
 reference: crate::reference::swiglu_backward
+cpu: crate::cpu::swiglu_backward
 aclnn:
   - name: aclnnSwiGluGrad
     header: aclnnop/aclnn_swi_glu_grad.h

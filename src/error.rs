@@ -14,6 +14,10 @@ pub enum Error {
     #[error(transparent)]
     Op(Box<OpError>),
 
+    /// A tuned CPU kernel refused to run.
+    #[error(transparent)]
+    Kernel(#[from] ascend_ops_kernels::Error),
+
     /// A name is not that of a [`DType`].
     #[error("unknown dtype `{name}`; the dtypes are {}", list(DType::ALL))]
     #[non_exhaustive]

@@ -20,6 +20,7 @@
 // Generated code names this crate the same way here as downstream.
 extern crate self as ascend_ops;
 
+mod cpu;
 mod error;
 pub mod golden;
 pub mod op;

@@ -40,7 +40,7 @@ pub use mhc::{
 pub use norm::{AddRmsNorm, RmsNorm, RmsNormBackward};
 pub use parallel::{Parallel, Rayon, Serial};
 pub use quant::{AddRmsNormDynamicQuant, DynamicQuant, QuantType, Quantized};
-pub use repeat::{RepeatInterleave, Repeats};
+pub use repeat::{RepeatInterleave, Repeats, repeat_indices};
 pub use scatter::ScatterNdUpdate;
 pub use simd::Level;
 pub use slices::{Floats, FloatsMut, Indices};

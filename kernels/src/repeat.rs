@@ -35,7 +35,13 @@ impl RepeatInterleave<'_> {
     pub fn run(&self, cpu: Cpu, mut out: &mut [u8]) -> Result {
         let [outer, len, item] = self.shape;
         check_len("input", self.input.len(), &self.shape)?;
-        let total = self.checked_total()?;
+        let total = match self.repeats {
+            Repeats::All(count) => len.saturating_mul(count),
+            Repeats::Each(counts) => {
+                check_len("repeats", counts.len(), &[len])?;
+                checked_total(counts)?
+            }
+        };
         check_len("out", out.len(), &[outer, total, item])?;
         if out.is_empty() {
             return Ok(());
@@ -79,23 +85,30 @@ impl RepeatInterleave<'_> {
         }
         Ok(())
     }
+}
 
-    /// The sum of the counts. It saturates, and then matches no slice's length.
-    fn checked_total(&self) -> Result<usize> {
-        let len = self.shape[1];
-        let counts = match self.repeats {
-            Repeats::All(count) => return Ok(len.saturating_mul(count)),
-            Repeats::Each(counts) => counts,
-        };
-        check_len("repeats", counts.len(), &[len])?;
-        (0..len).try_fold(0_usize, |total, i| match usize::try_from(counts.get(i)) {
-            Ok(count) => Ok(total.saturating_add(count)),
-            Err(_) => invalid(
-                "repeats",
-                format!("must not be negative, but element {i} is {}", counts.get(i)),
-            ),
-        })
+/// Writes `index(i)` as often as count `i` says, for each `i` in turn.
+pub fn repeat_indices<T: Copy>(
+    counts: Indices,
+    index: impl Fn(usize) -> T,
+    mut out: &mut [T],
+) -> Result {
+    check_len("out", out.len(), &[checked_total(counts)?])?;
+    for i in 0..counts.len() {
+        take(&mut out, counts.get(i) as usize).fill(index(i));
     }
+    Ok(())
+}
+
+/// The sum of the counts. It saturates, and then matches no slice's length.
+fn checked_total(counts: Indices) -> Result<usize> {
+    (0..counts.len()).try_fold(0_usize, |total, i| match usize::try_from(counts.get(i)) {
+        Ok(count) => Ok(total.saturating_add(count)),
+        Err(_) => invalid(
+            "repeats",
+            format!("must not be negative, but element {i} is {}", counts.get(i)),
+        ),
+    })
 }
 
 #[derive(Clone, Copy)]

@@ -2,96 +2,109 @@
 
 use crate::cpu::{Cpu, spans};
 use crate::error::{Result, check_len, invalid};
-use crate::slices::{Indices, row};
+use crate::slices::Indices;
 
-/// Overwrites the items of a tensor that `indices` name. Of equal indices, the last wins.
-///
-/// An item is everything below the indexed axes, and is contiguous. Those axes may have any strides.
+/// Shorter runs cost more to locate than to copy, and every thread would locate them all.
+const LEAST_SHARED_RUN: usize = 256;
+
+/// Overwrites the slices of a strided tensor that `indices` name. Of equal indices, the last wins.
 #[derive(Clone, Copy, Debug)]
 pub struct ScatterNdUpdate<'a> {
-    /// The size of each indexed axis.
+    /// The size of each axis.
     pub sizes: &'a [usize],
-    /// The stride of each indexed axis, in bytes.
+    /// The stride of each axis, in bytes.
     pub strides: &'a [usize],
-    /// The size of an item.
-    pub item_bytes: usize,
+    /// The size of an element.
+    pub element_bytes: usize,
+    /// How many of the leading axes are indexed.
+    pub depth: usize,
     /// The number of updates.
     pub count: usize,
-    /// `[count, sizes.len()]`.
+    /// `[count, depth]`.
     pub indices: Indices<'a>,
-    /// `[count, item_bytes]`.
+    /// `count` packed slices.
     pub updates: &'a [u8],
 }
 
 impl ScatterNdUpdate<'_> {
-    /// Updates `data`, which starts at the tensor's first item.
+    /// Updates `data`, which starts at the tensor's first element.
     pub fn run(&self, cpu: Cpu, data: &mut [u8]) -> Result {
         self.check(data.len())?;
         if self.updates.is_empty() {
             return Ok(());
         }
+        // The axes from `outer` on are contiguous, and are copied as one run.
+        let (mut outer, mut run) = (self.sizes.len(), self.element_bytes);
+        while outer > self.depth && (self.strides[outer - 1] == run || self.sizes[outer - 1] == 1) {
+            outer -= 1;
+            run *= self.sizes[outer];
+        }
         // Each thread owns a stretch of `data` and goes through all the updates in order.
-        let threads = if self.item_bytes < 256 {
+        let threads = if run < LEAST_SHARED_RUN {
             1
         } else {
             cpu.threads_for(self.updates.len() / 4)
         };
         let stretch = data.len().div_ceil(threads);
-        cpu.for_each(
-            threads,
-            spans(data.len(), stretch).zip(data.chunks_mut(stretch)),
-            |(owned, data)| {
-                for update in 0..self.count {
-                    let at = self.offset(update);
-                    let (start, end) = (at.max(owned.start), (at + self.item_bytes).min(owned.end));
-                    if start < end {
-                        let bytes =
-                            &row(self.updates, update, self.item_bytes)[start - at..end - at];
-                        data[start - owned.start..end - owned.start].copy_from_slice(bytes);
-                    }
+        let jobs = spans(data.len(), stretch).zip(data.chunks_mut(stretch));
+        cpu.for_each(threads, jobs, |(owned, data)| {
+            for (index, bytes) in self.updates.chunks_exact(run).enumerate() {
+                let at = self.offset(outer, index);
+                let (start, end) = (at.max(owned.start), (at + run).min(owned.end));
+                if start < end {
+                    data[start - owned.start..end - owned.start]
+                        .copy_from_slice(&bytes[start - at..end - at]);
                 }
-            },
-        );
+            }
+        });
         Ok(())
     }
 
-    /// Where an update goes. It saturates, and then lies outside any slice.
-    fn offset(&self, update: usize) -> usize {
-        self.strides
-            .iter()
-            .enumerate()
-            .fold(0, |offset: usize, (axis, stride)| {
-                let index = self.indices.get(update * self.sizes.len() + axis) as usize;
-                offset.saturating_add(index.saturating_mul(*stride))
-            })
+    /// Where run number `run` of the updates goes.
+    fn offset(&self, outer: usize, run: usize) -> usize {
+        let (mut update, mut offset) = (run, 0);
+        for axis in (self.depth..outer).rev() {
+            offset += update % self.sizes[axis] * self.strides[axis];
+            update /= self.sizes[axis];
+        }
+        for (axis, stride) in self.strides[..self.depth].iter().enumerate() {
+            offset += self.indices.get(update * self.depth + axis) as usize * stride;
+        }
+        offset
     }
 
     fn check(&self, data_len: usize) -> Result {
-        let axes = self.sizes.len();
-        check_len("strides", self.strides.len(), &[axes])?;
-        check_len("indices", self.indices.len(), &[self.count, axes])?;
+        let Some((indexed, slice)) = self.sizes.split_at_checked(self.depth) else {
+            return invalid("depth", format!("is above the rank, {}", self.sizes.len()));
+        };
+        check_len("strides", self.strides.len(), &[self.sizes.len()])?;
+        check_len("indices", self.indices.len(), &[self.count, self.depth])?;
+        let slice_len = slice
+            .iter()
+            .fold(1_usize, |len, &size| len.saturating_mul(size));
         check_len(
             "updates",
             self.updates.len(),
-            &[self.count, self.item_bytes],
+            &[self.count, slice_len, self.element_bytes],
         )?;
         for position in 0..self.indices.len() {
-            let (index, axis) = (self.indices.get(position), position % axes);
-            if !usize::try_from(index).is_ok_and(|index| index < self.sizes[axis]) {
+            let (index, axis) = (self.indices.get(position), position % self.depth);
+            let size = indexed[axis];
+            if !usize::try_from(index).is_ok_and(|index| index < size) {
                 return invalid(
                     "indices",
-                    format!(
-                        "holds {index} for axis {axis}, which has size {}",
-                        self.sizes[axis]
-                    ),
+                    format!("holds {index} for axis {axis}, which has size {size}"),
                 );
             }
         }
-        let is_outside = |update| self.offset(update).saturating_add(self.item_bytes) > data_len;
-        if self.item_bytes > 0 && (0..self.count).any(is_outside) {
+        let axes = self.sizes.iter().zip(self.strides);
+        let extent = axes.fold(self.element_bytes, |extent, (size, &stride)| {
+            extent.saturating_add(size.saturating_sub(1).saturating_mul(stride))
+        });
+        if extent > data_len && !self.updates.is_empty() {
             return invalid(
                 "data",
-                format!("has {data_len} bytes, too few for its sizes and strides"),
+                format!("has {data_len} bytes, but its strides reach {extent}"),
             );
         }
         Ok(())

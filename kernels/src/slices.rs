@@ -65,7 +65,12 @@ impl<'a> Floats<'a> {
         bytemuck::cast_slice(self.bytes())
     }
 
-    pub(crate) fn slice(self, range: Range<usize>) -> Self {
+    /// The elements in `range`.
+    ///
+    /// # Panics
+    ///
+    /// If the range is out of bounds.
+    pub fn slice(self, range: Range<usize>) -> Self {
         match self {
             Self::F16(slice) => Self::F16(&slice[range]),
             Self::BF16(slice) => Self::BF16(&slice[range]),
@@ -129,7 +134,11 @@ impl<'a> FloatsMut<'a> {
     }
 
     /// Splits off the first `len` elements.
-    pub(crate) fn take(&mut self, len: usize) -> Self {
+    ///
+    /// # Panics
+    ///
+    /// If there are fewer.
+    pub fn take(&mut self, len: usize) -> Self {
         match self {
             Self::F16(slice) => Self::F16(take(slice, len)),
             Self::BF16(slice) => Self::BF16(take(slice, len)),
