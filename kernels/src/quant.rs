@@ -243,7 +243,7 @@ impl DynamicQuant<'_> {
     }
 }
 
-/// Computes in f64 a row that overflowed f32. Returns its peak and the factor that was left out.
+/// Computes in f64 a row that left the range of f32. Returns its peak and the factor that was left out.
 #[cold]
 fn rescaled(row: &mut [f32], exact: impl Fn(usize) -> f64) -> (f32, f64) {
     let peak = (0..row.len())
@@ -324,7 +324,9 @@ impl AddRmsNormDynamicQuant<'_> {
                 };
                 let (mut peak, squares) = weighing.run(level, stores, &mut weighted);
                 let mut factor = inverse_rms(squares, x1, Some(x2), self.epsilon);
-                if peak == f32::INFINITY || squares == f64::INFINITY {
+                // Products that underflowed matter only if the norm scales them up again.
+                let underflows = peak < 1e-30 && factor > 1e8;
+                if underflows || peak == f32::INFINITY || squares == f64::INFINITY {
                     let exact = |i| (x1.get(i) + x2.get(i)) * factor * f64::from(weight[i]);
                     (peak, factor) = rescaled(&mut weighted, exact);
                 }

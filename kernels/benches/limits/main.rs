@@ -77,9 +77,6 @@ fn interleaved(count: usize, mut run: impl FnMut(usize)) -> Vec<Vec<f64>> {
 fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut values: Vec<_> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
-    if std::env::var_os("TUNE").is_some() {
-        return values[0];
-    }
     values[values.len() / 2]
 }
 

@@ -168,11 +168,11 @@ impl Isa for Avx512 {
                 // compiler turns the intrinsic into a slower shuffle.
                 unsafe {
                     asm!(
-                        "vpermb {0} {{{1}}} {{z}}, {2}, {3:z}",
+                        "vpermb {0} {{{1}}} {{z}}, {2}, {3}",
                         lateout(zmm_reg) values,
                         in(kreg) 0xcccc_cccc_cccc_cccc_u64,
                         in(zmm_reg) __m512i::from(u8x64::from_slice(simd, &TO_HIGH_HALVES)),
-                        in(zmm_reg) __m256i::from(bits),
+                        in(zmm_reg) _mm512_castsi256_si512(bits.into()),
                         options(pure, nomem, nostack, preserves_flags),
                     );
                 }
