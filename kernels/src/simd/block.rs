@@ -103,7 +103,10 @@ impl<S: Isa, const N: usize> Block<S, N> {
     pub(super) fn store<T: Element>(self, values: [S::f32s; N], row: &mut [T], stores: Stores) {
         let mut buffer = [T::zeroed(); MAX_BLOCK];
         let (to, stores) = if self.whole {
-            (&mut row[self.at..self.at + Self::WIDTH], stores)
+            (
+                &mut row[self.at..self.at + Self::WIDTH],
+                stores.of(Self::WIDTH * size_of::<T>()),
+            )
         } else {
             (&mut buffer[..Self::WIDTH], Stores::Cached)
         };
@@ -122,8 +125,11 @@ impl<S: Isa> Block<S, 4> {
     #[inline(always)]
     pub(super) fn store_bytes(self, bytes: S::u8s, row: &mut [u8], stores: Stores) {
         if self.whole {
-            self.simd
-                .write(bytes, &mut row[self.at..self.at + Self::WIDTH], stores);
+            self.simd.write(
+                bytes,
+                &mut row[self.at..self.at + Self::WIDTH],
+                stores.of(Self::WIDTH),
+            );
         } else {
             let mut buffer = [0; MAX_BLOCK];
             self.simd

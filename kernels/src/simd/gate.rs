@@ -38,7 +38,7 @@ fn sigmoid_denominator<S: Isa>(simd: S, x: S::f32s) -> S::f32s {
 pub(crate) fn swiglu(level: Level, stores: Stores, [gate, value]: [Floats; 2], out: FloatsMut) {
     typed!(Floats, gate, |gate| dispatch!(level, |simd| {
         let (value, out) = (value.like(gate), out.like(gate));
-        for_blocks!(simd, 0..gate.len(), 2, |block| {
+        for_blocks!(simd, 0..gate.len(), 4, |block| {
             // The other half lies between this stretch and the same one of the next row.
             let ahead = READ_AHEAD
                 + if block.at + READ_AHEAD < gate.len() {

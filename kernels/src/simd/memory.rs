@@ -23,6 +23,16 @@ impl Stores {
         }
     }
 
+    /// How to write `bytes` at a time. Streaming part of a cache line is slower than not streaming.
+    #[inline(always)]
+    pub(super) fn of(self, bytes: usize) -> Self {
+        if bytes >= CACHE_LINE {
+            self
+        } else {
+            Self::Cached
+        }
+    }
+
     /// Orders this thread's streamed stores before whatever it does next.
     pub(crate) fn fence() {
         #[cfg(target_arch = "x86_64")]

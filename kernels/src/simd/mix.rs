@@ -9,7 +9,6 @@ use super::block::{each, for_blocks};
 use super::isa::{Element, Isa};
 use super::level::{Level, dispatch};
 use super::memory::Stores;
-use super::rows::Sum;
 use super::tile::{Panel, Product, Sink, add_pair};
 use crate::cpu::spans;
 use crate::slices::{Floats, FloatsMut, row, row_mut, typed};
@@ -92,21 +91,60 @@ fn add_scaled<S: Isa, V: SimdFloat<S, Element = f32>, const N: usize>(
         .mul_add(weights[j], sums[j][v])));
 }
 
+/// A dot product with compensated summation. Its terms may cancel, and a gradient that is built
+/// on a small result would magnify an ordinary sum's error.
+#[derive(Clone, Copy)]
+struct Dot<S: Isa> {
+    sums: S::f32s,
+    excess: S::f32s,
+}
+
+impl<S: Isa> Dot<S> {
+    #[inline(always)]
+    fn zero(simd: S) -> Self {
+        Self {
+            sums: simd.splat(0.0),
+            excess: simd.splat(0.0),
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, left: [S::f32s; 4], right: [S::f32s; 4]) {
+        let first = left[0].mul_add(right[0], left[1].mul_sub(right[1], self.excess));
+        let terms = first + left[2].mul_add(right[2], left[3] * right[3]);
+        let sums = self.sums + terms;
+        // An infinite sum has no excess, rather than NaN.
+        let excess = sums - self.sums - terms;
+        self.excess = excess
+            .simd_eq(excess)
+            .select(excess, sums.token().splat(0.0));
+        self.sums = sums;
+    }
+
+    #[inline(always)]
+    fn total(self) -> f32 {
+        let lanes = self.sums.as_slice().iter().zip(self.excess.as_slice());
+        lanes
+            .map(|(&sum, &excess)| f64::from(sum) - f64::from(excess))
+            .sum::<f64>() as f32
+    }
+}
+
 /// `out[j] = row · others[j]`.
 pub(crate) fn dots(level: Level, row: Floats, others: Floats, out: &mut [f32]) {
     typed!(Floats, row, |row| dispatch!(level, |simd| {
         let others = Panel::new(others.like(row), row.len());
         for group in spans(out.len(), 4) {
             let others = others.rows::<4>(group.start, group.end - 1, row.len());
-            let mut sums = [Sum::new(simd); 4];
-            for_blocks!(simd, 0..row.len(), 2, |block| {
+            let mut dots = [Dot::zero(simd); 4];
+            for_blocks!(simd, 0..row.len(), 4, |block| {
                 let values = block.read(row);
-                sums[0].add_products(block, values, block.read(others[0]));
-                sums[1].add_products(block, values, block.read(others[1]));
-                sums[2].add_products(block, values, block.read(others[2]));
-                sums[3].add_products(block, values, block.read(others[3]));
+                dots[0].add(values, block.read(others[0]));
+                dots[1].add(values, block.read(others[1]));
+                dots[2].add(values, block.read(others[2]));
+                dots[3].add(values, block.read(others[3]));
             });
-            let totals = each!([0.0; 4], |j| sums[j].total() as f32);
+            let totals = each!([0.0; 4], |j| dots[j].total());
             out[group.clone()].copy_from_slice(&totals[..group.len()]);
         }
     }));

@@ -25,7 +25,10 @@ impl Parallel for Three {
 }
 
 fn cpus() -> impl Iterator<Item = Cpu<'static>> {
-    Level::available().into_iter().map(|level| Cpu { parallel: &Three, level })
+    Level::available().into_iter().map(|level| Cpu {
+        parallel: &Three,
+        level,
+    })
 }
 
 fn random<T>(len: usize, mut draw: impl FnMut(&mut ChaCha8Rng) -> T) -> Vec<T> {

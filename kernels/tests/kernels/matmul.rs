@@ -9,16 +9,29 @@ fn check(sizes @ [m, k, n]: [usize; 3], x: &[i8], weights: &[i8]) {
         let expected: Vec<_> = (0..m * n)
             .map(|at| {
                 let (row, column) = (at / n, at % n);
-                let term = |i| i32::from(x[row * k + i]) * i32::from(weights[i * along + column * across]);
+                let term =
+                    |i| i32::from(x[row * k + i]) * i32::from(weights[i * along + column * across]);
                 ((0..k).map(term).sum::<i32>() + bias[column]) as f32 / 2.0
             })
             .collect();
         let (scale, bias) = (Floats::F32(&[0.5]), Some(Bias::Integer(&bias)));
-        let kernel = QuantMatmul { sizes, x, weights, transposed, scale, token_scale: None, bias };
+        let kernel = QuantMatmul {
+            sizes,
+            x,
+            weights,
+            transposed,
+            scale,
+            token_scale: None,
+            bias,
+        };
         for cpu in cpus() {
             let mut out = vec![f32::NAN; m * n];
             kernel.run(cpu, FloatsMut::F32(&mut out)).unwrap();
-            assert!(out == expected, "{}: {sizes:?}, transposed: {transposed}", cpu.level);
+            assert!(
+                out == expected,
+                "{}: {sizes:?}, transposed: {transposed}",
+                cpu.level
+            );
         }
     }
 }
@@ -26,16 +39,33 @@ fn check(sizes @ [m, k, n]: [usize; 3], x: &[i8], weights: &[i8]) {
 #[test]
 fn sums_are_exact_across_the_edges_of_tiles_panels_and_blocks() {
     let rows = (1..=13).map(|m| [m, 67, 69]);
-    let others = [[2, 0, 3], [9, 0, 3], [3, 1030, 130], [10, 1030, 70], [270, 21, 5], [9, 6, 1601], [1, 19, 6200]];
+    let others = [
+        [2, 0, 3],
+        [9, 0, 3],
+        [3, 1030, 130],
+        [10, 1030, 70],
+        [270, 21, 5],
+        [9, 6, 1601],
+        [1, 19, 6200],
+    ];
     for sizes @ [m, k, n] in rows.chain(others) {
         let [x, weights] = [m * k, k * n].map(random_bytes);
-        check(sizes, bytemuck::cast_slice(&x), bytemuck::cast_slice(&weights));
+        check(
+            sizes,
+            bytemuck::cast_slice(&x),
+            bytemuck::cast_slice(&weights),
+        );
     }
 }
 
 #[test]
 fn the_largest_operands_do_not_saturate() {
-    for (m, x, weight) in [(1, -128, -128), (9, -128, -128), (1, 127, -128), (9, 127, 127)] {
+    for (m, x, weight) in [
+        (1, -128, -128),
+        (9, -128, -128),
+        (1, 127, -128),
+        (9, 127, 127),
+    ] {
         check([m, 65535, 2], &vec![x; m * 65535], &vec![weight; 65535 * 2]);
     }
 }

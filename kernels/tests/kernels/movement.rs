@@ -2,7 +2,11 @@ use ascend_ops_kernels::{Indices, RepeatInterleave, Repeats, ScatterNdUpdate, re
 
 use crate::{cpus, random_bytes};
 
-fn check_repeat(shape @ [outer, len, item]: [usize; 3], repeats: Repeats, count: impl Fn(usize) -> usize) {
+fn check_repeat(
+    shape @ [outer, len, item]: [usize; 3],
+    repeats: Repeats,
+    count: impl Fn(usize) -> usize,
+) {
     let input = random_bytes(outer * len * item);
     let mut expected = Vec::new();
     for (index, bytes) in input.chunks(item).enumerate() {
@@ -14,7 +18,13 @@ fn check_repeat(shape @ [outer, len, item]: [usize; 3], repeats: Repeats, count:
             let mut buffer = vec![0xaa; expected.len() + 65];
             let start = buffer.as_ptr().align_offset(64) + misalignment;
             let out = &mut buffer[start..start + expected.len()];
-            RepeatInterleave { input: &input, shape, repeats }.run(cpu, out).unwrap();
+            RepeatInterleave {
+                input: &input,
+                shape,
+                repeats,
+            }
+            .run(cpu, out)
+            .unwrap();
             assert!(*out == expected, "{}: {shape:?}", cpu.level);
         }
     }
@@ -39,7 +49,9 @@ fn outputs_large_enough_to_stream_are_the_same() {
     check_repeat([1, 35_001, 16], Repeats::All(15), |_| 15);
     check_repeat([1, 1001, 1203], Repeats::All(7), |_| 7);
     let counts: Vec<_> = (0..1001).map(|i| i % 16).collect();
-    check_repeat([1, 1001, 1203], Repeats::Each(Indices::I64(&counts)), |i| i % 16);
+    check_repeat([1, 1001, 1203], Repeats::Each(Indices::I64(&counts)), |i| {
+        i % 16
+    });
 }
 
 #[test]

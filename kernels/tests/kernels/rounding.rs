@@ -5,7 +5,13 @@ use crate::cpus;
 
 /// Rounds each value to the format of `one`, as `0 + value * one`.
 fn narrow(cpu: Cpu, values: &[f32], [zeros, ones]: [Floats; 2], out: FloatsMut) {
-    let kernel = MhcPost { shape: [values.len(), 1, 1], x: zeros, h_res: None, h_out: ones, h_post: values };
+    let kernel = MhcPost {
+        shape: [values.len(), 1, 1],
+        x: zeros,
+        h_res: None,
+        h_out: ones,
+        h_post: values,
+    };
     kernel.run(cpu, out).unwrap();
 }
 
@@ -25,8 +31,14 @@ macro_rules! rounds_like_the_half_crate {
                 let inputs = inputs.each_ref().map(|input| Floats::$variant(input));
                 narrow(cpu, &values, inputs, FloatsMut::$variant(&mut out));
                 for (&value, actual) in values.iter().zip(out) {
-                    let agrees = actual == $format::from_f32(value) || actual.is_nan() && value.is_nan();
-                    assert!(agrees, "{}: {:#x} became {actual}", cpu.level, value.to_bits());
+                    let agrees =
+                        actual == $format::from_f32(value) || actual.is_nan() && value.is_nan();
+                    assert!(
+                        agrees,
+                        "{}: {:#x} became {actual}",
+                        cpu.level,
+                        value.to_bits()
+                    );
                 }
             }
         }
@@ -39,16 +51,34 @@ rounds_like_the_half_crate!(f16_rounds_ties_to_even_and_keeps_every_nan, f16, F1
 /// Quantises one row that holds the format's largest value, so that its scale is 1.
 fn codes(cpu: Cpu, kind: QuantType, row: &[f32], bytes: usize) -> Vec<u8> {
     let (mut values, mut scales) = (vec![0xaa; bytes], [0.0]);
-    let kernel = DynamicQuant { x: Floats::F32(row), smooth: None, group_ends: None };
-    kernel.run(cpu, Quantized { kind, values: &mut values, scales: &mut scales }).unwrap();
+    let kernel = DynamicQuant {
+        x: Floats::F32(row),
+        smooth: None,
+        group_ends: None,
+    };
+    kernel
+        .run(
+            cpu,
+            Quantized {
+                kind,
+                values: &mut values,
+                scales: &mut scales,
+            },
+        )
+        .unwrap();
     assert_eq!(scales, [1.0]);
     values
 }
 
 #[test]
 fn integers_round_ties_to_even_and_int4_fills_the_low_nibble_first() {
-    let row: Vec<_> = (-508..=508_i16).map(|quarters| f32::from(quarters) / 4.0).collect();
-    let expected: Vec<_> = row.iter().map(|value| value.round_ties_even() as i8 as u8).collect();
+    let row: Vec<_> = (-508..=508_i16)
+        .map(|quarters| f32::from(quarters) / 4.0)
+        .collect();
+    let expected: Vec<_> = row
+        .iter()
+        .map(|value| value.round_ties_even() as i8 as u8)
+        .collect();
     for cpu in cpus() {
         assert_eq!(codes(cpu, QuantType::Int8, &row, row.len()), expected);
         let packed = codes(cpu, QuantType::Int4, &[7.0, -7.0, 0.5, 1.5, -2.5, -0.6], 3);
@@ -58,7 +88,10 @@ fn integers_round_ties_to_even_and_int4_fills_the_low_nibble_first() {
 
 #[test]
 fn fp8_keeps_each_value_and_rounds_each_tie_to_even() {
-    for (kind, mantissa_bits, bias, largest) in [(QuantType::E4M3, 3, 7, 0x7e), (QuantType::E5M2, 2, 15, 0x7b)] {
+    for (kind, mantissa_bits, bias, largest) in [
+        (QuantType::E4M3, 3, 7, 0x7e),
+        (QuantType::E5M2, 2, 15, 0x7b),
+    ] {
         let value = |code: u8| {
             let (exponent, fraction) = (code >> mantissa_bits, code % (1 << mantissa_bits));
             let steps = fraction + (exponent.min(1) << mantissa_bits);
@@ -67,7 +100,12 @@ fn fp8_keeps_each_value_and_rounds_each_tie_to_even() {
         let (row, expected): (Vec<_>, Vec<_>) = (1..=largest)
             .flat_map(|code| {
                 let tie = (value(code - 1) + value(code)) / 2.0;
-                [(value(code), code), (tie, code & !1), (tie.next_up(), code), (tie.next_down(), code - 1)]
+                [
+                    (value(code), code),
+                    (tie, code & !1),
+                    (tie.next_up(), code),
+                    (tie.next_down(), code - 1),
+                ]
             })
             .flat_map(|(value, code)| [(value, code), (-value, code | 0x80)])
             .unzip();
