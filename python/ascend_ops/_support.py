@@ -34,7 +34,7 @@ def gate_layout() -> tuple[int, int] | None:
         plain = 0
         for backend in ("CPU", "PrivateUse1"):
             for name in (backend, f"Autograd{backend}", f"Autocast{backend}", "ADInplaceOrView"):
-                plain |= torch._C.DispatchKeySet(torch._C._parse_dispatch_key(name)).raw_repr()
+                plain |= torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, name)).raw_repr()
         # Under a mode the probes would be no ordinary tensors.
         if keys[0] & ~plain:
             return None

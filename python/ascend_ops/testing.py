@@ -66,9 +66,9 @@ def sample_cases(op: str, *, large: bool = False, refused: bool = False) -> list
     `large` adds the sizes of real models. `refused` gives the calls that must fail instead.
     """
     cases = [
-        Case(_name(operator), *summary, _index=index)
+        Case(_name(operator), number, description, refusal, is_large, index)
         for operator in _overloads(op)
-        for index, summary in enumerate(operator.native.cases())
+        for index, (number, description, refusal, is_large) in enumerate(operator.native.cases())
     ]
     return [c for c in cases if (large or not c.large) and refused == (c.refusal is not None)]
 

@@ -1,0 +1,86 @@
+"""Helpers for tests that go through every operator's sample cases."""
+
+import formulas
+import pytest
+import torch
+
+from ascend_ops import testing
+
+OPERATORS = testing.operators()
+FORWARDS = [name for name in OPERATORS if not name.endswith("_backward")]
+DIFFERENTIABLE = [
+    "npu_mhc_post",
+    "npu_mhc_pre_clamp_sinkhorn",
+    "npu_mhc_pre_sinkhorn",
+    "npu_mhc_sinkhorn",
+    "npu_rms_norm",
+    "npu_swiglu",
+    "repeat_interleave.self_Tensor",
+    "repeat_interleave.self_int",
+]
+
+
+def each_case(names, **options):
+    cases = [case for name in names for case in testing.sample_cases(name, **options)]
+    return pytest.mark.parametrize("case", cases, ids=str)
+
+
+def torch_op(name):
+    packet, _, overload = name.partition(".")
+    return getattr(getattr(torch.ops.ascend_ops, packet), overload or "default")
+
+
+def by_name(name, args, kwargs):
+    names = [argument.name for argument in torch_op(name)._schema.arguments]
+    return dict(zip(names, args, strict=False)) | kwargs
+
+
+def formula(name, args, kwargs):
+    return getattr(formulas, name.partition(".")[0])(**by_name(name, args, kwargs))
+
+
+def as_tuple(results):
+    return tuple(results) if isinstance(results, tuple | list) else (results,)
+
+
+def is_float(value):
+    return isinstance(value, torch.Tensor) and value.is_floating_point() and value.itemsize > 1
+
+
+def with_grad(args):
+    return [arg.detach().requires_grad_() if is_float(arg) else arg for arg in args]
+
+
+def unpack_int4(words):
+    nibbles = (words[..., None] >> torch.arange(0, 32, 4)) & 15
+    return torch.where(nibbles > 7, nibbles - 16, nibbles).flatten(-2)
+
+
+def assert_quantised(actual, expected):
+    """Each value is the nearest step, give or take a hundredth of a step."""
+    packed = expected.dtype == torch.quint4x2
+    assert actual.dtype == (torch.int32 if packed else expected.dtype)
+    values = (unpack_int4(actual) if packed else actual).double()
+    assert values.shape == expected.steps.shape
+    step = 1.0
+    if actual.is_floating_point():
+        info = torch.finfo(actual.dtype)
+        step = info.eps * expected.steps.abs().clamp(min=info.tiny).log2().floor().exp2()
+    assert ((values - expected.steps).abs() <= 0.51 * step).all()
+
+
+def assert_matches(actual, expected, noise=2e-5):
+    """`actual` is the exact `expected`, but for one rounding and the noise of f32 arithmetic."""
+    if isinstance(expected, formulas.Quantised):
+        return assert_quantised(actual, expected)
+    assert actual.shape == expected.shape
+    if expected.dtype == actual.dtype != torch.float64 or not is_float(expected):
+        assert actual.dtype == expected.dtype
+        bits = [each.flatten().contiguous().view(torch.uint8) for each in (actual, expected)]
+        assert torch.equal(*bits)
+    elif expected.numel():
+        info, size = torch.finfo(actual.dtype), expected.nan_to_num(0, 0, 0).abs().mean().item()
+        # What overflows the dtype must come out infinite.
+        expected = torch.where(expected.to(actual.dtype).isinf(), expected * torch.inf, expected)
+        rtol, atol = info.eps + noise, noise * size + info.eps * info.tiny
+        torch.testing.assert_close(actual.double(), expected, rtol=rtol, atol=atol, equal_nan=True)

@@ -1,0 +1,161 @@
+"""Every operator in plain PyTorch, written from its mathematics and sharing nothing with Rust.
+
+Each formula takes the operator's arguments and returns its outputs in float64, unrounded, with
+None for an output that holds no result. PyTorch's autograd gives the gradients.
+"""
+
+from dataclasses import dataclass
+
+import torch
+
+LIMITS = {torch.int8: 127, torch.quint4x2: 7, torch.float8_e4m3fn: 448, torch.float8_e5m2: 57344}
+
+
+@dataclass
+class Quantised:
+    """Values in units of their row's scale, before they are rounded to `dtype`."""
+
+    steps: torch.Tensor
+    dtype: torch.dtype
+
+
+def quantise(values, dtype):
+    dtype = dtype or torch.int8
+    peak = values.abs().amax(-1) if values.shape[-1] else values.sum(-1)
+    scale = torch.where(peak == 0, 1, peak / LIMITS[dtype])
+    finite = values.isfinite().all(-1)
+    steps = torch.where(finite[..., None], values / scale[..., None], 0)
+    return Quantised(steps, dtype), torch.where(finite, scale, torch.nan)
+
+
+def inverse_rms(x, axes, epsilon):
+    return (x.square().mean(tuple(range(-axes, 0)), keepdim=True) + epsilon).rsqrt()
+
+
+def npu_rms_norm(self, gamma, epsilon=1e-6):
+    x = self.double()
+    rstd = inverse_rms(x, gamma.ndim, epsilon)
+    return x * rstd * gamma.double(), rstd
+
+
+def npu_add_rms_norm(x1, x2, gamma, epsilon=1e-6):
+    total = x1.double() + x2.double()
+    return *npu_rms_norm(total, gamma, epsilon), total
+
+
+def npu_add_rms_norm_dynamic_quant(
+    x1,
+    x2,
+    gamma,
+    smooth_scale1=None,
+    smooth_scale2=None,
+    beta=None,
+    epsilon=1e-6,
+    output_mask=None,
+    y_dtype=None,
+):
+    normed, _, total = npu_add_rms_norm(x1, x2, gamma, epsilon)
+    if beta is not None:
+        normed = normed + beta.double()
+    wanted = output_mask or [True, smooth_scale1 is not None and smooth_scale2 is not None]
+    (y1, scale1), (y2, scale2) = (
+        quantise(normed * (1 if smooth is None else smooth.double()), y_dtype)
+        if live
+        else (None, None)
+        for live, smooth in zip(wanted, [smooth_scale1, smooth_scale2], strict=True)
+    )
+    return y1, y2, total, scale1, scale2
+
+
+def npu_dynamic_quant(input, smooth_scales=None, group_index=None, dst_type=None):
+    x = input.double()
+    if group_index is not None:
+        rows = torch.arange(x.shape[:-1].numel())
+        groups = torch.searchsorted(group_index.long().contiguous(), rows, right=True)
+        x = x * smooth_scales.double()[groups].reshape(x.shape)
+    elif smooth_scales is not None:
+        x = x * smooth_scales.double()
+    return quantise(x, dst_type)
+
+
+def npu_swiglu(self, dim=-1):
+    gate, value = self.double().tensor_split(2, dim)
+    return (torch.nn.functional.silu(gate) * value,)
+
+
+def npu_quant_matmul(x1, x2, scale, pertoken_scale=None, bias=None, output_dtype=None):
+    total = x1.double() @ x2.double()
+    if bias is not None and not bias.is_floating_point():
+        total, bias = total + bias, None
+    total = total * scale.double()
+    if pertoken_scale is not None:
+        total = total * pertoken_scale.double()[:, None]
+    return (total if bias is None else total + bias.double(),)
+
+
+def npu_scatter_nd_update_(self, indices, updates):
+    return (self.index_put(tuple(indices.long().unbind(-1)), updates),)
+
+
+def repeat_interleave(self=None, repeats=None, dim=None, output_size=None):
+    if self is None:
+        return (torch.repeat_interleave(repeats),)
+    return (torch.repeat_interleave(self, repeats, dim),)
+
+
+def sinkhorn(logits, iterations, eps):
+    """The sums and matrices of all steps, which normalise rows and columns in turn."""
+    exponentials = (logits - logits.amax(-1, keepdim=True).detach()).exp()
+    sums = [exponentials.sum(-1) + eps]
+    matrices = [logits.softmax(-1) + eps]
+    for step in range(1, 2 * iterations):
+        axis = -2 if step % 2 else -1
+        sums.append(matrices[-1].sum(axis) + eps)
+        matrices.append(matrices[-1] / sums[-1].unsqueeze(axis))
+    return torch.stack(sums), torch.stack(matrices)
+
+
+def npu_mhc_sinkhorn(x, eps=1e-6, num_iters=20, out_flag=0):
+    # The saved buffers are opaque: the gradient is what tests them.
+    return sinkhorn(x.double(), num_iters, eps)[1][-1], None, None
+
+
+def npu_mhc_pre_clamp_sinkhorn(
+    x,
+    phi,
+    alpha,
+    bias,
+    hc_mult=4,
+    num_iters=20,
+    hc_eps=1e-6,
+    norm_eps=1e-6,
+    out_flag=True,
+    clamp_min=0.0,
+    clamp_max=0.0,
+):
+    x, alpha, n = x.double(), alpha.double(), hc_mult
+    inv_rms = inverse_rms(x.flatten(-2), 1, norm_eps)
+    projected = x.flatten(-2) @ phi.double().T
+    gains = torch.cat([alpha[0].expand(n), alpha[1].expand(n), alpha[2].expand(n * n)])
+    pre, post, mix = (gains * inv_rms * projected + bias.double()).split([n, n, n * n], -1)
+
+    h_pre = pre.sigmoid() + hc_eps
+    logits = mix.unflatten(-1, (n, n))
+    clamped = logits.clamp(clamp_min, clamp_max) if clamp_min or clamp_max else logits
+    sums, matrices = sinkhorn(clamped, num_iters, hc_eps)
+    results = (h_pre[..., None] * x).sum(-2), 2 * post.sigmoid(), matrices[-1].flatten(-2)
+    if not out_flag:
+        return *results, *[None] * 6
+    all_logits = torch.cat([logits[None], torch.zeros_like(matrices[1:])])
+    return *results, h_pre, projected, inv_rms, sums, matrices, all_logits
+
+
+def npu_mhc_pre_sinkhorn(*args, **kwargs):
+    return npu_mhc_pre_clamp_sinkhorn(*args, **kwargs)[:8]
+
+
+def npu_mhc_post(x, h_res, h_out, h_post):
+    mixed, n = x.double(), x.shape[-2]
+    if h_res is not None:
+        mixed = h_res.double().reshape(*x.shape[:-1], n).mT @ mixed
+    return (mixed + h_post.double()[..., None] * h_out.double()[..., None, :],)

@@ -1,0 +1,198 @@
+"""Our ops on torch_npu's tensors. test_plugin.py runs this file on the emulator, in each mode."""
+
+import contextlib
+import ctypes
+import os
+import subprocess
+import threading
+from pathlib import Path
+
+import pytest
+import torch
+import torch_npu
+
+import ascend_ops
+from ascend_ops import testing
+
+QUEUE_IS_ON = os.environ["TASK_QUEUE_ENABLE"] != "0"
+JOINS_QUEUE = QUEUE_IS_ON and os.environ.get("ASCEND_OPS_STABLE_ONLY") != "1"
+
+
+@pytest.fixture(scope="session")
+def hold_library(tmp_path_factory):
+    library = tmp_path_factory.mktemp("hold") / "hold_queue.so"
+    source = Path(__file__).with_name("hold_queue.cpp")
+    vendor = Path(torch_npu.__file__).with_name("lib") / "libtorch_npu.so"
+    subprocess.run(
+        ["c++", "-std=c++17", "-shared", "-fPIC", source, vendor, "-o", library], check=True
+    )
+    loaded = ctypes.CDLL(library)
+    loaded.release.restype = ctypes.c_bool
+    return loaded
+
+
+@pytest.fixture
+def held_queue(hold_library):
+    """Work that is given inside this context piles up in the queue."""
+
+    @contextlib.contextmanager
+    def held(drained=not JOINS_QUEUE):
+        torch.npu.synchronize()
+        hold_library.hold(200 if drained else 60_000)
+        try:
+            yield
+        finally:
+            still_held = hold_library.release()
+        assert still_held != drained
+
+    return held
+
+
+def mhc_inputs():
+    torch.manual_seed(0)
+    x, phi = torch.randn(3, 4, 4096).bfloat16(), torch.randn(24, 16384) / 128
+    return [x, phi, torch.rand(3) + 0.5, torch.randn(24)]
+
+
+def test_the_held_queue_can_be_overtaken(held_queue):
+    """What a plugin that ignored the queue would see. It shows that the next tests can fail."""
+    x, seen = torch.zeros(8, device="npu"), torch.full((8,), -1.0, device="npu")
+    with held_queue(drained=not QUEUE_IS_ON):
+        x.fill_(1)
+        stream = torch_npu._C._npu_getCurrentRawStreamNoWait(0)
+        words = map(ctypes.c_void_p, [seen.data_ptr(), 32, x.data_ptr(), 32, 3, stream])
+        assert ctypes.CDLL("libascendcl.so").aclrtMemcpyAsync(*words) == 0
+    assert seen.tolist() == [0 if QUEUE_IS_ON else 1] * 8
+
+
+def test_a_launch_keeps_its_place_in_the_queue(held_queue):
+    source = torch.randn(4, 16)
+    on_device, x = source.npu(), torch.zeros(4, 16, device="npu")
+    with held_queue():
+        x.copy_(on_device)
+        result = ascend_ops.npu_swiglu(x).clone()
+        x.zero_()
+    testing.assert_close("swiglu", result.cpu(), [source])
+
+
+def test_a_size_is_read_after_queued_writes(held_queue):
+    repeats = torch.ones(3, dtype=torch.long, device="npu")
+    with held_queue(drained=True):
+        indices = ascend_ops.repeat_interleave(repeats.fill_(2))
+    assert indices.tolist() == [0, 0, 1, 1, 2, 2]
+
+
+def test_a_given_size_needs_no_wait(held_queue):
+    repeats = torch.ones(3, dtype=torch.long, device="npu")
+    with held_queue():
+        indices = ascend_ops.repeat_interleave(repeats.fill_(2), output_size=6)
+    assert indices.tolist() == [0, 0, 1, 1, 2, 2]
+
+
+def test_zero_gradients_are_written_after_the_memorys_last_use(held_queue):
+    x, gamma = torch.empty(0, 64, device="npu"), torch.ones(64, device="npu")
+    with held_queue(drained=True):
+        reused = torch.full((64,), 7.0, device="npu").data_ptr()
+        _, dgamma = ascend_ops.npu_rms_norm_backward(x, x, gamma, x[:, :1])
+    assert dgamma.data_ptr() == reused
+    assert dgamma.tolist() == [0] * 64
+
+
+def test_a_side_stream_is_followed():
+    source = torch.randn(4, 16)
+    on_device, x = source.npu(), torch.zeros(4, 16, device="npu")
+    torch.npu.synchronize()
+    # The emulator runs a stream only when it is waited for, and the default one never is.
+    with torch.npu.stream(torch.npu.Stream()):
+        x.copy_(on_device)
+        result = ascend_ops.npu_swiglu(x).cpu()
+    testing.assert_close("swiglu", result, [source])
+
+
+def test_the_tensors_device_is_used_and_the_current_one_kept():
+    source = torch.randn(4, 16)
+    result = ascend_ops.npu_swiglu(source.to("npu:1"))
+    assert (result.device.index, torch.npu.current_device()) == (1, 0)
+    testing.assert_close("swiglu", result.cpu(), [source])
+
+
+@pytest.mark.parametrize("elsewhere", ["cpu", "npu:1"])
+def test_tensors_on_two_devices_are_refused(elsewhere):
+    with pytest.raises(RuntimeError, match=f"`gamma`: it is on {elsewhere}, but .* on npu:0"):
+        ascend_ops.npu_rms_norm(torch.ones(2, 8).npu(), torch.ones(8).to(elsewhere))
+
+
+def test_threads_may_end_with_work_queued():
+    source, results = torch.randn(4, 16), []
+    x = source.npu()
+
+    def work():
+        results.extend(ascend_ops.npu_swiglu(x) for _ in range(20))
+
+    threads = [threading.Thread(target=work) for _ in range(4)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert len(results) == 80
+    for result in results:
+        testing.assert_close("swiglu", result.cpu(), [source])
+
+
+def test_a_tiled_tensor_is_refused():
+    torch.npu.config.allow_internal_format = True
+    tiled = torch_npu.empty_with_format([32, 32], dtype=torch.half, device="npu", acl_format=29)
+    torch.npu.config.allow_internal_format = False
+    with pytest.raises(RuntimeError, match="`self`: storage in format FRACTAL_NZ"):
+        ascend_ops.npu_swiglu(tiled)
+
+
+def test_memory_is_torchs_and_comes_back():
+    x = torch.ones(256, 512, device="npu")
+    before = torch.npu.memory_allocated()
+    y = ascend_ops.npu_swiglu(x)
+    assert torch.npu.memory_allocated() - before in range(y.nbytes, y.nbytes + 1024)
+    del y
+    for _ in range(200):
+        ascend_ops.npu_swiglu(x)
+        with pytest.raises(RuntimeError, match="even size"):
+            ascend_ops.npu_swiglu(x[:, :3])
+    assert torch.npu.memory_allocated() == before
+
+
+def test_running_out_of_memory_is_survived():
+    x = torch.ones(1024, device="npu")
+    with pytest.raises(RuntimeError, match="out of memory"):
+        ascend_ops.repeat_interleave(x, 2**26)
+    assert ascend_ops.repeat_interleave(x, 2).sum().item() == 2048
+
+
+def test_a_chips_limit_is_reported_at_the_call():
+    x, phi, *rest = (tensor.npu() for tensor in mhc_inputs())
+    with pytest.raises(RuntimeError, match="aclnnMhcPreSinkhorn on the"):
+        ascend_ops.npu_mhc_pre_sinkhorn(x[..., :8], phi[:, :32], *rest)
+
+
+@pytest.mark.parametrize("out_flag", [True, False])
+def test_an_mhc_layer_trains(out_flag):
+    def gradients(device):
+        leaves = [tensor.to(device).requires_grad_() for tensor in mhc_inputs()]
+        h_in, h_post, h_res, *_ = ascend_ops.npu_mhc_pre_sinkhorn(*leaves, out_flag=out_flag)
+        y = ascend_ops.npu_mhc_post(leaves[0], h_res, h_in, h_post)
+        return [grad.cpu() for grad in torch.autograd.grad(y, leaves, y.detach())]
+
+    torch.testing.assert_close(gradients("npu"), gradients("cpu"))
+
+
+@pytest.mark.parametrize("repeats", [2, torch.tensor([2, 0, 3])])
+def test_repeat_interleave_has_a_gradient(repeats):
+    x = torch.ones(3, 2, device="npu", requires_grad=True)
+    counts = repeats if isinstance(repeats, int) else repeats.npu()
+    y = ascend_ops.repeat_interleave(x, counts, 0)
+    y.backward(torch.ones_like(y))
+    assert x.grad[:, 0].tolist() == torch.as_tensor(repeats).expand(3).tolist()
+
+
+def test_the_clamp_form_asks_for_its_package():
+    with pytest.raises(RuntimeError, match="needs a custom operator package"):
+        ascend_ops.npu_mhc_pre_clamp_sinkhorn(*(tensor.npu() for tensor in mhc_inputs()))

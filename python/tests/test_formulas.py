@@ -1,0 +1,82 @@
+"""Every operator against its formula in plain PyTorch."""
+
+import pytest
+import torch
+from calls import FORWARDS, as_tuple, assert_matches, each_case, formula, torch_op
+
+import ascend_ops
+
+
+@each_case(FORWARDS, large=True)
+def test_outputs_match_the_formula(case):
+    args, kwargs = case.arguments()
+    expected = formula(case.op, args, kwargs)
+    actual = as_tuple(torch_op(case.op)(*args, **kwargs))
+    assert any(output is not None for output in expected)
+    for result, wanted in zip(actual, expected, strict=True):
+        if wanted is not None:
+            assert_matches(result, wanted)
+        elif result is not None and case.op != "npu_mhc_sinkhorn":
+            assert result.shape in [(), (0,)]
+            assert not result.float().any()
+
+
+def test_the_worked_example_of_a_masked_output():
+    x1, x2 = torch.tensor([[[1, -1, 2, 1]], [[0, -2, -2, 3]]], dtype=torch.bfloat16)
+    gamma = torch.ones(4, dtype=torch.bfloat16)
+    y1, y2, x_out, scale1, scale2 = ascend_ops.npu_add_rms_norm_dynamic_quant(
+        x1, x2, gamma, output_mask=[True, False]
+    )
+    assert (y1.tolist(), x_out.tolist()) == ([[32, -95, 0, 127]], [[1, -3, 0, 4]])
+    assert scale1.tolist() == pytest.approx([0.0123538], rel=1e-5)
+    assert (y2.shape, y2.dtype, scale2.shape, scale2.dtype) == ((), torch.int8, (), torch.float32)
+
+
+def test_an_empty_mask_is_no_mask():
+    x, gamma = torch.randn(2, 8), torch.ones(8)
+    smooth = {"smooth_scale1": gamma, "smooth_scale2": gamma}
+    y2 = ascend_ops.npu_add_rms_norm_dynamic_quant(x, x, gamma, **smooth, output_mask=[])[1]
+    assert y2.shape == (2, 8)
+
+
+def test_torch_npus_numbers_name_dtypes():
+    x, int4 = torch.randn(2, 16), 285
+    expected = ascend_ops.npu_dynamic_quant(x, dst_type=torch.quint4x2)
+    torch.testing.assert_close(ascend_ops.npu_dynamic_quant(x, dst_type=int4), expected)
+
+
+@pytest.mark.parametrize(
+    ("args", "kwargs"),
+    [
+        ((torch.arange(6).view(2, 3), 2), {}),
+        ((torch.arange(6).view(2, 3), torch.tensor(2)), {"dim": 1}),
+        ((torch.arange(6).view(2, 3), torch.tensor([1, 2]), 0), {"output_size": 3}),
+        ((torch.tensor([2, 0, 1]),), {}),
+        ((), {"input": torch.arange(3), "repeats": 2}),
+    ],
+)
+def test_repeat_interleave_picks_torchs_overload(args, kwargs):
+    actual = ascend_ops.repeat_interleave(*args, **kwargs)
+    assert torch.equal(actual, torch.repeat_interleave(*args, **kwargs))
+
+
+def test_an_operator_in_place_returns_its_argument_and_counts_the_write():
+    cache = torch.zeros(4, 6)[:, ::2]
+    version = cache._version
+    result = ascend_ops.npu_scatter_nd_update_(cache, torch.tensor([[2]]), torch.ones(1, 3))
+    assert result is cache
+    assert cache.sum(1).tolist() == [0, 0, 3, 0]
+    assert cache._version > version
+
+
+def test_lazy_views_are_read_as_their_values():
+    x = torch.randn(3, 8)
+    assert torch.equal(ascend_ops.npu_swiglu(x._neg_view()), ascend_ops.npu_swiglu(-x))
+    row = x[:1].expand(3, 8)
+    assert torch.equal(ascend_ops.npu_swiglu(row), ascend_ops.npu_swiglu(row.contiguous()))
+
+
+def test_a_write_ends_copy_on_write_sharing():
+    original = torch.zeros(2, 2)
+    ascend_ops.npu_scatter_nd_update_(original._lazy_clone(), torch.tensor([[0]]), torch.ones(1, 2))
+    assert not original.any()
