@@ -11,20 +11,52 @@ from operator_cases import (
     other_cases,
     placed,
     token_cases,
+    whole,
 )
 from rank_helpers import Traffic, assert_same, on_axis, ragged, spread
 from torch.distributed.device_mesh import DeviceMesh
 from torch.distributed.tensor import Partial, Replicate, Shard
 from torch.distributed.tensor.placement_types import _StridedShard
 from torch.testing import assert_close
+from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 
 import ascend_ops
+from ascend_ops import testing
 from ascend_ops.distributed import distribute_ragged, infer_layouts
 from ascend_ops.distributed._dispatch import _unwrap, _wrap
 
+# What gloo can carry for DTensor.
+CARRIED = {torch.float32, torch.float16, torch.bfloat16, torch.int8, torch.int32, torch.int64}
 
-def test_the_cases_cover_every_operator():
-    assert {call.name for call in token_cases((2,)) + other_cases()} == set(ascend_ops.__all__)
+
+@pytest.mark.parametrize("mesh", [(2, 2)], indirect=True)
+@pytest.mark.parametrize("operator", testing.operators())
+def test_each_spec_s_samples_with_any_dimension_split(mesh, operator):
+    samples = (sample.arguments() for sample in testing.sample_cases(operator))
+    carried = [
+        call
+        for call in samples
+        if all(leaf.dtype in CARRIED for leaf in tree_leaves(call) if torch.is_tensor(leaf))
+    ]
+    assert carried
+    function, draw = getattr(ascend_ops, operator.partition(".")[0]), random.Random(0)
+
+    def split(tensor):
+        choices = [Replicate(), *map(Shard, range(tensor.ndim))]
+        return spread(tensor, mesh, draw.choices(choices, k=mesh.ndim))
+
+    for call in draw.choices(carried, k=8):
+        args, kwargs = tree_map_only(torch.Tensor, split, call)
+        gathered = tree_map_only(torch.Tensor, whole, function(*args, **kwargs))
+        # A folded buffer is flat in one process.
+        shaped = tree_map(
+            lambda ours, golden: (
+                ours.flatten() if golden is not None and golden.ndim == 1 else ours
+            ),
+            gathered,
+            testing.golden(operator, *call[0], **call[1]),
+        )
+        testing.assert_close(operator, shaped, *call)
 
 
 def token_splits(mesh):
@@ -141,7 +173,7 @@ def test_a_change_in_place_reaches_any_kind_of_tensor(mesh):
         with mode():
             target, columns = make(), spread(updates, mesh, on_axis(mesh, Shard(1)))
             assert ascend_ops.npu_scatter_nd_update_(target, indices, columns) is target
-            assert_same(getattr(target, "full_tensor", target.clone)(), expected)
+            assert_same(whole(target), expected)
 
 
 def test_the_sinkhorn_backward_follows_its_saved_buffers(mesh):

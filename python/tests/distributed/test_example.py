@@ -1,0 +1,33 @@
+"""The torchrun example, as its users start it."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "train_mhc_ragged.py"
+LOOPBACK = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+
+
+def torchrun(ranks, *arguments):
+    launcher = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
+    finished = subprocess.run(
+        [*launcher, *LOOPBACK, EXAMPLE, *arguments],
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+        capture_output=True,
+        text=True,
+        timeout=900,
+    )
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+    assert "match a single process's" in finished.stdout
+    steps = re.findall(r"step (\d+): loss (\S+), in a single process (\S+)", finished.stdout)
+    return {int(step): (float(ours), float(single)) for step, ours, single in steps}
+
+
+def test_training_stops_on_four_ranks_and_resumes_on_two(tmp_path):
+    first = torchrun(4, "--steps=5", f"--save={tmp_path / 'state'}")
+    second = torchrun(2, "--steps=10", f"--resume={tmp_path / 'state'}")
+    assert [*first, *second] == list(range(1, 11))
+    assert all(abs(ours - single) < 1e-4 for ours, single in (first | second).values())
+    assert second[10][0] < 0.8 * first[1][0]
