@@ -102,9 +102,12 @@ struct Steps {
     /// Where each tensor argument must be.
     targets: Vec<(&'static str, Placements)>,
     changes: Vec<(&'static str, Change)>,
-    /// The global shape, local shape and placements of each output that is not absent.
-    outputs: Vec<Option<(Vec<u64>, Vec<u64>, Placements)>>,
+    /// `None` for one that is absent.
+    outputs: Vec<Option<Output>>,
 }
+
+/// The global shape, the local shape and the placements.
+type Output = (Vec<u64>, Vec<u64>, Placements);
 
 #[pyclass(frozen)]
 pub(crate) struct Rule(pub(crate) &'static Operator);

@@ -32,12 +32,13 @@ CARRIED = {torch.float32, torch.float16, torch.bfloat16, torch.int8, torch.int32
 @pytest.mark.parametrize("mesh", [(2, 2)], indirect=True)
 @pytest.mark.parametrize("operator", testing.operators())
 def test_each_spec_s_samples_with_any_dimension_split(mesh, operator):
-    samples = (sample.arguments() for sample in testing.sample_cases(operator))
-    carried = [
-        call
-        for call in samples
-        if all(leaf.dtype in CARRIED for leaf in tree_leaves(call) if torch.is_tensor(leaf))
-    ]
+    carried = []
+    for sample in testing.sample_cases(operator):
+        args, kwargs = sample.arguments()
+        golden = testing.golden(operator, *args, **kwargs)
+        leaves = tree_leaves((args, kwargs, golden))
+        if all(leaf.dtype in CARRIED for leaf in leaves if torch.is_tensor(leaf)):
+            carried.append(((args, kwargs), golden))
     assert carried
     function, draw = getattr(ascend_ops, operator.partition(".")[0]), random.Random(0)
 
@@ -45,17 +46,13 @@ def test_each_spec_s_samples_with_any_dimension_split(mesh, operator):
         choices = [Replicate(), *map(Shard, range(tensor.ndim))]
         return spread(tensor, mesh, draw.choices(choices, k=mesh.ndim))
 
-    for call in draw.choices(carried, k=8):
+    def unfold(ours, golden):
+        return ours.flatten() if golden is not None and golden.ndim == 1 else ours
+
+    for call, golden in draw.choices(carried, k=8):
         args, kwargs = tree_map_only(torch.Tensor, split, call)
         gathered = tree_map_only(torch.Tensor, whole, function(*args, **kwargs))
-        # A folded buffer is flat in one process.
-        shaped = tree_map(
-            lambda ours, golden: (
-                ours.flatten() if golden is not None and golden.ndim == 1 else ours
-            ),
-            gathered,
-            testing.golden(operator, *call[0], **call[1]),
-        )
+        shaped = tree_map(unfold, gathered, golden)
         testing.assert_close(operator, shaped, *call)
 
 
