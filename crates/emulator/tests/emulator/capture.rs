@@ -1,0 +1,59 @@
+//! Graph capture.
+
+use ascend_ops_emulator::Rule;
+
+use crate::rig::*;
+
+const GLOBAL: i32 = 0;
+const RELAXED: i32 = 2;
+
+#[test]
+fn captured_work_runs_at_each_replay_and_not_before() {
+    let rig = Rig::new();
+    let (data, mut graph) = (rig.upload(&[1.0, 2.0]), NULL);
+    ok!(rig, aclmdlRICaptureBegin(rig.stream, GLOBAL));
+    assert_eq!(rig.neg(data, data, rig.stream), 0);
+    ok!(rig, aclmdlRICaptureEnd(rig.stream, &raw mut graph));
+    for first in [1.0, -1.0, 1.0] {
+        assert_eq!(rig.read(data, 1), [first]);
+        ok!(rig, aclmdlRIExecuteAsync(graph, rig.stream));
+    }
+    ok!(rig, aclrtFreeWithDevSync(data));
+    ok!(rig, aclmdlRIExecuteAsync(graph, rig.stream));
+    rig.refused(
+        c!(rig, aclrtSynchronizeStream(rig.stream)),
+        107000,
+        Rule::WrongMemory,
+    );
+    ok!(rig, aclmdlRIDestroy(graph));
+}
+
+#[test]
+fn a_capture_forbids_waits_and_other_threads_unless_relaxed() {
+    let rig = Rig::new();
+    let data = rig.upload(&[1.0]);
+    let end_elsewhere = || {
+        rig.elsewhere(|| {
+            ok!(rig, aclrtSetDevice(0));
+            c!(rig, aclmdlRICaptureEnd(rig.stream, &mut 0_usize))
+        })
+    };
+    rig.refused(
+        c!(rig, aclmdlRICaptureBegin(NULL, GLOBAL)),
+        107000,
+        Rule::BadArgument,
+    );
+    ok!(rig, aclmdlRICaptureBegin(rig.stream, GLOBAL));
+    rig.refused(
+        c!(rig, aclrtSynchronizeStream(rig.stream)),
+        107027,
+        Rule::Capture,
+    );
+    rig.refused(rig.try_read(data, 1).unwrap_err(), 107030, Rule::Capture);
+    rig.refused(end_elsewhere(), 107038, Rule::Capture);
+    ok!(rig, aclmdlRICaptureEnd(rig.stream, &mut 0_usize));
+
+    ok!(rig, aclmdlRICaptureBegin(rig.stream, RELAXED));
+    assert_eq!(rig.try_read(data, 1), Ok(vec![1.0]));
+    assert_eq!(end_elsewhere(), 0);
+}

@@ -1,0 +1,108 @@
+//! The life of descriptors.
+
+use ascend_ops_emulator::Rule;
+
+use crate::rig::*;
+
+#[test]
+fn a_descriptor_lives_until_phase_two_returns_and_no_longer() {
+    let rig = Rig::new();
+    let data = rig.upload(&[1.0, 2.0]);
+    let early = rig.vector(data, 2);
+    let call = rig.prepare_neg(early, early);
+    ok!(rig, aclDestroyTensor(early));
+    rig.refused(
+        rig.launch_neg(call, rig.stream),
+        161002,
+        Rule::DescriptorLifetime,
+    );
+
+    let timely = rig.vector(data, 2);
+    assert_eq!(
+        rig.launch_neg(rig.prepare_neg(timely, timely), rig.stream),
+        0
+    );
+    ok!(rig, aclDestroyTensor(timely));
+    assert_eq!(rig.read(data, 2), [-1.0, -2.0]);
+    rig.refused(c!(rig, aclDestroyTensor(timely)), 161002, Rule::DeadHandle);
+    rig.refused(rig.try_neg(timely, timely).0, 161002, Rule::DeadHandle);
+    ok!(rig, aclDestroyTensor(NULL));
+}
+
+#[test]
+fn a_list_owns_its_elements() {
+    let rig = Rig::new();
+    let tensor = rig.vector(NULL, 0);
+    assert_eq!(
+        c!(rig, aclCreateTensorList(&[tensor, tensor], 2_u64) -> usize),
+        NULL
+    );
+    rig.broke(Rule::DescriptorLifetime);
+    let list = c!(rig, aclCreateTensorList(&[tensor, NULL], 2_u64) -> usize);
+    rig.refused(
+        c!(rig, aclDestroyTensor(tensor)),
+        161002,
+        Rule::DescriptorLifetime,
+    );
+    rig.refused(c!(rig, aclDestroyIntArray(list)), 161002, Rule::DeadHandle);
+    ok!(rig, aclDestroyTensorList(list));
+    assert_eq!(rig.emulator.counts().descriptors, 0);
+}
+
+#[test]
+fn a_descriptor_that_the_matmul_rewrote_is_spent() {
+    const I8: i32 = 2;
+    let rig = Rig::new();
+    let x = rig.dense(rig.malloc(64), I8, &[2, 32]);
+    let weight = rig.view(rig.malloc(512), I8, &[32, 16], &[1, 32], 0, 512);
+    let (per_token, per_channel) = (rig.vector(rig.malloc(8), 2), rig.vector(rig.malloc(64), 16));
+    let out = rig.dense(rig.malloc(64), 1, &[2, 16]);
+    let matmul = || {
+        phase_one!(
+            rig,
+            aclnnQuantMatmulV4GetWorkspaceSize(
+                x,
+                weight,
+                per_channel,
+                NULL,
+                per_token,
+                NULL,
+                false,
+                false,
+                out
+            )
+        )
+    };
+    let (status, call) = matmul();
+    assert_eq!(status, 0, "{:?}", rig.error_text());
+    ok!(
+        rig,
+        aclnnQuantMatmulV4(rig.workspace(call), call.size, call.executor, rig.stream)
+    );
+    rig.refused(matmul().0, 161002, Rule::DescriptorRewritten);
+}
+
+#[test]
+fn a_shape_that_depends_on_data_is_written_to_the_descriptor() {
+    let rig = Rig::new();
+    let out = rig.dense(rig.malloc(24), 9, &[3, 1]);
+    let (_, call) = phase_one!(
+        rig,
+        aclnnNonzeroGetWorkspaceSize(rig.vector(rig.upload(&[1.0, 0.0, 2.0]), 3), out)
+    );
+    assert_eq!(
+        c!(rig, aclSetAclOpExecutorRepeatable(call.executor)),
+        561000
+    );
+    ok!(
+        rig,
+        aclnnNonzero(rig.workspace(call), call.size, call.executor, rig.stream)
+    );
+    let (mut dims, mut rank) = (std::ptr::null_mut::<i64>(), 0_usize);
+    ok!(rig, aclGetViewShape(out, &raw mut dims, &raw mut rank));
+    // SAFETY: the call handed over `rank` numbers from the C allocator.
+    unsafe {
+        assert_eq!(std::slice::from_raw_parts(dims, rank), [2, 1]);
+        libc::free(dims.cast());
+    }
+}

@@ -1,0 +1,13 @@
+//! The emulator as a C caller sees it. Expected codes are the numbers in CANN's manual.
+
+#[macro_use]
+mod rig;
+
+mod capture;
+mod descriptors;
+mod executors;
+mod memory;
+mod ordering;
+mod process;
+mod settings;
+mod tensors;
