@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::aclnn::Entry;
 use crate::status::Refusal;
-use crate::{Builder, Emulator, Misuse, functions, slots};
+use crate::{Builder, Emulator, Misuse, Rule, functions, slots};
 
 /// The environment variable that holds a [`Setup`] as JSON.
 pub const SETUP_VARIABLE: &str = "ASCEND_OPS_EMULATOR_SETUP";
@@ -25,10 +25,12 @@ pub struct Setup {
 }
 
 /// Something that the end of a run reports.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub enum Notice {
     /// A broken rule.
     Misuse(String),
+    /// A broken rule about cleaning up, which a program that gives up cannot be expected to keep.
+    Leak(String),
     /// A call that hardware would have served.
     NotEmulated(String),
 }
@@ -38,7 +40,12 @@ pub(crate) struct Notices(Option<PathBuf>);
 
 impl Notices {
     pub fn misuse(&self, misuse: &Misuse) {
-        self.send("misuse", &misuse.to_string(), Notice::Misuse);
+        let notice = if misuse.rule == Rule::ExecutorLeak {
+            Notice::Leak
+        } else {
+            Notice::Misuse
+        };
+        self.send("misuse", &misuse.to_string(), notice);
     }
 
     pub fn not_emulated(&self, call: &str, what: &str) {
@@ -78,7 +85,10 @@ pub fn start() -> Result<Emulator, Box<dyn std::error::Error>> {
         })?,
         None => Setup::default(),
     };
-    let emulator = setup.emulator.build()?;
+    let emulator = match std::env::var("ASCEND_RT_VISIBLE_DEVICES") {
+        Ok(list) => setup.emulator.only_visible(&list).build()?,
+        Err(_) => setup.emulator.build()?,
+    };
     emulator.with(|state| state.notices = Some(Notices(setup.notices)));
     Ok(emulator)
 }

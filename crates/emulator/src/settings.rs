@@ -125,6 +125,15 @@ impl Builder {
         Self { devices, ..self }
     }
 
+    /// Keeps the devices of a list such as `0,2`, which CANN reads up to its first bad entry.
+    pub(crate) fn only_visible(self, list: &str) -> Self {
+        let exists = |entry: &&str| entry.parse().is_ok_and(|index: usize| index < self.devices);
+        Self {
+            devices: list.split(',').take_while(exists).count().min(self.devices),
+            ..self
+        }
+    }
+
     /// The bytes of memory on each device. The host only pays for what is touched.
     pub fn memory(self, bytes: usize) -> Self {
         Self {

@@ -7,6 +7,7 @@ mod toolkit;
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
+use std::io::Read;
 use std::path::{self, PathBuf};
 use std::process::Command;
 
@@ -105,7 +106,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let findings = report.read(&twin)?;
     eprint!("{findings}");
     Ok(match Exit(status) {
-        _ if findings.has_misuse() => {
+        _ if findings.fails_a_run(status) => {
             eprintln!(
                 "ascend-ops emulate: the run failed by misuse; the command's own status was {status}"
             );
@@ -133,6 +134,11 @@ fn library(given: Option<PathBuf>) -> Result<PathBuf> {
              target/release/{LIBRARY_NAME} with --library or {LIBRARY_VARIABLE}",
             path.display()
         );
+    }
+    let mut magic = [0; 4];
+    let read = File::open(&path).and_then(|mut file| file.read_exact(&mut magic));
+    if read.is_err() || &magic != b"\x7fELF" {
+        bail!("{} is not a shared library", path.display());
     }
     Ok(path.canonicalize()?)
 }

@@ -23,6 +23,7 @@ pub(super) struct Findings {
     misuses: BTreeMap<String, usize>,
     not_emulated: BTreeMap<String, usize>,
     missing: BTreeSet<String>,
+    worse_than_leaks: bool,
 }
 
 impl Report {
@@ -85,15 +86,17 @@ fn missed_operator(line: &[u8]) -> Option<&str> {
 
 impl Findings {
     fn add(&mut self, notice: Notice) {
+        self.worse_than_leaks |= matches!(notice, Notice::Misuse(_));
         let (list, text) = match notice {
-            Notice::Misuse(text) => (&mut self.misuses, text),
+            Notice::Misuse(text) | Notice::Leak(text) => (&mut self.misuses, text),
             Notice::NotEmulated(text) => (&mut self.not_emulated, text),
         };
         *list.entry(text).or_default() += 1;
     }
 
-    pub fn has_misuse(&self) -> bool {
-        !self.misuses.is_empty()
+    /// Whether misuse decides the run. A leak does not hide the failure that caused it.
+    pub fn fails_a_run(&self, own_status: u8) -> bool {
+        self.worse_than_leaks || own_status == 0 && !self.misuses.is_empty()
     }
 }
 

@@ -10,7 +10,7 @@ use crate::number::Number::{self, Int};
 use crate::status::{KERNEL_FAULT, Outcome, Refusal};
 
 /// Steps to the next index in row-major order.
-fn advance(index: &mut [usize], shape: &[usize]) {
+pub(super) fn advance(index: &mut [usize], shape: &[usize]) {
     for (at, size) in index.iter_mut().zip(shape).rev() {
         *at = (*at + 1) % size;
         if *at != 0 {
@@ -20,7 +20,7 @@ fn advance(index: &mut [usize], shape: &[usize]) {
 }
 
 /// Sets each element of `out`, which must have `shape`, from its index. `f` may change the index.
-fn build<'a>(
+pub(super) fn build<'a>(
     out: &'a View,
     shape: Vec<usize>,
     inputs: Vec<&'a View>,
@@ -128,14 +128,14 @@ pub(super) fn flip<'a>(out: &'a View, x: &'a View, dims: &[i64]) -> Plan<'a> {
     })
 }
 
-fn require_indices(indices: &View) -> Outcome {
+pub(super) fn require_indices(indices: &View) -> Outcome {
     require(matches!(indices.dtype, DType::I32 | DType::I64), || {
         format!("indices must be i32 or i64, got {}", indices.dtype)
     })
 }
 
 /// A position from device memory. A negative one counts from the end.
-fn position(value: Number, size: usize) -> Outcome<usize> {
+pub(super) fn position(value: Number, size: usize) -> Outcome<usize> {
     let (value, size) = (value.int(), size as i128);
     if !(-size..size).contains(&value) {
         return Err(Refusal::misuse(

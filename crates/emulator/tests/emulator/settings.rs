@@ -26,10 +26,7 @@ fn a_chip_is_named_as_cann_spells_it() {
         let rig = Rig::fresh(Emulator::builder().soc(typed));
         let name = c!(rig, aclrtGetSocName() -> *const c_char);
         // SAFETY: the name lives as long as the emulator.
-        assert_eq!(
-            unsafe { CStr::from_ptr(name) },
-            soc
-        );
+        assert_eq!(unsafe { CStr::from_ptr(name) }, soc);
     }
     for unknown in ["", "Ascend310P3", "Ascend910B", "h100"] {
         assert!(matches!(

@@ -172,5 +172,9 @@ fn an_ordinary_operator_checks_nulls_shapes_and_dtypes() {
     assert_eq!(rig.try_neg(NULL, x).0, 161001);
     assert_eq!(rig.try_neg(x, rig.vector(data, 3)).0, 161002);
     assert_eq!(rig.try_neg(x, rig.dense(data, 3, &[2])).0, 161002);
-    assert_eq!(c!(rig, aclnnNegGetWorkspaceSize(x, x, NULL, NULL)), 161001);
+    rig.refused(
+        c!(rig, aclnnNegGetWorkspaceSize(x, x, NULL, NULL)),
+        161001,
+        Rule::BadArgument,
+    );
 }
