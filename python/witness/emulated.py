@@ -1,0 +1,30 @@
+"""Runs a script on the emulator. Importing torch_npu takes seconds, so one run serves many tests."""
+
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).parent
+
+
+def emulate(options, *arguments, queue="1"):
+    """Runs Python with `arguments` under `ascend-ops emulate`."""
+    command = [sys.executable, "-m", "_ascend_ops_command", "emulate", *map(str, options), "--"]
+    return subprocess.run(
+        [*command, sys.executable, *map(str, arguments)],
+        env={**os.environ, "TASK_QUEUE_ENABLE": queue},
+        capture_output=True,
+        text=True,
+        timeout=1200,
+    )
+
+
+def record(script, folder, options, *arguments, queue="1"):
+    """What a script pickles. Its arguments are that file, the trace, and `arguments`."""
+    results, trace = folder / "results.pickle", folder / "trace.jsonl"
+    options = [*options, "--trace", trace]
+    run = emulate(options, HERE / script, results, trace, *arguments, queue=queue)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return pickle.loads(results.read_bytes())

@@ -1,0 +1,84 @@
+"""Expressions that reach the emulator's ordinary operators. PyTorch on the CPU gives the answers."""
+
+import torch
+
+FLOATS = [torch.float32, torch.float16, torch.bfloat16]
+INTEGERS = [torch.int64, torch.int32, torch.int8, torch.uint8]
+
+
+def both_forms(templates):
+    """`a.add{}(b)` stands for `a.add(b)` and `a.add_(b)`."""
+    return [template.format(suffix) for template in templates for suffix in ["", "_"]]
+
+
+def with_tensor_and_scalar(names, scalar):
+    return both_forms(f"a.{name}{{}}({other})" for name in names for other in ["b", scalar])
+
+
+# `a` is a strided [2, 3, 4] view, and `b` is [3, 1], positive, and broadcasts against it.
+ON_NUMBERS = [
+    *with_tensor_and_scalar(["mul", "floor_divide", "remainder"], "3"),
+    *with_tensor_and_scalar(["eq", "ne", "lt", "le", "gt", "ge"], "2"),
+    *both_forms(f"a.{name}{{}}({b}, alpha=2)" for name in ["add", "sub"] for b in ["b", "3"]),
+    *both_forms(f"a.div{{}}({b}, rounding_mode='{m}')" for b in ["b", "3"] for m in ["floor", "trunc"]),
+    *both_forms(["a.neg{}()", "a.relu{}()", "a.clamp_max{}(1)", "a.pow{}(2)"]),
+    *both_forms(["a.logical_not{}()", "a.logical_and{}(b)", "a.logical_or{}(b - 1)"]),
+    *["a.logical_xor(b)", "torch.rsub(a, b, alpha=2)", "3 - a", "a / b", "a / 3", "a.abs()", "a.sign()"],
+    *["a.maximum(b)", "a.minimum(b)", "a.clamp(1, 2)", "a.clamp(min=1)", "a.clamp_min(1)"],
+    *["torch.where(a > 1, a, b)", "a.masked_fill_(b > 1, 7)", "a[a > 1]", "a.nonzero()"],
+    *["a.masked_select(b > 1)", "torch.equal(a, a + 0)", "torch.equal(a, a + 1)", "a == 0.1"],
+    *["a.zero_()", "torch.ones_like(a)", "a.fill_(5)", "a.fill_(b[1, 0])", "a.copy_(b)"],
+    *["a.contiguous()", "a.float()", "a.abs().int()", "a.bool()", "a.to(torch.bfloat16)"],
+    *["torch.cat([a, a[:, :1], a[:, :0]], 1)", "torch.stack([a, a + 1], -2)", "b.repeat(2, 1, 3)"],
+    *["a.flip(0, -1)", "a.index_select(2, index)", "a.gather(-1, index.expand(1, 2, 3))"],
+    *["a.sum()", "a.sum((0, -1), keepdim=True)", "a[:0].sum(0)", "a.cumsum(1)", "b.prod()"],
+    *["b.expand(3, 2).prod(1)", "a.max()", "a.min()", "a.amax((0, 2))", "a.amin(1, keepdim=True)"],
+    *["a.max(1)", "a.min(-1, keepdim=True)", "a.argmax()", "a.argmin(0)", "a.all(1)", "a.any()"],
+    *["(a > 2).any(-1)", "str(a).split(']]]')[0]", "a[1, 2, 3].item()"],
+]
+ON_FLOATS = [
+    *with_tensor_and_scalar(["div"], "0.3"),
+    *both_forms(f"a.{name}{{}}()" for name in ["ceil", "floor", "round", "trunc", "reciprocal"]),
+    *both_forms(f"a.{name}{{}}()" for name in ["sqrt", "rsqrt", "exp", "log", "sin", "cos"]),
+    *both_forms(["a.tanh{}()", "a.sigmoid{}()", "a.pow{}(b)"]),
+    *["2**a", "a * 0.1", "torch.nn.functional.silu(a)", "a.softmax(1)", "a.mean()", "a.mean((1, 2))"],
+    *["a.norm()", "torch.linalg.vector_norm(a, 1, dim=1)", "a.norm(float('inf'), dim=-1)"],
+    *["a.log().isfinite()", "a.log().isnan()", "(1 / a).isinf()", "a.log().max()", "a.log().argmin(1)"],
+    *["a.isclose(b, rtol=0.3, atol=0.1)", "torch.allclose(a, a + 0)", "torch.full_like(a, 0.1) == 0.1"],
+    *["a.mT @ b", "a[0].mm(a[1].mT)", "a.bmm(a.mT)", "a @ a[0, 0]", "b[:, 0] @ a"],
+    *["torch.linspace(-1, 2, 7, **like)", "torch.arange(0, 2, 0.25, **like)"],
+    "str(a.repeat(20, 1, 20)).split(']]]')[0]",
+]
+ON_INTEGERS = [
+    *with_tensor_and_scalar(["bitwise_and", "bitwise_or", "bitwise_xor"], "6"),
+    *["~a", "~(a > 1)", "a * 100", "a + 0.5", "torch.arange(9, 1, -2, **like)", "torch.eye(2, 3, **like)"],
+]
+CASES = [
+    *((text, dtype) for text in ON_NUMBERS + ON_FLOATS for dtype in FLOATS),
+    *((text, dtype) for text in ON_NUMBERS + ON_INTEGERS for dtype in INTEGERS),
+    # Past the 53 bits of a double.
+    *((text, torch.int64) for text in ["a + 2**60", "(a + 2**60) > 2**60", "(a + 2**58).sum()"]),
+]
+# Hardware draws other numbers than the CPU, and so does the emulator.
+RANDOM = {
+    "normal": "torch.empty(20000, **like).normal_(3, 2)",
+    "uniform": "torch.empty(20000, **like).bfloat16().uniform_(1, 2)",
+    "integers": "torch.randint(-2, 3, (20000,), device=a.device)",
+    "permutation": "torch.randperm(100, device=a.device)",
+    "seeded": "[(torch.manual_seed(s), torch.randn(2, 9, **like) - 0)[1] for s in (1, 1, 2)]",
+    "successive": "[torch.randn(9, **like) for _ in range(2)]",
+}
+
+
+def evaluate(text, dtype, device):
+    generator = torch.Generator().manual_seed(0)
+    stored = torch.randint(-12, 13, (3, 6, 3), generator=generator)
+    stored = stored / 4 if dtype.is_floating_point else stored
+    names = {
+        "a": stored.to(dtype).to(device)[1:, 1:5].mT,
+        "b": torch.tensor([[1], [2], [3]]).to(dtype).to(device),
+        "index": torch.tensor([3, 0, 3]).to(device),
+        "like": {"dtype": dtype, "device": device},
+    }
+    result = eval(text, {"torch": torch, **names})
+    return tuple(result) if isinstance(result, tuple | list) else (result,)

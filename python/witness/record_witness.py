@@ -1,0 +1,26 @@
+"""Makes each call twice, through torch_npu and through this package."""
+
+import torch
+import torch_npu
+from recording import Recorder
+from witness_cases import cases
+
+import ascend_ops
+
+
+def vendor_function(name):
+    return getattr(torch_npu, name, None) or getattr(torch, name, None)
+
+
+recorder = Recorder()
+names = ascend_ops._native.plugin.names
+results = {"operators": {name: vendor_function(name) is not None for name in names}}
+for case in cases(*recorder.arguments):
+    sides = []
+    for function in [vendor_function(case.operator), getattr(ascend_ops, case.operator)]:
+        args, keywords = case.draw("npu")
+        given = [value for value in [*args, *keywords.values()] if torch.is_tensor(value)]
+        storages = [hex(tensor.untyped_storage().data_ptr()) for tensor in given]
+        sides.append({**recorder.run(function, *args, **keywords), "storages": storages})
+    results[str(case)] = sides
+recorder.save(results)

@@ -1,0 +1,122 @@
+"""torch_npu and this package make the same aclnn calls, and get the same results.
+
+A wrong spec would fool our wrapper and our emulator alike. torch_npu was written against the real
+CANN, so it is the outside witness of both.
+"""
+
+import copy
+import functools
+
+import pytest
+import torch
+from emulated import record
+from witness_cases import MACHINES, cases
+
+CASES = [(machine, case) for machine in MACHINES for case in cases(machine)]
+ONLY_OURS = {
+    "npu_mhc_pre_sinkhorn",
+    "npu_mhc_pre_sinkhorn_backward",
+    "npu_mhc_pre_clamp_sinkhorn",
+    "npu_mhc_pre_clamp_sinkhorn_backward",
+}
+# torch_npu knows only the newer entry point of each, and fails under CANN 8.1. We use the older.
+OLDER_ENTRY_POINTS = {
+    "npu_add_rms_norm_dynamic_quant": ("aclnnAddRmsNormDynamicQuantV2", "aclnnAddRmsNormDynamicQuant"),
+    "npu_quant_matmul": ("aclnnQuantMatmulV5", "aclnnQuantMatmulV4"),
+}
+
+
+def empty_offsets(case, calls):
+    """torch_npu passes empty tensors for two offsets. We pass null, which the header allows."""
+    for call in calls:
+        for arg in call["args"]:
+            if arg["name"] in ("x1_offset", "y_offset") and arg["value"]["shape"] == [0]:
+                arg["value"] = None
+    return calls
+
+
+def sum_of_repeats(case, calls):
+    """torch_npu sums the repeats on the device. We copy them, and so refuse negative ones too."""
+    return [call for call in calls if call["call"] != "aclnnReduceSum"]
+
+
+def no_rows(case, calls):
+    """torch_npu launches on an empty batch. We do not, since some chips refuse it."""
+    return [] if case.args[0].shape[0] == 0 else calls
+
+
+# Each turns torch_npu's calls into the ones that we mean to make.
+INTENDED_DIFFERENCES = [empty_offsets, sum_of_repeats, no_rows]
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    @functools.cache
+    def on(machine):
+        folder = tmp_path_factory.mktemp("witness")
+        return record("record_witness.py", folder, MACHINES[machine], machine)
+
+    return on
+
+
+def comparable(side):
+    """The calls, with each address replaced by whose it is: an argument's, or the nth new one."""
+    owners = {data: f"argument {index}" for index, data in enumerate(side["storages"])}
+    calls = []
+    for call in copy.deepcopy(side["calls"]):
+        new = []
+        for tensor in (arg["value"] for arg in call["args"] if isinstance(arg["value"], dict)):
+            if 0 in tensor["shape"]:
+                tensor["data"] = None
+            elif tensor["data"] in owners:
+                tensor["data"] = owners[tensor["data"]]
+            else:
+                new.append(tensor["data"])
+                tensor["data"] = f"new {new.index(tensor['data'])}"
+        calls.append({key: call[key] for key in ["call", "device", "status", "args"]})
+    return calls
+
+
+def assert_same_outputs(ours, theirs):
+    for mine, expected in zip(ours["outputs"], theirs["outputs"], strict=True):
+        if isinstance(expected, tuple):
+            assert mine[0] == expected[0]
+            mine, expected = mine[1], expected[1]
+        if expected is None:
+            assert mine is None
+        elif expected.dim() == 0:
+            # A masked output, which no kernel writes.
+            assert (mine.shape, mine.dtype) == (expected.shape, expected.dtype)
+        else:
+            # Fresh memory is NaN, which equals nothing: an unwritten element fails.
+            torch.testing.assert_close(mine, expected, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(("machine", "case"), CASES, ids=str)
+def test_same_call_and_result(recorded, machine, case):
+    theirs, ours = recorded(machine)[str(case)]
+    assert ours["error"] is None
+    if "8.1" in machine and case.operator in OLDER_ENTRY_POINTS:
+        newer, older = OLDER_ENTRY_POINTS[case.operator]
+        assert newer in theirs["error"]
+        assert [call["call"] for call in ours["calls"]] == [older]
+        theirs, _ = recorded("a2")[str(case)]
+    else:
+        assert theirs["error"] is None and theirs["calls"]
+        expected = comparable(theirs)
+        for difference in INTENDED_DIFFERENCES:
+            expected = difference(case, expected)
+        assert comparable(ours) == expected
+    assert_same_outputs(ours, theirs)
+
+
+@pytest.mark.parametrize("difference", INTENDED_DIFFERENCES)
+def test_each_intended_difference_still_occurs(recorded, difference):
+    seen = [(case, recorded("a2")[str(case)][0]) for case in cases("a2")]
+    assert any(difference(case, comparable(side)) != comparable(side) for case, side in seen)
+
+
+def test_every_operator_that_both_have_is_witnessed(recorded):
+    has_vendor_function = recorded("950")["operators"]
+    assert {name for name, shared in has_vendor_function.items() if not shared} == ONLY_OURS
+    assert {case.operator for _, case in CASES} == has_vendor_function.keys() - ONLY_OURS

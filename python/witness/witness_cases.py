@@ -1,0 +1,163 @@
+"""Calls that both torch_npu and this package can make."""
+
+import itertools
+from dataclasses import dataclass, field
+
+import torch
+
+MACHINES = {
+    "a2": ["--soc", "a2"],
+    "950": ["--soc", "950"],
+    "a3-cann8.1": ["--soc", "a3", "--cann", "8.1"],
+}
+NEW = ("a2", "950")
+HALVES = [torch.float16, torch.bfloat16]
+FLOATS = [*HALVES, torch.float32]
+LAYOUTS = ["dense", "transposed", "sliced"]
+
+
+@dataclass
+class Drawn:
+    """A tensor to draw: normal values, or integers below `below`, or the given `values`."""
+
+    shape: tuple
+    dtype: torch.dtype = torch.float32
+    layout: str = "dense"
+    below: int | None = None
+    values: list | None = None
+
+    def on(self, device, generator):
+        if self.values is not None:
+            values = torch.tensor(self.values).reshape(self.shape)
+        elif self.below is not None:
+            values = torch.randint(self.below, self.shape, generator=generator)
+        else:
+            values = torch.randn(self.shape, generator=generator)
+        values = values.to(self.dtype)
+        if self.layout == "transposed":
+            return values.mT.contiguous().to(device).mT
+        if self.layout == "sliced":
+            return torch.nn.functional.pad(values, (8, 8)).to(device)[..., 8:-8]
+        return values.to(device)
+
+
+@dataclass
+class Case:
+    operator: str
+    args: list
+    keywords: dict = field(default_factory=dict)
+    machines: tuple = tuple(MACHINES)
+
+    def draw(self, device):
+        generator = torch.Generator().manual_seed(0)
+
+        def value(given):
+            return given.on(device, generator) if isinstance(given, Drawn) else given
+
+        return [value(arg) for arg in self.args], {k: value(v) for k, v in self.keywords.items()}
+
+    def __str__(self):
+        def text(given):
+            if not isinstance(given, Drawn):
+                return str(given)
+            return f"{given.dtype}{list(given.shape)}{given.layout[0]}"
+
+        parts = [*map(text, self.args), *(f"{k}={text(v)}" for k, v in self.keywords.items())]
+        return f"{self.operator}({','.join(parts)})".replace("torch.", "").replace(" ", "")
+
+
+def fused_quantiser():
+    name = "npu_add_rms_norm_dynamic_quant"
+    masks = [None, [True, True], [True, False], [False, True]]
+    for dtype, mask, one, two in itertools.product(HALVES, masks, [False, True], [False, True]):
+        first, second = mask or (True, one)
+        if (one and not first) or (two and not second):
+            continue
+        x, row = Drawn((4, 16), dtype), Drawn((16,), dtype)
+        smooth = {key: row for key, on in [("smooth_scale1", one), ("smooth_scale2", two)] if on}
+        yield Case(name, [x, x, row], {**smooth, "output_mask": mask}, NEW)
+    for dtype, layout, shape in itertools.product(HALVES, LAYOUTS, [(4, 16), (2, 3, 16)]):
+        args = [Drawn(shape, dtype, layout), Drawn(shape, dtype), Drawn((16,), dtype)]
+        yield Case(name, args, {"beta": Drawn((16,), dtype, "sliced"), "epsilon": 0.25}, NEW)
+    x, row = Drawn((2, 1, 3, 16), torch.bfloat16), Drawn((16,), torch.bfloat16)
+    for y_dtype in [torch.int8, torch.quint4x2]:
+        yield Case(name, [x, x, row], {"y_dtype": y_dtype}, NEW)
+    for y_dtype in [torch.float8_e4m3fn, torch.float8_e5m2]:
+        yield Case(name, [x, x, row], {"y_dtype": y_dtype}, ("950",))
+    yield Case(name, [x, x, row], {"smooth_scale1": row})
+    no_rows = Drawn((0, 16), torch.bfloat16)
+    yield Case(name, [no_rows, no_rows, row], {}, NEW)
+
+
+def norms_and_activations():
+    for dtype, layout, rows in itertools.product(FLOATS, LAYOUTS, [(4,), (2, 3)]):
+        x, dense = Drawn((*rows, 16), dtype, layout), Drawn((*rows, 16), dtype)
+        gamma, half = Drawn((16,), dtype), Drawn((*rows, 8), dtype, layout)
+        yield Case("npu_rms_norm", [x, gamma, 0.25])
+        yield Case("npu_rms_norm_backward", [dense, x, gamma, Drawn((*rows, 1))])
+        yield Case("npu_add_rms_norm", [x, dense, gamma])
+        yield Case("npu_swiglu", [x])
+        yield Case("npu_swiglu_backward", [half, x])
+    x = Drawn((2, 4, 16), torch.float16)
+    yield Case("npu_rms_norm", [x, Drawn((4, 16), torch.float16)])
+    yield Case("npu_rms_norm", [x, Drawn((16,))])
+    yield Case("npu_swiglu", [x, 1])
+    yield Case("npu_swiglu_backward", [Drawn((1, 4, 16), torch.float16), x, 0])
+
+
+def w8a8():
+    for dtype, layout in itertools.product(HALVES, LAYOUTS):
+        x, groups = Drawn((2, 3, 16), dtype, layout), Drawn((2,), torch.int32, values=[2, 6])
+        for keywords in [
+            {},
+            {"smooth_scales": Drawn((16,), dtype)},
+            {"smooth_scales": Drawn((2, 16), dtype), "group_index": groups},
+            {"dst_type": torch.quint4x2},
+        ]:
+            yield Case("npu_dynamic_quant", [x], keywords)
+        yield Case("npu_dynamic_quant", [x], {"dst_type": torch.float8_e4m3fn}, ("950",))
+
+        x1, x2 = Drawn((5, 32), torch.int8, below=99), Drawn((32, 16), torch.int8, layout, 99)
+        for bias in [None, Drawn((16,), torch.int32, below=999), Drawn((16,))]:
+            keywords = {"pertoken_scale": Drawn((5,)), "bias": bias, "output_dtype": dtype}
+            yield Case("npu_quant_matmul", [x1, x2, Drawn((16,))], keywords)
+    keywords = {"pertoken_scale": Drawn((5,)), "output_dtype": torch.bfloat16}
+    batched = Drawn((2, 5, 32), torch.int8, below=99)
+    yield Case("npu_quant_matmul", [batched, x2, Drawn((16,), torch.bfloat16)], keywords)
+
+
+def hyper_connections():
+    for dtype, layout, tokens in itertools.product(HALVES, LAYOUTS, [(3,), (2, 3)]):
+        x, h_res = Drawn((*tokens, 4, 128), dtype, layout), Drawn((*tokens, 4, 4), layout=layout)
+        args = [x, h_res, Drawn((*tokens, 128), dtype), Drawn((*tokens, 4))]
+        yield Case("npu_mhc_post", args, {}, NEW)
+        yield Case("npu_mhc_post_backward", [Drawn(x.shape, dtype), *args], {}, NEW)
+    yield Case("npu_mhc_post", [args[0], None, *args[2:]], {}, ("950",))
+    for layout, shape in itertools.product(LAYOUTS, [(3, 4, 4), (1, 3, 6, 6)]):
+        x, saved = Drawn(shape, layout=layout), 2 * 5 * 3 * 8
+        for keywords in [{}, {"eps": 0.125, "num_iters": 5, "out_flag": 1}]:
+            yield Case("npu_mhc_sinkhorn", [x], keywords, ("950",))
+        sums = Drawn((saved,), values=[1 + index % 3 for index in range(saved)])
+        yield Case("npu_mhc_sinkhorn_backward", [x, Drawn((saved * shape[-1],)), sums], {}, ("950",))
+
+
+def indexing():
+    for dtype, layout in itertools.product([torch.bfloat16, torch.int64], LAYOUTS):
+        x = Drawn((2, 3, 4), dtype, layout, below=99)
+        counts = Drawn((3,), torch.int64, values=[2, 0, 3])
+        yield Case("repeat_interleave", [x, 2])
+        yield Case("repeat_interleave", [x, 3, 1])
+        yield Case("repeat_interleave", [x, 3, -1])
+        yield Case("repeat_interleave", [x, counts, 1], {"output_size": 5})
+        yield Case("repeat_interleave", [x, counts, -2])
+        yield Case("repeat_interleave", [x, Drawn((24,), torch.int64, below=3)])
+        for index in [torch.int32, torch.int64]:
+            places = Drawn((2, 2), index, values=[1, 2, 0, 1])
+            yield Case("npu_scatter_nd_update_", [x, places, Drawn((2, 4), dtype, below=99)])
+    for dtype in [torch.int32, torch.int64]:
+        yield Case("repeat_interleave", [Drawn((3,), dtype, values=[2, 0, 3])])
+
+
+def cases(machine):
+    families = [fused_quantiser, norms_and_activations, w8a8, hyper_connections, indexing]
+    return [case for family in families for case in family() if machine in case.machines]
