@@ -61,11 +61,15 @@ macro_rules! for_each_runtime_function {
         aclrtSynchronizeStreamWithTimeout(stream: Handle, timeout: i32) => |s| s.synchronize_stream(stream, timeout);
         aclrtStreamQuery(stream: Handle, status: Out<i32>) => |s| s.query_stream(stream, status);
         aclrtSetStreamFailureMode(stream: Handle, mode: u64) => |s| s.set_failure_mode(stream, mode);
+        aclrtSetStreamAttribute(stream: Handle, attribute: i32, value: Array<u64>), since V9_1 => |s| s.set_stream_attribute(stream, attribute, value);
+        aclrtStreamGetId(stream: Handle, id: Out<i32>) => |s| id.set(s.any_stream(stream)?.index() as i32);
         aclrtStreamWaitEvent(stream: Handle, event: Handle) => |s| s.wait_event(stream, event);
 
         aclmdlRICaptureBegin(stream: Handle, mode: i32) => |s| s.begin_capture(stream, mode);
         aclmdlRICaptureEnd(stream: Handle, graph: Out<Handle>) => |s| s.end_capture(stream, graph);
         aclmdlRIExecuteAsync(graph: Handle, stream: Handle) => |s| s.replay(graph, stream);
+        aclmdlRICaptureThreadExchangeMode(mode: Out<i32>) => |s| s.exchange_capture_mode(mode);
+        aclmdlRIGetId(graph: Handle, id: Out<u32>), since V9_1 => |s| s.graphs.get(graph).and_then(|_| id.set(graph.index() as u32));
         aclmdlRIDestroy(graph: Handle) => |s| s.destroy_graph(graph);
         aclmdlRICaptureGetInfo(stream: Handle, status: Out<i32>, graph: Out<Handle>) => |s| s.capture_info(stream, status, graph);
 

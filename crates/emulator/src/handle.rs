@@ -27,7 +27,8 @@ impl Handle {
         (self.0 >> KIND_SHIFT != 0).then_some((self.0 >> SLOT_SHIFT) % crate::slots::COUNT)
     }
 
-    fn index(self) -> usize {
+    /// A small number that no other live object of its kind has.
+    pub(crate) fn index(self) -> usize {
         (self.0 >> SERIAL_BITS) % (1 << INDEX_BITS)
     }
 }

@@ -9,6 +9,10 @@
 //!
 //! let emulator = Emulator::builder().soc("950").memory(1 << 30).build()?;
 //! let device = emulator.device(0)?;
+//!
+//! emulator.fail_next("aclrtMalloc", 507899);
+//! assert!(Tensor::from_slice(&device, &[1.0_f32, 2.0], &[2]).is_err());
+//!
 //! let tensor = Tensor::from_slice(&device, &[1.0_f32, 2.0], &[2])?;
 //! assert_eq!(tensor.to_vec::<f32>()?, [1.0, 2.0]);
 //! assert_eq!(emulator.misuses(), []);

@@ -20,6 +20,15 @@ impl<T> Out<T> {
         Ok(move |value| unsafe { self.0.write_unaligned(value) })
     }
 
+    /// For a parameter that is read as well.
+    pub(crate) fn update(self, change: impl FnOnce(T) -> T) -> Outcome {
+        let pointer = self.0;
+        let write = self.required()?;
+        // SAFETY: not null, so the caller promised a `T` there.
+        write(change(unsafe { pointer.read_unaligned() }));
+        Ok(())
+    }
+
     pub(crate) fn set(self, value: T) -> Outcome {
         self.required().map(|write| write(value))
     }

@@ -49,6 +49,8 @@ pub(crate) struct State {
     pub busy: Vec<crate::handle::Handle>,
     pub events: Table<Event>,
     pub graphs: Table<Graph>,
+    /// What each thread has chosen to forbid itself during a capture.
+    pub capture_modes: HashMap<u64, i32>,
     pub heap: Heap,
     pub descriptors: Table<Descriptor>,
     pub executors: Table<Launch>,
@@ -80,6 +82,7 @@ impl State {
             busy: Vec::new(),
             events: Table::new(Kind::Event, slot),
             graphs: Table::new(Kind::Graph, slot),
+            capture_modes: HashMap::new(),
             heap: Heap::new(settings.devices, settings.memory),
             descriptors: Table::new(Kind::Descriptor, slot),
             executors: Table::new(Kind::Executor, slot),

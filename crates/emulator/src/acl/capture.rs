@@ -66,6 +66,14 @@ impl State {
         status.set(i32::from(capture.is_some())).or(graph)
     }
 
+    pub fn exchange_capture_mode(&mut self, mode: Out<i32>) -> Outcome {
+        mode.update(|new| {
+            self.capture_modes
+                .insert(thread::id(), new)
+                .unwrap_or(GLOBAL)
+        })
+    }
+
     pub fn capture(&mut self, graph: Handle, work: Work) -> Outcome {
         if matches!(work, Work::Record(_) | Work::Wait(..)) {
             return Err(Refusal::not_emulated("an event in a captured graph"));
@@ -113,13 +121,21 @@ impl State {
 
     /// Refuses a synchronous copy or fill during a capture whose mode forbids it to this thread.
     pub fn refuse_during_capture(&self) -> Outcome {
-        let mut capturing = self
+        let own_mode = self
+            .capture_modes
+            .get(&thread::id())
+            .copied()
+            .unwrap_or(GLOBAL);
+        let forbids = |graph: &Graph| match graph.thread == thread::id() {
+            true => graph.mode != RELAXED && own_mode != RELAXED,
+            false => graph.mode == GLOBAL && own_mode == GLOBAL,
+        };
+        if self
             .streams
             .iter()
-            .filter_map(|(_, stream)| self.graphs.find(stream.capture?));
-        if capturing.any(|graph| {
-            graph.mode == GLOBAL || graph.mode != RELAXED && graph.thread == thread::id()
-        }) {
+            .filter_map(|(_, stream)| self.graphs.find(stream.capture?))
+            .any(forbids)
+        {
             return Err(Refusal::misuse(
                 Rule::Capture,
                 CAPTURE_MODE,

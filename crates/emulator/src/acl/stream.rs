@@ -3,15 +3,18 @@
 use crate::device::Stream;
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::pointer::{Out, bad_argument, null};
+use crate::pointer::{Array, Out, bad_argument, null};
 use crate::state::State;
 use crate::status::*;
 
 const MAX_STREAMS_PER_DEVICE: usize = 1984;
+const FAILURE_MODE: i32 = 1;
+/// Keeps details of operators for a profiler, which is refused when it starts.
+const CACHE_OP_INFO: i32 = 4;
 
 impl State {
     /// A stream of any context. Null is the current context's default stream.
-    pub(super) fn any_stream(&self, stream: Handle) -> Outcome<Handle> {
+    pub fn any_stream(&self, stream: Handle) -> Outcome<Handle> {
         let (_, context) = self.current()?;
         let stream = if stream.is_null() {
             context.default_stream
@@ -100,6 +103,23 @@ impl State {
         let end = self.streams.get(stream)?.submitted();
         report(i32::from(!self.poll(stream, end)));
         Ok(())
+    }
+
+    pub fn set_stream_attribute(
+        &mut self,
+        stream: Handle,
+        attribute: i32,
+        value: Array<u64>,
+    ) -> Outcome {
+        match attribute {
+            FAILURE_MODE => {
+                self.set_failure_mode(stream, value.get(1).ok_or_else(|| null("the value"))?[0])
+            }
+            CACHE_OP_INFO => self.any_stream(stream).map(drop),
+            _ => Err(Refusal::not_emulated(format!(
+                "stream attribute {attribute}"
+            ))),
+        }
     }
 
     pub fn set_failure_mode(&mut self, stream: Handle, mode: u64) -> Outcome {

@@ -99,15 +99,28 @@ mod tests {
     fn the_page_lists_exactly_these_operators() {
         let page = include_str!("../../../../docs/emulator-operators.md");
         let (_, section) = page.split_once("## Ordinary operators").unwrap();
-        let rows = section.lines().take_while(|line| !line.starts_with("## ")).filter(|line| line.starts_with('|'));
+        let rows = section
+            .lines()
+            .take_while(|line| !line.starts_with("## "))
+            .filter(|line| line.starts_with('|'));
         let mut listed = BTreeSet::new();
         for row in rows {
             let parts: Vec<_> = row.split('`').skip(1).collect();
             for [name, after] in parts.as_chunks().0 {
                 listed.insert(format!("aclnn{name}"));
-                listed.extend(after.starts_with('†').then(|| format!("aclnnInplace{name}")));
+                listed.extend(
+                    after
+                        .starts_with('†')
+                        .then(|| format!("aclnnInplace{name}")),
+                );
             }
         }
-        assert_eq!(listed, super::ENTRIES.iter().map(|entry| entry.name.into()).collect());
+        assert_eq!(
+            listed,
+            super::ENTRIES
+                .iter()
+                .map(|entry| entry.name.into())
+                .collect()
+        );
     }
 }

@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 use super::create::*;
 use super::elementwise::*;
 use super::gather::*;
-use super::index::index;
+use super::index::{index, index_add};
 use super::reduce::Part::{Index, Value};
 use super::reduce::*;
 use super::{Ordinary, Role, kind};
@@ -117,6 +117,7 @@ macro_rules! for_each_ordinary_operator {
         aclnnIndexSelect(x: Input, dim: Int, indices: Input, out: Output) => index_select(out, x, dim, indices);
         aclnnGather(x: Input, dim: Int, indices: Input, out: Output) => gather(out, x, dim, indices);
         aclnnIndex(x: Input, indices: Inputs, out: Output) => index(out, x, indices);
+        aclnnIndexAdd(x: Input, dim: Int, indices: Input, source: Input, alpha: Scalar, out: Output) => index_add(out, x, dim, indices, source, alpha);
         aclnnMaskedSelect(x: Input, mask: Input, out: Found) => masked_select(out, x, mask);
         aclnnNonzero(x: Input, out: Found) => nonzero(out, x);
         aclnnMatmul(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);

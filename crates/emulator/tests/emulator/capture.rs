@@ -50,6 +50,10 @@ fn a_capture_forbids_waits_and_other_threads_unless_relaxed() {
         Rule::Capture,
     );
     rig.refused(rig.try_read(data, 1).unwrap_err(), 107030, Rule::Capture);
+    let mut mode = RELAXED;
+    ok!(rig, aclmdlRICaptureThreadExchangeMode(&raw mut mode));
+    assert_eq!((mode, rig.try_read(data, 1)), (GLOBAL, Ok(vec![1.0])));
+    ok!(rig, aclmdlRICaptureThreadExchangeMode(&raw mut mode));
     rig.refused(end_elsewhere(), 107038, Rule::Capture);
     ok!(rig, aclmdlRICaptureEnd(rig.stream, &mut 0_usize));
 

@@ -21,7 +21,10 @@ ONLY_OURS = {
 }
 # torch_npu knows only the newer entry point of each, and fails under CANN 8.1. We use the older.
 OLDER_ENTRY_POINTS = {
-    "npu_add_rms_norm_dynamic_quant": ("aclnnAddRmsNormDynamicQuantV2", "aclnnAddRmsNormDynamicQuant"),
+    "npu_add_rms_norm_dynamic_quant": (
+        "aclnnAddRmsNormDynamicQuantV2",
+        "aclnnAddRmsNormDynamicQuant",
+    ),
     "npu_quant_matmul": ("aclnnQuantMatmulV5", "aclnnQuantMatmulV4"),
 }
 

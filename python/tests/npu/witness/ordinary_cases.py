@@ -1,4 +1,4 @@
-"""Expressions that reach the emulator's ordinary operators. PyTorch on the CPU gives the answers."""
+"""Expressions that reach the emulator's ordinary operators, and also run on the CPU."""
 
 import torch
 
@@ -20,10 +20,20 @@ ON_NUMBERS = [
     *with_tensor_and_scalar(["mul", "floor_divide", "remainder"], "3"),
     *with_tensor_and_scalar(["eq", "ne", "lt", "le", "gt", "ge"], "2"),
     *both_forms(f"a.{name}{{}}({b}, alpha=2)" for name in ["add", "sub"] for b in ["b", "3"]),
-    *both_forms(f"a.div{{}}({b}, rounding_mode='{m}')" for b in ["b", "3"] for m in ["floor", "trunc"]),
+    *both_forms(
+        f"a.div{{}}({b}, rounding_mode='{m}')" for b in ["b", "3"] for m in ["floor", "trunc"]
+    ),
     *both_forms(["a.neg{}()", "a.relu{}()", "a.clamp_max{}(1)", "a.pow{}(2)"]),
     *both_forms(["a.logical_not{}()", "a.logical_and{}(b)", "a.logical_or{}(b - 1)"]),
-    *["a.logical_xor(b)", "torch.rsub(a, b, alpha=2)", "3 - a", "a / b", "a / 3", "a.abs()", "a.sign()"],
+    *[
+        "a.logical_xor(b)",
+        "torch.rsub(a, b, alpha=2)",
+        "3 - a",
+        "a / b",
+        "a / 3",
+        "a.abs()",
+        "a.sign()",
+    ],
     *["a.maximum(b)", "a.minimum(b)", "a.clamp(1, 2)", "a.clamp(min=1)", "a.clamp_min(1)"],
     *["torch.where(a > 1, a, b)", "a.masked_fill_(b > 1, 7)", "a[a > 1]", "a.nonzero()"],
     *["a.masked_select(b > 1)", "torch.equal(a, a + 0)", "torch.equal(a, a + 1)", "a == 0.1"],
@@ -34,6 +44,14 @@ ON_NUMBERS = [
     *["a.sum()", "a.sum((0, -1), keepdim=True)", "a[:0].sum(0)", "a.cumsum(1)", "b.prod()"],
     *["b.expand(3, 2).prod(1)", "a.max()", "a.min()", "a.amax((0, 2))", "a.amin(1, keepdim=True)"],
     *["a.max(1)", "a.min(-1, keepdim=True)", "a.argmax()", "a.argmin(0)", "a.all(1)", "a.any()"],
+    *[
+        "a[:, :, index]",
+        "a[index % 2, :, index]",
+        "a[:, index[:, None] % 3, -index]",
+        "a[:, a[0] > 0]",
+    ],
+    *["a[index[:0]]", "a[a > 99]", "torch.ones(2, **like)"],
+    *both_forms(["a.index_add{}(-1, index, a[..., 1:] + 1, alpha=2)"]),
     *["(a > 2).any(-1)", "str(a).split(']]]')[0]", "a[1, 2, 3].item()"],
 ]
 ON_FLOATS = [
@@ -41,17 +59,46 @@ ON_FLOATS = [
     *both_forms(f"a.{name}{{}}()" for name in ["ceil", "floor", "round", "trunc", "reciprocal"]),
     *both_forms(f"a.{name}{{}}()" for name in ["sqrt", "rsqrt", "exp", "log", "sin", "cos"]),
     *both_forms(["a.tanh{}()", "a.sigmoid{}()", "a.pow{}(b)"]),
-    *["2**a", "a * 0.1", "torch.nn.functional.silu(a)", "a.softmax(1)", "a.mean()", "a.mean((1, 2))"],
-    *["a.norm()", "torch.linalg.vector_norm(a, 1, dim=1)", "a.norm(float('inf'), dim=-1)"],
-    *["a.log().isfinite()", "a.log().isnan()", "(1 / a).isinf()", "a.log().max()", "a.log().argmin(1)"],
-    *["a.isclose(b, rtol=0.3, atol=0.1)", "torch.allclose(a, a + 0)", "torch.full_like(a, 0.1) == 0.1"],
+    *[
+        "2**a",
+        "a * 0.1",
+        "torch.nn.functional.silu(a)",
+        "a.softmax(1)",
+        "a.mean()",
+        "a.mean((1, 2))",
+    ],
+    *[
+        "torch.ops.aten.norm.ScalarOpt_dim(a, 3, [1])",
+        "a.norm()",
+        "torch.linalg.vector_norm(a, 1, dim=1)",
+        "a.norm(float('inf'), dim=-1)",
+    ],
+    *[
+        "a.log().isfinite()",
+        "a.log().isnan()",
+        "(1 / a).isinf()",
+        "a.log().max()",
+        "a.log().argmin(1)",
+    ],
+    *[
+        "a.isclose(b, rtol=0.3, atol=0.15)",
+        "torch.allclose(a, a + 0)",
+        "torch.full_like(a, 0.1) == 0.1",
+    ],
     *["a.mT @ b", "a[0].mm(a[1].mT)", "a.bmm(a.mT)", "a @ a[0, 0]", "b[:, 0] @ a"],
     *["torch.linspace(-1, 2, 7, **like)", "torch.arange(0, 2, 0.25, **like)"],
     "str(a.repeat(20, 1, 20)).split(']]]')[0]",
 ]
 ON_INTEGERS = [
     *with_tensor_and_scalar(["bitwise_and", "bitwise_or", "bitwise_xor"], "6"),
-    *["~a", "~(a > 1)", "a * 100", "a + 0.5", "torch.arange(9, 1, -2, **like)", "torch.eye(2, 3, **like)"],
+    *[
+        "~a",
+        "~(a > 1)",
+        "a * 100",
+        "a + 0.5",
+        "torch.arange(9, 1, -2, **like)",
+        "torch.eye(2, 3, **like)",
+    ],
 ]
 CASES = [
     *((text, dtype) for text in ON_NUMBERS + ON_FLOATS for dtype in FLOATS),

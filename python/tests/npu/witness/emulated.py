@@ -1,4 +1,4 @@
-"""Runs a script on the emulator. Importing torch_npu takes seconds, so one run serves many tests."""
+"""Runs a script on the emulator. torch_npu is slow to import, so one run serves many tests."""
 
 import os
 import pickle

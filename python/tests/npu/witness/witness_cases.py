@@ -138,7 +138,9 @@ def hyper_connections():
         for keywords in [{}, {"eps": 0.125, "num_iters": 5, "out_flag": 1}]:
             yield Case("npu_mhc_sinkhorn", [x], keywords, ("950",))
         sums = Drawn((saved,), values=[1 + index % 3 for index in range(saved)])
-        yield Case("npu_mhc_sinkhorn_backward", [x, Drawn((saved * shape[-1],)), sums], {}, ("950",))
+        yield Case(
+            "npu_mhc_sinkhorn_backward", [x, Drawn((saved * shape[-1],)), sums], {}, ("950",)
+        )
 
 
 def indexing():

@@ -1,0 +1,67 @@
+"""Unmodified torch_npu under `ascend-ops emulate`."""
+
+import pytest
+from emulated import emulate
+
+TOUR = """
+import torch, torch_npu
+
+assert (torch.npu.device_count(), torch.npu.get_device_name()) == (2, "Ascend910_9391")
+x = torch.arange(6.0).pin_memory().to("npu", non_blocking=True)
+
+side, start, end = torch.npu.Stream(), torch.npu.Event(True), torch.npu.Event(True)
+side.wait_stream(torch.npu.current_stream())
+with torch.npu.stream(side):
+    start.record()
+    doubled = x * 2
+    end.record()
+while not end.query():
+    pass
+assert start.elapsed_time(end) >= 0
+assert (doubled.to("npu:1") + 1).tolist() == [1, 3, 5, 7, 9, 11]
+
+weight = x.clone().requires_grad_()
+(weight * weight).sum().backward()
+assert weight.grad.equal(doubled)
+
+graph = torch.npu.NPUGraph()
+with torch.npu.graph(graph):
+    x += 1
+graph.replay()
+graph.replay()
+assert x.tolist() == [2, 3, 4, 5, 6, 7]
+
+try:
+    torch.empty(1 << 30, device="npu")
+except torch.OutOfMemoryError:
+    print("done")
+"""
+
+RACE = """
+import torch, torch_npu
+
+x = torch.ones(4, device="npu")
+try:
+    with torch.npu.stream(torch.npu.Stream()):
+        x + 1
+except RuntimeError:
+    pass
+"""
+
+
+@pytest.mark.parametrize("queue", ["0", "1"])
+def test_devices_streams_autograd_graphs_and_finite_memory(queue):
+    run = emulate(["--soc", "a3", "--devices", 2, "--memory", "1GiB"], "-c", TOUR, queue=queue)
+    assert (run.returncode, run.stdout.split()[-1:]) == (0, ["done"]), run.stderr
+
+
+def test_a_race_fails_the_run_even_if_the_program_swallows_the_error():
+    run = emulate([], "-c", RACE, queue="0")
+    assert run.returncode == 86
+    assert "aclnnAdds: on stream" in run.stderr and "races with aclnnInplaceOne" in run.stderr
+
+
+def test_a_missing_operator_fails_and_is_listed():
+    run = emulate([], "-c", "import torch, torch_npu; torch.ones(4).npu().erfinv().cpu()")
+    assert run.returncode == 1
+    assert run.stderr.endswith("operators that were wanted and missing:\n  aclnnErfinv\n")

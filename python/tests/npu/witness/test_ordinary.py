@@ -1,0 +1,66 @@
+"""The emulator's ordinary operators, called by torch_npu, against PyTorch on the CPU."""
+
+import re
+
+import pytest
+import torch
+from emulated import HERE, record
+from ordinary_cases import CASES, RANDOM, evaluate
+
+# torch_npu makes these with other operators. Each shares its code with one that it does call.
+UNREACHED = {
+    "aclnnCast",
+    "aclnnInplaceBitwiseOrScalar",
+    "aclnnInplaceBitwiseOrTensor",
+    "aclnnInplaceNeg",
+    "aclnnInplaceRound",
+    "aclnnInplaceTrunc",
+}
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    # With no queue, one failure does not spoil the cases after it.
+    return record("record_ordinary.py", tmp_path_factory.mktemp("ordinary"), [], queue="0")
+
+
+@pytest.mark.parametrize(("text", "dtype"), CASES, ids=str)
+def test_agrees_with_the_cpu(recorded, text, dtype):
+    result = recorded[text, dtype]
+    assert result["error"] is None
+    for actual, expected in zip(result["outputs"], evaluate(text, dtype, "cpu"), strict=True):
+        if torch.is_tensor(expected):
+            torch.testing.assert_close(actual, expected, equal_nan=True)
+        else:
+            assert actual == expected
+
+
+def test_every_listed_operator_is_reached(recorded):
+    page = (HERE.parents[3] / "docs/emulator-operators.md").read_text(encoding="utf-8")
+    section = page.split("## Ordinary operators")[1].split("\n- ")[0].split("|---|")[-1]
+    listed = {f"aclnn{name}" for name in re.findall(r"`(\w+)`", section)}
+    listed |= {f"aclnnInplace{name}" for name in re.findall(r"`(\w+)`†", section)}
+    reached = {call["call"] for result in recorded.values() for call in result["calls"]}
+    assert listed - reached == UNREACHED
+
+
+@pytest.fixture
+def drawn(recorded):
+    return {name: recorded[text, torch.float32]["outputs"] for name, text in RANDOM.items()}
+
+
+def test_random_numbers_have_their_distribution(drawn):
+    (normal,), (uniform,), (integers,) = drawn["normal"], drawn["uniform"], drawn["integers"]
+    assert (normal.mean().item(), normal.std().item()) == pytest.approx((3, 2), abs=0.06)
+    assert ((normal - 3).abs() < 2).float().mean().item() == pytest.approx(0.683, abs=0.02)
+    assert uniform.min() == 1 and uniform.max() < 2
+    assert uniform.float().mean().item() == pytest.approx(1.5, abs=0.02)
+    assert (integers + 2).bincount().tolist() == pytest.approx([4000] * 5, abs=250)
+    permutation = drawn["permutation"][0].tolist()
+    assert sorted(permutation) == list(range(100)) != permutation
+
+
+def test_random_numbers_follow_the_seed(drawn):
+    first, same_seed, other_seed = drawn["seeded"]
+    assert first.equal(same_seed) and not first.equal(other_seed)
+    assert not torch.equal(*drawn["successive"])
