@@ -82,11 +82,13 @@ impl Specs {
         let folder =
             PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(missing)?).join("ascend_ops");
         fs::create_dir_all(folder.join("ops")).map_err(Error::io(&folder))?;
+        let specs = &self.specs;
         #[cfg(feature = "bindgen")]
-        if std::env::var_os("CARGO_FEATURE_BINDGEN").is_some() {
-            headers::check_build(self, runtime, &folder)?;
-        }
-        for (name, text) in emit::files(&self.specs) {
+        let specs = &match std::env::var_os("CARGO_FEATURE_BINDGEN") {
+            Some(_) => headers::check_build(self, runtime, &folder)?.confirm(specs),
+            None => specs.clone(),
+        };
+        for (name, text) in emit::files(specs) {
             let file = folder.join(name);
             fs::write(&file, text).map_err(Error::io(file))?;
         }

@@ -101,7 +101,16 @@ pub(super) fn module(spec: &Spec) -> String {
         } else {
             ""
         };
-        format!("`{}` on {}{package}", entry.name, chips.join(", "))
+        let signature = match &entry.header {
+            _ if !spec.imported => String::new(),
+            Some(header) => prose(&format!(". `{header}` confirms its signature")),
+            None => ". Its signature is unconfirmed".into(),
+        };
+        format!(
+            "`{}` on {}{package}{signature}",
+            entry.name,
+            chips.join(", ")
+        )
     });
     paragraphs.extend(list("Arguments", params.collect()));
     paragraphs.extend(list("Refusals", rules.collect()));

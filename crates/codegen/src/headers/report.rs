@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
+use crate::model::Spec;
 
 /// How a declaration of ours compares with CANN's.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,6 +81,22 @@ pub struct Report {
 }
 
 impl Report {
+    /// `specs`, with each imported entry point given the header that confirms it, if any does.
+    pub fn confirm(&self, specs: &[Spec]) -> Vec<Spec> {
+        let mut specs = specs.to_vec();
+        let imported = specs.iter_mut().filter(|spec| spec.imported);
+        for entry in imported.flat_map(|spec| &mut spec.entries) {
+            let phase_one = format!("{}GetWorkspaceSize", entry.name);
+            entry.header = match self.functions.iter().find(|(name, _)| *name == phase_one) {
+                Some((_, Verdict::Confirmed(header))) => {
+                    header.file_name().map(|name| name.display().to_string())
+                }
+                _ => None,
+            };
+        }
+        specs
+    }
+
     /// Fails on any difference, and when no function is confirmed.
     pub fn passed(&self) -> Result<(), Error> {
         let all = self
