@@ -4,6 +4,7 @@ mod check;
 mod compare;
 mod describe;
 mod formats;
+mod import;
 mod run;
 mod wrong_kernels;
 

@@ -1,0 +1,3 @@
+//! Imported specs, compiled. The tests use `entries.yaml`, and `ci/import_survey` op-plugin's file.
+
+ascend_ops::include_ops!();
