@@ -13,9 +13,10 @@ from pathlib import Path
 
 import torch
 import torch.distributed as dist
-import torch.distributed.checkpoint as dcp
 from torch import Tensor, nn
 from torch.distributed.checkpoint.state_dict import get_state_dict, set_state_dict
+from torch.distributed.checkpoint.state_dict_loader import load
+from torch.distributed.checkpoint.state_dict_saver import save
 from torch.distributed.device_mesh import DeviceMesh, init_device_mesh
 from torch.distributed.tensor import DTensor, Replicate, Shard, distribute_tensor
 
@@ -127,7 +128,7 @@ def main() -> int:
     done = torch.tensor(0)
     if options.resume:
         weights, moments = get_state_dict(layer, optimizer)
-        dcp.load({"layer": weights, "adam": moments, "done": done}, checkpoint_id=options.resume)
+        load({"layer": weights, "adam": moments, "done": done}, checkpoint_id=options.resume)
         set_state_dict(layer, optimizer, model_state_dict=weights, optim_state_dict=moments)
     steps = range(int(done), options.steps)
     if not steps:
@@ -136,7 +137,7 @@ def main() -> int:
     if options.save:
         weights, moments = get_state_dict(layer, optimizer)
         done.fill_(steps.stop)
-        dcp.save({"layer": weights, "adam": moments, "done": done}, checkpoint_id=options.save)
+        save({"layer": weights, "adam": moments, "done": done}, checkpoint_id=options.save)
 
     single = Layer()
     single_optimizer = adam(single)

@@ -40,7 +40,7 @@ def _register(operator: Operator) -> None:
     def handle(op: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         return _run(operator, operator.bind(args, kwargs))
 
-    handlers = DTensor._op_dispatcher._custom_op_handlers
+    handlers: dict[Any, Any] = DTensor._op_dispatcher._custom_op_handlers
     handlers[operator.op] = HANDLERS[operator.op] = handle
     if operator.mutated:
         # Under inference mode, the public op arrives before torch has broken it down.
