@@ -11,8 +11,8 @@ use std::time::Instant;
 use std::{mem, ptr};
 
 use ascend_ops::ops::add_rms_norm_dynamic_quant::{self as fused, Options, Outputs};
-use ascend_ops::runtime::Cann;
-use ascend_ops::{DType, Tensor, sys};
+use ascend_ops::runtime::Launch;
+use ascend_ops::{DType, Device, Tensor, sys};
 use ascend_ops_emulator::Emulator;
 
 const ROUNDS: usize = 2000;
@@ -82,7 +82,33 @@ struct Bare<'a> {
     stream: sys::aclrtStream,
 }
 
-impl Bare<'_> {
+impl<'a> Bare<'a> {
+    fn new(emulator: &Emulator, call: &'a Call, workspace: &Tensor) -> Option<Self> {
+        let phase_one = emulator.function("aclnnAddRmsNormDynamicQuantV2GetWorkspaceSize")?;
+        let phase_two = emulator.function("aclnnAddRmsNormDynamicQuantV2")?;
+        let ([x1, x2, gamma], out) = (&call.inputs, &call.outputs);
+        let tensors = [
+            x1,
+            x2,
+            gamma,
+            &out.y1,
+            &out.y2,
+            &out.x_out,
+            &out.scale1,
+            &out.scale2,
+        ];
+        Some(Self {
+            acl: call.npu.cann()?.functions(),
+            // SAFETY: this is its prototype.
+            phase_one: unsafe { mem::transmute::<*mut c_void, PhaseOne>(phase_one.as_ptr()) },
+            // SAFETY: likewise.
+            phase_two: unsafe { mem::transmute::<*mut c_void, sys::PhaseTwo>(phase_two.as_ptr()) },
+            tensors: tensors.map(Described::from),
+            workspace: workspace.as_raw()?.0,
+            stream: call.npu.raw_stream()?,
+        })
+    }
+
     fn launch(&self) {
         let (mut size, mut executor, none) = (0, ptr::null_mut(), ptr::null());
         // SAFETY: the prototypes are CANN's, the context is current, and `main` keeps the memory.
@@ -183,66 +209,76 @@ fn report(ways: &[Way<'_>], device_allocations: usize) {
     );
 }
 
+/// The tensors of one call.
+#[derive(Clone)]
+struct Call {
+    npu: Device,
+    inputs: [Tensor; 3],
+    outputs: Outputs,
+}
+
+impl Call {
+    fn new(npu: Device) -> ascend_ops::Result<Self> {
+        let zeros = |shape: &[usize]| Tensor::zeros(&npu, DType::F16, shape);
+        let [x1, x2, gamma] = [zeros(&[4, 16])?, zeros(&[4, 16])?, zeros(&[16])?];
+        let outputs = fused::infer(&x1, &x2, &gamma, &Options::new())?.zeros_on(&npu)?;
+        Ok(Self {
+            npu,
+            inputs: [x1, x2, gamma],
+            outputs,
+        })
+    }
+
+    fn call_into(&mut self) -> ascend_ops::Result<()> {
+        let [x1, x2, gamma] = &self.inputs;
+        fused::call_into(&self.npu, x1, x2, gamma, &Options::new(), &mut self.outputs)
+    }
+
+    fn prepare(&mut self) -> ascend_ops::Result<Option<Launch>> {
+        let [x1, x2, gamma] = &self.inputs;
+        fused::prepare(&self.npu, x1, x2, gamma, &Options::new(), &mut self.outputs)
+    }
+
+    fn call(&self) -> ascend_ops::Result<Outputs> {
+        let [x1, x2, gamma] = &self.inputs;
+        fused::call(&self.npu, x1, x2, gamma, &Options::new())
+    }
+}
+
 fn main() -> Result {
     let emulator = Emulator::builder().no_compute(true).build()?;
-    let cann = Cann::from_resolver(emulator.clone())?;
-    let npu = &cann.device(0)?;
-    let zeros = |shape: &[usize]| Tensor::zeros(npu, DType::F16, shape);
-    let (x1, x2, gamma) = (&zeros(&[4, 16])?, &zeros(&[4, 16])?, &zeros(&[16])?);
-    let options = Options::new();
-    let mut outputs = fused::infer(x1, x2, gamma, &options)?.zeros_on(npu)?;
-    let mut same_outputs = outputs.clone();
-    let prepared = fused::prepare(npu, x1, x2, gamma, &options, &mut outputs)?;
-    let workspace = Tensor::zeros(
-        npu,
-        DType::U8,
-        &[prepared.map_or(0, |launch| launch.workspace_size())],
-    )?;
-
-    let function = |name| {
-        emulator
-            .function(name)
-            .ok_or("the emulator lacks the operator")
-    };
-    let (phase_one, phase_two) = (
-        function("aclnnAddRmsNormDynamicQuantV2GetWorkspaceSize")?,
-        function("aclnnAddRmsNormDynamicQuantV2")?,
+    // The bare calls need a stream's handle. Once that is out, the stream might be capturing a
+    // graph, and each of our launches has to ask. So the other stream is from a `Cann` of its own.
+    let (own, mut shared) = (
+        Call::new(emulator.device(0)?)?,
+        Call::new(emulator.device(0)?)?,
     );
-    let Outputs {
-        y1,
-        y2,
-        x_out,
-        scale1,
-        scale2,
-        ..
-    } = &outputs;
-    let bare = Bare {
-        acl: cann.functions(),
-        // SAFETY: this is its prototype.
-        phase_one: unsafe { mem::transmute::<*mut c_void, PhaseOne>(phase_one.as_ptr()) },
-        // SAFETY: likewise.
-        phase_two: unsafe { mem::transmute::<*mut c_void, sys::PhaseTwo>(phase_two.as_ptr()) },
-        tensors: [x1, x2, gamma, y1, y2, x_out, scale1, scale2].map(Described::from),
-        workspace: Described::from(&workspace).base,
-        // Once the stream is known outside, each launch also asks whether it is capturing a graph.
-        stream: npu.raw_stream().ok_or("an NPU has a stream")?,
-    };
+    let streams = [own.npu.clone(), shared.npu.clone()];
+    let synchronize = || streams.iter().try_for_each(Device::synchronize);
+    let workspace_size = shared
+        .prepare()?
+        .map_or(0, |launch| launch.workspace_size());
+    let workspace = Tensor::zeros(&shared.npu, DType::U8, &[workspace_size])?;
+    let bare =
+        Bare::new(&emulator, &shared, &workspace).ok_or("the emulator lacks the operator")?;
 
-    let launches: [(_, &mut dyn FnMut() -> ascend_ops::Result<()>); 4] = [
+    let (mut direct, mut in_phases, mut beside_bare) = (own.clone(), own.clone(), shared.clone());
+    let launches: [(_, &mut dyn FnMut() -> ascend_ops::Result<()>); 5] = [
         ("bare C calls", &mut || {
             black_box(&bare).launch();
             Ok(())
         }),
-        ("call_into", &mut || {
-            fused::call_into(npu, x1, x2, gamma, black_box(&options), &mut outputs)
+        ("call_into", &mut || black_box(&mut direct).call_into()),
+        ("  on a shared stream", &mut || {
+            black_box(&mut beside_bare).call_into()
         }),
         ("prepare and submit", &mut || {
-            let launch =
-                fused::prepare(npu, x1, x2, gamma, black_box(&options), &mut same_outputs)?;
-            launch.map_or(Ok(()), |launch| launch.submit())
+            black_box(&mut in_phases)
+                .prepare()?
+                .map_or(Ok(()), Launch::submit)
         }),
         ("call, new outputs", &mut || {
-            fused::call(npu, x1, x2, gamma, black_box(&options)).map(drop)
+            black_box(&own).call().map(drop)
         }),
     ];
     let mut ways = launches.map(|(name, launch)| Way {
@@ -253,7 +289,7 @@ fn main() -> Result {
     });
     for way in &mut ways {
         (0..BATCH).try_for_each(|_| (way.launch)())?;
-        npu.synchronize()?;
+        synchronize()?;
     }
     let warm = emulator.counts();
     for _ in 0..ROUNDS {
@@ -264,7 +300,7 @@ fn main() -> Result {
             way.heap_allocations += ALLOCATIONS.get() - allocations;
             way.microseconds
                 .push(elapsed.as_secs_f64() * 1e6 / BATCH as f64);
-            npu.synchronize()?;
+            synchronize()?;
         }
     }
     let end = emulator.counts();

@@ -171,8 +171,11 @@ impl Operator {
         plan: &mut Plan,
     ) -> Checked<()> {
         for (param, arg) in self.args.iter().zip(args) {
-            for tensor in arg.tensors() {
-                expect_device(param.name, tensor, device)?;
+            let on_device = |tensor| expect_device(param.name, tensor, device);
+            match *arg {
+                Value::Tensor(tensor) => on_device(tensor)?,
+                Value::Tensors(tensors) => tensors.iter().try_for_each(on_device)?,
+                _ => {}
             }
         }
         let cx = match device.kind() {
@@ -333,10 +336,12 @@ impl Operator {
                 }
             });
         }
+        if lie_apart(args, slots) {
+            return Ok(());
+        }
         self.refuse_overlaps(args, slots, plan)
     }
 
-    #[inline]
     fn refuse_overlaps(&self, args: &[Value<'_>], slots: &[Value<'_>], plan: &Plan) -> Checked<()> {
         // One tensor may stand in for every masked output.
         let is_masked = |position: usize| plan.outputs()[position].state == OutputState::Masked;
@@ -375,6 +380,33 @@ impl Operator {
     }
 }
 
+/// Whether no output is strided or meets another tensor's range of addresses. Most calls pass
+/// this, and need no closer look for overlaps.
+#[inline]
+fn lie_apart(args: &[Value<'_>], slots: &[Value<'_>]) -> bool {
+    let meets = |written: &[(usize, usize)], tensor: &Tensor| {
+        let (start, end) = tensor.address_range();
+        written.iter().any(|other| start < other.1 && other.0 < end)
+    };
+    let mut written = ArrayVec::<_, MAX_OUTPUTS>::new();
+    for slot in slots {
+        if let Value::Tensor(tensor) = slot {
+            if !tensor.layout().is_contiguous() || meets(&written, tensor) {
+                return false;
+            }
+            written.push(tensor.address_range());
+        }
+    }
+    for arg in args {
+        match arg {
+            Value::Tensor(tensor) if meets(&written, tensor) => return false,
+            Value::Tensors(_) => return false,
+            _ => {}
+        }
+    }
+    true
+}
+
 fn tensors<'a>(args: &[Value<'a>]) -> impl Iterator<Item = &'a Tensor> {
     args.iter().flat_map(|arg| arg.tensors())
 }
@@ -395,17 +427,35 @@ fn expect_device(argument: &'static str, tensor: &Tensor, device: &Device) -> Ch
     if tensor.is_on(device) {
         return Ok(());
     }
+    Err(wrong_device(argument, tensor, device))
+}
+
+#[cold]
+fn wrong_device(argument: &'static str, tensor: &Tensor, device: &Device) -> Refusal {
     let (expected, actual) = (device.to_string(), tensor.device().to_string());
-    Err(OpErrorKind::WrongDevice {
+    OpErrorKind::WrongDevice {
         argument,
         expected,
         actual,
     }
-    .into())
+    .into()
 }
 
 #[inline]
 fn expect_planned(argument: &'static str, tensor: &Tensor, planned: &PlannedOutput) -> Checked<()> {
+    if tensor.dtype() == planned.dtype && tensor.shape().iter().eq(planned.shape.iter()) {
+        return Ok(());
+    }
+    expect_placeholder(argument, tensor, planned)
+}
+
+/// The one way in which an output may differ from the plan: `[1]` for a masked `[]`.
+#[cold]
+fn expect_placeholder(
+    argument: &'static str,
+    tensor: &Tensor,
+    planned: &PlannedOutput,
+) -> Checked<()> {
     let (dtype, shape) = (tensor.dtype(), tensor.layout().shape());
     if dtype != planned.dtype {
         return Err(OpErrorKind::WrongDType {
@@ -416,7 +466,7 @@ fn expect_planned(argument: &'static str, tensor: &Tensor, planned: &PlannedOutp
         .into());
     }
     let is_placeholder = planned.state == OutputState::Masked && planned.shape.is_empty();
-    if *shape == planned.shape || (is_placeholder && **shape == [1]) {
+    if is_placeholder && **shape == [1] {
         return Ok(());
     }
     let expected = if is_placeholder {

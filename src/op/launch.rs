@@ -56,8 +56,15 @@ impl Operator {
         (entry.code.lower)(&cx, args, slots, &mut |lowered| {
             entry.check(chip, false, lowered)?;
             let mut c_args = ArrayVec::<_, MAX_PARAMS>::new();
-            for (param, &value) in entry.params.iter().zip(lowered) {
-                c_args.push(c_argument(param, value)?);
+            for (param, value) in entry.params.iter().zip(lowered) {
+                match *value {
+                    Value::None => c_args.push(AclArg::Null),
+                    Value::Tensor(tensor) if param.is_output() => {
+                        c_args.push(AclArg::Output(tensor))
+                    }
+                    Value::Tensor(tensor) => c_args.push(AclArg::Input(tensor)),
+                    _ => c_args.push(c_argument(param, *value)?),
+                }
             }
             // SAFETY: the adapter and the arguments come from one prototype, and both levels of the
             // spec's rules hold. What they cannot check, the caller of an `unsafe` form has promised.
@@ -130,28 +137,26 @@ pub(super) fn zero(
         .try_for_each(|tensor| tensor.fill_zero(device))
 }
 
-/// `value` has passed the entry point's check, so it is of the parameter's type.
-#[inline]
+/// A `value` that is not absent. It has passed the entry point's check, so it is of the parameter's type.
+#[inline(never)]
 fn c_argument<'a>(param: &EntryParam, value: Value<'a>) -> Checked<AclArg<'a>> {
     let name = param.name;
-    Ok(match (param.ctype, value) {
-        (_, Value::None) => AclArg::Null,
-        (_, Value::Tensor(tensor)) if param.is_output() => AclArg::Output(tensor),
-        (CType::Tensor, _) => AclArg::Input(argument(value, name)?),
-        (CType::TensorList, _) => AclArg::Inputs(argument(value, name)?),
-        (CType::Scalar, _) => AclArg::Scalar(argument(value, name)?),
-        (CType::IntArray, _) => AclArg::Ints(argument(value, name)?),
-        (CType::FloatArray, _) => AclArg::Floats(argument(value, name)?),
-        (CType::BoolArray, _) => AclArg::Bools(argument(value, name)?),
-        (CType::Str, _) => AclArg::Str(argument(value, name)?),
-        (CType::DataType, _) => AclArg::I32(argument::<crate::DType>(value, name)?.to_acl()),
-        (CType::F64, _) => AclArg::F64(argument(value, name)?),
-        (CType::F32, _) => AclArg::F32(argument::<f64>(value, name)? as f32),
-        (CType::I64, _) => AclArg::I64(argument(value, name)?),
-        (CType::I32, _) => AclArg::I32(narrowed(param, value)?),
-        (CType::I8, _) => AclArg::I8(narrowed(param, value)?),
-        (CType::U64, _) => AclArg::U64(narrowed(param, value)?),
-        (CType::Bool, _) => AclArg::Bool(argument(value, name)?),
+    Ok(match param.ctype {
+        CType::Tensor => AclArg::Input(argument(value, name)?),
+        CType::TensorList => AclArg::Inputs(argument(value, name)?),
+        CType::Scalar => AclArg::Scalar(argument(value, name)?),
+        CType::IntArray => AclArg::Ints(argument(value, name)?),
+        CType::FloatArray => AclArg::Floats(argument(value, name)?),
+        CType::BoolArray => AclArg::Bools(argument(value, name)?),
+        CType::Str => AclArg::Str(argument(value, name)?),
+        CType::DataType => AclArg::I32(argument::<crate::DType>(value, name)?.to_acl()),
+        CType::F64 => AclArg::F64(argument(value, name)?),
+        CType::F32 => AclArg::F32(argument::<f64>(value, name)? as f32),
+        CType::I64 => AclArg::I64(argument(value, name)?),
+        CType::I32 => AclArg::I32(narrowed(param, value)?),
+        CType::I8 => AclArg::I8(narrowed(param, value)?),
+        CType::U64 => AclArg::U64(narrowed(param, value)?),
+        CType::Bool => AclArg::Bool(argument(value, name)?),
     })
 }
 

@@ -90,8 +90,16 @@ impl Plan {
         parts: &[&[i64]],
         name: &'static str,
     ) -> Checked<()> {
-        self.push(cx, dtype, shape_of(parts, name)?, OutputState::Live);
-        Ok(())
+        // Filled where it lies: copying a shape that has just been written stalls the processor.
+        self.push(cx, dtype, Shape::default(), OutputState::Live);
+        match self
+            .outputs
+            .last_mut()
+            .is_some_and(|output| output.shape.fill(parts))
+        {
+            true => Ok(()),
+            false => Err(impossible_shape(parts, name)),
+        }
     }
 
     #[inline]
@@ -119,17 +127,11 @@ impl Plan {
 /// The shape that `parts` make together, for the tensor called `name`.
 #[inline]
 pub(super) fn shape_of(parts: &[&[i64]], name: &str) -> Checked<Shape> {
-    let (mut sizes, mut rank) = ([0; MAX_RANK], 0);
-    for part in parts {
-        for &size in *part {
-            if size < 0 || rank == MAX_RANK {
-                return Err(impossible_shape(parts, name));
-            }
-            sizes[rank] = size as usize;
-            rank += 1;
-        }
+    let mut shape = Shape::default();
+    match shape.fill(parts) {
+        true => Ok(shape),
+        false => Err(impossible_shape(parts, name)),
     }
-    Shape::new(&sizes[..rank]).map_err(|_| impossible_shape(parts, name))
 }
 
 #[cold]

@@ -25,7 +25,10 @@ pub struct MemoryStats {
 impl Stream {
     /// A block for `len` bytes, which work on this stream may use at once.
     pub(super) fn allocate(&self, len: usize) -> Result<Block> {
-        self.refuse_capture()?;
+        if self.may_capture() {
+            let _context = self.enter()?;
+            self.refuse_capture()?;
+        }
         let request = Request::new(len);
         if let Some(block) = lock(&self.state).pool.take(request) {
             return Ok(block);
@@ -62,6 +65,7 @@ impl Stream {
 
     /// Gives unused segments back to the runtime, which frees at once, so the stream must catch up.
     fn empty_cache(&self) -> Result<()> {
+        let _context = self.enter()?;
         if self.is_capturing()? {
             return Ok(());
         }
@@ -95,7 +99,8 @@ impl Stream {
         unsafe { acl!(self.cann, aclrtFree(address)) }
     }
 
-    /// A graph's replay would use the pool's memory after the pool has given it to others.
+    /// A graph's replay would use the pool's memory after the pool has given it to others. The
+    /// stream's context is current.
     #[inline]
     pub(super) fn refuse_capture(&self) -> Result<()> {
         match self.is_capturing()? {
@@ -105,11 +110,15 @@ impl Stream {
     }
 
     #[inline]
+    fn may_capture(&self) -> bool {
+        self.npu.exposed.load(Ordering::Relaxed)
+    }
+
+    #[inline]
     fn is_capturing(&self) -> Result<bool> {
-        if !self.npu.exposed.load(Ordering::Relaxed) {
+        if !self.may_capture() {
             return Ok(false);
         }
-        let _context = self.enter()?;
         let (mut status, mut graph) = (sys::ACL_MODEL_RI_CAPTURE_STATUS_NONE, ptr::null_mut());
         // SAFETY: the stream is live, and it writes to these variables alone.
         let asked = unsafe {

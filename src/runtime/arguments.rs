@@ -4,6 +4,7 @@ use std::ffi::{CString, c_void};
 use std::ptr;
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use smallvec::SmallVec;
 
 use super::order::Access;
@@ -11,8 +12,11 @@ use super::{EntrySymbol, Stream};
 use crate::sys::{self, RawArg};
 use crate::{DType, Device, Error, Result, Storage, Tensor};
 
-/// A launch with up to this many arguments and tensors makes no heap allocation, strings aside.
-pub(super) const INLINE: usize = 24;
+/// A launch with up to this many descriptors makes no heap allocation, strings aside.
+const INLINE: usize = 24;
+
+/// The arguments of a first phase.
+pub(super) type RawArgs = ArrayVec<RawArg, 64>;
 
 /// A number that is passed as an `aclScalar`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,42 +130,55 @@ pub(super) struct Lowering<'a, 'b> {
 
 impl<'a> Lowering<'a, '_> {
     #[inline]
-    pub(super) fn lower(&mut self, arg: &AclArg<'a>) -> Result<RawArg> {
-        let ptr = match *arg {
-            AclArg::Null => ptr::null_mut(),
-            AclArg::Input(tensor) => self.tensor(tensor, false)?,
-            AclArg::Output(tensor) => self.tensor(tensor, true)?,
-            AclArg::Inputs(tensors) => self.tensor_list(tensors, false)?,
-            AclArg::Outputs(tensors) => self.tensor_list(tensors, true)?,
-            AclArg::Scalar(scalar) => self.scalar(scalar)?,
-            AclArg::Ints(values) => {
-                let create = self.stream.cann.functions().aclCreateIntArray;
-                self.array("aclCreateIntArray", create, values, Descriptor::Ints)?
-            }
-            AclArg::Floats(values) => self.floats(values)?,
-            AclArg::Bools(values) => {
-                let create = self.stream.cann.functions().aclCreateBoolArray;
-                self.array("aclCreateBoolArray", create, values, Descriptor::Bools)?
-            }
-            AclArg::Str(text) => self.string(text)?,
-            AclArg::F64(f64) => return Ok(RawArg { f64 }),
-            AclArg::F32(f32) => return Ok(RawArg { f32 }),
-            AclArg::I64(i64) => return Ok(RawArg { i64 }),
-            AclArg::I32(i32) => return Ok(RawArg { i32 }),
-            AclArg::I8(i8) => return Ok(RawArg { i8 }),
-            AclArg::U64(u64) => return Ok(RawArg { u64 }),
-            AclArg::Bool(bool) => return Ok(RawArg { bool }),
-        };
-        Ok(RawArg { ptr })
+    pub(super) fn lower_all(&mut self, args: &[AclArg<'a>], raw: &mut RawArgs) -> Result<()> {
+        if args.len() > raw.capacity() {
+            let (count, limit) = (args.len(), raw.capacity());
+            return Err(self.invalid(format!("{count} arguments are above the limit of {limit}")));
+        }
+        let (acl, pointer) = (self.stream.cann.functions(), |ptr| RawArg { ptr });
+        for arg in args {
+            let writes = matches!(arg, AclArg::Output(_) | AclArg::Outputs(_));
+            raw.push(match *arg {
+                AclArg::Null => pointer(ptr::null_mut()),
+                AclArg::Input(tensor) | AclArg::Output(tensor) => {
+                    pointer(self.tensor(tensor, writes)?)
+                }
+                AclArg::Inputs(list) | AclArg::Outputs(list) => {
+                    pointer(self.tensor_list(list, writes)?)
+                }
+                AclArg::Scalar(scalar) => pointer(self.scalar(scalar)?),
+                AclArg::Ints(values) => pointer(self.array(
+                    "aclCreateIntArray",
+                    acl.aclCreateIntArray,
+                    values,
+                    Descriptor::Ints,
+                )?),
+                AclArg::Floats(values) => pointer(self.floats(values)?),
+                AclArg::Bools(values) => pointer(self.array(
+                    "aclCreateBoolArray",
+                    acl.aclCreateBoolArray,
+                    values,
+                    Descriptor::Bools,
+                )?),
+                AclArg::Str(text) => pointer(self.string(text)?),
+                AclArg::F64(f64) => RawArg { f64 },
+                AclArg::F32(f32) => RawArg { f32 },
+                AclArg::I64(i64) => RawArg { i64 },
+                AclArg::I32(i32) => RawArg { i32 },
+                AclArg::I8(i8) => RawArg { i8 },
+                AclArg::U64(u64) => RawArg { u64 },
+                AclArg::Bool(bool) => RawArg { bool },
+            });
+        }
+        Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn tensor(&mut self, tensor: &'a Tensor, writes: bool) -> Result<*mut c_void> {
         let storage = tensor.storage_on(self.device)?;
         let (dtype, layout) = (tensor.dtype(), tensor.layout());
         if dtype == DType::Int4 && layout.offset() % 2 == 1 {
-            // CANN would round the offset down without a word.
-            return Err(self.invalid(format!("{tensor:?} starts in the middle of a byte")));
+            return Err(self.splits_a_byte(tensor));
         }
         self.operands.add(storage, writes);
         let (shape, capacity) = (tensor.shape(), dtype.count_in(storage.len) as i64);
@@ -183,6 +200,7 @@ impl<'a> Lowering<'a, '_> {
         self.keep("aclCreateTensor", created, Descriptor::Tensor)
     }
 
+    #[inline(never)]
     fn tensor_list(&mut self, tensors: &'a [Tensor], writes: bool) -> Result<*mut c_void> {
         let first = self.descriptors.0.len();
         let elements = tensors
@@ -201,6 +219,7 @@ impl<'a> Lowering<'a, '_> {
         Ok(list)
     }
 
+    #[inline(never)]
     fn scalar(&mut self, scalar: Scalar) -> Result<*mut c_void> {
         let (mut value, dtype) = match scalar {
             Scalar::Int(i64) => (RawArg { i64 }, sys::ACL_INT64),
@@ -213,12 +232,14 @@ impl<'a> Lowering<'a, '_> {
         self.keep("aclCreateScalar", created, Descriptor::Scalar)
     }
 
+    #[inline(never)]
     fn floats(&mut self, values: &[f64]) -> Result<*mut c_void> {
         let values: SmallVec<[_; INLINE]> = values.iter().map(|&value| value as f32).collect();
         let create = self.stream.cann.functions().aclCreateFloatArray;
         self.array("aclCreateFloatArray", create, &values, Descriptor::Floats)
     }
 
+    #[inline(never)]
     fn array<T, D>(
         &mut self,
         call: &str,
@@ -231,6 +252,7 @@ impl<'a> Lowering<'a, '_> {
         self.keep(call, created, kind)
     }
 
+    #[inline(never)]
     fn string(&mut self, text: &str) -> Result<*mut c_void> {
         let copy = CString::new(text).map_err(|_| self.invalid(format!("{text:?} holds a NUL")))?;
         let copy = copy.into_raw();
@@ -238,7 +260,7 @@ impl<'a> Lowering<'a, '_> {
         Ok(copy.cast())
     }
 
-    #[inline]
+    #[inline(always)]
     fn keep<D>(
         &mut self,
         call: &str,
@@ -250,6 +272,12 @@ impl<'a> Lowering<'a, '_> {
         }
         self.descriptors.0.push(kind(created));
         Ok(created.cast())
+    }
+
+    /// CANN would round such an offset down without a word.
+    #[cold]
+    fn splits_a_byte(&self, tensor: &Tensor) -> Error {
+        self.invalid(format!("{tensor:?} starts in the middle of a byte"))
     }
 
     #[cold]
@@ -271,19 +299,21 @@ impl<'a> Operands<'a> {
     }
 }
 
-/// The storage of each tensor in `args`, and whether it is written.
-pub(super) fn storages<'a>(args: &'a [AclArg<'a>]) -> impl Iterator<Item = (Arc<Storage>, bool)> {
-    args.iter().flat_map(|arg| {
+/// The storages that a prepared launch holds, each with whether it is written.
+pub(super) type Storages = SmallVec<[(Arc<Storage>, bool); INLINE]>;
+
+pub(super) fn hold_storages(args: &[AclArg<'_>], held: &mut Storages) {
+    for arg in args {
         let tensors = match *arg {
             AclArg::Input(tensor) | AclArg::Output(tensor) => std::slice::from_ref(tensor),
             AclArg::Inputs(tensors) | AclArg::Outputs(tensors) => tensors,
-            _ => &[],
+            _ => continue,
         };
         let writes = matches!(arg, AclArg::Output(_) | AclArg::Outputs(_));
-        tensors
-            .iter()
-            .filter_map(move |tensor| Some((tensor.storage()?.clone(), writes)))
-    })
+        for storage in tensors.iter().filter_map(Tensor::storage) {
+            held.push((storage.clone(), writes));
+        }
+    }
 }
 
 /// The label that torch_npu gives strided memory of this rank, on which some operators insist.

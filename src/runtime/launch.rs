@@ -4,12 +4,10 @@ use std::ffi::c_void;
 use std::sync::Arc;
 use std::{fmt, mem, ptr};
 
-use smallvec::SmallVec;
-
-use super::arguments::{self, Descriptors, INLINE, Lowering, Operands};
+use super::arguments::{Descriptors, Lowering, Operands, RawArgs, Storages, hold_storages};
 use super::pool::Request;
 use super::{AclArg, DeviceMemory, EntrySymbol, Stream};
-use crate::{DType, Device, Error, Result, Storage, Tensor, sys};
+use crate::{DType, Device, Error, Result, Tensor, sys};
 
 /// Kernels expect a workspace to be aligned as an allocation is.
 const WORKSPACE_ALIGNMENT: usize = 64;
@@ -54,10 +52,8 @@ impl Plan {
             descriptors: &mut self.descriptors,
             operands,
         };
-        let mut raw = SmallVec::<[_; INLINE]>::new();
-        for arg in args {
-            raw.push(lowering.lower(arg)?);
-        }
+        let mut raw = RawArgs::new();
+        lowering.lower_all(args, &mut raw)?;
         let (function, mut executor) = (function as *const c_void, ptr::null_mut());
         // SAFETY: the caller's promise.
         let status = unsafe { adapter(function, &raw, &mut self.workspace_size, &mut executor) };
@@ -220,8 +216,7 @@ impl Drop for Immediate<'_> {
 pub struct Launch {
     plan: Plan,
     device: Device,
-    /// Each with whether it is written.
-    storages: SmallVec<[(Arc<Storage>, bool); INLINE]>,
+    storages: Storages,
 }
 
 impl Launch {
@@ -302,7 +297,13 @@ impl fmt::Debug for Launch {
     }
 }
 
-/// A [`Launch`] with its workspace, on its way to a frontend's queue thread.
+/// A [`Launch`] with its workspace, on its way to a frontend's queue thread. It can be sent, but
+/// not shared:
+///
+/// ```compile_fail,E0277
+/// fn shared<T: Sync>() {}
+/// shared::<ascend_ops::runtime::DetachedLaunch>();
+/// ```
 #[derive(Debug)]
 #[must_use = "nothing runs until it is submitted"]
 pub struct DetachedLaunch {
@@ -333,19 +334,19 @@ impl Device {
     /// supplies the workspace, orders the launch against other streams, and keeps the memory until
     /// the work is done.
     ///
-    /// ```no_run
+    /// ```
     /// use ascend_ops::runtime::{AclArg, EntrySymbol};
-    /// use ascend_ops::{DType, Device, Tensor, phase_one};
+    /// use ascend_ops::{DType, Tensor, phase_one};
     ///
     /// static ABS: EntrySymbol = EntrySymbol::new("aclnnAbs");
     ///
-    /// let npu = Device::npu(0)?;
+    /// let npu = ascend_ops_emulator::open_device("emulator")?;
     /// let x = Tensor::from_slice(&npu, &[-1.5f32, 2.0], &[2])?;
     /// let y = Tensor::zeros(&npu, DType::F32, &[2])?;
     /// // SAFETY: aclnnAbs reads one tensor and writes another of the same shape.
     /// unsafe { npu.launch(&ABS, phase_one!(ptr, ptr), &[AclArg::Input(&x), AclArg::Output(&y)]) }?;
     /// assert_eq!(y.to_vec::<f32>()?, [1.5, 2.0]);
-    /// # Ok::<(), ascend_ops::Error>(())
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///
     /// # Safety
@@ -400,8 +401,9 @@ impl Device {
         let mut launch = Launch {
             plan: Plan::new(symbol, entry.phase_two),
             device: self.clone(),
-            storages: arguments::storages(args).collect(),
+            storages: Storages::new(),
         };
+        hold_storages(args, &mut launch.storages);
         let (plan, operands) = (&mut launch.plan, &mut Operands::default());
         // SAFETY: the caller's promise.
         unsafe { plan.prepare((self, stream), (phase_one, entry.phase_one), args, operands) }?;

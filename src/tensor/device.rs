@@ -22,6 +22,21 @@ pub enum DeviceKind {
     Npu,
 }
 
+/// Which memory a tensor lies in, as one word, since every call compares it for each tensor.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Space(usize);
+
+impl Space {
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const HOST: Self = Self(1);
+
+    /// An NPU is known by its address, which is its own while any of its streams lives.
+    #[inline]
+    pub(super) fn of(stream: &Stream) -> Self {
+        Self(Arc::as_ptr(&stream.npu).addr())
+    }
+}
+
 /// Makes the tensors of a [`Device`], outputs and workspaces included, in place of this library.
 ///
 /// # Safety
@@ -40,6 +55,7 @@ pub unsafe trait Allocator: Send + Sync {
 #[derive(Clone)]
 pub struct Device {
     kind: DeviceKind,
+    pub(super) space: Space,
     stream: Option<Arc<Stream>>,
     parallel: Option<Arc<dyn Parallel>>,
     allocator: Option<Arc<dyn Allocator>>,
@@ -49,6 +65,10 @@ impl Device {
     const fn of_kind(kind: DeviceKind) -> Self {
         Self {
             kind,
+            space: match kind {
+                DeviceKind::Meta => Space::NONE,
+                _ => Space::HOST,
+            },
             stream: None,
             parallel: None,
             allocator: None,
@@ -57,6 +77,7 @@ impl Device {
 
     pub(crate) fn on_stream(stream: Arc<Stream>) -> Self {
         Self {
+            space: Space::of(&stream),
             stream: Some(stream),
             ..Self::of_kind(DeviceKind::Npu)
         }

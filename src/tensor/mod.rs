@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 pub use ascend_ops_kernels::Parallel;
 pub use chip::Chip;
+use device::Space;
 pub use device::{Allocator, Device, DeviceKind};
 pub use dtype::{DType, Element};
 pub use half::{bf16, f16};
@@ -50,6 +51,7 @@ pub struct Tensor {
     storage: Option<Arc<Storage>>,
     /// From the view's first byte to its last; `0..0` if it has none.
     addresses: Range<usize>,
+    space: Space,
     dtype: DType,
     layout: Layout,
 }
@@ -75,9 +77,15 @@ impl Tensor {
             }
             _ => 0..0,
         };
+        let space = match storage.as_deref().map(Storage::device_memory) {
+            None => Space::NONE,
+            Some(None) => Space::HOST,
+            Some(Some(memory)) => Space::of(&memory.home),
+        };
         Ok(Self {
             storage,
             addresses,
+            space,
             dtype,
             layout,
         })
@@ -171,11 +179,7 @@ impl Tensor {
     /// Whether an operator on `device` can use this tensor.
     #[inline]
     pub(crate) fn is_on(&self, device: &Device) -> bool {
-        match (device.stream(), device.kind()) {
-            (Some(stream), _) => self.home().is_some_and(|home| home.shares_npu_with(stream)),
-            (None, DeviceKind::Meta) => self.storage.is_none(),
-            (None, _) => self.host_base().is_some(),
-        }
+        self.space == device.space
     }
 
     #[inline]
@@ -187,7 +191,12 @@ impl Tensor {
     #[inline]
     pub(crate) fn storage_on(&self, device: &Device) -> Result<&Storage> {
         let storage = self.storage.as_deref().filter(|_| self.is_on(device));
-        storage.ok_or_else(|| device.misplaced("a tensor", &self.device()))
+        storage.ok_or_else(|| self.not_on(device))
+    }
+
+    #[cold]
+    pub(crate) fn not_on(&self, device: &Device) -> Error {
+        device.misplaced("a tensor", &self.device())
     }
 
     /// The stream that an NPU tensor was made on.

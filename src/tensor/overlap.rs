@@ -19,6 +19,12 @@ impl Tensor {
             && self.shares_bytes_with(other)
     }
 
+    /// From the view's first byte to its last. Views overlap only if these ranges meet.
+    #[inline]
+    pub(crate) fn address_range(&self) -> (usize, usize) {
+        (self.addresses.start, self.addresses.end)
+    }
+
     /// Whether two elements lie at the same address.
     #[inline]
     pub(crate) fn overlaps_itself(&self) -> bool {

@@ -41,6 +41,23 @@ impl Shape {
         })
     }
 
+    /// Gives a shape of rank 0 the sizes of `parts`. If it says no, the shape must be discarded.
+    #[inline]
+    pub(crate) fn fill(&mut self, parts: &[&[i64]]) -> bool {
+        let mut product = 1usize;
+        for part in parts {
+            for &size in *part {
+                let (Some(slot), 0..) = (self.sizes.get_mut(self.rank), size) else {
+                    return false;
+                };
+                *slot = size as usize;
+                self.rank += 1;
+                product = product.saturating_mul(size.max(1) as usize);
+            }
+        }
+        product <= MAX_ELEMENTS
+    }
+
     /// The number of elements.
     #[inline]
     pub fn numel(&self) -> usize {

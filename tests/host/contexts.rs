@@ -11,10 +11,8 @@ use crate::rig::{Adder, assert_says, filled, on_npu, value_of, with_cann};
 fn current_context(cann: &Cann) -> sys::aclrtContext {
     let mut context = ptr::null_mut();
     // SAFETY: it writes to `context` alone.
-    assert_eq!(
-        unsafe { (cann.functions().aclrtGetCurrentContext)(&mut context) },
-        0
-    );
+    let status = unsafe { (cann.functions().aclrtGetCurrentContext)(&mut context) };
+    assert_eq!(status, 0);
     context
 }
 
@@ -164,10 +162,8 @@ fn another_owner_of_acl_is_left_as_it_was() {
 
         assert_eq!(current_context(cann), context);
         // SAFETY: these undo the start.
-        assert_eq!(
-            unsafe { [(acl.aclrtDestroyStream)(stream), (acl.aclrtResetDevice)(0)] },
-            [0; 2]
-        );
+        let ended = unsafe { [(acl.aclrtDestroyStream)(stream), (acl.aclrtResetDevice)(0)] };
+        assert_eq!(ended, [0; 2]);
         Ok(())
     });
 }

@@ -118,10 +118,8 @@ fn the_pool_refuses_a_stream_that_is_capturing() {
         adder.add_into(npu, [&one, &one], &mut outputs)?;
         let (stream, mut graph) = (npu.raw_stream().unwrap(), ptr::null_mut());
         // SAFETY: the prototype is CANN's, and the stream's context is current.
-        assert_eq!(
-            unsafe { function::<Begin>(emulator, "aclmdlRICaptureBegin")(stream, 0) },
-            0
-        );
+        let begun = unsafe { function::<Begin>(emulator, "aclmdlRICaptureBegin")(stream, 0) };
+        assert_eq!(begun, 0);
         assert!(matches!(bytes(npu, 8), Err(Error::Capturing)));
         assert!(matches!(
             adder.add_into(npu, [&one, &one], &mut outputs),

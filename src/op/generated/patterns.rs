@@ -106,11 +106,20 @@ fn wrong_rank(
 
 #[inline(always)]
 pub fn fits(tensor: &Tensor, parts: &[&[i64]]) -> bool {
-    let mut sizes = sizes_of(tensor).iter();
-    parts
-        .iter()
-        .all(|part| part.iter().all(|size| sizes.next() == Some(size)))
-        && sizes.next().is_none()
+    // Plain loops unroll over a pattern's parts, where iterator adapters stay calls.
+    let mut rest = sizes_of(tensor);
+    for part in parts {
+        let Some((sizes, after)) = rest.split_at_checked(part.len()) else {
+            return false;
+        };
+        for (size, expected) in sizes.iter().zip(*part) {
+            if size != expected {
+                return false;
+            }
+        }
+        rest = after;
+    }
+    rest.is_empty()
 }
 
 #[inline(always)]
@@ -120,11 +129,12 @@ pub fn shape_among(
     name: &'static str,
     written: &str,
 ) -> Checked<()> {
-    if choices.iter().any(|parts| fits(tensor, parts)) {
-        Ok(())
-    } else {
-        Err(wrong_shape(tensor, choices, name, written))
+    for parts in choices {
+        if fits(tensor, parts) {
+            return Ok(());
+        }
     }
+    Err(wrong_shape(tensor, choices, name, written))
 }
 
 #[cold]
