@@ -229,9 +229,9 @@ impl Call {
         })
     }
 
-    fn call_into(&mut self) -> ascend_ops::Result<()> {
+    fn call_into(&mut self, options: &Options<'_>) -> ascend_ops::Result<()> {
         let [x1, x2, gamma] = &self.inputs;
-        fused::call_into(&self.npu, x1, x2, gamma, &Options::new(), &mut self.outputs)
+        fused::call_into(&self.npu, x1, x2, gamma, options, &mut self.outputs)
     }
 
     fn prepare(&mut self) -> ascend_ops::Result<Option<Launch>> {
@@ -263,14 +263,23 @@ fn main() -> Result {
         Bare::new(&emulator, &shared, &workspace).ok_or("the emulator lacks the operator")?;
 
     let (mut direct, mut in_phases, mut beside_bare) = (own.clone(), own.clone(), shared.clone());
-    let launches: [(_, &mut dyn FnMut() -> ascend_ops::Result<()>); 5] = [
+    // A thread skips the rules for a kind of call that it has just accepted. A new epsilon each
+    // time makes every call the first of its kind.
+    let (options, mut epsilon, mut novel) = (Options::new(), 1e-6, own.clone());
+    let launches: [(_, &mut dyn FnMut() -> ascend_ops::Result<()>); 6] = [
         ("bare C calls", &mut || {
             black_box(&bare).launch();
             Ok(())
         }),
-        ("call_into", &mut || black_box(&mut direct).call_into()),
+        ("call_into", &mut || {
+            black_box(&mut direct).call_into(&options)
+        }),
         ("  on a shared stream", &mut || {
-            black_box(&mut beside_bare).call_into()
+            black_box(&mut beside_bare).call_into(&options)
+        }),
+        ("  first of its kind", &mut || {
+            epsilon += 1e-12;
+            black_box(&mut novel).call_into(&options.epsilon(epsilon))
         }),
         ("prepare and submit", &mut || {
             black_box(&mut in_phases)

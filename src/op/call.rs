@@ -2,8 +2,10 @@
 
 use arrayvec::ArrayVec;
 
+use super::accepted::Signature;
 use super::error::{Checked, Refusal};
 use super::generated::Context;
+use super::outputs::lie_apart;
 use super::{Compare, MAX_OUTPUTS, OpErrorKind, Operator, OutputState, Plan, PlannedOutput, Value};
 use crate::runtime::Launch;
 use crate::{DType, Device, DeviceKind, Result, Tensor};
@@ -263,6 +265,7 @@ impl Operator {
             .collect())
     }
 
+    #[inline]
     fn run_into(
         &self,
         device: &Device,
@@ -270,6 +273,9 @@ impl Operator {
         outputs: &[Option<&Tensor>],
         trust: Trust,
     ) -> Checked<()> {
+        if device.kind() == DeviceKind::Npu {
+            return self.launch_into(device, args, outputs, trust, None);
+        }
         let (mut plan, mut slots) = (Plan::new(), Slots::new());
         self.check_on(device, args, trust, &mut plan)?;
         self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
@@ -283,11 +289,42 @@ impl Operator {
         outputs: &[Option<&Tensor>],
         trust: Trust,
     ) -> Checked<Option<Launch>> {
-        let (mut plan, mut slots, mut prepared) = (Plan::new(), Slots::new(), None);
+        let mut prepared = None;
+        self.launch_into(device, args, outputs, trust, Some(&mut prepared))?;
+        Ok(prepared)
+    }
+
+    fn launch_into(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Option<&Tensor>],
+        trust: Trust,
+        prepared: Option<&mut Option<Launch>>,
+    ) -> Checked<()> {
+        let signature = Signature {
+            operator: self,
+            device,
+            trusted: trust == Trust::Caller,
+            args,
+            outputs,
+        };
+        let (mut plan, mut slots) = (Plan::new(), Slots::new());
+        if let Some(entry) = signature.recall()
+            && lie_apart(args, outputs)
+        {
+            for &output in outputs {
+                slots.push(output.map_or(Value::None, Value::Tensor));
+            }
+            // SAFETY: a call that no rule can tell from this one has passed them all.
+            return unsafe { entry.launch(device, (args, &slots), None, prepared) };
+        }
         self.check_on(device, args, trust, &mut plan)?;
         self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
-        self.launch(device, args, &slots, &plan, Some(&mut prepared))?;
-        Ok(prepared)
+        if let Some(entry) = self.launch(device, args, &slots, &plan, prepared)? {
+            signature.remember(entry);
+        }
+        Ok(())
     }
 
     #[inline]
@@ -303,108 +340,9 @@ impl Operator {
             DeviceKind::Reference | DeviceKind::Cpu => {
                 self.run_on_host(device, args, slots, plan, &mut [])
             }
-            DeviceKind::Npu => self.launch(device, args, slots, plan, None),
+            DeviceKind::Npu => self.launch(device, args, slots, plan, None).map(drop),
         }
     }
-
-    /// Checks the caller's own outputs against the plan, and puts them in `slots`.
-    #[inline]
-    fn accept_outputs<'a>(
-        &self,
-        device: &Device,
-        args: &[Value<'a>],
-        outputs: &[Option<&'a Tensor>],
-        plan: &Plan,
-        slots: &mut Slots<'a>,
-    ) -> Checked<()> {
-        expect_count("outputs", self.outputs.len(), outputs.len())?;
-        for ((spec, planned), &given) in self.outputs.iter().zip(plan.outputs()).zip(outputs) {
-            let argument = spec.name;
-            slots.push(match (spec.in_place, planned.state, given) {
-                (Some(arg), ..) => args[arg],
-                (None, OutputState::Absent, None) => Value::None,
-                (None, OutputState::Absent, Some(_)) => {
-                    return Err(Refusal::rule(format!(
-                        "this call switches `{argument}` off, so it must not be given"
-                    )));
-                }
-                (None, _, None) => return Err(OpErrorKind::Missing { argument }.into()),
-                (None, _, Some(tensor)) => {
-                    expect_device(argument, tensor, device)?;
-                    expect_planned(argument, tensor, planned)?;
-                    Value::Tensor(tensor)
-                }
-            });
-        }
-        if lie_apart(args, slots) {
-            return Ok(());
-        }
-        self.refuse_overlaps(args, slots, plan)
-    }
-
-    fn refuse_overlaps(&self, args: &[Value<'_>], slots: &[Value<'_>], plan: &Plan) -> Checked<()> {
-        // One tensor may stand in for every masked output.
-        let is_masked = |position: usize| plan.outputs()[position].state == OutputState::Masked;
-        for (position, (spec, slot)) in self.outputs.iter().zip(slots).enumerate() {
-            let Some(written) = slot.tensor() else {
-                continue;
-            };
-            let refuse = |other| {
-                Err(OpErrorKind::Overlap {
-                    output: spec.name,
-                    other,
-                }
-                .into())
-            };
-            let meets = |value: &Value<'_>| {
-                value
-                    .tensors()
-                    .iter()
-                    .any(|tensor| written.overlaps(tensor))
-            };
-            if written.overlaps_itself() {
-                return refuse(None);
-            }
-            for (arg, value) in args.iter().enumerate() {
-                if meets(value) && spec.in_place != Some(arg) {
-                    return refuse(Some(self.args[arg].name));
-                }
-            }
-            for (earlier, value) in slots[..position].iter().enumerate() {
-                if meets(value) && !(is_masked(position) && is_masked(earlier)) {
-                    return refuse(Some(self.outputs[earlier].name));
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Whether no output is strided or meets another tensor's range of addresses. Most calls pass
-/// this, and need no closer look for overlaps.
-#[inline]
-fn lie_apart(args: &[Value<'_>], slots: &[Value<'_>]) -> bool {
-    let meets = |written: &[(usize, usize)], tensor: &Tensor| {
-        let (start, end) = tensor.address_range();
-        written.iter().any(|other| start < other.1 && other.0 < end)
-    };
-    let mut written = ArrayVec::<_, MAX_OUTPUTS>::new();
-    for slot in slots {
-        if let Value::Tensor(tensor) = slot {
-            if !tensor.layout().is_contiguous() || meets(&written, tensor) {
-                return false;
-            }
-            written.push(tensor.address_range());
-        }
-    }
-    for arg in args {
-        match arg {
-            Value::Tensor(tensor) if meets(&written, tensor) => return false,
-            Value::Tensors(_) => return false,
-            _ => {}
-        }
-    }
-    true
 }
 
 fn tensors<'a>(args: &[Value<'a>]) -> impl Iterator<Item = &'a Tensor> {
@@ -423,7 +361,11 @@ pub(super) fn expect_count(what: &str, expected: usize, actual: usize) -> Checke
 }
 
 #[inline]
-fn expect_device(argument: &'static str, tensor: &Tensor, device: &Device) -> Checked<()> {
+pub(super) fn expect_device(
+    argument: &'static str,
+    tensor: &Tensor,
+    device: &Device,
+) -> Checked<()> {
     if tensor.is_on(device) {
         return Ok(());
     }
@@ -439,45 +381,4 @@ fn wrong_device(argument: &'static str, tensor: &Tensor, device: &Device) -> Ref
         actual,
     }
     .into()
-}
-
-#[inline]
-fn expect_planned(argument: &'static str, tensor: &Tensor, planned: &PlannedOutput) -> Checked<()> {
-    if tensor.dtype() == planned.dtype && tensor.shape().iter().eq(planned.shape.iter()) {
-        return Ok(());
-    }
-    expect_placeholder(argument, tensor, planned)
-}
-
-/// The one way in which an output may differ from the plan: `[1]` for a masked `[]`.
-#[cold]
-fn expect_placeholder(
-    argument: &'static str,
-    tensor: &Tensor,
-    planned: &PlannedOutput,
-) -> Checked<()> {
-    let (dtype, shape) = (tensor.dtype(), tensor.layout().shape());
-    if dtype != planned.dtype {
-        return Err(OpErrorKind::WrongDType {
-            argument,
-            expected: vec![planned.dtype],
-            actual: dtype,
-        }
-        .into());
-    }
-    let is_placeholder = planned.state == OutputState::Masked && planned.shape.is_empty();
-    if is_placeholder && **shape == [1] {
-        return Ok(());
-    }
-    let expected = if is_placeholder {
-        "[] or [1], since it is masked".into()
-    } else {
-        planned.shape.to_string()
-    };
-    Err(OpErrorKind::WrongShape {
-        argument,
-        expected,
-        actual: *shape,
-    }
-    .into())
 }

@@ -21,7 +21,8 @@ impl Operator {
         })
     }
 
-    /// Launches the call, if there is anything to launch. With `prepared`, only the first phase.
+    /// Launches the call, if there is anything to launch, and gives the entry point that took it.
+    /// With `prepared`, only the first phase.
     #[inline]
     pub(super) fn launch(
         &self,
@@ -29,55 +30,24 @@ impl Operator {
         args: &[Value<'_>],
         slots: &[Value<'_>],
         plan: &Plan,
-        mut prepared: Option<&mut Option<Launch>>,
-    ) -> Checked<()> {
+        prepared: Option<&mut Option<Launch>>,
+    ) -> Checked<Option<&'static Entry>> {
         let Some(chip) = device.chip() else {
             return Err(Refusal::rule(format!(
                 "a launch needs an NPU, not `{device}`"
             )));
         };
-        let cx = Context {
-            chip: Some(chip),
-            wide: false,
-            checks_values: false,
-        };
         let entry = self.choose(device, chip, |entry| {
-            entry
-                .code
-                .applies
-                .map_or(Ok(true), |applies| applies(&cx, args, slots))
+            let applies = entry.code.applies;
+            applies.map_or(Ok(true), |applies| applies(&context(device), args, slots))
         })?;
         if plan.is_idle() {
-            return Ok(zero(device, slots, plan, |state| {
-                state == OutputState::Live
-            })?);
+            zero(device, slots, plan, |state| state == OutputState::Live)?;
+            return Ok(None);
         }
-        let (symbol, phase_one) = (entry.code.symbol, entry.code.phase_one);
-        (entry.code.lower)(&cx, args, slots, &mut |lowered| {
-            entry.check(chip, false, lowered)?;
-            let mut c_args = ArrayVec::<_, MAX_PARAMS>::new();
-            for (param, value) in entry.params.iter().zip(lowered) {
-                match *value {
-                    Value::None => c_args.push(AclArg::Null),
-                    Value::Tensor(tensor) if param.is_output() => {
-                        c_args.push(AclArg::Output(tensor))
-                    }
-                    Value::Tensor(tensor) => c_args.push(AclArg::Input(tensor)),
-                    _ => c_args.push(c_argument(param, *value)?),
-                }
-            }
-            // SAFETY: the adapter and the arguments come from one prototype, and both levels of the
-            // spec's rules hold. What they cannot check, the caller of an `unsafe` form has promised.
-            unsafe {
-                match &mut prepared {
-                    Some(launch) => {
-                        **launch = Some(device.prepare_launch(symbol, phase_one, &c_args)?)
-                    }
-                    None => device.launch(symbol, phase_one, &c_args)?,
-                }
-            }
-            Ok(())
-        })
+        // SAFETY: the operator's rules hold, and those of the entry point are about to be checked.
+        unsafe { entry.launch(device, (args, slots), Some(chip), prepared) }?;
+        Ok(Some(entry))
     }
 
     /// The first entry point that the chip has, that `applies`, and that this CANN supplies.
@@ -87,7 +57,7 @@ impl Operator {
         device: &Device,
         chip: Chip,
         applies: impl Fn(&Entry) -> Checked<bool>,
-    ) -> Checked<&Entry> {
+    ) -> Checked<&'static Entry> {
         let mut first_missing = None;
         for entry in self.entries {
             if entry.chips.contains(&chip) && applies(entry)? {
@@ -118,6 +88,60 @@ impl Operator {
                 "no aclnn function on the {chip} can express this call"
             )),
         }
+    }
+}
+
+impl Entry {
+    /// Lowers a call and launches it, after checking this function's rules for `rules_of`.
+    ///
+    /// # Safety
+    ///
+    /// The call meets the operator's rules, and this function's too unless `rules_of` is given.
+    /// What rules cannot check, the caller of an `unsafe` form has promised.
+    #[inline]
+    pub(super) unsafe fn launch(
+        &self,
+        device: &Device,
+        (args, slots): (&[Value<'_>], &[Value<'_>]),
+        rules_of: Option<Chip>,
+        mut prepared: Option<&mut Option<Launch>>,
+    ) -> Checked<()> {
+        let (symbol, phase_one) = (self.code.symbol, self.code.phase_one);
+        (self.code.lower)(&context(device), args, slots, &mut |lowered| {
+            if let Some(chip) = rules_of {
+                self.check(chip, false, lowered)?;
+            }
+            let mut c_args = ArrayVec::<_, MAX_PARAMS>::new();
+            for (param, value) in self.params.iter().zip(lowered) {
+                match *value {
+                    Value::Tensor(tensor) if param.is_output() => {
+                        c_args.push(AclArg::Output(tensor))
+                    }
+                    Value::Tensor(tensor) => c_args.push(AclArg::Input(tensor)),
+                    Value::None => c_args.push(AclArg::Null),
+                    _ => c_args.push(c_argument(param, *value)?),
+                }
+            }
+            // SAFETY: the adapter and the arguments come from one prototype, and the rules hold.
+            unsafe {
+                match &mut prepared {
+                    Some(launch) => {
+                        **launch = Some(device.prepare_launch(symbol, phase_one, &c_args)?)
+                    }
+                    None => device.launch(symbol, phase_one, &c_args)?,
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+#[inline]
+fn context(device: &Device) -> Context {
+    Context {
+        chip: device.chip(),
+        wide: false,
+        checks_values: false,
     }
 }
 

@@ -15,6 +15,7 @@
 //! # Ok::<(), ascend_ops::Error>(())
 //! ```
 
+mod accepted;
 mod axes;
 mod call;
 mod entry;
@@ -25,6 +26,7 @@ pub mod generated;
 mod host;
 mod launch;
 mod operator;
+mod outputs;
 mod plan;
 mod registry;
 mod sample;

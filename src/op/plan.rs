@@ -104,7 +104,12 @@ impl Plan {
 
     #[inline]
     pub fn masked(&mut self, cx: &Context, dtype: DType, shape: &[usize]) -> Checked<()> {
-        self.push(cx, dtype, Shape::new(shape)?, OutputState::Masked);
+        let shape = if shape.is_empty() {
+            Shape::default()
+        } else {
+            Shape::new(shape)?
+        };
+        self.push(cx, dtype, shape, OutputState::Masked);
         Ok(())
     }
 

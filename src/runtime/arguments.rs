@@ -135,41 +135,55 @@ impl<'a> Lowering<'a, '_> {
             let (count, limit) = (args.len(), raw.capacity());
             return Err(self.invalid(format!("{count} arguments are above the limit of {limit}")));
         }
-        let (acl, pointer) = (self.stream.cann.functions(), |ptr| RawArg { ptr });
+        // Tensors and nulls are most of any call, and the loop is tight only with nothing else in it.
         for arg in args {
-            let writes = matches!(arg, AclArg::Output(_) | AclArg::Outputs(_));
-            raw.push(match *arg {
-                AclArg::Null => pointer(ptr::null_mut()),
-                AclArg::Input(tensor) | AclArg::Output(tensor) => {
-                    pointer(self.tensor(tensor, writes)?)
-                }
-                AclArg::Inputs(list) | AclArg::Outputs(list) => {
-                    pointer(self.tensor_list(list, writes)?)
-                }
-                AclArg::Scalar(scalar) => pointer(self.scalar(scalar)?),
-                AclArg::Ints(values) => pointer(self.array(
-                    "aclCreateIntArray",
-                    acl.aclCreateIntArray,
-                    values,
-                    Descriptor::Ints,
-                )?),
-                AclArg::Floats(values) => pointer(self.floats(values)?),
-                AclArg::Bools(values) => pointer(self.array(
-                    "aclCreateBoolArray",
-                    acl.aclCreateBoolArray,
-                    values,
-                    Descriptor::Bools,
-                )?),
-                AclArg::Str(text) => pointer(self.string(text)?),
-                AclArg::F64(f64) => RawArg { f64 },
-                AclArg::F32(f32) => RawArg { f32 },
-                AclArg::I64(i64) => RawArg { i64 },
-                AclArg::I32(i32) => RawArg { i32 },
-                AclArg::I8(i8) => RawArg { i8 },
-                AclArg::U64(u64) => RawArg { u64 },
-                AclArg::Bool(bool) => RawArg { bool },
-            });
+            if let AclArg::Input(tensor) | AclArg::Output(tensor) = *arg {
+                let ptr = self.tensor(tensor, matches!(arg, AclArg::Output(_)))?;
+                raw.push(RawArg { ptr });
+            } else if let AclArg::Null = arg {
+                raw.push(RawArg {
+                    ptr: ptr::null_mut(),
+                });
+            } else {
+                self.lower(arg, raw)?;
+            }
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn lower(&mut self, arg: &AclArg<'a>, raw: &mut RawArgs) -> Result<()> {
+        let (acl, pointer) = (self.stream.cann.functions(), |ptr| RawArg { ptr });
+        let writes = matches!(arg, AclArg::Output(_) | AclArg::Outputs(_));
+        raw.push(match *arg {
+            AclArg::Null => pointer(ptr::null_mut()),
+            AclArg::Input(tensor) | AclArg::Output(tensor) => pointer(self.tensor(tensor, writes)?),
+            AclArg::Inputs(list) | AclArg::Outputs(list) => {
+                pointer(self.tensor_list(list, writes)?)
+            }
+            AclArg::Scalar(scalar) => pointer(self.scalar(scalar)?),
+            AclArg::Ints(values) => pointer(self.array(
+                "aclCreateIntArray",
+                acl.aclCreateIntArray,
+                values,
+                Descriptor::Ints,
+            )?),
+            AclArg::Floats(values) => pointer(self.floats(values)?),
+            AclArg::Bools(values) => pointer(self.array(
+                "aclCreateBoolArray",
+                acl.aclCreateBoolArray,
+                values,
+                Descriptor::Bools,
+            )?),
+            AclArg::Str(text) => pointer(self.string(text)?),
+            AclArg::F64(f64) => RawArg { f64 },
+            AclArg::F32(f32) => RawArg { f32 },
+            AclArg::I64(i64) => RawArg { i64 },
+            AclArg::I32(i32) => RawArg { i32 },
+            AclArg::I8(i8) => RawArg { i8 },
+            AclArg::U64(u64) => RawArg { u64 },
+            AclArg::Bool(bool) => RawArg { bool },
+        });
         Ok(())
     }
 

@@ -77,7 +77,7 @@ pub(crate) struct Stream {
     /// An owned stream is destroyed in the end, and holds one count of `aclrtSetDevice`.
     owned: bool,
     /// Unlike an address, never used again.
-    pub(super) id: u64,
+    pub(crate) id: u64,
     /// The position of the last work queued. It changes only under the lock on `state`.
     pub(super) queued: AtomicU64,
     /// A position up to which the work is known to be done.

@@ -25,7 +25,8 @@ macro_rules! dtypes {
             /// The width of one element.
             #[inline]
             pub const fn bits(self) -> usize {
-                match self { $(Self::$variant => $bits,)* }
+                const BITS: &[u8] = &[$($bits),*];
+                BITS[self as usize] as usize
             }
 
             /// The name that it prints as.
@@ -36,7 +37,8 @@ macro_rules! dtypes {
             /// CANN's code for it.
             #[inline]
             pub const fn to_acl(self) -> sys::aclDataType {
-                match self { $(Self::$variant => sys::$acl,)* }
+                const CODES: &[sys::aclDataType] = &[$(sys::$acl),*];
+                CODES[self as usize]
             }
 
             /// The dtype with this code of CANN's, if there is one.

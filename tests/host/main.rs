@@ -11,6 +11,7 @@ mod launches;
 mod lending;
 mod loader;
 mod memory;
+mod repeats;
 mod rig;
 mod streams;
 mod stress;
