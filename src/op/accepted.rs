@@ -12,9 +12,9 @@ use arrayvec::ArrayVec;
 use super::{Entry, Operator, Value};
 use crate::{Device, Tensor};
 
-const SLOTS: usize = 32;
+const SLOTS: usize = 64;
 /// A call that takes more words to describe is checked every time.
-const WORDS: usize = 62;
+const WORDS: usize = 30;
 
 struct Accepted {
     words: ArrayVec<u64, WORDS>,
@@ -88,14 +88,14 @@ impl Signature<'_> {
         word((self.args.len() << 32 | self.outputs.len()) as u64)?;
         for arg in self.args {
             match *arg {
-                Value::Tensor(tensor) => self.describe_tensor(tensor, &mut word)?,
+                Value::Tensor(tensor) => word(self.summary(tensor)?)?,
                 Value::None => word(Tag::None.with(0))?,
                 _ => describe_attribute(arg, &mut word)?,
             }
         }
         for output in self.outputs {
             match output {
-                Some(tensor) => self.describe_tensor(tensor, &mut word)?,
+                Some(tensor) => word(self.summary(tensor)?)?,
                 None => word(Tag::None.with(0))?,
             }
         }
@@ -103,29 +103,14 @@ impl Signature<'_> {
     }
 
     #[inline(always)]
-    fn describe_tensor(
-        &self,
-        tensor: &Tensor,
-        word: &mut impl FnMut(u64) -> Option<()>,
-    ) -> Option<()> {
-        if !tensor.is_on(self.device) {
-            return None;
-        }
-        let (shape, contiguous) = (tensor.shape(), tensor.layout().is_contiguous());
-        word(
-            Tag::Tensor
-                .with(shape.len() << 16 | (tensor.dtype() as usize) << 8 | usize::from(contiguous)),
-        )?;
-        for &size in shape {
-            word(size as u64)?;
-        }
-        Some(())
+    fn summary(&self, tensor: &Tensor) -> Option<u64> {
+        tensor.summary().filter(|_| tensor.is_on(self.device))
     }
 }
 
+/// The kinds of argument that are not tensors. Their words are even, and a tensor's is odd.
 enum Tag {
     None,
-    Tensor,
     Int,
     Float,
     Bool,
@@ -137,7 +122,7 @@ enum Tag {
 impl Tag {
     #[inline]
     fn with(self, detail: usize) -> u64 {
-        (detail as u64) << 8 | self as u64
+        (detail as u64) << 8 | (self as u64) << 1
     }
 }
 

@@ -63,6 +63,8 @@ pub(super) struct Pool {
     free: BTreeMap<usize, Block>,
     /// The same blocks as size and address: those of large segments, and those of small ones.
     by_size: [BTreeSet<(usize, usize)>; 2],
+    /// The size and the answer of the last `peek`, until the free blocks change.
+    peeked: Option<(usize, usize)>,
     reserved: usize,
     in_use: usize,
 }
@@ -81,13 +83,22 @@ impl Pool {
     /// The address that [`take`](Self::take) would give. Work queued before the pool next
     /// changes may use it as scratch, because the block's next user comes later in the stream.
     #[inline]
-    pub(super) fn peek(&self, request: Request) -> Option<usize> {
+    pub(super) fn peek(&mut self, request: Request) -> Option<usize> {
+        if self.peeked.is_none_or(|(size, _)| size != request.size) {
+            self.peeked = self
+                .best_fit(request)
+                .map(|address| (request.size, address));
+        }
+        self.peeked.map(|(_, address)| address)
+    }
+
+    fn best_fit(&self, request: Request) -> Option<usize> {
         let mut fitting = self.by_size[usize::from(request.small)].range((request.size, 0)..);
         fitting.next().map(|&(_, address)| address)
     }
 
     pub(super) fn take(&mut self, request: Request) -> Option<Block> {
-        let block = self.remove(self.peek(request)?)?;
+        let block = self.remove(self.best_fit(request)?)?;
         Some(self.cut(block, request))
     }
 
@@ -158,11 +169,13 @@ impl Pool {
     }
 
     fn insert(&mut self, block: Block) {
+        self.peeked = None;
         self.by_size[usize::from(block.segment.small)].insert((block.size, block.address));
         self.free.insert(block.address, block);
     }
 
     fn remove(&mut self, address: usize) -> Option<Block> {
+        self.peeked = None;
         let block = self.free.remove(&address)?;
         self.by_size[usize::from(block.segment.small)].remove(&(block.size, address));
         Some(block)
@@ -207,7 +220,11 @@ mod tests {
             let bits = random.random_range(1..24);
             let len: usize = random.random_range(1..1 << bits);
             let request = Request::new(len);
-            let block = pool.take(request).unwrap_or_else(|| {
+            let peeked = pool.peek(request);
+            let taken = pool.take(request);
+            assert_eq!(taken.map(|block| block.address), peeked);
+            assert!(peeked.is_none() || pool.peek(request) != peeked);
+            let block = taken.unwrap_or_else(|| {
                 (end, segments) = (end + request.whole_pages(), segments + 1);
                 pool.take_new(end - request.whole_pages(), request.whole_pages(), request)
             });

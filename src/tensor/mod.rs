@@ -52,6 +52,7 @@ pub struct Tensor {
     /// From the view's first byte to its last; `0..0` if it has none.
     addresses: Range<usize>,
     space: Space,
+    summary: u64,
     dtype: DType,
     layout: Layout,
 }
@@ -86,6 +87,7 @@ impl Tensor {
             storage,
             addresses,
             space,
+            summary: layout.summary(),
             dtype,
             layout,
         })
@@ -174,6 +176,13 @@ impl Tensor {
     #[inline]
     fn with_layout(&self, layout: Layout) -> Result<Self> {
         Self::new(self.storage.clone(), self.dtype, layout)
+    }
+
+    /// One odd word that two tensors share only if they agree in dtype, in shape and in being
+    /// contiguous. A shape with a very long axis for its rank has none.
+    #[inline]
+    pub(crate) fn summary(&self) -> Option<u64> {
+        (self.summary != 0).then_some(self.summary | (self.dtype as u64) << 58)
     }
 
     /// Whether an operator on `device` can use this tensor.

@@ -86,6 +86,25 @@ fn a_bad_call_is_refused_on_the_host_right_after_a_good_one() {
 }
 
 #[test]
+fn long_axes_are_told_apart_too() {
+    on_npu(|npu| {
+        let Adder { gamma } = Adder::new(npu)?;
+        let options = Options::new();
+        // With eight bits for each size, 258 would spill into its neighbour and look like 2.
+        let zeros = |rows| Tensor::zeros(npu, DType::F16, &[1, rows, 1, 1, 1, 32]);
+        let (x, longer) = (zeros(2)?, zeros(258)?);
+        let mut outputs = fused::infer(&x, &x, &gamma, &options)?.zeros_on(npu)?;
+        fused::call_into(npu, &x, &x, &gamma, &options, &mut outputs)?;
+        let refusal = fused::call_into(npu, &x, &longer, &gamma, &options, &mut outputs);
+        assert!(
+            matches!(refusal, Err(ascend_ops::Error::Op(_))),
+            "{refusal:?}"
+        );
+        Ok(())
+    });
+}
+
+#[test]
 fn each_cann_chooses_its_own_entry_point() {
     for (release, entry_point) in [
         (Release::V9_1, PHASE_TWO),
