@@ -3,9 +3,10 @@
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use ascend_ops::ops::rms_norm;
-use ascend_ops::runtime::{DetachedLaunch, Queue};
-use ascend_ops::{Allocator, DType, Device, Error, Layout, RawStorage, Result, Tensor, sys};
+use ascend_ops::runtime::{AclArg, DetachedLaunch, EntrySymbol, Queue};
+use ascend_ops::{
+    Allocator, DType, Device, Error, Layout, RawStorage, Result, Tensor, phase_one, sys,
+};
 use ascend_ops_emulator::Rule;
 
 use crate::rig::{Adder, SHAPE, assert_says, everywhere, filled, on_emulator, on_npu, value_of};
@@ -70,15 +71,16 @@ fn the_emulator_refuses_it_too_when_the_lender_lies() {
         let (acl, mut base) = (npu.cann().unwrap().functions(), std::ptr::null_mut());
         // SAFETY: it writes to `base` alone.
         assert_eq!(unsafe { (acl.aclrtMalloc)(&mut base, 240, 0) }, 0);
-        let shape = [3, 4, 5, 64];
-        let (input, gamma) = (
-            Tensor::zeros(npu, DType::F32, &shape)?,
-            Tensor::zeros(npu, DType::F32, &[64])?,
-        );
-        let options = rms_norm::Options::new();
-        let mut outputs = rms_norm::infer(&input, &gamma, &options)?.zeros_on(npu)?;
-        outputs.y = lend(npu, RawStorage::new(base, 15360), DType::F32, &shape)?;
-        assert!(rms_norm::call_into(npu, &input, &gamma, &options, &mut outputs).is_err());
+        static ZERO: EntrySymbol = EntrySymbol::new("aclnnInplaceZero");
+        let view = lend(
+            npu,
+            RawStorage::new(base, 15360),
+            DType::F32,
+            &[3, 4, 5, 64],
+        )?;
+        // SAFETY: this is the operator's prototype, and the emulator runs nothing that it refuses.
+        let launched = unsafe { npu.launch(&ZERO, phase_one!(ptr), &[AclArg::Output(&view)]) };
+        assert_says(launched, &["aclnnInplaceZero"]);
         assert_eq!(emulator.take_misuses()[0].rule, Rule::OutOfBounds);
         // SAFETY: nothing was queued on it.
         assert_eq!(unsafe { (acl.aclrtFree)(base) }, 0);
