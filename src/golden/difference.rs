@@ -83,6 +83,16 @@ impl Difference {
         self.failures.is_empty()
     }
 
+    /// A line for each of the worst elements, with its error where it has a finite one.
+    pub fn describe_worst(&self) -> impl Iterator<Item = String> {
+        self.worst
+            .iter()
+            .map(|worst| match worst.error.is_finite() {
+                true => format!("{worst}, error {}", self.tolerance.describe(worst.error)),
+                false => worst.to_string(),
+            })
+    }
+
     /// How much of the tolerance the worst element uses; above 1 it is outside.
     pub fn share_of_tolerance(&self) -> f64 {
         match self.worst.first() {
@@ -98,14 +108,9 @@ impl fmt::Display for Difference {
             write!(f, "within the tolerance ({})", self.tolerance)?;
         }
         f.write_str(&self.failures.join("; "))?;
-        match self.worst.first() {
-            Some(worst) if worst.error.is_finite() => {
-                let error = self.tolerance.describe(worst.error);
-                write!(f, "; worst {worst}, error {error}")
-            }
-            Some(worst) => write!(f, "; worst {worst}"),
-            None => Ok(()),
-        }
+        self.describe_worst()
+            .next()
+            .map_or(Ok(()), |worst| write!(f, "; worst {worst}"))
     }
 }
 

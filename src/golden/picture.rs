@@ -11,15 +11,17 @@ const BINS: usize = 2 * OCTAVES as usize;
 /// How many elements have an error of each size, measured as a share of the tolerance.
 #[derive(Clone, Debug, Default)]
 pub struct Histogram {
-    bins: [usize; BINS],
+    bins: [usize; BINS + 1],
 }
 
 impl Histogram {
     /// Each bin's upper edge and count. A bin starts at half its edge, but the first also holds
-    /// all smaller errors above zero, and the last all larger ones.
+    /// all smaller errors above zero, and the last finite one all larger ones. The edge of the very last
+    /// is infinite: it holds what has no measure, such as a disagreement on NaN.
     pub fn bins(&self) -> impl Iterator<Item = (f64, usize)> {
-        (1 - OCTAVES..)
+        (1 - OCTAVES..=OCTAVES)
             .map(|octave| 2f64.powi(octave))
+            .chain([f64::INFINITY])
             .zip(self.bins)
     }
 
@@ -27,7 +29,8 @@ impl Histogram {
     pub(super) fn add(&mut self, share: f64) {
         // The exponent of the next smaller number, so that an edge belongs to the bin below it.
         let octave = (share.to_bits().saturating_sub(1) >> 52) as i32 - 1023;
-        self.bins[(octave.clamp(-OCTAVES, OCTAVES - 1) + OCTAVES) as usize] += 1;
+        let finite = (octave.clamp(-OCTAVES, OCTAVES - 1) + OCTAVES) as usize;
+        self.bins[if share.is_finite() { finite } else { BINS }] += 1;
     }
 }
 

@@ -106,6 +106,10 @@ impl Tolerance {
     pub fn describe(&self, error: f64) -> String {
         match self.rule {
             _ if error == 0.0 => "0".into(),
+            _ if error.is_infinite() => "NaN or Inf".into(),
+            Rule::Exact if (0.01..1e6).contains(&error) => {
+                format!("{}", (error * 100.0).round() / 100.0)
+            }
             Rule::Exact | Rule::Relative { .. } | Rule::Vendor { .. } => format!("{error:.2e}"),
             _ if !(0.01..1e4).contains(&error) => format!("{error:.2e} {}", self.unit()),
             _ => format!("{error:.2} {}", self.unit()),

@@ -29,6 +29,10 @@ impl Sizes {
         !self.dim.is_empty()
     }
 
+    pub fn has_attributes(&self) -> bool {
+        !self.set.is_empty()
+    }
+
     /// The attributes after `--set`. Those of a backward operator's forward count with `--dim`.
     pub fn attributes(&self, registry: &Registry, op: &'static Operator) -> Result<Vec<Setting>> {
         let owners = [

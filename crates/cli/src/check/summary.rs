@@ -230,10 +230,9 @@ fn severity(difference: &Difference) -> (bool, f64) {
 }
 
 fn worst_error(difference: &Difference) -> String {
-    match difference.worst.first() {
-        Some(worst) if worst.error.is_infinite() => "NaN or Inf".into(),
-        _ => difference.tolerance.describe(difference.largest_error),
-    }
+    difference
+        .tolerance
+        .describe(difference.worst.first().map_or(0.0, |worst| worst.error))
 }
 
 pub(super) fn conclusion(runs: &[Run<'_>], unchecked: &[(&str, &str)]) -> String {

@@ -109,7 +109,7 @@ pub(super) fn histogram(difference: &Difference) -> String {
         if edge == 1.0 {
             plot += &format!(r#"<path class="limit" d="M{right} 0V{height}"/>"#);
         }
-        if (index + 1) % 4 == 0 && index + 1 < bins.len() {
+        if (index + 1) % 4 == 0 && index + 2 < bins.len() {
             plot += &tick_below(
                 right,
                 height,

@@ -110,12 +110,9 @@ fn section(index: usize, tensor: &Compared) -> String {
         escaped(name)
     );
     if !difference.worst.is_empty() {
-        let worst = difference.worst.iter().map(|worst| {
-            format!(
-                "<li>{worst}, error {}</li>",
-                difference.tolerance.describe(worst.error)
-            )
-        });
+        let worst = difference
+            .describe_worst()
+            .map(|worst| format!("<li>{worst}</li>"));
         section += &format!(
             "<div class=\"charts\">\n{}<div>\n{}<h3>The worst elements</h3>\n<ol>{}</ol>\n</div></div>\n",
             charts::map(&difference.map),

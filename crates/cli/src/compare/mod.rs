@@ -93,6 +93,10 @@ impl Report {
 }
 
 pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
+    ensure!(
+        args.sizes.has_dimensions() || !args.sizes.has_attributes(),
+        "--set only helps --dim to give the shapes of raw files, and there is no --dim"
+    );
     let annotations = Annotation::parse_all(&args.annotations)?;
     let (expected, actual) = (
         TensorSet::open(&args.expected, &annotations)?,

@@ -206,9 +206,12 @@ impl Pairing {
             .zip(self.position(name))
             .map(|(op, position)| &op.outputs[position]);
         let is_absent = !self.actual.tensors.contains_key(name);
+        let shape = golden
+            .shape
+            .or_else(|| self.actual.tensors.get(name)?.shape);
         let looks_masked = output.is_some_and(|output| output.conditional)
             && self.expected.record.is_none()
-            && golden.shape.is_some_and(|shape| shape.is_empty());
+            && shape.is_some_and(|shape| shape.is_empty());
         if looks_masked || self.placeholders.iter().any(|masked| masked == name) {
             Some("the call switches it off")
         } else if output.is_some_and(|output| output.compare == Compare::Opaque) {

@@ -97,12 +97,12 @@ pub(super) fn render(report: &Report) -> String {
                 .iter()
                 .map(|failure| format!("  {failure}")),
         );
-        for worst in difference.worst.iter().take(shown) {
-            lines.push(format!(
-                "  {worst}, error {}",
-                difference.tolerance.describe(worst.error)
-            ));
-        }
+        lines.extend(
+            difference
+                .describe_worst()
+                .take(shown)
+                .map(|worst| format!("  {worst}")),
+        );
     }
     lines.push(String::new());
     lines.extend(notes(report));
