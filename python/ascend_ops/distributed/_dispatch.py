@@ -23,7 +23,7 @@ from ._layout import AnyPlacement, Layout, axis_names, decode_placement, encode_
 from ._ragged_ops import HANDLERS
 from ._ragged_shard import RaggedShard
 from ._ragged_spec import RaggedSpec, place, wrap_dtensor
-from ._ragged_tensor import RaggedTensor, distribute_ragged, wrap_ragged
+from ._ragged_tensor import RaggedTensor, distribute_ragged, move, wrap_ragged
 from ._rules import describe
 
 Distributed = DTensor | RaggedTensor
@@ -105,9 +105,9 @@ def _plan(rule: Any, arguments: Mapping[str, Any], mesh: DeviceMesh) -> Any:
 def _usable(tensor: Tensor, mesh: DeviceMesh) -> Sequence[AnyPlacement]:
     """The placements that a rule may keep."""
     if isinstance(tensor, DTensor):
-        placements = [Replicate() if p.is_partial() else p for p in tensor.placements]
+        placements = _reduced(tensor.placements)
         try:
-            Layout.from_placements(mesh, placements, tensor.ndim)
+            Layout.from_placements(_grid(mesh), placements, tensor.ndim)
         except ValueError:
             pass  # Flattening a split inner dimension gives a strided split that no layout has.
         else:
@@ -115,11 +115,29 @@ def _usable(tensor: Tensor, mesh: DeviceMesh) -> Sequence[AnyPlacement]:
     return [Replicate()] * mesh.ndim
 
 
+def _reduced(placements: Sequence[AnyPlacement]) -> list[AnyPlacement]:
+    return [Replicate() if isinstance(p, Partial) else p for p in placements]
+
+
+@functools.lru_cache(maxsize=64)
+def _grid(mesh: DeviceMesh) -> Layout:
+    """The mesh without its ranks, which are a tensor that torch.compile's tracing cannot read."""
+    return Layout(mesh.shape, axis_names(mesh), ())
+
+
 def _bring(tensor: Tensor, mesh: DeviceMesh, placements: Sequence[Placement]) -> DTensor:
     if not isinstance(tensor, Distributed):
         tensor = DTensor.from_local(tensor, mesh, [Replicate()] * mesh.ndim)
+    if any(isinstance(placement, Partial) for placement in tensor.placements):
+        # torch 2.10's own backward would label a Partial gradient as replicated, unreduced.
+        back = _reduced(tensor.placements)
+        tensor = move(
+            tensor,
+            lambda terms: terms.redistribute(placements=placements),
+            lambda grad: grad.redistribute(placements=back),
+        )
     # Even a redistribution that changes nothing would reduce a Partial gradient.
-    if tensor.placements != tuple(placements):
+    elif tensor.placements != tuple(placements):
         tensor = tensor.redistribute(placements=placements)
     assert isinstance(tensor, DTensor)
     return tensor

@@ -71,7 +71,7 @@ class RaggedTensor(Tensor):
     def to_local(self) -> Tensor:
         """This rank's interval, as a 1-D tensor that shares its storage."""
         spec = self._spec
-        return _move(
+        return move(
             self,
             lambda tensor: tensor._local.view_as(tensor._local),
             lambda grad: wrap_ragged(grad.contiguous(), spec),
@@ -185,13 +185,13 @@ def distribute_ragged(
         return RaggedTensor(local, spec)
 
     device = tensor.device
-    return cast(RaggedTensor, _move(tensor, cut, lambda grad: grad.full_tensor().to(device)))
+    return cast(RaggedTensor, move(tensor, cut, lambda grad: grad.full_tensor().to(device)))
 
 
 def wrap_ragged(local: Tensor, spec: RaggedSpec) -> RaggedTensor:
     """`from_local` for a piece that is known to fit."""
     shape = local.shape
-    ragged = _move(
+    ragged = move(
         local,
         lambda piece: RaggedTensor(piece.detach().view(-1), spec),
         lambda grad: (
@@ -220,7 +220,7 @@ def _redistribute(
 
     # Each term of a sum has the whole gradient.
     back = [Replicate() if isinstance(p, Partial) else p for p in tensor.placements]
-    moved = _move(tensor, convert, lambda grad: _redistribute(grad, back))
+    moved = move(tensor, convert, lambda grad: _redistribute(grad, back))
     return cast(RaggedTensor | DTensor, moved)
 
 
@@ -238,7 +238,7 @@ class _Move(torch.autograd.Function):
         return None if grads[0] is None else ctx.back(grads[0]), None, None
 
 
-def _move(tensor: Tensor, there: Callable[[Any], Tensor], back: Callable[[Any], Tensor]) -> Tensor:
+def move(tensor: Tensor, there: Callable[[Any], Tensor], back: Callable[[Any], Tensor]) -> Tensor:
     return cast(Tensor, _Move.apply(tensor, there, back))
 
 

@@ -234,6 +234,9 @@ def test_a_mesh_whose_ranks_are_out_of_order(mesh):
 
 @pytest.mark.parametrize("mesh", [(2,)], indirect=True)
 def test_a_compiled_function(mesh):
+    # Nothing about a new mesh has been cached by an eager call.
+    mesh = DeviceMesh("cpu", mesh.mesh, mesh_dim_names=("compiled",))
+
     def norm(x, gamma):
         return ascend_ops.npu_swiglu(ascend_ops.npu_rms_norm(x, gamma)[0])
 
