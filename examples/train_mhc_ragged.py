@@ -25,7 +25,8 @@ from ascend_ops.distributed import RaggedShard, RaggedTensor, distribute_ragged
 
 # Neither two nor four ranks divide the tokens evenly.
 TOKENS, STREAMS, HIDDEN = 37, 4, 128
-TOLERANCE = 1e-4
+# Ranks add up a gradient in another order, and Adam magnifies the rounding of its small entries.
+TOLERANCE = 1e-3
 
 
 class Layer(nn.Module):
