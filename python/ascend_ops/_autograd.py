@@ -162,7 +162,9 @@ class AutogradKernel:
         def gradient(name: str, shape: torch.Size, dtype: torch.dtype) -> Any:
             if name in results:
                 # An argument may have several shapes, of which the backward operator gives one.
-                return results[name].reshape(shape)
+                # A needless view would keep autograd from adding gradients in place.
+                result = results[name]
+                return result if result.shape == shape else result.reshape(shape)
             of = f"{self.operator.name} has no derivative for `{name}`"
             return torch.ops.ascend_ops._no_derivative(list(given.values()), shape, dtype, of)
 

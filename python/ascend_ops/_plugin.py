@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 import torch
+from torch.compiler import is_dynamo_compiling
 
 from ._autograd import AutogradKernel, derivative_of
 from ._operator import Operator, as_tuple, from_tuple
@@ -99,13 +100,15 @@ def _function(overloads: list[Operator], module: str) -> Callable[..., Any]:
     first = overloads[0]
     packet = getattr(getattr(torch.ops, first.namespace), first.name)
     op = packet if len(overloads) > 1 else getattr(packet, first.overload or "default")
+    # What calling `op` calls. It saves a Python frame, but torch.compile knows only `op`.
+    direct = getattr(op, "_op", op)
     # torch's own functions call a schema's `self` `input`.
     renames = "self" in first.parameters and "input" not in first.parameters
 
     def function(*args: Any, **kwargs: Any) -> Any:
         if renames and "input" in kwargs and "self" not in kwargs:
             kwargs["self"] = kwargs.pop("input")
-        return op(*args, **kwargs)
+        return (op if is_dynamo_compiling() else direct)(*args, **kwargs)
 
     # torch.compile counts recompilations per code object, so each function gets its own.
     function.__code__ = function.__code__.replace(co_name=first.name)

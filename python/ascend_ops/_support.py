@@ -7,8 +7,9 @@ import torch
 
 # The first release with the parts of the stable C ABI that the kernels use.
 OLDEST = (2, 10)
-# The gate uses private symbols, so it is kept to the releases that it has been tested with.
-NEWEST_WITH_GATE = (2, 16)
+# The gate uses private symbols, so it is kept to the range that it has been tested over.
+# On 2.10, calls that it hands back to the dispatcher leak memory.
+WITH_GATE = [(2, 14), (2, 15), (2, 16)]
 
 
 def _release() -> tuple[int, ...]:
@@ -26,7 +27,7 @@ def gate_layout() -> tuple[int, int] | None:
 
     `None` if the gate is not to be used.
     """
-    if _release() > NEWEST_WITH_GATE:
+    if _release() not in WITH_GATE:
         return None
     try:
         probes = [torch.empty(0, device=device) for device in ("cpu", "meta")]

@@ -10,7 +10,7 @@ import pytest
 import torch
 
 import ascend_ops
-from ascend_ops import _native, _support
+from ascend_ops import _native
 
 PACKAGE = Path(ascend_ops.__file__).parent
 WITHOUT_TORCH = "import sys; sys.modules['torch'] = None\n"
@@ -91,7 +91,7 @@ def test_the_command_needs_no_torch():
 
 def test_the_gate_is_used_unless_it_is_switched_off():
     probe = "import torch, ascend_ops; print(hasattr(torch.ops.ascend_ops, '_autograd_npu_swiglu'))"
-    known = torch.__version__ < (_support.NEWEST_WITH_GATE[0], _support.NEWEST_WITH_GATE[1] + 1)
+    known = (2, 14) <= torch.__version__ < (2, 17)
     assert str(known) in python(probe, ASCEND_OPS_STABLE_ONLY="0").split()
     assert "False" in python(probe, ASCEND_OPS_STABLE_ONLY="1").split()
 

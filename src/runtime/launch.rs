@@ -76,8 +76,12 @@ impl Plan {
     }
 
     fn new_workspace(&self, device: &Device) -> Result<Tensor> {
-        // SAFETY: an operator assumes nothing about what its workspace holds.
-        unsafe { Tensor::empty(device, DType::U8, &[self.workspace_size as usize]) }
+        let bytes = self.workspace_size as usize;
+        match device.allocator() {
+            Some(allocator) => allocator.allocate_workspace(bytes),
+            // SAFETY: an operator assumes nothing about what its workspace holds.
+            None => unsafe { Tensor::empty(device, DType::U8, &[bytes]) },
+        }
     }
 
     /// Queues the operator, with the pool's memory unless a workspace is given. The stream's

@@ -43,9 +43,14 @@ impl Space {
 ///
 /// A tensor that it returns must share no memory with any other that is in use.
 pub unsafe trait Allocator: Send + Sync {
-    /// A contiguous tensor on the device, whose elements may have any value. A workspace is asked
-    /// for as [`DType::U8`]. Failures of its own go in [`Error::Allocator`](crate::Error::Allocator).
+    /// A contiguous tensor on the device, whose elements may have any value. Failures of its own
+    /// go in [`Error::Allocator`](crate::Error::Allocator).
     fn allocate(&self, dtype: DType, shape: &[usize]) -> Result<Tensor>;
+
+    /// Scratch memory for one launch, which no caller ever sees.
+    fn allocate_workspace(&self, bytes: usize) -> Result<Tensor> {
+        self.allocate(DType::U8, &[bytes])
+    }
 }
 
 /// Where tensors live and operators run. Clones are cheap, and share the stream.

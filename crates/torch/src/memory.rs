@@ -1,6 +1,6 @@
 //! torch's tensors as the library's, without a copy: arguments, outputs and workspaces.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::mem;
 
 use ascend_ops::{Allocator, DType, Device, Layout, MAX_RANK, RawStorage, Tensor, sys};
@@ -10,7 +10,7 @@ use crate::abi::{Handle, TorchDevice, torch};
 use crate::arguments::Few;
 use crate::dtype;
 use crate::error::{Error, Result};
-use crate::npu::TorchNpu;
+use crate::npu::{Scratch, TorchNpu};
 
 type Sizes<T> = SmallVec<[T; MAX_RANK]>;
 
@@ -21,6 +21,8 @@ const HUGE_PAGE: usize = 2 << 20;
 thread_local! {
     /// What [`TorchAllocator`] has made on this thread, with the address at which it was lent.
     static ALLOCATED: RefCell<Few<(usize, Handle)>> = RefCell::default();
+    /// The last workspace, which is needed until its launch has been queued.
+    static WORKSPACE: Cell<Option<Scratch>> = const { Cell::new(None) };
 }
 
 /// The tensor behind `handle`, on `device`.
@@ -107,6 +109,24 @@ unsafe impl Allocator for TorchAllocator {
     fn allocate(&self, dtype: DType, shape: &[usize]) -> ascend_ops::Result<Tensor> {
         self.empty(dtype, shape).map_err(Error::into_library)
     }
+
+    fn allocate_workspace(&self, bytes: usize) -> ascend_ops::Result<Tensor> {
+        let Some(scratch) = self.npu.and_then(|npu| npu.scratch(bytes)) else {
+            return self.allocate(DType::U8, &[bytes]);
+        };
+        let scratch = scratch.map_err(Error::into_library)?;
+        let storage = RawStorage::new(scratch.base, bytes);
+        WORKSPACE.set(Some(scratch));
+        // SAFETY: the memory is new, and is reused only by work that is queued after this launch.
+        unsafe {
+            Tensor::from_raw(
+                &self.device,
+                storage,
+                DType::U8,
+                Layout::contiguous(&[bytes])?,
+            )
+        }
+    }
 }
 
 fn address(tensor: &Tensor) -> usize {
@@ -153,5 +173,6 @@ impl Drop for Allocations {
     #[inline]
     fn drop(&mut self) {
         ALLOCATED.with_borrow_mut(Few::clear);
+        WORKSPACE.set(None);
     }
 }

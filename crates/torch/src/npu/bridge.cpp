@@ -66,11 +66,17 @@ bool ascend_ops_npu_format(std::int64_t (*get)(const void*), const void* tensor,
   return guarded([&] { *format = get(tensor); });
 }
 
-// `tensor` is an undefined at::Tensor, which owns nothing and so can be overwritten.
+bool ascend_ops_npu_device(int (*get)(int*), int* device) noexcept {
+  return guarded([&] {
+    if (get(device) != 0) *device = -1;
+  });
+}
+
+// Gives a handle as torch's C ABI makes them: an at::Tensor from `new`.
 bool ascend_ops_npu_empty(Tensor (*empty)(Ints, Ints, std::int8_t), const std::int64_t* sizes,
                           const std::int64_t* strides, std::size_t rank, std::int8_t dtype,
-                          std::uint64_t* tensor) noexcept {
-  return guarded([&] { *tensor = empty({sizes, rank}, {strides, rank}, dtype).impl; });
+                          Tensor** tensor) noexcept {
+  return guarded([&] { *tensor = new Tensor(empty({sizes, rank}, {strides, rank}, dtype)); });
 }
 
 // The queue may copy the function, or drop it unrun; `release` is called once in any case.

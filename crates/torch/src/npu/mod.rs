@@ -10,7 +10,7 @@ use std::sync::Arc;
 use ascend_ops::runtime::Cann;
 use ascend_ops::{Device, sys};
 
-pub(crate) use torch_npu::{TorchNpu, throw_if_thrown};
+pub(crate) use torch_npu::{Scratch, TorchNpu, throw_if_thrown};
 
 use self::queue::TaskQueue;
 use self::torch_npu::DeviceGuard;
@@ -32,21 +32,24 @@ thread_local! {
 pub(crate) struct CurrentStream {
     pub(crate) torch_npu: &'static TorchNpu,
     pub(crate) device: Rc<Device>,
-    _guard: DeviceGuard,
+    _guard: Option<DeviceGuard>,
 }
 
 impl CurrentStream {
     #[inline]
     pub(crate) fn on(place: TorchDevice) -> Result<Self> {
         let (torch_npu, index) = (TorchNpu::find()?, place.1);
-        let guard = torch_npu.make_current(index)?;
+        let elsewhere = !torch_npu.is_current(index)?;
+        let guard = elsewhere
+            .then(|| torch_npu.make_current(index))
+            .transpose()?;
         let stream = torch_npu.stream(index)?;
         let key = (index, stream.addr());
         let device = DEVICES.with_borrow_mut(|devices| -> Result<_> {
             if let Some((_, device)) = devices.iter().find(|(known, _)| *known == key) {
                 return Ok(device.clone());
             }
-            // SAFETY: the guard has made the stream's NPU current.
+            // SAFETY: the stream's NPU is current.
             let device = Rc::new(unsafe { open(torch_npu, place, stream) }?);
             devices.push((key, device.clone()));
             Ok(device)

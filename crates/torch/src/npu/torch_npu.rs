@@ -6,7 +6,9 @@ use std::sync::OnceLock;
 
 use ascend_ops::sys;
 
-use crate::abi::{Handle, Loaded, RawHandle, Status, TorchDevice, stable_only, symbols, torch};
+use crate::abi::{
+    Handle, Loaded, RawHandle, Status, TorchDevice, Word, stable_only, symbols, torch,
+};
 use crate::error::{Error, Result};
 
 /// A C++ function, which only the bridge can call.
@@ -30,6 +32,7 @@ unsafe extern "C" {
         device: i8,
         stream: *mut sys::aclrtStream,
     ) -> bool;
+    fn ascend_ops_npu_device(get: Function, device: &mut i32) -> bool;
     fn ascend_ops_npu_format(get: Function, tensor: RawHandle, format: *mut i64) -> bool;
     fn ascend_ops_npu_empty(
         empty: Function,
@@ -37,7 +40,7 @@ unsafe extern "C" {
         strides: *const i64,
         rank: usize,
         dtype: i8,
-        tensor: RawHandle,
+        tensor: &mut Word,
     ) -> bool;
 }
 
@@ -61,6 +64,27 @@ symbols! {
     }
 }
 
+symbols! {
+    /// Its allocator without tensors, which not every release offers.
+    struct RawAllocator {
+        aoti_torch_npu_caching_allocator_raw_alloc: unsafe extern "C" fn(u64, *mut *mut c_void) -> Status,
+        aoti_torch_npu_caching_allocator_raw_delete: unsafe extern "C" fn(*mut c_void) -> Status,
+    }
+}
+
+/// Memory that goes back to torch's allocator when it is dropped, to be reused in stream order.
+pub(crate) struct Scratch {
+    raw: &'static RawAllocator,
+    pub(crate) base: *mut c_void,
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // SAFETY: we own the memory.
+        unsafe { (self.raw.aoti_torch_npu_caching_allocator_raw_delete)(self.base) };
+    }
+}
+
 /// What it takes to join the task queue.
 struct Joining {
     current_stream: Function,
@@ -72,6 +96,7 @@ const CURRENT_STREAM: &str = "_ZN7c10_npu19getCurrentNPUStreamEa";
 const RAW_STREAM: &str = "_ZNK7c10_npu9NPUStream6streamEb";
 const ENQUEUE: &str = "_ZN6at_npu6native9OpCommand10RunOpApiV2ERKNSt7__cxx1112basic_stringIcSt11\
     char_traitsIcESaIcEEERKSt8functionIFivEEb";
+const CURRENT_DEVICE: &str = "_ZN7c10_npu9GetDeviceEPi";
 const FORMAT: &str = "_ZN6at_npu6native14get_npu_formatERKN2at6TensorE";
 const EMPTY: &str = "_ZN6at_npu6native17empty_strided_npuEN3c108ArrayRefIlEES3_NS1_10ScalarTypeE";
 
@@ -79,6 +104,8 @@ const EMPTY: &str = "_ZN6at_npu6native17empty_strided_npuEN3c108ArrayRefIlEES3_N
 /// parameters' types: one that changes is no longer found.
 pub(crate) struct TorchNpu {
     shim: Shim,
+    raw: Option<RawAllocator>,
+    current_device: Option<Function>,
     queue: Option<Joining>,
     format: Option<Function>,
     empty: Option<Function>,
@@ -120,13 +147,25 @@ impl TorchNpu {
             })
         };
         // SAFETY: the types are those of torch_npu's headers.
-        let shim = unsafe { Shim::find(&library) }?;
+        let (shim, raw) = unsafe { (Shim::find(&library)?, RawAllocator::find(&library).ok()) };
         Ok(Self {
             shim,
+            raw: raw.filter(|_| !stable_only()),
+            current_device: private(CURRENT_DEVICE),
             queue: queue(),
             format: private(FORMAT),
             empty: private(EMPTY),
         })
+    }
+
+    /// Whether this NPU is known to be the thread's current one.
+    pub(super) fn is_current(&self, index: i32) -> Result<bool> {
+        let Some(get) = self.current_device else {
+            return Ok(false);
+        };
+        let mut current = -1;
+        // SAFETY: the function is the one that the bridge declares.
+        returned(unsafe { ascend_ops_npu_device(get, &mut current) }).map(|()| current == index)
     }
 
     pub(super) fn make_current(&'static self, index: i32) -> Result<DeviceGuard> {
@@ -196,18 +235,32 @@ impl TorchNpu {
             return Handle::empty(sizes, strides, dtype, place);
         };
         assert_eq!(sizes.len(), strides.len());
-        let (handle, rank) = (Handle::undefined()?, sizes.len());
-        // SAFETY: both arrays have `rank` elements, and the handle's tensor is undefined.
-        let normally = unsafe {
-            ascend_ops_npu_empty(
+        let (sizes, strides, rank) = (sizes.as_ptr(), strides.as_ptr(), sizes.len());
+        let mut handle = 0;
+        // SAFETY: both arrays have `rank` elements, and it writes one new handle if it returns.
+        unsafe {
+            returned(ascend_ops_npu_empty(
                 empty,
-                sizes.as_ptr(),
-                strides.as_ptr(),
+                sizes,
+                strides,
                 rank,
                 dtype as i8,
-                handle.raw(),
-            )
-        };
-        returned(normally).map(|()| handle)
+                &mut handle,
+            ))?;
+            Ok(Handle::from_word(handle))
+        }
+    }
+
+    /// Memory from torch's allocator, for the current stream. It costs less than a tensor.
+    pub(crate) fn scratch(&'static self, bytes: usize) -> Option<Result<Scratch>> {
+        let (raw, mut base) = (self.raw.as_ref()?, ptr::null_mut());
+        // SAFETY: it writes one address.
+        let status =
+            unsafe { (raw.aoti_torch_npu_caching_allocator_raw_alloc)(bytes as u64, &mut base) };
+        Some(
+            torch()
+                .check(status, "allocate a workspace")
+                .map(|()| Scratch { raw, base }),
+        )
     }
 }
