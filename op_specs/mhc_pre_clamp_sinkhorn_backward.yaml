@@ -33,7 +33,8 @@ require:
 outputs:
   grad_x: {is: 'T[*tokens, N, C]', tolerance: {hardware: 2e-3}}
   grad_phi: {is: 'f32[K, N * C]', summed: true, tolerance: {hardware: 2e-3, floor: tensor}}
-  grad_alpha: {is: 'f32[3]', summed: true, tolerance: {hardware: 2e-3, floor: tensor}}
+  # Three sums over every token, which now and then all cancel to a small part of their terms.
+  grad_alpha: {is: 'f32[3]', summed: true, tolerance: {cpu: 1e-4, hardware: 2e-3, floor: tensor}}
   grad_bias: {is: 'f32[K]', summed: true, tolerance: {hardware: 2e-3, floor: tensor}}
 idle: prod(tokens) == 0
 split: [tokens]
