@@ -24,7 +24,7 @@ class Ranks:
         """Gives all outcomes to the first rank, and its conclusion to all. That must not raise."""
         if len(self.all) == 1:
             return conclude([outcome])
-        outcomes = [None] * len(self.all) if self.is_first else None
+        outcomes: list[Any] | None = [None] * len(self.all) if self.is_first else None
         dist.gather_object(outcome, outcomes, dst=self.all[0], group=self.group)
         verdict = [None if outcomes is None else conclude(outcomes)]
         dist.broadcast_object_list(verdict, src=self.all[0], group=self.group)

@@ -108,7 +108,7 @@ def _held_runs(
             continue
         if not isinstance(placement, Shard | _StridedShard):
             raise ValueError(f"it is {placement!r}, so no rank holds its values: redistribute it")
-        factor = placement.split_factor if isinstance(placement, _StridedShard) else 1
+        factor = int(placement.split_factor) if isinstance(placement, _StridedShard) else 1
         groups = (_chunk(runs[placement.dim], factor, group) for group in range(factor))
         runs[placement.dim] = [run for group in groups for run in _chunk(group, ranks, at)]
     return runs

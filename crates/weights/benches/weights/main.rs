@@ -170,8 +170,8 @@ fn speed() -> bool {
             };
             let rounds: Vec<_> = (0..=ROUNDS).map(round).skip(1).collect();
             let (read, check) = (
-                median(rounds.iter().map(|round| round.0)),
-                median(rounds.iter().map(|round| round.1)),
+                median(rounds.iter().map(|round| round.0.as_millis())),
+                median(rounds.iter().map(|round| round.1.as_millis())),
             );
             let ratio = median(
                 rounds
@@ -180,7 +180,7 @@ fn speed() -> bool {
             );
             met &= judge(
                 format!(
-                    "{name:<26} threads {threads}: read {read:>7.0?}, check {check:>7.0?}, {ratio:.2}x (target 2x)"
+                    "{name:<26} threads {threads}: read {read:>4} ms, check {check:>4} ms, {ratio:.2}x (target 2x)"
                 ),
                 ratio <= 2.0,
             );

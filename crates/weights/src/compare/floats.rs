@@ -10,13 +10,56 @@ use crate::dtype::{DType, ValueOp};
 /// Elements that are converted at a time.
 pub(super) const BATCH: usize = 1024;
 
-/// Whether both sides have the same bytes, and none is NaN or infinite.
-pub(super) fn identical_and_finite(dtype: DType, reference: &[u8], actual: &[u8]) -> bool {
-    dispatch!(Level::new(), _ => identical_and_finite_inline(dtype, reference, actual))
+/// Counts a tile in one pass, if it is a faithful copy or a faithful cast from f32 to bf16.
+pub(super) fn count_if_right(recipe: &Recipe, reference: &[u8], actual: &[u8]) -> Option<Counts> {
+    let elements = (actual.len() / recipe.storage.size()) as u64;
+    let exact = Counts {
+        elements,
+        ..Counts::default()
+    };
+    match (recipe.reference, recipe.ops, recipe.storage) {
+        (from, [], to) if from == to => {
+            dispatch!(Level::new(), _ => identical_and_finite(to, reference, actual))
+                .then_some(exact)
+        }
+        (DType::F32, [] | [ValueOp::Cast(DType::BF16)], DType::BF16) => {
+            let rounding = dispatch!(Level::new(), _ => rounded_to_bf16(reference, actual))?;
+            Some(if recipe.ops.is_empty() {
+                Counts {
+                    elements,
+                    ..rounding
+                }
+            } else {
+                exact
+            })
+        }
+        _ => None,
+    }
 }
 
+/// What rounding changed, if every value is finite and rightly rounded.
 #[inline(always)]
-fn identical_and_finite_inline(dtype: DType, reference: &[u8], actual: &[u8]) -> bool {
+fn rounded_to_bf16(reference: &[u8], actual: &[u8]) -> Option<Counts> {
+    let (mut wrong, mut changed, mut largest, mut error) = (0, 0u32, 0, 0);
+    for (wide, narrow) in reference.as_chunks().0.iter().zip(actual.as_chunks().0) {
+        let wide = f32::from_le_bytes(*wide);
+        let narrow = f32::from_bits(u32::from(u16::from_le_bytes(*narrow)) << 16);
+        wrong |= round_to_bf16(wide).to_bits() ^ narrow.to_bits();
+        changed += u32::from(wide.to_bits() != narrow.to_bits());
+        largest = largest.max(narrow.abs().to_bits());
+        // A value and its rounding are so close that f32 subtracts them exactly.
+        error = error.max((wide - narrow).abs().to_bits());
+    }
+    (wrong == 0 && f32::from_bits(largest).is_finite()).then(|| Counts {
+        exact_reference_mismatches: changed.into(),
+        max_abs_error: f32::from_bits(error).into(),
+        ..Counts::default()
+    })
+}
+
+/// Whether both sides have the same bytes, and none is NaN or infinite.
+#[inline(always)]
+fn identical_and_finite(dtype: DType, reference: &[u8], actual: &[u8]) -> bool {
     // Under the mask, the bits of a value that is not finite equal the pattern.
     macro_rules! scan {
         ($bits:ty, $mask:expr, $pattern:expr) => {{

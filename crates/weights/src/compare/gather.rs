@@ -3,12 +3,16 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u16x8, u32x4, u64x2};
 
+use super::prefetch::{CACHE_LINE, prefetch};
 use crate::geometry::{Axis, FlatBlock, Side};
 
 /// Elements in a tile: both sides stay in the cache while they are gathered and compared.
 const TILE: u64 = 1 << 14;
 /// The width of a transposed tile. It is square, so that both sides use whole cache lines.
 const STRIP: u64 = 1 << 7;
+
+/// How many runs ahead memory is asked for.
+const AHEAD: usize = 8;
 
 /// Cuts a block, whose axes are in the reference's order, into tiles.
 pub(super) fn tiles(block: FlatBlock) -> impl Iterator<Item = FlatBlock> {
@@ -99,6 +103,9 @@ impl Runs {
 #[inline(always)]
 fn copy_strided(data: &[u8], stride: usize, run: usize, out: &mut [u8]) {
     for (step, out) in out.chunks_exact_mut(run).enumerate() {
+        if run >= CACHE_LINE {
+            prefetch(data, (step + AHEAD) * stride, run);
+        }
         out.copy_from_slice(&data[step * stride..][..run]);
     }
 }
@@ -132,12 +139,18 @@ impl Transposed<'_> {
         let size = 16 / N;
         let (full_rows, full_columns) = (self.rows / N * N, self.columns / N * N);
         let row_bytes = self.columns * size;
-        for column in (0..full_columns).step_by(N) {
-            for row in (0..full_rows).step_by(N) {
+        let squares = self.rows / N;
+        for first in (0..full_columns).step_by(N) {
+            // Cut to size here, so that the inner loop needs no bounds checks.
+            let mut columns: [&[[u8; 16]]; N] = [&[]; N];
+            for (at, column) in columns.iter_mut().enumerate() {
+                *column = &self.data[(first + at) * self.stride..].as_chunks().0[..squares];
+                prefetch(self.data, (first + at + AHEAD) * self.stride, 16 * squares);
+            }
+            for (nth, band) in (0..squares).zip(out.chunks_exact_mut(N * row_bytes)) {
                 let mut square = [V::from_bytes(u8x16::splat(simd, 0)); N];
-                for (at, vector) in square.iter_mut().enumerate() {
-                    let bytes = &self.data[(column + at) * self.stride + row * size..][..16];
-                    *vector = V::from_bytes(u8x16::from_slice(simd, bytes));
+                for (vector, column) in square.iter_mut().zip(columns) {
+                    *vector = V::from_bytes(u8x16::from_slice(simd, &column[nth]));
                 }
                 for _ in 0..N.ilog2() {
                     let before = square;
@@ -149,7 +162,7 @@ impl Transposed<'_> {
                 for (at, vector) in square.into_iter().enumerate() {
                     vector
                         .to_bytes()
-                        .store_slice(&mut out[(row + at) * row_bytes + column * size..][..16]);
+                        .store_slice(&mut band[at * row_bytes + first * size..][..16]);
                 }
             }
         }

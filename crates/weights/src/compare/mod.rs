@@ -2,6 +2,7 @@
 
 mod floats;
 mod gather;
+mod prefetch;
 mod values;
 
 pub use values::Counts;
@@ -9,7 +10,7 @@ pub(crate) use values::{Element, Recipe, Severity};
 
 use crate::dtype::{DType, Number};
 use crate::geometry::{FlatBlock, Side};
-use floats::{BATCH, Buffers, identical_and_finite};
+use floats::{BATCH, Buffers, count_if_right};
 use gather::{gather, tiles};
 
 /// Memory that a thread reuses from block to block.
@@ -66,7 +67,6 @@ pub(crate) fn compare(
 ) -> Outcome {
     let mut outcome = Outcome::default();
     let sizes = (recipe.reference.size(), recipe.storage.size());
-    let is_copy = recipe.ops.is_empty() && recipe.reference == recipe.storage;
     for tile in tiles(block) {
         let reference = gather(
             reference,
@@ -76,8 +76,14 @@ pub(crate) fn compare(
             &mut scratch.reference,
         );
         let actual = gather(actual, sizes.1, &tile, Side::Model, &mut scratch.actual);
-        if is_copy && identical_and_finite(recipe.storage, reference, actual) {
-            outcome.counts.elements += tile.volume();
+        // A tile that may hold the first rounded element goes on, to have it located.
+        let start = tile.start[Side::Reference];
+        if let Some(counts) = count_if_right(recipe, reference, actual)
+            && !counts
+                .severity()
+                .is_some_and(|severity| outcome.would_replace(severity, start))
+        {
+            outcome.counts.add(&counts);
             continue;
         }
         let batches = reference

@@ -47,8 +47,9 @@ impl Conversions {
             let whole = Symbolic::new(tensor.shape.clone(), Some(origin)).map_err(Error::Input)?;
             tensors.insert(tensor.name.clone(), whole);
         }
+        let mut blocks = tensors.len();
         for (rule, number) in self.rules.iter().zip(1..) {
-            rule.apply(&mut tensors)
+            rule.apply(&mut tensors, &mut blocks)
                 .map_err(|problem| refuse(format!("rule {number}"), problem))?;
         }
         let ties =

@@ -107,7 +107,8 @@ fn extra_hole<'a>(
 }
 
 impl Rule {
-    pub fn apply(&self, tensors: &mut Tensors) -> Result<(), String> {
+    /// `blocks` is the running count for all `tensors`.
+    pub fn apply(&self, tensors: &mut Tensors, blocks: &mut usize) -> Result<(), String> {
         let (from, to) = (&self.from.0, &self.to.as_ref().unwrap_or(&self.from).0);
         let (from_holes, to_holes) = (common_holes(from)?, common_holes(to)?);
         let gathered = extra_hole(&from_holes, &to_holes, from)?;
@@ -124,10 +125,6 @@ impl Rule {
             from[0]
         );
 
-        let mut blocks: usize = tensors
-            .values()
-            .map(|tensor| tensor.pieces.len().max(1))
-            .sum();
         let mut results = Vec::new();
         for (bindings, members) in groups {
             let inputs = match gathered {
@@ -136,7 +133,7 @@ impl Rule {
             };
             let outputs = self.convert(&inputs, tensors)?;
             for name in inputs.iter().filter(|_| !self.keep) {
-                blocks -= tensors
+                *blocks -= tensors
                     .remove(name)
                     .map_or(0, |tensor| tensor.pieces.len().max(1));
             }
@@ -155,12 +152,12 @@ impl Rule {
                 outputs.len(),
                 names.len()
             );
-            blocks += outputs
+            *blocks += outputs
                 .iter()
                 .map(|tensor| tensor.pieces.len().max(1))
                 .sum::<usize>();
             require!(
-                blocks <= MAX_TOTAL_BLOCKS,
+                *blocks <= MAX_TOTAL_BLOCKS,
                 "the tensors take more than {MAX_TOTAL_BLOCKS} blocks in all, so they cannot be tracked"
             );
             results.extend(names.into_iter().zip(outputs));

@@ -185,7 +185,7 @@ fn split(
         }
         (None, Some(parts)) => {
             require!(
-                parts > 0 && length % parts == 0,
+                parts > 0 && length.is_multiple_of(parts),
                 "a length of {length} cannot be cut into {parts} equal parts"
             );
             let size = length / parts;

@@ -22,10 +22,10 @@ pub(crate) struct Listing {
     pub index: Option<Index>,
 }
 
-/// The tensors that an index promises, by file name.
+/// The tensors that an index promises, by file.
 pub(crate) struct Index {
     pub path: PathBuf,
-    pub promised: BTreeMap<String, Vec<String>>,
+    promised: BTreeMap<PathBuf, Vec<String>>,
 }
 
 impl Listing {
@@ -101,10 +101,9 @@ impl Listing {
                 format!("it lists {file}, which is outside its folder"),
             ));
         }
-        let files = promised
-            .keys()
-            .map(|file| path.with_file_name(file))
-            .collect();
+        let beside = |(file, tensors): (String, _)| (path.with_file_name(file), tensors);
+        let promised: BTreeMap<PathBuf, _> = promised.into_iter().map(beside).collect();
+        let files = promised.keys().cloned().collect();
         Ok(Self {
             files,
             index: Some(Index {
@@ -119,11 +118,7 @@ impl Listing {
         let Some(index) = &self.index else {
             return Ok(());
         };
-        let relative = index
-            .path
-            .parent()
-            .and_then(|folder| file.path.strip_prefix(folder).ok());
-        let promised = relative.and_then(|relative| index.promised.get(relative.to_str()?));
+        let promised = index.promised.get(&file.path);
         let present: BTreeSet<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
         match promised
             .into_iter()
