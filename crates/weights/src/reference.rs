@@ -154,7 +154,8 @@ impl Source {
         if missing > 0 {
             let first = first_gap(&boxes, &self.shape)?;
             return Err(Error::Input(format!(
-                "the reference's shards make it {:?}, but lack {missing} elements, the first at {first:?}",
+                "the reference's shards make it {:?}, but lack {missing} elements, the first at \
+                 {first:?}",
                 self.shape
             )));
         }

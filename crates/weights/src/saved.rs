@@ -111,7 +111,8 @@ impl Verifier {
         }
         require!(
             region.offsets().iter().all(|&offset| offset == 0),
-            "the shard of {name} at offsets {:?}, of shape {:?}, lies outside the tensor, which should be {shape:?}",
+            "the shard of {name} at offsets {:?}, of shape {:?}, lies outside the tensor, which \
+             should be {shape:?}",
             region.offsets(),
             region.lengths()
         );

@@ -159,7 +159,9 @@ def test_fsdp_is_checked_without_gathering(mesh, tmp_path):
 
 @pytest.mark.parametrize("consolidate", [False, True])
 def test_the_command_reads_torchs_shards_on_either_side(mesh, tmp_path, consolidate):
-    whole = {"w": weight(), "columns": weight() + 1, "scalar": torch.tensor(3.0)}
+    whole = {"w": weight(), "columns": weight() + 1}
+    # Consolidation in torch 2.14 turns a tensor of no dimensions into 0.
+    whole["scalar"] = torch.full([1] if consolidate else [], 3.0)
     reference = saved(tmp_path, **whole)
     state = whole | {
         "w": spread(whole["w"], mesh, [Shard(0)] * mesh.ndim),

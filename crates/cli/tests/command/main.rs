@@ -6,6 +6,7 @@ mod describe;
 mod formats;
 mod import;
 mod run;
+mod verify_weights;
 mod wrong_kernels;
 
 use std::fs;

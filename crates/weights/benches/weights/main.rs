@@ -180,7 +180,8 @@ fn speed() -> bool {
             );
             met &= judge(
                 format!(
-                    "{name:<26} threads {threads}: read {read:>4} ms, check {check:>4} ms, {ratio:.2}x (target 2x)"
+                    "{name:<26} threads {threads}: read {read:>4} ms, check {check:>4} ms, \
+                     {ratio:.2}x (target 2x)"
                 ),
                 ratio <= 2.0,
             );
@@ -208,7 +209,8 @@ fn heap() -> bool {
         );
         met &= judge(
             format!(
-                "heap for {elements:>10} elements in {tensors:>6} tensors: {mebibytes:>5.1} MiB (target 256 MiB)"
+                "heap for {elements:>10} elements in {tensors:>6} tensors: {mebibytes:>5.1} MiB \
+                 (target 256 MiB)"
             ),
             mebibytes <= 256.0,
         );

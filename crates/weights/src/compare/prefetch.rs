@@ -21,7 +21,11 @@ fn prefetch_line(address: *const u8) {
     #[cfg(target_arch = "aarch64")]
     // SAFETY: a prefetch never faults, whatever its address, and changes no state.
     unsafe {
-        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        std::arch::asm!(
+            "prfm pldl2keep, [{}]",
+            in(reg) address,
+            options(nostack, readonly, preserves_flags),
+        );
     }
     let _ = address;
 }

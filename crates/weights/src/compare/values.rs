@@ -10,7 +10,7 @@ use crate::dtype::{DType, Number, ValueOp};
 pub struct Counts {
     /// The comparisons made.
     pub elements: u64,
-    /// Elements that differ from the converted reference. The two zeros differ, and NaN always does.
+    /// Elements that differ from the converted reference. The two zeros differ, as does NaN.
     pub exact_reference_mismatches: u64,
     /// Elements that still differ once the reference is rounded to the model's dtype.
     pub load_dtype_mismatches: u64,

@@ -47,7 +47,6 @@ pub struct Conversions {
 }
 
 #[derive(Deserialize)]
-#[serde(expecting = "a mapping with the keys version, rules, tied and ignore")]
 struct Versioned {
     version: Option<u64>,
 }
@@ -81,13 +80,15 @@ impl Conversions {
         let refuse =
             |problem: String| Error::Conversions(printable(&format!("{origin}: {problem}")));
         // The version comes first, since a newer file may have keys that are unknown here.
-        let version = yaml::<Versioned>(text)
-            .map_err(refuse)?
+        let versioned: Option<Versioned> = yaml(text).map_err(refuse)?;
+        let version = versioned
+            .ok_or_else(|| refuse("it is empty".into()))?
             .version
             .unwrap_or(1);
         if version != VERSION {
             return Err(refuse(format!(
-                "this release reads version {VERSION} of the format, but the file has version {version}"
+                "this release reads version {VERSION} of the format, but the file has version \
+                 {version}"
             )));
         }
         let document: Document = yaml(text).map_err(refuse)?;
@@ -103,6 +104,19 @@ impl Conversions {
 fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     // `y`, `n` and `on` may be names of tensors.
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    serde_saphyr::from_str_with_options(text, options)
-        .map_err(|error| error.render_with_formatter(&serde_saphyr::UserMessageFormatter))
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        let problem = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        let number = error
+            .location()
+            .and_then(|at| (at.line() as usize).checked_sub(1));
+        let Some(line) = number.and_then(|number| text.lines().nth(number)) else {
+            return problem;
+        };
+        let hint = if [" *", "[*"].iter().any(|alias| line.contains(alias)) {
+            " (a name that starts with * needs quotes)"
+        } else {
+            ""
+        };
+        format!("{problem}, in `{:.120}`{hint}", line.trim())
+    })
 }

@@ -148,7 +148,8 @@ impl Rule {
             };
             require!(
                 names.len() == outputs.len(),
-                "the steps give {} tensors, but to names {}: join with concat or stack, or cut with split or unstack",
+                "the steps give {} tensors, but to names {}: join with concat or stack, or cut \
+                 with split or unstack",
                 outputs.len(),
                 names.len()
             );
@@ -158,7 +159,8 @@ impl Rule {
                 .sum::<usize>();
             require!(
                 *blocks <= MAX_TOTAL_BLOCKS,
-                "the tensors take more than {MAX_TOTAL_BLOCKS} blocks in all, so they cannot be tracked"
+                "the tensors take more than {MAX_TOTAL_BLOCKS} blocks in all, so they cannot be \
+                 tracked"
             );
             results.extend(names.into_iter().zip(outputs));
         }

@@ -71,7 +71,7 @@ impl Symbolic {
         })
     }
 
-    /// Every `step`th index of a dimension: the first column, once it is folded into rows of `step`.
+    /// Every `step`th index of a dimension: the first column, once folded into rows of `step`.
     pub fn strided(self, dim: usize, step: u64) -> Result<Self, String> {
         let step = step.min(self.shape[dim]);
         if step <= 1 {

@@ -40,7 +40,9 @@ pub(crate) struct Entry {
 impl Entry {
     pub fn dtype(&self) -> Result<DType, String> {
         let (name, stored) = (&self.name, self.stored.to_string());
-        stored.parse().map_err(|_| format!("{name} is {stored}, and complex and sub-byte types cannot be compared: list it under ignore"))
+        stored.parse().map_err(|_| {
+            format!("{name} is {stored}, which cannot be compared: list it under ignore")
+        })
     }
 }
 
@@ -79,7 +81,8 @@ fn parse(file: &[u8]) -> Result<Vec<Entry>, String> {
     };
     require!(
         !file.starts_with(b"PK\x03\x04"),
-        "it is a zip archive from torch.save, not safetensors; HuggingFaceStorageWriter writes one if the state dict holds anything but tensors"
+        "it is a zip archive from torch.save, not safetensors; HuggingFaceStorageWriter writes \
+         one if the state dict holds anything but tensors"
     );
     require!(
         !file.starts_with(b"version https"),
@@ -88,7 +91,8 @@ fn parse(file: &[u8]) -> Result<Vec<Entry>, String> {
     let length = u64::from_le_bytes(*length);
     require!(
         length <= MAX_HEADER_BYTES,
-        "it is corrupt or not safetensors: its header claims {length} bytes, and the limit is {MAX_HEADER_BYTES}"
+        "it is corrupt or not safetensors: its header claims {length} bytes, and the limit is \
+         {MAX_HEADER_BYTES}"
     );
     let Some((json, data)) = rest.split_at_checked(length as usize) else {
         return Err(format!(
@@ -120,7 +124,8 @@ fn parse(file: &[u8]) -> Result<Vec<Entry>, String> {
         );
         require!(
             start == reached,
-            "it is corrupt: {name} starts at byte {start} of the data, but what comes before ends at {reached}"
+            "it is corrupt: {name} starts at byte {start} of the data, but what comes before ends \
+             at {reached}"
         );
         reached = end;
         entry.bytes = data_start + start..data_start + end;
@@ -173,7 +178,8 @@ impl Description {
         let bytes = (volume(&shape) * self.dtype.bitsize() as u64).div_ceil(8);
         require!(
             end.checked_sub(start).map(|n| n as u64) == Some(bytes),
-            "{name} is {} {shape:?}, which takes {bytes} bytes, but its data_offsets are [{start}, {end}]",
+            "{name} is {} {shape:?}, which takes {bytes} bytes, but its data_offsets are \
+             [{start}, {end}]",
             self.dtype
         );
         Ok(Entry {

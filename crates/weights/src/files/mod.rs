@@ -67,7 +67,8 @@ impl Listing {
         if entries.is_empty() {
             return Err(Error::file(
                 path,
-                "it holds no .safetensors file (.bin, .pt and .distcp files need unpickling, and are not read)",
+                "it holds no .safetensors file (.bin, .pt and .distcp files need unpickling, and \
+                 are not read)",
             ));
         }
         Ok(Self {

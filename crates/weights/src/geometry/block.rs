@@ -21,7 +21,8 @@ impl Block {
         if steps.len() != region.ndim() || steps.iter().any(|row| row.as_ref().len() != base.len())
         {
             return Err(Error::Geometry(format!(
-                "steps: expected {} rows, one per reference axis, of {} numbers, one per model dimension",
+                "steps: expected {} rows, one per reference axis, of {} numbers, one per model \
+                 dimension",
                 region.ndim(),
                 base.len()
             )));
@@ -38,7 +39,8 @@ impl Block {
                 }
                 _ => {
                     return Err(Error::Geometry(format!(
-                        "non-rectangular mapping: reference axis {axis}, with steps {row:?}, must move forwards along one model dimension of its own"
+                        "non-rectangular mapping: reference axis {axis}, with steps {row:?}, must \
+                         move forwards along one model dimension of its own"
                     )));
                 }
             }

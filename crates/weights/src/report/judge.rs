@@ -205,7 +205,8 @@ impl Judge {
                 Coverage::of(&name, &[], &stray.shape)?,
             );
             let note = format!(
-                "{} has it, but nothing in the reference becomes it: add a rule, or list it under tied or ignore",
+                "{} has it, but nothing in the reference becomes it: add a rule, or list it under \
+                 tied or ignore",
                 stray.holder
             );
             self.rows.push(TensorReport {

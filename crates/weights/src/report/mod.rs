@@ -20,7 +20,7 @@ use crate::findings::Holder;
 #[non_exhaustive]
 pub struct Report {
     version: u32,
-    /// Whether every tensor is [`Verdict::Exact`] or [`Verdict::DtypeCast`], and no file is missing.
+    /// Whether every tensor is [`Verdict::Exact`] or [`Verdict::DtypeCast`], with no file missing.
     pub passed: bool,
     /// The path of the reference.
     pub reference: String,

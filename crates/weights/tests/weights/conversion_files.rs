@@ -105,6 +105,11 @@ fn a_malformed_file_is_refused_with_its_place() {
     );
     sides.assert_refused("rules:\n- from: a.{n}.b", &["angle brackets", "line 2"]);
     sides.assert_refused("rules:\n- from: a.<n.b", &["expected a placeholder"]);
+    sides.assert_refused("# nothing yet", &["it is empty"]);
+    sides.assert_refused(
+        "ignore:\n- *.bias",
+        &["line 2", "`- *.bias`", "needs quotes"],
+    );
     sides.assert_refused("ignore: a\nignore: b", &["duplicate"]);
     sides.assert_refused(&format!("rules: {}", "[".repeat(100_000)), &["conversions"]);
 }

@@ -27,7 +27,10 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn tiles_list_every_element_in_order(whole in (0..5usize).prop_flat_map(|ndim| regions(ndim, 9, 6)), limit in 1..80u64) {
+    fn tiles_list_every_element_in_order(
+        whole in (0..5usize).prop_flat_map(|ndim| regions(ndim, 9, 6)),
+        limit in 1..80u64,
+    ) {
         let tiles: Vec<Region> = tile_box(&whole, limit).unwrap().collect();
         prop_assert!(tiles.iter().all(|tile| (1..=limit).contains(&tile.volume())));
         prop_assert_eq!(tiles.iter().flat_map(elements).collect::<Vec<_>>(), elements(&whole));
@@ -52,7 +55,8 @@ proptest! {
         shard in regions(3, 3, 12),
     ) {
         let steps: Vec<Vec<i64>> = whole.lengths().iter().enumerate().map(|(axis, &length)| {
-            let step = |dim| if dim == dims[axis] { sizes[axis] } else if length == 1 { -7 } else { 0 };
+            let stray = if length == 1 { -7 } else { 0 };
+            let step = |dim| if dim == dims[axis] { sizes[axis] } else { stray };
             (0..3).map(step).collect()
         }).collect();
         let lands = |index: &Vec<u64>| (0..3).all(|dim| {
@@ -60,7 +64,8 @@ proptest! {
             let start = shard.offsets()[dim];
             (start..start + shard.lengths()[dim]).contains(&(base[dim] + moved as u64))
         });
-        let expected: Vec<_> = indices(whole.lengths()).into_iter().filter(lands).map(|index| sum(&index, whole.offsets())).collect();
+        let landing = indices(whole.lengths()).into_iter().filter(lands);
+        let expected: Vec<_> = landing.map(|index| sum(&index, whole.offsets())).collect();
 
         let held = local_block_box(&Block::new(whole, &base, &steps).unwrap(), &shard).unwrap();
         prop_assert_eq!(held.is_none(), expected.is_empty());
