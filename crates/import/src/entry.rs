@@ -75,7 +75,9 @@ fn entry(node: &Node, custom: bool) -> Result<Entry, Fault> {
         has_legacy_kernel: fields.get("acl_op").is_some(),
         recipe: written.map(|(_, node)| match structured {
             true => Err("it is `structured`: its results come from PyTorch's meta function".into()),
-            false => recipe(node).map_err(|fault| fault.message),
+            false => {
+                recipe(node).map_err(|fault| format!("{} (line {})", fault.message, fault.at.line))
+            }
         }),
     })
 }
