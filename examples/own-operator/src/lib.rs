@@ -1,6 +1,6 @@
 ascend_ops::include_ops!();
 
-#[cfg(feature = "ascend-ops-torch")]
+#[cfg(feature = "torch")]
 ascend_ops_torch::extension!(my_ops, ops::ALL);
 
 fn softcap(mut call: ops::softcap::Call) -> ascend_ops::Result<()> {
