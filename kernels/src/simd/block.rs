@@ -27,8 +27,7 @@ macro_rules! for_blocks {
         use $crate::simd::block::Block;
         let (simd, std::ops::Range { start: mut at, end }) = ($simd, $range);
         let width = $vectors * $crate::simd::isa::Isa::lanes(simd);
-        let whole_end = end - (end - at) % width;
-        while at < whole_end {
+        while at + width <= end {
             let $block = Block::<_, $vectors> {
                 simd,
                 at,
@@ -49,7 +48,8 @@ macro_rules! for_blocks {
 }
 pub(super) use for_blocks;
 
-/// `[$value for $i in 0..$n]`. Closures would be compiled without the level's instructions.
+/// A copy of `$array` with `$value` at each index `$i`. A closure for `array::from_fn` would be
+/// compiled without the level's instructions.
 macro_rules! each {
     ($array:expr, |$i:ident| $value:expr) => {{
         let mut array = $array;

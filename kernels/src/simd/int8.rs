@@ -109,6 +109,7 @@ impl Product<'_> {
             Panel::new(&words, words_stride),
             Panel::new(self.weights, depth),
         );
+        let whole = depth - depth % (lanes * D::GROUP);
         for group in spans(self.columns.len(), STREAMS) {
             let weights =
                 weights.rows::<STREAMS>(self.columns.start + group.start, self.width - 1, depth);
@@ -116,19 +117,30 @@ impl Product<'_> {
                 let x = words.rows::<2>(pair.start, rows - 1, words_stride);
                 let zeros = [Words::<D>::splat(simd, 0); STREAMS];
                 let mut tile = [zeros; 2];
-                for at in (0..depth).step_by(lanes * D::GROUP) {
+                for at in (0..whole).step_by(lanes * D::GROUP) {
                     let loaded = each!(zeros, |i| {
                         prefetch(weights[i].as_ptr(), at + STREAMS * depth);
-                        load(dot, weights[i], at)
+                        dot.load(&weights[i][at..at + lanes * D::GROUP])
                     });
                     for r in 0..2 {
                         let x = Words::<D>::from_slice(simd, &x[r][at / D::GROUP..][..lanes]);
                         tile[r] = each!(zeros, |i| dot.dot(tile[r][i], x, loaded[i]));
                     }
                 }
-                let totals = each!([[0; STREAMS]; 2], |r| each!([0; STREAMS], |i| tile[r][i]
+                let totals = each!([[0_i32; STREAMS]; 2], |r| each!([0; STREAMS], |i| tile[r]
+                    [i]
                     .reduce_sum()));
-                for (row, totals) in pair.zip(totals) {
+                for (row, mut totals) in pair.zip(totals) {
+                    // The ragged end is not raised, so the extra row has no share in it.
+                    let end = self
+                        .x
+                        .get(row * depth + whole..(row + 1) * depth)
+                        .unwrap_or_default();
+                    for (total, weights) in totals.iter_mut().zip(weights) {
+                        for (&x, &weight) in end.iter().zip(&weights[whole..]) {
+                            *total = total.wrapping_add(i32::from(x) * i32::from(weight));
+                        }
+                    }
                     row_mut(sums, row, stride)[group.clone()]
                         .copy_from_slice(&totals[..group.len()]);
                 }

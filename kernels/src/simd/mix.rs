@@ -11,11 +11,9 @@ use super::level::{Level, dispatch};
 use super::memory::Stores;
 use super::tile::{Panel, Product, Sink, add_pair};
 use crate::cpu::spans;
-use crate::slices::{Floats, FloatsMut, row, row_mut, typed};
+use crate::slices::{Floats, FloatsMut, row, take, typed};
 
 /// `out[j] = Σ_i weights[i, j] * inputs[i]`, where the inputs are `rows` and then `extra`.
-///
-/// The token after this one is prefetched.
 pub(crate) struct Combination<'a> {
     pub(crate) width: usize,
     pub(crate) rows: Floats<'a>,
@@ -29,66 +27,75 @@ impl Combination<'_> {
             return;
         }
         typed!(FloatsMut, out, |out| dispatch!(level, |simd| {
-            let (width, outputs) = (self.width, out.len() / self.width);
-            let count = self.rows.len() / width;
-            // With four streams, as models have, the loops over them unroll.
-            match (count, outputs) {
-                (4, 4) => self.group::<_, _, 4>(simd, stores, 4, Panel::new(self.weights, 4), out),
-                (4, 1) => self.group::<_, _, 1>(simd, stores, 4, Panel::new(self.weights, 1), out),
-                _ => {
-                    for (j, out) in out.chunks_exact_mut(width).enumerate() {
-                        let weights = Panel::new(&self.weights[j..], outputs);
-                        self.group::<_, _, 1>(simd, stores, count, weights, out);
-                    }
-                }
+            // With four streams, as models have, the weights stay in registers.
+            match (
+                self.rows.len() / self.width,
+                self.extra,
+                out.len() / self.width,
+            ) {
+                (4, Some(_), 4) => self.fixed::<_, _, 5, 4>(simd, stores, out),
+                (4, None, 4) => self.fixed::<_, _, 4, 4>(simd, stores, out),
+                (4, None, 1) => self.fixed::<_, _, 4, 1>(simd, stores, out),
+                _ => self.general(simd, stores, out),
             }
         }));
     }
 
     #[inline(always)]
-    fn group<S: Isa, T: Element, const N: usize>(
+    fn input<T: Element>(&self, index: usize) -> &[T] {
+        match self.extra {
+            Some(extra) if index * self.width == self.rows.len() => {
+                row(extra.like(&[]), 0, self.width)
+            }
+            _ => row(self.rows.like(&[]), index, self.width),
+        }
+    }
+
+    #[inline(always)]
+    fn fixed<S: Isa, T: Element, const INPUTS: usize, const OUTPUTS: usize>(
         &self,
         simd: S,
         stores: Stores,
-        count: usize,
-        weights: Panel<f32>,
-        out: &mut [T],
+        mut out: &mut [T],
     ) {
-        let (width, rows) = (self.width, self.rows.like(out));
-        let extra = self.extra.map(|extra| extra.like(out));
+        let (width, zero) = (self.width, simd.splat(0.0));
+        let inputs: [&[T]; INPUTS] = each!([&[][..]; INPUTS], |i| &self.input(i)[..width]);
+        let weights = each!([[0.0; OUTPUTS]; INPUTS], |i| each!([0.0; OUTPUTS], |j| {
+            self.weights[i * OUTPUTS + j]
+        }));
+        let outputs: [&mut [T]; OUTPUTS] = std::array::from_fn(|_| take(&mut out, width));
+        let outputs = &mut outputs.map(|out| &mut out[..width]);
         for_blocks!(simd, 0..width, 2, |block| {
-            let mut sums = [[simd.splat(0.0); 2]; N];
-            // In the order of memory, which is how the hardware prefetches best.
-            for i in 0..count {
-                let next = Block {
-                    at: block.at * count + 2 * i * S::LANES,
-                    ..block
-                };
-                next.prefetch(rows, rows.len());
-                add_scaled(&mut sums, block.load(row(rows, i, width)), &weights, i);
+            let mut sums = [[zero; 2]; OUTPUTS];
+            for i in 0..INPUTS {
+                block.prefetch(inputs[i], if i < 4 { 4 * width } else { width });
+                let values = block.load(inputs[i]);
+                sums = each!(sums, |j| each!(values, |v| values[v]
+                    .mul_add(weights[i][j], sums[j][v])));
             }
-            if let Some(extra) = extra {
-                add_scaled(&mut sums, block.read(extra), &weights, count);
-            }
-            let mut j = 0;
-            while j < N {
-                block.store(sums[j], row_mut(out, j, width), stores);
-                j += 1;
+            for (&sums, out) in sums.iter().zip(&mut *outputs) {
+                block.store(sums, out, stores);
             }
         });
     }
-}
 
-#[inline(always)]
-fn add_scaled<S: Isa, V: SimdFloat<S, Element = f32>, const N: usize>(
-    sums: &mut [[V; 2]; N],
-    values: [V; 2],
-    weights: &Panel<f32>,
-    input: usize,
-) {
-    let [weights] = weights.rows(input, input, N);
-    *sums = each!(*sums, |j| each!(values, |v| values[v]
-        .mul_add(weights[j], sums[j][v])));
+    #[inline(always)]
+    fn general<S: Isa, T: Element>(&self, simd: S, stores: Stores, out: &mut [T]) {
+        let outputs = out.len() / self.width;
+        let inputs: Vec<&[T]> = (0..self.weights.len() / outputs)
+            .map(|i| self.input(i))
+            .collect();
+        for (j, out) in out.chunks_exact_mut(self.width).enumerate() {
+            for_blocks!(simd, 0..self.width, 4, |block| {
+                let mut sums = [simd.splat(0.0); 4];
+                for (i, input) in inputs.iter().enumerate() {
+                    let (values, weight) = (block.read(input), self.weights[i * outputs + j]);
+                    sums = each!(sums, |v| values[v].mul_add(weight, sums[v]));
+                }
+                block.store(sums, out, stores);
+            });
+        }
+    }
 }
 
 /// A dot product with compensated summation. Its terms may cancel, and a gradient that is built

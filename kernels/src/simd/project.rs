@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::block::{each, for_blocks};
+use super::block::{Block, each};
 use super::isa::{Element, Isa};
 use super::level::{Level, dispatch};
 use super::memory::prefetch;
@@ -38,7 +38,7 @@ pub(crate) fn project(
             work.run::<4>(out);
         }
     }
-    let mut out = Scratch::zeroed(tokens * (rows + 1));
+    let mut out = Scratch::<f64>::zeroed(tokens * (rows + 1));
     let totals = &mut out[..];
     typed!(Floats, x, |x| dispatch!(level, |simd| {
         let slots = rows.next_multiple_of(8) + 1;
@@ -57,6 +57,16 @@ pub(crate) fn project(
             totals,
         );
     }));
+    // The ragged end is left out of the tiles, where it would cost registers.
+    for (token, totals) in out.chunks_exact_mut(rows + 1).enumerate() {
+        for column in width - width % dispatch!(level, |simd| simd.lanes())..width {
+            let value = x.get(token * width + column);
+            for (row, total) in totals[..rows].iter_mut().enumerate() {
+                *total += value * f64::from(phi[row * width + column]);
+            }
+            totals[rows] += value * value;
+        }
+    }
     out
 }
 
@@ -91,7 +101,8 @@ impl<S: Isa, T: Element> Work<'_, S, T> {
             width,
             ..
         } = *self;
-        for column in (0..width).step_by(SPAN) {
+        let whole = self.whole_vectors();
+        for column in (0..whole).step_by(SPAN) {
             // Each tile of this span prefetches one token of the next, and one row of the next group.
             let mut tokens_ahead = (0..tokens).map(|token| token * width + column + SPAN);
             for group in spans(rows, GROUP) {
@@ -117,10 +128,16 @@ impl<S: Isa, T: Element> Work<'_, S, T> {
                     };
                 }
             }
-            if column + SPAN >= width || (column / SPAN + 1).is_multiple_of(SETTLE_SPANS) {
+            if column + SPAN >= whole || (column / SPAN + 1).is_multiple_of(SETTLE_SPANS) {
                 self.settle(out);
             }
         }
+    }
+
+    /// The columns that fill whole vectors.
+    #[inline(always)]
+    fn whole_vectors(&self) -> usize {
+        self.width / S::LANES * S::LANES
     }
 
     /// Returns `TOKENS`.
@@ -129,7 +146,7 @@ impl<S: Isa, T: Element> Work<'_, S, T> {
         &mut self,
         place: Place,
     ) -> usize {
-        let (simd, len) = (self.simd, SPAN.min(self.width - place.column));
+        let (simd, len) = (self.simd, SPAN.min(self.whole_vectors() - place.column));
         let x = Panel::new(&self.x[place.column..], self.width).rows::<TOKENS>(
             place.token,
             usize::MAX,
@@ -144,7 +161,12 @@ impl<S: Isa, T: Element> Work<'_, S, T> {
         let phi_ahead = self.phi.as_ptr().wrapping_add(place.phi_ahead);
         let zeros = [simd.splat(0.0); TOKENS];
         let (mut sums, mut squares) = ([zeros; GROUP], zeros);
-        for_blocks!(simd, 0..len, 1, |block| {
+        let mut block = Block::<S, 1> {
+            simd,
+            at: 0,
+            whole: true,
+        };
+        while block.at + S::LANES <= len {
             prefetch(x_ahead, block.at);
             prefetch(phi_ahead, block.at);
             let values = each!(zeros, |t| block.load(x[t])[0]);
@@ -155,7 +177,8 @@ impl<S: Isa, T: Element> Work<'_, S, T> {
                 let [weights] = block.load(phi[m]);
                 sums[m] = each!(zeros, |t| values[t].mul_add(weights, sums[m][t]));
             }
-        });
+            block.at += S::LANES;
+        }
         for t in 0..TOKENS {
             let slots = &mut self.lanes[(place.token + t) * self.slots * S::LANES..]
                 [..self.slots * S::LANES];

@@ -101,10 +101,7 @@ impl<T: Copy + Default> Product<'_, T> {
         let left = self.left.rows::<ROWS>(row, rows - 1, depth);
         let zeros = [V::splat(simd, T::default()); VECTORS];
         let mut tile = [zeros; ROWS];
-        let mut rest = self.right.data;
-        for k in 0..depth {
-            let right;
-            (right, rest) = rest.split_at(self.right.stride);
+        for (k, right) in (0..depth).zip(self.right.data.chunks_exact(self.right.stride)) {
             let right = &right[column..column + VECTORS * V::LEN];
             let right = each!(zeros, |v| V::from_slice(
                 simd,

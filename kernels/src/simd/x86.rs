@@ -8,6 +8,7 @@ use fearless_simd::{
     Avx2, Avx512, f32x8, f32x16, i8x16, i32x8, i32x16, kernel, u8x32, u8x64, u16x8, u16x16, u16x32,
 };
 
+use super::block::each;
 use super::isa::{Int8Dot, Isa, round_bf16};
 use super::memory::Stores;
 
@@ -16,19 +17,14 @@ fn can_stream<const BYTES: usize>(to: &[u8], stores: Stores) -> bool {
     stores == Stores::Streaming && to.len() == BYTES && to.as_ptr().addr().is_multiple_of(BYTES)
 }
 
-/// Byte shuffles between bf16 values and the high halves of f32 lanes.
-const TO_HIGH_HALVES: [u8; 64] = shuffle(true);
-const FROM_HIGH_HALVES: [u8; 64] = shuffle(false);
+/// Moves bf16 values to the high halves of f32 lanes, and takes zeros from behind them.
+const TO_HIGH_HALVES: [u8; 64] = each!([0; 64], |byte| match byte % 4 {
+    0 | 1 => 63,
+    _ => (byte / 4 * 2 + byte % 2) as u8,
+});
 
-const fn shuffle(widens: bool) -> [u8; 64] {
-    let (mut sources, mut byte) = ([0; 64], 0);
-    while byte < 64 {
-        let half = if widens { byte / 4 } else { byte | 1 };
-        sources[byte as usize] = 2 * half + byte % 2;
-        byte += 1;
-    }
-    sources
-}
+/// Gathers the high halves of the f32 lanes of two vectors.
+const FROM_HIGH_HALVES: [u8; 64] = each!([0; 64], |byte| (byte / 2 * 4 + 2 + byte % 2) as u8);
 
 impl Isa for Avx2 {
     const MANY_REGISTERS: bool = false;
@@ -168,11 +164,10 @@ impl Isa for Avx512 {
                 // compiler turns the intrinsic into a slower shuffle.
                 unsafe {
                     asm!(
-                        "vpermb {0} {{{1}}} {{z}}, {2}, {3}",
+                        "vpermb {0}, {1}, {2}",
                         lateout(zmm_reg) values,
-                        in(kreg) 0xcccc_cccc_cccc_cccc_u64,
                         in(zmm_reg) __m512i::from(u8x64::from_slice(simd, &TO_HIGH_HALVES)),
-                        in(zmm_reg) _mm512_castsi256_si512(bits.into()),
+                        in(zmm_reg) _mm512_zextsi256_si512(bits.into()),
                         options(pure, nomem, nostack, preserves_flags),
                     );
                 }
