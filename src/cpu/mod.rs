@@ -4,6 +4,8 @@ mod matmul;
 mod mhc;
 mod movement;
 mod rows;
+#[cfg(test)]
+mod tests;
 
 use ascend_ops_kernels::{Cpu, Floats, FloatsMut, Indices, Level};
 
@@ -12,10 +14,10 @@ use crate::op::{Input, Output};
 use crate::{DType, Parallel, Result};
 
 fn cpu(parallel: &dyn Parallel) -> Result<Cpu<'_>> {
-    Ok(Cpu {
-        parallel,
-        level: Level::selected()?,
-    })
+    let level = Level::selected()?;
+    #[cfg(test)]
+    let level = tests::LEVEL.get().unwrap_or(level);
+    Ok(Cpu { parallel, level })
 }
 
 fn floats(input: Input<'_>) -> Floats<'_> {

@@ -3,6 +3,8 @@
 //! Step 0 is a softmax of each row. After it, odd steps normalise columns and even steps rows.
 //! A step runs on the whole batch, so that the divisions of different tokens overlap.
 
+use crate::simd::{Level, square};
+
 /// Calls `$function` with `$n` and the step's direction as constants where that is common, so
 /// that its loops unroll.
 macro_rules! specialised {
@@ -28,30 +30,28 @@ pub(super) fn softmax(n: usize, eps: f64, matrices: &mut [f64], sums: &mut [f64]
 }
 
 /// Divides each line by its sum plus `eps`, which goes to `sums`.
-pub(super) fn normalize(n: usize, step: usize, eps: f64, matrices: &mut [f64], sums: &mut [f64]) {
-    #[inline(always)]
-    fn run(
-        n: usize,
-        [across, along]: [usize; 2],
-        eps: f64,
-        matrices: &mut [f64],
-        sums: &mut [f64],
-    ) {
-        for (matrix, sums) in matrices
-            .chunks_exact_mut(n * n)
-            .zip(sums.chunks_exact_mut(n))
-        {
-            for (line, sum) in sums.iter_mut().enumerate() {
-                *sum = (0..n)
-                    .map(|i| matrix[line * across + i * along])
-                    .sum::<f64>()
-                    + eps;
-                let inverse = sum.recip();
-                (0..n).for_each(|i| matrix[line * across + i * along] *= inverse);
-            }
+pub(super) fn normalize(
+    level: Level,
+    n: usize,
+    step: usize,
+    eps: f64,
+    matrices: &mut [f64],
+    sums: &mut [f64],
+) {
+    let by_column = step % 2 == 1;
+    if n == 4 {
+        return square::normalize(level, by_column, eps, matrices, sums);
+    }
+    let [across, along] = if by_column { [1, n] } else { [n, 1] };
+    for (matrix, sums) in matrices.chunks_exact(n * n).zip(sums.chunks_exact_mut(n)) {
+        for (line, sum) in sums.iter_mut().enumerate() {
+            *sum = (0..n)
+                .map(|i| matrix[line * across + i * along])
+                .sum::<f64>()
+                + eps;
         }
     }
-    specialised!(run(n, step, eps, matrices, sums));
+    divide(n, step, sums, matrices);
 }
 
 /// Carries `grads` back through [`normalize`], given the `results` and `sums` of that step.

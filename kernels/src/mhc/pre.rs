@@ -306,7 +306,7 @@ impl MhcPre<'_> {
                 balance::softmax(n, self.hc_eps, &mut matrices, &mut sums);
                 matrices.iter_mut().for_each(|value| *value += self.hc_eps);
             } else {
-                balance::normalize(n, step, self.hc_eps, &mut matrices, &mut sums);
+                balance::normalize(level, n, step, self.hc_eps, &mut matrices, &mut sums);
             }
             if let Some([sum_out, norm_out]) = out.steps.get_mut(step) {
                 round_into(&sums, sum_out);

@@ -260,7 +260,7 @@ impl MhcPreBackward<'_> {
                     sizes: [count, k, span.len()],
                     left: Panel::new(&grad_projections, k),
                     right: Panel::new(&phi, stride),
-                    ahead: [
+                    ahead: &mut [
                         lookahead(x, next, [count, SPAN, width]),
                         lookahead(Floats::F32(self.weights.phi), next, [k, SPAN, width]),
                     ],
@@ -311,7 +311,7 @@ impl MhcPreBackward<'_> {
                 sizes: [k, batch.len(), span.len()],
                 left: Panel::new(&grad_projections[batch.start * k..], batch.len()),
                 right: Panel::new(&panel, stride),
-                ahead: [
+                ahead: &mut [
                     lookahead(self.x, next, [BATCH, span.len(), n * c]),
                     lookahead(
                         Floats::F32(grad_projections),

@@ -62,7 +62,14 @@ impl MhcSinkhorn<'_> {
                     for step in 0..steps {
                         match step {
                             0 => balance::softmax(n, self.eps, &mut matrices, &mut sums),
-                            _ => balance::normalize(n, step, self.eps, &mut matrices, &mut sums),
+                            _ => balance::normalize(
+                                cpu.level,
+                                n,
+                                step,
+                                self.eps,
+                                &mut matrices,
+                                &mut sums,
+                            ),
                         }
                         if let Some([norm, sum]) = &mut saved {
                             for (i, token) in batch.clone().enumerate() {

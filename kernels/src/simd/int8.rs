@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use super::block::{MAX_BLOCK, each, padded};
 use super::isa::{Int8Dot, Isa, MAX_LANES, Words};
 use super::level::{Level, dispatch};
-use super::memory::{Lookahead, prefetch};
+use super::memory::prefetch;
 use super::tile::{self, Panel, Sink, add_pair};
 use crate::cpu::spans;
 use crate::scratch::{Scratch, panel_stride};
@@ -18,6 +18,10 @@ pub(crate) const FEW_ROWS: usize = 8;
 
 /// Words along the depth in a panel of weights, for many rows of activations and for few.
 const PANEL_DEPTH: [usize; 2] = [128, 4];
+
+/// How far packing prefetches. A whole panel ahead would not stay in the cache: rows are often a
+/// multiple of 4 KiB apart, and then compete for a few of its sets.
+const ROWS_AHEAD: usize = 16;
 
 /// Rows of transposed weights that are read side by side.
 const STREAMS: usize = 4;
@@ -90,6 +94,7 @@ impl Product<'_> {
             }
             let x = &self.x[row * self.depth..][depths.clone()];
             for at in (0..x.len()).step_by(lanes * D::GROUP) {
+                prefetch(x.as_ptr(), at + ROWS_AHEAD * self.depth);
                 (load(dot, x, at) ^ raise).store_slice(&mut words[at / D::GROUP..][..lanes]);
             }
         }
@@ -155,33 +160,18 @@ impl Product<'_> {
         let span = PANEL_DEPTH[usize::from(self.rows <= FEW_ROWS)];
         let mut panel = Scratch::new(span * stride);
         let mut words = Scratch::new(rows * panel_stride(span));
-        let [x, weights] = [self.x, self.weights].map(bytemuck::cast_slice);
         for depths in spans(self.depth, span * D::GROUP) {
-            let (next, next_len) = (depths.end, depths.len().min(self.depth - depths.end));
-            let weights_ahead = if self.transposed {
+            if self.transposed {
                 self.transpose_weights(dot, depths.clone(), &mut panel);
-                Lookahead::new(
-                    weights,
-                    self.columns.start * self.depth + next,
-                    [columns, next_len, self.depth],
-                )
             } else {
                 self.interleave_weights(dot, depths.clone(), &mut panel);
-                Lookahead::new(
-                    weights,
-                    next * self.width + self.columns.start,
-                    [next_len, columns, self.width],
-                )
-            };
+            }
             self.pack_activations(dot, depths.clone(), panel_stride(span), &mut words);
             let product = tile::Product {
                 sizes: [rows, depths.len().div_ceil(D::GROUP), columns],
                 left: Panel::new(&words, panel_stride(span)),
                 right: Panel::new(&panel, stride),
-                ahead: [
-                    weights_ahead,
-                    Lookahead::new(x, next, [self.rows, next_len, self.depth]),
-                ],
+                ahead: &mut [],
             };
             product.run(dot.simd(), &mut Adding { dot, sums, stride });
         }
@@ -199,6 +189,9 @@ impl Product<'_> {
             // Past the last row any row will do: it meets zeros, or cancels as excess.
             let rows = weights.rows::<4>(k, self.depth - 1, columns);
             for at in (0..columns).step_by(lanes * D::GROUP) {
+                for row in &rows[..D::GROUP] {
+                    prefetch(row.as_ptr(), at + ROWS_AHEAD * self.width);
+                }
                 let (a, b) = (load(dot, rows[0], at), load(dot, rows[1], at));
                 let words = &mut words[at..][..lanes * D::GROUP];
                 if D::GROUP == 2 {
@@ -233,6 +226,7 @@ impl Product<'_> {
             for at in (0..depths.len()).step_by(lanes * D::GROUP) {
                 let mut square = [Words::<D>::splat(dot.simd(), 0); MAX_LANES];
                 for i in 0..lanes {
+                    prefetch(rows[i].as_ptr(), at + ROWS_AHEAD * self.depth);
                     square[i] = load(dot, rows[i], at);
                 }
                 // Each perfect shuffle of the rows moves one bit of the index across.

@@ -18,6 +18,7 @@ mod portable;
 pub(crate) mod project;
 pub(crate) mod quantize;
 pub(crate) mod rows;
+pub(crate) mod square;
 mod tile;
 #[cfg(target_arch = "x86_64")]
 mod x86;

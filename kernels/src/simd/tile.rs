@@ -39,7 +39,7 @@ pub(crate) struct Product<'a, T> {
     pub(crate) left: Panel<'a, T>,
     /// Whole rows with a [`panel_stride`](crate::scratch::panel_stride).
     pub(crate) right: Panel<'a, T>,
-    pub(crate) ahead: [Lookahead; 2],
+    pub(crate) ahead: &'a mut [Lookahead],
 }
 
 /// A product's arithmetic, and what becomes of its results.
@@ -65,7 +65,7 @@ impl<T: Copy + Default> Product<'_, T> {
     /// A strip of `right` stays in the first-level cache while the rows of `left` go by.
     #[inline(always)]
     fn tiles<S: Isa, V: SimdBase<S, Element = T>, const VECTORS: usize>(
-        mut self,
+        self,
         simd: S,
         sink: &mut impl Sink<V>,
     ) {
@@ -77,8 +77,9 @@ impl<T: Copy + Default> Product<'_, T> {
         for column in (0..columns).step_by(VECTORS * V::LEN) {
             let mut row = 0;
             while row < rows {
-                self.ahead[0].step();
-                self.ahead[1].step();
+                for ahead in &mut *self.ahead {
+                    ahead.step();
+                }
                 row += if row + TILE_ROWS <= rows {
                     self.tile::<S, V, TILE_ROWS, VECTORS>(simd, row, column, sink)
                 } else {

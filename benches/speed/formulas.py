@@ -1,0 +1,86 @@
+"""The peers: each operator as one would write it in plain PyTorch, in f32 like ours."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+EPS = 1e-6
+ITERATIONS = 20
+
+
+def _normalised(x: Tensor, gamma: Tensor) -> tuple[Tensor, Tensor]:
+    rstd = torch.rsqrt(x.square().mean(-1, keepdim=True) + EPS)
+    return x * rstd * gamma.float(), rstd
+
+
+def _quantised(x: Tensor) -> tuple[Tensor, Tensor]:
+    scale = x.abs().amax(-1, keepdim=True) / 127
+    return (x / scale).round().to(torch.int8), scale.squeeze(-1)
+
+
+def rms_norm(x: Tensor, gamma: Tensor) -> tuple[Tensor, ...]:
+    y, rstd = _normalised(x.float(), gamma)
+    return y.to(x.dtype), rstd
+
+
+def add_rms_norm(x1: Tensor, x2: Tensor, gamma: Tensor) -> tuple[Tensor, ...]:
+    total = x1.float() + x2.float()
+    y, rstd = _normalised(total, gamma)
+    return y.to(x1.dtype), rstd, total.to(x1.dtype)
+
+
+def dynamic_quant(x: Tensor) -> tuple[Tensor, ...]:
+    return _quantised(x.float())
+
+
+def add_rms_norm_dynamic_quant(
+    x1: Tensor, x2: Tensor, gamma: Tensor, smooth: Tensor
+) -> tuple[Tensor, ...]:
+    total = x1.float() + x2.float()
+    y, scale = _quantised(_normalised(total, gamma)[0] * smooth.float())
+    return y, total.to(x1.dtype), scale
+
+
+def swiglu(x: Tensor) -> Tensor:
+    gate, value = x.float().chunk(2, -1)
+    return (functional.silu(gate) * value).to(x.dtype)
+
+
+def quant_matmul(x: Tensor, weight: Tensor, scale: Tensor, token_scale: Tensor) -> Tensor:
+    return (torch._int_mm(x, weight) * scale * token_scale[:, None]).bfloat16()
+
+
+def mhc_pre(
+    x: Tensor, phi: Tensor, alpha: Tensor, bias: Tensor, bound: float | None = None
+) -> tuple[Tensor, ...]:
+    n, streams = x.shape[1], x.float()
+    flat = streams.flatten(1)
+    mixes = functional.linear(flat, phi) * torch.rsqrt(flat.square().mean(-1, keepdim=True) + EPS)
+    h_pre = torch.sigmoid(alpha[0] * mixes[:, :n] + bias[:n]) + EPS
+    h_post = 2 * torch.sigmoid(alpha[1] * mixes[:, n : 2 * n] + bias[n : 2 * n])
+    logits = (alpha[2] * mixes[:, 2 * n :] + bias[2 * n :]).unflatten(1, (n, n))
+    if bound is not None:
+        logits = logits.clamp(-bound, bound)
+    h_res = logits.softmax(-1) + EPS
+    h_res = h_res / (h_res.sum(-2, keepdim=True) + EPS)
+    for _ in range(ITERATIONS - 1):
+        h_res = h_res / (h_res.sum(-1, keepdim=True) + EPS)
+        h_res = h_res / (h_res.sum(-2, keepdim=True) + EPS)
+    return (h_pre[..., None] * streams).sum(1).to(x.dtype), h_post, h_res.flatten(1)
+
+
+def mhc_post(x: Tensor, h_res: Tensor, h_out: Tensor, h_post: Tensor) -> Tensor:
+    mixed = h_res.mT @ x.float()
+    return (mixed + h_post[..., None] * h_out.float()[:, None]).to(x.dtype)
+
+
+def mhc_post_broadcast(x: Tensor, h_res: Tensor, h_out: Tensor, h_post: Tensor) -> Tensor:
+    """Without a matrix product, so that the compiler can make one loop of it."""
+    mixed = (h_res[..., None] * x.float()[:, :, None]).sum(1)
+    return (mixed + h_post[..., None] * h_out.float()[:, None]).to(x.dtype)
+
+
+def mhc_layer(x: Tensor, phi: Tensor, alpha: Tensor, bias: Tensor) -> Tensor:
+    """A hyper-connection around a sublayer that returns its input."""
+    h_in, h_post, h_res = mhc_pre(x, phi, alpha, bias)
+    return mhc_post(x, h_res.unflatten(1, (x.shape[1], -1)), h_in, h_post)
