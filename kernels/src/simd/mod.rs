@@ -1,8 +1,8 @@
 //! Vector code. Each function here is written once for any width and handles one row or one tile;
 //! the kernels around them are plain code.
 //!
-//! Only `x86`, `neon` and `portable` know an instruction set, and only for the few conversions and
-//! dot products that `fearless_simd` lacks.
+//! Only `x86`, `neon` and `portable` know an instruction set, and only for the few conversions,
+//! stores and dot products that `fearless_simd` lacks.
 
 mod block;
 pub(crate) mod bytes;
