@@ -48,3 +48,7 @@ macro_rules! include_ops {
 }
 
 include_ops!();
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
