@@ -46,7 +46,9 @@ impl Operator {
     ///
     /// An absent output is `None`, and one that is changed in place is a view of the argument.
     pub fn call(&self, device: &Device, args: &[Value<'_>]) -> Result<Vec<Option<Tensor>>> {
-        self.named(self.allocate_and_run(device, args, Trust::Nothing))
+        self.named(self.with_private_values(device, args, |args| {
+            self.allocate_and_run(device, args, Trust::Nothing)
+        }))
     }
 
     /// Runs the operator into the caller's tensors: one for each output, and `None` for one that is
@@ -58,7 +60,9 @@ impl Operator {
         args: &[Value<'_>],
         outputs: &[Option<&Tensor>],
     ) -> Result<()> {
-        self.named(self.run_into(device, args, outputs, Trust::Nothing))
+        self.named(self.with_private_values(device, args, |args| {
+            self.run_into(device, args, outputs, Trust::Nothing)
+        }))
     }
 
     /// The first phase of an NPU launch. For an [idle](Plan::is_idle) call it queues the zeroing of

@@ -28,6 +28,7 @@ mod launch;
 mod operator;
 mod outputs;
 mod plan;
+mod private_values;
 mod registry;
 mod sample;
 mod serve;

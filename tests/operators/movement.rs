@@ -1,10 +1,12 @@
 //! `repeat_interleave` and the scatter.
 
+use std::sync::Arc;
+
 use ascend_ops::DType::{F16, F32, I32, I64};
-use ascend_ops::Tensor;
 use ascend_ops::ops::{
     repeat_interleave, repeat_interleave_indices, repeat_interleave_int, scatter_nd_update,
 };
+use ascend_ops::{Allocator, DType, Device, Tensor};
 
 use crate::support::*;
 
@@ -171,4 +173,43 @@ fn the_later_of_two_equal_indices_wins_on_the_host() {
             .unwrap();
         assert_eq!(values(&cache), [0.0, 4999.0]);
     }
+}
+
+#[test]
+fn indices_that_change_after_their_check_do_not_reach_the_kernel() {
+    let (emulator, device) = emulated(|builder| builder);
+    let mut cache = tensor(&device, F32, &[2], &[0.0; 2]);
+    let (indices, updates) = (
+        tensor(&device, I32, &[1, 1], &[1.0]),
+        tensor(&device, F32, &[1], &[7.0]),
+    );
+    // The workspace is asked for between the check and the launch, where another thread could write.
+    struct Spoiler(Device, Tensor);
+    // SAFETY: each tensor is new.
+    unsafe impl Allocator for Spoiler {
+        fn allocate(&self, dtype: DType, shape: &[usize]) -> ascend_ops::Result<Tensor> {
+            if dtype == DType::U8 {
+                self.1
+                    .clone()
+                    .copy_from(&tensor(&self.0, I32, &[1, 1], &[99.0]))?;
+            }
+            Tensor::zeros(&self.0, dtype, shape)
+        }
+    }
+    let spoiling = device
+        .clone()
+        .with_allocator(Arc::new(Spoiler(device, indices.clone())));
+    scatter_nd_update::call(
+        &spoiling,
+        &mut cache,
+        &indices,
+        &updates,
+        &Default::default(),
+    )
+    .unwrap();
+    assert_eq!(
+        (values(&cache), values(&indices)),
+        (vec![0.0, 7.0], vec![99.0])
+    );
+    assert_eq!(emulator.misuses(), []);
 }
