@@ -47,8 +47,8 @@ impl<'a> Cells<'a> {
         });
     }
 
-    /// The element at `index`. Its leading and its size-1 axes are ignored, as in broadcasting.
-    pub fn at(&self, index: &[usize]) -> Number {
+    /// Where the element at `index` is. Its leading and its size-1 axes are ignored, as in broadcasting.
+    pub fn offset_of(&self, index: &[usize]) -> usize {
         let layout = &self.view.layout;
         let axes = layout
             .shape()
@@ -56,12 +56,14 @@ impl<'a> Cells<'a> {
             .zip(layout.strides())
             .rev()
             .zip(index.iter().rev());
-        self.get(
-            layout.offset()
-                + axes
-                    .map(|((size, stride), at)| if *size == 1 { 0 } else { stride * at })
-                    .sum::<usize>(),
-        )
+        layout.offset()
+            + axes
+                .map(|((size, stride), at)| if *size == 1 { 0 } else { stride * at })
+                .sum::<usize>()
+    }
+
+    pub fn at(&self, index: &[usize]) -> Number {
+        self.get(self.offset_of(index))
     }
 }
 

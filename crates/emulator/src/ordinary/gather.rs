@@ -1,6 +1,6 @@
 //! Operators that find each element by its index: joins, lookups, selections and matrix products.
 
-use ascend_ops::DType;
+use ascend_ops::{DType, Layout};
 
 use super::cells::{Cells, require_real, stretched};
 use super::{Plan, axis, broadcast, expect_shape, kernel, require};
@@ -213,49 +213,65 @@ pub(super) fn matmul<'a>(out: &'a View, a: &'a View, b: &'a View) -> Plan<'a> {
     })
 }
 
-/// Writes `each` for every true element of `mask` into `out`, which has room for all being true.
-/// The result is `[count]`, or `[count, width]`.
+/// Writes what `arrange` makes of the indices of the true elements of `mask`, and gives its shape.
+/// `out` has room for `width` values for each element.
 fn compact<'a>(
     out: &'a View,
     x: &'a View,
     mask: &'a View,
-    width: Option<usize>,
-    each: fn(&Cells, &[usize]) -> Vec<Number>,
+    width: usize,
+    arrange: impl FnOnce(&Cells, &[Vec<usize>]) -> (Vec<usize>, Vec<Number>) + 'a,
 ) -> Plan<'a> {
     require_real([out, x, mask])?;
     let shape = broadcast([x.shape(), mask.shape()])?;
     let flags = stretched(mask, &shape)?;
-    let needed = flags.numel().saturating_mul(width.unwrap_or(1));
+    let needed = flags.numel().saturating_mul(width);
     require(out.layout.numel() >= needed, || {
         format!("the output must have room for {needed} elements")
     })?;
     Ok(Box::new(move |heap| {
-        let (source, mask, target) = (
-            Cells::new(x, heap)?,
-            Cells::new(mask, heap)?,
+        let (found, target) = (
+            true_indices(&Cells::new(mask, heap)?, &flags),
             Cells::new(out, heap)?,
         );
-        let (mut index, mut to, mut count) = (vec![0; shape.len()], out.layout.offsets(), 0);
-        for flag in flags.offsets() {
-            if mask.get(flag).is_true() {
-                each(&source, &index)
-                    .into_iter()
-                    .zip(to.by_ref())
-                    .for_each(|(value, offset)| target.set(offset, value));
-                count += 1;
-            }
-            advance(&mut index, &shape);
-        }
-        Ok(Some([count].into_iter().chain(width).collect()))
+        let (shape, values) = arrange(&Cells::new(x, heap)?, &found);
+        out.layout
+            .offsets()
+            .zip(values)
+            .for_each(|(offset, value)| target.set(offset, value));
+        Ok(Some(shape))
     }))
 }
 
-pub(super) fn masked_select<'a>(out: &'a View, x: &'a View, mask: &'a View) -> Plan<'a> {
-    compact(out, x, mask, None, |x, index| vec![x.at(index)])
+pub(super) fn true_indices(mask: &Cells, layout: &Layout) -> Vec<Vec<usize>> {
+    let (mut index, mut found) = (vec![0; layout.shape().len()], Vec::new());
+    for offset in layout.offsets() {
+        found.extend(mask.get(offset).is_true().then(|| index.clone()));
+        advance(&mut index, layout.shape());
+    }
+    found
 }
 
-pub(super) fn nonzero<'a>(out: &'a View, x: &'a View) -> Plan<'a> {
-    compact(out, x, x, Some(x.shape().len()), |_, index| {
-        index.iter().map(|at| (*at).into()).collect()
+pub(super) fn masked_select<'a>(out: &'a View, x: &'a View, mask: &'a View) -> Plan<'a> {
+    compact(out, x, mask, 1, |x, found| {
+        (
+            vec![found.len()],
+            found.iter().map(|index| x.at(index)).collect(),
+        )
+    })
+}
+
+/// A row for each element that is not zero, or transposed, a row for each axis.
+pub(super) fn nonzero<'a>(out: &'a View, x: &'a View, transposed: bool) -> Plan<'a> {
+    let rank = x.shape().len();
+    compact(out, x, x, rank, move |_, found| match transposed {
+        false => (
+            vec![found.len(), rank],
+            found.iter().flatten().map(|at| (*at).into()).collect(),
+        ),
+        true => {
+            let along = |axis: usize| found.iter().map(move |index| index[axis].into());
+            (vec![rank, found.len()], (0..rank).flat_map(along).collect())
+        }
     })
 }

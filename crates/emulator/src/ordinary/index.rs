@@ -1,9 +1,11 @@
 //! Indexing by tensors, as in `x[rows, :, mask]`.
 
+use std::ops::Range;
+
 use ascend_ops::DType;
 
 use super::cells::{Cells, require_real};
-use super::gather::{advance, build, position, require_indices};
+use super::gather::{advance, build, position, require_indices, true_indices};
 use super::{Plan, axis, broadcast, expect_shape, kernel, require};
 use crate::aclnn::View;
 use crate::device::Heap;
@@ -28,9 +30,11 @@ impl Picks {
     }
 }
 
+/// An index tensor, the first axis that it applies to, and whether it is a mask.
+type Given<'a> = (&'a View, usize, bool);
+
 /// A tensor of shape `[0]` stands for `:`, and a mask takes as many axes as it has.
-pub(super) fn index<'a>(out: &'a View, x: &'a View, indices: &'a [View]) -> Plan<'a> {
-    require_real([out, x])?;
+fn given<'a>(x: &View, indices: &'a [View]) -> Outcome<Vec<Given<'a>>> {
     let (mut axis, mut given) = (0, Vec::new());
     for indices in indices {
         let is_mask = matches!(indices.dtype, DType::Bool | DType::U8) && indices.shape() != [0];
@@ -50,19 +54,120 @@ pub(super) fn index<'a>(out: &'a View, x: &'a View, indices: &'a [View]) -> Plan
             if !is_mask {
                 require_indices(indices)?;
             }
-            given.push((axis, indices, is_mask));
+            given.push((indices, axis, is_mask));
         }
         axis += width;
     }
+    Ok(given)
+}
+
+/// The elements that a list of indices selects.
+struct Selection {
+    shape: Vec<usize>,
+    picks: Vec<Picks>,
+    /// The axes of `shape` that the picks broadcast to.
+    picked: Range<usize>,
+}
+
+impl Selection {
+    /// The picked axes are replaced where they stand if they are neighbours, and otherwise go first.
+    fn new(x: &View, given: &[Given], heap: &mut Heap) -> Outcome<Self> {
+        let mut picks = Vec::new();
+        for &(indices, axis, is_mask) in given {
+            picks.extend(read(indices, is_mask, axis, x.shape(), heap)?);
+        }
+        let common = broadcast(picks.iter().map(|picks| &picks.shape[..]))?;
+        let are_neighbours = picks
+            .windows(2)
+            .all(|pair| pair[0].axis + 1 == pair[1].axis);
+        let start = picks
+            .first()
+            .filter(|_| are_neighbours)
+            .map_or(0, |first| first.axis);
+        let kept =
+            (0..x.shape().len()).filter(|axis| picks.iter().all(|picks| picks.axis != *axis));
+        let mut shape: Vec<usize> = kept.map(|axis| x.shape()[axis]).collect();
+        let picked = start..start + common.len();
+        shape.splice(start..start, common);
+        Ok(Self {
+            shape,
+            picks,
+            picked,
+        })
+    }
+
+    /// Turns an index into the selection into one into the whole tensor.
+    fn trace_back(&self, index: &mut Vec<usize>) {
+        let among_picks: Vec<usize> = index.drain(self.picked.clone()).collect();
+        self.picks
+            .iter()
+            .for_each(|picks| index.insert(picks.axis, picks.at(&among_picks)));
+    }
+}
+
+pub(super) fn index<'a>(out: &'a View, x: &'a View, indices: &'a [View]) -> Plan<'a> {
+    require_real([out, x])?;
+    let given = given(x, indices)?;
     kernel(move |heap| {
         if out.is_empty() {
             return Ok(());
         }
-        let mut picks = Vec::new();
-        for (axis, indices, is_mask) in given {
-            picks.extend(read(indices, is_mask, axis, x.shape(), heap)?);
+        let selection = Selection::new(x, &given, heap)?;
+        let gathered = build(
+            out,
+            selection.shape.clone(),
+            vec![x],
+            move |index, inputs| {
+                selection.trace_back(index);
+                Ok(inputs[0].at(index))
+            },
+        );
+        gathered?(heap).map(drop)
+    })
+}
+
+pub(super) fn index_put<'a>(
+    x: &'a View,
+    indices: &'a [View],
+    values: &'a View,
+    accumulate: bool,
+) -> Plan<'a> {
+    require_real([x, values])?;
+    let given = given(x, indices)?;
+    kernel(move |heap| {
+        let selection = Selection::new(x, &given, heap)?;
+        let (shape, target, source) = (
+            &selection.shape,
+            Cells::new(x, heap)?,
+            Cells::new(values, heap)?,
+        );
+        let count: usize = shape.iter().product();
+        let fits = broadcast([shape, values.shape()])?
+            .iter()
+            .product::<usize>()
+            == count;
+        require(fits, || {
+            format!(
+                "values of shape {:?} do not fit shape {shape:?}",
+                values.shape()
+            )
+        })?;
+        let mut index = vec![0; shape.len()];
+        for _ in 0..count {
+            let (value, mut place) = (source.at(&index), index.clone());
+            selection.trace_back(&mut place);
+            let offset = target.offset_of(&place);
+            target.set(
+                offset,
+                if accumulate {
+                    target.get(offset) + value
+                } else {
+                    value
+                },
+            );
+            advance(&mut index, shape);
         }
-        pick(out, x, picks)?(heap).map(drop)
+        Ok(())
     })
 }
 
@@ -85,44 +190,13 @@ fn read(
             positions,
         }]);
     }
-    let (mut index, mut found) = (vec![0; shape.len()], vec![Vec::new(); shape.len()]);
-    for value in values {
-        if value.is_true() {
-            found
-                .iter_mut()
-                .zip(&index)
-                .for_each(|(positions, at)| positions.push(*at));
-        }
-        advance(&mut index, shape);
-    }
-    let along = |(positions, axis): (Vec<usize>, usize)| Picks {
-        axis,
-        shape: vec![positions.len()],
-        positions,
+    let found = true_indices(&cells, &indices.layout);
+    let along = |own: usize| Picks {
+        axis: axis + own,
+        shape: vec![found.len()],
+        positions: found.iter().map(|index| index[own]).collect(),
     };
-    Ok(found.into_iter().zip(axis..).map(along).collect())
-}
-
-/// The picked axes are replaced where they stand if they are neighbours, and otherwise go first.
-fn pick<'a>(out: &'a View, x: &'a View, picks: Vec<Picks>) -> Plan<'a> {
-    let picked = broadcast(picks.iter().map(|picks| &picks.shape[..]))?;
-    let are_neighbours = picks
-        .windows(2)
-        .all(|pair| pair[0].axis + 1 == pair[1].axis);
-    let start = picks
-        .first()
-        .filter(|_| are_neighbours)
-        .map_or(0, |first| first.axis);
-    let kept = (0..x.shape().len()).filter(|axis| picks.iter().all(|picks| picks.axis != *axis));
-    let mut shape: Vec<usize> = kept.map(|axis| x.shape()[axis]).collect();
-    shape.splice(start..start, picked.iter().copied());
-    build(out, shape, vec![x], move |index, inputs| {
-        let among_picks: Vec<usize> = index.drain(start..start + picked.len()).collect();
-        picks
-            .iter()
-            .for_each(|picks| index.insert(picks.axis, picks.at(&among_picks)));
-        Ok(inputs[0].at(index))
-    })
+    Ok((0..shape.len()).map(along).collect())
 }
 
 /// `x`, with slice `i` of `source` times `alpha` added to slice `indices[i]`.

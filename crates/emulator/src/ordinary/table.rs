@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 use super::create::*;
 use super::elementwise::*;
 use super::gather::*;
-use super::index::{index, index_add};
+use super::index::{index, index_add, index_put};
 use super::reduce::Part::{Index, Value};
 use super::reduce::*;
 use super::{Ordinary, Role, kind};
@@ -94,6 +94,9 @@ macro_rules! for_each_ordinary_operator {
         aclnnIsClose(a: Input, b: Input, rtol: Double, atol: Double, equal_nan: Bool, out: Output) => map(out, [a.into(), b.into()], move |pair| is_close(pair, rtol, atol, equal_nan));
         aclnnEqual(a: Input, b: Input, out: Output) => equal(out, a, b);
         aclnnLogicalXor(a: Input, b: Input, out: Output) => map(out, [a.into(), b.into()], |[a, b]| (a.is_true() != b.is_true()).into());
+        aclnnLeftShift(a: Input, b: Input, out: Output) => bitwise(out, a, b, |a, b| a << b.clamp(0, 64));
+        aclnnLeftShifts(a: Input, b: Scalar, out: Output) => bitwise(out, a, b, |a, b| a << b.clamp(0, 64));
+        aclnnRightShift(a: Input, b: Input, out: Output) => bitwise(out, a, b, |a, b| a >> b.clamp(0, 64));
         aclnnBitwiseNot(x: Input, out: Output) => bitwise(out, x, Int(-1).cast(x.dtype), i128::bitxor);
 
         aclnnInplaceZero(out: Output) => fill(out, |_| Int(0));
@@ -117,9 +120,11 @@ macro_rules! for_each_ordinary_operator {
         aclnnIndexSelect(x: Input, dim: Int, indices: Input, out: Output) => index_select(out, x, dim, indices);
         aclnnGather(x: Input, dim: Int, indices: Input, out: Output) => gather(out, x, dim, indices);
         aclnnIndex(x: Input, indices: Inputs, out: Output) => index(out, x, indices);
+        aclnnIndexPutImpl(x: Output, indices: Inputs, values: Input, accumulate: Bool, _unchecked: Bool) => index_put(x, indices, values, accumulate);
         aclnnIndexAdd(x: Input, dim: Int, indices: Input, source: Input, alpha: Scalar, out: Output) => index_add(out, x, dim, indices, source, alpha);
         aclnnMaskedSelect(x: Input, mask: Input, out: Found) => masked_select(out, x, mask);
-        aclnnNonzero(x: Input, out: Found) => nonzero(out, x);
+        aclnnNonzero(x: Input, out: Found) => nonzero(out, x, false);
+        aclnnNonzeroV2(x: Input, out: Found) => nonzero(out, x, true);
         aclnnMatmul(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
         aclnnMm(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
         aclnnBatchMatMul(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);

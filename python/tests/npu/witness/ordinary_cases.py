@@ -51,6 +51,11 @@ ON_NUMBERS = [
         "a[:, a[0] > 0]",
     ],
     *["a[index[:0]]", "a[a > 99]", "torch.ones(2, **like)"],
+    *[
+        "a.index_put_((a > 1,), b[2, 0])",
+        "a.index_put_((index % 2, index % 3), b, accumulate=True)",
+    ],
+    "(a.__setitem__((slice(None), slice(None), index[:2]), b), a)[1]",
     *both_forms(["a.index_add{}(-1, index, a[..., 1:] + 1, alpha=2)"]),
     *["(a > 2).any(-1)", "str(a).split(']]]')[0]", "a[1, 2, 3].item()"],
 ]
@@ -90,6 +95,7 @@ ON_FLOATS = [
     "str(a.repeat(20, 1, 20)).split(']]]')[0]",
 ]
 ON_INTEGERS = [
+    *["a << b", "a << 5", "a >> b", "a >> 2"],
     *with_tensor_and_scalar(["bitwise_and", "bitwise_or", "bitwise_xor"], "6"),
     *[
         "~a",

@@ -39,8 +39,8 @@ def empty_offsets(case, calls):
 
 
 def sum_of_repeats(case, calls):
-    """torch_npu sums the repeats on the device. We copy them, and so refuse negative ones too."""
-    return [call for call in calls if call["call"] != "aclnnReduceSum"]
+    """torch_npu sums and checks repeats with operators. We copy them, to refuse negative ones."""
+    return calls[-1:] if case.operator == "repeat_interleave" else calls
 
 
 def no_rows(case, calls):
@@ -68,7 +68,8 @@ def comparable(side):
     calls = []
     for call in copy.deepcopy(side["calls"]):
         new = []
-        for tensor in (arg["value"] for arg in call["args"] if isinstance(arg["value"], dict)):
+        values = [arg["value"] for arg in call["args"]]
+        for tensor in (value for value in values if isinstance(value, dict) and "data" in value):
             if 0 in tensor["shape"]:
                 tensor["data"] = None
             elif tensor["data"] in owners:
