@@ -134,6 +134,13 @@ pub(super) fn index_put<'a>(
 ) -> Plan<'a> {
     require_real([x, values])?;
     let given = given(x, indices)?;
+    // torch_npu's `:` has the dtype of `x` and never comes last. Any other `[0]` selects nothing.
+    let selects_nothing = |(from_end, indices): (usize, &View)| {
+        indices.shape() == [0] && (from_end == 0 || indices.dtype != x.dtype)
+    };
+    if indices.iter().rev().enumerate().any(selects_nothing) {
+        return kernel(|_| Ok(()));
+    }
     kernel(move |heap| {
         let selection = Selection::new(x, &given, heap)?;
         let (shape, target, source) = (

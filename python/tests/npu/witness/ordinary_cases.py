@@ -55,6 +55,7 @@ ON_NUMBERS = [
         "a.index_put_((a > 1,), b[2, 0])",
         "a.index_put_((index % 2, index % 3), b, accumulate=True)",
     ],
+    "a.index_put_((index[:0],), b)",
     "(a.__setitem__((slice(None), slice(None), index[:2]), b), a)[1]",
     *both_forms(["a.index_add{}(-1, index, a[..., 1:] + 1, alpha=2)"]),
     *["(a > 2).any(-1)", "str(a).split(']]]')[0]", "a[1, 2, 3].item()"],
