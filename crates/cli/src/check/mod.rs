@@ -55,6 +55,9 @@ pub(crate) struct Args {
 /// An operator with the cases to run.
 type Suite = (&'static Operator, Vec<Case>);
 
+/// An operator that cannot be checked, with the reason.
+type Unchecked = (&'static str, &'static str);
+
 pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Exit> {
     args.json
         .iter()
@@ -135,11 +138,8 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
     Ok(Exit::from_verdict(runs.iter().all(Run::passed)))
 }
 
-/// The suites to run, and the operators that cannot be checked, each with the reason.
-fn suites(
-    command: &CommandLine,
-    args: &Args,
-) -> Result<(Vec<Suite>, Vec<(&'static str, &'static str)>)> {
+/// The suites to run, and the operators that have none.
+fn suites(command: &CommandLine, args: &Args) -> Result<(Vec<Suite>, Vec<Unchecked>)> {
     let registry = &command.registry;
     let mut ops = if args.ops.is_empty() {
         registry.operators().to_vec()
