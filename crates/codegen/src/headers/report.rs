@@ -160,3 +160,28 @@ fn totals<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> String {
     }
     format!("{confirmed} confirmed, {different} different, {absent} absent")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_confirmed_import_is_given_its_header() {
+        let spec = "{name: f, doc: F., imported: true, args: {x: mut tensor}, aclnn: [
+            {name: aclnnFound, params: {x: tensor}}, {name: aclnnLost, params: {x: tensor}}]}";
+        let spec = crate::parse("f.yaml".as_ref(), spec).unwrap();
+        let found = Verdict::Confirmed("include/aclnn_found.h".into());
+        let report = Report {
+            functions: vec![
+                ("aclnnFoundGetWorkspaceSize".into(), found),
+                ("aclnnLostGetWorkspaceSize".into(), Verdict::Absent),
+            ],
+            constants: BTreeMap::new(),
+            headers: vec![],
+        };
+        let (_, index) = &crate::emit::files(&report.confirm(&[spec]))[0];
+        let line = |name| index.lines().find(|line| line.contains(name)).unwrap();
+        assert!(line("`aclnnFound`").ends_with("`aclnn_found.h` confirms its signature"));
+        assert!(line("`aclnnLost`").ends_with("Its signature is unconfirmed"));
+    }
+}
