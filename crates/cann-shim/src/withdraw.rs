@@ -20,10 +20,8 @@ pub(crate) fn withdraw(names: impl Iterator<Item = &'static str>) -> Result<()> 
         // SAFETY: the handle is live, and the name is terminated.
         let (found, symbol) = describe(unsafe { libc::dlsym(library, name.as_ptr()) })?;
         // SAFETY: the loader gives a symbol's name as a terminated string.
-        if symbol.is_null()
-            || found.dli_fbase != own.dli_fbase
-            || unsafe { CStr::from_ptr(found.dli_sname) } != &*name
-        {
+        let found_name = || unsafe { CStr::from_ptr(found.dli_sname) };
+        if symbol.is_null() || found.dli_fbase != own.dli_fbase || found_name() != &*name {
             return Err(Error::other(format!(
                 "{name:?} is not an export of this library"
             )));

@@ -6,6 +6,10 @@ use crate::Converted;
 
 /// The C++ type decides the C type that aclnn is given, so widths are kept apart.
 #[derive(Clone, Debug, PartialEq)]
+#[expect(
+    clippy::enum_variant_names,
+    reason = "`DType` is the name of what it stands for"
+)]
 pub(crate) enum Type {
     Tensor,
     Tensors,

@@ -187,9 +187,7 @@ impl NativeOperator {
     fn check(&self, arguments: Vec<Bound<'_, PyAny>>) -> PyResult<()> {
         let call = Described::new(self.operator, &arguments)?;
         match self.operator.infer(&call.values()?) {
-            Err(ascend_ops::Error::Op(error))
-                if matches!(error.kind, OpErrorKind::NeedsValues { .. }) =>
-            {
+            Err(ascend_ops::Error::Op(error)) if matches!(error.kind, OpErrorKind::NeedsValues) => {
                 Ok(())
             }
             outcome => outcome.map(drop).map_err(|error| self.raise(error)),

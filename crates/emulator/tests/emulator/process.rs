@@ -143,8 +143,8 @@ fn error_text_is_per_thread_and_is_read_once() {
     assert_eq!(c!(rig, aclrtSetDevice(7)), 107001);
     assert_eq!(rig.elsewhere(|| rig.error_text()), None);
     let kept = c!(rig, aclGetRecentErrMsg() -> *const c_char);
-    // SAFETY: the emulator keeps a stale text readable for one more call.
     let text = || {
+        // SAFETY: the emulator keeps a stale text readable for one more call.
         unsafe { CStr::from_ptr(kept) }
             .to_string_lossy()
             .into_owned()

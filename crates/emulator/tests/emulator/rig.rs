@@ -82,8 +82,8 @@ impl Rig {
 
     pub fn error_text(&self) -> Option<String> {
         let text = c!(self, aclGetRecentErrMsg() -> *const c_char);
-        // SAFETY: a text that is not null is terminated, and lasts until the next call.
         (!text.is_null()).then(|| {
+            // SAFETY: a text that is not null is terminated, and lasts until the next call.
             unsafe { CStr::from_ptr(text) }
                 .to_string_lossy()
                 .into_owned()

@@ -82,8 +82,8 @@ impl Slot {
     ///
     /// `word` must be a live argument of this type.
     unsafe fn unboxed(self, word: Word) -> Option<Word> {
-        // SAFETY: an optional is null, or points to its value.
         if self.optional {
+            // SAFETY: an optional is null, or points to its value.
             unsafe { (word as *const Word).as_ref().copied() }
         } else {
             Some(word)

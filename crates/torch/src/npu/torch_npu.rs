@@ -133,8 +133,8 @@ impl TorchNpu {
 
     fn look_up() -> Result<Self> {
         let library = Loaded::find("libtorch_npu.so")?;
-        // SAFETY: these symbols are functions.
         let private = |name| {
+            // SAFETY: these symbols are functions.
             unsafe { library.get::<Function>(name) }
                 .ok()
                 .filter(|_| !stable_only())
