@@ -3,8 +3,9 @@
 //! `cargo bench --bench launch` runs the fused quantiser on f16 `[4, 16]`, on the emulator with its
 //! kernels switched off. The ways of calling take turns in batches, and the median batch counts.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+#[path = "../tests/host/allocations.rs"]
+mod allocations;
+
 use std::ffi::c_void;
 use std::hint::black_box;
 use std::time::Instant;
@@ -20,27 +21,6 @@ const BATCH: usize = 100;
 const TARGET_MICROSECONDS: f64 = 0.3;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: it is the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, address: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(address, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 type Desc = *const sys::aclTensor;
 #[rustfmt::skip]
@@ -303,10 +283,10 @@ fn main() -> Result {
     let warm = emulator.counts();
     for _ in 0..ROUNDS {
         for way in &mut ways {
-            let (allocations, start) = (ALLOCATIONS.get(), Instant::now());
+            let (before, start) = (allocations::so_far(), Instant::now());
             (0..BATCH).try_for_each(|_| (way.launch)())?;
             let elapsed = start.elapsed();
-            way.heap_allocations += ALLOCATIONS.get() - allocations;
+            way.heap_allocations += allocations::so_far() - before;
             way.microseconds
                 .push(elapsed.as_secs_f64() * 1e6 / BATCH as f64);
             synchronize()?;

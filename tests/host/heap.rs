@@ -1,43 +1,14 @@
 //! A launch into existing outputs leaves the heap alone.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use ascend_ops::Result;
 use ascend_ops_emulator::Emulator;
 
+use crate::allocations;
 use crate::rig::{Adder, filled, with_cann};
 
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: it is the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc_zeroed(layout) }
-    }
-
-    unsafe fn dealloc(&self, address: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(address, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 fn allocations_of(action: impl FnOnce() -> Result<()>) -> Result<usize> {
-    let before = ALLOCATIONS.get();
-    action().map(|()| ALLOCATIONS.get() - before)
+    let before = allocations::so_far();
+    action().map(|()| allocations::so_far() - before)
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! Tests that use [`rig::on_npu`] run on the device that `ASCEND_OPS_TEST_DEVICE` names, by default
 //! the emulator. Those that inject failures or count CANN's objects always have an emulator.
 
+mod allocations;
 mod contexts;
 mod elements;
 mod failures;
