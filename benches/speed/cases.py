@@ -53,12 +53,14 @@ def _row_cases() -> Iterator[Case]:
             _fused_quantiser,
             [formulas.add_rms_norm_dynamic_quant],
         )
-    for formula, matrices, vectors in [
+    # With the number of matrices and of vectors that each takes.
+    plain: list[tuple[Function, int, int]] = [
         (formulas.rms_norm, 1, 1),
         (formulas.add_rms_norm, 2, 1),
         (formulas.dynamic_quant, 1, 0),
         (formulas.swiglu, 1, 0),
-    ]:
+    ]
+    for formula, matrices, vectors in plain:
         name = f"npu_{formula.__name__}"
         for rows in (48, 4096):
             inputs = partial(_bf16, *[(rows, HIDDEN)] * matrices, *[vector] * vectors)
@@ -93,10 +95,11 @@ def _layer(x: Tensor, *weights: Tensor) -> Any:
 
 def _mhc_cases() -> Iterator[Case]:
     shape = f"[{{}},{STREAMS},{STREAM_WIDTH}]".format
-    for name, ours, formula in [
+    pres: list[tuple[str, Function, Function]] = [
         ("npu_mhc_pre_sinkhorn", _pre, formulas.mhc_pre),
         ("npu_mhc_pre_clamp_sinkhorn", _pre_clamp, partial(formulas.mhc_pre, bound=CLAMP)),
-    ]:
+    ]
+    for name, ours, formula in pres:
         for tokens, target in [(1, 4), (48, 4), (2048, 6)]:
             yield Case(name, shape(tokens), target, partial(_pre_inputs, tokens), ours, [formula])
     posts = [formulas.mhc_post, formulas.mhc_post_broadcast]
