@@ -100,6 +100,12 @@ def npu_scatter_nd_update_(self, indices, updates):
 def repeat_interleave(self=None, repeats=None, dim=None, output_size=None):
     if self is None:
         return (torch.repeat_interleave(repeats),)
+    # torch 2.10 cannot index these, and a copy does not care about the sign.
+    signed = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
+    if self.dtype in signed:
+        return (
+            torch.repeat_interleave(self.view(signed[self.dtype]), repeats, dim).view(self.dtype),
+        )
     return (torch.repeat_interleave(self, repeats, dim),)
 
 
