@@ -202,11 +202,6 @@ fn span(tensor: &Tensor) -> Result<Range<*mut u8>> {
     let Some(base) = tensor.host_base() else {
         return Err(Error::NoData);
     };
-    let (dtype, layout) = (tensor.dtype(), tensor.layout());
-    let first = if tensor.numel() == 0 {
-        0
-    } else {
-        layout.offset() * dtype.bits() / 8
-    };
-    Ok(base.wrapping_add(first)..base.wrapping_add(dtype.bytes_for(layout.extent())))
+    let bytes = tensor.span();
+    Ok(base.wrapping_add(bytes.start)..base.wrapping_add(bytes.end))
 }

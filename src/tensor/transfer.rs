@@ -100,7 +100,7 @@ impl Tensor {
     }
 
     /// The bytes of the storage from the view's first to its last.
-    fn span(&self) -> Range<usize> {
+    pub(crate) fn span(&self) -> Range<usize> {
         match &self.storage {
             Some(storage) if !self.addresses.is_empty() => {
                 let base = storage.base.addr();
