@@ -27,7 +27,8 @@ macro_rules! for_blocks {
         use $crate::simd::block::Block;
         let (simd, std::ops::Range { start: mut at, end }) = ($simd, $range);
         let width = $vectors * $crate::simd::isa::Isa::lanes(simd);
-        while at + width <= end {
+        // These are the very checks that slicing makes, so rows of length `end` need no more.
+        while at <= end && end - at >= width {
             let $block = Block::<_, $vectors> {
                 simd,
                 at,
@@ -70,7 +71,7 @@ impl<S: Isa, const N: usize> Block<S, N> {
     pub(super) fn load<T: Element>(self, row: &[T]) -> [S::f32s; N] {
         let buffer;
         let from = if self.whole {
-            &row[self.at..self.at + Self::WIDTH]
+            &row[self.at..][..Self::WIDTH]
         } else {
             buffer = padded::<T, MAX_BLOCK>(row, self.at);
             &buffer[..Self::WIDTH]
@@ -89,6 +90,20 @@ impl<S: Isa, const N: usize> Block<S, N> {
         self.load(row)
     }
 
+    /// [`read`](Self::read) for one of several rows that are read side by side. The row that takes
+    /// its place afterwards starts `next` elements after its own start.
+    #[inline(always)]
+    pub(super) fn read_among<T: Element>(self, row: &[T], next: usize) -> [S::f32s; N] {
+        let ahead = (READ_AHEAD_BYTES / 2 / size_of::<T>()).min(row.len());
+        let skipped = if self.at + ahead < row.len() {
+            0
+        } else {
+            next - row.len()
+        };
+        self.prefetch(row, ahead + skipped);
+        self.load(row)
+    }
+
     /// Prefetches the block `ahead` elements further on.
     #[inline(always)]
     pub(super) fn prefetch<T>(self, row: &[T], ahead: usize) {
@@ -104,7 +119,7 @@ impl<S: Isa, const N: usize> Block<S, N> {
         let mut buffer = [T::zeroed(); MAX_BLOCK];
         let (to, stores) = if self.whole {
             (
-                &mut row[self.at..self.at + Self::WIDTH],
+                &mut row[self.at..][..Self::WIDTH],
                 stores.of(Self::WIDTH * size_of::<T>()),
             )
         } else {
@@ -127,7 +142,7 @@ impl<S: Isa> Block<S, 4> {
         if self.whole {
             self.simd.write(
                 bytes,
-                &mut row[self.at..self.at + Self::WIDTH],
+                &mut row[self.at..][..Self::WIDTH],
                 stores.of(Self::WIDTH),
             );
         } else {

@@ -10,9 +10,6 @@ use super::level::{Level, dispatch};
 use super::memory::Stores;
 use crate::slices::{Floats, FloatsMut, typed};
 
-/// In elements.
-const READ_AHEAD: usize = 1024;
-
 /// `1 + exp(-x)`, to a relative error of 3e-7. It is infinite below -88.4.
 #[inline(always)]
 fn sigmoid_denominator<S: Isa>(simd: S, x: S::f32s) -> S::f32s {
@@ -37,18 +34,11 @@ fn sigmoid_denominator<S: Isa>(simd: S, x: S::f32s) -> S::f32s {
 /// `out = gate * sigmoid(gate) * value`.
 pub(crate) fn swiglu(level: Level, stores: Stores, [gate, value]: [Floats; 2], out: FloatsMut) {
     typed!(Floats, gate, |gate| dispatch!(level, |simd| {
-        let (value, out) = (value.like(gate), out.like(gate));
-        for_blocks!(simd, 0..gate.len(), 4, |block| {
-            // The other half lies between this stretch and the same one of the next row.
-            let ahead = READ_AHEAD
-                + if block.at + READ_AHEAD < gate.len() {
-                    0
-                } else {
-                    gate.len()
-                };
-            block.prefetch(gate, ahead);
-            block.prefetch(value, ahead);
-            let (gate, value) = (block.load(gate), block.load(value));
+        let len = gate.len();
+        let (value, out) = (&value.like(gate)[..len], &mut out.like(gate)[..len]);
+        for_blocks!(simd, 0..len, 4, |block| {
+            let gate = block.read_among(gate, 2 * len);
+            let value = block.read_among(value, 2 * len);
             let results = each!(gate, |i| gate[i] / sigmoid_denominator(simd, gate[i])
                 * value[i]);
             block.store(results, out, stores);

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use super::block::{MAX_BLOCK, each, padded};
 use super::isa::{Int8Dot, Isa, MAX_LANES, Words};
 use super::level::{Level, dispatch};
-use super::memory::prefetch;
+use super::memory::{prefetch, prefetch_far};
 use super::tile::{self, Panel, Sink, add_pair};
 use crate::cpu::spans;
 use crate::scratch::{Scratch, panel_stride};
@@ -94,7 +94,7 @@ impl Product<'_> {
             }
             let x = &self.x[row * self.depth..][depths.clone()];
             for at in (0..x.len()).step_by(lanes * D::GROUP) {
-                prefetch(x.as_ptr(), at + ROWS_AHEAD * self.depth);
+                prefetch_far(x.as_ptr(), at + ROWS_AHEAD * self.depth);
                 (load(dot, x, at) ^ raise).store_slice(&mut words[at / D::GROUP..][..lanes]);
             }
         }
@@ -190,7 +190,7 @@ impl Product<'_> {
             let rows = weights.rows::<4>(k, self.depth - 1, columns);
             for at in (0..columns).step_by(lanes * D::GROUP) {
                 for row in &rows[..D::GROUP] {
-                    prefetch(row.as_ptr(), at + ROWS_AHEAD * self.width);
+                    prefetch_far(row.as_ptr(), at + ROWS_AHEAD * self.width);
                 }
                 let (a, b) = (load(dot, rows[0], at), load(dot, rows[1], at));
                 let words = &mut words[at..][..lanes * D::GROUP];
@@ -226,7 +226,7 @@ impl Product<'_> {
             for at in (0..depths.len()).step_by(lanes * D::GROUP) {
                 let mut square = [Words::<D>::splat(dot.simd(), 0); MAX_LANES];
                 for i in 0..lanes {
-                    prefetch(rows[i].as_ptr(), at + ROWS_AHEAD * self.depth);
+                    prefetch_far(rows[i].as_ptr(), at + ROWS_AHEAD * self.depth);
                     square[i] = load(dot, rows[i], at);
                 }
                 // Each perfect shuffle of the rows moves one bit of the index across.

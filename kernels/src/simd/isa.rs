@@ -28,6 +28,12 @@ pub(super) trait Isa: Simd {
         round_bf16::<Self>(low, high)
     }
 
+    /// The lowest byte of each lane.
+    #[inline(always)]
+    fn low_bytes(self, [a, b, c, d]: [Self::i32s; 4]) -> Self::u8s {
+        a.narrow(b).narrow(c.narrow(d)).bitcast()
+    }
+
     /// Stores one vector. Only x86 needs telling to stream; Arm cores notice it themselves.
     #[inline(always)]
     fn write(self, bytes: Self::u8s, to: &mut [u8], _: Stores) {

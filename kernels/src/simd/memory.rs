@@ -43,20 +43,49 @@ impl Stores {
     }
 }
 
-/// Asks for the cache line of `start[index]`, which may lie anywhere.
+/// Compiles `$body` once for each way of storing, so that its loop need not ask which it is.
+macro_rules! for_stores {
+    ($stores:ident, $body:expr) => {
+        if $stores == Stores::Streaming {
+            let $stores = Stores::Streaming;
+            $body
+        } else {
+            let $stores = Stores::Cached;
+            $body
+        }
+    };
+}
+pub(super) use for_stores;
+
+/// Asks for the cache line of `start[index]`, which may lie anywhere and is about to be used.
 #[inline(always)]
 pub(super) fn prefetch<T>(start: *const T, index: usize) {
-    let address = start.wrapping_add(index);
+    prefetch_into::<1>(start.wrapping_add(index).cast());
+}
+
+/// [`prefetch`] for a line that is needed later, and would only crowd the first-level cache.
+#[inline(always)]
+pub(super) fn prefetch_far<T>(start: *const T, index: usize) {
+    prefetch_into::<2>(start.wrapping_add(index).cast());
+}
+
+#[inline(always)]
+fn prefetch_into<const CACHE: u8>(address: *const i8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+        match CACHE {
+            1 => _mm_prefetch::<_MM_HINT_T0>(address),
+            _ => _mm_prefetch::<_MM_HINT_T1>(address),
+        }
     }
     #[cfg(target_arch = "aarch64")]
     // SAFETY: a prefetch never faults and changes no register or memory.
     unsafe {
         std::arch::asm!(
-            "prfm pldl2keep, [{}]",
+            "prfm pldl{}keep, [{}]",
+            const CACHE,
             in(reg) address,
             options(nostack, readonly, preserves_flags),
         );
@@ -98,7 +127,7 @@ impl Lookahead {
         let lines = self.lines_per_step.min(self.lines_left);
         self.lines_left -= lines;
         for _ in 0..lines {
-            prefetch(self.row, self.offset);
+            prefetch_far(self.row, self.offset);
             self.offset += CACHE_LINE;
             if self.offset >= self.row_bytes {
                 (self.row, self.offset) = (self.row.wrapping_add(self.stride), 0);

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use super::block::{each, for_blocks};
 use super::isa::{Element, Isa};
 use super::level::{Level, dispatch};
-use super::memory::Stores;
+use super::memory::{Stores, for_stores};
 use super::tile::{Panel, Product, Sink, add_pair};
 use crate::cpu::spans;
 use crate::slices::{Floats, FloatsMut, row, take, typed};
@@ -65,18 +65,20 @@ impl Combination<'_> {
         }));
         let outputs: [&mut [T]; OUTPUTS] = std::array::from_fn(|_| take(&mut out, width));
         let outputs = &mut outputs.map(|out| &mut out[..width]);
-        for_blocks!(simd, 0..width, 2, |block| {
-            let mut sums = [[zero; 2]; OUTPUTS];
-            for i in 0..INPUTS {
-                block.prefetch(inputs[i], if i < 4 { 4 * width } else { width });
-                let values = block.load(inputs[i]);
-                sums = each!(sums, |j| each!(values, |v| values[v]
-                    .mul_add(weights[i][j], sums[j][v])));
-            }
-            for (&sums, out) in sums.iter().zip(&mut *outputs) {
-                block.store(sums, out, stores);
-            }
-        });
+        for_stores!(
+            stores,
+            for_blocks!(simd, 0..width, 2, |block| {
+                let mut sums = [[zero; 2]; OUTPUTS];
+                for i in 0..INPUTS {
+                    let values = block.read_among(inputs[i], if i < 4 { 4 * width } else { width });
+                    sums = each!(sums, |j| each!(values, |v| values[v]
+                        .mul_add(weights[i][j], sums[j][v])));
+                }
+                for (&sums, out) in sums.iter().zip(&mut *outputs) {
+                    block.store(sums, out, stores);
+                }
+            })
+        );
     }
 
     #[inline(always)]

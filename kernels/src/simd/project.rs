@@ -8,17 +8,20 @@ use fearless_simd::prelude::*;
 use super::block::{Block, each};
 use super::isa::{Element, Isa};
 use super::level::{Level, dispatch};
-use super::memory::prefetch;
+use super::memory::prefetch_far;
 use super::tile::Panel;
 use crate::cpu::spans;
 use crate::scratch::Scratch;
-use crate::slices::{Floats, row, typed};
+use crate::slices::{Floats, row, row_mut, typed};
 
 /// A group's rows of this many columns stay in the first-level cache while the tokens go by.
 const SPAN: usize = 1024;
 
-/// Tokens in a register tile.
-const TILE: usize = 3;
+/// Rows of `phi` in a register tile.
+const GROUP: usize = 6;
+
+/// Vectors of each row in one turn of a tile's loop.
+const STEP: usize = 2;
 
 /// Spans after which the sums move from f32 lanes to f64.
 const SETTLE_SPANS: usize = 64;
@@ -33,33 +36,34 @@ pub(crate) fn project(
     #[inline(always)]
     fn run<S: Isa, T: Element>(mut work: Work<S, T>, out: &mut [f64]) {
         if S::MANY_REGISTERS {
-            work.run::<8>(out);
-        } else {
             work.run::<4>(out);
+        } else {
+            work.run::<2>(out);
         }
     }
+    let lanes = dispatch!(level, |simd| simd.lanes());
+    // The ragged end is left out of the tiles, where it would cost registers.
+    let whole = width - width % (STEP * lanes);
+    let slots = rows.next_multiple_of(GROUP) + 1;
+    let lanes = &mut Scratch::zeroed(tokens * slots * lanes)[..];
     let mut out = Scratch::<f64>::zeroed(tokens * (rows + 1));
     let totals = &mut out[..];
-    typed!(Floats, x, |x| dispatch!(level, |simd| {
-        let slots = rows.next_multiple_of(8) + 1;
-        let lanes = &mut Scratch::zeroed(tokens * slots * simd.lanes());
-        run(
-            Work {
-                simd,
-                x,
-                phi,
-                tokens,
-                rows,
-                width,
-                slots,
-                lanes,
-            },
-            totals,
-        );
-    }));
-    // The ragged end is left out of the tiles, where it would cost registers.
+    typed!(Floats, x, |x| dispatch!(level, |simd| run(
+        Work {
+            simd,
+            x,
+            phi,
+            tokens,
+            rows,
+            width,
+            whole,
+            slots,
+            lanes,
+        },
+        totals,
+    )));
     for (token, totals) in out.chunks_exact_mut(rows + 1).enumerate() {
-        for column in width - width % dispatch!(level, |simd| simd.lanes())..width {
+        for column in whole..width {
             let value = x.get(token * width + column);
             for (row, total) in totals[..rows].iter_mut().enumerate() {
                 *total += value * f64::from(phi[row * width + column]);
@@ -77,6 +81,8 @@ struct Work<'a, S, T> {
     tokens: usize,
     rows: usize,
     width: usize,
+    /// The columns that fill whole steps.
+    whole: usize,
     /// Vectors of sums for a token: whole groups of rows, then the squares.
     slots: usize,
     lanes: &'a mut [f32],
@@ -85,7 +91,6 @@ struct Work<'a, S, T> {
 /// Where a tile starts, and where it prefetches as many columns as it has.
 #[derive(Clone, Copy)]
 struct Place {
-    token: usize,
     row: usize,
     column: usize,
     x_ahead: usize,
@@ -93,104 +98,100 @@ struct Place {
 }
 
 impl<S: Isa, T: Element> Work<'_, S, T> {
+    /// A register tile has `TILE` tokens and a `GROUP` of rows. That leaves room for the squares of
+    /// one token, so each of the first groups takes another's.
     #[inline(always)]
-    fn run<const GROUP: usize>(&mut self, out: &mut [f64]) {
-        let Self {
-            tokens,
-            rows,
-            width,
-            ..
-        } = *self;
-        let whole = self.whole_vectors();
-        for column in (0..whole).step_by(SPAN) {
+    fn run<const TILE: usize>(&mut self, out: &mut [f64]) {
+        let (tokens, rows, width) = (self.tokens, self.rows, self.width);
+        let tiled = tokens - tokens % TILE;
+        for column in (0..self.whole).step_by(SPAN) {
             // Each tile of this span prefetches one token of the next, and one row of the next group.
             let mut tokens_ahead = (0..tokens).map(|token| token * width + column + SPAN);
-            for group in spans(rows, GROUP) {
+            for (turn, group) in spans(rows, GROUP).enumerate() {
                 let next_group = if group.end < rows {
                     group.end * width
                 } else {
                     SPAN
                 };
                 let mut rows_ahead = (0..GROUP).map(|row| next_group + row * width + column);
-                let mut token = 0;
-                while token < tokens {
-                    let place = Place {
-                        token,
-                        row: group.start,
-                        column,
-                        x_ahead: tokens_ahead.next().unwrap_or(token * width + column),
-                        phi_ahead: rows_ahead.next().unwrap_or(group.start * width + column),
-                    };
-                    token += match (token + TILE <= tokens, group.start == 0) {
-                        (true, true) => self.tile::<TILE, GROUP, true>(place),
-                        (true, false) => self.tile::<TILE, GROUP, false>(place),
-                        (false, _) => self.tile::<1, GROUP, true>(place),
-                    };
+                let mut place = |token: usize| Place {
+                    row: group.start,
+                    column,
+                    x_ahead: tokens_ahead.next().unwrap_or(token * width + column),
+                    phi_ahead: rows_ahead.next().unwrap_or(group.start * width + column),
+                };
+                for first in (0..tiled).step_by(TILE) {
+                    let tile = each!([0; TILE], |t| first + (t + turn) % TILE);
+                    self.tile::<TILE, GROUP>(tile, place(first), turn < TILE);
+                }
+                for token in tiled..tokens {
+                    self.tile::<1, GROUP>([token], place(token), turn == 0);
                 }
             }
-            if column + SPAN >= whole || (column / SPAN + 1).is_multiple_of(SETTLE_SPANS) {
+            for token in (0..tiled).filter(|token| token % TILE >= rows.div_ceil(GROUP)) {
+                let place = Place {
+                    row: 0,
+                    column,
+                    x_ahead: token * width + column,
+                    phi_ahead: column,
+                };
+                self.tile::<1, 0>([token], place, true);
+            }
+            if column + SPAN >= self.whole || (column / SPAN + 1).is_multiple_of(SETTLE_SPANS) {
                 self.settle(out);
             }
         }
     }
 
-    /// The columns that fill whole vectors.
+    /// Adds a span of the products, and if `squares`, of the first token's squares.
     #[inline(always)]
-    fn whole_vectors(&self) -> usize {
-        self.width / S::LANES * S::LANES
-    }
-
-    /// Returns `TOKENS`.
-    #[inline(always)]
-    fn tile<const TOKENS: usize, const GROUP: usize, const SQUARES: bool>(
+    fn tile<const TILE: usize, const ROWS: usize>(
         &mut self,
+        tokens: [usize; TILE],
         place: Place,
-    ) -> usize {
-        let (simd, len) = (self.simd, SPAN.min(self.whole_vectors() - place.column));
-        let x = Panel::new(&self.x[place.column..], self.width).rows::<TOKENS>(
-            place.token,
-            usize::MAX,
-            len,
-        );
-        let phi = Panel::new(&self.phi[place.column..], self.width).rows::<GROUP>(
-            place.row,
-            self.rows - 1,
-            len,
-        );
+        squares: bool,
+    ) {
+        let (simd, len) = (self.simd, SPAN.min(self.whole - place.column));
+        let x = each!([&self.x[..0]; TILE], |t| &self.x
+            [tokens[t] * self.width + place.column..][..len]);
+        let phi = Panel::new(&self.phi[place.column..], self.width);
+        let phi = phi.rows::<ROWS>(place.row, self.rows - 1, len);
         let x_ahead = self.x.as_ptr().wrapping_add(place.x_ahead);
         let phi_ahead = self.phi.as_ptr().wrapping_add(place.phi_ahead);
-        let zeros = [simd.splat(0.0); TOKENS];
-        let (mut sums, mut squares) = ([zeros; GROUP], zeros);
-        let mut block = Block::<S, 1> {
-            simd,
-            at: 0,
-            whole: true,
-        };
-        while block.at + S::LANES <= len {
-            prefetch(x_ahead, block.at);
-            prefetch(phi_ahead, block.at);
-            let values = each!(zeros, |t| block.load(x[t])[0]);
-            if SQUARES {
-                squares = each!(zeros, |t| values[t].mul_add(values[t], squares[t]));
+        let zeros = [simd.splat(0.0); TILE];
+        let (mut sums, mut squared) = ([zeros; ROWS], zeros[0]);
+        let (step, mut at) = (STEP * S::LANES, 0);
+        while at <= len && len - at >= step {
+            // A check between the two vectors would make the compiler spill the sums.
+            let x = each!(x, |t| &x[t][at..][..step]);
+            let phi = each!(phi, |m| &phi[m][at..][..step]);
+            prefetch_far(x_ahead, at);
+            for vector in 0..STEP {
+                let block = Block::<S, 1> {
+                    simd,
+                    at: vector * S::LANES,
+                    whole: true,
+                };
+                prefetch_far(phi_ahead, at + block.at);
+                let values = each!(zeros, |t| block.load(x[t])[0]);
+                squared = values[0].mul_add(values[0], squared);
+                for m in 0..ROWS {
+                    let [weights] = block.load(phi[m]);
+                    sums[m] = each!(zeros, |t| values[t].mul_add(weights, sums[m][t]));
+                }
             }
-            for m in 0..GROUP {
-                let [weights] = block.load(phi[m]);
-                sums[m] = each!(zeros, |t| values[t].mul_add(weights, sums[m][t]));
-            }
-            block.at += S::LANES;
+            at += step;
         }
-        for t in 0..TOKENS {
-            let slots = &mut self.lanes[(place.token + t) * self.slots * S::LANES..]
-                [..self.slots * S::LANES];
-            let group = &mut slots[place.row * S::LANES..][..GROUP * S::LANES];
-            for m in 0..GROUP {
-                add(simd, sums[m][t], &mut group[m * S::LANES..][..S::LANES]);
+        for t in 0..TILE {
+            let slots = row_mut(self.lanes, tokens[t], self.slots * S::LANES);
+            let group = &mut slots[place.row * S::LANES..][..ROWS * S::LANES];
+            for m in 0..ROWS {
+                add(simd, sums[m][t], row_mut(group, m, S::LANES));
             }
-            if SQUARES && place.row == 0 {
-                add(simd, squares[t], &mut slots[(self.slots - 1) * S::LANES..]);
+            if t == 0 && squares {
+                add(simd, squared, row_mut(slots, self.slots - 1, S::LANES));
             }
         }
-        TOKENS
     }
 
     #[inline(always)]

@@ -63,16 +63,13 @@ impl Rounding<'_> {
     #[inline(always)]
     fn block<S: Isa>(&mut self, block: Block<S, 4>, stores: Stores, code: Code, row: &[f32]) {
         let (simd, values) = (block.simd, block.load(row));
-        let [a, b, c, d] = each!([S::i32s::splat(simd, 0); 4], |i| encode(
+        let codes = each!([S::i32s::splat(simd, 0); 4], |i| encode(
             simd,
             code,
             values[i],
             self.factor
         ));
-        let bytes = a
-            .saturating_narrow(b)
-            .saturating_narrow(c.saturating_narrow(d));
-        block.store_bytes(bytes.bitcast(), self.out, stores);
+        block.store_bytes(simd.low_bytes(codes), self.out, stores);
     }
 }
 
@@ -95,18 +92,25 @@ impl Weighing<'_> {
 
     #[inline(always)]
     fn typed<S: Isa, T: Element>(
-        mut self,
+        self,
         simd: S,
         stores: Stores,
         x: &[T],
         row: &mut [f32],
     ) -> (f32, f64) {
+        // With one length for all rows, the loop checks no bounds.
+        let len = x.len();
         let mut residual = self
             .residual
-            .map(|(addend, sum)| (addend.like(x), sum.like(x)));
-        let (row, mut peak, mut squares) = (&mut row[..x.len()], Peak::new(simd), Sum::new(simd));
-        for_blocks!(simd, 0..x.len(), 4, |block| {
-            if let Some(pending) = &mut self.pending {
+            .map(|(addend, sum)| (&addend.like(x)[..len], &mut sum.like(x)[..len]));
+        let weight = self.weight.map(|weight| &weight[..len]);
+        let mut pending = self.pending.map(|Rounding { factor, out }| Rounding {
+            factor,
+            out: &mut out[..len],
+        });
+        let (row, mut peak, mut squares) = (&mut row[..len], Peak::new(simd), Sum::new(simd));
+        for_blocks!(simd, 0..len, 4, |block| {
+            if let Some(pending) = &mut pending {
                 pending.block(block, stores, Code::Integer, row);
             }
             let mut values = block.read(x);
@@ -116,7 +120,7 @@ impl Weighing<'_> {
                 squares.add_products(block, values, values);
                 block.store(values, sum, stores);
             }
-            if let Some(weight) = self.weight {
+            if let Some(weight) = weight {
                 let weight = block.load(weight);
                 values = each!(values, |i| values[i] * weight[i]);
             }
@@ -155,17 +159,16 @@ pub(crate) fn affine(
     })
 }
 
-/// Each lane's byte, sign-extended.
+/// Leaves each value's code in the lowest byte of its lane. `factor` keeps it in the format's range.
 ///
 /// Adding a large power of two leaves no bits below the format's last place, so the addition does
 /// the rounding, and the low bits of the sum count whole steps.
 #[inline(always)]
 fn encode<S: Isa>(simd: S, code: Code, values: S::f32s, factor: f32) -> S::i32s {
     match code {
-        Code::Integer => {
-            let rounder = simd.splat(1.5 * (1 << 23) as f32);
-            values.mul_add(factor, rounder).bitcast::<S::i32s>() - rounder.bitcast::<S::i32s>()
-        }
+        Code::Integer => values
+            .mul_add(factor, simd.splat(1.5 * (1 << 23) as f32))
+            .bitcast(),
         Code::Float {
             mantissa_bits,
             exponent_bias,

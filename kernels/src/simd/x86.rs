@@ -23,8 +23,74 @@ const TO_HIGH_HALVES: [u8; 64] = each!([0; 64], |byte| match byte % 4 {
     _ => (byte / 4 * 2 + byte % 2) as u8,
 });
 
-/// Gathers the high halves of the f32 lanes of two vectors.
-const FROM_HIGH_HALVES: [u8; 64] = each!([0; 64], |byte| (byte / 2 * 4 + 2 + byte % 2) as u8);
+/// Swaps the halves of each 32-bit lane.
+const SWAP_HALVES: [u8; 64] = each!([0; 64], |byte| byte as u8 ^ 2);
+
+/// The low halves of all 32-bit lanes, and then their high halves.
+const DEINTERLEAVE: [u8; 64] = each!([0; 64], |byte| {
+    (byte % 32 / 2 * 4 + byte / 32 * 2 + byte % 2) as u8
+});
+
+/// The low byte of each 32-bit lane, in every quarter of the vector.
+const LOW_BYTES: [u8; 64] = each!([0; 64], |byte| (byte % 16 * 4) as u8);
+
+// The compiler turns the intrinsics for these two into slower shuffles.
+kernel!(
+    #[inline(always)]
+    fn permute(simd: Avx512, from: u8x64<Avx512>, sources: &[u8; 64]) -> u8x64<Avx512> {
+        let bytes: __m512i;
+        // SAFETY: `simd` proves VBMI, and only the named registers are touched.
+        unsafe {
+            asm!(
+                "vpermb {0}, {1}, {2}",
+                lateout(zmm_reg) bytes,
+                in(zmm_reg) __m512i::from(u8x64::from_slice(simd, sources)),
+                in(zmm_reg) __m512i::from(from),
+                options(pure, nomem, nostack, preserves_flags),
+            );
+        }
+        bytes.simd_into(simd)
+    }
+);
+
+kernel!(
+    /// `into`, with the bytes in `mask` taken from the permutation of `from`.
+    #[inline(always)]
+    fn permute_into(
+        simd: Avx512,
+        into: u8x64<Avx512>,
+        mask: u64,
+        from: u8x64<Avx512>,
+        sources: &[u8; 64],
+    ) -> u8x64<Avx512> {
+        let mut bytes = __m512i::from(into);
+        // SAFETY: as in `permute`.
+        unsafe {
+            asm!(
+                "vpermb {0} {{{1}}}, {2}, {3}",
+                inout(zmm_reg) bytes,
+                in(kreg) hidden(simd, mask),
+                in(zmm_reg) __m512i::from(u8x64::from_slice(simd, sources)),
+                in(zmm_reg) __m512i::from(from),
+                options(pure, nomem, nostack, preserves_flags),
+            );
+        }
+        bytes.simd_into(simd)
+    }
+);
+
+kernel!(
+    /// The compiler would load a mask that it knows anew for each use, on the port that shuffles.
+    #[inline(always)]
+    fn hidden(_simd: Avx512, mask: u64) -> u64 {
+        let mut mask = mask;
+        // SAFETY: there is no instruction.
+        unsafe {
+            asm!("/* {} */", inout(kreg) mask, options(pure, nomem, nostack, preserves_flags))
+        };
+        mask
+    }
+);
 
 impl Isa for Avx2 {
     const MANY_REGISTERS: bool = false;
@@ -99,6 +165,24 @@ impl Isa for Avx2 {
         );
         narrow(self, values[0], values[1])
     }
+
+    /// Crosses the 128-bit lanes once, after packing.
+    #[inline(always)]
+    fn low_bytes(self, lanes: [i32x8<Self>; 4]) -> u8x32<Self> {
+        kernel!(
+            #[inline(always)]
+            fn pack(simd: Avx2, lanes: [i32x8<Avx2>; 4]) -> u8x32<Avx2> {
+                let [a, b, c, d] = each!(lanes, |i| lanes[i] & 0xff);
+                let bytes = _mm256_packus_epi16(
+                    _mm256_packus_epi32(a.into(), b.into()),
+                    _mm256_packus_epi32(c.into(), d.into()),
+                );
+                let in_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+                _mm256_permutevar8x32_epi32(bytes, in_order).simd_into(simd)
+            }
+        );
+        pack(self, lanes)
+    }
 }
 
 /// AVX2's byte product saturates at 16 bits, so operands are widened first.
@@ -156,46 +240,39 @@ impl Isa for Avx512 {
 
     #[inline(always)]
     fn load_bf16(self, bits: &[u16]) -> f32x16<Self> {
-        kernel!(
-            #[inline(always)]
-            fn widen(simd: Avx512, bits: u16x16<Avx512>) -> f32x16<Avx512> {
-                let values: __m512;
-                // SAFETY: `simd` proves VBMI, and only the named registers are touched. The
-                // compiler turns the intrinsic into a slower shuffle.
-                unsafe {
-                    asm!(
-                        "vpermb {0}, {1}, {2}",
-                        lateout(zmm_reg) values,
-                        in(zmm_reg) __m512i::from(u8x64::from_slice(simd, &TO_HIGH_HALVES)),
-                        in(zmm_reg) _mm512_zextsi256_si512(bits.into()),
-                        options(pure, nomem, nostack, preserves_flags),
-                    );
-                }
-                values.simd_into(simd)
-            }
-        );
-        widen(self, u16x16::from_slice(self, bits))
+        let bits = u16x16::from_slice(self, bits).combine(u16x16::splat(self, 0));
+        permute(self, bits.bitcast(), &TO_HIGH_HALVES).bitcast()
     }
 
+    /// Rounds both vectors at once, with their halves interleaved.
     #[inline(always)]
     fn narrow_bf16(self, values: [f32x16<Self>; 2]) -> u16x32<Self> {
         kernel!(
             #[inline(always)]
-            fn round(_simd: Avx512, values: __m512) -> __m512i {
-                // A NaN loses its payload, which could carry into the sign.
-                let nan_to_default = _mm512_set1_epi32(0x1111_1133);
-                let bits =
-                    _mm512_castps_si512(_mm512_fixupimm_ps::<0>(values, values, nan_to_default));
-                // Half a step is added, except to a tie above an even value.
-                let rounds_half_up = _mm512_test_epi32_mask(bits, _mm512_set1_epi32(0x1_7fff));
-                _mm512_mask_add_epi32(bits, rounds_half_up, bits, _mm512_set1_epi32(0x8000))
+            fn round(simd: Avx512, low: u8x64<Avx512>, high: u8x64<Avx512>) -> u8x64<Avx512> {
+                let (high, one) = (__m512i::from(high), _mm512_set1_epi16(1));
+                let excess = _mm512_or_si512(low.into(), _mm512_and_si512(high, one));
+                let carries = _mm512_cmpgt_epu16_mask(excess, _mm512_set1_epi16(i16::MIN));
+                // As in `round_bf16`, a NaN's payload must not carry into the sign.
+                let high = _mm512_min_epu16(high, _mm512_set1_epi16(-2));
+                _mm512_mask_adds_epi16(high, carries, high, one).simd_into(simd)
             }
         );
-        let first: u8x64<Self> = round(self, values[0].into()).simd_into(self);
-        let second: u8x64<Self> = round(self, values[1].into()).simd_into(self);
-        first
-            .concat_swizzle_dyn(second, u8x64::from_slice(self, &FROM_HIGH_HALVES))
-            .bitcast()
+        const LOW_HALVES: u64 = 0x3333_3333_3333_3333;
+        let [first, second]: [u8x64<Self>; 2] = [values[0].bitcast(), values[1].bitcast()];
+        let low = permute_into(self, first, !LOW_HALVES, second, &SWAP_HALVES);
+        let high = permute_into(self, second, LOW_HALVES, first, &SWAP_HALVES);
+        permute(self, round(self, low, high), &DEINTERLEAVE).bitcast()
+    }
+
+    #[inline(always)]
+    fn low_bytes(self, lanes: [i32x16<Self>; 4]) -> u8x64<Self> {
+        let mut bytes = permute(self, lanes[0].bitcast(), &LOW_BYTES);
+        for (quarter, lanes) in (1..4).zip(&lanes[1..]) {
+            let mask = 0xffff << (16 * quarter);
+            bytes = permute_into(self, bytes, mask, lanes.bitcast(), &LOW_BYTES);
+        }
+        bytes
     }
 
     #[inline(always)]
