@@ -54,6 +54,14 @@ impl MhcWeights<'_> {
     }
 }
 
+/// Whole batches for as long as each thread gets one, and then equal shares of the rest.
+pub(super) fn batches(tokens: usize, threads: usize) -> impl Iterator<Item = Range<usize>> {
+    let rest = tokens % (threads * BATCH);
+    let whole = tokens - rest;
+    let shares = spans(rest, rest.div_ceil(threads));
+    spans(whole, BATCH).chain(shares.map(move |share| whole + share.start..whole + share.end))
+}
+
 pub(super) fn sigmoid(x: f64) -> f64 {
     1.0 / (1.0 + (-x).exp())
 }
@@ -219,8 +227,8 @@ impl MhcPre<'_> {
             });
             return Ok(());
         }
-        let batches = spans(tokens, tokens.div_ceil(threads).min(BATCH));
-        let jobs = batches.map(|batch| (rest.take(batch.len(), self.shape), batch));
+        let jobs =
+            batches(tokens, threads).map(|batch| (rest.take(batch.len(), self.shape), batch));
         cpu.for_each(threads, jobs, |(out, batch)| {
             let x = self.x.slice(batch.start * width..batch.end * width);
             let projections = project(level, x, self.weights.phi, [batch.len(), k, width]);

@@ -5,13 +5,12 @@
 
 use std::ops::Range;
 
-use super::pre::{BATCH, MhcPreSaved, MhcWeights, sigmoid};
+use super::pre::{BATCH, MhcPreSaved, MhcWeights, batches, sigmoid};
 use super::{balance, widen_into};
 use crate::cpu::{Cpu, spans};
 use crate::error::{Result, check_len};
 use crate::scratch::{Scratch, panel_stride};
-use crate::simd::mix::{self, Term};
-use crate::simd::{Level, Lookahead, Panel, Product, Stores, rows};
+use crate::simd::{Level, Lookahead, Panel, Product, Stores, Sums, mix, rows};
 use crate::slices::{Floats, FloatsMut, row, row_mut, take};
 
 /// Columns in the panels of the two matrix products.
@@ -67,7 +66,7 @@ impl MhcPreBackward<'_> {
         let stores = grads.x.stores();
         let mut grad_logits = Scratch::<f64>::new(tokens * k);
         let mut rest = &mut grad_logits[..];
-        let jobs = spans(tokens, tokens.div_ceil(threads).min(BATCH)).map(|batch| {
+        let jobs = batches(tokens, threads).map(|batch| {
             (
                 take(&mut rest, batch.len() * k),
                 grads.x.take(batch.len() * width),
@@ -240,16 +239,10 @@ impl MhcPreBackward<'_> {
         }
 
         let stride = panel_stride(SPAN.min(c));
-        let (mut phi, mut gates) = (
-            Scratch::<f32>::zeroed(k * stride),
-            Scratch::<f32>::new(count),
-        );
+        let mut phi = Scratch::<f32>::zeroed(k * stride);
+        let mut sums = Scratch::<f32>::new(count * stride);
         let x = self.x.slice(batch.start * width..batch.end * width);
-        let grad_h_in = self.grad_h_in.slice(batch.start * c..batch.end * c);
         for stream in 0..n {
-            for (gate, token) in gates.iter_mut().zip(batch.clone()) {
-                *gate = self.saved.h_pre[token * n + stream];
-            }
             for span in spans(c, SPAN) {
                 let (first, next) = (stream * c + span.start, stream * c + span.end);
                 for m in 0..k {
@@ -265,19 +258,24 @@ impl MhcPreBackward<'_> {
                         lookahead(Floats::F32(self.weights.phi), next, [k, SPAN, width]),
                     ],
                 };
-                let terms = [
-                    Term {
-                        factors: &through_norm,
-                        rows: x.slice(first..x.len()),
-                        stride: width,
-                    },
-                    Term {
-                        factors: &gates,
-                        rows: grad_h_in.slice(span.start..count * c),
-                        stride: c,
-                    },
-                ];
-                mix::product_plus(level, stores, product, terms, grad_x.slice(first..x.len()));
+                mix::multiply(level, product, Sums::Replace(&mut sums));
+                for (i, token) in batch.clone().enumerate() {
+                    let columns = i * width + first..i * width + next;
+                    let terms = [
+                        (through_norm[i], x.slice(columns.clone())),
+                        (
+                            self.saved.h_pre[token * n + stream],
+                            self.grad_h_in.row(token, c).slice(span.clone()),
+                        ),
+                    ];
+                    mix::add_terms(
+                        level,
+                        stores,
+                        row(&sums, i, stride),
+                        terms,
+                        grad_x.slice(columns),
+                    );
+                }
             }
         }
     }
@@ -320,7 +318,7 @@ impl MhcPreBackward<'_> {
                     ),
                 ],
             };
-            mix::accumulate(level, product, &mut sums);
+            mix::multiply(level, product, Sums::Increase(&mut sums));
             if batch.end % SUM_TOKENS == 0 || batch.end == tokens {
                 totals
                     .iter_mut()

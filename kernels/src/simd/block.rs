@@ -4,7 +4,7 @@
 use bytemuck::Pod;
 
 use super::isa::{Element, Isa, MAX_LANES};
-use super::memory::{CACHE_LINE, Stores, prefetch};
+use super::memory::{CACHE_LINE, Stores, ahead_among, prefetch};
 
 /// The elements in the widest block.
 pub(super) const MAX_BLOCK: usize = 4 * MAX_LANES;
@@ -90,17 +90,10 @@ impl<S: Isa, const N: usize> Block<S, N> {
         self.load(row)
     }
 
-    /// [`read`](Self::read) for one of several rows that are read side by side. The row that takes
-    /// its place afterwards starts `next` elements after its own start.
+    /// [`read`](Self::read) for one of several rows. See [`ahead_among`].
     #[inline(always)]
     pub(super) fn read_among<T: Element>(self, row: &[T], next: usize) -> [S::f32s; N] {
-        let ahead = (READ_AHEAD_BYTES / 2 / size_of::<T>()).min(row.len());
-        let skipped = if self.at + ahead < row.len() {
-            0
-        } else {
-            next - row.len()
-        };
-        self.prefetch(row, ahead + skipped);
+        self.prefetch(row, ahead_among(row, self.at, next));
         self.load(row)
     }
 

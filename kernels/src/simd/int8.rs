@@ -7,8 +7,8 @@ use fearless_simd::prelude::*;
 use super::block::{MAX_BLOCK, each, padded};
 use super::isa::{Int8Dot, Isa, MAX_LANES, Words};
 use super::level::{Level, dispatch};
-use super::memory::{prefetch, prefetch_far};
-use super::tile::{self, Panel, Sink, add_pair};
+use super::memory::{ahead_among, prefetch, prefetch_far};
+use super::tile::{self, MultiplyAdd, Panel, Sums};
 use crate::cpu::spans;
 use crate::scratch::{Scratch, panel_stride};
 use crate::slices::row_mut;
@@ -124,7 +124,8 @@ impl Product<'_> {
                 let mut tile = [zeros; 2];
                 for at in (0..whole).step_by(lanes * D::GROUP) {
                     let loaded = each!(zeros, |i| {
-                        prefetch(weights[i].as_ptr(), at + STREAMS * depth);
+                        let ahead = ahead_among(weights[i], at, STREAMS * depth);
+                        prefetch(weights[i].as_ptr(), at + ahead);
                         dot.load(&weights[i][at..at + lanes * D::GROUP])
                     });
                     for r in 0..2 {
@@ -173,7 +174,7 @@ impl Product<'_> {
                 right: Panel::new(&panel, stride),
                 ahead: &mut [],
             };
-            product.run(dot.simd(), &mut Adding { dot, sums, stride });
+            product.run(dot.simd(), dot, Sums::Increase(sums));
         }
     }
 
@@ -225,9 +226,14 @@ impl Product<'_> {
             );
             for at in (0..depths.len()).step_by(lanes * D::GROUP) {
                 let mut square = [Words::<D>::splat(dot.simd(), 0); MAX_LANES];
-                for i in 0..lanes {
-                    prefetch_far(rows[i].as_ptr(), at + ROWS_AHEAD * self.depth);
-                    square[i] = load(dot, rows[i], at);
+                // With no ragged end to look for, the square stays in registers.
+                if depths.len() - at >= lanes * D::GROUP {
+                    for i in 0..lanes {
+                        prefetch_far(rows[i].as_ptr(), at + ROWS_AHEAD * self.depth);
+                        square[i] = dot.load(&rows[i][at..][..lanes * D::GROUP]);
+                    }
+                } else {
+                    square = each!(square, |i| load(dot, rows[i], at));
                 }
                 // Each perfect shuffle of the rows moves one bit of the index across.
                 for _ in 0..lanes.ilog2() {
@@ -245,25 +251,10 @@ impl Product<'_> {
     }
 }
 
-struct Adding<'a, D> {
-    dot: D,
-    sums: &'a mut [i32],
-    stride: usize,
-}
-
-impl<D: Int8Dot> Sink<Words<D>> for Adding<'_, D> {
+impl<D: Int8Dot> MultiplyAdd<Words<D>> for D {
     #[inline(always)]
-    fn multiply_add(&self, sums: Words<D>, left: Words<D>, right: Words<D>) -> Words<D> {
-        self.dot.dot(sums, left, right)
-    }
-
-    #[inline(always)]
-    fn finish(&mut self, row: usize, column: usize, pair: [Words<D>; 2]) {
-        add_pair(
-            self.dot.simd(),
-            pair,
-            &mut self.sums[row * self.stride + column..],
-        );
+    fn multiply_add(self, sums: Words<D>, left: Words<D>, right: Words<D>) -> Words<D> {
+        self.dot(sums, left, right)
     }
 }
 

@@ -94,6 +94,18 @@ fn prefetch_into<const CACHE: u8>(address: *const i8) {
     let _ = address;
 }
 
+/// How far past `row[at]` to prefetch, when several rows are read side by side. The row that takes
+/// this one's place afterwards starts `next` elements after it.
+#[inline(always)]
+pub(super) fn ahead_among<T>(row: &[T], at: usize, next: usize) -> usize {
+    let ahead = (1024 / size_of::<T>()).min(row.len());
+    if at + ahead < row.len() {
+        ahead
+    } else {
+        ahead + next - row.len()
+    }
+}
+
 /// The part of a matrix that is needed next, prefetched in portions while arithmetic goes on.
 pub(crate) struct Lookahead {
     row: *const u8,

@@ -9,7 +9,7 @@ use super::block::{each, for_blocks};
 use super::isa::{Element, Isa};
 use super::level::{Level, dispatch};
 use super::memory::{Stores, for_stores};
-use super::tile::{Panel, Product, Sink, add_pair};
+use super::tile::{MultiplyAdd, Panel, Product, Sums};
 use crate::cpu::spans;
 use crate::slices::{Floats, FloatsMut, row, take, typed};
 
@@ -159,82 +159,39 @@ pub(crate) fn dots(level: Level, row: Floats, others: Floats, out: &mut [f32]) {
     }));
 }
 
-/// `sums += product`, where `sums` has the stride of the right factor.
-pub(crate) fn accumulate(level: Level, product: Product<f32>, sums: &mut [f32]) {
-    struct Adding<'a, S>(S, &'a mut [f32], usize);
+/// Runs an f32 product.
+pub(crate) fn multiply(level: Level, product: Product<f32>, sums: Sums<f32>) {
+    #[derive(Clone, Copy)]
+    struct Fused<S>(S);
 
-    impl<S: Isa> Sink<S::f32s> for Adding<'_, S> {
+    impl<S: Isa> MultiplyAdd<S::f32s> for Fused<S> {
         #[inline(always)]
-        fn multiply_add(&self, sums: S::f32s, left: S::f32s, right: S::f32s) -> S::f32s {
+        fn multiply_add(self, sums: S::f32s, left: S::f32s, right: S::f32s) -> S::f32s {
             left.mul_add(right, sums)
         }
-
-        #[inline(always)]
-        fn finish(&mut self, row: usize, column: usize, pair: [S::f32s; 2]) {
-            let Self(simd, sums, stride) = self;
-            add_pair(*simd, pair, &mut sums[row * *stride + column..]);
-        }
     }
-    let stride = product.right.stride;
-    dispatch!(level, |simd| product
-        .run(simd, &mut Adding(simd, sums, stride)));
+    dispatch!(level, |simd| product.run(simd, Fused(simd), sums));
 }
 
-/// A matrix with a factor for each row.
-pub(crate) struct Term<'a> {
-    pub(crate) factors: &'a [f32],
-    pub(crate) rows: Floats<'a>,
-    pub(crate) stride: usize,
-}
-
-/// `out = product + Σ terms`, rounded once. `out` has the stride of the first term.
-pub(crate) fn product_plus(
+/// `out = sums + Σ factor * row`, rounded once.
+pub(crate) fn add_terms(
     level: Level,
     stores: Stores,
-    product: Product<f32>,
-    terms: [Term; 2],
+    sums: &[f32],
+    [(a, first), (b, second)]: [(f32, Floats); 2],
     out: FloatsMut,
 ) {
-    struct Rounding<'a, S, T> {
-        simd: S,
-        stores: Stores,
-        columns: usize,
-        terms: [(&'a [f32], Panel<'a, T>); 2],
-        out: &'a mut [T],
-    }
-
-    impl<S: Isa, T: Element> Sink<S::f32s> for Rounding<'_, S, T> {
-        #[inline(always)]
-        fn multiply_add(&self, sums: S::f32s, left: S::f32s, right: S::f32s) -> S::f32s {
-            left.mul_add(right, sums)
-        }
-
-        #[inline(always)]
-        fn finish(&mut self, row: usize, column: usize, sums: [S::f32s; 2]) {
-            let end = self.columns.min(column + 2 * S::LANES);
-            let [(first_factors, first), (second_factors, second)] = self.terms;
-            let ([a], [b]) = (first.rows(row, row, end), second.rows(row, row, end));
-            let out = &mut self.out[row * first.stride..][..end];
-            for_blocks!(self.simd, column.min(end)..end, 2, |block| {
-                let (a, b) = (block.load(a), block.load(b));
-                let sums = each!(sums, |i| a[i].mul_add(first_factors[row], sums[i]));
-                let sums = each!(sums, |i| b[i].mul_add(second_factors[row], sums[i]));
-                block.store(sums, out, self.stores);
-            });
-        }
-    }
-    let columns = product.sizes[2];
-    typed!(FloatsMut, out, |out| {
-        let terms = terms.map(|term| (term.factors, Panel::new(term.rows.like(out), term.stride)));
-        dispatch!(level, |simd| product.run(
-            simd,
-            &mut Rounding {
-                simd,
-                stores,
-                columns,
-                terms,
-                out
-            }
-        ))
-    });
+    typed!(FloatsMut, out, |out| dispatch!(level, |simd| {
+        let len = out.len();
+        let (sums, first, second) = (
+            &sums[..len],
+            &first.like(out)[..len],
+            &second.like(out)[..len],
+        );
+        for_blocks!(simd, 0..len, 4, |block| {
+            let (sums, first, second) = (block.load(sums), block.load(first), block.load(second));
+            let values = each!(sums, |i| second[i].mul_add(b, first[i].mul_add(a, sums[i])));
+            block.store(values, out, stores);
+        });
+    }));
 }

@@ -25,4 +25,4 @@ mod x86;
 
 pub use level::Level;
 pub(crate) use memory::{CACHE_LINE, Lookahead, Stores};
-pub(crate) use tile::{Panel, Product};
+pub(crate) use tile::{Panel, Product, Sums};

@@ -42,23 +42,31 @@ pub(crate) struct Product<'a, T> {
     pub(crate) ahead: &'a mut [Lookahead],
 }
 
-/// A product's arithmetic, and what becomes of its results.
-pub(super) trait Sink<V> {
-    fn multiply_add(&self, sums: V, left: V, right: V) -> V;
+/// Where a product goes: rows with the stride of its right factor.
+pub(crate) enum Sums<'a, T> {
+    Replace(&'a mut [T]),
+    Increase(&'a mut [T]),
+}
 
-    /// Takes two vectors of `row`, from `column` on. They may lie past the last column.
-    fn finish(&mut self, row: usize, column: usize, sums: [V; 2]);
+/// A product's arithmetic.
+pub(super) trait MultiplyAdd<V>: Copy {
+    fn multiply_add(self, sums: V, left: V, right: V) -> V;
 }
 
 const TILE_ROWS: usize = 6;
 
 impl<T: Copy + Default> Product<'_, T> {
     #[inline(always)]
-    pub(super) fn run<S: Isa, V: SimdBase<S, Element = T>>(self, simd: S, sink: &mut impl Sink<V>) {
+    pub(super) fn run<S: Isa, V: SimdBase<S, Element = T>>(
+        self,
+        simd: S,
+        arithmetic: impl MultiplyAdd<V>,
+        sums: Sums<T>,
+    ) {
         if S::MANY_REGISTERS {
-            self.tiles::<S, V, 4>(simd, sink);
+            self.tiles::<S, V, 4>(simd, arithmetic, sums);
         } else {
-            self.tiles::<S, V, 2>(simd, sink);
+            self.tiles::<S, V, 2>(simd, arithmetic, sums);
         }
     }
 
@@ -67,7 +75,8 @@ impl<T: Copy + Default> Product<'_, T> {
     fn tiles<S: Isa, V: SimdBase<S, Element = T>, const VECTORS: usize>(
         self,
         simd: S,
-        sink: &mut impl Sink<V>,
+        arithmetic: impl MultiplyAdd<V>,
+        mut sums: Sums<T>,
     ) {
         let [rows, _, columns] = self.sizes;
         let tiles = columns.div_ceil(VECTORS * V::LEN) * rows.div_ceil(TILE_ROWS);
@@ -80,10 +89,13 @@ impl<T: Copy + Default> Product<'_, T> {
                 for ahead in &mut *self.ahead {
                     ahead.step();
                 }
-                row += if row + TILE_ROWS <= rows {
-                    self.tile::<S, V, TILE_ROWS, VECTORS>(simd, row, column, sink)
-                } else {
-                    self.tile::<S, V, 2, VECTORS>(simd, row, column, sink)
+                let (place, sums) = ([row, column], &mut sums);
+                row += match rows - row {
+                    TILE_ROWS.. => {
+                        self.tile::<S, V, TILE_ROWS, VECTORS>(simd, arithmetic, place, sums)
+                    }
+                    2.. => self.tile::<S, V, 2, VECTORS>(simd, arithmetic, place, sums),
+                    _ => self.tile::<S, V, 1, VECTORS>(simd, arithmetic, place, sums),
                 };
             }
         }
@@ -94,44 +106,40 @@ impl<T: Copy + Default> Product<'_, T> {
     fn tile<S: Isa, V: SimdBase<S, Element = T>, const ROWS: usize, const VECTORS: usize>(
         &self,
         simd: S,
-        row: usize,
-        column: usize,
-        sink: &mut impl Sink<V>,
+        arithmetic: impl MultiplyAdd<V>,
+        [row, column]: [usize; 2],
+        sums: &mut Sums<T>,
     ) -> usize {
-        let [rows, depth, _] = self.sizes;
-        let left = self.left.rows::<ROWS>(row, rows - 1, depth);
+        let (depth, stride, len) = (self.sizes[1], self.right.stride, VECTORS * V::LEN);
+        let left = self.left.rows::<ROWS>(row, usize::MAX, depth);
         let zeros = [V::splat(simd, T::default()); VECTORS];
         let mut tile = [zeros; ROWS];
-        for (k, right) in (0..depth).zip(self.right.data.chunks_exact(self.right.stride)) {
-            let right = &right[column..column + VECTORS * V::LEN];
+        for (k, right) in (0..depth).zip(self.right.data.chunks_exact(stride)) {
+            let right = &right[column..][..len];
             let right = each!(zeros, |v| V::from_slice(
                 simd,
                 &right[v * V::LEN..][..V::LEN]
             ));
             for r in 0..ROWS {
                 let factor = V::splat(simd, left[r][k]);
-                tile[r] = each!(zeros, |v| sink.multiply_add(tile[r][v], factor, right[v]));
+                tile[r] = each!(zeros, |v| arithmetic
+                    .multiply_add(tile[r][v], factor, right[v]));
             }
         }
-        // Through memory, so that the sink's code is not repeated for each register.
-        let results = tile;
-        for (row, sums) in (row..rows).zip(&results) {
-            for pair in 0..VECTORS / 2 {
-                sink.finish(
-                    row,
-                    column + 2 * pair * V::LEN,
-                    [sums[2 * pair], sums[2 * pair + 1]],
-                );
+        let (sums, increase) = match sums {
+            Sums::Replace(sums) => (sums, false),
+            Sums::Increase(sums) => (sums, true),
+        };
+        for r in 0..ROWS {
+            let sums = &mut sums[(row + r) * stride + column..][..len];
+            if increase {
+                tile[r] = each!(zeros, |v| tile[r][v]
+                    + V::from_slice(simd, &sums[v * V::LEN..][..V::LEN]));
+            }
+            for v in 0..VECTORS {
+                tile[r][v].store_slice(&mut sums[v * V::LEN..][..V::LEN]);
             }
         }
         ROWS
     }
-}
-
-/// Adds two vectors to the start of `sums`.
-#[inline(always)]
-pub(super) fn add_pair<S: Isa, V: SimdBase<S>>(simd: S, pair: [V; 2], sums: &mut [V::Element]) {
-    let (first, second) = sums[..2 * V::LEN].split_at_mut(V::LEN);
-    (V::from_slice(simd, first) + pair[0]).store_slice(first);
-    (V::from_slice(simd, second) + pair[1]).store_slice(second);
 }
