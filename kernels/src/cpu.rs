@@ -1,5 +1,6 @@
 //! Where a kernel runs, and how its work is dealt out to threads.
 
+use std::iter;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -40,30 +41,37 @@ impl<'a> Cpu<'a> {
 
     /// Runs every job exactly once, on up to `threads` threads.
     ///
-    /// Tasks pull jobs from a queue and the caller finishes what is left, so a [`Parallel`] that
-    /// skips or repeats tasks costs time and nothing else.
-    pub(crate) fn for_each<Job>(
+    /// Task `i` starts with job `i`, so that from call to call a thread meets the rows that are in
+    /// its cache. Then tasks take what is left, and so does the caller: a [`Parallel`] that skips or
+    /// repeats tasks costs time and nothing else.
+    pub(crate) fn for_each<Job: Send>(
         self,
         threads: usize,
-        jobs: impl Iterator<Item = Job> + Send,
+        mut jobs: impl Iterator<Item = Job> + Send,
         run: impl Fn(Job) + Sync,
     ) {
-        let queue = Mutex::new(jobs.fuse());
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let drain: &(dyn Fn(usize) + Sync) = &|_| {
-            while let Some(job) = next() {
-                run(job);
-                Stores::fence();
-            }
+        let run = |job| {
+            run(job);
+            Stores::fence();
         };
-        if threads > 1 {
-            self.parallel.run(threads, drain);
+        if threads <= 1 {
+            return jobs.for_each(run);
         }
+        let first: Vec<_> = jobs.by_ref().take(threads).map(Some).collect();
+        let queue = Mutex::new((first, jobs.fuse()));
+        let next = |task: usize| {
+            let (first, later) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let own = first.get_mut(task).and_then(Option::take);
+            own.or_else(|| later.next())
+                .or_else(|| first.iter_mut().find_map(Option::take))
+        };
+        let drain: &(dyn Fn(usize) + Sync) = &|task| iter::from_fn(|| next(task)).for_each(run);
+        self.parallel.run(threads, drain);
         drain(0);
     }
 
     /// Deals out `0..rows` in ascending ranges. `claim` splits off the outputs of each range.
-    pub(crate) fn for_rows<Outputs>(
+    pub(crate) fn for_rows<Outputs: Send>(
         self,
         rows: usize,
         work_per_row: usize,

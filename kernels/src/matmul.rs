@@ -11,9 +11,10 @@ use crate::simd::{Level, rows};
 use crate::slices::{Floats, FloatsMut, row};
 
 /// The most rows that share one pass over the weights.
-const BLOCK_ROWS: usize = 264;
+const BLOCK_ROWS: usize = 528;
 
-/// The most columns of a block. Its sums and packed operands stay in the second-level cache.
+/// The most columns of a block. Its sums and packed operands stay in the second-level cache, so one
+/// with more than half of the rows has half as many.
 const BLOCK_COLUMNS: usize = 512;
 
 /// The same for a few rows, whose time goes into reading long stretches of weights.
@@ -62,6 +63,8 @@ impl QuantMatmul<'_> {
         let block_rows = m.div_ceil(m.div_ceil(BLOCK_ROWS));
         let widest = if m <= FEW_ROWS {
             FEW_ROWS_COLUMNS
+        } else if block_rows > BLOCK_ROWS / 2 {
+            BLOCK_COLUMNS / 2
         } else {
             BLOCK_COLUMNS
         };

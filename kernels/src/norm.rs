@@ -38,7 +38,7 @@ impl RmsNorm<'_> {
         check_len("x", self.x.len(), &shape)?;
         y.check("y", self.x, &shape)?;
         let (addend, mut sum) = residual.unzip();
-        let (gamma, stores) = (&*widened(cpu.level, self.gamma, None), y.stores());
+        let stores = y.stores();
         let claim = |range: Range<usize>| {
             let len = range.len() * width;
             (
@@ -48,7 +48,7 @@ impl RmsNorm<'_> {
             )
         };
         cpu.for_rows(count, 2 * width, claim, |range, (mut y, rstd, mut sum)| {
-            let mut last = None;
+            let (gamma, mut last) = (&*widened(cpu.level, self.gamma, None), None);
             for (index, rstd) in range.zip(rstd) {
                 let (x, addend) = (
                     self.x.row(index, width),

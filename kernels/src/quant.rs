@@ -300,7 +300,6 @@ impl AddRmsNormDynamicQuant<'_> {
         } else {
             None
         };
-        let weight = &*widened(level, self.gamma, folded);
         let [beta, smooth @ ..] =
             [self.beta, smooth[0], smooth[1]].map(|v| v.map(|v| widened(level, v, None)));
 
@@ -311,6 +310,8 @@ impl AddRmsNormDynamicQuant<'_> {
             (sum.take(range.len() * width), branches)
         };
         cpu.for_rows(count, 2 * width, claim, |range, (mut sum, mut branches)| {
+            // Widening again costs less than fetching another thread's result.
+            let weight = &*widened(level, self.gamma, folded);
             let mut weighted = Scratch::new(width);
             let mut shifted = Scratch::new(if folds { 0 } else { width });
             let mut pending = None;
