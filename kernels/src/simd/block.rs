@@ -90,10 +90,20 @@ impl<S: Isa, const N: usize> Block<S, N> {
         self.load(row)
     }
 
-    /// [`read`](Self::read) for one of several rows. See [`ahead_among`].
+    /// [`read`](Self::read) for one of several rows. See [`ahead_among`]. A kernel whose `stores`
+    /// are cached is small, so its rows are probably in a cache too.
     #[inline(always)]
-    pub(super) fn read_among<T: Element>(self, row: &[T], next: usize) -> [S::f32s; N] {
-        self.prefetch(row, ahead_among(row, self.at, next));
+    pub(super) fn read_among<T: Element>(
+        self,
+        row: &[T],
+        next: usize,
+        stores: Stores,
+    ) -> [S::f32s; N] {
+        let bytes = match stores {
+            Stores::Cached => READ_AHEAD_BYTES / 4,
+            Stores::Streaming => READ_AHEAD_BYTES,
+        };
+        self.prefetch(row, ahead_among(row, self.at, bytes, next));
         self.load(row)
     }
 

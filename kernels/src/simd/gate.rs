@@ -23,8 +23,9 @@ fn sigmoid_denominator<S: Isa>(simd: S, x: S::f32s) -> S::f32s {
     let rounded = x.mul_add(-LOG2_E, ROUNDER);
     let whole = rounded - ROUNDER;
     let rest = whole.mul_add(-LN_2_LOW, whole.mul_sub(-LN_2_HIGH, x));
-    let mut series = simd.splat(1.0 / 720.0);
-    for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
+    // The polynomial of this degree with the least relative error over the rest's range: 1e-7.
+    let mut series = simd.splat(0.008290298);
+    for coefficient in [0.041897975, 0.16667637, 0.4999915, 0.9999997, 1.0] {
         series = series.mul_add(rest, coefficient);
     }
     let power_of_two: S::f32s = (rounded.bitcast::<S::u32s>() << 23).bitcast();
@@ -37,8 +38,8 @@ pub(crate) fn swiglu(level: Level, stores: Stores, [gate, value]: [Floats; 2], o
         let len = gate.len();
         let (value, out) = (&value.like(gate)[..len], &mut out.like(gate)[..len]);
         for_blocks!(simd, 0..len, 4, |block| {
-            let gate = block.read_among(gate, 2 * len);
-            let value = block.read_among(value, 2 * len);
+            let gate = block.read_among(gate, 2 * len, stores);
+            let value = block.read_among(value, 2 * len, stores);
             let results = each!(gate, |i| gate[i] / sigmoid_denominator(simd, gate[i])
                 * value[i]);
             block.store(results, out, stores);

@@ -124,7 +124,7 @@ impl Product<'_> {
                 let mut tile = [zeros; 2];
                 for at in (0..whole).step_by(lanes * D::GROUP) {
                     let loaded = each!(zeros, |i| {
-                        let ahead = ahead_among(weights[i], at, STREAMS * depth);
+                        let ahead = ahead_among(weights[i], at, 1024, STREAMS * depth);
                         prefetch(weights[i].as_ptr(), at + ahead);
                         dot.load(&weights[i][at..at + lanes * D::GROUP])
                     });

@@ -94,11 +94,11 @@ fn prefetch_into<const CACHE: u8>(address: *const i8) {
     let _ = address;
 }
 
-/// How far past `row[at]` to prefetch, when several rows are read side by side. The row that takes
-/// this one's place afterwards starts `next` elements after it.
+/// The distance from `row[at]` to what is read `bytes` later, when several rows are read side by
+/// side. The row that takes this one's place afterwards starts `next` elements after it.
 #[inline(always)]
-pub(super) fn ahead_among<T>(row: &[T], at: usize, next: usize) -> usize {
-    let ahead = (1024 / size_of::<T>()).min(row.len());
+pub(super) fn ahead_among<T>(row: &[T], at: usize, bytes: usize, next: usize) -> usize {
+    let ahead = (bytes / size_of::<T>()).min(row.len());
     if at + ahead < row.len() {
         ahead
     } else {

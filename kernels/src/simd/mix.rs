@@ -70,7 +70,8 @@ impl Combination<'_> {
             for_blocks!(simd, 0..width, 2, |block| {
                 let mut sums = [[zero; 2]; OUTPUTS];
                 for i in 0..INPUTS {
-                    let values = block.read_among(inputs[i], if i < 4 { 4 * width } else { width });
+                    let next = if i < 4 { 4 * width } else { width };
+                    let values = block.read_among(inputs[i], next, stores);
                     sums = each!(sums, |j| each!(values, |v| values[v]
                         .mul_add(weights[i][j], sums[j][v])));
                 }

@@ -185,8 +185,8 @@ impl<S: Isa, T: Element> Work<'_, S, T> {
         for t in 0..TILE {
             let slots = row_mut(self.lanes, tokens[t], self.slots * S::LANES);
             let group = &mut slots[place.row * S::LANES..][..ROWS * S::LANES];
-            for m in 0..ROWS {
-                add(simd, sums[m][t], row_mut(group, m, S::LANES));
+            for (m, sums) in sums.iter().enumerate() {
+                add(simd, sums[t], row_mut(group, m, S::LANES));
             }
             if t == 0 && squares {
                 add(simd, squared, row_mut(slots, self.slots - 1, S::LANES));

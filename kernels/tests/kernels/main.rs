@@ -3,6 +3,7 @@
 
 mod matmul;
 mod movement;
+mod projection;
 mod refusals;
 mod rounding;
 mod rows;
