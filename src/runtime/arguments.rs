@@ -306,6 +306,15 @@ impl<'a> Lowering<'a, '_> {
 
 impl<'a> Operands<'a> {
     #[inline]
+    pub(super) fn of(storages: &'a [(Arc<Storage>, bool)]) -> Self {
+        let mut operands = Self::default();
+        for (storage, writes) in storages {
+            operands.add(storage, *writes);
+        }
+        operands
+    }
+
+    #[inline]
     pub(super) fn add(&mut self, storage: &'a Storage, writes: bool) {
         if let Some(memory) = storage.device_memory() {
             self.0.push(Access { memory, writes });

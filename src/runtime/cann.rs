@@ -103,7 +103,8 @@ impl Cann {
     }
 
     /// As [`device_from_raw_stream`](Self::device_from_raw_stream), for a stream whose owner feeds
-    /// it through `queue`. Launches join the queue, and all other work drains it first.
+    /// it through `queue`. Launches join the queue. All other work drains it first, and so does a
+    /// launch on memory that another stream uses.
     ///
     /// # Safety
     ///

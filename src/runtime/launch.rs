@@ -1,192 +1,11 @@
-//! The two phases of an aclnn operator.
+//! Launching an aclnn operator: at once, or prepared and submitted later.
 
-use std::ffi::c_void;
-use std::sync::Arc;
-use std::{fmt, mem, ptr};
+use std::fmt;
 
-use super::arguments::{Descriptors, Lowering, Operands, RawArgs, Storages, hold_storages};
-use super::pool::Request;
+use super::arguments::{Operands, Storages, hold_storages};
+use super::phases::Plan;
 use super::{AclArg, DeviceMemory, EntrySymbol, Stream};
-use crate::{DType, Device, Error, Result, Tensor, sys};
-
-/// Kernels expect a workspace to be aligned as an allocation is.
-const WORKSPACE_ALIGNMENT: usize = 64;
-
-/// What the first phase leaves for the second. Its holder calls `release` in the end.
-struct Plan {
-    symbol: &'static EntrySymbol,
-    phase_two: sys::PhaseTwo,
-    /// Null before the first phase, and once the second has consumed it.
-    executor: *mut sys::aclOpExecutor,
-    workspace_size: u64,
-    descriptors: Descriptors,
-}
-
-impl Plan {
-    #[inline]
-    fn new(symbol: &'static EntrySymbol, phase_two: sys::PhaseTwo) -> Self {
-        Self {
-            symbol,
-            phase_two,
-            executor: ptr::null_mut(),
-            workspace_size: 0,
-            descriptors: Descriptors::default(),
-        }
-    }
-
-    /// # Safety
-    ///
-    /// As for [`Device::launch`], and the stream's context is current.
-    #[inline]
-    unsafe fn prepare<'a>(
-        &mut self,
-        (device, stream): (&Device, &Stream),
-        (adapter, function): (sys::PhaseOne, unsafe extern "C" fn()),
-        args: &[AclArg<'a>],
-        operands: &mut Operands<'a>,
-    ) -> Result<()> {
-        let mut lowering = Lowering {
-            device,
-            stream,
-            symbol: self.symbol,
-            descriptors: &mut self.descriptors,
-            operands,
-        };
-        let mut raw = RawArgs::new();
-        lowering.lower_all(args, &mut raw)?;
-        let (function, mut executor) = (function as *const c_void, ptr::null_mut());
-        // SAFETY: the caller's promise.
-        let status = unsafe { adapter(function, &raw, &mut self.workspace_size, &mut executor) };
-        if status != sys::ACLNN_SUCCESS {
-            return Err(stream
-                .cann
-                .failure(&self.symbol.phase_one_name(), Some(status)));
-        }
-        self.executor = executor;
-        Ok(())
-    }
-
-    /// The workspace from the device's own allocator, if it has one and any is needed.
-    #[inline]
-    fn custom_workspace(&self, device: &Device) -> Result<Option<Tensor>> {
-        if self.workspace_size == 0 || device.allocator().is_none() {
-            return Ok(None);
-        }
-        self.new_workspace(device).map(Some)
-    }
-
-    fn new_workspace(&self, device: &Device) -> Result<Tensor> {
-        let bytes = self.workspace_size as usize;
-        match device.allocator() {
-            Some(allocator) => allocator.allocate_workspace(bytes),
-            // SAFETY: an operator assumes nothing about what its workspace holds.
-            None => unsafe { Tensor::empty(device, DType::U8, &[bytes]) },
-        }
-    }
-
-    /// Queues the operator, with the pool's memory unless a workspace is given. The stream's
-    /// context is current.
-    #[inline]
-    fn submit<'a>(
-        &mut self,
-        (device, stream): (&Device, &Arc<Stream>),
-        operands: &mut Operands<'a>,
-        workspace: Option<&'a Tensor>,
-    ) -> Result<()> {
-        let size = self.workspace_size as usize;
-        let address = match workspace {
-            _ if size == 0 => ptr::null_mut(),
-            Some(workspace) => self.adopt_workspace(device, workspace, operands)?,
-            None => return self.submit_from_pool(stream, operands),
-        };
-        stream.enqueue(&operands.0, |_| self.run(stream, address))
-    }
-
-    #[inline]
-    fn submit_from_pool(&mut self, stream: &Arc<Stream>, operands: &Operands<'_>) -> Result<()> {
-        stream.refuse_capture()?;
-        let size = self.workspace_size as usize;
-        let queued = stream.enqueue(&operands.0, |state| {
-            let Some(address) = state.pool.peek(Request::new(size)) else {
-                return Ok(false);
-            };
-            self.run(stream, ptr::with_exposed_provenance_mut(address))?;
-            Ok(true)
-        })?;
-        if queued {
-            return Ok(());
-        }
-        let (_workspace, address) = DeviceMemory::allocate(stream, size)?;
-        stream.enqueue(&operands.0, |_| self.run(stream, address))
-    }
-
-    fn adopt_workspace<'a>(
-        &self,
-        device: &Device,
-        workspace: &'a Tensor,
-        operands: &mut Operands<'a>,
-    ) -> Result<*mut u8> {
-        let storage = workspace.storage_on(device)?;
-        let bytes = workspace.packed_range().unwrap_or_default();
-        let (address, size) = (storage.base.wrapping_add(bytes.start), self.workspace_size);
-        if (bytes.len() as u64) < size || !address.addr().is_multiple_of(WORKSPACE_ALIGNMENT) {
-            return Err(self.invalid(format!(
-                "the workspace must be {size} contiguous bytes, aligned to {WORKSPACE_ALIGNMENT}, \
-                 but is {workspace:?}"
-            )));
-        }
-        let own = storage.device_memory().map(ptr::from_ref);
-        if operands
-            .0
-            .iter()
-            .any(|operand| Some(ptr::from_ref(operand.memory)) == own)
-        {
-            return Err(self.invalid("the workspace shares its storage with an argument".into()));
-        }
-        operands.add(storage, true);
-        Ok(address)
-    }
-
-    /// The second phase consumes the executor even when it fails.
-    #[inline]
-    fn run(&mut self, stream: &Stream, workspace: *mut u8) -> Result<()> {
-        let executor = mem::replace(&mut self.executor, ptr::null_mut());
-        // SAFETY: the executor is this operator's and unused, its descriptors are live, and the
-        // release of all its memory is ordered after this work.
-        let status = unsafe {
-            (self.phase_two)(
-                workspace.cast(),
-                self.workspace_size,
-                executor,
-                stream.handle,
-            )
-        };
-        stream.cann.check(self.symbol.name(), status)
-    }
-
-    #[inline]
-    fn release(&mut self, stream: &Stream) {
-        let executor = mem::replace(&mut self.executor, ptr::null_mut());
-        if !executor.is_null() {
-            // An executor is a host object, so it is destroyed even if this fails.
-            let _context = stream.failure.keep(stream.enter());
-            // SAFETY: it was never launched, and its handle is forgotten.
-            stream
-                .failure
-                .keep(unsafe { acl!(stream.cann, aclDestroyAclOpExecutor(executor)) });
-        }
-        // SAFETY: the executor is gone.
-        unsafe { self.descriptors.destroy(stream) };
-    }
-
-    fn invalid(&self, reason: String) -> Error {
-        let entry_point = self.symbol.name();
-        Error::InvalidLaunch {
-            entry_point,
-            reason,
-        }
-    }
-}
+use crate::{Device, Result, Tensor, sys};
 
 /// A plan that is submitted within one call, and so can borrow all that it needs.
 struct Immediate<'a>(Plan, &'a Stream);
@@ -221,6 +40,10 @@ pub struct Launch {
     plan: Plan,
     device: Device,
     storages: Storages,
+    /// Its storage is among the others.
+    workspace: Option<*mut u8>,
+    /// Whether its uses of memory have been noted already, as it joined the stream's queue.
+    noted: bool,
 }
 
 impl Launch {
@@ -231,18 +54,20 @@ impl Launch {
 
     /// Queues the operator, with a workspace from the device's allocator or else its pool.
     /// A fault of the kernel itself is reported by a later synchronisation.
-    pub fn submit(self) -> Result<()> {
-        let workspace = match self.device.require_stream()?.queue {
-            Some(_) => self.own_workspace()?,
-            None => self.plan.custom_workspace(&self.device)?,
-        };
-        self.run_or_push(workspace)
+    pub fn submit(mut self) -> Result<()> {
+        if self.device.require_stream()?.queue.is_some() || self.device.allocator().is_some() {
+            self.take_workspace()?;
+        }
+        self.run_or_push()
     }
 
     /// Queues the operator with the caller's workspace: a contiguous tensor of at least
     /// [`workspace_size`](Self::workspace_size) bytes, aligned to 64, whose storage no argument uses.
-    pub fn submit_with(self, workspace: &mut Tensor) -> Result<()> {
-        self.run_or_push(Some(workspace.clone()))
+    pub fn submit_with(mut self, workspace: &mut Tensor) -> Result<()> {
+        if self.workspace_size() > 0 {
+            self.adopt(workspace)?;
+        }
+        self.run_or_push()
     }
 
     /// Takes the workspace now, and lets another thread submit the launch.
@@ -250,40 +75,49 @@ impl Launch {
     /// # Safety
     ///
     /// The calling thread does not end before the result is submitted or dropped.
-    pub unsafe fn detach(self) -> Result<DetachedLaunch> {
-        Ok(DetachedLaunch {
-            workspace: self.own_workspace()?,
-            launch: self,
-        })
+    pub unsafe fn detach(mut self) -> Result<DetachedLaunch> {
+        self.take_workspace()?;
+        Ok(DetachedLaunch(self))
     }
 
-    fn own_workspace(&self) -> Result<Option<Tensor>> {
-        let needed = self.workspace_size() > 0;
-        needed
-            .then(|| self.plan.new_workspace(&self.device))
-            .transpose()
+    fn take_workspace(&mut self) -> Result<()> {
+        if self.workspace_size() == 0 {
+            return Ok(());
+        }
+        self.adopt(&self.plan.new_workspace(&self.device)?)
+    }
+
+    fn adopt(&mut self, workspace: &Tensor) -> Result<()> {
+        let arguments = self.storages.iter();
+        let arguments = arguments.filter_map(|(storage, _)| storage.device_memory());
+        self.workspace = Some(self.plan.address_of(&self.device, workspace, arguments)?);
+        hold_storages(&[AclArg::Output(workspace)], &mut self.storages);
+        Ok(())
     }
 
     #[inline]
-    fn run_or_push(mut self, workspace: Option<Tensor>) -> Result<()> {
-        match self.device.require_stream()?.queue.clone() {
-            Some(queue) => queue.push(DetachedLaunch {
-                launch: self,
-                workspace,
-            }),
-            None => self.run(workspace.as_ref()),
+    fn run_or_push(mut self) -> Result<()> {
+        let stream = self.device.require_stream()?;
+        let Some(queue) = &stream.queue else {
+            return self.run();
+        };
+        // Ordering against other streams cannot be left to the queue's thread, as it drains queues.
+        if !stream.note_private_uses(&Operands::of(&self.storages).0) {
+            queue.drain()?;
+            return self.run();
         }
+        // What the other thread does not hold, it need not fetch from this one's cache to free.
+        self.storages
+            .retain(|(storage, _)| storage.device_memory().is_some_and(DeviceMemory::has_owner));
+        self.noted = true;
+        queue.clone().push(DetachedLaunch(self))
     }
 
-    fn run(&mut self, workspace: Option<&Tensor>) -> Result<()> {
+    fn run(&mut self) -> Result<()> {
         let stream = self.device.require_stream()?;
         let _context = stream.enter()?;
-        let mut operands = Operands::default();
-        for (storage, writes) in &self.storages {
-            operands.add(storage, *writes);
-        }
-        self.plan
-            .submit((&self.device, stream), &mut operands, workspace)
+        let operands = Operands::of(if self.noted { &[] } else { &self.storages });
+        self.plan.submit(stream, &operands, self.workspace)
     }
 }
 
@@ -310,10 +144,7 @@ impl fmt::Debug for Launch {
 /// ```
 #[derive(Debug)]
 #[must_use = "nothing runs until it is submitted"]
-pub struct DetachedLaunch {
-    launch: Launch,
-    workspace: Option<Tensor>,
-}
+pub struct DetachedLaunch(Launch);
 
 // SAFETY: CANN lets another thread run the second phase and destroy the descriptors, as long as
 // the first thread lives, which `detach` was promised. The rest is `Send` by itself.
@@ -322,12 +153,12 @@ unsafe impl Send for DetachedLaunch {}
 impl DetachedLaunch {
     /// The name of the operator's second phase.
     pub fn entry_point(&self) -> &'static str {
-        self.launch.plan.symbol.name()
+        self.0.plan.symbol.name()
     }
 
     /// Queues the operator on the stream itself. It allocates nothing.
     pub fn submit(mut self) -> Result<()> {
-        self.launch.run(self.workspace.as_ref())
+        self.0.run()
     }
 }
 
@@ -385,7 +216,13 @@ impl Device {
             )
         }?;
         workspace = plan.custom_workspace(self)?;
-        plan.submit((self, stream), &mut operands, workspace.as_ref())
+        let mut address = None;
+        if let Some(workspace) = &workspace {
+            let arguments = operands.0.iter().map(|access| access.memory);
+            address = Some(plan.address_of(self, workspace, arguments)?);
+            operands.add(workspace.storage_on(self)?, true);
+        }
+        plan.submit(stream, &operands, address)
     }
 
     /// The first half of [`launch`](Self::launch). It neither allocates device memory nor waits.
@@ -406,6 +243,8 @@ impl Device {
             plan: Plan::new(symbol, entry.phase_two),
             device: self.clone(),
             storages: Storages::new(),
+            workspace: None,
+            noted: false,
         };
         hold_storages(args, &mut launch.storages);
         let (plan, operands) = (&mut launch.plan, &mut Operands::default());

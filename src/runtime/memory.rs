@@ -50,6 +50,12 @@ impl DeviceMemory {
         Self::new(home, Source::Lent(loan))
     }
 
+    /// Whether dropping this gives the memory back to someone.
+    #[inline]
+    pub(super) fn has_owner(&self) -> bool {
+        !matches!(self.source, Source::Lent(Loan::Unowned))
+    }
+
     #[inline]
     fn new(home: &Arc<Stream>, source: Source) -> Self {
         Self {

@@ -26,6 +26,7 @@ mod event;
 mod launch;
 mod memory;
 mod order;
+mod phases;
 mod pinned;
 mod pool;
 mod queue;

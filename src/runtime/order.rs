@@ -97,11 +97,9 @@ impl Stream {
     ) -> Result<R> {
         let mut state = lock(&self.state);
         let position = self.queued.load(Ordering::Relaxed) + 1;
-        for Access { memory, .. } in accesses {
-            if !Arc::ptr_eq(&memory.home, self) || memory.history.is_shared() {
-                drop(state);
-                return self.enqueue_shared(accesses, work);
-            }
+        if !self.keeps_private(accesses) {
+            drop(state);
+            return self.enqueue_shared(accesses, work);
         }
         let result = work(&mut state);
         for Access { memory, .. } in accesses {
@@ -114,12 +112,38 @@ impl Stream {
         result
     }
 
+    /// For a launch that joins the stream's [`Queue`](super::Queue), and so has no position yet.
+    /// It notes nothing, and says no, if another stream has a part in any of the memory.
+    #[inline]
+    pub(super) fn note_private_uses(self: &Arc<Self>, accesses: &[Access<'_>]) -> bool {
+        let private = self.keeps_private(accesses);
+        if private {
+            for Access { memory, .. } in accesses {
+                let last_use = &memory.history.last_private_use;
+                last_use.store(UNKNOWN, Ordering::Relaxed);
+            }
+        }
+        private
+    }
+
+    #[inline]
+    fn keeps_private(self: &Arc<Self>, accesses: &[Access<'_>]) -> bool {
+        accesses.iter().all(|Access { memory, .. }| {
+            Arc::ptr_eq(&memory.home, self) && !memory.history.is_shared()
+        })
+    }
+
     #[cold]
     fn enqueue_shared<R>(
         self: &Arc<Self>,
         accesses: &[Access<'_>],
         work: impl FnOnce(&mut State) -> Result<R>,
     ) -> Result<R> {
+        for Access { memory, .. } in accesses {
+            if !memory.history.is_shared() && !Arc::ptr_eq(&memory.home, self) {
+                memory.home.drain_queue()?;
+            }
+        }
         // These may become the last references to their streams, so they outlive the locks.
         let mut earlier = SmallVec::<[Use; 16]>::new();
         let _sharing = lock(&self.npu.sharing);

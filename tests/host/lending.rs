@@ -238,23 +238,38 @@ unsafe impl Queue for Lazy {
     }
 }
 
+/// A second device on the stream of `owner`, which must outlive it.
+fn queued(owner: &Device, queue: &Arc<Lazy>) -> Result<Device> {
+    let (cann, stream) = (owner.cann().unwrap(), owner.raw_stream().unwrap());
+    // SAFETY: the stream stays, and opening `owner` made its context current.
+    unsafe { cann.device_from_queued_stream(stream, queue.clone()) }
+}
+
 #[test]
 fn launches_join_a_frontends_queue_and_other_work_drains_it() {
     on_npu(|owner| {
-        let (queue, stream) = (Arc::new(Lazy::default()), owner.raw_stream().unwrap());
-        // SAFETY: `owner` outlives the device, and opening it made its context current.
-        let npu = &unsafe {
-            owner
-                .cann()
-                .unwrap()
-                .device_from_queued_stream(stream, queue.clone())
-        }?;
+        let queue = Arc::new(Lazy::default());
+        let npu = &queued(owner, &queue)?;
         let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
         let three = adder.add(npu, &adder.add(npu, &one, &one)?, &one)?;
         assert_eq!(queue.0.lock().unwrap().len(), 2);
         let copy = three.to(npu)?;
         let four = adder.add(npu, &copy, &one)?;
         assert_eq!(value_of(&four)?, 4.0);
+        Ok(())
+    });
+}
+
+#[test]
+fn another_stream_waits_for_launches_that_are_still_in_the_queue() {
+    on_npu(|owner| {
+        let (npu, side) = (&queued(owner, &Arc::default())?, &owner.new_stream()?);
+        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+        let (side_adder, ten) = (Adder::new(side)?, filled(side, 10.0)?);
+        let two = adder.add(npu, &one, &one)?;
+        let twelve = side_adder.add(side, &two, &ten)?;
+        let thirteen = adder.add(npu, &twelve, &one)?;
+        assert_eq!(value_of(&side_adder.add(side, &thirteen, &ten)?)?, 23.0);
         Ok(())
     });
 }

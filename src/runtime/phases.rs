@@ -1,0 +1,184 @@
+//! The two phases of an aclnn operator.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+use std::{mem, ptr};
+
+use super::arguments::{Descriptors, Lowering, Operands, RawArgs};
+use super::pool::Request;
+use super::{AclArg, DeviceMemory, EntrySymbol, Stream};
+use crate::{DType, Device, Error, Result, Tensor, sys};
+
+/// Kernels expect a workspace to be aligned as an allocation is.
+const WORKSPACE_ALIGNMENT: usize = 64;
+
+/// What the first phase leaves for the second. Its holder calls `release` in the end.
+pub(super) struct Plan {
+    pub(super) symbol: &'static EntrySymbol,
+    phase_two: sys::PhaseTwo,
+    /// Null before the first phase, and once the second has consumed it.
+    executor: *mut sys::aclOpExecutor,
+    pub(super) workspace_size: u64,
+    descriptors: Descriptors,
+}
+
+impl Plan {
+    #[inline]
+    pub(super) fn new(symbol: &'static EntrySymbol, phase_two: sys::PhaseTwo) -> Self {
+        Self {
+            symbol,
+            phase_two,
+            executor: ptr::null_mut(),
+            workspace_size: 0,
+            descriptors: Descriptors::default(),
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Device::launch`], and the stream's context is current.
+    #[inline]
+    pub(super) unsafe fn prepare<'a>(
+        &mut self,
+        (device, stream): (&Device, &Stream),
+        (adapter, function): (sys::PhaseOne, unsafe extern "C" fn()),
+        args: &[AclArg<'a>],
+        operands: &mut Operands<'a>,
+    ) -> Result<()> {
+        let mut lowering = Lowering {
+            device,
+            stream,
+            symbol: self.symbol,
+            descriptors: &mut self.descriptors,
+            operands,
+        };
+        let mut raw = RawArgs::new();
+        lowering.lower_all(args, &mut raw)?;
+        let (function, mut executor) = (function as *const c_void, ptr::null_mut());
+        // SAFETY: the caller's promise.
+        let status = unsafe { adapter(function, &raw, &mut self.workspace_size, &mut executor) };
+        if status != sys::ACLNN_SUCCESS {
+            return Err(stream
+                .cann
+                .failure(&self.symbol.phase_one_name(), Some(status)));
+        }
+        self.executor = executor;
+        Ok(())
+    }
+
+    /// The workspace from the device's own allocator, if it has one and any is needed.
+    #[inline]
+    pub(super) fn custom_workspace(&self, device: &Device) -> Result<Option<Tensor>> {
+        if self.workspace_size == 0 || device.allocator().is_none() {
+            return Ok(None);
+        }
+        self.new_workspace(device).map(Some)
+    }
+
+    pub(super) fn new_workspace(&self, device: &Device) -> Result<Tensor> {
+        let bytes = self.workspace_size as usize;
+        match device.allocator() {
+            Some(allocator) => allocator.allocate_workspace(bytes),
+            // SAFETY: an operator assumes nothing about what its workspace holds.
+            None => unsafe { Tensor::empty(device, DType::U8, &[bytes]) },
+        }
+    }
+
+    /// Queues the operator, with the pool's memory unless a workspace is given. The stream's
+    /// context is current.
+    #[inline]
+    pub(super) fn submit(
+        &mut self,
+        stream: &Arc<Stream>,
+        operands: &Operands<'_>,
+        workspace: Option<*mut u8>,
+    ) -> Result<()> {
+        let address = match workspace {
+            _ if self.workspace_size == 0 => ptr::null_mut(),
+            Some(address) => address,
+            None => return self.submit_from_pool(stream, operands),
+        };
+        stream.enqueue(&operands.0, |_| self.run(stream, address))
+    }
+
+    #[inline]
+    fn submit_from_pool(&mut self, stream: &Arc<Stream>, operands: &Operands<'_>) -> Result<()> {
+        stream.refuse_capture()?;
+        let size = self.workspace_size as usize;
+        let queued = stream.enqueue(&operands.0, |state| {
+            let Some(address) = state.pool.peek(Request::new(size)) else {
+                return Ok(false);
+            };
+            self.run(stream, ptr::with_exposed_provenance_mut(address))?;
+            Ok(true)
+        })?;
+        if queued {
+            return Ok(());
+        }
+        let (_workspace, address) = DeviceMemory::allocate(stream, size)?;
+        stream.enqueue(&operands.0, |_| self.run(stream, address))
+    }
+
+    /// Where `workspace` starts, if it can serve a launch that uses `arguments`.
+    pub(super) fn address_of<'a>(
+        &self,
+        device: &Device,
+        workspace: &Tensor,
+        mut arguments: impl Iterator<Item = &'a DeviceMemory>,
+    ) -> Result<*mut u8> {
+        let storage = workspace.storage_on(device)?;
+        let bytes = workspace.packed_range().unwrap_or_default();
+        let (address, size) = (storage.base.wrapping_add(bytes.start), self.workspace_size);
+        if (bytes.len() as u64) < size || !address.addr().is_multiple_of(WORKSPACE_ALIGNMENT) {
+            return Err(self.invalid(format!(
+                "the workspace must be {size} contiguous bytes, aligned to {WORKSPACE_ALIGNMENT}, \
+                 but is {workspace:?}"
+            )));
+        }
+        let own = storage.device_memory().map(ptr::from_ref);
+        if arguments.any(|memory| Some(ptr::from_ref(memory)) == own) {
+            return Err(self.invalid("the workspace shares its storage with an argument".into()));
+        }
+        Ok(address)
+    }
+
+    /// The second phase consumes the executor even when it fails.
+    #[inline]
+    fn run(&mut self, stream: &Stream, workspace: *mut u8) -> Result<()> {
+        let executor = mem::replace(&mut self.executor, ptr::null_mut());
+        // SAFETY: the executor is this operator's and unused, its descriptors are live, and the
+        // release of all its memory is ordered after this work.
+        let status = unsafe {
+            (self.phase_two)(
+                workspace.cast(),
+                self.workspace_size,
+                executor,
+                stream.handle,
+            )
+        };
+        stream.cann.check(self.symbol.name(), status)
+    }
+
+    #[inline]
+    pub(super) fn release(&mut self, stream: &Stream) {
+        let executor = mem::replace(&mut self.executor, ptr::null_mut());
+        if !executor.is_null() {
+            // An executor is a host object, so it is destroyed even if this fails.
+            let _context = stream.failure.keep(stream.enter());
+            // SAFETY: it was never launched, and its handle is forgotten.
+            stream
+                .failure
+                .keep(unsafe { acl!(stream.cann, aclDestroyAclOpExecutor(executor)) });
+        }
+        // SAFETY: the executor is gone.
+        unsafe { self.descriptors.destroy(stream) };
+    }
+
+    fn invalid(&self, reason: String) -> Error {
+        let entry_point = self.symbol.name();
+        Error::InvalidLaunch {
+            entry_point,
+            reason,
+        }
+    }
+}
