@@ -13,6 +13,10 @@ use crate::{DType, Device, DeviceKind, Result, Tensor};
 /// The tensor for each output, arguments changed in place included, or [`Value::None`].
 pub(super) type Slots<'a> = ArrayVec<Value<'a>, MAX_OUTPUTS>;
 
+/// The new outputs of a call, where its caller keeps them.
+#[doc(hidden)]
+pub type Made = ArrayVec<Option<Tensor>, MAX_OUTPUTS>;
+
 /// One output of the reference.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -46,8 +50,16 @@ impl Operator {
     ///
     /// An absent output is `None`, and one that is changed in place is a view of the argument.
     pub fn call(&self, device: &Device, args: &[Value<'_>]) -> Result<Vec<Option<Tensor>>> {
+        let mut made = Made::new();
+        self.call_making(device, args, &mut made)?;
+        Ok(made.drain(..).collect())
+    }
+
+    /// [`call`](Self::call) without the heap.
+    #[doc(hidden)]
+    pub fn call_making(&self, device: &Device, args: &[Value<'_>], made: &mut Made) -> Result<()> {
         self.named(self.with_private_values(device, args, |args| {
-            self.allocate_and_run(device, args, Trust::Nothing)
+            self.allocate_and_run(device, args, Trust::Nothing, made)
         }))
     }
 
@@ -95,7 +107,25 @@ impl Operator {
         device: &Device,
         args: &[Value<'_>],
     ) -> Result<Vec<Option<Tensor>>> {
-        self.named(self.allocate_and_run(device, args, Trust::Caller))
+        let mut made = Made::new();
+        // SAFETY: the caller's promise.
+        unsafe { self.call_making_unchecked(device, args, &mut made) }?;
+        Ok(made.drain(..).collect())
+    }
+
+    /// [`call_unchecked`](Self::call_unchecked) without the heap.
+    ///
+    /// # Safety
+    ///
+    /// As for `call_unchecked`.
+    #[doc(hidden)]
+    pub unsafe fn call_making_unchecked(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        made: &mut Made,
+    ) -> Result<()> {
+        self.named(self.allocate_and_run(device, args, Trust::Caller, made))
     }
 
     /// [`call_into`](Self::call_into), as trusting as [`call_unchecked`](Self::call_unchecked).
@@ -209,17 +239,20 @@ impl Operator {
         device: &Device,
         args: &[Value<'_>],
         plan: &Plan,
-    ) -> Result<Vec<Option<Tensor>>> {
-        let mut outputs = Vec::with_capacity(self.outputs.len());
+        outputs: &mut Made,
+    ) -> Result<()> {
+        outputs.clear();
         for (spec, planned) in self.outputs.iter().zip(plan.outputs()) {
             outputs.push(match (spec.in_place, planned.state) {
                 (Some(arg), _) => args[arg].tensor().cloned(),
                 (None, OutputState::Absent) => None,
                 // SAFETY: the call writes it, but for parts that no operator reads.
-                (None, _) => Some(unsafe { Tensor::empty(device, planned.dtype, &planned.shape) }?),
+                (None, _) => {
+                    Some(unsafe { Tensor::empty_of(device, planned.dtype, &planned.shape) }?)
+                }
             });
         }
-        Ok(outputs)
+        Ok(())
     }
 
     fn allocate_and_run(
@@ -227,10 +260,11 @@ impl Operator {
         device: &Device,
         args: &[Value<'_>],
         trust: Trust,
-    ) -> Checked<Vec<Option<Tensor>>> {
+        outputs: &mut Made,
+    ) -> Checked<()> {
         let mut plan = Plan::new();
         self.check_on(device, args, trust, &mut plan)?;
-        let outputs = self.allocate(device, args, &plan)?;
+        self.allocate(device, args, &plan, outputs)?;
         let slots: Slots<'_> = outputs
             .iter()
             .map(|output| output.as_ref().into())
@@ -238,15 +272,14 @@ impl Operator {
         if self.outputs[0].in_place.is_some() {
             self.refuse_overlaps(args, &slots, &plan)?;
         }
-        self.run(device, args, &slots, &plan)?;
-        drop(slots);
-        Ok(outputs)
+        self.run(device, args, &slots, &plan)
     }
 
     fn run_golden(&self, args: &[Value<'_>]) -> Checked<Vec<Golden>> {
         let (device, mut plan) = (Device::reference(), Plan::new());
         self.check_on(&device, args, Trust::Nothing, &mut plan)?;
-        let outputs = self.allocate(&device, args, &plan)?;
+        let mut outputs = Made::new();
+        self.allocate(&device, args, &plan, &mut outputs)?;
         let slots: Slots<'_> = outputs
             .iter()
             .map(|output| output.as_ref().into())

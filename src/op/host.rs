@@ -1,7 +1,6 @@
 //! A checked call on the host: its tensors as plain slices, copied only where they are strided.
 
-use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::slice;
 
 use super::error::Checked;
@@ -16,6 +15,23 @@ use crate::{DType, Device, DeviceKind, Error, Parallel, Result, Tensor};
 /// A kernel, and whether it reads the arguments marked `transposed` as they lie.
 #[derive(Clone, Copy)]
 pub(super) struct Chosen(Kernel, bool);
+
+/// The caller's tensor, or a packed stand-in. The box keeps lists of these small.
+enum Staged<'a> {
+    Direct(&'a Tensor),
+    Copy(Box<Tensor>),
+}
+
+impl Deref for Staged<'_> {
+    type Target = Tensor;
+
+    fn deref(&self) -> &Tensor {
+        match self {
+            Self::Direct(tensor) => tensor,
+            Self::Copy(tensor) => tensor,
+        }
+    }
+}
 
 impl Operator {
     pub(super) fn kernel_for(&self, device: &Device) -> Checked<Chosen> {
@@ -73,14 +89,14 @@ impl Operator {
             for tensor in arg.tensors() {
                 let transposed = reads_transposed && param.transposed && lies_transposed(tensor);
                 let packed = if transposed || is_packed(tensor) {
-                    Cow::Borrowed(tensor)
+                    Staged::Direct(tensor)
                 } else {
-                    Cow::Owned(tensor.to(&Device::cpu())?)
+                    Staged::Copy(tensor.to(&Device::cpu())?.into())
                 };
                 inputs.push((position, transposed, packed));
             }
         }
-        let mut outputs: Vec<Option<Cow<'_, Tensor>>> = Vec::with_capacity(written.len());
+        let mut outputs: Vec<Option<Staged<'_>>> = Vec::with_capacity(written.len());
         for (spec, &tensor) in self.outputs.iter().zip(written) {
             let others = inputs
                 .iter()
@@ -152,7 +168,7 @@ impl Operator {
         drop(access);
 
         for (target, output) in written.iter().zip(&outputs) {
-            if let (Some(target), Some(Cow::Owned(staged))) = (target, output) {
+            if let (Some(target), Some(Staged::Copy(staged))) = (target, output) {
                 Tensor::clone(target).copy_from(staged)?;
             }
         }
@@ -178,7 +194,7 @@ fn writable<'a, 'b>(
     tensor: &'a Tensor,
     in_place: bool,
     others: impl Iterator<Item = &'b Tensor>,
-) -> Result<Cow<'a, Tensor>> {
+) -> Result<Staged<'a>> {
     let mut direct = is_packed(tensor) || (in_place && tensor.dtype() != DType::Int4);
     // Strided tensors can interleave with others, and two slices must not.
     let own = span(tensor)?;
@@ -187,13 +203,11 @@ fn writable<'a, 'b>(
         direct &= other.end <= own.start || own.end <= other.start;
     }
     Ok(match (direct, in_place) {
-        (true, _) => Cow::Borrowed(tensor),
-        (false, true) => Cow::Owned(tensor.to(&Device::cpu())?),
-        (false, false) => Cow::Owned(Tensor::zeros(
-            &Device::cpu(),
-            tensor.dtype(),
-            tensor.shape(),
-        )?),
+        (true, _) => Staged::Direct(tensor),
+        (false, true) => Staged::Copy(tensor.to(&Device::cpu())?.into()),
+        (false, false) => {
+            Staged::Copy(Tensor::zeros(&Device::cpu(), tensor.dtype(), tensor.shape())?.into())
+        }
     })
 }
 

@@ -36,7 +36,7 @@ mod split;
 mod value;
 
 pub use axes::{Axes, Axis};
-pub use call::Golden;
+pub use call::{Golden, Made};
 pub use entry::{CType, Entry, EntryParam};
 pub use error::{OpError, OpErrorKind};
 pub use frame::{Frame, Input, Kernel, Mutated, Output};

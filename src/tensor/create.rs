@@ -20,10 +20,22 @@ impl Tensor {
     ///
     /// It must be written before an operator reads it: an NPU kernel may trust what it finds.
     pub unsafe fn empty(device: &Device, dtype: DType, shape: &[usize]) -> Result<Self> {
-        let layout = Layout::contiguous(shape)?;
-        if let Some(allocator) = device.allocator() {
-            return Self::from_allocator(allocator, device, dtype, layout.shape());
+        // SAFETY: the caller's promise.
+        unsafe { Self::empty_of(device, dtype, &Shape::new(shape)?) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`empty`](Self::empty).
+    #[inline]
+    pub(crate) unsafe fn empty_of(device: &Device, dtype: DType, shape: &Shape) -> Result<Self> {
+        match device.allocator() {
+            Some(allocator) => Self::from_allocator(allocator, device, dtype, shape),
+            None => Self::from_pool(device, dtype, (*shape).into()),
         }
+    }
+
+    fn from_pool(device: &Device, dtype: DType, layout: Layout) -> Result<Self> {
         let len = dtype.bytes_for(layout.numel());
         let storage = match (device.stream(), device.kind()) {
             (Some(stream), _) => {
@@ -36,19 +48,23 @@ impl Tensor {
         Self::new(storage.map(Arc::new), dtype, layout)
     }
 
+    #[inline]
     fn from_allocator(
         allocator: &dyn Allocator,
         device: &Device,
         dtype: DType,
         shape: &Shape,
     ) -> Result<Self> {
-        let tensor = allocator.allocate(dtype, shape)?;
-        let fits = tensor.dtype == dtype && tensor.layout.shape() == shape;
-        if fits && tensor.layout.is_contiguous() && tensor.is_on(device) {
-            return Ok(tensor);
+        // Checked where it lies, since a tensor is large enough for its moves to show.
+        let mut made = allocator.allocate(dtype, shape);
+        if let Ok(tensor) = &made {
+            let fits = tensor.dtype == dtype && tensor.shape().iter().eq(shape.iter());
+            if !(fits && tensor.layout.is_contiguous() && tensor.is_on(device)) {
+                let reason = format!("asked for {dtype}{shape} on {device}, it made {tensor:?}");
+                made = Err(Error::Allocator(reason.into()));
+            }
         }
-        let reason = format!("asked for {dtype}{shape} on {device}, it made {tensor:?}");
-        Err(Error::Allocator(reason.into()))
+        made
     }
 
     /// A contiguous tensor of zeros.

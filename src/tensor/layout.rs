@@ -19,6 +19,7 @@ pub struct Layout {
 
 impl Layout {
     /// A strided layout. Refuses one whose offsets overflow.
+    #[inline]
     pub fn new(shape: &[usize], strides: &[usize], offset: usize) -> Result<Self> {
         let shape = Shape::new(shape)?;
         if strides.len() != shape.len() {

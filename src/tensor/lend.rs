@@ -75,6 +75,7 @@ impl Tensor {
     /// - On the host, nothing else writes it during a call of this library that uses it, nor
     ///   reads it during one that writes it. On an NPU, other uses are ordered against each
     ///   stream that uses the tensor. A second tensor lent from the same memory counts as something else.
+    #[inline(always)]
     pub unsafe fn from_raw(
         device: &Device,
         storage: RawStorage,

@@ -59,7 +59,7 @@ pub struct Tensor {
 
 impl Tensor {
     /// The one way to make a tensor, so that every view lies inside its storage.
-    #[inline]
+    #[inline(always)]
     fn new(storage: Option<Arc<Storage>>, dtype: DType, layout: Layout) -> Result<Self> {
         let needed = dtype.bytes_for(layout.extent());
         let addresses = match storage.as_deref() {

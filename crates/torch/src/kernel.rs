@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use ascend_ops::op::{Operator, Value};
+use ascend_ops::op::{Made, Operator, Value};
 use ascend_ops::{Device, Tensor, sys};
 use ascend_ops_codegen::model::Spec;
 
@@ -99,11 +99,12 @@ impl Kernel {
                 .push(unsafe { slot.take(*stack.add(position), &mut taken.handles) });
         }
         let allocations = Allocations::begin();
-        let outputs = match self.place(&taken)? {
-            place if place.0 == torch().cpu => self.on_cpu(&taken)?,
-            place if place.0 == torch().npu => self.on_npu(&taken, place)?,
+        let mut outputs = Made::new();
+        match self.place(&taken)? {
+            place if place.0 == torch().cpu => self.on_cpu(&taken, &mut outputs)?,
+            place if place.0 == torch().npu => self.on_npu(&taken, place, &mut outputs)?,
             place => return Err(Error::UnsupportedDevice(device_name(place))),
-        };
+        }
 
         let mut results = Few::new();
         for (spec, output) in self.operator.outputs.iter().zip(&outputs) {
@@ -159,16 +160,16 @@ impl Kernel {
         then(&values)
     }
 
-    fn on_cpu(&self, taken: &Taken) -> Result<Vec<Option<Tensor>>> {
+    fn on_cpu(&self, taken: &Taken, made: &mut Made) -> Result<()> {
         self.with_values(
             taken,
             // SAFETY: all tensors are on the CPU, and `taken` outlives the call.
             |handle, write| unsafe { lend(handle, &self.cpu, sys::ACL_FORMAT_ND, write) },
-            |values| Ok(self.operator.call(&self.cpu, values)?),
+            |values| Ok(self.operator.call_making(&self.cpu, values, made)?),
         )
     }
 
-    fn on_npu(&self, taken: &Taken, place: TorchDevice) -> Result<Vec<Option<Tensor>>> {
+    fn on_npu(&self, taken: &Taken, place: TorchDevice, made: &mut Made) -> Result<()> {
         let stream = npu::CurrentStream::on(place)?;
         let (device, torch_npu) = (&*stream.device, stream.torch_npu);
         self.with_values(
@@ -176,7 +177,7 @@ impl Kernel {
             // SAFETY: all tensors are on this NPU, and `taken` outlives the call.
             |handle, write| unsafe { lend(handle, device, torch_npu.format(handle)?, write) },
             // SAFETY: like torch_npu's own, the op trusts the values of index tensors on the device.
-            |values| Ok(unsafe { self.operator.call_unchecked(device, values) }?),
+            |values| Ok(unsafe { self.operator.call_making_unchecked(device, values, made) }?),
         )
     }
 }

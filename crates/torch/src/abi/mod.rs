@@ -10,7 +10,7 @@ use std::ptr;
 use std::sync::OnceLock;
 
 pub(crate) use handle::{Handle, RawHandle, TorchDevice};
-pub(crate) use pool::TorchPool;
+pub(crate) use pool::{TorchPool, is_forked};
 pub(crate) use stack::{Slot, SlotKind};
 pub(crate) use symbols::{Loaded, symbols};
 

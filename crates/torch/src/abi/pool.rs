@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, Once};
 
 use ascend_ops::Parallel;
@@ -12,6 +12,11 @@ use super::torch;
 
 /// OpenMP's threads do not survive a fork, and a child that waits for them hangs.
 static FORKED: AtomicBool = AtomicBool::new(false);
+
+/// Whether this process is a fork of the one that made a [`TorchPool`].
+pub(crate) fn is_forked() -> bool {
+    FORKED.load(Ordering::Relaxed)
+}
 
 /// Follows `torch.set_num_threads`, and is serial in a forked child.
 pub(crate) struct TorchPool(());
@@ -28,33 +33,18 @@ impl TorchPool {
     }
 }
 
-/// Threads take tasks in turn, so that a slow one holds up no fixed share.
 struct Work<'a> {
     task: &'a (dyn Fn(usize) + Sync),
-    tasks: usize,
-    next: AtomicUsize,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
-impl Work<'_> {
-    fn drain(&self) {
-        loop {
-            let index = self.next.fetch_add(1, Ordering::Relaxed);
-            if index >= self.tasks {
-                return;
-            }
-            (self.task)(index);
-        }
-    }
-}
-
-unsafe extern "C" fn worker(_begin: i64, _end: i64, work: *mut c_void) {
+unsafe extern "C" fn worker(begin: i64, end: i64, work: *mut c_void) {
     // SAFETY: `run` passes its `Work`, which outlives the parallel region.
     let work = unsafe { &*work.cast::<Work<'_>>() };
-    if let (Err(panic), Ok(mut slot)) = (
-        catch_unwind(AssertUnwindSafe(|| work.drain())),
-        work.panic.lock(),
-    ) {
+    let share = || (begin as usize..end as usize).for_each(work.task);
+    if let Err(panic) = catch_unwind(AssertUnwindSafe(share))
+        && let Ok(mut slot) = work.panic.lock()
+    {
         *slot = Some(panic);
     }
 }
@@ -62,32 +52,28 @@ unsafe extern "C" fn worker(_begin: i64, _end: i64, work: *mut c_void) {
 impl Parallel for TorchPool {
     fn threads(&self) -> usize {
         let mut threads = 1;
-        if !FORKED.load(Ordering::Relaxed) {
+        if !is_forked() {
             // SAFETY: it writes one integer, or nothing if it fails.
             unsafe { (torch().shim.torch_get_num_threads)(&mut threads) };
         }
         threads as usize
     }
 
+    /// torch gives each thread the same share of the tasks every time, as it does of its own rows.
     fn run(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
         let work = Work {
             task,
-            tasks,
-            next: AtomicUsize::new(0),
             panic: Mutex::new(None),
         };
-        let workers = if tasks > 1 {
-            self.threads().min(tasks)
-        } else {
-            1
-        };
-        if workers > 1 {
-            let context = (&raw const work).cast_mut().cast();
-            // SAFETY: `worker` only reads `work`, and the call returns when all workers have.
-            unsafe { (torch().shim.torch_parallel_for)(0, workers as i64, 1, worker, context) };
+        let (parallel_for, context) = (torch().shim.torch_parallel_for, &raw const work);
+        // SAFETY: `worker` only reads `work`, and the call returns when all workers have. As they
+        // throw nothing, it fails only if it could not start.
+        let ran = tasks > 1
+            && !is_forked()
+            && unsafe { parallel_for(0, tasks as i64, 1, worker, context.cast_mut().cast()) } == 0;
+        if !ran {
+            (0..tasks).for_each(task);
         }
-        // All of the work if the pool was not used or could not start, and otherwise none.
-        work.drain();
         if let Ok(Some(panic)) = work.panic.into_inner() {
             resume_unwind(panic);
         }
