@@ -1,21 +1,12 @@
 """Threads, forks and memory."""
 
-import subprocess
-import sys
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
+from processes import run_python
 
 import ascend_ops
-
-
-def run_python(source):
-    command = [sys.executable, "-c", "import torch, ascend_ops\n" + textwrap.dedent(source)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.split()
 
 
 def quantise(x):

@@ -4,7 +4,7 @@
 //! on to our device kernel, and no derivative is wanted, the gate calls that kernel itself.
 //! Everything else goes to Python, through a twin of the operator.
 //!
-//! The stable ABI cannot tell these cases apart, so this module alone uses torch's private symbols.
+//! The stable ABI cannot tell these cases apart, so this module uses torch's private symbols.
 //! Without any one of them there is no gate, and the Python kernel takes every call.
 
 use std::cell::{Cell, OnceCell};
@@ -46,6 +46,11 @@ thread_local! {
 pub(crate) fn gate() -> &'static Gate {
     GATE.get()
         .expect("the gate is found before it is registered")
+}
+
+/// Whether the loaded torch is a release whose private parts we know, and may use.
+pub(crate) fn knows_torch() -> bool {
+    GATE.get().is_some()
 }
 
 /// Keeps what the twin raised. The stable ABI would reduce it to a message, yet torch relies on

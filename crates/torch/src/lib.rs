@@ -20,6 +20,7 @@ mod gate;
 mod kernel;
 mod memory;
 mod npu;
+mod pages;
 mod plugin;
 #[doc(hidden)]
 pub mod sharding;

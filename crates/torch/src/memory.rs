@@ -1,22 +1,14 @@
 //! torch's tensors as the library's, without a copy: arguments, outputs and workspaces.
 
 use std::cell::{Cell, RefCell};
-use std::mem;
 
-use ascend_ops::{Allocator, DType, Device, Layout, MAX_RANK, RawStorage, Tensor, sys};
-use smallvec::SmallVec;
+use ascend_ops::{Allocator, DType, Device, Layout, RawStorage, Tensor, sys};
 
 use crate::abi::{Handle, TorchDevice, torch};
 use crate::arguments::Few;
-use crate::dtype;
 use crate::error::{Error, Result};
 use crate::npu::{Scratch, TorchNpu};
-
-type Sizes<T> = SmallVec<[T; MAX_RANK]>;
-
-/// Smaller outputs come from memory that the C library reuses.
-const HUGE_OUTPUT: usize = 4 << 20;
-const HUGE_PAGE: usize = 2 << 20;
+use crate::{dtype, pages};
 
 thread_local! {
     /// What [`TorchAllocator`] has made on this thread, with the address at which it was lent.
@@ -40,14 +32,9 @@ pub(crate) unsafe fn lend(
     let dtype = dtype::from_argument(handle.dtype()?.into())?;
     let geometry = handle.geometry()?;
     // torch has no negative sizes, strides or offsets.
-    let natural = |values: &[i64]| {
-        values
-            .iter()
-            .map(|&value| value as usize)
-            .collect::<Sizes<_>>()
-    };
+    let [sizes, strides] = [geometry.sizes, geometry.strides].map(bytemuck::cast_slice);
     let offset = geometry.offset as usize;
-    let layout = Layout::new(&natural(geometry.sizes), &natural(geometry.strides), offset)?;
+    let layout = Layout::new(sizes, strides, offset)?;
     // An empty tensor's data is null whatever its offset, and so is that of a freed storage.
     let storage = match geometry.storage_bytes as usize {
         bytes if bytes > 0 && layout.numel() > 0 => {
@@ -78,36 +65,37 @@ impl TorchAllocator {
         }
     }
 
-    #[inline]
-    fn empty(&self, dtype: DType, shape: &[usize]) -> Result<Tensor> {
-        let layout = Layout::contiguous(shape)?;
-        let sizes: Sizes<_> = shape.iter().map(|&size| size as i64).collect();
-        let mut strides = sizes.clone();
-        strides
-            .iter_mut()
-            .rev()
-            .fold(1, |stride, slot| mem::replace(slot, stride).max(1) * stride);
+    /// Where a new tensor starts. Its handle goes to [`ALLOCATED`].
+    fn empty(&self, dtype: DType, layout: &Layout, bytes: usize) -> Result<*mut u8> {
+        // A layout's sizes and strides fit an `i64`.
+        let [sizes, strides] = [layout.shape(), layout.strides()].map(bytemuck::cast_slice);
         let number = dtype::of_tensor(dtype)?;
         let handle = match self.npu {
-            Some(npu) => npu.empty(&sizes, &strides, number, self.place)?,
-            None => Handle::empty(&sizes, &strides, number, self.place)?,
+            Some(npu) => npu.empty(sizes, strides, number, self.place)?,
+            None => Handle::empty(sizes, strides, number, self.place)?,
         };
-        let (base, bytes) = (handle.data(true)?, dtype.bytes_for(layout.numel()));
-        if self.npu.is_none() && bytes >= HUGE_OUTPUT {
-            advise_huge_pages(base, bytes);
+        let mut base = handle.data(true)?;
+        if self.npu.is_none() {
+            // SAFETY: the tensor is new, and that is its storage.
+            base = unsafe { pages::prepare(&handle, base, bytes) };
         }
-        let storage = RawStorage::new(base.cast(), bytes);
-        // SAFETY: the memory is new, and its handle is kept until the kernel ends.
-        let tensor = unsafe { Tensor::from_raw(&self.device, storage, dtype, layout) }?;
-        ALLOCATED.with_borrow_mut(|allocated| allocated.push((address(&tensor), handle)));
-        Ok(tensor)
+        let lent = if bytes == 0 { 0 } else { base.addr() };
+        ALLOCATED.with_borrow_mut(|allocated| allocated.push((lent, handle)));
+        Ok(base)
     }
 }
 
 // SAFETY: torch's allocators give out memory that nothing else uses.
 unsafe impl Allocator for TorchAllocator {
     fn allocate(&self, dtype: DType, shape: &[usize]) -> ascend_ops::Result<Tensor> {
-        self.empty(dtype, shape).map_err(Error::into_library)
+        let layout = Layout::contiguous(shape)?;
+        let bytes = dtype.bytes_for(layout.numel());
+        let base = self
+            .empty(dtype, &layout, bytes)
+            .map_err(Error::into_library)?;
+        let storage = RawStorage::new(base.cast(), bytes);
+        // SAFETY: the memory is new, and its handle is kept until the kernel ends.
+        unsafe { Tensor::from_raw(&self.device, storage, dtype, layout) }
     }
 
     fn allocate_workspace(&self, bytes: usize) -> ascend_ops::Result<Tensor> {
@@ -129,22 +117,12 @@ unsafe impl Allocator for TorchAllocator {
     }
 }
 
+/// 0 for an empty tensor.
 fn address(tensor: &Tensor) -> usize {
-    tensor.as_raw().map_or(0, |(base, _)| base.addr())
-}
-
-/// Faulting in fresh small pages costs several times what a kernel does with them.
-fn advise_huge_pages(base: *mut u8, bytes: usize) {
-    let skipped = base.addr().wrapping_neg() % HUGE_PAGE;
-    let length = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
-    // SAFETY: the range lies in the tensor, and advice changes no contents. A refusal is harmless.
-    unsafe {
-        libc::madvise(
-            base.wrapping_add(skipped).cast(),
-            length,
-            libc::MADV_HUGEPAGE,
-        )
-    };
+    match tensor.as_raw() {
+        Some((base, 1..)) => base.addr(),
+        _ => 0,
+    }
 }
 
 /// Spans one kernel. Whatever it has allocated and not claimed goes back to torch at the end.
