@@ -246,8 +246,8 @@ impl Operator {
             outputs.push(match (spec.in_place, planned.state) {
                 (Some(arg), _) => args[arg].tensor().cloned(),
                 (None, OutputState::Absent) => None,
-                // SAFETY: the call writes it, but for parts that no operator reads.
                 (None, _) => {
+                    // SAFETY: the call writes it, but for parts that no operator reads.
                     Some(unsafe { Tensor::empty_of(device, planned.dtype, &planned.shape) }?)
                 }
             });
