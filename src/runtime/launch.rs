@@ -215,11 +215,11 @@ impl Device {
                 &mut operands,
             )
         }?;
-        workspace = plan.custom_workspace(self)?;
         let mut address = None;
-        if let Some(workspace) = &workspace {
+        if plan.workspace_size > 0 && self.allocator().is_some() {
+            workspace = plan.new_workspace(self)?;
             let arguments = operands.0.iter().map(|access| access.memory);
-            address = Some(plan.address_of(self, workspace, arguments)?);
+            address = Some(plan.address_of(self, &workspace, arguments)?);
             operands.add(workspace.storage_on(self)?, true);
         }
         plan.submit(stream, &operands, address)

@@ -66,15 +66,6 @@ impl Plan {
         Ok(())
     }
 
-    /// The workspace from the device's own allocator, if it has one and any is needed.
-    #[inline]
-    pub(super) fn custom_workspace(&self, device: &Device) -> Result<Option<Tensor>> {
-        if self.workspace_size == 0 || device.allocator().is_none() {
-            return Ok(None);
-        }
-        self.new_workspace(device).map(Some)
-    }
-
     pub(super) fn new_workspace(&self, device: &Device) -> Result<Tensor> {
         let bytes = self.workspace_size as usize;
         match device.allocator() {

@@ -73,6 +73,8 @@ impl<T> Table<T> {
         self.entries.len() - self.vacant.len()
     }
 
+    // Inlined, as is `remove`, so that a large value is not copied on its way.
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> Outcome<Handle> {
         let index = match self.vacant.pop() {
             Some(index) => index,
@@ -111,6 +113,7 @@ impl<T> Table<T> {
         self.find_mut(handle).ok_or_else(|| dead(kind, handle))
     }
 
+    #[inline(always)]
     pub fn remove(&mut self, handle: Handle) -> Outcome<T> {
         let entry = self.entries.get_mut(handle.index());
         let removed = entry.and_then(|entry| entry.take_if(|(live, _)| *live == handle));

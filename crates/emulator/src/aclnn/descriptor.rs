@@ -39,6 +39,7 @@ pub(crate) struct TensorDesc {
 }
 
 impl TensorDesc {
+    #[inline(always)]
     pub fn new(
         shape: (Array<i64>, u64),
         dtype: i32,
@@ -115,6 +116,7 @@ pub(crate) struct Descriptor {
 }
 
 impl State {
+    #[inline(always)]
     fn create(&mut self, class: Class, content: Content) -> Outcome<Handle> {
         self.descriptors.insert(Descriptor {
             class,
@@ -124,6 +126,7 @@ impl State {
         })
     }
 
+    #[inline(always)]
     pub fn create_tensor(&mut self, tensor: TensorDesc) -> Outcome<Handle> {
         self.create(Class::Tensor, Content::Tensor(tensor))
     }

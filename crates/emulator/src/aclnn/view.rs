@@ -32,6 +32,7 @@ pub(crate) struct View {
 }
 
 impl View {
+    #[inline(always)]
     pub fn new(descriptor: Handle, tensor: &TensorDesc, written: bool) -> Outcome<Self> {
         let TensorDesc {
             shape,
