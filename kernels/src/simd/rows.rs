@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::block::{Block, each, for_blocks};
 use super::isa::{Element, Isa};
 use super::level::{Level, dispatch};
-use super::memory::Stores;
+use super::memory::{Stores, for_stores};
 use crate::slices::{Floats, FloatsMut, typed};
 
 /// A sum over a row. It moves from f32 lanes to f64 now and then, so that its error does not grow
@@ -81,47 +81,82 @@ pub(crate) fn norm_step(
     else {
         return 0.0;
     };
-    typed!(Floats, format, |format| {
-        let mut last = last.map(|row| {
+    // With one length for all rows, the loop checks no bounds.
+    let len = gamma.len();
+    typed!(Floats, format, |format| dispatch!(level, |simd| {
+        let last = last.map(|row| {
             (
-                row.x.like(format),
-                row.addend.map(|addend| addend.like(format)),
-                row.rstd,
-                row.y.like(format),
+                &row.x.like(format)[..len],
+                row.addend.map(|addend| &addend.like(format)[..len]),
+                (row.rstd, &mut row.y.like(format)[..len]),
             )
         });
-        let mut next = next.map(|row| {
-            (
-                row.x.like(format),
-                row.residual
-                    .map(|(addend, sum)| (addend.like(format), sum.like(format))),
-            )
+        let next = next.map(|row| {
+            let residual = row
+                .residual
+                .map(|(addend, sum)| (&addend.like(format)[..len], &mut sum.like(format)[..len]));
+            (&row.x.like(format)[..len], residual)
         });
-        dispatch!(level, |simd| {
-            let mut squares = Sum::new(simd);
-            for_blocks!(simd, 0..gamma.len(), 4, |block| {
-                if let Some((x, residual)) = &mut next {
-                    let mut values = block.read(x);
-                    if let Some((addend, sum)) = residual {
-                        let addend = block.read(addend);
-                        values = each!(values, |i| values[i] + addend[i]);
-                        block.store(values, sum, stores);
-                    }
-                    squares.add_products(block, values, values);
-                }
-                if let Some((x, addend, rstd, y)) = &mut last {
-                    let mut values = block.load(x);
-                    if let Some(addend) = addend {
-                        let addend = block.load(addend);
-                        values = each!(values, |i| values[i] + addend[i]);
-                    }
-                    let gamma = block.load(gamma);
-                    block.store(each!(values, |i| values[i] * *rstd * gamma[i]), y, stores);
-                }
-            });
-            squares.total()
-        })
-    })
+        // All steps but the first and the last get a loop that need not ask what it has.
+        match (last, next) {
+            (Some((x, None, out)), Some((next, None))) => for_stores!(
+                stores,
+                norm_rows(
+                    simd,
+                    stores,
+                    gamma,
+                    Some((x, None, out)),
+                    Some((next, None))
+                )
+            ),
+            (Some((x, Some(addend), out)), Some((next, Some(residual)))) => {
+                let (last, next) = ((x, Some(addend), out), (next, Some(residual)));
+                for_stores!(
+                    stores,
+                    norm_rows(simd, stores, gamma, Some(last), Some(next))
+                )
+            }
+            (last, next) => norm_rows(simd, stores, gamma, last, next),
+        }
+    }))
+}
+
+/// A [`Normalizing`] in one format: `x`, the addend, `rstd` and `y`.
+type Last<'a, T> = (&'a [T], Option<&'a [T]>, (f32, &'a mut [T]));
+
+/// A [`Measuring`] in one format.
+type Next<'a, T> = (&'a [T], Option<(&'a [T], &'a mut [T])>);
+
+#[inline(always)]
+fn norm_rows<S: Isa, T: Element>(
+    simd: S,
+    stores: Stores,
+    gamma: &[f32],
+    mut last: Option<Last<T>>,
+    mut next: Option<Next<T>>,
+) -> f64 {
+    let mut squares = Sum::new(simd);
+    for_blocks!(simd, 0..gamma.len(), 4, |block| {
+        if let Some((x, residual)) = &mut next {
+            let mut values = block.read(x);
+            if let Some((addend, sum)) = residual {
+                let addend = block.read(addend);
+                values = each!(values, |i| values[i] + addend[i]);
+                block.store(values, sum, stores);
+            }
+            squares.add_products(block, values, values);
+        }
+        if let Some((x, addend, (rstd, y))) = &mut last {
+            let mut values = block.load(x);
+            if let Some(addend) = addend {
+                let addend = block.load(addend);
+                values = each!(values, |i| values[i] + addend[i]);
+            }
+            let gamma = block.load(gamma);
+            block.store(each!(values, |i| values[i] * *rstd * gamma[i]), y, stores);
+        }
+    });
+    squares.total()
 }
 
 /// `out = x * weight`, where `out` is at least as long.
