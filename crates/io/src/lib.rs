@@ -1,0 +1,4 @@
+//! The files that ascend-ops reads and writes. Nothing here is a stable interface.
+
+#[doc(hidden)]
+pub mod output;
