@@ -33,6 +33,8 @@ pub enum Notice {
     Leak(String),
     /// A call that hardware would have served.
     NotEmulated(String),
+    /// A broken rule that does not decide the run.
+    Warning(Rule, String),
 }
 
 /// Tells of each notice at once, since the process may not end in good order.
@@ -50,6 +52,18 @@ impl Notices {
 
     pub fn not_emulated(&self, call: &str, what: &str) {
         self.send("lacking", &format!("{call}: {what}"), Notice::NotEmulated);
+    }
+
+    /// The end of the run prints it, once for all processes.
+    pub fn warning(&self, warning: &Misuse) {
+        let notice = Notice::Warning(warning.rule, warning.to_string());
+        if self
+            .0
+            .as_deref()
+            .is_none_or(|path| append(path, &notice).is_err())
+        {
+            let _ = writeln!(std::io::stderr(), "ascend-ops emulator: warning: {warning}");
+        }
     }
 
     fn send(&self, label: &str, text: &str, notice: fn(String) -> Notice) {
@@ -89,7 +103,7 @@ pub fn start() -> Result<Emulator, Box<dyn std::error::Error>> {
         Ok(list) => setup.emulator.only_visible(&list).build()?,
         Err(_) => setup.emulator.build()?,
     };
-    emulator.with(|state| state.notices = Some(Notices(setup.notices)));
+    emulator.with(|state| state.rules.notices = Some(Notices(setup.notices)));
     Ok(emulator)
 }
 

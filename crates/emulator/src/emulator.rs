@@ -100,12 +100,17 @@ impl Emulator {
 
     /// The rules that have been broken, oldest first.
     pub fn misuses(&self) -> Vec<Misuse> {
-        self.with(|state| state.misuses.clone())
+        self.with(|state| state.rules.misuses.clone())
     }
 
     /// As [`misuses`](Self::misuses), and forgets them.
     pub fn take_misuses(&self) -> Vec<Misuse> {
-        self.with(|state| std::mem::take(&mut state.misuses))
+        self.with(|state| std::mem::take(&mut state.rules.misuses))
+    }
+
+    /// The first warning of each rule, oldest first. A warning is no misuse.
+    pub fn warnings(&self) -> Vec<Misuse> {
+        self.with(|state| state.rules.warnings())
     }
 
     /// Live objects and running totals.

@@ -13,7 +13,7 @@ pub enum Error {
     UnknownSoc(String),
 
     /// The name is not that of a CANN release which the emulator can play.
-    #[error("the emulator cannot play CANN `{0}`; use 8.1 or 9.1")]
+    #[error("the emulator cannot play CANN `{0}`; use 8.1, 8.5, 9.0, 9.1 or 9.2")]
     UnknownRelease(String),
 
     /// The name is not that of a device.
@@ -41,4 +41,18 @@ pub enum Error {
     /// The host layer could not open the device.
     #[error(transparent)]
     Device(#[from] ascend_ops::Error),
+
+    /// The name is not that of a rule.
+    #[error("the emulator has no rule `{0}`; its rules are {names}", names = crate::Rule::names())]
+    UnknownRule(String),
+
+    /// A known SoC name was to be played as another family than its own.
+    #[error("{soc} is not a chip of the family {family}")]
+    #[non_exhaustive]
+    WrongFamily {
+        /// The SoC name.
+        soc: String,
+        /// The family that was asked for.
+        family: ascend_ops::Chip,
+    },
 }

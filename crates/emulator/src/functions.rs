@@ -7,7 +7,7 @@ use crate::aclnn::{Class, Numbering, TensorDesc, data_type_size};
 use crate::device::Address;
 use crate::handle::Handle;
 use crate::pointer::{Array, Out, Text};
-use crate::settings::Release;
+use crate::release::Release;
 use crate::slots;
 use crate::state::State;
 
@@ -19,14 +19,14 @@ macro_rules! for_each_runtime_function {
     ($callback:ident) => { $callback! {
         aclInit(_config: Text) => |s| s.init();
         aclFinalize() => |s| s.finalize();
-        aclFinalizeReference(left: Out<u64>), since V9_1 => |s| s.finalize_reference(left);
+        aclFinalizeReference(left: Out<u64>), since V8_5 => |s| s.finalize_reference(left);
         aclnnInit(_config: Text) => |s| s.init_aclnn();
         aclnnFinalize() => |s| s.require_running();
         aclGetRecentErrMsg() -> *const c_char => |s| s.take_error_text();
         aclrtGetSocName() -> *const c_char => |s| Ok(s.settings.soc.as_ptr());
         aclrtGetVersion(major: Out<i32>, minor: Out<i32>, patch: Out<i32>) => |s| s.interface_version(major, minor, patch);
         aclsysGetCANNVersion(package: i32, version: Out<CannVersion>) => |s| s.package_version(package, version);
-        aclsysGetVersionStr(package: Text, version: Out<c_char>), since V9_1 => |s| s.package_version_text(package, version);
+        aclsysGetVersionStr(package: Text, version: Out<c_char>), since V8_5 => |s| s.package_version_text(package, version);
         aclrtGetRunMode(mode: Out<i32>) => |_| mode.set(RUNS_ON_HOST);
         aclrtSetSysParamOpt(option: i32, value: i64) => |s| s.set_option(option, value);
         aclrtGetSysParamOpt(option: i32, value: Out<i64>) => |s| s.option(option, value);
@@ -61,9 +61,19 @@ macro_rules! for_each_runtime_function {
         aclrtSynchronizeStreamWithTimeout(stream: Handle, timeout: i32) => |s| s.synchronize_stream(stream, timeout);
         aclrtStreamQuery(stream: Handle, status: Out<i32>) => |s| s.query_stream(stream, status);
         aclrtSetStreamFailureMode(stream: Handle, mode: u64) => |s| s.set_failure_mode(stream, mode);
-        aclrtSetStreamAttribute(stream: Handle, attribute: i32, value: Array<u64>), since V9_1 => |s| s.set_stream_attribute(stream, attribute, value);
+        aclrtSetStreamAttribute(stream: Handle, attribute: i32, value: Array<u64>), since V8_5 => |s| s.set_stream_attribute(stream, attribute, value);
         aclrtStreamGetId(stream: Handle, id: Out<i32>) => |s| id.set(s.any_stream(stream)?.index() as i32);
         aclrtStreamWaitEvent(stream: Handle, event: Handle) => |s| s.wait_event(stream, event);
+
+        aclrtGetDeviceResLimit(device: i32, core: i32, limit: Out<u32>), since V8_5 => |s| s.device_limit(device, core, limit);
+        aclrtSetDeviceResLimit(device: i32, core: i32, limit: u32), since V8_5 => |s| s.set_device_limit(device, core, limit);
+        aclrtResetDeviceResLimit(device: i32), since V8_5 => |s| s.reset_device_limits(device);
+        aclrtGetStreamResLimit(stream: Handle, core: i32, limit: Out<u32>), since V8_5 => |s| s.stream_limit(stream, core, limit);
+        aclrtSetStreamResLimit(stream: Handle, core: i32, limit: u32), since V8_5 => |s| s.set_stream_limit(stream, core, limit);
+        aclrtResetStreamResLimit(stream: Handle), since V8_5 => |s| s.reset_stream_limits(stream);
+        aclrtUseStreamResInCurrentThread(stream: Handle), since V8_5 => |s| s.use_stream_limits(stream);
+        aclrtUnuseStreamResInCurrentThread(stream: Handle), since V8_5 => |s| s.stop_using_stream_limits(stream);
+        aclrtGetResInCurrentThread(core: i32, limit: Out<u32>), since V8_5 => |s| s.thread_limit(core, limit);
 
         aclmdlRICaptureBegin(stream: Handle, mode: i32) => |s| s.begin_capture(stream, mode);
         aclmdlRICaptureEnd(stream: Handle, graph: Out<Handle>) => |s| s.end_capture(stream, graph);
@@ -87,7 +97,7 @@ macro_rules! for_each_runtime_function {
         aclrtMalloc(address: Out<Address>, size: usize, policy: i32) => |s| s.malloc(address, size, policy, true);
         aclrtMallocAlign32(address: Out<Address>, size: usize, policy: i32) => |s| s.malloc(address, size, policy, false);
         aclrtFree(address: Address) => |s| s.free(address, true);
-        aclrtFreeWithDevSync(address: Address), since V9_1 => |s| s.synchronize_device(-1).and_then(|()| s.free(address, true));
+        aclrtFreeWithDevSync(address: Address), since V8_5 => |s| s.synchronize_device(-1).and_then(|()| s.free(address, true));
         aclrtMallocHost(address: Out<Address>, size: usize) => |s| s.malloc_host(address, size);
         aclrtFreeHost(address: Address) => |s| s.free(address, false);
         aclrtGetMemInfo(attribute: i32, free: Out<usize>, total: Out<usize>) => |s| s.memory_info(attribute, free, total);
@@ -132,6 +142,16 @@ macro_rules! for_each_runtime_function {
         aclSetTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::InputsThenOutputs, index, tensor, data);
         aclSetInputTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::Inputs, index, tensor, data);
         aclSetOutputTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::Outputs, index, tensor, data);
+
+        // The launch cache, as torch_npu drives it. Every lookup misses, so that each call is checked.
+        CanUsePTACache(_operator: Text) -> bool => |_| Ok(true);
+        InitPTACacheThreadLocal() -> () => |s| s.use_framework_keys(true);
+        UnInitPTACacheThreadLocal() -> () => |s| s.use_framework_keys(false);
+        AddTensorAddrToCachedList(_data: Address) -> () => |_| Ok(());
+        SetPTAHashKey(key: u64) -> () => |s| s.set_cache_key(key);
+        PTAGetExecCache(_key: u64, _workspace_size: Out<u64>) -> Handle => |_| Ok(Handle::NULL);
+        SetPTACacheHashKey(key: Array<u8>, len: usize) -> () => |s| s.set_cache_key_bytes(key, len);
+        PTAFindExecCache(_key: Array<u8>, _len: usize, _workspace_size: Out<u64>) -> Handle => |_| Ok(Handle::NULL);
     } };
 }
 
@@ -162,7 +182,7 @@ macro_rules! fails_as {
     )*};
 }
 
-fails_as!(Handle = Handle::NULL, *const c_char = std::ptr::null(), usize = 0, f32 = f32::NAN, u16 = 0);
+fails_as!(Handle = Handle::NULL, *const c_char = std::ptr::null(), usize = 0, f32 = f32::NAN, u16 = 0, bool = false, () = ());
 
 /// The first of its arguments: an optional part of a row, followed by its default.
 macro_rules! first {

@@ -33,6 +33,8 @@ mod names;
 mod number;
 mod ordinary;
 mod pointer;
+mod release;
+mod rules;
 mod settings;
 mod slots;
 mod spec;
@@ -43,9 +45,10 @@ mod thread;
 pub use aclnn::Package;
 pub use emulator::{Counts, Emulator};
 pub use error::Error;
-pub use misuse::{Misuse, Rule};
+pub use misuse::{Misuse, Rule, Severity};
 pub use names::open_device;
-pub use settings::{Builder, Release};
+pub use release::Release;
+pub use settings::Builder;
 
 /// What the expansions of this crate's macros name.
 #[doc(hidden)]

@@ -1,8 +1,13 @@
 //! The rules that the emulator enforces, and the record of a broken one.
 
 use std::fmt;
+use std::str::FromStr;
 
-/// A call that broke a rule of CANN. Hardware would have refused it, or corrupted data silently.
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// A call that broke a rule of CANN.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Misuse {
@@ -16,50 +21,100 @@ pub struct Misuse {
 
 impl fmt::Display for Misuse {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {} (rule: {})", self.call, self.detail, self.rule)
+        let Self { call, rule, detail } = self;
+        write!(f, "{call}: {detail} (rule: {rule}) [{}]", rule.name())
     }
 }
 
+/// What it means to break a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Only a manual forbids it, and working programs do it. The call goes ahead.
+    Warning,
+    /// Hardware would refuse the call, or corrupt data silently. The call fails.
+    Error,
+}
+
 macro_rules! rules {
-    ($($name:ident = $text:literal,)*) => {
-        /// A rule for using CANN. It displays as a sentence.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    ($($rule:ident = $severity:ident $name:literal: $text:literal,)*) => {
+        /// A rule for using CANN. It displays as a sentence, and parses from its [name](Self::name).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum Rule {
-            $(#[doc = concat!("The rule: ", $text, ".")] $name,)*
+            $(
+                #[doc = concat!("`", $name, "`: ", $text, ".")]
+                #[serde(rename = $name)]
+                $rule,
+            )*
+        }
+
+        impl Rule {
+            /// Every rule.
+            pub const ALL: &[Self] = &[$(Self::$rule),*];
+
+            /// The name in messages and for `--allow`, such as `host-race`. It never changes.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$rule => $name,)* }
+            }
+
+            /// What it means to break it.
+            pub fn severity(self) -> Severity {
+                match self { $(Self::$rule => Severity::$severity,)* }
+            }
         }
 
         impl fmt::Display for Rule {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(match self { $(Self::$name => $text,)* })
+                f.write_str(match self { $(Self::$rule => $text,)* })
             }
         }
     };
 }
 
 rules! {
-    NotInitialized = "ACL is used between aclInit and aclFinalize",
-    NoContext = "the calling thread has a live current context",
-    WrongContext = "a stream is used and destroyed under the context that made it",
-    DeadHandle = "a handle is not used once it is destroyed",
-    BadArgument = "a runtime call gets the pointers, sizes and options that it documents",
-    BadFree = "memory is freed once, by its first address, with the call that matches its allocation",
-    FreeInUse = "memory is not freed while queued work uses it",
-    HostRace = "a synchronous copy or fill does not touch memory that queued work uses",
-    StreamRace = "streams that share memory are ordered by an event",
-    PinnedChanged = "a pinned source stays unchanged until its copy has run",
-    WrongMemory = "device memory is live and belongs to the device that uses it",
-    Alignment = "tensor storage is 32-byte aligned, and a piece of an allocation 64-byte aligned and padded",
-    OutOfBounds = "an access stays inside its storage, and the storage inside its allocation",
-    BadLayout = "sizes, strides and offsets are not negative, and a 4-bit offset is even",
-    DescriptorLifetime = "a descriptor lives until phase two returns, and a list alone destroys its elements",
-    DescriptorRewritten = "a descriptor that an operator has rewritten is not used again",
-    ExecutorReuse = "an executor is consumed once, by its own operator",
-    ExecutorLeak = "an executor is launched or destroyed before its thread ends",
-    Workspace = "a workspace has the size that phase one asked for, and shares no memory with the arguments",
-    OutputOverlap = "the outputs of a call share no memory",
-    AddressSetter = "a new address goes to a repeatable executor, with the index and the descriptor of phase one",
-    EventUse = "an event is made with the flags that its use needs, and is complete before it is timed",
-    Capture = "nothing synchronises while a stream captures a graph, and the thread that begins a capture ends it",
-    KernelInput = "indices and counts in device memory are in range",
+    NotInitialized = Error "not-initialized": "ACL is used between aclInit and aclFinalize",
+    NoContext = Error "no-context": "the calling thread has a live current context",
+    WrongContext = Error "wrong-context": "a stream is used and destroyed under the context that made it",
+    DeadHandle = Error "dead-handle": "a handle is not used once it is destroyed",
+    BadArgument = Error "bad-argument": "a runtime call gets the pointers, sizes and options that it documents",
+    BadFree = Error "bad-free": "memory is freed once, by its first address, with the call that matches its allocation",
+    FreeInUse = Error "free-in-use": "memory is not freed while queued work uses it",
+    HostRace = Error "host-race": "a synchronous copy or fill does not touch memory that queued work uses",
+    StreamRace = Error "stream-race": "streams that share memory are ordered by an event",
+    PinnedChanged = Error "pinned-changed": "a pinned source stays unchanged until its copy has run",
+    WrongMemory = Error "wrong-memory": "device memory is live and belongs to the device that uses it",
+    Alignment = Error "alignment": "tensor storage is 32-byte aligned, and a piece of an allocation 64-byte aligned and padded",
+    OutOfBounds = Error "out-of-bounds": "an access stays inside its storage, and the storage inside its allocation",
+    BadLayout = Error "bad-layout": "sizes, strides and offsets are not negative, and a 4-bit offset is even",
+    DescriptorLifetime = Error "descriptor-lifetime": "a descriptor lives until phase two returns, and a list alone destroys its elements",
+    DescriptorRewritten = Error "descriptor-rewritten": "a descriptor that an operator has rewritten is not used again",
+    ExecutorReuse = Error "executor-reuse": "an executor is consumed once, by its own operator",
+    ExecutorLeak = Error "executor-leak": "an executor is launched or destroyed before its thread ends",
+    Workspace = Error "workspace": "a workspace has the size that phase one asked for, and shares no memory with the arguments",
+    OutputOverlap = Error "output-overlap": "the outputs of a call share no memory",
+    AddressSetter = Error "address-setter": "a new address goes to a repeatable executor, with the index and the descriptor of phase one",
+    EventUse = Error "event-use": "an event is made with the flags that its use needs, and is complete before it is timed",
+    Capture = Error "capture": "nothing synchronises while a stream captures a graph, and the thread that begins a capture ends it",
+    KernelInput = Error "kernel-input": "indices and counts in device memory are in range",
+    StridedOutput = Error "strided-output": "an entry point that writes densely gets a contiguous output",
+    UnreliableInput = Warning "unreliable-input": "an operator gets only input that all of its kernels on this chip handle",
+}
+
+impl Rule {
+    pub(crate) fn names() -> String {
+        let names: Vec<_> = Self::ALL.iter().map(|rule| rule.name()).collect();
+        names.join(", ")
+    }
+}
+
+/// Takes a rule's name in any letter case, with hyphens or underscores.
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let name = text.trim().to_ascii_lowercase().replace('_', "-");
+        let found = Self::ALL.iter().copied().find(|rule| rule.name() == name);
+        found.ok_or_else(|| Error::UnknownRule(text.into()))
+    }
 }

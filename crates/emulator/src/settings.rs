@@ -1,78 +1,17 @@
 //! What an emulator plays, and the builder that sets it.
 
-use std::ffi::{CStr, CString};
-use std::fmt;
+use std::ffi::CString;
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use ascend_ops::Chip;
 use serde::{Deserialize, Serialize};
 
 use crate::aclnn::{Entry, Package, Trace};
-use crate::{Emulator, Error};
+use crate::{Emulator, Error, Release, Rule};
 
 const MAX_DEVICES: usize = 64;
 
-/// A CANN release. It decides which symbols exist and which version is reported.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Release {
-    /// CANN 8.1.RC1.
-    V8_1,
-    /// CANN 9.1.
-    #[default]
-    V9_1,
-}
-
-impl Release {
-    /// The first of these that has what came with `version`, such as `8.3.RC1`.
-    pub(crate) fn first_after(version: &str) -> Self {
-        let numbers = version
-            .split('.')
-            .take(2)
-            .map(|part| part.parse().unwrap_or(0));
-        if numbers.le([8, 1]) {
-            Self::V8_1
-        } else {
-            Self::V9_1
-        }
-    }
-
-    pub(crate) fn version(self) -> &'static CStr {
-        match self {
-            Self::V8_1 => c"8.1.RC1",
-            Self::V9_1 => c"9.1.0",
-        }
-    }
-}
-
-impl fmt::Display for Release {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::V8_1 => "8.1",
-            Self::V9_1 => "9.1",
-        })
-    }
-}
-
-impl FromStr for Release {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let name = text.trim();
-        [Self::V8_1, Self::V9_1]
-            .into_iter()
-            .find(|release| {
-                name == release.to_string()
-                    || name
-                        .as_bytes()
-                        .eq_ignore_ascii_case(release.version().to_bytes())
-            })
-            .ok_or_else(|| Error::UnknownRelease(text.into()))
-    }
-}
-
-/// The settings of an [`Emulator`]. By default it is one `Ascend910B3` with 32 GiB under CANN 9.1.
+/// The settings of an [`Emulator`]. By default it is one `Ascend910B3` with 32 GiB under CANN 9.2.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[must_use]
@@ -90,6 +29,12 @@ pub struct Builder {
     no_compute: bool,
     record_calls: bool,
     trace: Option<PathBuf>,
+    #[serde(default)]
+    family: Option<String>,
+    #[serde(default)]
+    allowed: Vec<Rule>,
+    #[serde(default)]
+    strict: bool,
 }
 
 impl Default for Builder {
@@ -107,6 +52,9 @@ impl Default for Builder {
             no_compute: false,
             record_calls: false,
             trace: None,
+            family: None,
+            allowed: Vec::new(),
+            strict: false,
         }
     }
 }
@@ -116,6 +64,15 @@ impl Builder {
     pub fn soc(self, name: impl Into<String>) -> Self {
         Self {
             soc: name.into(),
+            ..self
+        }
+    }
+
+    /// Plays a SoC name that the library does not know, such as `Ascend350_354f`, as a chip of
+    /// this family: `a2`, `a3` or `950`. The name is reported as it was given.
+    pub fn family(self, name: impl Into<String>) -> Self {
+        Self {
+            family: Some(name.into()),
             ..self
         }
     }
@@ -145,6 +102,18 @@ impl Builder {
     /// The CANN release.
     pub fn release(self, release: Release) -> Self {
         Self { release, ..self }
+    }
+
+    /// Waives a rule. A call that breaks it is no misuse, and goes ahead where that is safe.
+    /// Where it is not, the call still fails, and a [warning](Emulator::warnings) says so.
+    pub fn allow(mut self, rule: Rule) -> Self {
+        self.allowed.push(rule);
+        self
+    }
+
+    /// Makes each warning a misuse that fails its call, unless its rule is waived.
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
     }
 
     /// Leaves out exactly this symbol. An operator's two phases are two symbols.
@@ -207,16 +176,12 @@ impl Builder {
 
     /// Makes the emulator. At most 64 exist at once; past that it waits a minute for one to be dropped.
     pub fn build(self) -> Result<Emulator, Error> {
-        let soc = soc_name(&self.soc);
-        let unknown = || Error::UnknownSoc(self.soc.clone());
-        let chip = Chip::from_soc_name(&soc)
-            .filter(|chip| matches!(chip, Chip::A2 | Chip::A3 | Chip::Ascend950))
-            .ok_or_else(unknown)?;
+        let (soc, chip) = self.soc_and_family()?;
         if self.devices > MAX_DEVICES {
             return Err(Error::TooManyDevices(self.devices));
         }
         let settings = Settings {
-            soc: CString::new(soc).map_err(|_| unknown())?,
+            soc: CString::new(soc).map_err(|_| Error::UnknownSoc(self.soc))?,
             chip,
             devices: self.devices,
             memory: self.memory,
@@ -228,9 +193,30 @@ impl Builder {
             repeatable_executors: self.repeatable_executors,
             compute: !self.no_compute,
             record_calls: self.record_calls,
+            allowed: self.allowed,
+            strict: self.strict,
         };
         Emulator::start(settings, self.trace.map(Trace::open).transpose()?)
     }
+
+    fn soc_and_family(&self) -> Result<(String, Chip), Error> {
+        let soc = soc_name(&self.soc);
+        let Some(family) = &self.family else {
+            return Ok((soc, playable(&self.soc)?));
+        };
+        let chip = playable(family)?;
+        match Chip::from_soc_name(&soc) {
+            None => Ok((self.soc.trim().into(), chip)),
+            Some(known) if known == chip => Ok((soc, chip)),
+            Some(_) => Err(Error::WrongFamily { soc, family: chip }),
+        }
+    }
+}
+
+fn playable(typed: &str) -> Result<Chip, Error> {
+    Chip::from_soc_name(&soc_name(typed))
+        .filter(|chip| matches!(chip, Chip::A2 | Chip::A3 | Chip::Ascend950))
+        .ok_or_else(|| Error::UnknownSoc(typed.into()))
 }
 
 /// Spells a name as CANN does.
@@ -258,6 +244,8 @@ pub(crate) struct Settings {
     pub repeatable_executors: bool,
     pub compute: bool,
     pub record_calls: bool,
+    pub allowed: Vec<Rule>,
+    pub strict: bool,
 }
 
 impl Settings {

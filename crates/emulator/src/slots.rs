@@ -73,6 +73,7 @@ pub(crate) fn enter<T>(
     LAST_CALLED.set(slot);
     let mut guard = lock(&STATES[slot]);
     let state = guard.as_deref_mut().ok_or(UNINITIALIZED)?;
+    state.rules.call = name;
     catch_unwind(AssertUnwindSafe(|| body(state)))
         .unwrap_or_else(|_| Err(Refusal::new(INTERNAL, "the emulator panicked")))
         .map_err(|refusal| state.refuse(name, refusal))

@@ -13,7 +13,8 @@ use crate::device::Heap;
 use crate::misuse::Rule;
 use crate::number::Number;
 use crate::ordinary::Role;
-use crate::settings::Release;
+use crate::release::Release;
+use crate::rules::Rules;
 use crate::status::{API_NOT_SUPPORTED, Blame, KERNEL_FAULT, Outcome, Refusal};
 
 /// Calls with up to this many arguments are checked without touching the allocator.
@@ -73,7 +74,13 @@ impl FromSpec {
         )
     }
 
-    pub fn check(&self, chip: Chip, args: &mut [Arg]) -> Outcome<usize> {
+    pub fn check(
+        &self,
+        chip: Chip,
+        _release: Release,
+        _rules: &Rules,
+        args: &mut [Arg],
+    ) -> Outcome<usize> {
         let forms = &self.resolved().0;
         let meta = |view: &View| {
             // SAFETY: a meta tensor never touches its storage.
@@ -111,7 +118,15 @@ impl FromSpec {
         Ok(form)
     }
 
-    pub fn compute(&self, form: usize, chip: Chip, args: &[Arg], heap: &mut Heap) -> Outcome {
+    pub fn compute(
+        &self,
+        form: usize,
+        chip: Chip,
+        _release: Release,
+        _rules: &Rules,
+        args: &[Arg],
+        heap: &mut Heap,
+    ) -> Outcome {
         let entry = self.resolved().0[form];
         let written = || args.iter().flat_map(Arg::views).filter(|view| view.written);
         let on_host = |view: &View| {

@@ -4,18 +4,16 @@ use std::collections::HashMap;
 use std::ffi::c_char;
 use std::sync::Arc;
 
-use crate::acl::{Context, DeviceState, Event, Graph};
+use crate::acl::{Context, DeviceState, Event, Graph, ThreadSettings};
 use crate::aclnn::{Descriptor, Launch, Trace};
 use crate::device::{Heap, Stream};
-use crate::drop_in::Notices;
 use crate::handle::{Kind, Table};
-use crate::misuse::{Misuse, Rule};
+use crate::rules::Rules;
 use crate::settings::Settings;
-use crate::status::{Blame, Outcome, Refusal};
+use crate::status::{Outcome, Refusal};
 use crate::{Counts, thread};
 
-/// Bounds on what a program that fails in a loop can pile up.
-const MAX_MISUSES: usize = 10_000;
+/// A bound on what a program that fails in a loop can pile up.
 const MAX_ERROR_TEXT: usize = 1 << 16;
 
 pub(crate) type FailureHook = Box<dyn FnMut(&str) -> Option<i32> + Send>;
@@ -51,6 +49,7 @@ pub(crate) struct State {
     pub graphs: Table<Graph>,
     /// What each thread has chosen to forbid itself during a capture.
     pub capture_modes: HashMap<u64, i32>,
+    pub threads: HashMap<u64, ThreadSettings>,
     pub heap: Heap,
     pub descriptors: Table<Descriptor>,
     pub executors: Table<Launch>,
@@ -60,12 +59,11 @@ pub(crate) struct State {
     pub found_shape: Option<Vec<usize>>,
     /// Only the running totals; `counts` adds the live objects.
     pub totals: Counts,
-    pub misuses: Vec<Misuse>,
+    pub rules: Rules,
     pub calls: Vec<&'static str>,
     pub failure_hooks: Vec<FailureHook>,
     pub next_fault: Option<i32>,
     pub trace: Option<Trace>,
-    pub notices: Option<Notices>,
     error_texts: HashMap<u64, ErrorText>,
 }
 
@@ -83,18 +81,18 @@ impl State {
             events: Table::new(Kind::Event, slot),
             graphs: Table::new(Kind::Graph, slot),
             capture_modes: HashMap::new(),
+            threads: HashMap::new(),
             heap: Heap::new(settings.devices, settings.memory),
             descriptors: Table::new(Kind::Descriptor, slot),
             executors: Table::new(Kind::Executor, slot),
             spare_launches: Vec::new(),
             found_shape: None,
             totals: Counts::default(),
-            misuses: Vec::new(),
+            rules: Rules::new(settings.allowed.clone(), settings.strict),
             calls: Vec::new(),
             failure_hooks: Vec::new(),
             next_fault: None,
             trace,
-            notices: None,
             error_texts: HashMap::new(),
             settings,
         }
@@ -133,39 +131,13 @@ impl State {
     /// Ends a call that failed, and returns its status.
     #[cold]
     pub fn refuse(&mut self, call: &'static str, refusal: Refusal) -> i32 {
-        self.blame(call, &refusal);
-        let Refusal {
-            status, message, ..
-        } = refusal;
+        self.rules.call = call;
+        self.rules.record(&refusal);
         let text = &mut self.error_texts.entry(thread::id()).or_default().unread;
-        if text.len() < MAX_ERROR_TEXT {
-            text.extend(format!("[emulator] {call}: {message}\n").bytes());
+        if !refusal.message.is_empty() && text.len() < MAX_ERROR_TEXT {
+            text.extend(format!("[emulator] {call}: {refusal}\n").bytes());
         }
-        status
-    }
-
-    #[cold]
-    pub fn blame(&mut self, call: &'static str, refusal: &Refusal) {
-        match (refusal.blame, &self.notices) {
-            (Blame::Caller(rule), _) => self.report(call, rule, &refusal.message),
-            (Blame::Emulator, Some(notices)) => notices.not_emulated(call, &refusal.message),
-            _ => {}
-        }
-    }
-
-    #[cold]
-    pub fn report(&mut self, call: &'static str, rule: Rule, detail: &str) {
-        if self.misuses.len() < MAX_MISUSES {
-            let misuse = Misuse {
-                call,
-                rule,
-                detail: detail.into(),
-            };
-            if let Some(notices) = &self.notices {
-                notices.misuse(&misuse);
-            }
-            self.misuses.push(misuse);
-        }
+        refusal.status
     }
 
     /// Hands out this thread's unread messages, and spoils the text that it handed out last.

@@ -1,5 +1,7 @@
 //! Status codes, and the ways in which a call can be refused.
 
+use std::fmt;
+
 use crate::misuse::Rule;
 
 pub(crate) const INVALID_PARAM: i32 = 100_000;
@@ -60,6 +62,11 @@ impl Refusal {
         }
     }
 
+    /// A status that answers a question, for which CANN leaves no error text.
+    pub fn answer(status: i32) -> Self {
+        Self::new(status, "")
+    }
+
     #[cold]
     pub fn misuse(rule: Rule, status: i32, message: impl Into<Box<str>>) -> Self {
         Self {
@@ -69,7 +76,7 @@ impl Refusal {
     }
 
     #[cold]
-    pub fn not_emulated(what: impl std::fmt::Display) -> Self {
+    pub fn not_emulated(what: impl fmt::Display) -> Self {
         let message = format!("{what} is not emulated");
         Self {
             blame: Blame::Emulator,
@@ -93,6 +100,15 @@ impl Refusal {
         Self {
             message: format!("{argument}: {}", self.message).into(),
             ..self
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.blame {
+            Blame::Caller(rule) => write!(f, "{} [{}]", self.message, rule.name()),
+            Blame::Nobody | Blame::Emulator => f.write_str(&self.message),
         }
     }
 }

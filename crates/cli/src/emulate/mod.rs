@@ -13,7 +13,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use ascend_ops_emulator::drop_in::{SETUP_VARIABLE, Setup};
-use ascend_ops_emulator::{Emulator, Release};
+use ascend_ops_emulator::{Emulator, Release, Rule};
 
 use crate::Exit;
 use report::Report;
@@ -34,15 +34,24 @@ pub(crate) struct Args {
     /// The chip to play: a2, a3, 950, or a SoC name such as Ascend910B3
     #[arg(long, value_name = "NAME", default_value = "a2")]
     soc: String,
+    /// The family to play a SoC name as that is not known: a2, a3 or 950
+    #[arg(long, value_name = "NAME", requires = "soc")]
+    family: Option<String>,
     /// The number of devices
     #[arg(long, value_name = "N", default_value_t = 1)]
     devices: usize,
     /// The memory of each device, such as 512MiB or 64GiB
     #[arg(long, value_name = "SIZE", default_value = "32GiB", value_parser = parse_size)]
     memory: usize,
-    /// The CANN release to play: 8.1 or 9.1
+    /// The CANN release to play: 8.1, 8.5, 9.0, 9.1 or 9.2
     #[arg(long, value_name = "RELEASE", default_value_t)]
     cann: Release,
+    /// Waive this rule, by the name at the end of its message; may be repeated
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    allow: Vec<Rule>,
+    /// Treat warnings as misuse
+    #[arg(long)]
+    strict: bool,
     /// Offer the operators that only a custom operator package has
     #[arg(long)]
     custom_operators: bool,
@@ -70,7 +79,14 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         .memory(args.memory)
         .release(args.cann)
         .custom_operators(args.custom_operators)
+        .strict(args.strict)
         .no_compute(args.no_compute);
+    if let Some(family) = args.family {
+        builder = builder.family(family);
+    }
+    for rule in args.allow {
+        builder = builder.allow(rule);
+    }
     let complete = builder
         .clone()
         .release(Release::default())

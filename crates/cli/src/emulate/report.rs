@@ -22,6 +22,8 @@ pub(super) struct Report(TempDir);
 pub(super) struct Findings {
     misuses: BTreeMap<String, usize>,
     not_emulated: BTreeMap<String, usize>,
+    /// The first of each rule, by its name.
+    warnings: BTreeMap<&'static str, String>,
     missing: BTreeSet<String>,
     worse_than_leaks: bool,
 }
@@ -90,6 +92,10 @@ impl Findings {
         let (list, text) = match notice {
             Notice::Misuse(text) | Notice::Leak(text) => (&mut self.misuses, text),
             Notice::NotEmulated(text) => (&mut self.not_emulated, text),
+            Notice::Warning(rule, text) => {
+                self.warnings.entry(rule.name()).or_insert(text);
+                return;
+            }
         };
         *list.entry(text).or_default() += 1;
     }
@@ -102,6 +108,9 @@ impl Findings {
 
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for text in self.warnings.values() {
+            writeln!(f, "ascend-ops emulate: warning: {text}")?;
+        }
         for (title, list) in [
             ("misuse", &self.misuses),
             ("calls that are not emulated", &self.not_emulated),

@@ -278,7 +278,7 @@ fn a_run_that_cannot_start_says_why() {
             "is not a shared library",
         ),
         (&["--soc", "h100", "--", "true"], "cannot play `h100`"),
-        (&["--cann", "7", "--", "true"], "8.1 or 9.1"),
+        (&["--cann", "7", "--", "true"], "8.1, 8.5, 9.0, 9.1 or 9.2"),
         (&["--memory", "lots", "--", "true"], "512MiB"),
         (&["--devices", "65", "--", "true"], "at most 64"),
         (

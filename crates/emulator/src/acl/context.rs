@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::CoreLimits;
 use crate::device::Stream;
 use crate::handle::Handle;
 use crate::misuse::Rule;
@@ -17,12 +18,13 @@ pub(crate) struct DeviceState {
     default_context: Handle,
     /// One bit for each device whose memory this one may touch.
     pub peers: u64,
+    pub core_limits: CoreLimits,
 }
 
 pub(crate) struct Context {
     pub device: usize,
     pub default_stream: Handle,
-    options: HashMap<i32, i64>,
+    pub options: HashMap<i32, i64>,
 }
 
 impl State {
@@ -50,10 +52,8 @@ impl State {
 
     /// As `current`, for the calls with which a program asks whether it has a context.
     fn probe_current(&self) -> Outcome<(Handle, &Context)> {
-        self.current().map_err(|refusal| Refusal {
-            blame: Blame::Nobody,
-            ..refusal
-        })
+        self.current()
+            .map_err(|refusal| Refusal::answer(refusal.status))
     }
 
     fn make_current(&self, context: Handle) {

@@ -80,10 +80,10 @@ impl State {
             (false, true) => return Err(bad(FREE_FAILED, "is pinned memory: use aclrtFreeHost")),
             _ => {}
         }
-        if let Some(race) = self.race(&[Access::write(address, block.size)], None) {
-            let message = format!("{address} is still used by {race}");
-            return Err(Refusal::misuse(Rule::FreeInUse, FREE_FAILED, message));
-        }
+        let whole = [Access::write(address, block.size)];
+        self.settle_races(&whole, None, Rule::FreeInUse, FREE_FAILED, |race| {
+            format!("{address} is still used by {race}")
+        })?;
         self.heap.release(address);
         Ok(())
     }
@@ -224,11 +224,14 @@ impl State {
     /// Copies or fills at once. Like hardware, this waits for no stream.
     fn transfer_now(&mut self, transfer: &Transfer) -> Outcome {
         self.refuse_during_capture()?;
-        if let Some(race) = self.race(transfer.accesses(), None) {
-            let message = format!("it races with {race}; synchronise first");
-            return Err(Refusal::misuse(Rule::HostRace, RT_PARAM_INVALID, message));
-        }
-        transfer.run(&mut self.heap)
+        self.settle_races(
+            transfer.accesses(),
+            None,
+            Rule::HostRace,
+            RT_PARAM_INVALID,
+            |race| format!("it races with {race}; synchronise first"),
+        )?;
+        transfer.run(&mut self.heap, &self.rules)
     }
 }
 

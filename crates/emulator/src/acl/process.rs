@@ -4,9 +4,10 @@ use std::ffi::{CStr, c_char};
 
 use ascend_ops::Chip;
 
+use super::Core;
 use crate::misuse::Rule;
 use crate::pointer::{Out, Text, bad_argument, null};
-use crate::settings::Release;
+use crate::release::Release;
 use crate::state::{Lifecycle, State};
 use crate::status::*;
 
@@ -28,10 +29,7 @@ impl State {
     pub fn init(&mut self) -> Outcome {
         if let Lifecycle::Running(count) = &mut self.lifecycle {
             *count += 1;
-            return Err(Refusal::new(
-                REPEAT_INITIALIZE,
-                "ACL is already initialised",
-            ));
+            return Err(Refusal::answer(REPEAT_INITIALIZE));
         }
         self.lifecycle = Lifecycle::Running(1);
         Ok(())
@@ -153,11 +151,12 @@ impl State {
     /// Cube cores, vector cores and L2 bytes, of one model in each family.
     pub fn capability(&self, device: i32, which: i32, value: Out<i64>) -> Outcome {
         self.device_index(device)?;
-        let figures = match self.settings.chip {
-            Chip::A2 => [20, 40, 192 << 20],
-            Chip::A3 => [24, 48, 192 << 20],
-            _ => [36, 72, 128 << 20],
+        let l2_bytes = match self.settings.chip {
+            Chip::A2 | Chip::A3 => 192 << 20,
+            _ => 128 << 20,
         };
+        let cores = |core| i64::from(self.cores_on_chip(core));
+        let figures = [cores(Core::Cube), cores(Core::Vector), l2_bytes];
         let figure = usize::try_from(which)
             .ok()
             .and_then(|which| figures.get(which));

@@ -13,14 +13,17 @@ const FAILURE_MODE: i32 = 1;
 const CACHE_OP_INFO: i32 = 4;
 
 impl State {
-    /// A stream of any context. Null is the current context's default stream.
+    /// A stream of any context, for a call that needs some context to be current.
     pub fn any_stream(&self, stream: Handle) -> Outcome<Handle> {
-        let (_, context) = self.current()?;
-        let stream = if stream.is_null() {
-            context.default_stream
-        } else {
-            stream
-        };
+        self.current()?;
+        self.named_stream(stream)
+    }
+
+    /// A live stream. Null is the current context's default stream.
+    pub fn named_stream(&self, stream: Handle) -> Outcome<Handle> {
+        if stream.is_null() {
+            return Ok(self.current()?.1.default_stream);
+        }
         self.streams
             .get(stream)
             .map_err(|refusal| refusal.with_status(STREAM_CONTEXT))?;

@@ -8,7 +8,9 @@ use crate::device::{Address, Heap};
 use crate::handle::Handle;
 use crate::ordinary::{self, Ordinary, Role};
 use crate::pointer::Out;
-use crate::settings::{Release, Settings};
+use crate::release::Release;
+use crate::rules::Rules;
+use crate::settings::Settings;
 use crate::spec::FromSpec;
 use crate::status::{API_NOT_SUPPORTED, Outcome, Refusal};
 use crate::{slots, spec};
@@ -178,7 +180,12 @@ impl Entry {
     }
 
     /// Applies the operator's own rules, and tells which of its forms took the call.
-    pub(super) fn check(&self, settings: &Settings, args: &mut [Arg]) -> Outcome<usize> {
+    pub(super) fn check(
+        &self,
+        settings: &Settings,
+        rules: &Rules,
+        args: &mut [Arg],
+    ) -> Outcome<usize> {
         // A program that is linked against the drop-in can reach what a lookup would not find.
         if !settings.offers(self) {
             return Err(Refusal::new(
@@ -187,7 +194,7 @@ impl Entry {
             ));
         }
         match &self.source {
-            Source::Spec(spec) => spec.check(settings.chip, args),
+            Source::Spec(spec) => spec.check(settings.chip, settings.release, rules, args),
             Source::Ordinary(operator) => (operator.plan)(args).map(|_| 0),
         }
     }
@@ -197,11 +204,14 @@ impl Entry {
         &self,
         form: usize,
         settings: &Settings,
+        rules: &Rules,
         args: &[Arg],
         heap: &mut Heap,
     ) -> Outcome<Option<Vec<usize>>> {
         match &self.source {
-            Source::Spec(spec) => spec.compute(form, settings.chip, args, heap).map(|()| None),
+            Source::Spec(spec) => spec
+                .compute(form, settings.chip, settings.release, rules, args, heap)
+                .map(|()| None),
             Source::Ordinary(operator) => (operator.plan)(args)?(heap),
         }
     }

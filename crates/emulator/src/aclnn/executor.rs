@@ -103,6 +103,9 @@ impl State {
     }
 
     pub fn report_executors_of(&mut self, thread: u64) {
+        if self.rules.waives(Rule::ExecutorLeak) {
+            return;
+        }
         let left = self
             .executors
             .iter()
@@ -111,11 +114,10 @@ impl State {
             .map(|(_, launch)| launch.entry.phase_one_name)
             .collect::<Vec<_>>()
         {
-            self.report(
-                call,
-                Rule::ExecutorLeak,
-                "its thread ended, and the executor is still live",
-            );
+            let message = "its thread ended, and the executor is still live";
+            self.rules.call = call;
+            self.rules
+                .record(&Refusal::misuse(Rule::ExecutorLeak, ACLNN_INNER, message));
         }
     }
 }

@@ -111,7 +111,7 @@ impl State {
                     .map_err(|refusal| refusal.about(name))?,
             );
         }
-        let form = entry.check(&self.settings, &mut args)?;
+        let form = entry.check(&self.settings, &self.rules, &mut args)?;
         // Like CANN, ask for room to compact each strided tensor.
         let strided = args
             .iter()
@@ -243,12 +243,16 @@ impl State {
         // A kernel may leave anything there, so whatever else lived in that memory is lost.
         let workspace = &launch.accesses[0];
         if workspace.len() > 0 {
-            Transfer::fill(workspace.start, POISON, workspace.len()).run(&mut self.heap)?;
+            Transfer::fill(workspace.start, POISON, workspace.len())
+                .run(&mut self.heap, &self.rules)?;
         }
-        self.found_shape =
-            launch
-                .entry
-                .compute(launch.form, &self.settings, &launch.args, &mut self.heap)?;
+        self.found_shape = launch.entry.compute(
+            launch.form,
+            &self.settings,
+            &self.rules,
+            &launch.args,
+            &mut self.heap,
+        )?;
         Ok(())
     }
 }

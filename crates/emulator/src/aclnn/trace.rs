@@ -11,12 +11,16 @@ use super::argument::Passed;
 use super::descriptor::Content;
 use super::{Entry, Raw};
 use crate::Error;
+use crate::acl::Core;
 use crate::handle::Handle;
 use crate::number::Number;
 use crate::state::State;
 use crate::status::{INTERNAL, Outcome, Refusal};
 
 const VERSION: u32 = 1;
+/// Values of `aclSysParamOpt`.
+const DETERMINISTIC: i32 = 0;
+const STRONG_CONSISTENCY: i32 = 2;
 
 pub(crate) struct Trace(File);
 
@@ -35,15 +39,27 @@ impl Trace {
         workspace: Result<u64, &Refusal>,
     ) -> Outcome {
         let named = |(index, raw): (usize, &Raw)| json!({"name": entry.param(index).0, "value": argument(state, *raw)});
+        let context = state.current().ok().map(|(_, context)| context);
+        let option = |option: i32| {
+            json!({
+                "process": state.options.get(&option).unwrap_or(&0),
+                "context": context.and_then(|context| context.options.get(&option)).unwrap_or(&0),
+            })
+        };
+        let cores = |core| context.map(|context| state.cores_of_thread(context.device, core));
         let line = json!({
             "version": VERSION,
             "pid": std::process::id(),
-            "device": state.current().ok().map(|(_, context)| context.device),
+            "device": context.map(|context| context.device),
             "call": entry.name,
             "args": raws.iter().enumerate().map(named).collect::<Value>(),
             "status": workspace.err().map_or(0, |refusal| refusal.status),
             "workspace": workspace.ok(),
-            "error": workspace.err().map(|refusal| &refusal.message),
+            "error": workspace.err().map(Refusal::to_string),
+            "deterministic": option(DETERMINISTIC),
+            "strong_consistency": option(STRONG_CONSISTENCY),
+            "cores": {"cube": cores(Core::Cube), "vector": cores(Core::Vector)},
+            "cache_key": state.thread_settings().cache_key().map(|key| format!("{key:#x}")),
         });
         // One appending write, so that the lines of several processes never mix.
         let written = (&self.0).write_all(format!("{line}\n").as_bytes());

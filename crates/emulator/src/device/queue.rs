@@ -6,11 +6,12 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Access, Transfer};
+use crate::acl::CoreLimits;
 use crate::aclnn::Launch;
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::state::State;
-use crate::status::{Blame, INTERNAL, Outcome, RT_PARAM_INVALID, Refusal};
+use crate::status::{INTERNAL, Outcome, RT_PARAM_INVALID, Refusal};
 
 /// A full stream makes room by running its oldest work, as a full hardware queue blocks the caller.
 const DEPTH: usize = 2048;
@@ -78,6 +79,7 @@ pub(crate) struct Stream {
     /// The graph that takes this stream's work for now.
     pub capture: Option<Handle>,
     pub stops_on_fault: bool,
+    pub core_limits: CoreLimits,
     queue: VecDeque<Work>,
     finished: u64,
     /// How far the host has asked about without getting a yes.
@@ -94,6 +96,7 @@ impl Stream {
             is_default,
             capture: None,
             stops_on_fault: false,
+            core_limits: CoreLimits::default(),
             queue: VecDeque::new(),
             finished: 0,
             polled: 0,
@@ -122,6 +125,8 @@ impl Stream {
 /// Queued work that collides with something.
 pub(crate) struct Race {
     stream: Handle,
+    /// How far that stream must run for the work to be done.
+    position: u64,
     work: &'static str,
 }
 
@@ -143,28 +148,49 @@ impl State {
             let ordered = by
                 .and_then(|by| self.streams.find(by))
                 .map_or(0, |by| by.after.position(handle));
-            let mut unordered = other
-                .queue
-                .iter()
+            let mut unordered = (other.finished + 1..)
+                .zip(&other.queue)
                 .skip(ordered.saturating_sub(other.finished) as usize);
             let conflicts =
                 |theirs: &Access| accesses.iter().any(|ours| ours.conflicts_with(theirs));
-            let work = unordered.find(|work| work.accesses().iter().any(conflicts))?;
+            let (position, work) =
+                unordered.find(|(_, work)| work.accesses().iter().any(conflicts))?;
             Some(Race {
                 stream: handle,
+                position,
                 work: work.name(),
             })
         })
+    }
+
+    /// Reports each race of `accesses` under `rule`. If that is waived, the queued work runs
+    /// first, as it does on hardware when the program is lucky.
+    pub fn settle_races(
+        &mut self,
+        accesses: &[Access],
+        by: Option<Handle>,
+        rule: Rule,
+        status: i32,
+        describe: impl Fn(&Race) -> String,
+    ) -> Outcome {
+        while let Some(race) = self.race(accesses, by) {
+            self.rules.report(rule, status, describe(&race))?;
+            self.run_until(race.stream, race.position);
+        }
+        Ok(())
     }
 
     pub fn enqueue(&mut self, handle: Handle, work: Work) -> Outcome {
         if let Some(graph) = self.streams.get(handle)?.capture {
             return self.capture(graph, work);
         }
-        if let Some(race) = self.race(work.accesses(), Some(handle)) {
-            let message = format!("on stream {handle} it races with {race}");
-            return Err(Refusal::misuse(Rule::StreamRace, RT_PARAM_INVALID, message));
-        }
+        self.settle_races(
+            work.accesses(),
+            Some(handle),
+            Rule::StreamRace,
+            RT_PARAM_INVALID,
+            |race| format!("on stream {handle} it races with {race}"),
+        )?;
         let stream = self.streams.get_mut(handle)?;
         if stream.queue.is_empty() {
             self.busy.push(handle);
@@ -248,6 +274,7 @@ impl State {
             stream.finished,
             stream.stops_on_fault && stream.fault.is_some(),
         );
+        let waiting_call = std::mem::replace(&mut self.rules.call, work.name());
         let outcome = catch_unwind(AssertUnwindSafe(|| match &mut work {
             Work::Record(event) => {
                 self.events
@@ -257,21 +284,19 @@ impl State {
                 Ok(())
             }
             Work::Launch(launch) if !stopped => self.run_launch(launch),
-            Work::Transfer(transfer) if !stopped => transfer.run(&mut self.heap),
+            Work::Transfer(transfer) if !stopped => transfer.run(&mut self.heap, &self.rules),
             _ => Ok(()),
         }));
         if let Err(fault) =
             outcome.unwrap_or_else(|_| Err(Refusal::new(INTERNAL, "the kernel panicked")))
         {
-            self.blame(work.name(), &fault);
-            let fault = Refusal {
-                blame: Blame::Nobody,
-                ..fault.about(work.name())
-            };
+            self.rules.record(&fault);
+            let fault = Refusal::new(fault.status, format!("{}: {fault}", work.name()));
             if let Some(stream) = self.streams.find_mut(handle) {
                 stream.fault.get_or_insert(fault);
             }
         }
+        self.rules.call = waiting_call;
         if let Work::Launch(launch) = work {
             self.recycle(launch);
         }

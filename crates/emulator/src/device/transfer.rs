@@ -4,8 +4,9 @@ use std::hash::{DefaultHasher, Hasher};
 
 use super::{Access, Address, Heap};
 use crate::misuse::Rule;
+use crate::rules::Rules;
 use crate::state::State;
-use crate::status::{COPY_FAULT, Outcome, Refusal};
+use crate::status::{COPY_FAULT, Outcome};
 
 #[derive(Clone)]
 pub(crate) struct Transfer {
@@ -47,7 +48,7 @@ impl Transfer {
         }
     }
 
-    pub fn run(&self, heap: &mut Heap) -> Outcome {
+    pub fn run(&self, heap: &mut Heap, rules: &Rules) -> Outcome {
         let [target, source] = &self.accesses;
         let to = heap.pointer(target.start, target.len())?;
         if let Some(value) = self.fill {
@@ -64,7 +65,7 @@ impl Transfer {
                 "the source at {} changed while the copy was queued",
                 source.start
             );
-            return Err(Refusal::misuse(Rule::PinnedChanged, COPY_FAULT, message));
+            rules.report(Rule::PinnedChanged, COPY_FAULT, message)?;
         }
         // SAFETY: the heap checked its own ranges. Pageable ones are only used within the call that
         // passed them, whose caller vouches for them.
