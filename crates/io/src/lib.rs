@@ -1,4 +1,6 @@
 //! The files that ascend-ops reads and writes. Nothing here is a stable interface.
 
 #[doc(hidden)]
+pub mod input;
+#[doc(hidden)]
 pub mod output;

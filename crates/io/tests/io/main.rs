@@ -1,3 +1,4 @@
 //! Tests of reading and writing files.
 
+mod input;
 mod output;
