@@ -60,16 +60,20 @@ pub(super) struct Entry {
 
 type Slot = OnceLock<Option<Entry>>;
 
-/// The lookups made so far, in pages of doubling size, so that reading takes no lock.
+/// The lookups made so far.
 #[derive(Default)]
-pub(super) struct Entries([OnceLock<Box<[Slot]>>; 32]);
+pub(super) struct Entries {
+    /// Of doubling size, so that reading takes no lock.
+    pages: [OnceLock<Box<[Slot]>>; 32],
+    end_framework_keys: OnceLock<Option<extern "C" fn()>>,
+}
 
 impl Entries {
     #[inline]
     fn slot(&self, index: usize) -> &Slot {
         let page = (index + 1).ilog2() as usize;
         let empty = || (0..1usize << page).map(|_| Slot::new()).collect();
-        &self.0[page].get_or_init(empty)[index + 1 - (1 << page)]
+        &self.pages[page].get_or_init(empty)[index + 1 - (1 << page)]
     }
 }
 
@@ -105,6 +109,23 @@ impl Cann {
                 }
             })
         })
+    }
+
+    /// Has CANN key this thread's launch cache by each call's arguments.
+    ///
+    /// torch_npu supplies a key of its own for each call, and leaves it set if the first phase
+    /// fails. The next launch would be cached under that key, as if it were the failed call.
+    #[inline]
+    pub(super) fn drop_framework_cache_key(&self) {
+        let find = || {
+            let address = (0..self.libraries().len())
+                .find_map(|library| self.address(library, "UnInitPTACacheThreadLocal"))?;
+            // SAFETY: that is its prototype, and it only clears a thread-local flag.
+            Some(unsafe { std::mem::transmute::<NonNull<c_void>, extern "C" fn()>(address) })
+        };
+        if let Some(end_framework_keys) = self.0.entries.end_framework_keys.get_or_init(find) {
+            end_framework_keys();
+        }
     }
 
     fn address(&self, library: usize, name: &str) -> Option<NonNull<c_void>> {

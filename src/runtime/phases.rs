@@ -54,7 +54,9 @@ impl Plan {
         };
         let mut raw = RawArgs::new();
         lowering.lower_all(args, &mut raw)?;
-        let (function, mut executor) = (function as *const c_void, ptr::null_mut());
+        stream.cann.drop_framework_cache_key();
+        let function = function as *const c_void;
+        let mut executor = ptr::null_mut();
         // SAFETY: the caller's promise.
         let status = unsafe { adapter(function, &raw, &mut self.workspace_size, &mut executor) };
         if status != sys::ACLNN_SUCCESS {

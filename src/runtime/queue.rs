@@ -9,7 +9,8 @@ use crate::Result;
 /// # Safety
 ///
 /// Launches are submitted in the order in which they were pushed, or dropped. A thread that pushes
-/// one does not end before that, as [`Launch::detach`](super::Launch::detach) demands.
+/// one does not end before that, as [`Launch::detach`](super::Launch::detach) demands, or else the
+/// launch is leaked: never submitted, and never dropped.
 pub unsafe trait Queue: Send + Sync {
     /// Has the queue's thread call [`DetachedLaunch::submit`], after all that is queued already.
     fn push(&self, launch: DetachedLaunch) -> Result<()>;

@@ -8,6 +8,7 @@ mod contexts;
 mod elements;
 mod failures;
 mod heap;
+mod launch_cache;
 mod launches;
 mod lending;
 mod loader;
