@@ -5,10 +5,13 @@
 //! and hand out the latest that fits, which may even be in a cache still. They stay torch's own, in
 //! ordinary storages: only the function that frees them is ours.
 
+mod storage;
+
 use std::collections::{BTreeMap, VecDeque};
 use std::ptr;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use self::storage::{DataPtr, Deleter};
 use crate::abi::{Handle, is_forked};
 use crate::gate::knows_torch;
 
@@ -17,21 +20,6 @@ const LARGE: usize = 128 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 const KEPT_BYTES: usize = 256 << 20;
 const KEPT_BLOCKS: usize = 32;
-
-type Deleter = unsafe extern "C" fn(*mut u8);
-
-/// The start of a `c10::DataPtr`.
-#[repr(C)]
-struct DataPtr {
-    data: *mut u8,
-    deleter: Deleter,
-    /// What the deleter is given.
-    context: *mut u8,
-}
-
-/// Where a `TensorImpl` has its storage, and a `StorageImpl` its `DataPtr`: after the table of
-/// virtual functions and the reference counts.
-const FIRST_FIELD: usize = 16;
 
 /// That of torch's CPU allocator.
 static DELETER: OnceLock<Deleter> = OnceLock::new();
@@ -78,7 +66,7 @@ pub(crate) unsafe fn prepare(tensor: &Handle, base: *mut u8, bytes: usize) -> *m
     if bytes < LARGE {
         return base;
     }
-    // SAFETY: as the caller promises.
+    // SAFETY: the caller has the only reference to the tensor and its storage.
     unsafe { exchange(tensor, base, bytes) }.unwrap_or_else(|| {
         if bytes >= 2 * HUGE_PAGE {
             advise_huge_pages(base, bytes);
@@ -93,15 +81,17 @@ pub(crate) unsafe fn prepare(tensor: &Handle, base: *mut u8, bytes: usize) -> *m
 ///
 /// As for [`prepare`].
 unsafe fn exchange(tensor: &Handle, base: *mut u8, bytes: usize) -> Option<*mut u8> {
-    if bytes > KEPT_BYTES || !knows_torch() {
+    if bytes > KEPT_BYTES || !knows_torch() || is_forked() {
         return None;
     }
-    // SAFETY: an `at::Tensor` is one pointer, and the releases that we know have this layout.
-    let pointer = unsafe {
-        let inner = *tensor.raw().cast::<*mut u8>();
-        let storage = *inner.add(FIRST_FIELD).cast::<*mut u8>();
-        &mut *storage.add(FIRST_FIELD).cast::<DataPtr>()
-    };
+    static LAYOUT_HOLDS: OnceLock<bool> = OnceLock::new();
+    // SAFETY: a handle points to an `at::Tensor`, which starts with a pointer.
+    let inner = unsafe { *tensor.raw().cast::<*mut u8>() };
+    if !LAYOUT_HOLDS.get_or_init(|| storage::has_known_layout(inner, base, bytes)) {
+        return None;
+    }
+    // SAFETY: the layout has been probed, and nothing else refers to the storage.
+    let pointer = unsafe { &mut *storage::data_ptr(inner) };
     // A program may have given torch another allocator.
     if pointer.data != base || pointer.context != base {
         return None;
@@ -131,7 +121,7 @@ unsafe fn exchange(tensor: &Handle, base: *mut u8, bytes: usize) -> Option<*mut 
 unsafe extern "C" fn keep(base: *mut u8) {
     let free = DELETER.get().expect("a block came with its deleter");
     let Some(mut blocks) = blocks() else {
-        // SAFETY: as the caller promises.
+        // SAFETY: the block is of torch's allocator, and its storage is done with it.
         return unsafe { free(base) };
     };
     let block = blocks.in_use.remove_entry(&base.addr());
