@@ -71,7 +71,7 @@ impl TorchAllocator {
         let [sizes, strides] = [layout.shape(), layout.strides()].map(bytemuck::cast_slice);
         let number = dtype::of_tensor(dtype)?;
         let handle = match self.npu {
-            Some(npu) => npu.empty(sizes, strides, number, self.place)?,
+            Some(npu) => npu.allocator.empty(sizes, strides, number, self.place)?,
             None => Handle::empty(sizes, strides, number, self.place)?,
         };
         let mut base = handle.data(true)?;
@@ -99,10 +99,10 @@ unsafe impl Allocator for TorchAllocator {
     }
 
     fn allocate_workspace(&self, bytes: usize) -> ascend_ops::Result<Tensor> {
-        let Some(scratch) = self.npu.and_then(|npu| npu.scratch(bytes)) else {
+        // If the cheap way fails, a tensor's allocation throws the exception that says why.
+        let Some(scratch) = self.npu.and_then(|npu| npu.allocator.scratch(bytes)) else {
             return self.allocate(DType::U8, &[bytes]);
         };
-        let scratch = scratch.map_err(Error::into_library)?;
         let storage = RawStorage::new(scratch.base, bytes);
         WORKSPACE.set(Some(scratch));
         // SAFETY: the memory is new, and is reused only by work that is queued after this launch.

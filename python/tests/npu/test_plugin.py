@@ -3,26 +3,43 @@
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
+FOLDER = Path(__file__).with_name("plugin")
+# The CANN release that each torch_npu is made for.
+CANN = {"2.10.0": "9.0", "2.10.0.post4": "9.1", "2.12.0": "9.1", "2.14.0": "9.2"}
+PLAYED = CANN[version("torch-npu")]
 
-def run_on_emulator(file, *options, **environment):
-    emulate = [sys.executable, "-m", "_ascend_ops_command", "emulate", *options]
-    tests = [sys.executable, "-m", "pytest", "-q", "--noconftest", Path(__file__).parent / file]
+
+def run_on_emulator(options, tests, **environment):
+    emulate = [sys.executable, "-m", "_ascend_ops_command", "emulate"]
+    emulate += [f"--cann={PLAYED}", *options]
+    tests = [sys.executable, "-m", "pytest", "-q", "--tb=short", "--noconftest", *tests]
     done = subprocess.run(
-        [*emulate, "--", *tests], capture_output=True, text=True, env=os.environ | environment
+        [*emulate, "--", *tests],
+        capture_output=True,
+        text=True,
+        cwd=FOLDER,
+        env=os.environ | environment | {"PLAYED_CANN": PLAYED},
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(("queue", "stable_only"), [(0, 0), (1, 0), (2, 0), (1, 1), (2, 1)])
-def test_order_devices_and_memory(queue, stable_only):
-    environment = {"TASK_QUEUE_ENABLE": str(queue), "ASCEND_OPS_STABLE_ONLY": str(stable_only)}
-    run_on_emulator("plugin/on_npu.py", "--devices=2", **environment)
+def test_order_devices_memory_and_settings(queue, stable_only, tmp_path):
+    trace = tmp_path / "trace.jsonl"
+    run_on_emulator(
+        ["--devices=2", f"--trace={trace}"],
+        ["-p", "task_queue", "on_npu.py", "settings_on_npu.py"],
+        TASK_QUEUE_ENABLE=str(queue),
+        ASCEND_OPS_STABLE_ONLY=str(stable_only),
+        TRACE_FILE=str(trace),
+    )
 
 
 @pytest.mark.parametrize("soc", ["a2", "950"])
 def test_sample_cases(soc):
-    run_on_emulator("plugin/samples_on_npu.py", f"--soc={soc}", "--custom-operators")
+    run_on_emulator([f"--soc={soc}", "--custom-operators"], ["samples_on_npu.py"])

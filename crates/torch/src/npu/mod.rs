@@ -1,6 +1,11 @@
 //! Calls on torch_npu's tensors: its device, its current stream, and its order of work.
 
+mod allocator;
+mod bridge;
+mod guard;
+mod pending;
 mod queue;
+mod settings;
 mod torch_npu;
 
 use std::cell::RefCell;
@@ -10,10 +15,11 @@ use std::sync::Arc;
 use ascend_ops::runtime::Cann;
 use ascend_ops::{Device, sys};
 
-pub(crate) use torch_npu::{Scratch, TorchNpu, throw_if_thrown};
+pub(crate) use allocator::Scratch;
+pub(crate) use torch_npu::{TorchNpu, throw_if_thrown};
 
+use self::guard::DeviceGuard;
 use self::queue::TaskQueue;
-use self::torch_npu::DeviceGuard;
 use crate::abi::TorchDevice;
 use crate::error::Result;
 use crate::memory::TorchAllocator;
@@ -28,7 +34,8 @@ thread_local! {
 
 /// An NPU's current stream. While this lives, that NPU is the thread's current one.
 ///
-/// Work given to `device` runs after all that torch_npu has been given, and before all that follows.
+/// Work given to `device` runs after all that torch_npu has been given, and before all that follows,
+/// in torch's deterministic mode and within the stream's core limits.
 pub(crate) struct CurrentStream {
     pub(crate) torch_npu: &'static TorchNpu,
     pub(crate) device: Rc<Device>,
@@ -38,12 +45,10 @@ pub(crate) struct CurrentStream {
 impl CurrentStream {
     #[inline]
     pub(crate) fn on(place: TorchDevice) -> Result<Self> {
-        let (torch_npu, index) = (TorchNpu::find()?, place.1);
-        let elsewhere = !torch_npu.is_current(index)?;
-        let guard = elsewhere
-            .then(|| torch_npu.make_current(index))
-            .transpose()?;
-        let stream = torch_npu.stream(index)?;
+        let torch_npu = TorchNpu::find()?;
+        let index = place.1;
+        let guard = torch_npu.devices.make_current(index)?;
+        let stream = torch_npu.prepare_to_launch(index)?;
         let key = (index, stream.addr());
         let device = DEVICES.with_borrow_mut(|devices| -> Result<_> {
             if let Some((_, device)) = devices.iter().find(|(known, _)| *known == key) {
@@ -74,7 +79,7 @@ unsafe fn open(
     let cann = Cann::load()?;
     // SAFETY: as the caller promises, and torch_npu keeps both the stream and its context.
     let device = unsafe {
-        match TaskQueue::of(torch_npu, place.1) {
+        match TaskQueue::of(torch_npu, place.1, stream) {
             Some(queue) => cann.device_from_queued_stream(stream, Arc::new(queue)),
             // Then asking for the stream has drained the queue.
             None => cann.device_from_raw_stream(stream),

@@ -1,89 +1,90 @@
 //! A launch as a job on torch_npu's task queue.
 
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_long};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
-use std::{ptr, thread};
+use std::ptr;
+use std::time::Duration;
 
 use ascend_ops::runtime::{DetachedLaunch, Queue};
+use ascend_ops::sys;
 
-use super::torch_npu::{Function, TorchNpu, returned};
+use super::bridge::{self, Job, returned};
+use super::pending::{Owner, Pending};
+use super::torch_npu::{Joining, TorchNpu};
 use crate::abi::c_text;
 use crate::error::Error;
 
-/// A queue that has failed keeps its jobs, so a thread that ends cannot wait for ever.
-const LONGEST_WAIT: Duration = Duration::from_secs(5);
+/// A queue can be held up for minutes, by a compilation or a collective's slowest rank. But one that
+/// has failed may keep its jobs, and cannot be asked, so a thread that ends does not wait for ever.
+const LONGEST_WAIT: Duration = Duration::from_secs(600);
 
-unsafe extern "C" {
-    fn ascend_ops_npu_enqueue(
-        enqueue: Function,
-        name: *const u8,
-        name_length: usize,
-        job: *mut Job,
-        run: unsafe extern "C" fn(*mut Job) -> *const c_char,
-        release: unsafe extern "C" fn(*mut Job),
-    ) -> bool;
+thread_local! {
+    /// CANN ties an executor to the thread that made it.
+    static OWNER: Owner = Owner::new(patience());
 }
 
-/// Opaque to C++.
-type Job = c_void;
-
-struct Queued {
-    /// The launch, and its share in its thread's [`Pending`].
-    launch: Option<(DetachedLaunch, Arc<()>)>,
-    failure: Option<CString>,
-}
-
-/// CANN ties an executor to the thread that made it, so that thread outlives its queued launches.
-#[derive(Default)]
-struct Pending(Arc<()>);
-
-impl Drop for Pending {
-    fn drop(&mut self) {
-        let start = Instant::now();
-        while Arc::strong_count(&self.0) > 1 && start.elapsed() < LONGEST_WAIT {
-            thread::sleep(Duration::from_micros(100));
-        }
+/// The main thread ends with the process, once torch_npu has run all that it is going to.
+fn patience() -> Duration {
+    // SAFETY: neither call has a precondition.
+    let is_main = unsafe { libc::syscall(libc::SYS_gettid) == c_long::from(libc::getpid()) };
+    if is_main {
+        Duration::ZERO
+    } else {
+        LONGEST_WAIT
     }
 }
 
-thread_local! {
-    static PENDING: Pending = Pending::default();
+struct Queued {
+    launch: Option<Pending<DetachedLaunch>>,
+    failure: Option<CString>,
 }
 
-/// The queue of whichever stream is current on one NPU.
+/// The queue of one stream, which is its NPU's current one whenever this is used.
 pub(super) struct TaskQueue {
     torch_npu: &'static TorchNpu,
+    joining: Joining,
     index: i32,
-    enqueue: Function,
+    /// Its exposed address.
+    stream: usize,
 }
 
 impl TaskQueue {
     /// `None` if this torch_npu lets no one join its queue.
-    pub(super) fn of(torch_npu: &'static TorchNpu, index: i32) -> Option<Self> {
+    pub(super) fn of(
+        torch_npu: &'static TorchNpu,
+        index: i32,
+        stream: sys::aclrtStream,
+    ) -> Option<Self> {
         Some(Self {
             torch_npu,
+            joining: torch_npu.joining?,
             index,
-            enqueue: torch_npu.enqueue()?,
+            stream: stream.expose_provenance(),
         })
     }
 }
 
-// SAFETY: torch_npu runs jobs in order, or at once if its queue is off, and `PENDING` holds a
-// thread back until its launches are gone.
+// SAFETY: torch_npu runs jobs in order, or at once if its queue is off. `OWNER` holds a thread back
+// until its launches are gone, and has those leaked that it gives up on.
 unsafe impl Queue for TaskQueue {
     fn push(&self, launch: DetachedLaunch) -> ascend_ops::Result<()> {
         let name = launch.entry_point();
-        let launch = Some((launch, PENDING.with(|pending| pending.0.clone())));
-        let job = Box::into_raw(Box::new(Queued {
-            launch,
+        let job = Box::new(Queued {
+            launch: Some(OWNER.with(|owner| owner.hand_over(launch))),
             failure: None,
-        }))
-        .cast();
+        });
         // SAFETY: the bridge takes over the job, and passes it to `run` and in the end to `release`.
         let normally = unsafe {
-            ascend_ops_npu_enqueue(self.enqueue, name.as_ptr(), name.len(), job, run, release)
+            bridge::ascend_ops_npu_enqueue(
+                self.joining.enqueue,
+                self.joining.limit_cores,
+                ptr::with_exposed_provenance_mut(self.stream),
+                name.as_ptr(),
+                name.len(),
+                Box::into_raw(job).cast(),
+                run,
+                release,
+            )
         };
         returned(normally).map_err(Error::into_library)
     }
@@ -100,14 +101,19 @@ unsafe extern "C" fn run(job: *mut Job) -> *const c_char {
     // SAFETY: `push` made the job, and the queue runs it on one thread.
     let job = unsafe { &mut *job.cast::<Queued>() };
     // An executor is good for one launch, so a job that is tried again only repeats its outcome.
-    if let Some((launch, _pending)) = job.launch.take() {
-        let outcome = catch_unwind(AssertUnwindSafe(|| Ok(launch.submit()?)));
-        let error = outcome
-            .unwrap_or_else(|panic| Err(Error::from_panic(panic)))
-            .err();
-        job.failure = error.as_ref().map(|error| c_text(&error.to_string()));
+    if let Some(launch) = job.launch.take() {
+        job.failure = launch.consume(submit).unwrap_or_else(|| {
+            Some(c"the thread that queued this launch ended before the queue reached it".into())
+        });
     }
     job.failure.as_deref().map_or(ptr::null(), CStr::as_ptr)
+}
+
+/// The message, if it fails.
+fn submit(launch: DetachedLaunch) -> Option<CString> {
+    let outcome = catch_unwind(AssertUnwindSafe(|| Ok(launch.submit()?)));
+    let outcome = outcome.unwrap_or_else(|panic| Err(Error::from_panic(panic)));
+    outcome.err().map(|error| c_text(&error.to_string()))
 }
 
 unsafe extern "C" fn release(job: *mut Job) {

@@ -29,3 +29,8 @@ extern "C" void hold(int milliseconds) {
 
 // Says whether the queue was still held.
 extern "C" bool release() { return held.exchange(false); }
+
+// Has the thread that runs second phases call aclrtGetResInCurrentThread.
+extern "C" void ask_for_cores(int (*get)(int, unsigned*), int kind, unsigned* cores) {
+  at_npu::native::OpCommand::RunOpApiV2("ask", [=] { return get(kind, cores); }, false);
+}

@@ -1,51 +1,20 @@
 """Our ops on torch_npu's tensors. test_plugin.py runs this file on the emulator, in each mode."""
 
-import contextlib
 import ctypes
-import os
-import subprocess
 import threading
+import time
 from pathlib import Path
 
 import pytest
 import torch
 import torch_npu
+from releases import TOO_NEW
+from task_queue import JOINS_QUEUE, QUEUE_IS_ON, QUEUE_MODE
 
 import ascend_ops
 from ascend_ops import testing
 
-QUEUE_IS_ON = os.environ["TASK_QUEUE_ENABLE"] != "0"
-JOINS_QUEUE = QUEUE_IS_ON and os.environ.get("ASCEND_OPS_STABLE_ONLY") != "1"
-
-
-@pytest.fixture(scope="session")
-def hold_library(tmp_path_factory):
-    library = tmp_path_factory.mktemp("hold") / "hold_queue.so"
-    source = Path(__file__).with_name("hold_queue.cpp")
-    vendor = Path(torch_npu.__file__).with_name("lib") / "libtorch_npu.so"
-    subprocess.run(
-        ["c++", "-std=c++17", "-shared", "-fPIC", source, vendor, "-o", library], check=True
-    )
-    loaded = ctypes.CDLL(library)
-    loaded.release.restype = ctypes.c_bool
-    return loaded
-
-
-@pytest.fixture
-def held_queue(hold_library):
-    """Work that is given inside this context piles up in the queue."""
-
-    @contextlib.contextmanager
-    def held(drained=not JOINS_QUEUE):
-        torch.npu.synchronize()
-        hold_library.hold(200 if drained else 60_000)
-        try:
-            yield
-        finally:
-            still_held = hold_library.release()
-        assert still_held != drained
-
-    return held
+HAS_MHC = "npu_mhc_pre_sinkhorn" not in TOO_NEW
 
 
 def mhc_inputs():
@@ -80,6 +49,15 @@ def test_a_size_is_read_after_queued_writes(held_queue):
     with held_queue(drained=True):
         indices = ascend_ops.repeat_interleave(repeats.fill_(2))
     assert indices.tolist() == [0, 0, 1, 1, 2, 2]
+
+
+@pytest.mark.parametrize("counts", [[3, -1, 2], [-3, 1, 0]])
+@pytest.mark.parametrize("dtype", [torch.int64, torch.int32])
+def test_negative_repeats_are_refused_where_they_are_read(counts, dtype):
+    x, repeats = torch.ones(3, device="npu"), torch.tensor(counts, dtype=dtype).npu()
+    for arguments in [(repeats,), (x, repeats), (x, repeats, 0)]:
+        with pytest.raises(RuntimeError, match=f"must not be negative, got {min(counts)}"):
+            ascend_ops.repeat_interleave(*arguments)
 
 
 def test_a_given_size_needs_no_wait(held_queue):
@@ -139,6 +117,20 @@ def test_threads_may_end_with_work_queued():
         testing.assert_close("swiglu", result.cpu(), [source])
 
 
+@pytest.mark.skipif(QUEUE_MODE != 1 or not JOINS_QUEUE, reason="slow, and one mode shows it")
+def test_a_thread_outlives_a_launch_that_is_held_up_for_long(held_queue):
+    source, results = torch.randn(4, 16), []
+    x = source.npu()
+    thread = threading.Thread(target=lambda: results.append(ascend_ops.npu_swiglu(x)))
+    with held_queue():
+        thread.start()
+        time.sleep(7)
+        # `join` may return before the system's thread has ended.
+        assert Path(f"/proc/self/task/{thread.native_id}").exists()
+    thread.join()
+    testing.assert_close("swiglu", results[0].cpu(), [source])
+
+
 def test_a_tiled_tensor_is_refused():
     torch.npu.config.allow_internal_format = True
     tiled = torch_npu.empty_with_format([32, 32], dtype=torch.half, device="npu", acl_format=29)
@@ -162,17 +154,35 @@ def test_memory_is_torchs_and_comes_back():
 
 def test_running_out_of_memory_is_survived():
     x = torch.ones(1024, device="npu")
-    with pytest.raises(RuntimeError, match="out of memory"):
-        ascend_ops.repeat_interleave(x, 2**26)
+    for source in (x, x.clone().requires_grad_()):
+        with pytest.raises(torch.OutOfMemoryError, match="out of memory"):
+            ascend_ops.repeat_interleave(source, 2**26)
     assert ascend_ops.repeat_interleave(x, 2).sum().item() == 2048
 
 
-def test_a_chips_limit_is_reported_at_the_call():
+def test_no_room_for_a_workspace_is_out_of_memory_too():
+    cache, rows = torch.zeros(4, 16, device="npu"), torch.ones(1, 16, device="npu")
+    slots = torch.tensor([[2]]).npu()
+    torch.npu.synchronize()
+    torch.npu.set_per_process_memory_fraction(0.0)
+    try:
+        # Nothing is cached for a new stream, and this op has no output to allocate.
+        with torch.npu.stream(torch.npu.Stream()), pytest.raises(torch.OutOfMemoryError):
+            ascend_ops.npu_scatter_nd_update_(cache, slots, rows)
+    finally:
+        torch.npu.set_per_process_memory_fraction(1.0)
+    ascend_ops.npu_scatter_nd_update_(cache, slots, rows)
+    assert cache.cpu()[:, 0].tolist() == [0, 0, 1, 0]
+
+
+def test_a_limit_of_the_chip_or_the_release_is_reported_at_the_call():
     x, phi, *rest = (tensor.npu() for tensor in mhc_inputs())
-    with pytest.raises(RuntimeError, match="aclnnMhcPreSinkhorn on the"):
+    says = "aclnnMhcPreSinkhorn on the" if HAS_MHC else "this CANN has no `aclnnMhcPreSinkhorn`"
+    with pytest.raises(RuntimeError, match=says):
         ascend_ops.npu_mhc_pre_sinkhorn(x[..., :8], phi[:, :32], *rest)
 
 
+@pytest.mark.skipif(not HAS_MHC, reason="the played CANN lacks the mHC operators")
 @pytest.mark.parametrize("out_flag", [True, False])
 def test_an_mhc_layer_trains(out_flag):
     def gradients(device):

@@ -1,16 +1,50 @@
 """Every sample case on torch_npu's tensors. test_plugin.py runs this file for each chip."""
 
+from pathlib import Path
+
 import pytest
 import torch
 import torch_npu
+import yaml
+from releases import TOO_NEW
 
 import ascend_ops
 from ascend_ops import testing
 
 IS_950 = "950" in torch_npu.npu.get_device_name()
+CHIP = "950" if IS_950 else "A2"
 # Saved buffers belong to the device that made them, so gradients are tested through autograd.
 FORWARDS = [name for name in testing.operators() if not name.endswith("_backward")]
-LACKED = {"npu_mhc_pre_clamp_sinkhorn"} if IS_950 else {"npu_mhc_sinkhorn"}
+LACKED = TOO_NEW | {"npu_mhc_pre_clamp_sinkhorn" if IS_950 else "npu_mhc_sinkhorn"}
+
+
+def unwritten_slices():
+    """By operator: each output's position, and slices of it that its spec says this chip skips."""
+    found = {}
+    for file in (Path(__file__).parents[4] / "op_specs").glob("*.yaml"):
+        spec = yaml.load(file.read_text(), yaml.BaseLoader)
+        name = ".".join(spec[key] for key in ("name", "overload") if key in spec)
+        found[name] = [
+            (position, slice(int(slices["from"]), None, int(slices.get("step", 1))))
+            for position, output in enumerate(spec["outputs"].values())
+            if isinstance(output, dict)
+            for slices in output.get("unwritten", [])
+            if CHIP in slices["on"]
+        ]
+    return found
+
+
+UNWRITTEN = unwritten_slices()
+
+
+def fill_unwritten(name, outputs, case):
+    """Takes those slices from the golden, so that all else is held to the tight standard."""
+    if not any(outputs[position].numel() for position, _ in UNWRITTEN[name]):
+        return
+    args, kwargs = case.arguments()
+    golden = testing.golden(name, *args, **kwargs)
+    for position, slices in UNWRITTEN[name]:
+        outputs[position][slices] = golden[position][slices]
 
 
 @pytest.mark.parametrize("name", FORWARDS)
@@ -25,13 +59,12 @@ def test_what_the_chip_takes_is_right(name):
             continue
         outputs = results if isinstance(results, tuple) else [results]
         assert all(output is None or output.is_npu for output in outputs)
-        # Only the hardware standard knows which slices of an mHC output a chip leaves unwritten.
-        standard = "hardware" if "pre" in name else "cpu"
-        testing.assert_close(name, results, *case.arguments(), standard=standard)
+        on_host = tuple(None if output is None else output.cpu() for output in outputs)
+        fill_unwritten(name, on_host, case)
+        testing.assert_close(name, on_host, *case.arguments(), standard="cpu")
         ran += 1
-    assert [
-        each for each in refusals if " on the " not in each and "does not have" not in each
-    ] == []
+    causes = [" on the ", "does not have"] + (["this CANN has no"] if name in TOO_NEW else [])
+    assert [each for each in refusals if not any(cause in each for cause in causes)] == []
     assert ran == 0 if name in LACKED else ran >= 3
 
 
