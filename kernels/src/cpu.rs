@@ -2,10 +2,10 @@
 
 use std::iter;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::simd::Stores;
-use crate::{Level, Parallel, Result};
+use crate::{Error, Level, Parallel, Result};
 
 /// The least work that is worth another thread. A unit is about one element read and written.
 const WORK_PER_THREAD: usize = 1 << 15;
@@ -86,6 +86,51 @@ impl<'a> Cpu<'a> {
         };
         let jobs = spans(rows, rows.div_ceil(jobs)).map(move |range| (range.clone(), claim(range)));
         self.for_each(threads, jobs, |(range, outputs)| run(range, outputs));
+    }
+
+    /// [`for_each`](Self::for_each), for jobs that can fail.
+    pub(crate) fn try_for_each<Job: Send>(
+        self,
+        threads: usize,
+        jobs: impl Iterator<Item = Job> + Send,
+        run: impl Fn(Job) -> Result + Sync,
+    ) -> Result {
+        let failure = FirstFailure::default();
+        self.for_each(threads, jobs, |job| failure.note(run(job)));
+        failure.into_result()
+    }
+
+    /// [`for_rows`](Self::for_rows), for jobs that can fail.
+    pub(crate) fn try_for_rows<Outputs: Send>(
+        self,
+        rows: usize,
+        work_per_row: usize,
+        claim: impl FnMut(Range<usize>) -> Outputs + Send,
+        run: impl Fn(Range<usize>, Outputs) -> Result + Sync,
+    ) -> Result {
+        let failure = FirstFailure::default();
+        self.for_rows(rows, work_per_row, claim, |range, outputs| {
+            failure.note(run(range, outputs));
+        });
+        failure.into_result()
+    }
+}
+
+/// The first error among the jobs of a call.
+#[derive(Default)]
+struct FirstFailure(OnceLock<Error>);
+
+impl FirstFailure {
+    #[inline]
+    fn note(&self, outcome: Result) {
+        if let Err(error) = outcome {
+            self.0.get_or_init(|| error);
+        }
+    }
+
+    #[inline]
+    fn into_result(self) -> Result {
+        self.0.into_inner().map_or(Ok(()), Err)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a kernel can refuse.
 
-/// A call that a kernel refused. No output was written.
+/// A call that a kernel refused. No output was written, unless memory ran out on the way.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -31,6 +31,13 @@ pub enum Error {
         name: &'static str,
         /// What is wrong with it.
         problem: String,
+    },
+    /// There was no working memory to be had.
+    #[error("out of memory: {bytes} bytes were asked for")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The size of the request.
+        bytes: usize,
     },
 }
 

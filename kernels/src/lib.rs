@@ -23,6 +23,7 @@ mod mhc;
 mod norm;
 mod parallel;
 mod quant;
+mod rayon_pool;
 mod repeat;
 mod scatter;
 mod scratch;
@@ -38,8 +39,9 @@ pub use mhc::{
     MhcSinkhorn, MhcSinkhornBackward, MhcWeights,
 };
 pub use norm::{AddRmsNorm, RmsNorm, RmsNormBackward};
-pub use parallel::{Parallel, Rayon, Serial};
+pub use parallel::{Parallel, Serial};
 pub use quant::{AddRmsNormDynamicQuant, DynamicQuant, QuantType, Quantized};
+pub use rayon_pool::Rayon;
 pub use repeat::{RepeatInterleave, Repeats, repeat_indices};
 pub use scatter::ScatterNdUpdate;
 pub use simd::Level;

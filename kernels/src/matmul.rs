@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::cpu::{Cpu, spans};
 use crate::error::{Result, check_len};
 use crate::norm::widened;
-use crate::scratch::{Scratch, panel_stride};
+use crate::scratch::{Scratch, panel_stride, try_collect};
 use crate::simd::int8::{FEW_ROWS, Product};
 use crate::simd::{Level, rows};
 use crate::slices::{Floats, FloatsMut, row};
@@ -70,16 +70,17 @@ impl QuantMatmul<'_> {
         };
         let block_columns = widest.min(n.div_ceil(threads).next_multiple_of(64));
         let jobs = spans(m, block_rows).flat_map(|rows| {
-            let mut rest: Vec<_> = rows.clone().map(|_| out.take(n)).collect();
+            let mut rest = try_collect(rows.clone().map(|_| out.take(n)));
             spans(n, block_columns).map(move |columns| {
-                let pieces: Vec<_> = rest.iter_mut().map(|row| row.take(columns.len())).collect();
-                (rows.clone(), columns, pieces)
+                let rest = rest.as_mut().map_err(|error| error.clone())?;
+                let pieces = try_collect(rest.iter_mut().map(|row| row.take(columns.len())))?;
+                Ok((rows.clone(), columns, pieces))
             })
         });
-        cpu.for_each(threads, jobs, |(rows, columns, out)| {
+        cpu.try_for_each(threads, jobs, |job: Result<_>| {
+            let (rows, columns, out) = job?;
             self.block(cpu.level, rows, columns, out)
-        });
-        Ok(())
+        })
     }
 
     fn check(&self) -> Result {
@@ -101,7 +102,13 @@ impl QuantMatmul<'_> {
         }
     }
 
-    fn block(&self, level: Level, rows: Range<usize>, columns: Range<usize>, out: Vec<FloatsMut>) {
+    fn block(
+        &self,
+        level: Level,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        out: Vec<FloatsMut>,
+    ) -> Result {
         let [_, depth, width] = self.sizes;
         let product = Product {
             x: &self.x[rows.start * depth..rows.end * depth],
@@ -112,20 +119,20 @@ impl QuantMatmul<'_> {
             width,
             columns: columns.clone(),
         };
-        let sums = product.sums(level);
+        let sums = product.sums(level)?;
 
         let len = columns.len();
-        let mut scale = Scratch::new(len);
+        let mut scale = Scratch::new(len)?;
         if self.scale.len() == 1 {
             scale.fill(self.scale.get(0) as f32);
         } else {
             rows::widen(level, self.scale.slice(columns.clone()), None, &mut scale);
         }
-        let (mut before, mut after) = (Scratch::<i32>::zeroed(len), Scratch::<f32>::zeroed(len));
+        let (mut before, mut after) = (Scratch::<i32>::zeroed(len)?, Scratch::<f32>::zeroed(len)?);
         match self.bias {
             None => {}
             Some(Bias::Integer(bias)) => before.copy_from_slice(&bias[columns]),
-            Some(Bias::Float(bias)) => after = widened(level, bias.slice(columns), None),
+            Some(Bias::Float(bias)) => after = widened(level, bias.slice(columns), None)?,
         }
         for (index, out) in out.into_iter().enumerate() {
             let token_scale = self
@@ -134,5 +141,6 @@ impl QuantMatmul<'_> {
             let sums = &row(&sums, index, panel_stride(len))[..len];
             rows::dequantize(level, [sums, &before], [&scale, &after], token_scale, out);
         }
+        Ok(())
     }
 }

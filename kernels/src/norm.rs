@@ -47,8 +47,8 @@ impl RmsNorm<'_> {
                 sum.as_mut().map(|sum| sum.take(len)),
             )
         };
-        cpu.for_rows(count, 2 * width, claim, |range, (mut y, rstd, mut sum)| {
-            let (gamma, mut last) = (&*widened(cpu.level, self.gamma, None), None);
+        cpu.try_for_rows(count, 2 * width, claim, |range, (mut y, rstd, mut sum)| {
+            let (gamma, mut last) = (&*widened(cpu.level, self.gamma, None)?, None);
             for (index, rstd) in range.zip(rstd) {
                 let (x, addend) = (
                     self.x.row(index, width),
@@ -71,8 +71,8 @@ impl RmsNorm<'_> {
                 });
             }
             rows::norm_step(cpu.level, stores, gamma, last, None);
-        });
-        Ok(())
+            Ok(())
+        })
     }
 }
 
@@ -136,17 +136,17 @@ impl RmsNormBackward<'_> {
             dgamma.fill(0.0);
             return Ok(());
         }
-        let gamma = &*widened(cpu.level, self.gamma, None);
+        let gamma = &*widened(cpu.level, self.gamma, None)?;
         let stores = dx.stores();
         let parts = spans(count, count.div_ceil(Self::PARTS).max(Self::BATCH));
-        let mut totals = Scratch::<f64>::zeroed(parts.clone().count() * width);
+        let mut totals = Scratch::<f64>::zeroed(parts.clone().count() * width)?;
         let threads = cpu.threads_for(2 * self.x.len()).min(totals.len() / width);
         let jobs = parts
             .zip(totals.chunks_mut(width))
             .map(|(part, total)| (dx.take(part.len() * width), part, total));
-        cpu.for_each(threads, jobs, |(mut dx, part, total)| {
+        cpu.try_for_each(threads, jobs, |(mut dx, part, total)| {
             for batch in spans(part.len(), Self::BATCH) {
-                let mut shares = Scratch::<f32>::zeroed(width);
+                let mut shares = Scratch::<f32>::zeroed(width)?;
                 for index in batch.map(|index| part.start + index) {
                     let inputs = [self.dy, self.x].map(|x| x.row(index, width));
                     rows::norm_gradient(
@@ -164,7 +164,8 @@ impl RmsNormBackward<'_> {
                     .zip(&*shares)
                     .for_each(|(total, &share)| *total += f64::from(share));
             }
-        });
+            Ok(())
+        })?;
         let (total, others) = totals.split_at_mut(width);
         for part in 0..others.len() / width {
             total
@@ -181,10 +182,14 @@ impl RmsNormBackward<'_> {
 }
 
 /// `values * weight` as f32.
-pub(crate) fn widened(level: Level, values: Floats, weight: Option<Floats>) -> Scratch<f32> {
-    let mut wide = Scratch::new(values.len());
+pub(crate) fn widened(
+    level: Level,
+    values: Floats,
+    weight: Option<Floats>,
+) -> Result<Scratch<f32>> {
+    let mut wide = Scratch::new(values.len())?;
     rows::widen(level, values, weight, &mut wide);
-    wide
+    Ok(wide)
 }
 
 /// `1 / sqrt(mean((x + addend)²) + epsilon)`, given the sum of those squares as f32 found it.

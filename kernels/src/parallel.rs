@@ -6,29 +6,11 @@ pub trait Parallel: Send + Sync {
     fn threads(&self) -> usize;
 
     /// Calls `task` once for each index below `tasks`, and returns when all calls have.
+    ///
+    /// The caller may hold locks on its tensors, which the pool's other jobs may want. So this must
+    /// neither run such a job on the calling thread, nor wait for a thread to become free. rayon's
+    /// `scope`, `join` and `par_iter` do both: call [`Rayon`](crate::Rayon) instead.
     fn run(&self, tasks: usize, task: &(dyn Fn(usize) + Sync));
-}
-
-/// Runs on rayon's current pool.
-#[derive(Clone, Copy, Debug)]
-pub struct Rayon;
-
-impl Parallel for Rayon {
-    fn threads(&self) -> usize {
-        rayon::current_num_threads()
-    }
-
-    fn run(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
-        // The caller takes a task itself, so work starts before the pool has woken up.
-        rayon::in_place_scope(|scope| {
-            for index in 1..tasks {
-                scope.spawn(move |_| task(index));
-            }
-            if tasks > 0 {
-                task(0);
-            }
-        });
-    }
 }
 
 /// Runs on the calling thread.

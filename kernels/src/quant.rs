@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::cpu::Cpu;
 use crate::error::{Result, check_len, invalid};
 use crate::norm::{inverse_rms, widened};
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, try_collect};
 use crate::simd::quantize::{Code, Rounding, Weighing, affine};
 use crate::simd::{Level, Stores};
 use crate::slices::{Floats, FloatsMut, Indices, take};
@@ -95,7 +95,6 @@ impl<'a> Quantized<'a> {
 
     /// Quantises the next row, which is `row * factor`; `peak` is the largest magnitude in `row`.
     /// The rounding of an ordinary int8 row is left to the caller.
-    #[must_use]
     fn push(
         &mut self,
         level: Level,
@@ -103,7 +102,7 @@ impl<'a> Quantized<'a> {
         row: &[f32],
         peak: f32,
         factor: f64,
-    ) -> Option<Rounding<'a>> {
+    ) -> Result<Option<Rounding<'a>>> {
         let Self {
             kind,
             values,
@@ -112,24 +111,24 @@ impl<'a> Quantized<'a> {
         if peak == 0.0 || !peak.is_finite() {
             values.fill(0);
             scales[0] = if peak == 0.0 { 1.0 } else { f32::NAN };
-            return None;
+            return Ok(None);
         }
         let (limit, code) = kind.limit_and_code();
         scales[0] = (f64::from(peak) * factor / f64::from(limit)) as f32;
         let relative: Vec<f32>;
         let (row, factor) = if !(limit / peak).is_finite() {
-            relative = row.iter().map(|value| value / peak).collect();
+            relative = try_collect(row.iter().map(|value| value / peak))?;
             (&relative[..], limit)
         } else if kind == QuantType::Int8 {
-            return Some(Rounding {
+            return Ok(Some(Rounding {
                 factor: limit / peak,
                 out: values,
-            });
+            }));
         } else {
             (row, limit / peak)
         };
         if kind == QuantType::Int4 {
-            let mut codes = Scratch::<u8>::new(row.len());
+            let mut codes = Scratch::<u8>::new(row.len())?;
             Rounding {
                 factor,
                 out: &mut codes,
@@ -146,7 +145,7 @@ impl<'a> Quantized<'a> {
             }
             .run(level, stores, code, row);
         }
-        None
+        Ok(None)
     }
 }
 
@@ -180,8 +179,8 @@ impl DynamicQuant<'_> {
         out.check([count, width])?;
         let (level, stores) = (cpu.level, out.stores());
         let claim = |range: Range<usize>| out.take(range.len(), width);
-        cpu.for_rows(count, width, claim, |range, mut out| {
-            let mut row = Scratch::new(width);
+        cpu.try_for_rows(count, width, claim, |range, mut out| {
+            let mut row = Scratch::new(width)?;
             let (mut group, mut weight, mut pending) = (0, None, None);
             for index in range {
                 while self
@@ -192,7 +191,9 @@ impl DynamicQuant<'_> {
                 }
                 let x = self.x.row(index, width);
                 let smooth = self.smooth.map(|smooth| smooth.row(group, width));
-                weight = weight.or_else(|| smooth.map(|smooth| widened(level, smooth, None)));
+                if let (None, Some(smooth)) = (&weight, smooth) {
+                    weight = Some(widened(level, smooth, None)?);
+                }
                 let weighing = Weighing {
                     x,
                     residual: None,
@@ -204,11 +205,11 @@ impl DynamicQuant<'_> {
                 if let (Some(smooth), f32::INFINITY) = (smooth, peak) {
                     (peak, factor) = rescaled(&mut row, |i| x.get(i) * smooth.get(i));
                 }
-                pending = out.push(level, stores, &row, peak, factor);
+                pending = out.push(level, stores, &row, peak, factor)?;
             }
             finish(level, stores, pending, &row);
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     fn check(&self, count: usize, width: usize) -> Result {
@@ -300,8 +301,9 @@ impl AddRmsNormDynamicQuant<'_> {
         } else {
             None
         };
-        let [beta, smooth @ ..] =
-            [self.beta, smooth[0], smooth[1]].map(|v| v.map(|v| widened(level, v, None)));
+        let widen = |vector: Option<Floats>| vector.map(|v| widened(level, v, None)).transpose();
+        let beta = widen(self.beta)?;
+        let smooth = [widen(smooth[0])?, widen(smooth[1])?];
 
         let claim = |range: Range<usize>| {
             let branches = branches
@@ -309,11 +311,11 @@ impl AddRmsNormDynamicQuant<'_> {
                 .map(|out| out.as_mut().map(|out| out.take(range.len(), width)));
             (sum.take(range.len() * width), branches)
         };
-        cpu.for_rows(count, 2 * width, claim, |range, (mut sum, mut branches)| {
+        cpu.try_for_rows(count, 2 * width, claim, |range, (mut sum, mut branches)| {
             // Widening again costs less than fetching another thread's result.
-            let weight = &*widened(level, self.gamma, folded);
-            let mut weighted = Scratch::new(width);
-            let mut shifted = Scratch::new(if folds { 0 } else { width });
+            let weight = &*widened(level, self.gamma, folded)?;
+            let mut weighted = Scratch::new(width)?;
+            let mut shifted = Scratch::new(if folds { 0 } else { width })?;
             let mut pending = None;
             for index in range {
                 let [x1, x2] = [self.x1, self.x2].map(|x| x.row(index, width));
@@ -335,22 +337,22 @@ impl AddRmsNormDynamicQuant<'_> {
                     let Some(out) = out else { continue };
                     if beta.is_none() && smooth.is_none() {
                         finish(level, stores, pending, &weighted);
-                        pending = out.push(level, stores, &weighted, peak, factor);
+                        pending = out.push(level, stores, &weighted, peak, factor)?;
                     } else {
                         let terms = [beta.as_deref(), smooth.as_deref()];
                         let peak = affine(level, &weighted, factor as f32, terms, &mut shifted);
                         finish(
                             level,
                             stores,
-                            out.push(level, stores, &shifted, peak, 1.0),
+                            out.push(level, stores, &shifted, peak, 1.0)?,
                             &shifted,
                         );
                     }
                 }
             }
             finish(level, stores, pending, &weighted);
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     fn check(&self, branches: &[Option<Quantized>; 2]) -> Result<[usize; 2]> {

@@ -1,11 +1,15 @@
 //! Cache-line aligned working memory, reused from call to call on each thread.
+//!
+//! Memory whose size follows the input comes from here, so that a lack of it is an error.
 
 use std::cell::RefCell;
+use std::iter;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 
+use crate::error::{Error, Result};
 use crate::simd::CACHE_LINE;
 
 /// Larger buffers go back to the allocator.
@@ -24,33 +28,47 @@ pub(crate) struct Scratch<T> {
 
 impl<T: Pod> Scratch<T> {
     /// Holds `len` elements with whatever values the last user left.
-    pub(crate) fn new(len: usize) -> Self {
-        let bytes = len * size_of::<T>();
-        let buffer = spare_buffer(bytes + CACHE_LINE);
+    pub(crate) fn new(len: usize) -> Result<Self> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        let buffer = spare_buffer(bytes.saturating_add(CACHE_LINE))?;
         let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE;
-        Self {
+        Ok(Self {
             buffer,
             start,
             bytes,
             element: PhantomData,
-        }
+        })
     }
 
-    pub(crate) fn zeroed(len: usize) -> Self {
-        let mut scratch = Self::new(len);
+    pub(crate) fn zeroed(len: usize) -> Result<Self> {
+        let mut scratch = Self::new(len)?;
         bytemuck::fill_zeroes(&mut scratch);
-        scratch
+        Ok(scratch)
     }
 }
 
+/// `collect`, which would abort the process for want of memory.
+pub(crate) fn try_collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut collected = Vec::new();
+    if collected.try_reserve_exact(items.len()).is_err() {
+        let bytes = items.len().saturating_mul(size_of::<T>());
+        return Err(Error::OutOfMemory { bytes });
+    }
+    collected.extend(items);
+    Ok(collected)
+}
+
 /// The smallest spare buffer that holds `bytes`, or a new one in place of one that does not.
-fn spare_buffer(bytes: usize) -> Vec<u8> {
+fn spare_buffer(bytes: usize) -> Result<Vec<u8>> {
     let spare = SPARE.try_with(|spare| {
         let mut spare = spare.borrow_mut();
         let best = (0..spare.len()).min_by_key(|&i| (spare[i].len() < bytes, spare[i].len()))?;
         Some(spare.swap_remove(best)).filter(|buffer| buffer.len() >= bytes)
     });
-    spare.ok().flatten().unwrap_or_else(|| vec![0; bytes])
+    match spare {
+        Ok(Some(buffer)) => Ok(buffer),
+        _ => try_collect(iter::repeat_n(0, bytes)),
+    }
 }
 
 impl<T> Drop for Scratch<T> {

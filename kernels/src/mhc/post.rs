@@ -52,26 +52,26 @@ impl MhcPost<'_> {
                 extra,
                 weights,
             }
-            .run(cpu.level, stores, out);
+            .run(cpu.level, stores, out)
         };
         let claim = |range: Range<usize>| y.take(range.len() * n * c);
-        cpu.for_rows(tokens, 2 * n * c, claim, |range, mut y| {
-            let mut weights = Scratch::new(self.h_res.map_or(0, |_| n * n + n));
+        cpu.try_for_rows(tokens, 2 * n * c, claim, |range, mut y| {
+            let mut weights = Scratch::new(self.h_res.map_or(0, |_| n * n + n))?;
             for token in range {
                 let (x, h_out) = (self.x.row(token, n * c), Some(self.h_out.row(token, c)));
                 let h_post = row(self.h_post, token, n);
                 if let Some(h_res) = self.h_res {
                     weights[..n * n].copy_from_slice(row(h_res, token, n * n));
                     weights[n * n..].copy_from_slice(h_post);
-                    combine(x, h_out, &weights, y.take(n * c));
+                    combine(x, h_out, &weights, y.take(n * c))?;
                 } else {
                     for (j, &gate) in h_post.iter().enumerate() {
-                        combine(x.row(j, c), h_out, &[1.0, gate], y.take(c));
+                        combine(x.row(j, c), h_out, &[1.0, gate], y.take(c))?;
                     }
                 }
             }
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     /// Writes the gradients of the inputs, given `grad_y`, like `x`.
@@ -93,7 +93,7 @@ impl MhcPost<'_> {
                 extra: None,
                 weights,
             }
-            .run(cpu.level, stores, out);
+            .run(cpu.level, stores, out)
         };
         let claim = |range: Range<usize>| MhcPostGradients {
             x: grads.x.take(range.len() * n * c),
@@ -101,8 +101,8 @@ impl MhcPost<'_> {
             h_out: grads.h_out.take(range.len() * c),
             h_post: take(&mut grads.h_post, range.len() * n),
         };
-        cpu.for_rows(tokens, 4 * n * c, claim, |range, mut grads| {
-            let mut transposed = Scratch::new(n * n);
+        cpu.try_for_rows(tokens, 4 * n * c, claim, |range, mut grads| {
+            let mut transposed = Scratch::new(n * n)?;
             for token in range {
                 let (x, grad) = (self.x.row(token, n * c), grad_y.row(token, n * c));
                 if let Some(h_res) = self.h_res {
@@ -111,7 +111,7 @@ impl MhcPost<'_> {
                         .iter_mut()
                         .enumerate()
                         .for_each(|(at, weight)| *weight = h_res[at % n * n + at / n]);
-                    combine(grad, &transposed, grads.x.take(n * c));
+                    combine(grad, &transposed, grads.x.take(n * c))?;
                 } else {
                     grads
                         .x
@@ -119,7 +119,7 @@ impl MhcPost<'_> {
                         .like::<u8>(&[])
                         .copy_from_slice(grad.bytes());
                 }
-                combine(grad, row(self.h_post, token, n), grads.h_out.take(c));
+                combine(grad, row(self.h_post, token, n), grads.h_out.take(c))?;
                 for i in 0..n {
                     mix::dots(cpu.level, x.row(i, c), grad, take(&mut grads.h_res, n));
                 }
@@ -130,8 +130,8 @@ impl MhcPost<'_> {
                     take(&mut grads.h_post, n),
                 );
             }
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     fn check(&self) -> Result<[usize; 3]> {

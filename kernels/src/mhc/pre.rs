@@ -8,7 +8,7 @@ use super::{balance, round_into};
 use crate::cpu::{Cpu, spans};
 use crate::error::{Result, check_len, invalid};
 use crate::norm::inverse_rms;
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, try_collect};
 use crate::simd::mix::Combination;
 use crate::simd::project::project;
 use crate::simd::{Level, Stores};
@@ -148,7 +148,7 @@ struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    fn new(outputs: MhcPreOutputs<'a>, [tokens, n, _]: [usize; 3]) -> Self {
+    fn new(outputs: MhcPreOutputs<'a>, [tokens, n, _]: [usize; 3]) -> Result<Self> {
         let MhcPreOutputs {
             h_in,
             h_post,
@@ -163,9 +163,8 @@ impl<'a> Part<'a> {
         let steps = sums
             .chunks_mut(tokens * n)
             .zip(results.chunks_mut(tokens * n * n))
-            .map(Into::into)
-            .collect();
-        Self {
+            .map(Into::into);
+        Ok(Self {
             h_in,
             h_post,
             h_res,
@@ -173,14 +172,18 @@ impl<'a> Part<'a> {
             h_pre,
             hc_before_norm,
             inv_rms,
-            steps,
-        }
+            steps: try_collect(steps)?,
+        })
     }
 
-    fn take(&mut self, tokens: usize, [_, n, c]: [usize; 3]) -> Self {
+    fn take(&mut self, tokens: usize, [_, n, c]: [usize; 3]) -> Result<Self> {
         let front =
             |slice: &mut &'a mut [f32], width: usize| take(slice, slice.len().min(tokens * width));
-        Self {
+        let steps = self
+            .steps
+            .iter_mut()
+            .map(|[sums, results]| [front(sums, n), front(results, n * n)]);
+        Ok(Self {
             h_in: self.h_in.take(tokens * c),
             h_post: front(&mut self.h_post, n),
             h_res: front(&mut self.h_res, n * n),
@@ -188,12 +191,8 @@ impl<'a> Part<'a> {
             h_pre: front(&mut self.h_pre, n),
             hc_before_norm: front(&mut self.hc_before_norm, n * (n + 2)),
             inv_rms: front(&mut self.inv_rms, 1),
-            steps: self
-                .steps
-                .iter_mut()
-                .map(|[sums, results]| [front(sums, n), front(results, n * n)])
-                .collect(),
-        }
+            steps: try_collect(steps)?,
+        })
     }
 }
 
@@ -216,35 +215,33 @@ impl MhcPre<'_> {
             return Ok(());
         }
         let stores = outputs.h_in.stores();
-        let mut rest = Part::new(outputs, self.shape);
+        let mut rest = Part::new(outputs, self.shape)?;
         let (width, level) = (n * c, cpu.level);
         let work_per_token = k * width / 8 + steps.saturating_mul(4 * n * n);
         let threads = cpu.threads_for((tokens + 2).saturating_mul(work_per_token));
         if tokens <= FEW_TOKENS {
-            let projections = self.project_by_rows(cpu, threads);
-            cpu.for_each(1, [rest].into_iter(), |out| {
+            let projections = self.project_by_rows(cpu, threads)?;
+            return cpu.try_for_each(1, [rest].into_iter(), |out| {
                 self.finish(level, stores, 0..tokens, &projections, out)
             });
-            return Ok(());
         }
         let jobs =
             batches(tokens, threads).map(|batch| (rest.take(batch.len(), self.shape), batch));
-        cpu.for_each(threads, jobs, |(out, batch)| {
+        cpu.try_for_each(threads, jobs, |(out, batch)| {
             let x = self.x.slice(batch.start * width..batch.end * width);
-            let projections = project(level, x, self.weights.phi, [batch.len(), k, width]);
-            self.finish(level, stores, batch, &projections, out);
-        });
-        Ok(())
+            let projections = project(level, x, self.weights.phi, [batch.len(), k, width])?;
+            self.finish(level, stores, batch, &projections, out?)
+        })
     }
 
     /// [`project`] for all tokens, with a share of the rows of `phi` for each thread.
-    fn project_by_rows(&self, cpu: Cpu, threads: usize) -> Scratch<f64> {
+    fn project_by_rows(&self, cpu: Cpu, threads: usize) -> Result<Scratch<f64>> {
         let [tokens, n, c] = self.shape;
         let (k, width) = (self.weights.bias.len(), n * c);
-        let all = Mutex::new(Scratch::new(tokens * (k + 1)));
-        cpu.for_each(threads.min(k), spans(k, k.div_ceil(threads)), |rows| {
+        let all = Mutex::new(Scratch::new(tokens * (k + 1))?);
+        cpu.try_for_each(threads.min(k), spans(k, k.div_ceil(threads)), |rows| {
             let phi = &self.weights.phi[rows.start * width..rows.end * width];
-            let share = project(cpu.level, self.x, phi, [tokens, rows.len(), width]);
+            let share = project(cpu.level, self.x, phi, [tokens, rows.len(), width])?;
             let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
             for (all, share) in all
                 .chunks_exact_mut(k + 1)
@@ -253,8 +250,9 @@ impl MhcPre<'_> {
                 all[rows.clone()].copy_from_slice(&share[..rows.len()]);
                 all[k] = share[rows.len()];
             }
-        });
-        all.into_inner().unwrap_or_else(PoisonError::into_inner)
+            Ok(())
+        })?;
+        Ok(all.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Everything after [`project`].
@@ -265,12 +263,14 @@ impl MhcPre<'_> {
         batch: Range<usize>,
         projections: &[f64],
         mut out: Part,
-    ) {
+    ) -> Result {
         let [_, n, c] = self.shape;
         let (count, k) = (batch.len(), self.weights.bias.len());
-        let (mut matrices, mut sums) =
-            (Scratch::<f64>::new(count * n * n), Scratch::new(count * n));
-        let mut h_pre = Scratch::<f32>::new(n);
+        let (mut matrices, mut sums) = (
+            Scratch::<f64>::new(count * n * n)?,
+            Scratch::new(count * n)?,
+        );
+        let mut h_pre = Scratch::<f32>::new(n)?;
         for (i, token) in batch.enumerate() {
             let x = self.x.row(token, n * c);
             let projection = |m: usize| row(projections, i, k + 1)[m];
@@ -290,7 +290,7 @@ impl MhcPre<'_> {
                 extra: None,
                 weights: &h_pre,
             }
-            .run(level, stores, out.h_in.take(c));
+            .run(level, stores, out.h_in.take(c))?;
             if !out.inv_rms.is_empty() {
                 out.inv_rms[i] = inv_rms as f32;
                 row_mut(out.h_pre, i, n).copy_from_slice(&h_pre);
@@ -322,5 +322,6 @@ impl MhcPre<'_> {
             }
         }
         round_into(&matrices, out.h_res);
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use super::pre::{BATCH, MhcPreSaved, MhcWeights, batches, sigmoid};
 use super::{balance, widen_into};
 use crate::cpu::{Cpu, spans};
 use crate::error::{Result, check_len};
-use crate::scratch::{Scratch, panel_stride};
+use crate::scratch::{Scratch, panel_stride, try_collect};
 use crate::simd::{Level, Lookahead, Panel, Product, Stores, Sums, mix, rows};
 use crate::slices::{Floats, FloatsMut, row, row_mut, take};
 
@@ -64,7 +64,7 @@ impl MhcPreBackward<'_> {
         let threads = cpu.threads_for(tokens.saturating_mul(k * width / 8 + 4 * steps * n * n));
 
         let stores = grads.x.stores();
-        let mut grad_logits = Scratch::<f64>::new(tokens * k);
+        let mut grad_logits = Scratch::<f64>::new(tokens * k)?;
         let mut rest = &mut grad_logits[..];
         let jobs = batches(tokens, threads).map(|batch| {
             (
@@ -73,14 +73,14 @@ impl MhcPreBackward<'_> {
                 batch,
             )
         });
-        cpu.for_each(threads.min(tokens), jobs, |(grad_logits, grad_x, batch)| {
-            self.logit_gradients(cpu.level, steps, batch.clone(), grad_logits);
-            self.input_gradient(cpu.level, stores, batch, grad_logits, grad_x);
-        });
+        cpu.try_for_each(threads.min(tokens), jobs, |(grad_logits, grad_x, batch)| {
+            self.logit_gradients(cpu.level, steps, batch.clone(), grad_logits)?;
+            self.input_gradient(cpu.level, stores, batch, grad_logits, grad_x)
+        })?;
 
-        let (mut alpha, mut bias) = ([0.0; 3], vec![0.0; k]);
+        let (mut alpha, mut bias) = ([0.0; 3], Scratch::<f64>::zeroed(k)?);
         // `[batch, K, tokens of the batch]`, as the product with `x` reads it.
-        let mut grad_projections = Scratch::<f32>::new(tokens * k);
+        let mut grad_projections = Scratch::<f32>::new(tokens * k)?;
         for batch in spans(tokens, BATCH) {
             let transposed = &mut grad_projections[batch.start * k..batch.end * k];
             for (i, token) in batch.clone().enumerate() {
@@ -95,21 +95,20 @@ impl MhcPreBackward<'_> {
         super::round_into(&alpha, grads.alpha);
         super::round_into(&bias, grads.bias);
 
-        let mut rest: Vec<_> = (0..k).map(|_| take(&mut grads.phi, width)).collect();
+        let mut rest = try_collect((0..k).map(|_| take(&mut grads.phi, width)))?;
         let jobs = spans(
             width,
             SPAN.min(width.div_ceil(threads).next_multiple_of(32)),
         )
         .map(|span| {
             (
-                rest.iter_mut().map(|row| take(row, span.len())).collect(),
+                try_collect(rest.iter_mut().map(|row| take(row, span.len()))),
                 span,
             )
         });
-        cpu.for_each(threads, jobs, |(out, span)| {
-            self.phi_gradient(cpu.level, span, &grad_projections, out)
-        });
-        Ok(())
+        cpu.try_for_each(threads, jobs, |(out, span)| {
+            self.phi_gradient(cpu.level, span, &grad_projections, out?)
+        })
     }
 
     /// Returns `K` and the number of Sinkhorn steps.
@@ -149,10 +148,16 @@ impl MhcPreBackward<'_> {
     }
 
     /// Writes `out`, `[batch, K]`.
-    fn logit_gradients(&self, level: Level, steps: usize, batch: Range<usize>, out: &mut [f64]) {
+    fn logit_gradients(
+        &self,
+        level: Level,
+        steps: usize,
+        batch: Range<usize>,
+        out: &mut [f64],
+    ) -> Result {
         let [_, n, c] = self.shape;
-        let residual = self.residual_gradients(steps, batch.clone());
-        let mut grad_h_pre = Scratch::new(n);
+        let residual = self.residual_gradients(steps, batch.clone())?;
+        let mut grad_h_pre = Scratch::new(n)?;
         for (i, token) in batch.enumerate() {
             let out = row_mut(out, i, n * (n + 2));
             mix::dots(
@@ -173,16 +178,17 @@ impl MhcPreBackward<'_> {
             }
             out[2 * n..].copy_from_slice(row(&residual, i, n * n));
         }
+        Ok(())
     }
 
     /// The gradients of the residual logits, `[batch, N, N]`.
-    fn residual_gradients(&self, steps: usize, batch: Range<usize>) -> Scratch<f64> {
+    fn residual_gradients(&self, steps: usize, batch: Range<usize>) -> Result<Scratch<f64>> {
         let [tokens, n, _] = self.shape;
         let cells = batch.len() * n * n;
         let (mut grads, mut results, mut sums) = (
-            Scratch::new(cells),
-            Scratch::new(cells),
-            Scratch::new(cells / n),
+            Scratch::new(cells)?,
+            Scratch::new(cells)?,
+            Scratch::new(cells / n)?,
         );
         widen_into(&self.grad_h_res[batch.start * n * n..], &mut grads);
         for step in (0..steps).rev() {
@@ -212,7 +218,7 @@ impl MhcPreBackward<'_> {
                 }
             }
         }
-        grads
+        Ok(grads)
     }
 
     /// `x` reaches the loss through the projections, through `h_in` and through its own norm.
@@ -223,11 +229,11 @@ impl MhcPreBackward<'_> {
         batch: Range<usize>,
         grad_logits: &[f64],
         mut grad_x: FloatsMut,
-    ) {
+    ) -> Result {
         let [_, n, c] = self.shape;
         let (k, width, count) = (self.weights.bias.len(), n * c, batch.len());
         let (mut grad_projections, mut through_norm) =
-            (Scratch::<f32>::new(count * k), Scratch::<f32>::new(count));
+            (Scratch::<f32>::new(count * k)?, Scratch::<f32>::new(count)?);
         for (i, token) in batch.clone().enumerate() {
             let mut total = 0.0;
             for m in 0..k {
@@ -239,8 +245,8 @@ impl MhcPreBackward<'_> {
         }
 
         let stride = panel_stride(SPAN.min(c));
-        let mut phi = Scratch::<f32>::zeroed(k * stride);
-        let mut sums = Scratch::<f32>::new(count * stride);
+        let mut phi = Scratch::<f32>::zeroed(k * stride)?;
+        let mut sums = Scratch::<f32>::new(count * stride)?;
         let x = self.x.slice(batch.start * width..batch.end * width);
         for stream in 0..n {
             for span in spans(c, SPAN) {
@@ -278,6 +284,7 @@ impl MhcPreBackward<'_> {
                 }
             }
         }
+        Ok(())
     }
 
     /// Writes the columns `span` of each row of the gradient of `phi`.
@@ -287,14 +294,14 @@ impl MhcPreBackward<'_> {
         span: Range<usize>,
         grad_projections: &[f32],
         out: Vec<&mut [f32]>,
-    ) {
+    ) -> Result {
         let [tokens, n, c] = self.shape;
         let (k, stride) = (out.len(), panel_stride(span.len()));
         let (mut panel, mut sums) = (
-            Scratch::<f32>::zeroed(BATCH * stride),
-            Scratch::<f32>::zeroed(k * stride),
+            Scratch::<f32>::zeroed(BATCH * stride)?,
+            Scratch::<f32>::zeroed(k * stride)?,
         );
-        let mut totals = Scratch::<f64>::zeroed(k * stride);
+        let mut totals = Scratch::<f64>::zeroed(k * stride)?;
         for batch in spans(tokens, BATCH) {
             for (i, token) in batch.clone().enumerate() {
                 rows::widen(
@@ -329,6 +336,7 @@ impl MhcPreBackward<'_> {
         for (m, out) in out.into_iter().enumerate() {
             super::round_into(row(&totals, m, stride), out);
         }
+        Ok(())
     }
 }
 

@@ -45,15 +45,15 @@ impl MhcSinkhorn<'_> {
                 .map(|[norm, sum]| [take(norm, rows * n), take(sum, rows)]);
             (take(&mut y, range.len() * n * n), saved)
         };
-        cpu.for_rows(
+        cpu.try_for_rows(
             tokens,
             steps.saturating_mul(4 * n * n),
             claim,
             |range, (mut y, mut saved)| {
                 for batch in spans(range.len(), BATCH) {
                     let (mut matrices, mut sums) = (
-                        Scratch::new(batch.len() * n * n),
-                        Scratch::new(batch.len() * n),
+                        Scratch::new(batch.len() * n * n)?,
+                        Scratch::new(batch.len() * n)?,
                     );
                     widen_into(
                         &self.x[(range.start + batch.start) * n * n..],
@@ -89,9 +89,9 @@ impl MhcSinkhorn<'_> {
                     }
                     round_into(&matrices, take(&mut y, matrices.len()));
                 }
+                Ok(())
             },
-        );
-        Ok(())
+        )
     }
 }
 
@@ -120,13 +120,13 @@ impl MhcSinkhornBackward<'_> {
         let steps = 2 * (self.sum.len() / (2 * SAVED_ROW) / tokens).max(1);
         check_saved([tokens, steps, n], self.norm, self.sum)?;
         let claim = |range: Range<usize>| take(&mut grad_x, range.len() * n * n);
-        cpu.for_rows(tokens, steps * 4 * n * n, claim, |range, mut grad_x| {
+        cpu.try_for_rows(tokens, steps * 4 * n * n, claim, |range, mut grad_x| {
             for batch in spans(range.len(), BATCH) {
                 let (first, cells) = (range.start + batch.start, batch.len() * n * n);
                 let (mut grads, mut results, mut sums) = (
-                    Scratch::new(cells),
-                    Scratch::new(cells),
-                    Scratch::new(cells / n),
+                    Scratch::new(cells)?,
+                    Scratch::new(cells)?,
+                    Scratch::new(cells / n)?,
                 );
                 widen_into(&self.grad_y[first * n * n..], &mut grads);
                 for step in (0..steps).rev() {
@@ -146,8 +146,8 @@ impl MhcSinkhornBackward<'_> {
                 }
                 round_into(&grads, take(&mut grad_x, cells));
             }
-        });
-        Ok(())
+            Ok(())
+        })
     }
 }
 

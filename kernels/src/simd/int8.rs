@@ -10,6 +10,7 @@ use super::level::{Level, dispatch};
 use super::memory::{ahead_among, prefetch, prefetch_far};
 use super::tile::{self, MultiplyAdd, Panel, Sums};
 use crate::cpu::spans;
+use crate::error::Result;
 use crate::scratch::{Scratch, panel_stride};
 use crate::slices::row_mut;
 
@@ -41,7 +42,7 @@ pub(crate) struct Product<'a> {
 
 impl Product<'_> {
     /// The sums, in rows with a [`panel_stride`]. They wrap around past 32 bits.
-    pub(crate) fn sums(&self, level: Level) -> Scratch<i32> {
+    pub(crate) fn sums(&self, level: Level) -> Result<Scratch<i32>> {
         #[cfg(target_arch = "aarch64")]
         if let super::level::Token::Neon(_, Some(dot)) = level.0 {
             return self.run(dot);
@@ -52,14 +53,14 @@ impl Product<'_> {
     /// Where the instruction wants unsigned activations they are raised by 128. An extra row of
     /// zeros, raised likewise, then measures what that added to each column.
     #[inline(always)]
-    fn run<D: Int8Dot>(&self, dot: D) -> Scratch<i32> {
+    fn run<D: Int8Dot>(&self, dot: D) -> Result<Scratch<i32>> {
         let rows = self.rows + usize::from(D::UNSIGNED_LEFT);
         let stride = panel_stride(self.columns.len());
-        let mut sums = Scratch::<i32>::zeroed(rows * stride);
+        let mut sums = Scratch::<i32>::zeroed(rows * stride)?;
         if self.transposed && self.rows <= FEW_ROWS {
-            self.by_weight_rows(dot, rows, &mut sums);
+            self.by_weight_rows(dot, rows, &mut sums)?;
         } else {
-            self.by_weight_panels(dot, rows, &mut sums);
+            self.by_weight_panels(dot, rows, &mut sums)?;
         }
         if D::UNSIGNED_LEFT {
             let (sums, excess) = sums.split_at_mut(self.rows * stride);
@@ -69,7 +70,7 @@ impl Product<'_> {
                 }
             }
         }
-        sums
+        Ok(sums)
     }
 
     /// Turns part of the depth of the activations into words, in rows of `stride`.
@@ -102,13 +103,13 @@ impl Product<'_> {
 
     /// Transposed weights run along the depth as the activations do, so they are used in place.
     #[inline(always)]
-    fn by_weight_rows<D: Int8Dot>(&self, dot: D, rows: usize, sums: &mut [i32]) {
+    fn by_weight_rows<D: Int8Dot>(&self, dot: D, rows: usize, sums: &mut [i32]) -> Result {
         let (simd, lanes, depth) = (dot.simd(), D::Simd::LANES, self.depth);
         let (stride, words_stride) = (
             panel_stride(self.columns.len()),
             panel_stride(depth.div_ceil(D::GROUP)),
         );
-        let mut words = Scratch::new(rows * words_stride);
+        let mut words = Scratch::new(rows * words_stride)?;
         self.pack_activations(dot, 0..depth, words_stride, &mut words);
         let (words, weights) = (
             Panel::new(&words, words_stride),
@@ -152,15 +153,16 @@ impl Product<'_> {
                 }
             }
         }
+        Ok(())
     }
 
     /// The weights are packed a panel at a time, so that lanes run along the columns.
     #[inline(always)]
-    fn by_weight_panels<D: Int8Dot>(&self, dot: D, rows: usize, sums: &mut [i32]) {
+    fn by_weight_panels<D: Int8Dot>(&self, dot: D, rows: usize, sums: &mut [i32]) -> Result {
         let (columns, stride) = (self.columns.len(), panel_stride(self.columns.len()));
         let span = PANEL_DEPTH[usize::from(self.rows <= FEW_ROWS)];
-        let mut panel = Scratch::new(span * stride);
-        let mut words = Scratch::new(rows * panel_stride(span));
+        let mut panel = Scratch::new(span * stride)?;
+        let mut words = Scratch::new(rows * panel_stride(span))?;
         for depths in spans(self.depth, span * D::GROUP) {
             if self.transposed {
                 self.transpose_weights(dot, depths.clone(), &mut panel);
@@ -176,6 +178,7 @@ impl Product<'_> {
             };
             product.run(dot.simd(), dot, Sums::Increase(sums));
         }
+        Ok(())
     }
 
     /// Packs `[depth, width]` weights: a word takes one column of `GROUP` rows.

@@ -11,6 +11,8 @@ use super::level::{Level, dispatch};
 use super::memory::{Stores, for_stores};
 use super::tile::{MultiplyAdd, Panel, Product, Sums};
 use crate::cpu::spans;
+use crate::error::Result;
+use crate::scratch::try_collect;
 use crate::slices::{Floats, FloatsMut, row, take, typed};
 
 /// `out[j] = Σ_i weights[i, j] * inputs[i]`, where the inputs are `rows` and then `extra`.
@@ -22,9 +24,9 @@ pub(crate) struct Combination<'a> {
 }
 
 impl Combination<'_> {
-    pub(crate) fn run(&self, level: Level, stores: Stores, out: FloatsMut) {
+    pub(crate) fn run(&self, level: Level, stores: Stores, out: FloatsMut) -> Result {
         if self.width == 0 {
-            return;
+            return Ok(());
         }
         typed!(FloatsMut, out, |out| dispatch!(level, |simd| {
             // With four streams, as models have, the weights stay in registers.
@@ -36,9 +38,10 @@ impl Combination<'_> {
                 (4, Some(_), 4) => self.fixed::<_, _, 5, 4>(simd, stores, out),
                 (4, None, 4) => self.fixed::<_, _, 4, 4>(simd, stores, out),
                 (4, None, 1) => self.fixed::<_, _, 4, 1>(simd, stores, out),
-                _ => self.general(simd, stores, out),
+                _ => self.general(simd, stores, out)?,
             }
-        }));
+            Ok(())
+        }))
     }
 
     #[inline(always)]
@@ -83,11 +86,10 @@ impl Combination<'_> {
     }
 
     #[inline(always)]
-    fn general<S: Isa, T: Element>(&self, simd: S, stores: Stores, out: &mut [T]) {
+    fn general<S: Isa, T: Element>(&self, simd: S, stores: Stores, out: &mut [T]) -> Result {
         let outputs = out.len() / self.width;
-        let inputs: Vec<&[T]> = (0..self.weights.len() / outputs)
-            .map(|i| self.input(i))
-            .collect();
+        let inputs = 0..self.weights.len() / outputs;
+        let inputs: Vec<&[T]> = try_collect(inputs.map(|i| self.input(i)))?;
         for (j, out) in out.chunks_exact_mut(self.width).enumerate() {
             for_blocks!(simd, 0..self.width, 4, |block| {
                 let mut sums = [simd.splat(0.0); 4];
@@ -98,6 +100,7 @@ impl Combination<'_> {
                 block.store(sums, out, stores);
             });
         }
+        Ok(())
     }
 }
 

@@ -11,6 +11,7 @@ use super::level::{Level, dispatch};
 use super::memory::prefetch_far;
 use super::tile::Panel;
 use crate::cpu::spans;
+use crate::error::Result;
 use crate::scratch::Scratch;
 use crate::slices::{Floats, row, row_mut, typed};
 
@@ -32,7 +33,7 @@ pub(crate) fn project(
     x: Floats,
     phi: &[f32],
     [tokens, rows, width]: [usize; 3],
-) -> Scratch<f64> {
+) -> Result<Scratch<f64>> {
     #[inline(always)]
     fn run<S: Isa, T: Element>(mut work: Work<S, T>, out: &mut [f64]) {
         if S::MANY_REGISTERS {
@@ -45,8 +46,8 @@ pub(crate) fn project(
     // The ragged end is left out of the tiles, where it would cost registers.
     let whole = width - width % (STEP * lanes);
     let slots = rows.next_multiple_of(GROUP) + 1;
-    let lanes = &mut Scratch::zeroed(tokens * slots * lanes)[..];
-    let mut out = Scratch::<f64>::zeroed(tokens * (rows + 1));
+    let lanes = &mut Scratch::zeroed(tokens * slots * lanes)?[..];
+    let mut out = Scratch::<f64>::zeroed(tokens * (rows + 1))?;
     let totals = &mut out[..];
     typed!(Floats, x, |x| dispatch!(level, |simd| run(
         Work {
@@ -71,7 +72,7 @@ pub(crate) fn project(
             totals[rows] += value * value;
         }
     }
-    out
+    Ok(out)
 }
 
 struct Work<'a, S, T> {

@@ -4,6 +4,7 @@
 mod matmul;
 mod movement;
 mod projection;
+mod rayon_pool;
 mod refusals;
 mod rounding;
 mod rows;
