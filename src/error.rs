@@ -1,6 +1,7 @@
 //! The library's error type.
 
 use crate::op::OpError;
+use crate::tensor::out_of_memory;
 use crate::{DType, Layout, MAX_RANK, Shape, sys};
 
 /// The result of a call into this library.
@@ -16,7 +17,7 @@ pub enum Error {
 
     /// A tuned CPU kernel refused to run.
     #[error(transparent)]
-    Kernel(#[from] ascend_ops_kernels::Error),
+    Kernel(ascend_ops_kernels::Error),
 
     /// A name is not that of a [`DType`].
     #[error("unknown dtype `{name}`; the dtypes are {}", list(DType::ALL))]
@@ -212,6 +213,16 @@ pub enum Error {
     /// A layout is malformed, or an operator cannot run on tensors that are split that way.
     #[error(transparent)]
     Sharding(Box<crate::sharding::Error>),
+}
+
+impl From<ascend_ops_kernels::Error> for Error {
+    #[cold]
+    fn from(error: ascend_ops_kernels::Error) -> Self {
+        match error {
+            ascend_ops_kernels::Error::OutOfMemory { bytes, .. } => out_of_memory(bytes),
+            error => Self::Kernel(error),
+        }
+    }
 }
 
 fn list(dtypes: &[DType]) -> String {

@@ -1,10 +1,13 @@
 //! The tensors of a call on the host, as a reference function or a tuned kernel sees them.
 
+use std::iter;
+
 use bytemuck::Pod;
 
 use super::error::Checked;
 use super::generated::{FromValue, argument, given};
 use super::{Operator, Value};
+use crate::tensor::CollectFallibly;
 use crate::{DType, Layout, Parallel, Result};
 
 /// A function that computes an operator on the host. It starts with `ops::<name>::Call::new(frame)`.
@@ -98,16 +101,20 @@ impl<'a> Input<'a> {
         self.dtype.decode(self.bytes, index)
     }
 
-    /// Every element.
+    /// Every element. If memory runs out, this unwinds, and the call fails with
+    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory).
     pub fn to_f64(&self) -> Vec<f64> {
-        (0..self.numel()).map(|index| self.get(index)).collect()
+        (0..self.numel())
+            .map(|index| self.get(index))
+            .collect_or_unwind()
     }
 
-    /// The elements of row `index`, where a row has `width` of them.
+    /// The elements of row `index`, where a row has `width` of them. It fails as
+    /// [`to_f64`](Self::to_f64) does.
     pub fn row(&self, index: usize, width: usize) -> Vec<f64> {
         (index * width..(index + 1) * width)
             .map(|index| self.get(index))
-            .collect()
+            .collect_or_unwind()
     }
 }
 
@@ -163,7 +170,10 @@ impl<'a> Output<'a> {
     pub fn set_as(&mut self, dtype: DType, index: usize, value: f64) {
         dtype.encode(value, self.bytes, index);
         if let Some(unrounded) = &mut self.unrounded {
-            unrounded.resize(dtype.count_in(self.bytes.len()), 0.0);
+            let count = dtype.count_in(self.bytes.len());
+            if unrounded.len() != count {
+                **unrounded = iter::repeat_n(0.0, count).collect_or_unwind();
+            }
             unrounded[index] = value;
         }
     }

@@ -1,4 +1,5 @@
-//! A checked call on the host: its tensors as plain slices, copied only where they are strided.
+//! A checked call on the host: its tensors as plain slices, copied only where they are strided or
+//! unaligned.
 
 use std::ops::{Deref, Range};
 use std::slice;
@@ -9,7 +10,7 @@ use super::launch::zero;
 use super::{
     Frame, Input, Kernel, Mutated, OpErrorKind, Operator, Output, OutputState, Plan, Value,
 };
-use crate::tensor::HostAccess;
+use crate::tensor::{HostAccess, catch_shortage};
 use crate::{DType, Device, DeviceKind, Error, Parallel, Result, Tensor};
 
 /// A kernel, and whether it reads the arguments marked `transposed` as they lie.
@@ -87,8 +88,10 @@ impl Operator {
             .filter(|(_, (param, _))| !param.mutated)
         {
             for tensor in arg.tensors() {
-                let transposed = reads_transposed && param.transposed && lies_transposed(tensor);
-                let packed = if transposed || is_packed(tensor) {
+                let aligned = tensor.is_aligned();
+                let transposed =
+                    reads_transposed && param.transposed && aligned && lies_transposed(tensor);
+                let packed = if transposed || (aligned && is_packed(tensor)) {
                     Staged::Direct(tensor)
                 } else {
                     Staged::Copy(tensor.to(&Device::cpu())?.into())
@@ -164,7 +167,8 @@ impl Operator {
                 }),
             }));
         }
-        kernel(frame)?;
+        // The locks are held while the kernel waits for its threads: see `Parallel::run`.
+        catch_shortage(|| kernel(frame))?;
         drop(access);
 
         for (target, output) in written.iter().zip(&outputs) {
@@ -196,6 +200,7 @@ fn writable<'a, 'b>(
     others: impl Iterator<Item = &'b Tensor>,
 ) -> Result<Staged<'a>> {
     let mut direct = is_packed(tensor) || (in_place && tensor.dtype() != DType::Int4);
+    direct &= tensor.is_aligned();
     // Strided tensors can interleave with others, and two slices must not.
     let own = span(tensor)?;
     for other in others {

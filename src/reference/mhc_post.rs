@@ -2,6 +2,7 @@
 
 use super::{dot, size_from_end};
 use crate::op::Input;
+use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
 
 /// The sum of `streams` at `column`, each times the entry of `h_res` at `entry_of(stream)`.
@@ -29,7 +30,7 @@ fn streams(tensor: Input<'_>, token: usize) -> Vec<Vec<f64>> {
     );
     (0..n)
         .map(|stream| tensor.row(token * n + stream, width))
-        .collect()
+        .collect_or_unwind()
 }
 
 pub(crate) fn mhc_post(mut call: ops::mhc_post::Call<'_>) -> Result<()> {
@@ -52,7 +53,7 @@ pub(crate) fn mhc_post(mut call: ops::mhc_post::Call<'_>) -> Result<()> {
             };
             let y: Vec<_> = (0..width)
                 .map(|column| residual(column) + gate * h_out[column])
-                .collect();
+                .collect_or_unwind();
             call.y.set_row(token * n + target, &y);
         }
     }
@@ -68,7 +69,7 @@ pub(crate) fn mhc_post_backward(mut call: ops::mhc_post_backward::Call<'_>) -> R
         let h_res = call.h_res.map(|h_res| h_res.row(token, n * n));
         let (x, grad) = (streams(call.x, token), streams(call.grad_y, token));
         let (h_out, h_post) = (call.h_out.row(token, width), call.h_post.row(token, n));
-        let against = |row: &[f64]| grad.iter().map(|grad| dot(row, grad)).collect::<Vec<_>>();
+        let against = |row: &[f64]| grad.iter().map(|grad| dot(row, grad)).collect_or_unwind();
         for (source, stream) in x.iter().enumerate() {
             let grad_x = |column| {
                 mixed(&grad, column, h_res.as_deref(), source, |target| {
@@ -77,7 +78,7 @@ pub(crate) fn mhc_post_backward(mut call: ops::mhc_post_backward::Call<'_>) -> R
             };
             call.grad_x.set_row(
                 token * n + source,
-                &(0..width).map(grad_x).collect::<Vec<_>>(),
+                &(0..width).map(grad_x).collect_or_unwind(),
             );
             call.grad_h_res
                 .set_row(token * n + source, &against(stream));
@@ -89,7 +90,7 @@ pub(crate) fn mhc_post_backward(mut call: ops::mhc_post_backward::Call<'_>) -> R
                 .sum()
         };
         call.grad_h_out
-            .set_row(token, &(0..width).map(grad_h_out).collect::<Vec<f64>>());
+            .set_row(token, &(0..width).map(grad_h_out).collect_or_unwind());
         call.grad_h_post.set_row(token, &against(&h_out));
     }
     Ok(())

@@ -1,8 +1,9 @@
 //! The gates of a hyper-connection, with and without clamping, and their gradients.
 
 use super::sinkhorn::{Step, divided, sinkhorn, sinkhorn_backward};
-use super::{dot, inverse_rms, sigmoid, size_from_end};
+use super::{dot, inverse_rms, sigmoid, size_from_end, zeros};
 use crate::op::{Input, Output};
+use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
 
 /// The inputs that the forward and the backward share.
@@ -46,7 +47,7 @@ impl<'a> Layer<'a> {
     fn logits(&self, projected: &[f64], inv_rms: f64) -> Vec<f64> {
         (0..projected.len())
             .map(|m| self.alpha[self.group(m)] * inv_rms * projected[m] + self.bias[m])
-            .collect()
+            .collect_or_unwind()
     }
 
     fn forward(&self, iterations: usize, norm_eps: f64, mut outputs: [Option<Output<'_>>; 9]) {
@@ -70,17 +71,27 @@ impl<'a> Layer<'a> {
         for token in 0..self.tokens {
             let v = self.x.row(token, n * width);
             let r = inverse_rms(&v, norm_eps);
-            let u: Vec<_> = self.phi.chunks(n * width).map(|row| dot(row, &v)).collect();
+            let u: Vec<_> = self
+                .phi
+                .chunks(n * width)
+                .map(|row| dot(row, &v))
+                .collect_or_unwind();
             let z = self.logits(&u, r);
-            let pre: Vec<_> = z[..n].iter().map(|&z| sigmoid(z) + self.hc_eps).collect();
-            let post: Vec<_> = z[n..2 * n].iter().map(|&z| 2.0 * sigmoid(z)).collect();
+            let pre: Vec<_> = z[..n]
+                .iter()
+                .map(|&z| sigmoid(z) + self.hc_eps)
+                .collect_or_unwind();
+            let post: Vec<_> = z[n..2 * n]
+                .iter()
+                .map(|&z| 2.0 * sigmoid(z))
+                .collect_or_unwind();
             let mixed: Vec<f64> = (0..width)
                 .map(|column| {
                     (0..n)
                         .map(|stream| pre[stream] * v[stream * width + column])
                         .sum()
                 })
-                .collect();
+                .collect_or_unwind();
             let clamped: Vec<_> = z[2 * n..]
                 .iter()
                 .map(|&z| {
@@ -92,7 +103,7 @@ impl<'a> Layer<'a> {
                         }
                     })
                 })
-                .collect();
+                .collect_or_unwind();
             let (_, steps) = sinkhorn(&clamped, n, iterations, self.hc_eps);
 
             store(h_in, token, &mixed);
@@ -109,9 +120,9 @@ impl<'a> Layer<'a> {
                     h_res_logits,
                     row,
                     &if index == 0 {
-                        z[2 * n..].to_vec()
+                        z[2 * n..].iter().copied().collect_or_unwind()
                     } else {
-                        vec![0.0; n * n]
+                        zeros(n * n)
                     },
                 );
             }
@@ -141,12 +152,12 @@ impl<'a> Layer<'a> {
         let softmax: Vec<_> = saved_matrix(0)
             .iter()
             .map(|entry| entry - self.hc_eps)
-            .collect();
+            .collect_or_unwind();
         let mut grad = sinkhorn_backward(
             grad_h_res.row(token, n * n),
             n,
             &softmax,
-            &later.collect::<Vec<_>>(),
+            &later.collect_or_unwind(),
         );
         if let (Some((least, most)), Some(logits)) = (self.bounds, logits) {
             for (grad, logit) in grad.iter_mut().zip(logits.row(token, n * n)) {
@@ -169,11 +180,8 @@ impl<'a> Layer<'a> {
         let [grad_h_in, grad_h_post, grad_h_res] = grads;
         let [h_pre, hc_before_norm, inv_rms, sum_out, norm_out] = saved;
         let [mut grad_x, mut grad_phi, mut grad_alpha, mut grad_bias] = outputs;
-        let (mut phi_sum, mut alpha_sum, mut bias_sum) = (
-            vec![0.0; self.phi.len()],
-            [0.0; 3],
-            vec![0.0; self.bias.len()],
-        );
+        let (mut phi_sum, mut alpha_sum, mut bias_sum) =
+            (zeros(self.phi.len()), [0.0; 3], zeros(self.bias.len()));
         let length = n * width;
         for token in 0..self.tokens {
             let (v, grad_in, pre) = (
@@ -197,7 +205,7 @@ impl<'a> Layer<'a> {
 
             let mut dx: Vec<_> = (0..length)
                 .map(|index| pre[index / width] * grad_in[index % width])
-                .collect();
+                .collect_or_unwind();
             let mut dr = 0.0;
             for (m, dz) in dz_pre.chain(dz_post).chain(dz_res).enumerate() {
                 let alpha = self.alpha[self.group(m)];

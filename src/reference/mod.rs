@@ -1,6 +1,7 @@
 //! The golden: each operator as plain scalar `f64` code that reads like its formula.
 //!
-//! It shares no arithmetic with the tuned kernels.
+//! It shares no arithmetic with the tuned kernels. Its vectors come from `collect_or_unwind`, so
+//! that a lack of memory ends the call with an error.
 
 mod matmul;
 mod mhc_post;
@@ -14,6 +15,11 @@ mod swiglu;
 pub(crate) use self::{
     matmul::*, mhc_post::*, mhc_pre::*, movement::*, norm::*, quant::*, sinkhorn::*, swiglu::*,
 };
+use crate::tensor::CollectFallibly;
+
+fn zeros(len: usize) -> Vec<f64> {
+    std::iter::repeat_n(0.0, len).collect_or_unwind()
+}
 
 fn sigmoid(value: f64) -> f64 {
     1.0 / (1.0 + (-value).exp())
@@ -32,7 +38,7 @@ fn elementwise(first: &[f64], second: &[f64], combine: impl Fn(f64, f64) -> f64)
         .iter()
         .zip(second)
         .map(|(&a, &b)| combine(a, b))
-        .collect()
+        .collect_or_unwind()
 }
 
 /// The size of the axis that is `back` places from the end, the last being 1.

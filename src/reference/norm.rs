@@ -1,6 +1,7 @@
 //! RMSNorm.
 
-use super::{dot, elementwise, inverse_rms};
+use super::{dot, elementwise, inverse_rms, zeros};
+use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
 
 pub(crate) fn rms_norm(mut call: ops::rms_norm::Call<'_>) -> Result<()> {
@@ -37,7 +38,7 @@ pub(crate) fn add_rms_norm(mut call: ops::add_rms_norm::Call<'_>) -> Result<()> 
 pub(crate) fn rms_norm_backward(mut call: ops::rms_norm_backward::Call<'_>) -> Result<()> {
     let gamma = call.gamma.to_f64();
     let width = gamma.len();
-    let mut dgamma = vec![0.0; width];
+    let mut dgamma = zeros(width);
     for row in 0..call.rstd.numel() {
         let (dy, rstd) = (call.dy.row(row, width), call.rstd.get(row));
         let normed: Vec<_> = call
@@ -45,7 +46,7 @@ pub(crate) fn rms_norm_backward(mut call: ops::rms_norm_backward::Call<'_>) -> R
             .row(row, width)
             .iter()
             .map(|x| x * rstd)
-            .collect();
+            .collect_or_unwind();
         let scaled = elementwise(&dy, &gamma, |dy, gamma| dy * gamma);
         let mean = dot(&scaled, &normed) / width as f64;
         call.dx.set_row(

@@ -1,7 +1,8 @@
 //! Per-row dynamic quantisation.
 
-use super::{elementwise, inverse_rms, size_from_end};
+use super::{elementwise, inverse_rms, size_from_end, zeros};
 use crate::op::Output;
+use crate::tensor::CollectFallibly;
 use crate::{DType, Result, ops};
 
 pub(crate) fn add_rms_norm_dynamic_quant(
@@ -9,9 +10,7 @@ pub(crate) fn add_rms_norm_dynamic_quant(
 ) -> Result<()> {
     let gamma = call.gamma.to_f64();
     let width = gamma.len();
-    let beta = call
-        .beta
-        .map_or_else(|| vec![0.0; width], |beta| beta.to_f64());
+    let beta = call.beta.map_or_else(|| zeros(width), |beta| beta.to_f64());
     let mut branches = [
         (call.smooth_scale1, call.y1.zip(call.scale1)),
         (call.smooth_scale2, call.y2.zip(call.scale2)),
@@ -26,7 +25,7 @@ pub(crate) fn add_rms_norm_dynamic_quant(
         let rstd = inverse_rms(&sum, call.epsilon);
         let normed: Vec<_> = (0..width)
             .map(|column| sum[column] * rstd * gamma[column] + beta[column])
-            .collect();
+            .collect_or_unwind();
         for (smooth, outputs) in &mut branches {
             if let Some((y, scale)) = outputs {
                 quantise_row(row, &normed, smooth.map(|smooth| smooth.to_f64()), y, scale);
@@ -67,7 +66,7 @@ fn quantise_row(
         _ => (DType::I8, 127.0),
     };
     let values = smooth.map_or_else(
-        || values.to_vec(),
+        || values.iter().copied().collect_or_unwind(),
         |smooth| elementwise(values, &smooth, |value, smooth| value * smooth),
     );
     let largest = values

@@ -1,6 +1,7 @@
 //! The Sinkhorn iteration on one square matrix, and the operators that are nothing else.
 
-use super::{dot, size_from_end};
+use super::{dot, size_from_end, zeros};
+use crate::tensor::{CollectFallibly, reserve_or_unwind};
 use crate::{Result, ops};
 
 /// The saved buffers of `mhc_sinkhorn` pad each row to this many values.
@@ -22,7 +23,7 @@ fn line_of(step: usize, index: usize, n: usize) -> usize {
 }
 
 fn line_sums(step: usize, n: usize, entry: impl Fn(usize) -> f64) -> Vec<f64> {
-    let mut sums = vec![0.0; n];
+    let mut sums = zeros(n);
     for index in 0..n * n {
         sums[line_of(step, index, n)] += entry(index);
     }
@@ -34,7 +35,7 @@ pub(super) fn divided(step: usize, matrix: &[f64], sums: &[f64]) -> Vec<f64> {
         .iter()
         .enumerate()
         .map(|(index, entry)| entry / sums[line_of(step, index, sums.len())])
-        .collect()
+        .collect_or_unwind()
 }
 
 /// The softmax of each row, and all `2 * iterations` steps.
@@ -47,17 +48,18 @@ pub(super) fn sinkhorn(
     let largest: Vec<_> = logits
         .chunks(n)
         .map(|row| row.iter().copied().fold(f64::NEG_INFINITY, f64::max))
-        .collect();
+        .collect_or_unwind();
     let exponentials: Vec<_> = (0..n * n)
         .map(|index| (logits[index] - largest[index / n]).exp())
-        .collect();
+        .collect_or_unwind();
     let row_sums = line_sums(0, n, |index| exponentials[index]);
     let softmax = divided(0, &exponentials, &row_sums);
-    let plus_eps = |values: &[f64]| values.iter().map(|value| value + eps).collect::<Vec<_>>();
-    let mut steps = vec![Step {
+    let plus_eps = |values: &[f64]| values.iter().map(|value| value + eps).collect_or_unwind();
+    let mut steps = reserve_or_unwind(2 * iterations);
+    steps.push(Step {
         sums: plus_eps(&row_sums),
         matrix: plus_eps(&softmax),
-    }];
+    });
     for step in 1..2 * iterations {
         let before = &steps[step - 1].matrix;
         let sums = plus_eps(&line_sums(step, n, |index| before[index]));
@@ -85,17 +87,17 @@ pub(super) fn sinkhorn_backward(
         let shared = line_sums(step, n, |index| grad[index] * matrix[index]);
         let centred: Vec<_> = (0..n * n)
             .map(|index| grad[index] - shared[line_of(step, index, n)])
-            .collect();
+            .collect_or_unwind();
         grad = divided(step, &centred, sums);
     }
     let shared: Vec<_> = grad
         .chunks(n)
         .zip(softmax.chunks(n))
         .map(|(grad, softmax)| dot(grad, softmax))
-        .collect();
+        .collect_or_unwind();
     (0..n * n)
         .map(|index| softmax[index] * (grad[index] - shared[index / n]))
-        .collect()
+        .collect_or_unwind()
 }
 
 fn padded(row: &[f64]) -> [f64; LANES] {
@@ -133,13 +135,18 @@ pub(crate) fn mhc_sinkhorn_backward(mut call: ops::mhc_sinkhorn_backward::Call<'
     let tokens = call.grad_y.numel() / (n * n);
     let count = call.sum.numel() / LANES / tokens;
     let saved = |slot: usize| Step {
-        sums: call.sum.row(slot, LANES)[..n].to_vec(),
+        sums: call.sum.row(slot, LANES)[..n]
+            .iter()
+            .copied()
+            .collect_or_unwind(),
         matrix: (0..n * n)
             .map(|index| call.norm.get((slot * n + index / n) * LANES + index % n))
-            .collect(),
+            .collect_or_unwind(),
     };
     for token in 0..tokens {
-        let steps: Vec<_> = (token * count..(token + 1) * count).map(saved).collect();
+        let steps: Vec<_> = (token * count..(token + 1) * count)
+            .map(saved)
+            .collect_or_unwind();
         let grad = sinkhorn_backward(
             call.grad_y.row(token, n * n),
             n,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Storage;
+use super::fallible::zeroed;
 use super::host_memory::HostMemory;
 use crate::runtime::DeviceMemory;
 use crate::{Allocator, DType, Device, DeviceKind, Element, Error, Layout, Result, Shape, Tensor};
@@ -118,7 +119,7 @@ impl Tensor {
         values: &[f64],
     ) -> Result<Self> {
         check_length(dtype, shape, "elements", |numel| numel, values.len())?;
-        let mut bytes = vec![0; dtype.bytes_for(values.len())];
+        let mut bytes = zeroed(dtype.bytes_for(values.len()))?;
         for (index, &value) in values.iter().enumerate() {
             dtype.encode(value, &mut bytes, index);
         }

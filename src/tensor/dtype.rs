@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use half::{bf16, f16};
 
+use super::CollectFallibly;
 use crate::{Error, sys};
 
 macro_rules! dtypes {
@@ -144,7 +145,7 @@ pub trait Element: sealed::Bytes {
 
 pub(super) mod sealed {
     pub trait Bytes: bytemuck::NoUninit {
-        fn collect(bytes: &[u8]) -> Vec<Self>;
+        fn collect(bytes: &[u8]) -> crate::Result<Vec<Self>>;
     }
 }
 
@@ -155,10 +156,9 @@ macro_rules! elements {
         }
 
         impl sealed::Bytes for $type {
-            fn collect(bytes: &[u8]) -> Vec<Self> {
-                let mut values = vec![Self::default(); bytes.len() / size_of::<Self>()];
-                bytemuck::cast_slice_mut(&mut values).copy_from_slice(bytes);
-                values
+            fn collect(bytes: &[u8]) -> crate::Result<Vec<Self>> {
+                let values = bytes.as_chunks().0.iter();
+                values.map(|&value| Self::from_ne_bytes(value)).collect_or_fail()
             }
         }
     )*};
@@ -172,7 +172,7 @@ impl Element for bool {
 }
 
 impl sealed::Bytes for bool {
-    fn collect(bytes: &[u8]) -> Vec<Self> {
-        bytes.iter().map(|&byte| byte != 0).collect()
+    fn collect(bytes: &[u8]) -> crate::Result<Vec<Self>> {
+        bytes.iter().map(|&byte| byte != 0).collect_or_fail()
     }
 }

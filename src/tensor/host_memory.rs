@@ -62,7 +62,8 @@ impl Drop for HostMemory {
     }
 }
 
-pub(super) fn out_of_memory(bytes: usize) -> Error {
+#[cold]
+pub(crate) fn out_of_memory(bytes: usize) -> Error {
     Error::OutOfMemory {
         device: "the host".into(),
         bytes,

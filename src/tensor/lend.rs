@@ -63,8 +63,9 @@ impl RawStorage {
 impl Tensor {
     /// A view of lent memory on `device`.
     ///
-    /// Refuses a layout that reaches past the storage, a tiled format, and a base that is not
-    /// aligned: for the dtype on the host, and to 32 bytes on an NPU.
+    /// Refuses a layout that reaches past the storage, a tiled format, and on an NPU a base that
+    /// is not aligned to 32 bytes. On the host any address will do, but operators work on a copy of
+    /// a tensor that is not aligned for its dtype.
     ///
     /// # Safety
     ///
@@ -103,7 +104,7 @@ impl Tensor {
             }
             (_, DeviceKind::Meta) => None,
             _ => {
-                aligned_to(host_alignment(dtype))?;
+                aligned_to(1)?;
                 Some(Storage::lent_host(base, len, loan))
             }
         };
@@ -111,15 +112,8 @@ impl Tensor {
     }
 }
 
-pub(super) fn host_alignment(dtype: DType) -> usize {
-    match dtype {
-        DType::Complex64 | DType::Complex128 => dtype.bytes_for(1) / 2,
-        _ => dtype.bytes_for(1),
-    }
-}
-
 #[inline]
-pub(super) fn check_alignment(base: *mut u8, alignment: usize) -> Result<()> {
+fn check_alignment(base: *mut u8, alignment: usize) -> Result<()> {
     let address = base.addr();
     if address == 0 || address & (alignment - 1) != 0 {
         return Err(Error::Misaligned { address, alignment });

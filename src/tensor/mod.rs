@@ -5,6 +5,7 @@ mod codec;
 mod create;
 mod device;
 mod dtype;
+mod fallible;
 mod host_memory;
 mod layout;
 mod lend;
@@ -23,7 +24,9 @@ pub use chip::Chip;
 use device::Space;
 pub use device::{Allocator, Device, DeviceKind};
 pub use dtype::{DType, Element};
+pub(crate) use fallible::{CollectFallibly, catch_shortage, reserve_or_unwind};
 pub use half::{bf16, f16};
+pub(crate) use host_memory::out_of_memory;
 pub use layout::Layout;
 pub use lend::RawStorage;
 pub use shape::{MAX_RANK, Shape};
@@ -160,9 +163,6 @@ impl Tensor {
     /// The same bytes as another dtype. If the widths differ, the last dimension takes up the
     /// difference, and its elements must be neighbours.
     pub fn view_dtype(&self, dtype: DType) -> Result<Self> {
-        if let Some(base) = self.host_base() {
-            lend::check_alignment(base, lend::host_alignment(dtype))?;
-        }
         let layout = self
             .layout
             .rescale(self.dtype.bits(), dtype.bits())
@@ -214,12 +214,22 @@ impl Tensor {
         Some(&self.storage.as_ref()?.device_memory()?.home)
     }
 
-    /// The start of a host tensor's storage, to be used under a [`HostAccess`]. It is not null,
-    /// and is aligned for the dtype.
+    /// The start of a host tensor's storage, to be used under a [`HostAccess`]. It is not null.
     #[inline]
     pub(crate) fn host_base(&self) -> Option<*mut u8> {
         let storage = self.storage.as_ref()?;
         storage.host_lock().map(|_| storage.base)
+    }
+
+    /// Whether the elements can be borrowed as a slice of their type. Lent host memory, such as a
+    /// mapped file with an unpadded header, may start anywhere.
+    #[inline]
+    pub(crate) fn is_aligned(&self) -> bool {
+        let alignment = match self.dtype {
+            DType::Complex64 | DType::Complex128 => self.dtype.bytes_for(1) / 2,
+            _ => self.dtype.bytes_for(1),
+        };
+        self.addresses.start & (alignment - 1) == 0
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::slice;
 
 use super::codec::{load_nibble, store_nibble};
-use super::host_memory::out_of_memory;
+use super::fallible::{CollectFallibly, zeroed};
 use super::layout::invalid;
 use super::{HostAccess, Storage};
 use crate::{DType, Device, DeviceKind, Element, Error, Result, Tensor};
@@ -18,7 +18,7 @@ impl Tensor {
                 actual: self.dtype,
             });
         }
-        self.read_packed(T::collect)
+        self.read_packed(T::collect)?
     }
 
     /// The elements in row-major order, packed and little-endian. Waits for queued work.
@@ -33,9 +33,9 @@ impl Tensor {
     pub fn to_f64(&self) -> Result<Vec<f64>> {
         let decode = |bytes: &[u8]| {
             let values = (0..self.numel()).map(|index| self.dtype.decode(bytes, index));
-            values.collect()
+            values.collect_or_fail()
         };
-        self.read_packed(decode)
+        self.read_packed(decode)?
     }
 
     /// A contiguous copy on `device`, even if the tensor is there already.
@@ -118,7 +118,7 @@ impl Tensor {
     }
 
     /// Calls `read` with the packed elements, which are not copied if they lie so on the host.
-    fn read_packed<R>(&self, read: impl Fn(&[u8]) -> R) -> Result<R> {
+    pub(crate) fn read_packed<R>(&self, read: impl Fn(&[u8]) -> R) -> Result<R> {
         match self.packed_range().and_then(|_| self.read_on_host(&read)) {
             Some(result) => Ok(result),
             None => Ok(read(&self.to_bytes()?)),
@@ -227,14 +227,4 @@ fn copy_elements(
         );
         target[to..to + len].copy_from_slice(&source[from..from + len]);
     }
-}
-
-/// A broadcast view can stand for more bytes than exist, which must not abort the process.
-fn zeroed(len: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes
-        .try_reserve_exact(len)
-        .map_err(|_| out_of_memory(len))?;
-    bytes.resize(len, 0);
-    Ok(bytes)
 }

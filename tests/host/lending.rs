@@ -101,14 +101,21 @@ fn tiled_and_misaligned_storage_is_refused() {
             &[4, 4, 4],
         )?;
         let at = |skip| RawStorage::new(buffer.as_raw().unwrap().0.wrapping_byte_add(skip), 64);
+        for skip in [2, 16] {
+            match (device.chip(), lend(device, at(skip), DType::F32, &[8])) {
+                (None, Ok(_)) | (Some(_), Err(Error::Misaligned { .. })) => {}
+                (_, outcome) => panic!("{skip} bytes in, on {device}: {outcome:?}"),
+            }
+        }
         assert!(matches!(
-            lend(device, at(2), DType::F32, &[8]),
+            lend(
+                device,
+                RawStorage::new(std::ptr::null_mut(), 64),
+                DType::F32,
+                &[8]
+            ),
             Err(Error::Misaligned { .. })
         ));
-        assert_eq!(
-            lend(device, at(16), DType::F32, &[8]).is_ok(),
-            device.chip().is_none()
-        );
         lend(
             device,
             RawStorage::new(std::ptr::null_mut(), 0),

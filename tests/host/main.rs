@@ -15,6 +15,8 @@ mod loader;
 mod memory;
 mod repeats;
 mod rig;
+mod stealing;
 mod streams;
 mod stress;
 mod tensors;
+mod unaligned;

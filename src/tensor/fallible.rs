@@ -1,0 +1,54 @@
+//! Vectors whose size follows a tensor's, so that a lack of memory is an error and not an abort.
+
+use std::iter;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use super::host_memory::out_of_memory;
+use crate::Result;
+
+/// The bytes of a request that failed.
+struct Shortage(usize);
+
+fn reserved<T>(len: usize) -> Result<Vec<T>, Shortage> {
+    let mut vector = Vec::new();
+    match vector.try_reserve_exact(len) {
+        Ok(()) => Ok(vector),
+        Err(_) => Err(Shortage(len.saturating_mul(size_of::<T>()))),
+    }
+}
+
+/// An empty vector with room for `len` items. It fails as [`CollectFallibly::collect_or_unwind`] does.
+pub(crate) fn reserve_or_unwind<T>(len: usize) -> Vec<T> {
+    reserved(len).unwrap_or_else(|shortage| resume_unwind(Box::new(shortage)))
+}
+
+/// In place of `collect`, which aborts the process for want of memory.
+pub(crate) trait CollectFallibly: ExactSizeIterator + Sized {
+    fn collect_or_fail(self) -> Result<Vec<Self::Item>> {
+        let mut items = reserved(self.len()).map_err(|Shortage(bytes)| out_of_memory(bytes))?;
+        items.extend(self);
+        Ok(items)
+    }
+
+    /// For a reference function, whose helpers return no errors. It runs in [`catch_shortage`].
+    fn collect_or_unwind(self) -> Vec<Self::Item> {
+        let mut items = reserve_or_unwind(self.len());
+        items.extend(self);
+        items
+    }
+}
+
+impl<I: ExactSizeIterator> CollectFallibly for I {}
+
+/// Turns the unwinding of [`CollectFallibly::collect_or_unwind`] into an error. Panics pass on.
+#[inline]
+pub(crate) fn catch_shortage(run: impl FnOnce() -> Result<()>) -> Result<()> {
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|payload| match payload.downcast_ref() {
+        Some(&Shortage(bytes)) => Err(out_of_memory(bytes)),
+        None => resume_unwind(payload),
+    })
+}
+
+pub(super) fn zeroed(len: usize) -> Result<Vec<u8>> {
+    iter::repeat_n(0, len).collect_or_fail()
+}
