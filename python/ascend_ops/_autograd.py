@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
+from ._in_place import check_recordable
 from ._operator import Operator, as_tuple, from_tuple, tensors_in
 
 _library = torch.library.Library("ascend_ops", "FRAGMENT")
@@ -107,11 +108,22 @@ class AutogradKernel:
         arguments = operator.bind(args, kwargs)
         if operator.sharded and (result := operator.sharded(arguments)) is not NotImplemented:
             return result
-        for name in operator.mutated:
-            if arguments[name].is_leaf and arguments[name].requires_grad:
-                raise RuntimeError(f"{operator.name}: `{name}` is a leaf that requires grad")
-        outputs = self.function.apply(*tensors_in(arguments.values()), keyset, arguments)
+        inputs = arguments
+        if operator.mutated:
+            self._check_in_place(arguments)
+            # For a change of a view, autograd takes the first input to be that view.
+            inputs = {name: arguments[name] for name in operator.mutated} | arguments
+        outputs = self.function.apply(*tensors_in(inputs.values()), keyset, inputs)
         return from_tuple(outputs[len(operator.mutated) :])
+
+    def _check_in_place(self, arguments: Mapping[str, Any]) -> None:
+        operator = self.operator
+        for name in operator.mutated:
+            check_recordable(operator, name, arguments[name])
+        for name in self.derivative.needs("value") if self.derivative else []:
+            if any(tensor.is_inference() for tensor in tensors_in([arguments.get(name)])):
+                problem = "is an inference tensor, which cannot be saved for backward"
+                raise RuntimeError(f"{operator.name}: `{name}` {problem}")
 
     def forward(self, ctx: Any, *inputs: Any) -> tuple[Tensor | None, ...]:
         operator, (keyset, arguments) = self.operator, inputs[-2:]

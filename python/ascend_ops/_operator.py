@@ -86,7 +86,7 @@ class Operator:
 
     def infer(self, arguments: Mapping[str, Any]) -> list[Output | None]:
         """The new outputs of a valid call, whose sizes may be symbolic."""
-        values = list(arguments.values())
+        values = [arguments[name] for name in self.parameters]
         try:
             return list(self._shapes(*values))
         except OnlyInRustError:

@@ -10,8 +10,11 @@ from typing import Any
 import torch
 from torch.compiler import is_dynamo_compiling
 
+from . import _native
+from ._autocast import register_autocast
 from ._autograd import AutogradKernel, derivative_of
-from ._operator import Operator, as_tuple, from_tuple
+from ._in_place import call_in_place
+from ._operator import Operator, from_tuple
 from ._support import gate_layout
 
 # The version of what a native plugin hands to `load`. Other wheels are built against it.
@@ -48,6 +51,7 @@ def _register(plugin: Any) -> None:
     gate = layout is not None and plugin.find_gate(*layout)
     for operator in operators:
         _define(library, operator)
+        register_autocast(library, operator)
         autograd = AutogradKernel(operator, derivative_of(operator, by_id))
         if gate and operator.spec["twin"]:
             _register_gate(library, operator, autograd)
@@ -70,27 +74,15 @@ def _define(library: torch.library.Library, operator: Operator) -> None:
         # torch.compile cannot handle an op that returns its argument, but it sees through this.
         public = operator.id.partition("::")[2]
         library.define(public + spec["signature"], tags=tags)
-        library.impl(public, functools.partial(_in_place, operator), "CompositeImplicitAutograd")
-
-
-def _in_place(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
-    arguments = operator.bind(args, kwargs)
-    mutated = [arguments[name] for name in operator.mutated]
-    results = as_tuple(operator.op(*args, **kwargs))
-    torch.autograd.graph.increment_version(mutated)
-    return from_tuple([*mutated, *results])
+        kernel = functools.partial(call_in_place, operator)
+        library.impl(public, kernel, "CompositeImplicitAutograd")
 
 
 def _register_gate(
     library: torch.library.Library, operator: Operator, autograd: AutogradKernel
 ) -> None:
-    def twin(keyset: Any, /, *args: Any, **kwargs: Any) -> Any:
-        try:
-            return autograd(keyset, *args, **kwargs)
-        except BaseException as exception:
-            operator.native.keep_exception(exception)
-            return from_tuple([None] * len(operator.outputs))
-
+    placeholder = from_tuple([None] * len(operator.outputs))
+    twin = _native.plugin.twin(autograd, operator.native.keep_exception, placeholder)
     library.define(operator.spec["twin"] + operator.spec["kernel_signature"])
     library.impl(operator.spec["twin"], twin, "Autograd", with_keyset=True)
     operator.native.register_gate()

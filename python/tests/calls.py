@@ -6,23 +6,47 @@ import torch
 
 from ascend_ops import testing
 
-OPERATORS = testing.operators()
-FORWARDS = [name for name in OPERATORS if not name.endswith("_backward")]
-DIFFERENTIABLE = [
-    "npu_mhc_post",
-    "npu_mhc_pre_clamp_sinkhorn",
-    "npu_mhc_pre_sinkhorn",
-    "npu_mhc_sinkhorn",
-    "npu_rms_norm",
-    "npu_swiglu",
-    "repeat_interleave.self_Tensor",
-    "repeat_interleave.self_int",
+# The operators are written out, so that one that goes missing or changes its kind fails a test.
+# Each of these has gradients for the outputs at the given positions.
+DIFFERENTIABLE = {
+    "npu_mhc_post": [0],
+    "npu_mhc_pre_clamp_sinkhorn": [0, 1, 2],
+    "npu_mhc_pre_sinkhorn": [0, 1, 2],
+    "npu_mhc_sinkhorn": [0],
+    "npu_rms_norm": [0],
+    "npu_swiglu": [0],
+    "repeat_interleave.self_Tensor": [0],
+    "repeat_interleave.self_int": [0],
+}
+WITHOUT_DERIVATIVE = [
+    "npu_add_rms_norm",
+    "npu_add_rms_norm_dynamic_quant",
+    "npu_dynamic_quant",
+    "npu_quant_matmul",
+    "npu_scatter_nd_update_",
 ]
+WITHOUT_FLOATS = ["repeat_interleave.Tensor"]
+BACKWARDS = [
+    "npu_mhc_post_backward",
+    "npu_mhc_pre_clamp_sinkhorn_backward",
+    "npu_mhc_pre_sinkhorn_backward",
+    "npu_mhc_sinkhorn_backward",
+    "npu_rms_norm_backward",
+    "npu_swiglu_backward",
+]
+FORWARDS = [*DIFFERENTIABLE, *WITHOUT_DERIVATIVE, *WITHOUT_FLOATS]
+OPERATORS = [*FORWARDS, *BACKWARDS]
 
 
 def each_case(names, **options):
     cases = [case for name in names for case in testing.sample_cases(name, **options)]
+    assert {case.op for case in cases} == set(names), "an operator has no such case"
     return pytest.mark.parametrize("case", cases, ids=str)
+
+
+def first_case(name, wanted=lambda args, kwargs: is_float(args[0])):
+    calls = (case.arguments() for case in testing.sample_cases(name))
+    return next(call for call in calls if wanted(*call))
 
 
 def torch_op(name):

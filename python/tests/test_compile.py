@@ -32,9 +32,13 @@ def one_of_each_form(name):
         args, kwargs = case.arguments()
         arguments = by_name(name, args, kwargs)
         tensors = [key for key, value in arguments.items() if isinstance(value, torch.Tensor)]
-        outputs = as_tuple(testing.golden(name, *args, **kwargs))
+        form = str([tensors, [arguments.get(key) for key in SWITCHES]])
+        if form in forms:
+            continue
+        outputs = as_tuple(torch_op(name)(*args, **kwargs))
         if not any(y is not None and y.is_floating_point() and y.itemsize == 1 for y in outputs):
-            forms.setdefault(str([tensors, [arguments.get(key) for key in SWITCHES]]), case)
+            forms[form] = case
+    assert forms, name
     return list(forms.values())
 
 

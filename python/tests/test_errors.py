@@ -34,7 +34,11 @@ def freed(tensor):
     [
         (X, None, "`gamma` is required"),
         (X.double(), GAMMA, "`self` must have dtype f16, bf16 or f32, got f64"),
-        (X.to(torch.float8_e4m3fnuz), GAMMA, "`self`: .* is not a supported dtype"),
+        (
+            X.to(torch.float8_e4m3fnuz),
+            GAMMA,
+            "`self`: torch.float8_e4m3fnuz is not a supported dtype",
+        ),
         (X.view(2, *[1] * 7, 8), GAMMA, "`self`: rank 9 is above the limit of 8"),
         (X, freed(torch.ones(8)), "`gamma`: .* needs 32 bytes, but its storage has 0"),
         (X, GAMMA.to("meta"), "`gamma`: it is on meta, but the call is on cpu"),
@@ -51,7 +55,7 @@ def test_a_bad_tensor_is_named(x, gamma, message, recording):
     ("options", "message"),
     [
         ({"quant_mode": "pertensor"}, "the option `quant_mode` is not supported"),
-        ({"dst_type": 290}, "`dst_type`: number 290 is not a supported dtype"),
+        ({"dst_type": 290}, "`dst_type`: CANN's hifloat8 is not a supported dtype"),
         ({"dst_type": -(2**63)}, "is not a supported dtype"),
     ],
 )
@@ -60,14 +64,21 @@ def test_an_option_that_we_lack_says_so(options, message):
         ascend_ops.npu_dynamic_quant(X, **options)
 
 
+def test_every_dtype_that_we_lack_is_named():
+    refused = set()
+    for dtype in {value for value in vars(torch).values() if isinstance(value, torch.dtype)}:
+        try:
+            ascend_ops.npu_dynamic_quant(X, dst_type=dtype)
+        except RuntimeError as error:
+            if "not a supported dtype" in str(error):
+                assert f"`dst_type`: {dtype} is" in str(error)
+                refused.add(dtype)
+    assert refused >= {torch.qint8, torch.complex32, torch.uint3, torch.float8_e8m0fnu}
+
+
 def test_an_output_too_large_for_memory_is_an_exception():
     with pytest.raises(RuntimeError, match="could not allocate a tensor"):
         ascend_ops.repeat_interleave(X, 2**50)
-
-
-def test_an_argument_in_place_may_not_overlap():
-    with pytest.raises(RuntimeError, match="overlaps itself"):
-        ascend_ops.npu_scatter_nd_update_(GAMMA.expand(2, 8), torch.tensor([[0]]), X[:1])
 
 
 class Mallinfo(ctypes.Structure):
@@ -100,6 +111,8 @@ def test_no_call_leaks(refused, recording):
                 op(*(with_grad(args) if recording else args), **kwargs)
             except RuntimeError:
                 assert refused
+            else:
+                assert not refused
 
     run(50)
     before = bytes_in_use()

@@ -60,23 +60,8 @@ def test_repeat_interleave_picks_torchs_overload(args, kwargs):
     assert torch.equal(actual, torch.repeat_interleave(*args, **kwargs))
 
 
-def test_an_operator_in_place_returns_its_argument_and_counts_the_write():
-    cache = torch.zeros(4, 6)[:, ::2]
-    version = cache._version
-    result = ascend_ops.npu_scatter_nd_update_(cache, torch.tensor([[2]]), torch.ones(1, 3))
-    assert result is cache
-    assert cache.sum(1).tolist() == [0, 0, 3, 0]
-    assert cache._version > version
-
-
 def test_lazy_views_are_read_as_their_values():
     x = torch.randn(3, 8)
     assert torch.equal(ascend_ops.npu_swiglu(x._neg_view()), ascend_ops.npu_swiglu(-x))
     row = x[:1].expand(3, 8)
     assert torch.equal(ascend_ops.npu_swiglu(row), ascend_ops.npu_swiglu(row.contiguous()))
-
-
-def test_a_write_ends_copy_on_write_sharing():
-    original = torch.zeros(2, 2)
-    ascend_ops.npu_scatter_nd_update_(original._lazy_clone(), torch.tensor([[0]]), torch.ones(1, 2))
-    assert not original.any()

@@ -3,11 +3,14 @@
 import pytest
 import torch
 from calls import (
+    BACKWARDS,
     DIFFERENTIABLE,
-    FORWARDS,
+    OPERATORS,
+    WITHOUT_DERIVATIVE,
     as_tuple,
     assert_matches,
     each_case,
+    first_case,
     formula,
     is_float,
     torch_op,
@@ -21,10 +24,15 @@ from ascend_ops import testing
 
 
 def assert_gradients_match(name, args, kwargs, used=None):
+    """Also asserts that recording changes no output."""
     ours = with_grad(args)
     exact = with_grad([arg.double() if is_float(arg) else arg for arg in args])
     outputs, expected = as_tuple(torch_op(name)(*ours, **kwargs)), formula(name, exact, kwargs)
-    used = used or [index for index, y in enumerate(outputs) if y is not None and y.requires_grad]
+    plain = as_tuple(torch_op(name)(*args, **kwargs))
+    torch.testing.assert_close(outputs, plain, rtol=0, atol=0, equal_nan=True)
+    recorded = [index for index, y in enumerate(outputs) if y is not None and y.requires_grad]
+    assert recorded == DIFFERENTIABLE[name]
+    used = used or recorded
     generator = torch.Generator().manual_seed(0)
     grads = [torch.randn(outputs[i].shape, generator=generator).to(outputs[i].dtype) for i in used]
     torch.autograd.backward([outputs[i] for i in used], grads)
@@ -35,11 +43,6 @@ def assert_gradients_match(name, args, kwargs, used=None):
             assert_matches(actual.grad, gradient, noise=2e-4)
 
 
-def first_case(name, wanted=lambda args, kwargs: is_float(args[0])):
-    calls = (case.arguments() for case in testing.sample_cases(name))
-    return next(call for call in calls if wanted(*call))
-
-
 @each_case(DIFFERENTIABLE)
 def test_gradients_match_the_formula(case):
     args, kwargs = case.arguments()
@@ -48,8 +51,8 @@ def test_gradients_match_the_formula(case):
     if case.op == "npu_mhc_sinkhorn" and args[0].shape[-1] > 8:
         with pytest.raises(RuntimeError, match="at most 8 rows"):
             torch_op(case.op)(*with_grad(args), **kwargs)
-    else:
-        assert_gradients_match(case.op, args, kwargs)
+        args[0] = args[0][..., :8, :8]
+    assert_gradients_match(case.op, args, kwargs)
 
 
 @pytest.mark.parametrize("name", ["npu_mhc_pre_sinkhorn", "npu_mhc_pre_clamp_sinkhorn"])
@@ -60,25 +63,12 @@ def test_unused_outputs_count_as_zero(name, out_flag, used):
     assert_gradients_match(name, args[:4], {"out_flag": out_flag}, used)
 
 
-@each_case(DIFFERENTIABLE)
-def test_recording_changes_no_output(case):
-    args, kwargs = case.arguments()
-    if case.op == "npu_mhc_sinkhorn":
-        args[0] = args[0][..., :8, :8]
-    plain = torch_op(case.op)(*args, **kwargs)
-    recorded = torch_op(case.op)(*with_grad(args), **kwargs)
-    torch.testing.assert_close(recorded, plain, rtol=0, atol=0, equal_nan=True)
-
-
 def test_saved_outputs_do_not_pretend_to_be_differentiable():
     outputs = ascend_ops.npu_mhc_pre_sinkhorn(*with_grad(first_case("mhc_pre_sinkhorn")[0][:4]))
     assert [output.requires_grad for output in outputs] == [True] * 3 + [False] * 5
 
 
-WITHOUT_DERIVATIVE = sorted({*testing.operators()} - {*DIFFERENTIABLE, "repeat_interleave.Tensor"})
-
-
-@pytest.mark.parametrize("name", WITHOUT_DERIVATIVE)
+@pytest.mark.parametrize("name", WITHOUT_DERIVATIVE + BACKWARDS)
 def test_a_missing_derivative_is_an_error_in_backward(name):
     args, kwargs = first_case(name, lambda args, _: any(map(is_float, args)))
     args = [arg * 1 if is_float(arg) else arg for arg in with_grad(args)]
@@ -89,8 +79,7 @@ def test_a_missing_derivative_is_an_error_in_backward(name):
 
 
 def test_every_operator_is_tested_one_way_or_the_other():
-    assert {*DIFFERENTIABLE} <= {*FORWARDS}
-    assert "npu_add_rms_norm_dynamic_quant" in WITHOUT_DERIVATIVE
+    assert sorted(testing.operators()) == sorted(OPERATORS)
 
 
 def test_a_keyword_tensor_that_requires_grad_is_noticed():

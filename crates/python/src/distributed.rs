@@ -16,7 +16,10 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 
 /// A size or an index. Unlike pyo3's own conversion, this refuses booleans and names the argument.
 fn natural<T: TryFrom<u64>>(name: &str, value: &Bound<'_, PyAny>) -> PyResult<T> {
-    let number = value.extract::<u64>().ok();
+    let number = match value.extract::<u64>() {
+        Err(error) if !ascend_ops_torch::is_bad_value(value.py(), &error) => return Err(error),
+        number => number.ok(),
+    };
     let number = number.filter(|_| !value.is_instance_of::<PyBool>());
     number.and_then(|n| n.try_into().ok()).ok_or_else(|| {
         PyValueError::new_err(format!(

@@ -11,7 +11,7 @@ use pyo3::types::PyString;
 
 use crate::arguments::{self, Argument, Few};
 use crate::dtype;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, is_bad_value};
 
 /// A tensor as Python describes it.
 #[derive(FromPyObject)]
@@ -47,7 +47,10 @@ impl Described {
             tensors: Vec::new(),
         };
         for (param, value) in operator.args.iter().zip(given) {
-            let argument = call.convert(param, value).map_err(|_| {
+            let argument = call.convert(param, value).map_err(|error| {
+                if !is_bad_value(value.py(), &error) {
+                    return error;
+                }
                 let Param { name, declared, .. } = param;
                 PyTypeError::new_err(format!("{}: `{name}` must be {declared}", operator.name))
             })?;

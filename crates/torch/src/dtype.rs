@@ -37,7 +37,40 @@ scalar_types!(
 pub(crate) fn from_argument(number: i64) -> Result<DType> {
     let of_acl = || DType::from_acl(number.checked_sub(ACL_BASE)?.try_into().ok()?);
     let dtype = from_number(number).or_else(of_acl);
-    dtype.ok_or_else(|| Error::UnknownDType(format!("number {number}")))
+    dtype.ok_or_else(|| Error::UnknownDType(unsupported_name(number)))
+}
+
+/// What a user calls a dtype that we lack.
+#[cold]
+fn unsupported_name(number: i64) -> String {
+    let name = match number {
+        8 => "torch.complex32",
+        12 => "torch.qint8",
+        13 => "torch.quint8",
+        14 => "torch.qint32",
+        17 => "torch.quint2x4",
+        18 => "torch.bits1x8",
+        19 => "torch.bits2x4",
+        20 => "torch.bits4x2",
+        21 => "torch.bits8",
+        22 => "torch.bits16",
+        25 => "torch.float8_e5m2fnuz",
+        26 => "torch.float8_e4m3fnuz",
+        30..=36 => return format!("torch.uint{}", number - 29),
+        37..=43 => return format!("torch.int{}", number - 36),
+        44 => "torch.float8_e8m0fnu",
+        45 => "torch.float4_e2m1fn_x2",
+        46 => "torch.bcomplex32",
+        289 => "CANN's complex32",
+        290 => "CANN's hifloat8",
+        293 => "CANN's float8_e8m0",
+        294 => "CANN's float6_e3m2",
+        295 => "CANN's float6_e2m3",
+        296 => "CANN's float4_e2m1",
+        297 => "CANN's float4_e1m2",
+        _ => return format!("number {number}"),
+    };
+    name.to_owned()
 }
 
 pub(crate) fn to_argument(dtype: DType) -> i64 {

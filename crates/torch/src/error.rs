@@ -4,8 +4,8 @@ use std::any::Any;
 use std::ffi::NulError;
 
 use ascend_ops::DType;
-use pyo3::PyErr;
-use pyo3::exceptions::PyRuntimeError;
+use pyo3::exceptions::{PyOverflowError, PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::{PyErr, Python};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -109,4 +109,12 @@ impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
         PyRuntimeError::new_err(error.to_string())
     }
+}
+
+/// Whether a failed conversion is the value's fault. Conversions run Python code, so they can also
+/// end in a `KeyboardInterrupt`, or whatever else a signal's handler raises, which must pass on.
+pub fn is_bad_value(py: Python<'_>, error: &PyErr) -> bool {
+    error.is_instance_of::<PyTypeError>(py)
+        || error.is_instance_of::<PyValueError>(py)
+        || error.is_instance_of::<PyOverflowError>(py)
 }

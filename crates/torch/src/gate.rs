@@ -12,10 +12,11 @@ use std::ffi::c_void;
 use std::sync::OnceLock;
 
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyDict, PyTuple};
 
 use crate::abi::{Loaded, RawHandle, Slot, Word, torch};
 use crate::error::Result;
+use crate::failure::Failure;
 
 /// A thread-local pair of key sets. The first is the included keys, less the usual ones.
 const LOCAL_KEYS: &str = "_ZN3c104impl26raw_local_dispatch_key_setE";
@@ -27,8 +28,8 @@ pub(crate) struct Gate {
     requires_grad: unsafe extern "C" fn(TensorImpl) -> bool,
     /// The tensor's forward-mode tangent at a level: undefined if it has none.
     tangent: unsafe extern "C" fn(TensorImpl, u64, RawHandle) -> RawHandle,
-    /// `THPUtils_unpackLongs`, which returns a `std::vector`. See [`Gate::rethrow`].
-    unpack_longs: unsafe extern "C-unwind" fn(*mut pyo3::ffi::PyObject) -> [usize; 3],
+    /// `THPUtils_unpackLongs`, which only C++ calls. See [`Failure::python`].
+    unpack_longs: unsafe extern "C" fn(),
     /// Where a `TensorImpl` keeps its dispatch keys, in bytes.
     keys_offset: usize,
     /// The dispatch keys that an ordinary CPU or NPU tensor may have.
@@ -57,6 +58,33 @@ pub(crate) fn knows_torch() -> bool {
 /// types: checkpointing, for one, stops a recomputation with an exception of its own.
 pub(crate) fn keep_exception(exception: PyErr) {
     RAISED.set(Some(exception));
+}
+
+/// The kernel of a twin: it calls `kernel`, and if that raises, passes the exception to `keep` and
+/// returns `placeholder`.
+///
+/// Python cannot do this, since a signal's handler can raise before a `try` or inside an `except`.
+#[pyclass(frozen)]
+pub(crate) struct Twin {
+    pub(crate) kernel: Py<PyAny>,
+    pub(crate) keep: Py<PyAny>,
+    pub(crate) placeholder: Py<PyAny>,
+}
+
+#[pymethods]
+impl Twin {
+    #[pyo3(signature = (*args, **kwargs))]
+    fn __call__(
+        &self,
+        args: &Bound<'_, PyTuple>,
+        kwargs: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Py<PyAny>> {
+        let py = args.py();
+        self.kernel.call(py, args, kwargs).or_else(|exception| {
+            self.keep.call1(py, (exception.into_value(py),))?;
+            Ok(self.placeholder.clone_ref(py))
+        })
+    }
 }
 
 impl Gate {
@@ -128,19 +156,11 @@ impl Gate {
     }
 
     /// What the twin raised on this thread, if it did.
-    pub(crate) fn take_exception(&self) -> Option<PyErr> {
-        RAISED.take()
-    }
-
-    /// Raises `exception` through the dispatcher, as it is. That takes a C++ exception of torch's
-    /// own type, which its integer parser throws on reading -1 while a Python error is pending.
-    pub(crate) fn rethrow(&self, exception: PyErr) -> ! {
-        Python::attach(|py| {
-            let minus_one = PyTuple::new(py, [-1]).expect("a tuple of one integer fits in memory");
-            exception.restore(py);
-            // SAFETY: we hold the GIL, and no frame above catches unwinding.
-            unsafe { (self.unpack_longs)(minus_one.as_ptr()) };
-        });
-        unreachable!("the parser throws while an error is pending")
+    pub(crate) fn take_raised(&self) -> Option<Box<Failure>> {
+        let exception = RAISED.take()?;
+        Some(Failure::python(
+            exception,
+            self.unpack_longs as *const c_void,
+        ))
     }
 }

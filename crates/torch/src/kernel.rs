@@ -11,6 +11,7 @@ use ascend_ops_codegen::model::Spec;
 use crate::abi::{Handle, Slot, TorchDevice, TorchPool, Word, torch};
 use crate::arguments::{self, Argument, Few};
 use crate::error::{Error, Result};
+use crate::failure::Failure;
 use crate::gate::gate;
 use crate::memory::{Allocations, TorchAllocator, lend};
 use crate::{emit, npu};
@@ -43,18 +44,18 @@ impl Kernel {
         })
     }
 
-    /// Runs the operator, or throws a C++ exception.
+    /// Runs the operator.
     ///
     /// # Safety
     ///
     /// `stack` holds the operator's arguments, which are consumed, and has room for its results.
     /// The caller is torch's dispatcher.
-    pub(crate) unsafe fn run(&self, stack: *mut Word) {
+    pub(crate) unsafe fn run(&self, stack: *mut Word) -> Result<(), Box<Failure>> {
         // SAFETY: as the caller promises.
         let outcome = catch_unwind(AssertUnwindSafe(|| unsafe { self.try_run(stack) }));
-        if let Err(error) = outcome.unwrap_or_else(|panic| Err(Error::from_panic(panic))) {
-            self.throw(error);
-        }
+        outcome
+            .unwrap_or_else(|panic| Err(Error::from_panic(panic)))
+            .map_err(|error| self.failure(error))
     }
 
     /// The kernel on the `Autograd` key.
@@ -62,29 +63,29 @@ impl Kernel {
     /// # Safety
     ///
     /// As for [`run`](Self::run). The gate has been found, and the twin is defined.
-    pub(crate) unsafe fn run_gated(&self, stack: *mut Word) {
+    pub(crate) unsafe fn run_gated(&self, stack: *mut Word) -> Result<(), Box<Failure>> {
         let (gate, (name, overload)) = (gate(), &self.twin);
         // SAFETY: as the caller promises. The twin has the operator's own signature.
         unsafe {
             if gate.admits(&self.slots, stack) {
                 return self.run(stack);
             }
-            if let Err(error) = torch().call(name, overload, stack) {
-                self.throw(error);
-            }
-            if let Some(exception) = gate.take_exception() {
+            let called = torch().call(name, overload, stack);
+            let Some(raised) = gate.take_raised() else {
+                return called.map_err(|error| self.failure(error));
+            };
+            if called.is_ok() {
                 for position in 0..self.operator.outputs.len() {
                     drop(Handle::from_word(*stack.add(position)));
                 }
-                gate.rethrow(exception);
             }
+            Err(raised)
         }
     }
 
     #[cold]
-    fn throw(&self, error: Error) -> ! {
-        npu::throw_if_thrown();
-        torch().throw(&error.message(self.operator.name))
+    fn failure(&self, error: Error) -> Box<Failure> {
+        Failure::message(&error.message(self.operator.name))
     }
 
     /// # Safety

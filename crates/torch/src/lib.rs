@@ -16,6 +16,7 @@ mod described;
 mod dtype;
 mod emit;
 mod error;
+mod failure;
 mod gate;
 mod kernel;
 mod memory;
@@ -27,6 +28,8 @@ pub mod sharding;
 mod testing;
 mod trampolines;
 
+#[doc(hidden)]
+pub use error::is_bad_value;
 #[doc(hidden)]
 pub use plugin::Plugin;
 #[doc(hidden)]

@@ -12,7 +12,7 @@ use crate::abi::{Torch, stable_only, torch};
 use crate::described::{Described, DescribedTensor};
 use crate::emit::{self, Description};
 use crate::error::Error;
-use crate::gate::{self, Gate};
+use crate::gate::{self, Gate, Twin};
 use crate::kernel::Kernel;
 use crate::testing::{self, CaseSummary, Samples};
 use crate::trampolines::Trampolines;
@@ -86,6 +86,16 @@ impl Plugin {
     #[staticmethod]
     fn dtype_name(number: i64) -> PyResult<&'static str> {
         Ok(dtype::from_argument(number)?.name())
+    }
+
+    /// The kernel for the twin of an operator, of this plugin or of another.
+    #[staticmethod]
+    fn twin(kernel: Py<PyAny>, keep: Py<PyAny>, placeholder: Py<PyAny>) -> Twin {
+        Twin {
+            kernel,
+            keep,
+            placeholder,
+        }
     }
 
     /// Needs torch to have been imported.

@@ -63,7 +63,13 @@ pub(crate) fn to_python<'py>(py: Python<'py>, value: Value<'_>) -> PyResult<Boun
     match value {
         Value::None => Ok(py.None().into_bound(py)),
         Value::Tensor(tensor) => {
-            let (layout, storage) = (tensor.layout(), PyByteArray::new(py, &storage(tensor)?));
+            let layout = tensor.layout();
+            let bytes = storage(tensor)?;
+            // Unlike `new`, this raises a `MemoryError` instead of panicking.
+            let storage = PyByteArray::new_with(py, bytes.len(), |target| {
+                target.copy_from_slice(&bytes);
+                Ok(())
+            })?;
             (
                 tensor.dtype().name(),
                 tensor.shape(),

@@ -162,16 +162,6 @@ impl Torch {
         unsafe { (self.shim.aoti_torch_grad_mode_is_enabled)() }
     }
 
-    /// Throws a C++ exception, which Python sees as a `RuntimeError`. No `catch_unwind` may be
-    /// between here and the dispatcher: it would abort.
-    pub(crate) fn throw(&self, message: &str) -> ! {
-        let message = c_text(message);
-        let place = c"ascend-ops-torch".as_ptr();
-        // SAFETY: the strings are terminated, and torch copies the message.
-        unsafe { (self.shim.aoti_torch_check)(false, place, place, 0, message.as_ptr()) };
-        unreachable!("a failed check throws")
-    }
-
     /// Turns a status into a result. `action` completes "torch could not".
     #[inline]
     pub(crate) fn check(&self, status: Status, action: &'static str) -> Result<()> {

@@ -1,5 +1,6 @@
 //! What the Python package needs to know about an operator, generated from its spec.
 
+mod autocast;
 mod expr;
 mod shapes;
 mod signature;
@@ -36,6 +37,8 @@ pub(crate) struct Description {
     source: String,
     backward: Option<BackwardRule>,
     derivative: Option<String>,
+    /// Plugins that were built before it was added lack it.
+    dtype_groups: Vec<autocast::Group>,
 }
 
 #[derive(Clone, IntoPyObject)]
@@ -87,6 +90,7 @@ impl Description {
                 .as_ref()
                 .map(|backward| BackwardRule::new(spec, backward)),
             derivative: spec.derivative.clone(),
+            dtype_groups: autocast::groups(spec),
             mutated,
         }
     }

@@ -16,7 +16,7 @@ use ascend_ops::runtime::Cann;
 use ascend_ops::{Device, sys};
 
 pub(crate) use allocator::Scratch;
-pub(crate) use torch_npu::{TorchNpu, throw_if_thrown};
+pub(crate) use torch_npu::TorchNpu;
 
 use self::guard::DeviceGuard;
 use self::queue::TaskQueue;

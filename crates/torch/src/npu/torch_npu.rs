@@ -12,15 +12,6 @@ use super::settings::{CoreLimits, Determinism};
 use crate::abi::{Handle, Loaded, Status, stable_only, torch};
 use crate::error::Result;
 
-unsafe extern "C-unwind" {
-    safe fn ascend_ops_npu_rethrow();
-}
-
-/// Throws again what torch_npu threw on this thread, if anything.
-pub(crate) fn throw_if_thrown() {
-    ascend_ops_npu_rethrow();
-}
-
 const STABLE_STREAM: &str = "aoti_torch_get_current_npu_stream";
 const CURRENT_STREAM: &str = "_ZN7c10_npu19getCurrentNPUStreamEa";
 const RAW_STREAM: &str = "_ZNK7c10_npu9NPUStream6streamEb";

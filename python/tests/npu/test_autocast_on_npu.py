@@ -1,0 +1,7 @@
+"""Autocast on torch_npu's tensors, where some operators take no f32."""
+
+from test_plugin import run_on_emulator
+
+
+def test_autocast():
+    run_on_emulator("plugin/autocast_on_npu.py")
