@@ -4,4 +4,4 @@ from test_plugin import run_on_emulator
 
 
 def test_autocast():
-    run_on_emulator("plugin/autocast_on_npu.py")
+    run_on_emulator([], ["autocast_on_npu.py"])
