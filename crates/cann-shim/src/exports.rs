@@ -1,71 +1,120 @@
-//! A C name for each function of the emulator.
+//! A C name for each function of the emulator, and for the operators of a crate that links this one.
 
-use std::ffi::c_char;
+use std::sync::{Mutex, PoisonError};
 
-use ascend_ops_emulator::abi::*;
-use ascend_ops_emulator::{drop_in, for_each_ordinary_operator, for_each_runtime_function};
+use ascend_ops_emulator::{
+    Package, for_each_cache_function, for_each_ordinary_operator, for_each_runtime_function,
+};
 
-macro_rules! result {
-    () => {
-        i32
-    };
-    ($type:ty) => {
-        $type
-    };
-}
+use crate::Export;
 
-macro_rules! export_runtime {
-    ($($name:ident($($param:ident: $type:ty),*) $(-> $result:ty)? $(, since $release:ident)? => $body:expr;)*) => {$(
-        #[unsafe(no_mangle)]
-        extern "C" fn $name($($param: $type),*) -> result!($($result)?) {
-            runtime::$name($($param,)* crate::slot())
-        }
-    )*};
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! export_operator {
-    ($name:ident($($param:ident: $type:ty),*) = $entry:expr) => {
-        const _: () = {
-            use $crate::emulator::abi::{Address, CArgument, Entry, Handle, Out};
-
-            static EXPORTED: ::std::sync::LazyLock<&Entry> = ::std::sync::LazyLock::new(|| $entry);
-
-            #[unsafe(export_name = concat!(stringify!($name), "GetWorkspaceSize"))]
-            #[allow(non_snake_case)]
-            unsafe extern "C" fn first($($param: $type,)* size: Out<u64>, executor: Out<Handle>) -> i32 {
-                // SAFETY: the C caller's promises are the ones that this asks for.
-                unsafe { EXPORTED.phase_one(&[$($param.raw()),*], size, executor) }
-            }
-
-            #[unsafe(export_name = stringify!($name))]
-            extern "C" fn second(workspace: Address, size: u64, executor: Handle, stream: Handle) -> i32 {
-                EXPORTED.phase_two(workspace, size, executor, stream)
-            }
-        };
-    };
-}
+/// Some names, such as the two of an operator.
+pub(crate) type Exports = &'static [&'static Export];
 
 /// Exports a crate's generated operators: `my_ops::for_each_entry_point!(ascend_ops_cann::export);`.
 ///
 /// A `cdylib` with that line is the whole emulator and those operators, for
-/// `ascend-ops emulate --library FILE --custom-operators`.
+/// `ascend-ops emulate --library FILE --custom-operators`. They win over built-in ones of the same name.
 #[macro_export]
 macro_rules! export {
-    ($(($operator:expr, $index:tt, $name:ident, $phase_one:ident, ($($param:ident: $type:ty),*)))*) => {$(
-        $crate::export_operator!(
-            $name($($param: $type),*) = $crate::emulator::entry_point!($name($($param: $type),*), of_spec(&$operator))
-        );
-    )*};
+    ($($entry:tt)*) => {
+        const _: () = {
+            extern "C" fn register() {
+                static EXPORTS: &[&[&$crate::Export]] = &[$($crate::export_unless_built_in!($entry)),*];
+                $crate::register($crate::emulator::package!($($entry)*), EXPORTS);
+            }
+
+            // The number puts it before the library's own start, whose section has none.
+            #[used]
+            #[unsafe(link_section = ".init_array.01000")]
+            static REGISTER: extern "C" fn() = register;
+        };
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! export_unless_built_in {
+    (($operator:expr, $index:tt, $name:ident, $($prototype:tt)*)) => {
+        $crate::unless_from_spec!(
+            $name,
+            $crate::unless_ordinary!($name, $crate::forward_operator!($name))
+        )
+    };
+}
+
+/// What other crates have registered.
+#[derive(Clone)]
+pub(crate) struct Own {
+    pub packages: Vec<Package>,
+    pub exports: Vec<Exports>,
+}
+
+static OWN: Mutex<Own> = Mutex::new(Own {
+    packages: Vec::new(),
+    exports: Vec::new(),
+});
+
+/// Adds a crate's operators, and those of their names that this crate does not export.
+pub fn register(package: Package, exports: &[Exports]) {
+    let mut own = OWN.lock().unwrap_or_else(PoisonError::into_inner);
+    own.packages.push(package);
+    own.exports.extend(exports);
+}
+
+pub(crate) fn own() -> Own {
+    OWN.lock().unwrap_or_else(PoisonError::into_inner).clone()
+}
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Export> {
+    let operators = FROM_SPEC
+        .iter()
+        .chain(ORDINARY)
+        .copied()
+        .chain(own().exports);
+    operators.chain([RUNTIME, CACHE]).flatten().copied()
+}
+
+/// Exports operators as `$list`, and defines the macro `$unless!(name, exports)`, which drops
+/// the exports of a name among them.
+macro_rules! export_operators {
+    ($list:ident, $unless:ident: $($name:ident)*) => {
+        static $list: &[Exports] = &[$(crate::forward_operator!($name)),*];
+
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! $unless {
+            $(($name, $exports:expr) => { &[] };)*
+            ($other:ident, $exports:expr) => { $exports };
+        }
+    };
+}
+
+macro_rules! export_from_spec {
+    ($(($operator:expr, $index:tt, $name:ident, $($prototype:tt)*))*) => {
+        export_operators!(FROM_SPEC, unless_from_spec: $($name)*);
+    };
 }
 
 macro_rules! export_ordinary {
-    ($($name:ident($($param:ident: $kind:ident),*) => $plan:expr;)*) => {$(
-        export_operator!($name($($param: kind::$kind),*) = drop_in::entry(stringify!($name)).expect("both come from one table"));
-    )*};
+    ($($name:ident $params:tt $(, since $release:ident)? => $plan:expr;)*) => {
+        export_operators!(ORDINARY, unless_ordinary: $($name)*);
+    };
 }
 
-for_each_runtime_function!(export_runtime);
+macro_rules! export_runtime {
+    ($($name:ident $params:tt $(-> $result:ty)? $(, since $release:ident)? => $body:expr;)*) => {
+        static RUNTIME: Exports = &[$(crate::forward!(stringify!($name))),*];
+    };
+}
+
+macro_rules! export_cache {
+    ($($name:ident)*) => {
+        static CACHE: Exports = &[$(crate::forward!(stringify!($name))),*];
+    };
+}
+
+ascend_ops::for_each_entry_point!(export_from_spec);
 for_each_ordinary_operator!(export_ordinary);
-ascend_ops::for_each_entry_point!(export);
+for_each_runtime_function!(export_runtime);
+for_each_cache_function!(export_cache);

@@ -5,6 +5,7 @@
 
 mod absent;
 mod exports;
+mod forward;
 mod withdraw;
 
 use std::sync::LazyLock;
@@ -13,17 +14,22 @@ use ascend_ops_emulator::{Emulator, drop_in};
 
 #[doc(hidden)]
 pub use ascend_ops_emulator as emulator;
+#[doc(hidden)]
+pub use exports::register;
+#[doc(hidden)]
+pub use forward::Export;
 
 const COULD_NOT_RUN: i32 = 2;
 
 /// The process's emulator and its slot.
-static EMULATOR: LazyLock<(Emulator, usize)> = LazyLock::new(|| match drop_in::start() {
-    Ok(emulator) => (emulator.clone(), drop_in::slot(&emulator)),
-    Err(error) => {
-        eprintln!("ascend-ops emulator: {error}");
-        std::process::exit(COULD_NOT_RUN)
-    }
-});
+static EMULATOR: LazyLock<(Emulator, usize)> =
+    LazyLock::new(|| match drop_in::start(&exports::own().packages) {
+        Ok(emulator) => (emulator.clone(), drop_in::slot(&emulator)),
+        Err(error) => {
+            eprintln!("ascend-ops emulator: {error}");
+            std::process::exit(COULD_NOT_RUN)
+        }
+    });
 
 fn slot() -> usize {
     EMULATOR.1
@@ -39,7 +45,18 @@ static ON_LOAD: extern "C" fn() = on_load;
 
 extern "C" fn on_load() {
     ascend_ops_forget_cuda_allocator_options();
-    if let Err(error) = withdraw::withdraw(drop_in::lacking(&EMULATOR.0)) {
+    let (emulator, _) = &*EMULATOR;
+    let mut lacking = Vec::new();
+    for export in exports::all() {
+        if let Some(function) = emulator.function(export.name) {
+            export.lead_to(function.as_ptr());
+        } else {
+            let function = drop_in::any_function(emulator, export.name);
+            export.lead_to(function.expect("the names come from the emulator's own lists"));
+            lacking.push(export.name);
+        }
+    }
+    if let Err(error) = withdraw::withdraw(lacking.into_iter()) {
         eprintln!("ascend-ops emulator: cannot hide the functions that this CANN lacks: {error}");
         std::process::exit(COULD_NOT_RUN)
     }

@@ -3,13 +3,14 @@
 use std::ffi::{c_char, c_void};
 
 use crate::acl::{CannVersion, EventKind, OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
-use crate::aclnn::{Class, Numbering, TensorDesc, data_type_size};
+use crate::aclnn::{Class, Numbering, TensorDesc, data_type_size, launch_cache};
 use crate::device::Address;
 use crate::handle::Handle;
 use crate::pointer::{Array, Out, Text};
 use crate::release::Release;
 use crate::slots;
 use crate::state::State;
+use crate::status::UNINITIALIZED;
 
 /// Calls `$callback!` with every runtime function, as `name(parameters) -> result, since release => body`.
 /// The result is a status unless given.
@@ -21,12 +22,13 @@ macro_rules! for_each_runtime_function {
         aclFinalize() => |s| s.finalize();
         aclFinalizeReference(left: Out<u64>), since V8_5 => |s| s.finalize_reference(left);
         aclnnInit(_config: Text) => |s| s.init_aclnn();
-        aclnnFinalize() => |s| s.require_running();
+        aclnnFinalize() => |s| s.finalize_aclnn();
         aclGetRecentErrMsg() -> *const c_char => |s| s.take_error_text();
         aclrtGetSocName() -> *const c_char => |s| Ok(s.settings.soc.as_ptr());
         aclrtGetVersion(major: Out<i32>, minor: Out<i32>, patch: Out<i32>) => |s| s.interface_version(major, minor, patch);
         aclsysGetCANNVersion(package: i32, version: Out<CannVersion>) => |s| s.package_version(package, version);
         aclsysGetVersionStr(package: Text, version: Out<c_char>), since V8_5 => |s| s.package_version_text(package, version);
+        aclsysGetVersionNum(package: Text, version: Out<i32>), since V8_5 => |s| s.package_version_number(package, version);
         aclrtGetRunMode(mode: Out<i32>) => |_| mode.set(RUNS_ON_HOST);
         aclrtSetSysParamOpt(option: i32, value: i64) => |s| s.set_option(option, value);
         aclrtGetSysParamOpt(option: i32, value: Out<i64>) => |s| s.option(option, value);
@@ -35,7 +37,7 @@ macro_rules! for_each_runtime_function {
         aclrtSetDeviceSatMode(mode: i32) => |s| s.set_overflow_mode(mode);
         aclrtGetDeviceSatMode(mode: Out<i32>) => |_| mode.set(OVERFLOW_TO_INFINITY);
         // No kernel hangs here, so no time limit ever expires.
-        aclrtSetOpExecuteTimeOut(_seconds: u32) => |s| s.require_running();
+        aclrtSetOpExecuteTimeOut(_seconds: u32) => |s| s.check_initialized(UNINITIALIZED);
 
         aclrtGetDeviceCount(count: Out<u32>) => |s| count.set(s.devices.len() as u32);
         aclGetDeviceCapability(device: i32, which: i32, value: Out<i64>) => |s| s.capability(device, which, value);
@@ -142,16 +144,6 @@ macro_rules! for_each_runtime_function {
         aclSetTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::InputsThenOutputs, index, tensor, data);
         aclSetInputTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::Inputs, index, tensor, data);
         aclSetOutputTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::Outputs, index, tensor, data);
-
-        // The launch cache, as torch_npu drives it. Every lookup misses, so that each call is checked.
-        CanUsePTACache(_operator: Text) -> bool => |_| Ok(true);
-        InitPTACacheThreadLocal() -> () => |s| s.use_framework_keys(true);
-        UnInitPTACacheThreadLocal() -> () => |s| s.use_framework_keys(false);
-        AddTensorAddrToCachedList(_data: Address) -> () => |_| Ok(());
-        SetPTAHashKey(key: u64) -> () => |s| s.set_cache_key(key);
-        PTAGetExecCache(_key: u64, _workspace_size: Out<u64>) -> Handle => |_| Ok(Handle::NULL);
-        SetPTACacheHashKey(key: Array<u8>, len: usize) -> () => |s| s.set_cache_key_bytes(key, len);
-        PTAFindExecCache(_key: Array<u8>, _len: usize, _workspace_size: Out<u64>) -> Handle => |_| Ok(Handle::NULL);
     } };
 }
 
@@ -182,7 +174,7 @@ macro_rules! fails_as {
     )*};
 }
 
-fails_as!(Handle = Handle::NULL, *const c_char = std::ptr::null(), usize = 0, f32 = f32::NAN, u16 = 0, bool = false, () = ());
+fails_as!(Handle = Handle::NULL, *const c_char = std::ptr::null(), usize = 0, f32 = f32::NAN, u16 = 0);
 
 /// The first of its arguments: an optional part of a row, followed by its default.
 macro_rules! first {
@@ -197,12 +189,12 @@ macro_rules! first {
 macro_rules! define {
     ($($name:ident($($param:ident: $type:ty),*) $(-> $result:ty)? $(, since $release:ident)? => $body:expr;)*) => {
         /// The functions with the slot as an argument, so that the copies are only a jump each.
-        #[allow(missing_docs, non_snake_case, clippy::too_many_arguments)]
-        pub mod shared {
+        #[allow(non_snake_case, clippy::too_many_arguments)]
+        mod shared {
             use super::*;
             $(
                 #[inline(never)]
-                pub fn $name($($param: $type,)* slot: usize) -> first!(type $($result,)? i32) {
+                pub(super) fn $name($($param: $type,)* slot: usize) -> first!(type $($result,)? i32) {
                     Returns::from_result(call(slot, stringify!($name), $body))
                 }
             )*
@@ -251,12 +243,13 @@ macro_rules! by_slot {
 
 const ADDRESSES: &[[*const c_void; NAMES.len()]; slots::COUNT] = by_slot!(0 1 2 3 4 5 6 7);
 
-pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-    NAMES.iter().map(|(name, _)| *name)
-}
-
 /// A slot's copy of a function, and the first release that has it.
 pub(crate) fn find(slot: usize, name: &str) -> Option<(*const c_void, Release)> {
-    let index = NAMES.iter().position(|(known, _)| *known == name)?;
-    Some((ADDRESSES[slot][index], NAMES[index].1))
+    if let Some(index) = NAMES.iter().position(|(known, _)| *known == name) {
+        return Some((ADDRESSES[slot][index], NAMES[index].1));
+    }
+    let (_, address) = launch_cache::FUNCTIONS
+        .iter()
+        .find(|(known, _)| *known == name)?;
+    Some((*address, Release::V8_1))
 }

@@ -26,10 +26,12 @@ mod device;
 pub mod drop_in;
 mod emulator;
 mod error;
+mod fork;
 mod functions;
 mod handle;
 mod misuse;
 mod names;
+mod notices;
 mod number;
 mod ordinary;
 mod pointer;
@@ -53,11 +55,8 @@ pub use settings::Builder;
 /// What the expansions of this crate's macros name.
 #[doc(hidden)]
 pub mod abi {
-    pub use crate::acl::CannVersion;
     pub use crate::aclnn::{CArgument, Entry, Raw};
     pub use crate::device::Address;
-    pub use crate::functions::shared as runtime;
     pub use crate::handle::Handle;
-    pub use crate::ordinary::kind;
-    pub use crate::pointer::{Array, Out, Text};
+    pub use crate::pointer::Out;
 }

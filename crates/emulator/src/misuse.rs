@@ -73,7 +73,7 @@ macro_rules! rules {
 }
 
 rules! {
-    NotInitialized = Error "not-initialized": "ACL is used between aclInit and aclFinalize",
+    NotInitialized = Warning "not-initialized": "ACL is used between aclInit and aclFinalize",
     NoContext = Error "no-context": "the calling thread has a live current context",
     WrongContext = Error "wrong-context": "a stream is used and destroyed under the context that made it",
     DeadHandle = Error "dead-handle": "a handle is not used once it is destroyed",
@@ -84,10 +84,10 @@ rules! {
     StreamRace = Error "stream-race": "streams that share memory are ordered by an event",
     PinnedChanged = Error "pinned-changed": "a pinned source stays unchanged until its copy has run",
     WrongMemory = Error "wrong-memory": "device memory is live and belongs to the device that uses it",
-    Alignment = Error "alignment": "tensor storage is 32-byte aligned, and a piece of an allocation 64-byte aligned and padded",
-    OutOfBounds = Error "out-of-bounds": "an access stays inside its storage, and the storage inside its allocation",
-    BadLayout = Error "bad-layout": "sizes, strides and offsets are not negative, and a 4-bit offset is even",
-    DescriptorLifetime = Error "descriptor-lifetime": "a descriptor lives until phase two returns, and a list alone destroys its elements",
+    Alignment = Warning "alignment": "tensor storage is 32-byte aligned, and a piece of an allocation 64-byte aligned and padded",
+    OutOfBounds = Error "out-of-bounds": "an access stays inside its storage and its allocation",
+    BadLayout = Error "bad-layout": "sizes and offsets are not negative, and a 4-bit offset is even",
+    DescriptorLifetime = Error "descriptor-lifetime": "a descriptor lives until phase two returns, and the elements of a list until the list destroys them",
     DescriptorRewritten = Error "descriptor-rewritten": "a descriptor that an operator has rewritten is not used again",
     ExecutorReuse = Error "executor-reuse": "an executor is consumed once, by its own operator",
     ExecutorLeak = Error "executor-leak": "an executor is launched or destroyed before its thread ends",
@@ -99,6 +99,9 @@ rules! {
     KernelInput = Error "kernel-input": "indices and counts in device memory are in range",
     StridedOutput = Error "strided-output": "an entry point that writes densely gets a contiguous output",
     UnreliableInput = Warning "unreliable-input": "an operator gets only input that all of its kernels on this chip handle",
+    StorageLength = Warning "storage-length": "a storage's length counts the view's offset, and stays inside the allocation",
+    CopyKind = Warning "copy-kind": "an asynchronous copy goes the way that its kind says",
+    PageableFill = Warning "pageable-fill": "host memory that ACL fills comes from aclrtMallocHost",
 }
 
 impl Rule {

@@ -66,7 +66,7 @@ impl Out<*mut i64> {
 /// An input array whose length is another argument.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Array<T>(*const T);
+pub(crate) struct Array<T>(*const T);
 
 impl<T> Array<T> {
     /// `None` for a null pointer. `len` must be the length that came with the pointer.
@@ -79,7 +79,7 @@ impl<T> Array<T> {
 /// A NUL-terminated string.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Text(pub(crate) *const c_char);
+pub(crate) struct Text(pub(crate) *const c_char);
 
 impl Text {
     pub(crate) fn get(&self) -> Option<std::borrow::Cow<'_, str>> {

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use crate::drop_in::Notices;
 use crate::misuse::{Misuse, Rule, Severity};
+use crate::notices::Notices;
 use crate::status::{Blame, Outcome, Refusal};
 
 /// A bound on what a program that fails in a loop can pile up.

@@ -18,6 +18,8 @@ static VACATED: Condvar = Condvar::new();
 
 thread_local! {
     static LAST_CALLED: Cell<usize> = const { Cell::new(0) };
+    /// The slot whose call this thread is in. A kernel or a hook is the user's code, and may fork.
+    static ENTERED: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
 /// The right to a slot. Dropping it ends the emulator.
@@ -26,6 +28,7 @@ pub(crate) struct Lease(usize);
 
 impl Lease {
     pub fn take(make: impl FnOnce(usize) -> State) -> Option<Self> {
+        crate::fork::watch();
         let (mut taken, _) = VACATED
             .wait_timeout_while(lock(&TAKEN), Duration::from_secs(60), |taken| {
                 *taken == u64::MAX
@@ -74,9 +77,26 @@ pub(crate) fn enter<T>(
     let mut guard = lock(&STATES[slot]);
     let state = guard.as_deref_mut().ok_or(UNINITIALIZED)?;
     state.rules.call = name;
-    catch_unwind(AssertUnwindSafe(|| body(state)))
+    let outer = ENTERED.replace(Some(slot));
+    let outcome = catch_unwind(AssertUnwindSafe(|| body(state)));
+    ENTERED.set(outer);
+    outcome
         .unwrap_or_else(|_| Err(Refusal::new(INTERNAL, "the emulator panicked")))
         .map_err(|refusal| state.refuse(name, refusal))
+}
+
+/// Keeps every other thread out of every emulator.
+pub(crate) struct AllLocks {
+    _taken: MutexGuard<'static, u64>,
+    _states: [Option<MutexGuard<'static, Option<Box<State>>>>; COUNT],
+}
+
+pub(crate) fn lock_all() -> AllLocks {
+    let unless_held = |slot| (ENTERED.get() != Some(slot)).then(|| lock(&STATES[slot]));
+    AllLocks {
+        _taken: lock(&TAKEN),
+        _states: std::array::from_fn(unless_held),
+    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -135,7 +135,7 @@ impl FromSpec {
             // else out. Outputs do not overlap each other, and an input that overlaps one is copied.
             let tensor = unsafe {
                 Tensor::from_raw(
-                    &Device::cpu(),
+                    &crate::fork::cpu(),
                     RawStorage::new(base.cast(), len),
                     view.dtype,
                     view.layout,
@@ -144,7 +144,7 @@ impl FromSpec {
             match !view.written && written().any(|output| output.span().overlaps(&view.span())) {
                 true => tensor.and_then(|tensor| {
                     Tensor::from_bytes(
-                        &Device::cpu(),
+                        &crate::fork::cpu(),
                         view.dtype,
                         view.shape(),
                         &tensor.to_bytes()?,

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::ffi::c_char;
 use std::sync::Arc;
 
-use crate::acl::{Context, DeviceState, Event, Graph, ThreadSettings};
+use crate::acl::{Context, DeviceState, Event, Graph};
 use crate::aclnn::{Descriptor, Launch, Trace};
 use crate::device::{Heap, Stream};
-use crate::handle::{Kind, Table};
+use crate::handle::{Handle, Kind, Table};
 use crate::rules::Rules;
 use crate::settings::Settings;
 use crate::status::{Outcome, Refusal};
@@ -39,17 +39,19 @@ pub(crate) struct State {
     pub id: u64,
     pub settings: Arc<Settings>,
     pub lifecycle: Lifecycle,
+    pub aclnn_initialized: bool,
     pub options: HashMap<i32, i64>,
     pub devices: Vec<DeviceState>,
     pub contexts: Table<Context>,
     pub streams: Table<Stream>,
     /// The streams that have queued work.
-    pub busy: Vec<crate::handle::Handle>,
+    pub busy: Vec<Handle>,
     pub events: Table<Event>,
     pub graphs: Table<Graph>,
     /// What each thread has chosen to forbid itself during a capture.
     pub capture_modes: HashMap<u64, i32>,
-    pub threads: HashMap<u64, ThreadSettings>,
+    /// For each thread, the stream whose core limits apply to it.
+    pub limiting_streams: HashMap<u64, Handle>,
     pub heap: Heap,
     pub descriptors: Table<Descriptor>,
     pub executors: Table<Launch>,
@@ -73,6 +75,7 @@ impl State {
             slot,
             id: thread::unique(),
             lifecycle: Lifecycle::Fresh,
+            aclnn_initialized: false,
             options: HashMap::new(),
             devices: vec![DeviceState::default(); settings.devices],
             contexts: Table::new(Kind::Context, slot),
@@ -81,7 +84,7 @@ impl State {
             events: Table::new(Kind::Event, slot),
             graphs: Table::new(Kind::Graph, slot),
             capture_modes: HashMap::new(),
-            threads: HashMap::new(),
+            limiting_streams: HashMap::new(),
             heap: Heap::new(settings.devices, settings.memory),
             descriptors: Table::new(Kind::Descriptor, slot),
             executors: Table::new(Kind::Executor, slot),

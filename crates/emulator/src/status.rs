@@ -28,6 +28,7 @@ pub(crate) const NO_STREAM_LEFT: i32 = 207_008;
 pub(crate) const ACLNN_RUNTIME: i32 = 361_001;
 pub(crate) const INTERNAL: i32 = 500_000;
 pub(crate) const RT_INTERNAL: i32 = 507_000;
+pub(crate) const CONTEXT_RELEASE: i32 = 507_007;
 pub(crate) const COPY_FAULT: i32 = 507_013;
 pub(crate) const KERNEL_FAULT: i32 = 507_035;
 pub(crate) const ACLNN_INNER: i32 = 561_000;

@@ -1,29 +1,32 @@
 //! `ascend-ops emulate`: runs a program with the emulator as its CANN.
 
 mod child;
+mod lookups;
 mod report;
 mod toolkit;
+mod trace;
 
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
-use ascend_ops_emulator::drop_in::{SETUP_VARIABLE, Setup};
+use ascend_ops_emulator::drop_in::{Inbox, MISUSE_STATUS, SETUP_VARIABLE, Setup};
 use ascend_ops_emulator::{Emulator, Release, Rule};
 
 use crate::Exit;
-use report::Report;
+use lookups::Lookups;
+use report::Findings;
 use toolkit::Toolkit;
 
 const LIBRARY_VARIABLE: &str = "ASCEND_OPS_EMULATOR_LIBRARY";
 const LIBRARY_NAME: &str = "libascend_ops_cann.so";
 
 /// The status of a run in which a rule of CANN was broken. No command's own status is passed on as this.
-const MISUSE: Exit = Exit(86);
+const MISUSE: Exit = Exit(MISUSE_STATUS);
 
 #[derive(clap::Args)]
 #[command(
@@ -58,9 +61,13 @@ pub(crate) struct Args {
     /// Leave out this C function; may be repeated
     #[arg(long, value_name = "SYMBOL")]
     hide: Vec<String>,
-    /// Write each aclnn call to this file, as a line of JSON
+    /// Write each aclnn call to this file, as a line of JSON. Only an earlier trace is replaced
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// List the operators that were looked up and missing. This sets LD_DEBUG, whose log ends up in
+    /// the files of a program that closes descriptors it did not open
+    #[arg(long)]
+    list_missing: bool,
     /// Check and queue operators but skip their kernels, to measure host cost
     #[arg(long)]
     no_compute: bool,
@@ -100,26 +107,33 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     }
     // The same machine as the command's, to know what that lacks.
     let twin = builder.clone().build()?;
-    let toolkit = Toolkit::link(&library(args.library)?)?;
-    if let Some(trace) = args.trace {
-        File::create(&trace).with_context(|| format!("cannot write {}", trace.display()))?;
-        builder = builder.trace(path::absolute(trace)?);
+    let toolkit = Toolkit::link(&library(args.library)?, args.cann)?;
+    if let Some(path) = args.trace {
+        builder = builder.trace(trace::start(&path)?);
     }
 
-    let report = Report::new()?;
+    let inbox = Inbox::open().context("cannot open a socket for the emulator's reports")?;
     let setup = Setup {
         emulator: builder,
-        notices: Some(report.notices()),
+        inbox: Some(inbox.address()),
     };
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]);
     command.env(SETUP_VARIABLE, serde_json::to_string(&setup)?);
     toolkit.install(&mut command, args.custom_operators)?;
-    report.watch_lookups(&mut command);
-    let status = child::run(&mut command)
+    let lookups = args
+        .list_missing
+        .then(|| Lookups::watch(&mut command))
+        .transpose()?;
+    let mut findings = Findings::default();
+    let status = inbox
+        .collect(|notice| findings.add(notice), || child::run(&mut command))
+        .context("cannot receive the emulator's reports")?
         .with_context(|| format!("cannot run {}", args.command[0].display()))?;
 
-    let findings = report.read(&twin)?;
+    if let Some(lookups) = lookups {
+        findings.missing = lookups.missing(&twin)?;
+    }
     eprint!("{findings}");
     Ok(match Exit(status) {
         _ if findings.fails_a_run(status) => {

@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use ascend_ops_emulator::{Release, drop_in};
+use ascend_ops_io::output;
 
 const LIBRARIES: [&str; 12] = [
     "libascendcl.so",
@@ -35,7 +37,7 @@ pub(super) struct Toolkit {
 
 impl Toolkit {
     /// Each step may be repeated, so runs can start at once, and a damaged cache is mended.
-    pub fn link(library: &Path) -> Result<Self> {
+    pub fn link(library: &Path, release: Release) -> Result<Self> {
         let cache = env::var_os("XDG_CACHE_HOME")
             .map(PathBuf::from)
             .filter(|path| path.is_absolute());
@@ -44,7 +46,10 @@ impl Toolkit {
             .context("there is no home folder; set XDG_CACHE_HOME")?;
         let mut hasher = DefaultHasher::new();
         library.hash(&mut hasher);
-        let home = cache.join(format!("ascend-ops/cann-{:016x}", hasher.finish()));
+        let home = cache.join(format!(
+            "ascend-ops/cann-{release}-{:016x}",
+            hasher.finish()
+        ));
 
         let custom = home
             .join(CUSTOM_PACKAGE)
@@ -60,7 +65,8 @@ impl Toolkit {
                 Ok(EMPTY_FOLDERS
                     .iter()
                     .try_for_each(|name| fs::create_dir_all(home.join(name)))?)
-            });
+            })
+            .and_then(|()| describe(release, &home));
         made.with_context(|| {
             format!(
                 "cannot make links in {}; XDG_CACHE_HOME chooses another place",
@@ -97,6 +103,17 @@ impl Toolkit {
         }
         Ok(())
     }
+}
+
+fn describe(release: Release, home: &Path) -> Result<()> {
+    for (name, text) in drop_in::version_files(release) {
+        let path = home.join(name);
+        if !fs::read(&path).is_ok_and(|present| present == text.as_bytes()) {
+            fs::create_dir_all(path.parent().unwrap_or(home))?;
+            output::write(&path, text)?;
+        }
+    }
+    Ok(())
 }
 
 fn link(library: &Path, path: &Path) -> Result<()> {

@@ -1,9 +1,12 @@
 /* A program written for ACL and aclnn. Its first argument chooses what it does. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "cann.h"
 
@@ -69,6 +72,21 @@ static void describe(void) {
   printf("%s %u %zu\n", aclrtGetSocName(), devices, total_bytes);
 }
 
+/* As a daemon does: it closes every descriptor, and then opens a file of its own several times. */
+static void reopen(const char *path) {
+  for (int descriptor = 3; descriptor < 64; descriptor++) close(descriptor);
+  for (int i = 0; i < 8; i++) open(path, O_WRONLY | O_APPEND);
+  dlsym(dlopen("libm.so.6", RTLD_LAZY), "aclnnFly");
+  normalise(false);
+}
+
+static void copy_the_wrong_way(void) {
+  void *host, *device;
+  CHECK(aclrtMallocHost(&host, 64));
+  CHECK(aclrtMalloc(&device, 64, ACL_MEM_MALLOC_HUGE_FIRST));
+  for (int i = 0; i < 3; i++) CHECK(aclrtMemcpyAsync(device, 64, host, 64, ACL_MEMCPY_DEVICE_TO_HOST, NULL));
+}
+
 int main(int count, char **arguments) {
   const char *task = arguments[1];
   void *handle;
@@ -76,6 +94,19 @@ int main(int count, char **arguments) {
   CHECK(aclrtSetDevice(0));
   if (!strcmp(task, "normalise")) normalise(false);
   if (!strcmp(task, "free-early")) normalise(true);
+  if (!strcmp(task, "reopen")) reopen(arguments[2]);
+  if (!strcmp(task, "wrong-kind")) copy_the_wrong_way();
+  if (!strcmp(task, "free-early-as-another")) {
+    /* Only root can become another user. For anyone else, no file may grow. */
+    struct rlimit none = {0, 0};
+    if (setuid(65534) != 0) CHECK(setrlimit(RLIMIT_FSIZE, &none));
+    normalise(true);
+  }
+  if (!strcmp(task, "free-early-without-descriptors")) {
+    struct rlimit none = {0, 0};
+    CHECK(setrlimit(RLIMIT_NOFILE, &none));
+    normalise(true);
+  }
   if (!strcmp(task, "describe")) describe();
   if (!strcmp(task, "physical")) CHECK(aclrtMallocPhysical(&handle, 1 << 21, NULL, 0));
   if (!strcmp(task, "look-up")) {

@@ -1,10 +1,13 @@
 //! `ascend-ops emulate`, with a C program as its client.
 
+mod files;
+mod rules;
+mod signals;
+
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::Value;
@@ -142,7 +145,11 @@ fn our_own_host_layer_finds_it_through_the_real_loader() {
         "--device",
         "npu:1",
     ];
-    let run = run(&[&["--devices", "2", "--custom-operators"], &check[..]].concat());
+    let run = run(&[
+        &["--devices", "2", "--custom-operators", "--list-missing"],
+        &check[..],
+    ]
+    .concat());
     assert_eq!(run.status, 0, "{}\n{}", run.stdout, run.stderr);
     assert!(
         run.stdout.contains("npu:1") && !run.stderr.contains("missing"),
@@ -162,21 +169,6 @@ fn the_commands_own_status_is_passed_on_and_never_looks_like_misuse() {
     ] {
         assert_eq!(run(&["--", "sh", "-c", script]).status, status, "{script}");
     }
-}
-
-#[test]
-fn a_request_to_stop_reaches_the_command() {
-    let script = "trap 'exit 5' TERM; echo ready; while :; do sleep 0.05; done";
-    let mut run = emulate(&["--", "sh", "-c", script])
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    BufReader::new(run.stdout.take().unwrap())
-        .read_line(&mut String::new())
-        .unwrap();
-    // SAFETY: the process is our own child, and has not been waited for.
-    unsafe { libc::kill(run.id() as i32, libc::SIGTERM) };
-    assert_eq!(run.wait().unwrap().code(), Some(5));
 }
 
 #[test]
@@ -214,7 +206,12 @@ fn lookups_find_what_the_played_cann_has_and_the_rest_is_listed() {
             "aclnnFly aclnnRmsNorm",
         ),
     ] {
-        let run = run(&[options, &["--", &CLIENT, "look-up"], &names].concat());
+        let run = run(&[
+            options,
+            &["--list-missing", "--", &CLIENT, "look-up"],
+            &names,
+        ]
+        .concat());
         let (_, listed) = run
             .stderr
             .split_once("wanted and missing:")
@@ -227,7 +224,8 @@ fn lookups_find_what_the_played_cann_has_and_the_rest_is_listed() {
 #[test]
 fn processes_share_a_trace_that_starts_empty() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("trace.jsonl"), "an earlier run\n").unwrap();
+    let earlier = r#"{"version": 1, "call": "aclnnNeg", "args": []}"#;
+    fs::write(folder.path().join("trace.jsonl"), format!("{earlier}\n")).unwrap();
     let script = "cd /; for each in 1 2 3 4 5 6; do \"$0\" normalise & done; wait";
     let mut command = emulate(&["--trace", "trace.jsonl", "--", "sh", "-c", script, &CLIENT]);
     assert_eq!(finish(command.current_dir(&folder)).status, 0);
@@ -243,6 +241,27 @@ fn processes_share_a_trace_that_starts_empty() {
     );
     let processes: BTreeSet<_> = lines.iter().map(|line| line["pid"].as_u64()).collect();
     assert_eq!((lines.len(), processes.len()), (6, 6));
+}
+
+#[test]
+fn the_toolkits_files_tell_the_release() {
+    for (release, file, line) in [
+        ("8.1", "runtime/version.info", "Version=7.7.0.1.238"),
+        (
+            "8.1",
+            "*-linux/ascend_toolkit_install.info",
+            "version=8.1.RC1",
+        ),
+        ("8.5", "share/info/runtime/version.info", "Version=8.5.0"),
+        ("9.2", "share/info/runtime/version.info", "Version=9.2.0"),
+    ] {
+        let script = format!("cat \"$ASCEND_HOME_PATH\"/{file}");
+        let text = run(&["--cann", release, "--", "sh", "-c", &script]).stdout;
+        assert!(
+            text.lines().any(|present| present == line),
+            "{release}: {text}"
+        );
+    }
 }
 
 #[test]
@@ -279,6 +298,10 @@ fn a_run_that_cannot_start_says_why() {
         ),
         (&["--soc", "h100", "--", "true"], "cannot play `h100`"),
         (&["--cann", "7", "--", "true"], "8.1, 8.5, 9.0, 9.1 or 9.2"),
+        (
+            &["--allow", "races", "--", "true"],
+            "host-race, stream-race",
+        ),
         (&["--memory", "lots", "--", "true"], "512MiB"),
         (&["--devices", "65", "--", "true"], "at most 64"),
         (

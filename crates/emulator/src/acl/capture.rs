@@ -26,7 +26,10 @@ impl State {
             ));
         }
         self.own_stream(stream)?;
-        self.refuse_if_capturing(stream, STREAM_CAPTURED)?;
+        if self.streams.get(stream)?.capture.is_some() {
+            let message = format!("stream {stream} is capturing already");
+            return Err(Refusal::misuse(Rule::Capture, STREAM_CAPTURED, message));
+        }
         let graph = self.graphs.insert(Graph {
             thread: thread::id(),
             mode,
@@ -48,11 +51,11 @@ impl State {
         };
         let graph = self.graphs.get(handle)?;
         if graph.mode != RELAXED && graph.thread != thread::id() {
-            return Err(Refusal::misuse(
+            self.rules.report(
                 Rule::Capture,
                 CAPTURE_WRONG_THREAD,
                 "another thread began this capture",
-            ));
+            )?;
         }
         self.streams.get_mut(stream)?.capture = None;
         hand_out(handle);
@@ -110,11 +113,11 @@ impl State {
 
     pub fn refuse_if_capturing(&self, stream: Handle, status: i32) -> Outcome {
         match self.streams.get(stream)?.capture {
-            Some(_) => Err(Refusal::misuse(
+            Some(_) => self.rules.report(
                 Rule::Capture,
                 status,
                 format!("stream {stream} is capturing"),
-            )),
+            ),
             None => Ok(()),
         }
     }
@@ -136,11 +139,8 @@ impl State {
             .filter_map(|(_, stream)| self.graphs.find(stream.capture?))
             .any(forbids)
         {
-            return Err(Refusal::misuse(
-                Rule::Capture,
-                CAPTURE_MODE,
-                "a stream is capturing",
-            ));
+            self.rules
+                .report(Rule::Capture, CAPTURE_MODE, "a stream is capturing")?;
         }
         Ok(())
     }

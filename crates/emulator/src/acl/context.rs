@@ -31,19 +31,20 @@ impl State {
     /// The calling thread's context, which must be live.
     #[inline]
     pub fn current(&self) -> Outcome<(Handle, &Context)> {
+        let current = self.find_current().ok_or_else(|| self.no_context())?;
+        self.check_initialized(CONTEXT_NULL)?;
+        Ok(current)
+    }
+
+    #[inline]
+    pub fn find_current(&self) -> Option<(Handle, &Context)> {
         let handle = thread::context(self.slot, self.id);
-        match self.contexts.find(handle) {
-            Some(context) => Ok((handle, context)),
-            None => Err(self.no_context(handle)),
-        }
+        Some((handle, self.contexts.find(handle)?))
     }
 
     #[cold]
-    fn no_context(&self, handle: Handle) -> Refusal {
-        if let Err(refusal) = self.require_running() {
-            return refusal.with_status(CONTEXT_NULL);
-        }
-        let message = match handle {
+    fn no_context(&self) -> Refusal {
+        let message = match thread::context(self.slot, self.id) {
             Handle::NULL => "this thread has no current context",
             _ => "this thread's context has been destroyed",
         };
@@ -52,8 +53,8 @@ impl State {
 
     /// As `current`, for the calls with which a program asks whether it has a context.
     fn probe_current(&self) -> Outcome<(Handle, &Context)> {
-        self.current()
-            .map_err(|refusal| Refusal::answer(refusal.status))
+        self.find_current()
+            .ok_or_else(|| Refusal::answer(CONTEXT_NULL))
     }
 
     fn make_current(&self, context: Handle) {
@@ -86,7 +87,7 @@ impl State {
     }
 
     pub fn set_device(&mut self, device: i32) -> Outcome {
-        self.require_running()?;
+        self.check_initialized(UNINITIALIZED)?;
         let device = self.device_index(device)?;
         if self.devices[device].users == 0 {
             self.devices[device].default_context = self.new_context(device)?;
@@ -101,7 +102,7 @@ impl State {
     }
 
     pub fn reset_device(&mut self, device: i32, force: bool) -> Outcome {
-        self.require_running()?;
+        self.check_initialized(UNINITIALIZED)?;
         let index = self.device_index(device)?;
         let DeviceState {
             users,
@@ -111,7 +112,7 @@ impl State {
         match *users {
             0 => Err(Refusal::misuse(
                 Rule::NoContext,
-                CONTEXT_NULL,
+                CONTEXT_RELEASE,
                 format!("device {index} is not set"),
             )),
             2.. if !force => {
@@ -127,7 +128,7 @@ impl State {
 
     pub fn create_context(&mut self, context: Out<Handle>, device: i32) -> Outcome {
         let hand_out = context.required()?;
-        self.require_running()?;
+        self.check_initialized(UNINITIALIZED)?;
         let handle = self.new_context(self.device_index(device)?)?;
         self.make_current(handle);
         hand_out(handle);

@@ -6,6 +6,7 @@ use crate::handle::Handle;
 use crate::pointer::{Out, bad_argument};
 use crate::state::State;
 use crate::status::{Outcome, RT_PARAM_INVALID};
+use crate::thread;
 
 /// `aclrtDevResLimitType`, which indexes [`CoreLimits`].
 #[derive(Clone, Copy)]
@@ -47,8 +48,9 @@ impl State {
 
     /// What a first phase on this thread may plan for.
     pub fn cores_of_thread(&self, device: usize, core: Core) -> u32 {
-        let stream = self.streams.find(self.thread_settings().limiting_stream);
+        let stream = self.limiting_streams.get(&thread::id());
         stream
+            .and_then(|stream| self.streams.find(*stream))
             .and_then(|stream| stream.core_limits[core as usize])
             .unwrap_or(self.cores_of_device(device, core))
     }
@@ -101,15 +103,15 @@ impl State {
     }
 
     pub fn use_stream_limits(&mut self, stream: Handle) -> Outcome {
-        self.thread_settings_mut().limiting_stream = self.named_stream(stream)?;
+        let stream = self.named_stream(stream)?;
+        self.limiting_streams.insert(thread::id(), stream);
         Ok(())
     }
 
     pub fn stop_using_stream_limits(&mut self, stream: Handle) -> Outcome {
         let stream = self.named_stream(stream)?;
-        let settings = self.thread_settings_mut();
-        if settings.limiting_stream == stream {
-            settings.limiting_stream = Handle::NULL;
+        if self.limiting_streams.get(&thread::id()) == Some(&stream) {
+            self.limiting_streams.remove(&thread::id());
         }
         Ok(())
     }

@@ -10,7 +10,8 @@ use crate::pointer::{Out, null};
 use crate::state::State;
 use crate::status::*;
 
-const SYNC: u32 = 1;
+/// `ACL_EVENT_SYNC`, the flag that a plain event has in its place, and `ACL_EVENT_EXTERNAL`.
+const AWAITABLE: u32 = 0x1 | 0x4 | 0x20;
 const TIME_LINE: u32 = 8;
 const MAX_EVENTS_PER_DEVICE: usize = 65_536;
 
@@ -37,6 +38,8 @@ pub(crate) struct Event {
     /// The latest record.
     mark: Option<Mark>,
     reached_at: Option<Instant>,
+    /// Whether a reset follows that record, so that it orders no further stream.
+    was_reset: bool,
 }
 
 impl Event {
@@ -85,6 +88,7 @@ impl State {
                 kind,
                 mark: None,
                 reached_at: None,
+                was_reset: false,
             })
             .map(hand_out)
     }
@@ -100,38 +104,35 @@ impl State {
         self.enqueue(stream, Work::Record(event))?;
         let mark = self.streams.get(stream)?.mark(stream);
         let event = self.events.get_mut(event)?;
-        (event.mark, event.reached_at) = (Some(mark), None);
+        event.mark = Some(mark);
+        event.reached_at = None;
+        event.was_reset = false;
         Ok(())
     }
 
     pub fn reset_event(&mut self, event: Handle, stream: Handle) -> Outcome {
         self.own_stream(stream)?;
-        if !matches!(self.event(event)?.kind, EventKind::WithFlags(flags) if flags & SYNC != 0) {
-            let message =
-                "only an event from aclrtCreateEventWithFlag with ACL_EVENT_SYNC can be reset";
-            return Err(Refusal::misuse(
-                Rule::EventUse,
-                FEATURE_NOT_SUPPORTED,
-                message,
-            ));
+        let kind = self.event(event)?.kind;
+        if matches!(kind, EventKind::Ex(_)) || !kind.has(AWAITABLE) {
+            let message = "an event from aclrtCreateEventExWithFlag, or without ACL_EVENT_SYNC, cannot be reset";
+            self.rules
+                .report(Rule::EventUse, FEATURE_NOT_SUPPORTED, message)?;
         }
         let event = self.events.get_mut(event)?;
-        (event.mark, event.reached_at) = (None, None);
+        // The stream resets it after the record, so the host may still wait for that record.
+        event.was_reset = true;
         Ok(())
     }
 
     pub fn wait_event(&mut self, stream: Handle, event: Handle) -> Outcome {
         let (stream, _) = self.own_stream(stream)?;
         let event = self.event(event)?;
-        if !event.kind.has(SYNC) {
+        if !event.kind.has(AWAITABLE) {
             let message = "a stream can only wait for an event made with ACL_EVENT_SYNC";
-            return Err(Refusal::misuse(
-                Rule::EventUse,
-                FEATURE_NOT_SUPPORTED,
-                message,
-            ));
+            self.rules
+                .report(Rule::EventUse, FEATURE_NOT_SUPPORTED, message)?;
         }
-        match event.mark.clone() {
+        match event.mark.clone().filter(|_| !event.was_reset) {
             Some(mark) => self.order_after(stream, &mark),
             None => Ok(()),
         }
@@ -158,11 +159,12 @@ impl State {
     pub fn elapsed_time(&self, milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
         let time = |event, name: &str| {
             let event = self.event(event)?;
+            if event.mark.is_some() && !event.kind.has(TIME_LINE) {
+                let message = format!("the {name} event was made without ACL_EVENT_TIME_LINE");
+                self.rules.report(Rule::EventUse, NO_TIMESTAMP, message)?;
+            }
             let (status, problem) = match event.reached_at {
                 _ if event.mark.is_none() => (RT_INTERNAL, "was never recorded"),
-                _ if !event.kind.has(TIME_LINE) => {
-                    (NO_TIMESTAMP, "was made without ACL_EVENT_TIME_LINE")
-                }
                 None => (NO_TIMESTAMP, "has not completed"),
                 Some(time) => return Ok(time),
             };

@@ -6,6 +6,7 @@ use crate::device::{Access, Address, Place, Transfer, Work};
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::pointer::{Out, bad_argument, null};
+use crate::release::Release;
 use crate::state::State;
 use crate::status::*;
 
@@ -15,6 +16,7 @@ const COPY_KINDS: [&str; 4] = [
     "device to host",
     "device to device",
 ];
+const DEVICE_TO_DEVICE: usize = 3;
 const INFERRED_KIND: i32 = 4;
 
 impl State {
@@ -74,11 +76,16 @@ impl State {
             .heap
             .block(address)
             .ok_or_else(|| bad(FREE_FAILED, "is not allocated"))?;
-        match (block.device.is_some(), on_device) {
-            _ if block.start != address => return Err(bad(FREE_FAILED, "is inside an allocation")),
-            (true, false) => return Err(bad(FREE_FAILED, "is device memory: use aclrtFree")),
-            (false, true) => return Err(bad(FREE_FAILED, "is pinned memory: use aclrtFreeHost")),
-            _ => {}
+        if block.start != address {
+            return Err(bad(FREE_FAILED, "is inside an allocation"));
+        }
+        if block.device.is_some() != on_device {
+            let message = if on_device {
+                format!("{address} is pinned memory: use aclrtFreeHost")
+            } else {
+                format!("{address} is device memory: use aclrtFree")
+            };
+            self.rules.report(Rule::BadFree, FREE_FAILED, message)?;
         }
         let whole = [Access::write(address, block.size)];
         self.settle_races(&whole, None, Rule::FreeInUse, FREE_FAILED, |race| {
@@ -107,7 +114,7 @@ impl State {
         stream: Option<Handle>,
     ) -> Outcome {
         if count == 0 {
-            return Ok(());
+            return self.check_empty_transfer();
         }
         if !(0..=INFERRED_KIND).contains(&kind) {
             return Err(bad_argument(
@@ -118,8 +125,9 @@ impl State {
         let target = self.destination(to, room, count)?;
         let source = self.place(from, count, "the source")?;
         if let (Place::Device(target), Place::Device(source)) = (target, source) {
-            self.check_peer(target, source)
-                .or_else(|_| self.check_peer(source, target))?;
+            if !self.has_access(source, target) {
+                self.check_peer(target, source)?;
+            }
         }
         let transfer = Transfer::copy(to, from, count);
         let Some(stream) = stream else {
@@ -134,6 +142,7 @@ impl State {
                 "an asynchronous copy cannot go from host to host",
             ));
         }
+        let pageable = target == Place::Pageable || source == Place::Pageable;
         if let Some(claimed) = COPY_KINDS
             .get(kind as usize)
             .filter(|_| kind as usize != actual)
@@ -142,13 +151,15 @@ impl State {
                 "the kind is {claimed}, but the pointers go {}",
                 COPY_KINDS[actual]
             );
-            return Err(Refusal::misuse(
-                Rule::WrongMemory,
-                RT_PARAM_INVALID,
-                message,
-            ));
+            // CANN corrects the kind for memory that it allocated, and lets one other kind pass.
+            let rule = if pageable && kind as usize != DEVICE_TO_DEVICE {
+                Rule::WrongMemory
+            } else {
+                Rule::CopyKind
+            };
+            self.rules.report(rule, RT_PARAM_INVALID, message)?;
         }
-        if target == Place::Pageable || source == Place::Pageable {
+        if pageable {
             self.refuse_if_capturing(stream, RT_PARAM_INVALID)?;
             self.totals.synchronizations += 1;
             self.drain(stream);
@@ -173,17 +184,29 @@ impl State {
         stream: Option<Handle>,
     ) -> Outcome {
         if count == 0 {
-            return Ok(());
-        }
-        if self.destination(to, room, count)? == Place::Pageable {
-            let message = format!("{to} is host memory that aclrtMallocHost did not allocate");
-            return Err(Refusal::misuse(Rule::WrongMemory, INVALID_PARAM, message));
+            return self.check_empty_transfer();
         }
         let transfer = Transfer::fill(to, value as u8, count);
+        if self.destination(to, room, count)? == Place::Pageable {
+            let message = format!("{to} is host memory that aclrtMallocHost did not allocate");
+            // The asynchronous call fills it at once. The other hands it to the driver.
+            let rule = stream.map_or(Rule::WrongMemory, |_| Rule::PageableFill);
+            self.rules.report(rule, INVALID_PARAM, message)?;
+            return transfer.run(&mut self.heap, &self.rules);
+        }
         match stream {
             None => self.transfer_now(&transfer),
             Some(stream) => self.enqueue(self.own_stream(stream)?.0, Work::Transfer(transfer)),
         }
+    }
+
+    fn check_empty_transfer(&self) -> Outcome {
+        if self.settings.release >= Release::V9_1 {
+            return Ok(());
+        }
+        let message = "the count is zero, which CANN takes from 9.1 on";
+        self.rules
+            .report(Rule::BadArgument, RT_PARAM_INVALID, message)
     }
 
     fn destination(&self, to: Address, room: usize, count: usize) -> Outcome<Place> {
@@ -208,17 +231,18 @@ impl State {
             .map_err(|refusal| refusal.about(role))
     }
 
+    fn has_access(&self, device: usize, owner: usize) -> bool {
+        device == owner || self.devices[device].peers >> owner & 1 == 1
+    }
+
     /// Whether `device` may touch the memory of `owner`.
     pub fn check_peer(&self, device: usize, owner: usize) -> Outcome {
-        if device == owner || self.devices[device].peers >> owner & 1 == 1 {
+        if self.has_access(device, owner) {
             return Ok(());
         }
         let message = format!("device {device} has no peer access to the memory of device {owner}");
-        Err(Refusal::misuse(
-            Rule::WrongMemory,
-            RT_PARAM_INVALID,
-            message,
-        ))
+        self.rules
+            .report(Rule::WrongMemory, RT_PARAM_INVALID, message)
     }
 
     /// Copies or fills at once. Like hardware, this waits for no stream.

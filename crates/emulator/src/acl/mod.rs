@@ -7,12 +7,11 @@ mod event;
 mod memory;
 mod process;
 mod stream;
-mod thread_settings;
+mod version;
 
 pub(crate) use capture::Graph;
 pub(crate) use context::{Context, DeviceState};
 pub(crate) use cores::{Core, CoreLimits};
 pub(crate) use event::{Event, EventKind};
-pub use process::CannVersion;
 pub(crate) use process::{OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
-pub(crate) use thread_settings::ThreadSettings;
+pub(crate) use version::CannVersion;

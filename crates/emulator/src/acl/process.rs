@@ -1,29 +1,15 @@
-//! Initialisation, versions and process-wide options.
-
-use std::ffi::{CStr, c_char};
+//! Initialisation and process-wide options.
 
 use ascend_ops::Chip;
 
 use super::Core;
 use crate::misuse::Rule;
-use crate::pointer::{Out, Text, bad_argument, null};
-use crate::release::Release;
+use crate::pointer::{Out, bad_argument};
 use crate::state::{Lifecycle, State};
 use crate::status::*;
 
 pub(crate) const RUNS_ON_HOST: i32 = 1;
 pub(crate) const OVERFLOW_TO_INFINITY: i32 = 1;
-const DRIVER_PACKAGE: i32 = 7;
-const DRIVER_VERSION: &CStr = c"25.0.RC1";
-
-/// `aclCANNPackageVersion`.
-#[repr(C)]
-pub struct CannVersion {
-    whole: [u8; 128],
-    /// Major, minor, release and patch.
-    parts: [[u8; 64]; 4],
-    reserved: [u8; 128],
-}
 
 impl State {
     pub fn init(&mut self) -> Outcome {
@@ -35,96 +21,54 @@ impl State {
         Ok(())
     }
 
+    /// For a program that only calls operators, this stands in for `aclInit`.
     pub fn init_aclnn(&mut self) -> Outcome {
-        match self.lifecycle {
-            Lifecycle::Running(_) => Ok(()),
-            _ => self.init(),
-        }
+        self.aclnn_initialized = true;
+        Ok(())
     }
 
+    pub fn finalize_aclnn(&mut self) -> Outcome {
+        self.aclnn_initialized = false;
+        Ok(())
+    }
+
+    /// As in CANN, contexts outlive it, so that a late destructor can still release what it holds.
     pub fn finalize(&mut self) -> Outcome {
         if self.lifecycle == Lifecycle::Finalized {
             return Err(Refusal::new(REPEAT_FINALIZE, "ACL is already finalised"));
         }
-        self.require_running()?;
-        for context in self.contexts.handles_where(|_| true) {
-            self.tear_down(context)?;
+        self.check_initialized(UNINITIALIZED)?;
+        for stream in self.busy.clone() {
+            self.drain(stream);
         }
         self.lifecycle = Lifecycle::Finalized;
         Ok(())
     }
 
     pub fn finalize_reference(&mut self, left: Out<u64>) -> Outcome {
-        match &mut self.lifecycle {
-            Lifecycle::Running(count @ 2..) => *count -= 1,
-            _ => self.finalize()?,
+        let Lifecycle::Running(count) = self.lifecycle else {
+            return Err(Refusal::new(REPEAT_FINALIZE, "ACL is not initialised"));
+        };
+        if count > 1 {
+            self.lifecycle = Lifecycle::Running(count - 1);
+        } else {
+            self.finalize()?;
         }
         // The pointer is optional.
-        let _ = left.set(if let Lifecycle::Running(count) = self.lifecycle {
-            count
-        } else {
-            0
-        });
+        let _ = left.set(count - 1);
         Ok(())
     }
 
-    pub fn require_running(&self) -> Outcome {
+    /// The manual asks for it, but no function of the runtime checks it.
+    #[inline]
+    pub fn check_initialized(&self, status: i32) -> Outcome {
         let message = match self.lifecycle {
             Lifecycle::Running(_) => return Ok(()),
+            _ if self.aclnn_initialized => return Ok(()),
             Lifecycle::Fresh => "aclInit has not been called",
             Lifecycle::Finalized => "aclFinalize has been called",
         };
-        Err(Refusal::misuse(
-            Rule::NotInitialized,
-            UNINITIALIZED,
-            message,
-        ))
-    }
-
-    pub fn interface_version(&self, major: Out<i32>, minor: Out<i32>, patch: Out<i32>) -> Outcome {
-        major.set(1)?;
-        minor.set(if self.settings.release == Release::V8_1 {
-            13
-        } else {
-            17
-        })?;
-        patch.set(0)
-    }
-
-    pub fn package_version(&self, package: i32, version: Out<CannVersion>) -> Outcome {
-        let text = match package {
-            0..DRIVER_PACKAGE => self.settings.release.version().to_bytes(),
-            DRIVER_PACKAGE => DRIVER_VERSION.to_bytes(),
-            _ => {
-                return Err(Refusal::new(
-                    INVALID_PARAM,
-                    format!("there is no package {package}"),
-                ));
-            }
-        };
-        let mut filled = CannVersion {
-            whole: [0; 128],
-            parts: [[0; 64]; 4],
-            reserved: [0; 128],
-        };
-        filled.whole[..text.len()].copy_from_slice(text);
-        for (field, part) in filled
-            .parts
-            .iter_mut()
-            .zip(text.split(|byte| *byte == b'.'))
-        {
-            field[..part.len()].copy_from_slice(part);
-        }
-        version.set(filled)
-    }
-
-    pub fn package_version_text(&self, package: Text, version: Out<c_char>) -> Outcome {
-        version.set_text(
-            match &*package.get().ok_or_else(|| null("the package name"))? {
-                "driver" | "firmware" => DRIVER_VERSION,
-                _ => self.settings.release.version(),
-            },
-        )
+        self.rules.report(Rule::NotInitialized, status, message)
     }
 
     /// The options choose between deterministic and faster kernels. Ours are all deterministic.

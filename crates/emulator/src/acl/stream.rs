@@ -39,7 +39,8 @@ impl State {
                 "the stream belongs to a context of device {}, but another, of device {}, is current",
                 stream.device, context.device
             );
-            return Err(Refusal::misuse(Rule::WrongContext, STREAM_CONTEXT, message));
+            self.rules
+                .report(Rule::WrongContext, STREAM_CONTEXT, message)?;
         }
         Ok((handle, stream.device))
     }
@@ -127,13 +128,8 @@ impl State {
 
     pub fn set_failure_mode(&mut self, stream: Handle, mode: u64) -> Outcome {
         let stream = self.any_stream(stream)?;
-        if mode > 1 {
-            return Err(bad_argument(
-                RT_PARAM_INVALID,
-                format!("there is no failure mode {mode}"),
-            ));
-        }
-        self.streams.get_mut(stream)?.stops_on_fault = mode == 1;
+        // CANN reads the lowest bit alone.
+        self.streams.get_mut(stream)?.stops_on_fault = mode & 1 == 1;
         Ok(())
     }
 }

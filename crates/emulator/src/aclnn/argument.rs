@@ -12,7 +12,7 @@ use crate::misuse::Rule;
 use crate::number::Number;
 use crate::pointer::Text;
 use crate::state::State;
-use crate::status::{ACLNN_INVALID, Outcome, Refusal};
+use crate::status::{ACLNN_INVALID, Outcome};
 
 /// An argument as C passed it.
 #[derive(Clone, Copy)]
@@ -122,13 +122,10 @@ impl State {
         let view = |handle| {
             if let Some(operator) = self.descriptor(handle, Class::Tensor)?.rewritten_by {
                 let message = format!("{operator} has rewritten this descriptor");
-                return Err(Refusal::misuse(
-                    Rule::DescriptorRewritten,
-                    ACLNN_INVALID,
-                    message,
-                ));
+                self.rules
+                    .report(Rule::DescriptorRewritten, ACLNN_INVALID, message)?;
             }
-            let view = View::new(handle, self.tensor(handle)?, written)?;
+            let view = View::new(handle, self.tensor(handle)?, written, &self.rules)?;
             self.check_memory(&view, device).map(|()| view)
         };
         Ok(match &self.descriptor(handle, class)?.content {

@@ -3,6 +3,7 @@
 use ascend_ops::DType;
 use smallvec::SmallVec;
 
+use super::unknown_dtype;
 use crate::device::Address;
 use crate::handle::Handle;
 use crate::misuse::Rule;
@@ -109,8 +110,6 @@ pub(crate) enum Content {
 pub(crate) struct Descriptor {
     class: Class,
     pub content: Content,
-    /// Whether a list owns it.
-    listed: bool,
     /// The operator that has changed it.
     pub rewritten_by: Option<&'static str>,
 }
@@ -121,7 +120,6 @@ impl State {
         self.descriptors.insert(Descriptor {
             class,
             content,
-            listed: false,
             rewritten_by: None,
         })
     }
@@ -133,8 +131,7 @@ impl State {
 
     pub fn create_scalar(&mut self, value: Array<u8>, code: i32) -> Outcome<Handle> {
         let dtype = DType::from_acl(code).filter(|dtype| Number::holds(*dtype));
-        let dtype = dtype
-            .ok_or_else(|| Refusal::not_emulated(format!("a scalar of aclDataType {code}")))?;
+        let dtype = dtype.ok_or_else(|| unknown_dtype(code))?;
         let bytes = value
             .get(dtype.bytes_for(1) as u64)
             .ok_or_else(|| null("the value"))?;
@@ -181,48 +178,31 @@ impl State {
         } else {
             Class::Scalar
         };
-        let present = || {
-            elements
-                .iter()
-                .copied()
-                .filter(|element| !element.is_null())
-        };
-        for (done, element) in present().enumerate() {
-            let unowned = self.unowned(element, element_class);
-            if let Err(refusal) = unowned {
-                for earlier in present().take(done) {
-                    self.descriptors.get_mut(earlier)?.listed = false;
-                }
-                return Err(refusal);
-            }
-            self.descriptors.get_mut(element)?.listed = true;
+        for element in elements.iter().filter(|element| !element.is_null()) {
+            self.descriptor(*element, element_class)?;
         }
         self.create(class, Content::List(elements.to_vec()))
     }
 
+    /// A list destroys its elements. A program may destroy them itself, if it abandons the list.
     pub fn destroy_descriptor(&mut self, handle: Handle, class: Class) -> Outcome {
         if handle.is_null() {
             return Ok(());
         }
-        self.unowned(handle, class)?;
-        if let Content::List(elements) = self.descriptors.remove(handle)?.content {
-            for element in elements.into_iter().filter(|element| !element.is_null()) {
-                self.descriptors.remove(element)?;
+        self.descriptor(handle, class)?;
+        let Content::List(elements) = self.descriptors.remove(handle)?.content else {
+            return Ok(());
+        };
+        let mut outcome = Ok(());
+        for element in elements.into_iter().filter(|element| !element.is_null()) {
+            if self.descriptors.remove(element).is_err() {
+                let message = format!("the list destroys its element {element} a second time");
+                outcome = self
+                    .rules
+                    .report(Rule::DescriptorLifetime, ACLNN_INVALID, message);
             }
         }
-        Ok(())
-    }
-
-    fn unowned(&self, handle: Handle, class: Class) -> Outcome {
-        if self.descriptor(handle, class)?.listed {
-            let message = format!("{handle} already belongs to a list");
-            return Err(Refusal::misuse(
-                Rule::DescriptorLifetime,
-                ACLNN_INVALID,
-                message,
-            ));
-        }
-        Ok(())
+        outcome
     }
 
     #[inline]

@@ -167,7 +167,7 @@ impl Entry {
     pub(crate) fn since(&self) -> Option<Release> {
         match &self.source {
             Source::Spec(spec) => spec.since(),
-            Source::Ordinary(_) => Some(Release::V8_1),
+            Source::Ordinary(operator) => Some(operator.since),
         }
     }
 

@@ -75,17 +75,27 @@ impl State {
         tensor: Handle,
         data: Address,
     ) -> Outcome {
-        let bad =
-            |message: String| Err(Refusal::misuse(Rule::AddressSetter, ACLNN_INVALID, message));
         let launch = self.executor(executor, ACLNN_NULLPTR)?;
-        if !launch.repeatable {
-            return bad("the executor is not repeatable".into());
-        }
-        if !fits(launch, numbering, index, tensor) {
-            return bad(format!(
-                "{tensor} is not the descriptor that phase one got at index {index}"
+        let misplaced =
+            || format!("{tensor} is not the descriptor that phase one got at index {index}");
+        let mut views = launch.args.iter().flat_map(Arg::views);
+        if !views.any(|view| view.descriptor == tensor) {
+            return Err(Refusal::misuse(
+                Rule::AddressSetter,
+                ACLNN_INVALID,
+                misplaced(),
             ));
         }
+        let problem = if launch.repeatable {
+            (!fits(launch, numbering, index, tensor)).then(misplaced)
+        } else {
+            Some("the executor is not repeatable".into())
+        };
+        if let Some(problem) = problem {
+            self.rules
+                .report(Rule::AddressSetter, ACLNN_INVALID, problem)?;
+        }
+        let launch = self.executors.get_mut(executor)?;
         let views = launch.args.iter_mut().flat_map(Arg::views_mut);
         views
             .filter(|view| view.descriptor == tensor)

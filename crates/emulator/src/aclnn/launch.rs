@@ -73,14 +73,11 @@ impl State {
             executor.required().map_err(null)?,
         );
         let planned = self.plan(entry, raws);
-        if let Some(trace) = &self.trace {
-            trace.write(
-                self,
-                entry,
-                raws,
-                planned.as_ref().map(|launch| launch.workspace_size),
-            )?;
-        }
+        self.trace_call(
+            entry,
+            raws,
+            planned.as_ref().map(|launch| launch.workspace_size),
+        )?;
         let launch = planned?;
         if entry.name.starts_with(REWRITES_DESCRIPTORS) {
             let changes =
@@ -110,6 +107,11 @@ impl State {
                 self.read_argument(*raw, role != Role::Input, device)
                     .map_err(|refusal| refusal.about(name))?,
             );
+        }
+        for arg in &args {
+            if let Arg::Tensors(elements) = arg {
+                descriptors.extend(elements.iter().map(|view| view.descriptor));
+            }
         }
         let form = entry.check(&self.settings, &self.rules, &mut args)?;
         // Like CANN, ask for room to compact each strided tensor.
@@ -149,11 +151,8 @@ impl State {
             .find(|handle| self.descriptors.find(**handle).is_none())
         {
             let message = format!("descriptor {dead} was destroyed before phase two");
-            return Err(Refusal::misuse(
-                Rule::DescriptorLifetime,
-                ACLNN_INVALID,
-                message,
-            ));
+            self.rules
+                .report(Rule::DescriptorLifetime, ACLNN_INVALID, message)?;
         }
         let mut accesses = std::mem::take(&mut launch.accesses);
         accesses.clear();
@@ -165,12 +164,11 @@ impl State {
             let clashes =
                 |earlier: &Access| earlier.writes && access.writes && earlier.overlaps(&access);
             if accesses[0].overlaps(&access) {
-                return Err(Refusal::misuse(
-                    Rule::Workspace,
-                    ACLNN_INVALID,
-                    format!("{name} lies in the workspace"),
-                ));
-            } else if accesses[1..].iter().any(clashes) {
+                let message = format!("{name} lies in the workspace");
+                self.rules.report(Rule::Workspace, ACLNN_INVALID, message)?;
+                accesses[0] = Access::default();
+            }
+            if accesses[1..].iter().any(clashes) {
                 return Err(Refusal::misuse(
                     Rule::OutputOverlap,
                     ACLNN_INVALID,
@@ -189,10 +187,10 @@ impl State {
 
     fn await_shape(&mut self, stream: Handle, output: Handle) -> Outcome {
         self.synchronize_stream(stream, -1).map_err(in_operator)?;
-        if let (Some(shape), Content::Tensor(tensor)) = (
-            self.found_shape.take(),
-            &mut self.descriptors.get_mut(output)?.content,
-        ) {
+        if let Some(shape) = self.found_shape.take()
+            && let Some(descriptor) = self.descriptors.find_mut(output)
+            && let Content::Tensor(tensor) = &mut descriptor.content
+        {
             tensor.reshape(&shape);
         }
         Ok(())
@@ -212,7 +210,11 @@ impl State {
         asked: u64,
         device: usize,
     ) -> Outcome<Access> {
-        let bad = |status, message: String| Err(Refusal::misuse(Rule::Workspace, status, message));
+        // No kernel here needs its workspace, so a waived call does without.
+        let bad = |status, message: String| {
+            self.rules.report(Rule::Workspace, status, message)?;
+            Ok(Access::default())
+        };
         if given < asked {
             return bad(
                 ACLNN_INVALID,

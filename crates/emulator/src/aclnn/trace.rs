@@ -1,7 +1,8 @@
 //! The trace: a line of JSON for each first phase, with its arguments as the caller gave them.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use ascend_ops::DType;
@@ -9,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::argument::Passed;
 use super::descriptor::Content;
-use super::{Entry, Raw};
+use super::{Entry, Raw, launch_cache};
 use crate::Error;
 use crate::acl::Core;
 use crate::handle::Handle;
@@ -22,49 +23,88 @@ const VERSION: u32 = 1;
 const DETERMINISTIC: i32 = 0;
 const STRONG_CONSISTENCY: i32 = 2;
 
-pub(crate) struct Trace(File);
+pub(crate) struct Trace {
+    path: PathBuf,
+    file: File,
+    identity: (u64, u64),
+}
 
 impl Trace {
     pub fn open(path: PathBuf) -> Result<Self, Error> {
-        let file = File::options().append(true).create(true).open(&path);
-        file.map(Self)
-            .map_err(|source| Error::Trace { path, source })
+        Self::at(path.clone()).map_err(|source| Error::Trace { path, source })
     }
 
-    pub(super) fn write(
-        &self,
-        state: &State,
+    fn at(path: PathBuf) -> io::Result<Self> {
+        let file = File::options().append(true).create(true).open(&path)?;
+        let identity = identity(&file)?;
+        Ok(Self {
+            path,
+            file,
+            identity,
+        })
+    }
+
+    /// One appending write, so that the lines of several processes never mix.
+    fn append(&mut self, line: &Value) -> io::Result<()> {
+        // A program may close every descriptor, and get our number back for a file of its own.
+        if identity(&self.file).ok() != Some(self.identity) {
+            let reopened = Self::at(self.path.clone())?;
+            std::mem::forget(std::mem::replace(self, reopened).file);
+        }
+        self.file.write_all(format!("{line}\n").as_bytes())
+    }
+}
+
+fn identity(file: &File) -> io::Result<(u64, u64)> {
+    let metadata = file.metadata()?;
+    Ok((metadata.dev(), metadata.ino()))
+}
+
+impl State {
+    #[inline]
+    pub(super) fn trace_call(
+        &mut self,
         entry: &Entry,
         raws: &[Raw],
         workspace: Result<u64, &Refusal>,
     ) -> Outcome {
-        let named = |(index, raw): (usize, &Raw)| json!({"name": entry.param(index).0, "value": argument(state, *raw)});
-        let context = state.current().ok().map(|(_, context)| context);
-        let option = |option: i32| {
-            json!({
-                "process": state.options.get(&option).unwrap_or(&0),
-                "context": context.and_then(|context| context.options.get(&option)).unwrap_or(&0),
-            })
+        let line = self
+            .trace
+            .is_some()
+            .then(|| line(self, entry, raws, workspace));
+        let (Some(trace), Some(line)) = (&mut self.trace, line) else {
+            return Ok(());
         };
-        let cores = |core| context.map(|context| state.cores_of_thread(context.device, core));
-        let line = json!({
-            "version": VERSION,
-            "pid": std::process::id(),
-            "device": context.map(|context| context.device),
-            "call": entry.name,
-            "args": raws.iter().enumerate().map(named).collect::<Value>(),
-            "status": workspace.err().map_or(0, |refusal| refusal.status),
-            "workspace": workspace.ok(),
-            "error": workspace.err().map(Refusal::to_string),
-            "deterministic": option(DETERMINISTIC),
-            "strong_consistency": option(STRONG_CONSISTENCY),
-            "cores": {"cube": cores(Core::Cube), "vector": cores(Core::Vector)},
-            "cache_key": state.thread_settings().cache_key().map(|key| format!("{key:#x}")),
-        });
-        // One appending write, so that the lines of several processes never mix.
-        let written = (&self.0).write_all(format!("{line}\n").as_bytes());
+        let written = trace.append(&line);
         written.map_err(|error| Refusal::new(INTERNAL, format!("cannot write the trace: {error}")))
     }
+}
+
+#[cold]
+fn line(state: &State, entry: &Entry, raws: &[Raw], workspace: Result<u64, &Refusal>) -> Value {
+    let named = |(index, raw): (usize, &Raw)| json!({"name": entry.param(index).0, "value": argument(state, *raw)});
+    let context = state.find_current().map(|(_, context)| context);
+    let option = |option: i32| {
+        json!({
+            "process": state.options.get(&option).unwrap_or(&0),
+            "context": context.and_then(|context| context.options.get(&option)).unwrap_or(&0),
+        })
+    };
+    let cores = |core| context.map(|context| state.cores_of_thread(context.device, core));
+    json!({
+        "version": VERSION,
+        "pid": std::process::id(),
+        "device": context.map(|context| context.device),
+        "call": entry.name,
+        "args": raws.iter().enumerate().map(named).collect::<Value>(),
+        "status": workspace.err().map_or(0, |refusal| refusal.status),
+        "workspace": workspace.ok(),
+        "error": workspace.err().map(Refusal::to_string),
+        "deterministic": option(DETERMINISTIC),
+        "strong_consistency": option(STRONG_CONSISTENCY),
+        "cores": {"cube": cores(Core::Cube), "vector": cores(Core::Vector)},
+        "cache_key": launch_cache::key().map(|key| format!("{key:#x}")),
+    })
 }
 
 fn argument(state: &State, raw: Raw) -> Value {

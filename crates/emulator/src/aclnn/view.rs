@@ -3,9 +3,11 @@
 use ascend_ops::{DType, Layout, MAX_RANK, sys};
 
 use super::TensorDesc;
+use super::codes::{unknown_dtype, unknown_format};
 use crate::device::{Access, Address, Heap};
 use crate::handle::Handle;
 use crate::misuse::Rule;
+use crate::rules::Rules;
 use crate::state::State;
 use crate::status::{ACLNN_INVALID, Outcome, Refusal};
 
@@ -33,7 +35,12 @@ pub(crate) struct View {
 
 impl View {
     #[inline(always)]
-    pub fn new(descriptor: Handle, tensor: &TensorDesc, written: bool) -> Outcome<Self> {
+    pub fn new(
+        descriptor: Handle,
+        tensor: &TensorDesc,
+        written: bool,
+        rules: &Rules,
+    ) -> Outcome<Self> {
         let TensorDesc {
             shape,
             strides,
@@ -43,10 +50,9 @@ impl View {
             data,
             ..
         } = tensor;
-        let dtype = DType::from_acl(tensor.dtype)
-            .ok_or_else(|| Refusal::not_emulated(format!("aclDataType {}", tensor.dtype)))?;
+        let dtype = DType::from_acl(tensor.dtype).ok_or_else(|| unknown_dtype(tensor.dtype))?;
         if !PLAIN_FORMATS.contains(format) {
-            return Err(Refusal::not_emulated(format!("aclFormat {format}")));
+            return Err(unknown_format(*format));
         }
         if shape.len() > MAX_RANK {
             return Err(Refusal::invalid(format!(
@@ -54,17 +60,13 @@ impl View {
                 shape.len()
             )));
         }
-        let bad = |rule, problem: &str| {
+        let describe = |problem: &str| {
             let view = format!("{dtype} {shape:?} with strides {strides:?} at offset {offset}");
-            Refusal::misuse(
-                rule,
-                ACLNN_INVALID,
-                format!("{view} in storage {storage:?} {problem}"),
-            )
+            format!("{view} in storage {storage:?} {problem}")
         };
+        let bad = |rule, problem: &str| Refusal::misuse(rule, ACLNN_INVALID, describe(problem));
         if shape
             .iter()
-            .chain(strides)
             .chain(storage)
             .chain([offset])
             .any(|value| *value < 0)
@@ -76,7 +78,12 @@ impl View {
         }
         let (mut sizes, mut steps, rank) = ([0; MAX_RANK], [0; MAX_RANK], shape.len());
         for axis in 0..rank {
-            (sizes[axis], steps[axis]) = (shape[axis] as usize, strides[axis] as usize);
+            sizes[axis] = shape[axis] as usize;
+            steps[axis] = match usize::try_from(strides[axis]) {
+                Ok(step) => step,
+                Err(_) if sizes[axis] <= 1 => 0,
+                Err(_) => return Err(Refusal::not_emulated("a negative stride")),
+            };
         }
         let layout = Layout::new(&sizes[..rank], &steps[..rank], *offset as usize)
             .map_err(|_| bad(Rule::OutOfBounds, "overflows"))?;
@@ -86,7 +93,13 @@ impl View {
             .iter()
             .fold(1_usize, |all, size| all.saturating_mul(*size as usize));
         if layout.extent() > capacity {
-            return Err(bad(Rule::OutOfBounds, "reaches past its storage"));
+            // CANN adds the offset to the address, and for most views never reads the length.
+            let rule = if layout.extent() - layout.offset() <= capacity {
+                Rule::StorageLength
+            } else {
+                Rule::OutOfBounds
+            };
+            rules.report(rule, ACLNN_INVALID, describe("reaches past its storage"))?;
         }
         Ok(Self {
             descriptor,
@@ -161,9 +174,17 @@ impl State {
         let in_aclnn = |refusal: Refusal| refusal.with_status(ACLNN_INVALID);
         let (owner, block) = self
             .heap
-            .device_block(view.data, view.storage_bytes)
+            .device_block(view.data, view.extent_bytes())
             .map_err(in_aclnn)?;
         self.check_peer(device, owner).map_err(in_aclnn)?;
+        if view.data.plus(view.storage_bytes) > block.end() {
+            let message = format!(
+                "the storage at {} has {} bytes, and ends past its allocation",
+                view.data, view.storage_bytes
+            );
+            self.rules
+                .report(Rule::StorageLength, ACLNN_INVALID, message)?;
+        }
         let problem = match view.data {
             start if start == block.start => return Ok(()),
             start if start.0 % 32 != 0 => {
@@ -175,10 +196,7 @@ impl State {
             }
             _ => return Ok(()),
         };
-        Err(Refusal::misuse(
-            Rule::Alignment,
-            ACLNN_INVALID,
-            format!("the storage at {} {problem}", view.data),
-        ))
+        let message = format!("the storage at {} {problem}", view.data);
+        self.rules.report(Rule::Alignment, ACLNN_INVALID, message)
     }
 }

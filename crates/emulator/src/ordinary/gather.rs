@@ -167,10 +167,14 @@ pub(super) fn index_select<'a>(
 }
 
 pub(super) fn gather<'a>(out: &'a View, x: &'a View, dim: i64, indices: &'a View) -> Plan<'a> {
-    require_indices(indices)?;
     let (along, sizes, wanted) = (axis(dim, x.shape().len())?, x.shape(), indices.shape());
-    let fits = wanted.len() == sizes.len().max(1)
-        && (0..sizes.len()).all(|axis| axis == along || wanted[axis] <= sizes[axis]);
+    // Rank 0 counts as rank 1. Of empty indices, CANN checks the rank alone.
+    let mut fits = wanted.len().max(1) == sizes.len().max(1);
+    if !indices.is_empty() {
+        require_indices(indices)?;
+        let mut axes = wanted.iter().zip(sizes).enumerate();
+        fits &= axes.all(|(axis, (wanted, size))| axis == along || wanted <= size);
+    }
     require(fits, || {
         format!("indices of shape {wanted:?} do not fit shape {sizes:?}")
     })?;
@@ -179,6 +183,7 @@ pub(super) fn gather<'a>(out: &'a View, x: &'a View, dim: i64, indices: &'a View
         wanted.to_vec(),
         vec![x, indices],
         move |index, inputs| {
+            index.resize(index.len().max(1), 0);
             index[along] = position(inputs[1].at(index), sizes.get(along).copied().unwrap_or(1))?;
             Ok(inputs[0].at(index))
         },
@@ -214,27 +219,28 @@ pub(super) fn matmul<'a>(out: &'a View, a: &'a View, b: &'a View) -> Plan<'a> {
 }
 
 /// Writes what `arrange` makes of the indices of the true elements of `mask`, and gives its shape.
-/// `out` has room for `width` values for each element.
 fn compact<'a>(
     out: &'a View,
     x: &'a View,
     mask: &'a View,
-    width: usize,
     arrange: impl FnOnce(&Cells, &[Vec<usize>]) -> (Vec<usize>, Vec<Number>) + 'a,
 ) -> Plan<'a> {
     require_real([out, x, mask])?;
     let shape = broadcast([x.shape(), mask.shape()])?;
     let flags = stretched(mask, &shape)?;
-    let needed = flags.numel().saturating_mul(width);
-    require(out.layout.numel() >= needed, || {
-        format!("the output must have room for {needed} elements")
-    })?;
     Ok(Box::new(move |heap| {
         let (found, target) = (
             true_indices(&Cells::new(mask, heap)?, &flags),
             Cells::new(out, heap)?,
         );
         let (shape, values) = arrange(&Cells::new(x, heap)?, &found);
+        if values.len() > out.layout.numel() {
+            let message = format!(
+                "a result of shape {shape:?} does not fit an output of shape {:?}",
+                out.shape()
+            );
+            return Err(Refusal::misuse(Rule::OutOfBounds, KERNEL_FAULT, message));
+        }
         out.layout
             .offsets()
             .zip(values)
@@ -253,7 +259,13 @@ pub(super) fn true_indices(mask: &Cells, layout: &Layout) -> Vec<Vec<usize>> {
 }
 
 pub(super) fn masked_select<'a>(out: &'a View, x: &'a View, mask: &'a View) -> Plan<'a> {
-    compact(out, x, mask, 1, |x, found| {
+    let needed: usize = broadcast([x.shape(), mask.shape()])?
+        .iter()
+        .fold(1, |all, size| size.saturating_mul(all));
+    require(out.layout.numel() >= needed, || {
+        format!("the output must have room for {needed} elements")
+    })?;
+    compact(out, x, mask, |x, found| {
         (
             vec![found.len()],
             found.iter().map(|index| x.at(index)).collect(),
@@ -264,7 +276,7 @@ pub(super) fn masked_select<'a>(out: &'a View, x: &'a View, mask: &'a View) -> P
 /// A row for each element that is not zero, or transposed, a row for each axis.
 pub(super) fn nonzero<'a>(out: &'a View, x: &'a View, transposed: bool) -> Plan<'a> {
     let rank = x.shape().len();
-    compact(out, x, x, rank, move |_, found| match transposed {
+    compact(out, x, x, move |_, found| match transposed {
         false => (
             vec![found.len(), rank],
             found.iter().flatten().map(|at| (*at).into()).collect(),

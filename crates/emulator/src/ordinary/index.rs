@@ -220,7 +220,8 @@ pub(super) fn index_add<'a>(
     shape.resize(shape.len().max(1), 1);
     let mut expected = shape.clone();
     expected[along] = indices.layout.numel();
-    require(source.shape() == expected, || {
+    let is_scalar = source.shape().is_empty() && expected == [1];
+    require(source.shape() == expected || is_scalar, || {
         format!(
             "the source must have shape {expected:?}, got {:?}",
             source.shape()

@@ -10,7 +10,7 @@ use crate::number::Number;
 macro_rules! kinds {
     ($($name:ident: $c:ty => $value:ty { $($pattern:pat => $result:expr),* })*) => {$(
         #[doc = concat!("`", stringify!($c), "` in C.")]
-        pub type $name = $c;
+        pub(super) type $name = $c;
 
         pub(super) fn $name(arg: &Arg) -> Option<$value> {
             match arg {

@@ -8,7 +8,7 @@ mod create;
 mod elementwise;
 mod gather;
 mod index;
-pub mod kind;
+mod kind;
 mod reduce;
 mod table;
 
@@ -16,6 +16,7 @@ pub(crate) use table::ENTRIES;
 
 use crate::aclnn::{Arg, View};
 use crate::device::Heap;
+use crate::release::Release;
 use crate::status::{Outcome, Refusal};
 
 /// Computes, and gives the output's shape if that depends on the data.
@@ -24,6 +25,7 @@ pub(crate) type Plan<'a> = Outcome<Kernel<'a>>;
 
 pub(crate) struct Ordinary {
     pub params: &'static [(&'static str, Role)],
+    pub since: Release,
     pub plan: fn(&[Arg]) -> Plan<'_>,
 }
 

@@ -130,9 +130,11 @@ pub(super) fn extreme<'a, const N: usize>(
     keep: bool,
     beats: fn(&Number, &Number) -> bool,
 ) -> Plan<'a> {
-    require(!x.is_empty() || outs[0].1.is_empty(), || {
-        "an empty axis has no extreme".into()
-    })?;
+    if x.is_empty() {
+        // There is none, and CANN returns without writing the outputs.
+        chosen(dims, x.shape().len())?;
+        return kernel(|_| Ok(()));
+    }
     reduce_into(outs.map(|(_, out)| out), x, dims, keep, move |lane| {
         let better = |best: (usize, Number), next: (usize, Number)| {
             if !best.1.is_nan() && (next.1.is_nan() || beats(&next.1, &best.1)) {

@@ -9,11 +9,13 @@ use super::index::{index, index_add, index_put};
 use super::reduce::Part::{Index, Value};
 use super::reduce::*;
 use super::{Ordinary, Role, kind};
-use crate::aclnn::{Arg, Entry};
+use crate::aclnn::{Arg, Entry, unknown_dtype};
 use crate::number::Number::{self, Int};
+use crate::release::Release;
 use crate::status::{ACLNN_NULLPTR, Refusal};
 
-/// Calls `$callback!` with every ordinary operator, as `name(parameter: kind, ...) => plan;`.
+/// Calls `$callback!` with every ordinary operator, as `name(parameter: kind, ...), since release => plan;`.
+/// The release is left out for one that 8.1 has.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! for_each_ordinary_operator {
@@ -94,9 +96,9 @@ macro_rules! for_each_ordinary_operator {
         aclnnIsClose(a: Input, b: Input, rtol: Double, atol: Double, equal_nan: Bool, out: Output) => map(out, [a.into(), b.into()], move |pair| is_close(pair, rtol, atol, equal_nan));
         aclnnEqual(a: Input, b: Input, out: Output) => equal(out, a, b);
         aclnnLogicalXor(a: Input, b: Input, out: Output) => map(out, [a.into(), b.into()], |[a, b]| (a.is_true() != b.is_true()).into());
-        aclnnLeftShift(a: Input, b: Input, out: Output) => bitwise(out, a, b, |a, b| a << b.clamp(0, 64));
-        aclnnLeftShifts(a: Input, b: Scalar, out: Output) => bitwise(out, a, b, |a, b| a << b.clamp(0, 64));
-        aclnnRightShift(a: Input, b: Input, out: Output) => bitwise(out, a, b, |a, b| a >> b.clamp(0, 64));
+        aclnnLeftShift(a: Input, b: Input, out: Output), since V9_0 => bitwise(out, a, b, |a, b| a << b.clamp(0, 64));
+        aclnnLeftShifts(a: Input, b: Scalar, out: Output), since V9_0 => bitwise(out, a, b, |a, b| a << b.clamp(0, 64));
+        aclnnRightShift(a: Input, b: Input, out: Output), since V8_5 => bitwise(out, a, b, |a, b| a >> b.clamp(0, 64));
         aclnnBitwiseNot(x: Input, out: Output) => bitwise(out, x, Int(-1).cast(x.dtype), i128::bitxor);
 
         aclnnInplaceZero(out: Output) => fill(out, |_| Int(0));
@@ -180,10 +182,11 @@ macro_rules! role {
 }
 
 macro_rules! define {
-    ($($name:ident($($param:ident: $kind:ident),*) => $plan:expr;)*) => {
+    ($($name:ident($($param:ident: $kind:ident),*) $(, since $release:ident)? => $plan:expr;)*) => {
         pub(crate) static ENTRIES: &[&Entry] = &[$(
             crate::entry_point!($name($($param: kind::$kind),*), of_ordinary(Ordinary {
                 params: &[$((stringify!($param), role!($kind))),*],
+                since: [$(Release::$release,)? Release::V8_1][0],
                 plan: |args| {
                     let mut args = args.iter();
                     $(let $param = required(args.next(), kind::$kind, stringify!($param))?;)*
@@ -202,7 +205,7 @@ fn required<'a, T>(
     name: &str,
 ) -> Result<T, Refusal> {
     arg.and_then(read).ok_or_else(|| match arg {
-        Some(Arg::Int(code)) => Refusal::not_emulated(format!("aclDataType {code}")),
+        Some(Arg::Int(code)) => unknown_dtype(*code as i32),
         _ => Refusal::new(ACLNN_NULLPTR, format!("`{name}` is required")),
     })
 }

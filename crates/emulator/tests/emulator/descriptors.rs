@@ -30,23 +30,46 @@ fn a_descriptor_lives_until_phase_two_returns_and_no_longer() {
 }
 
 #[test]
-fn a_list_owns_its_elements() {
+fn an_element_is_destroyed_once_by_its_list_or_by_itself() {
     let rig = Rig::new();
-    let tensor = rig.vector(NULL, 0);
-    assert_eq!(
-        c!(rig, aclCreateTensorList(&[tensor, tensor], 2_u64) -> usize),
-        NULL
-    );
-    rig.broke(Rule::DescriptorLifetime);
-    let list = c!(rig, aclCreateTensorList(&[tensor, NULL], 2_u64) -> usize);
+    let list_of = |elements: [usize; 2]| c!(rig, aclCreateTensorList(&elements, 2_u64) -> usize);
+    let twice = rig.vector(NULL, 0);
     rig.refused(
-        c!(rig, aclDestroyTensor(tensor)),
+        c!(rig, aclDestroyTensorList(list_of([twice, twice]))),
         161002,
         Rule::DescriptorLifetime,
     );
+
+    let early = rig.vector(NULL, 0);
+    let list = list_of([early, NULL]);
+    ok!(rig, aclDestroyTensor(early));
+    rig.refused(
+        c!(rig, aclDestroyTensorList(list)),
+        161002,
+        Rule::DescriptorLifetime,
+    );
+
+    let list = list_of([rig.vector(NULL, 0), NULL]);
     rig.refused(c!(rig, aclDestroyIntArray(list)), 161002, Rule::DeadHandle);
     ok!(rig, aclDestroyTensorList(list));
     assert_eq!(rig.emulator.counts().descriptors, 0);
+}
+
+#[test]
+fn the_elements_of_a_list_live_until_phase_two_returns() {
+    let rig = Rig::new();
+    let part = rig.vector(rig.malloc(8), 2);
+    let list = c!(rig, aclCreateTensorList(&[part], 1_u64) -> usize);
+    let (_, call) = phase_one!(
+        rig,
+        aclnnCatGetWorkspaceSize(list, 0_i64, rig.vector(rig.malloc(8), 2))
+    );
+    ok!(rig, aclDestroyTensor(part));
+    let status = c!(
+        rig,
+        aclnnCat(rig.workspace(call), call.size, call.executor, rig.stream)
+    );
+    rig.refused(status, 161002, Rule::DescriptorLifetime);
 }
 
 #[test]

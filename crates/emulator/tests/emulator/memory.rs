@@ -112,7 +112,7 @@ fn copies_are_checked() {
         Rule::BadArgument,
     );
     rig.refused(
-        copy(data, 64, pinned, 64, TO_HOST),
+        copy(data, 64, [0_u8; 64].as_ptr() as usize, 64, TO_HOST),
         107000,
         Rule::WrongMemory,
     );
@@ -127,6 +127,31 @@ fn copies_are_checked() {
         100000,
         Rule::WrongMemory,
     );
+}
+
+#[test]
+fn a_wrong_kind_is_corrected_for_memory_that_acl_allocated() {
+    let rig = Rig::new();
+    let pinned = make!(rig, aclrtMallocHost(8_usize));
+    let data = rig.upload(&[1.0, 2.0]);
+    ok!(
+        rig,
+        aclrtMemcpyAsync(pinned, 8_usize, data, 8_usize, TO_DEVICE, rig.stream)
+    );
+    assert_eq!(rig.read(pinned, 2), [1.0, 2.0]);
+    assert_eq!(rig.warned(), [Rule::CopyKind]);
+}
+
+#[test]
+fn an_asynchronous_fill_of_pageable_memory_happens_at_once() {
+    let rig = Rig::new();
+    let mut bytes = [0_u8; 4];
+    ok!(
+        rig,
+        aclrtMemsetAsync(bytes.as_mut_ptr(), 4_usize, 7, 3_usize, rig.stream)
+    );
+    assert_eq!(bytes, [7, 7, 7, 0]);
+    assert_eq!(rig.warned(), [Rule::PageableFill]);
 }
 
 #[test]

@@ -229,6 +229,17 @@ fn events_need_the_flags_of_their_use() {
 }
 
 #[test]
+fn a_plain_event_can_be_reset_and_its_record_still_waited_for() {
+    let (rig, _, out) = queued();
+    let event = make!(rig, aclrtCreateEvent());
+    ok!(rig, aclrtRecordEvent(event, rig.stream));
+    ok!(rig, aclrtResetEvent(event, rig.stream));
+    ok!(rig, aclrtSynchronizeEvent(event));
+    assert_eq!(rig.try_read(out, 2), Ok(vec![-1.0, -2.0]));
+    assert_eq!(rig.warned(), []);
+}
+
+#[test]
 fn a_kernel_fault_arrives_once_at_the_next_wait() {
     for (stop_on_failure, later_work_runs) in [(0_u64, true), (1, false)] {
         let (rig, x, _) = queued();

@@ -76,8 +76,13 @@ fn repeats_and_bad_device_ids_are_errors_that_a_program_may_handle() {
 }
 
 #[test]
-fn nothing_works_before_init_or_after_finalize() {
+fn the_runtime_works_without_init_but_warns() {
     let rig = Rig::fresh(Emulator::builder());
+    ok!(rig, aclrtSetDevice(0));
+    assert_eq!(rig.read(rig.upload(&[1.0]), 1), [1.0]);
+    assert_eq!(rig.warned(), [Rule::NotInitialized]);
+
+    let rig = Rig::fresh(Emulator::builder().strict(true));
     rig.refused(c!(rig, aclrtSetDevice(0)), 100001, Rule::NotInitialized);
     ok!(rig, aclInit(NULL));
     ok!(rig, aclrtSetDevice(0));
@@ -86,6 +91,41 @@ fn nothing_works_before_init_or_after_finalize() {
         c!(rig, aclrtSynchronizeDevice()),
         107002,
         Rule::NotInitialized,
+    );
+}
+
+#[test]
+fn what_is_held_can_be_released_after_finalize() {
+    let rig = Rig::new();
+    let data = rig.malloc(8);
+    ok!(rig, aclFinalize());
+    ok!(rig, aclrtFree(data));
+    ok!(rig, aclrtDestroyStream(rig.stream));
+    ok!(rig, aclrtResetDevice(0));
+    assert_eq!(rig.warned(), [Rule::NotInitialized]);
+}
+
+#[test]
+fn aclnn_starts_apart_from_acl() {
+    let rig = Rig::fresh(Emulator::builder().strict(true));
+    ok!(rig, aclnnInit(NULL));
+    ok!(rig, aclrtSetDevice(0));
+    ok!(rig, aclInit(NULL));
+    ok!(rig, aclFinalize());
+    ok!(rig, aclnnFinalize());
+}
+
+#[test]
+fn an_error_text_starts_with_its_own_cause_and_not_with_earlier_probes() {
+    let rig = Rig::fresh(Emulator::builder());
+    ok!(rig, aclInit(NULL));
+    assert_eq!(c!(rig, aclInit(NULL)), 100002);
+    assert_eq!(c!(rig, aclrtGetDevice(&mut 0_i32)), 107002);
+    assert_eq!(c!(rig, aclrtGetCurrentContext(&mut 0_usize)), 107002);
+    assert_eq!(c!(rig, aclrtSetDevice(7)), 107001);
+    assert_eq!(
+        rig.error_text().unwrap(),
+        "[emulator] aclrtSetDevice: there is no device 7: the count is 1\n"
     );
 }
 

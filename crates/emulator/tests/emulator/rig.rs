@@ -43,6 +43,7 @@ macro_rules! phase_one {
 
 pub const NULL: usize = 0;
 pub const F32: i32 = 0;
+pub const I32: i32 = 3;
 pub const ND: i32 = 2;
 pub const TO_DEVICE: i32 = 1;
 pub const TO_HOST: i32 = 2;
@@ -96,6 +97,12 @@ impl Rig {
         let misuses = self.emulator.take_misuses();
         let rules: Vec<_> = misuses.iter().map(|misuse| misuse.rule).collect();
         assert_eq!(rules, [rule], "{misuses:?}");
+    }
+
+    /// The rules that have warned so far.
+    pub fn warned(&self) -> Vec<Rule> {
+        let warnings = self.emulator.warnings();
+        warnings.iter().map(|warning| warning.rule).collect()
     }
 
     #[track_caller]

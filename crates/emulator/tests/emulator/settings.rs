@@ -41,6 +41,24 @@ fn a_chip_is_named_as_cann_spells_it() {
 }
 
 #[test]
+fn an_unknown_soc_is_played_as_the_family_that_is_given() {
+    let unknown = || Emulator::builder().soc("Ascend777_1f");
+    assert!(matches!(unknown().build(), Err(Error::UnknownSoc(_))));
+    let rig = Rig::fresh(unknown().family("950"));
+    let name = c!(rig, aclrtGetSocName() -> *const c_char);
+    // SAFETY: the name lives as long as the emulator.
+    assert_eq!(unsafe { CStr::from_ptr(name) }, c"Ascend777_1f");
+    let mut cube_cores = 0_i64;
+    ok!(rig, aclGetDeviceCapability(0, 0, &raw mut cube_cores));
+    assert_eq!(cube_cores, 36);
+    let contradiction = Emulator::builder().soc("Ascend910B3").family("950");
+    assert!(matches!(
+        contradiction.build(),
+        Err(Error::WrongFamily { .. })
+    ));
+}
+
+#[test]
 fn an_operator_that_the_chip_lacks_is_refused_with_the_chips_that_have_it() {
     for (soc, status) in [("a2", 161002), ("950", 0)] {
         let rig = Rig::of(Emulator::builder().soc(soc));
@@ -185,6 +203,8 @@ fn the_trace_has_each_call_as_it_was_made() {
     let expected = json!({
         "version": 1, "pid": std::process::id(), "device": 0, "call": "aclnnInplaceMuls", "status": 0,
         "workspace": call.size, "error": null,
+        "deterministic": {"process": 0, "context": 0}, "strong_consistency": {"process": 0, "context": 0},
+        "cores": {"cube": 20, "vector": 40}, "cache_key": null,
         "args": [{"name": "a", "value": tensor}, {"name": "b", "value": {"dtype": "f64", "scalar": "inf"}}],
     });
     assert_eq!(lines[0], expected);

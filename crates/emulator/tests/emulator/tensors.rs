@@ -1,6 +1,6 @@
 //! What an operator demands of its tensors.
 
-use ascend_ops_emulator::Rule;
+use ascend_ops_emulator::{Emulator, Rule};
 
 use crate::rig::*;
 
@@ -35,8 +35,17 @@ fn storage_is_live_device_memory() {
 }
 
 #[test]
-fn a_piece_of_an_allocation_is_aligned_and_padded() {
+fn storage_may_start_anywhere_in_an_allocation_but_warns() {
     let rig = Rig::new();
+    let block = rig.upload(&[1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(zero(&rig, rig.vector(block + 4, 2)), 0);
+    assert_eq!(rig.read(block, 4), [1.0, 0.0, 0.0, 4.0]);
+    assert_eq!(rig.warned(), [Rule::Alignment]);
+}
+
+#[test]
+fn strictly_a_piece_of_an_allocation_is_aligned_and_padded() {
+    let rig = Rig::of(Emulator::builder().strict(true));
     let block = make!(rig, aclrtMallocAlign32(128_usize, 0));
     for (start, len) in [(4, 2), (32, 2), (64, 16)] {
         rig.refused(
@@ -49,7 +58,7 @@ fn a_piece_of_an_allocation_is_aligned_and_padded() {
 }
 
 #[test]
-fn a_view_stays_in_its_storage_and_the_storage_in_its_allocation() {
+fn a_view_stays_in_its_storage_and_its_allocation() {
     let rig = Rig::new();
     let data = rig.malloc(240);
     rig.refused(
@@ -63,7 +72,7 @@ fn a_view_stays_in_its_storage_and_the_storage_in_its_allocation() {
         Rule::OutOfBounds,
     );
     rig.refused(
-        zero(&rig, rig.view(data, F32, &[2], &[1], 59, 60)),
+        zero(&rig, rig.view(data, F32, &[2], &[1], 71, 60)),
         161002,
         Rule::OutOfBounds,
     );
@@ -73,6 +82,49 @@ fn a_view_stays_in_its_storage_and_the_storage_in_its_allocation() {
         Rule::OutOfBounds,
     );
     assert_eq!(zero(&rig, rig.view(data, F32, &[2], &[1], 58, 60)), 0);
+}
+
+#[test]
+fn a_wrong_storage_length_only_warns_while_the_view_is_in_its_allocation() {
+    // The first leaves the offset out, and the second is longer than the allocation.
+    for storage in [2, 1000] {
+        let rig = Rig::new();
+        let data = rig.upload(&[1.0, 2.0, 3.0, 4.0]);
+        assert_eq!(zero(&rig, rig.view(data, F32, &[2], &[1], 2, storage)), 0);
+        assert_eq!(rig.read(data, 4), [1.0, 2.0, 0.0, 0.0]);
+        assert_eq!(rig.warned(), [Rule::StorageLength]);
+    }
+}
+
+#[test]
+fn a_view_that_outgrows_its_piece_of_a_pool_is_refused() {
+    let rig = Rig::new();
+    let view = rig.view(rig.malloc(1 << 20), F32, &[3, 4, 5, 64], &[], 0, 60);
+    rig.refused(zero(&rig, view), 161002, Rule::OutOfBounds);
+}
+
+#[test]
+fn a_negative_stride_is_lacking_and_no_misuse() {
+    let rig = Rig::new();
+    let data = rig.malloc(64);
+    assert_eq!(zero(&rig, rig.view(data, F32, &[2], &[-1], 4, 16)), 200001);
+    assert!(
+        rig.error_text()
+            .unwrap()
+            .contains("a negative stride is not emulated")
+    );
+    assert_eq!(zero(&rig, rig.view(data, F32, &[1], &[-1], 4, 16)), 0);
+}
+
+#[test]
+fn a_dtype_that_is_lacking_is_named() {
+    let rig = Rig::new();
+    assert_eq!(zero(&rig, rig.dense(rig.malloc(64), 37, &[2])), 200001);
+    assert!(
+        rig.error_text()
+            .unwrap()
+            .contains("the dtype ACL_FLOAT8_E8M0 is not emulated")
+    );
 }
 
 #[test]
@@ -87,12 +139,7 @@ fn the_padding_of_an_allocation_may_be_used() {
 fn layouts_are_not_negative_and_start_on_a_byte() {
     let rig = Rig::new();
     let data = rig.malloc(64);
-    for (dtype, size, stride, offset) in [
-        (F32, -2, 1, 0),
-        (F32, 2, -1, 4),
-        (F32, 2, 1, -1),
-        (INT4, 2, 1, 1),
-    ] {
+    for (dtype, size, stride, offset) in [(F32, -2, 1, 0), (F32, 2, 1, -1), (INT4, 2, 1, 1)] {
         let view = rig.view(data, dtype, &[size], &[stride], offset, 16);
         rig.refused(zero(&rig, view), 161002, Rule::BadLayout);
     }
@@ -131,7 +178,7 @@ fn a_tiled_format_is_never_read_as_plain() {
     assert!(
         rig.error_text()
             .unwrap()
-            .contains("aclFormat 29 is not emulated")
+            .contains("ACL_FORMAT_FRACTAL_NZ is not emulated")
     );
 }
 
@@ -177,4 +224,89 @@ fn an_ordinary_operator_checks_nulls_shapes_and_dtypes() {
         161001,
         Rule::BadArgument,
     );
+}
+
+#[test]
+fn gather_and_index_add_take_rank_zero() {
+    let rig = Rig::new();
+    let scalar = |value: f32, dtype| rig.dense(rig.upload(&[value]), dtype, &[]);
+    let data = rig.malloc(4);
+    let out = rig.dense(data, F32, &[]);
+    let second = scalar(f32::from_bits(1), I32);
+    let first = scalar(0.0, I32);
+    for (x, index, expected) in [
+        (scalar(5.0, F32), first, 5.0),
+        (rig.vector(rig.upload(&[6.0, 7.0]), 2), second, 7.0),
+    ] {
+        let (_, call) = phase_one!(rig, aclnnGatherGetWorkspaceSize(x, 0_i64, index, out));
+        ok!(
+            rig,
+            aclnnGather(rig.workspace(call), call.size, call.executor, rig.stream)
+        );
+        assert_eq!(rig.read(data, 1), [expected]);
+    }
+    let alpha = c!(rig, aclCreateScalar(&2.0_f32, F32) -> usize);
+    let (_, call) = phase_one!(
+        rig,
+        aclnnIndexAddGetWorkspaceSize(scalar(5.0, F32), 0_i64, first, scalar(3.0, F32), alpha, out)
+    );
+    ok!(
+        rig,
+        aclnnIndexAdd(rig.workspace(call), call.size, call.executor, rig.stream)
+    );
+    assert_eq!(rig.read(data, 1), [11.0]);
+}
+
+#[test]
+fn gather_takes_indices_of_any_dtype_only_if_they_are_empty() {
+    const U8: i32 = 4;
+    let rig = Rig::new();
+    let data = rig.malloc(8);
+    for (len, expected) in [(1, 161002), (0, 0)] {
+        let indices = rig.dense(data, U8, &[len]);
+        let (status, call) = phase_one!(
+            rig,
+            aclnnGatherGetWorkspaceSize(rig.vector(data, 2), 0_i64, indices, rig.vector(data, len))
+        );
+        assert_eq!(status, expected);
+        if status == 0 {
+            ok!(
+                rig,
+                aclnnGather(rig.workspace(call), call.size, call.executor, rig.stream)
+            );
+        }
+    }
+}
+
+#[test]
+fn the_extreme_of_nothing_leaves_its_output_alone() {
+    let rig = Rig::new();
+    let out = rig.upload(&[7.0]);
+    let (_, call) = phase_one!(
+        rig,
+        aclnnMaxGetWorkspaceSize(rig.vector(NULL, 0), rig.dense(out, F32, &[]))
+    );
+    ok!(
+        rig,
+        aclnnMax(rig.workspace(call), call.size, call.executor, rig.stream)
+    );
+    assert_eq!(rig.read(out, 1), [7.0]);
+}
+
+#[test]
+fn nonzero_needs_room_only_for_what_it_finds() {
+    let rig = Rig::new();
+    let nonzero = |values: &[f32]| {
+        let x = rig.vector(rig.upload(values), 3);
+        let (_, call) = phase_one!(
+            rig,
+            aclnnNonzeroGetWorkspaceSize(x, rig.dense(rig.malloc(16), 9, &[2, 1]))
+        );
+        c!(
+            rig,
+            aclnnNonzero(rig.workspace(call), call.size, call.executor, rig.stream)
+        )
+    };
+    assert_eq!(nonzero(&[1.0, 0.0, 1.0]), 0);
+    rig.refused(nonzero(&[1.0, 1.0, 1.0]), 361001, Rule::OutOfBounds);
 }

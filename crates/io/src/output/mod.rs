@@ -137,6 +137,11 @@ pub fn ensure_writable(path: &Path) -> Result<(), WriteError> {
     Staged::write(path, |_| io::Result::Ok(())).map(drop)
 }
 
+/// Whether output to `path` is written through, and replaces nothing.
+pub fn is_stream(path: &Path) -> bool {
+    matches!(Target::of(path), Ok(Target::Stream(_)))
+}
+
 /// Whether two paths name one file or folder, which need not exist, however they are spelled.
 pub fn same_file(first: &Path, second: &Path) -> bool {
     Identity::of(first) == Identity::of(second)
@@ -152,7 +157,6 @@ pub fn ensure_distinct(
     let identify = |path: &Path| (path.to_owned(), Identity::of(path));
     let inputs: Vec<_> = inputs.iter().map(|path| identify(path.as_ref())).collect();
     let mut earlier: Vec<(PathBuf, Identity)> = Vec::new();
-    let is_stream = |path: &Path| matches!(Target::of(path), Ok(Target::Stream(_)));
     for (output, identity) in outputs.iter().map(|path| identify(path.as_ref())) {
         let clash = |role: &str, other: &Path| {
             WriteError::new(

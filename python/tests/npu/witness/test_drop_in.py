@@ -62,6 +62,7 @@ def test_a_race_fails_the_run_even_if_the_program_swallows_the_error():
 
 
 def test_a_missing_operator_fails_and_is_listed():
-    run = emulate([], "-c", "import torch, torch_npu; torch.ones(4).npu().erfinv().cpu()")
+    script = "import torch, torch_npu; torch.ones(4).npu().erfinv().cpu()"
+    run = emulate(["--list-missing"], "-c", script)
     assert run.returncode == 1
     assert run.stderr.endswith("operators that were wanted and missing:\n  aclnnErfinv\n")

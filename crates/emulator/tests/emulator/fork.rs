@@ -1,0 +1,70 @@
+//! A process that forks while it uses the emulator.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use crate::rig::*;
+
+/// Whether `action` returns in a forked child. One that hangs is ended by an alarm.
+fn works_in_a_child(action: impl FnOnce()) -> bool {
+    let mut status = -1;
+    // SAFETY: the child runs only `action`, and leaves without unwinding into the harness.
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            libc::alarm(30);
+            libc::_exit(catch_unwind(AssertUnwindSafe(action)).is_err().into());
+        }
+        libc::waitpid(child, &raw mut status, 0);
+    }
+    status == 0
+}
+
+#[test]
+fn a_child_is_not_locked_out_by_a_call_that_another_thread_was_making() {
+    let rig = Rig::new();
+    let (entered, is_inside) = mpsc::channel();
+    rig.emulator.fail_when(move |call| {
+        if call == "aclrtGetRunMode" {
+            entered.send(()).unwrap();
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        None
+    });
+    std::thread::scope(|scope| {
+        scope.spawn(|| ok!(rig, aclrtGetRunMode(&mut 0_i32)));
+        is_inside.recv().unwrap();
+        assert!(works_in_a_child(|| assert_eq!(
+            rig.read(rig.upload(&[1.0]), 1),
+            [1.0]
+        )));
+    });
+}
+
+#[test]
+fn a_child_computes_without_the_threads_of_its_parent() {
+    const ROWS: usize = 512;
+    const WIDTH: usize = 1024;
+    let rig = Rig::new();
+    let x = rig.upload(&[[100.0; WIDTH], [3.0; WIDTH]].repeat(ROWS).concat());
+    let swiglu = || {
+        let out = rig.malloc(ROWS * WIDTH * 4);
+        let matrix = |data, width: usize| rig.dense(data, F32, &[ROWS as i64, width as i64]);
+        let (_, call) = phase_one!(
+            rig,
+            aclnnSwiGluGetWorkspaceSize(matrix(x, 2 * WIDTH), -1_i64, matrix(out, WIDTH))
+        );
+        ok!(
+            rig,
+            aclnnSwiGlu(rig.workspace(call), call.size, call.executor, rig.stream)
+        );
+        assert!(
+            rig.read(out, ROWS * WIDTH)
+                .iter()
+                .all(|value| *value == 300.0)
+        );
+    };
+    swiglu();
+    assert!(works_in_a_child(swiglu));
+}
