@@ -1,6 +1,10 @@
 //! Errors that point into a spec.
 
+use std::fmt;
 use std::path::PathBuf;
+
+use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::{MessageFormatter, UserMessageFormatter};
 
 /// A place in a spec file. Both numbers count from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,12 +54,44 @@ impl Fault {
     }
 }
 
+impl From<serde_saphyr::Error> for Fault {
+    fn from(error: serde_saphyr::Error) -> Self {
+        let location = error.location();
+        let at = At {
+            line: location.map_or(1, |at| at.line().max(1) as usize),
+            column: location.map_or(1, |at| at.column().max(1) as usize),
+        };
+        at.fault(format!("expected valid YAML: {}", yaml_problem(&error)))
+    }
+}
+
+/// What is wrong with a file, in words for the one who wrote it and without the place.
+fn yaml_problem(error: &serde_saphyr::Error) -> String {
+    use serde_saphyr::Error as Yaml;
+    const TOO_DEEP: &str = "it is nested too deeply";
+    match error {
+        Yaml::WithSnippet { error, .. } | Yaml::AliasError { error, .. } => yaml_problem(error),
+        Yaml::MultipleDocuments { .. } => "a second document starts here; remove its `---`".into(),
+        Yaml::UnknownAnchor { .. } => "text that starts with `*` needs quotes".into(),
+        Yaml::Budget {
+            breach: BudgetBreach::Depth { .. },
+            ..
+        } => TOO_DEEP.into(),
+        Yaml::ExternalMessage { msg, .. } if msg.contains("recursion limit") => TOO_DEEP.into(),
+        Yaml::Budget { .. }
+        | Yaml::AliasReplayLimitExceeded { .. }
+        | Yaml::AliasExpansionLimitExceeded { .. }
+        | Yaml::AliasReplayStackDepthExceeded { .. } => {
+            "it is too large, or repeats too much through aliases".into()
+        }
+        _ => UserMessageFormatter.format_message(error).into_owned(),
+    }
+}
+
 /// Why generation failed.
-#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A spec is wrong.
-    #[error("{}:{line}:{column}: {message}", file.display())]
     #[non_exhaustive]
     Spec {
         /// The spec's file.
@@ -68,7 +104,6 @@ pub enum Error {
         message: String,
     },
     /// A file or folder could not be read or written.
-    #[error("{}: {source}", path.display())]
     #[non_exhaustive]
     Io {
         /// The file or folder.
@@ -77,7 +112,6 @@ pub enum Error {
         source: std::io::Error,
     },
     /// The check against CANN's headers failed, or could not be made.
-    #[error("{0}")]
     Headers(String),
 }
 
@@ -91,15 +125,33 @@ impl Error {
     }
 }
 
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Spec {
+                file,
+                line,
+                column,
+                message,
+            } => write!(f, "{}:{line}:{column}: {message}", file.display()),
+            Self::Io { path, source } => write!(f, "{}: {source}", path.display()),
+            Self::Headers(message) => f.write_str(message),
+        }
+    }
+}
+
+// The message has the cause. As a `source` too, a chain of errors would print it twice.
+impl std::error::Error for Error {}
+
 // A build script that returns this error prints its `Debug` form.
-impl std::fmt::Debug for Error {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        std::fmt::Display::fmt(self, f)
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 
 /// "`a`, `b` or `c`".
-pub(crate) fn one_of<T: std::fmt::Display>(choices: impl IntoIterator<Item = T>) -> String {
+pub(crate) fn one_of<T: fmt::Display>(choices: impl IntoIterator<Item = T>) -> String {
     let mut quoted: Vec<_> = choices
         .into_iter()
         .map(|choice| format!("`{choice}`"))

@@ -32,10 +32,7 @@ pub struct Key {
 pub fn parse(source: &str) -> Checked<Node> {
     // `y`, `n` and `on` are names here, not booleans.
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    let mut root: Node = serde_saphyr::from_str_with_options(source, options).map_err(|error| {
-        let at = error.location().map_or(At { line: 1, column: 1 }, position);
-        at.fault(format!("expected valid YAML: {error}"))
-    })?;
+    let mut root: Node = serde_saphyr::from_str_with_options(source, options)?;
     let lines: Vec<_> = source.trim_start_matches('\u{feff}').lines().collect();
     root.step_inside_quotes(&lines);
     Ok(root)

@@ -94,11 +94,21 @@ fn a_file_that_is_no_list_of_entries_is_refused_with_the_cause() {
         (b"custom: 3", "expected a list"),
         (b"custom: [", "valid YAML"),
         (b"\xff\xfec\0", "not UTF-8"),
-        (nested.as_bytes(), "valid YAML"),
+        (nested.as_bytes(), "valid YAML: it is nested too deeply"),
+        (
+            b"custom: []\n---\ncustom: []",
+            "a second document starts here",
+        ),
+        (
+            b"custom: []\ncustom: []",
+            "key `custom` is not allowed here",
+        ),
+        (b"custom: *rows", "starts with `*` needs quotes"),
         (huge.as_bytes(), "4 MiB"),
     ] {
         let message = read(contents).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
+        assert!(!message.contains(" at line "), "{message}");
     }
 }
 
