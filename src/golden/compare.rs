@@ -4,6 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use super::elements::Reader;
+use super::magnitude::{Magnitude, Visit, held};
 use super::tally::Tally;
 use super::tolerance::{Floor, Rule};
 use super::{Difference, Elements, Tolerance};
@@ -11,6 +12,10 @@ use crate::DType;
 
 /// The most elements that are held at once. A longer row takes its floor from pieces of this size.
 const BLOCK: usize = 1 << 16;
+
+/// Leaving out a row's outliers lowers its floor by at most this factor, since what cancels
+/// beside them may carry their rounding errors.
+const MOST_LOWERED: f64 = 256.0;
 
 /// Compares `actual` with the golden `expected`, which may be of a finer type. It fails only if
 /// reading does.
@@ -57,10 +62,8 @@ pub(super) fn compare_excusing(
 
     let mut tally = Tally::new(tolerance, &golden.shape);
     let row = golden.shape.last().map_or(1, |&row| row.max(1));
-    let whole_floor = match tolerance.floor {
-        Floor::Tensor => mean_magnitude(&mut golden)?,
-        Floor::Row | Floor::None => 0.0,
-    };
+    // It costs a pass over the golden, which equal tensors do not need.
+    let mut known_floor = None;
     let same_type = golden.dtype == result.dtype;
     // An f64 cannot tell all 64-bit integers apart, nor imaginary parts, nor the two zeros.
     let by_bits = same_type && tolerance.rule == Rule::Exact && golden.dtype.bits() >= 16;
@@ -73,17 +76,23 @@ pub(super) fn compare_excusing(
             golden.load(block.clone())?;
             result.load(block.clone())?;
             if same_type && golden.bytes == result.bytes {
+                if tally.is_blank() {
+                    result.decode();
+                    tally.see(&result.values);
+                }
                 tally.add_equal(block.len());
                 continue;
             }
+            let whole_floor = match known_floor {
+                Some(floor) => floor,
+                None => *known_floor.insert(floor_of_tensor(expected, quantised, tolerance)?),
+            };
             golden.decode();
             result.decode();
+            tally.see(&result.values);
             let rows = golden.values.chunks(row).zip(result.values.chunks(row));
             for (first, (expected, actual)) in (0..).step_by(row).zip(rows) {
-                let floor = match tolerance.floor {
-                    Floor::Row => Magnitude::default().with(expected).mean(),
-                    Floor::Tensor | Floor::None => whole_floor,
-                };
+                let floor = floor_of_row(expected, tolerance.floor).unwrap_or(whole_floor);
                 for (offset, (&expected, &actual)) in (first..).zip(expected.iter().zip(actual)) {
                     let position = block.start + offset;
                     if by_bits && golden.element(offset) != result.element(offset) {
@@ -138,12 +147,41 @@ fn blocks(run: Range<usize>, row: usize) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-fn mean_magnitude(reader: &mut Reader<'_>) -> io::Result<f64> {
-    let mut magnitude = Magnitude::default();
-    for block in blocks(0..reader.numel(), 1) {
-        magnitude = magnitude.with(reader.read(block)?);
+/// The floor, if each row has its own.
+fn floor_of_row(row: &[f64], floor: Floor) -> Option<f64> {
+    if !matches!(floor, Floor::Row | Floor::BulkOfRow) {
+        return None;
     }
-    Ok(magnitude.mean())
+    let Ok(all) = Magnitude::of_all(held(row));
+    if floor == Floor::Row {
+        return Some(all.mean());
+    }
+    let Ok(bulk) = all.without_outliers(held(row));
+    Some(bulk.mean().max(all.mean() / MOST_LOWERED))
+}
+
+fn floor_of_tensor(
+    golden: &dyn Elements,
+    quantised: bool,
+    tolerance: &Tolerance,
+) -> io::Result<f64> {
+    if !matches!(tolerance.floor, Floor::Tensor | Floor::BulkOfTensor) {
+        return Ok(0.0);
+    }
+    let mut reader = Reader::new(golden, quantised);
+    let mut read = |visit: Visit<'_>| {
+        let written = runs(&reader.shape, &tolerance.unwritten).filter(|(_, written)| *written);
+        for block in written.flat_map(|(run, _)| blocks(run, 1)) {
+            visit(reader.read(block)?);
+        }
+        io::Result::Ok(())
+    };
+    let all = Magnitude::of_all(&mut read)?;
+    if tolerance.floor == Floor::Tensor {
+        return Ok(all.mean());
+    }
+    // A tensor of zeros has no size of its own, and keeps the vendor's absolute bounds.
+    Ok(all.without_outliers(read)?.mean_of_nonzero().unwrap_or(1.0))
 }
 
 /// Whether these elements are all zero.
@@ -154,25 +192,4 @@ pub(super) fn is_zero(reader: &mut Reader<'_>, elements: Range<usize>) -> io::Re
         }
     }
     Ok(true)
-}
-
-/// The mean magnitude of finite values.
-#[derive(Default)]
-struct Magnitude {
-    sum: f64,
-    count: usize,
-}
-
-impl Magnitude {
-    fn with(mut self, values: &[f64]) -> Self {
-        for value in values.iter().filter(|value| value.is_finite()) {
-            self.sum += value.abs();
-            self.count += 1;
-        }
-        self
-    }
-
-    fn mean(self) -> f64 {
-        self.sum / self.count.max(1) as f64
-    }
 }

@@ -22,6 +22,8 @@ pub struct Difference {
     pub nan_disagreements: usize,
     /// How many are infinite on one side only, or with opposite signs.
     pub infinity_disagreements: usize,
+    /// Whether the result holds nothing but zeros, NaN and infinities, so that a pass says little.
+    pub blank: bool,
     /// The mean error of the finite elements.
     pub mean_error: f64,
     /// The largest error of a finite element.
@@ -48,6 +50,8 @@ pub struct Mismatch {
     pub actual: f64,
     /// The error, which is infinite for a disagreement on NaN or infinity.
     pub error: f64,
+    /// Whether the tensor holds integers.
+    pub(super) integral: bool,
 }
 
 impl Difference {
@@ -61,6 +65,7 @@ impl Difference {
             outside: 0,
             nan_disagreements: 0,
             infinity_disagreements: 0,
+            blank: true,
             mean_error: 0.0,
             largest_error: 0.0,
             largest_distance: 0.0,
@@ -117,12 +122,16 @@ impl fmt::Display for Difference {
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The digits of an f32 are enough, unless they hide the difference.
-        let (expected, actual) = (self.expected as f32, self.actual as f32);
-        write!(f, "at {:?}: ", self.index)?;
-        if expected == actual {
-            write!(f, "expected {:?}, got {:?}", self.expected, self.actual)
-        } else {
-            write!(f, "expected {expected:?}, got {actual:?}")
-        }
+        let is_hidden = self.expected as f32 == self.actual as f32;
+        let [expected, actual] = [self.expected, self.actual].map(|value| {
+            if self.integral && value.fract() == 0.0 {
+                format!("{}", value as i128)
+            } else if is_hidden {
+                format!("{value:?}")
+            } else {
+                format!("{:?}", value as f32)
+            }
+        });
+        write!(f, "at {:?}: expected {expected}, got {actual}", self.index)
     }
 }

@@ -22,6 +22,8 @@ mod difference;
 mod elements;
 mod fill;
 mod flaw;
+mod magnitude;
+mod output_dtype;
 mod picture;
 mod placement;
 mod precision;

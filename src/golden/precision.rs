@@ -2,6 +2,9 @@
 
 use crate::DType;
 
+/// No more than this share of a value is negligible, however coarse its type.
+const MOST_NEGLIGIBLE: f64 = 1.0 / 128.0;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Precision {
     /// The distance from 1 to the next value.
@@ -45,10 +48,22 @@ impl Precision {
         f64::from_bits(magnitude.max(self.least_normal).to_bits() & EXPONENT_BITS) * self.epsilon
     }
 
-    /// Whether the vendor's rule for small values lets this error pass.
+    /// Whether the vendor's rule for small values lets this error pass, in a tensor whose values
+    /// are of the size `typical`.
+    ///
+    /// The vendor's bounds are absolute, and would excuse anything in a tensor of small values. So
+    /// the error must also be small against the tensor, or be one unit of a subnormal value.
     #[inline]
-    pub fn excuses(&self, magnitude: f64, distance: f64) -> bool {
-        magnitude < self.small && distance <= self.small_error
+    pub fn excuses(&self, magnitude: f64, distance: f64, typical: f64) -> bool {
+        let rounding = self.step(0.0).min(typical / 4.0);
+        let allowed = self.negligible(typical).max(rounding);
+        magnitude < self.small && distance <= self.small_error.min(allowed)
+    }
+
+    /// What is as good as zero beside values of the size `typical`.
+    #[inline]
+    pub fn negligible(&self, typical: f64) -> f64 {
+        typical * self.vendor_mean.min(MOST_NEGLIGIBLE)
     }
 }
 
@@ -59,10 +74,17 @@ pub(super) fn rounded(dtype: DType, value: f64) -> f64 {
     dtype.decode(&bytes, 0)
 }
 
+/// Whether both are floats, and `first` resolves less.
+pub(super) fn is_coarser(first: DType, second: DType) -> bool {
+    let both = Precision::of(first).zip(Precision::of(second));
+    both.is_some_and(|(first, second)| first.epsilon > second.epsilon)
+}
+
 /// Whichever of two types resolves less. A result can be no better than that.
 pub(super) fn coarser(first: DType, second: DType) -> DType {
-    match (Precision::of(first), Precision::of(second)) {
-        (Some(one), Some(other)) if other.epsilon > one.epsilon => second,
-        _ => first,
+    if is_coarser(second, first) {
+        second
+    } else {
+        first
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 
 use super::compare::{compare_excusing, is_zero};
 use super::elements::{Packed, Reader};
+use super::output_dtype;
 use super::precision::{Precision, coarser};
 use super::tolerance::{Floor, Rule};
 use super::{Difference, Elements, Tolerance, fault};
@@ -13,14 +14,25 @@ use crate::{Chip, DType, Result, Tensor};
 /// What `f32` arithmetic may lose, relative to the size of the values.
 const CPU_ERROR: f64 = 1e-5;
 
+/// What hardware may lose before it rounds to an 8-bit float, relative to the size of the values.
+const HARDWARE_ERROR: f64 = 1.0 / 128.0;
+
 /// One of the two sets of tolerances: the tight one of the CPU kernels, or that of hardware.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Standard {
     hardware: bool,
-    chip: Option<Chip>,
+    unwritten: UnwrittenBy,
     step_share: Option<f64>,
     scale_error: Option<f64>,
     relative_error: Option<f64>,
+}
+
+/// Whose unwritten slices are left out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum UnwrittenBy {
+    NoChip,
+    Chip(Chip),
+    AnyChip,
 }
 
 impl Standard {
@@ -29,7 +41,7 @@ impl Standard {
     pub const fn cpu() -> Self {
         Self {
             hardware: false,
-            chip: None,
+            unwritten: UnwrittenBy::NoChip,
             step_share: None,
             scale_error: None,
             relative_error: None,
@@ -43,6 +55,7 @@ impl Standard {
     pub const fn hardware() -> Self {
         Self {
             hardware: true,
+            unwritten: UnwrittenBy::AnyChip,
             step_share: Some(0.01),
             scale_error: Some(1e-3),
             ..Self::cpu()
@@ -52,7 +65,14 @@ impl Standard {
     /// Leaves out the slices that this chip never writes, and no others.
     #[must_use]
     pub const fn on_chip(mut self, chip: Chip) -> Self {
-        self.chip = Some(chip);
+        self.unwritten = UnwrittenBy::Chip(chip);
+        self
+    }
+
+    /// Leaves out no slices, for results that were computed on the host.
+    #[must_use]
+    pub const fn on_host(mut self) -> Self {
+        self.unwritten = UnwrittenBy::NoChip;
         self
     }
 
@@ -93,6 +113,9 @@ impl Standard {
             (Compare::Scale, _) => at_most(self.scale_error.unwrap_or(noise)),
             (Compare::Float, Some(precision)) => match self.relative_error {
                 Some(largest) => at_most(largest),
+                None if self.hardware && dtype.bits() == 8 => Rule::LastPlace {
+                    noise: output.hardware_tolerance.unwrap_or(0.0).max(HARDWARE_ERROR),
+                },
                 None if self.hardware => Rule::on_hardware(&precision, output.hardware_tolerance),
                 None if dtype.bits() <= 16 => Rule::LastPlace { noise },
                 None => at_most(noise),
@@ -101,11 +124,13 @@ impl Standard {
         let floor = match output.compare {
             Compare::Scale | Compare::Exact => Floor::None,
             _ if output.whole_tensor_floor => Floor::Tensor,
+            Compare::Float if self.hardware => Floor::BulkOfRow,
             _ => Floor::Row,
         };
-        let applies = |chips: &[Chip]| {
-            self.chip
-                .map_or(self.hardware, |chip| chips.contains(&chip))
+        let applies = |chips: &[Chip]| match self.unwritten {
+            UnwrittenBy::NoChip => false,
+            UnwrittenBy::Chip(chip) => chips.contains(&chip),
+            UnwrittenBy::AnyChip => true,
         };
         let unwritten = output
             .unwritten
@@ -132,6 +157,7 @@ impl Standard {
                     largest,
                     mean: None,
                 },
+                floor: Floor::None,
                 ..vendor
             },
             _ => vendor,
@@ -141,12 +167,32 @@ impl Standard {
     /// Compares one output of `op`, or gives `None` if it is opaque.
     ///
     /// `goldens` has an entry for each output, and `position` says which `actual` is. The others
-    /// tell which rows are zero, and may be `None`. It fails only if reading does.
+    /// tell which rows are zero, and may be `None`. A golden may be a wider float than the result,
+    /// but neither may be narrower than anything that the operator gives. It fails only if reading
+    /// does.
     ///
     /// # Panics
     ///
     /// If `op` has no output at `position`, or `goldens` has none.
     pub fn compare_output(
+        &self,
+        op: &Operator,
+        goldens: &[Option<&dyn Elements>],
+        position: usize,
+        actual: &dyn Elements,
+    ) -> io::Result<Option<Difference>> {
+        let expected = goldens[position].expect("the output that is compared has a golden");
+        let Some(tolerance) = self.tolerance(&op.outputs[position], expected.dtype()) else {
+            return Ok(None);
+        };
+        match output_dtype::misfit(op, position, expected.dtype(), actual.dtype()) {
+            Some(reason) => Ok(Some(Difference::incomparable(tolerance, reason))),
+            None => self.compare_values(op, goldens, position, actual),
+        }
+    }
+
+    /// [`compare_output`](Self::compare_output), once the dtypes are known to be right.
+    fn compare_values(
         &self,
         op: &Operator,
         goldens: &[Option<&dyn Elements>],
@@ -172,6 +218,7 @@ impl Standard {
         let rows: usize = expected.shape().iter().product();
         let mut is_zero_row = |row: usize, expected: f64, actual: f64| match &mut values {
             _ if !is_scale || expected + actual != 1.0 => Ok(false),
+            Some(values) if values.numel() < rows => Ok(false),
             Some(values) => {
                 let length = values.numel() / rows;
                 is_zero(values, row * length..(row + 1) * length)
@@ -222,7 +269,7 @@ impl Standard {
                 }
                 Some(result) => {
                     let compared =
-                        self.compare_output(op, &expected, position, &Packed::of(result)?);
+                        self.compare_values(op, &expected, position, &Packed::of(result)?);
                     compared.map_err(|error| fault(op, error.to_string()))?
                 }
             };

@@ -17,6 +17,11 @@ pub(super) struct Tally {
     /// How many elements are not the golden's nearest value, by whether they lie towards zero.
     towards_zero: usize,
     away_from_zero: usize,
+    /// How many elements are zero where the golden's nearest value is not.
+    zeroed: usize,
+    /// The sum of the golden's magnitudes, and of those whose nearest value is zero.
+    magnitude: f64,
+    underflowed: f64,
 }
 
 impl Tally {
@@ -29,7 +34,21 @@ impl Tally {
             error_sum: 0.0,
             towards_zero: 0,
             away_from_zero: 0,
+            zeroed: 0,
+            magnitude: 0.0,
+            underflowed: 0.0,
         }
+    }
+
+    /// Whether no value of the result has been seen but zeros, NaN and infinities.
+    pub fn is_blank(&self) -> bool {
+        self.found.blank
+    }
+
+    /// Notes what some values of the result are.
+    pub fn see(&mut self, actual: &[f64]) {
+        let is_blank = |value: &f64| *value == 0.0 || !value.is_finite();
+        self.found.blank = self.found.blank && actual.iter().all(is_blank);
     }
 
     pub fn add_equal(&mut self, count: usize) {
@@ -53,13 +72,18 @@ impl Tally {
     #[inline]
     pub fn add(&mut self, position: usize, mut expected: f64, actual: f64, floor: f64) {
         self.found.count += 1;
+        if expected.is_finite() {
+            self.magnitude += expected.abs();
+        }
         if expected == actual {
             return;
         }
         let Tolerance { rule, dtype, .. } = self.found.tolerance;
         if !(expected.is_finite() && actual.is_finite()) {
             // An unrounded golden may overflow its type, and NaN is zero as an integer.
-            expected = rounded(dtype, expected);
+            if rule != Rule::Exact {
+                expected = rounded(dtype, expected);
+            }
             if expected == actual || (expected.is_nan() && actual.is_nan()) {
                 return;
             }
@@ -72,14 +96,25 @@ impl Tally {
                 return self.record(position, expected, actual, f64::INFINITY);
             }
         }
-        if let Rule::LastPlace { .. } | Rule::OneStep { .. } = rule {
+        if self.is_rounded_subnormal(expected, actual) {
+            if actual == 0.0 {
+                self.underflowed += expected.abs();
+            }
+            return;
+        }
+        self.zeroed += usize::from(actual == 0.0 && rounded(dtype, expected) != 0.0);
+        if let Rule::LastPlace { .. } | Rule::VendorLastPlace | Rule::OneStep { .. } = rule {
             let nearest = rounded(dtype, expected);
             if !self.is_near_tie(rule, dtype, expected, actual) {
                 self.towards_zero += usize::from(actual.abs() < nearest.abs());
                 self.away_from_zero +=
                     usize::from(actual != nearest && actual.abs() >= nearest.abs());
             }
-            if let Rule::OneStep { .. } = rule {
+            // A golden far outside the dtype's range must not agree with the end of that range.
+            let step = self
+                .precision
+                .map_or(1.0, |float| float.step(nearest.abs()));
+            if matches!(rule, Rule::OneStep { .. }) && (expected - nearest).abs() <= step {
                 expected = nearest;
             }
         }
@@ -90,6 +125,16 @@ impl Tally {
         if error > 0.0 {
             self.record(position, expected, actual, error);
         }
+    }
+
+    /// Whether the vendor's standard would count as an error what is the nearest value there is.
+    fn is_rounded_subnormal(&self, expected: f64, actual: f64) -> bool {
+        let Tolerance { rule, dtype, .. } = self.found.tolerance;
+        matches!(rule, Rule::Vendor { .. } | Rule::VendorLastPlace)
+            && self
+                .precision
+                .is_some_and(|float| expected.abs() < float.least_normal)
+            && rounded(dtype, expected) == actual
     }
 
     /// Whether `actual` is what a quantised golden gives when it is moved by an `f32`'s noise. One
@@ -122,6 +167,7 @@ impl Tally {
                     expected,
                     actual,
                     error,
+                    integral: self.precision.is_none() && !is_complex(found.tolerance.dtype),
                 },
             );
             found.worst.truncate(WORST_KEPT);
@@ -171,7 +217,7 @@ impl Tally {
                 ));
             }
             // Truncation stays within one unit, but leans one way far more than chance would.
-            Rule::LastPlace { .. }
+            Rule::LastPlace { .. } | Rule::VendorLastPlace
                 if *outside == 0
                     && towards.abs_diff(away) as f64 > 0.05 * all + 4.0 * all.sqrt() =>
             {
@@ -179,8 +225,25 @@ impl Tally {
             }
             _ => {}
         }
+        if self.underflowed > self.magnitude / 2.0 {
+            failures.push(format!(
+                "most of the golden underflows to zero in {}",
+                tolerance.dtype
+            ));
+        }
+        // However wide the bounds are set, they must not let a result pass that was never written.
+        if failures.is_empty() && self.found.blank && self.zeroed > 0 {
+            failures.push(format!(
+                "it holds only zeros, where the golden has {} other values",
+                self.zeroed
+            ));
+        }
         failures
     }
+}
+
+fn is_complex(dtype: DType) -> bool {
+    matches!(dtype, DType::Complex64 | DType::Complex128)
 }
 
 /// The coordinates of the element at a row-major `position`.

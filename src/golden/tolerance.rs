@@ -11,6 +11,9 @@ const TIE_MARGIN: f64 = 0.01;
 /// The vendor's bound on the largest error, as a multiple of its bound on the mean.
 const LARGEST_PER_MEAN: f64 = 10.0;
 
+/// What the vendor adds to a golden before it divides by it.
+const VENDOR_GUARD: f64 = 1e-7;
+
 /// What one tensor is held to. It prints as a short phrase, such as `1 ulp`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tolerance {
@@ -35,10 +38,13 @@ pub(super) enum Rule {
         largest: f64,
         mean: Option<f64>,
     },
-    /// The vendor's mean and largest relative error, which have no floor.
+    /// The vendor's mean and largest relative error. The floor only says which values are small.
     Vendor {
         mean: f64,
     },
+    /// For an 8-bit float, where the vendor's largest relative error is above 1 and would let
+    /// zeros pass: its other rule for them, one unit in the last place, with no lean to either side.
+    VendorLastPlace,
     /// The nearest step to an unrounded golden, or its neighbour close to a tie.
     Nearest {
         noise: f64,
@@ -54,20 +60,29 @@ pub(super) enum Rule {
 pub(super) enum Floor {
     None,
     Row,
+    /// The row, with less weight on its outliers.
+    BulkOfRow,
     Tensor,
+    /// The tensor without its zeros and outliers.
+    BulkOfTensor,
 }
 
 impl Tolerance {
     /// The vendor's standard for a result of `dtype` from an unknown operator: a bound on the mean
     /// relative error and ten times that on the largest. What is not a float must be equal.
     pub(super) fn vendor(dtype: DType) -> Self {
-        let rule = Precision::of(dtype).map_or(Rule::Exact, |precision| Rule::Vendor {
-            mean: precision.vendor_mean,
-        });
+        let (rule, floor) = match Precision::of(dtype) {
+            None => (Rule::Exact, Floor::None),
+            Some(_) if dtype.bits() == 8 => (Rule::VendorLastPlace, Floor::BulkOfTensor),
+            Some(precision) => {
+                let mean = precision.vendor_mean;
+                (Rule::Vendor { mean }, Floor::BulkOfTensor)
+            }
+        };
         Self {
             rule,
             dtype,
-            floor: Floor::None,
+            floor,
             unwritten: Vec::new(),
         }
     }
@@ -76,7 +91,7 @@ impl Tolerance {
     pub fn limit(&self) -> f64 {
         match self.rule {
             Rule::Exact => 0.0,
-            Rule::LastPlace { .. } | Rule::OneStep { .. } => 1.0,
+            Rule::LastPlace { .. } | Rule::VendorLastPlace | Rule::OneStep { .. } => 1.0,
             Rule::Relative { largest, .. } => largest,
             Rule::Vendor { mean } => LARGEST_PER_MEAN * mean,
             Rule::Nearest { .. } => 0.5 + TIE_MARGIN,
@@ -96,7 +111,7 @@ impl Tolerance {
     pub fn unit(&self) -> &'static str {
         match self.rule {
             Rule::Exact => "absolute",
-            Rule::LastPlace { .. } => "ulp",
+            Rule::LastPlace { .. } | Rule::VendorLastPlace => "ulp",
             Rule::Relative { .. } | Rule::Vendor { .. } => "relative",
             Rule::Nearest { .. } | Rule::OneStep { .. } => "step",
         }
@@ -134,8 +149,18 @@ impl Tolerance {
             Rule::Exact => distance,
             Rule::LastPlace { noise } => distance / precision.step(magnitude).max(noise * floor),
             Rule::Relative { .. } => distance / magnitude.max(floor).max(precision.least_normal),
-            Rule::Vendor { .. } if precision.excuses(magnitude, distance) => 0.0,
-            Rule::Vendor { .. } => distance / (magnitude + 1e-7),
+            Rule::Vendor { .. } | Rule::VendorLastPlace
+                if precision.excuses(magnitude, distance, floor) =>
+            {
+                0.0
+            }
+            Rule::Vendor { .. } => {
+                distance / (magnitude + VENDOR_GUARD.min(precision.negligible(floor)))
+            }
+            // A tensor of the least values is within one unit of zero, and must not pass as that.
+            Rule::VendorLastPlace => {
+                distance / precision.step(magnitude).min(magnitude.max(floor) / 2.0)
+            }
             Rule::Nearest { noise } => {
                 (distance - noise * floor).max(0.0) / precision.step(magnitude)
             }
@@ -164,7 +189,7 @@ impl fmt::Display for Tolerance {
         let limit = self.limit();
         f.pad(&match (self.rule, self.mean_limit()) {
             (Rule::Exact, _) => "exact".into(),
-            (Rule::LastPlace { .. }, _) => "1 ulp".into(),
+            (Rule::LastPlace { .. } | Rule::VendorLastPlace, _) => "1 ulp".into(),
             (Rule::Nearest { .. }, _) => format!("{limit} step"),
             (Rule::OneStep { share }, _) => format!("1 step in {}%", (share * 100.0) as f32),
             (_, Some(mean)) if mean < limit => format!("{limit:.2e}, mean {mean:.2e}"),

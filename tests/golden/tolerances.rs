@@ -230,3 +230,144 @@ fn an_error_is_found_in_any_block_of_a_long_row() {
         (140_002, 6, &[1, 70_000][..])
     );
 }
+
+/// Compares a row with an unrounded golden, by the standard for a tensor of no operator.
+fn passes_alone(dtype: DType, expected: &[f64], actual: &[f64]) -> bool {
+    let tolerance = Standard::hardware().tolerance_without_operator(DType::F64, dtype);
+    compare(&tolerance, dtype, expected, actual).passed()
+}
+
+fn waves(size: f64) -> Vec<f64> {
+    (0..1024).map(|at| size * f64::from(at).sin()).collect()
+}
+
+#[test]
+fn a_value_is_small_only_within_its_tensor() {
+    for (dtype, small) in [
+        (DType::F32, 1e-12),
+        (DType::BF16, 2e-6),
+        (DType::BF16, 1e-20),
+        (DType::F16, 2e-6),
+        (DType::F8E4M3, 1.0 / 256.0),
+        (DType::F8E5M2, 1.0 / 256.0),
+    ] {
+        let without_last = |mut expected: Vec<f64>| {
+            expected[1023] = small;
+            let mut actual = expected.clone();
+            actual[1023] = 0.0;
+            passes_alone(dtype, &expected, &actual)
+        };
+        assert!(without_last(waves(1.0)), "{dtype}");
+        assert!(!without_last(vec![small; 1024]), "{dtype}");
+
+        // One large value does not make the others small.
+        let mut with_outlier = vec![small; 1024];
+        with_outlier[0] = 100.0;
+        assert!(!without_last(with_outlier), "{dtype}");
+    }
+}
+
+#[test]
+fn a_rounded_golden_passes_at_any_size_unless_it_underflows() {
+    for (dtype, sizes) in [
+        (DType::F32, [1e-30, 1e-6, 1e30]),
+        (DType::BF16, [1e-30, 1e-6, 1e30]),
+        (DType::F16, [1e-6, 1e-3, 6e4]),
+        (DType::F8E4M3, [0.02, 1.0, 448.0]),
+        (DType::F8E5M2, [1e-3, 1.0, 5e4]),
+    ] {
+        for golden in sizes.map(waves) {
+            assert!(
+                passes_alone(dtype, &golden, &golden),
+                "{dtype}, {}",
+                golden[1]
+            );
+        }
+    }
+    let mut one_hot = waves(1e-5);
+    one_hot[0] = 1.0;
+    assert!(passes_alone(DType::F8E4M3, &one_hot, &one_hot));
+    for (dtype, size) in [(DType::F16, 1e-12), (DType::F8E4M3, 5e-4)] {
+        assert!(!passes_alone(dtype, &waves(size), &waves(size)), "{dtype}");
+    }
+}
+
+#[test]
+fn an_8_bit_float_may_be_one_unit_off_with_no_lean() {
+    let of_operator = |dtype| tolerance(Standard::hardware(), &ops::swiglu::OPERATOR, "out", dtype);
+    let alone = |dtype| Standard::hardware().tolerance_without_operator(dtype, dtype);
+    for (dtype, unit) in [(DType::F8E4M3, 0.125), (DType::F8E5M2, 0.25)] {
+        for tolerance in [of_operator(dtype), alone(dtype)] {
+            let passes = |units: fn(usize) -> f64| {
+                let actual: Vec<_> = (0..1024).map(|at| 1.5 + unit * units(at)).collect();
+                compare(&tolerance, dtype, &[1.5; 1024], &actual).passed()
+            };
+            assert!(passes(|at| (at % 3) as f64 - 1.0), "{dtype}");
+            assert!(!passes(|at| if at == 7 { -2.0 } else { 0.0 }), "{dtype}");
+            assert!(!passes(|_| 1.0), "{dtype}");
+        }
+    }
+}
+
+#[test]
+fn an_outlier_does_not_hide_the_rest_of_its_row_on_hardware() {
+    let tolerance = tolerance(
+        Standard::hardware(),
+        &ops::add_rms_norm::OPERATOR,
+        "x",
+        DType::BF16,
+    );
+    let mut expected = waves(1.0);
+    expected[0] = 30_000.0;
+    let mut actual = expected.clone();
+    assert!(compare(&tolerance, DType::BF16, &expected, &actual).passed());
+    actual[1008..].fill(0.0);
+    assert!(!compare(&tolerance, DType::BF16, &expected, &actual).passed());
+}
+
+#[test]
+fn a_quantised_result_does_not_agree_by_saturating() {
+    let passes = |dtype, actual: [f64; 2]| {
+        let tolerance = tolerance(
+            Standard::hardware(),
+            &ops::dynamic_quant::OPERATOR,
+            "y",
+            dtype,
+        );
+        compare(&tolerance, dtype, &[-95.25, 127.0], &actual).passed()
+    };
+    assert!(passes(DType::I8, [-95.0, 127.0]));
+    assert!(!passes(DType::U8, [0.0, 127.0]));
+    assert!(!passes(DType::Bool, [1.0, 1.0]));
+}
+
+#[test]
+fn an_exact_output_does_not_agree_by_overflowing() {
+    let op = &ops::repeat_interleave::OPERATOR;
+    let tolerance = tolerance(Standard::hardware(), op, "out", DType::F16);
+    assert!(compare(&tolerance, DType::F16, &[1024.0], &[1024.0]).passed());
+    assert!(!compare(&tolerance, DType::F16, &[1e5], &[f64::INFINITY]).passed());
+}
+
+#[test]
+fn an_output_is_compared_only_in_a_dtype_that_the_operator_can_give() {
+    let passes = |op: &Operator, expected, actual| {
+        let [golden, result] =
+            [expected, actual].map(|dtype| Values::new(dtype, &[2], &[1.0, 2.0]));
+        let compared = Standard::hardware().compare_output(op, &[Some(&golden), None], 0, &result);
+        compared.unwrap().unwrap().passed()
+    };
+    let norm = &ops::rms_norm::OPERATOR;
+    assert!(passes(norm, DType::F64, DType::BF16));
+    assert!(passes(norm, DType::BF16, DType::F32));
+    assert!(!passes(norm, DType::F16, DType::BF16));
+    assert!(!passes(norm, DType::F64, DType::F8E4M3));
+    assert!(passes(
+        &ops::rms_norm_backward::OPERATOR,
+        DType::F32,
+        DType::BF16
+    ));
+    let quantiser = &ops::dynamic_quant::OPERATOR;
+    assert!(passes(quantiser, DType::F32, DType::F8E5M2));
+    assert!(!passes(quantiser, DType::F8E4M3, DType::F8E5M2));
+}
