@@ -1,6 +1,7 @@
 """`run` and `compare`, on files that NumPy and PyTorch write and read."""
 
 import json
+import os
 import runpy
 import shlex
 import subprocess
@@ -24,6 +25,7 @@ def command(tmp_path):
             [*COMMAND, *arguments.split()], cwd=tmp_path, capture_output=True, text=True
         )
         assert ran.returncode == status, ran.stdout + ran.stderr
+        return ran.stdout + ran.stderr
 
     return run
 
@@ -51,6 +53,75 @@ def test_the_three_formats_hold_the_same_bits(command, tmp_path):
         bits = tensor.flatten().view(torch.uint8).numpy().tobytes()
         assert array.shape == tensor.shape
         assert array.tobytes() == bits == (tmp_path / "bin" / f"{name}.bin").read_bytes()
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_an_npz_archive_is_read(command, tmp_path, save):
+    x = np.random.default_rng(0).normal(size=(300, 70)).astype("f4")
+    gamma = np.ones(70, "f4")
+    save(tmp_path / "in.npz", **{"self": np.asfortranarray(x), "gamma": gamma.astype(">f4")})
+    command("run rms_norm -i in.npz -o golden.safetensors")
+
+    rstd = 1 / np.sqrt((x * x).mean(-1, keepdims=True) + 1e-6)
+    save(tmp_path / "named.npz", y=x * rstd, rstd=rstd, note="text")
+    save(tmp_path / "unnamed.npz", x * rstd, rstd)
+    save(tmp_path / "wrong.npz", y=x * rstd * 1.01, rstd=rstd, note="text")
+    command("compare golden.safetensors named.npz")
+    command("compare unnamed.npz golden.safetensors")
+    command("compare golden.safetensors wrong.npz", status=1)
+    assert "<U4[] and cannot be decoded" in command("compare named.npz wrong.npz", status=1)
+
+    (tmp_path / "cut.npz").write_bytes((tmp_path / "named.npz").read_bytes()[:-100])
+    assert "truncated" in command("compare golden.safetensors cut.npz", status=2)
+
+
+def test_a_corrupt_member_of_an_npz_archive_is_an_error(command, tmp_path):
+    x = np.random.default_rng(0).normal(size=50_000)
+    np.save(tmp_path / "x.npy", x)
+    np.savez_compressed(tmp_path / "x.npz", x=x)
+    data = bytearray((tmp_path / "x.npz").read_bytes())
+    data[len(data) // 2] ^= 1
+    (tmp_path / "x.npz").write_bytes(data)
+    assert "x.npz" in command("compare x.npy x.npz", status=2)
+
+
+@pytest.mark.parametrize("suffix", ["pt", "pth", "bin"])
+def test_what_torch_saved_is_read_with_its_views(command, tmp_path, suffix):
+    base = torch.randn(6, 40, 50, generator=torch.Generator().manual_seed(0))
+    tensors = {
+        "permuted": base.permute(2, 0, 1),
+        "sliced": base[1:, 3:30:2, ::3],
+        "expanded": base[2, :, :1].expand(3, 40, 5),
+        "scalar": base[1, 2, 3],
+        "parameter": torch.nn.Parameter(base[0].bfloat16()),
+        "fp8": base[0].to(torch.float8_e4m3fn).T,
+        "mask": base[0] > 0,
+    }
+    packed = {f"model.{name}": each.detach().contiguous().clone() for name, each in tensors.items()}
+    save_file(packed, tmp_path / "golden.safetensors")
+    torch.save({"model": tensors, "step": 3}, tmp_path / f"result.{suffix}")
+    assert "all 7 tensors" in command(f"compare golden.safetensors result.{suffix} --tolerance 0")
+
+    torch.save(base.mT, tmp_path / f"x.{suffix}")
+    command(f"run repeat_interleave -i self=x.{suffix} --set repeats=2 --set dim=0 -o y.npy")
+    np.testing.assert_array_equal(np.load(tmp_path / "y.npy"), base.mT.repeat_interleave(2, 0))
+
+    torch.save(base, tmp_path / f"old.{suffix}", _use_new_zipfile_serialization=False)
+    assert "legacy format" in command(f"compare y.npy old.{suffix}", status=2)
+    (tmp_path / f"cut.{suffix}").write_bytes((tmp_path / f"x.{suffix}").read_bytes()[:-100])
+    assert "truncated" in command(f"compare y.npy cut.{suffix}", status=2)
+
+
+def test_a_pickled_object_is_not_run_and_does_not_pass(command, tmp_path):
+    class MakesFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    for name in ["golden.pt", "result.pt"]:
+        torch.save({"x": torch.ones(2), "object": MakesFolder()}, tmp_path / name)
+    assert "Incomplete" in command("compare golden.pt result.pt", status=2)
+    command("compare x=golden.pt result.pt")
+    assert not (tmp_path / "made").exists()
 
 
 def test_the_reported_errors_are_the_vendors(command, tmp_path):

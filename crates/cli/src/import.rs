@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ascend_ops_import::{Import, Imported};
+use ascend_ops_io::output::{Staged, commit, ensure_distinct};
 
 use crate::Exit;
-use crate::output::{Staged, say};
+use crate::output::say;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -45,7 +46,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     match (import.specs.len(), import.skipped.len()) {
         (0, 0) => bail!("{file} has no entry with a `gen_opapi`"),
         (0, _) => bail!("no entry of {file} could be converted"),
-        _ => write(&import.specs, &args.out, args.force)?,
+        _ => write(&import.specs, &args)?,
     }
     summarise(&import, &args.out)?;
     Ok(Exit::PASSED)
@@ -88,25 +89,28 @@ fn narrow(import: &mut Import, names: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn write(specs: &[Imported], folder: &Path, force: bool) -> Result<()> {
-    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+fn write(specs: &[Imported], args: &Args) -> Result<()> {
+    let paths: Vec<_> = specs
+        .iter()
+        .map(|spec| args.out.join(&spec.file_name))
+        .collect();
+    ensure_distinct(&paths, &[&args.file]).context("a spec would replace another file")?;
     let mut staged = Vec::new();
-    for spec in specs {
-        let path = folder.join(&spec.file_name);
+    for (spec, path) in specs.iter().zip(paths) {
         let is_same = |old: String| old.lines().eq(spec.text.lines());
         if path.is_file() && fs::read_to_string(&path).is_ok_and(is_same) {
             continue;
         }
         ensure!(
-            force || !path.exists(),
+            args.force || !path.exists(),
             "{} exists and differs, so nothing was written; --force replaces it",
             path.display()
         );
-        staged.push(Staged::write(&path, |file| {
-            Ok(file.write_all(spec.text.as_bytes())?)
+        staged.push(Staged::write_with_folders(&path, |file| {
+            file.write_all(spec.text.as_bytes())
         })?);
     }
-    staged.into_iter().try_for_each(Staged::publish)
+    Ok(commit(staged)?)
 }
 
 fn summarise(import: &Import, folder: &Path) -> Result<()> {

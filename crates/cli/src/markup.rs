@@ -22,6 +22,19 @@ pub(crate) fn escaped(text: &str) -> String {
     escaped
 }
 
+/// A sentence as HTML, with what stands between backticks as code.
+pub(crate) fn sentence_html(text: &str) -> String {
+    let mut html = String::new();
+    let mut rest = text;
+    while let Some((before, quoted)) = rest.split_once('`')
+        && let Some((code, after)) = quoted.split_once('`')
+    {
+        html += &format!("{}<code>{}</code>", escaped(before), escaped(code));
+        rest = after;
+    }
+    html + &escaped(rest)
+}
+
 pub(crate) fn difference_json(name: &str, difference: &Difference) -> Json {
     let tolerance = &difference.tolerance;
     let worst = difference.worst.iter().map(|worst| {

@@ -1,13 +1,13 @@
-//! Writing to the terminal and to files.
+//! Writing to the terminal, and the reports of a command.
 
-use std::fs::{self, Permissions};
-use std::io::{self, BufWriter, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use ascend_ops_io::output::{Staged, commit, ensure_distinct, ensure_writable};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use tempfile::{NamedTempFile, TempPath};
+
+use crate::files::is_record;
 
 /// Prints a line. A reader that has left (`| head`) must not cost the run its reports or status.
 pub(crate) fn say(line: impl std::fmt::Display) -> Result<()> {
@@ -19,67 +19,40 @@ pub(crate) fn say(line: impl std::fmt::Display) -> Result<()> {
     }
 }
 
-/// Writes a whole file, or leaves what was at `path` untouched.
-pub(crate) fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    Staged::write(path, |file| Ok(file.write_all(contents.as_ref())?))?.publish()
-}
+/// The reports that a command was asked for.
+pub(crate) struct Reports<'a, const N: usize>([Option<&'a Path>; N]);
 
-/// Refuses a path that cannot be written, before long work is spent on its contents.
-pub(crate) fn ensure_writable(path: &Path) -> Result<()> {
-    Staged::write(path, |_| Ok(())).map(drop)
-}
-
-/// A finished file that waits beside its destination, and is deleted unless it is published.
-/// Stage every file of a set before publishing the first.
-pub(crate) struct Staged {
-    temporary: TempPath,
-    destination: PathBuf,
-}
-
-impl Staged {
-    pub(crate) fn write(
-        path: &Path,
-        fill: impl FnOnce(&mut dyn Write) -> Result<()>,
-    ) -> Result<Self> {
-        let stage = || {
-            // Renaming over a link or a device would replace it.
-            let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+impl<'a, const N: usize> Reports<'a, N> {
+    /// Refuses, before long work is spent on it, a report that cannot be written or that would
+    /// replace one of `inputs`, a record or another report.
+    pub fn new(paths: [&'a Option<PathBuf>; N], inputs: &[PathBuf]) -> Result<Self> {
+        let paths = paths.map(Option::as_deref);
+        let wanted: Vec<_> = paths.into_iter().flatten().collect();
+        ensure_distinct(&wanted, inputs).context("the report would replace another file")?;
+        for path in wanted {
             ensure!(
-                destination.is_file() || !destination.exists(),
-                "it is not a regular file"
+                !is_record(path),
+                "the report would replace {}, the record of a folder of tensors",
+                path.display()
             );
-            let mut file = BufWriter::new(temporary_beside(&destination)?);
-            fill(&mut file)?;
-            let file = file.into_inner().map_err(|error| error.into_error())?;
-            file.as_file().sync_all()?;
-            Ok(Self {
-                temporary: file.into_temp_path(),
-                destination,
-            })
-        };
-        stage().with_context(|| format!("cannot write {}", path.display()))
+            ensure_writable(path)?;
+        }
+        Ok(Self(paths))
     }
 
-    pub(crate) fn publish(self) -> Result<()> {
-        self.temporary
-            .persist(&self.destination)
-            .map_err(|error| error.error)
-            .with_context(|| format!("cannot write {}", self.destination.display()))
+    /// Renders those that were asked for, and writes none unless all are complete.
+    pub fn write(self, renderers: [&dyn Fn() -> String; N]) -> Result<()> {
+        let staged = self
+            .0
+            .into_iter()
+            .zip(renderers)
+            .filter_map(|(path, render)| {
+                Some(Staged::write(path?, |out| {
+                    out.write_all(render().as_bytes())
+                }))
+            });
+        Ok(commit(staged.collect::<Result<Vec<_>, _>>()?)?)
     }
-}
-
-fn temporary_beside(destination: &Path) -> Result<NamedTempFile> {
-    let folder = match destination.parent() {
-        Some(folder) if !folder.as_os_str().is_empty() => folder,
-        _ => Path::new("."),
-    };
-    ensure!(folder.is_dir(), "there is no folder {}", folder.display());
-    // The umask applies, as for any new file; tempfile's default would be private.
-    let permissions =
-        fs::metadata(destination).map_or(Permissions::from_mode(0o666), |old| old.permissions());
-    Ok(tempfile::Builder::new()
-        .permissions(permissions)
-        .tempfile_in(folder)?)
 }
 
 /// A bar on standard error, which shows only on a terminal and goes when it is dropped.

@@ -1,6 +1,6 @@
 //! The flags that describe a call by its spec's dimensions, for drawn inputs and for raw files.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use ascend_ops::golden::{self, Arguments, Case};
 use ascend_ops::op::{Kind, Operator, Registry, Value};
 use ascend_ops::{DType, Device};
@@ -27,6 +27,10 @@ pub(crate) struct Sizes {
 impl Sizes {
     pub fn has_dimensions(&self) -> bool {
         !self.dim.is_empty()
+    }
+
+    pub fn has_dtypes(&self) -> bool {
+        !self.dtype.is_empty()
     }
 
     pub fn has_attributes(&self) -> bool {
@@ -60,7 +64,8 @@ impl Sizes {
         present: &[&str],
     ) -> Result<Vec<(Case, Arguments)>> {
         let sampled = sampled(registry, op);
-        let settings = [self.dimensions(sampled)?, self.attributes(registry, op)?].concat();
+        let (dimensions, unnamed) = self.dimensions(sampled)?;
+        let settings = [dimensions, self.attributes(registry, op)?].concat();
         let optional = || {
             sampled
                 .args
@@ -79,7 +84,7 @@ impl Sizes {
         }
 
         let (mut calls, mut refusal) = (Vec::new(), None);
-        for case in golden::cases_of_size(registry, op, &settings, &given)? {
+        for case in cases_without(registry, op, &settings, &unnamed, &given)? {
             let checked = case.arguments(&Device::meta(), 0).and_then(|arguments| {
                 // Without data, an operator that reads values cannot say yet.
                 if !op.reads_values {
@@ -101,7 +106,8 @@ impl Sizes {
         Ok(calls)
     }
 
-    fn dimensions(&self, op: &Operator) -> Result<Vec<Setting>> {
+    /// The dimensions after `--dim`, and the others with the sizes of the spec's first sample.
+    fn dimensions(&self, op: &Operator) -> Result<(Vec<Setting>, Vec<Setting>)> {
         let example = op.samples.sizes.first().with_context(|| {
             format!(
                 "the spec of {} has no `samples`, so --dim cannot be used",
@@ -137,15 +143,49 @@ impl Sizes {
                 })?,
             ));
         }
-        for (name, like) in known {
-            ensure!(
-                dimensions.iter().any(|(given, _)| given == name),
-                "{} needs the dimension `{name}`, as in --dim '{name}={like}'",
-                op.id
-            );
-        }
-        Ok(dimensions)
+        let is_unnamed = |(name, _): &&Setting| dimensions.iter().all(|(given, _)| given != name);
+        let unnamed = known.into_iter().filter(is_unnamed).copied().collect();
+        Ok((dimensions, unnamed))
     }
+}
+
+/// The calls in which no tensor that is passed depends on an `unnamed` dimension.
+fn cases_without(
+    registry: &Registry,
+    op: &'static Operator,
+    settings: &[Setting],
+    unnamed: &[Setting],
+    given: &[&str],
+) -> Result<Vec<Case>> {
+    let cases_with = |changed: &[Setting]| {
+        golden::cases_of_size(registry, op, &[settings, unnamed, changed].concat(), given)
+    };
+    let needs = |(name, like): Setting| {
+        let owner = sampled(registry, op).id;
+        anyhow!("{owner} needs the dimension `{name}`, as in --dim '{name}={like}'")
+    };
+    let mut cases = cases_with(&[]).map_err(|error| match unnamed.first() {
+        Some(&dimension) => needs(dimension).context(error),
+        None => error.into(),
+    })?;
+    for &(name, like) in unnamed {
+        let another = match like {
+            Value::Int(size) => Value::Int(size + 1),
+            Value::Ints([]) => Value::Ints(&[2]),
+            Value::Ints(sizes) => {
+                Value::Ints(Vec::from_iter(sizes.iter().map(|size| size + 1)).leak())
+            }
+            _ => return Err(needs((name, like))),
+        };
+        // A case prints as the dtypes and shapes of the tensors that it passes.
+        let changed = cases_with(&[(name, another)]).unwrap_or_default();
+        let changed: Vec<_> = changed.iter().map(Case::to_string).collect();
+        cases.retain(|case| changed.contains(&case.to_string()));
+        if cases.is_empty() {
+            return Err(needs((name, like)));
+        }
+    }
+    Ok(cases)
 }
 
 /// The operator whose spec has the samples of `op`.

@@ -13,7 +13,7 @@ use ascend_ops::op::Operator;
 use self::summary::{Checked, Run};
 use crate::bounds::Bounds;
 use crate::devices;
-use crate::output::{ensure_writable, progress_bar, say, write_atomically};
+use crate::output::{Reports, progress_bar, say};
 use crate::table::Table;
 use crate::{CommandLine, Exit, names};
 
@@ -59,10 +59,7 @@ type Suite = (&'static Operator, Vec<Case>);
 type Unchecked = (&'static str, &'static str);
 
 pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Exit> {
-    args.json
-        .iter()
-        .chain(&args.junit)
-        .try_for_each(|path| ensure_writable(path))?;
+    let wanted = Reports::new([&args.json, &args.junit], &[])?;
     let (suites, unchecked) = suites(command, &args)?;
     let say = |text: String| if args.quiet { Ok(()) } else { say(text) };
     let targets = match args.device.as_slice() {
@@ -123,18 +120,10 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
     progress.finish_and_clear();
 
     say(summary::conclusion(&runs, &unchecked))?;
-    if let Some(path) = &args.json {
-        write_atomically(
-            path,
-            format!(
-                "{:#}\n",
-                reports::json(&runs, &targets, &unchecked, args.seed)
-            ),
-        )?;
-    }
-    if let Some(path) = &args.junit {
-        write_atomically(path, reports::junit(&runs, &unchecked))?;
-    }
+    let json = || reports::json(&runs, &targets, &unchecked, args.seed);
+    wanted.write([&|| format!("{:#}\n", json()), &|| {
+        reports::junit(&runs, &unchecked)
+    }])?;
     Ok(Exit::from_verdict(runs.iter().all(Run::passed)))
 }
 

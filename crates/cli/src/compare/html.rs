@@ -1,7 +1,8 @@
 //! A comparison as one page, with no script and nothing to fetch.
 
-use super::{Compared, Report, charts, text};
-use crate::markup::escaped;
+use super::report::{Compared, Report};
+use super::{charts, text};
+use crate::markup::{escaped, sentence_html};
 
 /// The most tensors that get charts, those that fail first.
 const MOST_CHARTED: usize = 40;
@@ -43,7 +44,7 @@ pub(super) fn render(report: &Report) -> String {
         .collect();
     let notes: String = notes
         .iter()
-        .map(|note| format!("<p class=\"note\">{}</p>\n", escaped(note)))
+        .map(|note| format!("<p class=\"note\">{}</p>\n", sentence_html(note)))
         .collect();
     let sections: String = charted
         .iter()
@@ -54,7 +55,7 @@ pub(super) fn render(report: &Report) -> String {
     let (conclusion, standard, class) = (
         report.conclusion(),
         escaped(&report.standard()),
-        verdict(report.failed() == 0),
+        verdict(report.passed()),
     );
     format!(
         r#"<!doctype html>
@@ -97,17 +98,19 @@ fn row(tensor: &Compared, section: Option<usize>) -> String {
 fn section(index: usize, tensor: &Compared) -> String {
     let Compared {
         name,
-        of_type,
+        expected,
+        actual,
         difference,
     } = tensor;
     let failures: String = difference
         .failures
         .iter()
-        .map(|failure| format!("<p class=\"failed\">{}</p>\n", escaped(failure)))
+        .map(|failure| format!("<p class=\"failed\">{}</p>\n", sentence_html(failure)))
         .collect();
     let mut section = format!(
-        "<section id=\"tensor-{index}\">\n<h2>{} <small>{of_type}</small></h2>\n{failures}",
-        escaped(name)
+        "<section id=\"tensor-{index}\">\n<h2>{} <small>{}</small></h2>\n{failures}",
+        escaped(name),
+        escaped(&format!("{actual} against {expected}"))
     );
     if !difference.worst.is_empty() {
         let worst = difference

@@ -2,21 +2,18 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Compared, Report};
+use super::report::{Described, Report};
 use crate::markup::difference_json;
 
 pub(super) fn render(report: &Report) -> Json {
-    let tensors = report.tensors.iter().map(
-        |Compared {
-             name,
-             of_type,
-             difference,
-         }| {
-            let mut tensor = difference_json(name, difference);
-            tensor["dtype"] = json!(of_type.dtype.name());
-            tensor["shape"] = json!(*of_type.shape);
-            tensor
-        },
+    let tensors = report.tensors.iter().map(|compared| {
+        let mut tensor = difference_json(&compared.name, &compared.difference);
+        [tensor["dtype"], tensor["shape"]] = dtype_and_shape(&compared.expected);
+        [tensor["actual_dtype"], tensor["actual_shape"]] = dtype_and_shape(&compared.actual);
+        tensor
+    });
+    let unreadable = report.unreadable.iter().map(
+        |tensor| json!({"name": tensor.name, "type": tensor.what, "same_bytes": tensor.same_bytes}),
     );
     let left_out = report
         .left_out
@@ -24,12 +21,21 @@ pub(super) fn render(report: &Report) -> Json {
         .map(|(name, reason)| json!({"name": name, "reason": reason}));
     json!({
         "version": 1,
-        "passed": report.failed() == 0,
+        "passed": report.passed(),
         "expected": report.expected.to_string_lossy(),
         "actual": report.actual.to_string_lossy(),
         "operator": report.operator,
         "tensors": tensors.collect::<Json>(),
         "not_compared": left_out.collect::<Json>(),
+        "unreadable": unreadable.collect::<Json>(),
         "warnings": report.warnings,
     })
+}
+
+fn dtype_and_shape(described: &Described) -> [Json; 2] {
+    match described {
+        Described::Tensor(of_type) => [json!(of_type.dtype.name()), json!(*of_type.shape)],
+        Described::Undecodable(what) => [json!(what), Json::Null],
+        Described::Unknown => [Json::Null, Json::Null],
+    }
 }

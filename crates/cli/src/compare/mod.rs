@@ -3,25 +3,28 @@
 mod charts;
 mod html;
 mod json;
+mod judge;
 mod pairing;
+mod report;
+mod scope;
 mod text;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use ascend_ops::Chip;
-use ascend_ops::golden::{Difference, Standard};
+use ascend_ops::golden::Standard;
 
 use self::pairing::Pairing;
 use crate::bounds::Bounds;
-use crate::files::{Annotation, TensorSet, TensorType};
-use crate::output::{ensure_writable, say, write_atomically};
+use crate::files::{Annotation, TensorSet};
+use crate::output::{Reports, say};
 use crate::sizes::Sizes;
 use crate::{CommandLine, Exit};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The goldens: a safetensors file, a folder of .npy or .bin files, or [NAME=]FILE for one tensor
+    /// The goldens: a .safetensors, .npz or .pt file, a folder of tensor files, or [NAME=]FILE for one tensor
     expected: PathBuf,
     /// The results, likewise
     actual: PathBuf,
@@ -31,7 +34,7 @@ pub(crate) struct Args {
     /// Apply the vendor's standard for each dtype, whatever operator the files record
     #[arg(long, conflicts_with = "op")]
     no_op: bool,
-    /// The chip that the results came from [default: leave out what any chip leaves unwritten]
+    /// The chip that the results came from [default: what they record, or else any]
     #[arg(long, value_parser = chip)]
     chip: Option<Chip>,
     /// The dtype and shape of a raw file, if not those of the other side: --as 'y=f16[8,512]'
@@ -49,49 +52,6 @@ pub(crate) struct Args {
     bounds: Bounds,
 }
 
-struct Report {
-    expected: PathBuf,
-    actual: PathBuf,
-    operator: Option<&'static str>,
-    tensors: Vec<Compared>,
-    /// Each tensor that was not compared, and why.
-    left_out: Vec<(String, &'static str)>,
-    warnings: Vec<String>,
-}
-
-struct Compared {
-    name: String,
-    /// The golden's.
-    of_type: TensorType,
-    difference: Difference,
-}
-
-impl Report {
-    fn failed(&self) -> usize {
-        self.tensors
-            .iter()
-            .filter(|tensor| !tensor.difference.passed())
-            .count()
-    }
-
-    fn standard(&self) -> String {
-        self.operator
-            .map_or("the vendor's standard for each dtype".into(), |op| {
-                format!("the hardware tolerances of {op}")
-            })
-    }
-
-    fn conclusion(&self) -> String {
-        match (self.failed(), self.tensors.len()) {
-            (0, 1) => "Passed: the tensor is within its tolerance".into(),
-            (0, count) => format!("Passed: all {count} tensors are within their tolerances"),
-            (_, 1) => "Failed: the tensor differs".into(),
-            (1, count) => format!("Failed: 1 of {count} tensors differs"),
-            (failed, count) => format!("Failed: {failed} of {count} tensors differ"),
-        }
-    }
-}
-
 pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
     ensure!(
         args.sizes.has_dimensions() || !args.sizes.has_attributes(),
@@ -103,30 +63,35 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
         TensorSet::open(&args.actual, &annotations)?,
     );
     Annotation::ensure_used(&annotations)?;
-    for report in args.json.iter().chain(&args.html) {
-        ensure_writable(report)?;
-        let mut compared = expected.tensors.values().chain(actual.tensors.values());
-        let replaces = |target: PathBuf| {
-            compared.any(|tensor| tensor.path.canonicalize().is_ok_and(|path| path == target))
-        };
-        ensure!(
-            !report.canonicalize().is_ok_and(replaces),
-            "the report would replace {}",
-            report.display()
-        );
-    }
-    let standard = args.bounds.applied_to(Standard::hardware());
-    let standard = args.chip.map_or(standard, |chip| standard.on_chip(chip));
+    let read = [&expected.files[..], &actual.files].concat();
+    let reports = Reports::new([&args.json, &args.html], &read)?;
+    let standard = standard(&args, &expected, &actual);
 
     let report = Pairing::new(&command.registry, &args, expected, actual)?.compare(&standard)?;
     say(text::render(&report))?;
-    if let Some(path) = &args.json {
-        write_atomically(path, format!("{:#}\n", json::render(&report)))?;
+    reports.write([&|| format!("{:#}\n", json::render(&report)), &|| {
+        html::render(&report)
+    }])?;
+    Ok(report.exit())
+}
+
+/// The hardware tolerances, which leave out only the slices that may really be unwritten.
+fn standard(args: &Args, expected: &TensorSet, actual: &TensorSet) -> Standard {
+    let standard = args.bounds.applied_to(Standard::hardware());
+    if let Some(chip) = args.chip {
+        return standard.on_chip(chip);
     }
-    if let Some(path) = &args.html {
-        write_atomically(path, html::render(&report))?;
+    let is_host = |device: &str| matches!(device, "reference" | "cpu");
+    match [expected, actual].map(|set| set.outputs_record()?.device.as_deref()) {
+        [Some(golden), Some(result)] if is_host(golden) && is_host(result) => standard.on_host(),
+        [Some(golden), Some(result)] if is_host(golden) => {
+            let emulated = result
+                .strip_prefix("emulator:")
+                .and_then(Chip::from_soc_name);
+            emulated.map_or(standard, |chip| standard.on_chip(chip))
+        }
+        _ => standard,
     }
-    Ok(Exit::from_verdict(report.failed() == 0))
 }
 
 fn chip(name: &str) -> Result<Chip, &'static str> {

@@ -1,24 +1,25 @@
-//! Which tensor is compared with which, and by what tolerance.
+//! Which operator the two sides are of, and what their tensors are called.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use ascend_ops::golden::{self, Difference, Elements, Standard};
-use ascend_ops::op::{Compare, Operator, OutputState, Registry};
-use indicatif::ProgressBar;
+use ascend_ops::DType;
+use ascend_ops::op::{Operator, OutputSpec, OutputState, Registry};
 
-use super::{Args, Compared, Report};
-use crate::files::{Contents, Located, Record, Stored, TensorSet, TensorType};
+use super::Args;
+use crate::files::{Record, TensorSet, TensorType};
 use crate::names;
-use crate::output::progress_bar;
 
 pub(super) struct Pairing {
-    expected: TensorSet,
-    actual: TensorSet,
-    op: Option<&'static Operator>,
+    pub expected: TensorSet,
+    pub actual: TensorSet,
+    pub op: Option<&'static Operator>,
     /// The outputs' types, where `--dim` lets the spec give them.
-    from_spec: BTreeMap<&'static str, TensorType>,
-    placeholders: Vec<String>,
+    pub from_spec: BTreeMap<&'static str, TensorType>,
+    /// The narrowest dtype that each output can have, where `--dtype` says what the call was.
+    pub narrowest: BTreeMap<&'static str, DType>,
+    /// The outputs that the goldens' record, or else the flags, say the call switches off.
+    pub placeholders: Vec<String>,
 }
 
 impl Pairing {
@@ -33,11 +34,13 @@ impl Pairing {
             "{} holds no tensors",
             expected.path.display()
         );
-        let record = outputs_record(&expected)
-            .or(outputs_record(&actual))
+        let record = expected
+            .outputs_record()
+            .or(actual.outputs_record())
             .filter(|_| !args.no_op);
         let op = operator(registry, args.op.as_deref(), record)?;
-        let placeholders = outputs_record(&expected)
+        let placeholders = expected
+            .outputs_record()
             .map(|record| record.placeholders.clone())
             .unwrap_or_default();
         let mut pairing = Self {
@@ -45,13 +48,33 @@ impl Pairing {
             actual,
             op,
             from_spec: BTreeMap::new(),
+            narrowest: BTreeMap::new(),
             placeholders,
         };
+        pairing.name_by_position();
         pairing.name_single_files()?;
         if args.sizes.has_dimensions() {
             pairing.take_types_from_spec(registry, args)?;
         }
         Ok(pairing)
+    }
+
+    /// A tuple of outputs is saved as `0`, `1` and so on by PyTorch, and as `arr_0` by NumPy.
+    fn name_by_position(&mut self) {
+        let Some(op) = self.op else { return };
+        for set in [&mut self.expected, &mut self.actual] {
+            for prefix in ["", "arr_"] {
+                let output = |name: &str| {
+                    let position = (0..op.outputs.len()).find(|at| name == format!("{prefix}{at}"));
+                    position.map(|position| op.outputs[position].name.to_owned())
+                };
+                let names: Option<Vec<_>> = set.tensors.keys().map(|name| output(name)).collect();
+                if let Some(names) = names.filter(|_| !set.is_single) {
+                    let tensors = std::mem::take(&mut set.tensors).into_values();
+                    set.tensors = names.into_iter().zip(tensors).collect();
+                }
+            }
+        }
     }
 
     /// A file's own name, such as `golden.npy`, need not be that of the tensor in it.
@@ -112,7 +135,15 @@ impl Pairing {
                 .filter(|(spec, _)| self.expected.tensors.contains_key(spec.name));
             let (masked, live): (Vec<_>, Vec<_>) =
                 outputs.partition(|(_, planned)| planned.state == OutputState::Masked);
-            self.placeholders = masked.iter().map(|(spec, _)| spec.name.into()).collect();
+            if self.expected.outputs_record().is_none() {
+                self.placeholders = masked.iter().map(|(spec, _)| spec.name.into()).collect();
+            }
+            for (spec, planned) in live.iter().filter(|_| args.sizes.has_dtypes()) {
+                let narrowest = self.narrowest.entry(spec.name).or_insert(planned.dtype);
+                if planned.dtype.bits() < narrowest.bits() {
+                    *narrowest = planned.dtype;
+                }
+            }
             let types = live.iter().map(|(spec, planned)| {
                 (
                     spec.name,
@@ -143,201 +174,19 @@ impl Pairing {
         Ok(())
     }
 
-    pub fn compare(self, standard: &Standard) -> Result<Report> {
-        let mut report = Report {
-            expected: self.expected.path.clone(),
-            actual: self.actual.path.clone(),
-            operator: self.op.map(|op| op.id),
-            tensors: Vec::new(),
-            left_out: Vec::new(),
-            warnings: self.differing_calls(),
-        };
-        let mut wanted = Vec::new();
-        for (name, golden) in &self.expected.tensors {
-            match self.reason_to_leave_out(name, golden) {
-                Some(reason) => report.left_out.push((name.clone(), reason)),
-                None => wanted.push(name.as_str()),
-            }
-        }
-        let extra = self
-            .actual
-            .tensors
-            .keys()
-            .filter(|name| !self.expected.tensors.contains_key(*name));
-        report
-            .left_out
-            .extend(extra.map(|name| (name.clone(), "there is no golden")));
-        self.ensure_something_to_compare(&wanted)?;
-        wanted.sort_by_key(|name| self.position(name).unwrap_or(usize::MAX));
-
-        // Outputs stay open together, since a scale looks at the values that it belongs to.
-        let outputs = self.op.iter().flat_map(|op| op.outputs).map(|output| {
-            wanted
-                .contains(&output.name)
-                .then(|| self.open_golden(output.name))
-                .transpose()
-        });
-        let outputs = outputs.collect::<Result<Vec<_>>>()?;
-        let progress = progress_bar(
-            wanted
-                .iter()
-                .map(|name| self.actual.tensors.get(*name).map_or(0, Located::bytes))
-                .sum(),
-        );
-        for name in wanted {
-            progress.set_message(name.escape_debug().to_string());
-            report
-                .tensors
-                .push(self.compare_one(name, &outputs, standard, &progress)?);
-        }
-        Ok(report)
-    }
-
-    fn position(&self, name: &str) -> Option<usize> {
+    pub fn position(&self, name: &str) -> Option<usize> {
         self.op?
             .outputs
             .iter()
             .position(|output| output.name == name)
     }
 
-    fn reason_to_leave_out(&self, name: &str, golden: &Located) -> Option<&'static str> {
-        let output = self
-            .op
-            .zip(self.position(name))
-            .map(|(op, position)| &op.outputs[position]);
-        let is_absent = !self.actual.tensors.contains_key(name);
-        let shape = golden
-            .shape
-            .or_else(|| self.actual.tensors.get(name)?.shape);
-        let looks_masked = output.is_some_and(|output| output.conditional)
-            && self.expected.record.is_none()
-            && shape.is_some_and(|shape| shape.is_empty());
-        if looks_masked || self.placeholders.iter().any(|masked| masked == name) {
-            Some("the call switches it off")
-        } else if output.is_some_and(|output| output.compare == Compare::Opaque) {
-            Some("its layout belongs to the device that made it")
-        } else if is_absent && self.actual.is_single {
-            Some("one other tensor was asked for")
-        } else if is_absent
-            && output.is_none()
-            && self.op.is_some_and(|op| op.position(name).is_some())
-        {
-            Some("it is an input")
-        } else {
-            None
-        }
-    }
-
-    fn ensure_something_to_compare(&self, wanted: &[&str]) -> Result<()> {
-        let (shown, names) = (self.expected.path.display(), || {
-            self.expected.tensors.keys().map(String::as_str)
-        });
-        if let Some(name) = self
-            .actual
-            .tensors
-            .keys()
-            .find(|name| self.actual.is_single && !self.expected.tensors.contains_key(*name))
-        {
-            bail!(
-                "{:#}. Name the tensor as in NAME={}",
-                names::unknown(&shown.to_string(), "tensor", name, names()),
-                self.actual.path.display()
-            );
-        }
-        if let Some(op) = self
-            .op
-            .filter(|_| names().all(|name| self.position(name).is_none()))
-        {
-            bail!(
-                "{shown} holds no output of {}, which has {}",
-                op.id,
-                names::listed(op.outputs.iter().map(|output| output.name))
-            );
-        }
-        ensure!(
-            !wanted.is_empty(),
-            "{shown} holds only placeholders and opaque buffers, which are never compared"
-        );
-        Ok(())
-    }
-
-    fn open_golden(&self, name: &str) -> Result<Stored> {
-        let like = self
-            .from_spec
-            .get(name)
-            .copied()
-            .or_else(|| self.actual.tensors.get(name)?.known_type());
-        self.expected.tensors[name].open(like)
-    }
-
-    fn compare_one(
-        &self,
-        name: &str,
-        outputs: &[Option<Stored>],
-        standard: &Standard,
-        progress: &ProgressBar,
-    ) -> Result<Compared> {
-        let output = self.op.zip(self.position(name));
-        let own = output
-            .is_none()
-            .then(|| self.open_golden(name))
-            .transpose()?;
-        let golden = own
-            .as_ref()
-            .or_else(|| outputs[output?.1].as_ref())
-            .context("the golden is not open")?;
-        let dtype = golden.of_type.dtype;
-        let incomparable = |reason: String| {
-            let tolerance =
-                output.and_then(|(op, position)| standard.tolerance(&op.outputs[position], dtype));
-            Difference::incomparable(
-                tolerance.unwrap_or_else(|| standard.tolerance_without_operator(dtype, dtype)),
-                reason,
-            )
-        };
-        let difference = match self
-            .actual
-            .tensors
-            .get(name)
-            .map(|actual| actual.open(Some(golden.of_type)))
-        {
-            None => incomparable(format!("it is missing from {}", self.actual.path.display())),
-            // A raw file of another length is a tensor of another shape.
-            Some(Err(error)) if !error.root_cause().is::<std::io::Error>() => {
-                incomparable(format!("{error:#}"))
-            }
-            Some(actual) => {
-                let actual = Watched {
-                    inner: &actual?,
-                    progress,
-                };
-                match output {
-                    None => golden::compare(
-                        golden,
-                        &actual,
-                        &standard.tolerance_without_operator(dtype, actual.dtype()),
-                    )?,
-                    Some((op, position)) => {
-                        let goldens: Vec<_> = outputs
-                            .iter()
-                            .map(|golden| golden.as_ref().map(|golden| golden as &dyn Elements))
-                            .collect();
-                        standard
-                            .compare_output(op, &goldens, position, &actual)?
-                            .context("the output is opaque")?
-                    }
-                }
-            }
-        };
-        Ok(Compared {
-            name: name.into(),
-            of_type: golden.of_type,
-            difference,
-        })
+    pub fn output(&self, name: &str) -> Option<&'static OutputSpec> {
+        Some(&self.op?.outputs[self.position(name)?])
     }
 
     /// What the two sides record differently about their calls.
-    fn differing_calls(&self) -> Vec<String> {
+    pub fn differing_calls(&self) -> Vec<String> {
         let (Some(expected), Some(actual)) = (&self.expected.record, &self.actual.record) else {
             return Vec::new();
         };
@@ -360,12 +209,6 @@ impl Pairing {
             })
             .collect()
     }
-}
-
-fn outputs_record(set: &TensorSet) -> Option<&Record> {
-    set.record
-        .as_ref()
-        .filter(|record| record.contents == Contents::Outputs)
 }
 
 fn operator(
@@ -396,25 +239,4 @@ fn operator(
         )
     };
     op.with_context(unknown).map(Some)
-}
-
-/// Moves a progress bar as a tensor is read.
-struct Watched<'a> {
-    inner: &'a Stored,
-    progress: &'a ProgressBar,
-}
-
-impl Elements for Watched<'_> {
-    fn dtype(&self) -> ascend_ops::DType {
-        self.inner.dtype()
-    }
-
-    fn shape(&self) -> &[usize] {
-        self.inner.shape()
-    }
-
-    fn read_at(&self, offset: usize, bytes: &mut [u8]) -> std::io::Result<()> {
-        self.progress.inc(bytes.len() as u64);
-        self.inner.read_at(offset, bytes)
-    }
 }

@@ -1,12 +1,13 @@
 //! A comparison for the terminal.
 
-use super::{Compared, Report};
+use super::report::{Compared, Report};
 use crate::names;
 use crate::table::Table;
 
-pub(super) const COLUMNS: [&str; 9] = [
+pub(super) const COLUMNS: [&str; 10] = [
     "tensor",
-    "type",
+    "expected",
+    "actual",
     "count",
     "mean error",
     "largest error",
@@ -16,10 +17,11 @@ pub(super) const COLUMNS: [&str; 9] = [
     "result",
 ];
 
-pub(super) fn cells(tensor: &Compared) -> [String; 9] {
+pub(super) fn cells(tensor: &Compared) -> [String; 10] {
     let Compared {
         name,
-        of_type,
+        expected,
+        actual,
         difference,
     } = tensor;
     let tolerance = &difference.tolerance;
@@ -32,7 +34,8 @@ pub(super) fn cells(tensor: &Compared) -> [String; 9] {
     };
     [
         name.escape_debug().to_string(),
-        of_type.to_string(),
+        expected.to_string(),
+        actual.to_string(),
         difference.count.to_string(),
         measured(tolerance.describe(difference.mean_error)),
         measured(tolerance.describe(difference.largest_error)),
@@ -62,6 +65,18 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
         notes.push(format!(
             "Not compared, since {reason}: {}.",
             names::listed(left_out)
+        ));
+    }
+    for tensor in &report.unreadable {
+        let bytes = if tensor.same_bytes {
+            " Its bytes are the same on both sides."
+        } else {
+            ""
+        };
+        notes.push(format!(
+            "Not compared, since it is {} and cannot be decoded: `{}`.{bytes}",
+            tensor.what,
+            tensor.name.escape_debug()
         ));
     }
     for Compared {

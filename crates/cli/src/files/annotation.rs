@@ -35,7 +35,7 @@ impl Annotation {
         for Self { text, used, .. } in annotations {
             ensure!(
                 used.get(),
-                "--as {text} applies to nothing: it is for a raw file, or a .npy file of untyped or integer items of that width"
+                "--as {text} applies to nothing: it is for a raw file, or a NumPy array of untyped or integer items of that width"
             );
         }
         Ok(())
@@ -46,16 +46,14 @@ impl Annotation {
             .target
             .as_deref()
             .is_none_or(|target| target == name || tensor.path.ends_with(Path::new(target)));
-        let is_raw = tensor.item_bytes.is_none()
-            && super::Format::of(&tensor.path) == Some(super::Format::Bin);
         // NumPy has no bf16 and no 8-bit floats, so their bits are often saved as integers.
         let holds_bits = tensor
             .item_bytes
             .is_some_and(|width| 8 * width == self.dtype.bits())
             && !tensor.dtype.is_some_and(DType::is_float);
-        if is_meant && (is_raw || holds_bits) {
+        if is_meant && (tensor.is_raw || holds_bits) {
             tensor.dtype = Some(self.dtype);
-            tensor.shape = if is_raw {
+            tensor.shape = if tensor.is_raw {
                 self.shape.or(tensor.shape)
             } else {
                 tensor.shape

@@ -1,72 +1,142 @@
-//! A folder with a file for each tensor.
+//! A folder of tensor files.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ascend_ops::{DType, Shape};
+use ascend_ops_io::input::{Checkpoint, file_name, printable, read_text};
 
-use super::{Format, Located, Record, single};
+use super::{Contents, FileKind, Record, TensorSet, listed, stem};
 
 /// The file that holds a folder's [`Record`].
 pub(super) const RECORD_FILE: &str = "ascend-ops.json";
 
-pub(super) fn record(folder: &Path) -> Result<Option<Record>> {
-    let path = folder.join(RECORD_FILE);
-    let read = || Record::parse(&fs::read_to_string(&path)?);
-    path.exists().then(read).transpose().context(RECORD_FILE)
+const MAX_RECORD_BYTES: u64 = 16 << 20;
+
+/// Whether the path names a folder's record, or leads to one.
+pub(crate) fn is_record(path: &Path) -> bool {
+    path.ends_with(RECORD_FILE)
+        || (path.canonicalize()).is_ok_and(|real| real.ends_with(RECORD_FILE))
 }
 
-pub(super) fn read(folder: &Path) -> Result<(BTreeMap<String, Located>, Option<Record>)> {
-    let (record, mut tensors) = (record(folder)?, BTreeMap::<_, Located>::new());
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let (path, file_name) = (
-            entry.path(),
-            entry.file_name().to_string_lossy().into_owned(),
-        );
+pub(super) fn record(folder: &Path) -> Result<Option<Record>> {
+    let path = folder.join(RECORD_FILE);
+    let read = || {
+        ensure!(path.metadata()?.is_file(), "it is not a regular file");
+        let text = read_text(&path, MAX_RECORD_BYTES);
+        Record::parse(&text.map_err(|error| listed::problem(error, &path))?)
+    };
+    let exists = path.symlink_metadata().is_ok();
+    exists.then(read).transpose().context(RECORD_FILE)
+}
+
+impl TensorSet {
+    pub(super) fn read_folder(&mut self, folder: &Path) -> Result<()> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            entries.push(entry?.path());
+        }
         // An archive from macOS has a hidden `._x.npy` beside each `x.npy`.
-        let format = Format::of(&path).filter(|format| {
-            *format != Format::Safetensors && !file_name.starts_with('.') && path.is_file()
-        });
-        let Some(format) = format else { continue };
-        let (name, mut located) = single(&path, format).with_context(|| file_name.clone())?;
-        if let Some(recorded) = record
+        entries.retain(|path| !file_name(path).starts_with('.'));
+        entries.retain(|path| path.is_dir() || FileKind::by_name(path).is_some());
+        entries.sort();
+
+        let record = record(folder)?;
+        let checkpoint = match record {
+            Some(_) => None,
+            None => checkpoint(folder, &entries)?,
+        };
+        if let Some(checkpoint) = &checkpoint {
+            self.add_checkpoint(checkpoint, folder)?;
+            self.files.sort();
+            entries.retain(|path| self.files.binary_search(path).is_err());
+        }
+        let is_indexed = checkpoint
             .as_ref()
-            .and_then(|record| record.files.get(&file_name))
-        {
-            let describe = || format!("`{file_name}` in {RECORD_FILE}");
+            .is_some_and(|checkpoint| !checkpoint.listed_by().is_empty());
+        // Beside a record or safetensors, an archive is another copy, or a trainer's state.
+        let takes_archives = record.is_none() && checkpoint.is_none();
+        for path in &entries {
+            let name = file_name(path);
+            let is_recorded = record
+                .as_ref()
+                .is_some_and(|record| record.files.contains_key(&name));
+            let mut add = || {
+                let kind = if path.is_dir() || is_indexed {
+                    None
+                } else if is_recorded && path.is_file() {
+                    FileKind::by_name(path)
+                } else {
+                    FileKind::of(path)?
+                };
+                match kind {
+                    Some(kind @ (FileKind::Npy | FileKind::Raw)) => self.add_file(path, kind),
+                    Some(kind @ (FileKind::Npz | FileKind::Torch)) if takes_archives => {
+                        self.add_file(path, kind)
+                    }
+                    _ => {
+                        self.passed_over.push(name.clone());
+                        Ok(false)
+                    }
+                }
+            };
+            add().with_context(|| printable(&name))?;
+        }
+        if let Some(record) = record {
+            self.apply(&record)?;
+            self.files.push(folder.join(RECORD_FILE));
+            self.record = Some(record);
+        }
+        Ok(())
+    }
+
+    /// Gives each file the type that the folder's record has for it, unless it says its own.
+    fn apply(&mut self, record: &Record) -> Result<()> {
+        for (name, recorded) in &record.files {
+            let tensor_name = stem(Path::new(name));
+            let Some(tensor) = self.tensors.get_mut(&tensor_name) else {
+                // It must not pass as a tensor that never was.
+                ensure!(
+                    record.contents == Contents::Outputs,
+                    "{RECORD_FILE} lists {}, which is missing",
+                    printable(name)
+                );
+                self.lost.push(tensor_name);
+                continue;
+            };
+            let describe = || format!("`{}` in {RECORD_FILE}", printable(name));
             let dtype: DType = recorded.dtype.parse().with_context(describe)?;
-            let has_width = located
-                .item_bytes
-                .is_none_or(|width| width == dtype.bytes_for(1));
-            located.dtype = located.dtype.or(has_width.then_some(dtype));
-            located.shape = located
-                .shape
-                .or(Some(Shape::new(&recorded.shape).with_context(describe)?));
+            let shape = Shape::new(&recorded.shape).with_context(describe)?;
+            tensor.computed_as = (record.contents == Contents::Outputs).then_some(dtype);
+            if file_name(&tensor.path) == *name {
+                let has_width = tensor
+                    .item_bytes
+                    .is_none_or(|width| width == dtype.bytes_for(1));
+                tensor.dtype = tensor.dtype.or(has_width.then_some(dtype));
+                tensor.shape = tensor.shape.or(Some(shape));
+            }
         }
-        if let Some(other) = tensors.insert(name.clone(), located) {
-            bail!(
-                "both {} and {} hold `{name}`",
-                other.path.display(),
-                path.display()
-            );
-        }
+        Ok(())
     }
-    // A file that the record lists has been lost, and must not pass as a tensor that never was.
-    for file_name in record.iter().flat_map(|record| record.files.keys()) {
-        let name = Path::new(file_name)
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy();
-        let is_input = record
-            .as_ref()
-            .is_some_and(|record| record.contents == super::Contents::Inputs);
-        ensure!(
-            !is_input || tensors.contains_key(&*name),
-            "{RECORD_FILE} lists {file_name}, which is missing"
-        );
-    }
-    Ok((tensors, record))
+}
+
+/// The folder's safetensors, or else the files of `torch.save` that its index lists.
+fn checkpoint(folder: &Path, entries: &[PathBuf]) -> Result<Option<Checkpoint>> {
+    let of_kind = |kind| -> Vec<&PathBuf> {
+        let is_of_kind = |path: &&PathBuf| FileKind::by_name(path) == Some(kind) && !path.is_dir();
+        entries.iter().filter(is_of_kind).collect()
+    };
+    let path = match of_kind(FileKind::Index)[..] {
+        _ if !of_kind(FileKind::Safetensors).is_empty() => folder,
+        [] => return Ok(None),
+        [index] => index,
+        [first, second, ..] => bail!(
+            "it holds both {} and {}: give the path of one",
+            printable(&file_name(first)),
+            printable(&file_name(second))
+        ),
+    };
+    let checkpoint = Checkpoint::open(path).map_err(|error| listed::problem(error, folder))?;
+    Ok(Some(checkpoint))
 }

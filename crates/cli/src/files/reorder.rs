@@ -1,4 +1,4 @@
-//! Rewrites a column-major array in row-major order, a tile at a time.
+//! Rewrites a strided array in row-major order, a tile at a time.
 
 use std::fs::File;
 use std::io;
@@ -7,18 +7,23 @@ use std::os::unix::fs::FileExt;
 /// A tile is read, and written, in runs of at least this many elements where the array has them.
 const RUN: usize = 1024;
 
-/// A temporary file with the elements of `source`, which lie column-major from `offset` on.
+/// A temporary file with the elements of `source`, which lie from `offset` on with these
+/// strides, in elements of `width` bytes.
 pub(super) fn to_row_major(
     source: &File,
     offset: u64,
     shape: &[usize],
+    source_strides: &[usize],
     width: usize,
 ) -> io::Result<File> {
     let target = tempfile::tempfile()?;
-    let first_to_last: Vec<_> = (0..shape.len()).collect();
+    let mut source_order: Vec<_> = (0..shape.len()).collect();
+    // An axis that only repeats its elements cannot lengthen a run.
+    source_order.sort_by_key(|&axis| (source_strides[axis] == 0, source_strides[axis]));
     let last_to_first: Vec<_> = (0..shape.len()).rev().collect();
+    let target_strides = strides(shape, &last_to_first);
     let mut tile = vec![1; shape.len()];
-    for axes in [&first_to_last, &last_to_first] {
+    for axes in [&source_order, &last_to_first] {
         let mut run = 1;
         for &axis in axes {
             tile[axis] = tile[axis].max(shape[axis].min(RUN.div_ceil(run)));
@@ -42,18 +47,17 @@ pub(super) fn to_row_major(
             .map(|axis| tile[axis].min(shape[axis] - corner[axis]))
             .collect();
         let block = Block {
-            shape,
             corner: &corner,
             sides: &sides,
         };
         read.resize(sides.iter().product::<usize>() * width, 0);
-        let (length, starts) = block.runs(&first_to_last);
+        let (length, starts) = block.runs(&source_order, source_strides);
         for (run, start) in read.chunks_mut(length * width).zip(starts) {
             source.read_exact_at(run, offset + (start * width) as u64)?;
         }
 
         written.clear();
-        let (mut index, strides) = (vec![0; shape.len()], strides(&sides, &first_to_last));
+        let (mut index, strides) = (vec![0; shape.len()], strides(&sides, &source_order));
         let last = shape.len() - 1;
         loop {
             let row = dot(&index, &strides);
@@ -65,7 +69,7 @@ pub(super) fn to_row_major(
             }
         }
 
-        let (length, starts) = block.runs(&last_to_first);
+        let (length, starts) = block.runs(&last_to_first, &target_strides);
         for (run, start) in written.chunks(length * width).zip(starts) {
             target.write_all_at(run, (start * width) as u64)?;
         }
@@ -77,30 +81,33 @@ pub(super) fn to_row_major(
 
 /// A box within an array.
 struct Block<'a> {
-    shape: &'a [usize],
     corner: &'a [usize],
     sides: &'a [usize],
 }
 
 impl Block<'_> {
     /// The length and the starts of its runs, in an array whose `axes` go from fastest to slowest.
-    fn runs(&self, axes: &[usize]) -> (usize, Vec<usize>) {
-        let whole = axes
-            .iter()
-            .take_while(|&&axis| self.sides[axis] == self.shape[axis])
-            .count();
-        let (within, between) = axes.split_at(axes.len().min(whole + 1));
-        let strides = strides(self.shape, axes);
+    fn runs(&self, axes: &[usize], strides: &[usize]) -> (usize, Vec<usize>) {
+        let mut length = 1;
+        let adjoining = axes.iter().take_while(|&&axis| {
+            let adjoins = self.sides[axis] == 1 || strides[axis] == length;
+            if adjoins {
+                length *= self.sides[axis];
+            }
+            adjoins
+        });
+        let between = &axes[adjoining.count()..];
         let mut index = vec![0; axes.len()];
-        let mut starts = vec![dot(self.corner, &strides)];
+        let mut starts = vec![dot(self.corner, strides)];
         while advance(&mut index, self.sides, between) {
-            starts.push(starts[0] + dot(&index, &strides));
+            starts.push(starts[0] + dot(&index, strides));
         }
-        (
-            within.iter().map(|&axis| self.sides[axis]).product(),
-            starts,
-        )
+        (length, starts)
     }
+}
+
+pub(super) fn column_major_strides(shape: &[usize]) -> Vec<usize> {
+    strides(shape, &(0..shape.len()).collect::<Vec<_>>())
 }
 
 fn strides(shape: &[usize], fastest_first: &[usize]) -> Vec<usize> {
@@ -147,7 +154,7 @@ mod tests {
             source.write_all_at(&bytes, 7).unwrap();
 
             let mut found = vec![0; bytes.len()];
-            to_row_major(&source, 7, &shape, 4)
+            to_row_major(&source, 7, &shape, &column_major_strides(&shape), 4)
                 .unwrap()
                 .read_exact_at(&mut found, 0)
                 .unwrap();
@@ -157,6 +164,25 @@ mod tests {
                     .eq((0..count as u32).flat_map(u32::to_le_bytes)),
                 "{shape:?}"
             );
+        }
+    }
+
+    #[test]
+    fn a_view_with_gaps_and_repeats_is_gathered() {
+        let source = tempfile::tempfile().unwrap();
+        source.write_all_at(&Vec::from_iter(0..40), 0).unwrap();
+        for (strides, expected) in [
+            ([10, 1], [3, 4, 5, 13, 14, 15]),
+            ([1, 10], [3, 13, 23, 4, 14, 24]),
+            ([7, 2], [3, 5, 7, 10, 12, 14]),
+            ([0, 1], [3, 4, 5, 3, 4, 5]),
+            ([1, 0], [3, 3, 3, 4, 4, 4]),
+            ([1, 1], [3, 4, 5, 4, 5, 6]),
+        ] {
+            let mut found = [0; 6];
+            let gathered = to_row_major(&source, 3, &[2, 3], &strides, 1).unwrap();
+            gathered.read_exact_at(&mut found, 0).unwrap();
+            assert_eq!(found, expected, "{strides:?}");
         }
     }
 }

@@ -11,7 +11,11 @@ use anyhow::{Context, Result, bail, ensure};
 use ascend_ops::golden::Elements;
 use ascend_ops::{DType, Device, Shape, Tensor};
 
+use super::npz::Deflated;
 use super::reorder;
+
+/// A view that repeats its elements may be this much larger than its file.
+const MAX_EXPANSION: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TensorType {
@@ -43,27 +47,56 @@ impl fmt::Display for TensorType {
 pub(crate) struct Located {
     pub path: PathBuf,
     pub(super) offset: u64,
+    /// Of its elements, once they are packed.
     pub(super) length: u64,
     pub dtype: Option<DType>,
     pub shape: Option<Shape>,
+    /// The dtype in which the operator gave it, where a record says so.
+    pub computed_as: Option<DType>,
+    pub undecodable: Option<Undecodable>,
+    /// Whether it is a whole file with no header.
+    pub(super) is_raw: bool,
     /// NumPy stores a type that it lacks as untyped items of this many bytes.
     pub(super) item_bytes: Option<usize>,
     pub(super) big_endian: bool,
-    pub(super) column_major: bool,
+    /// In elements, unless it is row-major.
+    pub(super) strides: Option<Vec<usize>>,
+    /// The member of an archive within which `offset` counts.
+    pub(super) deflated: Option<Deflated>,
+}
+
+/// An entry of a file whose values we cannot read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Undecodable {
+    /// Such as `F8_E8M0[4, 2]` or `a sparse tensor`.
+    pub what: String,
+    /// Whether equal bytes would make it equal to another of its kind.
+    pub has_bytes: bool,
 }
 
 impl Located {
-    pub(super) fn raw(path: &Path, offset: u64, length: u64) -> Self {
+    pub(super) fn at(path: &Path, offset: u64, length: u64) -> Self {
         Self {
             path: path.into(),
             offset,
             length,
             dtype: None,
             shape: None,
+            computed_as: None,
+            undecodable: None,
+            is_raw: false,
             item_bytes: None,
             big_endian: false,
-            column_major: false,
+            strides: None,
+            deflated: None,
         }
+    }
+
+    pub(super) fn raw_file(path: &Path) -> io::Result<Self> {
+        Ok(Self {
+            is_raw: true,
+            ..Self::at(path, 0, path.metadata()?.len())
+        })
     }
 
     pub fn bytes(&self) -> u64 {
@@ -83,7 +116,10 @@ impl Located {
     }
 
     /// Its type, with what the file does not say taken from `like`.
-    fn type_like(&self, like: Option<TensorType>) -> Result<TensorType> {
+    pub fn type_like(&self, like: Option<TensorType>) -> Result<TensorType> {
+        if let Some(Undecodable { what, .. }) = &self.undecodable {
+            bail!("it is {what}, which cannot be decoded");
+        }
         let dtype = self
             .known_type()
             .map(|known| known.dtype)
@@ -95,6 +131,10 @@ impl Located {
                 "it does not say its dtype; give it as in --as '{path}=f16[8,512]', or the spec's dimensions with --dim"
             );
         };
+        ensure!(
+            self.length > 0 || self.shape.is_some() || like.is_some(),
+            "it is empty"
+        );
         let vector =
             || Shape::new(&[(self.length.saturating_mul(8) / dtype.bits() as u64) as usize]);
         let found = TensorType {
@@ -131,6 +171,40 @@ impl Located {
         };
         open().with_context(|| format!("cannot read {}", self.path.display()))
     }
+
+    /// Opens its bytes as a vector, whatever they stand for.
+    pub fn open_bytes(&self) -> Result<Stored> {
+        let bytes = Self {
+            dtype: Some(DType::U8),
+            shape: Some(Shape::new(&[self.length as usize])?),
+            deflated: self.deflated,
+            ..Self::at(&self.path, self.offset, self.length)
+        };
+        bytes.open(None)
+    }
+
+    /// Whether it has more than one element, and any that is not zero.
+    pub fn has_values(&self) -> Result<bool> {
+        // A raw file that does not say its dtype counts as one element up to the width of an `f32`.
+        let width = self.dtype.map_or(4, |dtype| dtype.bytes_for(1));
+        if self.length <= width as u64 {
+            return Ok(false);
+        }
+        let stored = match self.strides {
+            Some(_) => self.open(None)?,
+            None => self.open_bytes()?,
+        };
+        let length = self.length as usize;
+        let mut block = vec![0; 1 << 16];
+        for start in (0..length).step_by(block.len()) {
+            block.truncate(length - start);
+            stored.read_at(start, &mut block)?;
+            if block.iter().any(|&byte| byte != 0) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }
 
 /// An open tensor, whose elements are read as they are needed.
@@ -138,8 +212,9 @@ pub(crate) struct Stored {
     pub of_type: TensorType,
     place: Located,
     file: File,
-    /// A column-major tensor is rewritten to a temporary file when it is first read.
-    row_major: OnceCell<File>,
+    /// A compressed or strided tensor is rewritten to a temporary file when it is first read. This
+    /// is that file, and where the elements start in it.
+    row_major: OnceCell<(File, u64)>,
 }
 
 impl Stored {
@@ -155,24 +230,40 @@ impl Stored {
         Ok(Tensor::from_bytes(device, dtype, &shape, &bytes)?)
     }
 
-    fn read_in_file_order(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
-        let TensorType { dtype, shape } = self.of_type;
-        if !self.place.column_major || shape.len() < 2 || bytes.is_empty() {
-            return self.file.read_exact_at(bytes, self.place.offset + offset);
+    fn read_row_major(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        let place = &self.place;
+        if bytes.is_empty() || (place.strides.is_none() && place.deflated.is_none()) {
+            return self.file.read_exact_at(bytes, place.offset + offset);
         }
-        let file = match self.row_major.get() {
-            Some(file) => file,
+        let (file, start) = match self.row_major.get() {
+            Some(rewritten) => rewritten,
             None => {
-                let file = reorder::to_row_major(
-                    &self.file,
-                    self.place.offset,
-                    &shape,
-                    dtype.bytes_for(1),
-                )?;
-                self.row_major.get_or_init(|| file)
+                let rewritten = self.rewrite()?;
+                self.row_major.get_or_init(|| rewritten)
             }
         };
-        file.read_exact_at(bytes, offset)
+        file.read_exact_at(bytes, start + offset)
+    }
+
+    fn rewrite(&self) -> io::Result<(File, u64)> {
+        let place = &self.place;
+        let source = match place.deflated {
+            Some(member) => member.inflate(&self.file)?,
+            None => self.file.try_clone()?,
+        };
+        let Some(strides) = &place.strides else {
+            return Ok((source, place.offset));
+        };
+        if place.length > source.metadata()?.len() + MAX_EXPANSION {
+            return Err(io::Error::other(format!(
+                "its view {} repeats its elements past the limit of 1 GiB",
+                self.of_type
+            )));
+        }
+        let TensorType { dtype, shape } = self.of_type;
+        let file =
+            reorder::to_row_major(&source, place.offset, &shape, strides, dtype.bytes_for(1))?;
+        Ok((file, 0))
     }
 }
 
@@ -192,8 +283,7 @@ impl Elements for Stored {
                 format!("cannot read {}: {error}", self.place.path.display()),
             )
         };
-        self.read_in_file_order(offset as u64, bytes)
-            .map_err(named)?;
+        self.read_row_major(offset as u64, bytes).map_err(named)?;
         if self.place.big_endian {
             let parts = if matches!(self.dtype(), DType::Complex64 | DType::Complex128) {
                 2

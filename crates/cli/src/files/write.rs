@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ascend_ops::Tensor;
+use ascend_ops_io::output::{Staged, commit, ensure_distinct, ensure_writable, same_file};
 
 use super::folder::{self, RECORD_FILE};
 use super::record::FileType;
 use super::{Format, Record, TensorType, npy, safetensors};
-use crate::output::{Staged, ensure_writable};
 
 /// Where tensors are to be written.
 pub(crate) struct Destination {
@@ -22,20 +22,9 @@ pub(crate) struct Destination {
 /// Files that are complete, and not yet in place.
 #[derive(Default)]
 pub(crate) struct Written {
-    files: Vec<Staged>,
+    files: Vec<(PathBuf, Staged)>,
     /// Files of an earlier run into the same folder, which this one does not replace.
     stale: Vec<PathBuf>,
-    /// A folder that was made for the files, and goes if they do. It is dropped after them.
-    made: Option<EmptyFolder>,
-}
-
-struct EmptyFolder(PathBuf);
-
-impl Drop for EmptyFolder {
-    fn drop(&mut self) {
-        // This fails once files have been published there, as it should.
-        let _ = fs::remove_dir(&self.0);
-    }
 }
 
 impl Destination {
@@ -54,9 +43,14 @@ impl Destination {
                 "cannot write {shown}: name a .safetensors, .npy or .bin file, or a folder with --format npy or --format bin"
             ),
         };
-        match is_folder {
-            true if path.exists() => ensure_writable(&path.join(RECORD_FILE))?,
-            _ => ensure_writable(path)?,
+        if is_folder {
+            let is_read_only = path
+                .metadata()
+                .is_ok_and(|old| old.permissions().readonly());
+            ensure!(!is_read_only, "cannot write {shown}: it is read-only");
+            Staged::write_with_folders(&path.join(RECORD_FILE), |_| anyhow::Ok(()))?;
+        } else {
+            ensure_writable(path)?;
         }
         Ok(Self {
             path: path.into(),
@@ -85,37 +79,33 @@ impl Destination {
 
     /// Whether writing here would replace `file`, or mix with it in a folder.
     pub fn covers(&self, file: &Path) -> bool {
-        let resolve = |path: &Path| {
-            path.canonicalize()
-                .or_else(|_| std::path::absolute(path))
-                .ok()
+        let is_within = |file: &Path| {
+            let folder = Path::new(".").join(file);
+            folder
+                .parent()
+                .is_some_and(|folder| same_file(&self.path, folder))
         };
-        let (own, file) = (resolve(&self.path), resolve(file));
-        own == file || (self.is_folder && own.as_deref() == file.as_deref().and_then(Path::parent))
+        let leads_within = || file.canonicalize().is_ok_and(|real| is_within(&real));
+        same_file(&self.path, file) || (self.is_folder && (is_within(file) || leads_within()))
     }
 
     pub fn stage(&self, tensors: &[(&str, &Tensor)], mut record: Record) -> Result<Written> {
         let mut written = Written::default();
         if !self.is_folder {
-            written.files.push(Staged::write(&self.path, |file| {
-                match (self.format, tensors) {
-                    (Format::Safetensors, _) => safetensors::write(file, tensors, &record),
-                    (format, [(_, tensor)]) => write_single(file, format, tensor),
-                    (format, _) => bail!(
-                        "it holds one tensor, and there are {}; name a folder, with --format {}",
-                        tensors.len(),
-                        format.extension()
-                    ),
-                }
-            })?);
+            let staged = Staged::write(&self.path, |file| match (self.format, tensors) {
+                (Format::Safetensors, _) => safetensors::write(file, tensors, &record),
+                (format, [(_, tensor)]) => write_single(file, format, tensor),
+                (format, _) => bail!(
+                    "it holds one tensor, and there are {}; name a folder, with --format {}",
+                    tensors.len(),
+                    format.extension()
+                ),
+            })?;
+            written.files.push((self.path.clone(), staged));
             return Ok(written);
         }
 
         let describe = || format!("cannot write {}", self.path.display());
-        if !self.path.exists() {
-            fs::create_dir(&self.path).with_context(describe)?;
-            written.made = Some(EmptyFolder(self.path.clone()));
-        }
         let earlier = folder::record(&self.path).with_context(describe)?;
         let holds_same = earlier
             .as_ref()
@@ -127,11 +117,9 @@ impl Destination {
         );
         for (name, tensor) in tensors {
             let file_name = format!("{name}.{}", self.format.extension());
-            written
-                .files
-                .push(Staged::write(&self.path.join(&file_name), |file| {
-                    write_single(file, self.format, tensor)
-                })?);
+            written.add(self.path.join(&file_name), |file| {
+                write_single(file, self.format, tensor)
+            })?;
             record.files.insert(
                 file_name,
                 FileType {
@@ -140,19 +128,17 @@ impl Destination {
                 },
             );
         }
-        written
-            .files
-            .push(Staged::write(&self.path.join(RECORD_FILE), |file| {
-                Ok(writeln!(file, "{:#}", serde_json::to_value(&record)?)?)
-            })?);
+        written.add(self.path.join(RECORD_FILE), |file| {
+            Ok(writeln!(file, "{:#}", serde_json::to_value(&record)?)?)
+        })?;
+        let Some(earlier) = earlier else {
+            return Ok(written);
+        };
         for entry in fs::read_dir(&self.path).with_context(describe)? {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();
-            if earlier
-                .as_ref()
-                .is_some_and(|earlier| earlier.files.contains_key(&name))
-                && !record.files.contains_key(&name)
-            {
+            if earlier.files.contains_key(&name) && !record.files.contains_key(&name) {
+                ensure_writable(&entry.path())?;
                 written.stale.push(entry.path());
             }
         }
@@ -161,12 +147,31 @@ impl Destination {
 }
 
 impl Written {
-    pub fn publish(self) -> Result<()> {
-        self.files.into_iter().try_for_each(Staged::publish)?;
-        self.stale.iter().try_for_each(|path| {
-            fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
-        })
+    fn add(
+        &mut self,
+        path: PathBuf,
+        fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
+        let staged = Staged::write_with_folders(&path, fill)?;
+        self.files.push((path, staged));
+        Ok(())
     }
+}
+
+/// Puts all files in place, or none if one of them leads to another or to one of `inputs`.
+pub(crate) fn publish(sets: impl IntoIterator<Item = Written>, inputs: &[&PathBuf]) -> Result<()> {
+    let mut all = Written::default();
+    for set in sets {
+        all.files.extend(set.files);
+        all.stale.extend(set.stale);
+    }
+    let new = all.files.iter().map(|(path, _)| path);
+    let changed: Vec<_> = new.chain(&all.stale).collect();
+    ensure_distinct(&changed, inputs).context("the outputs would replace another file")?;
+    commit(all.files.into_iter().map(|(_, staged)| staged))?;
+    all.stale.iter().try_for_each(|path| {
+        fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
+    })
 }
 
 fn write_single(file: &mut dyn Write, format: Format, tensor: &Tensor) -> Result<()> {

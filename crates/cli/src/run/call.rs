@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
+use ascend_ops::golden::Arguments;
 use ascend_ops::op::{Kind, Operator, OutputState, Registry, Value};
 use ascend_ops::{Device, Tensor};
 
@@ -31,8 +32,25 @@ impl Call {
         device: &Device,
         seed: u64,
     ) -> Result<Self> {
-        let (case, _) = sizes.calls(registry, op, &[])?.swap_remove(0);
-        let arguments = case.arguments(device, seed)?;
+        // Only the values tell which shapes suit an operator that reads them.
+        let mut refusal = None;
+        for (case, _) in sizes.calls(registry, op, &[])? {
+            match Self::of_case(registry, op, sizes, &case.arguments(device, seed)?, device) {
+                Ok(call) => return Ok(call),
+                Err(error) if op.reads_values => refusal = refusal.or(Some(error)),
+                Err(error) => return Err(error),
+            }
+        }
+        Err(refusal.context("the spec gives no call")?)
+    }
+
+    fn of_case(
+        registry: &Registry,
+        op: &'static Operator,
+        sizes: &Sizes,
+        arguments: &Arguments,
+        device: &Device,
+    ) -> Result<Self> {
         let (mut settings, mut tensors) = (Vec::new(), Vec::new());
         for (param, value) in op.args.iter().zip(arguments.values()) {
             tensors.push(

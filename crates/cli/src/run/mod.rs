@@ -9,7 +9,9 @@ use ascend_ops::Tensor;
 use ascend_ops::op::Operator;
 
 use self::call::Call;
-use crate::files::{Annotation, Contents, Destination, Format, Record, TensorSet, TensorType};
+use crate::files::{
+    self, Annotation, Contents, Destination, Format, Record, TensorSet, TensorType,
+};
 use crate::output::say;
 use crate::sizes::Sizes;
 use crate::{CommandLine, Exit, devices, names};
@@ -18,7 +20,7 @@ use crate::{CommandLine, Exit, devices, names};
 pub(crate) struct Args {
     /// The operator, with or without `npu_`
     op: String,
-    /// A safetensors file, a folder of .npy or .bin files, or [NAME=]FILE for one tensor.
+    /// A .safetensors, .npz or .pt file, a folder of tensor files, or [NAME=]FILE for one tensor.
     /// Without it, inputs are drawn for the dimensions after --dim
     #[arg(long, short, value_name = "FILE", required_unless_present = "dim")]
     input: Vec<PathBuf>,
@@ -56,7 +58,12 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
         .map(|path| TensorSet::open(path, &annotations))
         .collect::<Result<Vec<_>>>()?;
     Annotation::ensure_used(&annotations)?;
-    let (for_outputs, for_inputs) = destinations(&args, &sets)?;
+    let read: Vec<_> = sets.iter().flat_map(|set| &set.files).collect();
+    let (for_outputs, for_inputs) = destinations(&args, &read)?;
+    for set in sets.iter().filter(|set| !set.passed_over.is_empty()) {
+        let names = names::listed(set.passed_over.iter().map(String::as_str));
+        say(format_args!("not read in {}: {names}", set.path.display()))?;
+    }
 
     let call = first_that_fits(&overloads, |op| match sets.is_empty() {
         true => Call::drawn(
@@ -90,10 +97,7 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
         .collect();
     let summary = describe(&outputs, &record.placeholders);
     let written = for_outputs.stage(&outputs, record)?;
-    saved
-        .into_iter()
-        .chain([written])
-        .try_for_each(|files| files.publish())?;
+    files::publish(saved.into_iter().chain([written]), &read)?;
 
     say(format_args!("{} on {}", op.id, target.introduction()))?;
     if let Some(destination) = for_inputs {
@@ -111,30 +115,28 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
 }
 
 /// Where the outputs go, and the inputs if they are saved.
-fn destinations(args: &Args, sets: &[TensorSet]) -> Result<(Destination, Option<Destination>)> {
+fn destinations(args: &Args, read: &[&PathBuf]) -> Result<(Destination, Option<Destination>)> {
     let outputs = Destination::new(&args.output, args.format)?;
     let inputs = match &args.save_inputs {
         Some(path) => Some(Destination::new(path, args.format)?),
-        None => sets.is_empty().then(|| outputs.for_inputs()).transpose()?,
+        None => args
+            .input
+            .is_empty()
+            .then(|| outputs.for_inputs())
+            .transpose()?,
     };
-    let read = sets
-        .iter()
-        .flat_map(|set| set.tensors.values())
-        .map(|tensor| &tensor.path);
-    for path in read
-        .clone()
-        .chain(inputs.as_ref().map(|inputs| &inputs.path))
-    {
+    let saved = inputs.as_ref().map(|inputs| &inputs.path);
+    for path in read.iter().copied().chain(saved) {
         ensure!(
             !outputs.covers(path),
             "the outputs would replace or mix with the input {}; name another place",
             path.display()
         );
     }
-    for path in read {
+    for path in read.iter().copied().chain([&outputs.path]) {
         ensure!(
             !inputs.as_ref().is_some_and(|inputs| inputs.covers(path)),
-            "--save-inputs would replace {}",
+            "--save-inputs would replace or mix with {}",
             path.display()
         );
     }

@@ -224,6 +224,23 @@ fn a_bad_tile_and_a_bad_core_are_located() {
 }
 
 #[test]
+fn a_page_shows_names_as_code_and_integers_as_integers() {
+    let folder = quantised();
+    folder.write("golden/y1.bin", [127; 1000]);
+    folder.write("result/y1.bin", [120; 1000]);
+    let worst = "expected 127, got 120,";
+    folder
+        .run("compare golden result --html page.html")
+        .expect(1, &[worst]);
+    let page = folder.text("page.html");
+    assert!(
+        page.contains(worst) && page.contains("<code>y2</code>"),
+        "{page}"
+    );
+    assert!(!page.contains('`'), "{page}");
+}
+
+#[test]
 fn names_stay_text_in_a_page_that_needs_nothing_else() {
     let (folder, name) = (Folder::new(), "<script>\"&\u{1b}");
     folder.write_safetensors("<b>.safetensors", &[(name, Dtype::F32, &[1], f32s(&[1.0]))]);

@@ -1,5 +1,8 @@
 //! Tensor files as others write them, and as earlier releases did.
 
+use safetensors::Dtype;
+use serde_json::json;
+
 use crate::{Folder, bf16s, f32s, in_crate};
 
 const MATRIX: [f32; 6] = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
@@ -130,6 +133,7 @@ fn a_raw_file_takes_its_type_from_a_flag_the_other_side_or_the_spec() {
 
 #[test]
 fn a_damaged_file_is_refused_with_the_cause() {
+    const ONE: &str = r#"{"dtype":"F32","shape":[1],"data_offsets":[0,4]}"#;
     let folder = Folder::new();
     let refused = |file: &str, phrase: &str| {
         folder
@@ -146,15 +150,21 @@ fn a_damaged_file_is_refused_with_the_cause() {
     };
     for (bytes, phrase) in [
         (vec![], "truncated"),
+        (b"version https://git-lfs".to_vec(), "a Git LFS pointer"),
+        (header("{}")[..10].to_vec(), "holds no tensors"),
+        (header("{}"), "4 bytes follow its last tensor"),
         (
-            b"version https://git-lfs".to_vec(),
-            "does not start like a safetensors file",
+            header(&format!(r#"{{"x":{ONE},"x":{ONE}}}"#)),
+            "lists x twice",
         ),
-        (header("{}"), "holds no tensors"),
-        (header("[1]"), "its header is not"),
+        (
+            header(&format!(r#"{{"x":{ONE},"y":{ONE}}}"#)),
+            "y starts at byte 0",
+        ),
+        (header("[1]"), "its header is corrupt"),
         (
             header(r#"{"x":{"dtype":"F32","shape":[4294967296,4294967296],"data_offsets":[0,4]}}"#),
-            "`x`: shape [4294967296, 4294967296] overflows",
+            "x: its shape [4294967296, 4294967296] has more than",
         ),
         (
             header(r#"{"x":{"dtype":"F32","shape":[2],"data_offsets":[0,4]}}"#),
@@ -162,10 +172,12 @@ fn a_damaged_file_is_refused_with_the_cause() {
         ),
         (
             header(r#"{"x":{"dtype":"F32","shape":[2],"data_offsets":[0,8]}}"#),
-            "4 bytes of it are missing",
+            "x ends at byte 8 of the data, which has 4",
         ),
         (
-            header(r#"{"__metadata__":{"ascend_ops":"{\"version\":2}"}}"#),
+            header(&format!(
+                r#"{{"x":{ONE},"__metadata__":{{"ascend_ops":"{{\"version\":2}}"}}}}"#
+            )),
             "version 2",
         ),
     ] {
@@ -199,10 +211,107 @@ fn a_damaged_file_is_refused_with_the_cause() {
     folder.write("x.npy", f32s(&MATRIX));
     refused("x.npy", "name a raw file .bin");
     folder.write("x.npz", "");
-    refused("x.npz", "expected a .safetensors, .npy or .bin file");
+    refused("x.npz", "it is truncated, or is not a zip archive");
+    folder.write("x.h5", "");
+    refused("x.h5", "expected a .safetensors, .npy, .npz, .pt");
+    folder.write("x.bin", "version https://git-lfs.github.com/spec/v1\n");
+    refused("x.bin", "a Git LFS pointer");
     folder.write("twice/x.bin", "");
     folder.write_f32("twice/x.npy", "(0,)", &[]);
     refused("twice", "hold `x`");
+}
+
+#[test]
+fn a_folder_of_safetensors_is_one_set_and_its_index_decides() {
+    let folder = Folder::new();
+    let write = |file: &str, tensors: &[(&str, f32)]| {
+        let tensors = tensors
+            .iter()
+            .map(|&(name, value)| (name, Dtype::F32, &[1][..], f32s(&[value])));
+        folder.write_safetensors(file, &tensors.collect::<Vec<_>>());
+    };
+    write("whole.safetensors", &[("v", 1.0), ("w", 2.0)]);
+    write("parts/m-00001-of-00002.safetensors", &[("w", 2.0)]);
+    folder
+        .run("compare parts whole.safetensors")
+        .expect(2, &["there is no file *-00002-of-00002"]);
+    write("parts/m-00002-of-00002.safetensors", &[("v", 1.0)]);
+    folder
+        .run("compare parts whole.safetensors")
+        .expect(0, &["all 2 tensors"]);
+
+    write(
+        "parts/m-00002-of-00002.safetensors",
+        &[("v", 1.0), ("w", 9.0)],
+    );
+    folder
+        .run("compare parts whole.safetensors")
+        .expect(2, &["hold `w`"]);
+    write("parts/old.safetensors", &[("v", 9.0)]);
+    for (part, status) in [(1, 0), (2, 1)] {
+        let index = json!({"weight_map": {
+            "v": "m-00002-of-00002.safetensors",
+            "w": format!("m-0000{part}-of-00002.safetensors"),
+        }});
+        folder.write("parts/m.safetensors.index.json", index.to_string());
+        for sides in ["parts whole.safetensors", "whole.safetensors parts"] {
+            folder
+                .run(&format!("compare {sides}"))
+                .expect(status, &["`parts/old.safetensors`"]);
+        }
+    }
+    folder
+        .run("compare parts whole.safetensors --json parts/m.safetensors.index.json")
+        .expect(2, &["would replace"]);
+}
+
+#[test]
+fn a_tensor_that_cannot_be_decoded_is_listed_and_never_counts_as_a_pass() {
+    let folder = Folder::new();
+    for (stored, shape, what) in [
+        (Dtype::F8_E8M0, [2], "F8_E8M0[2]"),
+        (Dtype::F4, [4], "F4[4]"),
+    ] {
+        for (file, last) in [("golden", 1), ("same", 1), ("other", 2)] {
+            folder.write_safetensors(
+                &format!("{file}.safetensors"),
+                &[
+                    ("x", Dtype::F32, &[6], f32s(&MATRIX)),
+                    ("scales", stored, &shape, vec![127, last]),
+                ],
+            );
+        }
+        folder
+            .run("compare golden.safetensors same.safetensors --json report.json")
+            .expect(
+                0,
+                &["the tensor is within its tolerance, and 1 more cannot be decoded"],
+            );
+        assert_eq!(
+            folder.json("report.json")["unreadable"],
+            json!([{"name": "scales", "type": what, "same_bytes": true}])
+        );
+        folder
+            .run("compare golden.safetensors other.safetensors")
+            .expect(1, &[what, "its bytes differ"]);
+        folder
+            .run("compare scales=golden.safetensors same.safetensors")
+            .expect(2, &["no tensor can be decoded"]);
+    }
+    folder.write_safetensors(
+        "lacking.safetensors",
+        &[("x", Dtype::F32, &[6], f32s(&MATRIX))],
+    );
+    folder
+        .run("compare golden.safetensors lacking.safetensors")
+        .expect(1, &["it is missing"]);
+    folder.write_safetensors(
+        "in.safetensors",
+        &[("self", Dtype::F8_E8M0, &[2], vec![1, 2])],
+    );
+    folder
+        .run("run swiglu -i in.safetensors -o out.bin")
+        .expect(2, &["it is F8_E8M0[2], which cannot be decoded"]);
 }
 
 #[test]

@@ -89,8 +89,13 @@ fn a_file_with_nothing_to_convert_is_an_error() {
     folder
         .run("import bad.yaml --out specs")
         .expect(2, &["skipped `f`", "could be converted"]);
-    folder
-        .run("import lost.yaml --out specs")
-        .expect(2, &["lost.yaml"]);
+    let lost = folder.run("import lost.yaml --out specs");
+    lost.expect(2, &["lost.yaml"]);
+    assert_eq!(
+        lost.text.matches("No such file").count(),
+        1,
+        "{}",
+        lost.text
+    );
     assert!(!folder.path("specs").exists());
 }

@@ -3,8 +3,10 @@
 mod check;
 mod compare;
 mod describe;
+mod false_passes;
 mod formats;
 mod import;
+mod outputs;
 mod run;
 mod verify_weights;
 mod wrong_kernels;
@@ -36,14 +38,17 @@ impl Folder {
         self.0.path().join(name)
     }
 
-    /// Runs the command with arguments that are separated by spaces.
-    fn run(&self, arguments: &str) -> Ran {
+    /// The command, with arguments that are separated by spaces.
+    fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ascend-ops"));
-        let output = command
+        command
             .args(arguments.split_whitespace())
-            .current_dir(&self.0)
-            .output()
-            .unwrap();
+            .current_dir(&self.0);
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Ran {
+        let output = self.command(arguments).output().unwrap();
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         Ran {
             status: output.status.code().unwrap(),
@@ -54,6 +59,10 @@ impl Folder {
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), bytes).unwrap();
+    }
+
+    fn link(&self, target: &str, name: &str) {
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
@@ -148,6 +157,14 @@ fn bf16s(values: &[f32]) -> Vec<u8> {
         .iter()
         .flat_map(|&value| ascend_ops::bf16::from_f32(value).to_le_bytes())
         .collect()
+}
+
+fn encoded(dtype: ascend_ops::DType, values: &[f32]) -> Vec<u8> {
+    let mut bytes = vec![0; dtype.bytes_for(values.len())];
+    for (index, &value) in values.iter().enumerate() {
+        dtype.encode(value.into(), &mut bytes, index);
+    }
+    bytes
 }
 
 fn in_crate(path: &str) -> PathBuf {

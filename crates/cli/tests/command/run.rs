@@ -178,7 +178,7 @@ fn a_mistake_is_named_and_leaves_the_old_output() {
     fails(
         &folder,
         "-i cut.safetensors",
-        &["cut.safetensors", "`x2`", "truncated"],
+        &["cut.safetensors", "x2", "truncated"],
     );
 }
 
@@ -288,6 +288,33 @@ fn every_operator_can_be_drawn_run_again_and_compared_in_every_format() {
             ))
             .expect(0, &[id]);
     }
+}
+
+#[test]
+fn a_dimension_is_demanded_only_if_a_tensor_that_is_passed_has_it() {
+    let folder = Folder::new();
+    let draw = |flags: &str| {
+        folder.run(&format!(
+            "run dynamic_quant --dim rows=4 -o out --format bin {flags}"
+        ))
+    };
+    draw("").expect(2, &["needs the dimension `D`"]);
+    draw("--dim D=16 --give smooth_scales").expect(0, &["smooth_scales f16[16]"]);
+    let grouped = "--dim D=16 --give smooth_scales,group_index";
+    draw(grouped).expect(2, &["needs the dimension `groups`"]);
+    draw(&format!("{grouped} --dim groups=2")).expect(0, &["smooth_scales f16[2, 16]"]);
+    draw("--dim D=16").expect(0, &["y i8[4, 16], scale f32[4]"]);
+
+    let sizes = "--dim rows=4 --dim D=16 --dtype f16";
+    folder.write("input.bin", folder.read("out.inputs/input.bin"));
+    folder
+        .run(&format!(
+            "run dynamic_quant -i input.bin {sizes} -o again.safetensors"
+        ))
+        .expect(0, &[]);
+    folder
+        .run(&format!("compare out again.safetensors {sizes}"))
+        .expect(0, &[]);
 }
 
 #[test]
