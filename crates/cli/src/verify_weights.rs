@@ -17,7 +17,7 @@ const LOG_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The original checkpoint: a safetensors file, an index, or a folder
+    /// The original checkpoint: a file of safetensors or torch.save, an index, or a folder
     reference: PathBuf,
     /// The converted model, in any of the same forms
     shards: PathBuf,

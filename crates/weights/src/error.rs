@@ -3,6 +3,9 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use ascend_ops_io::input::ReadError;
+pub(crate) use ascend_ops_io::input::printable;
+
 /// Why a check could not run. Weights that differ are no error: they make a failed report.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -37,19 +40,10 @@ impl Error {
             problem: printable(&problem.to_string()),
         }
     }
-}
 
-/// Text from a file, with control characters spelled out so that a terminal does not obey them.
-pub(crate) fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
+    pub(crate) fn unreadable(error: ReadError) -> Self {
+        Self::file(&error.path, error.problem)
     }
-    shown
 }
 
 /// Returns an error message, for a caller to place in its file or rule, unless a condition holds.

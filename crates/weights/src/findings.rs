@@ -55,6 +55,26 @@ pub(crate) struct Tally {
     pub counts: Counts,
     pub first: Option<(Severity, Box<Difference>)>,
     pub wrong_in: BTreeSet<Holder>,
+    pub casts: Vec<Cast>,
+}
+
+/// The elements that the model stores in one dtype which no step declares. Each cast is judged
+/// alone, so that faithful replicas cannot outweigh a ruined one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Cast {
+    /// As in "f32 to bf16".
+    pub dtypes: String,
+    pub elements: u64,
+    pub rounded: u64,
+    pub zeroed: u64,
+    pub zeroed_in: BTreeSet<Holder>,
+}
+
+impl Cast {
+    /// Whether it makes 0 of over 1% of the elements.
+    pub fn is_ruinous(&self) -> bool {
+        self.zeroed > self.elements / 100
+    }
 }
 
 /// What the model has of one target.
@@ -83,10 +103,32 @@ impl Tally {
             .into_iter()
             .flatten()
             .min_by(|(a, ours), (b, theirs)| (a, ours.place()).cmp(&(b, theirs.place())));
-        self.wrong_in.extend(other.wrong_in);
-        while self.wrong_in.len() > MAX_HOLDERS {
-            self.wrong_in.pop_last();
+        add_holders(&mut self.wrong_in, other.wrong_in);
+        for cast in other.casts {
+            match self
+                .casts
+                .binary_search_by(|ours| ours.dtypes.cmp(&cast.dtypes))
+            {
+                Ok(at) => {
+                    let ours = &mut self.casts[at];
+                    ours.elements += cast.elements;
+                    ours.rounded += cast.rounded;
+                    ours.zeroed += cast.zeroed;
+                    add_holders(&mut ours.zeroed_in, cast.zeroed_in);
+                }
+                Err(at) => {
+                    self.casts.reserve_exact(1);
+                    self.casts.insert(at, cast);
+                }
+            }
         }
+    }
+}
+
+pub(crate) fn add_holders(holders: &mut BTreeSet<Holder>, more: BTreeSet<Holder>) {
+    holders.extend(more);
+    while holders.len() > MAX_HOLDERS {
+        holders.pop_last();
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use ascend_ops_io::input::file_name;
 use rayon::prelude::*;
 
 use crate::compare::{Located, Outcome, Recipe, Scratch, Severity, compare, compare_with_zero};
 use crate::conversions::Origin;
 use crate::error::printable;
-use crate::files::file_name;
-use crate::findings::{Findings, Holder, Tally};
-use crate::geometry::{FlatBlock, Region, Side, unravel};
+use crate::findings::{Cast, Findings, Holder, Tally};
+use crate::geometry::{FlatBlock, Region, Side, unravel, unravel_strided};
 use crate::reference::Chunk;
 use crate::report::Difference;
 use crate::{DType, Error, Result, Verifier};
@@ -23,6 +23,8 @@ pub(crate) struct Placed<'a> {
     pub holder: &'a Holder,
     pub region: Region,
     pub dtype: DType,
+    /// Row-major data has none.
+    pub strides: Option<Vec<u64>>,
     pub data: &'a [u8],
 }
 
@@ -93,6 +95,13 @@ impl Verifier {
     fn clip<'a>(&'a self, shard: &'a Placed) -> Result<Vec<Job<'a>>, String> {
         let target = &self.plan.targets[shard.target];
         let (mut jobs, mut reached) = (Vec::new(), 0);
+        let in_shard = |block: FlatBlock| {
+            block.in_storage(
+                Side::Model,
+                shard.region.lengths(),
+                shard.strides.as_deref(),
+            )
+        };
         for piece in &target.pieces {
             for block in piece
                 .block
@@ -100,21 +109,23 @@ impl Verifier {
             {
                 reached += block.volume();
                 let Some(origin) = &piece.origin else {
-                    jobs.push(Job {
+                    let parts = in_shard(block.footprint(Side::Model))?;
+                    jobs.extend(parts.into_iter().map(|block| Job {
                         shard,
                         source: None,
-                        block: block.footprint(Side::Model),
-                    });
+                        block,
+                    }));
                     continue;
                 };
                 let source = &self.reference.tensors[origin.source];
                 for chunk in source.chunks_near(block.span(Side::Reference)) {
-                    let parts = block.cropped(Side::Reference, &source.shape, &chunk.region)?;
-                    jobs.extend(parts.into_iter().map(|part| Job {
-                        shard,
-                        source: Some((origin, chunk)),
-                        block: part.coalesced(Side::Reference),
-                    }));
+                    for part in chunk.clip(&block, &source.shape)? {
+                        jobs.extend(in_shard(part)?.into_iter().map(|part| Job {
+                            shard,
+                            source: Some((origin, chunk)),
+                            block: part.coalesced(Side::Reference),
+                        }));
+                    }
                 }
             }
         }
@@ -147,16 +158,31 @@ impl Verifier {
             None => compare_with_zero(block, shard.dtype, shard.data, scratch),
         };
         let is_wrong = counts.severity() == Some(Severity::Wrong);
+        let cast = job.source.filter(|(origin, _)| origin.dtype != shard.dtype);
+        let cast = cast.map(|(origin, _)| Cast {
+            dtypes: format!("{} to {}", origin.dtype, shard.dtype),
+            elements: counts.elements,
+            rounded: counts.exact_reference_mismatches,
+            zeroed: counts.zeroed_elements,
+            zeroed_in: (counts.zeroed_elements > 0)
+                .then(|| shard.holder.clone())
+                .into_iter()
+                .collect(),
+        });
         Tally {
             counts,
+            casts: cast.into_iter().collect(),
             first: first.map(|first| (first.severity, Box::new(self.describe(job, &first)))),
             wrong_in: is_wrong.then(|| shard.holder.clone()).into_iter().collect(),
         }
     }
 
     fn describe(&self, job: &Job, found: &Located) -> Difference {
-        let index = |region: &Region, flat| {
-            let inside = unravel(flat, region.lengths());
+        let index = |region: &Region, strides: &Option<Vec<u64>>, position| {
+            let inside = match strides {
+                Some(strides) => unravel_strided(position, region.lengths(), strides),
+                None => unravel(position, region.lengths()),
+            };
             inside
                 .iter()
                 .zip(region.offsets())
@@ -166,7 +192,7 @@ impl Verifier {
         Difference {
             reference_index: job
                 .source
-                .map(|(_, chunk)| index(&chunk.region, found.in_reference)),
+                .map(|(_, chunk)| index(&chunk.region, &chunk.strides, found.in_reference)),
             reference_file: job
                 .source
                 .map(|(_, chunk)| file_name(&self.reference.files[chunk.file].path)),
@@ -174,7 +200,7 @@ impl Verifier {
             expected: found.element.loaded.to_string(),
             actual: found.element.actual.to_string(),
             model_tensor: self.plan.targets[job.shard.target].name.clone(),
-            model_index: index(&job.shard.region, found.in_model),
+            model_index: index(&job.shard.region, &job.shard.strides, found.in_model),
             model_dtype: job.shard.dtype.to_string(),
             holder: job.shard.holder.clone(),
         }

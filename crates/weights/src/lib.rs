@@ -23,10 +23,12 @@ mod findings;
 mod geometry;
 mod jobs;
 mod minifloat;
+mod per_rank;
 mod reference;
 mod report;
 mod saved;
 mod verifier;
+mod wrappers;
 
 pub use compare::Counts;
 pub use conversions::Conversions;

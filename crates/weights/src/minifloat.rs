@@ -77,6 +77,20 @@ impl Minifloat {
         self.values[usize::from(bits)]
     }
 
+    /// Whether [`round`](Self::round) clamps a value to an end of the range, or drops its sign.
+    #[inline(always)]
+    pub fn saturates(&self, value: f32) -> bool {
+        match self.specials {
+            Specials::Finite => {
+                let exponent = (self.largest.to_bits() >> 23) as i32 - 127;
+                let half_step = power_of_two(exponent - self.mantissa_bits - 1) as f32;
+                value.abs() > self.largest + half_step
+            }
+            Specials::PowerOfTwo => value < self.values[0] / 2.0,
+            Specials::Ieee | Specials::UnsignedZero => false,
+        }
+    }
+
     /// The nearest value of this format, with ties to even and overflow as in PyTorch.
     #[inline(always)]
     pub fn round(&self, value: f32) -> f32 {

@@ -4,15 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use ascend_ops_io::input::Checkpoint;
+
 use crate::dtype::DType;
 use crate::error::require;
-use crate::files::{Entry, Listing, TensorFile};
-use crate::geometry::{Region, bounded_union_volume, first_gap, validate_shape, volume};
-use crate::{Conversions, Error, Result};
+use crate::files::{Entry, MappedFile};
+use crate::geometry::{
+    FlatBlock, Region, Side, bounded_union_volume, first_gap, validate_shape, volume,
+};
+use crate::{Conversions, Error, Result, per_rank};
 
 pub(crate) struct Reference {
     pub path: PathBuf,
-    pub files: Vec<TensorFile>,
+    pub files: Vec<MappedFile>,
+    /// Its index or metadata.
+    pub listed_by: Vec<PathBuf>,
     /// In order of name, without the ignored ones.
     pub tensors: Vec<Source>,
     pub ignored: BTreeSet<String>,
@@ -31,77 +37,131 @@ pub(crate) struct Source {
 pub(crate) struct Chunk {
     pub file: usize,
     pub region: Region,
-    pub bytes: Range<usize>,
+    /// Row-major bytes have none.
+    pub strides: Option<Vec<u64>>,
+    pub bytes: Range<u64>,
     /// The flat position past every element of this chunk and the earlier ones.
     reach: u64,
 }
 
 impl Reference {
     pub fn open(path: &Path, conversions: &Conversions) -> Result<Self> {
-        let listing = Listing::of(path)?;
-        let (mut files, mut ignored) = (Vec::new(), BTreeSet::new());
-        let mut tensors = BTreeMap::<String, Source>::new();
-        for path in &listing.files {
-            let (file, entries) = TensorFile::open(path)?;
-            listing.require_promised(&file, &entries)?;
-            for entry in entries {
-                if conversions.ignores(&entry.name) {
-                    ignored.insert(entry.name);
-                } else {
-                    add(&mut tensors, entry, files.len())
-                        .map_err(|problem| Error::file(path, problem))?;
-                }
-            }
-            files.push(file);
-        }
-        let mut tensors: Vec<Source> = tensors.into_values().collect();
+        let checkpoint = Checkpoint::open(path).map_err(Error::unreadable)?;
         // What the reference lacks could be anything, so no model can be shown to match it.
-        let mut gaps = listing
-            .gaps_in_numbering()
-            .into_iter()
-            .map(|gap| format!("; {gap}"));
-        for tensor in &mut tensors {
+        if let Some(gap) = checkpoint.absent_parts().first() {
+            let problem = format!("{gap}; to check against a part, give an index of that part");
+            return Err(Error::file(path, problem));
+        }
+        let mut reference = Self {
+            path: path.to_owned(),
+            files: Vec::new(),
+            listed_by: checkpoint.listed_by().to_vec(),
+            tensors: Vec::new(),
+            ignored: checkpoint.other_values().map(str::to_owned).collect(),
+        };
+        let mut tensors = BTreeMap::<String, Source>::new();
+        for path in per_rank::in_rank_order(checkpoint.files()) {
+            let entries = Entry::list(&checkpoint, path)?;
+            reference.files.push(MappedFile::open(path)?);
+            for mut entry in entries {
+                if conversions.ignores(&entry.name) {
+                    reference.ignored.insert(entry.name);
+                    continue;
+                }
+                reference
+                    .place(&mut entry, &tensors, conversions, &checkpoint)
+                    .and_then(|()| add(&mut tensors, entry, reference.files.len() - 1))
+                    .map_err(|problem| Error::file(path, problem))?;
+            }
+        }
+        for (name, shape) in checkpoint.shapes() {
+            if conversions.ignores(name) {
+                reference.ignored.insert(name.to_owned());
+                continue;
+            }
+            // A tensor of which no file has a shard is empty or lost, and its type plays no part.
+            let source = tensors.entry(name.to_owned());
+            let source = source.or_insert_with(|| Source::new(name, DType::U8, shape));
+            source.shape = shape.to_vec();
+        }
+        reference.tensors = tensors.into_values().collect();
+        for tensor in &mut reference.tensors {
             tensor.finish().map_err(|problem| {
-                Error::file(
-                    path,
-                    format!(
-                        "{}: {problem}{}",
-                        tensor.name,
-                        gaps.next().unwrap_or_default()
-                    ),
-                )
+                let gaps = checkpoint.absent_ranks();
+                let gap = gaps
+                    .first()
+                    .map(|gap| format!("; {gap}"))
+                    .unwrap_or_default();
+                Error::file(path, format!("{}: {problem}{gap}", tensor.name))
             })?;
         }
-        if tensors.is_empty() {
+        if reference.tensors.is_empty() {
             return Err(Error::file(path, "it holds no tensor to check"));
         }
-        Ok(Self {
-            path: path.to_owned(),
-            files,
-            tensors,
-            ignored,
-        })
+        Ok(reference)
+    }
+
+    /// Puts a plain shard of the latest file after those of the earlier files.
+    fn place(
+        &self,
+        entry: &mut Entry,
+        tensors: &BTreeMap<String, Source>,
+        conversions: &Conversions,
+        checkpoint: &Checkpoint,
+    ) -> Result<(), String> {
+        if entry.is_placed {
+            return Ok(());
+        }
+        let ndim = entry.region.ndim();
+        let earlier = tensors.get(&entry.name);
+        let split_dim = conversions.reference_dims.of(&entry.name, ndim)?;
+        match (split_dim, earlier) {
+            (_, None) => Ok(()),
+            (Some(dim), Some(earlier)) => {
+                if earlier.chunks.len() == 1
+                    && let Some(gap) = per_rank::absent_ranks(checkpoint.files()).first()
+                {
+                    return Err(format!("{} is split over the ranks, but {gap}", entry.name));
+                }
+                let start = earlier.shape.get(dim).copied().unwrap_or(0);
+                entry.place(dim, start);
+                Ok(())
+            }
+            (None, Some(earlier)) => self.refuse_undeclared_shard(entry, earlier),
+        }
+    }
+
+    /// Ranks whose files differ in a tensor hold parts of it, and no copies.
+    fn refuse_undeclared_shard(&self, entry: &Entry, earlier: &Source) -> Result<(), String> {
+        let (Some(file), Some(first)) = (self.files.last(), earlier.chunks.first()) else {
+            return Ok(());
+        };
+        require!(
+            per_rank::rank_of(&file.path).is_none()
+                || file.bytes(&entry.bytes) == self.files[first.file].bytes(&first.bytes),
+            "{name} differs from an earlier rank's, so it seems to be split over files that do not \
+             say how: name the split dimension of each such tensor in a conversion file, as in \
+             `sharded: [{{names: {name:?}, dim: 0, side: reference}}]`",
+            name = entry.name
+        );
+        Ok(())
     }
 }
 
 fn add(tensors: &mut BTreeMap<String, Source>, entry: Entry, file: usize) -> Result<(), String> {
-    let (
-        dtype,
-        Entry {
-            name,
-            region,
-            bytes,
-            is_shard,
-            ..
-        },
-    ) = (entry.dtype()?, entry);
-    let source = tensors.entry(name).or_insert_with_key(|name| Source {
-        name: name.clone(),
-        dtype,
-        shape: region.lengths().to_vec(),
-        chunks: Vec::with_capacity(1),
-    });
-    let fits = if is_shard {
+    let dtype = entry.dtype()?;
+    let Entry {
+        name,
+        region,
+        strides,
+        bytes,
+        is_placed,
+        ..
+    } = entry;
+    let source = tensors
+        .entry(name)
+        .or_insert_with_key(|name| Source::new(name, dtype, region.lengths()));
+    let fits = if is_placed {
         source.shape.len() == region.ndim()
     } else {
         source.shape == region.lengths()
@@ -115,7 +175,7 @@ fn add(tensors: &mut BTreeMap<String, Source>, entry: Entry, file: usize) -> Res
         source.shape
     );
     if region.volume() > 0 {
-        // No file states the shape of a sharded tensor, so it ends where its shards do.
+        // Unless metadata states its shape, a sharded tensor ends where its shards do.
         for (dim, length) in source.shape.iter_mut().enumerate() {
             *length = region.range(dim).end.max(*length);
         }
@@ -129,6 +189,7 @@ fn add(tensors: &mut BTreeMap<String, Source>, entry: Entry, file: usize) -> Res
         source.chunks.push(Chunk {
             file,
             region,
+            strides,
             bytes,
             reach: 0,
         });
@@ -136,7 +197,28 @@ fn add(tensors: &mut BTreeMap<String, Source>, entry: Entry, file: usize) -> Res
     Ok(())
 }
 
+impl Chunk {
+    /// What it holds of a block of its tensor, with positions counted in its bytes.
+    pub fn clip(&self, block: &FlatBlock, shape: &[u64]) -> Result<Vec<FlatBlock>, String> {
+        let mut stored = Vec::new();
+        for part in block.cropped(Side::Reference, shape, &self.region)? {
+            let strides = self.strides.as_deref();
+            stored.extend(part.in_storage(Side::Reference, self.region.lengths(), strides)?);
+        }
+        Ok(stored)
+    }
+}
+
 impl Source {
+    fn new(name: &str, dtype: DType, shape: &[u64]) -> Self {
+        Self {
+            name: name.to_owned(),
+            dtype,
+            shape: shape.to_vec(),
+            chunks: Vec::with_capacity(1),
+        }
+    }
+
     /// Orders the chunks, and refuses gaps between them.
     fn finish(&mut self) -> Result<()> {
         self.chunks.sort_by(|a, b| a.region.cmp(&b.region));

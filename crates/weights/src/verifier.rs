@@ -6,11 +6,12 @@ use std::path::Path;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::conversions::Plan;
+use crate::conversions::{Plan, Target};
 use crate::error::printable;
 use crate::findings::{Findings, Holder, Stray};
 use crate::geometry::{Region, validate_shape};
 use crate::jobs::Placed;
+use crate::per_rank::{self, Part};
 use crate::reference::Reference;
 use crate::{Conversions, DType, Error, Report, Result};
 
@@ -58,7 +59,7 @@ impl<'a> Shard<'a> {
 impl Verifier {
     /// Opens a reference and compiles the conversions against it. It reads no weights yet.
     ///
-    /// `reference` is a safetensors file, an index, or a folder. Its files are mapped into memory,
+    /// `reference` is a file, an index, or a folder. Its files are mapped into memory,
     /// and must not change while the verifier lives. With 0 `threads`, there is one for each core.
     pub fn new(
         reference: impl AsRef<Path>,
@@ -73,9 +74,9 @@ impl Verifier {
         }
         let reference = Reference::open(reference.as_ref(), conversions)?;
         let plan = conversions.compile(&reference)?;
-        if plan.targets.is_empty() {
+        if plan.targets.iter().all(|target| target.pieces.is_empty()) {
             return Err(Error::Conversions(
-                "every tensor is ignored, so there is nothing to check".into(),
+                "every tensor is empty or ignored, so there is nothing to check".into(),
             ));
         }
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
@@ -103,7 +104,38 @@ impl Verifier {
 
     /// Whether the model must have a tensor of this name, or one that is tied to it.
     pub fn expects(&self, name: &str) -> bool {
-        self.plan.find(name).is_some()
+        self.plan.resolve(name).is_some()
+    }
+
+    /// Whether a plain tensor of this shape is one rank's part, by the conversions' `sharded`.
+    #[doc(hidden)]
+    pub fn is_plain_shard(&self, name: &str, shape: &[u64]) -> bool {
+        let target = self.plan.resolve(name).map(|at| &self.plan.targets[at]);
+        target.is_some_and(|target| target.split_dim.is_some() && target.shape != shape)
+    }
+
+    /// The global shape, and the offsets of one of `parts`: each rank of a tensor with its shape,
+    /// in order. There are none if the parts do not fit.
+    #[doc(hidden)]
+    pub fn place_plain_shard(
+        &self,
+        name: &str,
+        parts: Vec<(u64, Vec<u64>)>,
+        rank: u64,
+    ) -> Option<(Vec<u64>, Vec<u64>)> {
+        let target = &self.plan.targets[self.plan.resolve(name)?];
+        let dim = target.split_dim?;
+        let own = parts.iter().position(|(holder, _)| *holder == rank)?;
+        let parts: Vec<Part> = parts
+            .into_iter()
+            .map(|(rank, shape)| Part {
+                rank: Some(rank),
+                shape,
+            })
+            .collect();
+        let mut offsets = vec![0; target.shape.len()];
+        offsets[dim] = per_rank::starts(&parts, &target.shape, dim)?[own];
+        Some((target.shape.clone(), offsets))
     }
 
     /// Records a tensor that a holder has, with its global shape. Returns whether its shards are to
@@ -119,7 +151,7 @@ impl Verifier {
         holders: u32,
     ) -> Result<bool> {
         self.require_ours(findings)?;
-        let Some(target) = self.plan.find(name) else {
+        let Some(target) = self.plan.resolve(name) else {
             if self.plan.ignores(name) {
                 self.ignore(findings, name);
             } else {
@@ -135,16 +167,18 @@ impl Verifier {
             }
             return Ok(false);
         };
-        let (held, expected) = (
-            findings.held.entry(target).or_default(),
-            &self.plan.targets[target].shape,
-        );
+        let held = findings.held.entry(target).or_default();
+        let target = &self.plan.targets[target];
+        let expected = &target.shape;
         held.ranks += 1;
         held.expected_ranks = held.expected_ranks.max(holders);
         if shape != expected {
             held.note_misfit((
                 holder.clone(),
-                format!("{name} is {shape:?} in {holder}, but should be {expected:?}"),
+                format!(
+                    "{name} is {shape:?} in {holder}, but should be {expected:?}{}",
+                    hint(target, shape)
+                ),
             ));
         }
         Ok(shape == expected)
@@ -174,7 +208,7 @@ impl Verifier {
             let refuse = |problem| Error::Input(format!("{}: {problem}", printable(name)));
             let target = self
                 .plan
-                .find(name)
+                .resolve(name)
                 .ok_or_else(|| refuse("no such tensor is expected".into()))?;
             let shape = &self.plan.targets[target].shape;
             if !region.lies_within(shape) {
@@ -189,6 +223,7 @@ impl Verifier {
                 holder,
                 region: region.clone(),
                 dtype: *dtype,
+                strides: None,
                 data,
             });
         }
@@ -214,6 +249,19 @@ impl Verifier {
             ));
         }
         Ok(())
+    }
+}
+
+/// What to add about a wrong shape that may be one rank's part.
+fn hint(target: &Target, shape: &[u64]) -> String {
+    let divides = |&dim: &usize| target.shape[dim].is_multiple_of(shape[dim]);
+    match (
+        target.split_dim,
+        per_rank::split_dim(shape, &target.shape).filter(divides),
+    ) {
+        (Some(dim), _) => format!(", and its shards do not add up to that along dimension {dim}"),
+        (None, Some(dim)) => format!(" (if ranks split it, list it under sharded, with dim {dim})"),
+        (None, None) => String::new(),
     }
 }
 

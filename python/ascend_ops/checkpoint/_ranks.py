@@ -1,4 +1,4 @@
-"""The ranks of a check, and the one exchange between them."""
+"""The ranks of a check, and the exchanges between them."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast

@@ -42,6 +42,8 @@ class _Counts:
     nonfinite_elements: int
     max_abs_error: float
     max_load_dtype_abs_error: float
+    zeroed_elements: int = 0
+    saturated_elements: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +85,8 @@ class Report:
     ignored: tuple[str, ...] = field(repr=False)
     tensors: tuple[TensorReport, ...] = field(repr=False)
     """The worst first, and then by name."""
+    warnings: tuple[str, ...] = ()
+    """What looks like a mistake, but does not decide the result."""
     _table: str = field(repr=False)
 
     def __str__(self) -> str:
@@ -115,6 +119,7 @@ def parse_report(text: str, table: str) -> Report:
         summary=Summary(**report["summary"]),
         ignored=tuple(report["ignored"]),
         tensors=tuple(map(_parse_row, report["tensors"])),
+        warnings=tuple(report["warnings"]),
         _table=table,
     )
 

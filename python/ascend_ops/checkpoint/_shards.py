@@ -38,14 +38,14 @@ def identity(tensor: Tensor) -> Hashable:
     return local.untyped_storage(), view, tensor.shape, spread
 
 
-def local_boxes(tensor: Tensor) -> list[LocalBox]:
-    """The global offsets and a view of each box that this rank holds."""
+def local_boxes(tensor: Tensor, offsets: Sequence[int] | None) -> list[LocalBox]:
+    """Each box that this rank holds, at its global offsets. Only a plain shard needs `offsets`."""
     _require_values(_local_part(tensor))
     if isinstance(tensor, RaggedTensor):
         return tensor.local_boxes()
     if isinstance(tensor, DTensor):
         return list(_dtensor_boxes(tensor))
-    return [((0,) * tensor.ndim, tensor)]
+    return [(tuple(offsets or [0] * tensor.ndim), tensor)]
 
 
 def host_tiles(boxes: list[LocalBox]) -> Iterator[LocalBox]:

@@ -29,15 +29,16 @@ def verify_weights(
     verbose: bool = True,
     raise_on_failure: bool = True,
 ) -> Report:
-    """Checks that the ranks hold every weight of a safetensors checkpoint, and nothing else.
+    """Checks that the ranks hold every weight of a checkpoint, and nothing else.
 
     All ranks of `group` must call it, and nothing may write to the model meanwhile. Each reads
     its own shards; only counts and boxes are exchanged. It also works with no process group.
 
     Args:
         model: A module or a state dict of plain tensors, DTensors and `RaggedTensor`s. A plain
-            tensor is a whole replica.
-        reference: A safetensors file, an index or a folder, which every rank can read.
+            tensor is a whole replica, unless the conversions list it under `sharded`.
+        reference: A file of safetensors or of `torch.save`, an index, or a folder, also of
+            `torch.distributed.checkpoint`. Every rank must be able to read it.
         conversions: A YAML file, or a dict with the same contents. By default, names map one
             to one.
         out: A folder, in which the group's first rank writes report.json and tensors.csv.
@@ -51,22 +52,32 @@ def verify_weights(
     """
     import torch
 
-    from ._local import compare_state
+    from ._local import compare_state, plain_shards
     from ._ranks import Ranks
 
     ranks = Ranks(group)
     session, findings, cause = None, None, None
+    own_shards = {}
     try:
         # This comes first, since making a state dict may itself need every rank.
         state = model.state_dict() if isinstance(model, torch.nn.Module) else model
+        if not isinstance(state, Mapping):
+            raise TypeError(f"model: expected a module or a state dict, got {type(state).__name__}")
         folder = out if ranks.is_first else None
         threads = torch.get_num_threads()
         session = native.Session(reference, _source(conversions), folder, ranks.own, threads)
-        with torch.no_grad():
-            compare_state(session, state, ranks, verbose and ranks.is_first)
-        findings = session.findings()
+        own_shards = plain_shards(session, state)
     except Exception as error:
         cause = error
+    # A rank that has failed takes part too, or the others would wait for it.
+    shards = ranks.decide(own_shards, list)
+    if session is not None and cause is None:
+        try:
+            with torch.no_grad():
+                compare_state(session, state, shards, ranks, verbose and ranks.is_first)
+            findings = session.findings()
+        except Exception as error:
+            cause = error
 
     def conclude(outcomes: list[Any]) -> tuple[str, str] | str:
         nonlocal cause

@@ -58,3 +58,21 @@ def test_a_block_is_clipped_in_reference_coordinates():
 def test_bad_geometry_is_a_value_error(function, arguments, message):
     with pytest.raises(ValueError, match=message):
         function(*arguments)
+
+
+@pytest.mark.parametrize("kind", [KeyboardInterrupt, SystemExit])
+def test_an_interrupt_in_an_argument_keeps_its_type(kind):
+    class Interrupted:
+        def __index__(self):
+            raise kind
+
+        __iter__ = __index__
+
+    for call in [
+        lambda: tile_box([Interrupted()], [1], 1),
+        lambda: tile_box([0], Interrupted(), 1),
+        lambda: tile_box([0], [1], Interrupted()),
+        lambda: box_union_volume([Interrupted()]),
+    ]:
+        with pytest.raises(kind):
+            call()

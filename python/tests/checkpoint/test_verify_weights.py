@@ -157,3 +157,30 @@ def test_what_cannot_be_read_or_tracked_is_an_error(check):
     ]:
         with pytest.raises(WeightCheckError, match=message):
             check({"w": w}, {"w": model}, *rules)
+
+
+def test_an_undeclared_cast_must_not_ruin_a_weight(check):
+    tiny = torch.randn(64, 64) * 5e-4
+    large = torch.tensor([1.0, 1000.0])
+    reference = {"tiny": tiny, "large": large, "usual": torch.rand(64) + 1}
+    model = {name: w.to(torch.float8_e4m3fn) for name, w in reference.items()}
+    report = check(reference, model)
+    assert results(report) == {"tiny": "MISMATCH", "large": "MISMATCH", "usual": "DTYPE_CAST"}
+    assert report.summary.zeroed_elements == (model["tiny"].float() == 0).sum()
+    assert report.summary.saturated_elements == 1
+    assert "usual (cast from f32 to f8_e4m3)" in str(report)
+    assert check(reference, model, {"from": "*", "steps": [{"cast": torch.float8_e4m3fn}]})
+
+
+def test_padding_repeats_edges_as_torch_does(check):
+    w = torch.randn(1, 5, 3)
+    padded = torch.nn.functional.pad(w, (2, 1, 0, 3), mode="replicate")
+    rows = {"pad": {"dim": 1, "multiple": 8, "mode": "replicate"}}
+    columns = {"pad": {"dim": 2, "before": 2, "after": 1, "mode": "replicate"}}
+    assert check({"w": w}, {"w": padded}, steps(rows, columns))
+
+
+def test_a_differing_prefix_is_named(check):
+    model = torch.nn.Linear(3, 2)
+    (warning,) = check(model.state_dict(), torch.nn.ModuleDict({"net": model})).warnings
+    assert '{from: "*", to: "net.*"}' in warning

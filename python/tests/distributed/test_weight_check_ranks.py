@@ -11,6 +11,8 @@ import torch.distributed as dist
 import torch.distributed.checkpoint as dcp
 from rank_helpers import Traffic, on_axis, ragged, spread
 from safetensors.torch import save_file
+from torch.distributed.algorithms._checkpoint.checkpoint_wrapper import checkpoint_wrapper
+from torch.distributed.checkpoint.filesystem import SerializationFormat
 from torch.distributed.device_mesh import DeviceMesh
 from torch.distributed.fsdp import fully_shard
 from torch.distributed.tensor import DTensor, Partial, Replicate, Shard
@@ -40,6 +42,11 @@ def check(state, reference, **options):
     dist.all_gather_object(everyone, report)
     assert all(other == report for other in everyone)
     return report
+
+
+def command(*arguments):
+    program = [sys.executable, "-m", "_ascend_ops_command", "verify-weights"]
+    return subprocess.run([*program, *arguments], capture_output=True, text=True, check=False)
 
 
 def layouts(mesh):
@@ -174,5 +181,57 @@ def test_the_command_reads_torchs_shards_on_either_side(mesh, tmp_path, consolid
     dcp.save(state, storage_writer=writer)
     assert check(whole, shards).passed
     if dist.get_rank() == 0:
-        command = [sys.executable, "-m", "_ascend_ops_command", "verify-weights"]
-        assert subprocess.run([*command, reference, shards]).returncode == 0
+        assert command(reference, shards).returncode == 0
+
+
+@pytest.mark.parametrize("form", [form.value for form in SerializationFormat])
+def test_a_distributed_checkpoint_is_read_on_either_side(mesh, tmp_path, form):
+    whole = {"w": weight(), "columns": weight() + 1, "turned": weight().mT, "s": torch.tensor(3)}
+    whole["empty"] = torch.ones(0, 2)
+    reference = saved(tmp_path, **{name: w.contiguous() for name, w in whole.items()})
+    state = whole | {
+        "w": spread(whole["w"], mesh, [Shard(0)] * mesh.ndim),
+        "columns": spread(whole["columns"], mesh, on_axis(mesh, Shard(2))),
+        "step": 7,
+    }
+    shards = tmp_path / "shards"
+    writer = dcp.FileSystemWriter(shards, serialization_format=SerializationFormat(form))
+    dcp.save(state, storage_writer=writer)
+    assert check(whole, shards).ignored == ("step",)
+    assert check(whole, shards).passed
+    wrong = weight()
+    wrong[4, 1, 2] = -1
+    (row, *_) = check(whole | {"turned": wrong.mT}, shards).tensors
+    assert (row.name, row.first_difference.reference_index) == ("turned", (4, 2, 1))
+    if dist.get_rank() == 0:
+        assert command(reference, shards).returncode == 0
+        (shards / "__1_0.distcp").unlink()
+        lost = command(reference, shards)
+        assert lost.returncode == 1 and "no file __1_0.distcp" in lost.stdout
+
+
+def test_plain_shards_are_placed_by_their_named_dimension(mesh, tmp_path):
+    reference, rank = saved(tmp_path, w=weight()), dist.get_rank()
+    parts = weight().tensor_split(mesh.size(), dim=2)
+    conversions = {"sharded": [{"names": "w", "dim": 2}]}
+    assert check({"w": parts[rank]}, reference, conversions=conversions).passed
+    assert not check({"w": parts[rank - 1]}, reference, conversions=conversions).passed
+    lacking = check({} if rank == 1 else {"w": parts[rank]}, reference, conversions=conversions)
+    assert lacking.tensors[0].result == "INCOMPLETE"
+    half = check({"w": weight()[:, :2]}, reference)
+    assert "list it under sharded, with dim 1" in half.tensors[0].note
+
+
+def test_compiled_and_ddp_models_are_seen_through(mesh, tmp_path):
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(torch.nn.Linear(3, 2), torch.nn.Linear(2, 2))
+    reference = saved(tmp_path, **model.state_dict())
+    model[0] = checkpoint_wrapper(model[0])
+    model[1] = torch.compile(model[1], backend="eager")
+    wrapped = torch.compile(torch.nn.parallel.DistributedDataParallel(model), backend="eager")
+    assert check(wrapped, reference).passed
+    assert check(dict(wrapped.named_parameters()), reference).passed
+    if dist.get_rank() == 1:
+        model[1].bias.data[0] += 1
+    row = check(wrapped, reference).tensors[0]
+    assert (row.name, row.mismatched_in) == ("1.bias", (1,))

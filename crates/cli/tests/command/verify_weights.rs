@@ -55,3 +55,32 @@ fn a_check_that_cannot_run_names_the_file_and_leaves_earlier_reports() {
     folder.run(COMMAND).expect(2, &["c.yaml", "version 2"]);
     assert_eq!(folder.read("out/report.json"), earlier);
 }
+
+#[test]
+fn a_report_does_not_replace_the_conversions() {
+    let folder = fused(&[1.0, 2.0]);
+    let conversions = folder.read("c.yaml");
+    folder.write("report.json", &conversions);
+    folder
+        .run("verify-weights reference model.safetensors --conversions report.json --out sub/..")
+        .expect(2, &["it is also the input report.json"]);
+    assert_eq!(folder.read("report.json"), conversions);
+}
+
+#[test]
+fn plain_shards_have_no_verdict_until_their_dimension_is_named() {
+    let folder = fused(&[1.0, 2.0]);
+    for (rank, value) in [(0, 1.0), (1, 2.0)] {
+        folder.write_safetensors(
+            &format!("ranks/model-rank-{rank}-part-0.safetensors"),
+            &[("kv", Dtype::F32, &[1], f32s(&[value]))],
+        );
+    }
+    folder
+        .run("verify-weights model.safetensors ranks")
+        .expect(2, &[r#"sharded: [{names: "kv", dim: 0}]"#]);
+    folder.write("c.yaml", "sharded: [{names: kv, dim: 0}]");
+    folder
+        .run("verify-weights model.safetensors ranks --conversions c.yaml")
+        .expect(0, &["PASS: covered 2 of"]);
+}

@@ -1,5 +1,5 @@
 use ascend_ops_weights::{self as weights, Region};
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyTuple};
 
@@ -9,28 +9,33 @@ type Any<'py> = Bound<'py, PyAny>;
 /// Offsets and lengths.
 type Pair<'py> = (Bound<'py, PyTuple>, Bound<'py, PyTuple>);
 
-/// Bad geometry is a `ValueError` that names the argument, whatever pyo3 would raise.
-fn refusal(name: &str, expected: &str, value: &Any) -> PyErr {
+/// Bad geometry is a `ValueError` that names the argument, whatever pyo3 would raise. Any other
+/// exception, such as an interrupt in the caller's own iterator, keeps its type.
+fn refusal(name: &str, expected: &str, value: &Any, cause: PyErr) -> PyErr {
+    let py = value.py();
+    let is_bad_value = cause.is_instance_of::<PyTypeError>(py)
+        || cause.is_instance_of::<PyValueError>(py)
+        || cause.is_instance_of::<PyOverflowError>(py);
+    if !is_bad_value {
+        return cause;
+    }
     PyValueError::new_err(format!("{name}: expected {expected}, got {value:?}"))
 }
 
-fn integer<'py, T: FromPyObjectOwned<'py>>(value: &Any<'py>) -> Option<T> {
-    value
-        .extract()
-        .ok()
-        .filter(|_| !value.is_instance_of::<PyBool>())
+fn integer<'py, T: FromPyObjectOwned<'py>>(value: &Any<'py>) -> PyResult<T> {
+    if value.is_instance_of::<PyBool>() {
+        return Err(PyTypeError::new_err("a bool is no integer"));
+    }
+    value.extract().map_err(Into::into)
 }
 
-fn each<'py, T>(values: &Any<'py>, convert: impl Fn(&Any<'py>) -> Option<T>) -> Option<Vec<T>> {
-    values
-        .try_iter()
-        .ok()?
-        .map(|value| convert(&value.ok()?))
-        .collect()
+fn each<'py, T>(values: &Any<'py>, convert: impl Fn(&Any<'py>) -> PyResult<T>) -> PyResult<Vec<T>> {
+    values.try_iter()?.map(|value| convert(&value?)).collect()
 }
 
 fn naturals(name: &str, values: &Any) -> PyResult<Vec<u64>> {
-    each(values, integer).ok_or_else(|| refusal(name, "non-negative 64-bit integers", values))
+    each(values, integer)
+        .map_err(|cause| refusal(name, "non-negative 64-bit integers", values, cause))
 }
 
 fn region(offsets: &Any, lengths: &Any) -> PyResult<Region> {
@@ -67,8 +72,8 @@ impl Tiles {
 
 #[pyfunction]
 pub(super) fn tile_box(offsets: &Any, lengths: &Any, limit: &Any) -> PyResult<Tiles> {
-    let limit =
-        integer(limit).ok_or_else(|| refusal("limit", "a positive 64-bit integer", limit))?;
+    let limit = integer(limit)
+        .map_err(|cause| refusal("limit", "a positive 64-bit integer", limit, cause))?;
     weights::tile_box(&region(offsets, lengths)?, limit)
         .map(Tiles)
         .map_err(raise)
@@ -79,11 +84,12 @@ pub(super) fn box_union_volume(py: Python, boxes: &Any) -> PyResult<u64> {
     let mut regions = Vec::new();
     for item in boxes.try_iter()? {
         let item = item?;
-        let parts = each(&item, |part| Some(part.clone()));
-        let Some([offsets, lengths]) = parts.as_deref() else {
-            return Err(refusal("boxes", "pairs of offsets and lengths", &item));
-        };
-        regions.push(region(offsets, lengths)?);
+        let pair = each(&item, |part| Ok(part.clone())).and_then(|parts| {
+            <[Any; 2]>::try_from(parts).map_err(|_| PyValueError::new_err("it is no pair"))
+        });
+        let [offsets, lengths] =
+            pair.map_err(|cause| refusal("boxes", "pairs of offsets and lengths", &item, cause))?;
+        regions.push(region(&offsets, &lengths)?);
     }
     py.detach(|| weights::box_union_volume(&regions))
         .map_err(raise)
@@ -97,7 +103,8 @@ impl Block {
     #[new]
     fn new(offsets: &Any, lengths: &Any, base: &Any, steps: &Any) -> PyResult<Self> {
         let rows = each(steps, |row| each(row, integer::<i64>));
-        let rows = rows.ok_or_else(|| refusal("steps", "rows of 64-bit integers", steps))?;
+        let rows =
+            rows.map_err(|cause| refusal("steps", "rows of 64-bit integers", steps, cause))?;
         let block = weights::Block::new(region(offsets, lengths)?, &naturals("base", base)?, &rows);
         block.map(Self).map_err(raise)
     }

@@ -54,6 +54,19 @@ impl Session {
         self.verifier.expects(name)
     }
 
+    fn is_plain_shard(&self, name: &str, shape: Vec<u64>) -> bool {
+        self.verifier.is_plain_shard(name, &shape)
+    }
+
+    fn place_plain_shard(
+        &self,
+        name: &str,
+        parts: Vec<(u64, Vec<u64>)>,
+        rank: u64,
+    ) -> Option<(Vec<u64>, Vec<u64>)> {
+        self.verifier.place_plain_shard(name, parts, rank)
+    }
+
     fn ignore(&mut self, name: &str) {
         self.verifier.ignore(&mut self.findings, name);
     }

@@ -1,6 +1,6 @@
 //! Speed and memory of the weight check. Exits with 1 if a target is missed.
 //!
-//! `cargo bench -p ascend-ops-weights [-- union | speed | heap]`. It writes up to 6 GB to the
+//! `cargo bench -p ascend-ops-weights [-- union | speed | heap | ignore]`. It writes up to 6 GB to the
 //! temporary folder.
 
 mod heap;
@@ -35,6 +35,7 @@ fn main() -> ExitCode {
         ("union", union as fn() -> bool),
         ("speed", speed),
         ("heap", heap),
+        ("ignore", ignore),
     ] {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {
             met &= part();
@@ -213,6 +214,33 @@ fn heap() -> bool {
                  (target 256 MiB)"
             ),
             mebibytes <= 256.0,
+        );
+    }
+    met
+}
+
+fn ignore() -> bool {
+    let model = Model::MANY_TENSORS;
+    let folder = model.write();
+    let check = |ignored: &[String]| {
+        let text = format!("{}\nignore: {ignored:?}", model.conversions());
+        time(|| {
+            let conversions = Conversions::from_yaml(&text).unwrap();
+            let verifier = Verifier::new(folder.path().join("reference"), &conversions, 0).unwrap();
+            let report = verifier.verify_files(folder.path().join("model"), |_, _| {});
+            let report = report.unwrap();
+            assert!(report.passed && report.ignored.len() == ignored.len());
+        })
+    };
+    let mut met = true;
+    for (kind, start) in [("names", "model.layers"), ("patterns", "*")] {
+        let ignored: Vec<String> = (0..10_000)
+            .map(|layer| format!("{start}.{layer}.block.down_proj.weight"))
+            .collect();
+        let ratio = median((0..3).map(|_| check(&ignored).div_duration_f64(check(&[]))));
+        met &= judge(
+            format!("10,000 ignored {kind:<8} over none: {ratio:.2}x (target 1.5x)"),
+            ratio <= 1.5,
         );
     }
     met

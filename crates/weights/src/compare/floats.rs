@@ -41,11 +41,13 @@ pub(super) fn count_if_right(recipe: &Recipe, reference: &[u8], actual: &[u8]) -
 #[inline(always)]
 fn rounded_to_bf16(reference: &[u8], actual: &[u8]) -> Option<Counts> {
     let (mut wrong, mut changed, mut largest, mut error) = (0, 0u32, 0, 0);
+    let mut zeroed = 0u32;
     for (wide, narrow) in reference.as_chunks().0.iter().zip(actual.as_chunks().0) {
         let wide = f32::from_le_bytes(*wide);
         let narrow = f32::from_bits(u32::from(u16::from_le_bytes(*narrow)) << 16);
         wrong |= round_to_bf16(wide).to_bits() ^ narrow.to_bits();
         changed += u32::from(wide.to_bits() != narrow.to_bits());
+        zeroed += u32::from(is_zeroed(wide, narrow));
         largest = largest.max(narrow.abs().to_bits());
         // A value and its rounding are so close that f32 subtracts them exactly.
         error = error.max((wide - narrow).abs().to_bits());
@@ -53,8 +55,14 @@ fn rounded_to_bf16(reference: &[u8], actual: &[u8]) -> Option<Counts> {
     (wrong == 0 && f32::from_bits(largest).is_finite()).then(|| Counts {
         exact_reference_mismatches: changed.into(),
         max_abs_error: f32::from_bits(error).into(),
+        zeroed_elements: zeroed.into(),
         ..Counts::default()
     })
+}
+
+#[inline(always)]
+fn is_zeroed(value: f32, rounded: f32) -> bool {
+    (rounded.abs().to_bits() == 0) & (value.abs().to_bits() != 0)
 }
 
 /// Whether both sides have the same bytes, and none is NaN or infinite.
@@ -155,6 +163,15 @@ impl Buffers {
             loaded.copy_from_slice(expected);
             round(recipe.storage, loaded, halves);
             counts.load_dtype_mismatches = count_differing(loaded, actual)?;
+            let mut zeroed = 0u32;
+            for (&value, &rounded) in expected.iter().zip(&*loaded) {
+                zeroed += u32::from(is_zeroed(value, rounded));
+            }
+            counts.zeroed_elements = zeroed.into();
+            if let Some(format) = recipe.storage.minifloat() {
+                let saturated = expected.iter().filter(|&&value| format.saturates(value));
+                counts.saturated_elements = saturated.count() as u64;
+            }
             if counts.load_dtype_mismatches > 0 {
                 counts.max_load_dtype_abs_error = max_distance(loaded, actual);
             }

@@ -146,6 +146,7 @@ pub(crate) fn compare_with_zero(
                 converted: zero,
                 loaded: zero,
                 actual: dtype.read(bytes),
+                saturates: false,
             };
             let counts = element.counts();
             outcome.counts.add(&counts);

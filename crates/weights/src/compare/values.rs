@@ -20,12 +20,19 @@ pub struct Counts {
     pub max_abs_error: f64,
     /// The largest finite distance from the reference in the model's dtype.
     pub max_load_dtype_abs_error: f64,
+    /// Elements that rounding to the model's dtype turns into 0.
+    #[serde(default)]
+    pub zeroed_elements: u64,
+    /// Elements beyond the range of the model's dtype, which has no infinity to show it.
+    #[serde(default)]
+    pub saturated_elements: u64,
 }
 
 /// How bad a difference is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Severity {
     Wrong,
+    Zeroed,
     Rounded,
 }
 
@@ -35,6 +42,8 @@ impl Counts {
         self.exact_reference_mismatches += other.exact_reference_mismatches;
         self.load_dtype_mismatches += other.load_dtype_mismatches;
         self.nonfinite_elements += other.nonfinite_elements;
+        self.zeroed_elements += other.zeroed_elements;
+        self.saturated_elements += other.saturated_elements;
         self.max_abs_error = self.max_abs_error.max(other.max_abs_error);
         self.max_load_dtype_abs_error = self
             .max_load_dtype_abs_error
@@ -42,8 +51,13 @@ impl Counts {
     }
 
     pub(crate) fn severity(&self) -> Option<Severity> {
-        if self.load_dtype_mismatches > 0 || self.nonfinite_elements > 0 {
+        if self.load_dtype_mismatches > 0
+            || self.nonfinite_elements > 0
+            || self.saturated_elements > 0
+        {
             Some(Severity::Wrong)
+        } else if self.zeroed_elements > 0 {
+            Some(Severity::Zeroed)
         } else {
             (self.exact_reference_mismatches > 0).then_some(Severity::Rounded)
         }
@@ -65,6 +79,8 @@ pub(crate) struct Element {
     /// The converted value in the model's dtype.
     pub loaded: Number,
     pub actual: Number,
+    /// Whether the model's dtype cannot come near the converted value.
+    pub saturates: bool,
 }
 
 impl Recipe<'_> {
@@ -92,6 +108,10 @@ impl Recipe<'_> {
             converted,
             loaded,
             actual: self.storage.read(actual),
+            saturates: self
+                .storage
+                .minifloat()
+                .is_some_and(|format| format.saturates(converted.to_f64() as f32)),
         }
     }
 }
@@ -114,6 +134,8 @@ impl Element {
             nonfinite_elements: (!is_finite).into(),
             max_abs_error: distance(self.converted),
             max_load_dtype_abs_error: distance(self.loaded),
+            zeroed_elements: (self.loaded.to_f64() == 0.0 && self.converted.to_f64() != 0.0).into(),
+            saturated_elements: (is_finite && self.saturates).into(),
         }
     }
 }

@@ -1,24 +1,28 @@
 //! The conversions between a reference checkpoint and a model, and their file format.
 
+mod name_set;
 mod pattern;
 mod plan;
 mod rule;
+mod sharded;
 mod step;
 mod symbolic;
+mod yaml;
 
 pub(crate) use plan::{Plan, Target};
 pub(crate) use symbolic::Origin;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use ascend_ops_io::input::read_text;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use crate::error::printable;
-use crate::files::read_text;
 use crate::{Error, Result};
+use name_set::NameSet;
 use pattern::Pattern;
 use rule::{Names, Rule};
+use sharded::{Sharding, Side, SplitDims};
 
 const VERSION: u64 = 1;
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -41,9 +45,13 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 pub struct Conversions {
     /// What error messages call these conversions.
     origin: String,
+    /// Where they were read from, which no report may replace.
+    file: Option<PathBuf>,
     rules: Vec<Rule>,
     tied: Vec<Vec<Pattern>>,
-    ignore: Vec<Pattern>,
+    ignore: NameSet,
+    model_dims: SplitDims,
+    pub(crate) reference_dims: SplitDims,
 }
 
 #[derive(Deserialize)]
@@ -59,16 +67,18 @@ struct Document {
     rules: Option<Vec<Rule>>,
     tied: Option<Vec<Vec<Pattern>>>,
     ignore: Option<Names>,
+    sharded: Option<Vec<Sharding>>,
 }
 
 impl Conversions {
     /// Reads a conversion file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::parse(
-            &read_text(path, MAX_FILE_BYTES)?,
-            path.display().to_string(),
-        )
+        let text = read_text(path, MAX_FILE_BYTES).map_err(Error::unreadable)?;
+        Ok(Self {
+            file: Some(path.to_owned()),
+            ..Self::parse(&text, path.display().to_string())?
+        })
     }
 
     /// Parses the text of a conversion file. JSON is YAML too.
@@ -80,7 +90,7 @@ impl Conversions {
         let refuse =
             |problem: String| Error::Conversions(printable(&format!("{origin}: {problem}")));
         // The version comes first, since a newer file may have keys that are unknown here.
-        let versioned: Option<Versioned> = yaml(text).map_err(refuse)?;
+        let versioned: Option<Versioned> = yaml::parse(text).map_err(refuse)?;
         let version = versioned
             .ok_or_else(|| refuse("it is empty".into()))?
             .version
@@ -91,32 +101,16 @@ impl Conversions {
                  {version}"
             )));
         }
-        let document: Document = yaml(text).map_err(refuse)?;
+        let document: Document = yaml::parse(text).map_err(refuse)?;
+        let sharded = document.sharded.unwrap_or_default();
         Ok(Self {
             origin,
+            file: None,
             rules: document.rules.unwrap_or_default(),
             tied: document.tied.unwrap_or_default(),
-            ignore: document.ignore.map_or_else(Vec::new, |names| names.0),
+            ignore: NameSet::new(document.ignore.map_or_else(Vec::new, |names| names.0)),
+            model_dims: SplitDims::new(&sharded, Side::Model),
+            reference_dims: SplitDims::new(&sharded, Side::Reference),
         })
     }
-}
-
-fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    // `y`, `n` and `on` may be names of tensors.
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let problem = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        let number = error
-            .location()
-            .and_then(|at| (at.line() as usize).checked_sub(1));
-        let Some(line) = number.and_then(|number| text.lines().nth(number)) else {
-            return problem;
-        };
-        let hint = if [" *", "[*"].iter().any(|alias| line.contains(alias)) {
-            " (a name that starts with * needs quotes)"
-        } else {
-            ""
-        };
-        format!("{problem}, in `{:.120}`{hint}", line.trim())
-    })
 }

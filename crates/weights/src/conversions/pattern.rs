@@ -87,6 +87,13 @@ impl Pattern {
         })
     }
 
+    /// The parts between dots that have no placeholder. A name that matches has them all.
+    pub fn fixed_parts(&self) -> impl Iterator<Item = &str> {
+        self.text
+            .split('.')
+            .filter(|part| !part.contains(['<', '*']))
+    }
+
     /// The names in a map that match, with their bindings.
     pub fn matches<'a, T>(
         &'a self,

@@ -1,13 +1,16 @@
 //! Conversions compiled against a reference: what each tensor of the model must hold.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 
 use super::Conversions;
+use super::name_set::NameSet;
 use super::pattern::Pattern;
 use super::rule::{MAX_TOTAL_BLOCKS, Tensors, common_holes, instances};
 use super::symbolic::{Origin, Piece, Symbolic};
 use crate::error::{printable, require};
 use crate::reference::Reference;
+use crate::wrappers::unwrapped;
 use crate::{Error, Result};
 
 pub(crate) struct Plan {
@@ -17,7 +20,13 @@ pub(crate) struct Plan {
     pub dropped: Vec<Target>,
     /// Groups of tied targets. The model may leave out all but one of each.
     pub ties: Vec<Vec<usize>>,
-    ignore: Vec<Pattern>,
+    /// The conversion file, if there is one.
+    pub file: Option<PathBuf>,
+    ignore: NameSet,
+    /// Targets whose own names have wrappers, by the name without them. Two that share it give none.
+    wrapped: HashMap<String, Option<usize>>,
+    /// A warning for each name under `sharded` that matches nothing.
+    unmatched: Vec<String>,
 }
 
 /// A tensor that the model must have.
@@ -26,11 +35,13 @@ pub(crate) struct Target {
     pub shape: Vec<u64>,
     /// They tile the tensor: once, or once for each member of its tie that the reference has.
     pub pieces: Vec<Piece>,
+    /// The dimension along which ranks split it into plain shards.
+    pub split_dim: Option<usize>,
 }
 
 impl Conversions {
     pub(crate) fn ignores(&self, name: &str) -> bool {
-        matches_any(&self.ignore, name)
+        self.ignore.contains(name)
     }
 
     pub(crate) fn compile(&self, reference: &Reference) -> Result<Plan> {
@@ -61,13 +72,36 @@ impl Conversions {
                 name,
                 shape,
                 pieces,
+                split_dim: None,
             });
-        let (dropped, targets) = all.partition(|target| self.ignores(&target.name));
+        let (dropped, mut targets): (Vec<_>, Vec<_>) =
+            all.partition(|target| self.ignores(&target.name));
+        let mut wrapped = HashMap::new();
+        for (index, target) in targets.iter_mut().enumerate() {
+            target.split_dim = self
+                .model_dims
+                .of(&target.name, target.shape.len())
+                .map_err(|problem| refuse("sharded".into(), problem))?;
+            if let Some(bare) = unwrapped(&target.name).pop() {
+                let entry = wrapped.entry(bare).and_modify(|shared| *shared = None);
+                entry.or_insert(Some(index));
+            }
+        }
+        let sources = reference.tensors.iter().map(|source| &source.name);
+        let mut unmatched = self.reference_dims.unmatched(sources);
+        let all_targets = targets.iter().chain(&dropped);
+        unmatched.extend(
+            self.model_dims
+                .unmatched(all_targets.map(|target| &target.name)),
+        );
         let mut plan = Plan {
             targets,
             dropped,
             ties: vec![],
+            file: self.file.clone(),
             ignore: self.ignore.clone(),
+            wrapped,
+            unmatched,
         };
         let indices =
             |names: &Vec<String>| names.iter().filter_map(|name| plan.find(name)).collect();
@@ -77,19 +111,50 @@ impl Conversions {
 }
 
 impl Plan {
-    pub fn find(&self, name: &str) -> Option<usize> {
+    fn find(&self, name: &str) -> Option<usize> {
         self.targets
             .binary_search_by(|target| target.name.as_str().cmp(name))
             .ok()
     }
 
-    pub fn ignores(&self, name: &str) -> bool {
-        matches_any(&self.ignore, name)
+    /// The target that a name of the model stands for, if need be without wrappers on either side.
+    pub fn resolve(&self, name: &str) -> Option<usize> {
+        if let Some(target) = self.find(name) {
+            return Some(target);
+        }
+        if self.ignore.contains(name) {
+            return None;
+        }
+        let names = unwrapped(name);
+        for name in &names {
+            let target = self.find(name);
+            if target.is_some() || self.ignore.contains(name) {
+                return target;
+            }
+        }
+        *self
+            .wrapped
+            .get(names.last().map_or(name, String::as_str))?
     }
-}
 
-fn matches_any(patterns: &[Pattern], name: &str) -> bool {
-    patterns.iter().any(|pattern| pattern.bind(name).is_some())
+    /// Whether the conversions excuse a name of the model that stands for no target.
+    pub fn ignores(&self, name: &str) -> bool {
+        self.ignore.contains(name)
+            || unwrapped(name)
+                .iter()
+                .any(|name| self.ignore.contains(name))
+    }
+
+    /// A warning for each pattern that had no effect, given every name that was left out.
+    pub fn warnings(&self, ignored: &[String]) -> Vec<String> {
+        let spellings = ignored
+            .iter()
+            .flat_map(|name| unwrapped(name).into_iter().chain([name.clone()]));
+        let idle = self.ignore.unmatched(spellings).into_iter();
+        idle.map(|pattern| format!("ignore: no tensor is named {pattern}"))
+            .chain(self.unmatched.iter().cloned())
+            .collect()
+    }
 }
 
 /// Makes each member of a tie answer for all of them. Returns the names in each tie.

@@ -26,16 +26,33 @@ pub(super) enum Step {
     },
     Permute(Vec<i64>),
     Reshape(Vec<i64>),
-    Pad {
-        dim: i64,
-        before: Option<u64>,
-        after: Option<u64>,
-        size: Option<u64>,
-        multiple: Option<u64>,
-    },
+    Pad(Padding),
     Cast(String),
     Scale(f64),
     Shift(f64),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Padding {
+    dim: i64,
+    before: Option<u64>,
+    after: Option<u64>,
+    size: Option<u64>,
+    multiple: Option<u64>,
+    #[serde(default)]
+    mode: PadMode,
+}
+
+/// As in `torch.nn.functional.pad`.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum PadMode {
+    /// Zeros.
+    #[default]
+    Constant,
+    /// Copies of the nearest edge.
+    Replicate,
 }
 
 impl Step {
@@ -48,7 +65,7 @@ impl Step {
             Self::Slice { .. } => "slice",
             Self::Permute(_) => "permute",
             Self::Reshape(_) => "reshape",
-            Self::Pad { .. } => "pad",
+            Self::Pad(_) => "pad",
             Self::Cast(_) => "cast",
             Self::Scale(_) => "scale",
             Self::Shift(_) => "shift",
@@ -78,15 +95,7 @@ impl Step {
             })?,
             Self::Permute(ref order) => each(tensors, |tensor| permute(&tensor, order))?,
             Self::Reshape(ref shape) => each(tensors, |tensor| reshape(tensor, shape))?,
-            Self::Pad {
-                dim,
-                before,
-                after,
-                size,
-                multiple,
-            } => each(tensors, |tensor| {
-                pad(tensor, dim, before, after, size, multiple)
-            })?,
+            Self::Pad(ref padding) => each(tensors, |tensor| pad(tensor, padding))?,
             Self::Cast(ref name) => {
                 let dtype = name.parse().map_err(|error| format!("{error}"))?;
                 each(tensors, |tensor| tensor.transformed(ValueOp::Cast(dtype)))?
@@ -135,7 +144,7 @@ fn only(tensors: Vec<Symbolic>) -> Result<Symbolic, String> {
 }
 
 /// A dimension, which counts from the end if it is negative.
-fn wrap(dim: i64, ndim: usize) -> Result<usize, String> {
+pub(super) fn wrap(dim: i64, ndim: usize) -> Result<usize, String> {
     let count = ndim as i64;
     require!(
         (-count..count).contains(&dim),
@@ -264,14 +273,15 @@ fn reshape(tensor: Symbolic, lengths: &[i64]) -> Result<Symbolic, String> {
     tensor.reshaped(shape)
 }
 
-fn pad(
-    tensor: Symbolic,
-    dim: i64,
-    before: Option<u64>,
-    after: Option<u64>,
-    size: Option<u64>,
-    multiple: Option<u64>,
-) -> Result<Symbolic, String> {
+fn pad(tensor: Symbolic, padding: &Padding) -> Result<Symbolic, String> {
+    let &Padding {
+        dim,
+        before,
+        after,
+        size,
+        multiple,
+        mode,
+    } = padding;
     let dim = wrap(dim, tensor.shape.len())?;
     let length = tensor.shape[dim].saturating_add(before.unwrap_or(0));
     let after = match (after, size, multiple) {
@@ -284,5 +294,8 @@ fn pad(
         (None, None, Some(multiple)) => (multiple - length % multiple) % multiple,
         _ => return Err("give one of after, size and multiple, or only before".into()),
     };
-    tensor.padded(dim, before.unwrap_or(0), after)
+    match mode {
+        PadMode::Constant => tensor.padded(dim, before.unwrap_or(0), after),
+        PadMode::Replicate => tensor.padded_with_edges(dim, before.unwrap_or(0), after),
+    }
 }

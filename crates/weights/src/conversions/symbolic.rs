@@ -130,6 +130,27 @@ impl Symbolic {
         Self::concatenated(&[before, self, after], dim)
     }
 
+    pub fn padded_with_edges(self, dim: usize, before: u64, after: u64) -> Result<Self, String> {
+        let length = self.shape[dim];
+        require!(
+            length > 0,
+            "dimension {dim} is empty, so it has no edge to repeat"
+        );
+        let copies = |at: u64, count: u64| {
+            let edge = self.narrowed(dim, at..at + 1)?;
+            require!(
+                count.saturating_mul(edge.pieces.len().max(1) as u64) <= MAX_BLOCKS as u64,
+                "{count} copies take more than {MAX_BLOCKS} blocks, so they cannot be tracked"
+            );
+            Ok(vec![edge; count as usize])
+        };
+        let mut parts = copies(0, before)?;
+        let last_copies = copies(length - 1, after)?;
+        parts.push(self);
+        parts.extend(last_copies);
+        Self::concatenated(&parts, dim)
+    }
+
     pub fn transformed(mut self, op: ValueOp) -> Result<Self, String> {
         let mut dtypes = self
             .pieces

@@ -236,6 +236,23 @@ impl FlatBlock {
         }
     }
 
+    /// The same elements where a box of `shape` is stored with `strides`, or else row-major.
+    pub fn in_storage(
+        self,
+        side: Side,
+        shape: &[u64],
+        strides: Option<&[u64]>,
+    ) -> Result<Vec<Self>, String> {
+        let Some(strides) = strides else {
+            return Ok(vec![self]);
+        };
+        let mut parts = self.aligned(side, shape)?;
+        for part in &mut parts {
+            part.relocate(side, shape, strides, |_, index| index);
+        }
+        Ok(parts)
+    }
+
     /// The parts inside `window` of a tensor of `shape`, with positions counted in the window.
     pub fn cropped(&self, side: Side, shape: &[u64], window: &Region) -> Result<Vec<Self>, String> {
         if window.volume() == 0 {

@@ -183,6 +183,18 @@ pub(crate) fn unravel(flat: u64, shape: &[u64]) -> Vec<u64> {
         .collect()
 }
 
+/// The index of the element at a position of strided storage. Of several, it is one.
+pub(crate) fn unravel_strided(mut position: u64, shape: &[u64], strides: &[u64]) -> Vec<u64> {
+    let mut dims: Vec<usize> = (0..shape.len()).filter(|&dim| strides[dim] > 0).collect();
+    dims.sort_by_key(|&dim| std::cmp::Reverse(strides[dim]));
+    let mut index = vec![0; shape.len()];
+    for dim in dims {
+        index[dim] = (position / strides[dim]).min(shape[dim] - 1);
+        position -= index[dim] * strides[dim];
+    }
+    index
+}
+
 /// The `i` below `count` for which `base + i * step` lies in `range`.
 fn steps_within(base: u64, step: u64, count: u64, range: &Range<u64>) -> Range<u64> {
     let first_reaching = |bound: u64| bound.saturating_sub(base).div_ceil(step).min(count);

@@ -1,12 +1,11 @@
 //! The report as JSON and CSV.
 
-use std::fs::{self, Permissions};
-use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use ascend_ops_io::output::{self, Staged, WriteError};
 use serde::Serialize;
-use tempfile::NamedTempFile;
 
 use super::{Kind, Report, TensorReport, Verdict};
 use crate::{Error, Result};
@@ -14,64 +13,58 @@ use crate::{Error, Result};
 /// A folder that is ready for `report.json` and `tensors.csv`.
 #[derive(Clone, Debug)]
 pub struct ReportFolder {
-    path: PathBuf,
+    json: PathBuf,
+    csv: PathBuf,
 }
-
-const FILES: [&str; 2] = ["report.json", "tensors.csv"];
 
 impl ReportFolder {
     /// Makes the folder, and refuses one that cannot be written before a long check is spent on it.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        fs::create_dir_all(path)
+            .map_err(|error| Error::file(path, format!("cannot write the report: {error}")))?;
         let folder = Self {
-            path: path.as_ref().to_owned(),
+            json: path.join("report.json"),
+            csv: path.join("tensors.csv"),
         };
-        fs::create_dir_all(&folder.path).map_err(|error| folder.refusal(error))?;
-        folder.stage(|_| Ok(()))?;
-        match FILES.iter().find(|name| folder.path.join(name).is_dir()) {
-            Some(name) => Err(Error::file(&folder.path.join(name), "it is a folder")),
-            None => Ok(folder),
-        }
+        output::ensure_writable(&folder.json).map_err(refusal)?;
+        output::ensure_writable(&folder.csv).map_err(refusal)?;
+        folder.ensure_distinct(&[])?;
+        Ok(folder)
     }
 
-    /// Writes both files. Earlier ones stay until the new ones are complete.
+    /// Writes both files, unless one is a file that the check read. Earlier ones stay until the
+    /// new ones are complete.
     pub fn write(&self, report: &Report) -> Result<()> {
-        let json = self.stage(|out| {
-            serde_json::to_writer_pretty(&mut *out, report)?;
-            writeln!(out)
-        })?;
-        let csv = self.stage(|out| {
-            let mut table = csv::Writer::from_writer(out);
-            report
-                .tensors
-                .iter()
-                .try_for_each(|row| table.serialize(CsvRow::new(row)))?;
-            table.flush()
-        })?;
-        for (file, name) in [json, csv].into_iter().zip(FILES) {
-            file.persist(self.path.join(name))
-                .map_err(|error| self.refusal(error.error))?;
-        }
-        Ok(())
+        self.ensure_distinct(&report.inputs)?;
+        let json = Staged::write(&self.json, |out| write_json(out, report)).map_err(refusal)?;
+        let csv = Staged::write(&self.csv, |out| write_csv(out, report)).map_err(refusal)?;
+        output::commit([json, csv]).map_err(refusal)
     }
 
-    fn stage(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<NamedTempFile> {
-        let stage = || {
-            // The umask applies, as for any new file.
-            let file = tempfile::Builder::new()
-                .permissions(Permissions::from_mode(0o666))
-                .tempfile_in(&self.path)?;
-            let mut out = BufWriter::new(file);
-            fill(&mut out)?;
-            let file = out.into_inner()?;
-            file.as_file().sync_all()?;
-            Ok(file)
-        };
-        stage().map_err(|error| self.refusal(error))
+    fn ensure_distinct(&self, inputs: &[PathBuf]) -> Result<()> {
+        output::ensure_distinct(&[&self.json, &self.csv], inputs).map_err(refusal)
     }
+}
 
-    fn refusal(&self, error: io::Error) -> Error {
-        Error::file(&self.path, format!("cannot write the report: {error}"))
+fn refusal(error: WriteError) -> Error {
+    Error::file(
+        &error.path,
+        format!("cannot write the report: {}", error.problem),
+    )
+}
+
+fn write_json(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, report)?;
+    writeln!(out)
+}
+
+fn write_csv(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(out);
+    for row in &report.tensors {
+        table.serialize(CsvRow::new(row))?;
     }
+    table.flush()
 }
 
 #[derive(Serialize)]
@@ -97,6 +90,8 @@ struct CsvRow<'a> {
     holder: Option<String>,
     mismatched_in: String,
     note: Option<String>,
+    zeroed_elements: u64,
+    saturated_elements: u64,
 }
 
 impl<'a> CsvRow<'a> {
@@ -128,6 +123,8 @@ impl<'a> CsvRow<'a> {
             holder: first.map(|first| text(&first.holder.to_string())),
             mismatched_in: text(&holders.join(", ")),
             note: row.note.as_deref().map(text),
+            zeroed_elements: counts.zeroed_elements,
+            saturated_elements: counts.saturated_elements,
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::coverage::{self, Coverage, Use};
-use super::{Kind, Report, Summary, TensorReport, Verdict};
+use super::{Kind, Report, Summary, TensorReport, Verdict, prefix};
 use crate::Result;
 use crate::compare::Severity;
 use crate::conversions::{Plan, Target};
-use crate::findings::{Findings, Held, Holder, Tally};
+use crate::findings::{Findings, Held, Holder, Tally, add_holders};
 use crate::geometry::{Side, volume};
 use crate::reference::Reference;
 
@@ -20,7 +20,11 @@ impl Report {
             .iter()
             .chain(plan.dropped.iter().map(|target| &target.name));
         let ignored: BTreeSet<&String> = ignored.chain(&findings.ignored).collect();
-        let ignored = ignored.into_iter().cloned().collect();
+        let ignored: Vec<String> = ignored.into_iter().cloned().collect();
+        let mut warnings = Vec::from_iter(differing_prefix(plan, &findings));
+        warnings.extend(plan.warnings(&ignored));
+        let files = reference.files.iter().map(|file| &file.path);
+        let inputs = files.chain(&reference.listed_by).chain(&plan.file);
 
         let boxes = |index| {
             findings
@@ -65,9 +69,23 @@ impl Report {
             summary,
             missing_files: vec![],
             ignored,
+            warnings,
             tensors: rows,
+            inputs: inputs.cloned().collect(),
         })
     }
+}
+
+fn differing_prefix(plan: &Plan, findings: &Findings) -> Option<String> {
+    let targets = plan.targets.iter().enumerate();
+    let absent: Vec<&str> = targets
+        .filter(|(index, _)| !findings.held.contains_key(index))
+        .map(|(_, target)| target.name.as_str())
+        .collect();
+    prefix::explain(
+        &absent,
+        &findings.unexpected.keys().map(String::as_str).collect(),
+    )
 }
 
 struct Judge {
@@ -114,7 +132,7 @@ impl Judge {
                 self.explained[target] = true;
             } else if row.coverage.first_missing.is_some() {
                 let short = targets().find(|&target| model[target].first_missing.is_some());
-                row.note = Some(match short {
+                let gap = match short {
                     Some(target) => {
                         self.explained[target] = true;
                         shortfall(
@@ -124,7 +142,8 @@ impl Judge {
                         )
                     }
                     None => "the conversions leave this part out".into(),
-                });
+                };
+                row.add_note(&gap);
             }
             self.rows.push(row);
         }
@@ -250,11 +269,25 @@ fn padding_coverage(target: &Target, held: Option<&Held>) -> Result<Option<Cover
 }
 
 impl TensorReport {
-    fn new(name: &str, kind: Kind, tally: Tally, coverage: Coverage) -> Self {
-        let result = match tally.counts.severity() {
+    fn new(name: &str, kind: Kind, mut tally: Tally, coverage: Coverage) -> Self {
+        let mut severity = tally.counts.severity();
+        let mut notes = Vec::new();
+        for cast in tally.casts {
+            if cast.is_ruinous() {
+                severity = Some(Severity::Wrong);
+                notes.push(format!(
+                    "an undeclared cast from {} zeroes {} of {} elements, which is over 1%",
+                    cast.dtypes, cast.zeroed, cast.elements
+                ));
+                add_holders(&mut tally.wrong_in, cast.zeroed_in);
+            } else if cast.rounded > 0 {
+                notes.push(format!("cast from {}", cast.dtypes));
+            }
+        }
+        let result = match severity {
             Some(Severity::Wrong) => Verdict::Mismatch,
             _ if coverage.covered < coverage.total => Verdict::Incomplete,
-            Some(Severity::Rounded) => Verdict::DtypeCast,
+            Some(Severity::Zeroed | Severity::Rounded) => Verdict::DtypeCast,
             None => Verdict::Exact,
         };
         Self {
@@ -265,13 +298,20 @@ impl TensorReport {
             coverage,
             first_difference: tally.first.map(|(_, difference)| difference),
             mismatched_in: tally.wrong_in.into_iter().collect(),
-            note: None,
+            note: (!notes.is_empty()).then(|| notes.join("; ")),
         }
+    }
+
+    fn add_note(&mut self, note: &str) {
+        self.note = Some(match &self.note {
+            Some(earlier) => format!("{earlier}; {note}"),
+            None => note.to_owned(),
+        });
     }
 
     fn note_misfit(&mut self, (holder, note): &(Holder, String)) {
         self.result = Verdict::Mismatch;
-        self.note = Some(note.clone());
+        self.add_note(note);
         if let Err(at) = self.mismatched_in.binary_search(holder) {
             self.mismatched_in.insert(at, holder.clone());
         }

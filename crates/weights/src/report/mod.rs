@@ -3,12 +3,14 @@
 mod coverage;
 mod export;
 mod judge;
+mod prefix;
 mod table;
 
 pub use coverage::Coverage;
 pub use export::ReportFolder;
 
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +32,13 @@ pub struct Report {
     pub missing_files: Vec<String>,
     /// The names, on either side, that were left out.
     pub ignored: Vec<String>,
+    /// A sentence for each thing that looks like a mistake, but does not decide the result.
+    pub warnings: Vec<String>,
     /// The worst first, and then by name.
     pub tensors: Vec<TensorReport>,
+    /// The files that were read, which the report must not replace.
+    #[serde(skip)]
+    pub(crate) inputs: Vec<PathBuf>,
 }
 
 /// The totals of a [`Report`].
@@ -74,7 +81,8 @@ pub struct TensorReport {
     pub counts: Counts,
     /// How much was compared.
     pub coverage: Coverage,
-    /// The wrong element with the lowest index or, if none is wrong, the first that was rounded.
+    /// The wrong element with the lowest index or, if none is wrong, the first that was zeroed
+    /// or else rounded.
     pub first_difference: Option<Box<Difference>>,
     /// The first 64 ranks or files that hold a wrong element.
     pub mismatched_in: Vec<Holder>,
@@ -100,7 +108,7 @@ pub enum Kind {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// An element is wrong or not finite, or the shape is wrong.
+    /// An element is wrong or not finite, the shape is wrong, or an undeclared cast ruins it.
     Mismatch,
     /// An element has no counterpart on the other side.
     Incomplete,

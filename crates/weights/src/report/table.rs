@@ -1,11 +1,12 @@
 //! The report for a terminal.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use super::{Difference, Kind, Report, TensorReport, Verdict};
 use crate::error::printable;
 
-/// The most failed tensors that are listed.
+/// The most entries of one kind that are listed.
 const MAX_ROWS: usize = 20;
 
 impl fmt::Display for Report {
@@ -26,13 +27,16 @@ impl fmt::Display for Report {
                 writeln!(out, "{:12}{}", "", printable(&line))?;
             }
         }
-        if let unlisted @ 1.. = failed.count().saturating_sub(MAX_ROWS) {
-            writeln!(out, "... and {unlisted} more")?;
-        }
+        write_unlisted(out, failed.count())?;
+        self.write_casts(out)?;
         for sentence in self.missing_files.iter().take(MAX_ROWS) {
             writeln!(out, "{:<12}{}", "MISSING", printable(sentence))?;
         }
-        if !self.passed {
+        for sentence in self.warnings.iter().take(MAX_ROWS) {
+            writeln!(out, "{:<12}{}", "warning:", printable(sentence))?;
+        }
+        write_unlisted(out, self.warnings.len())?;
+        if !self.passed || summary.dtype_cast_tensors > 0 || !self.warnings.is_empty() {
             writeln!(out)?;
         }
         writeln!(out, "{:<12}{:>8}", "Result", "Tensors")?;
@@ -59,18 +63,56 @@ impl fmt::Display for Report {
     }
 }
 
+impl Report {
+    /// Names the tensors of each cast apart, so that a common one does not crowd out a rare one.
+    fn write_casts(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut by_cast = BTreeMap::<&str, Vec<&str>>::new();
+        for row in self
+            .tensors
+            .iter()
+            .filter(|row| row.result == Verdict::DtypeCast)
+        {
+            let cast = row.note.as_deref().unwrap_or_default();
+            by_cast.entry(cast).or_default().push(&row.name);
+        }
+        for (cast, names) in by_cast {
+            for name in names.iter().take(MAX_ROWS) {
+                writeln!(
+                    out,
+                    "{:<12}{} ({cast})",
+                    Verdict::DtypeCast,
+                    printable(name)
+                )?;
+            }
+            write_unlisted(out, names.len())?;
+        }
+        Ok(())
+    }
+}
+
+fn write_unlisted(out: &mut fmt::Formatter, count: usize) -> fmt::Result {
+    match count.saturating_sub(MAX_ROWS) {
+        0 => Ok(()),
+        unlisted => writeln!(out, "... and {unlisted} more"),
+    }
+}
+
 impl TensorReport {
     fn details(&self) -> Vec<String> {
         let (counts, coverage, mut lines) = (&self.counts, &self.coverage, vec![]);
-        if let Some(first) = self
-            .first_difference
-            .as_ref()
-            .filter(|_| counts.load_dtype_mismatches + counts.nonfinite_elements > 0)
+        let wrong = counts.load_dtype_mismatches + counts.saturated_elements;
+        let is_rounding = wrong + counts.nonfinite_elements == 0;
+        if let Some(first) = &self.first_difference
+            && !is_rounding
         {
-            let mut line = format!(
-                "{} of {} elements differ",
-                counts.load_dtype_mismatches, counts.elements
-            );
+            let mut line = if counts.saturated_elements == 0 {
+                format!("{wrong} of {} elements differ", counts.elements)
+            } else {
+                format!(
+                    "{} of {} elements lie beyond the range of the model's dtype, and {} differ",
+                    counts.saturated_elements, counts.elements, counts.load_dtype_mismatches
+                )
+            };
             if counts.nonfinite_elements > 0 {
                 line += &format!(", {} not finite", counts.nonfinite_elements);
             }
@@ -103,6 +145,13 @@ impl TensorReport {
             ));
         }
         lines.extend(self.note.clone());
+        if is_rounding && counts.zeroed_elements > 0 && self.result == Verdict::Mismatch {
+            lines.extend(
+                self.first_difference
+                    .iter()
+                    .map(|first| format!("first {first}")),
+            );
+        }
         lines
     }
 }

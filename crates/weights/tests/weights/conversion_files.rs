@@ -115,6 +115,55 @@ fn a_malformed_file_is_refused_with_its_place() {
 }
 
 #[test]
+fn a_mistake_is_explained_without_the_parsers_words() {
+    let step = |step: &str| format!("rules: [{{from: w, steps: [{step}]}}]");
+    let mut unexplained = Vec::new();
+    for (text, phrase) in [
+        (
+            "version: 1\n---\nignore: a".into(),
+            "several YAML documents",
+        ),
+        ("just text".into(), "expected keys with values"),
+        ("- from: a".into(), "expected keys with values"),
+        ("version: one".into(), "expected a whole number"),
+        ("rules: {from: a}".into(), "expected a list"),
+        ("rules: [{to: a}]".into(), "the key `from` is missing"),
+        ("rules: [{from: {a: b}}]".into(), "expected a tensor name"),
+        (
+            "rules: [{from: a, keep: yes}]".into(),
+            "expected true or false",
+        ),
+        (
+            "rule: []".into(),
+            "the key `rule` is not one of version, rules",
+        ),
+        ("tied: [a, b]".into(), "expected a list"),
+        ("ignore: [a, [b]]".into(), "expected a single value"),
+        ("ignore: [a, ~]".into(), "a value is missing"),
+        ("ignore: [a, *b]".into(), "needs quotes"),
+        (step("concat: x"), "expected a whole number"),
+        (step("concat"), "is missing"),
+        (step("pad"), "is missing"),
+        (step("permute: 1"), "expected a list"),
+        (step("scale: half"), "expected a number"),
+        (step("pad: 3"), "expected keys with values"),
+        (step("pad: {dim: 0, after: -1}"), "not negative"),
+        (
+            step("pad: {dim: 0, after: 1, mode: wrap}"),
+            "`wrap` is not one of constant, replicate",
+        ),
+        (step("{cast: f32, scale: 2}"), "an item of its own"),
+        (step("[concat, 0]"), "a step such as"),
+    ] {
+        let message = Conversions::from_yaml(&text).unwrap_err().to_string();
+        if !message.contains(phrase) {
+            unexplained.push(format!("{text}: {message}"));
+        }
+    }
+    assert!(unexplained.is_empty(), "{unexplained:#?}");
+}
+
+#[test]
 fn a_rule_that_cannot_be_followed_is_an_error() {
     let sides = sample();
     sides.save(
@@ -165,6 +214,14 @@ fn a_rule_that_cannot_be_followed_is_an_error() {
         ("pad: {dim: 0, after: 18446744073709551615}", "2^44"),
         ("pad: {dim: 0, after: 1}, shift: 1", "padding must stay +0"),
         ("pad: {dim: 0, after: 1}, scale: -1", "padding must stay +0"),
+        (
+            "pad: {dim: 0, after: 1000000000, mode: replicate}",
+            "cannot be tracked",
+        ),
+        (
+            "slice: {dim: 0, stop: 0}, pad: {dim: 0, after: 1, mode: replicate}",
+            "no edge",
+        ),
         ("cast: complex64", "is not one of"),
         (
             "pad: {dim: 0, size: 1000000000}, unstack: 0",

@@ -4,6 +4,8 @@ mod bad_files;
 mod conversion_files;
 mod dense;
 mod geometry;
+mod names;
+mod per_rank;
 mod random_conversions;
 mod reports;
 mod support;

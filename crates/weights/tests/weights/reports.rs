@@ -1,10 +1,13 @@
-use std::fs;
+use std::fs::{self, File, Permissions};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use ascend_ops_weights::ReportFolder;
+use safetensors::Dtype;
 use serde_json::{Value, json};
 
 use crate::dense::Dense;
-use crate::support::{NONE, Sides, whole};
+use crate::support::{NONE, Sides, raw, whole};
 
 fn with_one_fault(name: &str) -> Sides {
     let (good, mut bad) = (Dense::counting(&[2, 3], 1), Dense::counting(&[2, 3], 1));
@@ -68,6 +71,7 @@ fn json_and_csv_hold_every_row() {
         "name": "w", "kind": "weight", "result": "MISMATCH", "elements": 6,
         "exact_reference_mismatches": 1, "load_dtype_mismatches": 1, "nonfinite_elements": 1,
         "max_abs_error": 0.0, "max_load_dtype_abs_error": 0.0,
+        "zeroed_elements": 0, "saturated_elements": 0,
         "coverage": {"covered": 6, "total": 6, "first_missing": null},
         "first_difference": {
             "reference_index": [1, 1], "reference_file": "a.safetensors",
@@ -112,4 +116,72 @@ fn a_folder_that_cannot_hold_the_report_is_refused_at_once() {
     assert!(ReportFolder::create(sides.path("model/a.safetensors")).is_err());
     fs::create_dir_all(sides.path("out/tensors.csv")).unwrap();
     assert!(ReportFolder::create(sides.path("out")).is_err());
+}
+
+#[test]
+fn a_rare_cast_is_named_among_many() {
+    let names: Vec<String> = (10..40).map(|n| format!("w{n}")).collect();
+    let original = |name: &String| raw(name, Dtype::F32, &[], 1.001f32.to_le_bytes().to_vec());
+    let rounded = |name: &String| match name.as_str() {
+        "w39" => raw(name, Dtype::F8_E4M3, &[], vec![0x38]),
+        _ => raw(name, Dtype::BF16, &[], vec![0x80, 0x3f]),
+    };
+    let reference: Vec<_> = names.iter().map(original).collect();
+    let model: Vec<_> = names.iter().map(rounded).collect();
+    let table = Sides::of(&reference, &model).verify(NONE).to_string();
+    for line in [
+        "DTYPE_CAST  w10 (cast from f32 to bf16)",
+        "... and 9 more",
+        "DTYPE_CAST  w39 (cast from f32 to f8_e4m3)",
+    ] {
+        assert!(table.contains(line), "{table}");
+    }
+}
+
+#[test]
+fn a_report_replaces_no_input_and_no_other_report() {
+    for (target, role) in [
+        ("../model/a.safetensors", "input"),
+        ("../reference/a.safetensors", "input"),
+        ("report.json", "output"),
+    ] {
+        let sides = with_one_fault("w");
+        let report = sides.verify(NONE);
+        fs::create_dir(sides.path("out")).unwrap();
+        symlink(target, sides.path("out/tensors.csv")).unwrap();
+        let result =
+            ReportFolder::create(sides.path("out")).and_then(|folder| folder.write(&report));
+        let message = result.unwrap_err().to_string();
+        assert!(
+            message.contains(&format!("it is also the {role}")),
+            "{message}"
+        );
+        assert_eq!(sides.verify(NONE), report);
+    }
+}
+
+#[test]
+fn a_read_only_report_is_refused_and_a_log_is_appended_to() {
+    let sides = with_one_fault("w");
+    written(&sides);
+    let json = sides.path("out/deeper/report.json");
+    fs::set_permissions(&json, Permissions::from_mode(0o444)).unwrap();
+    let refusal = ReportFolder::create(sides.path("out/deeper")).unwrap_err();
+    assert!(refusal.to_string().contains("read-only"));
+
+    fs::write(sides.path("log"), "earlier\n").unwrap();
+    let log = File::options()
+        .append(true)
+        .open(sides.path("log"))
+        .unwrap();
+    fs::remove_file(&json).unwrap();
+    symlink(format!("/proc/self/fd/{}", log.as_raw_fd()), &json).unwrap();
+    let folder = ReportFolder::create(sides.path("out/deeper")).unwrap();
+    folder.write(&sides.verify(NONE)).unwrap();
+    assert!(
+        fs::read_to_string(sides.path("log"))
+            .unwrap()
+            .starts_with("earlier\n{")
+    );
+    assert!(json.is_symlink());
 }

@@ -1,4 +1,4 @@
-use ascend_ops_weights::{TensorReport, Verdict};
+use ascend_ops_weights::{Holder, TensorReport, Verdict};
 use half::{bf16, f16};
 use safetensors::Dtype;
 
@@ -105,6 +105,81 @@ fn a_cast_that_overflows_fails() {
         (row.result, row.counts.nonfinite_elements),
         (Verdict::Mismatch, 1)
     );
+}
+
+/// In f8e4m3, 1 is 0x38, the largest value is 448 (0x7e), and up to 2^-10 rounds to 0.
+fn e4m3(bytes: Vec<u8>) -> Stored {
+    raw("w", Dtype::F8_E4M3, &[bytes.len() as u64], bytes)
+}
+
+#[test]
+fn an_undeclared_cast_may_zero_at_most_one_percent() {
+    let outcome = |from, tiny: f64, count: usize, steps| {
+        let mut values = vec![1.0; 200];
+        values[200 - count..].fill(tiny);
+        values[0] = 0.0;
+        let bits = |&value: &f64| if value == 1.0 { 0x38 } else { 0 };
+        let model = if tiny < 1e-40 {
+            vector(Dtype::BF16, &values)
+        } else {
+            e4m3(values.iter().map(bits).collect())
+        };
+        let row = check(vector(from, &values), steps, model);
+        (row.result, row.counts.zeroed_elements)
+    };
+    // Each takes another path through the comparison.
+    for (from, tiny, declared) in [
+        (Dtype::BF16, 5e-4, "cast: f8_e4m3"),
+        (Dtype::F64, 5e-4, "cast: f8_e4m3"),
+        (Dtype::F32, 1e-42, "cast: bf16"),
+    ] {
+        assert_eq!(outcome(from, tiny, 2, ""), (Verdict::DtypeCast, 2));
+        assert_eq!(outcome(from, tiny, 3, ""), (Verdict::Mismatch, 3));
+        assert_eq!(outcome(from, tiny, 190, declared), (Verdict::Exact, 0));
+    }
+}
+
+#[test]
+fn faithful_replicas_do_not_outweigh_a_zeroed_one() {
+    let mut values = vec![1.0; 50];
+    values[3] = 1.01;
+    values[7] = 5e-4;
+    let reference = || vector(Dtype::F32, &values);
+    let sides = Sides::of(&[reference()], &[reference()]);
+    let mut bytes = vec![0x38; 50];
+    bytes[7] = 0;
+    sides.save("model/b", &[reference()]);
+    sides.save("model/c", &[e4m3(bytes)]);
+    let report = sides.verify(NONE);
+    assert_eq!(
+        report.tensors[0].mismatched_in,
+        [Holder::File("c.safetensors".into())]
+    );
+    let table = report.to_string();
+    assert!(
+        table.contains("cast from f32 to f8_e4m3 zeroes 1 of 50 elements"),
+        "{table}"
+    );
+    assert!(!report.passed && table.contains("first at [7]"), "{table}");
+}
+
+#[test]
+fn only_a_declared_cast_may_saturate() {
+    for from in [Dtype::F32, Dtype::F64] {
+        let outcome = |value, steps| check(vector(from, &[value]), steps, e4m3(vec![0xfe])).result;
+        assert_eq!(outcome(-464.0, ""), Verdict::DtypeCast);
+        assert_eq!(outcome(-465.0, ""), Verdict::Mismatch);
+        assert_eq!(outcome(-1e4, "cast: f8_e4m3"), Verdict::Exact);
+
+        // f8e8m0 has no sign and no zero. Its bits are the exponent plus 127.
+        let power = |value, bits| {
+            let model = raw("w", Dtype::F8_E8M0, &[1], vec![bits]);
+            check(vector(from, &[value]), "", model).result
+        };
+        assert_eq!(power(2.5, 128), Verdict::DtypeCast);
+        assert_eq!(power(-2.0, 128), Verdict::Mismatch);
+        assert_eq!(power(0.0, 0), Verdict::Mismatch);
+    }
 }
 
 #[test]

@@ -202,6 +202,105 @@ fn padding_must_be_positive_zero() {
 }
 
 #[test]
+fn padding_may_repeat_the_edge() {
+    let verify = |step: &str, shape: &[u64], values: &[f32]| {
+        let model = Dense {
+            shape: shape.to_vec(),
+            values: values.to_vec(),
+        };
+        Sides::of(
+            &[whole("w", &Dense::counting(&[2, 2], 1))],
+            &[whole("w", &model)],
+        )
+        .verify(&format!(
+            "rules: [{{from: w, steps: [pad: {{{step}, mode: replicate}}]}}]"
+        ))
+    };
+    let rows = "dim: 0, multiple: 4";
+    assert!(verify(rows, &[4, 2], &[1., 2., 3., 4., 3., 4., 3., 4.]).passed);
+    let columns = "dim: 1, before: 1, after: 1";
+    assert!(verify(columns, &[2, 4], &[1., 1., 2., 2., 3., 3., 4., 4.]).passed);
+    let zeros = verify(rows, &[4, 2], &[1., 2., 3., 4., 3., 4., 0., 0.]);
+    assert_eq!(verdicts(&zeros), ["MISMATCH w"]);
+    assert_eq!(
+        zeros.tensors[0]
+            .first_difference
+            .as_ref()
+            .unwrap()
+            .model_index,
+        [3, 0]
+    );
+}
+
+#[test]
+fn the_index_decides_between_copies_on_either_side() {
+    let stale = Dense::counting(&[4, 3], 2);
+    for side in ["reference", "model"] {
+        let tensors = [whole("v", &matrix()), whole("w", &matrix())];
+        let sides = Sides::of(&tensors, &tensors);
+        sides.save(
+            &format!("{side}/b"),
+            &[whole("v", &matrix()), whole("w", &stale)],
+        );
+        assert_eq!(verdicts(&sides.verify(NONE)), ["MISMATCH w", "EXACT v"]);
+        let passes_with = |v: &str, w: &str| {
+            let index =
+                format!(r#"{{"weight_map": {{"v": "{v}.safetensors", "w": "{w}.safetensors"}}}}"#);
+            fs::write(
+                sides.path(&format!("{side}/m.safetensors.index.json")),
+                index,
+            )
+            .unwrap();
+            sides.verify(NONE).passed
+        };
+        assert!(passes_with("b", "a"));
+        assert!(!passes_with("a", "b"));
+    }
+}
+
+#[test]
+fn a_part_that_both_sides_lack_is_no_pass() {
+    let sides = Sides::new();
+    let save = |side: &str, part: u32| {
+        let stem = format!("{side}/model-0000{part}-of-00002");
+        sides.save(&stem, &[whole(&format!("w{part}"), &matrix())]);
+    };
+    save("reference", 1);
+    save("model", 1);
+    sides.assert_refused(NONE, &["reference", "no file *-00002-of-00002"]);
+    save("reference", 2);
+    let report = sides.verify("ignore: w2");
+    assert!(!report.passed && report.missing_files[0].contains("00002-of-00002"));
+}
+
+#[test]
+fn comparing_no_element_is_no_pass() {
+    let tensors = [
+        whole("empty", &Dense::counting(&[0], 1)),
+        whole("w", &matrix()),
+    ];
+    Sides::of(&tensors, &tensors).assert_refused("ignore: w", &["nothing to check"]);
+}
+
+#[test]
+fn checking_the_wrong_files_gets_a_warning() {
+    let sides = Sides::of(&[whole("w", &matrix())], &[whole("w", &matrix())]);
+    let verifier = sides.verifier(NONE).unwrap();
+    let itself = verifier.verify_files(sides.path("model/../reference"), |_, _| {});
+    assert_eq!(
+        itself.unwrap().warnings,
+        ["the model is the reference itself"]
+    );
+
+    sides.save("model/model", &[whole("w", &Dense::counting(&[4, 3], 2))]);
+    let index = r#"{"weight_map": {"w": "a.safetensors"}}"#;
+    fs::write(sides.path("model/model.safetensors.index.json"), index).unwrap();
+    assert!(
+        sides.verify(NONE).warnings[0].starts_with("model.safetensors is in the model's folder")
+    );
+}
+
+#[test]
 fn an_index_sets_the_scope_and_names_missing_files() {
     let sides = Sides::of(
         &[whole("u", &matrix()), whole("v", &matrix())],
