@@ -32,8 +32,9 @@ pub(crate) fn rank_of(file: &Path) -> Option<u64> {
 /// A sentence for each rank that has no file, although a later one has.
 pub(crate) fn absent_ranks(files: &[PathBuf]) -> Vec<String> {
     let ranks: BTreeSet<u64> = files.iter().filter_map(|file| rank_of(file)).collect();
-    let earlier = 0..ranks.last().copied().unwrap_or(0);
-    earlier
+    // One number is no series: it may be the rank of a low-rank adapter.
+    let last = ranks.last().filter(|_| ranks.len() > 1);
+    (0..last.copied().unwrap_or(0))
         .filter(|rank| !ranks.contains(rank))
         .map(|rank| format!("there is no file of rank {rank}"))
         .take(MAX_ABSENT)

@@ -63,9 +63,12 @@ impl Verifier {
 
         let mut report = self.report([model.findings])?;
         // A rank with nothing to save leaves no file, so a gap matters only if weights are missing.
+        let plain_gaps = per_rank::absent_ranks(checkpoint.files());
         if absent.is_empty() && report.summary.incomplete_tensors > 0 {
             absent = checkpoint.absent_ranks();
-            absent.extend(per_rank::absent_ranks(checkpoint.files()));
+            absent.extend(plain_gaps);
+        } else {
+            report.warnings.extend(plain_gaps);
         }
         report.passed &= absent.is_empty();
         report.missing_files = absent;

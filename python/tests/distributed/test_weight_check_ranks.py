@@ -193,6 +193,8 @@ def test_a_distributed_checkpoint_is_read_on_either_side(mesh, tmp_path, form):
         "w": spread(whole["w"], mesh, [Shard(0)] * mesh.ndim),
         "columns": spread(whole["columns"], mesh, on_axis(mesh, Shard(2))),
         "step": 7,
+        # Only torch.save keeps strides.
+        "turned": whole["turned"] if form == "torch_save" else whole["turned"].contiguous(),
     }
     shards = tmp_path / "shards"
     writer = dcp.FileSystemWriter(shards, serialization_format=SerializationFormat(form))

@@ -24,10 +24,15 @@ struct Document {
 
 impl Index {
     pub fn read(path: &Path) -> Result<Self, ReadError> {
-        let document: Document =
-            serde_json::from_str(&read_text(path, MAX_BYTES)?).map_err(|error| {
-                ReadError::new(path, format!("it is not a safetensors index: {error}"))
-            })?;
+        let text = read_text(path, MAX_BYTES)?;
+        let document: Document = serde_json::from_str(&text).map_err(|error| {
+            let expected = if error.is_data() {
+                "a safetensors index"
+            } else {
+                "valid JSON"
+            };
+            ReadError::new(path, format!("it is not {expected}: {error}"))
+        })?;
         let mut index = Self {
             path: path.to_owned(),
             files: BTreeMap::new(),

@@ -37,9 +37,6 @@ impl MessageFormatter for PlainWords {
             Error::Unexpected { expected, .. } => match *expected {
                 "mapping start" => "expected keys with values, as in `key: value`".into(),
                 "sequence start" => "expected a list, as in `[a, b]`".into(),
-                "newtype variant" | "struct variant" => {
-                    "the step's value is missing, as in `concat: 0`".into()
-                }
                 _ => "expected a single value".into(),
             },
             Error::InvalidScalar { ty, .. } => match *ty {
@@ -50,6 +47,9 @@ impl MessageFormatter for PlainWords {
             },
             Error::InvalidBooleanStrict { .. } => "expected true or false".into(),
             Error::NullIntoString { .. } => "a value is missing".into(),
+            Error::SerdeInvalidType { expected, .. } if expected.ends_with("variant") => {
+                "the step's value is missing, as in `concat: 0`".into()
+            }
             Error::SerdeInvalidType { expected, .. } => format!("expected {expected}").into(),
             Error::SerdeUnknownVariant {
                 variant, expected, ..

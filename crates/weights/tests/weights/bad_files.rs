@@ -174,6 +174,8 @@ fn a_folder_must_say_what_it_holds() {
         )
         .unwrap()
     };
+    index("model/m", "{},");
+    sides.assert_refused(NONE, &["not valid JSON", "line 1"]);
     index("model/m", "3");
     sides.assert_refused(
         NONE,

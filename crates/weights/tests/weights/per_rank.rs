@@ -93,6 +93,13 @@ fn a_lost_rank_leaves_a_gap_in_its_place() {
     );
     assert_eq!(report.tensors[1].coverage.first_missing, Some(vec![4, 0]));
     assert_eq!(report.missing_files, ["there is no file of rank 1"]);
+
+    let replicas = split("model", 3, 1);
+    fs::remove_file(replicas.path("model/model-rank-1-part-0.safetensors")).unwrap();
+    assert_eq!(
+        replicas.verify(NONE).warnings,
+        ["there is no file of rank 1"]
+    );
 }
 
 #[test]
