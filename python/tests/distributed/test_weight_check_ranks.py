@@ -217,7 +217,7 @@ def test_plain_shards_are_placed_by_their_named_dimension(mesh, tmp_path):
     parts = weight().tensor_split(mesh.size(), dim=2)
     conversions = {"sharded": [{"names": "w", "dim": 2}]}
     assert check({"w": parts[rank]}, reference, conversions=conversions).passed
-    assert not check({"w": parts[rank - 1]}, reference, conversions=conversions).passed
+    assert not check({"w": parts[-1 - rank]}, reference, conversions=conversions).passed
     lacking = check({} if rank == 1 else {"w": parts[rank]}, reference, conversions=conversions)
     assert lacking.tensors[0].result == "INCOMPLETE"
     half = check({"w": weight()[:, :2]}, reference)
