@@ -1,5 +1,6 @@
 //! Every path here lies in a temporary folder, and every descriptor is the test's own.
 
+use std::env;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Seek, Write};
 use std::os::fd::AsRawFd;
@@ -66,6 +67,30 @@ fn nothing_has_a_name_before_the_commit() {
     commit(staged).unwrap();
     assert_eq!(names(folder.path()), ["new", "old"]);
     assert_eq!(text(&old).len(), 100_000);
+}
+
+/// The files past the limit get hidden names, as all do on a file system without unnamed files.
+#[test]
+fn a_set_may_outnumber_the_descriptors() {
+    const IS_LIMITED: &str = "ASCEND_OPS_TEST_IS_LIMITED";
+    if env::var_os(IS_LIMITED).is_none() {
+        let script = r#"ulimit -n 32 && exec "$0" a_set_may_outnumber_the_descriptors"#;
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script]).arg(env::current_exe().unwrap());
+        let printed = shell.env(IS_LIMITED, "1").output().unwrap().stdout;
+        let printed = String::from_utf8(printed).unwrap();
+        return assert!(printed.contains("ok. 1 passed"), "{printed}");
+    }
+    let folder = tempdir().unwrap();
+    let all: Vec<String> = (10..50).map(|number| number.to_string()).collect();
+    let stage = |name: &String| {
+        Staged::write(&folder.path().join(name), |out| write!(out, "{name}")).unwrap()
+    };
+    drop(all.iter().map(stage).collect::<Vec<_>>());
+    assert!(names(folder.path()).is_empty());
+    commit(all.iter().map(stage)).unwrap();
+    assert_eq!(names(folder.path()), all);
+    assert_eq!(text(&folder.path().join("49")), "49");
 }
 
 #[test]
