@@ -48,7 +48,11 @@ pub(super) fn misfit(
 /// The dtype that the spec names for an output, or else those that it has in the sample calls.
 fn dtypes_of(op: &Operator, position: usize) -> Vec<DType> {
     let declared = op.outputs[position].declared.split('[').next();
-    if let Some(dtype) = declared.and_then(|name| name.parse().ok()) {
+    // Parsing would take a type variable such as `Half` for a dtype.
+    if let Some(&dtype) = DType::ALL
+        .iter()
+        .find(|dtype| declared == Some(dtype.name()))
+    {
         return vec![dtype];
     }
     let cases = cases(&Registry::builtin(), op).unwrap_or_default();

@@ -89,6 +89,7 @@ impl Pairing {
 
     /// Why a pass may say less than it seems to.
     fn doubts(&self, compared: &[Compared]) -> Vec<String> {
+        type Test<'a> = &'a dyn Fn(&Compared) -> bool;
         let is_own_golden = |tensor: &Compared| {
             let golden = &self.expected.tensors[&tensor.name];
             let result = self.actual.tensors.get(&tensor.name);
@@ -96,7 +97,7 @@ impl Pairing {
         };
         let is_empty = |tensor: &Compared| tensor.difference.count == 0;
         let is_blank = |tensor: &Compared| tensor.difference.blank && !is_empty(tensor);
-        let doubts: [(&dyn Fn(&Compared) -> bool, &str); 3] = [
+        let doubts: [(Test<'_>, &str); 3] = [
             (&is_own_golden, "golden and result are the same file"),
             (&is_empty, "no element was compared"),
             (&is_blank, "both sides hold only zeros, NaN or infinities"),
