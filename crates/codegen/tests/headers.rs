@@ -223,3 +223,38 @@ fn stale_bindings_fail_with_the_fix() {
     );
     headers::check_drift(&header, &fresh, &fresh).unwrap();
 }
+
+#[test]
+fn two_parameters_of_one_type_that_trade_places_are_named() {
+    let project = Project::new();
+    let spec = "specs/scale.yaml";
+    project.plant(
+        spec,
+        "  factor: float = 1.0",
+        "  factor: float = 1.0\n  sin: f32[*rows]? = none\n  cos: f32[*rows]? = none",
+    );
+    project.plant(
+        "cann/aclnnop/aclnn_scale.h",
+        "double factor, aclTensor *y",
+        "double factor, aclTensor *cosOptional, aclTensor *sinOptional, aclTensor *out",
+    );
+    project.plant(
+        spec,
+        "factor: double\n",
+        "factor: double\n      cos: tensor?\n      sin: tensor?\n",
+    );
+    project.compare(&["cann"]).unwrap().passed().unwrap();
+
+    project.plant(
+        spec,
+        "cos: tensor?\n      sin: tensor?",
+        "sin: tensor?\n      cos: tensor?",
+    );
+    let failure = project.failure(&["cann"]);
+    for side in [
+        "aclTensor* sin, aclTensor* cos",
+        "aclTensor* cosOptional, aclTensor* sinOptional",
+    ] {
+        assert!(failure.contains(side), "{failure}");
+    }
+}

@@ -46,6 +46,8 @@ impl fmt::Display for Abi {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Signature {
     pub params: Vec<Abi>,
+    /// The names of the first parameters.
+    pub names: Vec<String>,
     pub result: Abi,
 }
 
@@ -56,12 +58,54 @@ impl Signature {
             && params.all(|(ours, theirs)| ours.is_passed_like(theirs))
             && self.result.is_passed_like(&theirs.result)
     }
+
+    /// The positions at which each side has a name that the other has elsewhere. Types cannot tell
+    /// `sin, cos` from `cos, sin`. A name that only one side uses says nothing.
+    pub fn misplaced(&self, theirs: &Self) -> Vec<usize> {
+        let ours: Vec<_> = self.names.iter().map(|name| stem(name)).collect();
+        let theirs: Vec<_> = theirs.names.iter().map(|name| stem(name)).collect();
+        let is_misplaced = |&position: &usize| {
+            let own = &ours[position];
+            let other = &theirs[position];
+            own != other && theirs.contains(own) && ours.contains(other)
+        };
+        (0..ours.len().min(theirs.len()))
+            .filter(is_misplaced)
+            .collect()
+    }
+
+    /// As it is displayed, with the names of the parameters at `positions`.
+    pub fn naming(&self, positions: &[usize]) -> String {
+        let params = self.params.iter().enumerate().map(|(position, param)| {
+            match self
+                .names
+                .get(position)
+                .filter(|_| positions.contains(&position))
+            {
+                Some(name) => format!("{param} {name}"),
+                None => param.to_string(),
+            }
+        });
+        format!(
+            "{} ({})",
+            self.result,
+            params.collect::<Vec<_>>().join(", ")
+        )
+    }
+}
+
+/// A name without its letter case, its underscores and CANN's suffixes, as in `scale1OutOptional`.
+fn stem(name: &str) -> String {
+    let mut stem = name;
+    for suffix in ["Optional", "Out", "Ref"] {
+        stem = stem.strip_suffix(suffix).unwrap_or(stem);
+    }
+    stem.replace('_', "").to_ascii_lowercase()
 }
 
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let params: Vec<_> = self.params.iter().map(Abi::to_string).collect();
-        write!(f, "{} ({})", self.result, params.join(", "))
+        f.write_str(&self.naming(&[]))
     }
 }
 
@@ -160,11 +204,16 @@ impl Types {
 
     fn signature(&self, function: &syn::Signature) -> Signature {
         let params = function.inputs.iter().filter_map(|param| match param {
-            FnArg::Typed(param) => Some(self.abi(&param.ty)),
+            FnArg::Typed(param) => Some(param),
             FnArg::Receiver(_) => None,
         });
         Signature {
+            names: params
+                .clone()
+                .map(|param| param.pat.to_token_stream().to_string())
+                .collect(),
             params: params
+                .map(|param| self.abi(&param.ty))
                 .chain(function.variadic.iter().map(|_| Abi::named("...")))
                 .collect(),
             result: match &function.output {

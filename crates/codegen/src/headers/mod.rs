@@ -47,8 +47,7 @@ pub fn compare(
     let theirs = Folders::scan(folders)?.declarations_of(&names.map(String::as_str).collect())?;
     let functions = functions.into_iter().map(|(name, signature)| {
         let declared = theirs.find(&name, |declarations| &declarations.functions);
-        let verdict = Verdict::of(&signature, declared, abi::Signature::is_passed_like);
-        (name, verdict)
+        (name, Verdict::of_function(&signature, declared))
     });
     let constants = ours.constants.into_iter().map(|(name, value)| {
         let declared = theirs.find(&name, |declarations| &declarations.constants);

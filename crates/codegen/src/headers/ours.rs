@@ -6,8 +6,9 @@ use crate::model::{CType, Spec};
 /// Both phases of every entry point, by name.
 pub(super) fn entry_points(specs: &[Spec]) -> impl Iterator<Item = (String, Signature)> {
     let pointer = |target| Abi::named(target).pointer();
-    let status = |params| Signature {
+    let status = |params, names| Signature {
         params,
+        names,
         result: Abi::named("int32_t"),
     };
     specs
@@ -15,6 +16,7 @@ pub(super) fn entry_points(specs: &[Spec]) -> impl Iterator<Item = (String, Sign
         .flat_map(|spec| &spec.entries)
         .flat_map(move |entry| {
             let params = entry.bindings.iter().map(|binding| abi(binding.ctype));
+            let names = entry.scope.params.iter().map(|param| param.name.clone());
             let results = [pointer("uint64_t"), pointer("aclOpExecutor").pointer()];
             let launch = vec![
                 pointer("void"),
@@ -25,9 +27,9 @@ pub(super) fn entry_points(specs: &[Spec]) -> impl Iterator<Item = (String, Sign
             [
                 (
                     format!("{}GetWorkspaceSize", entry.name),
-                    status(params.chain(results).collect()),
+                    status(params.chain(results).collect(), names.collect()),
                 ),
-                (entry.name.clone(), status(launch)),
+                (entry.name.clone(), status(launch, Vec::new())),
             ]
         })
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::abi::Signature;
 use crate::Error;
 use crate::model::Spec;
 
@@ -12,7 +13,7 @@ use crate::model::Spec;
 pub enum Verdict {
     /// This header declares the same ABI, and none beside it another.
     Confirmed(PathBuf),
-    /// A header declares another ABI.
+    /// A header declares another ABI, or has the same parameter names in another order.
     Different {
         /// Our declaration.
         ours: String,
@@ -42,6 +43,22 @@ impl Verdict {
             },
             (None, Some((header, _))) => Self::Confirmed(header.into()),
             (None, None) => Self::Absent,
+        }
+    }
+
+    /// By the types, and then by the order of the parameters' names.
+    pub(super) fn of_function(ours: &Signature, declared: Vec<(&Path, &Signature)>) -> Self {
+        let reordered = declared.iter().find_map(|(header, theirs)| {
+            let misplaced = ours.misplaced(theirs);
+            (!misplaced.is_empty()).then(|| Self::Different {
+                ours: ours.naming(&misplaced),
+                theirs: theirs.naming(&misplaced),
+                header: header.into(),
+            })
+        });
+        match Self::of(ours, declared, Signature::is_passed_like) {
+            different @ Self::Different { .. } => different,
+            by_type => reordered.unwrap_or(by_type),
         }
     }
 
