@@ -14,17 +14,23 @@ impl Registry {
         Self::default().with(crate::ops::ALL)
     }
 
-    /// Adds `operators`, such as a downstream crate's `ops::ALL`. One whose id is taken replaces
-    /// the other, so that a later release of this library cannot displace it.
+    /// Adds `operators`, such as a downstream crate's `ops::ALL`. One replaces an earlier one of
+    /// its id, with or without `npu_`, so that a later release of this library cannot displace it.
     #[must_use]
     pub fn with(mut self, operators: &[&'static Operator]) -> Self {
+        let earlier = self.operators.len();
         for &operator in operators {
-            match self
-                .operators
-                .iter_mut()
-                .find(|known| known.id == operator.id)
-            {
-                Some(known) => *known = operator,
+            let known = &self.operators;
+            let same_id = known.iter().position(|known| known.id == operator.id);
+            let namesake = || {
+                let is_namesake = |known: &&Operator| {
+                    same_name(known.id, operator.id)
+                        && operators.iter().all(|new| new.id != known.id)
+                };
+                known[..earlier].iter().position(is_namesake)
+            };
+            match same_id.or_else(namesake) {
+                Some(position) => self.operators[position] = operator,
                 None => self.operators.push(operator),
             }
         }
@@ -61,10 +67,13 @@ impl Registry {
 
     /// The operator whose gradients `backward` gives.
     pub fn forward_of(&self, backward: &Operator) -> Option<&'static Operator> {
-        self.operators
-            .iter()
-            .copied()
-            .find(|op| op.backward.is_some_and(|link| link.op.id == backward.id))
+        let find = |is_it: &dyn Fn(&Operator) -> bool| {
+            let mut operators = self.operators.iter().copied();
+            operators.find(|op| op.backward.is_some_and(|link| is_it(link.op)))
+        };
+        // Two crates may each have a backward operator of this id.
+        let generated = (backward.code.generated)();
+        find(&|op| std::ptr::eq(op, generated)).or_else(|| find(&|op| op.id == backward.id))
     }
 }
 
