@@ -30,15 +30,34 @@ aclnn:
     chips: [A2, A3, 950]
     types: {T: [f16, bf16, f32]}
     params:
-      x1: T[*rows, *columns]
-      x2: T[*rows, *columns]
+      x1: T[*sizes{1..8}]
+      x2: T[*sizes]
       gamma: T[*columns{1..8}]
       epsilon: double
-      y: T[*rows, *columns]
-      rstd: f32[*rows, *ones(len(columns))]
-      x: T[*rows, *columns]
+      y: T[*sizes]
+      rstd: {is: 'f32[*kept]?', when: prod(columns) > 0, else: any}
+      x: T[*sizes]?
+    strided: {since 9.0: [y, rstd, x]}
+    let:
+      rows: sizes[:-len(columns)]
+      kept: if rstd then shape(rstd) else []
     require:
-      - {that: prod(columns) > 0, else: '`gamma` must not be empty'}
+      # A 950 takes the null outputs too, but has no kernel for them.
+      - {that: rstd, on: [before 9.0, 950], status: 161001, else: '`rstd` is required'}
+      - {that: x or not rstd, status: 161001, else: '`x` can be null only if `rstd` is'}
+      - that: 'rstd or T != f32 and columns == [1, sizes[-1]]'
+        else: 'with no `rstd`, `gamma` must be f16 or bf16 of shape [1, {sizes[-1]}], got {gamma}'
+      - that: 'not rstd or sizes == [*rows, *columns]'
+        else: '`x1` must end in the axes of `gamma`, {columns}, got {x1}'
+      - that: 'not rstd or kept == [*rows, *ones(len(columns))]'
+        on: [before 9.0]
+        status: 561002
+        else: '`rstd` must have shape {[*rows, *ones(len(columns))]}, got {rstd}'
+      - that: 'not rstd or kept == [*rows, *ones(len(columns))] or prod(kept) == 1 and prod(rows) == 1'
+        on: [since 9.0]
+        status: 561103
+        else: '`rstd` must have shape {[*rows, *ones(len(columns))]}, got {rstd}'
+      - {that: prod(columns) > 0, on: [before 9.0], else: '`gamma` must not be empty'}
       - {that: epsilon >= 0, status: 561002, else: '`epsilon` must not be negative, got {epsilon}'}
 samples:
   sizes:

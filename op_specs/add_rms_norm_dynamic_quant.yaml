@@ -50,12 +50,19 @@ cpu: crate::cpu::add_rms_norm_dynamic_quant
 aclnn:
   - name: aclnnAddRmsNormDynamicQuantV2
     header: aclnnop/aclnn_add_rms_norm_dynamic_quant_v2.h
-    since: 9.1.0
+    since: 8.5.0
     library: nn
     chips: [A2, A3, 950]
+    # There only the first version gives fp8.
+    when: {950 before 9.1: 'not (Y in [f8e4m3, f8e5m2])'}
     types:
       T: [f16, bf16]
-      Y: {all: [i8, int4, i32], 950: [f8e4m3, f8e5m2]}
+      Y:
+        all: [i8]
+        A2 since 9.0: [int4, i32]
+        A3 since 9.0: [int4, i32]
+        950 since 9.1: [f8e4m3, f8e5m2]
+        950 since 9.2: [int4, i32]
     params:
       x1: T[*rows{1..7}, D]
       x2: T[*rows, D]
@@ -66,11 +73,25 @@ aclnn:
       epsilon: double
       output_mask: bool[2]?
       # An empty `y2` would make the whole call succeed and write nothing.
-      y1: {is: 'Y[*rows, W]', when: first, else: '[] | [1]'}
+      y1: {is: 'Y[*rows, W]', when: first, else: '[] | [1] | [*rows, W]'}
       y2: {is: 'Y[*rows, W]', when: second, else: '[] | [1]'}
       x_out: T[*rows, D]
-      scale1: {is: 'f32[*rows] | [prod(rows)] | [*rows, 1]', when: first, else: '[] | [1]'}
-      scale2: {is: 'f32[*rows] | [prod(rows)] | [*rows, 1]', when: second, else: '[] | [1]'}
+      scale1: {is: 'f32[*rows] | [prod(rows)] | [*rows, 1]', when: first, else: '[] | [1] | [*rows]'}
+      scale2: {is: 'f32[*rows] | [prod(rows)] | [*rows, 1]', when: second, else: '[] | [1] | [*rows]'}
+    strided: {all: [y1, y2, x_out], since 9.2: [scale1, scale2]}
+    workarounds:
+      # No placeholder for `y1` suits these releases, so the second branch runs as the first.
+      - on: [before 9.2]
+        when: not first
+        pass:
+          output_mask: '[true, false]'
+          smooth_scale1: smooth_scale2
+          smooth_scale2: none
+          y1: y2
+          y2: y1
+          scale1: scale2
+          scale2: scale1
+      - {on: [before 9.2], when: Y == int4 and not second, pass: {output_mask: '[true, false]'}}
     let:
       first: if output_mask then output_mask[0] else true
       second: if output_mask then output_mask[1] else smooth_scale1 and smooth_scale2
@@ -82,7 +103,23 @@ aclnn:
         else: a smooth scale is given for a branch that does not run
       - that: (Y != i32 or D % 8 == 0) and (Y != int4 or D % 2 == 0)
         else: 'a last dimension of {D} cannot be packed into {Y}'
-      - {that: contiguous(scale1) and contiguous(scale2), else: '`scale1` and `scale2` must be contiguous'}
+      - that: 'first or shape(y1) == [*rows, W]'
+        on: [before 9.2]
+        status: 561103
+        else: '`y1` is copied out in full even if it is masked, so it must have its full shape, got {y1}'
+      - that: (first or numel(y1) == 1 and numel(scale1) == 1) and (second or numel(scale2) == 1)
+        on: [since 9.2]
+        status: 561103
+        else: a masked output must have one element
+      - that: Y == i8 or output_mask or second
+        on: [A2 before 9.2, A3 before 9.2]
+        status: 561103
+        else: with no `output_mask`, int4 needs both smooth scales, as the placeholder `y2` is packed too
+      - that: first and second == (smooth_scale1 and smooth_scale2)
+        on: [950 before 9.2]
+        status: 561103
+        else: '`output_mask` is ignored, so the first branch runs, and the second only with both smooth scales'
+      - {that: not beta, on: [950 before 9.1], else: '`beta` would be ignored'}
       - {that: single(epsilon) > 0, on: [A2, A3], status: 561002, else: '`epsilon` must be above 0, got {epsilon}'}
   - name: aclnnAddRmsNormDynamicQuant
     header: aclnnop/aclnn_add_rms_norm_dynamic_quant.h
@@ -107,10 +144,10 @@ aclnn:
       x_out: T[*rows, D]
       scale1: f32[*rows] | [prod(rows)] | [*rows, 1]
       scale2: {is: 'f32[*rows] | [prod(rows)] | [*rows, 1]', when: smooth_scale2, else: '[] | [1]'}
+    strided: {all: [y1, y2, x_out], since 9.2: [scale1, scale2]}
     require:
       - {that: D > 0, else: the last dimension of `x1` must not be empty}
       - {that: smooth_scale1 or not smooth_scale2, status: 561002, else: '`smooth_scale2` needs `smooth_scale1`'}
-      - {that: contiguous(scale1) and contiguous(scale2), else: '`scale1` and `scale2` must be contiguous'}
       - {that: single(epsilon) > 0, on: [A2, A3], status: 561002, else: '`epsilon` must be above 0, got {epsilon}'}
 samples:
   sizes:

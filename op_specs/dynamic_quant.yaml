@@ -46,7 +46,8 @@ aclnn:
     chips: [A2, A3, 950]
     types:
       T: [f16, bf16]
-      Index: [i32, i64]
+      # The first check lets i64 through, but nothing casts it, and no kernel takes it.
+      Index: [i32]
       Y: {all: [i8, int4, i32], 950: [f8e4m3, f8e5m2]}
     params:
       input: T[*rows{1..7}, D]
@@ -54,13 +55,14 @@ aclnn:
       group_index: Index[groups]?
       dst_type: int64 = acl_code(Stored)
       y: Y[*rows, W]
-      scale: f32[*rows]
+      scale: {is: 'f32[*rows]', when: D > 0, else: any}
       # Null selects symmetric quantisation.
       offset: tensor? = none
+    strided: {since 8.5: [y, scale]}
     let:
       W: if Y == i32 then D / 8 else D
     require:
-      - {that: D > 0, else: the last dimension of `input` must not be empty}
+      - {that: D > 0, on: [before 8.5], else: the last dimension of `input` must not be empty}
       - that: (Y != i32 or D % 8 == 0) and (Y != int4 or D % 2 == 0)
         else: 'a last dimension of {D} cannot be packed into {Y}'
       - that: if smooth_scales then rank(smooth_scales) == (if group_index then 2 else 1) else not group_index

@@ -23,7 +23,7 @@ backward:
 aclnn:
   - name: aclnnMhcPost
     header: aclnnop/aclnn_mhc_post.h
-    since: 9.1.0
+    since: 9.0.0
     library: transformer
     chips: [A2, A3, 950]
     types: {T: [f16, bf16]}
@@ -33,6 +33,7 @@ aclnn:
       h_out: T[*tokens, C]
       h_post: f32[*tokens, N]
       y: T[*tokens, N, C]
+    strided: {since 9.2: [y]}
     require:
       - {that: h_res, on: [A2, A3], status: 161001, else: '`h_res` must be given'}
       - {that: N == 4, on: [A2, A3], status: 561103, else: 'there must be 4 streams, got {N}'}

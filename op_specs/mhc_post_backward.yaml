@@ -36,6 +36,7 @@ aclnn:
       grad_h_res: f32[*tokens, N, N]
       grad_h_out: T[*tokens, C]
       grad_h_post: f32[*tokens, N]
+    strided: {since 9.2: [grad_x, grad_h_res, grad_h_out, grad_h_post]}
     require:
       - {that: h_res, on: [A2, A3], status: 161001, else: '`h_res` must be given'}
       - {that: N == 4, on: [A2, A3], else: 'there must be 4 streams, got {N}'}

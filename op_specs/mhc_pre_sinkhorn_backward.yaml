@@ -61,6 +61,7 @@ aclnn:
       grad_phi: f32[K, N * C]
       grad_alpha: f32[3]
       grad_bias: f32[K]
+    strided: {since 9.2: [grad_x, grad_phi, grad_alpha, grad_bias]}
     let:
       K: N * N + 2 * N
     require:

@@ -51,6 +51,7 @@ aclnn:
       y: f32[*tokens, N, N]
       norm_out: f32[2 * num_iters * prod(tokens) * N * 8]?
       sum_out: f32[2 * num_iters * prod(tokens) * 8]?
+    strided: [y]
     require:
       - {that: 'N in [4, 6, 8]', else: 'the matrices must have 4, 6 or 8 rows, got {N}'}
       - {that: num_iters >= 1 and num_iters <= 100, else: '`num_iters` must be from 1 to 100, got {num_iters}'}

@@ -28,6 +28,7 @@ aclnn:
       norm: f32[saved * N]
       sum: f32[saved]
       grad_x: f32[*tokens, N, N]
+    strided: [grad_x]
     require:
       - {that: 'N in [4, 6, 8]', else: 'the matrices must have 4, 6 or 8 rows, got {N}'}
       - that: prod(tokens) > 0 and saved % (16 * prod(tokens)) == 0 and saved <= 1600 * prod(tokens)

@@ -41,10 +41,10 @@ cpu: {function: crate::cpu::quant_matmul, transposed: [x2]}
 aclnn:
   - name: aclnnQuantMatmulV5
     header: aclnnop/aclnn_quant_matmul_v5.h
-    since: 9.1.0
+    since: 8.5.0
     library: nn
     chips: [A2, A3, 950]
-    refuses_empty: [A2, A3]
+    refuses_empty: [A2, A3, before 9.0]
     types:
       O: [f16, bf16]
       S: [f32, bf16]
@@ -64,12 +64,14 @@ aclnn:
       transpose_x2: bool = false
       group_size: int64 = 0
       out: O[*batch, M, N]
+    strided: {since 8.5: [out]}
     let:
       batch: broadcast(batch1, batch2)
     require:
       - {that: K > 0, else: the shared dimension must not be empty}
-      - that: K <= 65535 and (N <= 65535 or not contiguous(x2))
-        else: 'the last axis of `x1` and of `x2` can be at most 65535, got {x1} and {x2}'
+      - that: max(if transposed(x1) then M else K, if transposed(x2) then K else N) <= 65535
+        on: [A2 before 9.1, A3 before 9.1]
+        else: 'the innermost axis in memory of `x1` and of `x2` can be at most 65535, got {x1} and {x2}'
       - {that: S == f32 or O == bf16, else: a bf16 `scale` needs a bf16 output}
       - {that: not bias or rank(bias) == 1 or len(batch) == 1, else: a `bias` for each batch needs an output of rank 3}
   - name: aclnnQuantMatmulV4
@@ -77,7 +79,7 @@ aclnn:
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]
-    refuses_empty: [A2, A3]
+    refuses_empty: [A2, A3, before 9.0]
     types:
       O: [f16, bf16]
       S: [f32, bf16]
@@ -92,12 +94,14 @@ aclnn:
       transpose_x1: bool = false
       transpose_x2: bool = false
       out: O[*batch, M, N]
+    strided: {since 8.5: [out]}
     let:
       batch: broadcast(batch1, batch2)
     require:
       - {that: K > 0, else: the shared dimension must not be empty}
-      - that: K <= 65535 and (N <= 65535 or not contiguous(x2))
-        else: 'the last axis of `x1` and of `x2` can be at most 65535, got {x1} and {x2}'
+      - that: max(if transposed(x1) then M else K, if transposed(x2) then K else N) <= 65535
+        on: [before 9.1, 950]
+        else: 'the innermost axis in memory of `x1` and of `x2` can be at most 65535, got {x1} and {x2}'
       - {that: S == f32 or O == bf16, else: a bf16 `scale` needs a bf16 output}
       - {that: not bias or rank(bias) == 1 or len(batch) == 1, else: a `bias` for each batch needs an output of rank 3}
 samples:

@@ -6,8 +6,8 @@ doc: |
   Repeats each slice along `dim` as often as `repeats` says, in order. Without `dim` the input is
   flattened first.
 
-  On an NPU, a safe call reads `repeats` back to check it. The `_unchecked` forms and PyTorch trust
-  that it is not negative and that it adds up to `output_size`, and read it only if that is absent.
+  On an NPU, a safe call reads `repeats` back to check it. The `_unchecked` forms and PyTorch do so
+  only without `output_size`. With it, they trust that `repeats` is not negative and adds up to that.
 types:
   T: [f16, bf16, f32, f64, bool, u8, i8, i16, u16, i32, u32, i64, u64, f8e4m3, f8e5m2, c64, c128]
   Count: [i64, i32]
@@ -46,12 +46,13 @@ aclnn:
     when: not dim
     types:
       T: {all: [f16, bf16, f32, bool, u8, i8, i16, i32, i64], 950: [u16, u32, u64]}
-      Count: [i64, i32]
+      Count: {all: [i64], since 8.5: [i32]}
     params:
       self: T[*sizes]
       repeats: Count[*counts{0..1}]
       output_size: int64 = numel(out)
       out: T[output_size]
+    strided: [out]
     let:
       L: prod(sizes)
     require:
@@ -67,13 +68,14 @@ aclnn:
     when: dim
     types:
       T: {all: [f16, bf16, f32, bool, u8, i8, i16, i32, i64], 950: [u16, u32, u64]}
-      Count: [i64, i32]
+      Count: {all: [i64], since 8.5: [i32]}
     params:
       self: T[*sizes{1..8}]
       repeats: Count[*counts{0..1}]
       dim: int64
       output_size: int64 = shape(out)[dim]
       out: T[*replace(sizes, dim, output_size)]
+    strided: [out]
     let:
       L: sizes[wrap(dim, len(sizes))]
     require:

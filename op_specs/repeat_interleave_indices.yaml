@@ -5,8 +5,8 @@ rust: repeat_interleave_indices
 doc: |
   Each index `i`, `repeats[i]` times in a row.
 
-  On an NPU, a safe call reads `repeats` back to check it. The `_unchecked` forms and PyTorch trust
-  that it is not negative and that it adds up to `output_size`, and read it only if that is absent.
+  On an NPU, a safe call reads `repeats` back to check it. The `_unchecked` forms and PyTorch do so
+  only without `output_size`. With it, they trust that `repeats` is not negative and adds up to that.
 types: {Count: [i64, i32]}
 args:
   repeats: Count[L]
@@ -31,13 +31,22 @@ aclnn:
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]
-    types: {Count: [i64, i32]}
+    # In 8.1 `out` is i64 whatever `repeats` is.
+    types:
+      Count: {all: [i64], since 8.5: [i32]}
     params:
       repeats: Count[L]
       output_size: int64 = numel(out)
       out: Count[output_size]
+    strided: [out]
     require:
-      - {that: output_size <= 4194304, else: '`repeats` can add up to at most 4194304, got {output_size}'}
+      - that: Count == i64 or contiguous(repeats)
+        on: [before 9.0]
+        else: 'i32 `repeats` must be contiguous, as they are cast before they are packed'
+      # Only the manual says so.
+      - that: output_size <= 4194304
+        unreliable: true
+        else: '`repeats` can add up to at most 4194304, got {output_size}'
       - that: min(repeats) >= 0 and sum(repeats) == output_size
         else: '`repeats` must not be negative, and must add up to `output_size`, {output_size}'
 samples:

@@ -42,6 +42,7 @@ aclnn:
       repeats: int64
       output_size: int64 = total
       out: T[output_size]
+    strided: [out]
     require:
       - that: repeats >= 0 and output_size == prod(sizes) * repeats
         else: '`repeats` must not be negative, and must give `output_size`, {output_size}, got {repeats}'
@@ -59,6 +60,7 @@ aclnn:
       dim: int64
       output_size: int64 = total
       out: T[*replace(sizes, dim, output_size)]
+    strided: [out]
     require:
       - that: repeats >= 0 and output_size == sizes[wrap(dim, len(sizes))] * repeats
         else: '`repeats` must not be negative, and must give `output_size`, {output_size}, got {repeats}'

@@ -38,8 +38,12 @@ aclnn:
       gamma: G[*columns{1..8}]
       epsilon: double
       y: T[*rows, *columns]
-      rstd: f32[*rows, *ones(len(columns))]
+      rstd: f32[*kept]
     require:
+      # C never counts its elements, and would write past the end of one that is too small.
+      - that: prod(kept) >= prod(rows) and kept[:len(rows)] == rows[:len(kept)] or prod(rows) == 0
+        status: 561002
+        else: '`rstd` must start with the axes {rows}, got {rstd}'
       - {that: prod(columns) > 0, status: 561002, else: '`gamma` must not be empty'}
       - {that: epsilon >= 0, status: 561002, else: '`epsilon` must not be negative, got {epsilon}'}
 samples:

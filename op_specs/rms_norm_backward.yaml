@@ -14,7 +14,7 @@ args:
   gamma: G[*columns{1..8}]
   rstd: f32[*rows, *ones(len(columns))] | [*rows]
 let:
-  # The C function takes no rank 1.
+  # The C function takes rank 1 only from 8.5.
   some_rows: if len(rows) == 0 then [1] else rows
 require:
   - {that: prod(columns) > 0, else: '`gamma` must not be empty'}
@@ -39,9 +39,12 @@ aclnn:
     params:
       dy: T[*rows, *columns] = view(dy, [*some_rows, *columns])
       self: T[*rows, *columns] = view(self, [*some_rows, *columns])
-      rstd: f32[*rows, *ones(len(columns))] | [*rows] = view(rstd, [*some_rows, *ones(len(columns))])
+      rstd: f32[*kept] = view(rstd, [*some_rows, *ones(len(columns))])
       gamma: G[*columns{1..8}]
       dx: T[*rows, *columns] = view(dx, [*some_rows, *columns])
       dgamma: f32[*columns]
     require:
-      - {that: rank(self) >= 2, status: 561002, else: '`self` must have rank 2 to 8, got {self}'}
+      - {that: rank(self) >= 2, on: [before 8.5], status: 561002, else: '`self` must have rank 2 to 8, got {self}'}
+      - that: prod(kept) == prod(rows) and kept[:len(rows)] == rows[:len(kept)]
+        status: 561002
+        else: '`rstd` must have the axes {rows}, and no others but of size 1, got {rstd}'

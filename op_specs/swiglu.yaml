@@ -30,7 +30,6 @@ aclnn:
       out: T[*before, W / 2, *after]
     require:
       - {that: W % 2 == 0, status: 561002, else: '`self` must have an even size along `dim`, got {W}'}
-      - {that: contiguous(out), else: '`out` must be contiguous'}
 samples:
   sizes:
     - {before: [3], W: 40, after: [], dim: -1}

@@ -20,6 +20,7 @@ cpu: crate::cpu::swiglu_backward
 aclnn:
   - name: aclnnSwiGluGrad
     header: aclnnop/aclnn_swi_glu_grad.h
+    since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]
     refuses_empty: [A2, A3, 950]
@@ -31,4 +32,3 @@ aclnn:
       grad_input: T[*before, W, *after]
     require:
       - {that: W % 2 == 0, status: 561002, else: '`self` must have an even size along `dim`, got {W}'}
-      - {that: contiguous(grad_input), else: '`grad_input` must be contiguous'}

@@ -181,6 +181,18 @@ pub enum Error {
         count: usize,
     },
 
+    /// An environment variable has a value that means nothing.
+    #[error("{name} must be {expected}, got `{value}`")]
+    #[non_exhaustive]
+    InvalidVariable {
+        /// The variable.
+        name: &'static str,
+        /// Its value.
+        value: String,
+        /// The values that it can have.
+        expected: &'static str,
+    },
+
     /// A C function of CANN failed.
     #[error("{call} failed{}", status_report(*code, message))]
     #[non_exhaustive]

@@ -7,7 +7,11 @@ use crate::slices::Indices;
 /// Shorter runs cost more to locate than to copy, and every thread would locate them all.
 const LEAST_SHARED_RUN: usize = 256;
 
+/// Starts a position that stands for no slice.
+const PADDING: i64 = -1;
+
 /// Overwrites the slices of a strided tensor that `indices` name. Of equal indices, the last wins.
+/// A position that starts with -1 is padding, and its update is skipped.
 #[derive(Clone, Copy, Debug)]
 pub struct ScatterNdUpdate<'a> {
     /// The size of each axis.
@@ -49,7 +53,9 @@ impl ScatterNdUpdate<'_> {
         let jobs = spans(data.len(), stretch).zip(data.chunks_mut(stretch));
         cpu.for_each(threads, jobs, |(owned, data)| {
             for (index, bytes) in self.updates.chunks_exact(run).enumerate() {
-                let at = self.offset(outer, index);
+                let Some(at) = self.offset(outer, index) else {
+                    continue;
+                };
                 let (start, end) = (at.max(owned.start), (at + run).min(owned.end));
                 if start < end {
                     data[start - owned.start..end - owned.start]
@@ -60,17 +66,17 @@ impl ScatterNdUpdate<'_> {
         Ok(())
     }
 
-    /// Where run number `run` of the updates goes.
-    fn offset(&self, outer: usize, run: usize) -> usize {
+    /// Where run number `run` of the updates goes, unless it is padding.
+    fn offset(&self, outer: usize, run: usize) -> Option<usize> {
         let (mut update, mut offset) = (run, 0);
         for axis in (self.depth..outer).rev() {
             offset += update % self.sizes[axis] * self.strides[axis];
             update /= self.sizes[axis];
         }
         for (axis, stride) in self.strides[..self.depth].iter().enumerate() {
-            offset += self.indices.get(update * self.depth + axis) as usize * stride;
+            offset += usize::try_from(self.indices.get(update * self.depth + axis)).ok()? * stride;
         }
-        offset
+        Some(offset)
     }
 
     fn check(&self, data_len: usize) -> Result {
@@ -90,7 +96,8 @@ impl ScatterNdUpdate<'_> {
         for position in 0..self.indices.len() {
             let (index, axis) = (self.indices.get(position), position % self.depth);
             let size = indexed[axis];
-            if !usize::try_from(index).is_ok_and(|index| index < size) {
+            let is_padding = index == PADDING && self.indices.get(position - axis) == PADDING;
+            if !is_padding && !usize::try_from(index).is_ok_and(|index| index < size) {
                 return invalid(
                     "indices",
                     format!("holds {index} for axis {axis}, which has size {size}"),

@@ -10,6 +10,8 @@ use crate::op::{Input, Output};
 use crate::{DType, Result, ops};
 
 pub(crate) fn rms_norm(call: ops::rms_norm::Call<'_>) -> Result<()> {
+    // The C function takes an `rstd` that is longer, and fills its start.
+    let rows = call.self_.numel() / call.gamma.numel();
     let kernel = RmsNorm {
         x: floats(call.self_),
         gamma: floats(call.gamma),
@@ -18,7 +20,7 @@ pub(crate) fn rms_norm(call: ops::rms_norm::Call<'_>) -> Result<()> {
     Ok(kernel.run(
         cpu(call.parallel)?,
         floats_mut(call.y),
-        call.rstd.into_slice(),
+        &mut call.rstd.into_slice()[..rows],
     )?)
 }
 

@@ -19,6 +19,7 @@ pub struct Case {
     pub(super) recipe: Recipe,
     pub(super) twist: Twist,
     pub(super) refusal: Option<String>,
+    pub(super) refused_by_rule: bool,
     pub(super) large: bool,
     pub(super) id: usize,
     pub(super) description: String,
@@ -44,6 +45,12 @@ impl Case {
     /// For a call that must be refused, a part of the message.
     pub fn refusal(&self) -> Option<&str> {
         self.refusal.as_deref()
+    }
+
+    /// Whether it is a combination of samples that only the operator's own rules call wrong. No one
+    /// has said that it should be refused, so it cannot show that a rule is too strict.
+    pub fn is_refused_by_rule(&self) -> bool {
+        self.refused_by_rule
     }
 
     /// Whether it has the size of a real model, and so takes the reference a while.

@@ -57,6 +57,7 @@ fn fault(op: &Operator, message: String) -> Error {
     OpError {
         op: op.name,
         entry_point: None,
+        platform: None,
         kind,
     }
     .into()

@@ -272,6 +272,7 @@ impl<'a> Suite<'a> {
                 recipe,
                 twist,
                 refusal,
+                refused_by_rule: false,
                 large,
                 id,
                 description,
@@ -301,7 +302,11 @@ impl<'a> Suite<'a> {
                     } else {
                         error.kind.to_string()
                     };
+                    let added = self.cases.len();
                     self.add(recipe, Twist::None, Some(says))?;
+                    for case in &mut self.cases[added..] {
+                        case.refused_by_rule = true;
+                    }
                 }
                 Err(_) => {}
             }
@@ -402,7 +407,10 @@ impl<'a> Suite<'a> {
                 .iter_mut()
                 .find(|case| case.description == description)
             {
-                Some(case) => case.refusal = Some(refused.says.into()),
+                Some(case) => {
+                    case.refusal = Some(refused.says.into());
+                    case.refused_by_rule = false;
+                }
                 None => self.add(recipe, Twist::None, Some(refused.says.into()))?,
             }
         }

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::case::Twist;
 use super::placement::{Poisoned, View};
 use super::{Arguments, Case, Difference, Standard};
-use crate::op::{Golden, OpErrorKind, OutputState};
+use crate::op::{Golden, OutputState};
 use crate::{Device, Error, Result, Tensor};
 
 /// A case with its values drawn and its golden computed, ready to be run on any device.
@@ -75,7 +75,7 @@ impl<'a> Trial<'a> {
         }));
         match attempt {
             Ok(Ok(outcome)) => outcome,
-            Ok(Err(error)) if device.chip().is_some() && is_limit_of_device(&error) => {
+            Ok(Err(error)) if device.chip().is_some() && self.is_limit_of_device(&error) => {
                 Outcome::saying(Verdict::Unsupported, error)
             }
             Ok(Err(error)) => Outcome::saying(Verdict::Failed, error),
@@ -89,6 +89,17 @@ impl<'a> Trial<'a> {
                     format!("it panicked: {}", words.unwrap_or_default()),
                 )
             }
+        }
+    }
+
+    /// Whether an NPU refused, on the host and by its spec, a call that the reference took.
+    fn is_limit_of_device(&self, error: &Error) -> bool {
+        match error {
+            Error::Op(error) => {
+                let mut ops = [&self.case.op].into_iter().chain(self.case.forward);
+                ops.all(|op| error.is_declared_limit(op))
+            }
+            _ => matches!(error, Error::MissingSymbol { .. }),
         }
     }
 
@@ -190,21 +201,6 @@ impl<'a> Trial<'a> {
         inputs
             .map(|(name, tensor): (_, &Tensor)| Ok((name, tensor.to_bytes()?)))
             .collect()
-    }
-}
-
-/// Whether an NPU refused, on the host, a call that the reference took.
-fn is_limit_of_device(error: &Error) -> bool {
-    use OpErrorKind::{NeedsCustomPackage, Rule, UnsupportedChip};
-    match error {
-        Error::Op(error) => {
-            error.entry_point.is_some()
-                || matches!(
-                    error.kind,
-                    UnsupportedChip { .. } | NeedsCustomPackage { .. } | Rule { .. }
-                )
-        }
-        _ => matches!(error, Error::MissingSymbol { .. }),
     }
 }
 

@@ -55,7 +55,11 @@ impl Signature<'_> {
             outputs,
             ..
         } = self.operator;
-        if *reads_values || outputs.iter().any(|output| output.in_place.is_some()) {
+        if *reads_values
+            || entry.code.has_unreliable_rules
+            || outputs.iter().any(|output| output.in_place.is_some())
+            || !self.operator.has_its_guards()
+        {
             return;
         }
         ACCEPTED.with(|slots| {
@@ -85,7 +89,8 @@ impl Signature<'_> {
     fn describe(&self, mut word: impl FnMut(u64) -> Option<()>) -> Option<()> {
         word(self.operator.entries.as_ptr().addr() as u64)?;
         word(self.device.stream()?.id << 1 | u64::from(self.trusted))?;
-        word((self.args.len() << 32 | self.outputs.len()) as u64)?;
+        let entries = self.operator.entries.len();
+        word((entries << 48 | self.args.len() << 24 | self.outputs.len()) as u64)?;
         for arg in self.args {
             match *arg {
                 Value::Tensor(tensor) => word(self.summary(tensor)?)?,

@@ -31,7 +31,7 @@ pub struct Golden {
 
 /// Whether the caller answers for what the host cannot check.
 #[derive(Clone, Copy, PartialEq)]
-enum Trust {
+pub(super) enum Trust {
     Nothing,
     Caller,
 }
@@ -96,7 +96,8 @@ impl Operator {
         self.named(self.prepare_into(device, args, outputs, Trust::Nothing))
     }
 
-    /// [`call`](Self::call), but values on an NPU are read only where a size depends on them.
+    /// [`call`](Self::call), but values on an NPU are read, and checked, only where a size depends
+    /// on them.
     ///
     /// # Safety
     ///
@@ -171,9 +172,9 @@ impl Operator {
     pub(super) fn context_to_infer(&self, args: &[Value<'_>]) -> Context {
         let checks_values = tensors(args).all(|tensor| tensor.is_on(&Device::cpu()));
         Context {
-            chip: None,
             wide: self.is_wide(args),
             checks_values,
+            ..Context::default()
         }
     }
 
@@ -219,15 +220,20 @@ impl Operator {
                 let reason = "its spec was imported, and nothing checks its arguments";
                 return Err(OpErrorKind::NeedsUnsafe { reason }.into());
             }
+            DeviceKind::Npu if trust == Trust::Nothing && !self.has_its_guards() => {
+                let reason = "fields that its checks rely on were changed in a copy of it";
+                return Err(OpErrorKind::NeedsUnsafe { reason }.into());
+            }
+            DeviceKind::Npu if trust == Trust::Caller && self.code.sizes_read_values => {
+                return self.check_what_is_read(args, plan);
+            }
             DeviceKind::Npu => Context {
-                chip: None,
-                wide: false,
                 checks_values: trust == Trust::Nothing,
+                ..Context::default()
             },
             DeviceKind::Cpu => Context {
-                chip: None,
-                wide: false,
                 checks_values: true,
+                ..Context::default()
             },
             DeviceKind::Reference | DeviceKind::Meta => self.context_to_infer(args),
         };
@@ -272,7 +278,7 @@ impl Operator {
         if self.outputs[0].in_place.is_some() {
             self.refuse_overlaps(args, &slots, &plan)?;
         }
-        self.run(device, args, &slots, &plan)
+        self.run(device, args, &slots, &plan, trust)
     }
 
     fn run_golden(&self, args: &[Value<'_>]) -> Checked<Vec<Golden>> {
@@ -316,7 +322,7 @@ impl Operator {
         let (mut plan, mut slots) = (Plan::new(), Slots::new());
         self.check_on(device, args, trust, &mut plan)?;
         self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
-        self.run(device, args, &slots, &plan)
+        self.run(device, args, &slots, &plan, trust)
     }
 
     fn prepare_into(
@@ -358,7 +364,7 @@ impl Operator {
         }
         self.check_on(device, args, trust, &mut plan)?;
         self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
-        if let Some(entry) = self.launch(device, args, &slots, &plan, prepared)? {
+        if let Some(entry) = self.launch(device, args, &slots, &plan, trust, prepared)? {
             signature.remember(entry);
         }
         Ok(())
@@ -371,13 +377,16 @@ impl Operator {
         args: &[Value<'_>],
         slots: &[Value<'_>],
         plan: &Plan,
+        trust: Trust,
     ) -> Checked<()> {
         match device.kind() {
             DeviceKind::Meta => Ok(()),
             DeviceKind::Reference | DeviceKind::Cpu => {
                 self.run_on_host(device, args, slots, plan, &mut [])
             }
-            DeviceKind::Npu => self.launch(device, args, slots, plan, None).map(drop),
+            DeviceKind::Npu => self
+                .launch(device, args, slots, plan, trust, None)
+                .map(drop),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Value;
 use super::error::{Checked, Refusal};
-use super::generated::{Bound, Context, EntryCode};
+use super::generated::{Bound, Context, EntryCode, Platform, Platforms};
 use crate::Chip;
 
 /// An aclnn function that can serve an operator.
@@ -38,6 +38,8 @@ pub struct EntryParam {
     pub ctype: CType,
     #[doc(hidden)]
     pub bound: Bound,
+    #[doc(hidden)]
+    pub strided: &'static [Platforms],
 }
 
 /// The C type of a parameter.
@@ -82,29 +84,35 @@ impl EntryParam {
     pub fn is_output(&self) -> bool {
         matches!(self.bound, Bound::Output(_))
     }
+
+    /// Whether the function would write this output densely, whatever its strides, and so over its
+    /// neighbours. That is assumed wherever the spec does not rule it out.
+    #[doc(hidden)]
+    pub fn ignores_strides(&self, platform: Platform) -> bool {
+        let is_certain = |on: &&Platforms| platform.knows_release() || on.spans_releases();
+        let mut strided = self.strided.iter().filter(is_certain);
+        self.is_output() && !strided.any(|on| on.contains(platform))
+    }
 }
 
 impl Entry {
+    /// Whether the chip has it in this release. The installed CANN may still lack the symbol.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_on(&self, platform: Platform) -> bool {
+        platform.is_among(self.code.platforms)
+    }
+
     /// Applies this function's own rules. Gives a bit for each parameter that is switched off.
     #[inline]
-    pub(super) fn check(
-        &self,
-        chip: Chip,
-        checks_values: bool,
-        args: &[Value<'_>],
-    ) -> Checked<u64> {
-        let cx = Context {
-            chip: Some(chip),
-            wide: false,
-            checks_values,
-        };
-        let checked = (self.code.check)(&cx, args).and_then(|masked| {
-            if self.code.refuses_empty.contains(&chip) {
+    pub(super) fn check(&self, cx: &Context, args: &[Value<'_>]) -> Checked<u64> {
+        let checked = (self.code.check)(cx, args).and_then(|masked| {
+            if cx.is_on(self.code.refuses_empty) {
                 self.refuse_empty(args, masked)?;
             }
             Ok(masked)
         });
-        checked.map_err(|refusal| refusal.by_entry(self.name, chip))
+        checked.map_err(|refusal| refusal.by_entry(self.name, cx.platform))
     }
 
     fn refuse_empty(&self, args: &[Value<'_>], masked: u64) -> Checked<()> {

@@ -2,7 +2,12 @@
 
 use std::fmt::{self, Display};
 
+use super::Operator;
+use super::generated::Platform;
 use crate::{Chip, DType, Error, Shape, sys};
+
+/// Ends the message for a call that meets no entry point's `when`.
+pub(super) const INEXPRESSIBLE: &str = "can express this call";
 
 /// A call that an operator refused.
 #[derive(Debug, thiserror::Error)]
@@ -14,6 +19,8 @@ pub struct OpError {
     pub entry_point: Option<(&'static str, Chip)>,
     /// What was wrong.
     pub kind: OpErrorKind,
+    /// Where the entry point's rule applies.
+    pub(crate) platform: Option<Platform>,
 }
 
 /// What was wrong with a call.
@@ -111,16 +118,26 @@ pub enum OpErrorKind {
     },
 
     /// This chip has no such operator.
-    #[error("the {chip} does not have this operator; {}", match chips.is_empty() {
-        true => "no chip does".into(),
-        false => format!("it runs on the {}", either(chips)),
-    })]
+    #[error("{}", lacking(*chip, chips))]
     #[non_exhaustive]
     UnsupportedChip {
         /// The device's chip.
         chip: Chip,
         /// The chips that have it.
         chips: Vec<Chip>,
+    },
+
+    /// The chip has this operator, but not in the installed release of CANN.
+    #[error(
+        "{platform} does not have this operator; it runs on {}",
+        either(platforms)
+    )]
+    #[non_exhaustive]
+    UnsupportedRelease {
+        /// The device's chip and release.
+        platform: String,
+        /// The chips and releases that have it.
+        platforms: Vec<String>,
     },
 
     /// The operator is no part of CANN, and no installed package supplies it.
@@ -165,12 +182,34 @@ impl OpError {
             _ => sys::ACLNN_ERR_PARAM_INVALID,
         }
     }
+
+    /// Whether the spec declares this as a limit of a chip or a release. A refusal that only a wrong
+    /// binding can cause is none: the shape of an output follows from the inputs.
+    pub(crate) fn is_declared_limit(&self, op: &Operator) -> bool {
+        let is_output = |name: &str| {
+            let entries = op.entries.iter();
+            let entries = entries.filter(|entry| {
+                self.entry_point
+                    .is_some_and(|(refuser, _)| refuser == entry.name)
+            });
+            let mut params = entries.flat_map(|entry| entry.params);
+            params.any(|param| param.name == name && param.is_output())
+        };
+        match &self.kind {
+            OpErrorKind::UnsupportedChip { .. }
+            | OpErrorKind::UnsupportedRelease { .. }
+            | OpErrorKind::NeedsCustomPackage { .. } => true,
+            OpErrorKind::Rule { message, .. } if message.ends_with(INEXPRESSIBLE) => true,
+            OpErrorKind::WrongShape { argument, .. } if is_output(argument) => false,
+            _ => self.entry_point.is_some(),
+        }
+    }
 }
 
 impl Display for OpError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.entry_point {
-            Some((entry, chip)) => write!(f, "{} ({entry} on the {chip}): {}", self.op, self.kind),
+        match self.entry_point.zip(self.platform) {
+            Some(((entry, _), on)) => write!(f, "{} ({entry} on {on}): {}", self.op, self.kind),
             None => write!(f, "{}: {}", self.op, self.kind),
         }
     }
@@ -179,6 +218,18 @@ impl Display for OpError {
 impl From<OpError> for Error {
     fn from(error: OpError) -> Self {
         Self::Op(Box::new(error))
+    }
+}
+
+fn lacking(chip: Chip, chips: &[Chip]) -> String {
+    let others = either(chips);
+    match (chip, chips) {
+        (_, []) => format!("the {chip} does not have this operator; no chip does"),
+        (Chip::Unknown, _) => format!(
+            "this chip is of no known family, and the operator runs on the {others}; \
+             set ASCEND_OPS_CHIP to the family that it should count as"
+        ),
+        _ => format!("the {chip} does not have this operator; it runs on the {others}"),
     }
 }
 
@@ -208,10 +259,15 @@ impl Refusal {
         .into()
     }
 
+    pub(super) fn needs_values(&self) -> bool {
+        matches!(&*self.0, Error::Op(error) if matches!(error.kind, OpErrorKind::NeedsValues))
+    }
+
     #[cold]
-    pub(super) fn by_entry(mut self, entry: &'static str, chip: Chip) -> Self {
+    pub(super) fn by_entry(mut self, entry: &'static str, platform: Option<Platform>) -> Self {
         if let Error::Op(error) = &mut *self.0 {
-            error.entry_point = Some((entry, chip));
+            error.entry_point = platform.map(|platform| (entry, platform.chip));
+            error.platform = platform;
         }
         self
     }
@@ -238,6 +294,7 @@ impl From<OpErrorKind> for Refusal {
         Error::from(OpError {
             op: "",
             entry_point: None,
+            platform: None,
             kind,
         })
         .into()

@@ -184,7 +184,7 @@ fn is_packed(tensor: &Tensor) -> bool {
     tensor.packed_range().is_some()
 }
 
-fn lies_transposed(tensor: &Tensor) -> bool {
+pub(super) fn lies_transposed(tensor: &Tensor) -> bool {
     let rank = tensor.shape().len();
     rank >= 2
         && !is_packed(tensor)

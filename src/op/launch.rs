@@ -1,9 +1,13 @@
 //! A checked call on an NPU: the choice of entry point, and its C arguments.
 
+use std::collections::BTreeSet;
+
 use arrayvec::ArrayVec;
 
-use super::error::{Checked, Refusal};
-use super::generated::{Context, argument};
+use super::call::Trust;
+use super::error::{Checked, INEXPRESSIBLE, Refusal};
+use super::generated::{Context, Platform, argument};
+use super::strided::is_strided;
 use super::{
     CType, Entry, EntryParam, MAX_PARAMS, OpErrorKind, Operator, OutputState, Plan, Value,
 };
@@ -14,15 +18,15 @@ impl Operator {
     /// Whether `device` can run this operator at all, and if not, why. A call can still be refused
     /// for its arguments.
     pub fn probe(&self, device: &Device) -> Result<()> {
-        self.named(match (device.chip(), device.kind()) {
-            (Some(chip), _) => self.choose(device, chip, |_| Ok(true)).map(drop),
+        self.named(match (device.platform(), device.kind()) {
+            (Some(platform), _) => self.choose(device, platform, |_| Ok(true)).map(drop),
             (None, DeviceKind::Meta) => Ok(()),
             (None, _) => self.kernel_for(device).map(drop),
         })
     }
 
-    /// Launches the call, if there is anything to launch, and gives the entry point that took it.
-    /// With `prepared`, only the first phase.
+    /// Launches the call, if there is anything to launch. With `prepared`, only the first phase.
+    /// Gives the entry point, if that took the call as it is.
     #[inline]
     pub(super) fn launch(
         &self,
@@ -30,86 +34,129 @@ impl Operator {
         args: &[Value<'_>],
         slots: &[Value<'_>],
         plan: &Plan,
+        trust: Trust,
         prepared: Option<&mut Option<Launch>>,
     ) -> Checked<Option<&'static Entry>> {
-        let Some(chip) = device.chip() else {
+        let Some(platform) = device.platform() else {
             return Err(Refusal::rule(format!(
                 "a launch needs an NPU, not `{device}`"
             )));
         };
-        let entry = self.choose(device, chip, |entry| {
+        let cx = Context {
+            checks_unreliable: trust == Trust::Nothing,
+            ..Context::on(platform)
+        };
+        let entry = self.choose(device, platform, |entry| {
             let applies = entry.code.applies;
-            applies.map_or(Ok(true), |applies| applies(&context(device), args, slots))
+            applies.map_or(Ok(true), |applies| applies(&cx, args, slots))
         })?;
         if plan.is_idle() {
             zero(device, slots, plan, |state| state == OutputState::Live)?;
             return Ok(None);
         }
-        // SAFETY: the operator's rules hold, and those of the entry point are about to be checked.
-        unsafe { entry.launch(device, (args, slots), Some(chip), prepared) }?;
+        if slots.iter().any(is_strided) {
+            // SAFETY: the operator's rules hold, and `cx` has those of the entry point checked.
+            let launch = unsafe { self.prepare_strided(device, entry, &cx, args, slots) }?;
+            match prepared {
+                Some(prepared) => *prepared = Some(launch),
+                None => launch.submit()?,
+            }
+            return Ok(None);
+        }
+        // SAFETY: the operator's rules hold, and `cx` has those of the entry point checked.
+        unsafe { entry.launch(device, (args, slots), Some(&cx), prepared) }?;
         Ok(Some(entry))
     }
 
-    /// The first entry point that the chip has, that `applies`, and that this CANN supplies.
+    /// The first entry point that the platform has, that `applies`, and that this CANN supplies.
     #[inline]
     fn choose(
         &self,
         device: &Device,
-        chip: Chip,
+        platform: Platform,
         applies: impl Fn(&Entry) -> Checked<bool>,
     ) -> Checked<&'static Entry> {
         let mut first_missing = None;
         for entry in self.entries {
-            if entry.chips.contains(&chip) && applies(entry)? {
+            if entry.is_on(platform) && applies(entry)? {
                 if device.has_entry(entry.code.symbol) {
                     return Ok(entry);
                 }
                 first_missing = first_missing.or(Some(entry));
             }
         }
-        Err(self.why_none(device, chip, first_missing))
+        Err(self.why_none(device, platform, first_missing))
     }
 
     #[cold]
-    fn why_none(&self, device: &Device, chip: Chip, first_missing: Option<&Entry>) -> Refusal {
+    fn why_none(
+        &self,
+        device: &Device,
+        platform: Platform,
+        first_missing: Option<&Entry>,
+    ) -> Refusal {
         let missing = first_missing
             .and_then(|entry| Some((entry, device.find_entry(entry.code.symbol).err()?)));
-        match (missing, self.chips()) {
-            (Some((entry, Error::MissingSymbol { symbol, searched })), _)
-                if entry.custom_package =>
-            {
+        match missing {
+            Some((entry, Error::MissingSymbol { symbol, searched })) if entry.custom_package => {
                 OpErrorKind::NeedsCustomPackage { symbol, searched }.into()
             }
-            (Some((_, error)), _) => error.into(),
-            (None, chips) if !chips.contains(&chip) => {
-                OpErrorKind::UnsupportedChip { chip, chips }.into()
+            Some((_, error)) => error.into(),
+            None if self.entries.iter().any(|entry| entry.is_on(platform)) => {
+                Refusal::rule(format!("no aclnn function on {platform} {INEXPRESSIBLE}"))
             }
-            (None, _) => Refusal::rule(format!(
-                "no aclnn function on the {chip} can express this call"
-            )),
+            None => absent_from(platform, self.entries),
         }
     }
 }
 
+/// Why `platform` has none of `entries`.
+#[cold]
+pub(super) fn absent_from(platform: Platform, entries: &[Entry]) -> Refusal {
+    let chips: BTreeSet<Chip> = entries
+        .iter()
+        .flat_map(|entry| entry.chips)
+        .copied()
+        .collect();
+    if !chips.contains(&platform.chip) {
+        return OpErrorKind::UnsupportedChip {
+            chip: platform.chip,
+            chips: chips.into_iter().collect(),
+        }
+        .into();
+    }
+    let platforms = entries.iter().flat_map(|entry| entry.code.platforms);
+    let platforms: BTreeSet<String> = platforms.map(ToString::to_string).collect();
+    OpErrorKind::UnsupportedRelease {
+        platform: platform.to_string(),
+        platforms: platforms.into_iter().collect(),
+    }
+    .into()
+}
+
 impl Entry {
-    /// Lowers a call and launches it, after checking this function's rules for `rules_of`.
+    /// Lowers a call and launches it, after checking this function's rules if `rules` is given.
     ///
     /// # Safety
     ///
-    /// The call meets the operator's rules, and this function's too unless `rules_of` is given.
+    /// The call meets the operator's rules, and this function's too unless `rules` is given.
     /// What rules cannot check, the caller of an `unsafe` form has promised.
     #[inline]
     pub(super) unsafe fn launch(
         &self,
         device: &Device,
         (args, slots): (&[Value<'_>], &[Value<'_>]),
-        rules_of: Option<Chip>,
+        rules: Option<&Context>,
         mut prepared: Option<&mut Option<Launch>>,
     ) -> Checked<()> {
         let (symbol, phase_one) = (self.code.symbol, self.code.phase_one);
-        (self.code.lower)(&context(device), args, slots, &mut |lowered| {
-            if let Some(chip) = rules_of {
-                self.check(chip, false, lowered)?;
+        let cx = Context {
+            platform: device.platform(),
+            ..Context::default()
+        };
+        (self.code.lower)(&cx, args, slots, &mut |lowered| {
+            if let Some(rules) = rules {
+                self.check(rules, lowered)?;
             }
             let mut c_args = ArrayVec::<_, MAX_PARAMS>::new();
             for (param, value) in self.params.iter().zip(lowered) {
@@ -133,15 +180,6 @@ impl Entry {
             }
             Ok(())
         })
-    }
-}
-
-#[inline]
-fn context(device: &Device) -> Context {
-    Context {
-        chip: device.chip(),
-        wide: false,
-        checks_values: false,
     }
 }
 

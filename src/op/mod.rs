@@ -33,6 +33,7 @@ mod registry;
 mod sample;
 mod serve;
 mod split;
+mod strided;
 mod value;
 
 pub use axes::{Axes, Axis};

@@ -3,7 +3,7 @@
 //! Generated code builds these in other crates, so they cannot be `#[non_exhaustive]`. Each has a
 //! hidden field instead: read them, and match on them with `..`.
 
-use std::fmt;
+use std::{fmt, ptr};
 
 use super::generated::{Code, Repeats, Unwritten};
 use super::{Entry, Kernel, Samples, Value};
@@ -221,12 +221,23 @@ impl Operator {
     /// This operator with another kernel on the `cpu` device, to be checked against the reference.
     #[must_use]
     pub fn with_kernel(&self, kernel: Kernel) -> Self {
-        let code = Code {
-            cpu: Some(kernel),
-            reads_transposed: false,
-            ..self.code
-        };
-        Self { code, ..*self }
+        let mut changed = *self;
+        changed.code.0.cpu = Some(kernel);
+        changed.code.0.reads_transposed = false;
+        changed
+    }
+
+    /// Whether all that guards a launch is as it was generated. A copy may have another name, other
+    /// samples or another kernel, and fewer of the entry points.
+    #[inline]
+    pub(super) fn has_its_guards(&self) -> bool {
+        let generated = (self.code.generated)();
+        let own_entries = generated.entries.as_ptr_range();
+        self.imported == generated.imported
+            && self.reads_values == generated.reads_values
+            && ptr::eq(self.args, generated.args)
+            && ptr::eq(self.outputs, generated.outputs)
+            && (self.entries.iter()).all(|entry| own_entries.contains(&ptr::from_ref(entry)))
     }
 }
 

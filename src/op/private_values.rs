@@ -1,7 +1,8 @@
-//! Keeps the values that a safe call has checked from changing before its kernel reads them.
+//! The values of NPU tensors that a call's checks read.
 
 use super::error::Checked;
-use super::{Operator, Value};
+use super::generated::Context;
+use super::{Operator, Plan, Value};
 use crate::{Device, DeviceKind, Result, Tensor};
 
 impl Operator {
@@ -17,29 +18,52 @@ impl Operator {
         if self.code.values_read.is_empty() || device.kind() != DeviceKind::Npu {
             return run(args);
         }
-        let copies = self.copy_values_read(device, args)?;
-        let mut args = args.to_vec();
-        for (position, copy) in &copies {
-            args[*position] = Value::Tensor(copy);
-        }
-        run(&args)
+        let copy = |tensor: &Tensor| {
+            // A tensor on another device stays, to be refused by name.
+            if tensor.is_on(device) {
+                tensor.to(device)
+            } else {
+                Ok(tensor.clone())
+            }
+        };
+        self.with_values_replaced(args, copy, run)
     }
 
-    fn copy_values_read(
+    /// Checks a call whose values are trusted. If a size needs them all the same, they are read
+    /// once, and then the rules about them cost nothing more.
+    pub(super) fn check_what_is_read(&self, args: &[Value<'_>], plan: &mut Plan) -> Checked<()> {
+        let mut cx = Context::default();
+        let no_data = |tensor: &Tensor| Tensor::meta(tensor.dtype(), tensor.shape());
+        match self.with_values_replaced(args, no_data, |args| self.check(&cx, args, plan)) {
+            Err(refusal) if refusal.needs_values() => {}
+            checked => return checked,
+        }
+        cx.checks_values = true;
+        *plan = Plan::new();
+        let download = |tensor: &Tensor| tensor.to(&Device::cpu());
+        self.with_values_replaced(args, download, |args| self.check(&cx, args, plan))
+    }
+
+    /// Calls `run` with a stand-in for each tensor whose values a check may read.
+    fn with_values_replaced<R>(
         &self,
-        device: &Device,
         args: &[Value<'_>],
-    ) -> Result<Vec<(usize, Tensor)>> {
-        let read = self
-            .code
-            .values_read
-            .iter()
-            .filter(|&&position| !self.args[position].mutated);
-        let given = read.filter_map(|&position| Some((position, args.get(position)?.tensor()?)));
-        // A tensor on another device stays, to be refused by name.
-        given
-            .filter(|(_, tensor)| tensor.is_on(device))
-            .map(|(position, tensor)| Ok((position, tensor.to(device)?)))
-            .collect()
+        stand_in: impl Fn(&Tensor) -> Result<Tensor>,
+        run: impl FnOnce(&[Value<'_>]) -> Checked<R>,
+    ) -> Checked<R> {
+        let mut stand_ins = Vec::new();
+        for (position, (param, arg)) in self.args.iter().zip(args).enumerate() {
+            if let Some(tensor) = arg.tensor()
+                && self.code.values_read.contains(&position)
+                && !param.mutated
+            {
+                stand_ins.push((position, stand_in(tensor)?));
+            }
+        }
+        let mut args = args.to_vec();
+        for (position, tensor) in &stand_ins {
+            args[*position] = Value::Tensor(tensor);
+        }
+        run(&args)
     }
 }

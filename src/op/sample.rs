@@ -91,15 +91,7 @@ impl Operator {
             choices,
             inputs: Vec::new(),
         };
-        self.named(sample(
-            &Context {
-                chip: None,
-                wide: false,
-                checks_values: false,
-            },
-            args,
-            &mut draw,
-        ))?;
+        self.named(sample(&Context::default(), args, &mut draw))?;
         Ok(draw.inputs)
     }
 }

@@ -58,6 +58,9 @@ pub(crate) fn scatter_nd_update(call: ops::scatter_nd_update::Call<'_>) -> Resul
     let target = call.self_.into_bytes();
     for (index, element) in call.updates.bytes().chunks(width).enumerate() {
         let (update, mut within_slice) = (index / slice_length, index % slice_length);
+        if call.indices.get(update * depth) == -1.0 {
+            continue;
+        }
         let mut offset = 0;
         for axis in (depth..shape.len()).rev() {
             offset += within_slice % shape[axis] * strides[axis];

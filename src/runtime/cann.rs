@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::{fmt, ptr};
 
 use super::entry::Entries;
+use super::platform::Platform;
 use super::stream::Npu;
 use super::{Queue, Stream, lock};
 use crate::sys::{self, Functions, Resolver, SearchPaths, Toolkit};
@@ -80,6 +81,24 @@ impl Cann {
         self.read_soc_name()
     }
 
+    /// The release as CANN spells it, such as `8.1.RC1` or `9.1.0`, if it tells.
+    pub fn release(&self) -> Option<String> {
+        let mut found = sys::aclCANNPackageVersion {
+            version: [0; 128],
+            parts: [0; 384],
+        };
+        // SAFETY: it writes to `found` alone, and works before `aclInit`.
+        unsafe {
+            acl!(
+                self,
+                aclsysGetCANNVersion(sys::ACL_PKG_NAME_CANN, &mut found)
+            )
+        }
+        .ok()?;
+        let text = CStr::from_bytes_until_nul(bytemuck::cast_slice(&found.version)).ok()?;
+        Some(text.to_string_lossy().trim().into())
+    }
+
     /// A new stream on the NPU with this index.
     pub fn device(&self, index: usize) -> Result<Device> {
         let count = self.device_count()?;
@@ -153,7 +172,9 @@ impl Cann {
         if let Some(npu) = npus.iter().find(|npu| npu.index == index) {
             return Ok(npu.clone());
         }
-        let npu = Arc::new(Npu::new(index, self.read_soc_name()?));
+        let soc_name = self.read_soc_name()?;
+        let platform = Platform::of_npu(&soc_name, self.release().as_deref())?;
+        let npu = Arc::new(Npu::new(index, soc_name, platform));
         npus.push(npu.clone());
         Ok(npu)
     }

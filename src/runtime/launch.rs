@@ -44,12 +44,24 @@ pub struct Launch {
     workspace: Option<*mut u8>,
     /// Whether its uses of memory have been noted already, as it joined the stream's queue.
     noted: bool,
+    /// What is queued right after it, such as the copy out of a temporary.
+    next: Option<Box<Launch>>,
 }
 
 impl Launch {
     /// The bytes of scratch memory that the operator needs, which may be zero.
     pub fn workspace_size(&self) -> usize {
-        self.plan.workspace_size as usize
+        let next = self.next.as_ref().map_or(0, |next| next.workspace_size());
+        next.max(self.plan.workspace_size as usize)
+    }
+
+    /// One launch that queues this one and then `next`, which is for the same stream.
+    pub(crate) fn then(mut self, next: Self) -> Self {
+        self.next = Some(Box::new(match self.next.take() {
+            Some(between) => between.then(next),
+            None => next,
+        }));
+        self
     }
 
     /// Queues the operator, with a workspace from the device's allocator or else its pool.
@@ -84,7 +96,13 @@ impl Launch {
         if self.workspace_size() == 0 {
             return Ok(());
         }
-        self.adopt(&self.plan.new_workspace(&self.device)?)
+        let mut largest = &*self;
+        while let Some(next) = largest.next.as_deref()
+            && next.workspace_size() > largest.plan.workspace_size as usize
+        {
+            largest = next;
+        }
+        self.adopt(&largest.plan.new_workspace(&self.device)?)
     }
 
     fn adopt(&mut self, workspace: &Tensor) -> Result<()> {
@@ -92,11 +110,20 @@ impl Launch {
         let arguments = arguments.filter_map(|(storage, _)| storage.device_memory());
         self.workspace = Some(self.plan.address_of(&self.device, workspace, arguments)?);
         hold_storages(&[AclArg::Output(workspace)], &mut self.storages);
-        Ok(())
+        self.next
+            .as_mut()
+            .map_or(Ok(()), |next| next.adopt(workspace))
     }
 
     #[inline]
     fn run_or_push(mut self) -> Result<()> {
+        let next = self.next.take();
+        self.run_or_push_first()?;
+        next.map_or(Ok(()), |next| next.run_or_push())
+    }
+
+    #[inline]
+    fn run_or_push_first(mut self) -> Result<()> {
         let stream = self.device.require_stream()?;
         let Some(queue) = &stream.queue else {
             return self.run();
@@ -117,7 +144,8 @@ impl Launch {
         let stream = self.device.require_stream()?;
         let _context = stream.enter()?;
         let operands = Operands::of(if self.noted { &[] } else { &self.storages });
-        self.plan.submit(stream, &operands, self.workspace)
+        self.plan.submit(stream, &operands, self.workspace)?;
+        self.next.as_mut().map_or(Ok(()), |next| next.run())
     }
 }
 
@@ -245,6 +273,7 @@ impl Device {
             storages: Storages::new(),
             workspace: None,
             noted: false,
+            next: None,
         };
         hold_storages(args, &mut launch.storages);
         let (plan, operands) = (&mut launch.plan, &mut Operands::default());

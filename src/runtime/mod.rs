@@ -28,6 +28,7 @@ mod memory;
 mod order;
 mod phases;
 mod pinned;
+pub(crate) mod platform;
 mod pool;
 mod queue;
 mod stream;

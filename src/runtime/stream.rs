@@ -7,14 +7,15 @@ use std::{mem, ptr};
 
 use super::context::Restore;
 use super::memory::Retired;
+use super::platform::Platform;
 use super::pool::Pool;
 use super::{Cann, Queue, lock};
-use crate::{Chip, Device, Error, Result, sys};
+use crate::{Device, Error, Result, sys};
 
 /// What the streams of one NPU have in common.
 pub(crate) struct Npu {
     pub(crate) index: usize,
-    pub(crate) chip: Chip,
+    pub(crate) platform: Platform,
     soc_name: String,
     /// Held while work is queued on memory that several streams use. Taken before a stream's lock.
     pub(super) sharing: Mutex<()>,
@@ -28,10 +29,10 @@ pub(crate) struct Npu {
 }
 
 impl Npu {
-    pub(super) fn new(index: usize, soc_name: String) -> Self {
+    pub(super) fn new(index: usize, soc_name: String, platform: Platform) -> Self {
         Self {
             index,
-            chip: Chip::from_soc_name(&soc_name).unwrap_or(Chip::Unknown),
+            platform,
             soc_name,
             sharing: Mutex::default(),
             reclaiming: Mutex::default(),

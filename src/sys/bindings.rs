@@ -10,6 +10,7 @@ pub type aclrtMemAttr = i32;
 pub type aclrtStreamStatus = i32;
 pub type aclrtEventRecordedStatus = i32;
 pub type aclmdlRICaptureStatus = i32;
+pub type aclCANNPackageName = i32;
 pub type aclrtContext = *mut ::core::ffi::c_void;
 pub type aclrtStream = *mut ::core::ffi::c_void;
 pub type aclrtEvent = *mut ::core::ffi::c_void;
@@ -53,6 +54,12 @@ pub struct aclScalarList {
 #[derive(Debug)]
 pub struct aclOpExecutor {
     _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct aclCANNPackageVersion {
+    pub version: [::core::ffi::c_char; 128usize],
+    pub parts: [::core::ffi::c_char; 384usize],
 }
 pub const ACL_SUCCESS: aclError = 0;
 pub const ACL_ERROR_INVALID_PARAM: aclError = 100000;
@@ -165,6 +172,7 @@ pub const ACL_EVENT_EXTERNAL: u32 = 32;
 pub const ACL_MODEL_RI_CAPTURE_STATUS_NONE: aclmdlRICaptureStatus = 0;
 pub const ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE: aclmdlRICaptureStatus = 1;
 pub const ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED: aclmdlRICaptureStatus = 2;
+pub const ACL_PKG_NAME_CANN: aclCANNPackageName = 0;
 
 pub(super) const STATUS_NAMES: &[(i32, &str)] = &[
     (ACL_SUCCESS, "ACL_SUCCESS"),
@@ -227,6 +235,10 @@ macro_rules! with_functions { ($callback:ident) => { $callback! {
     pub fn aclInit(config_path: *const ::core::ffi::c_char) -> aclError;
     pub fn aclGetRecentErrMsg() -> *const ::core::ffi::c_char;
     pub fn aclrtGetSocName() -> *const ::core::ffi::c_char;
+    pub fn aclsysGetCANNVersion(
+        name: aclCANNPackageName,
+        version: *mut aclCANNPackageVersion,
+    ) -> aclError;
     pub fn aclrtGetDeviceCount(count: *mut u32) -> aclError;
     pub fn aclrtSetDevice(device: i32) -> aclError;
     pub fn aclrtGetDevice(device: *mut i32) -> aclError;

@@ -20,6 +20,7 @@ typedef int32_t aclrtMemAttr;
 typedef int32_t aclrtStreamStatus;
 typedef int32_t aclrtEventRecordedStatus;
 typedef int32_t aclmdlRICaptureStatus;
+typedef int32_t aclCANNPackageName;
 
 typedef void *aclrtContext;
 typedef void *aclrtStream;
@@ -34,6 +35,11 @@ typedef struct aclBoolArray aclBoolArray;
 typedef struct aclTensorList aclTensorList;
 typedef struct aclScalarList aclScalarList;
 typedef struct aclOpExecutor aclOpExecutor;
+
+typedef struct aclCANNPackageVersion {
+    char version[128];
+    char parts[384];
+} aclCANNPackageVersion;
 
 /* Status codes of the runtime. */
 static const aclError ACL_SUCCESS = 0;
@@ -168,10 +174,14 @@ static const aclmdlRICaptureStatus ACL_MODEL_RI_CAPTURE_STATUS_NONE = 0;
 static const aclmdlRICaptureStatus ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE = 1;
 static const aclmdlRICaptureStatus ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED = 2;
 
+/* The package whose version is asked for. */
+static const aclCANNPackageName ACL_PKG_NAME_CANN = 0;
+
 /* Process, devices and contexts. */
 aclError aclInit(const char *config_path);
 const char *aclGetRecentErrMsg(void);
 const char *aclrtGetSocName(void);
+aclError aclsysGetCANNVersion(aclCANNPackageName name, aclCANNPackageVersion *version);
 aclError aclrtGetDeviceCount(uint32_t *count);
 aclError aclrtSetDevice(int32_t device);
 aclError aclrtGetDevice(int32_t *device);

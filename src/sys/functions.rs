@@ -46,9 +46,10 @@ const fn c_name(terminated: &str) -> &CStr {
 }
 
 fn find(resolver: &dyn Resolver, libraries: &[String], name: &CStr) -> Result<NonNull<c_void>> {
-    let stand_in = || {
-        let address = NonNull::new(capture_is_unsupported as *mut c_void);
-        address.filter(|_| name == c"aclmdlRICaptureGetInfo")
+    let stand_in = || match name.to_bytes() {
+        b"aclmdlRICaptureGetInfo" => NonNull::new(capture_is_unsupported as *mut c_void),
+        b"aclsysGetCANNVersion" => NonNull::new(version_is_unknown as *mut c_void),
+        _ => None,
     };
     (0..libraries.len())
         .rev()
@@ -58,6 +59,11 @@ fn find(resolver: &dyn Resolver, libraries: &[String], name: &CStr) -> Result<No
             symbol: name.to_string_lossy().into(),
             searched: libraries.to_vec(),
         })
+}
+
+/// The one way to ask that works from 8.1 on is deprecated, and a later release may drop it.
+extern "C" fn version_is_unknown(_: aclCANNPackageName, _: *mut aclCANNPackageVersion) -> aclError {
+    ACL_ERROR_API_NOT_SUPPORT
 }
 
 /// A CANN from before graph capture answers as a chip without it does.

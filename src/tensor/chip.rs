@@ -18,7 +18,7 @@ pub enum Chip {
     Ascend310B,
     /// The first generation of 910, which includes `Ascend910B` with no digit.
     Ascend910,
-    /// An NPU whose SoC name this library does not know.
+    /// An NPU whose SoC name this library does not know. `ASCEND_OPS_CHIP` can give it a family.
     Unknown,
 }
 

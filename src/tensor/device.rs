@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ascend_ops_kernels::Rayon;
 
 use crate::runtime::Stream;
+use crate::runtime::platform::Platform;
 use crate::{Chip, DType, Error, Parallel, Result, Tensor};
 
 /// What a [`Device`] runs.
@@ -126,7 +127,12 @@ impl Device {
     /// The chip family of an NPU.
     #[inline]
     pub fn chip(&self) -> Option<Chip> {
-        self.stream().map(|stream| stream.npu.chip)
+        self.platform().map(|platform| platform.chip)
+    }
+
+    #[inline]
+    pub(crate) fn platform(&self) -> Option<Platform> {
+        self.stream().map(|stream| stream.npu.platform)
     }
 
     /// The threads that CPU kernels run on.

@@ -57,7 +57,7 @@ fn a_bad_call_is_refused_on_the_host_right_after_a_good_one() {
         for (bad_options, says) in &attributes {
             refused(&x, bad_options, &|_| (), says)?;
         }
-        let strided = Tensor::zeros(npu, DType::F32, &[8])?.as_strided(&[4], &[2], 0)?;
+        let one_element = Tensor::zeros(npu, DType::F32, &[8])?.as_strided(&[4], &[0], 0)?;
         let broadcast = good.x_out.as_strided(&SHAPE, &[0, 1], 0)?;
         let inside = good
             .x_out
@@ -66,8 +66,8 @@ fn a_bad_call_is_refused_on_the_host_right_after_a_good_one() {
         refused(
             &x,
             &options,
-            &|outputs| outputs.scale1 = strided.clone(),
-            "contiguous",
+            &|outputs| outputs.scale1 = one_element.clone(),
+            "overlaps itself",
         )?;
         refused(
             &x,

@@ -7,6 +7,7 @@ use ascend_ops::ops::{
     repeat_interleave, repeat_interleave_indices, repeat_interleave_int, scatter_nd_update,
 };
 use ascend_ops::{Allocator, DType, Device, Tensor};
+use ascend_ops_emulator::Rule;
 
 use crate::support::*;
 
@@ -152,12 +153,86 @@ fn a_refused_scatter_changes_nothing() {
             scatter(&[0.0, 3.0], &updates),
             &["`indices`", "out of range for [3]"],
         );
-        assert_refused(scatter(&[0.0, -1.0], &updates), &["out of range"]);
+        assert_refused(scatter(&[0.0, -2.0], &updates), &["out of range"]);
         assert_refused(
             scatter(&[0.0, 1.0], &own),
             &["`self` is written, and overlaps `updates`"],
         );
         assert_eq!(values(&cache), [1.0, 2.0, 3.0]);
+    }
+}
+
+/// A `[4, 16]` cache of 9s, the slots `[2, -1, 0, -1]`, and rows of 1 to 4.
+fn padded_batch(device: &Device) -> [Tensor; 3] {
+    [
+        built(device, F16, &[4, 16], |_| 9.0),
+        tensor(device, I32, &[4, 1], &[2.0, -1.0, 0.0, -1.0]),
+        built(device, F16, &[4, 16], |index| (index / 16 + 1) as f64),
+    ]
+}
+
+fn padded_result() -> Vec<f64> {
+    [[3.0; 16], [9.0; 16], [1.0; 16], [9.0; 16]].concat()
+}
+
+#[test]
+fn a_padded_slot_is_skipped() {
+    let (emulator, ascend_950) = emulated(|builder| builder.soc("950"));
+    for device in [Device::reference(), Device::cpu(), ascend_950] {
+        let [mut cache, slots, rows] = padded_batch(&device);
+        scatter_nd_update::call(&device, &mut cache, &slots, &rows, &Default::default()).unwrap();
+        assert_eq!(values(&cache), padded_result());
+    }
+    assert_eq!(emulator.warnings(), []);
+}
+
+#[test]
+fn on_an_a2_a_padded_slot_needs_the_unchecked_form_and_gets_a_warning() {
+    let (emulator, device) = emulated(|builder| builder);
+    let [mut cache, slots, rows] = padded_batch(&device);
+    let options = Default::default();
+    assert_refused(
+        scatter_nd_update::call(&device, &mut cache, &slots, &rows, &options),
+        &["A2", "`indices` holds -1"],
+    );
+    // SAFETY: the emulator's kernel skips the padding.
+    unsafe { scatter_nd_update::call_unchecked(&device, &mut cache, &slots, &rows, &options) }
+        .unwrap();
+    assert_eq!(values(&cache), padded_result());
+    let warned: Vec<_> = emulator.warnings().iter().map(|each| each.rule).collect();
+    assert_eq!(warned, [Rule::UnreliableInput]);
+    assert_eq!(emulator.misuses(), []);
+}
+
+#[test]
+fn only_a_position_that_starts_with_minus_one_is_padding() {
+    for device in hosts() {
+        let mut cache = built(&device, F32, &[2, 2], |_| 9.0);
+        let updates = tensor(&device, F32, &[3], &[1.0, 2.0, 3.0]);
+        let mut scatter = |indices: &[f64]| {
+            let indices = tensor(&device, I64, &[3, 2], indices);
+            scatter_nd_update::call(&device, &mut cache, &indices, &updates, &Default::default())
+        };
+        scatter(&[-1.0, -1.0, 1.0, 0.0, -1.0, 1.0]).unwrap();
+        // Flattened, each of these is the position of an element.
+        assert_refused(scatter(&[0.0, 0.0, 0.0, 1.0, 1.0, -1.0]), &["out of range"]);
+        assert_refused(scatter(&[0.0, 0.0, 0.0, 1.0, -1.0, 2.0]), &["out of range"]);
+        assert_eq!(values(&cache), [9.0, 9.0, 2.0, 9.0]);
+    }
+}
+
+#[test]
+fn trusted_repeats_are_checked_where_they_are_read() {
+    let device = npu();
+    let repeats = tensor(&device, I64, &[3], &[3.0, -1.0, 2.0]);
+    let x = varied(&device, F16, &[3], 1);
+    // SAFETY: with no `output_size`, the repeats are read and so checked.
+    unsafe {
+        let slices = repeat_interleave::call_unchecked(&device, &x, &repeats, &Default::default());
+        assert_refused(slices, &["`repeats` must not be negative, got -1"]);
+        let indices =
+            repeat_interleave_indices::call_unchecked(&device, &repeats, &Default::default());
+        assert_refused(indices, &["`repeats` must not be negative, got -1"]);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The norms, the quantiser, SwiGLU and the matmul.
 
-use ascend_ops::DType::{BF16, F16, F32, I8, I32, I64};
+use ascend_ops::DType::{BF16, F16, F32, I8, I32};
 use ascend_ops::ops::{
     add_rms_norm, dynamic_quant, quant_matmul, rms_norm, rms_norm_backward, swiglu,
 };
@@ -68,7 +68,7 @@ fn each_group_of_rows_has_its_own_smoothing() {
         let x = built(&device, BF16, &[3, 2], |_| 1.0);
         let smooth = tensor(&device, BF16, &[3, 2], &[1.0, 4.0, 9.0, 9.0, 8.0, -2.0]);
         let grouped = |ends: &[f64]| {
-            let ends = tensor(&device, I64, &[3], ends);
+            let ends = tensor(&device, I32, &[3], ends);
             dynamic_quant::call(
                 &device,
                 &x,

@@ -12,7 +12,7 @@ pub(crate) struct Emulation {
     /// On the emulator: install the operators that only a custom operator package has
     #[arg(long)]
     custom_operators: bool,
-    /// On the emulator: the CANN release to play, 8.1 or 9.1
+    /// On the emulator: the CANN release to play: 8.1, 8.5, 9.0, 9.1 or 9.2 [default: 9.2]
     #[arg(long, value_name = "RELEASE")]
     cann: Option<Release>,
 }

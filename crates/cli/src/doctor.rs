@@ -9,12 +9,14 @@ use crate::output::say;
 use crate::table::Table;
 use crate::{CommandLine, Exit, devices};
 
-const VARIABLES: [&str; 5] = [
+const VARIABLES: [&str; 7] = [
     "ASCEND_HOME_PATH",
     "ASCEND_TOOLKIT_HOME",
     "ASCEND_OPP_PATH",
     "ASCEND_CUSTOM_OPP_PATH",
     "ASCEND_RT_VISIBLE_DEVICES",
+    "ASCEND_OPS_CHIP",
+    "ASCEND_OPS_CANN",
 ];
 
 #[derive(clap::Args)]
@@ -66,7 +68,10 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
 
 fn describe(command: &CommandLine, cann: &Cann) -> Result<Exit> {
     say(format_args!(
-        "\nCANN was found. Its libraries, in the order in which they are searched:\n  {}",
+        "\nCANN was found. Its release: {}. Its libraries, in the order in which they are searched:\n  {}",
+        cann.release()
+            .as_deref()
+            .unwrap_or("not reported, so it counts as the newest"),
         cann.libraries().join("\n  ")
     ))?;
     // The chip's name is only sure once a device is open.
@@ -82,6 +87,9 @@ fn describe(command: &CommandLine, cann: &Cann) -> Result<Exit> {
         ),
         Err(error) => format!("\nNo device opens: {error}"),
     })?;
+    if chip == Some(Chip::Unknown) {
+        say("Set ASCEND_OPS_CHIP to the family that it should count as: A2, A3 or 950.")?;
+    }
     let row = |op: &Operator, entry: &Entry| {
         [op.id.into(), entry.name.into(), supplier(cann, chip, entry)]
     };

@@ -212,7 +212,7 @@ pub(crate) fn entry_points(op: &Operator) -> Listing<4> {
         };
         [
             format!("`{}`", entry.name),
-            joined(entry.chips),
+            joined(entry.code.platforms),
             since.into(),
             header,
         ]

@@ -30,6 +30,7 @@ aclnn:
     chips: [A2]
     params: {x: tensor, y: {is: tensor}}
     require: [{that: 'true', else: never}]
+    workarounds: [{on: [950 before 9.2], when: k > 1, pass: {x: x}}]
 samples: {sizes: [{N: 1, k: 1}], refused: [{says: empty}]}
 ";
 
@@ -48,6 +49,7 @@ const MAPS: &[(&str, &str)] = &[
     ("/aclnn/0", "/definitions/entry"),
     ("/aclnn/0/params/y", "/definitions/parameter/anyOf/1"),
     ("/aclnn/0/require/0", "/definitions/entryRule"),
+    ("/aclnn/0/workarounds/0", "/definitions/workaround"),
     ("/samples", "/definitions/samples"),
     ("/samples/refused/0", "/definitions/refusal"),
 ];
@@ -64,6 +66,7 @@ const WORDS: &[(&str, &str)] = &[
         "/outputs/y/tolerance/floor",
         "tolerance/properties/floor/enum",
     ),
+    ("/outputs/y/unwritten/0/on/0", "chips/items/enum"),
     ("/aclnn/0/chips/0", "chips/items/enum"),
     ("/aclnn/0/params/x", "cType/examples"),
 ];

@@ -87,6 +87,20 @@ fn a_mistake_is_located_and_says_what_was_expected() {
         ("split: [rows]", "split: [^row]", "`rows`"),
         ("aclnnScale", "^aclnnScaleGetWorkspaceSize", "second phase"),
         ("[A2]", "[^A4]", "`A2`"),
+        ("[A2]", "[^A2 since 9]", "as in `950 since 9.0 before 9.2`"),
+        ("[A2]", "[^A2 from 9.1]", "found `A2 from 9.1`"),
+        ("[A2]", "[^since 9.1 before 9.1]", "expected some release"),
+        ("[A2]", "[A2]\n    strided: [^z]", "found `z`"),
+        (
+            "[A2]",
+            "[A2]\n    strided: {since 9.0: [^x]}",
+            "expected an output",
+        ),
+        (
+            "[A2]",
+            "[A2]\n    workarounds: [{on: [A2], when: D > 1, pass: ^{y: x}}]",
+            "only to trade places",
+        ),
         ("factor: double", "^factr: double", "found `factr`"),
         ("factor: double", "factor: ^long", "`int64`"),
         (
@@ -159,7 +173,7 @@ fn a_spec_means_the_same_however_it_is_saved() {
             "{} {} {names:?} {:?} {}",
             spec.name,
             spec.doc,
-            spec.entries[0].chips,
+            spec.entries[0].chips(),
             spec.scope.steps.len()
         )
     };

@@ -3,6 +3,7 @@
 
 use std::sync::OnceLock;
 
+use ascend_ops::op::generated::Platform;
 use ascend_ops::op::{self, CType, Operator, Value};
 use ascend_ops::{Chip, DType, Device, Error, RawStorage, Tensor};
 use smallvec::SmallVec;
@@ -15,7 +16,7 @@ use crate::number::Number;
 use crate::ordinary::Role;
 use crate::release::Release;
 use crate::rules::Rules;
-use crate::status::{API_NOT_SUPPORTED, Blame, KERNEL_FAULT, Outcome, Refusal};
+use crate::status::{ACLNN_INVALID, API_NOT_SUPPORTED, Blame, KERNEL_FAULT, Outcome, Refusal};
 
 /// Calls with up to this many arguments are checked without touching the allocator.
 const INLINE: usize = 24;
@@ -77,10 +78,11 @@ impl FromSpec {
     pub fn check(
         &self,
         chip: Chip,
-        _release: Release,
-        _rules: &Rules,
+        release: Release,
+        rules: &Rules,
         args: &mut [Arg],
     ) -> Outcome<usize> {
+        let platform = platform(chip, release);
         let forms = &self.resolved().0;
         let meta = |view: &View| {
             // SAFETY: a meta tensor never touches its storage.
@@ -97,10 +99,10 @@ impl FromSpec {
         let (form, masked) = with_values(forms[0], args, meta, |values| {
             let check = |form: usize| {
                 self.operator
-                    .check_entry(forms[form], chip, values)
+                    .check_entry_on(forms[form], platform, values)
                     .map(|masked| (form, masked))
             };
-            let mut on_chip = (0..forms.len()).filter(|form| forms[*form].chips.contains(&chip));
+            let mut on_chip = (0..forms.len()).filter(|form| forms[*form].is_on(platform));
             let first = check(on_chip.next().unwrap_or(0));
             first
                 .or_else(|error| on_chip.find_map(|form| check(form).ok()).ok_or(error))
@@ -115,6 +117,16 @@ impl FromSpec {
                 .iter_mut()
                 .for_each(|view| view.written = false);
         }
+        for (param, arg) in forms[form].params.iter().zip(args.iter()) {
+            let is_strided = |view: &View| view.written && !view.layout.is_contiguous();
+            if arg.views().iter().any(is_strided) && param.ignores_strides(platform) {
+                let message = format!(
+                    "`{}` is strided, but {platform} writes it densely, over its neighbours",
+                    param.name
+                );
+                rules.report(Rule::StridedOutput, ACLNN_INVALID, message)?;
+            }
+        }
         Ok(form)
     }
 
@@ -122,11 +134,12 @@ impl FromSpec {
         &self,
         form: usize,
         chip: Chip,
-        _release: Release,
-        _rules: &Rules,
+        release: Release,
+        rules: &Rules,
         args: &[Arg],
         heap: &mut Heap,
     ) -> Outcome {
+        let platform = platform(chip, release);
         let entry = self.resolved().0[form];
         let written = || args.iter().flat_map(Arg::views).filter(|view| view.written);
         let on_host = |view: &View| {
@@ -155,11 +168,22 @@ impl FromSpec {
             .map_err(faulted)
         };
         with_values(entry, args, on_host, |values| {
+            let reliable = self.operator.check_reliable_on(entry, platform, values);
             self.operator
-                .compute_entry(entry, chip, values)
-                .map_err(faulted)
+                .compute_entry_on(entry, platform, values)
+                .map_err(faulted)?;
+            reliable.or_else(|error| {
+                let message = refused(error).message;
+                rules.report(Rule::UnreliableInput, KERNEL_FAULT, message)
+            })
         })
     }
+}
+
+#[inline]
+fn platform(chip: Chip, release: Release) -> Platform {
+    let [major, minor] = release.numbers();
+    Platform::with_release(chip, major as u8, minor as u8)
 }
 
 fn with_values<T>(

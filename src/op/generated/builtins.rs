@@ -96,6 +96,11 @@ pub fn contiguous(tensor: &Tensor) -> Checked<bool> {
     Ok(tensor.layout().is_contiguous())
 }
 
+/// Whether it is strided only in that its last two axes are swapped.
+pub fn transposed(tensor: &Tensor) -> Checked<bool> {
+    Ok(crate::op::host::lies_transposed(tensor))
+}
+
 #[inline]
 pub fn prod(sizes: &[i64]) -> Checked<i64> {
     sizes

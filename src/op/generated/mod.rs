@@ -6,15 +6,18 @@ mod arguments;
 mod builtins;
 mod dtypes;
 mod elements;
+mod indices;
 mod list;
 mod patterns;
 
 use std::borrow::Cow;
+use std::ops::Deref;
 
 pub use arguments::*;
 pub use builtins::*;
 pub use dtypes::*;
 pub use elements::*;
+pub use indices::*;
 pub use list::*;
 pub use patterns::*;
 
@@ -23,19 +26,37 @@ pub use super::plan::Plan as Inferred;
 pub use super::sample::Draw;
 use super::{Axes, Kernel, OpErrorKind, Operator, OutputState, Value};
 use crate::runtime::EntrySymbol;
+pub use crate::runtime::platform::{Platform, Platforms};
 use crate::{Chip, DType, Device, Result, Tensor, sys};
 
 /// The circumstances of a check.
+#[derive(Clone, Copy, Default)]
 pub struct Context {
-    /// Known to an entry point's rules only.
-    pub chip: Option<Chip>,
+    /// Known to an entry point only.
+    pub platform: Option<Platform>,
     /// An f64 call to the reference: rules see f32 for it, and f32 outputs become f64.
     pub wide: bool,
     /// Whether the rules that read a tensor's elements apply.
     pub checks_values: bool,
+    /// Whether the rules that only some kernels depend on apply.
+    pub checks_unreliable: bool,
 }
 
 impl Context {
+    #[inline]
+    pub(super) fn on(platform: Platform) -> Self {
+        Self {
+            platform: Some(platform),
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub fn is_on(&self, list: &[Platforms]) -> bool {
+        self.platform
+            .is_some_and(|platform| platform.is_among(list))
+    }
+
     #[inline]
     fn narrowed(&self, dtype: DType) -> DType {
         if self.wide && dtype == DType::F64 {
@@ -64,8 +85,32 @@ type Lowers = fn(&Context, &[Value<'_>], &[Value<'_>], Lowered<'_>) -> Checked<(
 /// Receives the C arguments, which may borrow from the function that lowers them.
 pub type Lowered<'a> = &'a mut dyn FnMut(&[Value<'_>]) -> Checked<()>;
 
+/// An operator's code. Safe code can read it and pass it on, but not put it together.
 #[derive(Clone, Copy)]
-pub struct Code {
+pub struct Code(pub(super) CodeParts);
+
+impl Code {
+    /// # Safety
+    ///
+    /// The parts, and the operator that `generated` gives, come from one spec.
+    pub const unsafe fn new(parts: CodeParts) -> Self {
+        Self(parts)
+    }
+}
+
+impl Deref for Code {
+    type Target = CodeParts;
+
+    #[inline]
+    fn deref(&self) -> &CodeParts {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct CodeParts {
+    /// The operator as it was generated. A copy's public fields can be changed.
+    pub generated: fn() -> &'static Operator,
     pub check: Fills<Inferred>,
     pub is_idle: Option<Rule<bool>>,
     pub name_axes: Fills<Axes>,
@@ -75,6 +120,7 @@ pub struct Code {
     pub reads_transposed: bool,
     pub takes_f64: bool,
     pub values_read: &'static [usize],
+    pub sizes_read_values: bool,
 }
 
 pub struct EntryCode {
@@ -83,7 +129,9 @@ pub struct EntryCode {
     pub lower: Lowers,
     pub check: Rule<u64>,
     pub phase_one: sys::PhaseOne,
-    pub refuses_empty: &'static [Chip],
+    pub platforms: &'static [Platforms],
+    pub refuses_empty: &'static [Platforms],
+    pub has_unreliable_rules: bool,
 }
 
 /// What a C parameter is given. Positions are the public operator's.

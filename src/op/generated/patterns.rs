@@ -1,6 +1,6 @@
 //! Matching a tensor against `T[*rows, D]`.
 
-use super::{Checked, Context, List, Refusal, sizes_of};
+use super::{Checked, Context, List, Platforms, Refusal, sizes_of};
 use crate::op::OpErrorKind;
 use crate::op::error::either;
 use crate::{DType, MAX_RANK, Tensor};
@@ -41,6 +41,23 @@ pub fn dtype_among(
         Ok(dtype)
     } else {
         Err(wrong_dtype(tensor, choices, name))
+    }
+}
+
+/// As [`dtype_among`], with the choices of those groups that the call's platform is in.
+#[inline]
+pub fn dtype_by_platform(
+    cx: &Context,
+    tensor: &Tensor,
+    groups: &[(Platforms, &[DType])],
+    name: &'static str,
+) -> Checked<DType> {
+    let groups = groups.iter().filter(|(on, _)| cx.is_on(&[*on]));
+    let choices = groups.flat_map(|(_, dtypes)| dtypes.iter().copied());
+    if choices.clone().any(|dtype| dtype == tensor.dtype()) {
+        Ok(tensor.dtype())
+    } else {
+        Err(wrong_dtype(tensor, &choices.collect::<Vec<_>>(), name))
     }
 }
 

@@ -1,17 +1,24 @@
 //! The generated code of this crate's specs, on the host and through the C ABI.
 
+use ascend_ops::golden::{self, Standard, Trial, Verdict};
+use ascend_ops::op::Registry;
 use ascend_ops::runtime::Scalar;
 use ascend_ops::{DType, Device, Tensor};
-use ascend_ops_emulator::Emulator;
-use ascend_ops_language_tests::ops::{blend, keep_positive};
+use ascend_ops_emulator::{Emulator, Release};
+use ascend_ops_language_tests::ops::{self, accumulate, blend, keep_positive, swiglu};
 
 fn parts(device: &Device) -> [Tensor; 2] {
     [[1, 2], [10, 20]].map(|values| Tensor::from_slice::<i32>(device, &values, &[2]).unwrap())
 }
 
 fn emulated() -> Device {
+    playing(Release::default())
+}
+
+fn playing(release: Release) -> Device {
     let package = ascend_ops_language_tests::for_each_entry_point!(ascend_ops_emulator::package);
     Emulator::builder()
+        .release(release)
         .custom_package(package)
         .build()
         .unwrap()
@@ -105,4 +112,47 @@ fn named_functions_give_sizes() {
     assert_eq!(out.kept.to_vec::<i32>().unwrap(), [4, 7, 9, 0]);
     assert_eq!(out.zeros.unwrap().shape(), [3, 2]);
     assert!(run(&[]).zeros.is_none());
+}
+
+#[test]
+fn a_strided_argument_is_changed_in_place_through_a_temporary() {
+    let device = emulated();
+    let buffer = Tensor::from_slice(&device, &[1.0_f32, 9.0, 2.0, 9.0], &[2, 2]).unwrap();
+    let mut column = buffer.narrow(1, 0, 1).unwrap();
+    let x = Tensor::from_slice(&device, &[10.0_f32, 20.0], &[2, 1]).unwrap();
+    accumulate::call(&device, &mut column, &x, &Default::default()).unwrap();
+    assert_eq!(buffer.to_vec::<f32>().unwrap(), [11.0, 9.0, 22.0, 9.0]);
+}
+
+#[test]
+fn an_operator_that_the_release_lacks_names_those_that_have_it() {
+    swiglu::OPERATOR.probe(&playing(Release::V9_0)).unwrap();
+    let refusal = swiglu::OPERATOR.probe(&playing(Release::V8_5)).unwrap_err();
+    assert_eq!(
+        refusal.to_string(),
+        "swiglu: the A2 with CANN 8.5 does not have this operator; it runs on A2 since 9.0"
+    );
+}
+
+#[test]
+fn an_output_that_its_binding_refuses_is_a_failure_and_no_limit_of_the_chip() {
+    let device = emulated();
+    let cases = golden::cases(&Registry::default(), &swiglu::OPERATOR).unwrap();
+    let verdicts = cases[..2].iter().map(|case| {
+        let trial = Trial::new(case, 0).unwrap();
+        trial.run(&device, &Standard::cpu()).verdict
+    });
+    assert_eq!(
+        verdicts.collect::<Vec<_>>(),
+        [Verdict::Agreed, Verdict::Failed]
+    );
+}
+
+#[test]
+fn an_own_operator_replaces_the_built_in_one_of_its_name() {
+    let registry = Registry::builtin().with(ops::ALL);
+    for name in ["swiglu", "npu_swiglu"] {
+        assert!(std::ptr::eq(registry.get(name).unwrap(), &swiglu::OPERATOR));
+        assert_eq!(registry.overloads(name).len(), 1);
+    }
 }

@@ -1,6 +1,6 @@
 //! The results of `check`, for the terminal.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ascend_ops::DeviceKind;
 use ascend_ops::golden::{Case, Difference, Outcome, Verdict};
@@ -188,6 +188,23 @@ impl<'a> Run<'a> {
         limits
     }
 
+    /// A line for each rule that refuses some of the samples, though no `refused` sample expects it.
+    fn unconfirmed_rules(&self) -> impl Iterator<Item = String> {
+        let by_rule = self.cases.iter().filter(|checked| {
+            checked.case.is_refused_by_rule() && checked.outcome.verdict == Verdict::Refused
+        });
+        let expected = self.op.samples.refused;
+        by_rule
+            .map(|checked| checked.outcome.to_string())
+            .filter(move |message| !expected.iter().any(|wrong| message.contains(wrong.says)))
+            .map(|message| {
+                let rule = message.split(", got ").next().unwrap_or_default();
+                format!(
+                    "Refused, though no sample under `refused` says that it should be: {rule}\n"
+                )
+            })
+    }
+
     fn failures(&self) -> String {
         let mut text = self
             .idle_fault()
@@ -261,6 +278,8 @@ pub(super) fn conclusion(runs: &[Run<'_>], unchecked: &[(&str, &str)]) -> String
             .iter()
             .map(|(op, reason)| format!("Not checked: {op}, since {reason}.\n")),
     );
+    let unconfirmed: BTreeSet<String> = runs.iter().flat_map(Run::unconfirmed_rules).collect();
+    text.extend(unconfirmed);
     text.extend(runs.iter().map(Run::failures));
     let total = |verdict| runs.iter().map(|run| run.count(verdict)).sum::<usize>();
     let [agreed, refused, unsupported, failed] = [

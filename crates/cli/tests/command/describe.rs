@@ -57,7 +57,7 @@ fn doctor_says_where_it_looked_or_what_it_found() {
     assert!(library_of("aclnnAddRmsNormDynamicQuant").starts_with("libopapi.so"));
     assert_eq!(
         library_of("aclnnAddRmsNormDynamicQuantV2"),
-        "missing: CANN 9.1.0 has it"
+        "missing: CANN 8.5.0 has it"
     );
     assert_eq!(
         library_of("aclnnMhcPreClampSinkhorn"),

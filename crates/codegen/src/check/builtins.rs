@@ -12,6 +12,7 @@ const ON_METADATA: &[Row] = &[
     ("numel", "numel", &[Tensor], Int),
     ("dtype", "dtype", &[Tensor], DType),
     ("contiguous", "contiguous", &[Tensor], Bool),
+    ("transposed", "transposed", &[Tensor], Bool),
     ("len", "len", &[Ints], Int),
     ("len", "len", &[Kind::Bools], Int),
     ("len", "len", &[Kind::Floats], Int),
@@ -53,6 +54,7 @@ const ON_VALUES: &[Row] = &[
     ("max", "greatest_value", &[Tensor], Int),
     ("sorted", "values_are_sorted", &[Tensor], Bool),
     ("within", "values_are_within", &[Tensor, Ints], Bool),
+    ("within", "within_or_padding", &[Tensor, Ints, Int], Bool),
 ];
 
 pub(crate) fn builtins() -> Vec<Function> {

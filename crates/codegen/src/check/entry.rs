@@ -1,11 +1,12 @@
 //! Reads one C entry point under `aclnn`, and binds it to the public operator.
 
-use super::scope::{Level, chips, declared, identifier, param, scope, type_word};
+use super::platforms;
+use super::scope::{Level, declared, identifier, param, scope, type_word};
 use super::types::{Names, constant};
-use crate::error::{Checked, one_of};
+use crate::error::{At, Checked, one_of};
 use crate::model::{
-    Binding, Bound, CHIPS, CType, Chip, Entry, Expr, Form, Kind, Origin, Param, ParamMask, Spec,
-    Step, Type,
+    Binding, Bound, CType, Entry, Expr, Form, Kind, Origin, Param, ParamMask, Platforms, Spec,
+    Step, Type, Workaround,
 };
 use crate::syntax::{expression, shapes};
 use crate::yaml::{Fields, Node};
@@ -23,6 +24,8 @@ pub(crate) const KEYS: &[&str] = &[
     "params",
     "let",
     "require",
+    "strided",
+    "workarounds",
 ];
 
 const C_TYPES: &[(&str, (CType, Kind))] = &[
@@ -70,7 +73,29 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
                 .fault("expected `when` only on an output that has a dtype and a shape"));
         }
         params.push(param);
-        bindings.push(Binding { ctype, value });
+        bindings.push(Binding {
+            ctype,
+            value,
+            strided: Vec::new(),
+        });
+    }
+    if let Some(node) = fields.get("strided") {
+        mark_strided(node, &params, &mut bindings)?;
+    }
+    let condition =
+        |node: &Node| from_metadata(public.check_as(&expression(node)?, Kind::Bool)?, spec);
+    let mut when = Vec::new();
+    for (on, node) in fields.read("when", platforms::keyed)?.unwrap_or_default() {
+        when.push((on, condition(node)?));
+    }
+    let mut workarounds = Vec::new();
+    for node in fields.list("workarounds")? {
+        let fields = node.fields(&["on", "when", "pass"])?;
+        workarounds.push(Workaround {
+            on: platforms::list(fields.require("on")?.list()?)?,
+            when: condition(fields.require("when")?)?,
+            values: rebound(fields.require("pass")?, &params, &bindings, spec, public)?,
+        });
     }
     let name = fields.require("name")?;
     let entry = Entry {
@@ -79,19 +104,11 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
         since: fields.text("since")?,
         library: fields.text("library")?,
         custom_package: fields.flag("custom_package")?,
-        chips: fields
-            .read("chips", |node| chips(node.list()?))?
-            .unwrap_or_else(|| {
-                CHIPS
-                    .iter()
-                    .map(|(_, chip)| *chip)
-                    .chain([Chip::Unknown])
-                    .collect()
-            }),
-        refuses_empty: chips(fields.list("refuses_empty")?)?,
-        when: fields.read("when", |node| {
-            from_metadata(public.check_as(&expression(node)?, Kind::Bool)?, spec)
-        })?,
+        platforms: fields
+            .read("chips", |node| platforms::list(node.list()?))?
+            .unwrap_or_else(|| vec![Platforms::default()]),
+        refuses_empty: platforms::list(fields.list("refuses_empty")?)?,
+        when,
         scope: scope(
             &fields,
             params,
@@ -102,6 +119,7 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
             },
         )?,
         bindings,
+        workarounds,
     };
     if let Some(stem) = entry.name.strip_suffix("GetWorkspaceSize") {
         return Err(name
@@ -110,6 +128,71 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
     }
     ensure_reversible(&entry, spec, &fields)?;
     Ok(entry)
+}
+
+fn position_of(name: &str, at: At, params: &[Param]) -> Checked<usize> {
+    let names = params.iter().map(|param| &param.name);
+    names
+        .clone()
+        .position(|known| known == name)
+        .ok_or_else(|| {
+            at.fault(format!(
+                "expected the parameter {}, found `{name}`",
+                one_of(names)
+            ))
+        })
+}
+
+/// `[y]`, or `{all: [y], since 9.2: [scale]}`.
+fn mark_strided(node: &Node, params: &[Param], bindings: &mut [Binding]) -> Checked<()> {
+    for (on, names) in platforms::keyed(node)? {
+        for name in names.list()? {
+            let binding = &mut bindings[position_of(name.text()?, name.at, params)?];
+            if !matches!(binding.value, Bound::Output(..)) {
+                return Err(name
+                    .at
+                    .fault("expected an output; inputs may always be strided"));
+            }
+            binding.strided.push(on);
+        }
+    }
+    Ok(())
+}
+
+/// The plain call's values, with those that `pass` names replaced.
+fn rebound(
+    pass: &Node,
+    params: &[Param],
+    bindings: &[Binding],
+    spec: &Spec,
+    public: &Names<'_>,
+) -> Checked<Vec<Bound>> {
+    let plain = bindings.iter().map(|binding| &binding.value);
+    let mut values: Vec<Bound> = plain.clone().cloned().collect();
+    for (key, node) in pass.map()? {
+        let position = position_of(&key.name, key.at, params)?;
+        values[position] = bind(&expression(node)?, params[position].ty, spec, public)?;
+    }
+    let output = |value: &Bound| match value {
+        Bound::Output(output, _) => Some(*output),
+        _ => None,
+    };
+    let before: Vec<_> = plain.map(output).collect();
+    let after: Vec<_> = values.iter().map(output).collect();
+    // The host decides from the plain call which outputs need a temporary.
+    let takes_its_like = |(position, output): (usize, &Option<usize>)| {
+        let from = before.iter().position(|old| old == output);
+        output.is_some() == before[position].is_some()
+            && (output.is_none()
+                || from.is_some_and(|from| bindings[from].strided == bindings[position].strided))
+    };
+    let keeps_outputs = before.iter().all(|output| after.contains(output));
+    if !keeps_outputs || !after.iter().enumerate().all(takes_its_like) {
+        return Err(pass.at.fault(
+            "expected outputs only to trade places with others that `strided` treats alike",
+        ));
+    }
+    Ok(values)
 }
 
 fn mask(details: &Fields<'_>) -> Checked<Option<ParamMask>> {
@@ -128,7 +211,10 @@ fn mask(details: &Fields<'_>) -> Checked<Option<ParamMask>> {
 }
 
 fn bind(written: &Expr, ty: Type, spec: &Spec, public: &Names<'_>) -> Checked<Bound> {
-    if matches!(written.form, Form::Literal(_)) {
+    // Expressions have lists of ints and dtypes only.
+    let is_constant_list =
+        matches!(written.form, Form::List(_)) && matches!(ty.kind, Kind::Bools | Kind::Floats);
+    if matches!(written.form, Form::Literal(_)) || is_constant_list {
         return constant(written, ty).map(Bound::Constant);
     }
     let (named, view) = match &written.form {

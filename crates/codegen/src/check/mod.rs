@@ -4,6 +4,7 @@ mod backward;
 mod builtins;
 mod entry;
 mod outputs;
+mod platforms;
 mod samples;
 mod schedule;
 mod scope;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::platforms;
 use super::schedule::{Draft, schedule};
 use super::types::Names;
 use crate::error::{At, Checked, one_of};
-use crate::model::{CHIPS, Chip, Kind, Param, Requirement, Scope, Type, TypeChoice};
+use crate::model::{CHIPS, Chip, Kind, Param, Platforms, Requirement, Scope, Type, TypeChoice};
 use crate::syntax::{Declaration, declaration, expression, message};
 use crate::yaml::{Body, Fields, Key, Node};
 
@@ -153,34 +154,24 @@ pub(crate) fn dimension(name: &str, at: At, scope: &Scope) -> Checked<String> {
 
 /// `[f16, bf16]`, or at the C level `{all: [i8], 950: [f8e4m3]}`.
 fn type_choices(node: &Node, level: Level) -> Checked<Vec<TypeChoice>> {
-    let mut lists = vec![(None, node)];
-    if level == Level::Entry && node.is_map() {
-        lists.clear();
-        for (key, list) in node.map()? {
-            let chip = || {
-                Node {
-                    at: key.at,
-                    body: Body::Text(key.name.clone()),
-                }
-                .choice(CHIPS)
-            };
-            lists.push(((key.name != "all").then(chip).transpose()?, list));
-        }
-        if lists.iter().all(|(chip, _)| chip.is_some()) {
-            return Err(node
-                .at
-                .fault("expected `all`, with the dtypes that every chip takes"));
-        }
+    let lists = match level {
+        Level::Public => vec![(Platforms::default(), node)],
+        Level::Entry => platforms::keyed(node)?,
+    };
+    if !lists.iter().any(|(on, _)| on.is_all()) {
+        return Err(node
+            .at
+            .fault("expected `all`, with the dtypes that every chip takes"));
     }
     let mut choices = Vec::new();
-    for (chip, list) in lists {
+    for (on, list) in lists {
         if list.list()?.is_empty() {
             return Err(list.at.fault("expected at least one dtype"));
         }
         for dtype in list.list()? {
             choices.push(TypeChoice {
                 dtype: expression(dtype)?,
-                chip,
+                on,
             });
         }
     }
@@ -189,14 +180,15 @@ fn type_choices(node: &Node, level: Level) -> Checked<Vec<TypeChoice>> {
 
 fn requirement(node: &Node, level: Level) -> Checked<Requirement> {
     let fields = node.fields(if level == Level::Entry {
-        &["that", "else", "on", "status"]
+        &["that", "else", "on", "status", "unreliable"]
     } else {
         &["that", "else"]
     })?;
     Ok(Requirement {
         that: expression(fields.require("that")?)?,
         message: message(fields.require("else")?)?,
-        chips: chips(fields.list("on")?)?,
+        on: platforms::list(fields.list("on")?)?,
+        unreliable: fields.flag("unreliable")?,
         status: fields.read("status", |node| node.parsed("an aclnn status code"))?,
     })
 }

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::entry::module_name;
 use super::expr::constant;
-use super::{ident, number, optional, variant};
+use super::{ident, number, optional, platform_list, variant};
 use crate::model::{
     Backward, Bound, Chip, Entry, Form, Literal, Origin, Output, Param, Settings, Source, Spec,
     Step,
@@ -39,6 +39,7 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
         function(spec.cpu.is_some(), quote!(_cpu)),
     );
     let (reads_values, takes_f64) = (spec.reads_values(), takes_f64(spec));
+    let sizes_read_values = spec.sizes_read_values();
     let values_read = spec.values_read().into_iter().map(number);
     quote! {
         /// The operator as data, for a registry.
@@ -58,7 +59,13 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
             samples: #samples,
             spec: include_str!(#spec_file),
             generated: include_str!(#generated_file),
-            code: rt::Code {
+            code: _CODE,
+        };
+
+        #[allow(clippy::undocumented_unsafe_blocks, reason = "these parts and `OPERATOR` come from one spec")]
+        const _CODE: rt::Code = unsafe {
+            rt::Code::new(rt::CodeParts {
+                generated: || &OPERATOR,
                 check: _check,
                 is_idle: #is_idle,
                 name_axes: _name_axes,
@@ -68,7 +75,8 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
                 reads_transposed: true,
                 takes_f64: #takes_f64,
                 values_read: &[#(#values_read),*],
-            },
+                sizes_read_values: #sizes_read_values,
+            })
         };
     }
 }
@@ -186,7 +194,11 @@ fn entry(index: usize, entry: &Entry) -> TokenStream {
     let module = module_name(index, entry);
     let [header, since, library] =
         [&entry.header, &entry.since, &entry.library].map(|text| optional(text.as_ref()));
-    let (on, refuses_empty) = (chips(&entry.chips), chips(&entry.refuses_empty));
+    let on = chips(&entry.chips());
+    let platforms = platform_list(&entry.platforms);
+    let refuses_empty = platform_list(&entry.refuses_empty);
+    let is_unreliable = |step: &Step| matches!(step, Step::Require(rule) if rule.unreliable);
+    let has_unreliable_rules = entry.scope.steps.iter().any(is_unreliable);
     let params = entry.scope.params.iter().zip(&entry.bindings).map(|(param, binding)| {
         let (name, declared, ctype) = (&param.name, &param.declared, variant(binding.ctype));
         let bound = match &binding.value {
@@ -196,16 +208,18 @@ fn entry(index: usize, entry: &Entry) -> TokenStream {
             Bound::Computed(_) => (quote!(Computed), None),
         };
         let (kind, payload) = (bound.0, bound.1.map(|payload| quote!((#payload))));
-        quote!(op::EntryParam { name: #name, declared: #declared, ctype: op::CType::#ctype, bound: rt::Bound::#kind #payload })
+        let strided = platform_list(&binding.strided);
+        quote!(op::EntryParam { name: #name, declared: #declared, ctype: op::CType::#ctype, bound: rt::Bound::#kind #payload, strided: #strided })
     });
-    let applies = optional(entry.when.as_ref().map(|_| quote!(#module::_applies)));
+    let applies = optional((!entry.when.is_empty()).then(|| quote!(#module::_applies)));
     quote! {
         op::Entry {
             name: #name, header: #header, since: #since, library: #library, custom_package: #custom_package, chips: #on,
             params: &[#(#params),*],
             code: rt::EntryCode {
                 symbol: &#module::SYMBOL, applies: #applies, lower: #module::_lower, check: #module::_check,
-                phase_one: #module::_phase_one, refuses_empty: #refuses_empty,
+                phase_one: #module::_phase_one, platforms: #platforms, refuses_empty: #refuses_empty,
+                has_unreliable_rules: #has_unreliable_rules,
             },
         }
     }

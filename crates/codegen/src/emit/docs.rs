@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::model::{CHIPS, Literal, MessagePart, Output, Param, Spec, Step};
+use crate::model::{Literal, MessagePart, Output, Param, Spec, Step};
 
 pub(super) fn attribute(text: &str) -> TokenStream {
     let lines = text
@@ -91,11 +91,7 @@ pub(super) fn module(spec: &Spec) -> String {
         Some(prose(&parts.collect::<String>()))
     });
     let entries = spec.entries.iter().map(|entry| {
-        let chips: Vec<_> = CHIPS
-            .iter()
-            .filter(|(_, chip)| entry.chips.contains(chip))
-            .map(|(name, _)| *name)
-            .collect();
+        let chips: Vec<_> = entry.platforms.iter().map(ToString::to_string).collect();
         let package = if entry.custom_package {
             ", from a custom operator package"
         } else {

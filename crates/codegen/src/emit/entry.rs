@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::expr::{constant, operand, rust, rust_type, value};
 use super::steps::{argument, arguments, prelude, statement};
-use super::{ident, number};
+use super::{ident, is_on, number};
 use crate::model::{Bound, CType, Entry, Expr, Kind, Spec, Type, names_in};
 
 pub(super) fn module_name(index: usize, entry: &Entry) -> Ident {
@@ -64,13 +64,7 @@ pub(super) fn module(spec: &Spec, index: usize, entry: &Entry) -> TokenStream {
                 (_, None) => quote!(args[#position].ptr.cast()),
             }
         });
-    let applies = entry.when.as_ref().map(|when| {
-        let (prelude, when) = (public_names(spec, vec![when]), rust(when));
-        quote! {
-            /// Whether this entry point can express a call.
-            pub fn _applies(cx: &rt::Context, args: &[Value], outputs: &[Value]) -> rt::Checked<bool> { #prelude Ok(#when) }
-        }
-    });
+    let applies = (!entry.when.is_empty()).then(|| applies(spec, entry));
     let lower = lower(spec, entry);
     let arguments = arguments(&entry.scope);
     let steps = entry
@@ -142,10 +136,53 @@ fn public_names(spec: &Spec, exprs: Vec<&Expr>) -> TokenStream {
         .collect()
 }
 
+fn applies(spec: &Spec, entry: &Entry) -> TokenStream {
+    let prelude = public_names(spec, entry.when.iter().map(|(_, when)| when).collect());
+    let conditions = entry.when.iter().map(|(on, when)| {
+        let when = operand(when);
+        if on.is_all() {
+            return when;
+        }
+        let is_on = is_on(&[*on]);
+        quote!((!#is_on || #when))
+    });
+    quote! {
+        /// Whether this entry point can express a call.
+        #[allow(unused_parens)]
+        pub fn _applies(cx: &rt::Context, args: &[Value], outputs: &[Value]) -> rt::Checked<bool> {
+            #prelude
+            Ok(#(#conditions)&&*)
+        }
+    }
+}
+
 fn lower(spec: &Spec, entry: &Entry) -> TokenStream {
+    let workarounds = entry.workarounds.iter().map(|workaround| {
+        let is_on = is_on(&workaround.on);
+        let prelude = public_names(spec, vec![&workaround.when]);
+        let when = rust(&workaround.when);
+        let (setup, values) = c_arguments(spec, &workaround.values);
+        quote!(if #is_on { #prelude if #when { #setup return then(#values); } })
+    });
+    let (setup, values) = c_arguments(spec, entry.bindings.iter().map(|binding| &binding.value));
+    quote! {
+        /// Passes a call's C arguments to `then`.
+        pub fn _lower(cx: &rt::Context, args: &[Value], outputs: &[Value], then: rt::Lowered) -> rt::Checked<()> {
+            #(#workarounds)*
+            #setup
+            then(#values)
+        }
+    }
+}
+
+/// Statements that define what the C arguments need, and the slice of those.
+fn c_arguments<'a>(
+    spec: &'a Spec,
+    bindings: impl IntoIterator<Item = &'a Bound>,
+) -> (TokenStream, TokenStream) {
     let (mut used, mut setup, mut values) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, binding) in entry.bindings.iter().enumerate() {
-        let (passed, view) = match &binding.value {
+    for (index, binding) in bindings.into_iter().enumerate() {
+        let (passed, view) = match binding {
             Bound::Constant(literal) => (constant(literal), &None),
             Bound::Computed(expr) => {
                 used.push(expr);
@@ -184,12 +221,5 @@ fn lower(spec: &Spec, entry: &Entry) -> TokenStream {
         });
     }
     let prelude = public_names(spec, used);
-    quote! {
-        /// Passes a call's C arguments to `then`.
-        pub fn _lower(cx: &rt::Context, args: &[Value], outputs: &[Value], then: rt::Lowered) -> rt::Checked<()> {
-            #prelude
-            #(#setup)*
-            then(&[#(#values),*])
-        }
-    }
+    (quote!(#prelude #(#setup)*), quote!(&[#(#values),*]))
 }

@@ -12,7 +12,7 @@ mod wrapper;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use crate::model::Spec;
+use crate::model::{Platforms, Spec};
 
 /// Each generated file's path and text.
 pub(crate) fn files(specs: &[Spec]) -> Vec<(String, String)> {
@@ -137,6 +137,33 @@ fn optional(value: Option<impl quote::ToTokens>) -> TokenStream {
 /// The variant of a library enum that is named like this value of the model.
 fn variant(value: impl std::fmt::Debug) -> Ident {
     format_ident!("{}", format!("{value:?}"))
+}
+
+/// An `rt::Platforms`.
+fn platforms(platforms: &Platforms) -> TokenStream {
+    let chip = platforms
+        .chip
+        .map(variant)
+        .map(|chip| quote!(.on(Chip::#chip)));
+    let bounds = [("since", platforms.since), ("before", platforms.before)];
+    let bounds = bounds.into_iter().filter_map(|(word, version)| {
+        let (major, minor) = version?;
+        let word = format_ident!("{word}");
+        let [major, minor] = [major, minor].map(proc_macro2::Literal::u8_unsuffixed);
+        Some(quote!(.#word(#major, #minor)))
+    });
+    quote!(rt::Platforms::ALL #chip #(#bounds)*)
+}
+
+fn platform_list(list: &[Platforms]) -> TokenStream {
+    let list = list.iter().map(platforms);
+    quote!(&[#(#list),*])
+}
+
+/// Whether the call in `cx` is on one of `list`.
+fn is_on(list: &[Platforms]) -> TokenStream {
+    let list = platform_list(list);
+    quote!(cx.is_on(#list))
 }
 
 fn path(text: &str) -> syn::Path {

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::expr::{constant, operand, parts, rust, rust_type, value};
-use super::{ident, number, optional, variant};
+use super::{ident, is_on, number, optional, platforms};
 use crate::model::{
     Expr, Form, Kind, MessagePart, Param, Rank, Requirement, Scope, ShapePattern, Step, TypeChoice,
     names_in,
@@ -102,28 +102,20 @@ pub(super) fn if_given(param: &Param, body: TokenStream) -> TokenStream {
 
 fn bind_type(param: &Param, name: &str, choices: &[TypeChoice]) -> TokenStream {
     let (name, tensor, text) = (ident(name), ident(&param.name), &param.name);
-    let on = |chip| {
-        choices
-            .iter()
-            .filter(move |choice| choice.chip.is_none() || choice.chip == chip)
-            .map(|choice| rust(&choice.dtype))
-    };
-    let among = |chip| {
-        let dtypes = on(chip);
+    let mut checked = if choices.iter().all(|choice| choice.on.is_all()) {
+        let dtypes = choices.iter().map(|choice| rust(&choice.dtype));
         quote!(rt::dtype_among(cx, #tensor, &[#(#dtypes),*], #text)?)
+    } else {
+        let groups = choices.chunk_by(|a, b| a.on == b.on).map(|group| {
+            let on = platforms(&group[0].on);
+            let dtypes = group.iter().map(|choice| rust(&choice.dtype));
+            quote!((#on, &[#(#dtypes),*]))
+        });
+        quote!(rt::dtype_by_platform(cx, #tensor, &[#(#groups),*], #text)?)
     };
-    let mut chips: Vec<_> = choices.iter().filter_map(|choice| choice.chip).collect();
-    chips.dedup();
-    let mut checked = among(None);
-    if !chips.is_empty() {
-        let (variants, arms) = (
-            chips.iter().map(variant),
-            chips.iter().map(|chip| among(Some(*chip))),
-        );
-        checked = quote!(match cx.chip { #(Some(Chip::#variants) => #arms,)* _ => #checked });
-    }
     if param.ty.optional {
-        let first = on(None).next();
+        let everywhere = choices.iter().find(|choice| choice.on.is_all());
+        let first = everywhere.map(|choice| rust(&choice.dtype));
         checked = quote!(if let Some(#tensor) = #tensor { #checked } else { #first });
     }
     quote!(let #name = #checked;)
@@ -204,12 +196,13 @@ fn check_shape(position: usize, param: &Param) -> TokenStream {
 
 fn require(requirement: &Requirement) -> TokenStream {
     let mut conditions = Vec::new();
-    if requirement.that.reads_values() {
+    if requirement.unreliable {
+        conditions.push(quote!(cx.checks_unreliable));
+    } else if requirement.that.reads_values() {
         conditions.push(quote!(cx.checks_values));
     }
-    if !requirement.chips.is_empty() {
-        let chips = requirement.chips.iter().map(variant);
-        conditions.push(quote!(matches!(cx.chip, Some(#(Chip::#chips)|*))));
+    if !requirement.on.is_empty() {
+        conditions.push(is_on(&requirement.on));
     }
     conditions.push(match &requirement.that.form {
         Form::Not(broken) => operand(broken),

@@ -4,11 +4,13 @@
 #![allow(missing_docs)]
 
 mod expr;
+mod platform;
 mod scope;
 
 use std::path::PathBuf;
 
 pub use expr::*;
+pub use platform::*;
 pub use scope::*;
 
 pub use crate::error::At;
@@ -59,6 +61,16 @@ impl Spec {
     /// Whether a check or a size depends on the elements of a tensor.
     pub fn reads_values(&self) -> bool {
         self.calls_that_read().next().is_some()
+    }
+
+    /// Whether elements may be read even if no rule is checked, to work out a size.
+    pub fn sizes_read_values(&self) -> bool {
+        let lets = self.scope.steps.iter().filter_map(|step| match step {
+            Step::Let { value, .. } => Some(value),
+            _ => None,
+        });
+        lets.chain(self.outputs.iter().flat_map(Output::exprs))
+            .any(Expr::reads_values)
     }
 
     /// The positions of the arguments whose elements a check or a size may depend on.
@@ -192,28 +204,6 @@ pub struct Unwritten {
     pub step: usize,
 }
 
-/// Named like the variants of `ascend_ops::Chip`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Chip {
-    A2,
-    A3,
-    Ascend950,
-    Ascend310P,
-    Ascend310B,
-    Ascend910,
-    /// No spec can name it: it stands for the chips to come.
-    Unknown,
-}
-
-pub const CHIPS: &[(&str, Chip)] = &[
-    ("A2", Chip::A2),
-    ("A3", Chip::A3),
-    ("950", Chip::Ascend950),
-    ("310P", Chip::Ascend310P),
-    ("310B", Chip::Ascend310B),
-    ("910", Chip::Ascend910),
-];
-
 /// A C entry point.
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -225,20 +215,46 @@ pub struct Entry {
     /// Which `libopapi_<library>.so` holds it in CANN 9.
     pub library: Option<String>,
     pub custom_package: bool,
-    pub chips: Vec<Chip>,
-    pub refuses_empty: Vec<Chip>,
-    /// Over the public names.
-    pub when: Option<Expr>,
+    /// Where it can be called.
+    pub platforms: Vec<Platforms>,
+    pub refuses_empty: Vec<Platforms>,
+    /// Conditions over the public names. Each must hold on its platforms.
+    pub when: Vec<(Platforms, Expr)>,
     /// The C parameters, before the workspace size and the executor, and their checks.
     pub scope: Scope,
     /// One for each of `scope.params`.
     pub bindings: Vec<Binding>,
+    pub workarounds: Vec<Workaround>,
+}
+
+impl Entry {
+    /// The chips that have it in some release.
+    pub fn chips(&self) -> Vec<Chip> {
+        let known = CHIPS.iter().map(|(_, chip)| *chip);
+        let has = |chip: &Chip| {
+            let mut named = self.platforms.iter().map(|platforms| platforms.chip);
+            named.any(|named| named.is_none_or(|named| named == *chip))
+        };
+        known.chain([Chip::Unknown]).filter(has).collect()
+    }
+}
+
+/// An equivalent call, for platforms that get the plain one wrong.
+#[derive(Clone, Debug)]
+pub struct Workaround {
+    pub on: Vec<Platforms>,
+    /// Over the public names.
+    pub when: Expr,
+    /// One for each C parameter.
+    pub values: Vec<Bound>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Binding {
     pub ctype: CType,
     pub value: Bound,
+    /// For an output: where the function honours its strides.
+    pub strided: Vec<Platforms>,
 }
 
 /// What a C parameter is given.

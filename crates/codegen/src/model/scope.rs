@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Chip, Expr, Kind, Literal, Type, names_in};
+use super::{Expr, Kind, Literal, Platforms, Type, names_in};
 use crate::error::At;
 
 /// One level of a spec: the public operator, or one C entry point.
@@ -110,16 +110,17 @@ pub enum Step {
 #[derive(Clone, Debug)]
 pub struct TypeChoice {
     pub dtype: Expr,
-    /// `None`: every chip.
-    pub chip: Option<Chip>,
+    pub on: Platforms,
 }
 
 #[derive(Clone, Debug)]
 pub struct Requirement {
     pub that: Expr,
     pub message: Vec<MessagePart>,
-    /// Empty: every chip.
-    pub chips: Vec<Chip>,
+    /// Empty: everywhere.
+    pub on: Vec<Platforms>,
+    /// Only some kernels depend on it, so C takes a call that breaks it.
+    pub unreliable: bool,
     /// What the C function returns when this does not hold.
     pub status: Option<i32>,
 }
