@@ -4,6 +4,7 @@ Autocast mixes f32 with a 16-bit dtype. These kernels cast only what the operato
 to a narrower dtype only where it takes no wider one.
 """
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +18,8 @@ from ._operator import Operator
 # As in torch, f64 and the 8-bit floats are never cast.
 _CASTABLE = frozenset([torch.float16, torch.bfloat16, torch.float32])
 
-_KEYS = {"cpu": torch._C.DispatchKey.AutocastCPU, "npu": torch._C.DispatchKey.AutocastPrivateUse1}
+# For each device of a plugin's description, torch's device type and its autocast key.
+_DEVICES = {"cpu": ("cpu", "AutocastCPU"), "npu": ("privateuseone", "AutocastPrivateUse1")}
 
 
 @dataclass(frozen=True)
@@ -37,18 +39,20 @@ class _Group:
         return bool(takes or self.variables) and (len(self.members) > 1 or takes != _CASTABLE)
 
     def target(
-        self, tensors: Mapping[str, Tensor], bound: Mapping[str | None, torch.dtype]
+        self,
+        given: Mapping[str, torch.dtype],
+        bound: Mapping[str | None, torch.dtype],
+        narrow: torch.dtype,
     ) -> torch.dtype:
-        """The dtype for those of the members that are given, and are all castable."""
-        if self.mutated in tensors:
-            return tensors[self.mutated].dtype
-        given = {tensor.dtype for tensor in tensors.values()}
-        common = given.pop() if len(given) == 1 else torch.float32
+        """The dtype for those of the members that are given. `narrow` is autocast's."""
+        if self.mutated and self.mutated in given:
+            return given[self.mutated]
+        distinct = set(given.values())
+        common = distinct.pop() if len(distinct) == 1 else torch.float32
         # A variable that no group binds is computed from attributes, so it may be any dtype.
         if common in self.dtypes or any(bound.get(v, common) == common for v in self.variables):
             return common
         allowed = self.dtypes | {bound[variable] for variable in self.variables}
-        narrow = torch.get_autocast_dtype(next(iter(tensors.values())).device.type)
         preferred = (torch.float32, narrow, torch.bfloat16, torch.float16)
         return next((dtype for dtype in preferred if dtype in allowed), common)
 
@@ -67,42 +71,50 @@ def _groups(operator: Operator, device: str) -> list[_Group]:
 
 
 class _AutocastKernel:
-    def __init__(self, operator: Operator, groups: list[_Group], key: Any) -> None:
+    def __init__(self, operator: Operator, groups: list[_Group], device: str, key: Any) -> None:
         self.operator = operator
         self.groups = groups
+        self.device = device
         self.keys = torch._C.DispatchKeySet(key)
+        # Working out the casts costs more than a small operator does.
+        self.casts = functools.cache(self._casts)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        operator = self.operator
-        arguments = dict(zip(operator.parameters, args, strict=False), **kwargs)
-        if casts := self._casts(arguments):
-            args = tuple(map(casts.get, operator.parameters, args))
-            kwargs = {name: casts.get(name, value) for name, value in kwargs.items()}
+        names = self.operator.parameters
+        arguments = [*zip(names, args, strict=False), *kwargs.items()]
+        dtypes = [(name, value.dtype) for name, value in arguments if isinstance(value, Tensor)]
+        if casts := self.casts(torch.get_autocast_dtype(self.device), *dtypes):
+            cast = {name: value.to(casts[name]) for name, value in arguments if name in casts}
+            args = tuple(map(cast.get, names, args))
+            kwargs = {name: cast.get(name, value) for name, value in kwargs.items()}
         with torch._C._ExcludeDispatchKeyGuard(self.keys):
-            return operator.op(*args, **kwargs)
+            return self.operator.op(*args, **kwargs)
 
-    def _casts(self, arguments: Mapping[str, Any]) -> dict[str, Tensor]:
-        """The arguments that must change, by name."""
+    def _casts(
+        self, narrow: torch.dtype, *dtypes: tuple[str, torch.dtype]
+    ) -> dict[str, torch.dtype]:
+        """The new dtype of each tensor that must change."""
         casts = {}
         bound: dict[str | None, torch.dtype] = {}
         for group in self.groups:
-            tensors = {n: t for n in group.members if isinstance(t := arguments.get(n), Tensor)}
-            if not tensors or any(tensor.dtype not in _CASTABLE for tensor in tensors.values()):
+            given = {name: dtype for name, dtype in dtypes if name in group.members}
+            if not given or not _CASTABLE.issuperset(given.values()):
                 continue
-            dtype = bound[group.variable] = group.target(tensors, bound)
-            for name, tensor in tensors.items():
-                if tensor.dtype != dtype and name not in self.operator.mutated:
-                    casts[name] = tensor.to(dtype)
+            target = bound[group.variable] = group.target(given, bound, narrow)
+            for name, dtype in given.items():
+                if dtype != target and name not in self.operator.mutated:
+                    casts[name] = target
         return casts
 
 
 def register_autocast(library: Any, operator: Operator) -> None:
     """An operator that never needs a cast gets no kernel, so autocast costs it nothing."""
-    for device, key in _KEYS.items():
+    for device, (device_type, key_name) in _DEVICES.items():
         groups = _groups(operator, device)
         if any(group.may_cast() for group in groups):
-            kernel = _AutocastKernel(operator, groups, key)
+            key = getattr(torch._C.DispatchKey, key_name)
+            kernel = _AutocastKernel(operator, groups, device_type, key)
             # A program's own `register_autocast` may replace the kernel. It expects a `py_impl`,
             # and in an older torch it refuses what `library.impl` has registered.
             operator.op.py_impl(key)(kernel)
-            library.m.impl(operator.spec["kernel"], key.name, kernel, False)
+            library.m.impl(operator.spec["kernel"], key_name, kernel, False)

@@ -19,10 +19,10 @@ _FIXED_VIEWS = {
 
 def call_in_place(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
     """The public op of an operator that changes arguments. It returns those first."""
-    arguments = operator.bind(args, kwargs)
+    arguments = dict(zip(operator.parameters, args, strict=False), **kwargs)
     versions = []
     for name in operator.mutated:
-        tensor = arguments[name]
+        tensor = arguments.get(name)
         # The kernel refuses `None` by name.
         if tensor is None:
             continue
@@ -33,7 +33,7 @@ def call_in_place(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
     results = as_tuple(operator.op(*args, **kwargs))
     # Autograd has counted a write that it recorded, and may have saved the result since.
     torch.autograd.graph.increment_version([t for t, old in versions if t._version == old])
-    return from_tuple([*(arguments[name] for name in operator.mutated), *results])
+    return from_tuple([*map(arguments.get, operator.mutated), *results])
 
 
 def check_recordable(operator: Operator, name: str, tensor: Tensor | None) -> None:

@@ -94,7 +94,8 @@ def npu_quant_matmul(x1, x2, scale, pertoken_scale=None, bias=None, output_dtype
 
 
 def npu_scatter_nd_update_(self, indices, updates):
-    return (self.index_put(tuple(indices.long().unbind(-1)), updates),)
+    kept = indices[..., 0] != -1
+    return (self.index_put(tuple(indices[kept].long().unbind(-1)), updates[kept]),)
 
 
 def repeat_interleave(self=None, repeats=None, dim=None, output_size=None):

@@ -57,6 +57,7 @@ def infer_shapes():
 @pytest.mark.parametrize("kind", [KeyboardInterrupt, SystemExit])
 @pytest.mark.parametrize("call", [train, train_under_autocast, write_in_place, infer_shapes])
 def test_at_every_function_of_a_call(call, kind):
+    call()
     for position in itertools.count():
         exception = kind(3)
         try:

@@ -31,7 +31,7 @@ fn parallel_calls_fill_disjoint_views_of_one_output() {
         Ok(out)
     };
     let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || sender.send(fill()));
+    thread::spawn(move || sender.send(fill()).is_ok());
     let filled = receiver.recv_timeout(Duration::from_secs(60));
     let out = filled.expect("the calls are deadlocked").unwrap();
     // The sigmoid of 32 rounds to 1.
