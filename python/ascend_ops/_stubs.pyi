@@ -455,7 +455,9 @@ def npu_scatter_nd_update_(
     """Writes slices of `updates` into `self` in place, as when new keys go into a KV cache.
 
     Each row of `indices` is a position along the leading axes of `self`. Where two are the
-    same, the later wins on the CPU.
+    same, the later wins on the CPU. A row that starts with -1 is padding, and its update is
+    skipped. Only a 950 with CANN 9.1 or later is known always to skip it, so on other NPUs
+    a safe Rust call refuses it.
 
     Args:
         self (mut T[*indexed{depth}, *slice])
@@ -511,8 +513,8 @@ def repeat_interleave(
     input is flattened first.
 
     On an NPU, a safe call reads `repeats` back to check it. The `_unchecked` forms and
-    PyTorch trust that it is not negative and that it adds up to `output_size`, and read it
-    only if that is absent.
+    PyTorch do so only without `output_size`. With it, they trust that `repeats` is not
+    negative and adds up to that.
 
     Args:
         self (T[*sizes])
@@ -533,8 +535,8 @@ def repeat_interleave(
     """Each index `i`, `repeats[i]` times in a row.
 
     On an NPU, a safe call reads `repeats` back to check it. The `_unchecked` forms and
-    PyTorch trust that it is not negative and that it adds up to `output_size`, and read it
-    only if that is absent.
+    PyTorch do so only without `output_size`. With it, they trust that `repeats` is not
+    negative and adds up to that.
 
     Args:
         repeats (Count[L])

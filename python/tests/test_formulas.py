@@ -65,3 +65,9 @@ def test_lazy_views_are_read_as_their_values():
     assert torch.equal(ascend_ops.npu_swiglu(x._neg_view()), ascend_ops.npu_swiglu(-x))
     row = x[:1].expand(3, 8)
     assert torch.equal(ascend_ops.npu_swiglu(row), ascend_ops.npu_swiglu(row.contiguous()))
+
+
+def test_padded_slots_are_skipped():
+    cache, slots = torch.full((4, 16), 9.0), torch.tensor([[2], [-1], [0], [-1]])
+    ascend_ops.npu_scatter_nd_update_(cache, slots, torch.arange(1.0, 5)[:, None].expand(4, 16))
+    assert cache.tolist() == [[row] * 16 for row in (3, 9, 1, 9)]
