@@ -124,10 +124,10 @@ impl State {
         }
         let target = self.destination(to, room, count)?;
         let source = self.place(from, count, "the source")?;
-        if let (Place::Device(target), Place::Device(source)) = (target, source) {
-            if !self.has_access(source, target) {
-                self.check_peer(target, source)?;
-            }
+        if let (Place::Device(target), Place::Device(source)) = (target, source)
+            && !self.has_access(source, target)
+        {
+            self.check_peer(target, source)?;
         }
         let transfer = Transfer::copy(to, from, count);
         let Some(stream) = stream else {

@@ -275,6 +275,9 @@ pub(super) fn masked_select<'a>(out: &'a View, x: &'a View, mask: &'a View) -> P
 
 /// A row for each element that is not zero, or transposed, a row for each axis.
 pub(super) fn nonzero<'a>(out: &'a View, x: &'a View, transposed: bool) -> Plan<'a> {
+    require(out.dtype == DType::I64, || {
+        format!("the output must have dtype i64, got {}", out.dtype)
+    })?;
     let rank = x.shape().len();
     compact(out, x, x, move |_, found| match transposed {
         false => (

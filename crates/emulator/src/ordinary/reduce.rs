@@ -122,6 +122,13 @@ pub(super) enum Part {
     Index,
 }
 
+/// `x`, for the operators that refuse to look for an extreme along an empty axis.
+pub(super) fn nonempty<'a>(x: &'a View, dims: &[i64]) -> Outcome<&'a View> {
+    let (_, length) = lanes(x, &chosen(dims, x.shape().len())?)?;
+    require(length > 0, || "an empty axis has no extreme".into())?;
+    Ok(x)
+}
+
 /// The first element that `beats` all others, or the first NaN.
 pub(super) fn extreme<'a, const N: usize>(
     outs: [(Part, &'a View); N],

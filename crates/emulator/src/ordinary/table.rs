@@ -141,12 +141,12 @@ macro_rules! for_each_ordinary_operator {
         aclnnAny(x: Input, dims: Ints, keep: Bool, out: Output) => reduce(out, x, dims, keep, |mut lane| (&mut lane).any(Number::is_true).into());
         aclnnMax(x: Input, out: Output) => extreme([(Value, out)], x, &[], false, Number::gt);
         aclnnMin(x: Input, out: Output) => extreme([(Value, out)], x, &[], false, Number::lt);
-        aclnnAmax(x: Input, dims: Ints, keep: Bool, out: Output) => extreme([(Value, out)], x, dims, keep, Number::gt);
-        aclnnAmin(x: Input, dims: Ints, keep: Bool, out: Output) => extreme([(Value, out)], x, dims, keep, Number::lt);
+        aclnnAmax(x: Input, dims: Ints, keep: Bool, out: Output) => extreme([(Value, out)], nonempty(x, dims)?, dims, keep, Number::gt);
+        aclnnAmin(x: Input, dims: Ints, keep: Bool, out: Output) => extreme([(Value, out)], nonempty(x, dims)?, dims, keep, Number::lt);
         aclnnMaxDim(x: Input, dim: Int, keep: Bool, out: Output, indices: Output) => extreme([(Value, out), (Index, indices)], x, &[dim], keep, Number::gt);
         aclnnMinDim(x: Input, dim: Int, keep: Bool, out: Output, indices: Output) => extreme([(Value, out), (Index, indices)], x, &[dim], keep, Number::lt);
         aclnnArgMax(x: Input, dim: Int, keep: Bool, out: Output) => extreme([(Index, out)], x, &[dim], keep, Number::gt);
-        aclnnArgMin(x: Input, dim: Int, keep: Bool, out: Output) => extreme([(Index, out)], x, &[dim], keep, Number::lt);
+        aclnnArgMin(x: Input, dim: Int, keep: Bool, out: Output) => extreme([(Index, out)], nonempty(x, &[dim])?, &[dim], keep, Number::lt);
         aclnnCumsum(x: Input, dim: Int, dtype: DType, out: Output) => along(out, x, dim, move |lane| running_sum(lane, dtype));
         aclnnSoftmax(x: Input, dim: Int, out: Output) => along(out, x, dim, softmax);
     } };

@@ -279,7 +279,7 @@ fn gather_takes_indices_of_any_dtype_only_if_they_are_empty() {
 }
 
 #[test]
-fn the_extreme_of_nothing_leaves_its_output_alone() {
+fn the_extreme_of_nothing_is_left_unwritten_or_refused() {
     let rig = Rig::new();
     let out = rig.upload(&[7.0]);
     let (_, call) = phase_one!(
@@ -291,6 +291,11 @@ fn the_extreme_of_nothing_leaves_its_output_alone() {
         aclnnMax(rig.workspace(call), call.size, call.executor, rig.stream)
     );
     assert_eq!(rig.read(out, 1), [7.0]);
+    let (status, _) = phase_one!(
+        rig,
+        aclnnArgMinGetWorkspaceSize(rig.vector(NULL, 0), 0_i64, false, rig.dense(out, I32, &[]))
+    );
+    assert_eq!(status, 161002);
 }
 
 #[test]
