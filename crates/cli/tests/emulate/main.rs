@@ -160,6 +160,38 @@ fn our_own_host_layer_finds_it_through_the_real_loader() {
 }
 
 #[test]
+fn the_host_layer_can_be_told_the_family_of_an_unknown_chip() {
+    let check = |chip: Option<&str>| {
+        let mut command = emulate(&["--soc", "Ascend350_354f", "--family", "950", "--", PROGRAM]);
+        command.args(["check", "swiglu", "--quick", "--device", "npu:0"]);
+        command
+            .env_remove("ASCEND_OPS_CHIP")
+            .envs(chip.map(|chip| ("ASCEND_OPS_CHIP", chip)));
+        let run = finish(&mut command);
+        (run.status, run.stdout + &run.stderr)
+    };
+    let (status, text) = check(None);
+    assert!(status != 0 && text.contains("ASCEND_OPS_CHIP"), "{text}");
+    let (status, text) = check(Some("950"));
+    assert_eq!(status, 0, "{text}");
+    let (status, text) = check(Some("b7"));
+    assert!(status == 2 && text.contains("b7"), "{text}");
+}
+
+#[test]
+fn the_host_layer_can_be_told_the_release() {
+    let mut command = emulate(&["--", PROGRAM, "check", "add_rms_norm_dynamic_quant"]);
+    command.args(["--quick", "-v", "--device", "npu:0"]);
+    let run = finish(command.env("ASCEND_OPS_CANN", "8.5"));
+    assert!(
+        run.stdout.contains("with CANN 8.5"),
+        "{}\n{}",
+        run.stdout,
+        run.stderr
+    );
+}
+
+#[test]
 fn the_commands_own_status_is_passed_on_and_never_looks_like_misuse() {
     for (script, status) in [
         ("exit 0", 0),

@@ -10,7 +10,7 @@ import functools
 import pytest
 import torch
 from emulated import record
-from witness_cases import MACHINES, cases
+from witness_cases import INT32_REPEATS, MACHINES, cases
 
 CASES = [(machine, case) for machine in MACHINES for case in cases(machine)]
 ONLY_OURS = {
@@ -99,6 +99,9 @@ def assert_same_outputs(ours, theirs):
 @pytest.mark.parametrize(("machine", "case"), CASES, ids=str)
 def test_same_call_and_result(recorded, machine, case):
     theirs, ours = recorded(machine)[str(case)]
+    if "8.1" in machine and case is INT32_REPEATS:
+        assert all("must have dtype i64" in side["error"] for side in (theirs, ours))
+        return
     assert ours["error"] is None
     if "8.1" in machine and case.operator in OLDER_ENTRY_POINTS:
         newer, older = OLDER_ENTRY_POINTS[case.operator]
@@ -112,6 +115,21 @@ def test_same_call_and_result(recorded, machine, case):
             expected = difference(case, expected)
         assert comparable(ours) == expected
     assert_same_outputs(ours, theirs)
+
+
+def test_the_fused_quantiser_gives_under_9_1_what_torch_npu_gives_under_9_2(recorded, tmp_path):
+    name = "npu_add_rms_norm_dynamic_quant"
+    older = record("record_witness.py", tmp_path, ["--cann", "9.1"], "a2", name)
+    refused = set()
+    for case in cases("a2", name):
+        theirs, ours = older[str(case)]
+        assert ours["error"] is None, case
+        assert_same_outputs(ours, recorded("a2")[str(case)][0])
+        if theirs["error"] is not None:
+            assert theirs["calls"][-1]["status"] == 561103, case
+            refused.add(str(case.keywords.get("output_mask") or case.keywords["y_dtype"]))
+    # This torch_npu was written for 9.2, so these are the calls that we must make differently.
+    assert refused == {"[False, True]", "torch.quint4x2"}
 
 
 @pytest.mark.parametrize("difference", INTENDED_DIFFERENCES)

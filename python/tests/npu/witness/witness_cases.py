@@ -66,6 +66,9 @@ class Case:
         return f"{self.operator}({','.join(parts)})".replace("torch.", "").replace(" ", "")
 
 
+INT32_REPEATS = Case("repeat_interleave", [Drawn((3,), torch.int32, values=[2, 0, 3])])
+
+
 def fused_quantiser():
     name = "npu_add_rms_norm_dynamic_quant"
     masks = [None, [True, True], [True, False], [False, True]]
@@ -156,10 +159,11 @@ def indexing():
         for index in [torch.int32, torch.int64]:
             places = Drawn((2, 2), index, values=[1, 2, 0, 1])
             yield Case("npu_scatter_nd_update_", [x, places, Drawn((2, 4), dtype, below=99)])
-    for dtype in [torch.int32, torch.int64]:
-        yield Case("repeat_interleave", [Drawn((3,), dtype, values=[2, 0, 3])])
+    yield Case("repeat_interleave", [Drawn((3,), torch.int64, values=[2, 0, 3])])
+    yield INT32_REPEATS
 
 
-def cases(machine):
+def cases(machine, operator=None):
     families = [fused_quantiser, norms_and_activations, w8a8, hyper_connections, indexing]
-    return [case for family in families for case in family() if machine in case.machines]
+    on_machine = [case for family in families for case in family() if machine in case.machines]
+    return [case for case in on_machine if operator in (None, case.operator)]
