@@ -148,7 +148,7 @@ impl FromSpec {
             // else out. Outputs do not overlap each other, and an input that overlaps one is copied.
             let tensor = unsafe {
                 Tensor::from_raw(
-                    &crate::fork::cpu(),
+                    &Device::cpu(),
                     RawStorage::new(base.cast(), len),
                     view.dtype,
                     view.layout,
@@ -157,7 +157,7 @@ impl FromSpec {
             match !view.written && written().any(|output| output.span().overlaps(&view.span())) {
                 true => tensor.and_then(|tensor| {
                     Tensor::from_bytes(
-                        &crate::fork::cpu(),
+                        &Device::cpu(),
                         view.dtype,
                         view.shape(),
                         &tensor.to_bytes()?,

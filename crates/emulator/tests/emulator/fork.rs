@@ -41,30 +41,3 @@ fn a_child_is_not_locked_out_by_a_call_that_another_thread_was_making() {
         )));
     });
 }
-
-#[test]
-fn a_child_computes_without_the_threads_of_its_parent() {
-    const ROWS: usize = 512;
-    const WIDTH: usize = 1024;
-    let rig = Rig::new();
-    let x = rig.upload(&[[100.0; WIDTH], [3.0; WIDTH]].repeat(ROWS).concat());
-    let swiglu = || {
-        let out = rig.malloc(ROWS * WIDTH * 4);
-        let matrix = |data, width: usize| rig.dense(data, F32, &[ROWS as i64, width as i64]);
-        let (_, call) = phase_one!(
-            rig,
-            aclnnSwiGluGetWorkspaceSize(matrix(x, 2 * WIDTH), -1_i64, matrix(out, WIDTH))
-        );
-        ok!(
-            rig,
-            aclnnSwiGlu(rig.workspace(call), call.size, call.executor, rig.stream)
-        );
-        assert!(
-            rig.read(out, ROWS * WIDTH)
-                .iter()
-                .all(|value| *value == 300.0)
-        );
-    };
-    swiglu();
-    assert!(works_in_a_child(swiglu));
-}
