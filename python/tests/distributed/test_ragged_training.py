@@ -2,7 +2,9 @@
 
 import copy
 import math
+import os
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import torch
@@ -14,6 +16,8 @@ from torch.nn import functional
 from torch.testing import assert_close
 
 from ascend_ops.distributed import RaggedTensor, distribute_ragged
+
+RELEASES = Path(__file__).parents[3] / "tests/compatibility/releases"
 
 FORMULAS = [
     lambda a, b: (a + b) * 2 - 1 / b,
@@ -128,9 +132,9 @@ def load_checkpoint(mesh, path):
     columns = {"cells": spread(-values["cells"], mesh, on_axis(mesh, Shard(1)))}
     dcp.load(state, checkpoint_id=path)
     dcp.load(columns, checkpoint_id=path)
+    assert_same(columns["cells"].full_tensor(), values["cells"])
     for name, full in values.items():
         assert_same(state[name].to_local(), own_part(full, mesh, cut))
-    assert_same(columns["cells"].full_tensor(), values["cells"])
 
 
 @pytest.mark.parametrize(
@@ -144,5 +148,24 @@ def test_checkpoints_load_on_another_mesh(on_ranks, tmp_path, saver, loader, asy
     assert_same(torch.load(tmp_path / "whole.pt"), checkpoint_values())
 
 
-def test_a_checkpoint_from_the_first_release_loads(mesh):
-    load_checkpoint(mesh, Path(__file__).with_name("ragged_checkpoint"))
+@pytest.mark.parametrize("release", sorted({"0.1.0", *os.listdir(RELEASES)}))
+def test_a_checkpoint_from_a_release_loads(mesh, release):
+    load_checkpoint(mesh, RELEASES / release / "ragged_checkpoint")
+
+
+def load_into_copies(mesh):
+    """A planted break: each piece is read into a copy, and never reaches the tensor."""
+    locate = RaggedTensor.__get_tensor_shard__
+    caught = torch.tensor(0)
+    with mock.patch.object(RaggedTensor, "__get_tensor_shard__", lambda *at: locate(*at).clone()):
+        try:
+            load_checkpoint(mesh, RELEASES / "0.1.0/ragged_checkpoint")
+        except AssertionError:
+            caught += 1
+    # A rank that holds no element cannot tell.
+    torch.distributed.all_reduce(caught)
+    assert caught > 0
+
+
+def test_a_loader_that_loses_a_released_checkpoint_is_caught(on_ranks):
+    on_ranks(load_into_copies, (2,))
