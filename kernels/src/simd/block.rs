@@ -12,7 +12,7 @@ pub(super) const MAX_BLOCK: usize = 4 * MAX_LANES;
 /// How far [`Block::read`] prefetches. Hardware prefetchers stop at the end of a page.
 const READ_AHEAD_BYTES: usize = 2048;
 
-/// `N` vectors of a row. Whether they are `whole` is a constant wherever a block is used.
+/// `N` vectors of a row. At a tuned level, `whole` is a constant wherever a block is used.
 #[derive(Clone, Copy)]
 pub(super) struct Block<S, const N: usize> {
     pub(super) simd: S,
@@ -24,11 +24,11 @@ pub(super) struct Block<S, const N: usize> {
 /// end of the rows that the body uses, so only a range that ends with them may have one.
 macro_rules! for_blocks {
     ($simd:expr, $range:expr, $vectors:literal, |$block:ident| $body:expr) => {{
-        use $crate::simd::block::Block;
+        use $crate::simd::{block::Block, isa::is_tuned};
         let (simd, std::ops::Range { start: mut at, end }) = ($simd, $range);
         let width = $vectors * $crate::simd::isa::Isa::lanes(simd);
         // These are the very checks that slicing makes, so rows of length `end` need no more.
-        while at <= end && end - at >= width {
+        while is_tuned(simd) && at <= end && end - at >= width {
             let $block = Block::<_, $vectors> {
                 simd,
                 at,
@@ -37,13 +37,18 @@ macro_rules! for_blocks {
             $body;
             at += width;
         }
-        if at < end {
+        // The ragged end or, at a level that is not tuned, every block.
+        while at < end {
             let $block = Block::<_, $vectors> {
                 simd,
                 at,
-                whole: false,
+                whole: !is_tuned(simd) && end - at >= width,
             };
             $body;
+            if is_tuned(simd) {
+                break;
+            }
+            at += width;
         }
     }};
 }
@@ -69,6 +74,20 @@ impl<S: Isa, const N: usize> Block<S, N> {
 
     #[inline(always)]
     pub(super) fn load<T: Element>(self, row: &[T]) -> [S::f32s; N] {
+        if S::TUNED {
+            self.load_inline(row)
+        } else {
+            self.load_outlined(row)
+        }
+    }
+
+    #[inline(never)]
+    fn load_outlined<T: Element>(self, row: &[T]) -> [S::f32s; N] {
+        self.load_inline(row)
+    }
+
+    #[inline(always)]
+    fn load_inline<T: Element>(self, row: &[T]) -> [S::f32s; N] {
         let buffer;
         let from = if self.whole {
             &row[self.at..][..Self::WIDTH]
@@ -119,6 +138,20 @@ impl<S: Isa, const N: usize> Block<S, N> {
     /// `N` must be even.
     #[inline(always)]
     pub(super) fn store<T: Element>(self, values: [S::f32s; N], row: &mut [T], stores: Stores) {
+        if S::TUNED {
+            self.store_inline(values, row, stores);
+        } else {
+            self.store_outlined(values, row);
+        }
+    }
+
+    #[inline(never)]
+    fn store_outlined<T: Element>(self, values: [S::f32s; N], row: &mut [T]) {
+        self.store_inline(values, row, Stores::Cached);
+    }
+
+    #[inline(always)]
+    fn store_inline<T: Element>(self, values: [S::f32s; N], row: &mut [T], stores: Stores) {
         let mut buffer = [T::zeroed(); MAX_BLOCK];
         let (to, stores) = if self.whole {
             (

@@ -16,6 +16,10 @@ pub(super) trait Isa: Simd {
     /// Whether there are 32 vector registers, rather than 16.
     const MANY_REGISTERS: bool;
 
+    /// Whether its loops are worth the copies that make them fast. At the scalar level, which few
+    /// processors need, those would be the largest part of this crate's build.
+    const TUNED: bool = true;
+
     fn load_f16(self, bits: &[u16]) -> Self::f32s;
     fn load_bf16(self, bits: &[u16]) -> Self::f32s;
     fn narrow_f16(self, values: [Self::f32s; 2]) -> Self::u16s;
@@ -49,6 +53,12 @@ pub(super) trait Isa: Simd {
     fn splat(self, value: f32) -> Self::f32s {
         Self::f32s::splat(self, value)
     }
+}
+
+/// [`Isa::TUNED`], where the level's type has no name.
+#[inline(always)]
+pub(super) fn is_tuned<S: Isa>(_: S) -> bool {
+    S::TUNED
 }
 
 /// Rounds f32 values, given as their halves, to nearest-even. A NaN must be quiet, as every

@@ -45,8 +45,8 @@ impl Stores {
 
 /// Compiles `$body` once for each way of storing, so that its loop need not ask which it is.
 macro_rules! for_stores {
-    ($stores:ident, $body:expr) => {
-        if $stores == Stores::Streaming {
+    ($simd:ident, $stores:ident, $body:expr) => {
+        if $crate::simd::isa::is_tuned($simd) && $stores == Stores::Streaming {
             let $stores = Stores::Streaming;
             $body
         } else {

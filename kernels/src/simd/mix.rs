@@ -69,6 +69,7 @@ impl Combination<'_> {
         let outputs: [&mut [T]; OUTPUTS] = std::array::from_fn(|_| take(&mut out, width));
         let outputs = &mut outputs.map(|out| &mut out[..width]);
         for_stores!(
+            simd,
             stores,
             for_blocks!(simd, 0..width, 2, |block| {
                 let mut sums = [[zero; 2]; OUTPUTS];

@@ -9,6 +9,7 @@ use super::isa::{Int8Dot, Isa};
 // The f16 conversions are long, and copies of them in every loop would only slow the build.
 impl Isa for Fallback {
     const MANY_REGISTERS: bool = false;
+    const TUNED: bool = false;
 
     #[inline(never)]
     fn load_f16(self, bits: &[u16]) -> f32x4<Self> {

@@ -100,6 +100,7 @@ pub(crate) fn norm_step(
         // All steps but the first and the last get a loop that need not ask what it has.
         match (last, next) {
             (Some((x, None, out)), Some((next, None))) => for_stores!(
+                simd,
                 stores,
                 norm_rows(
                     simd,
@@ -112,6 +113,7 @@ pub(crate) fn norm_step(
             (Some((x, Some(addend), out)), Some((next, Some(residual)))) => {
                 let (last, next) = ((x, Some(addend), out), (next, Some(residual)));
                 for_stores!(
+                    simd,
                     stores,
                     norm_rows(simd, stores, gamma, Some(last), Some(next))
                 )
