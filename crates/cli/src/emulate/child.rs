@@ -20,11 +20,18 @@ fn forward(signal: c_int) {
 }
 
 extern "C" fn on_signal(signal: c_int, info: &siginfo_t, _context: *mut c_void) {
-    // A terminal sends what is typed to the command as well, which must not get it twice.
+    // A terminal sends what is typed to our whole group, and the command must not get it twice.
     let typed = matches!(signal, SIGINT | SIGQUIT) && info.si_code == libc::SI_KERNEL;
-    if !typed || CHILD.load(Ordering::SeqCst) == 0 {
+    if !typed || !command_is_in_our_group() {
         forward(signal);
     }
+}
+
+/// Some commands, such as `timeout`, move to a process group of their own.
+fn command_is_in_our_group() -> bool {
+    let child = CHILD.load(Ordering::SeqCst);
+    // SAFETY: both are bare system calls on plain numbers, so a handler may make them.
+    child > 0 && unsafe { libc::getpgid(child) == libc::getpgrp() }
 }
 
 /// Passes a signal on to the command, until it is dropped.

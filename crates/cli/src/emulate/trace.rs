@@ -22,7 +22,8 @@ pub(super) fn start(path: &Path) -> Result<PathBuf> {
             "cannot write {}: it holds something other than a trace; remove it or choose another name",
             path.display()
         );
-        output::write(path, "")?;
+        // In place, since whoever reads the trace may have it open already.
+        File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(path::absolute(path)?)
 }

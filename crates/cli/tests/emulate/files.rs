@@ -1,6 +1,7 @@
 //! The user's files stay as they are.
 
 use std::fs::{self, File, Permissions};
+use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use crate::{CLIENT, emulate, finish};
@@ -53,4 +54,13 @@ fn a_trace_to_standard_output_is_appended_to_its_log() {
         text.starts_with("earlier\n{") && text.contains("aclnnRmsNorm"),
         "{text}"
     );
+}
+
+#[test]
+fn a_trace_reaches_a_reader_who_opened_the_file_before_the_run() {
+    let trace = tempfile::NamedTempFile::new().unwrap();
+    let path = trace.path().to_str().unwrap();
+    let run = finish(&mut emulate(&["--trace", path, "--", &CLIENT, "normalise"]));
+    assert_eq!(run.status, 0);
+    assert!(io::read_to_string(trace).unwrap().contains("aclnnRmsNorm"));
 }
