@@ -187,7 +187,9 @@ impl State {
             return self.check_empty_transfer();
         }
         let transfer = Transfer::fill(to, value as u8, count);
-        if self.destination(to, room, count)? == Place::Pageable {
+        let target = self.destination(to, room, count)?;
+        let stream = stream.map(|stream| self.own_stream(stream)).transpose()?;
+        if target == Place::Pageable {
             let message = format!("{to} is host memory that aclrtMallocHost did not allocate");
             // The asynchronous call fills it at once. The other hands it to the driver.
             let rule = stream.map_or(Rule::WrongMemory, |_| Rule::PageableFill);
@@ -196,7 +198,7 @@ impl State {
         }
         match stream {
             None => self.transfer_now(&transfer),
-            Some(stream) => self.enqueue(self.own_stream(stream)?.0, Work::Transfer(transfer)),
+            Some((stream, _)) => self.enqueue(stream, Work::Transfer(transfer)),
         }
     }
 

@@ -179,6 +179,13 @@ impl Heap {
         (address < block.end()).then_some(block)
     }
 
+    /// Refuses an address that is in no allocation, on a device or pinned.
+    pub fn require_live(&self, address: Address) -> Outcome {
+        self.block(address)
+            .map(drop)
+            .ok_or_else(|| dangling(address))
+    }
+
     /// Where `len` bytes at `address` lie. They must not leave their allocation.
     pub fn place(&self, address: Address, len: usize) -> Outcome<Place> {
         let Some(block) = self.block(address) else {

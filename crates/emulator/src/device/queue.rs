@@ -284,7 +284,9 @@ impl State {
                 Ok(())
             }
             Work::Launch(launch) if !stopped => self.run_launch(launch),
-            Work::Transfer(transfer) if !stopped => transfer.run(&mut self.heap, &self.rules),
+            Work::Transfer(transfer) if !stopped => {
+                transfer.run_queued(&mut self.heap, &self.rules)
+            }
             _ => Ok(()),
         }));
         if let Err(fault) =

@@ -48,6 +48,14 @@ impl Transfer {
         }
     }
 
+    /// A graph can outlive pinned memory that it captured, whose address would pass for pageable.
+    pub fn run_queued(&self, heap: &mut Heap, rules: &Rules) -> Outcome {
+        for access in self.accesses.iter().filter(|access| access.len() > 0) {
+            heap.require_live(access.start)?;
+        }
+        self.run(heap, rules)
+    }
+
     pub fn run(&self, heap: &mut Heap, rules: &Rules) -> Outcome {
         let [target, source] = &self.accesses;
         let to = heap.pointer(target.start, target.len())?;

@@ -61,3 +61,32 @@ fn a_capture_forbids_waits_and_other_threads_unless_relaxed() {
     assert_eq!(rig.try_read(data, 1), Ok(vec![1.0]));
     assert_eq!(end_elsewhere(), 0);
 }
+
+#[test]
+fn a_replay_does_not_touch_pinned_memory_that_has_been_freed() {
+    let rig = Rig::new();
+    let data = rig.upload(&[1.0]);
+    for kind in [1, 2] {
+        let mut pinned = NULL;
+        let mut graph = NULL;
+        ok!(rig, aclrtMallocHost(&raw mut pinned, 4_usize));
+        let [to, from] = if kind == 1 {
+            [data, pinned]
+        } else {
+            [pinned, data]
+        };
+        ok!(rig, aclmdlRICaptureBegin(rig.stream, GLOBAL));
+        ok!(
+            rig,
+            aclrtMemcpyAsync(to, 4_usize, from, 4_usize, kind, rig.stream)
+        );
+        ok!(rig, aclmdlRICaptureEnd(rig.stream, &raw mut graph));
+        ok!(rig, aclrtFreeHost(pinned));
+        ok!(rig, aclmdlRIExecuteAsync(graph, rig.stream));
+        rig.refused(
+            c!(rig, aclrtSynchronizeStream(rig.stream)),
+            107000,
+            Rule::WrongMemory,
+        );
+    }
+}

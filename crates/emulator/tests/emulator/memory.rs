@@ -155,6 +155,22 @@ fn an_asynchronous_fill_of_pageable_memory_happens_at_once() {
 }
 
 #[test]
+fn an_asynchronous_fill_of_pageable_memory_needs_a_live_stream() {
+    let rig = Rig::new();
+    let mut bytes = [0_u8; 4];
+    ok!(rig, aclrtDestroyStream(rig.stream));
+    rig.refused(
+        c!(
+            rig,
+            aclrtMemsetAsync(bytes.as_mut_ptr(), 4_usize, 7, 4_usize, rig.stream)
+        ),
+        107003,
+        Rule::DeadHandle,
+    );
+    assert_eq!(bytes, [0; 4]);
+}
+
+#[test]
 fn devices_share_memory_only_with_peer_access() {
     let rig = Rig::of(Emulator::builder().devices(2));
     let far = rig.upload(&[1.0, 2.0]);
