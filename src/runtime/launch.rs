@@ -86,7 +86,8 @@ impl Launch {
     ///
     /// # Safety
     ///
-    /// The calling thread does not end before the result is submitted or dropped.
+    /// The calling thread does not end before the result is submitted or dropped, or else the result
+    /// is leaked.
     pub unsafe fn detach(mut self) -> Result<DetachedLaunch> {
         self.take_workspace()?;
         Ok(DetachedLaunch(self))

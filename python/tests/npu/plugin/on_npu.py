@@ -76,6 +76,15 @@ def test_zero_gradients_are_written_after_the_memorys_last_use(held_queue):
     assert dgamma.tolist() == [0] * 64
 
 
+def test_padded_slots_are_skipped_in_a_strided_cache(held_queue):
+    whole = torch.full((4, 32), 9.0).npu()
+    slots = torch.tensor([[2], [-1], [0], [-1]]).npu()
+    rows = torch.arange(1.0, 5.0)[:, None].repeat(1, 16).npu()
+    with held_queue():
+        ascend_ops.npu_scatter_nd_update_(whole[:, :16], slots, rows)
+    assert whole.cpu().tolist() == [[value] * 16 + [9] * 16 for value in (3, 9, 1, 9)]
+
+
 def test_a_side_stream_is_followed():
     source = torch.randn(4, 16)
     on_device, x = source.npu(), torch.zeros(4, 16, device="npu")

@@ -2,5 +2,5 @@
 
 import os
 
-FIRST_RELEASE = {"npu_mhc_post": "9.1", "npu_mhc_pre_sinkhorn": "9.1", "npu_mhc_sinkhorn": "9.2"}
+FIRST_RELEASE = {"npu_mhc_pre_sinkhorn": "9.1", "npu_mhc_sinkhorn": "9.2"}
 TOO_NEW = {name for name, first in FIRST_RELEASE.items() if os.environ["PLAYED_CANN"] < first}
