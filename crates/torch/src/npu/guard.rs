@@ -95,9 +95,9 @@ pub(super) enum DeviceGuard {
 impl Drop for DeviceGuard {
     fn drop(&mut self) {
         match *self {
-            // SAFETY: we own the guard.
             Self::Stable { shim, guard } => {
-                _ = unsafe { (shim.aoti_torch_delete_npu_guard)(guard) }
+                // SAFETY: we own the guard.
+                unsafe { (shim.aoti_torch_delete_npu_guard)(guard) };
             }
             // SAFETY: the function is the one that the bridge declares.
             Self::Direct { restore, previous } => unsafe {
