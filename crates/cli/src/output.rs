@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use ascend_ops_io::output::{Staged, commit, ensure_distinct, ensure_writable};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::files::is_record;
+use crate::files::{is_record, is_tensor_file};
 
 /// Prints a line. A reader that has left (`| head`) must not cost the run its reports or status.
 pub(crate) fn say(line: impl std::fmt::Display) -> Result<()> {
@@ -24,7 +24,7 @@ pub(crate) struct Reports<'a, const N: usize>([Option<&'a Path>; N]);
 
 impl<'a, const N: usize> Reports<'a, N> {
     /// Refuses, before long work is spent on it, a report that cannot be written or that would
-    /// replace one of `inputs`, a record or another report.
+    /// replace one of `inputs`, a record, a file of tensors or another report.
     pub fn new(paths: [&'a Option<PathBuf>; N], inputs: &[PathBuf]) -> Result<Self> {
         let paths = paths.map(Option::as_deref);
         let wanted: Vec<_> = paths.into_iter().flatten().collect();
@@ -33,6 +33,11 @@ impl<'a, const N: usize> Reports<'a, N> {
             ensure!(
                 !is_record(path),
                 "the report would replace {}, the record of a folder of tensors",
+                path.display()
+            );
+            ensure!(
+                !is_tensor_file(path),
+                "the report would replace {}, a file of tensors",
                 path.display()
             );
             ensure_writable(path)?;

@@ -104,6 +104,14 @@ impl FileKind {
     }
 }
 
+/// Whether the path leads to a file that exists and is named as one of tensors.
+pub(crate) fn is_tensor_file(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| {
+        let kind = FileKind::by_name(&real);
+        real.is_file() && kind.is_some_and(|kind| kind != FileKind::Index)
+    })
+}
+
 /// The tensors that one argument of the command names. Only their headers have been read.
 #[derive(Default)]
 pub(crate) struct TensorSet {

@@ -123,6 +123,19 @@ fn a_report_replaces_no_input_record_or_other_report() {
 }
 
 #[test]
+fn a_report_replaces_no_tensors_that_the_command_does_not_read() {
+    let folder = with_goldens();
+    std::os::unix::fs::symlink("golden.inputs/gamma.npy", folder.path("link")).unwrap();
+    for arguments in [
+        "compare golden golden.safetensors --json golden.inputs.safetensors",
+        "compare golden golden.safetensors --html link",
+        "check rms_norm --device cpu --case 1 --json golden.safetensors",
+    ] {
+        refuses(&folder, arguments, "a file of tensors");
+    }
+}
+
+#[test]
 fn a_spec_does_not_replace_the_file_that_it_is_imported_from() {
     let folder = Folder::new();
     folder.write("specs/zero_.yaml", ENTRY);
