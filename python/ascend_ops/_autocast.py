@@ -88,7 +88,7 @@ class _AutocastKernel:
             args = tuple(map(cast.get, names, args))
             kwargs = {name: cast.get(name, value) for name, value in kwargs.items()}
         with torch._C._ExcludeDispatchKeyGuard(self.keys):
-            return self.operator.op(*args, **kwargs)
+            return self.operator.public(*args, **kwargs)
 
     def _casts(
         self, narrow: torch.dtype, *dtypes: tuple[str, torch.dtype]
@@ -108,7 +108,11 @@ class _AutocastKernel:
 
 
 def register_autocast(library: Any, operator: Operator) -> None:
-    """An operator that never needs a cast gets no kernel, so autocast costs it nothing."""
+    """An operator that never needs a cast gets no kernel, so autocast costs it nothing.
+
+    The kernel is the public op's. Under inference mode, a dispatch mode or a tensor subclass breaks
+    that op down only after autocast has had its turn.
+    """
     for device, (device_type, key_name) in _DEVICES.items():
         groups = _groups(operator, device)
         if any(group.may_cast() for group in groups):
@@ -116,5 +120,5 @@ def register_autocast(library: Any, operator: Operator) -> None:
             kernel = _AutocastKernel(operator, groups, device_type, key)
             # A program's own `register_autocast` may replace the kernel. It expects a `py_impl`,
             # and in an older torch it refuses what `library.impl` has registered.
-            operator.op.py_impl(key)(kernel)
-            library.m.impl(operator.spec["kernel"], key_name, kernel, False)
+            operator.public.py_impl(key)(kernel)
+            library.m.impl(operator.id.partition("::")[2], key_name, kernel, False)

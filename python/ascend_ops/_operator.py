@@ -56,6 +56,8 @@ class Operator:
         self.stub = generated["stub"]
         # The torch op that has the native kernel, once it is defined.
         self.op: Any = None
+        # The torch op that users call. It is another only if arguments are changed in place.
+        self.public: Any = None
         # Sees a call that needs gradients first, and declines it by returning `NotImplemented`.
         self.sharded: Callable[[dict[str, Any]], Any] | None = None
 

@@ -66,8 +66,7 @@ def _register(plugin: Any) -> None:
 def _define(library: torch.library.Library, operator: Operator) -> None:
     spec, tags = operator.spec, [torch.Tag.pt2_compliant_tag]
     library.define(spec["kernel"] + spec["kernel_signature"], tags=tags)
-    name, _, overload = spec["kernel"].partition(".")
-    operator.op = getattr(getattr(getattr(torch.ops, library.ns), name), overload or "default")
+    operator.op = operator.public = _torch_op(library, spec["kernel"])
     operator.native.register_kernel()
     torch.library.register_fake(operator.op, operator.fake, lib=library)
     if operator.mutated:
@@ -76,6 +75,12 @@ def _define(library: torch.library.Library, operator: Operator) -> None:
         library.define(public + spec["signature"], tags=tags)
         kernel = functools.partial(call_in_place, operator)
         library.impl(public, kernel, "CompositeImplicitAutograd")
+        operator.public = _torch_op(library, public)
+
+
+def _torch_op(library: torch.library.Library, name: str) -> Any:
+    packet, _, overload = name.partition(".")
+    return getattr(getattr(getattr(torch.ops, library.ns), packet), overload or "default")
 
 
 def _register_gate(

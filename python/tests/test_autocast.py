@@ -5,6 +5,7 @@ import torch
 from calls import OPERATORS, first_case, torch_op, with_grad
 from processes import run_python
 from torch.utils._pytree import tree_map_only
+from torch.utils.flop_counter import FlopCounterMode
 
 import ascend_ops
 
@@ -75,6 +76,28 @@ def test_updates_take_the_dtype_of_the_tensor_that_they_change(cached, updated):
     with torch.autocast("cpu"):
         assert ascend_ops.npu_scatter_nd_update_(cache, torch.tensor([[1]]), updates) is cache
     assert_same(cache[1:], updates.to(cached))
+
+
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+@pytest.mark.parametrize("traced", ["compiled", "exported", "counted"])
+def test_updates_are_cast_under_a_dispatch_mode(traced, mode):
+    class Writer(torch.nn.Module):
+        def forward(self, cache, updates):
+            with torch.autocast("cpu"):
+                ascend_ops.npu_scatter_nd_update_(cache, torch.tensor([[1]]), updates)
+            return cache.sum()
+
+    with mode():
+        cache, updates = torch.zeros(2, 8), drawn(BF16, 1, 8)
+        if traced == "compiled":
+            torch.compile(Writer(), backend="aot_eager", fullgraph=True)(cache, updates)
+        elif traced == "exported":
+            program = torch.export.export(Writer(), (cache.clone(), updates))
+            program.run_decompositions().module()(cache, updates)
+        else:
+            with FlopCounterMode(display=False):
+                Writer()(cache, updates)
+    assert_same(cache[1:], updates.float())
 
 
 @pytest.mark.parametrize("name", OPERATORS)

@@ -44,9 +44,7 @@ def _register(operator: Operator) -> None:
     handlers[operator.op] = HANDLERS[operator.op] = handle
     if operator.mutated:
         # Under inference mode, the public op arrives before torch has broken it down.
-        packet = getattr(getattr(torch.ops, operator.namespace), operator.name)
-        public = getattr(packet, operator.overload or "default")
-        handlers[public] = lambda op, args, kwargs: op.decompose(*args, **kwargs)
+        handlers[operator.public] = lambda op, args, kwargs: op.decompose(*args, **kwargs)
     else:
         # This goes before autograd, which must see a change in place on the tensor itself.
         operator.sharded = functools.partial(_run, operator)

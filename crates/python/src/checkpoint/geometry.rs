@@ -1,5 +1,6 @@
+use ascend_ops_torch::is_bad_value;
 use ascend_ops_weights::{self as weights, Region};
-use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyTuple};
 
@@ -12,11 +13,7 @@ type Pair<'py> = (Bound<'py, PyTuple>, Bound<'py, PyTuple>);
 /// Bad geometry is a `ValueError` that names the argument, whatever pyo3 would raise. Any other
 /// exception, such as an interrupt in the caller's own iterator, keeps its type.
 fn refusal(name: &str, expected: &str, value: &Any, cause: PyErr) -> PyErr {
-    let py = value.py();
-    let is_bad_value = cause.is_instance_of::<PyTypeError>(py)
-        || cause.is_instance_of::<PyValueError>(py)
-        || cause.is_instance_of::<PyOverflowError>(py);
-    if !is_bad_value {
+    if !is_bad_value(value.py(), &cause) {
         return cause;
     }
     PyValueError::new_err(format!("{name}: expected {expected}, got {value:?}"))
