@@ -39,7 +39,10 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         &conversions.unwrap_or_default(),
         args.threads.unwrap_or(0),
     )?;
-    let folder = args.out.map(ReportFolder::create).transpose()?;
+    let folder = args
+        .out
+        .map(|out| ReportFolder::for_check(out, &verifier, Some(&args.shards)))
+        .transpose()?;
     let report = verifier.verify_files(&args.shards, progress())?;
     say(&report)?;
     if let Some(folder) = folder {

@@ -51,6 +51,10 @@ impl Entry {
     /// Everything in one of a checkpoint's files that is or may hold a tensor.
     pub fn list(checkpoint: &Checkpoint, path: &Path) -> Result<Vec<Self>> {
         let contents = checkpoint.read(path).map_err(Error::unreadable)?;
+        if let Some((_, what)) = contents.unreadable.iter().find(|(name, _)| name.is_empty()) {
+            let problem = format!("it holds only {what}: save a state_dict() of plain tensors");
+            return Err(Error::file(path, problem));
+        }
         let tensors = contents
             .tensors
             .into_iter()

@@ -23,7 +23,9 @@ pub(crate) fn in_rank_order(files: &[PathBuf]) -> Vec<&Path> {
 /// The number in a name such as `model-rank-3-part-0.safetensors` or `mp_rank_03.pt`.
 pub(crate) fn rank_of(file: &Path) -> Option<u64> {
     let name = file_name(file).to_ascii_lowercase();
-    let (_, rest) = name.split_once("rank")?;
+    let mut words = name.match_indices("rank");
+    let (at, word) = words.find(|&(at, _)| !name[..at].ends_with(char::is_alphabetic))?;
+    let rest = &name[at + word.len()..];
     let rest = rest.trim_start_matches(['-', '_']);
     let digits = rest.split(|c: char| !c.is_ascii_digit()).next()?;
     digits.parse().ok()
@@ -59,10 +61,10 @@ pub(crate) struct Part {
 
 /// Where each part starts along `dim`, unless they do not fit a tensor of `shape`.
 ///
-/// They follow one another, and start again with each replica. If they fall short, a rank that is
-/// absent leaves a gap, so that the others can still be compared.
+/// They follow one another, and start again with each replica, which may be a single part. If they
+/// fall short, a rank that is absent leaves a gap, so that the others can still be compared.
 pub(crate) fn starts(parts: &[Part], shape: &[u64], dim: usize) -> Option<Vec<u64>> {
-    let is_part = |part: &Part| split_dim(&part.shape, shape) == Some(dim);
+    let is_part = |part: &Part| part.shape == shape || split_dim(&part.shape, shape) == Some(dim);
     if !parts.iter().all(is_part) {
         return None;
     }

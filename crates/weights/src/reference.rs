@@ -17,8 +17,8 @@ use crate::{Conversions, Error, Result, per_rank};
 pub(crate) struct Reference {
     pub path: PathBuf,
     pub files: Vec<MappedFile>,
-    /// Its index or metadata.
-    pub listed_by: Vec<PathBuf>,
+    /// Every file that is read, with any index.
+    pub inputs: Vec<PathBuf>,
     /// In order of name, without the ignored ones.
     pub tensors: Vec<Source>,
     pub ignored: BTreeSet<String>,
@@ -55,7 +55,7 @@ impl Reference {
         let mut reference = Self {
             path: path.to_owned(),
             files: Vec::new(),
-            listed_by: checkpoint.listed_by().to_vec(),
+            inputs: checkpoint.paths().cloned().collect(),
             tensors: Vec::new(),
             ignored: checkpoint.other_values().map(str::to_owned).collect(),
         };

@@ -84,8 +84,7 @@ impl Verifier {
                 "{name} is in the model's folder, but no part of the checkpoint that was checked"
             )
         }));
-        report.inputs.extend_from_slice(checkpoint.files());
-        report.inputs.extend_from_slice(checkpoint.listed_by());
+        report.inputs.extend(checkpoint.paths().cloned());
         Ok(report)
     }
 }
@@ -127,10 +126,13 @@ impl<'a> SavedModel<'a> {
                         .dtype()
                         .map_err(|problem| Error::file(path, problem))?;
                 }
-                let is_partial = |&at: &usize| {
-                    !entry.is_placed && entry.region.lengths() != plan.targets[at].shape
+                // A whole copy takes its turn too, or it would cover for a part that is lacking.
+                let is_part = |&at: &usize| {
+                    let target = &plan.targets[at];
+                    !entry.is_placed
+                        && (target.split_dim.is_some() || entry.region.lengths() != target.shape)
                 };
-                match target.filter(is_partial) {
+                match target.filter(is_part) {
                     Some(target) => partial.entry(target).or_default().push((path, entry)),
                     None => self.announce(path, &entry)?,
                 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -107,11 +107,11 @@ impl Verifier {
         self.plan.resolve(name).is_some()
     }
 
-    /// Whether a plain tensor of this shape is one rank's part, by the conversions' `sharded`.
+    /// Whether a plain tensor of this name is one rank's part, by the conversions' `sharded`.
     #[doc(hidden)]
-    pub fn is_plain_shard(&self, name: &str, shape: &[u64]) -> bool {
+    pub fn is_plain_shard(&self, name: &str) -> bool {
         let target = self.plan.resolve(name).map(|at| &self.plan.targets[at]);
-        target.is_some_and(|target| target.split_dim.is_some() && target.shape != shape)
+        target.is_some_and(|target| target.split_dim.is_some())
     }
 
     /// The global shape, and the offsets of one of `parts`: each rank of a tensor with its shape,
@@ -239,7 +239,15 @@ impl Verifier {
             self.require_ours(&other)?;
             all.absorb(other);
         }
-        Report::new(&self.reference, &self.plan, all)
+        let mut report = Report::new(&self.reference, &self.plan, all)?;
+        report.inputs = self.inputs();
+        Ok(report)
+    }
+
+    /// The files of the reference and of the conversions.
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        let inputs = self.reference.inputs.iter().chain(&self.plan.file);
+        inputs.cloned().collect()
     }
 
     fn require_ours(&self, findings: &Findings) -> Result<()> {

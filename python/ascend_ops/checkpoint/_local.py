@@ -21,9 +21,7 @@ def plain_shards(session: Any, state: Mapping[str, Any]) -> Shapes:
     return {
         name: tuple(value.shape)
         for name, value in state.items()
-        if isinstance(value, Tensor)
-        and mesh_ranks(value) is None
-        and session.is_plain_shard(name, value.shape)
+        if isinstance(value, Tensor) and mesh_ranks(value) is None and session.is_plain_shard(name)
     }
 
 

@@ -220,6 +220,8 @@ def test_plain_shards_are_placed_by_their_named_dimension(mesh, tmp_path):
     assert not check({"w": parts[-1 - rank]}, reference, conversions=conversions).passed
     lacking = check({} if rank == 1 else {"w": parts[rank]}, reference, conversions=conversions)
     assert lacking.tensors[0].result == "INCOMPLETE"
+    unsplit = {"w": weight() if rank == 0 else parts[rank]}
+    assert "do not add up" in check(unsplit, reference, conversions=conversions).tensors[0].note
     half = check({"w": weight()[:, :2]}, reference)
     assert "list it under sharded, with dim 1" in half.tensors[0].note
 
@@ -237,3 +239,10 @@ def test_compiled_and_ddp_models_are_seen_through(mesh, tmp_path):
         model[1].bias.data[0] += 1
     row = check(wrapped, reference).tensors[0]
     assert (row.name, row.mismatched_in) == ("1.bias", (1,))
+
+
+def test_a_pickled_module_is_refused_with_the_remedy(tmp_path):
+    module = tmp_path / "module.pt"
+    torch.save(torch.nn.Linear(2, 2), module)
+    result = command(module, module)
+    assert result.returncode == 2 and "Linear: save a state_dict()" in result.stderr

@@ -127,6 +127,11 @@ impl Checkpoint {
         &self.listed_by
     }
 
+    /// Every file that reading it opens.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().chain(&self.listed_by)
+    }
+
     /// The folder's files of tensors that are no part of this checkpoint.
     pub fn left_out(&self) -> &[PathBuf] {
         &self.left_out

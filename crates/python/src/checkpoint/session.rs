@@ -39,7 +39,9 @@ impl Session {
                 Some(ConversionSource::File(path)) => Conversions::read(path)?,
             };
             let verifier = Verifier::new(reference, &conversions, threads)?;
-            let folder = out.map(ReportFolder::create).transpose()?;
+            let folder = out
+                .map(|out| ReportFolder::for_check(out, &verifier, None))
+                .transpose()?;
             Ok(Self {
                 findings: verifier.findings(),
                 verifier,
@@ -54,8 +56,8 @@ impl Session {
         self.verifier.expects(name)
     }
 
-    fn is_plain_shard(&self, name: &str, shape: Vec<u64>) -> bool {
-        self.verifier.is_plain_shard(name, &shape)
+    fn is_plain_shard(&self, name: &str) -> bool {
+        self.verifier.is_plain_shard(name)
     }
 
     fn place_plain_shard(

@@ -4,11 +4,12 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use ascend_ops_io::input::Checkpoint;
 use ascend_ops_io::output::{self, Staged, WriteError};
 use serde::Serialize;
 
 use super::{Kind, Report, TensorReport, Verdict};
-use crate::{Error, Result};
+use crate::{Error, Result, Verifier};
 
 /// A folder that is ready for `report.json` and `tensors.csv`.
 #[derive(Clone, Debug)]
@@ -30,6 +31,23 @@ impl ReportFolder {
         output::ensure_writable(&folder.json).map_err(refusal)?;
         output::ensure_writable(&folder.csv).map_err(refusal)?;
         folder.ensure_distinct(&[])?;
+        Ok(folder)
+    }
+
+    /// Like [`create`](Self::create), but also refuses at once a report that would replace a file
+    /// of the verifier, or of the saved model `shards`.
+    pub fn for_check(
+        path: impl AsRef<Path>,
+        verifier: &Verifier,
+        shards: Option<&Path>,
+    ) -> Result<Self> {
+        let mut inputs = verifier.inputs();
+        if let Some(shards) = shards {
+            let model = Checkpoint::open(shards).map_err(Error::unreadable)?;
+            inputs.extend(model.paths().cloned());
+        }
+        let folder = Self::create(path)?;
+        folder.ensure_distinct(&inputs)?;
         Ok(folder)
     }
 

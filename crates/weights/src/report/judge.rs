@@ -23,8 +23,6 @@ impl Report {
         let ignored: Vec<String> = ignored.into_iter().cloned().collect();
         let mut warnings = Vec::from_iter(differing_prefix(plan, &findings));
         warnings.extend(plan.warnings(&ignored));
-        let files = reference.files.iter().map(|file| &file.path);
-        let inputs = files.chain(&reference.listed_by).chain(&plan.file);
 
         let boxes = |index| {
             findings
@@ -71,7 +69,7 @@ impl Report {
             ignored,
             warnings,
             tensors: rows,
-            inputs: inputs.cloned().collect(),
+            inputs: vec![],
         })
     }
 }

@@ -115,6 +115,32 @@ fn shards_that_do_not_add_up_are_a_mismatch() {
 }
 
 #[test]
+fn a_rank_that_kept_the_whole_does_not_cover_for_its_part() {
+    for rank in 0..2 {
+        let sides = split("model", 2, 2);
+        let unsplit = ["rows", "columns", "norm"].map(|name| whole(name, &matrix()));
+        sides.save(&stem("model", rank), &unsplit);
+        assert_eq!(
+            verdicts(&sides.verify(SPLIT)),
+            ["MISMATCH columns", "MISMATCH rows", "EXACT norm"]
+        );
+    }
+    assert!(split("model", 2, 1).verify(SPLIT).passed);
+}
+
+#[test]
+fn a_word_that_ends_in_rank_names_no_rank() {
+    let sides = Sides::new();
+    for (name, part) in [("a", 1), ("b", 2)] {
+        let tensors = [whole(name, &matrix())];
+        sides.save(&format!("reference/{name}"), &tensors);
+        sides.save(&format!("model/rerank-0000{part}-of-00002"), &tensors);
+    }
+    let report = sides.verify(NONE);
+    assert!(report.passed && report.warnings.is_empty(), "{report}");
+}
+
+#[test]
 fn the_reference_may_be_split_too() {
     let conversions = "sharded: [{names: rows, dim: 0, side: reference}, \
                        {names: columns, dim: 1, side: reference}]";

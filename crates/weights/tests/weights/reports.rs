@@ -156,6 +156,10 @@ fn a_report_replaces_no_input_and_no_other_report() {
             message.contains(&format!("it is also the {role}")),
             "{message}"
         );
+        let verifier = sides.verifier(NONE).unwrap();
+        let early =
+            ReportFolder::for_check(sides.path("out"), &verifier, Some(&sides.path("model")));
+        assert_eq!(early.unwrap_err().to_string(), message);
         assert_eq!(sides.verify(NONE), report);
     }
 }
