@@ -144,7 +144,8 @@ aclnn:
       x_out: T[*rows, D]
       scale1: f32[*rows] | [prod(rows)] | [*rows, 1]
       scale2: {is: 'f32[*rows] | [prod(rows)] | [*rows, 1]', when: smooth_scale2, else: '[] | [1]'}
-    strided: {all: [y1, y2, x_out], since 9.2: [scale1, scale2]}
+    # In 8.1 it is a generated function.
+    strided: {since 8.5: [y1, y2, x_out], since 9.2: [scale1, scale2]}
     require:
       - {that: D > 0, else: the last dimension of `x1` must not be empty}
       - {that: smooth_scale1 or not smooth_scale2, status: 561002, else: '`smooth_scale2` needs `smooth_scale1`'}

@@ -1,14 +1,15 @@
 //! The kinds of NPU call that a thread has already checked.
 //!
 //! A model makes the same few calls in every layer and step. Unless an operator reads values, its
-//! rules see nothing of a tensor but dtype, shape and whether it is contiguous. So a call that
-//! matches an accepted one in those and in its attributes passes too, and takes the same entry
-//! point. Overlaps depend on addresses, and are never remembered.
+//! rules see nothing of a tensor but dtype, shape and whether it is contiguous or transposed. So a
+//! call that matches an accepted one in those and in its attributes passes too, and takes the same
+//! entry point. Overlaps depend on addresses, and are never remembered.
 
 use std::cell::RefCell;
 
 use arrayvec::ArrayVec;
 
+use super::host::lies_transposed;
 use super::{Entry, Operator, Value};
 use crate::{Device, Tensor};
 
@@ -93,7 +94,12 @@ impl Signature<'_> {
         word((entries << 48 | self.args.len() << 24 | self.outputs.len()) as u64)?;
         for arg in self.args {
             match *arg {
-                Value::Tensor(tensor) => word(self.summary(tensor)?)?,
+                Value::Tensor(tensor) => {
+                    word(self.summary(tensor)?)?;
+                    if !tensor.layout().is_contiguous() {
+                        word(lies_transposed(tensor).into())?;
+                    }
+                }
                 Value::None => word(Tag::None.with(0))?,
                 _ => describe_attribute(arg, &mut word)?,
             }

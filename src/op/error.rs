@@ -3,11 +3,14 @@
 use std::fmt::{self, Display};
 
 use super::Operator;
-use super::generated::Platform;
+use super::generated::{Bound, Platform};
 use crate::{Chip, DType, Error, Shape, sys};
 
 /// Ends the message for a call that meets no entry point's `when`.
 pub(super) const INEXPRESSIBLE: &str = "can express this call";
+
+/// Stands in the expected shape of a tensor that has too many or too few axes.
+pub(super) const OF_RANK: &str = "of rank";
 
 /// A call that an operator refused.
 #[derive(Debug, thiserror::Error)]
@@ -184,23 +187,27 @@ impl OpError {
     }
 
     /// Whether the spec declares this as a limit of a chip or a release. A refusal that only a wrong
-    /// binding can cause is none: the shape of an output follows from the inputs.
+    /// binding can cause is none: the sizes of a new output follow from the inputs.
     pub(crate) fn is_declared_limit(&self, op: &Operator) -> bool {
-        let is_output = |name: &str| {
-            let entries = op.entries.iter();
-            let entries = entries.filter(|entry| {
-                self.entry_point
-                    .is_some_and(|(refuser, _)| refuser == entry.name)
-            });
-            let mut params = entries.flat_map(|entry| entry.params);
-            params.any(|param| param.name == name && param.is_output())
+        let is_new_output = |name: &str| {
+            let refuser = self.entry_point.map(|(name, _)| name);
+            let entries = op
+                .entries
+                .iter()
+                .filter(|entry| Some(entry.name) == refuser);
+            entries.flat_map(|entry| entry.params).any(|param| {
+                let is_new = |output: usize| op.outputs[output].in_place.is_none();
+                param.name == name && matches!(param.bound, Bound::Output(output) if is_new(output))
+            })
         };
         match &self.kind {
             OpErrorKind::UnsupportedChip { .. }
             | OpErrorKind::UnsupportedRelease { .. }
             | OpErrorKind::NeedsCustomPackage { .. } => true,
             OpErrorKind::Rule { message, .. } if message.ends_with(INEXPRESSIBLE) => true,
-            OpErrorKind::WrongShape { argument, .. } if is_output(argument) => false,
+            OpErrorKind::WrongShape {
+                argument, expected, ..
+            } if is_new_output(argument) => expected.contains(OF_RANK),
             _ => self.entry_point.is_some(),
         }
     }

@@ -2,6 +2,7 @@
 
 use super::error::Checked;
 use super::generated::Context;
+use super::strided::is_strided;
 use super::{Operator, Plan, Value};
 use crate::{Device, DeviceKind, Result, Tensor};
 
@@ -33,6 +34,15 @@ impl Operator {
     /// once, and then the rules about them cost nothing more.
     pub(super) fn check_what_is_read(&self, args: &[Value<'_>], plan: &mut Plan) -> Checked<()> {
         let mut cx = Context::default();
+        let mut read = self
+            .code
+            .values_read
+            .iter()
+            .filter_map(|&arg| args.get(arg));
+        if read.any(is_strided) {
+            // The stand-ins are contiguous, and a rule may ask about that.
+            self.check(&cx, args, &mut Plan::new())?;
+        }
         let no_data = |tensor: &Tensor| Tensor::meta(tensor.dtype(), tensor.shape());
         match self.with_values_replaced(args, no_data, |args| self.check(&cx, args, plan)) {
             Err(refusal) if refusal.needs_values() => {}

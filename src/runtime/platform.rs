@@ -55,6 +55,13 @@ impl Platform {
     pub(crate) fn is_among(&self, list: &[Platforms]) -> bool {
         list.iter().any(|platforms| platforms.contains(*self))
     }
+
+    /// As [`is_among`](Self::is_among), but a release that is not known could be any.
+    #[inline]
+    pub(crate) fn may_be_among(&self, list: &[Platforms]) -> bool {
+        let has_chip = |platforms: &Platforms| platforms.chip.is_none_or(|chip| chip == self.chip);
+        self.is_among(list) || (!self.knows_release() && list.iter().any(has_chip))
+    }
 }
 
 /// `None` if the variable is not set, or is blank.
@@ -186,6 +193,9 @@ mod tests {
             let platform = Platform::of_npu("Ascend910B3", release).unwrap();
             assert_eq!(platform.is_among(&range), expected, "{release:?}");
         }
+        assert!(Platform::new(Chip::A2).may_be_among(&range));
+        assert!(!Platform::new(Chip::A2).may_be_among(&[range[0].on(Chip::A3)]));
+        assert!(!Platform::with_release(Chip::A2, 9, 2).may_be_among(&range));
         assert!(Platform::new(Chip::A2).is_among(&[Platforms::ALL.since(9, 2)]));
     }
 }

@@ -239,3 +239,29 @@ fn from_9_0_an_a2_adds_and_norms_without_saving_anything() {
         }
     }
 }
+
+#[test]
+fn a_transposed_weight_does_not_vouch_for_a_sliced_one() {
+    const N: usize = 65536;
+    let device = playing("a2", V9_0);
+    let zeros = |dtype, shape: &[usize]| Tensor::zeros(&device, dtype, shape).unwrap();
+    let x = zeros(I8, &[1, 2]);
+    let scale = zeros(F32, &[1]);
+    let options = quant_matmul::Options::new()
+        .pertoken_scale(&scale)
+        .output_dtype(F16);
+    let mut out = quant_matmul::Outputs::new(zeros(F16, &[1, N]));
+    let mut product =
+        |weight: Tensor| quant_matmul::call_into(&device, &x, &weight, &scale, &options, &mut out);
+    product(zeros(I8, &[N, 2]).transpose(0, 1).unwrap()).unwrap();
+    let refusal = product(zeros(I8, &[2, N + 32]).narrow(1, 0, N).unwrap());
+    assert!(matches!(refusal, Err(Error::Op(_))), "{refusal:?}");
+}
+
+#[test]
+fn a_cann_that_does_not_tell_its_release_gets_the_workarounds() {
+    let (_emulator, device) =
+        emulated(|builder| builder.release(V9_1).hide("aclsysGetCANNVersion"));
+    let out = quantised(&device, &fused::Options::new().output_mask(&[false, true])).unwrap();
+    assert_eq!(values(&out.y2)[..4], [32.0, -95.0, 0.0, 127.0]);
+}

@@ -57,6 +57,13 @@ impl Context {
             .is_some_and(|platform| platform.is_among(list))
     }
 
+    /// For precautions, which are taken unless the release is known not to need them.
+    #[inline]
+    pub fn may_be_on(&self, list: &[Platforms]) -> bool {
+        self.platform
+            .is_some_and(|platform| platform.may_be_among(list))
+    }
+
     #[inline]
     fn narrowed(&self, dtype: DType) -> DType {
         if self.wide && dtype == DType::F64 {

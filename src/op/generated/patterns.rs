@@ -2,7 +2,7 @@
 
 use super::{Checked, Context, List, Platforms, Refusal, sizes_of};
 use crate::op::OpErrorKind;
-use crate::op::error::either;
+use crate::op::error::{OF_RANK, either};
 use crate::{DType, MAX_RANK, Tensor};
 
 /// How many axes an item of a pattern takes. At most one in a pattern is a range.
@@ -110,8 +110,8 @@ fn wrong_rank(
     pattern: &str,
 ) -> Refusal {
     let expected = match most.min(MAX_RANK) {
-        most if most <= least => format!("{pattern}, of rank {least}"),
-        most => format!("{pattern}, of rank {least} to {most}"),
+        most if most <= least => format!("{pattern}, {OF_RANK} {least}"),
+        most => format!("{pattern}, {OF_RANK} {least} to {most}"),
     };
     OpErrorKind::WrongShape {
         argument,

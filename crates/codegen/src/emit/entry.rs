@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::expr::{constant, operand, rust, rust_type, value};
 use super::steps::{argument, arguments, prelude, statement};
-use super::{ident, is_on, number};
+use super::{ident, is_on, may_be_on, number};
 use crate::model::{Bound, CType, Entry, Expr, Kind, Spec, Type, names_in};
 
 pub(super) fn module_name(index: usize, entry: &Entry) -> Ident {
@@ -158,7 +158,7 @@ fn applies(spec: &Spec, entry: &Entry) -> TokenStream {
 
 fn lower(spec: &Spec, entry: &Entry) -> TokenStream {
     let workarounds = entry.workarounds.iter().map(|workaround| {
-        let is_on = is_on(&workaround.on);
+        let is_on = may_be_on(&workaround.on);
         let prelude = public_names(spec, vec![&workaround.when]);
         let when = rust(&workaround.when);
         let (setup, values) = c_arguments(spec, &workaround.values);

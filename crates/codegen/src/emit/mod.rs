@@ -166,6 +166,12 @@ fn is_on(list: &[Platforms]) -> TokenStream {
     quote!(cx.is_on(#list))
 }
 
+/// As [`is_on`], and true if its release is not known.
+fn may_be_on(list: &[Platforms]) -> TokenStream {
+    let list = platform_list(list);
+    quote!(cx.may_be_on(#list))
+}
+
 fn path(text: &str) -> syn::Path {
     syn::parse_str(text).expect("paths are checked when the spec is read")
 }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::expr::{constant, operand, parts, rust, rust_type, value};
-use super::{ident, is_on, number, optional, platforms};
+use super::{ident, is_on, may_be_on, number, optional, platforms};
 use crate::model::{
     Expr, Form, Kind, MessagePart, Param, Rank, Requirement, Scope, ShapePattern, Step, TypeChoice,
     names_in,
@@ -202,7 +202,12 @@ fn require(requirement: &Requirement) -> TokenStream {
         conditions.push(quote!(cx.checks_values));
     }
     if !requirement.on.is_empty() {
-        conditions.push(is_on(&requirement.on));
+        let applies = if requirement.unreliable {
+            may_be_on
+        } else {
+            is_on
+        };
+        conditions.push(applies(&requirement.on));
     }
     conditions.push(match &requirement.that.form {
         Form::Not(broken) => operand(broken),
