@@ -258,3 +258,42 @@ fn two_parameters_of_one_type_that_trade_places_are_named() {
         assert!(failure.contains(side), "{failure}");
     }
 }
+
+#[test]
+fn a_swap_fails_whichever_header_of_a_folder_shows_it() {
+    for swapped in ["cann/aclnnop/aclnn_a.h", "cann/aclnnop/aclnn_z.h"] {
+        let project = Project::new();
+        project.write(swapped, THEIR_OPERATOR);
+        project.plant(swapped, "*x, double", "*y, double");
+        project.plant(swapped, "*y, uint64_t", "*x, uint64_t");
+        let failure = project.failure(&["cann"]);
+        assert!(failure.contains(swapped), "{failure}");
+    }
+}
+
+#[test]
+fn other_names_pass_with_a_note() {
+    for (theirs, note) in [
+        (
+            "*self, double factor, aclTensor *yOut",
+            "`x` is `self` there",
+        ),
+        (
+            "*self, double factor, aclTensor *x",
+            "CHECK THE ORDER: `x` is parameter 1 here and 3 there; `y` is `x` there",
+        ),
+        // Had these traded places, the types would differ.
+        (
+            "*factor, double x, aclTensor *y",
+            "`x` is `factor` there; `factor` is `x` there",
+        ),
+    ] {
+        let project = Project::new();
+        let ours = "*x, double factor, aclTensor *y";
+        project.plant("cann/aclnnop/aclnn_scale.h", ours, theirs);
+        let report = project.compare(&["cann"]).unwrap();
+        report.passed().unwrap();
+        let line = format!("confirmed  aclnnScaleGetWorkspaceSize  (aclnn_scale.h; {note})\n");
+        assert!(report.to_string().contains(&line), "{report}");
+    }
+}

@@ -6,6 +6,8 @@ use std::fmt;
 use quote::ToTokens;
 use syn::{Expr, FnArg, ForeignItem, Item, Lit, ReturnType, Type, UnOp, UseTree};
 
+use super::names::Differences;
+
 /// A C type with no `const` and no typedefs.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Abi {
@@ -59,19 +61,10 @@ impl Signature {
             && self.result.is_passed_like(&theirs.result)
     }
 
-    /// The positions at which each side has a name that the other has elsewhere. Types cannot tell
-    /// `sin, cos` from `cos, sin`. A name that only one side uses says nothing.
-    pub fn misplaced(&self, theirs: &Self) -> Vec<usize> {
-        let ours: Vec<_> = self.names.iter().map(|name| stem(name)).collect();
-        let theirs: Vec<_> = theirs.names.iter().map(|name| stem(name)).collect();
-        let is_misplaced = |&position: &usize| {
-            let own = &ours[position];
-            let other = &theirs[position];
-            own != other && theirs.contains(own) && ours.contains(other)
-        };
-        (0..ours.len().min(theirs.len()))
-            .filter(is_misplaced)
-            .collect()
+    /// For a signature that [is passed like](Self::is_passed_like) `theirs`.
+    pub fn name_differences(&self, theirs: &Self) -> Differences {
+        let same_type = |own: usize, other: usize| self.params[own] == self.params[other];
+        Differences::between(&self.names, &theirs.names, same_type)
     }
 
     /// As it is displayed, with the names of the parameters at `positions`.
@@ -92,15 +85,6 @@ impl Signature {
             params.collect::<Vec<_>>().join(", ")
         )
     }
-}
-
-/// A name without its letter case, its underscores and CANN's suffixes, as in `scale1OutOptional`.
-fn stem(name: &str) -> String {
-    let mut stem = name;
-    for suffix in ["Optional", "Out", "Ref"] {
-        stem = stem.strip_suffix(suffix).unwrap_or(stem);
-    }
-    stem.replace('_', "").to_ascii_lowercase()
 }
 
 impl fmt::Display for Signature {
@@ -211,6 +195,8 @@ impl Types {
             names: params
                 .clone()
                 .map(|param| param.pat.to_token_stream().to_string())
+                // bindgen makes `self_` of a name that Rust reserves.
+                .map(|name| name.trim_end_matches('_').into())
                 .collect(),
             params: params
                 .map(|param| self.abi(&param.ty))

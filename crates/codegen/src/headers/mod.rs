@@ -3,6 +3,7 @@
 mod abi;
 mod bindings;
 mod folders;
+mod names;
 mod ours;
 mod report;
 
@@ -51,7 +52,7 @@ pub fn compare(
     });
     let constants = ours.constants.into_iter().map(|(name, value)| {
         let declared = theirs.find(&name, |declarations| &declarations.constants);
-        (name, Verdict::of(&value, declared, i64::eq))
+        (name, Verdict::of(&value, &declared, i64::eq))
     });
     Ok(Report {
         functions: functions.collect(),

@@ -12,8 +12,13 @@ use crate::model::Spec;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// This header declares the same ABI, and none beside it another.
-    Confirmed(PathBuf),
-    /// A header declares another ABI, or has the same parameter names in another order.
+    Confirmed {
+        /// The header.
+        header: PathBuf,
+        /// One for each parameter that the header names or places otherwise.
+        notes: Vec<String>,
+    },
+    /// A header declares another ABI, or two parameters of one type have traded places.
     Different {
         /// Our declaration.
         ours: String,
@@ -29,7 +34,7 @@ pub enum Verdict {
 impl Verdict {
     pub(super) fn of<T: fmt::Display>(
         ours: &T,
-        declared: Vec<(&Path, &T)>,
+        declared: &[(&Path, &T)],
         agree: impl Fn(&T, &T) -> bool,
     ) -> Self {
         match (
@@ -41,34 +46,43 @@ impl Verdict {
                 theirs: theirs.to_string(),
                 header: header.into(),
             },
-            (None, Some((header, _))) => Self::Confirmed(header.into()),
+            (None, Some((header, _))) => Self::Confirmed {
+                header: header.into(),
+                notes: Vec::new(),
+            },
             (None, None) => Self::Absent,
         }
     }
 
-    /// By the types, and then by the order of the parameters' names.
+    /// By the types, and then by the parameters' names.
     pub(super) fn of_function(ours: &Signature, declared: Vec<(&Path, &Signature)>) -> Self {
-        let reordered = declared.iter().find_map(|(header, theirs)| {
-            let misplaced = ours.misplaced(theirs);
-            (!misplaced.is_empty()).then(|| Self::Different {
-                ours: ours.naming(&misplaced),
-                theirs: theirs.naming(&misplaced),
-                header: header.into(),
-            })
-        });
-        match Self::of(ours, declared, Signature::is_passed_like) {
-            different @ Self::Different { .. } => different,
-            by_type => reordered.unwrap_or(by_type),
+        let by_type = Self::of(ours, &declared, Signature::is_passed_like);
+        if !matches!(by_type, Self::Confirmed { .. }) {
+            return by_type;
+        }
+        for &(header, theirs) in &declared {
+            let swapped = ours.name_differences(theirs).swapped;
+            if !swapped.is_empty() {
+                return Self::Different {
+                    ours: ours.naming(&swapped),
+                    theirs: theirs.naming(&swapped),
+                    header: header.into(),
+                };
+            }
+        }
+        let (header, theirs) = declared[0];
+        Self::Confirmed {
+            header: header.into(),
+            notes: notes_on_names(ours, theirs),
         }
     }
 
     fn line(&self, name: &str) -> String {
         match self {
-            Self::Confirmed(header) => {
-                format!(
-                    "confirmed  {name}  ({})",
-                    header.file_name().unwrap_or_default().display()
-                )
+            Self::Confirmed { header, notes } => {
+                let file = header.file_name().unwrap_or_default().display();
+                let notes: String = notes.iter().map(|note| format!("; {note}")).collect();
+                format!("confirmed  {name}  ({file}{notes})")
             }
             Self::Different {
                 ours,
@@ -83,6 +97,25 @@ impl Verdict {
             Self::Absent => format!("absent     {name}"),
         }
     }
+}
+
+fn notes_on_names(ours: &Signature, theirs: &Signature) -> Vec<String> {
+    let differences = ours.name_differences(theirs);
+    let moved = differences.moved.iter().map(|&(own, other)| {
+        format!(
+            "CHECK THE ORDER: `{}` is parameter {} here and {} there",
+            ours.names[own],
+            own + 1,
+            other + 1
+        )
+    });
+    let renamed = differences.renamed.iter().map(|&position| {
+        format!(
+            "`{}` is `{}` there",
+            ours.names[position], theirs.names[position]
+        )
+    });
+    moved.chain(renamed).collect()
 }
 
 /// The result of [`compare`](super::compare). It prints as a line for each function, and for each
@@ -105,7 +138,7 @@ impl Report {
         for entry in imported.flat_map(|spec| &mut spec.entries) {
             let phase_one = format!("{}GetWorkspaceSize", entry.name);
             entry.header = match self.functions.iter().find(|(name, _)| *name == phase_one) {
-                Some((_, Verdict::Confirmed(header))) => {
+                Some((_, Verdict::Confirmed { header, .. })) => {
                     header.file_name().map(|name| name.display().to_string())
                 }
                 _ => None,
@@ -134,7 +167,7 @@ impl Report {
         match self
             .functions
             .iter()
-            .any(|(_, verdict)| matches!(verdict, Verdict::Confirmed(_)))
+            .any(|(_, verdict)| matches!(verdict, Verdict::Confirmed { .. }))
         {
             true => Ok(()),
             false => Err(Error::Headers(
@@ -150,7 +183,7 @@ impl fmt::Display for Report {
             writeln!(f, "{}", verdict.line(name))?;
         }
         for (name, verdict) in &self.constants {
-            if !matches!(verdict, Verdict::Confirmed(_)) {
+            if !matches!(verdict, Verdict::Confirmed { .. }) {
                 writeln!(f, "{}", verdict.line(name))?;
             }
         }
@@ -170,7 +203,7 @@ fn totals<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> String {
     let (mut confirmed, mut different, mut absent) = (0, 0, 0);
     for verdict in verdicts {
         match verdict {
-            Verdict::Confirmed(_) => confirmed += 1,
+            Verdict::Confirmed { .. } => confirmed += 1,
             Verdict::Different { .. } => different += 1,
             Verdict::Absent => absent += 1,
         }
@@ -187,7 +220,10 @@ mod tests {
         let spec = "{name: f, doc: F., imported: true, args: {x: mut tensor}, aclnn: [
             {name: aclnnFound, params: {x: tensor}}, {name: aclnnLost, params: {x: tensor}}]}";
         let spec = crate::parse("f.yaml".as_ref(), spec).unwrap();
-        let found = Verdict::Confirmed("include/aclnn_found.h".into());
+        let found = Verdict::Confirmed {
+            header: "include/aclnn_found.h".into(),
+            notes: vec![],
+        };
         let report = Report {
             functions: vec![
                 ("aclnnFoundGetWorkspaceSize".into(), found),
