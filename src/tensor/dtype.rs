@@ -3,13 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
+use ascend_ops_dtype as leaf;
 use half::{bf16, f16};
 
 use super::CollectFallibly;
 use crate::{Error, sys};
 
-macro_rules! dtypes {
-    ($($(#[$doc:meta])* $variant:ident: $bits:literal, $acl:ident, $name:literal $(| $alias:literal)*;)*) => {
+macro_rules! declare {
+    ($($(#[$doc:meta])* $variant:ident = $row:expr;)*) => {
         /// The type of a tensor's elements.
         ///
         /// It prints as `bf16`, `i8` and so on, and also parses from PyTorch's and NumPy's names.
@@ -23,100 +24,105 @@ macro_rules! dtypes {
             /// Every dtype.
             pub const ALL: &[DType] = &[$(Self::$variant),*];
 
-            /// The width of one element.
+            /// The same dtype, as the crates below this one have it.
+            #[doc(hidden)]
             #[inline]
-            pub const fn bits(self) -> usize {
-                const BITS: &[u8] = &[$($bits),*];
-                BITS[self as usize] as usize
+            pub const fn to_leaf(self) -> leaf::DType {
+                match self { $(Self::$variant => leaf::DType::$variant,)* }
             }
 
-            /// The name that it prints as.
-            pub const fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name,)* }
-            }
-
-            /// CANN's code for it.
+            #[doc(hidden)]
             #[inline]
-            pub const fn to_acl(self) -> sys::aclDataType {
-                const CODES: &[sys::aclDataType] = &[$(sys::$acl),*];
-                CODES[self as usize]
-            }
-
-            /// The dtype with this code of CANN's, if there is one.
-            #[inline]
-            pub const fn from_acl(code: sys::aclDataType) -> Option<Self> {
-                match code { $(sys::$acl => Some(Self::$variant),)* _ => None }
-            }
-
-            fn from_lowercase(name: &str) -> Option<Self> {
-                match name { $($name $(| $alias)* => Some(Self::$variant),)* _ => None }
+            pub const fn from_leaf(dtype: leaf::DType) -> Self {
+                match dtype { $(leaf::DType::$variant => Self::$variant,)* }
             }
         }
     };
 }
 
-dtypes! {
-    /// One byte, zero for false.
-    Bool: 8, ACL_BOOL, "bool";
-    /// Unsigned 8-bit integer.
-    U8: 8, ACL_UINT8, "u8" | "uint8";
-    /// Signed 8-bit integer.
-    I8: 8, ACL_INT8, "i8" | "int8";
-    /// Signed 16-bit integer.
-    I16: 16, ACL_INT16, "i16" | "int16" | "short";
-    /// Unsigned 16-bit integer.
-    U16: 16, ACL_UINT16, "u16" | "uint16";
-    /// Signed 32-bit integer.
-    I32: 32, ACL_INT32, "i32" | "int32";
-    /// Unsigned 32-bit integer.
-    U32: 32, ACL_UINT32, "u32" | "uint32";
-    /// Signed 64-bit integer.
-    I64: 64, ACL_INT64, "i64" | "int64" | "long";
-    /// Unsigned 64-bit integer.
-    U64: 64, ACL_UINT64, "u64" | "uint64";
-    /// IEEE half precision.
-    F16: 16, ACL_FLOAT16, "f16" | "float16" | "fp16" | "half";
-    /// The upper half of an `f32`.
-    BF16: 16, ACL_BF16, "bf16" | "bfloat16";
-    /// IEEE single precision.
-    F32: 32, ACL_FLOAT, "f32" | "float32" | "fp32";
-    /// IEEE double precision.
-    F64: 64, ACL_DOUBLE, "f64" | "float64" | "fp64" | "double";
-    /// Signed 4-bit integer, two to a byte, with the even index in the low bits.
-    Int4: 4, ACL_INT4, "int4" | "i4" | "quint4x2";
-    /// 8-bit float with four exponent bits and no infinity.
-    F8E4M3: 8, ACL_FLOAT8_E4M3FN, "f8e4m3" | "f8_e4m3" | "float8_e4m3fn";
-    /// 8-bit float with five exponent bits.
-    F8E5M2: 8, ACL_FLOAT8_E5M2, "f8e5m2" | "f8_e5m2" | "float8_e5m2";
-    /// Two `f32`, the real part first.
-    Complex64: 64, ACL_COMPLEX64, "c64" | "complex64";
-    /// Two `f64`, the real part first.
-    Complex128: 128, ACL_COMPLEX128, "c128" | "complex128";
-}
+leaf::for_all_dtypes!(declare);
 
 impl DType {
+    /// The width of one element.
+    #[inline]
+    pub const fn bits(self) -> usize {
+        self.to_leaf().bits()
+    }
+
+    /// The name that it prints as.
+    pub const fn name(self) -> &'static str {
+        self.to_leaf().name()
+    }
+
+    /// CANN's code for it.
+    #[inline]
+    pub const fn to_acl(self) -> sys::aclDataType {
+        self.to_leaf().to_acl()
+    }
+
+    /// The dtype with this code of CANN's, if there is one.
+    #[inline]
+    pub const fn from_acl(code: sys::aclDataType) -> Option<Self> {
+        match leaf::DType::from_acl(code) {
+            Some(dtype) => Some(Self::from_leaf(dtype)),
+            None => None,
+        }
+    }
+
     /// Whether it is a real floating-point type.
+    #[inline]
     pub const fn is_float(self) -> bool {
-        use DType::*;
-        matches!(self, F16 | BF16 | F32 | F64 | F8E4M3 | F8E5M2)
+        self.to_leaf().is_float()
     }
 
     /// The bytes that `count` packed elements take, or `usize::MAX` if that overflows.
     #[inline]
     pub const fn bytes_for(self, count: usize) -> usize {
-        match self {
-            Self::Int4 => count.div_ceil(2),
-            _ => count.saturating_mul(self.bits() / 8),
-        }
+        self.to_leaf().bytes_for(count)
     }
 
     /// How many whole elements fit in `bytes`.
     #[inline]
     pub(crate) const fn count_in(self, bytes: usize) -> usize {
-        match self {
-            Self::Int4 => bytes.saturating_mul(2),
-            _ => bytes >> (self.bits() / 8).trailing_zeros(),
-        }
+        self.to_leaf().count_in(bytes)
+    }
+
+    /// The value of element `index` of packed `bytes`; of a complex number, the real part.
+    ///
+    /// # Panics
+    ///
+    /// If `bytes` does not hold that element.
+    #[inline]
+    pub fn decode(self, bytes: &[u8], index: usize) -> f64 {
+        self.to_leaf().decode(bytes, index)
+    }
+
+    /// Stores `value` as element `index` of packed `bytes`, rounding once, with ties to even.
+    ///
+    /// Integers and 8-bit floats saturate, and NaN becomes 0 in an integer.
+    ///
+    /// # Panics
+    ///
+    /// If `bytes` does not hold that element.
+    #[inline]
+    pub fn encode(self, value: f64, bytes: &mut [u8], index: usize) {
+        self.to_leaf().encode(value, bytes, index);
+    }
+}
+
+#[doc(hidden)]
+impl From<leaf::DType> for DType {
+    #[inline]
+    fn from(dtype: leaf::DType) -> Self {
+        Self::from_leaf(dtype)
+    }
+}
+
+#[doc(hidden)]
+impl From<DType> for leaf::DType {
+    #[inline]
+    fn from(dtype: DType) -> Self {
+        dtype.to_leaf()
     }
 }
 
@@ -130,9 +136,8 @@ impl FromStr for DType {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let lowercase = name.trim().to_ascii_lowercase();
-        let bare = lowercase.strip_prefix("torch.").unwrap_or(&lowercase);
-        Self::from_lowercase(bare).ok_or_else(|| Error::UnknownDType { name: name.into() })
+        let dtype = leaf::DType::from_any_name(name).map(Self::from_leaf);
+        dtype.ok_or_else(|| Error::UnknownDType { name: name.into() })
     }
 }
 

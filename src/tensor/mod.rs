@@ -1,7 +1,6 @@
 //! Tensors, and the devices that they live on.
 
 mod chip;
-mod codec;
 mod create;
 mod device;
 mod dtype;

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::slice;
 
-use super::codec::{load_nibble, store_nibble};
+use ascend_ops_dtype::{load_nibble, store_nibble};
+
 use super::fallible::{CollectFallibly, zeroed};
 use super::layout::invalid;
 use super::{HostAccess, Storage};
