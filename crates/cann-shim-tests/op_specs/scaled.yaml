@@ -12,7 +12,7 @@ aclnn:
   - name: aclnnRmsNorm
     custom_package: true
     params: {x: 'f32[*sizes]', factor: double, y: 'f32[*sizes]'}
-  # Built in as an ordinary operator.
+  # Built in as an ATen operator.
   - name: aclnnAdd
     custom_package: true
     params: {x: 'f32[*sizes]', factor: double, y: 'f32[*sizes]'}

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use ascend_ops_emulator::{
-    Package, for_each_cache_function, for_each_ordinary_operator, for_each_runtime_function,
+    Package, for_each_aten_operator, for_each_cache_function, for_each_runtime_function,
 };
 
 use crate::Export;
@@ -38,7 +38,7 @@ macro_rules! export_unless_built_in {
     (($operator:expr, $index:tt, $name:ident, $($prototype:tt)*)) => {
         $crate::unless_from_spec!(
             $name,
-            $crate::unless_ordinary!($name, $crate::forward_operator!($name))
+            $crate::unless_aten!($name, $crate::forward_operator!($name))
         )
     };
 }
@@ -67,11 +67,7 @@ pub(crate) fn own() -> Own {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Export> {
-    let operators = FROM_SPEC
-        .iter()
-        .chain(ORDINARY)
-        .copied()
-        .chain(own().exports);
+    let operators = FROM_SPEC.iter().chain(ATEN).copied().chain(own().exports);
     operators.chain([RUNTIME, CACHE]).flatten().copied()
 }
 
@@ -96,9 +92,9 @@ macro_rules! export_from_spec {
     };
 }
 
-macro_rules! export_ordinary {
+macro_rules! export_aten {
     ($($name:ident $params:tt $(, since $release:ident)? => $plan:expr;)*) => {
-        export_operators!(ORDINARY, unless_ordinary: $($name)*);
+        export_operators!(ATEN, unless_aten: $($name)*);
     };
 }
 
@@ -115,6 +111,6 @@ macro_rules! export_cache {
 }
 
 ascend_ops::for_each_entry_point!(export_from_spec);
-for_each_ordinary_operator!(export_ordinary);
+for_each_aten_operator!(export_aten);
 for_each_runtime_function!(export_runtime);
 for_each_cache_function!(export_cache);

@@ -5,11 +5,14 @@ use std::ffi::c_void;
 
 use serde::{Deserialize, Serialize};
 
-use crate::aclnn::Entry;
+use crate::emulator::Emulator;
+use crate::entry_point::Package;
 use crate::notices::Notices;
 pub use crate::notices::{Inbox, InboxAddress, MISUSE_STATUS, Notice};
+use crate::release::Release;
+use crate::settings::Builder;
 use crate::status::Refusal;
-use crate::{Builder, Emulator, Package, Release, functions, slots};
+use crate::{built_in, functions, slots};
 
 /// The environment variable that holds a [`Setup`] as JSON.
 pub const SETUP_VARIABLE: &str = "ASCEND_OPS_EMULATOR_SETUP";
@@ -53,7 +56,7 @@ pub fn slot(emulator: &Emulator) -> usize {
 /// the name before the library could withdraw it.
 pub fn any_function(emulator: &Emulator, name: &str) -> Option<*const c_void> {
     emulator.with(|state| {
-        let mut entries = state.settings.packaged().chain(Entry::built_in());
+        let mut entries = state.settings.packaged().chain(built_in::entry_points());
         let operator = entries.find_map(|entry| entry.function(name));
         operator.or_else(|| Some(functions::find(state.slot, name)?.0))
     })

@@ -8,11 +8,15 @@ use ascend_ops::Device;
 use ascend_ops::runtime::Cann;
 use ascend_ops::sys::Resolver;
 
-use crate::aclnn::{Entry, Trace};
-use crate::settings::Settings;
+use crate::counts::Counts;
+use crate::entry_point::EntryPoint;
+use crate::error::Error;
+use crate::misuse::Misuse;
+use crate::settings::{Builder, Settings};
 use crate::slots::Lease;
 use crate::state::State;
-use crate::{Builder, Error, Misuse, functions};
+use crate::trace_file::TraceFile;
+use crate::{built_in, fork, functions};
 
 /// A CANN that computes on the CPU. Clones share it, and it ends with the last clone or device.
 ///
@@ -23,38 +27,6 @@ pub struct Emulator {
     settings: Arc<Settings>,
 }
 
-/// What an emulator holds now, and what it has done so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Counts {
-    /// Live contexts.
-    pub contexts: usize,
-    /// Live streams, without the default ones.
-    pub streams: usize,
-    /// Live events.
-    pub events: usize,
-    /// Live allocations on all devices.
-    pub device_allocations: usize,
-    /// Their bytes, with padding.
-    pub device_bytes: usize,
-    /// Live allocations of pinned memory.
-    pub pinned_allocations: usize,
-    /// Live descriptors.
-    pub descriptors: usize,
-    /// Executors that are neither launched nor destroyed.
-    pub executors: usize,
-    /// Work that has not run yet.
-    pub queued: usize,
-    /// Operators queued so far.
-    pub launches: usize,
-    /// Allocations so far, device and pinned.
-    pub mallocs: usize,
-    /// Calls so far that made the host wait for a device.
-    pub synchronizations: usize,
-    /// Streams, events and allocations that their owner left for a context's end to release.
-    pub reclaimed: usize,
-}
-
 #[derive(Clone, Copy)]
 enum Library {
     Custom,
@@ -62,19 +34,24 @@ enum Library {
     Runtime,
 }
 
+impl Builder {
+    /// Makes the emulator. At most 64 exist at once; past that it waits a minute for one to be dropped.
+    pub fn build(self) -> Result<Emulator, Error> {
+        let settings = Arc::new(self.into_settings()?);
+        let trace = settings.trace.clone().map(TraceFile::open).transpose()?;
+        fork::watch();
+        let lease = Lease::take(|slot| State::new(slot, Arc::clone(&settings), trace));
+        Ok(Emulator {
+            lease: Arc::new(lease.ok_or(Error::TooManyEmulators)?),
+            settings,
+        })
+    }
+}
+
 impl Emulator {
     /// Settings to change, from one `Ascend910B3` under the latest CANN.
     pub fn builder() -> Builder {
         Builder::default()
-    }
-
-    pub(crate) fn start(settings: Settings, trace: Option<Trace>) -> Result<Self, Error> {
-        let settings = Arc::new(settings);
-        let lease = Lease::take(|slot| State::new(slot, Arc::clone(&settings), trace));
-        Ok(Self {
-            lease: Arc::new(lease.ok_or(Error::TooManyEmulators)?),
-            settings,
-        })
     }
 
     pub(crate) fn with<T>(&self, action: impl FnOnce(&mut State) -> T) -> T {
@@ -158,9 +135,10 @@ impl Emulator {
 
     fn find(&self, library: Library, name: &str) -> Option<NonNull<c_void>> {
         let settings = &self.settings;
-        let built_in =
-            |custom: bool| Entry::built_in().filter(move |entry| entry.since().is_none() == custom);
-        let offered = |entry: &Entry| entry.function(name).filter(|_| settings.offers(entry));
+        let built_in = |custom: bool| {
+            built_in::entry_points().filter(move |entry| entry.since().is_none() == custom)
+        };
+        let offered = |entry: &EntryPoint| entry.function(name).filter(|_| settings.offers(entry));
         let address = match library {
             _ if settings.hidden.iter().any(|hidden| hidden == name) => None,
             Library::Custom => settings.packaged().chain(built_in(true)).find_map(offered),

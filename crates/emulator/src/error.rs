@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::misuse::Rule;
+
 /// Why an emulator or a device could not be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -43,7 +45,7 @@ pub enum Error {
     Device(#[from] ascend_ops::Error),
 
     /// The name is not that of a rule.
-    #[error("the emulator has no rule `{0}`; its rules are {names}", names = crate::Rule::names())]
+    #[error("the emulator has no rule `{0}`; its rules are {names}", names = Rule::names())]
     UnknownRule(String),
 
     /// A known SoC name was to be played as another family than its own.

@@ -2,10 +2,12 @@
 
 use std::ffi::{c_char, c_void};
 
-use crate::acl::{CannVersion, EventKind, OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
-use crate::aclnn::{Class, Numbering, TensorDesc, data_type_size, launch_cache};
+use crate::acl::{CannVersion, OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
+use crate::aclnn::{Numbering, data_type_size, launch_cache};
+use crate::argument::{Class, TensorDesc};
 use crate::device::Address;
-use crate::handle::Handle;
+use crate::handle::{Handle, SLOTS};
+use crate::objects::EventKind;
 use crate::pointer::{Array, Out, Text};
 use crate::release::Release;
 use crate::slots;
@@ -241,7 +243,7 @@ macro_rules! by_slot {
     };
 }
 
-const ADDRESSES: &[[*const c_void; NAMES.len()]; slots::COUNT] = by_slot!(0 1 2 3 4 5 6 7);
+const ADDRESSES: &[[*const c_void; NAMES.len()]; SLOTS] = by_slot!(0 1 2 3 4 5 6 7);
 
 /// A slot's copy of a function, and the first release that has it.
 pub(crate) fn find(slot: usize, name: &str) -> Option<(*const c_void, Release)> {

@@ -5,6 +5,9 @@ use std::fmt;
 use crate::misuse::Rule;
 use crate::status::{INVALID_HANDLE, OUT_OF_MEMORY, Outcome, Refusal};
 
+/// How many emulators can exist at once. A handle holds the slot of its own.
+pub(crate) const SLOTS: usize = 64;
+
 const SERIAL_BITS: u32 = 28;
 const INDEX_BITS: u32 = 22;
 const SLOT_SHIFT: u32 = SERIAL_BITS + INDEX_BITS;
@@ -24,7 +27,7 @@ impl Handle {
 
     /// The slot of the emulator that made it.
     pub(crate) fn slot(self) -> Option<usize> {
-        (self.0 >> KIND_SHIFT != 0).then_some((self.0 >> SLOT_SHIFT) % crate::slots::COUNT)
+        (self.0 >> KIND_SHIFT != 0).then_some((self.0 >> SLOT_SHIFT) % SLOTS)
     }
 
     /// A small number that no other live object of its kind has.

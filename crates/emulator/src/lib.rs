@@ -21,10 +21,15 @@
 
 mod acl;
 mod aclnn;
+mod argument;
+mod aten;
+mod built_in;
+mod counts;
 mod device;
 #[doc(hidden)]
 pub mod drop_in;
 mod emulator;
+mod entry_point;
 mod error;
 mod fork;
 mod functions;
@@ -33,8 +38,10 @@ mod misuse;
 mod names;
 mod notices;
 mod number;
-mod ordinary;
+mod objects;
+mod operator_functions;
 mod pointer;
+mod queue;
 mod release;
 mod rules;
 mod settings;
@@ -43,9 +50,12 @@ mod spec;
 mod state;
 mod status;
 mod thread;
+mod thread_exit;
+mod trace_file;
 
-pub use aclnn::Package;
-pub use emulator::{Counts, Emulator};
+pub use counts::Counts;
+pub use emulator::Emulator;
+pub use entry_point::Package;
 pub use error::Error;
 pub use misuse::{Misuse, Rule, Severity};
 pub use names::open_device;
@@ -55,8 +65,9 @@ pub use settings::Builder;
 /// What the expansions of this crate's macros name.
 #[doc(hidden)]
 pub mod abi {
-    pub use crate::aclnn::{CArgument, Entry, Raw};
+    pub use crate::argument::{CArgument, Raw};
     pub use crate::device::Address;
+    pub use crate::entry_point::EntryPoint;
     pub use crate::handle::Handle;
     pub use crate::pointer::Out;
 }

@@ -1,11 +1,8 @@
 //! The rules that the emulator enforces, and the record of a broken one.
 
 use std::fmt;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-
-use crate::Error;
 
 /// A call that broke a rule of CANN.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,16 +105,5 @@ impl Rule {
     pub(crate) fn names() -> String {
         let names: Vec<_> = Self::ALL.iter().map(|rule| rule.name()).collect();
         names.join(", ")
-    }
-}
-
-/// Takes a rule's name in any letter case, with hyphens or underscores.
-impl FromStr for Rule {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let name = text.trim().to_ascii_lowercase().replace('_', "-");
-        let found = Self::ALL.iter().copied().find(|rule| rule.name() == name);
-        found.ok_or_else(|| Error::UnknownRule(text.into()))
     }
 }

@@ -1,8 +1,13 @@
-//! Devices by the names that users type.
+//! Devices and rules by the names that users type.
+
+use std::str::FromStr;
 
 use ascend_ops::Device;
 
-use crate::{Builder, Emulator, Error};
+use crate::emulator::Emulator;
+use crate::error::Error;
+use crate::misuse::Rule;
+use crate::settings::Builder;
 
 /// Opens `reference`, `cpu`, `npu`, `npu:N`, `emulator` or `emulator:SOC`, in any letter case.
 ///
@@ -35,5 +40,16 @@ impl Builder {
             ("emulator", Some(soc)) => emulated(self.soc(soc)),
             _ => Err(unknown()),
         }
+    }
+}
+
+/// Takes a rule's name in any letter case, with hyphens or underscores.
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let name = text.trim().to_ascii_lowercase().replace('_', "-");
+        let found = Self::ALL.iter().copied().find(|rule| rule.name() == name);
+        found.ok_or_else(|| Error::UnknownRule(text.into()))
     }
 }

@@ -10,7 +10,7 @@ use std::os::unix::net::{SocketAddr, UnixDatagram};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Misuse, Rule};
+use crate::misuse::{Misuse, Rule};
 
 /// The exit status that stands for misuse.
 pub const MISUSE_STATUS: u8 = 86;

@@ -6,12 +6,14 @@ use std::path::PathBuf;
 use ascend_ops::Chip;
 use serde::{Deserialize, Serialize};
 
-use crate::aclnn::{Entry, Package, Trace};
-use crate::{Emulator, Error, Release, Rule};
+use crate::entry_point::{EntryPoint, Package};
+use crate::error::Error;
+use crate::misuse::Rule;
+use crate::release::Release;
 
 const MAX_DEVICES: usize = 64;
 
-/// The settings of an [`Emulator`]. By default it is one `Ascend910B3` with 32 GiB under CANN 9.2.
+/// The settings of an [`Emulator`](crate::Emulator). By default it is one `Ascend910B3` with 32 GiB under CANN 9.2.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[must_use]
@@ -105,7 +107,7 @@ impl Builder {
     }
 
     /// Waives a rule. A call that breaks it is no misuse, and goes ahead where that is safe.
-    /// Where it is not, the call still fails, and a [warning](Emulator::warnings) says so.
+    /// Where it is not, the call still fails, and a [warning](crate::Emulator::warnings) says so.
     pub fn allow(mut self, rule: Rule) -> Self {
         self.allowed.push(rule);
         self
@@ -158,7 +160,7 @@ impl Builder {
         Self { no_compute, ..self }
     }
 
-    /// Keeps the name of every call for [`Emulator::take_calls`].
+    /// Keeps the name of every call for [`Emulator::take_calls`](crate::Emulator::take_calls).
     pub fn record_calls(self, record_calls: bool) -> Self {
         Self {
             record_calls,
@@ -174,13 +176,12 @@ impl Builder {
         }
     }
 
-    /// Makes the emulator. At most 64 exist at once; past that it waits a minute for one to be dropped.
-    pub fn build(self) -> Result<Emulator, Error> {
+    pub(crate) fn into_settings(self) -> Result<Settings, Error> {
         let (soc, chip) = self.soc_and_family()?;
         if self.devices > MAX_DEVICES {
             return Err(Error::TooManyDevices(self.devices));
         }
-        let settings = Settings {
+        Ok(Settings {
             soc: CString::new(soc).map_err(|_| Error::UnknownSoc(self.soc))?,
             chip,
             devices: self.devices,
@@ -195,8 +196,8 @@ impl Builder {
             record_calls: self.record_calls,
             allowed: self.allowed,
             strict: self.strict,
-        };
-        Emulator::start(settings, self.trace.map(Trace::open).transpose()?)
+            trace: self.trace,
+        })
     }
 
     fn soc_and_family(&self) -> Result<(String, Chip), Error> {
@@ -246,15 +247,16 @@ pub(crate) struct Settings {
     pub record_calls: bool,
     pub allowed: Vec<Rule>,
     pub strict: bool,
+    pub trace: Option<PathBuf>,
 }
 
 impl Settings {
     /// The entry points of other crates.
-    pub fn packaged(&self) -> impl Iterator<Item = &'static Entry> {
+    pub fn packaged(&self) -> impl Iterator<Item = &'static EntryPoint> {
         self.packages.iter().flat_map(|package| package.0).copied()
     }
 
-    pub fn offers(&self, entry: &Entry) -> bool {
+    pub fn offers(&self, entry: &EntryPoint) -> bool {
         let shipped = entry
             .since()
             .map_or(self.custom_operators, |since| since <= self.release);

@@ -6,12 +6,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use crate::handle::SLOTS;
 use crate::state::State;
 use crate::status::{INTERNAL, Outcome, Refusal, UNINITIALIZED};
 
-pub(crate) const COUNT: usize = 64;
-
-static STATES: [Mutex<Option<Box<State>>>; COUNT] = [const { Mutex::new(None) }; COUNT];
+static STATES: [Mutex<Option<Box<State>>>; SLOTS] = [const { Mutex::new(None) }; SLOTS];
 /// One bit for each slot in use.
 static TAKEN: Mutex<u64> = Mutex::new(0);
 static VACATED: Condvar = Condvar::new();
@@ -28,7 +27,6 @@ pub(crate) struct Lease(usize);
 
 impl Lease {
     pub fn take(make: impl FnOnce(usize) -> State) -> Option<Self> {
-        crate::fork::watch();
         let (mut taken, _) = VACATED
             .wait_timeout_while(lock(&TAKEN), Duration::from_secs(60), |taken| {
                 *taken == u64::MAX
@@ -88,7 +86,7 @@ pub(crate) fn enter<T>(
 /// Keeps every other thread out of every emulator.
 pub(crate) struct AllLocks {
     _taken: MutexGuard<'static, u64>,
-    _states: [Option<MutexGuard<'static, Option<Box<State>>>>; COUNT],
+    _states: [Option<MutexGuard<'static, Option<Box<State>>>>; SLOTS],
 }
 
 pub(crate) fn lock_all() -> AllLocks {

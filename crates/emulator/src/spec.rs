@@ -8,22 +8,16 @@ use ascend_ops::op::{self, CType, Operator, Value};
 use ascend_ops::{Chip, DType, Device, Error, RawStorage, Tensor};
 use smallvec::SmallVec;
 
-use crate::Package;
-use crate::aclnn::{Arg, View};
+use crate::argument::{Arg, Role, View};
 use crate::device::Heap;
 use crate::misuse::Rule;
 use crate::number::Number;
-use crate::ordinary::Role;
 use crate::release::Release;
 use crate::rules::Rules;
 use crate::status::{ACLNN_INVALID, API_NOT_SUPPORTED, Blame, KERNEL_FAULT, Outcome, Refusal};
 
 /// Calls with up to this many arguments are checked without touching the allocator.
 const INLINE: usize = 24;
-
-pub(crate) fn built_in() -> Package {
-    ascend_ops::for_each_entry_point!(crate::package)
-}
 
 /// An operator's entry points of one name. They share a prototype, and differ in chips or shapes.
 pub(crate) struct FromSpec {

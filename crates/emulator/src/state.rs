@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::ffi::c_char;
 use std::sync::Arc;
 
-use crate::acl::{Context, DeviceState, Event, Graph};
-use crate::aclnn::{Descriptor, Launch, Trace};
-use crate::device::{Heap, Stream};
+use crate::argument::Descriptor;
+use crate::counts::Counts;
+use crate::device::Heap;
 use crate::handle::{Handle, Kind, Table};
+use crate::objects::{Context, DeviceState, Event, Graph, Launch, Stream};
 use crate::rules::Rules;
 use crate::settings::Settings;
 use crate::status::{Outcome, Refusal};
-use crate::{Counts, thread};
+use crate::thread;
+use crate::trace_file::TraceFile;
 
 /// A bound on what a program that fails in a loop can pile up.
 const MAX_ERROR_TEXT: usize = 1 << 16;
@@ -58,19 +60,19 @@ pub(crate) struct State {
     /// Finished launches, whose buffers the next ones reuse.
     pub spare_launches: Vec<Launch>,
     /// The shape that the last kernel found for its output, if that depends on data.
-    pub found_shape: Option<Vec<usize>>,
+    pub dynamic_shape: Option<Vec<usize>>,
     /// Only the running totals; `counts` adds the live objects.
     pub totals: Counts,
     pub rules: Rules,
     pub calls: Vec<&'static str>,
     pub failure_hooks: Vec<FailureHook>,
     pub next_fault: Option<i32>,
-    pub trace: Option<Trace>,
+    pub trace: Option<TraceFile>,
     error_texts: HashMap<u64, ErrorText>,
 }
 
 impl State {
-    pub fn new(slot: usize, settings: Arc<Settings>, trace: Option<Trace>) -> Self {
+    pub fn new(slot: usize, settings: Arc<Settings>, trace: Option<TraceFile>) -> Self {
         Self {
             slot,
             id: thread::unique(),
@@ -89,7 +91,7 @@ impl State {
             descriptors: Table::new(Kind::Descriptor, slot),
             executors: Table::new(Kind::Executor, slot),
             spare_launches: Vec::new(),
-            found_shape: None,
+            dynamic_shape: None,
             totals: Counts::default(),
             rules: Rules::new(settings.allowed.clone(), settings.strict),
             calls: Vec::new(),

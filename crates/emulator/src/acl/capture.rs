@@ -1,8 +1,8 @@
 //! Graph capture on one stream: work is kept instead of queued, and queued at each replay.
 
-use crate::device::Work;
 use crate::handle::Handle;
 use crate::misuse::Rule;
+use crate::objects::Graph;
 use crate::pointer::{Out, bad_argument};
 use crate::state::State;
 use crate::status::*;
@@ -10,12 +10,6 @@ use crate::thread;
 
 const GLOBAL: i32 = 0;
 const RELAXED: i32 = 2;
-
-pub(crate) struct Graph {
-    thread: u64,
-    mode: i32,
-    work: Vec<Work>,
-}
 
 impl State {
     pub fn begin_capture(&mut self, stream: Handle, mode: i32) -> Outcome {
@@ -77,15 +71,6 @@ impl State {
         })
     }
 
-    pub fn capture(&mut self, graph: Handle, work: Work) -> Outcome {
-        if matches!(work, Work::Record(_) | Work::Wait(..)) {
-            return Err(Refusal::not_emulated("an event in a captured graph"));
-        }
-        self.graphs
-            .get_mut(graph)
-            .map(|graph| graph.work.push(work))
-    }
-
     pub fn replay(&mut self, graph: Handle, stream: Handle) -> Outcome {
         let (stream, _) = self.own_stream(stream)?;
         self.graphs
@@ -109,17 +94,6 @@ impl State {
             ));
         }
         self.graphs.remove(graph).map(drop)
-    }
-
-    pub fn refuse_if_capturing(&self, stream: Handle, status: i32) -> Outcome {
-        match self.streams.get(stream)?.capture {
-            Some(_) => self.rules.report(
-                Rule::Capture,
-                status,
-                format!("stream {stream} is capturing"),
-            ),
-            None => Ok(()),
-        }
     }
 
     /// Refuses a synchronous copy or fill during a capture whose mode forbids it to this thread.

@@ -2,30 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::CoreLimits;
-use crate::device::Stream;
 use crate::handle::Handle;
 use crate::misuse::Rule;
+use crate::objects::{Context, DeviceState, Stream};
 use crate::pointer::{Out, bad_argument, null};
-use crate::state::State;
+use crate::state::{Lifecycle, State};
 use crate::status::*;
 use crate::thread;
-
-#[derive(Clone, Default)]
-pub(crate) struct DeviceState {
-    /// The `aclrtSetDevice` calls that no reset has matched.
-    users: usize,
-    default_context: Handle,
-    /// One bit for each device whose memory this one may touch.
-    pub peers: u64,
-    pub core_limits: CoreLimits,
-}
-
-pub(crate) struct Context {
-    pub device: usize,
-    pub default_stream: Handle,
-    pub options: HashMap<i32, i64>,
-}
 
 impl State {
     /// The calling thread's context, which must be live.
@@ -216,5 +199,17 @@ impl State {
         let peers = &mut self.devices[device].peers;
         *peers = *peers & !(1 << peer) | u64::from(enabled) << peer;
         Ok(())
+    }
+
+    /// The manual asks for it, but no function of the runtime checks it.
+    #[inline]
+    pub fn check_initialized(&self, status: i32) -> Outcome {
+        let message = match self.lifecycle {
+            Lifecycle::Running(_) => return Ok(()),
+            _ if self.aclnn_initialized => return Ok(()),
+            Lifecycle::Fresh => "aclInit has not been called",
+            Lifecycle::Finalized => "aclFinalize has been called",
+        };
+        self.rules.report(Rule::NotInitialized, status, message)
     }
 }

@@ -3,6 +3,7 @@
 use ascend_ops::Chip;
 
 use crate::handle::Handle;
+use crate::objects::CoreLimits;
 use crate::pointer::{Out, bad_argument};
 use crate::state::State;
 use crate::status::{Outcome, RT_PARAM_INVALID};
@@ -27,9 +28,6 @@ impl Core {
         }
     }
 }
-
-/// The limits that have been set on a device or a stream.
-pub(crate) type CoreLimits = [Option<u32>; 2];
 
 impl State {
     /// The cores of one model in each family.

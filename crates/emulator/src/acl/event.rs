@@ -1,11 +1,9 @@
 //! Events.
 
-use std::time::Instant;
-
 use super::stream::check_timeout;
-use crate::device::{Mark, Work};
 use crate::handle::Handle;
 use crate::misuse::Rule;
+use crate::objects::{Event, EventKind, Work};
 use crate::pointer::{Out, null};
 use crate::state::State;
 use crate::status::*;
@@ -14,46 +12,6 @@ use crate::status::*;
 const AWAITABLE: u32 = 0x1 | 0x4 | 0x20;
 const TIME_LINE: u32 = 8;
 const MAX_EVENTS_PER_DEVICE: usize = 65_536;
-
-/// Which call made an event, and with what flags.
-#[derive(Clone, Copy)]
-pub(crate) enum EventKind {
-    Plain,
-    WithFlags(u32),
-    Ex(u32),
-}
-
-impl EventKind {
-    fn has(self, flag: u32) -> bool {
-        match self {
-            Self::Plain => true,
-            Self::WithFlags(flags) | Self::Ex(flags) => flags & flag != 0,
-        }
-    }
-}
-
-pub(crate) struct Event {
-    pub context: Handle,
-    kind: EventKind,
-    /// The latest record.
-    mark: Option<Mark>,
-    reached_at: Option<Instant>,
-    /// Whether a reset follows that record, so that it orders no further stream.
-    was_reset: bool,
-}
-
-impl Event {
-    /// Notes that `stream` has run the record at `position`, unless a later one replaced it.
-    pub fn reach(&mut self, stream: Handle, position: u64) {
-        if self
-            .mark
-            .as_ref()
-            .is_some_and(|mark| (mark.stream, mark.position) == (stream, position))
-        {
-            self.reached_at = Some(Instant::now());
-        }
-    }
-}
 
 impl State {
     fn event(&self, event: Handle) -> Outcome<&Event> {

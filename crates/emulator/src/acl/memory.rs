@@ -2,9 +2,10 @@
 
 use ascend_ops::Chip;
 
-use crate::device::{Access, Address, Place, Transfer, Work};
+use crate::device::{Access, Address, Place, Transfer};
 use crate::handle::Handle;
 use crate::misuse::Rule;
+use crate::objects::Work;
 use crate::pointer::{Out, bad_argument, null};
 use crate::release::Release;
 use crate::state::State;

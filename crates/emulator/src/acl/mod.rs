@@ -9,9 +9,6 @@ mod process;
 mod stream;
 mod version;
 
-pub(crate) use capture::Graph;
-pub(crate) use context::{Context, DeviceState};
-pub(crate) use cores::{Core, CoreLimits};
-pub(crate) use event::{Event, EventKind};
+pub(crate) use cores::Core;
 pub(crate) use process::{OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
 pub(crate) use version::CannVersion;

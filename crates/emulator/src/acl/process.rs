@@ -2,8 +2,7 @@
 
 use ascend_ops::Chip;
 
-use super::Core;
-use crate::misuse::Rule;
+use super::cores::Core;
 use crate::pointer::{Out, bad_argument};
 use crate::state::{Lifecycle, State};
 use crate::status::*;
@@ -57,18 +56,6 @@ impl State {
         // The pointer is optional.
         let _ = left.set(count - 1);
         Ok(())
-    }
-
-    /// The manual asks for it, but no function of the runtime checks it.
-    #[inline]
-    pub fn check_initialized(&self, status: i32) -> Outcome {
-        let message = match self.lifecycle {
-            Lifecycle::Running(_) => return Ok(()),
-            _ if self.aclnn_initialized => return Ok(()),
-            Lifecycle::Fresh => "aclInit has not been called",
-            Lifecycle::Finalized => "aclFinalize has been called",
-        };
-        self.rules.report(Rule::NotInitialized, status, message)
     }
 
     /// The options choose between deterministic and faster kernels. Ours are all deterministic.

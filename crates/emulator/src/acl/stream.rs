@@ -1,8 +1,8 @@
 //! Streams, as the caller sees them.
 
-use crate::device::Stream;
 use crate::handle::Handle;
 use crate::misuse::Rule;
+use crate::objects::Stream;
 use crate::pointer::{Array, Out, bad_argument, null};
 use crate::state::State;
 use crate::status::*;
@@ -131,6 +131,17 @@ impl State {
         // CANN reads the lowest bit alone.
         self.streams.get_mut(stream)?.stops_on_fault = mode & 1 == 1;
         Ok(())
+    }
+
+    pub fn refuse_if_capturing(&self, stream: Handle, status: i32) -> Outcome {
+        match self.streams.get(stream)?.capture {
+            Some(_) => self.rules.report(
+                Rule::Capture,
+                status,
+                format!("stream {stream} is capturing"),
+            ),
+            None => Ok(()),
+        }
     }
 }
 

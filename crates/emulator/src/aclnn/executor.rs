@@ -1,11 +1,11 @@
 //! The life of an executor: consumed once, or made repeatable and pointed at new memory.
 
-use super::descriptor::Content;
-use super::{Arg, Class, Entry, Launch};
+use crate::argument::{Arg, Class, Content, Role};
 use crate::device::Address;
+use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::ordinary::Role;
+use crate::objects::Launch;
 use crate::state::State;
 use crate::status::*;
 
@@ -33,7 +33,11 @@ impl State {
     }
 
     /// Phase two takes the executor even if it then fails.
-    pub(super) fn consume_executor(&mut self, executor: Handle, by: &Entry) -> Outcome<Launch> {
+    pub(super) fn consume_executor(
+        &mut self,
+        executor: Handle,
+        by: &EntryPoint,
+    ) -> Outcome<Launch> {
         let launch = match self.executor(executor, ACLNN_NULLPTR)? {
             launch if launch.repeatable => launch.clone(),
             _ => self.executors.remove(executor)?,
@@ -55,7 +59,7 @@ impl State {
     pub fn make_repeatable(&mut self, executor: Handle) -> Outcome {
         let granted = self.settings.repeatable_executors;
         let launch = self.executor(executor, ACLNN_INNER_NULLPTR)?;
-        launch.repeatable = granted && launch.found_output().is_none();
+        launch.repeatable = granted && launch.dynamic_output().is_none();
         if launch.repeatable {
             Ok(())
         } else {

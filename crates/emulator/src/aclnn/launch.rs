@@ -1,11 +1,11 @@
-//! The two phases of an operator, and the kernel that runs later.
+//! The two phases of an operator: the first checks a call, and the second queues it.
 
-use super::descriptor::Content;
-use super::{Arg, Entry, Raw, View};
-use crate::device::{Access, Address, POISON, Transfer, Work};
+use crate::argument::{Arg, Content, Raw, Role, View};
+use crate::device::{Access, Address};
+use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::ordinary::Role;
+use crate::objects::{Launch, Work};
 use crate::pointer::Out;
 use crate::state::State;
 use crate::status::*;
@@ -15,53 +15,10 @@ use crate::thread;
 /// caller's own descriptors.
 const REWRITES_DESCRIPTORS: &str = "aclnnQuantMatmul";
 
-const MAX_SPARES: usize = 4096;
-
-/// A checked call: an executor until phase two, and queued work after it.
-#[derive(Clone)]
-pub(crate) struct Launch {
-    pub(super) entry: &'static Entry,
-    /// Which of the entry point's forms accepted the call.
-    form: usize,
-    pub(super) args: Vec<Arg>,
-    descriptors: Vec<Handle>,
-    /// The workspace first, then each tensor.
-    accesses: Vec<Access>,
-    workspace_size: u64,
-    pub(super) thread: u64,
-    pub(super) repeatable: bool,
-}
-
-impl Launch {
-    pub fn name(&self) -> &'static str {
-        self.entry.name
-    }
-
-    pub fn accesses(&self) -> &[Access] {
-        &self.accesses
-    }
-
-    /// The descriptor of the output whose shape depends on the data.
-    pub(super) fn found_output(&self) -> Option<Handle> {
-        let position =
-            (0..self.args.len()).find(|index| self.entry.param(*index).1 == Role::Found)?;
-        Some(self.args[position].views().first()?.descriptor)
-    }
-
-    fn views(&self) -> impl Iterator<Item = (&'static str, &View)> {
-        let args = self.args.iter().enumerate();
-        args.flat_map(move |(index, arg)| {
-            arg.views()
-                .iter()
-                .map(move |view| (self.entry.param(index).0, view))
-        })
-    }
-}
-
 impl State {
-    pub(super) fn phase_one(
+    pub fn phase_one(
         &mut self,
-        entry: &'static Entry,
+        entry: &'static EntryPoint,
         raws: &[Raw],
         workspace_size: Out<u64>,
         executor: Out<Handle>,
@@ -72,13 +29,13 @@ impl State {
             workspace_size.required().map_err(null)?,
             executor.required().map_err(null)?,
         );
-        let planned = self.plan(entry, raws);
+        let prepared = self.prepare(entry, raws);
         self.trace_call(
             entry,
             raws,
-            planned.as_ref().map(|launch| launch.workspace_size),
+            prepared.as_ref().map(|launch| launch.workspace_size),
         )?;
-        let launch = planned?;
+        let launch = prepared?;
         if entry.name.starts_with(REWRITES_DESCRIPTORS) {
             let changes =
                 |view: &&View| view.is_transposed() || view.dtype == ascend_ops::DType::I64;
@@ -86,12 +43,11 @@ impl State {
                 self.descriptors.get_mut(view.descriptor)?.rewritten_by = Some(entry.name);
             }
         }
-        thread::watch_exit(self.slot);
         report_size(launch.workspace_size);
         self.executors.insert(launch).map(hand_out)
     }
 
-    fn plan(&mut self, entry: &'static Entry, raws: &[Raw]) -> Outcome<Launch> {
+    fn prepare(&mut self, entry: &'static EntryPoint, raws: &[Raw]) -> Outcome<Launch> {
         let device = self.current().map_err(in_operator)?.1.device;
         let spare = self
             .spare_launches
@@ -113,7 +69,19 @@ impl State {
                 descriptors.extend(elements.iter().map(|view| view.descriptor));
             }
         }
-        let form = entry.check(&self.settings, &self.rules, &mut args)?;
+        // A program that is linked against the drop-in can reach what a lookup would not find.
+        if !self.settings.offers(entry) {
+            return Err(Refusal::new(
+                API_NOT_SUPPORTED,
+                "the CANN that is played lacks this operator",
+            ));
+        }
+        let form = entry.check(
+            self.settings.chip,
+            self.settings.release,
+            &self.rules,
+            &mut args,
+        )?;
         // Like CANN, ask for room to compact each strided tensor.
         let strided = args
             .iter()
@@ -133,9 +101,9 @@ impl State {
         })
     }
 
-    pub(super) fn phase_two(
+    pub fn phase_two(
         &mut self,
-        entry: &Entry,
+        entry: &EntryPoint,
         workspace: Address,
         size: u64,
         executor: Handle,
@@ -178,29 +146,22 @@ impl State {
             accesses.push(access);
         }
         launch.accesses = accesses;
-        let found_output = launch.found_output();
+        let dynamic_output = launch.dynamic_output();
         self.enqueue(stream, Work::Launch(launch))
             .map_err(in_operator)?;
         self.totals.launches += 1;
-        found_output.map_or(Ok(()), |output| self.await_shape(stream, output))
+        dynamic_output.map_or(Ok(()), |output| self.await_shape(stream, output))
     }
 
     fn await_shape(&mut self, stream: Handle, output: Handle) -> Outcome {
         self.synchronize_stream(stream, -1).map_err(in_operator)?;
-        if let Some(shape) = self.found_shape.take()
+        if let Some(shape) = self.dynamic_shape.take()
             && let Some(descriptor) = self.descriptors.find_mut(output)
             && let Content::Tensor(tensor) = &mut descriptor.content
         {
             tensor.reshape(&shape);
         }
         Ok(())
-    }
-
-    /// Keeps a finished launch's buffers, so that a steady stream of calls allocates nothing.
-    pub fn recycle(&mut self, launch: Launch) {
-        if self.spare_launches.len() < MAX_SPARES {
-            self.spare_launches.push(launch);
-        }
     }
 
     fn workspace(
@@ -233,29 +194,6 @@ impl State {
             owner.map_err(|refusal| refusal.about("the workspace").with_status(ACLNN_INVALID))?;
         }
         Ok(Access::write(address, asked as usize))
-    }
-
-    pub fn run_launch(&mut self, launch: &Launch) -> Outcome {
-        if let Some(status) = self.next_fault.take() {
-            return Err(Refusal::new(status, "injected kernel fault"));
-        }
-        if !self.settings.compute {
-            return Ok(());
-        }
-        // A kernel may leave anything there, so whatever else lived in that memory is lost.
-        let workspace = &launch.accesses[0];
-        if workspace.len() > 0 {
-            Transfer::fill(workspace.start, POISON, workspace.len())
-                .run(&mut self.heap, &self.rules)?;
-        }
-        self.found_shape = launch.entry.compute(
-            launch.form,
-            &self.settings,
-            &self.rules,
-            &launch.args,
-            &mut self.heap,
-        )?;
-        Ok(())
     }
 }
 

@@ -1,18 +1,12 @@
 //! The trace: a line of JSON for each first phase, with its arguments as the caller gave them.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
-
 use ascend_ops::DType;
 use serde_json::{Value, json};
 
-use super::argument::Passed;
-use super::descriptor::Content;
-use super::{Entry, Raw, launch_cache};
-use crate::Error;
+use super::launch_cache;
 use crate::acl::Core;
+use crate::argument::{Content, Passed, Raw};
+use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
 use crate::number::Number;
 use crate::state::State;
@@ -23,48 +17,11 @@ const VERSION: u32 = 1;
 const DETERMINISTIC: i32 = 0;
 const STRONG_CONSISTENCY: i32 = 2;
 
-pub(crate) struct Trace {
-    path: PathBuf,
-    file: File,
-    identity: (u64, u64),
-}
-
-impl Trace {
-    pub fn open(path: PathBuf) -> Result<Self, Error> {
-        Self::at(path.clone()).map_err(|source| Error::Trace { path, source })
-    }
-
-    fn at(path: PathBuf) -> io::Result<Self> {
-        let file = File::options().append(true).create(true).open(&path)?;
-        let identity = identity(&file)?;
-        Ok(Self {
-            path,
-            file,
-            identity,
-        })
-    }
-
-    /// One appending write, so that the lines of several processes never mix.
-    fn append(&mut self, line: &Value) -> io::Result<()> {
-        // A program may close every descriptor, and get our number back for a file of its own.
-        if identity(&self.file).ok() != Some(self.identity) {
-            let reopened = Self::at(self.path.clone())?;
-            std::mem::forget(std::mem::replace(self, reopened).file);
-        }
-        self.file.write_all(format!("{line}\n").as_bytes())
-    }
-}
-
-fn identity(file: &File) -> io::Result<(u64, u64)> {
-    let metadata = file.metadata()?;
-    Ok((metadata.dev(), metadata.ino()))
-}
-
 impl State {
     #[inline]
     pub(super) fn trace_call(
         &mut self,
-        entry: &Entry,
+        entry: &EntryPoint,
         raws: &[Raw],
         workspace: Result<u64, &Refusal>,
     ) -> Outcome {
@@ -81,7 +38,12 @@ impl State {
 }
 
 #[cold]
-fn line(state: &State, entry: &Entry, raws: &[Raw], workspace: Result<u64, &Refusal>) -> Value {
+fn line(
+    state: &State,
+    entry: &EntryPoint,
+    raws: &[Raw],
+    workspace: Result<u64, &Refusal>,
+) -> Value {
     let named = |(index, raw): (usize, &Raw)| json!({"name": entry.param(index).0, "value": argument(state, *raw)});
     let context = state.find_current().map(|(_, context)| context);
     let option = |option: i32| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ascend_ops::Layout;
 
-use super::Address;
+use super::heap::Address;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Access {

@@ -1,12 +1,10 @@
-//! The machine behind the C functions: memory, and queues of work that has not run yet.
+//! Memory: allocations, the bytes that work touches, copies and fills.
 
 mod access;
 mod heap;
-mod queue;
 mod transfer;
 
 pub(crate) use access::Access;
 pub use heap::Address;
 pub(crate) use heap::{Heap, POISON, Place};
-pub(crate) use queue::{Mark, Stream, Work};
 pub(crate) use transfer::Transfer;

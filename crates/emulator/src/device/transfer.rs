@@ -2,10 +2,10 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use super::{Access, Address, Heap};
+use super::access::Access;
+use super::heap::{Address, Heap};
 use crate::misuse::Rule;
 use crate::rules::Rules;
-use crate::state::State;
 use crate::status::{COPY_FAULT, Outcome};
 
 #[derive(Clone)]
@@ -48,6 +48,16 @@ impl Transfer {
         }
     }
 
+    /// The bytes that it reads: none for a fill.
+    pub fn source(&self) -> &[Access] {
+        &self.accesses[1..]
+    }
+
+    /// Makes a copy from pinned memory notice if the host changes the source before it runs.
+    pub fn watch_source(&mut self) {
+        self.source_digest = Some(pinned_digest(&self.accesses[1]));
+    }
+
     /// A graph can outlive pinned memory that it captured, whose address would pass for pageable.
     pub fn run_queued(&self, heap: &mut Heap, rules: &Rules) -> Outcome {
         for access in self.accesses.iter().filter(|access| access.len() > 0) {
@@ -79,17 +89,6 @@ impl Transfer {
         // passed them, whose caller vouches for them.
         unsafe { to.copy_from(from, target.len()) };
         Ok(())
-    }
-}
-
-impl State {
-    /// Makes a copy from pinned memory notice if the host changes the source before it runs.
-    pub fn watch_source(&self, mut transfer: Transfer) -> Transfer {
-        // Earlier work that fills the source is allowed to change it.
-        if self.race(&transfer.accesses[1..], None).is_none() {
-            transfer.source_digest = Some(pinned_digest(&transfer.accesses[1]));
-        }
-        transfer
     }
 }
 

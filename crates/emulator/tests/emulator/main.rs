@@ -8,6 +8,7 @@ mod descriptors;
 mod executors;
 mod fork;
 mod framework;
+mod imports;
 mod memory;
 mod ordering;
 mod process;

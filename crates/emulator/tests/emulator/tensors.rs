@@ -212,7 +212,7 @@ fn an_operator_from_a_spec_checks_its_c_arguments_and_may_work_in_place() {
 }
 
 #[test]
-fn an_ordinary_operator_checks_nulls_shapes_and_dtypes() {
+fn an_aten_operator_checks_nulls_shapes_and_dtypes() {
     let rig = Rig::new();
     let data = rig.malloc(64);
     let x = rig.vector(data, 2);

@@ -2,13 +2,12 @@
 
 use ascend_ops::{DType, Layout, MAX_RANK, sys};
 
-use super::TensorDesc;
 use super::codes::{unknown_dtype, unknown_format};
+use super::descriptor::TensorDesc;
 use crate::device::{Access, Address, Heap};
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::rules::Rules;
-use crate::state::State;
 use crate::status::{ACLNN_INVALID, Outcome, Refusal};
 
 /// These only name the axes of strided memory. The other formats are tiled.
@@ -29,7 +28,7 @@ pub(crate) struct View {
     pub dtype: DType,
     pub layout: Layout,
     pub data: Address,
-    storage_bytes: usize,
+    pub storage_bytes: usize,
     pub written: bool,
 }
 
@@ -120,7 +119,7 @@ impl View {
     }
 
     /// The bytes from `data` to the end of the last element.
-    fn extent_bytes(&self) -> usize {
+    pub fn extent_bytes(&self) -> usize {
         self.dtype.bytes_for(self.layout.extent())
     }
 
@@ -162,41 +161,5 @@ impl View {
             first.wrapping_sub(span.start.0 - self.data.0),
             self.extent_bytes(),
         ))
-    }
-}
-
-impl State {
-    /// Checks that a kernel on `device` may touch a view's storage.
-    pub fn check_memory(&self, view: &View, device: usize) -> Outcome {
-        if view.is_empty() {
-            return Ok(());
-        }
-        let in_aclnn = |refusal: Refusal| refusal.with_status(ACLNN_INVALID);
-        let (owner, block) = self
-            .heap
-            .device_block(view.data, view.extent_bytes())
-            .map_err(in_aclnn)?;
-        self.check_peer(device, owner).map_err(in_aclnn)?;
-        if view.data.plus(view.storage_bytes) > block.end() {
-            let message = format!(
-                "the storage at {} has {} bytes, and ends past its allocation",
-                view.data, view.storage_bytes
-            );
-            self.rules
-                .report(Rule::StorageLength, ACLNN_INVALID, message)?;
-        }
-        let problem = match view.data {
-            start if start == block.start => return Ok(()),
-            start if start.0 % 32 != 0 => {
-                "is not 32-byte aligned; put a slice's start in the offset"
-            }
-            start if start.0 % 64 != 0 => "is a piece of an allocation, but not 64-byte aligned",
-            start if start.plus(self.padded(view.storage_bytes)) > block.end() => {
-                "is a piece of an allocation that ends before the piece's padding"
-            }
-            _ => return Ok(()),
-        };
-        let message = format!("the storage at {} {problem}", view.data);
-        self.rules.report(Rule::Alignment, ACLNN_INVALID, message)
     }
 }

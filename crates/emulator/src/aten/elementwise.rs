@@ -3,8 +3,9 @@
 use ascend_ops::DType;
 
 use super::cells::{Cells, common_float, require_real, stretched};
-use super::{Plan, broadcast, expect_shape, kernel, require};
-use crate::aclnn::View;
+use super::checks::{broadcast, expect_shape, kernel, require};
+use crate::argument::View;
+use crate::entry_point::Kernel;
 use crate::number::Number::{self, Float, Int};
 use crate::status::{Outcome, Refusal};
 
@@ -38,7 +39,7 @@ pub(super) fn map<'a, const N: usize>(
     out: &'a View,
     operands: [Operand<'a>; N],
     f: impl Fn([Number; N]) -> Number + 'a,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     require_real(tensors(&operands).chain([out]))?;
     let shape = broadcast(tensors(&operands).map(View::shape))?;
     expect_shape(out, &shape)?;
@@ -70,7 +71,7 @@ pub(super) fn arithmetic<'a, const N: usize>(
     out: &'a View,
     operands: [Operand<'a>; N],
     f: impl Fn([Number; N]) -> Number + 'a,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     let is_float = common_float(tensors(&operands)).is_some();
     require(out.dtype.is_float() || !is_float, || {
         format!("a float result cannot be stored as {}", out.dtype)
@@ -85,7 +86,7 @@ pub(super) fn arithmetic<'a, const N: usize>(
 }
 
 /// A function of one real number.
-pub(super) fn real<'a>(out: &'a View, x: &'a View, f: fn(f64) -> f64) -> Plan<'a> {
+pub(super) fn real<'a>(out: &'a View, x: &'a View, f: fn(f64) -> f64) -> Outcome<Kernel<'a>> {
     arithmetic(out, [x.into()], move |[x]| Float(f(x.float())))
 }
 
@@ -94,7 +95,7 @@ pub(super) fn bitwise<'a>(
     a: &'a View,
     b: impl Into<Operand<'a>>,
     f: fn(i128, i128) -> i128,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     let operands = [a.into(), b.into()];
     require(common_float(tensors(&operands)).is_none(), || {
         "a bitwise operator takes no floats".into()
@@ -108,7 +109,7 @@ pub(super) fn compare<'a>(
     a: &'a View,
     b: impl Into<Operand<'a>>,
     f: fn(&Number, &Number) -> bool,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     let operands = [a.into(), b.into()];
     let float_scalar = matches!(operands[1], Operand::Scalar(Float(_))).then_some(DType::F32);
     let common = common_float(tensors(&operands)).or(float_scalar);
@@ -123,7 +124,7 @@ pub(super) fn compare<'a>(
 }
 
 /// Copies `source`, broadcast and converted.
-pub(super) fn copy<'a>(out: &'a View, source: &'a View) -> Plan<'a> {
+pub(super) fn copy<'a>(out: &'a View, source: &'a View) -> Outcome<Kernel<'a>> {
     expect_shape(out, &broadcast([out.shape(), source.shape()])?)?;
     let same_bits = out.dtype == source.dtype && out.dtype != DType::Int4;
     if !same_bits {
@@ -143,7 +144,7 @@ pub(super) fn copy<'a>(out: &'a View, source: &'a View) -> Plan<'a> {
     })
 }
 
-pub(super) fn cast<'a>(out: &'a View, source: &'a View, dtype: DType) -> Plan<'a> {
+pub(super) fn cast<'a>(out: &'a View, source: &'a View, dtype: DType) -> Outcome<Kernel<'a>> {
     require(out.dtype == dtype, || {
         format!("the output must have dtype {dtype}, got {}", out.dtype)
     })?;
@@ -210,7 +211,7 @@ pub(super) fn clamp<'a>(
     x: &'a View,
     low: Option<Number>,
     high: Option<Number>,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     require(low.is_some() || high.is_some(), || {
         "both bounds are null".into()
     })?;

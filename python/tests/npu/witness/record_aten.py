@@ -1,7 +1,7 @@
-"""Evaluates each ordinary case on the NPU."""
+"""Evaluates each ATen case on the NPU."""
 
 import torch
-from ordinary_cases import CASES, RANDOM, evaluate
+from aten_cases import CASES, RANDOM, evaluate
 from recording import Recorder
 
 recorder = Recorder()

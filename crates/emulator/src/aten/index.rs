@@ -5,10 +5,11 @@ use std::ops::Range;
 use ascend_ops::DType;
 
 use super::cells::{Cells, require_real};
+use super::checks::{axis, broadcast, expect_shape, kernel, require};
 use super::gather::{advance, build, position, require_indices, true_indices};
-use super::{Plan, axis, broadcast, expect_shape, kernel, require};
-use crate::aclnn::View;
+use crate::argument::View;
 use crate::device::Heap;
+use crate::entry_point::Kernel;
 use crate::number::Number;
 use crate::status::Outcome;
 
@@ -105,7 +106,7 @@ impl Selection {
     }
 }
 
-pub(super) fn index<'a>(out: &'a View, x: &'a View, indices: &'a [View]) -> Plan<'a> {
+pub(super) fn index<'a>(out: &'a View, x: &'a View, indices: &'a [View]) -> Outcome<Kernel<'a>> {
     require_real([out, x])?;
     let given = given(x, indices)?;
     kernel(move |heap| {
@@ -131,7 +132,7 @@ pub(super) fn index_put<'a>(
     indices: &'a [View],
     values: &'a View,
     accumulate: bool,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     require_real([x, values])?;
     let given = given(x, indices)?;
     // torch_npu's `:` has the dtype of `x` and never comes last. Any other `[0]` selects nothing.
@@ -214,7 +215,7 @@ pub(super) fn index_add<'a>(
     indices: &'a View,
     source: &'a View,
     alpha: Number,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     require_indices(indices)?;
     let (along, mut shape) = (axis(dim, x.shape().len())?, x.shape().to_vec());
     shape.resize(shape.len().max(1), 1);

@@ -4,7 +4,7 @@
 
 use ascend_ops::sys::{aclIntArray, aclScalar, aclTensor, aclTensorList};
 
-use crate::aclnn::{Arg, View};
+use crate::argument::{Arg, View};
 use crate::number::Number;
 
 macro_rules! kinds {
@@ -24,7 +24,7 @@ macro_rules! kinds {
 kinds! {
     Input: *const aclTensor => &View { Arg::Tensor(view) => view }
     Output: *const aclTensor => &View { Arg::Tensor(view) => view }
-    Found: *const aclTensor => &View { Arg::Tensor(view) => view }
+    DynamicOutput: *const aclTensor => &View { Arg::Tensor(view) => view }
     Inputs: *const aclTensorList => &[View] { Arg::Tensors(views) => views }
     Scalar: *const aclScalar => Number { Arg::Scalar(_, value) => *value }
     MaybeScalar: *const aclScalar => Option<Number> { Arg::Scalar(_, value) => Some(*value), Arg::Null(_) => None }

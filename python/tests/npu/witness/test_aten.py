@@ -1,11 +1,11 @@
-"""The emulator's ordinary operators, called by torch_npu, against PyTorch on the CPU."""
+"""The emulator's ATen operators, called by torch_npu, against PyTorch on the CPU."""
 
 import re
 
 import pytest
 import torch
 from emulated import HERE, record
-from ordinary_cases import CASES, RANDOM, evaluate
+from aten_cases import CASES, RANDOM, evaluate
 
 # torch_npu makes these with other operators. Each shares its code with one that it does call.
 UNREACHED = {
@@ -21,7 +21,7 @@ UNREACHED = {
 @pytest.fixture(scope="module")
 def recorded(tmp_path_factory):
     # With no queue, one failure does not spoil the cases after it.
-    return record("record_ordinary.py", tmp_path_factory.mktemp("ordinary"), [], queue="0")
+    return record("record_aten.py", tmp_path_factory.mktemp("aten"), [], queue="0")
 
 
 @pytest.mark.parametrize(("text", "dtype"), CASES, ids=str)
@@ -37,7 +37,7 @@ def test_agrees_with_the_cpu(recorded, text, dtype):
 
 def test_every_listed_operator_is_reached(recorded):
     page = (HERE.parents[3] / "docs/emulator-operators.md").read_text(encoding="utf-8")
-    section = page.split("## Ordinary operators")[1].split("\n- ")[0].split("|---|")[-1]
+    section = page.split("## ATen operators")[1].split("\n- ")[0].split("|---|")[-1]
     listed = {f"aclnn{name}" for name in re.findall(r"`(\w+)`", section)}
     listed |= {f"aclnnInplace{name}" for name in re.findall(r"`(\w+)`†", section)}
     reached = {call["call"] for result in recorded.values() for call in result["calls"]}

@@ -2,7 +2,7 @@
 
 use ascend_ops::{DType, Layout};
 
-use crate::aclnn::View;
+use crate::argument::View;
 use crate::device::Heap;
 use crate::number::Number;
 use crate::status::{Outcome, Refusal};

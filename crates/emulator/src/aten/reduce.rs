@@ -3,8 +3,9 @@
 use ascend_ops::{DType, Layout};
 
 use super::cells::{Cells, layout, require_real};
-use super::{Plan, axis, expect_shape, kernel, require};
-use crate::aclnn::View;
+use super::checks::{axis, expect_shape, kernel, require};
+use crate::argument::View;
+use crate::entry_point::Kernel;
 use crate::number::Number::{self, Float, Int};
 use crate::status::Outcome;
 
@@ -47,7 +48,7 @@ fn reduce_into<'a, const N: usize>(
     dims: &[i64],
     keep: bool,
     f: impl Fn(Lane) -> [Number; N] + 'a,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     require_real(outs.into_iter().chain([x]))?;
     let chosen = chosen(dims, x.shape().len())?;
     let kept = x.shape().iter().zip(&chosen).filter_map(|(size, chosen)| {
@@ -83,7 +84,7 @@ pub(super) fn reduce<'a>(
     dims: &[i64],
     keep: bool,
     f: impl Fn(Lane) -> Number + 'a,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     reduce_into([out], x, dims, keep, move |lane| [f(lane)])
 }
 
@@ -136,7 +137,7 @@ pub(super) fn extreme<'a, const N: usize>(
     dims: &[i64],
     keep: bool,
     beats: fn(&Number, &Number) -> bool,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     if x.is_empty() {
         // There is none, and CANN returns without writing the outputs.
         chosen(dims, x.shape().len())?;
@@ -164,7 +165,7 @@ pub(super) fn along<'a>(
     x: &'a View,
     dim: i64,
     f: impl Fn(&mut [Number]) + 'a,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     require_real([out, x])?;
     expect_shape(out, x.shape())?;
     let order = |view: &View| lanes(view, &chosen(&[dim], view.shape().len())?);
@@ -206,7 +207,7 @@ pub(super) fn softmax(lane: &mut [Number]) {
         .for_each(|value| *value = Float(weight(value) / total));
 }
 
-pub(super) fn equal<'a>(out: &'a View, a: &'a View, b: &'a View) -> Plan<'a> {
+pub(super) fn equal<'a>(out: &'a View, a: &'a View, b: &'a View) -> Outcome<Kernel<'a>> {
     require_real([out, a, b])?;
     expect_shape(out, &[])?;
     kernel(move |heap| {

@@ -1,4 +1,4 @@
-"""Expressions that reach the emulator's ordinary operators, and also run on the CPU."""
+"""Expressions that reach the emulator's ATen operators, and also run on the CPU."""
 
 import torch
 

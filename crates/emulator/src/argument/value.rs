@@ -5,21 +5,18 @@ use std::ffi::c_char;
 use ascend_ops::{DType, sys};
 use smallvec::SmallVec;
 
-use super::descriptor::{Content, Dims};
-use super::{Class, View};
+use super::descriptor::{Class, Dims};
+use super::view::View;
 use crate::handle::Handle;
-use crate::misuse::Rule;
 use crate::number::Number;
 use crate::pointer::Text;
-use crate::state::State;
-use crate::status::{ACLNN_INVALID, Outcome};
 
 /// An argument as C passed it.
 #[derive(Clone, Copy)]
-pub struct Raw(pub(super) Passed);
+pub struct Raw(pub(crate) Passed);
 
 #[derive(Clone, Copy)]
-pub(super) enum Passed {
+pub(crate) enum Passed {
     Descriptor(Class, Handle),
     Text(Text),
     Int(i64),
@@ -63,12 +60,21 @@ c_arguments! {
 }
 
 impl Raw {
-    pub(super) fn handle(&self) -> Option<Handle> {
+    pub(crate) fn handle(&self) -> Option<Handle> {
         match self.0 {
             Passed::Descriptor(_, handle) if !handle.is_null() => Some(handle),
             _ => None,
         }
     }
+}
+
+/// What an operator does with a parameter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Input,
+    Output,
+    /// An output whose shape depends on the data. Phase two waits for it, and updates its descriptor.
+    DynamicOutput,
 }
 
 /// A copy of an argument, which outlives the caller's descriptor.
@@ -102,41 +108,5 @@ impl Arg {
             Self::Tensors(views) => views,
             _ => &mut [],
         }
-    }
-}
-
-impl State {
-    pub(super) fn read_argument(&self, raw: Raw, written: bool, device: usize) -> Outcome<Arg> {
-        let (class, handle) = match raw.0 {
-            Passed::Descriptor(class, Handle::NULL) => return Ok(Arg::Null(Some(class))),
-            Passed::Descriptor(class, handle) => (class, handle),
-            Passed::Text(text) => {
-                return Ok(text
-                    .get()
-                    .map_or(Arg::Null(None), |text| Arg::Text(text.into())));
-            }
-            Passed::Int(value) => return Ok(Arg::Int(value)),
-            Passed::Float(value) => return Ok(Arg::Float(value)),
-            Passed::Bool(value) => return Ok(Arg::Bool(value)),
-        };
-        let view = |handle| {
-            if let Some(operator) = self.descriptor(handle, Class::Tensor)?.rewritten_by {
-                let message = format!("{operator} has rewritten this descriptor");
-                self.rules
-                    .report(Rule::DescriptorRewritten, ACLNN_INVALID, message)?;
-            }
-            let view = View::new(handle, self.tensor(handle)?, written, &self.rules)?;
-            self.check_memory(&view, device).map(|()| view)
-        };
-        Ok(match &self.descriptor(handle, class)?.content {
-            Content::Tensor(_) => Arg::Tensor(view(handle)?),
-            Content::List(elements) => {
-                Arg::Tensors(elements.iter().copied().map(view).collect::<Outcome<_>>()?)
-            }
-            Content::Scalar(dtype, value) => Arg::Scalar(*dtype, *value),
-            Content::Ints(values) => Arg::Ints(values.clone()),
-            Content::Floats(values) => Arg::Floats(values.clone()),
-            Content::Bools(values) => Arg::Bools(values.clone()),
-        })
     }
 }

@@ -3,8 +3,9 @@
 use ascend_ops::{DType, Layout};
 
 use super::cells::{Cells, require_real, stretched};
-use super::{Plan, axis, broadcast, expect_shape, kernel, require};
-use crate::aclnn::View;
+use super::checks::{axis, broadcast, expect_shape, kernel, require};
+use crate::argument::View;
+use crate::entry_point::Kernel;
 use crate::misuse::Rule;
 use crate::number::Number::{self, Int};
 use crate::status::{KERNEL_FAULT, Outcome, Refusal};
@@ -25,7 +26,7 @@ pub(super) fn build<'a>(
     shape: Vec<usize>,
     inputs: Vec<&'a View>,
     f: impl Fn(&mut Vec<usize>, &[Cells]) -> Outcome<Number> + 'a,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     require_real(inputs.iter().copied().chain([out]))?;
     expect_shape(out, &shape)?;
     kernel(move |heap| {
@@ -44,7 +45,7 @@ pub(super) fn build<'a>(
     })
 }
 
-pub(super) fn concatenate<'a>(out: &'a View, parts: &'a [View], dim: i64) -> Plan<'a> {
+pub(super) fn concatenate<'a>(out: &'a View, parts: &'a [View], dim: i64) -> Outcome<Kernel<'a>> {
     let along = axis(dim, out.shape().len())?;
     // PyTorch lets `[0]` join anything.
     let parts: Vec<&View> = parts
@@ -76,7 +77,7 @@ pub(super) fn concatenate<'a>(out: &'a View, parts: &'a [View], dim: i64) -> Pla
     })
 }
 
-pub(super) fn stack<'a>(out: &'a View, parts: &'a [View], dim: i64) -> Plan<'a> {
+pub(super) fn stack<'a>(out: &'a View, parts: &'a [View], dim: i64) -> Outcome<Kernel<'a>> {
     let mut shape = parts
         .first()
         .map_or_else(Vec::new, |part| part.shape().to_vec());
@@ -90,7 +91,7 @@ pub(super) fn stack<'a>(out: &'a View, parts: &'a [View], dim: i64) -> Plan<'a> 
     })
 }
 
-pub(super) fn repeat<'a>(out: &'a View, x: &'a View, times: &[i64]) -> Plan<'a> {
+pub(super) fn repeat<'a>(out: &'a View, x: &'a View, times: &[i64]) -> Outcome<Kernel<'a>> {
     let fits = times.len() >= x.shape().len() && times.iter().all(|count| *count >= 0);
     require(fits, || {
         format!("{times:?} does not repeat shape {:?}", x.shape())
@@ -110,7 +111,7 @@ pub(super) fn repeat<'a>(out: &'a View, x: &'a View, times: &[i64]) -> Plan<'a> 
     })
 }
 
-pub(super) fn flip<'a>(out: &'a View, x: &'a View, dims: &[i64]) -> Plan<'a> {
+pub(super) fn flip<'a>(out: &'a View, x: &'a View, dims: &[i64]) -> Outcome<Kernel<'a>> {
     let axes = dims
         .iter()
         .map(|dim| axis(*dim, x.shape().len()))
@@ -152,7 +153,7 @@ pub(super) fn index_select<'a>(
     x: &'a View,
     dim: i64,
     indices: &'a View,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     require_indices(indices)?;
     require(indices.shape().len() <= 1, || {
         "the indices must have rank 0 or 1".into()
@@ -166,7 +167,12 @@ pub(super) fn index_select<'a>(
     })
 }
 
-pub(super) fn gather<'a>(out: &'a View, x: &'a View, dim: i64, indices: &'a View) -> Plan<'a> {
+pub(super) fn gather<'a>(
+    out: &'a View,
+    x: &'a View,
+    dim: i64,
+    indices: &'a View,
+) -> Outcome<Kernel<'a>> {
     let (along, sizes, wanted) = (axis(dim, x.shape().len())?, x.shape(), indices.shape());
     // Rank 0 counts as rank 1. Of empty indices, CANN checks the rank alone.
     let mut fits = wanted.len().max(1) == sizes.len().max(1);
@@ -191,7 +197,7 @@ pub(super) fn gather<'a>(out: &'a View, x: &'a View, dim: i64, indices: &'a View
 }
 
 /// The product of matrices or vectors, with broadcast batches.
-pub(super) fn matmul<'a>(out: &'a View, a: &'a View, b: &'a View) -> Plan<'a> {
+pub(super) fn matmul<'a>(out: &'a View, a: &'a View, b: &'a View) -> Outcome<Kernel<'a>> {
     let (left, right) = (a.shape(), b.shape());
     let (has_rows, has_columns) = (left.len() > 1, right.len() > 1);
     let depth = left
@@ -224,7 +230,7 @@ fn compact<'a>(
     x: &'a View,
     mask: &'a View,
     arrange: impl FnOnce(&Cells, &[Vec<usize>]) -> (Vec<usize>, Vec<Number>) + 'a,
-) -> Plan<'a> {
+) -> Outcome<Kernel<'a>> {
     require_real([out, x, mask])?;
     let shape = broadcast([x.shape(), mask.shape()])?;
     let flags = stretched(mask, &shape)?;
@@ -258,7 +264,7 @@ pub(super) fn true_indices(mask: &Cells, layout: &Layout) -> Vec<Vec<usize>> {
     found
 }
 
-pub(super) fn masked_select<'a>(out: &'a View, x: &'a View, mask: &'a View) -> Plan<'a> {
+pub(super) fn masked_select<'a>(out: &'a View, x: &'a View, mask: &'a View) -> Outcome<Kernel<'a>> {
     let needed: usize = broadcast([x.shape(), mask.shape()])?
         .iter()
         .fold(1, |all, size| size.saturating_mul(all));
@@ -274,7 +280,7 @@ pub(super) fn masked_select<'a>(out: &'a View, x: &'a View, mask: &'a View) -> P
 }
 
 /// A row for each element that is not zero, or transposed, a row for each axis.
-pub(super) fn nonzero<'a>(out: &'a View, x: &'a View, transposed: bool) -> Plan<'a> {
+pub(super) fn nonzero<'a>(out: &'a View, x: &'a View, transposed: bool) -> Outcome<Kernel<'a>> {
     require(out.dtype == DType::I64, || {
         format!("the output must have dtype i64, got {}", out.dtype)
     })?;

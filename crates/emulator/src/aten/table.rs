@@ -1,4 +1,4 @@
-//! Every ordinary operator, with CANN's prototype.
+//! Every ATen operator, with CANN's prototype.
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
@@ -6,19 +6,20 @@ use super::create::*;
 use super::elementwise::*;
 use super::gather::*;
 use super::index::{index, index_add, index_put};
+use super::kind;
 use super::reduce::Part::{Index, Value};
 use super::reduce::*;
-use super::{Ordinary, Role, kind};
-use crate::aclnn::{Arg, Entry, unknown_dtype};
+use crate::argument::{Arg, Role, unknown_dtype};
+use crate::entry_point::{AtenOperator, EntryPoint};
 use crate::number::Number::{self, Int};
 use crate::release::Release;
 use crate::status::{ACLNN_NULLPTR, Refusal};
 
-/// Calls `$callback!` with every ordinary operator, as `name(parameter: kind, ...), since release => plan;`.
+/// Calls `$callback!` with every ATen operator, as `name(parameter: kind, ...), since release => kernel;`.
 /// The release is left out for one that 8.1 has.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! for_each_ordinary_operator {
+macro_rules! for_each_aten_operator {
     ($callback:ident) => { $crate::with_in_place_forms! { $callback
         // The second name is the form that has no `out`, and writes its first tensor.
         [
@@ -124,9 +125,9 @@ macro_rules! for_each_ordinary_operator {
         aclnnIndex(x: Input, indices: Inputs, out: Output) => index(out, x, indices);
         aclnnIndexPutImpl(x: Output, indices: Inputs, values: Input, accumulate: Bool, _unchecked: Bool) => index_put(x, indices, values, accumulate);
         aclnnIndexAdd(x: Input, dim: Int, indices: Input, source: Input, alpha: Scalar, out: Output) => index_add(out, x, dim, indices, source, alpha);
-        aclnnMaskedSelect(x: Input, mask: Input, out: Found) => masked_select(out, x, mask);
-        aclnnNonzero(x: Input, out: Found) => nonzero(out, x, false);
-        aclnnNonzeroV2(x: Input, out: Found) => nonzero(out, x, true);
+        aclnnMaskedSelect(x: Input, mask: Input, out: DynamicOutput) => masked_select(out, x, mask);
+        aclnnNonzero(x: Input, out: DynamicOutput) => nonzero(out, x, false);
+        aclnnNonzeroV2(x: Input, out: DynamicOutput) => nonzero(out, x, true);
         aclnnMatmul(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
         aclnnMm(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
         aclnnBatchMatMul(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
@@ -158,12 +159,12 @@ macro_rules! for_each_ordinary_operator {
 macro_rules! with_in_place_forms {
     (
         $callback:ident
-        [$($name:ident $in_place:ident($first:ident $(, $param:ident: $kind:ident)*) -> $out:ident => $plan:expr;)*]
+        [$($name:ident $in_place:ident($first:ident $(, $param:ident: $kind:ident)*) -> $out:ident => $kernel:expr;)*]
         $($others:tt)*
     ) => { $callback! {
         $(
-            $name($first: Input, $($param: $kind,)* $out: Output) => $plan;
-            $in_place($first: Output $(, $param: $kind)*) => { let $out = $first; $plan };
+            $name($first: Input, $($param: $kind,)* $out: Output) => $kernel;
+            $in_place($first: Output $(, $param: $kind)*) => { let $out = $first; $kernel };
         )*
         $($others)*
     } };
@@ -173,8 +174,8 @@ macro_rules! role {
     (Output) => {
         Role::Output
     };
-    (Found) => {
-        Role::Found
+    (DynamicOutput) => {
+        Role::DynamicOutput
     };
     ($other:ident) => {
         Role::Input
@@ -182,22 +183,22 @@ macro_rules! role {
 }
 
 macro_rules! define {
-    ($($name:ident($($param:ident: $kind:ident),*) $(, since $release:ident)? => $plan:expr;)*) => {
-        pub(crate) static ENTRIES: &[&Entry] = &[$(
-            crate::entry_point!($name($($param: kind::$kind),*), of_ordinary(Ordinary {
+    ($($name:ident($($param:ident: $kind:ident),*) $(, since $release:ident)? => $kernel:expr;)*) => {
+        pub(crate) static ENTRIES: &[&EntryPoint] = &[$(
+            crate::entry_point!($name($($param: kind::$kind),*), of_aten(AtenOperator {
                 params: &[$((stringify!($param), role!($kind))),*],
                 since: [$(Release::$release,)? Release::V8_1][0],
-                plan: |args| {
+                prepare: |args| {
                     let mut args = args.iter();
                     $(let $param = required(args.next(), kind::$kind, stringify!($param))?;)*
-                    $plan
+                    $kernel
                 },
             }))
         ),*];
     };
 }
 
-for_each_ordinary_operator!(define);
+for_each_aten_operator!(define);
 
 fn required<'a, T>(
     arg: Option<&'a Arg>,

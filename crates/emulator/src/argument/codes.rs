@@ -23,7 +23,7 @@ pub(crate) fn unknown_dtype(code: i32) -> Refusal {
 }
 
 #[cold]
-pub(super) fn unknown_format(code: i32) -> Refusal {
+pub(crate) fn unknown_format(code: i32) -> Refusal {
     let name = match code {
         -1 => "ACL_FORMAT_UNDEFINED",
         3 => "ACL_FORMAT_NC1HWC0",

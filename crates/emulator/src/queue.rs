@@ -1,126 +1,19 @@
 //! Queued work. It runs only when the host learns that it has finished, so whatever is still
 //! queued here is exactly what a correct program must assume to be in flight.
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Access, Transfer};
-use crate::acl::CoreLimits;
-use crate::aclnn::Launch;
+use crate::device::{Access, POISON, Transfer};
 use crate::handle::Handle;
 use crate::misuse::Rule;
+use crate::objects::{Launch, Mark, Stream, Work};
 use crate::state::State;
 use crate::status::{INTERNAL, Outcome, RT_PARAM_INVALID, Refusal};
 
 /// A full stream makes room by running its oldest work, as a full hardware queue blocks the caller.
 const DEPTH: usize = 2048;
-
-#[derive(Clone)]
-pub(crate) enum Work {
-    Launch(Launch),
-    Transfer(Transfer),
-    Record(Handle),
-    /// Until a stream has run this many pieces of work.
-    Wait(Handle, u64),
-}
-
-impl Work {
-    fn accesses(&self) -> &[Access] {
-        match self {
-            Self::Launch(launch) => launch.accesses(),
-            Self::Transfer(transfer) => transfer.accesses(),
-            Self::Record(_) | Self::Wait(..) => &[],
-        }
-    }
-
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Launch(launch) => launch.name(),
-            Self::Transfer(transfer) => transfer.name(),
-            Self::Record(_) => "aclrtRecordEvent",
-            Self::Wait(..) => "aclrtStreamWaitEvent",
-        }
-    }
-}
-
-/// For each other stream, how much of its work comes first: a vector clock.
-#[derive(Clone, Default)]
-struct Clock(Vec<(Handle, u64)>);
-
-impl Clock {
-    fn position(&self, stream: Handle) -> u64 {
-        self.0
-            .iter()
-            .find(|(known, _)| *known == stream)
-            .map_or(0, |(_, position)| *position)
-    }
-
-    fn advance(&mut self, stream: Handle, to: u64) {
-        match self.0.iter_mut().find(|(known, _)| *known == stream) {
-            Some((_, position)) => *position = to.max(*position),
-            None => self.0.push((stream, to)),
-        }
-    }
-}
-
-/// A point in a stream, with all that precedes it.
-#[derive(Clone)]
-pub(crate) struct Mark {
-    pub stream: Handle,
-    pub position: u64,
-    after: Clock,
-}
-
-pub(crate) struct Stream {
-    pub context: Handle,
-    pub device: usize,
-    pub is_default: bool,
-    /// The graph that takes this stream's work for now.
-    pub capture: Option<Handle>,
-    pub stops_on_fault: bool,
-    pub core_limits: CoreLimits,
-    queue: VecDeque<Work>,
-    finished: u64,
-    /// How far the host has asked about without getting a yes.
-    polled: u64,
-    after: Clock,
-    fault: Option<Refusal>,
-}
-
-impl Stream {
-    pub fn new(context: Handle, device: usize, is_default: bool) -> Self {
-        Self {
-            context,
-            device,
-            is_default,
-            capture: None,
-            stops_on_fault: false,
-            core_limits: CoreLimits::default(),
-            queue: VecDeque::new(),
-            finished: 0,
-            polled: 0,
-            after: Clock::default(),
-            fault: None,
-        }
-    }
-
-    pub fn queued(&self) -> usize {
-        self.queue.len()
-    }
-
-    pub fn submitted(&self) -> u64 {
-        self.finished + self.queue.len() as u64
-    }
-
-    pub fn mark(&self, handle: Handle) -> Mark {
-        Mark {
-            stream: handle,
-            position: self.submitted(),
-            after: self.after.clone(),
-        }
-    }
-}
+const MAX_SPARES: usize = 4096;
 
 /// Queued work that collides with something.
 pub(crate) struct Race {
@@ -180,6 +73,14 @@ impl State {
         Ok(())
     }
 
+    /// Watches the source of a copy, unless earlier work is still to fill it.
+    pub fn watch_source(&self, mut transfer: Transfer) -> Transfer {
+        if self.race(transfer.source(), None).is_none() {
+            transfer.watch_source();
+        }
+        transfer
+    }
+
     pub fn enqueue(&mut self, handle: Handle, work: Work) -> Outcome {
         if let Some(graph) = self.streams.get(handle)?.capture {
             return self.capture(graph, work);
@@ -201,6 +102,15 @@ impl State {
             self.run_until(handle, oldest);
         }
         Ok(())
+    }
+
+    fn capture(&mut self, graph: Handle, work: Work) -> Outcome {
+        if matches!(work, Work::Record(_) | Work::Wait(..)) {
+            return Err(Refusal::not_emulated("an event in a captured graph"));
+        }
+        self.graphs
+            .get_mut(graph)
+            .map(|graph| graph.work.push(work))
     }
 
     /// Makes later work on `handle` follow `mark`.
@@ -301,6 +211,37 @@ impl State {
         self.rules.call = waiting_call;
         if let Work::Launch(launch) = work {
             self.recycle(launch);
+        }
+    }
+
+    fn run_launch(&mut self, launch: &Launch) -> Outcome {
+        if let Some(status) = self.next_fault.take() {
+            return Err(Refusal::new(status, "injected kernel fault"));
+        }
+        if !self.settings.compute {
+            return Ok(());
+        }
+        // A kernel may leave anything there, so whatever else lived in that memory is lost.
+        let workspace = &launch.accesses[0];
+        if workspace.len() > 0 {
+            Transfer::fill(workspace.start, POISON, workspace.len())
+                .run(&mut self.heap, &self.rules)?;
+        }
+        self.dynamic_shape = launch.entry.compute(
+            launch.form,
+            self.settings.chip,
+            self.settings.release,
+            &self.rules,
+            &launch.args,
+            &mut self.heap,
+        )?;
+        Ok(())
+    }
+
+    /// Keeps a finished launch's buffers, so that a steady stream of calls allocates nothing.
+    pub fn recycle(&mut self, launch: Launch) {
+        if self.spare_launches.len() < MAX_SPARES {
+            self.spare_launches.push(launch);
         }
     }
 

@@ -6,12 +6,17 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
 use super::cells::{Cells, require_real};
-use super::{Plan, expect_shape, kernel, require};
-use crate::aclnn::View;
+use super::checks::{expect_shape, kernel, require};
+use crate::argument::View;
+use crate::entry_point::Kernel;
 use crate::number::Number::{self, Float, Int};
+use crate::status::Outcome;
 
 /// Sets each element from its position in row-major order.
-pub(super) fn fill<'a>(out: &'a View, mut value: impl FnMut(usize) -> Number + 'a) -> Plan<'a> {
+pub(super) fn fill<'a>(
+    out: &'a View,
+    mut value: impl FnMut(usize) -> Number + 'a,
+) -> Outcome<Kernel<'a>> {
     require_real([out])?;
     kernel(move |heap| {
         let cells = Cells::new(out, heap)?;
@@ -23,7 +28,7 @@ pub(super) fn fill<'a>(out: &'a View, mut value: impl FnMut(usize) -> Number + '
     })
 }
 
-pub(super) fn arange(out: &View, start: Number, end: Number, step: Number) -> Plan<'_> {
+pub(super) fn arange(out: &View, start: Number, end: Number, step: Number) -> Outcome<Kernel<'_>> {
     let steps = ((end - start).float() / step.float()).ceil();
     require(steps >= 0.0 && steps.is_finite(), || {
         "the step does not lead from start to end".into()
@@ -35,7 +40,7 @@ pub(super) fn arange(out: &View, start: Number, end: Number, step: Number) -> Pl
     fill(out, move |position| start + step * position.into())
 }
 
-pub(super) fn linspace(out: &View, start: Number, end: Number, steps: i64) -> Plan<'_> {
+pub(super) fn linspace(out: &View, start: Number, end: Number, steps: i64) -> Outcome<Kernel<'_>> {
     expect_shape(out, &[steps as usize])?;
     let (span, intervals) = ((end - start).float(), (steps - 1).max(1) as f64);
     fill(out, move |position| {
@@ -43,7 +48,7 @@ pub(super) fn linspace(out: &View, start: Number, end: Number, steps: i64) -> Pl
     })
 }
 
-pub(super) fn eye(out: &View, rows: usize, columns: usize) -> Plan<'_> {
+pub(super) fn eye(out: &View, rows: usize, columns: usize) -> Outcome<Kernel<'_>> {
     expect_shape(out, &[rows, columns])?;
     fill(out, move |position| {
         (position / columns == position % columns).into()
@@ -57,7 +62,13 @@ fn generator(seed: i64, offset: i64) -> ChaCha8Rng {
     generator
 }
 
-pub(super) fn normal(out: &View, mean: f64, deviation: f64, seed: i64, offset: i64) -> Plan<'_> {
+pub(super) fn normal(
+    out: &View,
+    mean: f64,
+    deviation: f64,
+    seed: i64,
+    offset: i64,
+) -> Outcome<Kernel<'_>> {
     require(deviation >= 0.0, || {
         format!("the standard deviation {deviation} is negative")
     })?;
@@ -67,7 +78,13 @@ pub(super) fn normal(out: &View, mean: f64, deviation: f64, seed: i64, offset: i
     })
 }
 
-pub(super) fn uniform(out: &View, from: f64, to: f64, seed: i64, offset: i64) -> Plan<'_> {
+pub(super) fn uniform(
+    out: &View,
+    from: f64,
+    to: f64,
+    seed: i64,
+    offset: i64,
+) -> Outcome<Kernel<'_>> {
     require(from <= to, || {
         format!("the range from {from} to {to} is empty")
     })?;
@@ -83,7 +100,13 @@ pub(super) fn uniform(out: &View, from: f64, to: f64, seed: i64, offset: i64) ->
     })
 }
 
-pub(super) fn integers(out: &View, from: i64, to: i64, seed: i64, offset: i64) -> Plan<'_> {
+pub(super) fn integers(
+    out: &View,
+    from: i64,
+    to: i64,
+    seed: i64,
+    offset: i64,
+) -> Outcome<Kernel<'_>> {
     require(from < to, || {
         format!("the range from {from} to {to} is empty")
     })?;
@@ -91,7 +114,12 @@ pub(super) fn integers(out: &View, from: i64, to: i64, seed: i64, offset: i64) -
     fill(out, move |_| Int(generator.random_range(from..to).into()))
 }
 
-pub(super) fn permutation(out: &View, length: usize, seed: i64, offset: i64) -> Plan<'_> {
+pub(super) fn permutation(
+    out: &View,
+    length: usize,
+    seed: i64,
+    offset: i64,
+) -> Outcome<Kernel<'_>> {
     expect_shape(out, &[length])?;
     let mut order: Vec<usize> = (0..length).collect();
     order.shuffle(&mut generator(seed, offset));

@@ -1,0 +1,12 @@
+//! The arguments of an operator: their descriptors, and the copies that a launch keeps.
+
+mod codes;
+mod descriptor;
+mod value;
+mod view;
+
+pub(crate) use codes::unknown_dtype;
+pub(crate) use descriptor::{Class, Content, Descriptor, Dims, TensorDesc};
+pub(crate) use value::{Arg, Passed, Role};
+pub use value::{CArgument, Raw};
+pub(crate) use view::View;

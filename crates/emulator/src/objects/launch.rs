@@ -1,0 +1,47 @@
+//! One call of an operator.
+
+use crate::argument::{Arg, Role, View};
+use crate::device::Access;
+use crate::entry_point::EntryPoint;
+use crate::handle::Handle;
+
+/// A checked call: an executor until phase two, and queued work after it.
+#[derive(Clone)]
+pub(crate) struct Launch {
+    pub entry: &'static EntryPoint,
+    /// Which of the entry point's forms accepted the call.
+    pub form: usize,
+    pub args: Vec<Arg>,
+    pub descriptors: Vec<Handle>,
+    /// The workspace first, then each tensor.
+    pub accesses: Vec<Access>,
+    pub workspace_size: u64,
+    pub thread: u64,
+    pub repeatable: bool,
+}
+
+impl Launch {
+    pub fn name(&self) -> &'static str {
+        self.entry.name
+    }
+
+    pub fn accesses(&self) -> &[Access] {
+        &self.accesses
+    }
+
+    /// The descriptor of the output whose shape depends on the data.
+    pub fn dynamic_output(&self) -> Option<Handle> {
+        let position =
+            (0..self.args.len()).find(|index| self.entry.param(*index).1 == Role::DynamicOutput)?;
+        Some(self.args[position].views().first()?.descriptor)
+    }
+
+    pub fn views(&self) -> impl Iterator<Item = (&'static str, &View)> {
+        let args = self.args.iter().enumerate();
+        args.flat_map(move |(index, arg)| {
+            arg.views()
+                .iter()
+                .map(move |view| (self.entry.param(index).0, view))
+        })
+    }
+}

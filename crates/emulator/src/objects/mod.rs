@@ -1,0 +1,11 @@
+//! What the handles of a C caller stand for.
+
+mod context;
+mod event;
+mod launch;
+mod stream;
+
+pub(crate) use context::{Context, CoreLimits, DeviceState};
+pub(crate) use event::{Event, EventKind};
+pub(crate) use launch::Launch;
+pub(crate) use stream::{Graph, Mark, Stream, Work};

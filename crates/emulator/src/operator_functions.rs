@@ -1,0 +1,91 @@
+//! The C functions of an operator, which find their emulator by the handles that they are given.
+
+use crate::argument::Raw;
+use crate::device::Address;
+use crate::entry_point::EntryPoint;
+use crate::handle::Handle;
+use crate::pointer::Out;
+use crate::{slots, thread_exit};
+
+/// Defines the two C functions of an entry point, and evaluates to its `&'static EntryPoint`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! entry_point {
+    ($name:ident($($param:ident: $type:ty),*), $make:ident($source:expr)) => {{
+        use $crate::abi::{Address, EntryPoint, Handle, Out};
+
+        #[allow(non_snake_case)]
+        unsafe extern "C" fn phase_one($($param: $type,)* size: Out<u64>, executor: Out<Handle>) -> i32 {
+            // SAFETY: CANN's prototype requires each string to be null or NUL-terminated.
+            unsafe { ENTRY.phase_one(&[$($crate::abi::CArgument::raw($param)),*], size, executor) }
+        }
+
+        extern "C" fn phase_two(workspace: Address, size: u64, executor: Handle, stream: Handle) -> i32 {
+            ENTRY.phase_two(workspace, size, executor, stream)
+        }
+
+        static ENTRY: EntryPoint = EntryPoint::$make(
+            [stringify!($name), concat!(stringify!($name), "GetWorkspaceSize")],
+            [phase_one as *const _, phase_two as *const _],
+            $source,
+        );
+        &ENTRY
+    }};
+}
+
+/// Turns a crate's generated operators into a [`Package`]:
+/// `my_ops::for_each_entry_point!(ascend_ops_emulator::package)`.
+#[macro_export]
+macro_rules! package {
+    ($(($operator:expr, $index:tt, $name:ident, $phase_one:ident, ($($param:ident: $type:ty),*)))*) => {{
+        static ENTRIES: &[&$crate::abi::EntryPoint] = &[$($crate::entry_point!($name($($param: $type),*), of_spec(&$operator))),*];
+        $crate::Package(ENTRIES)
+    }};
+}
+
+impl EntryPoint {
+    /// The first phase.
+    ///
+    /// # Safety
+    ///
+    /// A string among `raws` is null or NUL-terminated.
+    #[inline]
+    pub unsafe fn phase_one(
+        &'static self,
+        raws: &[Raw],
+        size: Out<u64>,
+        executor: Out<Handle>,
+    ) -> i32 {
+        let slot = raws
+            .iter()
+            .find_map(|raw| raw.handle()?.slot())
+            .unwrap_or_else(slots::last_called);
+        slots::enter(slot, self.phase_one_name, |state| {
+            state.phase_one(self, raws, size, executor)?;
+            thread_exit::watch(slot);
+            Ok(())
+        })
+        .err()
+        .unwrap_or(0)
+    }
+
+    /// The second phase.
+    #[inline]
+    pub fn phase_two(
+        &self,
+        workspace: Address,
+        size: u64,
+        executor: Handle,
+        stream: Handle,
+    ) -> i32 {
+        let slot = executor
+            .slot()
+            .or(stream.slot())
+            .unwrap_or_else(slots::last_called);
+        slots::enter(slot, self.name, |state| {
+            state.phase_two(self, workspace, size, executor, stream)
+        })
+        .err()
+        .unwrap_or(0)
+    }
+}
