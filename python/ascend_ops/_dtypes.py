@@ -4,25 +4,8 @@ import torch
 
 from ._native import plugin
 
-DTYPES = {
-    "bool": torch.bool,
-    "u8": torch.uint8,
-    "i8": torch.int8,
-    "i16": torch.int16,
-    "u16": torch.uint16,
-    "i32": torch.int32,
-    "u32": torch.uint32,
-    "i64": torch.int64,
-    "u64": torch.uint64,
-    "f16": torch.float16,
-    "bf16": torch.bfloat16,
-    "f32": torch.float32,
-    "f64": torch.float64,
-    "int4": torch.quint4x2,
-    "f8e4m3": torch.float8_e4m3fn,
-    "f8e5m2": torch.float8_e5m2,
-    "c64": torch.complex64,
-    "c128": torch.complex128,
+DTYPES: dict[str, torch.dtype] = {
+    name: getattr(torch, in_torch) for name, in_torch in plugin.dtype_names()
 }
 
 _NAMES = {dtype: name for name, dtype in DTYPES.items()}

@@ -203,6 +203,18 @@ impl Float8 {
     pub fn decode(&self, bits: u8) -> f32 {
         self.values[usize::from(bits)]
     }
+
+    /// See [`Format::round`].
+    #[inline(always)]
+    pub fn round(&self, value: f64, overflow: Overflow) -> f64 {
+        self.format.round(value, overflow)
+    }
+
+    /// See [`Format::clamps`].
+    #[inline(always)]
+    pub fn clamps(&self, value: f64) -> bool {
+        self.format.clamps(value)
+    }
 }
 
 #[inline(always)]

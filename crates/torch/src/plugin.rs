@@ -82,6 +82,12 @@ impl Plugin {
         Ok(emit::stub_file(&self.specs()?))
     }
 
+    /// Each dtype's name in specs, and in the module `torch`.
+    #[staticmethod]
+    fn dtype_names() -> Vec<(&'static str, &'static str)> {
+        dtype::names()
+    }
+
     /// The spec's name for the dtype that an argument gives as a number.
     #[staticmethod]
     fn dtype_name(number: i64) -> PyResult<&'static str> {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use ascend_ops_io::input::file_name;
 use rayon::prelude::*;
 
-use crate::compare::{Located, Outcome, Recipe, Scratch, Severity, compare, compare_with_zero};
+use crate::compare::{Located, Outcome, Pipeline, Scratch, Severity, compare, compare_with_zero};
 use crate::conversions::Origin;
 use crate::error::printable;
 use crate::findings::{Cast, Findings, Holder, Tally};
@@ -142,14 +142,14 @@ impl Verifier {
         let (shard, block) = (job.shard, job.block.clone());
         let Outcome { counts, first } = match job.source {
             Some((origin, chunk)) => {
-                let recipe = Recipe {
+                let pipeline = Pipeline {
                     reference: self.reference.tensors[origin.source].dtype,
                     ops: &origin.ops,
                     storage: shard.dtype,
                 };
                 compare(
                     block,
-                    &recipe,
+                    &pipeline,
                     self.reference.files[chunk.file].bytes(&chunk.bytes),
                     shard.data,
                     scratch,

@@ -22,7 +22,6 @@ mod files;
 mod findings;
 mod geometry;
 mod jobs;
-mod minifloat;
 mod per_rank;
 mod reference;
 mod report;

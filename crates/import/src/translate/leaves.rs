@@ -1,28 +1,9 @@
 //! C++'s numbers, PyTorch's constants, and the methods of tensors, lists and optionals.
 
+use ascend_ops_dtype::DType;
+
 use crate::Converted;
 use crate::term::{Level, Term, Type};
-
-/// The names after `at::k` or `at::ScalarType::`.
-const DTYPES: &[(&str, &str)] = &[
-    ("Bool", "bool"),
-    ("Byte", "u8"),
-    ("Char", "i8"),
-    ("Short", "i16"),
-    ("Int", "i32"),
-    ("Long", "i64"),
-    ("UInt16", "u16"),
-    ("UInt32", "u32"),
-    ("UInt64", "u64"),
-    ("Half", "f16"),
-    ("BFloat16", "bf16"),
-    ("Float", "f32"),
-    ("Double", "f64"),
-    ("Float8_e4m3fn", "f8e4m3"),
-    ("Float8_e5m2", "f8e5m2"),
-    ("ComplexFloat", "c64"),
-    ("ComplexDouble", "c128"),
-];
 
 pub(super) fn number(text: &str) -> Converted<Term> {
     let unread = || format!("the importer does not read the number `{text}`");
@@ -47,11 +28,14 @@ pub(super) fn number(text: &str) -> Converted<Term> {
 }
 
 pub(super) fn constant(name: &str) -> Converted<Term> {
-    let dtype = name
+    let scalar_type = name
         .strip_prefix("ScalarType::")
         .or_else(|| name.strip_prefix('k'));
-    let (ty, text) = match (name, DTYPES.iter().find(|(known, _)| Some(*known) == dtype)) {
-        (_, Some((_, dtype))) => (Type::DType, *dtype),
+    // `QUInt4x2` is a quantised tensor in C++, and no name for int4.
+    let dtype = DType::find(|info| info.torch.map(|torch| torch.scalar_type) == scalar_type)
+        .filter(|&dtype| dtype != DType::Int4);
+    let (ty, text) = match (name, dtype) {
+        (_, Some(dtype)) => (Type::DType, dtype.name()),
         ("true" | "false", _) => (Type::Bool, name),
         ("nullptr", _) => (Type::Null, "none"),
         ("Reduction::None", _) => (Type::Int32, "0"),

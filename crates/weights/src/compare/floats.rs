@@ -1,30 +1,35 @@
 //! The fast paths: loops that the compiler vectorises. `values` defines what they must give.
 
+use ascend_ops_dtype::narrow::Overflow;
 use fearless_simd::{Level, dispatch};
 use half::f16;
 use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 
-use super::values::{Counts, Recipe};
+use super::values::{Counts, Pipeline};
 use crate::dtype::{DType, ValueOp};
 
 /// Elements that are converted at a time.
 pub(super) const BATCH: usize = 1024;
 
 /// Counts a tile in one pass, if it is a faithful copy or a faithful cast from f32 to bf16.
-pub(super) fn count_if_right(recipe: &Recipe, reference: &[u8], actual: &[u8]) -> Option<Counts> {
-    let elements = (actual.len() / recipe.storage.size()) as u64;
+pub(super) fn count_if_right(
+    pipeline: &Pipeline,
+    reference: &[u8],
+    actual: &[u8],
+) -> Option<Counts> {
+    let elements = (actual.len() / pipeline.storage.size()) as u64;
     let exact = Counts {
         elements,
         ..Counts::default()
     };
-    match (recipe.reference, recipe.ops, recipe.storage) {
+    match (pipeline.reference, pipeline.ops, pipeline.storage) {
         (from, [], to) if from == to => {
             dispatch!(Level::new(), _ => identical_and_finite(to, reference, actual))
                 .then_some(exact)
         }
         (DType::F32, [] | [ValueOp::Cast(DType::BF16)], DType::BF16) => {
             let rounding = dispatch!(Level::new(), _ => rounded_to_bf16(reference, actual))?;
-            Some(if recipe.ops.is_empty() {
+            Some(if pipeline.ops.is_empty() {
                 Counts {
                     elements,
                     ..rounding
@@ -114,24 +119,37 @@ impl Default for Buffers {
 
 impl Buffers {
     /// Counts a batch in f32. Gives up on wider types, and on values that are not finite.
-    pub fn count(&mut self, recipe: &Recipe, reference: &[u8], actual: &[u8]) -> Option<Counts> {
+    pub fn count(
+        &mut self,
+        pipeline: &Pipeline,
+        reference: &[u8],
+        actual: &[u8],
+    ) -> Option<Counts> {
         let fits = |dtype: DType| dtype.is_float() && dtype != DType::F64;
-        let mut types = recipe.ops.iter().map(|op| op.result_type(recipe.reference));
-        if !(fits(recipe.reference) && fits(recipe.storage) && types.all(fits)) {
+        let mut types = pipeline
+            .ops
+            .iter()
+            .map(|op| op.result_type(pipeline.reference));
+        if !(fits(pipeline.reference) && fits(pipeline.storage) && types.all(fits)) {
             return None;
         }
-        dispatch!(Level::new(), _ => self.count_inline(recipe, reference, actual))
+        dispatch!(Level::new(), _ => self.count_inline(pipeline, reference, actual))
     }
 
     #[inline(always)]
-    fn count_inline(&mut self, recipe: &Recipe, reference: &[u8], stored: &[u8]) -> Option<Counts> {
-        let length = stored.len() / recipe.storage.size();
+    fn count_inline(
+        &mut self,
+        pipeline: &Pipeline,
+        reference: &[u8],
+        stored: &[u8],
+    ) -> Option<Counts> {
+        let length = stored.len() / pipeline.storage.size();
         let (expected, actual) = (&mut self.expected[..length], &mut self.actual[..length]);
         let halves = &mut self.halves[..length];
-        decode(recipe.reference, reference, expected, halves);
-        decode(recipe.storage, stored, actual, halves);
-        let mut dtype = recipe.reference;
-        for &op in recipe.ops {
+        decode(pipeline.reference, reference, expected, halves);
+        decode(pipeline.storage, stored, actual, halves);
+        let mut dtype = pipeline.reference;
+        for &op in pipeline.ops {
             // A cast that saturates would hide an infinity.
             if op.result_type(dtype) == DType::F8E4M3 {
                 count_differing(expected, actual)?;
@@ -161,15 +179,17 @@ impl Buffers {
             counts.max_abs_error = max_distance(expected, actual);
             let loaded = &mut self.loaded[..length];
             loaded.copy_from_slice(expected);
-            round(recipe.storage, loaded, halves);
+            round(pipeline.storage, loaded, halves);
             counts.load_dtype_mismatches = count_differing(loaded, actual)?;
             let mut zeroed = 0u32;
             for (&value, &rounded) in expected.iter().zip(&*loaded) {
                 zeroed += u32::from(is_zeroed(value, rounded));
             }
             counts.zeroed_elements = zeroed.into();
-            if let Some(format) = recipe.storage.minifloat() {
-                let saturated = expected.iter().filter(|&&value| format.saturates(value));
+            if let Some(format) = pipeline.storage.float8() {
+                let saturated = expected
+                    .iter()
+                    .filter(|&&value| format.clamps(value.into()));
                 counts.saturated_elements = saturated.count() as u64;
             }
             if counts.load_dtype_mismatches > 0 {
@@ -189,7 +209,7 @@ fn map(values: &mut [f32], convert: impl Fn(f32) -> f32) {
 
 #[inline(always)]
 fn decode(dtype: DType, bytes: &[u8], values: &mut [f32], halves: &mut [u16]) {
-    if let Some(format) = dtype.minifloat() {
+    if let Some(format) = dtype.float8() {
         for (value, &bits) in values.iter_mut().zip(bytes) {
             *value = format.decode(bits);
         }
@@ -213,11 +233,11 @@ fn decode(dtype: DType, bytes: &[u8], values: &mut [f32], halves: &mut [u16]) {
 
 #[inline(always)]
 fn round(dtype: DType, values: &mut [f32], halves: &mut [u16]) {
-    if let Some(format) = dtype.minifloat() {
+    if let Some(format) = dtype.float8() {
         map(
             values,
             #[inline(always)]
-            |value| format.round(value),
+            |value| format.round(value.into(), Overflow::AsTorch) as f32,
         );
     } else if dtype == DType::F16 {
         let halves = halves.reinterpret_cast_mut::<f16>();

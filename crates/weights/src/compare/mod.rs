@@ -6,7 +6,7 @@ mod prefetch;
 mod values;
 
 pub use values::Counts;
-pub(crate) use values::{Element, Recipe, Severity};
+pub(crate) use values::{Element, Pipeline, Severity};
 
 use crate::dtype::{DType, Number};
 use crate::geometry::{FlatBlock, Side};
@@ -60,13 +60,13 @@ impl Outcome {
 /// Compares a block, whose axes are in the reference's order.
 pub(crate) fn compare(
     block: FlatBlock,
-    recipe: &Recipe,
+    pipeline: &Pipeline,
     reference: &[u8],
     actual: &[u8],
     scratch: &mut Scratch,
 ) -> Outcome {
     let mut outcome = Outcome::default();
-    let sizes = (recipe.reference.size(), recipe.storage.size());
+    let sizes = (pipeline.reference.size(), pipeline.storage.size());
     for tile in tiles(block) {
         let reference = gather(
             reference,
@@ -78,7 +78,7 @@ pub(crate) fn compare(
         let actual = gather(actual, sizes.1, &tile, Side::Model, &mut scratch.actual);
         // A tile that may hold the first rounded element goes on, to have it located.
         let start = tile.start[Side::Reference];
-        if let Some(counts) = count_if_right(recipe, reference, actual)
+        if let Some(counts) = count_if_right(pipeline, reference, actual)
             && !counts
                 .severity()
                 .is_some_and(|severity| outcome.would_replace(severity, start))
@@ -92,10 +92,10 @@ pub(crate) fn compare(
         for ((reference, actual), start) in batches.zip((0..).step_by(BATCH)) {
             let counts = scratch
                 .floats
-                .count(recipe, reference, actual)
+                .count(pipeline, reference, actual)
                 .unwrap_or_else(|| {
                     let mut counts = Counts::default();
-                    recipe
+                    pipeline
                         .elements(reference, actual)
                         .for_each(|element| counts.add(&element.counts()));
                     counts
@@ -103,7 +103,7 @@ pub(crate) fn compare(
             outcome.counts.add(&counts);
             if let Some(severity) = counts.severity()
                 && outcome.would_replace(severity, tile.position(Side::Reference, start as u64))
-                && let Some((element, nth)) = recipe
+                && let Some((element, nth)) = pipeline
                     .elements(reference, actual)
                     .zip(start..)
                     .find(|(element, _)| element.counts().severity() == Some(severity))

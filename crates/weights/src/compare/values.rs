@@ -65,7 +65,7 @@ impl Counts {
 }
 
 /// How stored reference values become the model's.
-pub(crate) struct Recipe<'a> {
+pub(crate) struct Pipeline<'a> {
     pub reference: DType,
     pub ops: &'a [ValueOp],
     pub storage: DType,
@@ -83,7 +83,7 @@ pub(crate) struct Element {
     pub saturates: bool,
 }
 
-impl Recipe<'_> {
+impl Pipeline<'_> {
     pub fn elements(&self, reference: &[u8], actual: &[u8]) -> impl Iterator<Item = Element> {
         let pairs = reference
             .chunks_exact(self.reference.size())
@@ -110,8 +110,8 @@ impl Recipe<'_> {
             actual: self.storage.read(actual),
             saturates: self
                 .storage
-                .minifloat()
-                .is_some_and(|format| format.saturates(converted.to_f64() as f32)),
+                .float8()
+                .is_some_and(|format| format.clamps((converted.float() as f32).into())),
         }
     }
 }
@@ -119,23 +119,41 @@ impl Recipe<'_> {
 impl Element {
     pub fn counts(&self) -> Counts {
         let stages = [self.reference, self.converted, self.loaded, self.actual];
-        let is_finite = stages.iter().all(|number| number.to_f64().is_finite());
-        let distance = |number: Number| {
+        let is_finite = stages.iter().all(|number| number.float().is_finite());
+        let error = |number: Number| {
             if is_finite {
-                number.distance(self.actual)
+                distance(number, self.actual)
             } else {
                 0.0
             }
         };
         Counts {
             elements: 1,
-            exact_reference_mismatches: (!self.converted.is(self.actual)).into(),
-            load_dtype_mismatches: (!self.loaded.is(self.actual)).into(),
+            exact_reference_mismatches: (!identical(self.converted, self.actual)).into(),
+            load_dtype_mismatches: (!identical(self.loaded, self.actual)).into(),
             nonfinite_elements: (!is_finite).into(),
-            max_abs_error: distance(self.converted),
-            max_load_dtype_abs_error: distance(self.loaded),
-            zeroed_elements: (self.loaded.to_f64() == 0.0 && self.converted.to_f64() != 0.0).into(),
+            max_abs_error: error(self.converted),
+            max_load_dtype_abs_error: error(self.loaded),
+            zeroed_elements: (self.loaded.float() == 0.0 && self.converted.float() != 0.0).into(),
             saturated_elements: (is_finite && self.saturates).into(),
         }
+    }
+}
+
+/// Equality in which the two zeros differ, and NaN differs from everything.
+fn identical(left: Number, right: Number) -> bool {
+    match (left, right) {
+        (Number::Int(a), Number::Int(b)) => a == b,
+        (Number::Float(a), Number::Float(b)) => a.to_bits() == b.to_bits() && !a.is_nan(),
+        (Number::Int(int), Number::Float(float)) | (Number::Float(float), Number::Int(int)) => {
+            (int as f64).to_bits() == float.to_bits() && float as i128 == int
+        }
+    }
+}
+
+fn distance(left: Number, right: Number) -> f64 {
+    match (left, right) {
+        (Number::Int(a), Number::Int(b)) => a.abs_diff(b) as f64,
+        _ => (left.float() - right.float()).abs().min(f64::MAX),
     }
 }
