@@ -8,6 +8,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from . import _native
+from ._host_cache import empty_host_cache as empty_host_cache
 from ._native import __version__ as __version__
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch.compiler import is_dynamo_compiling
 
-from . import _native
+from . import _host_cache, _native
 from ._autocast import register_autocast
 from ._autograd import AutogradKernel, derivative_of
 from ._in_place import call_in_place
@@ -36,6 +36,7 @@ def load(plugin: Any, module: ModuleType) -> None:
         raise ImportError(f"{module.__name__} was built for a later ascend-ops: upgrade that")
     if plugin.namespace not in _libraries:
         _register(plugin)
+        _host_cache.include(plugin)
     loaded = [operator for operator in OPERATORS.values() if operator.namespace == plugin.namespace]
     for name in plugin.names:
         overloads = [operator for operator in loaded if operator.name == name]

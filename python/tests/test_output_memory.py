@@ -55,6 +55,18 @@ def test_at_most_256_mib_are_kept():
     assert kept < 256 + 16
 
 
+def test_a_call_frees_what_is_kept_and_spares_live_outputs():
+    source = """
+    live = filled(1, 8)
+    ascend_ops.empty_host_cache()
+    start = resident_mib()
+    filled(2, 64)
+    print(ascend_ops.empty_host_cache() >> 20, resident_mib() - start < 16)
+    print(ascend_ops.empty_host_cache(), live.unique().item())
+    """
+    assert run_python(PRELUDE + source) == ["64" if KNOWN_TORCH else "0", "True", "0", "1.0"]
+
+
 def test_a_forked_child_frees_and_makes_outputs():
     source = """
     import ctypes, signal

@@ -5,6 +5,9 @@ mod create;
 mod device;
 mod dtype;
 mod fallible;
+mod host_block;
+#[doc(hidden)]
+pub mod host_cache;
 mod host_memory;
 mod layout;
 mod lend;
@@ -25,6 +28,7 @@ pub use device::{Allocator, Device, DeviceKind};
 pub use dtype::{DType, Element};
 pub(crate) use fallible::{CollectFallibly, catch_shortage, reserve_or_unwind};
 pub use half::{bf16, f16};
+pub use host_cache::empty_host_cache;
 pub(crate) use host_memory::out_of_memory;
 pub use layout::Layout;
 pub use lend::RawStorage;

@@ -1,59 +1,34 @@
 //! The memory behind large CPU outputs.
 //!
-//! The C library gives a large block back to the system when it is freed, and the system clears
-//! each page of the next one, which takes as long as most kernels do. So we keep a few freed blocks,
-//! and hand out the latest that fits, which may even be in a cache still. They stay torch's own, in
-//! ordinary storages: only the function that frees them is ours.
+//! Once freed it goes to the library's cache of host blocks, and serves a later output. The blocks
+//! stay torch's own, in storages like any other: only the function that frees them is ours.
 
 mod storage;
 
-use std::collections::{BTreeMap, VecDeque};
-use std::ptr;
+use std::collections::BTreeMap;
+use std::ptr::{self, NonNull};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use self::storage::{DataPtr, Deleter};
+use ascend_ops::host_cache::{self, Deleter, HostBlock};
+
+use self::storage::DataPtr;
 use crate::abi::{Handle, is_forked};
 use crate::gate::knows_torch;
 
 /// The C library never gives smaller blocks back one by one.
 const LARGE: usize = 128 << 10;
-const HUGE_PAGE: usize = 2 << 20;
-const KEPT_BYTES: usize = 256 << 20;
-const KEPT_BLOCKS: usize = 32;
 
 /// That of torch's CPU allocator.
 static DELETER: OnceLock<Deleter> = OnceLock::new();
 
-static BLOCKS: Mutex<Blocks> = Mutex::new(Blocks {
-    in_use: BTreeMap::new(),
-    kept: VecDeque::new(),
-});
-
-/// Each block is an exposed address and a length.
-struct Blocks {
-    in_use: BTreeMap<usize, usize>,
-    /// Oldest first.
-    kept: VecDeque<(usize, usize)>,
-}
-
-impl Blocks {
-    /// The latest that is at most an eighth too long.
-    fn take_fitting(&mut self, bytes: usize) -> Option<(usize, usize)> {
-        let fits = |&(_, len): &(usize, usize)| (bytes..=bytes + bytes / 8).contains(&len);
-        self.kept.remove(self.kept.iter().rposition(fits)?)
-    }
-
-    /// The address of the oldest, if too much is kept.
-    fn take_excess(&mut self) -> Option<usize> {
-        let bytes: usize = self.kept.iter().map(|&(_, len)| len).sum();
-        let too_much = bytes > KEPT_BYTES || self.kept.len() > KEPT_BLOCKS;
-        Some(self.kept.pop_front_if(|_| too_much)?.0)
-    }
-}
+/// The length of each block that is in a storage, by its address. A deleter is told only that.
+static LENGTHS: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
 
 /// `None` in a forked child, where the lock may be held by a thread that is gone.
-fn blocks() -> Option<MutexGuard<'static, Blocks>> {
-    (!is_forked()).then(|| BLOCKS.lock().unwrap_or_else(PoisonError::into_inner))
+///
+/// It is held around calls to the cache, which would let the second of two threads miss.
+fn lengths() -> Option<MutexGuard<'static, BTreeMap<usize, usize>>> {
+    (!is_forked()).then(|| LENGTHS.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 /// Makes a tensor's memory cheap to write, and returns where it starts now.
@@ -68,9 +43,7 @@ pub(crate) unsafe fn prepare(tensor: &Handle, base: *mut u8, bytes: usize) -> *m
     }
     // SAFETY: the caller has the only reference to the tensor and its storage.
     unsafe { exchange(tensor, base, bytes) }.unwrap_or_else(|| {
-        if bytes >= 2 * HUGE_PAGE {
-            advise_huge_pages(base, bytes);
-        }
+        host_cache::advise_huge_pages(base, bytes);
         base
     })
 }
@@ -81,7 +54,7 @@ pub(crate) unsafe fn prepare(tensor: &Handle, base: *mut u8, bytes: usize) -> *m
 ///
 /// As for [`prepare`].
 unsafe fn exchange(tensor: &Handle, base: *mut u8, bytes: usize) -> Option<*mut u8> {
-    if bytes > KEPT_BYTES || !knows_torch() || is_forked() {
+    if bytes > host_cache::CAPACITY || !knows_torch() || is_forked() {
         return None;
     }
     static LAYOUT_HOLDS: OnceLock<bool> = OnceLock::new();
@@ -97,13 +70,12 @@ unsafe fn exchange(tensor: &Handle, base: *mut u8, bytes: usize) -> Option<*mut 
         return None;
     }
     let deleter = *DELETER.get_or_init(|| pointer.deleter);
-    let mut blocks = blocks().filter(|_| ptr::fn_addr_eq(deleter, pointer.deleter))?;
-    let kept = blocks.take_fitting(bytes);
-    let (address, len) = kept.unwrap_or((base.expose_provenance(), bytes));
-    blocks.in_use.insert(address, len);
-    drop(blocks);
+    let mut lengths = lengths().filter(|_| ptr::fn_addr_eq(deleter, pointer.deleter))?;
+    let kept = host_cache::take(bytes, Some(deleter)).map(HostBlock::into_raw);
+    let (data, len) = kept.unwrap_or((base, bytes));
+    lengths.insert(data.addr(), len);
+    drop(lengths);
 
-    let data = ptr::with_exposed_provenance_mut(address);
     *pointer = DataPtr {
         data,
         deleter: keep,
@@ -119,24 +91,15 @@ unsafe fn exchange(tensor: &Handle, base: *mut u8, bytes: usize) -> Option<*mut 
 ///
 /// [`exchange`] has put `base` in a storage, which is done with it.
 unsafe extern "C" fn keep(base: *mut u8) {
-    let free = DELETER.get().expect("a block came with its deleter");
-    let Some(mut blocks) = blocks() else {
+    let free = *DELETER.get().expect("a block came with its deleter");
+    let mut lengths = lengths();
+    let len = lengths
+        .as_mut()
+        .and_then(|lengths| lengths.remove(&base.addr()));
+    match NonNull::new(base).zip(len) {
+        // SAFETY: the storage is done with the block, and torch frees memory on any thread.
+        Some((base, len)) => host_cache::keep(unsafe { HostBlock::foreign(base, len, free) }),
         // SAFETY: the block is of torch's allocator, and its storage is done with it.
-        return unsafe { free(base) };
-    };
-    let block = blocks.in_use.remove_entry(&base.addr());
-    blocks.kept.extend(block);
-    while let Some(oldest) = blocks.take_excess() {
-        // SAFETY: it was kept, so no storage refers to it.
-        unsafe { free(ptr::with_exposed_provenance_mut(oldest)) };
+        None => unsafe { free(base) },
     }
-}
-
-/// Faulting in fresh small pages costs several times what a kernel does with them.
-fn advise_huge_pages(base: *mut u8, bytes: usize) {
-    let skipped = base.addr().wrapping_neg() % HUGE_PAGE;
-    let length = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
-    let start = base.wrapping_add(skipped).cast();
-    // SAFETY: the range lies in the tensor, and advice changes no contents. A refusal is harmless.
-    unsafe { libc::madvise(start, length, libc::MADV_HUGEPAGE) };
 }

@@ -94,6 +94,11 @@ impl Plugin {
         Ok(dtype::from_argument(number)?.name())
     }
 
+    /// Each extension module has its own copy of the library, and so its own cache.
+    fn empty_host_cache(&self, py: Python<'_>) -> usize {
+        py.detach(ascend_ops::empty_host_cache)
+    }
+
     /// The kernel for the twin of an operator, of this plugin or of another.
     #[staticmethod]
     fn twin(kernel: Py<PyAny>, keep: Py<PyAny>, placeholder: Py<PyAny>) -> Twin {

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::AsRawFd;
 use std::ptr;
 
-pub(super) type Deleter = unsafe extern "C" fn(*mut u8);
+use ascend_ops::host_cache::Deleter;
 
 /// The start of a `c10::DataPtr`.
 #[repr(C)]
