@@ -59,9 +59,9 @@ impl Parallel for Threads {
 
 /// Tensors by the name of the argument that takes them. A backward finds its forward's outputs.
 #[derive(Clone, Default)]
-struct Bag(HashMap<&'static str, Tensor>);
+struct NamedTensors(HashMap<&'static str, Tensor>);
 
-impl Bag {
+impl NamedTensors {
     /// Adds tensors of values up to `size`, which repeat with a period that no shape shares.
     fn with(mut self, names: &[&'static str], dtype: DType, shape: &[usize], size: f64) -> Self {
         let (cpu, bytes) = (Device::cpu(), dtype.bytes_for(shape.iter().product()));
@@ -108,10 +108,10 @@ impl Bag {
     }
 }
 
-type Calls = Vec<(&'static Operator, Bag)>;
+type Calls = Vec<(&'static Operator, NamedTensors)>;
 
 fn row_calls(dtype: DType, rows: usize, width: usize) -> Calls {
-    let bag = Bag::default()
+    let named = NamedTensors::default()
         .with(
             &["self", "x1", "x2", "input", "dy"],
             dtype,
@@ -126,7 +126,7 @@ fn row_calls(dtype: DType, rows: usize, width: usize) -> Calls {
             1.0,
         )
         .with_outputs_of(&ops::rms_norm::OPERATOR);
-    let two_branches = bag
+    let two_branches = named
         .clone()
         .with(&["beta", "smooth_scale2"], dtype, &[width], 1.0);
     let operators = [
@@ -138,13 +138,13 @@ fn row_calls(dtype: DType, rows: usize, width: usize) -> Calls {
         &ops::swiglu::OPERATOR,
         &ops::swiglu_backward::OPERATOR,
     ];
-    let mut calls = operators.map(|op| (op, bag.clone())).to_vec();
+    let mut calls = operators.map(|op| (op, named.clone())).to_vec();
     calls.push((&ops::add_rms_norm_dynamic_quant::OPERATOR, two_branches));
     calls
 }
 
 fn mhc_calls(dtype: DType, tokens: usize, width: usize) -> Calls {
-    let bag = Bag::default()
+    let named = NamedTensors::default()
         .with(&["x", "grad_y"], dtype, &[tokens, 4, width], 2.0)
         .with(&["h_out", "grad_h_in"], dtype, &[tokens, width], 1.0)
         .with(&["phi"], DType::F32, &[24, 4 * width], 0.02)
@@ -159,13 +159,13 @@ fn mhc_calls(dtype: DType, tokens: usize, width: usize) -> Calls {
         &ops::mhc_post::OPERATOR,
         &ops::mhc_post_backward::OPERATOR,
     ];
-    operators.map(|op| (op, bag.clone())).to_vec()
+    operators.map(|op| (op, named.clone())).to_vec()
 }
 
 /// Calls that span several batches, spans and threads, with ragged ends.
 fn medium_calls() -> Calls {
-    let logits = Bag::default().with(&["x"], DType::F32, &[100, 4, 4], 3.0);
-    let product = Bag::default()
+    let logits = NamedTensors::default().with(&["x"], DType::F32, &[100, 4, 4], 3.0);
+    let product = NamedTensors::default()
         .with(&["x1"], DType::I8, &[21, 600], 127.0)
         .with(&["x2"], DType::I8, &[600, 150], 127.0)
         .with(&["scale"], DType::F32, &[150], 0.01)
@@ -188,10 +188,10 @@ fn bytes(tensor: Option<&Tensor>) -> Option<Vec<u8>> {
 
 #[test]
 fn larger_calls_agree_with_the_reference_and_do_not_depend_on_the_threads() {
-    for (op, bag) in medium_calls() {
-        let goldens = op.golden(&bag.arguments(op)).unwrap();
+    for (op, named) in medium_calls() {
+        let goldens = op.golden(&named.arguments(op)).unwrap();
         for level in levels() {
-            let alone = bag.call(op, 1);
+            let alone = named.call(op, 1);
             for (name, difference) in Standard::cpu().compare_call(op, &goldens, &alone).unwrap() {
                 assert!(
                     difference.passed(),
@@ -201,7 +201,7 @@ fn larger_calls_agree_with_the_reference_and_do_not_depend_on_the_threads() {
             }
             for threads in [2, 3, 7] {
                 for ((spec, alone), shared) in
-                    op.outputs.iter().zip(&alone).zip(bag.call(op, threads))
+                    op.outputs.iter().zip(&alone).zip(named.call(op, threads))
                 {
                     let same = bytes(alone.as_ref()) == bytes(shared.as_ref());
                     assert!(
@@ -216,26 +216,26 @@ fn larger_calls_agree_with_the_reference_and_do_not_depend_on_the_threads() {
 }
 
 /// Compares two rows, the first and the last of a call, with calls of each alone.
-fn assert_rows_stand_alone(op: &Operator, bag: &Bag) {
-    let axes = op.axes(&bag.arguments(op)).unwrap();
+fn assert_rows_stand_alone(op: &Operator, named: &NamedTensors) {
+    let axes = op.axes(&named.arguments(op)).unwrap();
     let rows_axis = |axes: &Option<Vec<Axis>>| {
         axes.as_ref()?
             .iter()
             .position(|axis| ["rows", "tokens", "M", "before"].contains(&axis.name))
     };
     for level in levels() {
-        let (all, mut compared) = (bag.call(op, 2), 0);
+        let (all, mut compared) = (named.call(op, 2), 0);
         for is_last in [false, true] {
             let one_row = |tensor: &Tensor, axis: usize| {
                 let row = if is_last { tensor.shape()[axis] - 1 } else { 0 };
                 tensor.narrow(axis, row, 1).unwrap()
             };
-            let mut single = bag.clone();
+            let mut single = named.clone();
             for (param, axes) in op.args.iter().zip(&axes.args) {
                 if let Some(axis) = rows_axis(axes) {
                     single
                         .0
-                        .insert(param.name, one_row(&bag.0[param.name], axis));
+                        .insert(param.name, one_row(&named.0[param.name], axis));
                 }
             }
             for ((all, alone), axes) in all.iter().zip(single.call(op, 2)).zip(&axes.outputs) {
@@ -252,19 +252,19 @@ fn assert_rows_stand_alone(op: &Operator, bag: &Bag) {
 
 #[test]
 fn a_row_does_not_depend_on_the_others() {
-    for (op, bag) in medium_calls() {
-        assert_rows_stand_alone(op, &bag);
+    for (op, named) in medium_calls() {
+        assert_rows_stand_alone(op, &named);
     }
 }
 
 #[test]
 fn outputs_large_enough_to_bypass_the_caches_have_the_same_rows() {
-    for (op, bag) in [
+    for (op, named) in [
         row_calls(DType::F32, 1030, 4096),
         mhc_calls(DType::F32, 130, 4096),
     ]
     .concat()
     {
-        assert_rows_stand_alone(op, &bag);
+        assert_rows_stand_alone(op, &named);
     }
 }

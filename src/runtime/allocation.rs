@@ -3,7 +3,7 @@
 use std::ptr;
 use std::sync::atomic::Ordering;
 
-use super::cann::forgive;
+use super::cann::ignore_status;
 use super::pool::{Block, Request, Segment};
 use super::{Stream, lock};
 use crate::{Device, Error, Result, sys};
@@ -74,7 +74,7 @@ impl Stream {
             (state.pool.take_unused(), !state.retired.is_empty())
         };
         let mut outcome = Ok(());
-        if (has_retired || !segments.is_empty()) && self.settle() {
+        if (has_retired || !segments.is_empty()) && self.wait_deferring_errors() {
             self.release_retired();
             segments.retain(|&segment| {
                 // SAFETY: the segment left the pool before the stream went idle.
@@ -103,10 +103,10 @@ impl Stream {
     /// stream's context is current.
     #[inline]
     pub(super) fn refuse_capture(&self) -> Result<()> {
-        match self.is_capturing()? {
-            true => Err(Error::Capturing),
-            false => Ok(()),
+        if self.is_capturing()? {
+            return Err(Error::Capturing);
         }
+        Ok(())
     }
 
     #[inline]
@@ -127,7 +127,7 @@ impl Stream {
                 aclmdlRICaptureGetInfo(self.handle, &mut status, &mut graph)
             )
         };
-        forgive(asked, sys::ACL_ERROR_RT_FEATURE_NOT_SUPPORT)?;
+        ignore_status(asked, sys::ACL_ERROR_RT_FEATURE_NOT_SUPPORT)?;
         Ok(status != sys::ACL_MODEL_RI_CAPTURE_STATUS_NONE)
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{fmt, ptr};
 
-use super::entry::Entries;
+use super::entry::SymbolCache;
 use super::platform::Platform;
 use super::stream::Npu;
 use super::{Queue, Stream, lock};
@@ -22,7 +22,7 @@ pub(super) struct Loaded {
     functions: Functions,
     pub(super) resolver: Box<dyn Resolver>,
     pub(super) libraries: Vec<String>,
-    pub(super) entries: Entries,
+    pub(super) symbols: SymbolCache,
     initialised: Mutex<bool>,
     npus: Mutex<Vec<Arc<Npu>>>,
 }
@@ -50,7 +50,7 @@ impl Cann {
             functions: Functions::resolve(&resolver)?,
             libraries: resolver.libraries(),
             resolver: Box::new(resolver),
-            entries: Entries::default(),
+            symbols: SymbolCache::default(),
             initialised: Mutex::default(),
             npus: Mutex::default(),
         })))
@@ -161,7 +161,7 @@ impl Cann {
         if !*initialised {
             // SAFETY: null stands for no configuration file.
             let result = unsafe { acl!(self, aclInit(ptr::null())) };
-            forgive(result, sys::ACL_ERROR_REPEAT_INITIALIZE)?;
+            ignore_status(result, sys::ACL_ERROR_REPEAT_INITIALIZE)?;
             *initialised = true;
         }
         Ok(())
@@ -214,7 +214,7 @@ impl fmt::Debug for Cann {
 }
 
 /// Takes one status as success. Its message has been read, so it cannot end up in a later error.
-pub(super) fn forgive(result: Result<()>, harmless: i32) -> Result<()> {
+pub(super) fn ignore_status(result: Result<()>, harmless: i32) -> Result<()> {
     match result {
         Err(Error::Acl { code, .. }) if code == Some(harmless) => Ok(()),
         other => other,

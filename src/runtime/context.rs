@@ -8,13 +8,13 @@ use crate::{Result, sys};
 /// Puts back the context that the thread had, which another user of ACL may count on.
 ///
 /// A thread that had none keeps ours, since ACL cannot unset a context.
-pub(super) struct Restore<'a> {
+pub(super) struct ContextGuard<'a> {
     cann: &'a Cann,
     /// Null if there is nothing to put back.
     previous: sys::aclrtContext,
 }
 
-impl<'a> Restore<'a> {
+impl<'a> ContextGuard<'a> {
     /// Notes the thread's context, ahead of a call that changes it.
     #[inline]
     pub(super) fn current(cann: &'a Cann) -> Self {
@@ -33,18 +33,18 @@ impl<'a> Restore<'a> {
     /// `context` is live.
     #[inline]
     pub(super) unsafe fn enter(cann: &'a Cann, context: sys::aclrtContext) -> Result<Self> {
-        let mut restore = Self::current(cann);
-        if restore.previous == context {
-            restore.previous = ptr::null_mut();
+        let mut guard = Self::current(cann);
+        if guard.previous == context {
+            guard.previous = ptr::null_mut();
         } else {
             // SAFETY: the caller's promise.
             unsafe { acl!(cann, aclrtSetCurrentContext(context)) }?;
         }
-        Ok(restore)
+        Ok(guard)
     }
 }
 
-impl Drop for Restore<'_> {
+impl Drop for ContextGuard<'_> {
     #[inline]
     fn drop(&mut self) {
         if !self.previous.is_null() {

@@ -51,24 +51,24 @@ impl EntrySymbol {
 
 /// Both phases of an operator, from one library.
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct Phases {
     /// Its true prototype is known to the operator's [`sys::PhaseOne`].
     pub(super) phase_one: unsafe extern "C" fn(),
     pub(super) phase_two: sys::PhaseTwo,
     library: usize,
 }
 
-type Slot = OnceLock<Option<Entry>>;
+type Slot = OnceLock<Option<Phases>>;
 
 /// The lookups made so far.
 #[derive(Default)]
-pub(super) struct Entries {
+pub(super) struct SymbolCache {
     /// Of doubling size, so that reading takes no lock.
     pages: [OnceLock<Box<[Slot]>>; 32],
     end_framework_keys: OnceLock<Option<extern "C" fn()>>,
 }
 
-impl Entries {
+impl SymbolCache {
     #[inline]
     fn slot(&self, index: usize) -> &Slot {
         let page = (index + 1).ilog2() as usize;
@@ -81,28 +81,28 @@ impl Cann {
     /// The library that supplies an operator, or [`Error::MissingSymbol`].
     #[inline]
     pub fn entry_library(&self, symbol: &EntrySymbol) -> Result<&str> {
-        Ok(&self.libraries()[self.entry(symbol)?.library])
+        Ok(&self.libraries()[self.phases(symbol)?.library])
     }
 
     #[inline]
-    pub(super) fn entry(&self, symbol: &EntrySymbol) -> Result<&Entry> {
+    pub(super) fn phases(&self, symbol: &EntrySymbol) -> Result<&Phases> {
         self.look_up(symbol).ok_or_else(|| self.missing(symbol))
     }
 
     #[inline]
-    fn look_up(&self, symbol: &EntrySymbol) -> Option<&Entry> {
-        let slot = self.0.entries.slot(symbol.slot());
+    fn look_up(&self, symbol: &EntrySymbol) -> Option<&Phases> {
+        let slot = self.0.symbols.slot(symbol.slot());
         slot.get_or_init(|| self.search(symbol)).as_ref()
     }
 
-    fn search(&self, symbol: &EntrySymbol) -> Option<Entry> {
+    fn search(&self, symbol: &EntrySymbol) -> Option<Phases> {
         use std::mem::transmute;
         (0..self.libraries().len()).find_map(|library| {
             let phase_one = self.address(library, &symbol.phase_one_name())?;
             let phase_two = self.address(library, symbol.name)?;
             // SAFETY: both are C functions, and every second phase has this prototype.
             Some(unsafe {
-                Entry {
+                Phases {
                     phase_one: transmute::<NonNull<c_void>, unsafe extern "C" fn()>(phase_one),
                     phase_two: transmute::<NonNull<c_void>, sys::PhaseTwo>(phase_two),
                     library,
@@ -123,7 +123,7 @@ impl Cann {
             // SAFETY: that is its prototype, and it only clears a thread-local flag.
             Some(unsafe { std::mem::transmute::<NonNull<c_void>, extern "C" fn()>(address) })
         };
-        if let Some(end_framework_keys) = self.0.entries.end_framework_keys.get_or_init(find) {
+        if let Some(end_framework_keys) = self.0.symbols.end_framework_keys.get_or_init(find) {
             end_framework_keys();
         }
     }
@@ -138,9 +138,10 @@ impl Cann {
         let mut libraries = 0..self.libraries().len();
         let has_phase_two = libraries.any(|library| self.address(library, symbol.name).is_some());
         Error::MissingSymbol {
-            symbol: match has_phase_two {
-                true => symbol.phase_one_name(),
-                false => symbol.name.into(),
+            symbol: if has_phase_two {
+                symbol.phase_one_name()
+            } else {
+                symbol.name.into()
             },
             searched: self.libraries().to_vec(),
         }

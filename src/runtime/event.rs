@@ -10,21 +10,21 @@ use crate::{Device, Error, Result, sys};
 
 /// An event that is recorded on a stream which it does not keep alive. Each method takes that
 /// stream.
-pub(super) struct Marker {
+pub(super) struct RawEvent {
     handle: sys::aclrtEvent,
     /// The stream's work up to here comes before the event.
     pub(super) position: u64,
 }
 
 // SAFETY: any thread may use an event, and a marker is recorded only once.
-unsafe impl Send for Marker {}
+unsafe impl Send for RawEvent {}
 // SAFETY: as above.
-unsafe impl Sync for Marker {}
+unsafe impl Sync for RawEvent {}
 
-impl Marker {
+impl RawEvent {
     pub(super) fn record(stream: &Stream, flags: u32) -> Result<Self> {
         let _context = stream.enter()?;
-        let mut marker = Self {
+        let mut raw = Self {
             handle: ptr::null_mut(),
             position: stream.queued.load(Ordering::Acquire),
         };
@@ -32,12 +32,12 @@ impl Marker {
         let recorded = unsafe {
             acl!(
                 stream.cann,
-                aclrtCreateEventExWithFlag(&mut marker.handle, flags)
+                aclrtCreateEventExWithFlag(&mut raw.handle, flags)
             )?;
-            acl!(stream.cann, aclrtRecordEvent(marker.handle, stream.handle))
+            acl!(stream.cann, aclrtRecordEvent(raw.handle, stream.handle))
         };
-        recorded.inspect_err(|_| marker.destroy(stream))?;
-        Ok(marker)
+        recorded.inspect_err(|_| raw.destroy(stream))?;
+        Ok(raw)
     }
 
     pub(super) fn is_reached(&self, stream: &Stream) -> Result<bool> {
@@ -65,32 +65,30 @@ impl Marker {
 
 /// A point in a stream's work, from [`Device::record_event`].
 pub struct Event {
-    marker: Marker,
+    raw: RawEvent,
     pub(super) stream: Arc<Stream>,
 }
 
 impl Event {
     pub(super) fn record(stream: &Arc<Stream>, flags: u32) -> Result<Self> {
         Ok(Self {
-            marker: Marker::record(stream, flags)?,
+            raw: RawEvent::record(stream, flags)?,
             stream: stream.clone(),
         })
     }
 
     /// Whether the work before the event is done. It does not wait.
     pub fn is_complete(&self) -> Result<bool> {
-        self.marker.is_reached(&self.stream)
+        self.raw.is_reached(&self.stream)
     }
 
     /// Waits for the work before the event.
     pub fn synchronize(&self) -> Result<()> {
-        let Self { marker, stream } = self;
+        let Self { raw, stream } = self;
         let _context = stream.enter()?;
         // SAFETY: the event is live.
-        unsafe { acl!(stream.cann, aclrtSynchronizeEvent(marker.handle)) }?;
-        stream
-            .finished
-            .fetch_max(marker.position, Ordering::Release);
+        unsafe { acl!(stream.cann, aclrtSynchronizeEvent(raw.handle)) }?;
+        stream.finished.fetch_max(raw.position, Ordering::Release);
         Ok(())
     }
 
@@ -120,11 +118,11 @@ impl Event {
 
     /// The event's handle, which is valid while it lives. It must not be recorded again.
     pub fn as_raw(&self) -> sys::aclrtEvent {
-        self.marker.handle
+        self.raw.handle
     }
 
-    /// Holds up the later work of `waiting` until the event is reached.
-    pub(super) fn hold_up(&self, waiting: &Stream) -> Result<()> {
+    /// Makes the later work of `waiting` wait until the event is reached.
+    pub(super) fn make_wait(&self, waiting: &Stream) -> Result<()> {
         let _context = waiting.enter()?;
         // SAFETY: both are live, and the stream's context is current.
         unsafe {
@@ -133,14 +131,14 @@ impl Event {
                 aclrtStreamWaitEvent(waiting.handle, self.as_raw())
             )
         }?;
-        waiting.note_awaited(&self.stream, self.marker.position);
+        waiting.note_awaited(&self.stream, self.raw.position);
         Ok(())
     }
 }
 
 impl Drop for Event {
     fn drop(&mut self) {
-        self.marker.destroy(&self.stream);
+        self.raw.destroy(&self.stream);
     }
 }
 
@@ -170,7 +168,7 @@ impl Device {
             return Err(self.misplaced("the event", &event.stream.device()));
         }
         stream.drain_queue()?;
-        event.hold_up(stream)
+        event.make_wait(stream)
     }
 
     /// As [`wait_event`](Self::wait_event), for an event that someone else owns.

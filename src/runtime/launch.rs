@@ -3,14 +3,14 @@
 use std::fmt;
 
 use super::arguments::{Operands, Storages, hold_storages};
-use super::phases::Plan;
+use super::phases::Executor;
 use super::{AclArg, DeviceMemory, EntrySymbol, Stream};
 use crate::{Device, Result, Tensor, sys};
 
-/// A plan that is submitted within one call, and so can borrow all that it needs.
-struct Immediate<'a>(Plan, &'a Stream);
+/// An executor that is submitted within one call, and so can borrow all that it needs.
+struct ExecutorGuard<'a>(Executor, &'a Stream);
 
-impl Drop for Immediate<'_> {
+impl Drop for ExecutorGuard<'_> {
     #[inline]
     fn drop(&mut self) {
         self.0.release(self.1);
@@ -37,7 +37,7 @@ impl Drop for Immediate<'_> {
 /// ```
 #[must_use = "nothing runs until it is submitted"]
 pub struct Launch {
-    plan: Plan,
+    executor: Executor,
     device: Device,
     storages: Storages,
     /// Its storage is among the others.
@@ -52,7 +52,7 @@ impl Launch {
     /// The bytes of scratch memory that the operator needs, which may be zero.
     pub fn workspace_size(&self) -> usize {
         let next = self.next.as_ref().map_or(0, |next| next.workspace_size());
-        next.max(self.plan.workspace_size as usize)
+        next.max(self.executor.workspace_size as usize)
     }
 
     /// One launch that queues this one and then `next`, which is for the same stream.
@@ -99,17 +99,20 @@ impl Launch {
         }
         let mut largest = &*self;
         while let Some(next) = largest.next.as_deref()
-            && next.workspace_size() > largest.plan.workspace_size as usize
+            && next.workspace_size() > largest.executor.workspace_size as usize
         {
             largest = next;
         }
-        self.adopt(&largest.plan.new_workspace(&self.device)?)
+        self.adopt(&largest.executor.new_workspace(&self.device)?)
     }
 
     fn adopt(&mut self, workspace: &Tensor) -> Result<()> {
         let arguments = self.storages.iter();
         let arguments = arguments.filter_map(|(storage, _)| storage.device_memory());
-        self.workspace = Some(self.plan.address_of(&self.device, workspace, arguments)?);
+        self.workspace = Some(
+            self.executor
+                .address_of(&self.device, workspace, arguments)?,
+        );
         hold_storages(&[AclArg::Output(workspace)], &mut self.storages);
         self.next
             .as_mut()
@@ -145,7 +148,7 @@ impl Launch {
         let stream = self.device.require_stream()?;
         let _context = stream.enter()?;
         let operands = Operands::of(if self.noted { &[] } else { &self.storages });
-        self.plan.submit(stream, &operands, self.workspace)?;
+        self.executor.submit(stream, &operands, self.workspace)?;
         self.next.as_mut().map_or(Ok(()), |next| next.run())
     }
 }
@@ -153,14 +156,19 @@ impl Launch {
 impl Drop for Launch {
     fn drop(&mut self) {
         if let Some(stream) = self.device.stream() {
-            self.plan.release(stream);
+            self.executor.release(stream);
         }
     }
 }
 
 impl fmt::Debug for Launch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Launch({} on {})", self.plan.symbol.name(), self.device)
+        write!(
+            f,
+            "Launch({} on {})",
+            self.executor.symbol.name(),
+            self.device
+        )
     }
 }
 
@@ -182,7 +190,7 @@ unsafe impl Send for DetachedLaunch {}
 impl DetachedLaunch {
     /// The name of the operator's second phase.
     pub fn entry_point(&self) -> &'static str {
-        self.0.plan.symbol.name()
+        self.0.executor.symbol.name()
     }
 
     /// Queues the operator on the stream itself. It allocates nothing.
@@ -229,29 +237,29 @@ impl Device {
             // SAFETY: the caller's promise.
             return unsafe { self.prepare_launch(symbol, phase_one, args) }?.submit();
         }
-        let entry = stream.cann.entry(symbol)?;
+        let phases = stream.cann.phases(symbol)?;
         let _context = stream.enter()?;
         let workspace;
         let mut operands = Operands::default();
-        let mut immediate = Immediate(Plan::new(symbol, entry.phase_two), stream);
-        let plan = &mut immediate.0;
+        let mut guard = ExecutorGuard(Executor::new(symbol, phases.phase_two), stream);
+        let executor = &mut guard.0;
         // SAFETY: the caller's promise.
         unsafe {
-            plan.prepare(
+            executor.prepare(
                 (self, stream),
-                (phase_one, entry.phase_one),
+                (phase_one, phases.phase_one),
                 args,
                 &mut operands,
             )
         }?;
         let mut address = None;
-        if plan.workspace_size > 0 && self.allocator().is_some() {
-            workspace = plan.new_workspace(self)?;
+        if executor.workspace_size > 0 && self.allocator().is_some() {
+            workspace = executor.new_workspace(self)?;
             let arguments = operands.0.iter().map(|access| access.memory);
-            address = Some(plan.address_of(self, &workspace, arguments)?);
+            address = Some(executor.address_of(self, &workspace, arguments)?);
             operands.add(workspace.storage_on(self)?, true);
         }
-        plan.submit(stream, &operands, address)
+        executor.submit(stream, &operands, address)
     }
 
     /// The first half of [`launch`](Self::launch). It neither allocates device memory nor waits.
@@ -266,10 +274,10 @@ impl Device {
         args: &[AclArg<'_>],
     ) -> Result<Launch> {
         let stream = self.require_stream()?;
-        let entry = stream.cann.entry(symbol)?;
+        let phases = stream.cann.phases(symbol)?;
         let _context = stream.enter()?;
         let mut launch = Launch {
-            plan: Plan::new(symbol, entry.phase_two),
+            executor: Executor::new(symbol, phases.phase_two),
             device: self.clone(),
             storages: Storages::new(),
             workspace: None,
@@ -277,9 +285,16 @@ impl Device {
             next: None,
         };
         hold_storages(args, &mut launch.storages);
-        let (plan, operands) = (&mut launch.plan, &mut Operands::default());
+        let (executor, operands) = (&mut launch.executor, &mut Operands::default());
         // SAFETY: the caller's promise.
-        unsafe { plan.prepare((self, stream), (phase_one, entry.phase_one), args, operands) }?;
+        unsafe {
+            executor.prepare(
+                (self, stream),
+                (phase_one, phases.phase_one),
+                args,
+                operands,
+            )
+        }?;
         Ok(launch)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::{mem, ptr};
 
-use super::event::Marker;
+use super::event::RawEvent;
 use super::order::History;
 use super::pool::Block;
 use super::{Stream, lock};
@@ -70,7 +70,8 @@ impl Drop for DeviceMemory {
     fn drop(&mut self) {
         let (home, uses) = (&self.home, self.history.take_shared_uses());
         let ordered = uses.iter().all(|other| {
-            home.failure.keep(home.wait_for(other)).is_some() || other.stream.settle()
+            home.failure.keep(home.wait_for(other)).is_some()
+                || other.stream.wait_deferring_errors()
         });
         match mem::replace(&mut self.source, Source::Lent(Loan::Unowned)) {
             // Another stream may still be using it, so it can never be given to anyone.
@@ -87,13 +88,13 @@ pub(super) struct Retired {
     _owner: Owner,
     position: u64,
     /// Without one, the owner stays until the stream is known to have passed `position`.
-    marker: Option<Marker>,
+    event: Option<RawEvent>,
 }
 
 impl Retired {
     pub(super) fn release(mut self, stream: &Stream) {
-        if let Some(marker) = &mut self.marker {
-            marker.destroy(stream);
+        if let Some(event) = &mut self.event {
+            event.destroy(stream);
         }
     }
 }
@@ -103,20 +104,20 @@ impl Stream {
         self.release_retired();
         let mut state = lock(&self.state);
         let position = self.queued.fetch_add(1, Ordering::Release) + 1;
-        let marker = Marker::record(self, sys::ACL_EVENT_CAPTURE_STREAM_PROGRESS);
+        let event = RawEvent::record(self, sys::ACL_EVENT_CAPTURE_STREAM_PROGRESS);
         state.retired.push_back(Retired {
             _owner: owner,
             position,
-            marker: self.failure.keep(marker),
+            event: self.failure.keep(event),
         });
     }
 
     /// Drops the owners whose work is done. They are the caller's code, so no lock is held.
     pub(super) fn release_retired(&self) {
         let is_done = |oldest: &mut Retired| {
-            let reached = |marker: &Marker| self.failure.keep(marker.is_reached(self));
+            let reached = |event: &RawEvent| self.failure.keep(event.is_reached(self));
             self.has_finished(oldest.position)
-                || oldest.marker.as_ref().and_then(reached) == Some(true)
+                || oldest.event.as_ref().and_then(reached) == Some(true)
         };
         let take_oldest = || lock(&self.state).retired.pop_front_if(is_done);
         while let Some(retired) = take_oldest() {

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
-use super::stream::State;
+use super::stream::StreamState;
 use super::{DeviceMemory, Event, Stream, lock};
 use crate::{Result, sys};
 
@@ -93,7 +93,7 @@ impl Stream {
     pub(super) fn enqueue<R>(
         self: &Arc<Self>,
         accesses: &[Access<'_>],
-        work: impl FnOnce(&mut State) -> Result<R>,
+        work: impl FnOnce(&mut StreamState) -> Result<R>,
     ) -> Result<R> {
         let mut state = lock(&self.state);
         let position = self.queued.load(Ordering::Relaxed) + 1;
@@ -137,7 +137,7 @@ impl Stream {
     fn enqueue_shared<R>(
         self: &Arc<Self>,
         accesses: &[Access<'_>],
-        work: impl FnOnce(&mut State) -> Result<R>,
+        work: impl FnOnce(&mut StreamState) -> Result<R>,
     ) -> Result<R> {
         for Access { memory, .. } in accesses {
             if !memory.history.is_shared() && !Arc::ptr_eq(&memory.home, self) {
@@ -187,7 +187,7 @@ impl Stream {
         {
             return Ok(());
         }
-        Event::record(stream, sys::ACL_EVENT_SYNC)?.hold_up(self)
+        Event::record(stream, sys::ACL_EVENT_SYNC)?.make_wait(self)
     }
 
     pub(super) fn note_awaited(&self, other: &Stream, position: u64) {

@@ -12,23 +12,24 @@ use crate::{DType, Device, Error, Result, Tensor, sys};
 /// Kernels expect a workspace to be aligned as an allocation is.
 const WORKSPACE_ALIGNMENT: usize = 64;
 
-/// What the first phase leaves for the second. Its holder calls `release` in the end.
-pub(super) struct Plan {
+/// An `aclOpExecutor`, which the first phase makes for the second, with the descriptors that it
+/// refers to. Its holder calls `release` in the end.
+pub(super) struct Executor {
     pub(super) symbol: &'static EntrySymbol,
     phase_two: sys::PhaseTwo,
     /// Null before the first phase, and once the second has consumed it.
-    executor: *mut sys::aclOpExecutor,
+    handle: *mut sys::aclOpExecutor,
     pub(super) workspace_size: u64,
     descriptors: Descriptors,
 }
 
-impl Plan {
+impl Executor {
     #[inline]
     pub(super) fn new(symbol: &'static EntrySymbol, phase_two: sys::PhaseTwo) -> Self {
         Self {
             symbol,
             phase_two,
-            executor: ptr::null_mut(),
+            handle: ptr::null_mut(),
             workspace_size: 0,
             descriptors: Descriptors::default(),
         }
@@ -56,15 +57,15 @@ impl Plan {
         lowering.lower_all(args, &mut raw)?;
         stream.cann.drop_framework_cache_key();
         let function = function as *const c_void;
-        let mut executor = ptr::null_mut();
+        let mut handle = ptr::null_mut();
         // SAFETY: the caller's promise.
-        let status = unsafe { adapter(function, &raw, &mut self.workspace_size, &mut executor) };
+        let status = unsafe { adapter(function, &raw, &mut self.workspace_size, &mut handle) };
         if status != sys::ACLNN_SUCCESS {
             return Err(stream
                 .cann
                 .failure(&self.symbol.phase_one_name(), Some(status)));
         }
-        self.executor = executor;
+        self.handle = handle;
         Ok(())
     }
 
@@ -138,30 +139,25 @@ impl Plan {
     /// The second phase consumes the executor even when it fails.
     #[inline]
     fn run(&mut self, stream: &Stream, workspace: *mut u8) -> Result<()> {
-        let executor = mem::replace(&mut self.executor, ptr::null_mut());
+        let handle = mem::replace(&mut self.handle, ptr::null_mut());
         // SAFETY: the executor is this operator's and unused, its descriptors are live, and the
         // release of all its memory is ordered after this work.
         let status = unsafe {
-            (self.phase_two)(
-                workspace.cast(),
-                self.workspace_size,
-                executor,
-                stream.handle,
-            )
+            (self.phase_two)(workspace.cast(), self.workspace_size, handle, stream.handle)
         };
         stream.cann.check(self.symbol.name(), status)
     }
 
     #[inline]
     pub(super) fn release(&mut self, stream: &Stream) {
-        let executor = mem::replace(&mut self.executor, ptr::null_mut());
-        if !executor.is_null() {
+        let handle = mem::replace(&mut self.handle, ptr::null_mut());
+        if !handle.is_null() {
             // An executor is a host object, so it is destroyed even if this fails.
             let _context = stream.failure.keep(stream.enter());
             // SAFETY: it was never launched, and its handle is forgotten.
             stream
                 .failure
-                .keep(unsafe { acl!(stream.cann, aclDestroyAclOpExecutor(executor)) });
+                .keep(unsafe { acl!(stream.cann, aclDestroyAclOpExecutor(handle)) });
         }
         // SAFETY: the executor is gone.
         unsafe { self.descriptors.destroy(stream) };

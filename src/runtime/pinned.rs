@@ -106,9 +106,10 @@ impl PinnedBuffer {
         }
         let host = (self.base.as_ptr().cast(), region.len);
         let npu = (region.start, region.len);
-        let (to, from, kind) = match upload {
-            true => (npu, host, sys::ACL_MEMCPY_HOST_TO_DEVICE),
-            false => (host, npu, sys::ACL_MEMCPY_DEVICE_TO_HOST),
+        let (to, from, kind) = if upload {
+            (npu, host, sys::ACL_MEMCPY_HOST_TO_DEVICE)
+        } else {
+            (host, npu, sys::ACL_MEMCPY_DEVICE_TO_HOST)
         };
         // SAFETY: `pending` keeps the host from the buffer until the copy is done.
         let queued = unsafe { stream.queue_copy(&[region.access], to, from, kind) };
@@ -147,7 +148,7 @@ impl Drop for PinnedBuffer {
     fn drop(&mut self) {
         if let Some(stream) = self.pending.as_ref().map(|last| last.stream.clone())
             && stream.failure.keep(self.wait()).is_none()
-            && !stream.settle()
+            && !stream.wait_deferring_errors()
         {
             // The copy may still be running, so the memory is leaked.
             return;

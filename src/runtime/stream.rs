@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::{mem, ptr};
 
-use super::context::Restore;
+use super::context::ContextGuard;
 use super::memory::Retired;
 use super::platform::Platform;
 use super::pool::Pool;
@@ -25,7 +25,7 @@ pub(crate) struct Npu {
     pub(super) exposed: AtomicBool,
     streams: Mutex<Vec<Weak<Stream>>>,
     /// What went wrong while a stream was dropped.
-    failure: Deferred,
+    failure: DeferredError,
 }
 
 impl Npu {
@@ -38,7 +38,7 @@ impl Npu {
             reclaiming: Mutex::default(),
             exposed: AtomicBool::default(),
             streams: Mutex::default(),
-            failure: Deferred::default(),
+            failure: DeferredError::default(),
         }
     }
 
@@ -52,9 +52,9 @@ impl Npu {
 
 /// The first failure that had no caller to go to. The next synchronisation reports it.
 #[derive(Default)]
-pub(super) struct Deferred(Mutex<Option<Error>>);
+pub(super) struct DeferredError(Mutex<Option<Error>>);
 
-impl Deferred {
+impl DeferredError {
     /// Keeps an error, and passes a success on.
     #[inline]
     pub(super) fn keep<T>(&self, result: Result<T>) -> Option<T> {
@@ -83,12 +83,12 @@ pub(crate) struct Stream {
     pub(super) queued: AtomicU64,
     /// A position up to which the work is known to be done.
     pub(super) finished: AtomicU64,
-    pub(super) state: Mutex<State>,
-    pub(super) failure: Deferred,
+    pub(super) state: Mutex<StreamState>,
+    pub(super) failure: DeferredError,
 }
 
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct StreamState {
     pub(super) pool: Pool,
     /// For some other streams, by id: the position that this one has been made to wait for.
     pub(super) awaited: VecDeque<(u64, u64)>,
@@ -105,7 +105,7 @@ impl Stream {
     /// A new stream in the NPU's default context.
     pub(super) fn create(cann: &Cann, npu: Arc<Npu>) -> Result<Arc<Self>> {
         let (mut context, mut handle) = (ptr::null_mut(), ptr::null_mut());
-        let _restore = Restore::current(cann);
+        let _context = ContextGuard::current(cann);
         // SAFETY: they write to these variables alone, and a reset undoes only our own count.
         unsafe {
             acl!(cann, aclrtSetDevice(npu.index as i32))?;
@@ -145,7 +145,7 @@ impl Stream {
             queued: AtomicU64::new(0),
             finished: AtomicU64::new(0),
             state: Mutex::default(),
-            failure: Deferred::default(),
+            failure: DeferredError::default(),
         });
         let mut streams = lock(&npu.streams);
         streams.retain(|stream| stream.strong_count() > 0);
@@ -155,13 +155,13 @@ impl Stream {
 
     /// Makes the stream's context current until the result is dropped.
     #[inline]
-    pub(super) fn enter(&self) -> Result<Restore<'_>> {
+    pub(super) fn enter(&self) -> Result<ContextGuard<'_>> {
         // SAFETY: our count keeps the context alive, or else its lender does.
-        unsafe { Restore::enter(&self.cann, self.context) }
+        unsafe { ContextGuard::enter(&self.cann, self.context) }
     }
 
     /// As `enter`, where a failure would leak something and a second try can do no harm.
-    pub(super) fn enter_to_release(&self) -> Result<Restore<'_>> {
+    pub(super) fn enter_to_release(&self) -> Result<ContextGuard<'_>> {
         self.enter().or_else(|_| self.enter())
     }
 
@@ -191,7 +191,7 @@ impl Stream {
 
     /// Waits on behalf of nobody, and says whether the stream is now known to be idle. A kernel's
     /// fault fails the first wait, so it is kept for the stream's user, and a second wait decides.
-    pub(super) fn settle(&self) -> bool {
+    pub(super) fn wait_deferring_errors(&self) -> bool {
         (0..2).any(|_| self.failure.keep(self.wait_until_idle()).is_some())
     }
 
@@ -200,11 +200,11 @@ impl Stream {
         self.finished.load(Ordering::Acquire) >= position
     }
 
-    fn close(&self, state: State) -> Result<()> {
+    fn close(&self, state: StreamState) -> Result<()> {
         // Memory that queued work may still use is leaked rather than freed.
         let mut state = mem::ManuallyDrop::new(state);
         let _context = self.enter_to_release()?;
-        let mut idle = self.settle();
+        let mut idle = self.wait_deferring_errors();
         if self.owned {
             // SAFETY: the stream is ours, and nothing refers to it any more.
             let destroyed = unsafe { acl!(self.cann, aclrtDestroyStream(self.handle)) };

@@ -7,13 +7,13 @@ use super::host_memory::out_of_memory;
 use crate::Result;
 
 /// The bytes of a request that failed.
-struct Shortage(usize);
+struct AllocFailure(usize);
 
-fn reserved<T>(len: usize) -> Result<Vec<T>, Shortage> {
+fn reserved<T>(len: usize) -> Result<Vec<T>, AllocFailure> {
     let mut vector = Vec::new();
     match vector.try_reserve_exact(len) {
         Ok(()) => Ok(vector),
-        Err(_) => Err(Shortage(len.saturating_mul(size_of::<T>()))),
+        Err(_) => Err(AllocFailure(len.saturating_mul(size_of::<T>()))),
     }
 }
 
@@ -25,7 +25,7 @@ pub(crate) fn reserve_or_unwind<T>(len: usize) -> Vec<T> {
 /// In place of `collect`, which aborts the process for want of memory.
 pub(crate) trait CollectFallibly: ExactSizeIterator + Sized {
     fn collect_or_fail(self) -> Result<Vec<Self::Item>> {
-        let mut items = reserved(self.len()).map_err(|Shortage(bytes)| out_of_memory(bytes))?;
+        let mut items = reserved(self.len()).map_err(|AllocFailure(bytes)| out_of_memory(bytes))?;
         items.extend(self);
         Ok(items)
     }
@@ -44,7 +44,7 @@ impl<I: ExactSizeIterator> CollectFallibly for I {}
 #[inline]
 pub(crate) fn catch_shortage(run: impl FnOnce() -> Result<()>) -> Result<()> {
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|payload| match payload.downcast_ref() {
-        Some(&Shortage(bytes)) => Err(out_of_memory(bytes)),
+        Some(&AllocFailure(bytes)) => Err(out_of_memory(bytes)),
         None => resume_unwind(payload),
     })
 }

@@ -90,22 +90,6 @@ impl Layout {
         self.contiguous
     }
 
-    /// The shape, and whether it is contiguous, in the low 58 bits of a word; 0 if they do not fit.
-    #[inline]
-    pub(super) fn summary(&self) -> u64 {
-        const SIZE_BITS: [u32; MAX_RANK + 1] = [0, 52, 26, 17, 13, 10, 8, 7, 6];
-        let rank = self.shape.len();
-        let (mut packed, mut any) = (0, 0);
-        for &size in self.shape.iter() {
-            packed = packed << SIZE_BITS[rank] | size as u64;
-            any |= size as u64;
-        }
-        match any >> SIZE_BITS[rank] {
-            0 => packed << 6 | (rank as u64) << 2 | u64::from(self.contiguous) << 1 | 1,
-            _ => 0,
-        }
-    }
-
     /// The position of each element in the storage, in row-major order.
     pub fn offsets(&self) -> impl ExactSizeIterator<Item = usize> + Clone + use<> {
         self.leading_offsets(self.shape.len(), self.numel)

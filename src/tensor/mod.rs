@@ -14,6 +14,7 @@ mod lend;
 mod overlap;
 mod shape;
 mod storage;
+mod summary;
 mod transfer;
 
 use std::ffi::c_void;
@@ -34,6 +35,7 @@ pub use layout::Layout;
 pub use lend::RawStorage;
 pub use shape::{MAX_RANK, Shape};
 pub(crate) use storage::{HostAccess, Owner, Storage};
+use summary::Summary;
 
 use crate::runtime::Stream;
 use crate::{Error, Result};
@@ -58,7 +60,7 @@ pub struct Tensor {
     /// From the view's first byte to its last; `0..0` if it has none.
     addresses: Range<usize>,
     space: Space,
-    summary: u64,
+    summary: Option<Summary>,
     dtype: DType,
     layout: Layout,
 }
@@ -93,7 +95,7 @@ impl Tensor {
             storage,
             addresses,
             space,
-            summary: layout.summary(),
+            summary: Summary::of(dtype, &layout),
             dtype,
             layout,
         })
@@ -179,13 +181,6 @@ impl Tensor {
     #[inline]
     fn with_layout(&self, layout: Layout) -> Result<Self> {
         Self::new(self.storage.clone(), self.dtype, layout)
-    }
-
-    /// One odd word that two tensors share only if they agree in dtype, in shape and in being
-    /// contiguous. A shape with a very long axis for its rank has none.
-    #[inline]
-    pub(crate) fn summary(&self) -> Option<u64> {
-        (self.summary != 0).then_some(self.summary | (self.dtype as u64) << 58)
     }
 
     /// Whether an operator on `device` can use this tensor.

@@ -14,10 +14,10 @@ pub(crate) type Owner = Box<dyn Send + Sync>;
 pub(crate) struct Storage {
     pub(crate) base: *mut u8,
     pub(crate) len: usize,
-    place: Place,
+    location: Location,
 }
 
-enum Place {
+enum Location {
     Host { lock: RwLock<()>, _backing: Backing },
     Npu(DeviceMemory),
 }
@@ -49,41 +49,49 @@ impl Storage {
 
     #[inline]
     pub(super) fn on_npu(base: *mut u8, len: usize, memory: DeviceMemory) -> Self {
-        let place = Place::Npu(memory);
-        Self { base, len, place }
+        let location = Location::Npu(memory);
+        Self {
+            base,
+            len,
+            location,
+        }
     }
 
     fn on_host(base: *mut u8, len: usize, backing: Backing) -> Self {
-        let place = Place::Host {
+        let location = Location::Host {
             lock: RwLock::new(()),
             _backing: backing,
         };
-        Self { base, len, place }
+        Self {
+            base,
+            len,
+            location,
+        }
     }
 
     #[inline]
     pub(super) fn host_lock(&self) -> Option<&RwLock<()>> {
-        match &self.place {
-            Place::Host { lock, .. } => Some(lock),
-            Place::Npu(_) => None,
+        match &self.location {
+            Location::Host { lock, .. } => Some(lock),
+            Location::Npu(_) => None,
         }
     }
 
     #[inline]
     pub(crate) fn device_memory(&self) -> Option<&DeviceMemory> {
-        match &self.place {
-            Place::Host { .. } => None,
-            Place::Npu(memory) => Some(memory),
+        match &self.location {
+            Location::Host { .. } => None,
+            Location::Npu(memory) => Some(memory),
         }
     }
 }
 
 /// The right to read some host tensors and to write others, until it is dropped.
 pub(crate) struct HostAccess<'a> {
-    _claims: Vec<Claim<'a>>,
+    _locks: Vec<StorageLock<'a>>,
 }
 
-struct Claim<'a> {
+struct StorageLock<'a> {
     lock: &'a RwLock<()>,
     writes: bool,
     reading: Option<RwLockReadGuard<'a, ()>>,
@@ -99,26 +107,27 @@ impl<'a> HostAccess<'a> {
     ) -> Self {
         let reads = reads.into_iter().map(|tensor| (tensor, false));
         let writes = writes.into_iter().map(|tensor| (tensor, true));
-        let mut claims = Vec::with_capacity(16);
-        claims.extend(reads.chain(writes).filter_map(|(tensor, writes)| {
+        let mut locks = Vec::with_capacity(16);
+        locks.extend(reads.chain(writes).filter_map(|(tensor, writes)| {
             let lock = tensor.storage.as_ref()?.host_lock()?;
-            Some(Claim {
+            Some(StorageLock {
                 lock,
                 writes,
                 reading: None,
                 writing: None,
             })
         }));
-        claims.sort_unstable_by_key(|claim| (ptr::from_ref(claim.lock), !claim.writes));
-        claims.dedup_by_key(|claim| ptr::from_ref(claim.lock));
+        locks.sort_unstable_by_key(|storage| (ptr::from_ref(storage.lock), !storage.writes));
+        locks.dedup_by_key(|storage| ptr::from_ref(storage.lock));
         // Any bytes are a valid tensor, so a panic under the lock breaks nothing.
-        for claim in &mut claims {
-            if claim.writes {
-                claim.writing = Some(claim.lock.write().unwrap_or_else(PoisonError::into_inner));
+        for storage in &mut locks {
+            if storage.writes {
+                storage.writing =
+                    Some(storage.lock.write().unwrap_or_else(PoisonError::into_inner));
             } else {
-                claim.reading = Some(claim.lock.read().unwrap_or_else(PoisonError::into_inner));
+                storage.reading = Some(storage.lock.read().unwrap_or_else(PoisonError::into_inner));
             }
         }
-        Self { _claims: claims }
+        Self { _locks: locks }
     }
 }

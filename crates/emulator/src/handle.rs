@@ -43,7 +43,7 @@ impl fmt::Display for Handle {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Kind {
+pub(crate) enum HandleKind {
     Context = 1,
     Stream,
     Event,
@@ -54,7 +54,7 @@ pub(crate) enum Kind {
 
 /// The live objects of one kind.
 pub(crate) struct Table<T> {
-    kind: Kind,
+    kind: HandleKind,
     slot: usize,
     serial: usize,
     entries: Vec<Option<(Handle, T)>>,
@@ -62,7 +62,7 @@ pub(crate) struct Table<T> {
 }
 
 impl<T> Table<T> {
-    pub fn new(kind: Kind, slot: usize) -> Self {
+    pub fn new(kind: HandleKind, slot: usize) -> Self {
         Self {
             kind,
             slot,
@@ -141,7 +141,7 @@ impl<T> Table<T> {
 }
 
 #[cold]
-fn dead(kind: Kind, handle: Handle) -> Refusal {
+fn dead(kind: HandleKind, handle: Handle) -> Refusal {
     let kind = format!("{kind:?}").to_lowercase();
     Refusal::misuse(
         Rule::DeadHandle,

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::device::{Access, POISON, Transfer};
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::objects::{Launch, Mark, Stream, Work};
+use crate::objects::{Launch, Stream, StreamPoint, Work};
 use crate::state::State;
 use crate::status::{INTERNAL, Outcome, RT_PARAM_INVALID, Refusal};
 
@@ -113,12 +113,13 @@ impl State {
             .map(|graph| graph.work.push(work))
     }
 
-    /// Makes later work on `handle` follow `mark`.
-    pub fn order_after(&mut self, handle: Handle, mark: &Mark) -> Outcome {
-        self.enqueue(handle, Work::Wait(mark.stream, mark.position))?;
+    /// Makes later work on `handle` follow `point`.
+    pub fn order_after(&mut self, handle: Handle, point: &StreamPoint) -> Outcome {
+        self.enqueue(handle, Work::Wait(point.stream, point.position))?;
         let mut after = std::mem::take(&mut self.streams.get_mut(handle)?.after);
-        after.advance(mark.stream, mark.position);
-        mark.after
+        after.advance(point.stream, point.position);
+        point
+            .after
             .0
             .iter()
             .for_each(|(stream, position)| after.advance(*stream, *position));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::argument::Descriptor;
 use crate::counts::Counts;
 use crate::device::Heap;
-use crate::handle::{Handle, Kind, Table};
+use crate::handle::{Handle, HandleKind, Table};
 use crate::objects::{Context, DeviceState, Event, Graph, Launch, Stream};
 use crate::rules::Rules;
 use crate::settings::Settings;
@@ -80,16 +80,16 @@ impl State {
             aclnn_initialized: false,
             options: HashMap::new(),
             devices: vec![DeviceState::default(); settings.devices],
-            contexts: Table::new(Kind::Context, slot),
-            streams: Table::new(Kind::Stream, slot),
+            contexts: Table::new(HandleKind::Context, slot),
+            streams: Table::new(HandleKind::Stream, slot),
             busy: Vec::new(),
-            events: Table::new(Kind::Event, slot),
-            graphs: Table::new(Kind::Graph, slot),
+            events: Table::new(HandleKind::Event, slot),
+            graphs: Table::new(HandleKind::Graph, slot),
             capture_modes: HashMap::new(),
             limiting_streams: HashMap::new(),
             heap: Heap::new(settings.devices, settings.memory),
-            descriptors: Table::new(Kind::Descriptor, slot),
-            executors: Table::new(Kind::Executor, slot),
+            descriptors: Table::new(HandleKind::Descriptor, slot),
+            executors: Table::new(HandleKind::Executor, slot),
             spare_launches: Vec::new(),
             dynamic_shape: None,
             totals: Counts::default(),

@@ -103,9 +103,12 @@ impl State {
             .get(&thread::id())
             .copied()
             .unwrap_or(GLOBAL);
-        let forbids = |graph: &Graph| match graph.thread == thread::id() {
-            true => graph.mode != RELAXED && own_mode != RELAXED,
-            false => graph.mode == GLOBAL && own_mode == GLOBAL,
+        let forbids = |graph: &Graph| {
+            if graph.thread == thread::id() {
+                graph.mode != RELAXED && own_mode != RELAXED
+            } else {
+                graph.mode == GLOBAL && own_mode == GLOBAL
+            }
         };
         if self
             .streams

@@ -2,7 +2,7 @@
 
 use ascend_ops::Chip;
 
-use crate::device::{Access, Address, Place, Transfer};
+use crate::device::{Access, Address, MemoryKind, Transfer};
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::Work;
@@ -73,14 +73,14 @@ impl State {
         if address.is_null() {
             return Err(bad(INVALID_PARAM, "is null"));
         }
-        let block = self
+        let allocation = self
             .heap
-            .block(address)
+            .allocation(address)
             .ok_or_else(|| bad(FREE_FAILED, "is not allocated"))?;
-        if block.start != address {
+        if allocation.start != address {
             return Err(bad(FREE_FAILED, "is inside an allocation"));
         }
-        if block.device.is_some() != on_device {
+        if allocation.device.is_some() != on_device {
             let message = if on_device {
                 format!("{address} is pinned memory: use aclrtFreeHost")
             } else {
@@ -88,7 +88,7 @@ impl State {
             };
             self.rules.report(Rule::BadFree, FREE_FAILED, message)?;
         }
-        let whole = [Access::write(address, block.size)];
+        let whole = [Access::write(address, allocation.size)];
         self.settle_races(&whole, None, Rule::FreeInUse, FREE_FAILED, |race| {
             format!("{address} is still used by {race}")
         })?;
@@ -124,8 +124,8 @@ impl State {
             ));
         }
         let target = self.destination(to, room, count)?;
-        let source = self.place(from, count, "the source")?;
-        if let (Place::Device(target), Place::Device(source)) = (target, source)
+        let source = self.memory_kind(from, count, "the source")?;
+        if let (MemoryKind::Device(target), MemoryKind::Device(source)) = (target, source)
             && !self.has_access(source, target)
         {
             self.check_peer(target, source)?;
@@ -143,7 +143,7 @@ impl State {
                 "an asynchronous copy cannot go from host to host",
             ));
         }
-        let pageable = target == Place::Pageable || source == Place::Pageable;
+        let pageable = target == MemoryKind::Pageable || source == MemoryKind::Pageable;
         if let Some(claimed) = COPY_KINDS
             .get(kind as usize)
             .filter(|_| kind as usize != actual)
@@ -167,7 +167,7 @@ impl State {
             return self.transfer_now(&transfer);
         }
         // A captured copy reads whatever its source holds at each replay.
-        let watched = source == Place::Pinned && self.streams.get(stream)?.capture.is_none();
+        let watched = source == MemoryKind::Pinned && self.streams.get(stream)?.capture.is_none();
         let transfer = if watched {
             self.watch_source(transfer)
         } else {
@@ -190,7 +190,7 @@ impl State {
         let transfer = Transfer::fill(to, value as u8, count);
         let target = self.destination(to, room, count)?;
         let stream = stream.map(|stream| self.own_stream(stream)).transpose()?;
-        if target == Place::Pageable {
+        if target == MemoryKind::Pageable {
             let message = format!("{to} is host memory that aclrtMallocHost did not allocate");
             // The asynchronous call fills it at once. The other hands it to the driver.
             let rule = stream.map_or(Rule::WrongMemory, |_| Rule::PageableFill);
@@ -212,7 +212,7 @@ impl State {
             .report(Rule::BadArgument, RT_PARAM_INVALID, message)
     }
 
-    fn destination(&self, to: Address, room: usize, count: usize) -> Outcome<Place> {
+    fn destination(&self, to: Address, room: usize, count: usize) -> Outcome<MemoryKind> {
         self.current()?;
         if count > room && !to.is_null() {
             let message = format!("{count} bytes do not fit a destination of {room}");
@@ -222,15 +222,15 @@ impl State {
                 message,
             ));
         }
-        self.place(to, count, "the destination")
+        self.memory_kind(to, count, "the destination")
     }
 
-    fn place(&self, address: Address, count: usize, role: &str) -> Outcome<Place> {
+    fn memory_kind(&self, address: Address, count: usize, role: &str) -> Outcome<MemoryKind> {
         if address.is_null() {
             return Err(null(role));
         }
         self.heap
-            .place(address, count)
+            .memory_kind(address, count)
             .map_err(|refusal| refusal.about(role))
     }
 

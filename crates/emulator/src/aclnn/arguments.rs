@@ -1,6 +1,6 @@
 //! Reads the arguments of a first phase out of their descriptors, and checks their memory.
 
-use crate::argument::{Arg, Class, Content, Passed, Raw, View};
+use crate::argument::{Arg, Content, DescriptorKind, Passed, Raw, View};
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::state::State;
@@ -21,7 +21,10 @@ impl State {
             Passed::Bool(value) => return Ok(Arg::Bool(value)),
         };
         let view = |handle| {
-            if let Some(operator) = self.descriptor(handle, Class::Tensor)?.rewritten_by {
+            if let Some(operator) = self
+                .descriptor(handle, DescriptorKind::Tensor)?
+                .rewritten_by
+            {
                 let message = format!("{operator} has rewritten this descriptor");
                 self.rules
                     .report(Rule::DescriptorRewritten, ACLNN_INVALID, message)?;
@@ -47,12 +50,12 @@ impl State {
             return Ok(());
         }
         let in_aclnn = |refusal: Refusal| refusal.with_status(ACLNN_INVALID);
-        let (owner, block) = self
+        let (owner, allocation) = self
             .heap
-            .device_block(view.data, view.extent_bytes())
+            .device_allocation(view.data, view.extent_bytes())
             .map_err(in_aclnn)?;
         self.check_peer(device, owner).map_err(in_aclnn)?;
-        if view.data.plus(view.storage_bytes) > block.end() {
+        if view.data.plus(view.storage_bytes) > allocation.end() {
             let message = format!(
                 "the storage at {} has {} bytes, and ends past its allocation",
                 view.data, view.storage_bytes
@@ -61,12 +64,12 @@ impl State {
                 .report(Rule::StorageLength, ACLNN_INVALID, message)?;
         }
         let problem = match view.data {
-            start if start == block.start => return Ok(()),
+            start if start == allocation.start => return Ok(()),
             start if start.0 % 32 != 0 => {
                 "is not 32-byte aligned; put a slice's start in the offset"
             }
             start if start.0 % 64 != 0 => "is a piece of an allocation, but not 64-byte aligned",
-            start if start.plus(self.padded(view.storage_bytes)) > block.end() => {
+            start if start.plus(self.padded(view.storage_bytes)) > allocation.end() => {
                 "is a piece of an allocation that ends before the piece's padding"
             }
             _ => return Ok(()),

@@ -2,7 +2,7 @@
 
 use ascend_ops::DType;
 
-use crate::argument::{Class, Content, Descriptor, Dims, TensorDesc, unknown_dtype};
+use crate::argument::{Content, Descriptor, DescriptorKind, Dims, TensorDesc, unknown_dtype};
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::number::Number;
@@ -12,7 +12,7 @@ use crate::status::{ACLNN_INVALID, ACLNN_NULLPTR, Outcome, Refusal};
 
 impl State {
     #[inline(always)]
-    fn create(&mut self, class: Class, content: Content) -> Outcome<Handle> {
+    fn create(&mut self, class: DescriptorKind, content: Content) -> Outcome<Handle> {
         self.descriptors.insert(Descriptor {
             class,
             content,
@@ -22,7 +22,7 @@ impl State {
 
     #[inline(always)]
     pub fn create_tensor(&mut self, tensor: TensorDesc) -> Outcome<Handle> {
-        self.create(Class::Tensor, Content::Tensor(tensor))
+        self.create(DescriptorKind::Tensor, Content::Tensor(tensor))
     }
 
     pub fn create_scalar(&mut self, value: Array<u8>, code: i32) -> Outcome<Handle> {
@@ -32,14 +32,14 @@ impl State {
             .get(dtype.bytes_for(1) as u64)
             .ok_or_else(|| null("the value"))?;
         self.create(
-            Class::Scalar,
+            DescriptorKind::Scalar,
             Content::Scalar(dtype, Number::load(dtype, bytes, 0)),
         )
     }
 
     pub fn create_ints(&mut self, values: Array<i64>, len: u64) -> Outcome<Handle> {
         self.create(
-            Class::IntArray,
+            DescriptorKind::IntArray,
             Content::Ints(values.get(len).unwrap_or_default().into()),
         )
     }
@@ -50,7 +50,10 @@ impl State {
             .unwrap_or_default()
             .iter()
             .map(|value| f64::from(*value));
-        self.create(Class::FloatArray, Content::Floats(values.collect()))
+        self.create(
+            DescriptorKind::FloatArray,
+            Content::Floats(values.collect()),
+        )
     }
 
     pub fn create_bools(&mut self, values: Array<u8>, len: u64) -> Outcome<Handle> {
@@ -59,20 +62,20 @@ impl State {
             .unwrap_or_default()
             .iter()
             .map(|value| *value != 0);
-        self.create(Class::BoolArray, Content::Bools(values.collect()))
+        self.create(DescriptorKind::BoolArray, Content::Bools(values.collect()))
     }
 
     pub fn create_list(
         &mut self,
         elements: Array<Handle>,
         len: u64,
-        class: Class,
+        class: DescriptorKind,
     ) -> Outcome<Handle> {
         let elements = elements.get(len).unwrap_or_default();
-        let element_class = if class == Class::TensorList {
-            Class::Tensor
+        let element_class = if class == DescriptorKind::TensorList {
+            DescriptorKind::Tensor
         } else {
-            Class::Scalar
+            DescriptorKind::Scalar
         };
         for element in elements.iter().filter(|element| !element.is_null()) {
             self.descriptor(*element, element_class)?;
@@ -81,7 +84,7 @@ impl State {
     }
 
     /// A list destroys its elements. A program may destroy them itself, if it abandons the list.
-    pub fn destroy_descriptor(&mut self, handle: Handle, class: Class) -> Outcome {
+    pub fn destroy_descriptor(&mut self, handle: Handle, class: DescriptorKind) -> Outcome {
         if handle.is_null() {
             return Ok(());
         }
@@ -102,7 +105,7 @@ impl State {
     }
 
     #[inline]
-    pub fn descriptor(&self, handle: Handle, class: Class) -> Outcome<&Descriptor> {
+    pub fn descriptor(&self, handle: Handle, class: DescriptorKind) -> Outcome<&Descriptor> {
         match self.descriptors.find(handle) {
             Some(descriptor) if descriptor.class == class => Ok(descriptor),
             _ if handle.is_null() => Err(Refusal::new(
@@ -119,7 +122,7 @@ impl State {
 
     #[inline]
     pub fn tensor(&self, handle: Handle) -> Outcome<&TensorDesc> {
-        match &self.descriptor(handle, Class::Tensor)?.content {
+        match &self.descriptor(handle, DescriptorKind::Tensor)?.content {
             Content::Tensor(tensor) => Ok(tensor),
             _ => unreachable!("a descriptor's class tells its content"),
         }
@@ -150,7 +153,7 @@ impl State {
         written.map_err(|refusal| refusal.with_status(ACLNN_NULLPTR))
     }
 
-    pub fn read_len(&self, handle: Handle, to: Out<u64>, class: Class) -> Outcome {
+    pub fn read_len(&self, handle: Handle, to: Out<u64>, class: DescriptorKind) -> Outcome {
         let len = match &self.descriptor(handle, class)?.content {
             Content::Ints(values) => values.len(),
             Content::Floats(values) => values.len(),

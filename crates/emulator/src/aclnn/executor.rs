@@ -1,6 +1,6 @@
 //! The life of an executor: consumed once, or made repeatable and pointed at new memory.
 
-use crate::argument::{Arg, Class, Content, Role};
+use crate::argument::{Arg, Content, DescriptorKind, Role};
 use crate::device::Address;
 use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
@@ -158,7 +158,7 @@ fn fits(launch: &Launch, numbering: Numbering, index: usize, tensor: Handle) -> 
                 }
                 position += 1;
             }
-            position += usize::from(matches!(arg, Arg::Null(Some(Class::Tensor))));
+            position += usize::from(matches!(arg, Arg::Null(Some(DescriptorKind::Tensor))));
             slack += usize::from(matches!(
                 arg,
                 Arg::Scalar(..) | Arg::Ints(_) | Arg::Floats(_) | Arg::Bools(_)

@@ -189,7 +189,7 @@ impl State {
         } else if asked > 0 {
             let owner = self
                 .heap
-                .device_block(address, asked as usize)
+                .device_allocation(address, asked as usize)
                 .and_then(|(owner, _)| self.check_peer(device, owner));
             owner.map_err(|refusal| refusal.about("the workspace").with_status(ACLNN_INVALID))?;
         }

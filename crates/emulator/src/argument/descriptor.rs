@@ -16,7 +16,7 @@ pub(crate) type Dims = SmallVec<[i64; 8]>;
 
 /// The C type of a descriptor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
+pub(crate) enum DescriptorKind {
     Tensor,
     Scalar,
     IntArray,
@@ -105,7 +105,7 @@ pub(crate) enum Content {
 }
 
 pub(crate) struct Descriptor {
-    pub class: Class,
+    pub class: DescriptorKind,
     pub content: Content,
     /// The operator that has changed it.
     pub rewritten_by: Option<&'static str>,

@@ -6,7 +6,7 @@ mod value;
 mod view;
 
 pub(crate) use codes::unknown_dtype;
-pub(crate) use descriptor::{Class, Content, Descriptor, Dims, TensorDesc};
+pub(crate) use descriptor::{Content, Descriptor, DescriptorKind, Dims, TensorDesc};
 pub(crate) use value::{Arg, Passed, Role};
 pub use value::{CArgument, Raw};
 pub(crate) use view::View;

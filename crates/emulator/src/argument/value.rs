@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use ascend_ops::{DType, sys};
 use smallvec::SmallVec;
 
-use super::descriptor::{Class, Dims};
+use super::descriptor::{DescriptorKind, Dims};
 use super::view::View;
 use crate::handle::Handle;
 use crate::number::Number;
@@ -17,7 +17,7 @@ pub struct Raw(pub(crate) Passed);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Passed {
-    Descriptor(Class, Handle),
+    Descriptor(DescriptorKind, Handle),
     Text(Text),
     Int(i64),
     Float(f64),
@@ -43,12 +43,12 @@ macro_rules! c_arguments {
 }
 
 c_arguments! {
-    *const sys::aclTensor => |p| Passed::Descriptor(Class::Tensor, Handle(p.addr()));
-    *const sys::aclScalar => |p| Passed::Descriptor(Class::Scalar, Handle(p.addr()));
-    *const sys::aclIntArray => |p| Passed::Descriptor(Class::IntArray, Handle(p.addr()));
-    *const sys::aclFloatArray => |p| Passed::Descriptor(Class::FloatArray, Handle(p.addr()));
-    *const sys::aclBoolArray => |p| Passed::Descriptor(Class::BoolArray, Handle(p.addr()));
-    *const sys::aclTensorList => |p| Passed::Descriptor(Class::TensorList, Handle(p.addr()));
+    *const sys::aclTensor => |p| Passed::Descriptor(DescriptorKind::Tensor, Handle(p.addr()));
+    *const sys::aclScalar => |p| Passed::Descriptor(DescriptorKind::Scalar, Handle(p.addr()));
+    *const sys::aclIntArray => |p| Passed::Descriptor(DescriptorKind::IntArray, Handle(p.addr()));
+    *const sys::aclFloatArray => |p| Passed::Descriptor(DescriptorKind::FloatArray, Handle(p.addr()));
+    *const sys::aclBoolArray => |p| Passed::Descriptor(DescriptorKind::BoolArray, Handle(p.addr()));
+    *const sys::aclTensorList => |p| Passed::Descriptor(DescriptorKind::TensorList, Handle(p.addr()));
     *const c_char => |p| Passed::Text(Text(p));
     f64 => |value| Passed::Float(value);
     f32 => |value| Passed::Float(value.into());
@@ -80,7 +80,7 @@ pub(crate) enum Role {
 /// A copy of an argument, which outlives the caller's descriptor.
 #[derive(Clone)]
 pub(crate) enum Arg {
-    Null(Option<Class>),
+    Null(Option<DescriptorKind>),
     Tensor(View),
     Tensors(Vec<View>),
     Scalar(DType, Number),

@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use super::cells::{Cells, require_real};
+use super::accessor::{Accessor, require_real};
 use super::checks::{expect_shape, kernel, require};
 use crate::argument::View;
 use crate::entry_point::Kernel;
@@ -19,11 +19,11 @@ pub(super) fn fill<'a>(
 ) -> Outcome<Kernel<'a>> {
     require_real([out])?;
     kernel(move |heap| {
-        let cells = Cells::new(out, heap)?;
+        let accessor = Accessor::new(out, heap)?;
         out.layout
             .offsets()
             .enumerate()
-            .for_each(|(position, offset)| cells.set(offset, value(position)));
+            .for_each(|(position, offset)| accessor.set(offset, value(position)));
         Ok(())
     })
 }

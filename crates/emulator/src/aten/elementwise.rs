@@ -2,7 +2,7 @@
 
 use ascend_ops::DType;
 
-use super::cells::{Cells, common_float, require_real, stretched};
+use super::accessor::{Accessor, common_float, expanded, require_real};
 use super::checks::{broadcast, expect_shape, kernel, require};
 use crate::argument::View;
 use crate::entry_point::Kernel;
@@ -44,21 +44,21 @@ pub(super) fn map<'a, const N: usize>(
     let shape = broadcast(tensors(&operands).map(View::shape))?;
     expect_shape(out, &shape)?;
     kernel(move |heap| {
-        let target = Cells::new(out, heap)?;
+        let target = Accessor::new(out, heap)?;
         let (mut values, mut sources) = ([Int(0); N], Vec::new());
         for (position, operand) in operands.into_iter().enumerate() {
             match operand {
                 Operand::Tensor(view) => sources.push((
                     position,
-                    Cells::new(view, heap)?,
-                    stretched(view, &shape)?.offsets(),
+                    Accessor::new(view, heap)?,
+                    expanded(view, &shape)?.offsets(),
                 )),
                 Operand::Scalar(value) => values[position] = value,
             }
         }
         for offset in out.layout.offsets() {
-            for (position, cells, offsets) in &mut sources {
-                values[*position] = cells.get(offsets.next().unwrap_or_default());
+            for (position, accessor, offsets) in &mut sources {
+                values[*position] = accessor.get(offsets.next().unwrap_or_default());
             }
             target.set(offset, f(values));
         }
@@ -130,9 +130,9 @@ pub(super) fn copy<'a>(out: &'a View, source: &'a View) -> Outcome<Kernel<'a>> {
     if !same_bits {
         require_real([out, source])?;
     }
-    let from = stretched(source, out.shape())?;
+    let from = expanded(source, out.shape())?;
     kernel(move |heap| {
-        let (target, source) = (Cells::new(out, heap)?, Cells::new(source, heap)?);
+        let (target, source) = (Accessor::new(out, heap)?, Accessor::new(source, heap)?);
         for (to, from) in out.layout.offsets().zip(from.offsets()) {
             if same_bits {
                 target.copy(to, &source, from)

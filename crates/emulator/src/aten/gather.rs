@@ -2,7 +2,7 @@
 
 use ascend_ops::{DType, Layout};
 
-use super::cells::{Cells, require_real, stretched};
+use super::accessor::{Accessor, expanded, require_real};
 use super::checks::{axis, broadcast, expect_shape, kernel, require};
 use crate::argument::View;
 use crate::entry_point::Kernel;
@@ -25,17 +25,17 @@ pub(super) fn build<'a>(
     out: &'a View,
     shape: Vec<usize>,
     inputs: Vec<&'a View>,
-    f: impl Fn(&mut Vec<usize>, &[Cells]) -> Outcome<Number> + 'a,
+    f: impl Fn(&mut Vec<usize>, &[Accessor]) -> Outcome<Number> + 'a,
 ) -> Outcome<Kernel<'a>> {
     require_real(inputs.iter().copied().chain([out]))?;
     expect_shape(out, &shape)?;
     kernel(move |heap| {
         let inputs = inputs
             .into_iter()
-            .map(|view| Cells::new(view, heap))
+            .map(|view| Accessor::new(view, heap))
             .collect::<Outcome<Vec<_>>>()?;
         let (target, mut index, mut scratch) =
-            (Cells::new(out, heap)?, vec![0; shape.len()], Vec::new());
+            (Accessor::new(out, heap)?, vec![0; shape.len()], Vec::new());
         for offset in out.layout.offsets() {
             scratch.clone_from(&index);
             target.set(offset, f(&mut scratch, &inputs)?);
@@ -229,17 +229,17 @@ fn compact<'a>(
     out: &'a View,
     x: &'a View,
     mask: &'a View,
-    arrange: impl FnOnce(&Cells, &[Vec<usize>]) -> (Vec<usize>, Vec<Number>) + 'a,
+    arrange: impl FnOnce(&Accessor, &[Vec<usize>]) -> (Vec<usize>, Vec<Number>) + 'a,
 ) -> Outcome<Kernel<'a>> {
     require_real([out, x, mask])?;
     let shape = broadcast([x.shape(), mask.shape()])?;
-    let flags = stretched(mask, &shape)?;
+    let flags = expanded(mask, &shape)?;
     Ok(Box::new(move |heap| {
         let (found, target) = (
-            true_indices(&Cells::new(mask, heap)?, &flags),
-            Cells::new(out, heap)?,
+            true_indices(&Accessor::new(mask, heap)?, &flags),
+            Accessor::new(out, heap)?,
         );
-        let (shape, values) = arrange(&Cells::new(x, heap)?, &found);
+        let (shape, values) = arrange(&Accessor::new(x, heap)?, &found);
         if values.len() > out.layout.numel() {
             let message = format!(
                 "a result of shape {shape:?} does not fit an output of shape {:?}",
@@ -255,7 +255,7 @@ fn compact<'a>(
     }))
 }
 
-pub(super) fn true_indices(mask: &Cells, layout: &Layout) -> Vec<Vec<usize>> {
+pub(super) fn true_indices(mask: &Accessor, layout: &Layout) -> Vec<Vec<usize>> {
     let (mut index, mut found) = (vec![0; layout.shape().len()], Vec::new());
     for offset in layout.offsets() {
         found.extend(mask.get(offset).is_true().then(|| index.clone()));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ascend_ops::DType;
 
-use super::cells::{Cells, require_real};
+use super::accessor::{Accessor, require_real};
 use super::checks::{axis, broadcast, expect_shape, kernel, require};
 use super::gather::{advance, build, position, require_indices, true_indices};
 use crate::argument::View;
@@ -14,13 +14,13 @@ use crate::number::Number;
 use crate::status::Outcome;
 
 /// The positions that are picked along one axis.
-struct Picks {
+struct AxisIndices {
     axis: usize,
     shape: Vec<usize>,
     positions: Vec<usize>,
 }
 
-impl Picks {
+impl AxisIndices {
     /// The position for an index into the shape that all picks broadcast to.
     fn at(&self, index: &[usize]) -> usize {
         let own = self
@@ -31,11 +31,15 @@ impl Picks {
     }
 }
 
-/// An index tensor, the first axis that it applies to, and whether it is a mask.
-type Given<'a> = (&'a View, usize, bool);
+struct IndexTensor<'a> {
+    indices: &'a View,
+    /// The first that it applies to.
+    axis: usize,
+    is_mask: bool,
+}
 
 /// A tensor of shape `[0]` stands for `:`, and a mask takes as many axes as it has.
-fn given<'a>(x: &View, indices: &'a [View]) -> Outcome<Vec<Given<'a>>> {
+fn index_tensors<'a>(x: &View, indices: &'a [View]) -> Outcome<Vec<IndexTensor<'a>>> {
     let (mut axis, mut given) = (0, Vec::new());
     for indices in indices {
         let is_mask = matches!(indices.dtype, DType::Bool | DType::U8) && indices.shape() != [0];
@@ -55,7 +59,11 @@ fn given<'a>(x: &View, indices: &'a [View]) -> Outcome<Vec<Given<'a>>> {
             if !is_mask {
                 require_indices(indices)?;
             }
-            given.push((indices, axis, is_mask));
+            given.push(IndexTensor {
+                indices,
+                axis,
+                is_mask,
+            });
         }
         axis += width;
     }
@@ -63,18 +71,23 @@ fn given<'a>(x: &View, indices: &'a [View]) -> Outcome<Vec<Given<'a>>> {
 }
 
 /// The elements that a list of indices selects.
-struct Selection {
+struct AdvancedIndex {
     shape: Vec<usize>,
-    picks: Vec<Picks>,
+    picks: Vec<AxisIndices>,
     /// The axes of `shape` that the picks broadcast to.
     picked: Range<usize>,
 }
 
-impl Selection {
+impl AdvancedIndex {
     /// The picked axes are replaced where they stand if they are neighbours, and otherwise go first.
-    fn new(x: &View, given: &[Given], heap: &mut Heap) -> Outcome<Self> {
+    fn new(x: &View, given: &[IndexTensor], heap: &mut Heap) -> Outcome<Self> {
         let mut picks = Vec::new();
-        for &(indices, axis, is_mask) in given {
+        for &IndexTensor {
+            indices,
+            axis,
+            is_mask,
+        } in given
+        {
             picks.extend(read(indices, is_mask, axis, x.shape(), heap)?);
         }
         let common = broadcast(picks.iter().map(|picks| &picks.shape[..]))?;
@@ -108,12 +121,12 @@ impl Selection {
 
 pub(super) fn index<'a>(out: &'a View, x: &'a View, indices: &'a [View]) -> Outcome<Kernel<'a>> {
     require_real([out, x])?;
-    let given = given(x, indices)?;
+    let given = index_tensors(x, indices)?;
     kernel(move |heap| {
         if out.is_empty() {
             return Ok(());
         }
-        let selection = Selection::new(x, &given, heap)?;
+        let selection = AdvancedIndex::new(x, &given, heap)?;
         let gathered = build(
             out,
             selection.shape.clone(),
@@ -134,7 +147,7 @@ pub(super) fn index_put<'a>(
     accumulate: bool,
 ) -> Outcome<Kernel<'a>> {
     require_real([x, values])?;
-    let given = given(x, indices)?;
+    let given = index_tensors(x, indices)?;
     // torch_npu's `:` has the dtype of `x` and never comes last. Any other `[0]` selects nothing.
     let selects_nothing = |(from_end, indices): (usize, &View)| {
         indices.shape() == [0] && (from_end == 0 || indices.dtype != x.dtype)
@@ -143,11 +156,11 @@ pub(super) fn index_put<'a>(
         return kernel(|_| Ok(()));
     }
     kernel(move |heap| {
-        let selection = Selection::new(x, &given, heap)?;
+        let selection = AdvancedIndex::new(x, &given, heap)?;
         let (shape, target, source) = (
             &selection.shape,
-            Cells::new(x, heap)?,
-            Cells::new(values, heap)?,
+            Accessor::new(x, heap)?,
+            Accessor::new(values, heap)?,
         );
         let count: usize = shape.iter().product();
         let fits = broadcast([shape, values.shape()])?
@@ -185,21 +198,21 @@ fn read(
     axis: usize,
     sizes: &[usize],
     heap: &mut Heap,
-) -> Outcome<Vec<Picks>> {
-    let (cells, shape) = (Cells::new(indices, heap)?, indices.shape());
-    let values = indices.layout.offsets().map(|offset| cells.get(offset));
+) -> Outcome<Vec<AxisIndices>> {
+    let (accessor, shape) = (Accessor::new(indices, heap)?, indices.shape());
+    let values = indices.layout.offsets().map(|offset| accessor.get(offset));
     if !is_mask {
         let positions = values
             .map(|value| position(value, sizes[axis]))
             .collect::<Outcome<_>>()?;
-        return Ok(vec![Picks {
+        return Ok(vec![AxisIndices {
             axis,
             shape: shape.to_vec(),
             positions,
         }]);
     }
-    let found = true_indices(&cells, &indices.layout);
-    let along = |own: usize| Picks {
+    let found = true_indices(&accessor, &indices.layout);
+    let along = |own: usize| AxisIndices {
         axis: axis + own,
         shape: vec![found.len()],
         positions: found.iter().map(|index| index[own]).collect(),
@@ -230,9 +243,12 @@ pub(super) fn index_add<'a>(
     })?;
     expect_shape(out, &shape)?;
     kernel(move |heap| {
-        let (cells, mut added_to) = (Cells::new(indices, heap)?, vec![Vec::new(); shape[along]]);
+        let (accessor, mut added_to) = (
+            Accessor::new(indices, heap)?,
+            vec![Vec::new(); shape[along]],
+        );
         for (slice, offset) in indices.layout.offsets().enumerate() {
-            added_to[position(cells.get(offset), shape[along])?].push(slice);
+            added_to[position(accessor.get(offset), shape[along])?].push(slice);
         }
         let sum = build(out, shape, vec![x, source], move |index, inputs| {
             Ok(added_to[index[along]]

@@ -3,7 +3,7 @@
 //! Each is a row of `table`: a prototype, and a function that checks the call and returns its
 //! kernel. They are plain loops over exact numbers, rounded once into the output.
 
-mod cells;
+mod accessor;
 mod checks;
 mod create;
 mod elementwise;

@@ -2,7 +2,7 @@
 
 use ascend_ops::{DType, Layout};
 
-use super::cells::{Cells, layout, require_real};
+use super::accessor::{Accessor, layout, require_real};
 use super::checks::{axis, expect_shape, kernel, require};
 use crate::argument::View;
 use crate::entry_point::Kernel;
@@ -62,16 +62,16 @@ fn reduce_into<'a, const N: usize>(
     outs.iter().try_for_each(|out| expect_shape(out, &shape))?;
     let (layout, length) = lanes(x, &chosen)?;
     kernel(move |heap| {
-        let (source, mut offsets) = (Cells::new(x, heap)?, layout.offsets());
-        let targets =
-            outs.map(|out| Cells::new(out, heap).map(|cells| (cells, out.layout.offsets())));
+        let (source, mut offsets) = (Accessor::new(x, heap)?, layout.offsets());
+        let targets = outs
+            .map(|out| Accessor::new(out, heap).map(|accessor| (accessor, out.layout.offsets())));
         let mut targets = targets.into_iter().collect::<Outcome<Vec<_>>>()?;
         for _ in 0..outs[0].layout.numel() {
             let mut lane = offsets.by_ref().take(length);
             let results = f(&mut lane.by_ref().map(|offset| source.get(offset)));
             lane.for_each(drop);
-            for ((cells, offsets), result) in targets.iter_mut().zip(results) {
-                cells.set(offsets.next().unwrap_or_default(), result);
+            for ((accessor, offsets), result) in targets.iter_mut().zip(results) {
+                accessor.set(offsets.next().unwrap_or_default(), result);
             }
         }
         Ok(())
@@ -171,7 +171,7 @@ pub(super) fn along<'a>(
     let order = |view: &View| lanes(view, &chosen(&[dim], view.shape().len())?);
     let ((from, length), (to, _)) = (order(x)?, order(out)?);
     kernel(move |heap| {
-        let (source, target) = (Cells::new(x, heap)?, Cells::new(out, heap)?);
+        let (source, target) = (Accessor::new(x, heap)?, Accessor::new(out, heap)?);
         let (mut from, mut to) = (from.offsets(), to.offsets());
         while from.len() > 0 {
             let mut lane: Vec<_> = from
@@ -211,9 +211,9 @@ pub(super) fn equal<'a>(out: &'a View, a: &'a View, b: &'a View) -> Outcome<Kern
     require_real([out, a, b])?;
     expect_shape(out, &[])?;
     kernel(move |heap| {
-        let (left, right) = (Cells::new(a, heap)?, Cells::new(b, heap)?);
+        let (left, right) = (Accessor::new(a, heap)?, Accessor::new(b, heap)?);
         let mut pairs = a.layout.offsets().zip(b.layout.offsets());
         let same = a.shape() == b.shape() && pairs.all(|(a, b)| left.get(a) == right.get(b));
-        Cells::new(out, heap).map(|cells| cells.set(out.layout.offset(), same.into()))
+        Accessor::new(out, heap).map(|accessor| accessor.set(out.layout.offset(), same.into()))
     })
 }

@@ -47,19 +47,19 @@ impl fmt::Display for Address {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum MemoryKind {
     Device(usize),
     Pinned,
     Pageable,
 }
 
-impl Place {
+impl MemoryKind {
     pub fn is_device(self) -> bool {
         matches!(self, Self::Device(_))
     }
 }
 
-pub(crate) struct Block {
+pub(crate) struct Allocation {
     pub start: Address,
     pub size: usize,
     /// `None` for pinned host memory.
@@ -68,7 +68,7 @@ pub(crate) struct Block {
     poisoned: Vec<bool>,
 }
 
-impl Block {
+impl Allocation {
     pub fn end(&self) -> Address {
         self.start.plus(self.size)
     }
@@ -90,7 +90,7 @@ impl Block {
 }
 
 pub(crate) struct Heap {
-    blocks: BTreeMap<Address, Block>,
+    allocations: BTreeMap<Address, Allocation>,
     capacity: usize,
     used: Vec<usize>,
 }
@@ -98,7 +98,7 @@ pub(crate) struct Heap {
 impl Heap {
     pub fn new(devices: usize, capacity: usize) -> Self {
         Self {
-            blocks: BTreeMap::new(),
+            allocations: BTreeMap::new(),
             capacity,
             used: vec![0; devices],
         }
@@ -109,9 +109,9 @@ impl Heap {
     }
 
     pub fn count(&self, wanted: impl Fn(Option<usize>) -> bool) -> usize {
-        self.blocks
+        self.allocations
             .values()
-            .filter(|block| wanted(block.device))
+            .filter(|allocation| wanted(allocation.device))
             .count()
     }
 
@@ -137,7 +137,7 @@ impl Heap {
             Some(_) => NEXT.fetch_add(size.next_multiple_of(GAP) + GAP, Ordering::Relaxed),
             None => pages.as_mut_ptr().expose_provenance(),
         });
-        let mut block = Block {
+        let mut allocation = Allocation {
             start,
             size,
             device,
@@ -147,18 +147,18 @@ impl Heap {
         match device {
             Some(device) => self.used[device] += size,
             // The host touches pinned memory without telling us.
-            None => drop(block.touch(0, size)),
+            None => drop(allocation.touch(0, size)),
         }
-        self.blocks.insert(start, block);
+        self.allocations.insert(start, allocation);
         Ok(start)
     }
 
     pub fn release(&mut self, start: Address) {
-        if let Some(Block {
+        if let Some(Allocation {
             device: Some(device),
             size,
             ..
-        }) = self.blocks.remove(&start)
+        }) = self.allocations.remove(&start)
         {
             self.used[device] -= size;
         }
@@ -167,64 +167,70 @@ impl Heap {
     /// Frees all of a device's memory, and returns the number of allocations.
     pub fn release_device(&mut self, device: usize) -> usize {
         self.used[device] = 0;
-        self.blocks
-            .extract_if(.., |_, block| block.device == Some(device))
+        self.allocations
+            .extract_if(.., |_, allocation| allocation.device == Some(device))
             .count()
     }
 
     /// The allocation that holds `address`.
     #[inline]
-    pub fn block(&self, address: Address) -> Option<&Block> {
-        let (_, block) = self.blocks.range(..=address).next_back()?;
-        (address < block.end()).then_some(block)
+    pub fn allocation(&self, address: Address) -> Option<&Allocation> {
+        let (_, allocation) = self.allocations.range(..=address).next_back()?;
+        (address < allocation.end()).then_some(allocation)
     }
 
     /// Refuses an address that is in no allocation, on a device or pinned.
     pub fn require_live(&self, address: Address) -> Outcome {
-        self.block(address)
+        self.allocation(address)
             .map(drop)
             .ok_or_else(|| dangling(address))
     }
 
     /// Where `len` bytes at `address` lie. They must not leave their allocation.
-    pub fn place(&self, address: Address, len: usize) -> Outcome<Place> {
-        let Some(block) = self.block(address) else {
+    pub fn memory_kind(&self, address: Address, len: usize) -> Outcome<MemoryKind> {
+        let Some(allocation) = self.allocation(address) else {
             return if address.is_device() {
                 Err(dangling(address))
             } else {
-                Ok(Place::Pageable)
+                Ok(MemoryKind::Pageable)
             };
         };
-        if address.plus(len) > block.end() {
-            return Err(overrun(block, address, len));
+        if address.plus(len) > allocation.end() {
+            return Err(overrun(allocation, address, len));
         }
-        Ok(block.device.map_or(Place::Pinned, Place::Device))
+        Ok(allocation
+            .device
+            .map_or(MemoryKind::Pinned, MemoryKind::Device))
     }
 
     /// The host's pointer to `len` bytes at `address`. Host addresses are their own pointers.
     pub fn pointer(&mut self, address: Address, len: usize) -> Outcome<*mut u8> {
         match (
-            self.place(address, len)?,
-            self.blocks.range_mut(..=address).next_back(),
+            self.memory_kind(address, len)?,
+            self.allocations.range_mut(..=address).next_back(),
         ) {
-            (Place::Device(_), Some((start, block))) => Ok(block.touch(address.0 - start.0, len)),
+            (MemoryKind::Device(_), Some((start, allocation))) => {
+                Ok(allocation.touch(address.0 - start.0, len))
+            }
             _ => Ok(std::ptr::with_exposed_provenance_mut(address.0)),
         }
     }
 
     /// The device allocation that holds all `len` bytes at `address`.
     #[inline]
-    pub fn device_block(&self, address: Address, len: usize) -> Outcome<(usize, &Block)> {
-        match self.block(address) {
-            Some(block) if block.device.is_some() && address.plus(len) > block.end() => {
-                Err(overrun(block, address, len))
+    pub fn device_allocation(&self, address: Address, len: usize) -> Outcome<(usize, &Allocation)> {
+        match self.allocation(address) {
+            Some(allocation)
+                if allocation.device.is_some() && address.plus(len) > allocation.end() =>
+            {
+                Err(overrun(allocation, address, len))
             }
             Some(
-                block @ Block {
+                allocation @ Allocation {
                     device: Some(device),
                     ..
                 },
-            ) => Ok((*device, block)),
+            ) => Ok((*device, allocation)),
             _ if address.is_device() => Err(dangling(address)),
             _ => {
                 let message = format!("{address} is not a device address");
@@ -245,11 +251,11 @@ fn dangling(address: Address) -> Refusal {
 }
 
 #[cold]
-fn overrun(block: &Block, address: Address, len: usize) -> Refusal {
-    let offset = address.0 - block.start.0;
+fn overrun(allocation: &Allocation, address: Address, len: usize) -> Refusal {
+    let offset = address.0 - allocation.start.0;
     let message = format!(
         "{len} bytes at offset {offset} leave an allocation of {}",
-        block.size
+        allocation.size
     );
     Refusal::misuse(Rule::OutOfBounds, RT_PARAM_INVALID, message)
 }

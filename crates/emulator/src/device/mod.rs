@@ -6,5 +6,5 @@ mod transfer;
 
 pub(crate) use access::Access;
 pub use heap::Address;
-pub(crate) use heap::{Heap, POISON, Place};
+pub(crate) use heap::{Heap, MemoryKind, POISON};
 pub(crate) use transfer::Transfer;

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::stream::Mark;
+use super::stream::StreamPoint;
 use crate::handle::Handle;
 
 /// Which call made an event, and with what flags.
@@ -26,7 +26,7 @@ pub(crate) struct Event {
     pub context: Handle,
     pub kind: EventKind,
     /// The latest record.
-    pub mark: Option<Mark>,
+    pub mark: Option<StreamPoint>,
     pub reached_at: Option<Instant>,
     /// Whether a reset follows that record, so that it orders no further stream.
     pub was_reset: bool,

@@ -8,4 +8,4 @@ mod stream;
 pub(crate) use context::{Context, CoreLimits, DeviceState};
 pub(crate) use event::{Event, EventKind};
 pub(crate) use launch::Launch;
-pub(crate) use stream::{Graph, Mark, Stream, Work};
+pub(crate) use stream::{Graph, Stream, StreamPoint, Work};

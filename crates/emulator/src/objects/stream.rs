@@ -36,11 +36,11 @@ impl Work {
     }
 }
 
-/// For each other stream, how much of its work comes first: a vector clock.
+/// For each other stream, how much of its work comes first.
 #[derive(Clone, Default)]
-pub(crate) struct Clock(pub Vec<(Handle, u64)>);
+pub(crate) struct VectorClock(pub Vec<(Handle, u64)>);
 
-impl Clock {
+impl VectorClock {
     pub fn position(&self, stream: Handle) -> u64 {
         self.0
             .iter()
@@ -58,10 +58,10 @@ impl Clock {
 
 /// A point in a stream, with all that precedes it.
 #[derive(Clone)]
-pub(crate) struct Mark {
+pub(crate) struct StreamPoint {
     pub stream: Handle,
     pub position: u64,
-    pub after: Clock,
+    pub after: VectorClock,
 }
 
 pub(crate) struct Stream {
@@ -76,7 +76,7 @@ pub(crate) struct Stream {
     pub finished: u64,
     /// How far the host has asked about without getting a yes.
     pub polled: u64,
-    pub after: Clock,
+    pub after: VectorClock,
     pub fault: Option<Refusal>,
 }
 
@@ -92,7 +92,7 @@ impl Stream {
             queue: VecDeque::new(),
             finished: 0,
             polled: 0,
-            after: Clock::default(),
+            after: VectorClock::default(),
             fault: None,
         }
     }
@@ -105,8 +105,8 @@ impl Stream {
         self.finished + self.queue.len() as u64
     }
 
-    pub fn mark(&self, handle: Handle) -> Mark {
-        Mark {
+    pub fn mark(&self, handle: Handle) -> StreamPoint {
+        StreamPoint {
             stream: handle,
             position: self.submitted(),
             after: self.after.clone(),

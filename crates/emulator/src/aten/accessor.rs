@@ -7,13 +7,13 @@ use crate::device::Heap;
 use crate::number::Number;
 use crate::status::{Outcome, Refusal};
 
-pub(super) struct Cells<'a> {
+pub(super) struct Accessor<'a> {
     pub view: &'a View,
     base: *mut u8,
     len: usize,
 }
 
-impl<'a> Cells<'a> {
+impl<'a> Accessor<'a> {
     /// The result must not outlive the kernel, for which the heap stays as it is.
     pub fn new(view: &'a View, heap: &mut Heap) -> Outcome<Self> {
         let (base, len) = view.locate(heap)?;
@@ -81,12 +81,12 @@ pub(super) fn layout(shape: &[usize], strides: &[usize], offset: usize) -> Outco
     Layout::new(shape, strides, offset).map_err(|error| Refusal::invalid(error.to_string()))
 }
 
-/// The view stretched to `shape`, to which it must broadcast.
-pub(super) fn stretched(view: &View, shape: &[usize]) -> Outcome<Layout> {
+/// The view expanded to `shape`, to which it must broadcast.
+pub(super) fn expanded(view: &View, shape: &[usize]) -> Outcome<Layout> {
     let mut strides = vec![0; shape.len()];
     let own = view.shape().iter().zip(view.layout.strides()).rev();
-    for (stretched, (size, stride)) in strides.iter_mut().rev().zip(own) {
-        *stretched = if *size == 1 { 0 } else { *stride };
+    for (expanded, (size, stride)) in strides.iter_mut().rev().zip(own) {
+        *expanded = if *size == 1 { 0 } else { *stride };
     }
     layout(shape, &strides, view.layout.offset())
 }
