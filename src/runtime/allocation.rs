@@ -57,7 +57,7 @@ impl Stream {
     fn grow(&self, size: usize, request: Request) -> Result<Block> {
         let _context = self.enter()?;
         let (mut address, policy) = (ptr::null_mut(), sys::ACL_MEM_MALLOC_HUGE_FIRST);
-        // SAFETY: it writes to `address` alone.
+        // SAFETY: `aclrtMalloc` writes only to `address`, a local.
         unsafe { acl!(self.cann, aclrtMalloc(&mut address, size, policy)) }?;
         let address = address.expose_provenance();
         Ok(lock(&self.state).pool.take_new(address, size, request))
@@ -77,7 +77,8 @@ impl Stream {
         if (has_retired || !segments.is_empty()) && self.wait_deferring_errors() {
             self.release_retired();
             segments.retain(|&segment| {
-                // SAFETY: the segment left the pool before the stream went idle.
+                // SAFETY: the segment left the pool before the stream went idle, so no queued work
+                // uses it.
                 let freed = unsafe { self.free_segment(segment) };
                 freed.map_err(|error| outcome = Err(error)).is_err()
             });
@@ -95,7 +96,8 @@ impl Stream {
     pub(super) unsafe fn free_segment(&self, segment: Segment) -> Result<()> {
         let _context = self.enter()?;
         let address = ptr::with_exposed_provenance_mut(segment.address);
-        // SAFETY: the caller's promise.
+        // SAFETY: a segment is one whole `aclrtMalloc`, and the caller promises that neither the
+        // pool nor queued work still uses it.
         unsafe { acl!(self.cann, aclrtFree(address)) }
     }
 
@@ -120,7 +122,7 @@ impl Stream {
             return Ok(false);
         }
         let (mut status, mut graph) = (sys::ACL_MODEL_RI_CAPTURE_STATUS_NONE, ptr::null_mut());
-        // SAFETY: the stream is live, and it writes to these variables alone.
+        // SAFETY: `self` keeps the stream alive, and the call writes only to `status` and `graph`.
         let asked = unsafe {
             acl!(
                 self.cann,
@@ -161,7 +163,7 @@ impl Device {
             reserved += pool.reserved();
         }
         let _context = stream.enter()?;
-        // SAFETY: it writes to these variables alone.
+        // SAFETY: the call writes only to `free` and `total`, which are locals.
         unsafe {
             acl!(
                 stream.cann,

@@ -94,7 +94,8 @@ impl Descriptors {
     pub(super) unsafe fn destroy(&mut self, stream: &Stream) {
         let cann = &stream.cann;
         for &descriptor in &self.0 {
-            // SAFETY: the caller's promise, and each is listed once.
+            // SAFETY: the caller promises that this CANN made the descriptor and that no executor
+            // refers to it. Each is listed once, and the list is cleared below.
             let destroyed = unsafe {
                 match descriptor {
                     Descriptor::Tensor(tensor) => acl!(cann, aclDestroyTensor(tensor)),
@@ -261,7 +262,8 @@ impl<'a> Lowering<'a, '_> {
         values: &[T],
         kind: fn(*mut D) -> Descriptor,
     ) -> Result<*mut c_void> {
-        // SAFETY: each of these constructors copies that many values.
+        // SAFETY: `create` is an `aclCreate*Array` or `aclCreateTensorList`, which copies the
+        // `values.len()` elements and keeps no pointer to the slice.
         let created = unsafe { create(values.as_ptr(), values.len() as u64) };
         self.keep(call, created, kind)
     }

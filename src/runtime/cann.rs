@@ -70,7 +70,7 @@ impl Cann {
     /// The number of visible devices.
     pub fn device_count(&self) -> Result<usize> {
         let mut count = 0;
-        // SAFETY: it writes to `count` alone, and works before `aclInit`.
+        // SAFETY: the call writes only to `count`, and works before `aclInit`.
         unsafe { acl!(self, aclrtGetDeviceCount(&mut count)) }?;
         Ok(count as usize)
     }
@@ -87,7 +87,7 @@ impl Cann {
             version: [0; 128],
             parts: [0; 384],
         };
-        // SAFETY: it writes to `found` alone, and works before `aclInit`.
+        // SAFETY: the call writes only to `found`, and works before `aclInit`.
         unsafe {
             acl!(
                 self,
@@ -142,7 +142,7 @@ impl Cann {
         queue: Option<Arc<dyn Queue>>,
     ) -> Result<Device> {
         let (mut context, mut index) = (ptr::null_mut(), 0);
-        // SAFETY: they write to these variables alone.
+        // SAFETY: the calls write only to `context` and `index`, which are locals.
         unsafe {
             acl!(self, aclrtGetCurrentContext(&mut context))?;
             acl!(self, aclrtGetDevice(&mut index))?;
@@ -180,7 +180,7 @@ impl Cann {
     }
 
     fn read_soc_name(&self) -> Result<String> {
-        // SAFETY: it returns null or a C string.
+        // SAFETY: `aclrtGetSocName` returns null or a C string, which is copied at once.
         let name = unsafe { copy_text((self.functions().aclrtGetSocName)()) };
         name.ok_or_else(|| self.failure("aclrtGetSocName", None))
     }
@@ -197,7 +197,8 @@ impl Cann {
 
     #[cold]
     pub(super) fn failure(&self, call: &str, code: Option<i32>) -> Error {
-        // SAFETY: it returns null or a C string, which lasts until this thread's next call.
+        // SAFETY: `aclGetRecentErrMsg` returns null or a C string that lasts until this thread's
+        // next call, and it is copied before that.
         let message = unsafe { copy_text((self.functions().aclGetRecentErrMsg)()) };
         Error::Acl {
             call: call.into(),
@@ -225,7 +226,7 @@ pub(super) fn ignore_status(result: Result<()>, harmless: i32) -> Result<()> {
 ///
 /// `text` is null or a C string.
 unsafe fn copy_text(text: *const c_char) -> Option<String> {
-    // SAFETY: the caller's promise.
+    // SAFETY: `text` is not null here, so the caller promises a NUL-terminated string.
     let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) })?;
     Some(text.to_string_lossy().trim().into())
 }

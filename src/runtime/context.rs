@@ -19,7 +19,7 @@ impl<'a> ContextGuard<'a> {
     #[inline]
     pub(super) fn current(cann: &'a Cann) -> Self {
         let mut previous = ptr::null_mut();
-        // SAFETY: it writes to `previous` alone.
+        // SAFETY: the call writes only to `previous`, a local.
         if unsafe { acl!(cann, aclrtGetCurrentContext(&mut previous)) }.is_err() {
             previous = ptr::null_mut();
         }
@@ -37,7 +37,7 @@ impl<'a> ContextGuard<'a> {
         if guard.previous == context {
             guard.previous = ptr::null_mut();
         } else {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller promises that `context` is live.
             unsafe { acl!(cann, aclrtSetCurrentContext(context)) }?;
         }
         Ok(guard)

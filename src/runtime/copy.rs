@@ -47,7 +47,8 @@ impl<'a> Region<'a> {
 
     fn download(&self, stream: &Stream, target: &mut [u8]) -> Result<()> {
         let (to, kind) = (target.as_mut_ptr().cast(), sys::ACL_MEMCPY_DEVICE_TO_HOST);
-        // SAFETY: the region is live, and the runtime checks its length against the target's.
+        // SAFETY: the region borrows its storage and lies within it, and the runtime refuses to
+        // copy more than `target.len()` bytes.
         unsafe {
             acl!(
                 stream.cann,
@@ -58,7 +59,8 @@ impl<'a> Region<'a> {
 
     fn upload(&self, stream: &Stream, source: &[u8]) -> Result<()> {
         let (from, kind) = (source.as_ptr().cast(), sys::ACL_MEMCPY_HOST_TO_DEVICE);
-        // SAFETY: the region is live, and the runtime checks the source's length against it.
+        // SAFETY: the region borrows its storage and lies within it, and the runtime refuses a
+        // source that is longer.
         unsafe {
             acl!(
                 stream.cann,
@@ -109,7 +111,8 @@ impl Stream {
         self.enqueue(&[Region::new(storage, 0..0, true)?.access], |_| {
             runs.try_for_each(|run| {
                 let Region { start, len, .. } = Region::new(storage, run, true)?;
-                // SAFETY: the region's release is ordered after this work.
+                // SAFETY: the run lies within the storage, whose release `enqueue` orders after
+                // this fill.
                 unsafe { acl!(self.cann, aclrtMemsetAsync(start, len, 0, len, self.handle)) }
             })
         })
@@ -126,7 +129,8 @@ impl Stream {
             Region::new(target, to, true)?,
         );
         let kind = sys::ACL_MEMCPY_DEVICE_TO_DEVICE;
-        // SAFETY: the release of both regions is ordered after this work.
+        // SAFETY: both sides are device memory that is listed in the accesses, so other uses and
+        // its release are ordered after the copy.
         unsafe {
             self.queue_copy(
                 &[from.access, to.access],
@@ -156,7 +160,8 @@ impl Stream {
         self.drain_queue()?;
         let _context = self.enter()?;
         self.enqueue(accesses, |_| {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller promises that both sides stay valid, and are not otherwise used,
+            // until the stream has made the copy.
             unsafe {
                 acl!(
                     self.cann,

@@ -100,7 +100,8 @@ impl Cann {
         (0..self.libraries().len()).find_map(|library| {
             let phase_one = self.address(library, &symbol.phase_one_name())?;
             let phase_two = self.address(library, symbol.name)?;
-            // SAFETY: both are C functions, and every second phase has this prototype.
+            // SAFETY: a resolver promises CANN's prototype for each name. Every second phase has
+            // this one, and the first is cast to its own before it is called.
             Some(unsafe {
                 Phases {
                     phase_one: transmute::<NonNull<c_void>, unsafe extern "C" fn()>(phase_one),
@@ -120,7 +121,8 @@ impl Cann {
         let find = || {
             let address = (0..self.libraries().len())
                 .find_map(|library| self.address(library, "UnInitPTACacheThreadLocal"))?;
-            // SAFETY: that is its prototype, and it only clears a thread-local flag.
+            // SAFETY: a resolver promises CANN's prototype, which is `void(void)`. The function
+            // only clears a thread-local flag, so any call is safe.
             Some(unsafe { std::mem::transmute::<NonNull<c_void>, extern "C" fn()>(address) })
         };
         if let Some(end_framework_keys) = self.0.symbols.end_framework_keys.get_or_init(find) {

@@ -16,9 +16,10 @@ pub(super) struct RawEvent {
     pub(super) position: u64,
 }
 
-// SAFETY: any thread may use an event, and a marker is recorded only once.
+// SAFETY: ACL lets any thread query, wait for or destroy an event.
 unsafe impl Send for RawEvent {}
-// SAFETY: as above.
+// SAFETY: the event is recorded once, before it can be shared, and destroying it takes `&mut self`.
+// A shared one is only queried and waited for.
 unsafe impl Sync for RawEvent {}
 
 impl RawEvent {
@@ -43,7 +44,7 @@ impl RawEvent {
     pub(super) fn is_reached(&self, stream: &Stream) -> Result<bool> {
         let _context = stream.enter()?;
         let mut status = sys::ACL_EVENT_RECORDED_STATUS_NOT_READY;
-        // SAFETY: the event is live.
+        // SAFETY: only `destroy` ends the event, and its owner calls that last.
         unsafe { acl!(stream.cann, aclrtQueryEventStatus(self.handle, &mut status)) }?;
         let reached = status == sys::ACL_EVENT_RECORDED_STATUS_COMPLETE;
         if reached {
@@ -86,7 +87,7 @@ impl Event {
     pub fn synchronize(&self) -> Result<()> {
         let Self { raw, stream } = self;
         let _context = stream.enter()?;
-        // SAFETY: the event is live.
+        // SAFETY: `self` owns the event, which lives until it is dropped.
         unsafe { acl!(stream.cann, aclrtSynchronizeEvent(raw.handle)) }?;
         stream.finished.fetch_max(raw.position, Ordering::Release);
         Ok(())
@@ -106,7 +107,7 @@ impl Event {
         self.synchronize()?;
         let _context = self.stream.enter()?;
         let (mut milliseconds, start, end) = (0.0, start.as_raw(), self.as_raw());
-        // SAFETY: both events are live.
+        // SAFETY: `self` and `start` own their events, and the call writes only to `milliseconds`.
         unsafe {
             acl!(
                 self.stream.cann,
@@ -124,7 +125,8 @@ impl Event {
     /// Makes the later work of `waiting` wait until the event is reached.
     pub(super) fn make_wait(&self, waiting: &Stream) -> Result<()> {
         let _context = waiting.enter()?;
-        // SAFETY: both are live, and the stream's context is current.
+        // SAFETY: the borrows keep the event and the stream alive, and the stream's context is
+        // current.
         unsafe {
             acl!(
                 waiting.cann,
@@ -180,7 +182,8 @@ impl Device {
         let stream = self.require_stream()?;
         stream.drain_queue()?;
         let _context = stream.enter()?;
-        // SAFETY: the caller's promise, and the stream's context is current.
+        // SAFETY: the caller promises a live event of this NPU, and the stream's context is
+        // current.
         unsafe { acl!(stream.cann, aclrtStreamWaitEvent(stream.handle, event)) }
     }
 }

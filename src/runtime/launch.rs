@@ -234,7 +234,8 @@ impl Device {
     ) -> Result<()> {
         let stream = self.require_stream()?;
         if stream.queue.is_some() {
-            // SAFETY: the caller's promise.
+            // SAFETY: `prepare_launch` asks the same of the prototype, the outputs and the values
+            // as this function does, for the time of submission, which is now.
             return unsafe { self.prepare_launch(symbol, phase_one, args) }?.submit();
         }
         let phases = stream.cann.phases(symbol)?;
@@ -243,7 +244,8 @@ impl Device {
         let mut operands = Operands::default();
         let mut guard = ExecutorGuard(Executor::new(symbol, phases.phase_two), stream);
         let executor = &mut guard.0;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises that `phase_one` and `args` match the operator's prototype,
+        // and `_context` keeps the stream's context current.
         unsafe {
             executor.prepare(
                 (self, stream),
@@ -286,7 +288,8 @@ impl Device {
         };
         hold_storages(args, &mut launch.storages);
         let (executor, operands) = (&mut launch.executor, &mut Operands::default());
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises that `phase_one` and `args` match the operator's prototype,
+        // and `_context` keeps the stream's context current.
         unsafe {
             executor.prepare(
                 (self, stream),

@@ -58,7 +58,8 @@ impl Executor {
         stream.cann.drop_framework_cache_key();
         let function = function as *const c_void;
         let mut handle = ptr::null_mut();
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises that `adapter` and `args` match the prototype of `function`.
+        // `raw` is `args` lowered, and `self` keeps its descriptors alive.
         let status = unsafe { adapter(function, &raw, &mut self.workspace_size, &mut handle) };
         if status != sys::ACLNN_SUCCESS {
             return Err(stream
@@ -154,12 +155,13 @@ impl Executor {
         if !handle.is_null() {
             // An executor is a host object, so it is destroyed even if this fails.
             let _context = stream.failure.keep(stream.enter());
-            // SAFETY: it was never launched, and its handle is forgotten.
+            // SAFETY: the second phase never consumed the executor, and its handle is forgotten.
             stream
                 .failure
                 .keep(unsafe { acl!(stream.cann, aclDestroyAclOpExecutor(handle)) });
         }
-        // SAFETY: the executor is gone.
+        // SAFETY: the descriptors were made for `stream`, and the executor that referred to them
+        // was consumed, destroyed or never made.
         unsafe { self.descriptors.destroy(stream) };
     }
 

@@ -36,9 +36,10 @@ struct PendingCopy {
     done: Option<Event>,
 }
 
-// SAFETY: the buffer owns its memory, which is reached only through `&mut self`.
+// SAFETY: the buffer owns its memory, which any thread may use or free.
 unsafe impl Send for PinnedBuffer {}
-// SAFETY: as above.
+// SAFETY: the bytes are reached only through `&mut self`, so a shared buffer gives no access to
+// them.
 unsafe impl Sync for PinnedBuffer {}
 
 impl PinnedBuffer {
@@ -47,7 +48,7 @@ impl PinnedBuffer {
         let home = device.require_stream()?;
         let _context = home.enter()?;
         let mut address = ptr::null_mut();
-        // SAFETY: it writes to `address` alone. ACL refuses a size of zero.
+        // SAFETY: the call writes only to `address`, a local. ACL refuses a size of zero.
         unsafe { acl!(home.cann, aclrtMallocHost(&mut address, len.max(1))) }?;
         let base = NonNull::new(address.cast::<u8>());
         let base = base.ok_or_else(|| home.cann.failure("aclrtMallocHost", None))?;
@@ -111,7 +112,8 @@ impl PinnedBuffer {
         } else {
             (host, npu, sys::ACL_MEMCPY_DEVICE_TO_HOST)
         };
-        // SAFETY: `pending` keeps the host from the buffer until the copy is done.
+        // SAFETY: the tensor's side is listed in the accesses, and `pending` keeps the host from
+        // using or freeing the buffer until the copy is done.
         let queued = unsafe { stream.queue_copy(&[region.access], to, from, kind) };
         self.pending = Some(PendingCopy {
             stream: stream.clone(),

@@ -98,7 +98,8 @@ pub(super) struct StreamState {
 
 // SAFETY: ACL lets any thread use a stream while its context is current, which `enter` sees to.
 unsafe impl Send for Stream {}
-// SAFETY: as above, and several threads may do so at once.
+// SAFETY: ACL lets several threads use a stream at once, and what changes on our side is atomic or
+// under a lock.
 unsafe impl Sync for Stream {}
 
 impl Stream {
@@ -106,7 +107,8 @@ impl Stream {
     pub(super) fn create(cann: &Cann, npu: Arc<Npu>) -> Result<Arc<Self>> {
         let (mut context, mut handle) = (ptr::null_mut(), ptr::null_mut());
         let _context = ContextGuard::current(cann);
-        // SAFETY: they write to these variables alone, and a reset undoes only our own count.
+        // SAFETY: the calls write only to `context` and `handle`, and the reset gives back only the
+        // count that `aclrtSetDevice` has just taken.
         unsafe {
             acl!(cann, aclrtSetDevice(npu.index as i32))?;
             acl!(cann, aclrtGetCurrentContext(&mut context))
@@ -183,7 +185,8 @@ impl Stream {
     pub(super) fn wait_until_idle(&self) -> Result<()> {
         let _context = self.enter()?;
         let position = self.queued.load(Ordering::Acquire);
-        // SAFETY: the stream is live.
+        // SAFETY: an owned stream is destroyed only after its last wait, and a lender promises to
+        // keep a lent one alive.
         unsafe { acl!(self.cann, aclrtSynchronizeStream(self.handle)) }?;
         self.finished.fetch_max(position, Ordering::Release);
         Ok(())

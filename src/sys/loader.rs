@@ -133,7 +133,7 @@ impl Library {
     }
 
     fn open_custom(path: PathBuf) -> Self {
-        // SAFETY: it has no preconditions.
+        // SAFETY: `geteuid` takes no arguments and cannot fail.
         let trusted = [0, unsafe { libc::geteuid() }];
         if fs::metadata(&path).is_ok_and(|file| !trusted.contains(&file.uid())) {
             return Self::refused(path, "it belongs to neither this user nor root");

@@ -21,7 +21,7 @@ impl Tensor {
     ///
     /// It must be written before an operator reads it: an NPU kernel may trust what it finds.
     pub unsafe fn empty(device: &Device, dtype: DType, shape: &[usize]) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises to write the tensor before an operator reads it.
         unsafe { Self::empty_of(device, dtype, &Shape::new(shape)?) }
     }
 
@@ -77,7 +77,7 @@ impl Tensor {
             let storage = Storage::host(HostMemory::zeroed(len)?, len);
             return Self::new(Some(Arc::new(storage)), dtype, layout);
         }
-        // SAFETY: it is filled before it is returned.
+        // SAFETY: `fill_zero` writes every element before the tensor is returned.
         let tensor = unsafe { Self::empty(device, dtype, shape) }?;
         tensor.fill_zero(device)?;
         Ok(tensor)
@@ -103,7 +103,7 @@ impl Tensor {
             |numel| dtype.bytes_for(numel),
             bytes.len(),
         )?;
-        // SAFETY: it is filled before it is returned.
+        // SAFETY: `write_packed` writes every element before the tensor is returned.
         let tensor = unsafe { Self::empty(device, dtype, shape) }?;
         if tensor.storage.is_some() {
             tensor.write_packed(bytes)?;

@@ -39,7 +39,7 @@ impl HostBlock {
         // Asked for a large alignment, the system allocator clears by hand instead of using
         // `calloc`, so the block is aligned here.
         let layout = Layout::array::<u8>(len.checked_add(alignment)?).ok()?;
-        // SAFETY: the layout is not empty.
+        // SAFETY: the layout is not empty, as it includes `alignment` bytes.
         let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
         // SAFETY: the allocation is `alignment` bytes longer than the block.
         let base = unsafe { start.add(start.addr().get().wrapping_neg() % alignment) };
@@ -91,7 +91,7 @@ impl HostBlock {
 impl Drop for HostBlock {
     fn drop(&mut self) {
         match self.origin {
-            // SAFETY: this is what `zeroed` allocated.
+            // SAFETY: `zeroed` allocated `start` with this layout, and only this drop frees it.
             Origin::Ours(start, layout) => unsafe { alloc::dealloc(start.as_ptr(), layout) },
             // SAFETY: `foreign` was given the memory for good, with the function that frees it.
             Origin::Foreign(deleter) => unsafe { deleter(self.base()) },

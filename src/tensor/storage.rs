@@ -27,9 +27,9 @@ enum Backing {
     Lent { _loan: Loan },
 }
 
-// SAFETY: host memory is only reached under `lock`, and device memory in stream order.
+// SAFETY: `base` points into memory that the storage owns or is lent, which is tied to no thread.
 unsafe impl Send for Storage {}
-// SAFETY: as above.
+// SAFETY: threads reach host memory only under `lock`, and device memory only in stream order.
 unsafe impl Sync for Storage {}
 
 impl Storage {

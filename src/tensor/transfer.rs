@@ -44,7 +44,7 @@ impl Tensor {
     /// A contiguous tensor is copied within one NPU asynchronously. Every other copy to or from
     /// an NPU waits; a [`PinnedBuffer`](crate::runtime::PinnedBuffer) avoids that.
     pub fn to(&self, device: &Device) -> Result<Self> {
-        // SAFETY: it is filled before it is returned.
+        // SAFETY: one of the two copies below writes every element before the tensor is returned.
         let copy = unsafe { Self::empty(device, self.dtype, self.shape()) }?;
         if device.kind() != DeviceKind::Meta && !copy.queue_copy_from(self)? {
             // Nobody else has the copy, so locking it second cannot deadlock.

@@ -28,7 +28,7 @@ pub struct EntryPoint {
 #[derive(Clone, Copy)]
 struct Function(*const c_void);
 
-// SAFETY: it is the address of code, which no one reads or writes through it.
+// SAFETY: the pointer is the address of a function, and no data is read or written through it.
 unsafe impl Sync for Function {}
 
 enum Source {

@@ -125,7 +125,8 @@ impl Notices {
             && let Err(error) = inbox.send(Some(&notice))
         {
             print("cannot record that, so this process ends", error);
-            // SAFETY: it runs none of the program's code, which could call into the locked emulator.
+            // SAFETY: `_exit` has no precondition. Unlike `exit`, it runs none of the program's
+            // code, which could call into the locked emulator.
             unsafe { libc::_exit(MISUSE_STATUS.into()) }
         }
     }
