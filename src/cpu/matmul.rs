@@ -6,7 +6,8 @@ use super::{cpu, floats, floats_mut, matrices};
 use crate::{DType, Result, ops};
 
 pub(crate) fn quant_matmul(call: ops::quant_matmul::Call<'_>) -> Result<()> {
-    let (cpu, shape) = (cpu(call.parallel)?, call.out.shape());
+    let cpu = cpu(call.parallel)?;
+    let shape = call.out.shape();
     let ([batches, m, n], [.., k]) = (matrices(shape), matrices(call.x1.shape()));
     let mut out = floats_mut(call.out);
     for batch in 0..batches {

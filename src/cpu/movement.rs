@@ -58,7 +58,8 @@ pub(crate) fn repeat_interleave_indices(
 
 pub(crate) fn scatter_nd_update(call: ops::scatter_nd_update::Call<'_>) -> Result<()> {
     let [count, depth, _] = split_at_axis(call.indices.shape(), -1);
-    let (sizes, element) = (call.self_.shape(), call.self_.dtype().bytes_for(1));
+    let sizes = call.self_.shape();
+    let element = call.self_.dtype().bytes_for(1);
     let strides = call.self_.strides().iter();
     let strides: ArrayVec<_, MAX_RANK> = strides
         .map(|stride| stride.saturating_mul(element))

@@ -106,6 +106,7 @@ pub(crate) fn swiglu(call: ops::swiglu::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn swiglu_backward(call: ops::swiglu_backward::Call<'_>) -> Result<()> {
-    let (grad, out) = (floats(call.grad_output), floats_mut(call.grad_input));
+    let grad = floats(call.grad_output);
+    let out = floats_mut(call.grad_input);
     Ok(gated(call.self_, call.dim).backward(cpu(call.parallel)?, grad, out)?)
 }

@@ -64,7 +64,8 @@ struct NamedTensors(HashMap<&'static str, Tensor>);
 impl NamedTensors {
     /// Adds tensors of values up to `size`, which repeat with a period that no shape shares.
     fn with(mut self, names: &[&'static str], dtype: DType, shape: &[usize], size: f64) -> Self {
-        let (cpu, bytes) = (Device::cpu(), dtype.bytes_for(shape.iter().product()));
+        let cpu = Device::cpu();
+        let bytes = dtype.bytes_for(shape.iter().product());
         for name in names {
             let seed = self.0.len() as f64;
             let period: Vec<_> = (0..1009)
@@ -224,7 +225,8 @@ fn assert_rows_stand_alone(op: &Operator, named: &NamedTensors) {
             .position(|axis| ["rows", "tokens", "M", "before"].contains(&axis.name))
     };
     for level in levels() {
-        let (all, mut compared) = (named.call(op, 2), 0);
+        let all = named.call(op, 2);
+        let mut compared = 0;
         for is_last in [false, true] {
             let one_row = |tensor: &Tensor, axis: usize| {
                 let row = if is_last { tensor.shape()[axis] - 1 } else { 0 };

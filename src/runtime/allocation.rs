@@ -56,7 +56,8 @@ impl Stream {
 
     fn grow(&self, size: usize, request: Request) -> Result<Block> {
         let _context = self.enter()?;
-        let (mut address, policy) = (ptr::null_mut(), sys::ACL_MEM_MALLOC_HUGE_FIRST);
+        let mut address = ptr::null_mut();
+        let policy = sys::ACL_MEM_MALLOC_HUGE_FIRST;
         // SAFETY: `aclrtMalloc` writes only to `address`, a local.
         unsafe { acl!(self.cann, aclrtMalloc(&mut address, size, policy)) }?;
         let address = address.expose_provenance();
@@ -121,7 +122,8 @@ impl Stream {
         if !self.may_capture() {
             return Ok(false);
         }
-        let (mut status, mut graph) = (sys::ACL_MODEL_RI_CAPTURE_STATUS_NONE, ptr::null_mut());
+        let mut status = sys::ACL_MODEL_RI_CAPTURE_STATUS_NONE;
+        let mut graph = ptr::null_mut();
         // SAFETY: `self` keeps the stream alive, and the call writes only to `status` and `graph`.
         let asked = unsafe {
             acl!(
@@ -156,7 +158,10 @@ impl Device {
     /// How much memory this NPU has, and how much of it this library holds.
     pub fn memory_stats(&self) -> Result<MemoryStats> {
         let stream = self.require_stream()?;
-        let (mut in_use, mut reserved, mut free, mut total) = (0, 0, 0, 0);
+        let mut in_use = 0;
+        let mut reserved = 0;
+        let mut free = 0;
+        let mut total = 0;
         for stream in stream.npu.streams() {
             let pool = &lock(&stream.state).pool;
             in_use += pool.in_use();

@@ -133,7 +133,8 @@ impl<'a> Lowering<'a, '_> {
     #[inline]
     pub(super) fn lower_all(&mut self, args: &[AclArg<'a>], raw: &mut RawArgs) -> Result<()> {
         if args.len() > raw.capacity() {
-            let (count, limit) = (args.len(), raw.capacity());
+            let count = args.len();
+            let limit = raw.capacity();
             return Err(self.invalid(format!("{count} arguments are above the limit of {limit}")));
         }
         // Tensors and nulls are most of any call, and the loop is tight only with nothing else in it.
@@ -154,7 +155,8 @@ impl<'a> Lowering<'a, '_> {
 
     #[inline(never)]
     fn lower(&mut self, arg: &AclArg<'a>, raw: &mut RawArgs) -> Result<()> {
-        let (acl, pointer) = (self.stream.cann.functions(), |ptr| RawArg { ptr });
+        let acl = self.stream.cann.functions();
+        let pointer = |ptr| RawArg { ptr };
         let writes = matches!(arg, AclArg::Output(_) | AclArg::Outputs(_));
         raw.push(match *arg {
             AclArg::Null => pointer(ptr::null_mut()),
@@ -191,12 +193,14 @@ impl<'a> Lowering<'a, '_> {
     #[inline(always)]
     fn tensor(&mut self, tensor: &'a Tensor, writes: bool) -> Result<*mut c_void> {
         let storage = tensor.storage_on(self.device)?;
-        let (dtype, layout) = (tensor.dtype(), tensor.layout());
+        let dtype = tensor.dtype();
+        let layout = tensor.layout();
         if dtype == DType::Int4 && layout.offset() % 2 == 1 {
             return Err(self.splits_a_byte(tensor));
         }
         self.operands.add(storage, writes);
-        let (shape, capacity) = (tensor.shape(), dtype.count_in(storage.len) as i64);
+        let shape = tensor.shape();
+        let capacity = dtype.count_in(storage.len) as i64;
         // SAFETY: the arrays are as long as is stated, and are copied. Sizes and strides are
         // small enough to be read as `i64`.
         let created = unsafe {

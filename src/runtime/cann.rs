@@ -141,7 +141,8 @@ impl Cann {
         stream: sys::aclrtStream,
         queue: Option<Arc<dyn Queue>>,
     ) -> Result<Device> {
-        let (mut context, mut index) = (ptr::null_mut(), 0);
+        let mut context = ptr::null_mut();
+        let mut index = 0;
         // SAFETY: the calls write only to `context` and `index`, which are locals.
         unsafe {
             acl!(self, aclrtGetCurrentContext(&mut context))?;

@@ -46,7 +46,8 @@ impl<'a> Region<'a> {
     }
 
     fn download(&self, stream: &Stream, target: &mut [u8]) -> Result<()> {
-        let (to, kind) = (target.as_mut_ptr().cast(), sys::ACL_MEMCPY_DEVICE_TO_HOST);
+        let to = target.as_mut_ptr().cast();
+        let kind = sys::ACL_MEMCPY_DEVICE_TO_HOST;
         // SAFETY: the region borrows its storage and lies within it, and the runtime refuses to
         // copy more than `target.len()` bytes.
         unsafe {
@@ -58,7 +59,8 @@ impl<'a> Region<'a> {
     }
 
     fn upload(&self, stream: &Stream, source: &[u8]) -> Result<()> {
-        let (from, kind) = (source.as_ptr().cast(), sys::ACL_MEMCPY_HOST_TO_DEVICE);
+        let from = source.as_ptr().cast();
+        let kind = sys::ACL_MEMCPY_HOST_TO_DEVICE;
         // SAFETY: the region borrows its storage and lies within it, and the runtime refuses a
         // source that is longer.
         unsafe {
@@ -124,10 +126,8 @@ impl Stream {
         (source, from): (&Storage, Range<usize>),
         (target, to): (&Storage, Range<usize>),
     ) -> Result<()> {
-        let (from, to) = (
-            Region::new(source, from, false)?,
-            Region::new(target, to, true)?,
-        );
+        let from = Region::new(source, from, false)?;
+        let to = Region::new(target, to, true)?;
         let kind = sys::ACL_MEMCPY_DEVICE_TO_DEVICE;
         // SAFETY: both sides are device memory that is listed in the accesses, so other uses and
         // its release are ordered after the copy.

@@ -106,7 +106,9 @@ impl Event {
         start.synchronize()?;
         self.synchronize()?;
         let _context = self.stream.enter()?;
-        let (mut milliseconds, start, end) = (0.0, start.as_raw(), self.as_raw());
+        let mut milliseconds = 0.0;
+        let start = start.as_raw();
+        let end = self.as_raw();
         // SAFETY: `self` and `start` own their events, and the call writes only to `milliseconds`.
         unsafe {
             acl!(

@@ -287,7 +287,8 @@ impl Device {
             next: None,
         };
         hold_storages(args, &mut launch.storages);
-        let (executor, operands) = (&mut launch.executor, &mut Operands::default());
+        let executor = &mut launch.executor;
+        let operands = &mut Operands::default();
         // SAFETY: the caller promises that `phase_one` and `args` match the operator's prototype,
         // and `_context` keeps the stream's context current.
         unsafe {

@@ -68,7 +68,8 @@ impl DeviceMemory {
 
 impl Drop for DeviceMemory {
     fn drop(&mut self) {
-        let (home, uses) = (&self.home, self.history.take_shared_uses());
+        let home = &self.home;
+        let uses = self.history.take_shared_uses();
         let ordered = uses.iter().all(|other| {
             home.failure.keep(home.wait_for(other)).is_some()
                 || other.stream.wait_deferring_errors()

@@ -123,7 +123,8 @@ impl Executor {
     ) -> Result<*mut u8> {
         let storage = workspace.storage_on(device)?;
         let bytes = workspace.packed_range().unwrap_or_default();
-        let (address, size) = (storage.base.wrapping_add(bytes.start), self.workspace_size);
+        let address = storage.base.wrapping_add(bytes.start);
+        let size = self.workspace_size;
         if (bytes.len() as u64) < size || !address.addr().is_multiple_of(WORKSPACE_ALIGNMENT) {
             return Err(self.invalid(format!(
                 "the workspace must be {size} contiguous bytes, aligned to {WORKSPACE_ALIGNMENT}, \

@@ -137,7 +137,8 @@ impl PinnedBuffer {
             .packed_range()
             .ok_or_else(|| refuse(format!("{tensor:?} is not contiguous in whole bytes")))?;
         if bytes.len() > self.len {
-            let (needed, len) = (bytes.len(), self.len);
+            let needed = bytes.len();
+            let len = self.len;
             return Err(refuse(format!(
                 "{tensor:?} has {needed} bytes, but the buffer has {len}"
             )));

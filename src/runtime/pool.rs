@@ -208,10 +208,12 @@ mod tests {
     #[test]
     fn blocks_are_aligned_padded_and_apart_and_all_merge_again() {
         let mut random = ChaCha8Rng::seed_from_u64(1);
-        let (mut pool, mut live) = (Pool::default(), Vec::<(Block, usize)>::new());
+        let mut pool = Pool::default();
+        let mut live = Vec::<(Block, usize)>::new();
         // Segments follow each other without a gap, so a merge across two would go unnoticed
         // by address alone.
-        let (mut end, mut segments) = (64, 0);
+        let mut end = 64;
+        let mut segments = 0;
         for _ in 0..4000 {
             if !live.is_empty() && random.random_bool(0.49) {
                 pool.give_back(live.swap_remove(random.random_range(0..live.len())).0);

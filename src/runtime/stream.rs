@@ -105,7 +105,8 @@ unsafe impl Sync for Stream {}
 impl Stream {
     /// A new stream in the NPU's default context.
     pub(super) fn create(cann: &Cann, npu: Arc<Npu>) -> Result<Arc<Self>> {
-        let (mut context, mut handle) = (ptr::null_mut(), ptr::null_mut());
+        let mut context = ptr::null_mut();
+        let mut handle = ptr::null_mut();
         let _context = ContextGuard::current(cann);
         // SAFETY: the calls write only to `context` and `handle`, and the reset gives back only the
         // count that `aclrtSetDevice` has just taken.

@@ -161,7 +161,8 @@ impl Device {
     /// The error for something that is on `actual` instead of here.
     #[cold]
     pub(crate) fn misplaced(&self, what: &'static str, actual: &Device) -> Error {
-        let (expected, mut actual) = (self.to_string(), actual.to_string());
+        let expected = self.to_string();
+        let mut actual = actual.to_string();
         if actual == expected {
             actual += " of another CANN";
         }

@@ -26,7 +26,10 @@ impl Layout {
             let reason = format!("shape {shape} and strides {strides:?} differ in rank");
             return Err(invalid("layout", reason));
         }
-        let (mut numel, mut last, mut widest, mut contiguous) = (1, offset, 0, true);
+        let mut numel = 1;
+        let mut last = offset;
+        let mut widest = 0;
+        let mut contiguous = true;
         for (&size, &stride) in shape.iter().zip(strides).rev() {
             contiguous &= size == 1 || stride == numel;
             numel *= size;
@@ -97,7 +100,8 @@ impl Layout {
 
     /// The elements in row-major order as runs of neighbours: their length, and where each starts.
     pub(crate) fn runs(&self) -> (usize, impl ExactSizeIterator<Item = usize> + use<>) {
-        let (mut rank, mut length) = (self.shape.len(), 1);
+        let mut rank = self.shape.len();
+        let mut length = 1;
         while rank > 0 && (self.shape[rank - 1] == 1 || self.strides[rank - 1] == length) {
             rank -= 1;
             length *= self.shape[rank];
@@ -128,7 +132,8 @@ impl Layout {
     }
 
     fn permuted(&self, axes: &[usize]) -> Result<Self> {
-        let (mut sizes, mut strides) = ([0; MAX_RANK], [0; MAX_RANK]);
+        let mut sizes = [0; MAX_RANK];
+        let mut strides = [0; MAX_RANK];
         for (to, &from) in axes.iter().enumerate() {
             (sizes[to], strides[to]) = (self.shape[from], self.strides[from]);
         }
@@ -184,7 +189,8 @@ impl Layout {
         let dimensions = self.shape.iter().zip(self.strides()).rev();
         let mut old = dimensions.filter(|&(&size, _)| size != 1);
         let mut strides = [0; MAX_RANK];
-        let (mut available, mut step) = (1, 1);
+        let mut available = 1;
+        let mut step = 1;
         for (axis, &size) in shape.iter().enumerate().rev() {
             while available % size != 0 {
                 let (&next_size, &next_stride) = old.next()?;
@@ -215,7 +221,8 @@ impl Layout {
         if self.strides[last] != 1 && self.shape[last] > 1 {
             return None;
         }
-        let (mut sizes, mut strides) = (padded(&self.shape), self.strides);
+        let mut sizes = padded(&self.shape);
+        let mut strides = self.strides;
         (sizes[last], strides[last]) = (scale(sizes[last])?, 1);
         for (stride, &size) in strides[..last].iter_mut().zip(&sizes) {
             *stride = scale(*stride).or((size == 1 || self.numel == 0).then_some(1))?;
@@ -236,7 +243,8 @@ pub(crate) fn invalid(operation: &'static str, reason: String) -> Error {
 impl From<Shape> for Layout {
     #[inline]
     fn from(shape: Shape) -> Self {
-        let (mut strides, mut stride) = ([0; MAX_RANK], 1);
+        let mut strides = [0; MAX_RANK];
+        let mut stride = 1;
         for (axis, &size) in shape.iter().enumerate().rev() {
             strides[axis] = stride;
             stride *= size.max(1);
@@ -294,7 +302,8 @@ impl Iterator for Offsets {
     #[inline]
     fn next(&mut self) -> Option<usize> {
         self.remaining = self.remaining.checked_sub(1)?;
-        let (current, mut axis) = (self.next, self.rank);
+        let current = self.next;
+        let mut axis = self.rank;
         while axis > 0 {
             axis -= 1;
             self.index[axis] += 1;

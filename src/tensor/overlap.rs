@@ -52,7 +52,8 @@ impl Tensor {
 fn repeats_an_offset(layout: &Layout) -> bool {
     let ordered = layout.in_storage_order();
     let dimensions = ordered.shape().iter().zip(ordered.strides()).rev();
-    let (mut inner, mut inner_reach) = (Sum::default(), 0usize);
+    let mut inner = Sum::default();
+    let mut inner_reach = 0usize;
     for (&size, &stride) in dimensions.filter(|&(&size, _)| size > 1) {
         // Some steps forwards along this axis must be undone by steps either way along inner ones.
         if let Some(distance) = inner_reach.checked_sub(stride) {

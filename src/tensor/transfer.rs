@@ -128,7 +128,8 @@ impl Tensor {
 
     /// Calls `read` with the span of a host tensor.
     fn read_on_host<R>(&self, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
-        let (base, span) = (self.host_base()?, self.span());
+        let base = self.host_base()?;
+        let span = self.span();
         let _access = HostAccess::lock([self], []);
         // SAFETY: the span lies in the storage, which is locked for reading.
         Some(read(unsafe {
@@ -137,7 +138,8 @@ impl Tensor {
     }
 
     fn download(&self) -> Result<Vec<u8>> {
-        let (storage, span) = (self.storage.as_ref().ok_or(Error::NoData)?, self.span());
+        let storage = self.storage.as_ref().ok_or(Error::NoData)?;
+        let span = self.span();
         let mut bytes = zeroed(span.len())?;
         storage.download(span.start, &mut bytes)?;
         match self.packed_range() {
@@ -221,11 +223,9 @@ fn copy_elements(
             store_nibble(target, to + index, load_nibble(source, from + index));
         }
     } else {
-        let (from, to, len) = (
-            dtype.bytes_for(from),
-            dtype.bytes_for(to),
-            dtype.bytes_for(count),
-        );
+        let from = dtype.bytes_for(from);
+        let to = dtype.bytes_for(to);
+        let len = dtype.bytes_for(count);
         target[to..to + len].copy_from_slice(&source[from..from + len]);
     }
 }

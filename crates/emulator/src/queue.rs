@@ -181,10 +181,8 @@ impl State {
         if stream.queue.is_empty() {
             self.busy.retain(|busy| *busy != handle);
         }
-        let (position, stopped) = (
-            stream.finished,
-            stream.stops_on_fault && stream.fault.is_some(),
-        );
+        let position = stream.finished;
+        let stopped = stream.stops_on_fault && stream.fault.is_some();
         let waiting_call = std::mem::replace(&mut self.rules.call, work.name());
         let outcome = catch_unwind(AssertUnwindSafe(|| match &mut work {
             Work::Record(event) => {

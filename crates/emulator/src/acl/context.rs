@@ -195,7 +195,8 @@ impl State {
     }
 
     pub fn set_peer_access(&mut self, peer: i32, enabled: bool) -> Outcome {
-        let (device, peer) = (self.current()?.1.device, self.device_index(peer)?);
+        let device = self.current()?.1.device;
+        let peer = self.device_index(peer)?;
         let peers = &mut self.devices[device].peers;
         *peers = *peers & !(1 << peer) | u64::from(enabled) << peer;
         Ok(())

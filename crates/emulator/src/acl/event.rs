@@ -132,7 +132,8 @@ impl State {
                 format!("the {name} event {problem}"),
             ))
         };
-        let (start, end) = (time(start, "start")?, time(end, "end")?);
+        let start = time(start, "start")?;
+        let end = time(end, "end")?;
         // One of the two saturates at zero.
         milliseconds.set(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1e3)
     }

@@ -144,7 +144,8 @@ fn fits(launch: &Launch, numbering: Numbering, index: usize, tensor: Handle) -> 
         Numbering::Outputs => &[true],
         Numbering::InputsThenOutputs => &[false, true],
     };
-    let (mut position, mut slack) = (0, 0);
+    let mut position = 0;
+    let mut slack = 0;
     for &written in groups {
         let args = launch
             .args

@@ -25,10 +25,8 @@ impl State {
     ) -> Outcome {
         self.admit(entry.phase_one_name)?;
         let null = |refusal: Refusal| refusal.with_status(ACLNN_NULLPTR);
-        let (report_size, hand_out) = (
-            workspace_size.required().map_err(null)?,
-            executor.required().map_err(null)?,
-        );
+        let report_size = workspace_size.required().map_err(null)?;
+        let hand_out = executor.required().map_err(null)?;
         let prepared = self.prepare(entry, raws);
         self.trace_call(
             entry,

@@ -47,11 +47,9 @@ impl TensorDesc {
         storage: (Array<i64>, u64),
         data: Address,
     ) -> Outcome<Self> {
-        let (rank, shape, storage) = (
-            shape.1,
-            dims(shape, "viewDims")?,
-            dims(storage, "storageDims")?,
-        );
+        let rank = shape.1;
+        let shape = dims(shape, "viewDims")?;
+        let storage = dims(storage, "storageDims")?;
         let strides = strides
             .get(rank)
             .map_or_else(|| row_major(&shape), Dims::from_slice);

@@ -75,7 +75,9 @@ impl View {
         if dtype == DType::Int4 && offset % 2 == 1 {
             return Err(bad(Rule::BadLayout, "starts inside a byte"));
         }
-        let (mut sizes, mut steps, rank) = ([0; MAX_RANK], [0; MAX_RANK], shape.len());
+        let mut sizes = [0; MAX_RANK];
+        let mut steps = [0; MAX_RANK];
+        let rank = shape.len();
         for axis in 0..rank {
             sizes[axis] = shape[axis] as usize;
             steps[axis] = match usize::try_from(strides[axis]) {
@@ -131,10 +133,8 @@ impl View {
     /// The bytes from the first element to the last, gaps included.
     pub fn span(&self) -> Access {
         let skipped = self.dtype.bytes_for(self.layout.offset());
-        let (start, len) = (
-            self.data.plus(skipped),
-            self.extent_bytes().saturating_sub(skipped),
-        );
+        let start = self.data.plus(skipped);
+        let len = self.extent_bytes().saturating_sub(skipped);
         if self.written {
             Access::write(start, len)
         } else {

@@ -39,7 +39,8 @@ impl<'a> Accessor<'a> {
     /// Copies an element of the same whole-byte dtype, bit for bit.
     #[inline]
     pub fn copy(&self, offset: usize, source: &Self, from: usize) {
-        let (width, mut element) = (self.view.dtype.bytes_for(1), [0; 16]);
+        let width = self.view.dtype.bytes_for(1);
+        let mut element = [0; 16];
         source
             .with_bytes(|bytes| element[..width].copy_from_slice(&bytes[from * width..][..width]));
         self.with_bytes(|bytes| {

@@ -42,7 +42,8 @@ pub(super) fn arange(out: &View, start: Number, end: Number, step: Number) -> Ou
 
 pub(super) fn linspace(out: &View, start: Number, end: Number, steps: i64) -> Outcome<Kernel<'_>> {
     expect_shape(out, &[steps as usize])?;
-    let (span, intervals) = ((end - start).float(), (steps - 1).max(1) as f64);
+    let span = (end - start).float();
+    let intervals = (steps - 1).max(1) as f64;
     fill(out, move |position| {
         Float(start.float() + span * position as f64 / intervals)
     })

@@ -45,7 +45,8 @@ pub(super) fn map<'a, const N: usize>(
     expect_shape(out, &shape)?;
     kernel(move |heap| {
         let target = Accessor::new(out, heap)?;
-        let (mut values, mut sources) = ([Int(0); N], Vec::new());
+        let mut values = [Int(0); N];
+        let mut sources = Vec::new();
         for (position, operand) in operands.into_iter().enumerate() {
             match operand {
                 Operand::Tensor(view) => sources.push((
@@ -132,7 +133,8 @@ pub(super) fn copy<'a>(out: &'a View, source: &'a View) -> Outcome<Kernel<'a>> {
     }
     let from = expanded(source, out.shape())?;
     kernel(move |heap| {
-        let (target, source) = (Accessor::new(out, heap)?, Accessor::new(source, heap)?);
+        let target = Accessor::new(out, heap)?;
+        let source = Accessor::new(source, heap)?;
         for (to, from) in out.layout.offsets().zip(from.offsets()) {
             if same_bits {
                 target.copy(to, &source, from)

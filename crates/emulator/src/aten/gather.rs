@@ -34,8 +34,9 @@ pub(super) fn build<'a>(
             .into_iter()
             .map(|view| Accessor::new(view, heap))
             .collect::<Outcome<Vec<_>>>()?;
-        let (target, mut index, mut scratch) =
-            (Accessor::new(out, heap)?, vec![0; shape.len()], Vec::new());
+        let target = Accessor::new(out, heap)?;
+        let mut index = vec![0; shape.len()];
+        let mut scratch = Vec::new();
         for offset in out.layout.offsets() {
             scratch.clone_from(&index);
             target.set(offset, f(&mut scratch, &inputs)?);
@@ -137,7 +138,8 @@ pub(super) fn require_indices(indices: &View) -> Outcome {
 
 /// A position from device memory. A negative one counts from the end.
 pub(super) fn position(value: Number, size: usize) -> Outcome<usize> {
-    let (value, size) = (value.int(), size as i128);
+    let value = value.int();
+    let size = size as i128;
     if !(-size..size).contains(&value) {
         return Err(Refusal::misuse(
             Rule::KernelInput,
@@ -158,7 +160,8 @@ pub(super) fn index_select<'a>(
     require(indices.shape().len() <= 1, || {
         "the indices must have rank 0 or 1".into()
     })?;
-    let (along, mut shape) = (axis(dim, x.shape().len())?, x.shape().to_vec());
+    let along = axis(dim, x.shape().len())?;
+    let mut shape = x.shape().to_vec();
     shape.resize(shape.len().max(1), 1);
     let size = std::mem::replace(&mut shape[along], indices.layout.numel());
     build(out, shape, vec![x, indices], move |index, inputs| {
@@ -173,7 +176,9 @@ pub(super) fn gather<'a>(
     dim: i64,
     indices: &'a View,
 ) -> Outcome<Kernel<'a>> {
-    let (along, sizes, wanted) = (axis(dim, x.shape().len())?, x.shape(), indices.shape());
+    let along = axis(dim, x.shape().len())?;
+    let sizes = x.shape();
+    let wanted = indices.shape();
     // Rank 0 counts as rank 1. Of empty indices, CANN checks the rank alone.
     let mut fits = wanted.len().max(1) == sizes.len().max(1);
     if !indices.is_empty() {
@@ -198,8 +203,10 @@ pub(super) fn gather<'a>(
 
 /// The product of matrices or vectors, with broadcast batches.
 pub(super) fn matmul<'a>(out: &'a View, a: &'a View, b: &'a View) -> Outcome<Kernel<'a>> {
-    let (left, right) = (a.shape(), b.shape());
-    let (has_rows, has_columns) = (left.len() > 1, right.len() > 1);
+    let left = a.shape();
+    let right = b.shape();
+    let has_rows = left.len() > 1;
+    let has_columns = right.len() > 1;
     let depth = left
         .last()
         .filter(|depth| right.get(right.len().saturating_sub(2)) == Some(depth));
@@ -215,7 +222,8 @@ pub(super) fn matmul<'a>(out: &'a View, a: &'a View, b: &'a View) -> Outcome<Ker
         let column = index.pop_if(|_| has_columns);
         let row = index.pop_if(|_| has_rows);
         let mut in_a: Vec<usize> = index.iter().copied().chain(row).chain([0]).collect();
-        let (last, batch) = (in_a.len() - 1, index.len());
+        let last = in_a.len() - 1;
+        let batch = index.len();
         index.extend([0].into_iter().chain(column));
         Ok((0..depth).fold(Int(0), |sum, step| {
             (in_a[last], index[batch]) = (step, step);
@@ -235,10 +243,8 @@ fn compact<'a>(
     let shape = broadcast([x.shape(), mask.shape()])?;
     let flags = expanded(mask, &shape)?;
     Ok(Box::new(move |heap| {
-        let (found, target) = (
-            true_indices(&Accessor::new(mask, heap)?, &flags),
-            Accessor::new(out, heap)?,
-        );
+        let found = true_indices(&Accessor::new(mask, heap)?, &flags);
+        let target = Accessor::new(out, heap)?;
         let (shape, values) = arrange(&Accessor::new(x, heap)?, &found);
         if values.len() > out.layout.numel() {
             let message = format!(
@@ -256,7 +262,8 @@ fn compact<'a>(
 }
 
 pub(super) fn true_indices(mask: &Accessor, layout: &Layout) -> Vec<Vec<usize>> {
-    let (mut index, mut found) = (vec![0; layout.shape().len()], Vec::new());
+    let mut index = vec![0; layout.shape().len()];
+    let mut found = Vec::new();
     for offset in layout.offsets() {
         found.extend(mask.get(offset).is_true().then(|| index.clone()));
         advance(&mut index, layout.shape());

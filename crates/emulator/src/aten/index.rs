@@ -40,7 +40,8 @@ struct IndexTensor<'a> {
 
 /// A tensor of shape `[0]` stands for `:`, and a mask takes as many axes as it has.
 fn index_tensors<'a>(x: &View, indices: &'a [View]) -> Outcome<Vec<IndexTensor<'a>>> {
-    let (mut axis, mut given) = (0, Vec::new());
+    let mut axis = 0;
+    let mut given = Vec::new();
     for indices in indices {
         let is_mask = matches!(indices.dtype, DType::Bool | DType::U8) && indices.shape() != [0];
         let width = if is_mask { indices.shape().len() } else { 1 };
@@ -157,11 +158,9 @@ pub(super) fn index_put<'a>(
     }
     kernel(move |heap| {
         let selection = AdvancedIndex::new(x, &given, heap)?;
-        let (shape, target, source) = (
-            &selection.shape,
-            Accessor::new(x, heap)?,
-            Accessor::new(values, heap)?,
-        );
+        let shape = &selection.shape;
+        let target = Accessor::new(x, heap)?;
+        let source = Accessor::new(values, heap)?;
         let count: usize = shape.iter().product();
         let fits = broadcast([shape, values.shape()])?
             .iter()
@@ -175,7 +174,8 @@ pub(super) fn index_put<'a>(
         })?;
         let mut index = vec![0; shape.len()];
         for _ in 0..count {
-            let (value, mut place) = (source.at(&index), index.clone());
+            let value = source.at(&index);
+            let mut place = index.clone();
             selection.trace_back(&mut place);
             let offset = target.offset_of(&place);
             target.set(
@@ -199,7 +199,8 @@ fn read(
     sizes: &[usize],
     heap: &mut Heap,
 ) -> Outcome<Vec<AxisIndices>> {
-    let (accessor, shape) = (Accessor::new(indices, heap)?, indices.shape());
+    let accessor = Accessor::new(indices, heap)?;
+    let shape = indices.shape();
     let values = indices.layout.offsets().map(|offset| accessor.get(offset));
     if !is_mask {
         let positions = values
@@ -230,7 +231,8 @@ pub(super) fn index_add<'a>(
     alpha: Number,
 ) -> Outcome<Kernel<'a>> {
     require_indices(indices)?;
-    let (along, mut shape) = (axis(dim, x.shape().len())?, x.shape().to_vec());
+    let along = axis(dim, x.shape().len())?;
+    let mut shape = x.shape().to_vec();
     shape.resize(shape.len().max(1), 1);
     let mut expected = shape.clone();
     expected[along] = indices.layout.numel();
@@ -243,10 +245,8 @@ pub(super) fn index_add<'a>(
     })?;
     expect_shape(out, &shape)?;
     kernel(move |heap| {
-        let (accessor, mut added_to) = (
-            Accessor::new(indices, heap)?,
-            vec![Vec::new(); shape[along]],
-        );
+        let accessor = Accessor::new(indices, heap)?;
+        let mut added_to = vec![Vec::new(); shape[along]];
         for (slice, offset) in indices.layout.offsets().enumerate() {
             added_to[position(accessor.get(offset), shape[along])?].push(slice);
         }

@@ -26,7 +26,8 @@ fn chosen(dims: &[i64], rank: usize) -> Outcome<Vec<bool>> {
 
 /// The view with its chosen axes last, and the number of elements along them.
 fn lanes(view: &View, chosen: &[bool]) -> Outcome<(Layout, usize)> {
-    let (shape, strides) = (view.shape(), view.layout.strides());
+    let shape = view.shape();
+    let strides = view.layout.strides();
     let mut order: Vec<usize> = (0..shape.len()).collect();
     order.sort_by_key(|axis| chosen[*axis]);
     let reordered = |values: &[usize]| order.iter().map(|axis| values[*axis]).collect::<Vec<_>>();
@@ -62,7 +63,8 @@ fn reduce_into<'a, const N: usize>(
     outs.iter().try_for_each(|out| expect_shape(out, &shape))?;
     let (layout, length) = lanes(x, &chosen)?;
     kernel(move |heap| {
-        let (source, mut offsets) = (Accessor::new(x, heap)?, layout.offsets());
+        let source = Accessor::new(x, heap)?;
+        let mut offsets = layout.offsets();
         let targets = outs
             .map(|out| Accessor::new(out, heap).map(|accessor| (accessor, out.layout.offsets())));
         let mut targets = targets.into_iter().collect::<Outcome<Vec<_>>>()?;
@@ -171,8 +173,10 @@ pub(super) fn along<'a>(
     let order = |view: &View| lanes(view, &chosen(&[dim], view.shape().len())?);
     let ((from, length), (to, _)) = (order(x)?, order(out)?);
     kernel(move |heap| {
-        let (source, target) = (Accessor::new(x, heap)?, Accessor::new(out, heap)?);
-        let (mut from, mut to) = (from.offsets(), to.offsets());
+        let source = Accessor::new(x, heap)?;
+        let target = Accessor::new(out, heap)?;
+        let mut from = from.offsets();
+        let mut to = to.offsets();
         while from.len() > 0 {
             let mut lane: Vec<_> = from
                 .by_ref()
@@ -211,7 +215,8 @@ pub(super) fn equal<'a>(out: &'a View, a: &'a View, b: &'a View) -> Outcome<Kern
     require_real([out, a, b])?;
     expect_shape(out, &[])?;
     kernel(move |heap| {
-        let (left, right) = (Accessor::new(a, heap)?, Accessor::new(b, heap)?);
+        let left = Accessor::new(a, heap)?;
+        let right = Accessor::new(b, heap)?;
         let mut pairs = a.layout.offsets().zip(b.layout.offsets());
         let same = a.shape() == b.shape() && pairs.all(|(a, b)| left.get(a) == right.get(b));
         Accessor::new(out, heap).map(|accessor| accessor.set(out.layout.offset(), same.into()))

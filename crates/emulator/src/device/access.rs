@@ -58,7 +58,8 @@ impl Access {
 
     /// Interleaved views, such as two halves of each row, share a range but no byte.
     fn shares_bytes(&self, other: &Self, common: &Range<usize>) -> bool {
-        let (ours, theirs) = (self.runs(common), other.runs(common));
+        let ours = self.runs(common);
+        let theirs = other.runs(common);
         ours.iter().any(|run| {
             let next = theirs.partition_point(|theirs| theirs.end <= run.start);
             theirs
