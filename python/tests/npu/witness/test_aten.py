@@ -4,8 +4,8 @@ import re
 
 import pytest
 import torch
-from emulated import HERE, record
 from aten_cases import CASES, RANDOM, evaluate
+from emulated import HERE, record
 
 # torch_npu makes these with other operators. Each shares its code with one that it does call.
 UNREACHED = {
