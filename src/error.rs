@@ -1,5 +1,7 @@
 //! The library's error type.
 
+use std::path::PathBuf;
+
 use crate::op::OpError;
 use crate::tensor::out_of_memory;
 use crate::{DType, Layout, MAX_RANK, Shape, sys};
@@ -220,6 +222,36 @@ pub enum Error {
         entry_point: &'static str,
         /// What was wrong.
         reason: String,
+    },
+
+    /// A file of tensors cannot be read, or one tensor of it cannot be loaded.
+    #[error("cannot read {}: {problem}", path.display())]
+    #[non_exhaustive]
+    Read {
+        /// The file or folder.
+        path: PathBuf,
+        /// What is wrong.
+        problem: String,
+    },
+
+    /// A file or folder has no tensor of this name.
+    #[error("{} has no tensor `{}`", path.display(), name.escape_debug())]
+    #[non_exhaustive]
+    NoSuchTensor {
+        /// What was opened.
+        path: PathBuf,
+        /// The name that was asked for.
+        name: String,
+    },
+
+    /// A file of tensors cannot be written.
+    #[error("cannot write {}: {problem}", path.display())]
+    #[non_exhaustive]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong.
+        problem: String,
     },
 
     /// A layout is malformed, or an operator cannot run on tensors that are split that way.

@@ -23,6 +23,8 @@ extern crate self as ascend_ops;
 mod cpu;
 mod error;
 pub mod golden;
+#[cfg(feature = "io")]
+pub mod io;
 pub mod op;
 mod reference;
 pub mod runtime;
@@ -52,3 +54,7 @@ include_ops!();
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(all(doctest, feature = "io"))]
+#[doc = include_str!("../docs/tensor-files.md")]
+struct TensorFiles;

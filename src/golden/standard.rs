@@ -215,7 +215,7 @@ impl Standard {
         let is_scale = op.outputs[position].compare == Compare::Scale;
         let values = quantised_by(op, position).and_then(|values| *goldens.get(values)?);
         let mut values = values.map(|values| Reader::new(values, true));
-        let rows: usize = expected.shape().iter().product();
+        let rows: usize = expected.shape().iter().product::<usize>();
         let mut is_zero_row = |row: usize, expected: f64, actual: f64| match &mut values {
             _ if !is_scale || expected + actual != 1.0 => Ok(false),
             Some(values) if values.numel() < rows => Ok(false),
@@ -297,11 +297,13 @@ fn most_exact(golden: &Golden) -> Result<Option<Packed>> {
     let packed = Packed::of(tensor)?;
     let shape = Reader::new(&packed, true).shape;
     Ok(Some(match &golden.unrounded {
-        Some(values) if !values.is_empty() && values.len() == shape.iter().product() => Packed {
-            dtype: DType::F64,
-            shape,
-            bytes: bytemuck::cast_slice(values).into(),
-        },
+        Some(values) if !values.is_empty() && values.len() == shape.iter().product::<usize>() => {
+            Packed {
+                dtype: DType::F64,
+                shape,
+                bytes: bytemuck::cast_slice(values).into(),
+            }
+        }
         _ => packed,
     }))
 }

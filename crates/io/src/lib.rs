@@ -1,4 +1,5 @@
-//! The files that ascend-ops reads and writes. Nothing here is a stable interface.
+//! The files that ascend-ops reads and writes. Nothing here is a stable interface: programs use
+//! `ascend_ops::io`.
 
 #[doc(hidden)]
 pub mod input;

@@ -4,8 +4,7 @@ use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use ascend_ops_io::input::{Checkpoint, StoredTensor, dtype_bits};
-use memmap2::Mmap;
+use ascend_ops_io::input::{Checkpoint, Mmap, StoredTensor, dtype_bits, map};
 
 use crate::dtype::DType;
 use crate::geometry::Region;
@@ -20,9 +19,8 @@ impl MappedFile {
     pub fn open(path: &Path) -> Result<Self> {
         let failed = |error| Error::file(path, error);
         let file = File::open(path).map_err(failed)?;
-        // SAFETY: the map is only read, as plain bytes. Like every reader of safetensors, we rely
-        // on no other process rewriting the file meanwhile, and the docs say so.
-        let map = unsafe { Mmap::map(&file) }.map_err(failed)?;
+        let length = file.metadata().map_err(failed)?.len();
+        let map = map(&file, 0..length).map_err(failed)?;
         Ok(Self {
             path: path.to_owned(),
             map,

@@ -48,7 +48,7 @@ impl Annotation {
             .is_none_or(|target| target == name || tensor.path.ends_with(Path::new(target)));
         // NumPy has no bf16 and no 8-bit floats, so their bits are often saved as integers.
         let holds_bits = tensor
-            .item_bytes
+            .item_bytes()
             .is_some_and(|width| 8 * width == self.dtype.bits())
             && !tensor.dtype.is_some_and(DType::is_float);
         if is_meant && (tensor.is_raw || holds_bits) {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ascend_ops::{DType, Shape};
-use ascend_ops_io::input::{Checkpoint, file_name, printable, read_text};
+use ascend_ops_io::input::{Checkpoint, Format, file_name, file_stem, printable, read_text};
 
-use super::{Contents, FileKind, Record, TensorSet, listed, stem};
+use super::{Contents, Record, TensorSet, listed};
 
 /// The file that holds a folder's [`Record`].
 pub(super) const RECORD_FILE: &str = "ascend-ops.json";
@@ -39,7 +39,9 @@ impl TensorSet {
         }
         // An archive from macOS has a hidden `._x.npy` beside each `x.npy`.
         entries.retain(|path| !file_name(path).starts_with('.'));
-        entries.retain(|path| path.is_dir() || FileKind::by_name(path).is_some());
+        entries.retain(|path| {
+            path.is_dir() || Format::by_name(path).is_some() || Checkpoint::is_index(path)
+        });
         entries.sort();
 
         let record = record(folder)?;
@@ -63,17 +65,17 @@ impl TensorSet {
                 .as_ref()
                 .is_some_and(|record| record.files.contains_key(&name));
             let mut add = || {
-                let kind = if path.is_dir() || is_indexed {
+                let format = if path.is_dir() || is_indexed || Checkpoint::is_index(path) {
                     None
-                } else if is_recorded && path.is_file() {
-                    FileKind::by_name(path)
+                } else if is_recorded {
+                    Format::by_name(path)
                 } else {
-                    FileKind::of(path)?
+                    Some(Format::of(path).map_err(|error| listed::problem(error, path))?)
                 };
-                match kind {
-                    Some(kind @ (FileKind::Npy | FileKind::Raw)) => self.add_file(path, kind),
-                    Some(kind @ (FileKind::Npz | FileKind::Torch)) if takes_archives => {
-                        self.add_file(path, kind)
+                match format {
+                    Some(format @ (Format::Npy | Format::Raw)) => self.add_file(path, format),
+                    Some(format @ (Format::Npz | Format::Torch)) if takes_archives => {
+                        self.add_file(path, format)
                     }
                     _ => {
                         self.passed_over.push(name.clone());
@@ -94,7 +96,7 @@ impl TensorSet {
     /// Gives each file the type that the folder's record has for it, unless it says its own.
     fn apply(&mut self, record: &Record) -> Result<()> {
         for (name, recorded) in &record.files {
-            let tensor_name = stem(Path::new(name));
+            let tensor_name = file_stem(Path::new(name));
             let Some(tensor) = self.tensors.get_mut(&tensor_name) else {
                 // It must not pass as a tensor that never was.
                 ensure!(
@@ -111,7 +113,7 @@ impl TensorSet {
             tensor.computed_as = (record.contents == Contents::Outputs).then_some(dtype);
             if file_name(&tensor.path) == *name {
                 let has_width = tensor
-                    .item_bytes
+                    .item_bytes()
                     .is_none_or(|width| width == dtype.bytes_for(1));
                 tensor.dtype = tensor.dtype.or(has_width.then_some(dtype));
                 tensor.shape = tensor.shape.or(Some(shape));
@@ -123,12 +125,10 @@ impl TensorSet {
 
 /// The folder's safetensors, or else the files of `torch.save` that its index lists.
 fn checkpoint(folder: &Path, entries: &[PathBuf]) -> Result<Option<Checkpoint>> {
-    let of_kind = |kind| -> Vec<&PathBuf> {
-        let is_of_kind = |path: &&PathBuf| FileKind::by_name(path) == Some(kind) && !path.is_dir();
-        entries.iter().filter(is_of_kind).collect()
-    };
-    let path = match of_kind(FileKind::Index)[..] {
-        _ if !of_kind(FileKind::Safetensors).is_empty() => folder,
+    let files = || entries.iter().filter(|path| !path.is_dir());
+    let indexes: Vec<_> = files().filter(|path| Checkpoint::is_index(path)).collect();
+    let path = match indexes[..] {
+        _ if files().any(|path| Format::by_name(path) == Some(Format::Safetensors)) => folder,
         [] => return Ok(None),
         [index] => index,
         [first, second, ..] => bail!(

@@ -1,12 +1,10 @@
-//! The tensors of safetensors and `torch.save` files, as their headers list them.
+//! Adding the tensors that files' headers list.
 
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, anyhow, bail};
-use ascend_ops::Shape;
-use ascend_ops_io::input::{self, Checkpoint, ReadError, StoredTensor, file_name, printable};
+use ascend_ops_io::input::{self, Checkpoint, ReadError, file_name, printable};
 
-use super::stored::Undecodable;
 use super::{Contents, Located, Record, TensorSet};
 
 impl TensorSet {
@@ -62,46 +60,9 @@ pub(super) fn problem(error: ReadError, named: &Path) -> Error {
 }
 
 pub(super) fn tensors(path: &Path, contents: input::Contents) -> Vec<(String, Located)> {
-    let tensors = contents.tensors.into_iter().map(|tensor| {
-        let located = locate(path, &tensor);
-        (tensor.name, located)
-    });
-    let objects = contents.unreadable.into_iter().map(|(name, what)| {
-        let undecodable = Undecodable {
-            what: printable(&what),
-            has_bytes: false,
-        };
-        let located = Located {
-            undecodable: Some(undecodable),
-            ..Located::at(path, 0, 0)
-        };
-        (name, located)
-    });
+    let tensors = (contents.tensors.into_iter())
+        .map(|tensor| (tensor.name.clone(), Located::new(path, tensor)));
+    let objects = (contents.unreadable.into_iter())
+        .map(|(name, what)| (name, Located::object(path, printable(&what))));
     tensors.chain(objects).collect()
-}
-
-fn locate(path: &Path, tensor: &StoredTensor) -> Located {
-    let place = Located::at(
-        path,
-        tensor.bytes.start,
-        tensor.bytes.end - tensor.bytes.start,
-    );
-    let in_usize =
-        |numbers: &[u64]| -> Vec<usize> { numbers.iter().map(|&number| number as usize).collect() };
-    match (tensor.dtype.parse(), Shape::new(&in_usize(&tensor.shape))) {
-        (Ok(dtype), Ok(shape)) => Located {
-            dtype: Some(dtype),
-            shape: Some(shape),
-            length: dtype.bytes_for(shape.numel()) as u64,
-            strides: tensor.strides.as_deref().map(in_usize),
-            ..place
-        },
-        _ => Located {
-            undecodable: Some(Undecodable {
-                what: format!("{}{:?}", printable(&tensor.dtype), tensor.shape),
-                has_bytes: tensor.strides.is_none(),
-            }),
-            ..place
-        },
-    }
 }

@@ -3,113 +3,25 @@
 mod annotation;
 mod folder;
 mod listed;
-mod npy;
-mod npz;
 mod record;
-mod reorder;
-mod safetensors;
 mod stored;
 mod write;
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use ascend_ops_io::input::{self, Checkpoint, file_name};
+use ascend_ops_io::input::{Checkpoint, Format, file_stem};
 
 pub(crate) use annotation::Annotation;
 pub(crate) use folder::is_record;
 pub(crate) use record::{Contents, Record};
 pub(crate) use stored::{Located, Stored, TensorType};
-pub(crate) use write::{Destination, publish};
-
-/// A format that is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Format {
-    Safetensors,
-    Npy,
-    Bin,
-}
-
-impl Format {
-    fn extension(self) -> &'static str {
-        match self {
-            Self::Safetensors => "safetensors",
-            Self::Npy => "npy",
-            Self::Bin => "bin",
-        }
-    }
-
-    fn of(path: &Path) -> Option<Self> {
-        let extension = path.extension()?;
-        [Self::Safetensors, Self::Npy, Self::Bin]
-            .into_iter()
-            .find(|format| extension.eq_ignore_ascii_case(format.extension()))
-    }
-}
-
-/// A kind of file that is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum FileKind {
-    Safetensors,
-    Index,
-    Npy,
-    Npz,
-    Torch,
-    Raw,
-}
-
-impl FileKind {
-    fn by_name(path: &Path) -> Option<Self> {
-        let name = file_name(path).to_ascii_lowercase();
-        let kinds = [
-            (".safetensors", Self::Safetensors),
-            (".index.json", Self::Index),
-            (".npy", Self::Npy),
-            (".npz", Self::Npz),
-            (".pt", Self::Torch),
-            (".pth", Self::Torch),
-            (".bin", Self::Raw),
-        ];
-        let found = kinds.iter().find(|(suffix, _)| name.ends_with(suffix));
-        found.map(|(_, kind)| *kind)
-    }
-
-    /// By its name, but for `.bin`, which other formats go by too.
-    fn of(path: &Path) -> Result<Option<Self>> {
-        let kind = Self::by_name(path);
-        // Opening a pipe would block.
-        ensure!(
-            kind.is_none() || path.metadata()?.is_file(),
-            "it is not a regular file"
-        );
-        if kind != Some(Self::Raw) {
-            return Ok(kind);
-        }
-        let mut start = Vec::new();
-        File::open(path)?.take(32).read_to_end(&mut start)?;
-        ensure!(
-            !start.starts_with(b"version https://git-lfs"),
-            "it is a Git LFS pointer, not the tensor"
-        );
-        Ok(Some(if start.starts_with(npy::MAGIC) {
-            Self::Npy
-        } else if input::is_torch_file(path)? {
-            Self::Torch
-        } else {
-            Self::Raw
-        }))
-    }
-}
+pub(crate) use write::{Destination, OutputFormat, publish};
 
 /// Whether the path leads to a file that exists and is named as one of tensors.
 pub(crate) fn is_tensor_file(path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| {
-        let kind = FileKind::by_name(&real);
-        real.is_file() && kind.is_some_and(|kind| kind != FileKind::Index)
-    })
+    (path.canonicalize()).is_ok_and(|real| real.is_file() && Format::by_name(&real).is_some())
 }
 
 /// The tensors that one argument of the command names. Only their headers have been read.
@@ -159,27 +71,22 @@ impl TensorSet {
         if path.metadata()?.is_dir() {
             return self.read_folder(path);
         }
-        let kind = FileKind::of(path)?.context(
-            "expected a .safetensors, .npy, .npz, .pt, .pth or .bin file, or a folder of them",
-        )?;
-        self.is_single = self.add_file(path, kind)?;
+        let in_file = |error| listed::problem(error, path);
+        if Checkpoint::is_index(path) || Format::by_name(path) == Some(Format::Safetensors) {
+            return self.add_checkpoint(&Checkpoint::open(path).map_err(in_file)?, path);
+        }
+        self.is_single = self.add_file(path, Format::of(path).map_err(in_file)?)?;
         Ok(())
     }
 
     /// Adds a file's tensors, and says whether it is one that is named after the file.
-    fn add_file(&mut self, path: &Path, kind: FileKind) -> Result<bool> {
-        let in_file = |error| listed::problem(error, path);
+    fn add_file(&mut self, path: &Path, format: Format) -> Result<bool> {
         self.files.push(path.into());
-        let tensors = match kind {
-            FileKind::Safetensors | FileKind::Index => {
-                self.add_checkpoint(&Checkpoint::open(path).map_err(in_file)?, path)?;
-                return Ok(false);
-            }
-            FileKind::Npz => npz::read(path)?,
-            FileKind::Torch => listed::tensors(path, input::read_torch(path).map_err(in_file)?),
-            FileKind::Npy => vec![(String::new(), npy::read(path)?)],
-            FileKind::Raw => vec![(String::new(), Located::raw_file(path)?)],
-        };
+        let contents = (format.list(path)).map_err(|error| listed::problem(error, path))?;
+        let mut tensors = listed::tensors(path, contents);
+        if format == Format::Raw {
+            tensors.iter_mut().for_each(|(_, raw)| raw.forget_type());
+        }
         let is_single = matches!(&tensors[..], [(name, _)] if name.is_empty());
         for (name, tensor) in tensors {
             if !is_single {
@@ -193,7 +100,7 @@ impl TensorSet {
                     undecodable.what
                 );
             }
-            self.insert(stem(path), tensor)?;
+            self.insert(file_stem(path), tensor)?;
         }
         Ok(is_single)
     }
@@ -233,10 +140,4 @@ impl TensorSet {
         let record = self.record.as_ref();
         record.filter(|record| record.contents == Contents::Outputs)
     }
-}
-
-/// The name of a tensor that has a file to itself.
-fn stem(path: &Path) -> String {
-    let stem = path.file_stem().unwrap_or_default();
-    stem.to_string_lossy().into_owned()
 }

@@ -1,21 +1,14 @@
 //! One tensor in a file.
 
-use std::cell::OnceCell;
 use std::fmt;
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ascend_ops::golden::Elements;
 use ascend_ops::{DType, Device, Shape, Tensor};
-
-use super::npz::Deflated;
-use super::reorder;
-
-/// A view that repeats its elements may be this much larger than its file.
-const MAX_EXPANSION: u64 = 1 << 30;
+use ascend_ops_io::input::{StoredTensor, TensorData};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TensorType {
@@ -46,9 +39,7 @@ impl fmt::Display for TensorType {
 #[derive(Clone, Debug)]
 pub(crate) struct Located {
     pub path: PathBuf,
-    pub(super) offset: u64,
-    /// Of its elements, once they are packed.
-    pub(super) length: u64,
+    stored: StoredTensor,
     pub dtype: Option<DType>,
     pub shape: Option<Shape>,
     /// The dtype in which the operator gave it, where a record says so.
@@ -56,13 +47,6 @@ pub(crate) struct Located {
     pub undecodable: Option<Undecodable>,
     /// Whether it is a whole file with no header.
     pub(super) is_raw: bool,
-    /// NumPy stores a type that it lacks as untyped items of this many bytes.
-    pub(super) item_bytes: Option<usize>,
-    pub(super) big_endian: bool,
-    /// In elements, unless it is row-major.
-    pub(super) strides: Option<Vec<usize>>,
-    /// The member of an archive within which `offset` counts.
-    pub(super) deflated: Option<Deflated>,
 }
 
 /// An entry of a file whose values we cannot read.
@@ -75,42 +59,59 @@ pub(crate) struct Undecodable {
 }
 
 impl Located {
-    pub(super) fn at(path: &Path, offset: u64, length: u64) -> Self {
+    pub(super) fn new(path: &Path, stored: StoredTensor) -> Self {
+        let sizes: Vec<_> = stored.shape.iter().map(|&size| size as usize).collect();
+        let dtype = stored.known_dtype().map(DType::from);
+        // The user or a record may yet say what NumPy's untyped items are.
+        let is_numbers = dtype.is_some() || stored.item_bytes.is_some();
+        let shape = Shape::new(&sizes).ok().filter(|_| is_numbers);
         Self {
             path: path.into(),
-            offset,
-            length,
-            dtype: None,
-            shape: None,
+            dtype: shape.and(dtype),
+            shape,
             computed_as: None,
-            undecodable: None,
+            undecodable: shape.is_none().then(|| Undecodable {
+                what: stored.describe(),
+                has_bytes: stored.strides.is_none(),
+            }),
             is_raw: false,
-            item_bytes: None,
-            big_endian: false,
-            strides: None,
-            deflated: None,
+            stored,
         }
     }
 
-    pub(super) fn raw_file(path: &Path) -> io::Result<Self> {
-        Ok(Self {
-            is_raw: true,
-            ..Self::at(path, 0, path.metadata()?.len())
-        })
+    /// A pickled object that is no plain tensor.
+    pub(super) fn object(path: &Path, what: String) -> Self {
+        Self {
+            undecodable: Some(Undecodable {
+                what,
+                has_bytes: false,
+            }),
+            ..Self::new(path, StoredTensor::default())
+        }
     }
 
+    /// A raw file is listed as bytes, which says nothing of its elements.
+    pub(super) fn forget_type(&mut self) {
+        self.is_raw = true;
+        self.dtype = None;
+        self.shape = None;
+    }
+
+    /// The bytes of its elements, once they are packed.
     pub fn bytes(&self) -> u64 {
-        self.length
+        self.stored.packed_bytes()
     }
 
-    /// Its type, if the file and the annotations give all of it. Untyped items of two bytes are
-    /// what NumPy makes of bf16.
+    /// The item size of a NumPy array.
+    pub(super) fn item_bytes(&self) -> Option<usize> {
+        self.stored.item_bytes
+    }
+
+    /// Its type, if the file and the annotations give all of it.
     pub fn known_type(&self) -> Option<TensorType> {
-        let dtype = self
-            .dtype
-            .or((self.item_bytes == Some(2)).then_some(DType::BF16))?;
+        let likely = self.stored.likely_dtype().filter(|_| !self.is_raw);
         Some(TensorType {
-            dtype,
+            dtype: self.dtype.or(likely.map(DType::from))?,
             shape: self.shape?,
         })
     }
@@ -132,11 +133,11 @@ impl Located {
             );
         };
         ensure!(
-            self.length > 0 || self.shape.is_some() || like.is_some(),
+            self.bytes() > 0 || self.shape.is_some() || like.is_some(),
             "it is empty"
         );
         let vector =
-            || Shape::new(&[(self.length.saturating_mul(8) / dtype.bits() as u64) as usize]);
+            || Shape::new(&[(self.bytes().saturating_mul(8) / dtype.bits() as u64) as usize]);
         let found = TensorType {
             dtype,
             shape: self
@@ -145,10 +146,10 @@ impl Located {
                 .map_or_else(vector, Ok)?,
         };
         ensure!(
-            found.bytes() == self.length,
+            found.bytes() == self.bytes(),
             "{found} takes {} bytes, but it has {}",
             found.bytes(),
-            self.length
+            self.bytes()
         );
         Ok(found)
     }
@@ -161,40 +162,37 @@ impl Located {
 
     /// Opens it, with what the file does not say taken from `like`.
     pub fn open(&self, like: Option<TensorType>) -> Result<Stored> {
-        let open = || {
-            anyhow::Ok(Stored {
-                of_type: self.type_like(like)?,
-                file: File::open(&self.path)?,
-                place: self.clone(),
-                row_major: OnceCell::new(),
-            })
-        };
-        open().with_context(|| format!("cannot read {}", self.path.display()))
+        let of_type = self.type_like(like);
+        self.open_as(of_type.with_context(|| format!("cannot read {}", self.path.display()))?)
     }
 
     /// Opens its bytes as a vector, whatever they stand for.
     pub fn open_bytes(&self) -> Result<Stored> {
-        let bytes = Self {
-            dtype: Some(DType::U8),
-            shape: Some(Shape::new(&[self.length as usize])?),
-            deflated: self.deflated,
-            ..Self::at(&self.path, self.offset, self.length)
-        };
-        bytes.open(None)
+        self.open_as(TensorType {
+            dtype: DType::U8,
+            shape: Shape::new(&[self.bytes() as usize])?,
+        })
+    }
+
+    fn open_as(&self, of_type: TensorType) -> Result<Stored> {
+        let file = File::open(&self.path);
+        let file = file.with_context(|| format!("cannot read {}", self.path.display()))?;
+        Ok(Stored {
+            of_type,
+            path: self.path.clone(),
+            data: TensorData::new(file, &self.stored),
+        })
     }
 
     /// Whether it has more than one element, and any that is not zero.
     pub fn has_values(&self) -> Result<bool> {
         // A raw file that does not say its dtype counts as one element up to the width of an `f32`.
         let width = self.dtype.map_or(4, |dtype| dtype.bytes_for(1));
-        if self.length <= width as u64 {
+        if self.bytes() <= width as u64 {
             return Ok(false);
         }
-        let stored = match self.strides {
-            Some(_) => self.open(None)?,
-            None => self.open_bytes()?,
-        };
-        let length = self.length as usize;
+        let stored = self.open_bytes()?;
+        let length = self.bytes() as usize;
         let mut block = vec![0; 1 << 16];
         for start in (0..length).step_by(block.len()) {
             block.truncate(length - start);
@@ -210,60 +208,22 @@ impl Located {
 /// An open tensor, whose elements are read as they are needed.
 pub(crate) struct Stored {
     pub of_type: TensorType,
-    place: Located,
-    file: File,
-    /// A compressed or strided tensor is rewritten to a temporary file when it is first read. This
-    /// is that file, and where the elements start in it.
-    row_major: OnceCell<(File, u64)>,
+    path: PathBuf,
+    data: TensorData,
 }
 
 impl Stored {
     pub fn load(&self, device: &Device) -> Result<Tensor> {
         let TensorType { dtype, shape } = self.of_type;
-        let mut bytes = Vec::new();
-        let length = self.of_type.bytes() as usize;
-        bytes
-            .try_reserve_exact(length)
-            .with_context(|| format!("{} does not fit in memory", self.place.path.display()))?;
-        bytes.resize(length, 0);
-        self.read_at(0, &mut bytes)?;
-        Ok(Tensor::from_bytes(device, dtype, &shape, &bytes)?)
-    }
-
-    fn read_row_major(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
-        let place = &self.place;
-        if bytes.is_empty() || (place.strides.is_none() && place.deflated.is_none()) {
-            return self.file.read_exact_at(bytes, place.offset + offset);
-        }
-        let (file, start) = match self.row_major.get() {
-            Some(rewritten) => rewritten,
-            None => {
-                let rewritten = self.rewrite()?;
-                self.row_major.get_or_init(|| rewritten)
-            }
+        let load = || {
+            anyhow::Ok(Tensor::from_bytes(
+                device,
+                dtype,
+                &shape,
+                &self.data.map()?,
+            )?)
         };
-        file.read_exact_at(bytes, start + offset)
-    }
-
-    fn rewrite(&self) -> io::Result<(File, u64)> {
-        let place = &self.place;
-        let source = match place.deflated {
-            Some(member) => member.inflate(&self.file)?,
-            None => self.file.try_clone()?,
-        };
-        let Some(strides) = &place.strides else {
-            return Ok((source, place.offset));
-        };
-        if place.length > source.metadata()?.len() + MAX_EXPANSION {
-            return Err(io::Error::other(format!(
-                "its view {} repeats its elements past the limit of 1 GiB",
-                self.of_type
-            )));
-        }
-        let TensorType { dtype, shape } = self.of_type;
-        let file =
-            reorder::to_row_major(&source, place.offset, &shape, strides, dtype.bytes_for(1))?;
-        Ok((file, 0))
+        load().with_context(|| format!("cannot read {}", self.path.display()))
     }
 }
 
@@ -277,23 +237,9 @@ impl Elements for Stored {
     }
 
     fn read_at(&self, offset: usize, bytes: &mut [u8]) -> io::Result<()> {
-        let named = |error: io::Error| {
-            io::Error::new(
-                error.kind(),
-                format!("cannot read {}: {error}", self.place.path.display()),
-            )
-        };
-        self.read_row_major(offset as u64, bytes).map_err(named)?;
-        if self.place.big_endian {
-            let parts = if matches!(self.dtype(), DType::Complex64 | DType::Complex128) {
-                2
-            } else {
-                1
-            };
-            bytes
-                .chunks_exact_mut(self.dtype().bytes_for(1) / parts)
-                .for_each(<[u8]>::reverse);
-        }
-        Ok(())
+        self.data.read_at(offset as u64, bytes).map_err(|error| {
+            let named = format!("cannot read {}: {error}", self.path.display());
+            io::Error::new(error.kind(), named)
+        })
     }
 }

@@ -1,21 +1,59 @@
 //! Writing tensors, so that a failure leaves nothing half done.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ascend_ops::Tensor;
-use ascend_ops_io::output::{Staged, commit, ensure_distinct, ensure_writable, same_file};
+use ascend_ops_io::input::Format;
+use ascend_ops_io::output::{
+    Staged, TensorSource, commit, ensure_distinct, ensure_writable, same_file, write_tensors,
+};
 
+use super::Record;
 use super::folder::{self, RECORD_FILE};
 use super::record::FileType;
-use super::{Format, Record, TensorType, npy, safetensors};
+
+/// A format that is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum OutputFormat {
+    Safetensors,
+    Npy,
+    Bin,
+}
+
+impl OutputFormat {
+    pub const ALL: [Self; 3] = [Self::Safetensors, Self::Npy, Self::Bin];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Safetensors => "safetensors",
+            Self::Npy => "npy",
+            Self::Bin => "bin",
+        }
+    }
+
+    fn encoding(self) -> Format {
+        match self {
+            Self::Safetensors => Format::Safetensors,
+            Self::Npy => Format::Npy,
+            Self::Bin => Format::Raw,
+        }
+    }
+
+    fn of(path: &Path) -> Option<Self> {
+        let named = Format::by_name(path)?;
+        Self::ALL
+            .into_iter()
+            .find(|format| format.encoding() == named)
+    }
+}
 
 /// Where tensors are to be written.
 pub(crate) struct Destination {
     pub path: PathBuf,
-    format: Format,
+    format: OutputFormat,
     is_folder: bool,
 }
 
@@ -29,16 +67,17 @@ pub(crate) struct Written {
 
 impl Destination {
     /// A file of the format that its name says, or else a folder of files of `format`.
-    pub fn new(path: &Path, format: Option<Format>) -> Result<Self> {
+    pub fn new(path: &Path, format: Option<OutputFormat>) -> Result<Self> {
         let shown = path.display();
-        let (format, is_folder) = match (Format::of(path).filter(|_| !path.is_dir()), format) {
+        let (format, is_folder) = match (OutputFormat::of(path).filter(|_| !path.is_dir()), format)
+        {
             (Some(named), None) => (named, false),
             (Some(named), Some(format)) if named == format => (named, false),
             (Some(_), Some(format)) => bail!(
                 "the name {shown} contradicts --format {}",
                 format.extension()
             ),
-            (None, Some(format @ (Format::Npy | Format::Bin))) => (format, true),
+            (None, Some(format @ (OutputFormat::Npy | OutputFormat::Bin))) => (format, true),
             (None, _) => bail!(
                 "cannot write {shown}: name a .safetensors, .npy or .bin file, or a folder with --format npy or --format bin"
             ),
@@ -69,7 +108,7 @@ impl Destination {
         let mut name = name
             .context("name a place for the inputs with --save-inputs")?
             .to_owned();
-        name.push(if self.format == Format::Safetensors {
+        name.push(if self.format == OutputFormat::Safetensors {
             ".inputs.safetensors"
         } else {
             ".inputs"
@@ -92,14 +131,21 @@ impl Destination {
     pub fn stage(&self, tensors: &[(&str, &Tensor)], mut record: Record) -> Result<Written> {
         let mut written = Written::default();
         if !self.is_folder {
-            let staged = Staged::write(&self.path, |file| match (self.format, tensors) {
-                (Format::Safetensors, _) => safetensors::write(file, tensors, &record),
-                (format, [(_, tensor)]) => write_single(file, format, tensor),
-                (format, _) => bail!(
+            let staged = Staged::write(&self.path, |file| {
+                ensure!(
+                    self.format == OutputFormat::Safetensors || tensors.len() == 1,
                     "it holds one tensor, and there are {}; name a folder, with --format {}",
                     tensors.len(),
-                    format.extension()
-                ),
+                    self.format.extension()
+                );
+                let record = serde_json::to_string(&record)?;
+                let tensors: Vec<_> = tensors.iter().map(source).collect();
+                Ok(write_tensors(
+                    file,
+                    self.format.encoding(),
+                    &tensors,
+                    Some(record),
+                )?)
             })?;
             written.files.push((self.path.clone(), staged));
             return Ok(written);
@@ -118,7 +164,12 @@ impl Destination {
         for (name, tensor) in tensors {
             let file_name = format!("{name}.{}", self.format.extension());
             written.add(self.path.join(&file_name), |file| {
-                write_single(file, self.format, tensor)
+                Ok(write_tensors(
+                    file,
+                    self.format.encoding(),
+                    &[source(&(name, tensor))],
+                    None,
+                )?)
             })?;
             record.files.insert(
                 file_name,
@@ -174,9 +225,11 @@ pub(crate) fn publish(sets: impl IntoIterator<Item = Written>, inputs: &[&PathBu
     })
 }
 
-fn write_single(file: &mut dyn Write, format: Format, tensor: &Tensor) -> Result<()> {
-    if format == Format::Npy {
-        file.write_all(&npy::header(TensorType::of(tensor))?)?;
+fn source<'a>(&(name, tensor): &(&'a str, &'a Tensor)) -> TensorSource<'a> {
+    TensorSource {
+        name,
+        dtype: tensor.dtype().into(),
+        shape: tensor.shape(),
+        bytes: Box::new(|| tensor.to_bytes().map_err(io::Error::other)),
     }
-    Ok(file.write_all(&tensor.to_bytes()?)?)
 }

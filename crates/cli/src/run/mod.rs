@@ -10,7 +10,7 @@ use ascend_ops::op::Operator;
 
 use self::call::Call;
 use crate::files::{
-    self, Annotation, Contents, Destination, Format, Record, TensorSet, TensorType,
+    self, Annotation, Contents, Destination, OutputFormat, Record, TensorSet, TensorType,
 };
 use crate::output::say;
 use crate::sizes::Sizes;
@@ -29,7 +29,7 @@ pub(crate) struct Args {
     output: PathBuf,
     /// The format of the files in an output folder
     #[arg(long, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<OutputFormat>,
     /// reference, cpu, npu:N, emulator or emulator:SOC
     #[arg(long, value_name = "D", default_value = "reference")]
     device: String,

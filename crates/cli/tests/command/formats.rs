@@ -192,11 +192,7 @@ fn a_damaged_file_is_refused_with_the_cause() {
         ),
         (
             "'<f4', 'fortran_order': False, 'shape': (4294967296, 4294967296)",
-            "overflows",
-        ),
-        (
-            "'<f4', 'fortran_order': False, 'shape': (1, 1, 1, 1, 1, 1, 1, 1, 2)",
-            "above the limit of 8",
+            "has more than 2^44 elements",
         ),
         ("'|O', 'fortran_order': False, 'shape': (1,)", "`|O`"),
         (
@@ -208,6 +204,10 @@ fn a_damaged_file_is_refused_with_the_cause() {
         folder.write_npy("x.npy", header, &[0; 8]);
         refused("x.npy", phrase);
     }
+    folder.write_f32("x.npy", "(1, 1, 1, 1, 1, 1, 1, 1, 6)", &MATRIX);
+    folder
+        .run("compare x.npy x.npy")
+        .expect(2, &["F32[1, 1, 1, 1, 1, 1, 1, 1, 6] and cannot be decoded"]);
     folder.write("x.npy", f32s(&MATRIX));
     refused("x.npy", "name a raw file .bin");
     folder.write("x.npz", "");

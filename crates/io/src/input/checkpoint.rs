@@ -48,6 +48,11 @@ impl Checkpoint {
         }
     }
 
+    /// Whether the path is named as an index is, of safetensors or of `torch.save` files.
+    pub fn is_index(path: &Path) -> bool {
+        has_suffix(path, ".index.json")
+    }
+
     fn of_folder(folder: &Path) -> Result<Self, ReadError> {
         let entries = fs::read_dir(folder)
             .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

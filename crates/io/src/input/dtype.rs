@@ -2,14 +2,16 @@
 
 use ascend_ops_dtype::{Class, Info};
 
-/// Each type that a plain tensor in a file can have, by safetensors' name or else PyTorch's.
+/// Safetensors' name or else PyTorch's, if a plain tensor in a file can have this type.
+pub(super) fn listed_name(info: &Info) -> Option<&'static str> {
+    // PyTorch's quantised and bit types are no numbers on their own.
+    let is_plain = info.class != Class::Opaque && info.bits >= 8;
+    let in_torch = info.torch.filter(|_| is_plain).map(|torch| torch.name);
+    info.safetensors.or(in_torch)
+}
+
 fn listed() -> impl Iterator<Item = (&'static str, &'static Info)> {
-    Info::all().filter_map(|info| {
-        // PyTorch's quantised and bit types are no numbers on their own.
-        let is_plain = info.class != Class::Opaque && info.bits >= 8;
-        let in_torch = info.torch.filter(|_| is_plain).map(|torch| torch.name);
-        Some((info.safetensors.or(in_torch)?, info))
-    })
+    Info::all().filter_map(|info| Some((listed_name(info)?, info)))
 }
 
 /// The width of a [`StoredTensor`](super::StoredTensor)'s element, if its type is known.

@@ -1,22 +1,33 @@
-//! Finding the tensors in files. Only headers are read here: the caller reads or maps the data.
+//! Reading files of tensors. Their headers are listed first, and [`TensorData`] reads the elements.
 
 mod checkpoint;
+mod data;
 mod dcp;
 mod dtype;
+mod format;
 mod index;
+mod npy;
+mod npz;
 mod pickle;
+mod reorder;
 mod safetensors;
 mod torch;
 
 pub use checkpoint::Checkpoint;
+pub use data::{TensorData, map};
 pub use dtype::dtype_bits;
+pub use format::Format;
+pub use memmap2::Mmap;
+pub(crate) use npy::MAGIC as NPY_MAGIC;
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+
+use ascend_ops_dtype::DType;
 
 /// The most dimensions of a tensor, as in PyTorch.
 const MAX_DIMS: usize = 64;
@@ -67,13 +78,16 @@ pub struct Contents {
     pub record: Option<String>,
 }
 
-/// A tensor in a file, or one shard of it. Its bytes are little-endian, and lie within the file.
-#[derive(Clone, Debug, PartialEq)]
+/// A tensor in a file, or one shard of it.
+///
+/// Those of a [`Checkpoint`] are little-endian and uncompressed, so their bytes can be used where
+/// they lie. Others are read through [`TensorData`].
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct StoredTensor {
     /// Keys of nested containers are joined with `.`. A tensor that was saved alone has no name.
     pub name: String,
-    /// Safetensors' name, such as `BF16`, or else PyTorch's. See [`dtype_bits`].
+    /// Safetensors' name, such as `BF16`, or else PyTorch's or NumPy's. See [`dtype_bits`].
     pub dtype: String,
     /// The shape of what is stored.
     pub shape: Vec<u64>,
@@ -81,23 +95,58 @@ pub struct StoredTensor {
     pub strides: Option<Vec<u64>>,
     /// Where a shard starts within its tensor.
     pub offsets: Option<Vec<u64>>,
-    /// From the first element to the end of the last.
+    /// From the first element to the end of the last, within the file or its inflated member.
     pub bytes: Range<u64>,
+    /// The item size of a NumPy array of numbers, or of untyped items that may be numbers.
+    pub item_bytes: Option<usize>,
+    /// If it is big-endian, the bytes of each real number.
+    swapped_bytes: Option<usize>,
+    deflated: Option<npz::Deflated>,
 }
 
-/// Reads the header of a safetensors file.
-pub fn read_safetensors(path: &Path) -> Result<Contents, ReadError> {
-    read_with(path, safetensors::read)
+impl StoredTensor {
+    /// Its dtype, if a tensor of ours can have that.
+    pub fn known_dtype(&self) -> Option<DType> {
+        DType::find(|info| dtype::listed_name(info) == Some(&self.dtype))
+    }
+
+    /// As [`known_dtype`](Self::known_dtype), and untyped items of two bytes are what NumPy makes
+    /// of bf16.
+    pub fn likely_dtype(&self) -> Option<DType> {
+        let untyped = || (self.item_bytes == Some(2)).then_some(DType::BF16);
+        self.known_dtype().or_else(untyped)
+    }
+
+    /// The bytes of its elements, once they are packed.
+    pub fn packed_bytes(&self) -> u64 {
+        match self.strides {
+            Some(_) => self.shape.iter().product::<u64>() * self.element_bytes() as u64,
+            None => self.bytes.end - self.bytes.start,
+        }
+    }
+
+    /// Only NumPy and PyTorch store strides, and their elements are whole bytes.
+    fn element_bytes(&self) -> usize {
+        let of_dtype = || dtype_bits(&self.dtype).map_or(1, |bits| bits as usize / 8);
+        self.item_bytes.unwrap_or_else(of_dtype)
+    }
+
+    /// Its type as the file gives it, such as `F8_E8M0[4, 2]`.
+    pub fn describe(&self) -> String {
+        match self.dtype.as_str() {
+            npy::STRUCTURED => self.dtype.clone(),
+            dtype => format!("{}{:?}", printable(dtype), self.shape),
+        }
+    }
 }
 
-/// Lists what `torch.save` wrote. No pickled code is run.
-pub fn read_torch(path: &Path) -> Result<Contents, ReadError> {
-    read_with(path, torch::read)
-}
-
-/// Whether a file starts as those of `torch.save` do, in either of its formats.
-pub fn is_torch_file(path: &Path) -> Result<bool, ReadError> {
-    read_with(path, torch::is_saved)
+impl From<StoredTensor> for Contents {
+    fn from(only: StoredTensor) -> Self {
+        Self {
+            tensors: vec![only],
+            ..Self::default()
+        }
+    }
 }
 
 fn read_with<T>(
@@ -118,6 +167,7 @@ fn read_with<T>(
 }
 
 /// A file, or a part of one that has a format of its own.
+#[derive(Clone, Copy)]
 struct Section<'a> {
     file: &'a File,
     start: u64,
@@ -144,6 +194,17 @@ impl Section<'_> {
         let mut bytes = vec![0; length.min(self.length) as usize];
         self.file.read_exact_at(&mut bytes, self.start)?;
         Ok(bytes)
+    }
+}
+
+/// Reading consumes the section, and leaves the file's own position alone.
+impl Read for Section<'_> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        let wanted = self.length.min(bytes.len() as u64) as usize;
+        let count = self.file.read_at(&mut bytes[..wanted], self.start)?;
+        self.start += count as u64;
+        self.length -= count as u64;
+        Ok(count)
     }
 }
 
@@ -197,6 +258,12 @@ pub fn file_name(path: &Path) -> String {
         .unwrap_or_default()
         .to_string_lossy()
         .into_owned()
+}
+
+/// The name of a tensor that has a file to itself.
+pub fn file_stem(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default();
+    stem.to_string_lossy().into_owned()
 }
 
 /// The file that an index names, which must not lie outside the index's folder.

@@ -153,9 +153,8 @@ impl Description {
             name,
             dtype,
             shape,
-            strides: None,
-            offsets: None,
             bytes: start..end,
+            ..StoredTensor::default()
         })
     }
 }

@@ -224,8 +224,8 @@ impl Walk<'_> {
             dtype: dtype.to_owned(),
             shape: view.shape,
             strides: (!is_row_major).then_some(view.strides),
-            offsets: None,
             bytes,
+            ..StoredTensor::default()
         })
     }
 }

@@ -6,6 +6,7 @@
 mod replacement;
 mod sys;
 mod target;
+mod tensors;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Seek, Write};
@@ -15,6 +16,7 @@ use tempfile::SpooledTempFile;
 
 use replacement::{Draft, Replacement};
 use target::{Identity, Stream, Target};
+pub use tensors::{TensorSource, write_tensors};
 
 /// What waits for a stream is kept in memory up to this size.
 const SPOOL_BYTES: usize = 64 << 20;

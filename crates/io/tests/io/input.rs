@@ -4,9 +4,7 @@ use std::fs;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use ascend_ops_io::input::{
-    Checkpoint, Contents, ReadError, StoredTensor, is_torch_file, read_safetensors, read_torch,
-};
+use ascend_ops_io::input::{Checkpoint, Contents, Format, ReadError, StoredTensor};
 use tempfile::tempdir;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
@@ -36,13 +34,13 @@ fn read_pickle(pickle: &[u8]) -> Result<Contents, ReadError> {
     let folder = tempdir().unwrap();
     let path = folder.path().join("saved.pt");
     fs::write(&path, archive.finish().unwrap().into_inner()).unwrap();
-    read_torch(&path)
+    Format::Torch.list(&path)
 }
 
 #[test]
 fn tensors_are_found_in_nested_containers() {
     for path in ["nested.pt", "nested-protocol-5.pt"].map(data) {
-        let contents = read_torch(&path).unwrap();
+        let contents = Format::Torch.list(&path).unwrap();
         let found: Vec<_> = contents
             .tensors
             .iter()
@@ -83,15 +81,25 @@ fn tensors_are_found_in_nested_containers() {
         );
         assert!(!Path::new("the-pickle-was-run").exists());
     }
-    assert_eq!(read_torch(&data("bare.pt")).unwrap().tensors[0].name, "");
+    assert_eq!(
+        Format::Torch.list(&data("bare.pt")).unwrap().tensors[0].name,
+        ""
+    );
 }
 
 #[test]
 fn the_legacy_format_is_recognised_and_refused_by_name() {
-    assert!(is_torch_file(&data("bare.pt")).unwrap());
-    assert!(is_torch_file(&data("legacy.pt")).unwrap());
-    assert!(!is_torch_file(&data("write.py")).unwrap());
-    let problem = read_torch(&data("legacy.pt")).unwrap_err().problem;
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("saved.bin");
+    for (file, format) in [
+        ("bare.pt", Format::Torch),
+        ("legacy.pt", Format::Torch),
+        ("write.py", Format::Raw),
+    ] {
+        fs::copy(data(file), &path).unwrap();
+        assert_eq!(Format::of(&path).unwrap(), format);
+    }
+    let problem = Format::Torch.list(&data("legacy.pt")).unwrap_err().problem;
     assert!(problem.contains("legacy format of torch.save"), "{problem}");
 }
 
@@ -104,12 +112,18 @@ fn no_damage_causes_a_panic_or_a_range_outside_the_file() {
         let mut damaged = whole.clone();
         damaged[at] ^= 1 << (at % 8);
         fs::write(&path, damaged).unwrap();
-        for tensor in read_torch(&path).unwrap_or_default().tensors {
+        for tensor in Format::Torch.list(&path).unwrap_or_default().tensors {
             assert!(tensor.bytes.end <= whole.len() as u64, "byte {at}");
         }
     }
     fs::write(&path, &whole[..whole.len() / 2]).unwrap();
-    assert!(read_torch(&path).unwrap_err().problem.contains("truncated"));
+    assert!(
+        Format::Torch
+            .list(&path)
+            .unwrap_err()
+            .problem
+            .contains("truncated")
+    );
 }
 
 #[test]
@@ -150,7 +164,7 @@ fn a_dtype_that_is_unknown_or_narrow_is_listed() {
         "new": {"dtype": "F3", "shape": [8], "data_offsets": [0, 3]},
         "narrow": {"dtype": "F4", "shape": [2], "data_offsets": [3, 4]}}"#;
     safetensors(&path, header, &[1, 2, 3, 4]);
-    let contents = read_safetensors(&path).unwrap();
+    let contents = Format::Safetensors.list(&path).unwrap();
     let found: Vec<_> = contents
         .tensors
         .iter()

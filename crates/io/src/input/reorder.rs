@@ -106,8 +106,9 @@ impl Block<'_> {
     }
 }
 
-pub(super) fn column_major_strides(shape: &[usize]) -> Vec<usize> {
-    strides(shape, &(0..shape.len()).collect::<Vec<_>>())
+pub(super) fn column_major_strides(shape: &[u64]) -> Vec<u64> {
+    let before = |axis| shape[..axis].iter().product();
+    (0..shape.len()).map(before).collect()
 }
 
 fn strides(shape: &[usize], fastest_first: &[usize]) -> Vec<usize> {
@@ -154,7 +155,7 @@ mod tests {
             source.write_all_at(&bytes, 7).unwrap();
 
             let mut found = vec![0; bytes.len()];
-            to_row_major(&source, 7, &shape, &column_major_strides(&shape), 4)
+            to_row_major(&source, 7, &shape, &[1, first, first * second], 4)
                 .unwrap()
                 .read_exact_at(&mut found, 0)
                 .unwrap();
