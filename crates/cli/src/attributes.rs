@@ -4,6 +4,7 @@ use anyhow::{Context, Result, anyhow};
 use ascend_ops::op::{Kind, Operator, Param, Value};
 use serde_json::{Value as Json, json};
 
+use crate::files::{Contents, Record};
 use crate::names;
 
 /// A name and its value. The few lists and texts of a command are leaked, to live as long as a spec's.
@@ -159,4 +160,21 @@ pub(crate) fn to_json(value: Value<'_>) -> Json {
         Value::Bools(values) => json!(values),
         other => json!(other.to_string()),
     }
+}
+
+/// The record of a call with these arguments.
+pub(crate) fn record(op: &Operator, args: &[Value<'_>], contents: Contents) -> Record {
+    let attributes = (op.args.iter().zip(args))
+        .filter(|(param, _)| !is_tensor(param) && !param.lacked)
+        .map(|(param, value)| (param.name.into(), to_json(*value)));
+    Record::new(op.id, contents, attributes.collect())
+}
+
+/// The recorded attributes, as those of `op`.
+pub(crate) fn recorded(op: &'static Operator, record: &Record) -> Result<Vec<Setting>> {
+    let setting = |(name, json): (&String, &Json)| {
+        let param = find(&[op], name)?;
+        Ok((param.name, from_json(name, param.kind, json)?))
+    };
+    record.attributes.iter().map(setting).collect()
 }

@@ -8,12 +8,10 @@ mod compare;
 mod devices;
 mod doctor;
 mod emulate;
-mod files;
 mod import;
 mod list;
 mod manual;
 mod markup;
-mod names;
 mod output;
 mod run;
 mod show;
@@ -28,6 +26,7 @@ use anyhow::Result;
 use ascend_ops::op::{Operator, Registry};
 use ascend_ops_emulator::Package;
 pub use ascend_ops_emulator::package;
+use ascend_ops_golden_files::{files, names};
 use clap::{Parser, Subcommand};
 
 /// Checks, runs and compares Ascend NPU operators.

@@ -1,6 +1,7 @@
 //! A comparison as one page, with no script and nothing to fetch.
 
-use super::report::{Compared, Report};
+use ascend_ops_golden_files::compare::{Compared, Report};
+
 use super::{charts, text};
 use crate::markup::{escaped, sentence_html};
 

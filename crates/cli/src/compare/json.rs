@@ -1,8 +1,8 @@
 //! A comparison as JSON.
 
+use ascend_ops_golden_files::compare::{Described, Report};
 use serde_json::{Value as Json, json};
 
-use super::report::{Described, Report};
 use crate::markup::difference_json;
 
 pub(super) fn render(report: &Report) -> Json {

@@ -3,22 +3,19 @@
 mod charts;
 mod html;
 mod json;
-mod judge;
-mod pairing;
-mod report;
-mod scope;
 mod text;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use ascend_ops::Chip;
 use ascend_ops::golden::Standard;
+use ascend_ops_golden_files::compare::{OperatorChoice, Pairing, Progress, Verdict};
+use indicatif::ProgressBar;
 
-use self::pairing::Pairing;
 use crate::bounds::Bounds;
 use crate::files::{Annotation, TensorSet};
-use crate::output::{Reports, say};
+use crate::output::{Reports, progress_bar, say};
 use crate::sizes::Sizes;
 use crate::{CommandLine, Exit};
 
@@ -65,32 +62,53 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
     Annotation::ensure_used(&annotations)?;
     let read = [&expected.files[..], &actual.files].concat();
     let reports = Reports::new([&args.json, &args.html], &read)?;
-    let standard = standard(&args, &expected, &actual);
 
-    let report = Pairing::new(&command.registry, &args, expected, actual)?.compare(&standard)?;
+    let choice = match &args.op {
+        Some(name) => OperatorChoice::Named(name),
+        None if args.no_op => OperatorChoice::None,
+        None => OperatorChoice::Recorded,
+    };
+    let mut pairing = Pairing::new(&command.registry, choice, expected, actual)?;
+    if args.sizes.has_dimensions() {
+        let op = pairing
+            .op
+            .context("--dim needs an operator; name it with --op")?;
+        let calls = args.sizes.calls(&command.registry, op, &[])?;
+        let calls = calls.into_iter().map(|(_, arguments)| arguments);
+        pairing.take_types_from_calls(op, calls, args.sizes.has_dtypes())?;
+    }
+    let standard = args.bounds.applied_to(Standard::hardware());
+    let standard = match args.chip {
+        Some(chip) => standard.on_chip(chip),
+        None => pairing.on_recorded_device(standard),
+    };
+
+    let report = pairing.compare(&standard, &Bar(progress_bar(0)))?;
     say(text::render(&report))?;
     reports.write([&|| format!("{:#}\n", json::render(&report)), &|| {
         html::render(&report)
     }])?;
-    Ok(report.exit())
+    Ok(match report.verdict() {
+        Verdict::Passed => Exit::PASSED,
+        Verdict::Different => Exit::DIFFERENT,
+        Verdict::Incomplete => Exit::COULD_NOT_RUN,
+    })
 }
 
-/// The hardware tolerances, which leave out only the slices that may really be unwritten.
-fn standard(args: &Args, expected: &TensorSet, actual: &TensorSet) -> Standard {
-    let standard = args.bounds.applied_to(Standard::hardware());
-    if let Some(chip) = args.chip {
-        return standard.on_chip(chip);
+/// A bar that follows the bytes of the results.
+struct Bar(ProgressBar);
+
+impl Progress for Bar {
+    fn start(&self, bytes: u64) {
+        self.0.set_length(bytes);
     }
-    let is_host = |device: &str| matches!(device, "reference" | "cpu");
-    match [expected, actual].map(|set| set.outputs_record()?.device.as_deref()) {
-        [Some(golden), Some(result)] if is_host(golden) && is_host(result) => standard.on_host(),
-        [Some(golden), Some(result)] if is_host(golden) => {
-            let emulated = result
-                .strip_prefix("emulator:")
-                .and_then(Chip::from_soc_name);
-            emulated.map_or(standard, |chip| standard.on_chip(chip))
-        }
-        _ => standard,
+
+    fn enter(&self, tensor: &str) {
+        self.0.set_message(tensor.escape_debug().to_string());
+    }
+
+    fn advance(&self, bytes: u64) {
+        self.0.inc(bytes);
     }
 }
 

@@ -1,6 +1,7 @@
 //! A comparison for the terminal.
 
-use super::report::{Compared, Report};
+use ascend_ops_golden_files::compare::{Compared, Report};
+
 use crate::names;
 use crate::table::Table;
 

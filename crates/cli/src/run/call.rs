@@ -87,8 +87,7 @@ impl Call {
                 .filter(|record| record.operator == op.id && record.contents == Contents::Inputs)
             {
                 settings.extend(
-                    record
-                        .settings(op)
+                    attributes::recorded(op, record)
                         .with_context(|| format!("cannot read {}", set.path.display()))?,
                 );
             }

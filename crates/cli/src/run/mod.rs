@@ -7,14 +7,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use ascend_ops::Tensor;
 use ascend_ops::op::Operator;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use self::call::Call;
-use crate::files::{
-    self, Annotation, Contents, Destination, OutputFormat, Record, TensorSet, TensorType,
-};
+use crate::files::{self, Annotation, Contents, Destination, OutputFormat, TensorSet, TensorType};
 use crate::output::say;
 use crate::sizes::Sizes;
-use crate::{CommandLine, Exit, devices, names};
+use crate::{CommandLine, Exit, attributes, devices, names};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -28,7 +27,7 @@ pub(crate) struct Args {
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
     /// The format of the files in an output folder
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = output_format())]
     format: Option<OutputFormat>,
     /// reference, cpu, npu:N, emulator or emulator:SOC
     #[arg(long, value_name = "D", default_value = "reference")]
@@ -78,7 +77,7 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
     let (op, values) = (call.op, call.values());
     // Before the call, which may change them.
     let saved = for_inputs.as_ref().map(|destination| {
-        let mut record = Record::of_call(op, &values, Contents::Inputs);
+        let mut record = attributes::record(op, &values, Contents::Inputs);
         record.seed = sets.is_empty().then_some(args.seed);
         destination.stage(&call.tensors(), record)
     });
@@ -86,7 +85,7 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
 
     let results = op.call(&target.device, &values)?;
     target.device.synchronize()?;
-    let mut record = Record::of_call(op, &values, Contents::Outputs);
+    let mut record = attributes::record(op, &values, Contents::Outputs);
     record.device = Some(target.name.clone());
     record.placeholders = call.placeholders.clone();
     let outputs: Vec<_> = op
@@ -171,4 +170,14 @@ fn describe(tensors: &[(&str, &Tensor)], placeholders: &[String]) -> String {
         }
     });
     described.collect::<Vec<_>>().join(", ")
+}
+
+fn output_format() -> impl TypedValueParser<Value = OutputFormat> {
+    PossibleValuesParser::new(OutputFormat::ALL.map(OutputFormat::extension)).try_map(|name| {
+        let is_named = |format: &OutputFormat| format.extension().eq_ignore_ascii_case(&name);
+        OutputFormat::ALL
+            .into_iter()
+            .find(is_named)
+            .ok_or("no such format")
+    })
 }

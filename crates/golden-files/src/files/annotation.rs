@@ -11,7 +11,7 @@ use super::Located;
 
 /// `[NAME=]DTYPE[SHAPE]`, where the name is a tensor's or a file's.
 #[derive(Clone, Debug)]
-pub(crate) struct Annotation {
+pub struct Annotation {
     text: String,
     target: Option<String>,
     dtype: DType,

@@ -4,7 +4,7 @@ use anyhow::{Error, Result, anyhow};
 use ascend_ops::op::{Operator, Registry};
 
 /// Every overload of the operator called `name`.
-pub(crate) fn operators(registry: &Registry, name: &str) -> Result<Vec<&'static Operator>> {
+pub fn operators(registry: &Registry, name: &str) -> Result<Vec<&'static Operator>> {
     let found = registry.overloads(name.trim());
     if !found.is_empty() {
         return Ok(found);
@@ -24,7 +24,7 @@ pub(crate) fn operators(registry: &Registry, name: &str) -> Result<Vec<&'static 
 }
 
 /// Says that `owner` has no `kind` of thing called `name`, and which it does have.
-pub(crate) fn unknown<'a>(
+pub fn unknown<'a>(
     owner: &str,
     kind: &str,
     name: &str,
@@ -40,7 +40,7 @@ pub(crate) fn unknown<'a>(
 }
 
 /// Quotes and joins names, of which a long list shows only the first.
-pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 20;
     let mut names = names.into_iter();
     let mut shown: Vec<_> = names

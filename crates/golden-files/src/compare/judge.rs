@@ -5,24 +5,33 @@ use ascend_ops::DType;
 use ascend_ops::golden::{self, Difference, Elements, Standard};
 use ascend_ops::op::Compare;
 use ascend_ops_io::output::same_file;
-use indicatif::ProgressBar;
 
 use super::pairing::Pairing;
 use super::report::{Compared, Described, Report, Unreadable};
 use crate::files::{Located, Stored};
 use crate::names;
-use crate::output::progress_bar;
+
+/// Follows a comparison.
+pub trait Progress {
+    /// The results have this many bytes in all.
+    fn start(&self, bytes: u64);
+    /// This tensor is compared next.
+    fn enter(&self, tensor: &str);
+    /// This many more bytes of the results were read.
+    fn advance(&self, bytes: u64);
+}
 
 impl Pairing {
-    pub fn compare(self, standard: &Standard) -> Result<Report> {
+    pub fn compare(self, standard: &Standard, progress: &dyn Progress) -> Result<Report> {
         let scope = self.scope()?;
         let results = scope.wanted.iter();
         let results = results.filter_map(|name| self.actual.tensors.get(*name));
+        progress.start(results.map(Located::bytes).sum());
         let judge = Judge {
             pairing: &self,
             standard,
             outputs: self.open_outputs(&scope.wanted)?,
-            progress: progress_bar(results.map(Located::bytes).sum()),
+            progress,
         };
         let mut report = Report {
             expected: self.expected.path.clone(),
@@ -34,7 +43,7 @@ impl Pairing {
             warnings: self.differing_calls(),
         };
         for name in scope.wanted {
-            judge.progress.set_message(name.escape_debug().to_string());
+            progress.enter(name);
             match judge.judge(name)? {
                 Finding::Compared(compared) => report.tensors.push(*compared),
                 Finding::Unreadable(unreadable) => report.unreadable.push(unreadable),
@@ -121,7 +130,7 @@ struct Judge<'a> {
     pairing: &'a Pairing,
     standard: &'a Standard,
     outputs: Vec<Option<Stored>>,
-    progress: ProgressBar,
+    progress: &'a dyn Progress,
 }
 
 impl Judge<'_> {
@@ -160,7 +169,7 @@ impl Judge<'_> {
         }
         let result = Watched {
             inner: &result.open(Some(golden.of_type))?,
-            progress: &self.progress,
+            progress: self.progress,
         };
         let actual = Described::Tensor(result.inner.of_type);
         if let Some(dtype) = self.pairing.dtype_of_call(name)
@@ -275,10 +284,10 @@ fn describe(tensor: &Located) -> Described {
     }
 }
 
-/// Moves a progress bar as a tensor is read.
+/// Reports progress as a tensor is read.
 struct Watched<'a> {
     inner: &'a Stored,
-    progress: &'a ProgressBar,
+    progress: &'a dyn Progress,
 }
 
 impl Elements for Watched<'_> {
@@ -291,7 +300,7 @@ impl Elements for Watched<'_> {
     }
 
     fn read_at(&self, offset: usize, bytes: &mut [u8]) -> std::io::Result<()> {
-        self.progress.inc(bytes.len() as u64);
+        self.progress.advance(bytes.len() as u64);
         self.inner.read_at(offset, bytes)
     }
 }

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use ascend_ops::golden::Difference;
 
-use crate::Exit;
 use crate::files::TensorType;
 
-pub(super) struct Report {
+pub struct Report {
     pub expected: PathBuf,
     pub actual: PathBuf,
     pub operator: Option<&'static str>,
@@ -19,7 +18,7 @@ pub(super) struct Report {
     pub warnings: Vec<String>,
 }
 
-pub(super) struct Compared {
+pub struct Compared {
     pub name: String,
     pub expected: Described,
     pub actual: Described,
@@ -27,7 +26,7 @@ pub(super) struct Compared {
 }
 
 /// What one side has under a name.
-pub(super) enum Described {
+pub enum Described {
     Tensor(TensorType),
     Undecodable(String),
     /// It is missing, or a raw file of an unexpected length.
@@ -35,11 +34,19 @@ pub(super) enum Described {
 }
 
 /// A tensor that cannot be decoded, and is not known to differ.
-pub(super) struct Unreadable {
+pub struct Unreadable {
     pub name: String,
     pub what: String,
     /// If not, nothing is known of it, and the comparison cannot pass.
     pub same_bytes: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Passed,
+    Different,
+    /// Nothing is known to differ, but a tensor could not be compared, or none could.
+    Incomplete,
 }
 
 impl Report {
@@ -54,16 +61,16 @@ impl Report {
         !self.tensors.is_empty() && self.unreadable.iter().all(|tensor| tensor.same_bytes)
     }
 
-    pub fn exit(&self) -> Exit {
+    pub fn verdict(&self) -> Verdict {
         match self.failed() {
-            0 if self.is_complete() => Exit::PASSED,
-            0 => Exit::COULD_NOT_RUN,
-            _ => Exit::DIFFERENT,
+            0 if self.is_complete() => Verdict::Passed,
+            0 => Verdict::Incomplete,
+            _ => Verdict::Different,
         }
     }
 
     pub fn passed(&self) -> bool {
-        self.exit() == Exit::PASSED
+        self.verdict() == Verdict::Passed
     }
 
     pub fn standard(&self) -> String {

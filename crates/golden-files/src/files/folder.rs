@@ -15,7 +15,7 @@ pub(super) const RECORD_FILE: &str = "ascend-ops.json";
 const MAX_RECORD_BYTES: u64 = 16 << 20;
 
 /// Whether the path names a folder's record, or leads to one.
-pub(crate) fn is_record(path: &Path) -> bool {
+pub fn is_record(path: &Path) -> bool {
     path.ends_with(RECORD_FILE)
         || (path.canonicalize()).is_ok_and(|real| real.ends_with(RECORD_FILE))
 }

@@ -16,8 +16,8 @@ use super::folder::{self, RECORD_FILE};
 use super::record::FileType;
 
 /// A format that is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum OutputFormat {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OutputFormat {
     Safetensors,
     Npy,
     Bin,
@@ -51,7 +51,7 @@ impl OutputFormat {
 }
 
 /// Where tensors are to be written.
-pub(crate) struct Destination {
+pub struct Destination {
     pub path: PathBuf,
     format: OutputFormat,
     is_folder: bool,
@@ -59,7 +59,7 @@ pub(crate) struct Destination {
 
 /// Files that are complete, and not yet in place.
 #[derive(Default)]
-pub(crate) struct Written {
+pub struct Written {
     files: Vec<(PathBuf, Staged)>,
     /// Files of an earlier run into the same folder, which this one does not replace.
     stale: Vec<PathBuf>,
@@ -210,7 +210,7 @@ impl Written {
 }
 
 /// Puts all files in place, or none if one of them leads to another or to one of `inputs`.
-pub(crate) fn publish(sets: impl IntoIterator<Item = Written>, inputs: &[&PathBuf]) -> Result<()> {
+pub fn publish(sets: impl IntoIterator<Item = Written>, inputs: &[&PathBuf]) -> Result<()> {
     let mut all = Written::default();
     for set in sets {
         all.files.extend(set.files);

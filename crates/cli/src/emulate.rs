@@ -1,29 +1,15 @@
 //! `ascend-ops emulate`: runs a program with the emulator as its CANN.
 
-mod child;
-mod lookups;
-mod report;
-mod toolkit;
-mod trace;
-
-use std::env;
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::Read;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
-use ascend_ops_emulator::drop_in::{Inbox, MISUSE_STATUS, SETUP_VARIABLE, Setup};
+use anyhow::Result;
+use ascend_ops_emulator::drop_in::MISUSE_STATUS;
 use ascend_ops_emulator::{Emulator, Release, Rule};
+use ascend_ops_launcher::Launch;
 
 use crate::Exit;
-use lookups::Lookups;
-use report::Findings;
-use toolkit::Toolkit;
-
-const LIBRARY_VARIABLE: &str = "ASCEND_OPS_EMULATOR_LIBRARY";
-const LIBRARY_NAME: &str = "libascend_ops_cann.so";
 
 /// The status of a run in which a rule of CANN was broken. No command's own status is passed on as this.
 const MISUSE: Exit = Exit(MISUSE_STATUS);
@@ -84,8 +70,6 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         .soc(args.soc)
         .devices(args.devices)
         .memory(args.memory)
-        .release(args.cann)
-        .custom_operators(args.custom_operators)
         .strict(args.strict)
         .no_compute(args.no_compute);
     if let Some(family) = args.family {
@@ -94,46 +78,19 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     for rule in args.allow {
         builder = builder.allow(rule);
     }
-    let complete = builder
-        .clone()
-        .release(Release::default())
-        .custom_operators(true)
-        .build()?;
-    for symbol in args.hide {
-        if complete.function(&symbol).is_none() {
-            bail!("cannot hide `{symbol}`: the emulator has no such function");
-        }
-        builder = builder.hide(symbol);
-    }
-    // The same machine as the command's, to know what that lacks.
-    let twin = builder.clone().build()?;
-    let toolkit = Toolkit::link(&library(args.library)?, args.cann)?;
-    if let Some(path) = args.trace {
-        builder = builder.trace(trace::start(&path)?);
-    }
-
-    let inbox = Inbox::open().context("cannot open a socket for the emulator's reports")?;
-    let setup = Setup {
+    let launch = Launch {
         emulator: builder,
-        inbox: Some(inbox.address()),
+        release: args.cann,
+        custom_operators: args.custom_operators,
+        hide: args.hide,
+        trace: args.trace,
+        list_missing: args.list_missing,
+        library: args.library,
     };
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]);
-    command.env(SETUP_VARIABLE, serde_json::to_string(&setup)?);
-    toolkit.install(&mut command, args.custom_operators)?;
-    let lookups = args
-        .list_missing
-        .then(|| Lookups::watch(&mut command))
-        .transpose()?;
-    let mut findings = Findings::default();
-    let status = inbox
-        .collect(|notice| findings.add(notice), || child::run(&mut command))
-        .context("cannot receive the emulator's reports")?
-        .with_context(|| format!("cannot run {}", args.command[0].display()))?;
+    let (status, findings) = launch.run(command)?;
 
-    if let Some(lookups) = lookups {
-        findings.missing = lookups.missing(&twin)?;
-    }
     eprint!("{findings}");
     Ok(match Exit(status) {
         _ if findings.fails_a_run(status) => {
@@ -145,32 +102,6 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         MISUSE => Exit(1),
         own => own,
     })
-}
-
-fn library(given: Option<PathBuf>) -> Result<PathBuf> {
-    let from_environment = || {
-        env::var_os(LIBRARY_VARIABLE)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-    };
-    let path = match given.or_else(from_environment) {
-        Some(path) => path,
-        None => env::current_exe()?.with_file_name(LIBRARY_NAME),
-    };
-    if !path.is_file() {
-        bail!(
-            "the emulator's library is not at {}. It comes with the Python wheel. To build it, run \
-             `cargo build --release -p ascend-ops-cann-shim` in the source tree, and name \
-             target/release/{LIBRARY_NAME} with --library or {LIBRARY_VARIABLE}",
-            path.display()
-        );
-    }
-    let mut magic = [0; 4];
-    let read = File::open(&path).and_then(|mut file| file.read_exact(&mut magic));
-    if read.is_err() || &magic != b"\x7fELF" {
-        bail!("{} is not a shared library", path.display());
-    }
-    Ok(path.canonicalize()?)
 }
 
 /// Every unit is a power of 1024, as is usual for memory.

@@ -13,20 +13,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use ascend_ops_io::input::{Checkpoint, Format, file_stem};
 
-pub(crate) use annotation::Annotation;
-pub(crate) use folder::is_record;
-pub(crate) use record::{Contents, Record};
-pub(crate) use stored::{Located, Stored, TensorType};
-pub(crate) use write::{Destination, OutputFormat, publish};
+pub use annotation::Annotation;
+pub use folder::is_record;
+pub use record::{Contents, Record};
+pub use stored::{Located, Stored, TensorType};
+pub use write::{Destination, OutputFormat, Written, publish};
 
 /// Whether the path leads to a file that exists and is named as one of tensors.
-pub(crate) fn is_tensor_file(path: &Path) -> bool {
+pub fn is_tensor_file(path: &Path) -> bool {
     (path.canonicalize()).is_ok_and(|real| real.is_file() && Format::by_name(&real).is_some())
 }
 
 /// The tensors that one argument of the command names. Only their headers have been read.
 #[derive(Default)]
-pub(crate) struct TensorSet {
+pub struct TensorSet {
     pub path: PathBuf,
     pub tensors: BTreeMap<String, Located>,
     pub record: Option<Record>,

@@ -8,18 +8,19 @@ use ascend_ops_emulator::drop_in::Notice;
 /// Each notice was printed when it arose, so the summary can be short.
 const MAX_LISTED: usize = 20;
 
+/// What the processes of a run reported. It prints as a summary.
 #[derive(Default)]
-pub(super) struct Findings {
+pub struct Findings {
     misuses: BTreeMap<String, usize>,
     not_emulated: BTreeMap<String, usize>,
     /// The first of each rule, by its name.
     warnings: BTreeMap<&'static str, String>,
-    pub missing: BTreeSet<String>,
+    pub(crate) missing: BTreeSet<String>,
     worse_than_leaks: bool,
 }
 
 impl Findings {
-    pub fn add(&mut self, notice: Notice) {
+    pub(crate) fn add(&mut self, notice: Notice) {
         self.worse_than_leaks |= matches!(notice, Notice::Misuse(_));
         let (list, text) = match notice {
             Notice::Misuse(text) | Notice::Leak(text) => (&mut self.misuses, text),

@@ -12,7 +12,7 @@ use serde_json::Value;
 const MAX_LINE_BYTES: u64 = 16 << 20;
 
 /// Empties the file, unless that would lose anything but an earlier trace. Gives its full path.
-pub(super) fn start(path: &Path) -> Result<PathBuf> {
+pub(crate) fn start(path: &Path) -> Result<PathBuf> {
     output::ensure_writable(path)?;
     if !output::is_stream(path) {
         let replaceable = !path.exists()

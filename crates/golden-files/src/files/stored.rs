@@ -11,7 +11,7 @@ use ascend_ops::{DType, Device, Shape, Tensor};
 use ascend_ops_io::input::{StoredTensor, TensorData};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct TensorType {
+pub struct TensorType {
     pub dtype: DType,
     pub shape: Shape,
 }
@@ -37,7 +37,7 @@ impl fmt::Display for TensorType {
 
 /// Where a tensor's bytes are, and as much of its type as the file says.
 #[derive(Clone, Debug)]
-pub(crate) struct Located {
+pub struct Located {
     pub path: PathBuf,
     stored: StoredTensor,
     pub dtype: Option<DType>,
@@ -51,7 +51,7 @@ pub(crate) struct Located {
 
 /// An entry of a file whose values we cannot read.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Undecodable {
+pub struct Undecodable {
     /// Such as `F8_E8M0[4, 2]` or `a sparse tensor`.
     pub what: String,
     /// Whether equal bytes would make it equal to another of its kind.
@@ -206,7 +206,7 @@ impl Located {
 }
 
 /// An open tensor, whose elements are read as they are needed.
-pub(crate) struct Stored {
+pub struct Stored {
     pub of_type: TensorType,
     path: PathBuf,
     data: TensorData,

@@ -82,7 +82,7 @@ fn tie_to_this_process(command: &mut Command) {
 }
 
 /// The command's status as a shell gives it.
-pub(super) fn run(command: &mut Command) -> io::Result<u8> {
+pub(crate) fn run(command: &mut Command) -> io::Result<u8> {
     tie_to_this_process(command);
     let _forwarding = [SIGINT, SIGQUIT, SIGTERM, SIGHUP].map(Forwarding::start);
     let status = command.spawn().and_then(|mut child| {

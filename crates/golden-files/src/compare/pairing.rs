@@ -3,29 +3,40 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use ascend_ops::DType;
+use ascend_ops::golden::{Arguments, Standard};
 use ascend_ops::op::{Operator, OutputSpec, OutputState, Registry};
+use ascend_ops::{Chip, DType};
 
-use super::Args;
 use crate::files::{Record, TensorSet, TensorType};
 use crate::names;
 
-pub(super) struct Pairing {
-    pub expected: TensorSet,
-    pub actual: TensorSet,
+/// Whose tolerances apply.
+#[derive(Clone, Copy)]
+pub enum OperatorChoice<'a> {
+    /// The operator that the files record, if they do.
+    Recorded,
+    /// This one, which a record must not contradict.
+    Named(&'a str),
+    /// The vendor's standard for each dtype, whatever the files record.
+    None,
+}
+
+pub struct Pairing {
+    pub(super) expected: TensorSet,
+    pub(super) actual: TensorSet,
     pub op: Option<&'static Operator>,
     /// The outputs' types, where `--dim` lets the spec give them.
-    pub from_spec: BTreeMap<&'static str, TensorType>,
+    pub(super) from_spec: BTreeMap<&'static str, TensorType>,
     /// The narrowest dtype that each output can have, where `--dtype` says what the call was.
-    pub narrowest: BTreeMap<&'static str, DType>,
+    pub(super) narrowest: BTreeMap<&'static str, DType>,
     /// The outputs that the goldens' record, or else the flags, say the call switches off.
-    pub placeholders: Vec<String>,
+    pub(super) placeholders: Vec<String>,
 }
 
 impl Pairing {
     pub fn new(
         registry: &Registry,
-        args: &Args,
+        choice: OperatorChoice<'_>,
         expected: TensorSet,
         actual: TensorSet,
     ) -> Result<Self> {
@@ -34,11 +45,12 @@ impl Pairing {
             "{} holds no tensors",
             expected.path.display()
         );
-        let record = expected
-            .outputs_record()
-            .or(actual.outputs_record())
-            .filter(|_| !args.no_op);
-        let op = operator(registry, args.op.as_deref(), record)?;
+        let record = expected.outputs_record().or(actual.outputs_record());
+        let op = match choice {
+            OperatorChoice::Recorded => operator(registry, None, record)?,
+            OperatorChoice::Named(name) => operator(registry, Some(name), record)?,
+            OperatorChoice::None => None,
+        };
         let placeholders = expected
             .outputs_record()
             .map(|record| record.placeholders.clone())
@@ -53,9 +65,6 @@ impl Pairing {
         };
         pairing.name_by_position();
         pairing.name_single_files()?;
-        if args.sizes.has_dimensions() {
-            pairing.take_types_from_spec(registry, args)?;
-        }
         Ok(pairing)
     }
 
@@ -121,12 +130,16 @@ impl Pairing {
         Ok(())
     }
 
-    fn take_types_from_spec(&mut self, registry: &Registry, args: &Args) -> Result<()> {
-        let op = self
-            .op
-            .context("--dim needs an operator; name it with --op")?;
+    /// Takes the goldens' types from the one of these calls of `op` that they fit.
+    /// If the user has chosen the dtypes, no result may be narrower.
+    pub fn take_types_from_calls(
+        &mut self,
+        op: &Operator,
+        calls: impl IntoIterator<Item = Arguments>,
+        dtypes_are_chosen: bool,
+    ) -> Result<()> {
         let mut readings = Vec::new();
-        for (_, arguments) in args.sizes.calls(registry, op, &[])? {
+        for arguments in calls {
             let plan = op.infer(&arguments.values())?;
             let outputs = op
                 .outputs
@@ -138,7 +151,7 @@ impl Pairing {
             if self.expected.outputs_record().is_none() {
                 self.placeholders = masked.iter().map(|(spec, _)| spec.name.into()).collect();
             }
-            for (spec, planned) in live.iter().filter(|_| args.sizes.has_dtypes()) {
+            for (spec, planned) in live.iter().filter(|_| dtypes_are_chosen) {
                 let narrowest = self.narrowest.entry(spec.name).or_insert(planned.dtype);
                 if planned.dtype.bits() < narrowest.bits() {
                     *narrowest = planned.dtype;
@@ -161,7 +174,10 @@ impl Pairing {
                 .all(|(name, wanted)| self.expected.tensors[*name].fits(*wanted))
         };
         let mut fitting = readings.iter().filter(fits);
-        let chosen = fitting.next().unwrap_or(&readings[0]);
+        let chosen = fitting
+            .next()
+            .or(readings.first())
+            .context("the spec gives no call")?;
         let differs = |other: &BTreeMap<&str, TensorType>| {
             chosen.iter().find_map(|(name, one)| {
                 Some((*name, *one, *other.get(name).filter(|other| *other != one)?))
@@ -174,19 +190,37 @@ impl Pairing {
         Ok(())
     }
 
-    pub fn position(&self, name: &str) -> Option<usize> {
+    /// Narrows `standard` to the device that the results record, so that it leaves out only the
+    /// slices that may really be unwritten.
+    pub fn on_recorded_device(&self, standard: Standard) -> Standard {
+        let is_host = |device: &str| matches!(device, "reference" | "cpu");
+        match [&self.expected, &self.actual].map(|set| set.outputs_record()?.device.as_deref()) {
+            [Some(golden), Some(result)] if is_host(golden) && is_host(result) => {
+                standard.on_host()
+            }
+            [Some(golden), Some(result)] if is_host(golden) => {
+                let emulated = result
+                    .strip_prefix("emulator:")
+                    .and_then(Chip::from_soc_name);
+                emulated.map_or(standard, |chip| standard.on_chip(chip))
+            }
+            _ => standard,
+        }
+    }
+
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
         self.op?
             .outputs
             .iter()
             .position(|output| output.name == name)
     }
 
-    pub fn output(&self, name: &str) -> Option<&'static OutputSpec> {
+    pub(super) fn output(&self, name: &str) -> Option<&'static OutputSpec> {
         Some(&self.op?.outputs[self.position(name)?])
     }
 
     /// What the two sides record differently about their calls.
-    pub fn differing_calls(&self) -> Vec<String> {
+    pub(super) fn differing_calls(&self) -> Vec<String> {
         let (Some(expected), Some(actual)) = (&self.expected.record, &self.actual.record) else {
             return Vec::new();
         };

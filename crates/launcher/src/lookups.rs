@@ -13,7 +13,7 @@ use ascend_ops_emulator::Emulator;
 use tempfile::TempDir;
 
 /// The folder with the loader's log of each process.
-pub(super) struct Lookups(TempDir);
+pub(crate) struct Lookups(TempDir);
 
 impl Lookups {
     pub fn watch(command: &mut Command) -> Result<Self> {

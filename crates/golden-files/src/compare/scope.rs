@@ -15,7 +15,7 @@ pub(super) struct Scope<'a> {
 }
 
 impl Pairing {
-    pub fn scope(&self) -> Result<Scope<'_>> {
+    pub(super) fn scope(&self) -> Result<Scope<'_>> {
         let mut scope = Scope::default();
         for (name, golden) in &self.expected.tensors {
             match self.reason_to_leave_out(name, golden)? {

@@ -3,16 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use ascend_ops::op::{Operator, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-
-use crate::attributes::{self, Setting};
 
 const VERSION: u64 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Record {
+pub struct Record {
     version: u64,
     pub operator: String,
     pub contents: Contents,
@@ -34,31 +31,24 @@ pub(crate) struct Record {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Contents {
+pub enum Contents {
     Inputs,
     Outputs,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct FileType {
+pub struct FileType {
     pub dtype: String,
     pub shape: Vec<usize>,
 }
 
 impl Record {
-    pub fn of_call(op: &Operator, args: &[Value<'_>], contents: Contents) -> Self {
-        let set = op
-            .args
-            .iter()
-            .zip(args)
-            .filter(|(param, _)| !attributes::is_tensor(param) && !param.lacked);
+    pub fn new(operator: &str, contents: Contents, attributes: BTreeMap<String, Json>) -> Self {
         Self {
             version: VERSION,
-            operator: op.id.into(),
+            operator: operator.into(),
             contents,
-            attributes: set
-                .map(|(param, value)| (param.name.into(), attributes::to_json(*value)))
-                .collect(),
+            attributes,
             device: None,
             seed: None,
             placeholders: Vec::new(),
@@ -78,14 +68,5 @@ impl Record {
             "it has version {version} of the format, and this release reads up to {VERSION}; upgrade ascend-ops"
         );
         serde_json::from_value(json).context(UNREADABLE)
-    }
-
-    /// The recorded attributes, as those of `op`.
-    pub fn settings(&self, op: &'static Operator) -> Result<Vec<Setting>> {
-        let setting = |(name, json): (&String, &Json)| {
-            let param = attributes::find(&[op], name)?;
-            Ok((param.name, attributes::from_json(name, param.kind, json)?))
-        };
-        self.attributes.iter().map(setting).collect()
     }
 }

@@ -31,7 +31,7 @@ const CUSTOM_LIBRARY: &str = "libcust_opapi.so";
 /// torch_npu refuses a toolkit without these.
 const EMPTY_FOLDERS: [&str; 2] = ["runtime", "compiler"];
 
-pub(super) struct Toolkit {
+pub(crate) struct Toolkit {
     home: PathBuf,
 }
 

@@ -1,0 +1,80 @@
+//! One run of a program.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+use ascend_ops_emulator::drop_in::{Inbox, SETUP_VARIABLE, Setup};
+use ascend_ops_emulator::{Builder, Release};
+
+use crate::findings::Findings;
+use crate::lookups::Lookups;
+use crate::toolkit::Toolkit;
+use crate::{child, library, trace};
+
+/// The CANN that a program is to find.
+pub struct Launch {
+    /// The machine. The fields below also shape the installation, and override its settings.
+    pub emulator: Builder,
+    /// The release to play.
+    pub release: Release,
+    /// Whether a custom operator package is installed.
+    pub custom_operators: bool,
+    /// The C functions to leave out.
+    pub hide: Vec<String>,
+    /// The file for each aclnn call. Only an earlier trace is replaced.
+    pub trace: Option<PathBuf>,
+    /// Whether to learn from the dynamic loader which operators were looked up in vain.
+    pub list_missing: bool,
+    /// The emulator's shared library, if not the usual one.
+    pub library: Option<PathBuf>,
+}
+
+impl Launch {
+    /// Runs `command` to its end. Gives its status as a shell does, and what the emulator saw.
+    pub fn run(self, mut command: Command) -> Result<(u8, Findings)> {
+        let mut builder = self
+            .emulator
+            .release(self.release)
+            .custom_operators(self.custom_operators);
+        let complete = builder
+            .clone()
+            .release(Release::default())
+            .custom_operators(true)
+            .build()?;
+        for symbol in self.hide {
+            if complete.function(&symbol).is_none() {
+                bail!("cannot hide `{symbol}`: the emulator has no such function");
+            }
+            builder = builder.hide(symbol);
+        }
+        // The same machine as the command's, to know what that lacks.
+        let twin = builder.clone().build()?;
+        let toolkit = Toolkit::link(&library::find(self.library)?, self.release)?;
+        if let Some(path) = self.trace {
+            builder = builder.trace(trace::start(&path)?);
+        }
+
+        let inbox = Inbox::open().context("cannot open a socket for the emulator's reports")?;
+        let setup = Setup {
+            emulator: builder,
+            inbox: Some(inbox.address()),
+        };
+        command.env(SETUP_VARIABLE, serde_json::to_string(&setup)?);
+        toolkit.install(&mut command, self.custom_operators)?;
+        let lookups = self
+            .list_missing
+            .then(|| Lookups::watch(&mut command))
+            .transpose()?;
+        let mut findings = Findings::default();
+        let status = inbox
+            .collect(|notice| findings.add(notice), || child::run(&mut command))
+            .context("cannot receive the emulator's reports")?
+            .with_context(|| format!("cannot run {}", command.get_program().display()))?;
+
+        if let Some(lookups) = lookups {
+            findings.missing = lookups.missing(&twin)?;
+        }
+        Ok((status, findings))
+    }
+}
