@@ -1,11 +1,9 @@
 //! `ascend-ops import`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use ascend_ops_import::{Import, Imported};
-use ascend_ops_io::output::{Staged, commit, ensure_distinct};
 
 use crate::Exit;
 use crate::output::say;
@@ -28,7 +26,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<Exit> {
     let mut import = Import::read(&args.file)?;
     if !args.only.is_empty() {
-        narrow(&mut import, &args.only)?;
+        import.keep_only(&args.only)?;
     }
     let file = args.file.display();
     for entry in &import.skipped {
@@ -46,71 +44,10 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     match (import.specs.len(), import.skipped.len()) {
         (0, 0) => bail!("{file} has no entry with a `gen_opapi`"),
         (0, _) => bail!("no entry of {file} could be converted"),
-        _ => write(&import.specs, &args)?,
+        _ => import.write(&args.out, &args.file, args.force)?,
     }
     summarise(&import, &args.out)?;
     Ok(Exit::PASSED)
-}
-
-/// Whether `id` is the operator `name` or one of its overloads.
-fn is_called(id: &str, name: &str) -> bool {
-    let [id, name] = [id, name.trim()].map(str::to_ascii_lowercase);
-    let [id, name] = [&id, &name].map(|text| text.trim_start_matches("npu_"));
-    id == name || id.split('.').next() == Some(name)
-}
-
-fn narrow(import: &mut Import, names: &[String]) -> Result<()> {
-    let serves = |spec: &Imported, name: &str| {
-        let mut ids = spec.folded.iter().chain([&spec.id]);
-        ids.any(|id| is_called(id, name))
-    };
-    for name in names {
-        if import.specs.iter().any(|spec| serves(spec, name)) {
-            continue;
-        }
-        if let Some(entry) = import
-            .skipped
-            .iter()
-            .find(|entry| is_called(&entry.id, name))
-        {
-            bail!("`{}` cannot be converted: {}", entry.id, entry.reason);
-        }
-        if import.hand_written.iter().any(|id| is_called(id, name)) {
-            bail!("`{name}` has no `gen_opapi`: op-plugin writes its wrapper by hand, in C++");
-        }
-        bail!("no entry is called `{name}`");
-    }
-    let is_wanted = |id: &str| names.iter().any(|name| is_called(id, name));
-    import
-        .specs
-        .retain(|spec| names.iter().any(|name| serves(spec, name)));
-    import.skipped.retain(|entry| is_wanted(&entry.id));
-    import.hand_written.retain(|id| is_wanted(id));
-    Ok(())
-}
-
-fn write(specs: &[Imported], args: &Args) -> Result<()> {
-    let paths: Vec<_> = specs
-        .iter()
-        .map(|spec| args.out.join(&spec.file_name))
-        .collect();
-    ensure_distinct(&paths, &[&args.file]).context("a spec would replace another file")?;
-    let mut staged = Vec::new();
-    for (spec, path) in specs.iter().zip(paths) {
-        let is_same = |old: String| old.lines().eq(spec.text.lines());
-        if path.is_file() && fs::read_to_string(&path).is_ok_and(is_same) {
-            continue;
-        }
-        ensure!(
-            args.force || !path.exists(),
-            "{} exists and differs, so nothing was written; --force replaces it",
-            path.display()
-        );
-        staged.push(Staged::write_with_folders(&path, |file| {
-            file.write_all(spec.text.as_bytes())
-        })?);
-    }
-    Ok(commit(staged)?)
 }
 
 fn summarise(import: &Import, folder: &Path) -> Result<()> {

@@ -8,6 +8,7 @@ mod cpp;
 mod draft;
 mod entry;
 mod helpers;
+mod output;
 mod schema;
 mod select;
 mod term;
