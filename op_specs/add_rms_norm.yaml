@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_add_rms_norm
 doc: |
   Residual add, then RMSNorm over the trailing axes that `gamma` has.

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_add_rms_norm_dynamic_quant
 doc: |
   Residual add, RMSNorm, then one or two per-row dynamic quantisations.

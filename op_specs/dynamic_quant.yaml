@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_dynamic_quant
 doc: |
   Symmetric quantisation of each row, after optional smoothing.

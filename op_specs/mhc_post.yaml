@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_mhc_post
 doc: |
   Mixes the streams of a hyper-connection, and adds its sublayer's output to each.

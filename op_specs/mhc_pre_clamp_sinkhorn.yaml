@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_mhc_pre_clamp_sinkhorn
 doc: |
   `npu_mhc_pre_sinkhorn`, with the residual logits clamped before the Sinkhorn iteration.

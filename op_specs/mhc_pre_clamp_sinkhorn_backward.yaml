@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_mhc_pre_clamp_sinkhorn_backward
 doc: |
   The gradients of `npu_mhc_pre_clamp_sinkhorn`, from what it saved with `out_flag`.

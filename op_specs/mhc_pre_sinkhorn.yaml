@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_mhc_pre_sinkhorn
 doc: |
   The gates of a manifold-constrained hyper-connection, and the mixed input of its sublayer.

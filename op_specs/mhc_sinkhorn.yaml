@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_mhc_sinkhorn
 doc: |
   Makes each square matrix nearly doubly stochastic.

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_mhc_sinkhorn_backward
 doc: |
   The gradient of `npu_mhc_sinkhorn`, from what it saved on the same device with `out_flag` 1.

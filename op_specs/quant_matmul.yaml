@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_quant_matmul
 doc: |
   An int8 matrix product, scaled for each token and each channel.

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: repeat_interleave
 overload: self_Tensor
 rust: repeat_interleave

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_rms_norm
 doc: |
   RMSNorm over the trailing axes that `gamma` has.

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_rms_norm_backward
 doc: |
   The gradients of `npu_rms_norm`.

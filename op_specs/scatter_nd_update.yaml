@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_scatter_nd_update_
 rust: scatter_nd_update
 doc: |

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_swiglu
 doc: |
   Cuts an axis into halves `a` and `b`, and gives `a * sigmoid(a) * b`, rounded once.

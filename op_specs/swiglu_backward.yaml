@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: npu_swiglu_backward
 doc: |
   The gradient of `npu_swiglu`.

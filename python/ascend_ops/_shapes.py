@@ -1,6 +1,7 @@
 """What the shape functions that are generated from specs run on. Sizes may be symbolic."""
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from types import EllipsisType
@@ -20,21 +21,48 @@ class Output(NamedTuple):
     live: bool = True
 
 
-def split_shape(tensor: Tensor | None, *widths: int | EllipsisType | None) -> list[Any]:
-    """Cuts a shape into sizes (for `None`), groups of a given rank, and the rest (for `...`)."""
-    if tensor is None:
-        return [0 if width is None else [] for width in widths]
-    sizes = list(tensor.shape)
-    rest = len(sizes) - sum(1 if width is None else width for width in widths if width is not ...)
-    pieces: list[Any] = []
-    for width in widths:
-        if width is None:
-            pieces.append(sizes.pop(0))
-        else:
-            count = rest if width is ... else width
-            pieces.append(sizes[:count])
-            del sizes[:count]
-    return pieces
+# How many axes an item of a pattern takes: one (`None`), a given number, or the rest (`...`).
+Width = int | EllipsisType | None
+# A shape whose guard holds: for each item, its width and the dimension that it defines, if any.
+Candidate = list[tuple[Width, int | None]]
+Tensors = Tensor | Sequence[Tensor] | None
+
+
+def _each(tensors: Tensors) -> Sequence[Tensor]:
+    return [tensors] if isinstance(tensors, Tensor) else tensors or []
+
+
+def shared_dtype(tensors: Tensors, otherwise: torch.dtype) -> torch.dtype:
+    return next((tensor.dtype for tensor in _each(tensors)), otherwise)
+
+
+def _split_shape(tensor: Tensor, candidates: list[Candidate | None]) -> dict[int | None, list[int]]:
+    """The sizes of each dimension, by the first candidate whose rank fits."""
+    for items in (items for items in candidates if items is not None):
+        widths = [1 if width is None else width for width, _ in items]
+        rest = tensor.ndim - sum(width for width in widths if width is not ...)
+        if rest == 0 or (rest > 0 and ... in widths):
+            sizes = iter(tensor.shape)
+            return {
+                slot: list(itertools.islice(sizes, rest if width is ... else width))
+                for width, (_, slot) in zip(widths, items, strict=True)
+            }
+    raise OnlyInRustError
+
+
+def bind_dims(
+    tensors: Tensors, kinds: list[str], candidates: Callable[[int], list[Candidate | None]]
+) -> list[Any]:
+    """The dimensions that an argument defines. One that it lacks is 0, or an empty group."""
+    split = [_split_shape(tensor, candidates(i)) for i, tensor in enumerate(_each(tensors))]
+    bound = []
+    for slot, kind in enumerate(kinds):
+        groups = [pieces.get(slot, []) for pieces in split or [{}]]
+        values: list[Any] = groups
+        if kind in ("size", "sizes"):
+            values = [group[0] if group else 0 for group in groups]
+        bound.append(values[: len(split)] if kind in ("sizes", "groups") else values[0])
+    return bound
 
 
 def _reduce(shape: list[int], axes: list[int], keep: bool) -> list[int]:
@@ -95,10 +123,11 @@ ENVIRONMENT = {
     "Output": Output,
     "Sequence": Sequence,
     "Tensor": Tensor,
+    "bind_dims": bind_dims,
     "builtin": builtin,
     "cache": functools.cache,
     "inf": math.inf,
-    "split_shape": split_shape,
+    "shared_dtype": shared_dtype,
     "to_dtype": to_dtype,
     "torch": torch,
 }

@@ -149,6 +149,7 @@ pub(super) fn backward_arguments(
         draw(
             &SampleInput {
                 position,
+                index: 0,
                 dtype: like.dtype(),
                 shape,
                 fill: None,
@@ -176,6 +177,7 @@ pub(super) fn backward_arguments(
                     .map(|like| gradient(output, like))
                     .transpose()?,
             ),
+            _ => unreachable!("no spec of this version has a {source:?}"),
         };
         arguments.attributes.push(attribute);
         arguments.tensors.push(tensor);

@@ -11,7 +11,7 @@ use crate::{DType, Device, Error, Result, Shape, Tensor};
 /// `seed`. Unless the spec says otherwise, floats are normal and integers take any value.
 pub(super) fn draw(input: &SampleInput, seed: u64) -> Result<Tensor> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
-    random.set_stream(input.position as u64);
+    random.set_stream((input.index as u64) << 32 | input.position as u64);
     let SampleInput { dtype, shape, .. } = *input;
     let (count, length) = (shape.numel(), dtype.bytes_for(shape.numel()));
     let mut bytes = Vec::new();
@@ -67,13 +67,39 @@ fn values<'a>(
             Box::new(repeat_with(move || random.random_range(low..=high) as f64))
         }
         Fill::Ends(last) if last >= 0 => {
-            let mut ends: Vec<_> = (1..shape.numel())
-                .map(|_| random.random_range(0..=last))
-                .chain([last])
-                .collect();
-            ends.sort_unstable();
+            let ends = ends(shape.numel(), last, random);
             Box::new(ends.into_iter().map(|end| end as f64))
         }
+        Fill::Counts(sum) if sum >= 0 => {
+            let mut ends = ends(shape.numel(), sum, random);
+            // An empty group is what kernels get wrong, and chance seldom makes one.
+            if let [first, second, _, ..] = &mut ends[..] {
+                *second = *first;
+            }
+            let mut start = 0;
+            let count = move |end| (end - std::mem::replace(&mut start, end)) as f64;
+            Box::new(ends.into_iter().map(count))
+        }
+        Fill::Distinct(below, sentinel) if below >= shape.numel() as i64 => {
+            let drawn = rand::seq::index::sample(random, below as usize, shape.numel());
+            Box::new(
+                drawn
+                    .into_iter()
+                    .enumerate()
+                    .map(move |(at, index)| match sentinel {
+                        Some(sentinel) if at % 4 == 1 => sentinel as f64,
+                        _ => index as f64,
+                    }),
+            )
+        }
+        Fill::UpperTriangular if shape.len() >= 2 => {
+            let (rows, columns) = (shape[shape.len() - 2], shape[shape.len() - 1]);
+            Box::new((0..).map(move |at| f64::from(at % columns > at / columns % rows)))
+        }
+        Fill::PackedScales(low, high) => Box::new(repeat_with(move || {
+            let scale = (low + (high - low) * random.random::<f64>()) as f32;
+            f64::from(scale.to_bits())
+        })),
         Fill::Positions(within)
             if shape.last() == Some(&within.len())
                 && shape.numel() / within.len() <= within.numel() =>
@@ -85,6 +111,14 @@ fn values<'a>(
                 .flat_map(move |position| super::tally::index_of(position, &within));
             Box::new(coordinates.map(|coordinate| coordinate as f64))
         }
-        Fill::Integers(..) | Fill::Ends(_) | Fill::Positions(_) => return Err(impossible()),
+        _ => return Err(impossible()),
     })
+}
+
+/// Where each of `count` groups ends, the last one at `last`.
+fn ends(count: usize, last: i64, random: &mut ChaCha8Rng) -> Vec<i64> {
+    let inner = (1..count).map(|_| random.random_range(0..=last));
+    let mut ends: Vec<_> = inner.chain([last]).collect();
+    ends.sort_unstable();
+    ends
 }

@@ -111,7 +111,7 @@ impl Standard {
                 .map_or(Rule::Nearest { noise }, |share| Rule::OneStep { share }),
             (Compare::Exact, _) | (_, None) => Rule::Exact,
             (Compare::Scale, _) => at_most(self.scale_error.unwrap_or(noise)),
-            (Compare::Float, Some(precision)) => match self.relative_error {
+            (_, Some(precision)) => match self.relative_error {
                 Some(largest) => at_most(largest),
                 None if self.hardware && dtype.bits() == 8 => Rule::LastPlace {
                     noise: output.hardware_tolerance.unwrap_or(0.0).max(HARDWARE_ERROR),
@@ -135,7 +135,7 @@ impl Standard {
         let unwritten = output
             .unwritten
             .iter()
-            .filter(|slices| applies(slices.chips));
+            .filter(|slices| applies(&slices.chips));
         let is_packed = output.compare == Compare::Quantised && dtype == DType::I32;
         Some(Tolerance {
             rule,

@@ -2,15 +2,14 @@
 
 use std::fmt::{self, Display};
 
+use ascend_ops_spec::builtins::{Cause, OF_RANK, Violation, either};
+use ascend_ops_spec::model::Platform;
+
 use super::Operator;
-use super::generated::{Bound, Platform};
 use crate::{Chip, DType, Error, Shape, sys};
 
 /// Ends the message for a call that meets no entry point's `when`.
 pub(super) const INEXPRESSIBLE: &str = "can express this call";
-
-/// Stands in the expected shape of a tensor that has too many or too few axes.
-pub(super) const OF_RANK: &str = "of rank";
 
 /// A call that an operator refused.
 #[derive(Debug, thiserror::Error)]
@@ -197,7 +196,7 @@ impl OpError {
                 .filter(|entry| Some(entry.name) == refuser);
             entries.flat_map(|entry| entry.params).any(|param| {
                 let is_new = |output: usize| op.outputs[output].in_place.is_none();
-                param.name == name && matches!(param.bound, Bound::Output(output) if is_new(output))
+                param.name == name && param.output.is_some_and(is_new)
             })
         };
         match &self.kind {
@@ -237,15 +236,6 @@ fn lacking(chip: Chip, chips: &[Chip]) -> String {
              set ASCEND_OPS_CHIP to the family that it should count as"
         ),
         _ => format!("the {chip} does not have this operator; it runs on the {others}"),
-    }
-}
-
-/// `a, b or c`.
-pub(super) fn either(choices: &[impl Display]) -> String {
-    let names: Vec<_> = choices.iter().map(ToString::to_string).collect();
-    match names.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
-        _ => names.concat(),
     }
 }
 
@@ -292,6 +282,58 @@ impl From<Error> for Refusal {
     #[cold]
     fn from(error: Error) -> Self {
         Self(Box::new(error))
+    }
+}
+
+impl From<Violation> for Refusal {
+    #[cold]
+    fn from(violation: Violation) -> Self {
+        use OpErrorKind as Kind;
+        match *violation.0 {
+            Cause::Missing { argument } => Kind::Missing { argument },
+            Cause::WrongType {
+                argument,
+                expected,
+                actual,
+            } => Kind::WrongType {
+                argument,
+                expected,
+                actual,
+            },
+            Cause::WrongDType {
+                argument,
+                expected,
+                actual,
+            } => Kind::WrongDType {
+                argument,
+                expected: expected.into_iter().map(DType::from).collect(),
+                actual: actual.into(),
+            },
+            Cause::WrongShape {
+                argument,
+                expected,
+                actual,
+            } => {
+                let mut shape = Shape::default();
+                shape.fill(&[&actual]);
+                Kind::WrongShape {
+                    argument,
+                    expected,
+                    actual: shape,
+                }
+            }
+            Cause::Rule { message, status } => Kind::Rule { message, status },
+            Cause::UnsupportedOption { argument, default } => {
+                Kind::UnsupportedOption { argument, default }
+            }
+            Cause::OutOfMemory { bytes } => return crate::tensor::out_of_memory(bytes).into(),
+            Cause::Unreadable(error) => match error.downcast().map(|error| *error) {
+                Ok(Error::NoData) => Kind::NeedsValues,
+                Ok(error) => return error.into(),
+                Err(other) => return Self::rule(other.to_string()),
+            },
+        }
+        .into()
     }
 }
 

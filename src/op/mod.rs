@@ -15,36 +15,33 @@
 //! # Ok::<(), ascend_ops::Error>(())
 //! ```
 
-mod accepted;
-mod axes;
 mod call;
-mod entry;
+mod describe;
 mod error;
-mod frame;
 #[doc(hidden)]
 pub mod generated;
 mod host;
-mod launch;
-mod operator;
-mod outputs;
-mod plan;
-mod private_values;
-mod registry;
-mod sample;
+mod memo;
+mod npu;
 mod serve;
 mod split;
-mod strided;
 mod value;
 
-pub use axes::{Axes, Axis};
-pub use call::{Golden, Made};
-pub use entry::{CType, Entry, EntryParam};
+pub use ascend_ops_spec::eval::OutputState;
+pub use ascend_ops_spec::model::{CType, Compare, Kind, Source};
+pub use call::forms::Golden;
+#[doc(hidden)]
+pub use call::forms::Trust;
+#[doc(hidden)]
+pub use call::owned::{Owned, OwnedOutputs};
+pub use call::plan::{Plan, PlannedOutput};
+pub use describe::axes::{Axes, Axis};
+pub use describe::entry::{Entry, EntryParam};
+pub use describe::operator::{Backward, Operator, OutputSpec, Param};
+pub use describe::registry::Registry;
+pub use describe::sample::{Fill, Refused, SampleInput, Samples, Settings};
 pub use error::{OpError, OpErrorKind};
-pub use frame::{Frame, Input, Kernel, Mutated, Output};
-pub use operator::{Backward, Compare, Kind, Operator, OutputSpec, Param, Source};
-pub use plan::{OutputState, Plan, PlannedOutput};
-pub use registry::Registry;
-pub use sample::{Fill, Refused, SampleInput, Samples, Settings};
+pub use host::frame::{Frame, Input, Kernel, Mutated, Output, Strided};
 pub use split::{Adjustment, SplitPlan, Spread};
 pub use value::Value;
 

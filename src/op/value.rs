@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::op::describe::model::Val;
 use crate::runtime::Scalar;
 use crate::{DType, Tensor};
 
@@ -52,52 +53,12 @@ impl<'a> Value<'a> {
             _ => &[],
         }
     }
-
-    #[inline]
-    pub(super) fn list_length(self) -> Option<usize> {
-        match self {
-            Self::Tensors(list) => Some(list.len()),
-            Self::Ints(list) => Some(list.len()),
-            Self::Floats(list) => Some(list.len()),
-            Self::Bools(list) => Some(list.len()),
-            _ => None,
-        }
-    }
-
-    /// Whether this is the constant `other`.
-    pub(super) fn is_constant(self, other: Value<'_>) -> bool {
-        match (self, other) {
-            (Self::None, Value::None) => true,
-            (Self::Int(a), Value::Int(b)) => a == b,
-            (Self::Int(a), Value::Float(b)) => a as f64 == b,
-            (Self::Float(a), Value::Float(b)) => a == b,
-            (Self::Bool(a), Value::Bool(b)) => a == b,
-            (Self::Str(a), Value::Str(b)) => a == b,
-            (Self::DType(a), Value::DType(b)) => a == b,
-            (Self::Ints(a), Value::Ints(b)) => a == b,
-            (Self::Floats(a), Value::Floats(b)) => a == b,
-            (Self::Bools(a), Value::Bools(b)) => a == b,
-            _ => false,
-        }
-    }
 }
 
 /// Attributes print as a spec would write them, and a tensor as its dtype and shape.
 impl fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::None => f.write_str("none"),
-            Self::Tensor(tensor) => write!(f, "{}{:?}", tensor.dtype(), tensor.shape()),
-            Self::Tensors(tensors) => write!(f, "{} tensors", tensors.len()),
-            Self::Int(value) => write!(f, "{value}"),
-            Self::Float(value) => write!(f, "{value:?}"),
-            Self::Bool(value) => write!(f, "{value}"),
-            Self::Str(value) => f.write_str(value),
-            Self::DType(value) => write!(f, "{value}"),
-            Self::Ints(values) => write!(f, "{values:?}"),
-            Self::Floats(values) => write!(f, "{values:?}"),
-            Self::Bools(values) => write!(f, "{values:?}"),
-        }
+        Val::from(*self).fmt(f)
     }
 }
 

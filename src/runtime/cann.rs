@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::{fmt, ptr};
 
 use super::entry::SymbolCache;
-use super::platform::Platform;
 use super::stream::Npu;
 use super::{Queue, Stream, lock};
 use crate::sys::{self, Functions, Resolver, SearchPaths, Toolkit};
@@ -174,7 +173,7 @@ impl Cann {
             return Ok(npu.clone());
         }
         let soc_name = self.read_soc_name()?;
-        let platform = Platform::of_npu(&soc_name, self.release().as_deref())?;
+        let platform = super::platform::of_npu(&soc_name, self.release().as_deref())?;
         let npu = Arc::new(Npu::new(index, soc_name, platform));
         npus.push(npu.clone());
         Ok(npu)

@@ -51,18 +51,20 @@ pub type PhaseTwo = unsafe extern "C" fn(
 macro_rules! phase_one {
     (@type ptr) => { *mut ::std::ffi::c_void };
     (@type $number:ident) => { $number };
-    ($($field:ident),+ $(,)?) => {{
+    ($($field:ident),+ $(,)?) => {
+        $crate::phase_one!(@typed unsafe extern "C" fn(
+            $($crate::phase_one!(@type $field),)+
+            *mut u64,
+            *mut *mut $crate::sys::aclOpExecutor,
+        ) -> $crate::sys::aclnnStatus; $($field),+)
+    };
+    (@typed $prototype:ty; $($field:ident),+) => {{
         unsafe fn adapter(
             function: *const ::std::ffi::c_void,
             args: &[$crate::sys::RawArg],
             workspace_size: *mut u64,
             executor: *mut *mut $crate::sys::aclOpExecutor,
         ) -> $crate::sys::aclnnStatus {
-            type Function = unsafe extern "C" fn(
-                $($crate::phase_one!(@type $field),)+
-                *mut u64,
-                *mut *mut $crate::sys::aclOpExecutor,
-            ) -> $crate::sys::aclnnStatus;
             if args.len() != [$(stringify!($field)),+].len() {
                 return $crate::sys::ACLNN_ERR_PARAM_INVALID;
             }
@@ -73,8 +75,8 @@ macro_rules! phase_one {
             };
             // SAFETY: whoever launches promises that the prototype and the arguments match.
             unsafe {
-                let function = ::std::mem::transmute::<*const ::std::ffi::c_void, Function>(function);
-                function($(next().$field,)+ workspace_size, executor)
+                let function = ::std::mem::transmute::<*const ::std::ffi::c_void, $prototype>(function);
+                function($(next().$field as _,)+ workspace_size, executor)
             }
         }
         adapter as $crate::sys::PhaseOne

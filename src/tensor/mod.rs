@@ -1,6 +1,5 @@
 //! Tensors, and the devices that they live on.
 
-mod chip;
 mod create;
 mod device;
 mod dtype;
@@ -23,7 +22,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use ascend_ops_kernels::Parallel;
-pub use chip::Chip;
+pub use ascend_ops_spec::model::Chip;
 use device::Space;
 pub use device::{Allocator, Device, DeviceKind};
 pub use dtype::{DType, Element};

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use crate::{Error, Result};
 
 /// The most dimensions that a tensor can have, which is also the limit of most aclnn operators.
-pub const MAX_RANK: usize = 8;
+pub const MAX_RANK: usize = ascend_ops_spec::builtins::MAX_RANK;
 
 /// Counts of elements stay below this, so that they fit an `i64` as bytes of the widest dtype.
 pub(super) const MAX_ELEMENTS: usize = isize::MAX as usize / 16;

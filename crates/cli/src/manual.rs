@@ -181,7 +181,7 @@ fn comparison(output: &OutputSpec) -> String {
     let lazy: Vec<&Chip> = output
         .unwritten
         .iter()
-        .flat_map(|slices| slices.chips)
+        .flat_map(|slices| slices.chips.iter())
         .collect();
     parts.extend((!lazy.is_empty()).then(|| format!("partly unwritten on {}", joined(lazy))));
     parts.join("; ")

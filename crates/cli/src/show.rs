@@ -48,7 +48,7 @@ fn describe(op: &Operator) -> String {
     parts.push(format!(
         "Generated for ops::{} (--code prints all of it, and --spec the spec):\n\n{}",
         op.module,
-        interface(op.generated)
+        interface(op)
     ));
     parts.join("\n\n")
 }
@@ -64,9 +64,11 @@ fn table<const N: usize>(listing: Listing<N>) -> String {
 }
 
 /// The public functions of generated code without their bodies, its structs, and its C prototypes.
-fn interface(generated: &str) -> String {
+fn interface(op: &Operator) -> String {
+    let mut entries = op.entries.iter();
     let (mut kept, mut closing) = (Vec::new(), None);
-    for line in generated
+    for line in op
+        .generated
         .lines()
         .filter(|line| !line.trim_start().starts_with(['/', '#']))
     {
@@ -76,7 +78,10 @@ fn interface(generated: &str) -> String {
             _ if line.starts_with("pub struct ") && !line.starts_with("pub struct Call") => {
                 Some("}")
             }
-            _ if line.trim_start().starts_with("type GetWorkspaceSize") => Some(";"),
+            _ if line.starts_with("type _PhaseOne") => {
+                kept.extend(entries.next().map(|entry| format!("// {}", entry.name)));
+                Some(";")
+            }
             _ => None,
         });
         match closing {
@@ -88,12 +93,7 @@ fn interface(generated: &str) -> String {
                 closing = None;
             }
             Some(_) => kept.push(line.into()),
-            None => kept.extend(line.strip_prefix("mod ").map(|name| {
-                format!(
-                    "// {}",
-                    name.rsplit_once('_').map_or(name, |(name, _)| name)
-                )
-            })),
+            None => {}
         }
     }
     kept.join("\n")

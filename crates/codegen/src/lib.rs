@@ -10,24 +10,16 @@
 //!
 //! and at the root of the crate, `ascend_ops::include_ops!();`. Use the same version of this crate as of `ascend-ops`.
 
-mod check;
 mod emit;
-mod error;
 #[cfg(feature = "bindgen")]
 #[doc(hidden)]
 pub mod headers;
-#[doc(hidden)]
-pub mod model;
-mod syntax;
-#[doc(hidden)]
-pub mod yaml;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-#[doc(hidden)]
-pub use check::{link, parse};
-pub use error::Error;
+pub use ascend_ops_spec::Error;
+use ascend_ops_spec::model;
 
 /// The checked specs of one folder.
 #[derive(Debug)]
@@ -40,24 +32,9 @@ impl Specs {
     /// Reads and checks every `.yaml` or `.yml` file in `folder`.
     pub fn read(folder: impl AsRef<Path>) -> Result<Self, Error> {
         let folder = folder.as_ref();
-        let entries = fs::read_dir(folder)
-            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut files: Vec<PathBuf> = entries.map_err(Error::io(folder))?;
-        files.retain(|file| is_spec(file));
-        files.sort();
-        if files.is_empty() {
-            return Err(Error::io(folder)(std::io::Error::other(
-                "it holds no .yaml file",
-            )));
-        }
-        let mut specs = files
-            .iter()
-            .map(|file| parse(file, &read_text(file)?))
-            .collect::<Result<Vec<_>, _>>()?;
-        link(&mut specs)?;
         Ok(Self {
             folder: folder.to_owned(),
-            specs,
+            specs: ascend_ops_spec::read_folder(folder)?,
         })
     }
 
@@ -83,6 +60,9 @@ impl Specs {
             PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(missing)?).join("ascend_ops");
         fs::create_dir_all(folder.join("ops")).map_err(Error::io(&folder))?;
         let specs = &self.specs;
+        for warning in specs.iter().flat_map(model::Spec::warnings) {
+            println!("cargo::warning={}", warning.to_string().replace('\n', " "));
+        }
         #[cfg(feature = "bindgen")]
         let specs = &match std::env::var_os("CARGO_FEATURE_BINDGEN") {
             Some(_) => headers::check_build(self, runtime, &folder)?.confirm(specs),
@@ -99,21 +79,4 @@ impl Specs {
     pub fn models(&self) -> &[model::Spec] {
         &self.specs
     }
-}
-
-/// Editors leave hidden files beside the ones that they have open.
-fn is_spec(file: &Path) -> bool {
-    let hidden = file
-        .file_name()
-        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    !hidden
-        && file.extension().is_some_and(|extension| {
-            extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml")
-        })
-}
-
-fn read_text(file: &Path) -> Result<String, Error> {
-    let size = fs::metadata(file).map_err(Error::io(file))?.len();
-    check::ensure_small(size).map_err(|fault| fault.in_file(file))?;
-    fs::read_to_string(file).map_err(Error::io(file))
 }

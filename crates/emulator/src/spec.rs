@@ -19,11 +19,18 @@ use crate::status::{ACLNN_INVALID, API_NOT_SUPPORTED, Blame, KERNEL_FAULT, Outco
 /// Calls with up to this many arguments are checked without touching the allocator.
 const INLINE: usize = 24;
 
-/// An operator's entry points of one name. They share a prototype, and differ in chips or shapes.
+/// The entry points of one name among a crate's operators. They share a prototype, and differ in
+/// chips, shapes or constants.
 pub(crate) struct FromSpec {
     operator: &'static Operator,
     name: &'static str,
-    forms: OnceLock<(Vec<&'static op::Entry>, Option<Release>)>,
+    forms: OnceLock<(Vec<Form>, Option<Release>)>,
+}
+
+#[derive(Clone, Copy)]
+struct Form {
+    operator: &'static Operator,
+    entry: &'static op::Entry,
 }
 
 impl FromSpec {
@@ -36,15 +43,18 @@ impl FromSpec {
     }
 
     #[inline]
-    fn resolved(&self) -> &(Vec<&'static op::Entry>, Option<Release>) {
+    fn resolved(&self) -> &(Vec<Form>, Option<Release>) {
         self.forms.get_or_init(|| {
-            let forms: Vec<_> = self
-                .operator
-                .entries
-                .iter()
-                .filter(|entry| entry.name == self.name)
-                .collect();
-            let shipped = forms.iter().filter(|entry| !entry.custom_package);
+            let forms_of = |&operator: &&'static Operator| {
+                operator
+                    .entries
+                    .iter()
+                    .map(move |entry| Form { operator, entry })
+            };
+            let all = (self.operator.code.siblings)().iter().flat_map(forms_of);
+            let forms: Vec<_> = all.filter(|form| form.entry.name == self.name).collect();
+            let entries = forms.iter().map(|form| form.entry);
+            let shipped = entries.filter(|entry| !entry.custom_package);
             let since = shipped
                 .map(|entry| entry.since.map_or(Release::V8_1, Release::first_after))
                 .min();
@@ -58,7 +68,7 @@ impl FromSpec {
 
     #[inline]
     pub fn param(&self, index: usize) -> (&'static str, Role) {
-        let param = &self.resolved().0[0].params[index];
+        let param = &self.resolved().0[0].entry.params[index];
         (
             param.name,
             if param.is_output() {
@@ -90,13 +100,14 @@ impl FromSpec {
             }
             .map_err(refused)
         };
-        let (form, masked) = with_values(forms[0], args, meta, |values| {
+        let (form, masked) = with_values(forms[0].entry, args, meta, |values| {
             let check = |form: usize| {
-                self.operator
-                    .check_entry_on(forms[form], platform, values)
+                let Form { operator, entry } = forms[form];
+                operator
+                    .check_entry_on(entry, platform, values)
                     .map(|masked| (form, masked))
             };
-            let mut on_chip = (0..forms.len()).filter(|form| forms[*form].is_on(platform));
+            let mut on_chip = (0..forms.len()).filter(|form| forms[*form].entry.is_on(platform));
             let first = check(on_chip.next().unwrap_or(0));
             first
                 .or_else(|error| on_chip.find_map(|form| check(form).ok()).ok_or(error))
@@ -111,7 +122,7 @@ impl FromSpec {
                 .iter_mut()
                 .for_each(|view| view.written = false);
         }
-        for (param, arg) in forms[form].params.iter().zip(args.iter()) {
+        for (param, arg) in forms[form].entry.params.iter().zip(args.iter()) {
             let is_strided = |view: &View| view.written && !view.layout.is_contiguous();
             if arg.views().iter().any(is_strided) && param.ignores_strides(platform) {
                 let message = format!(
@@ -134,7 +145,7 @@ impl FromSpec {
         heap: &mut Heap,
     ) -> Outcome {
         let platform = platform(chip, release);
-        let entry = self.resolved().0[form];
+        let Form { operator, entry } = self.resolved().0[form];
         let written = || args.iter().flat_map(Arg::views).filter(|view| view.written);
         let on_host = |view: &View| {
             let (base, len) = view.locate(heap)?;
@@ -162,8 +173,8 @@ impl FromSpec {
             .map_err(faulted)
         };
         with_values(entry, args, on_host, |values| {
-            let reliable = self.operator.check_reliable_on(entry, platform, values);
-            self.operator
+            let reliable = operator.check_reliable_on(entry, platform, values);
+            operator
                 .compute_entry_on(entry, platform, values)
                 .map_err(faulted)?;
             reliable.or_else(|error| {

@@ -61,7 +61,7 @@ impl Draft<'_> {
     /// `module` is the Rust module's name, where the usual one is taken.
     pub fn text(&self, func: &str, module: Option<&str>) -> String {
         let Schema { name, overload, .. } = self.schema;
-        let mut lines = vec!["format: 1".to_owned(), format!("name: {name}")];
+        let mut lines = vec!["format: 2".to_owned(), format!("name: {name}")];
         lines.extend((!overload.is_empty()).then(|| format!("overload: {overload}")));
         lines.extend(module.map(|module| format!("rust: {module}")));
         lines.push(format!(

@@ -1,6 +1,6 @@
 //! The entries of op-plugin's file, as written.
 
-use ascend_ops_codegen::yaml::{self, Body, Fault, Node};
+use ascend_ops_spec::yaml::{self, Body, Fault, Node};
 
 use crate::Converted;
 

@@ -18,7 +18,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use ascend_ops_codegen::Error;
+use ascend_ops_spec::Error;
 
 /// Ten times op-plugin's own file.
 const MAX_BYTES: usize = 4 << 20;

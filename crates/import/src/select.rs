@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use ascend_ops_codegen::Error;
+use ascend_ops_spec::Error;
 
 use crate::convert::convert;
 use crate::draft::Draft;
@@ -158,7 +158,7 @@ impl Collected {
 
 /// The text, once the generator has accepted it, and its Rust module.
 fn checked(text: String) -> Converted<(String, String)> {
-    let reason = match ascend_ops_codegen::parse(Path::new(""), &text) {
+    let reason = match ascend_ops_spec::parse(Path::new(""), &text) {
         Ok(spec) => return Ok((text, spec.module)),
         Err(Error::Spec { message, .. }) => message,
         Err(other) => other.to_string(),

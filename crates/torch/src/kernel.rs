@@ -4,9 +4,9 @@ use std::ffi::CString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use ascend_ops::op::{Made, Operator, Value};
+use ascend_ops::op::{Operator, Owned, OwnedOutputs, Trust, Value};
 use ascend_ops::{Device, Tensor, sys};
-use ascend_ops_codegen::model::Spec;
+use ascend_ops_spec::model::Spec;
 
 use crate::abi::{Handle, Slot, TorchDevice, TorchPool, Word, torch};
 use crate::arguments::{self, Argument, Few};
@@ -100,7 +100,7 @@ impl Kernel {
                 .push(unsafe { slot.take(*stack.add(position), &mut taken.handles) });
         }
         let allocations = Allocations::begin();
-        let mut outputs = Made::new();
+        let mut outputs = OwnedOutputs::new();
         match self.place(&taken)? {
             place if place.0 == torch().cpu => self.on_cpu(&taken, &mut outputs)?,
             place if place.0 == torch().npu => self.on_npu(&taken, place, &mut outputs)?,
@@ -111,8 +111,8 @@ impl Kernel {
         for (spec, output) in self.operator.outputs.iter().zip(&outputs) {
             results.push(match output {
                 _ if spec.in_place.is_some() => continue,
-                Some(output) => allocations.claim(output),
-                None => Handle::undefined()?,
+                Owned::Tensor(output) => allocations.claim(output),
+                _ => Handle::undefined()?,
             });
         }
         for (position, result) in results.drain(..).enumerate() {
@@ -161,24 +161,29 @@ impl Kernel {
         then(&values)
     }
 
-    fn on_cpu(&self, taken: &Taken, made: &mut Made) -> Result<()> {
+    fn on_cpu(&self, taken: &Taken, outputs: &mut OwnedOutputs) -> Result<()> {
         self.with_values(
             taken,
             // SAFETY: all tensors are on the CPU, and `taken` outlives the call.
             |handle, write| unsafe { lend(handle, &self.cpu, sys::ACL_FORMAT_ND, write) },
-            |values| Ok(self.operator.call_making(&self.cpu, values, made)?),
+            |values| {
+                Ok(self
+                    .operator
+                    .run(&self.cpu, values, Trust::NOTHING, outputs)?)
+            },
         )
     }
 
-    fn on_npu(&self, taken: &Taken, place: TorchDevice, made: &mut Made) -> Result<()> {
+    fn on_npu(&self, taken: &Taken, place: TorchDevice, outputs: &mut OwnedOutputs) -> Result<()> {
         let stream = npu::CurrentStream::on(place)?;
         let (device, torch_npu) = (&*stream.device, stream.torch_npu);
+        // SAFETY: like torch_npu's own, the op trusts the values of index tensors on the device.
+        let trust = unsafe { Trust::caller() };
         self.with_values(
             taken,
             // SAFETY: all tensors are on this NPU, and `taken` outlives the call.
             |handle, write| unsafe { lend(handle, device, torch_npu.format(handle)?, write) },
-            // SAFETY: like torch_npu's own, the op trusts the values of index tensors on the device.
-            |values| Ok(unsafe { self.operator.call_making_unchecked(device, values, made) }?),
+            |values| Ok(self.operator.run(device, values, trust, outputs)?),
         )
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use ascend_ops::op::{OpErrorKind, Operator, OutputState};
-use ascend_ops_codegen::model::Spec;
+use ascend_ops_spec::model::Spec;
 use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
 
@@ -45,14 +45,13 @@ impl Plugin {
     }
 
     fn specs(&self) -> PyResult<Vec<Spec>> {
-        let parse = |op: &&Operator| ascend_ops_codegen::parse(Path::new(op.id), op.spec);
+        let parse = |op: &&Operator| ascend_ops_spec::parse(Path::new(op.id), op.spec);
         let specs = self
             .operators
             .iter()
             .map(parse)
             .collect::<Result<Vec<_>, _>>();
-        let specs =
-            specs.and_then(|mut specs| ascend_ops_codegen::link(&mut specs).map(|()| specs));
+        let specs = specs.and_then(|mut specs| ascend_ops_spec::link(&mut specs).map(|()| specs));
         specs.map_err(|error| PyImportError::new_err(error.to_string()))
     }
 }

@@ -153,7 +153,7 @@ fn counts(op: &Operator, args: &[Value<'_>], by: usize) -> Result<Counts> {
     let given = match args[by] {
         Value::Int(count) => vec![count],
         Value::Tensor(counts) if counts.device().kind() != DeviceKind::Meta => {
-            op.named(values(counts))?
+            op.named(values(counts).map_err(Into::into))?
         }
         _ => return Ok(Counts::Unknown),
     };

@@ -3,12 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::entry::module_name;
 use super::expr::constant;
-use super::{ident, number, optional, platform_list, variant};
+use super::{entry, ident, number, optional, platform_list, rules, variant};
 use crate::model::{
-    Backward, Bound, Chip, Entry, Form, Literal, Origin, Output, Param, Settings, Source, Spec,
-    Step,
+    Backward, Bound, Chip, Compare, DType, Entry, Form, Literal, Origin, Output, Param, Settings,
+    Source, Spec, Step,
 };
 
 pub(super) fn operator(spec: &Spec) -> TokenStream {
@@ -32,8 +31,7 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
     let (derivative, samples) = (optional(spec.derivative.as_ref()), samples(spec));
     let (spec_file, generated_file) = (format!("{module}.yaml"), format!("{module}.rs"));
     let function = |present: bool, name: TokenStream| optional(present.then_some(name));
-    let is_idle = function(spec.idle.is_some(), quote!(_is_idle));
-    let sample = function(!spec.samples.sizes.is_empty(), quote!(_sample));
+    let functions = rules::named_functions(spec);
     let (reference, cpu) = (
         function(spec.reference.is_some(), quote!(_reference)),
         function(spec.cpu.is_some(), quote!(_cpu)),
@@ -57,19 +55,21 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
             backward: #backward,
             derivative: #derivative,
             samples: #samples,
-            spec: include_str!(#spec_file),
+            spec: _SPEC,
             generated: include_str!(#generated_file),
             code: _CODE,
         };
+
+        const _SPEC: &str = include_str!(#spec_file);
+        static _MODEL: rt::Model = rt::Model::new(_SPEC, #functions);
 
         #[allow(clippy::undocumented_unsafe_blocks, reason = "these parts and `OPERATOR` come from one spec")]
         const _CODE: rt::Code = unsafe {
             rt::Code::new(rt::CodeParts {
                 generated: || &OPERATOR,
+                siblings: || super::ALL,
+                model: &_MODEL,
                 check: _check,
-                is_idle: #is_idle,
-                name_axes: _name_axes,
-                sample: #sample,
                 reference: #reference,
                 cpu: #cpu,
                 reads_transposed: true,
@@ -84,7 +84,7 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
 /// Whether f64 is one of the operator's own dtypes, rather than a stand-in for f32 on the reference.
 fn takes_f64(spec: &Spec) -> bool {
     let is_f64 =
-        |expr: &crate::model::Expr| matches!(expr.form, Form::Literal(Literal::DType(("f64", _))));
+        |expr: &crate::model::Expr| matches!(expr.form, Form::Literal(Literal::DType(DType::F64)));
     let listed = spec.scope.steps.iter().any(|step| matches!(step, Step::BindType { choices, .. } if choices.iter().any(|choice| is_f64(&choice.dtype))));
     let mut tensors = spec
         .scope
@@ -110,30 +110,49 @@ fn position(value: Option<usize>) -> TokenStream {
     optional(value.map(number))
 }
 
+/// A struct of type `ty` that is `plain` but for the `fields` that are there.
+fn differing(ty: TokenStream, plain: TokenStream, fields: &[Option<TokenStream>]) -> TokenStream {
+    let fields: Vec<_> = fields.iter().flatten().collect();
+    match fields.is_empty() {
+        true => plain,
+        false => quote!(#ty { #(#fields,)* ..#plain }),
+    }
+}
+
+fn flag(name: &str, is_set: bool) -> Option<TokenStream> {
+    let name = ident(name);
+    is_set.then(|| quote!(#name: true))
+}
+
+fn some(name: &str, value: Option<impl quote::ToTokens>) -> Option<TokenStream> {
+    let name = ident(name);
+    value.map(|value| quote!(#name: Some(#value)))
+}
+
 fn param(param: &Param) -> TokenStream {
     let Param {
         name,
         declared,
         doc,
-        keyword_only,
-        mutated,
-        lacked,
-        symbolic,
-        transposed,
         ..
     } = param;
-    let (kind, is_optional) = (variant(param.ty.kind), param.ty.optional);
-    let (length, default, per) = (
-        position(param.length),
-        optional(param.default.as_ref().map(constant)),
-        optional(param.per.as_ref()),
-    );
-    quote! {
-        op::Param {
-            name: #name, declared: #declared, doc: #doc, kind: op::Kind::#kind, optional: #is_optional, length: #length,
-            default: #default, keyword_only: #keyword_only, mutated: #mutated, lacked: #lacked, symbolic: #symbolic, per: #per, transposed: #transposed,
-        }
-    }
+    let kind = variant(param.ty.kind);
+    differing(
+        quote!(op::Param),
+        quote!(rt::param(#name, #declared, op::Kind::#kind, #doc)),
+        &[
+            flag("optional", param.ty.optional),
+            some("length", param.length.map(number)),
+            some("default", param.default.as_ref().map(constant)),
+            flag("keyword_only", param.keyword_only),
+            flag("mutated", param.mutated),
+            flag("lacked", param.lacked),
+            flag("symbolic", param.symbolic),
+            some("per", param.per.as_ref()),
+            flag("transposed", param.transposed),
+            flag("strided", param.strided),
+        ],
+    )
 }
 
 fn output(output: &Output) -> TokenStream {
@@ -141,33 +160,23 @@ fn output(output: &Output) -> TokenStream {
         name,
         declared,
         doc,
-        summed,
+        tolerance,
         ..
     } = output;
-    let in_place = position(match output.origin {
-        Origin::InPlace(arg) => Some(arg),
+    let in_place = match output.origin {
+        Origin::InPlace(arg) => Some(number(arg)),
         Origin::New { .. } => None,
-    });
-    let (conditional, may_be_absent, compare) = (
-        output.mask().is_some(),
-        output.may_be_absent(),
-        variant(output.compare),
-    );
-    let (cpu, hardware) = (
-        optional(output.tolerance.cpu),
-        optional(output.tolerance.hardware),
-    );
-    let whole_tensor_floor = output.tolerance.whole_tensor_floor;
+    };
+    let compare = variant(output.compare);
     let unwritten = output.unwritten.iter().map(|unwritten| {
         let (chips, start, step) = (
             chips(&unwritten.chips),
             number(unwritten.start),
             number(unwritten.step),
         );
-        quote!(rt::Unwritten { chips: #chips, start: #start, step: #step })
+        quote!(rt::Unwritten { chips: ::std::borrow::Cow::Borrowed(#chips), start: #start, step: #step })
     });
-    let per = optional(output.per.as_ref());
-    let repeats = optional(output.repeats.map(|repeats| {
+    let repeats = output.repeats.map(|repeats| {
         let (of, axis, by, size) = (
             position(repeats.of),
             position(repeats.axis),
@@ -175,14 +184,31 @@ fn output(output: &Output) -> TokenStream {
             position(repeats.size),
         );
         quote!(rt::Repeats { of: #of, axis: #axis, by: #by, size: #size })
-    }));
-    quote! {
-        op::OutputSpec {
-            name: #name, declared: #declared, doc: #doc, in_place: #in_place, conditional: #conditional, may_be_absent: #may_be_absent,
-            compare: op::Compare::#compare, cpu_tolerance: #cpu, hardware_tolerance: #hardware, whole_tensor_floor: #whole_tensor_floor,
-            summed: #summed, unwritten: &[#(#unwritten),*], per: #per, repeats: #repeats,
-        }
-    }
+    });
+    differing(
+        quote!(op::OutputSpec),
+        quote!(rt::output(#name, #declared, #doc)),
+        &[
+            some("in_place", in_place),
+            flag("conditional", output.mask().is_some()),
+            flag("may_be_absent", output.may_be_absent()),
+            (output.compare != Compare::Float).then(|| quote!(compare: op::Compare::#compare)),
+            some("cpu_tolerance", tolerance.cpu),
+            some("hardware_tolerance", tolerance.hardware),
+            flag("whole_tensor_floor", tolerance.whole_tensor_floor),
+            flag("summed", output.summed),
+            flag("is_list", output.is_list),
+            flag("added", output.added),
+            flag("partly_written", output.written.is_some()),
+            (!output.may_alias.is_empty()).then(|| {
+                let args = output.may_alias.iter().copied().map(number);
+                quote!(may_alias: &[#(#args),*])
+            }),
+            (!output.unwritten.is_empty()).then(|| quote!(unwritten: &[#(#unwritten),*])),
+            some("per", output.per.as_ref()),
+            some("repeats", repeats),
+        ],
+    )
 }
 
 fn entry(index: usize, entry: &Entry) -> TokenStream {
@@ -191,36 +217,28 @@ fn entry(index: usize, entry: &Entry) -> TokenStream {
         custom_package,
         ..
     } = entry;
-    let module = module_name(index, entry);
     let [header, since, library] =
         [&entry.header, &entry.since, &entry.library].map(|text| optional(text.as_ref()));
-    let on = chips(&entry.chips());
-    let platforms = platform_list(&entry.platforms);
-    let refuses_empty = platform_list(&entry.refuses_empty);
-    let is_unreliable = |step: &Step| matches!(step, Step::Require(rule) if rule.unreliable);
-    let has_unreliable_rules = entry.scope.steps.iter().any(is_unreliable);
-    let params = entry.scope.params.iter().zip(&entry.bindings).map(|(param, binding)| {
-        let (name, declared, ctype) = (&param.name, &param.declared, variant(binding.ctype));
-        let bound = match &binding.value {
-            Bound::Arg(position, _) => (quote!(Arg), Some(quote::ToTokens::into_token_stream(number(*position)))),
-            Bound::Output(position, _) => (quote!(Output), Some(quote::ToTokens::into_token_stream(number(*position)))),
-            Bound::Constant(literal) => (quote!(Constant), Some(constant(literal))),
-            Bound::Computed(_) => (quote!(Computed), None),
-        };
-        let (kind, payload) = (bound.0, bound.1.map(|payload| quote!((#payload))));
-        let strided = platform_list(&binding.strided);
-        quote!(op::EntryParam { name: #name, declared: #declared, ctype: op::CType::#ctype, bound: rt::Bound::#kind #payload, strided: #strided })
-    });
-    let applies = optional((!entry.when.is_empty()).then(|| quote!(#module::_applies)));
+    let (on, code) = (chips(&entry.chips()), entry::code(index, entry));
+    let params = entry
+        .scope
+        .params
+        .iter()
+        .zip(&entry.bindings)
+        .map(|(param, binding)| {
+            let (name, declared, ctype) = (&param.name, &param.declared, variant(binding.ctype));
+            match &binding.value {
+                Bound::Output(position, _) => {
+                    let (position, strided) = (number(*position), platform_list(&binding.strided));
+                    quote!(rt::c_output(#name, #declared, op::CType::#ctype, #position, #strided))
+                }
+                _ => quote!(rt::c_input(#name, #declared, op::CType::#ctype)),
+            }
+        });
     quote! {
         op::Entry {
             name: #name, header: #header, since: #since, library: #library, custom_package: #custom_package, chips: #on,
-            params: &[#(#params),*],
-            code: rt::EntryCode {
-                symbol: &#module::SYMBOL, applies: #applies, lower: #module::_lower, check: #module::_check,
-                phase_one: #module::_phase_one, platforms: #platforms, refuses_empty: #refuses_empty,
-                has_unreliable_rules: #has_unreliable_rules,
-            },
+            params: &[#(#params),*], code: #code,
         }
     }
 }
@@ -237,6 +255,7 @@ fn backward(backward: &Backward) -> TokenStream {
             Source::Arg(position) => (quote!(Arg), number(*position)),
             Source::Output(position) => (quote!(Output), number(*position)),
             Source::Gradient(position) => (quote!(Gradient), number(*position)),
+            _ => unreachable!("no spec of this version has a {source:?}"),
         };
         quote!(op::Source::#kind(#position))
     });
@@ -286,7 +305,8 @@ fn samples(spec: &Spec) -> TokenStream {
             refusal.give.iter().copied().map(number),
             &refusal.says,
         );
-        quote!(op::Refused { set: #set, give: &[#(#give),*], says: #says, _grows: () })
+        let base = optional(refusal.base.as_ref().map(settings));
+        quote!(op::Refused { set: #set, give: &[#(#give),*], says: #says, base: #base })
     });
     quote! {
         op::Samples { sizes: &[#(#sizes),*], vary: &[#(#vary),*], choices: &[#(#choices),*], refused: &[#(#refused),*], _grows: () }

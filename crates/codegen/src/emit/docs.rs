@@ -13,7 +13,7 @@ pub(super) fn attribute(text: &str) -> TokenStream {
 }
 
 /// A spec's prose as one paragraph in which nothing is markup but code spans, so none of it can become a doctest or HTML.
-fn prose(text: &str) -> String {
+pub(super) fn prose(text: &str) -> String {
     let text = text
         .split_whitespace()
         .collect::<Vec<_>>()
@@ -40,7 +40,7 @@ fn written(literal: &Literal) -> String {
         Literal::Float(value) => format!("{value:?}"),
         Literal::Bool(value) => value.to_string(),
         Literal::Str(value) => format!("{value:?}"),
-        Literal::DType((name, _)) => (*name).into(),
+        Literal::DType(dtype) => dtype.name().into(),
         Literal::Ints(values) => format!("{values:?}"),
         Literal::Floats(values) => format!("{values:?}"),
         Literal::Bools(values) => format!("{values:?}"),
@@ -98,7 +98,12 @@ pub(super) fn module(spec: &Spec) -> String {
             ""
         };
         let signature = match &entry.header {
-            _ if !spec.imported => String::new(),
+            _ if !spec.imported => {
+                let source = entry.source.as_ref().or(entry.header.as_ref());
+                source.map_or(String::new(), |source| {
+                    prose(&format!(". See the vendor's `{source}`"))
+                })
+            }
             Some(header) => prose(&format!(". `{header}` confirms its signature")),
             None => ". Its signature is unconfirmed".into(),
         };

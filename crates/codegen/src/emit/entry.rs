@@ -1,16 +1,10 @@
-//! One C entry point: its binding, when it applies, how a call is lowered to it, and its own checks.
+//! One C entry point: its prototype, and the adapter that calls it.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::expr::{constant, operand, rust, rust_type, value};
-use super::steps::{argument, arguments, prelude, statement};
-use super::{ident, is_on, may_be_on, number};
-use crate::model::{Bound, CType, Entry, Expr, Kind, Spec, Type, names_in};
-
-pub(super) fn module_name(index: usize, entry: &Entry) -> Ident {
-    format_ident!("{}_{index}", entry.name)
-}
+use super::{ident, number, platform_list};
+use crate::model::{CType, Entry};
 
 /// A C type in Rust, and the field of `sys::RawArg` that carries it.
 fn c_type(ctype: CType, sys: &TokenStream) -> (TokenStream, Option<Ident>) {
@@ -33,6 +27,7 @@ fn c_type(ctype: CType, sys: &TokenStream) -> (TokenStream, Option<Ident>) {
         CType::I8 => by_value("i8"),
         CType::U64 => by_value("u64"),
         CType::Bool => by_value("bool"),
+        _ => unreachable!("no spec of this version has a {ctype:?}"),
     }
 }
 
@@ -50,176 +45,36 @@ pub(super) fn prototype(entry: &Entry, sys: &TokenStream) -> Vec<TokenStream> {
     params.collect()
 }
 
-pub(super) fn module(spec: &Spec, index: usize, entry: &Entry) -> TokenStream {
-    let (module, name) = (module_name(index, entry), &entry.name);
+/// The names of an entry point's symbol, and of the type of its first phase.
+fn item_names(index: usize) -> (Ident, Ident) {
+    (
+        format_ident!("_SYMBOL_{index}"),
+        format_ident!("_PhaseOne{index}"),
+    )
+}
+
+pub(super) fn declaration(index: usize, entry: &Entry) -> TokenStream {
+    let ((symbol, phase_one), name) = (item_names(index), &entry.name);
     let params = prototype(entry, &quote!(sys));
-    let raw = entry
-        .bindings
-        .iter()
-        .enumerate()
-        .map(|(position, binding)| {
-            let position = number(position);
-            match c_type(binding.ctype, &quote!(sys)) {
-                (_, Some(field)) => quote!(args[#position].#field),
-                (_, None) => quote!(args[#position].ptr.cast()),
-            }
-        });
-    let applies = (!entry.when.is_empty()).then(|| applies(spec, entry));
-    let lower = lower(spec, entry);
-    let arguments = arguments(&entry.scope);
-    let steps = entry
-        .scope
-        .steps
-        .iter()
-        .map(|step| statement(&entry.scope, step));
     quote! {
-        mod #module {
-            use super::*;
+        static #symbol: runtime::EntrySymbol = runtime::EntrySymbol::new(#name);
 
-            pub static SYMBOL: runtime::EntrySymbol = runtime::EntrySymbol::new(#name);
-
-            type GetWorkspaceSize = unsafe extern "C" fn(
-                #(#params,)* _workspace_size: *mut u64, _executor: *mut *mut sys::aclOpExecutor
-            ) -> sys::aclnnStatus;
-
-            /// # Safety
-            ///
-            /// `function` is this entry point's first phase, and `args` are lowered for it.
-            pub unsafe fn _phase_one(
-                function: *const ::std::ffi::c_void,
-                args: &[sys::RawArg],
-                workspace_size: *mut u64,
-                executor: *mut *mut sys::aclOpExecutor,
-            ) -> sys::aclnnStatus {
-                #[allow(clippy::undocumented_unsafe_blocks, reason = "the caller's promise is all that this needs")]
-                unsafe {
-                    let function: GetWorkspaceSize = ::std::mem::transmute(function);
-                    function(#(#raw,)* workspace_size, executor)
-                }
-            }
-
-            #applies
-            #lower
-
-            /// Checks the C arguments, and gives a bit for each output that the call switches off.
-            pub fn _check(cx: &rt::Context, args: &[Value]) -> rt::Checked<u64> {
-                let mut _masked = 0;
-                #arguments
-                #(#steps)*
-                Ok(_masked)
-            }
-        }
+        type #phase_one = unsafe extern "C" fn(#(#params,)* *mut u64, *mut *mut sys::aclOpExecutor) -> sys::aclnnStatus;
     }
 }
 
-/// Defines the public names that `exprs` use, outputs included.
-fn public_names(spec: &Spec, exprs: Vec<&Expr>) -> TokenStream {
-    let used = names_in(exprs.clone());
-    let outputs = spec
-        .outputs
-        .iter()
-        .enumerate()
-        .filter(|(_, output)| used.contains(output.name.as_str()));
-    let outputs = outputs.map(|(position, output)| {
-        let (position, name, text) = (number(position), ident(&output.name), &output.name);
-        let ty = rust_type(
-            Type {
-                kind: Kind::Tensor,
-                optional: output.may_be_absent(),
-            },
-            &quote!(),
-        );
-        quote!(let #name: #ty = rt::argument(outputs[#position], #text)?;)
+/// An `rt::EntryCode`.
+pub(super) fn code(index: usize, entry: &Entry) -> TokenStream {
+    let (symbol, phase_one) = item_names(index);
+    let fields = entry.bindings.iter().map(|binding| {
+        let (_, field) = c_type(binding.ctype, &quote!(sys));
+        field.unwrap_or_else(|| format_ident!("ptr"))
     });
-    std::iter::once(prelude(&spec.scope, exprs))
-        .chain(outputs)
-        .collect()
-}
-
-fn applies(spec: &Spec, entry: &Entry) -> TokenStream {
-    let prelude = public_names(spec, entry.when.iter().map(|(_, when)| when).collect());
-    let conditions = entry.when.iter().map(|(on, when)| {
-        let when = operand(when);
-        if on.is_all() {
-            return when;
-        }
-        let is_on = is_on(&[*on]);
-        quote!((!#is_on || #when))
-    });
+    let (index, platforms) = (number(index), platform_list(&entry.platforms));
     quote! {
-        /// Whether this entry point can express a call.
-        #[allow(unused_parens)]
-        pub fn _applies(cx: &rt::Context, args: &[Value], outputs: &[Value]) -> rt::Checked<bool> {
-            #prelude
-            Ok(#(#conditions)&&*)
+        rt::EntryCode {
+            model: &_MODEL, index: #index, symbol: &#symbol, platforms: #platforms,
+            phase_one: ::ascend_ops::phase_one!(@typed #phase_one; #(#fields),*),
         }
     }
-}
-
-fn lower(spec: &Spec, entry: &Entry) -> TokenStream {
-    let workarounds = entry.workarounds.iter().map(|workaround| {
-        let is_on = may_be_on(&workaround.on);
-        let prelude = public_names(spec, vec![&workaround.when]);
-        let when = rust(&workaround.when);
-        let (setup, values) = c_arguments(spec, &workaround.values);
-        quote!(if #is_on { #prelude if #when { #setup return then(#values); } })
-    });
-    let (setup, values) = c_arguments(spec, entry.bindings.iter().map(|binding| &binding.value));
-    quote! {
-        /// Passes a call's C arguments to `then`.
-        pub fn _lower(cx: &rt::Context, args: &[Value], outputs: &[Value], then: rt::Lowered) -> rt::Checked<()> {
-            #(#workarounds)*
-            #setup
-            then(#values)
-        }
-    }
-}
-
-/// Statements that define what the C arguments need, and the slice of those.
-fn c_arguments<'a>(
-    spec: &'a Spec,
-    bindings: impl IntoIterator<Item = &'a Bound>,
-) -> (TokenStream, TokenStream) {
-    let (mut used, mut setup, mut values) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, binding) in bindings.into_iter().enumerate() {
-        let (passed, view) = match binding {
-            Bound::Constant(literal) => (constant(literal), &None),
-            Bound::Computed(expr) => {
-                used.push(expr);
-                (value(expr), &None)
-            }
-            // Read through its declaration, so that an empty list is passed as null where it means "absent".
-            Bound::Arg(position, view) if spec.scope.params[*position].length.is_some() => {
-                let param = &spec.scope.params[*position];
-                setup.push(argument(*position, param));
-                (
-                    value(&Expr {
-                        at: param.at,
-                        ty: param.ty,
-                        form: crate::model::Form::Name(param.name.clone()),
-                    }),
-                    view,
-                )
-            }
-            Bound::Arg(position, view) => {
-                let position = number(*position);
-                (quote!(args[#position]), view)
-            }
-            Bound::Output(position, view) => {
-                let position = number(*position);
-                (quote!(outputs[#position]), view)
-            }
-        };
-        values.push(match view {
-            None => passed,
-            Some(shape) => {
-                used.push(shape);
-                let (viewed, shape) = (format_ident!("_view_{index}"), operand(shape));
-                setup.push(quote!(let #viewed = rt::view(#passed, &#shape)?;));
-                quote!(Value::from(#viewed.as_deref()))
-            }
-        });
-    }
-    let prelude = public_names(spec, used);
-    (quote!(#prelude #(#setup)*), quote!(&[#(#values),*]))
 }

@@ -1,6 +1,6 @@
-//! Expressions as Rust. Integer arithmetic is checked, so each stands in a function that returns `rt::Checked`.
+//! Expressions as Rust. Integer arithmetic is checked, so each stands in a function that returns `rt::Evaluated`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{ident, path};
@@ -20,7 +20,7 @@ pub(super) fn rust_type(ty: Type, lifetime: &TokenStream) -> TokenStream {
         Kind::Ints => quote!(&#lifetime [i64]),
         Kind::Floats => quote!(&#lifetime [f64]),
         Kind::Bools => quote!(&#lifetime [bool]),
-        Kind::DTypes | Kind::Fill | Kind::None => unreachable!("no parameter has the type {ty}"),
+        _ => unreachable!("no parameter has the type {ty}"),
     };
     if ty.optional {
         quote!(Option<#inner>)
@@ -39,8 +39,8 @@ pub(super) fn plain(literal: &Literal) -> TokenStream {
         Literal::Float(value) => quote::ToTokens::into_token_stream(float(value)),
         Literal::Bool(value) => quote!(#value),
         Literal::Str(value) => quote!(#value),
-        Literal::DType((_, variant)) => {
-            let variant = format_ident!("{variant}");
+        Literal::DType(dtype) => {
+            let variant = format_ident!("{}", dtype.variant());
             quote!(DType::#variant)
         }
         Literal::Ints(values) => {
@@ -71,14 +71,12 @@ pub(super) fn constant(literal: &Literal) -> TokenStream {
     }
 }
 
-/// An expression as a `Value`.
+/// An expression as an `rt::Val`.
 pub(super) fn value(expr: &Expr) -> TokenStream {
-    let code = operand(expr);
+    let code = rust(expr);
     match (expr.ty.kind, expr.ty.optional) {
-        (Kind::Ints, false) => quote!(Value::Ints(&#code)),
-        (Kind::Ints, true) => quote!(Value::from(#code.as_deref())),
-        (Kind::Int, false) => call(quote!(Value::Int), [expr]),
-        _ => call(quote!(Value::from), [expr]),
+        (Kind::Int, false) => quote!(rt::Val::Int(#code)),
+        _ => quote!(rt::Val::from(#code)),
     }
 }
 
@@ -98,7 +96,10 @@ fn part(expr: &Expr) -> TokenStream {
 
 /// Lists of ints are passed by reference.
 fn argument(expr: &Expr) -> TokenStream {
-    if !matches!(expr.ty.kind, Kind::Ints | Kind::DTypes) {
+    if !matches!(
+        expr.ty.kind,
+        Kind::Ints | Kind::DTypes | Kind::Strs | Kind::Sizes | Kind::Shapes
+    ) {
         return rust(expr);
     }
     let code = operand(expr);
@@ -123,11 +124,22 @@ pub(super) fn operand(expr: &Expr) -> TokenStream {
     if loose { quote!((#code)) } else { code }
 }
 
+/// The variable of a loop. No name in a spec starts like it.
+pub(super) fn counter(name: &str) -> Ident {
+    format_ident!("_at_{name}")
+}
+
 pub(super) fn rust(expr: &Expr) -> TokenStream {
     match &expr.form {
         Form::Literal(literal) => plain(literal),
         Form::Name(name) => quote::ToTokens::into_token_stream(ident(name)),
-        Form::List(items) if expr.ty.kind == Kind::DTypes => {
+        Form::Counter(name) => quote::ToTokens::into_token_stream(counter(name)),
+        Form::Reduce(reducer, each, body) => {
+            let function = format_ident!("{}", format!("{reducer:?}").to_lowercase());
+            let (counter, count, body) = (counter(&each.counter), rust(&each.count), rust(body));
+            quote!(rt::#function(#count, |#counter| Ok(#body))?)
+        }
+        Form::List(items) if expr.ty.kind != Kind::Ints => {
             let items = items.iter().map(rust);
             quote!([#(#items),*])
         }
@@ -146,7 +158,7 @@ pub(super) fn rust(expr: &Expr) -> TokenStream {
             quote!(if #condition { #yes } else { #no })
         }
         Form::Index(list, index) => {
-            let name = describe(list);
+            let name = list.described();
             let (list, index) = (argument(list), rust(index));
             let element = quote!(rt::index(#list, #index, #name)?);
             if expr.ty.kind == Kind::Tensor {
@@ -156,7 +168,7 @@ pub(super) fn rust(expr: &Expr) -> TokenStream {
             }
         }
         Form::Slice(list, from, to) => {
-            let list = argument(list);
+            let list = rust(list);
             let from = from.as_deref().map_or(quote!(0), rust);
             let to = to.as_deref().map_or(quote!(i64::MAX), rust);
             quote!(rt::slice(#list, #from, #to)?)
@@ -167,7 +179,7 @@ pub(super) fn rust(expr: &Expr) -> TokenStream {
             quote!(#inner.is_some())
         }
         Form::Unwrap(inner) => {
-            let (name, inner) = (describe(inner), rust(inner));
+            let (name, inner) = (inner.described(), rust(inner));
             quote!(rt::given(#inner, #name)?)
         }
         Form::Convert(inner) => match (&inner.form, expr.ty.kind, inner.ty.kind) {
@@ -181,16 +193,6 @@ pub(super) fn rust(expr: &Expr) -> TokenStream {
             }
         },
         Form::Unresolved(..) => unreachable!("checking resolves every call"),
-    }
-}
-
-/// What an error calls this value.
-fn describe(expr: &Expr) -> &str {
-    match &expr.form {
-        Form::Name(name) => name,
-        Form::Unwrap(inner) => describe(inner),
-        Form::Call(_, args) => args.first().map_or("a list", describe),
-        _ => "a list",
     }
 }
 

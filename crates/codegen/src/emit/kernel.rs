@@ -26,6 +26,18 @@ pub(super) fn call(spec: &Spec) -> TokenStream {
     {
         let position = number(position);
         let (ty, value) = match (param.ty.kind, param.ty.optional) {
+            (Kind::Tensor, false) if param.strided => (
+                quote!(op::Strided<'a>),
+                quote!(frame.required_input(#position)?),
+            ),
+            (Kind::Tensor, true) if param.strided => (
+                quote!(Option<op::Strided<'a>>),
+                quote!(frame.input(#position)),
+            ),
+            (Kind::Tensors, _) if param.strided => (
+                quote!(Vec<op::Strided<'a>>),
+                quote!(frame.inputs(#position)),
+            ),
             (Kind::Tensor, false) => (
                 quote!(op::Input<'a>),
                 quote!(frame.required_input(#position)?),
@@ -45,6 +57,14 @@ pub(super) fn call(spec: &Spec) -> TokenStream {
     for (position, output) in spec.outputs.iter().enumerate() {
         let position = number(position);
         let (ty, value) = match &output.origin {
+            Origin::InPlace(_) if output.is_list => (
+                quote!(Vec<op::Mutated<'a>>),
+                quote!(frame.mutated_list(#position)),
+            ),
+            Origin::New { .. } if output.is_list => (
+                quote!(Vec<op::Output<'a>>),
+                quote!(frame.output_list(#position)),
+            ),
             Origin::InPlace(_) => (quote!(op::Mutated<'a>), quote!(frame.mutated(#position)?)),
             Origin::New { mask: None, .. } => (
                 quote!(op::Output<'a>),

@@ -5,6 +5,8 @@ mod docs;
 mod entry;
 mod expr;
 mod kernel;
+mod outputs;
+mod patterns;
 mod rules;
 mod steps;
 mod wrapper;
@@ -42,12 +44,12 @@ fn operator(spec: &Spec) -> TokenStream {
         kernel::call(spec),
         data::operator(spec),
     );
-    let (rules, kernels) = (rules::rules(spec), kernel::adapters(spec));
+    let (rules, kernels) = (rules::check(spec), kernel::adapters(spec));
     let entries = spec
         .entries
         .iter()
         .enumerate()
-        .map(|(index, entry)| entry::module(spec, index, entry));
+        .map(|(index, entry)| entry::declaration(index, entry));
     quote! {
         use ::ascend_ops::op::{self, Value, generated as rt};
         use ::ascend_ops::{Chip, DType, Device, Result, Tensor, runtime, sys};
@@ -160,18 +162,13 @@ fn platform_list(list: &[Platforms]) -> TokenStream {
     quote!(&[#(#list),*])
 }
 
-/// Whether the call in `cx` is on one of `list`.
-fn is_on(list: &[Platforms]) -> TokenStream {
-    let list = platform_list(list);
-    quote!(cx.is_on(#list))
-}
-
-/// As [`is_on`], and true if its release is not known.
-fn may_be_on(list: &[Platforms]) -> TokenStream {
-    let list = platform_list(list);
-    quote!(cx.may_be_on(#list))
-}
-
 fn path(text: &str) -> syn::Path {
-    syn::parse_str(text).expect("paths are checked when the spec is read")
+    // A raw name is the same name, and may be a keyword.
+    let segments = text.split("::").map(str::trim).map(|name| match name {
+        "" | "crate" | "self" | "super" | "Self" => name.to_owned(),
+        _ if syn::parse_str::<Ident>(name).is_ok() => name.to_owned(),
+        _ => format!("r#{name}"),
+    });
+    syn::parse_str(&segments.collect::<Vec<_>>().join("::"))
+        .expect("paths are checked when the spec is read")
 }

@@ -1,205 +1,98 @@
-//! The functions that apply a spec's public rules: checks and output shapes, axis names, sample shapes.
+//! The function that checks a call and gives its outputs' shapes, and those that a spec names.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 
-use super::expr::{operand, parts, rust};
-use super::steps::{argument, arguments, if_given, prelude, statement};
-use super::{ident, number, optional};
-use crate::check::drawn;
-use crate::model::{Expr, Kind, Origin, Output, Param, ShapePattern, Spec, Step};
+use super::expr::{counter, parts, rust};
+use super::steps::{arguments, statement};
+use super::{number, path};
+use crate::model::{Function, FunctionBody, Kind, Origin, Spec};
 
-pub(super) fn rules(spec: &Spec) -> TokenStream {
-    let (check, axes) = (check(spec), axes(spec));
-    let idle = spec.idle.as_ref().map(|idle| {
-        let (prelude, idle) = (prelude(&spec.scope, vec![idle]), rust(idle));
-        quote! {
-            /// Whether a call has nothing to compute.
-            fn _is_idle(cx: &rt::Context, args: &[Value]) -> rt::Checked<bool> { #prelude Ok(#idle) }
-        }
-    });
-    let sample = (!spec.samples.sizes.is_empty()).then(|| sample(spec));
-    quote!(#check #idle #axes #sample)
-}
-
-fn check(spec: &Spec) -> TokenStream {
+pub(super) fn check(spec: &Spec) -> TokenStream {
     let arguments = arguments(&spec.scope);
-    let steps = spec
-        .scope
-        .steps
-        .iter()
-        .map(|step| statement(&spec.scope, step));
-    let outputs = spec.outputs.iter().map(|output| infer_output(spec, output));
+    let steps = spec.scope.steps.iter();
+    let steps = steps.map(|step| statement(&spec.scope, step));
+    let outputs = (0..spec.outputs.len()).map(|position| infer_output(spec, position));
+    let idle = spec.idle.as_ref().map(rust).map(|idle| quote!(|| #idle));
     quote! {
         /// Checks a call, and gives the dtype and shape of each output.
-        fn _check(cx: &rt::Context, args: &[Value], outputs: &mut rt::Inferred) -> rt::Checked<()> {
+        fn _check(cx: &rt::Context, args: &[Value], outputs: &mut op::Plan) -> rt::Evaluated<()> {
+            use rt::DType;
             #arguments
             #(#steps)*
             #(#outputs)*
+            outputs.idle_if(!outputs.has_elements() #idle);
             Ok(())
         }
     }
 }
 
-fn infer_output(spec: &Spec, output: &Output) -> TokenStream {
-    let text = &output.name;
-    let (dtype, shape, mask) = match &output.origin {
-        Origin::New { dtype, shape, mask } => (rust(dtype), parts(&shape.items), mask),
+fn infer_output(spec: &Spec, position: usize) -> TokenStream {
+    let (output, position) = (&spec.outputs[position], number(position));
+    let (pattern, mask) = match &output.origin {
+        Origin::New { pattern, mask } => (pattern, mask),
         Origin::InPlace(arg) => {
-            let tensor = ident(&spec.scope.params[*arg].name);
-            return quote!(outputs.in_place(#tensor););
+            let tensors = super::patterns::tensors(&spec.scope.params[*arg]);
+            return quote!(outputs.in_place(#position, #tensors););
         }
     };
-    let live = quote!(outputs.live(cx, #dtype, #shape, #text)?;);
+    let (text, dtype) = (&output.name, rust(&pattern.dtype));
+    // The last shape's guard says only that no other holds.
+    let mut live = quote!();
+    for shape in pattern.shapes.iter().rev() {
+        let parts = parts(&shape.items);
+        let push = quote!(outputs.live(cx, #position, #dtype, #parts, #text)?;);
+        live = match shape.guard.as_ref().filter(|_| !live.is_empty()).map(rust) {
+            Some(guard) => quote!(if #guard { #push } else { #live }),
+            None => push,
+        };
+    }
+    if let Some(each) = &pattern.each {
+        let (counter, count) = (counter(&each.counter), rust(&each.count));
+        return quote!(for #counter in rt::count_to(#count)? { #live });
+    }
     let Some(mask) = mask else { return live };
     let when = rust(&mask.when);
     let otherwise = match &mask.otherwise {
         Some(sizes) => {
-            let sizes = sizes.iter().map(|size| number(*size as usize));
-            quote!(outputs.masked(cx, #dtype, &[#(#sizes),*])?;)
+            let sizes = sizes
+                .iter()
+                .map(|&size| proc_macro2::Literal::i64_unsuffixed(size));
+            quote!(outputs.masked(cx, #position, #dtype, &[#(#sizes),*])?;)
         }
-        None => quote!(outputs.absent(cx, #dtype);),
+        None => quote!(outputs.absent(cx, #position, #dtype);),
     };
     quote!(if #when { #live } else { #otherwise })
 }
 
-fn axes(spec: &Spec) -> TokenStream {
-    let mut used: Vec<&Expr> = spec
-        .split
-        .iter()
-        .filter_map(|(_, condition)| condition.as_ref())
-        .collect();
-    let mut statements = Vec::new();
-    for (position, param) in spec.scope.params.iter().enumerate() {
-        let Some(pattern) = &param.pattern else {
-            continue;
-        };
-        used.extend(pattern.shapes.iter().flat_map(ShapePattern::sizes));
-        statements.push(argument(position, param));
-        statements.push(argument_axes(position, param, &pattern.shapes));
-    }
-    for (position, output) in spec.outputs.iter().enumerate() {
-        let position = number(position);
-        statements.push(match &output.origin {
-            Origin::InPlace(arg) => {
-                let arg = number(*arg);
-                quote!(_axes.in_place(#position, #arg);)
-            }
-            Origin::New { shape, mask, .. } => {
-                used.extend(
-                    shape
-                        .items
-                        .iter()
-                        .filter(|item| item.group)
-                        .map(|item| &item.size),
-                );
-                used.extend(mask.iter().map(|mask| &mask.when));
-                let (names, when) = (
-                    axis_names(shape),
-                    mask.as_ref().map_or(quote!(true), |mask| rust(&mask.when)),
-                );
-                quote!(_axes.output(#position, #when, #names);)
-            }
-        });
-    }
-    for (name, condition) in &spec.split {
-        let condition = condition.as_ref().map_or(quote!(true), rust);
-        statements.push(quote!(_axes.allow_split(#name, #condition);));
-    }
-    let prelude = prelude(&spec.scope, used);
-    quote! {
-        /// Names every axis of every tensor.
-        fn _name_axes(cx: &rt::Context, args: &[Value], _axes: &mut op::Axes) -> rt::Checked<()> {
-            #prelude
-            #(#statements)*
-            Ok(())
-        }
-    }
+/// The Rust functions that the spec names, as the interpreter calls them.
+pub(super) fn named_functions(spec: &Spec) -> TokenStream {
+    let adapters = spec.functions.iter().filter_map(adapter);
+    quote!(&[#(#adapters),*])
 }
 
-fn argument_axes(position: usize, param: &Param, shapes: &[ShapePattern]) -> TokenStream {
-    let (position, tensor) = (number(position), ident(&param.name));
-    let offers = shapes.iter().map(|shape| {
-        let (sizes, names) = (parts(&shape.items), axis_names(shape));
-        quote!(_axes.argument(#position, rt::fits(#tensor, #sizes), #names);)
-    });
-    if_given(param, offers.collect())
-}
-
-/// Each item's text, and how many axes it spans.
-fn axis_names(shape: &ShapePattern) -> TokenStream {
-    let names = shape.items.iter().map(|item| {
-        let (text, list) = (&item.text, operand(&item.size));
-        if item.group {
-            quote!((#text, #list.len()))
-        } else {
-            quote!((#text, 1))
-        }
-    });
-    quote!(&[#(#names),*])
-}
-
-fn sample(spec: &Spec) -> TokenStream {
-    let scope = &spec.scope;
-    let attributes = scope.params.iter().enumerate().filter(|(_, param)| {
-        !param.lacked && !matches!(param.ty.kind, Kind::Tensor | Kind::Tensors)
-    });
-    let attributes = attributes.map(|(position, param)| argument(position, param));
-    let steps = scope
-        .steps_for(drawn(scope, &spec.samples), true)
-        .into_iter()
-        .map(|step| match step {
-            Step::BindType { name, choices, .. } => {
-                let (variable, choices) = (
-                    ident(name),
-                    choices.iter().map(|choice| rust(&choice.dtype)),
-                );
-                quote!(let #variable = _draw.choose(#name, [#(#choices),*]);)
+fn adapter(function: &Function) -> Option<TokenStream> {
+    let FunctionBody::Named(rust_path) = &function.body else {
+        return None;
+    };
+    let (name, rust_path) = (&function.name, path(rust_path));
+    let (patterns, args): (Vec<_>, Vec<_>) = (function.takes.iter().enumerate())
+        .map(|(position, kind)| {
+            let (arg, variant) = (format_ident!("_{position}"), super::variant(kind));
+            match kind {
+                Kind::Ints | Kind::Tensor => (quote!(rt::Literal::Ints(#arg)), quote!(#arg)),
+                _ => (quote!(rt::Literal::#variant(#arg)), quote!(*#arg)),
             }
-            Step::BindDims { param, items } => {
-                let items = items
-                    .iter()
-                    .map(|&item| &scope.params[*param].items()[item]);
-                let dimensions = items.map(|item| {
-                    let text = item.size.name().unwrap_or_default();
-                    let (name, ty) = (
-                        ident(text),
-                        if item.group {
-                            quote!(rt::List)
-                        } else {
-                            quote!(i64)
-                        },
-                    );
-                    quote!(let #name: #ty = _draw.size(#text)?;)
-                });
-                dimensions.collect()
-            }
-            _ => statement(scope, step),
-        });
-    let inputs = scope
-        .params
-        .iter()
-        .enumerate()
-        .filter_map(|(position, param)| {
-            let pattern = param.pattern.as_ref()?;
-            let fill = optional(
-                spec.samples
-                    .fills
-                    .iter()
-                    .find(|(filled, _)| *filled == position)
-                    .map(|(_, fill)| rust(fill)),
-            );
-            let (position, text, dtype) = (number(position), &param.name, rust(&pattern.dtype));
-            let shapes = pattern.shapes.iter().map(|shape| parts(&shape.items));
-            Some(quote!(_draw.input(#position, #text, #dtype, &[#(#shapes),*], #fill)?;))
-        });
-    quote! {
-        /// Describes the tensors of a sample call.
-        fn _sample(cx: &rt::Context, args: &[Value], _draw: &mut rt::Draw) -> rt::Checked<()> {
-            #(#attributes)*
-            #(#steps)*
-            #(#inputs)*
-            Ok(())
-        }
-    }
+        })
+        .unzip();
+    let (gives, to_vec) = (
+        super::variant(function.gives),
+        (function.gives == Kind::Ints).then(|| quote!(.to_vec())),
+    );
+    Some(quote! {
+        (#name, |args| match args {
+            [#(#patterns),*] => rt::Literal::#gives(#rust_path(#(#args),*) #to_vec),
+            _ => unreachable!("calls are checked for their arguments"),
+        })
+    })
 }

@@ -5,10 +5,14 @@ use quote::{format_ident, quote};
 
 use super::expr::{constant, plain, rust_type};
 use super::{docs, ident, number, variant};
-use crate::model::{Kind, Literal, Origin, Output, Param, Spec};
+use crate::model::{Kind, Literal, Param, Spec};
 
 pub(super) fn wrapper(spec: &Spec) -> TokenStream {
-    let (options, outputs, functions) = (options(spec), outputs(spec), functions(spec));
+    let (options, outputs, functions) = (
+        options(spec),
+        super::outputs::outputs(spec),
+        functions(spec),
+    );
     quote!(#options #outputs #functions)
 }
 
@@ -81,78 +85,6 @@ fn options(spec: &Spec) -> TokenStream {
     }
 }
 
-fn is_new(output: &Output) -> bool {
-    matches!(output.origin, Origin::New { .. })
-}
-
-fn outputs(spec: &Spec) -> TokenStream {
-    let new: Vec<_> = spec
-        .outputs
-        .iter()
-        .enumerate()
-        .filter(|(_, output)| is_new(output))
-        .collect();
-    let names: Vec<_> = new.iter().map(|(_, output)| ident(&output.name)).collect();
-    let docs = new
-        .iter()
-        .map(|(_, output)| docs::attribute(&docs::output(output)));
-    let types: Vec<_> = new
-        .iter()
-        .map(|(_, output)| {
-            if output.may_be_absent() {
-                quote!(Option<Tensor>)
-            } else {
-                quote!(Tensor)
-            }
-        })
-        .collect();
-    let taken = new.iter().map(|(position, output)| {
-        let position = number(*position);
-        if output.may_be_absent() {
-            quote!(outputs[#position].take())
-        } else {
-            quote!(rt::take(&mut outputs[#position]))
-        }
-    });
-    let slots = spec.outputs.iter().map(|output| {
-        let name = ident(&output.name);
-        match (is_new(output), output.may_be_absent()) {
-            (false, _) => quote!(None),
-            (true, true) => quote!(self.#name.as_ref()),
-            (true, false) => quote!(Some(&self.#name)),
-        }
-    });
-    let count = number(spec.outputs.len());
-    quote! {
-        /// The tensors that the operator makes.
-        #[derive(Clone, Debug)]
-        #[non_exhaustive]
-        pub struct Outputs {
-            #(#docs pub #names: #types,)*
-        }
-
-        impl Outputs {
-            /// The caller's own tensors, to be written by [`call_into`].
-            pub fn new(#(#names: #types),*) -> Self {
-                Self { #(#names),* }
-            }
-
-            /// Zeros of the same dtypes and shapes on `device`, as for the result of [`infer`].
-            pub fn zeros_on(&self, device: &Device) -> Result<Self> {
-                rt::zeros_like(device, &self._slots()).map(Self::_named)
-            }
-
-            fn _named(mut outputs: Vec<Option<Tensor>>) -> Self {
-                Self { #(#names: #taken),* }
-            }
-
-            fn _slots(&self) -> [Option<&Tensor>; #count] {
-                [#(#slots),*]
-            }
-        }
-    }
-}
-
 fn functions(spec: &Spec) -> TokenStream {
     let required = || {
         spec.scope
@@ -162,10 +94,10 @@ fn functions(spec: &Spec) -> TokenStream {
     };
     let declare = |param: &Param, writes: bool| {
         let name = ident(&param.name);
-        let ty = if param.mutated && writes {
-            quote!(&mut Tensor)
-        } else {
-            rust_type(param.ty, &quote!())
+        let ty = match param.mutated && writes {
+            true if param.is_tensor() => quote!(&mut Tensor),
+            true => quote!(&mut [Tensor]),
+            false => rust_type(param.ty, &quote!()),
         };
         quote!(#name: #ty)
     };
@@ -187,24 +119,32 @@ fn functions(spec: &Spec) -> TokenStream {
         .map(|(name, ty)| quote!(#name: #ty));
     let count = number(spec.scope.params.len());
 
-    let forms = |suffix: &str, method_suffix: &str, notes: &str, is_unsafe: bool| {
-        let [(call, run), (call_into, run_into), (prepare, run_prepare)] =
-            ["call", "call_into", "prepare"].map(|name| {
-                (
-                    format_ident!("{name}{suffix}"),
-                    format_ident!("{name}{method_suffix}"),
-                )
-            });
+    let has_ints = !spec.int_outputs.is_empty();
+    let with_ints = |made: TokenStream| match has_ints {
+        true => quote!(let mut outputs = #made?; outputs._set_ints(#args)?; Ok(outputs)),
+        false => made,
+    };
+    let set_ints = has_ints.then(|| quote!(outputs._set_ints(#args)?;));
+
+    let forms = |suffix: &str, notes: &str, is_unsafe: bool| {
+        let [call, call_into, prepare] =
+            ["call", "call_into", "prepare"].map(|name| format_ident!("{name}{suffix}"));
         let (notes, qualifier) = (docs::attribute(notes), is_unsafe.then(|| quote!(unsafe)));
-        let body = |code: TokenStream| match is_unsafe {
-            true => {
-                quote!(#[allow(clippy::undocumented_unsafe_blocks, reason = "the promise is passed on")] unsafe { #code })
-            }
-            false => code,
+        let (trust, promise) = match is_unsafe {
+            true => (
+                quote!(_trust),
+                quote! {
+                    #[allow(clippy::undocumented_unsafe_blocks, reason = "the promise is passed on")]
+                    let _trust = unsafe { rt::Trust::caller() };
+                },
+            ),
+            false => (quote!(rt::Trust::NOTHING), quote!()),
         };
-        let call_body = body(quote!(OPERATOR.#run(device, #args).map(Outputs::_named)));
-        let into_body = body(quote!(OPERATOR.#run_into(device, #args, &outputs._slots())));
-        let prepare_body = body(quote!(OPERATOR.#run_prepare(device, #args, &outputs._slots())));
+        let made = with_ints(quote!(rt::call(&OPERATOR, device, #args, #trust, Outputs::_named)));
+        let call_body = quote!(#promise #made);
+        let into_body =
+            quote!(#promise #set_ints OPERATOR.run_into(device, #args, &outputs._slots(), #trust));
+        let prepare_body = quote!(#promise #set_ints OPERATOR.prepare_into(device, #args, &outputs._slots(), #trust));
         quote! {
             /// Runs the operator on `device`, into new tensors. On an NPU it returns once the work is queued.
             #notes
@@ -222,19 +162,20 @@ fn functions(spec: &Spec) -> TokenStream {
         }
     };
     let forms = if spec.imported {
-        forms("", "_unchecked", IMPORTED, true)
+        forms("", IMPORTED, true)
     } else if spec.reads_values() {
-        forms("", "", WAITS, false)
+        forms("", WAITS, false)
             .into_iter()
-            .chain(forms("_unchecked", "_unchecked", TRUSTS, true))
+            .chain(forms("_unchecked", TRUSTS, true))
             .collect()
     } else {
-        forms("", "", "", false)
+        forms("", "", false)
     };
+    let infer = with_ints(quote!(rt::infer_meta(&OPERATOR, #args, Outputs::_named)));
     quote! {
         /// Checks a call, and gives its outputs as meta tensors. It needs no device.
         pub fn infer(#(#read,)* options: &Options<'_>) -> Result<Outputs> {
-            rt::infer_meta(&OPERATOR, #args).map(Outputs::_named)
+            #infer
         }
 
         #forms

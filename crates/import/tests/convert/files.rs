@@ -115,8 +115,8 @@ fn a_file_that_is_no_list_of_entries_is_refused_with_the_cause() {
 #[test]
 fn text_from_the_file_stays_text() {
     let import = read(FILE.replace("mode='edge'", "mode='a:b,#c'")).unwrap();
-    let spec = ascend_ops_codegen::parse("x".as_ref(), &import.specs[0].text).unwrap();
-    let default = ascend_ops_codegen::model::Literal::Str("a:b,#c".into());
+    let spec = ascend_ops_spec::parse("x".as_ref(), &import.specs[0].text).unwrap();
+    let default = ascend_ops_spec::model::Literal::Str("a:b,#c".into());
     assert_eq!(spec.scope.params[2].default, Some(default));
     assert!(spec.doc.ends_with("-> (Tensor, Tensor)`."));
 }

@@ -4,8 +4,8 @@ mod files;
 mod reasons;
 mod variants;
 
-use ascend_ops_codegen::Error;
 use ascend_ops_import::Import;
+use ascend_ops_spec::Error;
 
 fn read(contents: impl AsRef<[u8]>) -> Result<Import, Error> {
     let file = tempfile::NamedTempFile::new().unwrap();

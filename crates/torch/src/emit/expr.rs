@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use ascend_ops_codegen::model::{Expr, Form, FunctionBody, Item, Kind, Literal, Operator};
+use ascend_ops_spec::model::{
+    Expr, Form, FunctionBody, Item, Kind, Literal, Loop, Operator, Reducer,
+};
 
 /// Translates the expressions of one spec.
 #[derive(Default)]
@@ -15,6 +17,10 @@ pub(super) struct Translator<'a> {
 /// The prefix keeps a spec's names apart from Python's keywords and from our own.
 pub(super) fn variable(name: &str) -> String {
     format!("v_{name}")
+}
+
+pub(super) fn counter(name: &str) -> String {
+    format!("i_{name}")
 }
 
 pub(super) fn joined(parts: impl IntoIterator<Item = String>) -> String {
@@ -42,7 +48,7 @@ pub(super) fn literal(value: &Literal) -> String {
         Literal::Float(value) => format!("{value:?}"),
         Literal::Bool(value) => if *value { "True" } else { "False" }.to_owned(),
         Literal::Str(text) => format!("\"{}\"", escaped(text)),
-        Literal::DType((name, _)) => format!("DTYPES[\"{name}\"]"),
+        Literal::DType(name) => format!("DTYPES[\"{name}\"]"),
         Literal::Ints(items) => list(items.iter().copied().map(Literal::Int).collect()),
         Literal::Floats(items) => list(items.iter().copied().map(Literal::Float).collect()),
         Literal::Bools(items) => list(items.iter().copied().map(Literal::Bool).collect()),
@@ -56,6 +62,15 @@ impl Translator<'_> {
             Form::Literal(value) => literal(value),
             Form::Name(name) if self.deferred.contains(name.as_str()) => variable(name) + "()",
             Form::Name(name) => variable(name),
+            Form::Counter(name) => counter(name),
+            Form::Reduce(reducer, each, body) => {
+                let function = match reducer {
+                    Reducer::All => "all",
+                    Reducer::Any => "any",
+                    Reducer::Sum => "sum",
+                };
+                format!("{function}({} {})", self.expr(body), self.for_each(each))
+            }
             Form::List(items) => format!("[{}]", self.all(items)),
             Form::Splice(list) => format!("*{}", self.expr(list)),
             Form::Not(condition) => format!("(not {})", self.expr(condition)),
@@ -87,6 +102,14 @@ impl Translator<'_> {
             Form::Unwrap(value) | Form::Convert(value) => self.expr(value),
             Form::Unresolved(..) => unreachable!("checking a spec resolves every call"),
         }
+    }
+
+    pub(super) fn for_each(&self, each: &Loop) -> String {
+        format!(
+            "for {} in range({})",
+            counter(&each.counter),
+            self.expr(&each.count)
+        )
     }
 
     fn all(&self, exprs: &[Expr]) -> String {

@@ -6,7 +6,7 @@ mod shapes;
 mod signature;
 mod stubs;
 
-use ascend_ops_codegen::model::{Backward, Origin, Source, Spec};
+use ascend_ops_spec::model::{Backward, Origin, Source, Spec};
 use pyo3::IntoPyObject;
 
 pub(crate) use signature::slot;
@@ -103,6 +103,7 @@ impl BackwardRule {
             Source::Arg(position) => ("value", argument(position)),
             Source::Output(position) => ("value", spec.outputs[position].name.clone()),
             Source::Gradient(position) => ("gradient", spec.outputs[position].name.clone()),
+            _ => unreachable!("no spec of this version has a {source:?}"),
         };
         Self {
             op: backward.op.clone(),

@@ -2,11 +2,11 @@
 //!
 //! It checks nothing. The Rust layer does that, on example sizes and again on every real call.
 
-use ascend_ops_codegen::model::{
-    Expr, Item, Kind, Literal, Origin, Output, Param, Spec, Step, names_in,
+use ascend_ops_spec::model::{
+    Expr, Item, Kind, Literal, Origin, Output, Param, Pattern, Spec, Step, names_in,
 };
 
-use super::expr::{Translator, joined, literal, variable};
+use super::expr::{Translator, counter, joined, literal, variable};
 
 /// The source of `shapes`, which takes every argument by position and gives one `Output` or `None`
 /// per new output.
@@ -28,12 +28,16 @@ pub(crate) fn shapes(spec: &Spec) -> String {
                     variable(&params[*param].name),
                     translator.expr(&choices[0].dtype),
                 );
+                format!("{} = shared_dtype({tensor}, {first})", variable(name))
+            }
+            Step::BindLength { param, name } => {
                 format!(
-                    "{} = {first} if {tensor} is None else {tensor}.dtype",
-                    variable(name)
+                    "{} = len({} or [])",
+                    variable(name),
+                    variable(&params[*param].name)
                 )
             }
-            Step::BindDims { param, items } => bind_dims(&translator, &params[*param], items),
+            Step::BindDims { param, dims } => bind_dims(&translator, &params[*param], dims),
             Step::Let { name, value } if needs_values(&translator, value) => {
                 let line = format!(
                     "{} = cache(lambda: {})",
@@ -49,11 +53,17 @@ pub(crate) fn shapes(spec: &Spec) -> String {
     }
     lines.push("return [".to_owned());
     for output in &spec.outputs {
-        let Origin::New { dtype, shape, mask } = &output.origin else {
+        let Origin::New { pattern, mask } = &output.origin else {
             continue;
         };
-        let dtype = translator.expr(dtype);
-        let mut line = format!("    Output({dtype}, {})", translator.shape(&shape.items));
+        let dtype = translator.expr(&pattern.dtype);
+        let mut line = format!(
+            "Output({dtype}, {})",
+            first_live_shape(&translator, pattern)
+        );
+        if let Some(each) = &pattern.each {
+            line = format!("[{line} {}]", translator.for_each(each));
+        }
         if let Some(mask) = mask {
             let placeholder = mask.otherwise.clone().map_or("None".to_owned(), |sizes| {
                 format!(
@@ -63,7 +73,7 @@ pub(crate) fn shapes(spec: &Spec) -> String {
             });
             line += &format!(" if {} else {placeholder}", translator.expr(&mask.when));
         }
-        lines.push(line + ",");
+        lines.push(format!("    {line},"));
     }
     lines.push("]".to_owned());
     let names = joined(params.iter().map(|param| variable(&param.name)));
@@ -91,32 +101,59 @@ fn normalise(param: &Param) -> Option<String> {
     }
 }
 
-/// Splits a tensor's shape among the items of its pattern, and names the pieces that it binds.
-fn bind_dims(translator: &Translator<'_>, param: &Param, bound: &[usize]) -> String {
-    let (mut targets, mut widths) = (Vec::new(), Vec::new());
-    for (position, item) in param.items().iter().enumerate() {
-        let binds = bound.contains(&position);
-        targets.push(
-            item.size
-                .name()
-                .filter(|_| binds)
-                .map_or("_".to_owned(), variable),
-        );
-        widths.push(width(translator, item, binds));
+fn first_live_shape(translator: &Translator<'_>, pattern: &Pattern) -> String {
+    let (last, guarded) = pattern.shapes.split_last().expect("a pattern has a shape");
+    let mut text = String::new();
+    for shape in guarded {
+        let guard = shape
+            .guard
+            .as_ref()
+            .map_or("True".to_owned(), |guard| translator.expr(guard));
+        text += &format!("{} if {guard} else ", translator.shape(&shape.items));
     }
+    text + &translator.shape(&last.items)
+}
+
+/// Splits the shape of each tensor among the items of its pattern, and names the pieces.
+fn bind_dims(translator: &Translator<'_>, param: &Param, dims: &[(String, Kind)]) -> String {
+    let pattern = param
+        .pattern
+        .as_ref()
+        .expect("only a pattern binds dimensions");
+    let candidates = pattern.shapes.iter().map(|shape| {
+        let items = shape.items.iter().map(|item| {
+            let slot = item
+                .binds
+                .map_or("None".to_owned(), |slot| slot.to_string());
+            format!("({}, {slot})", width(translator, item))
+        });
+        let items = format!("[{}]", joined(items));
+        match &shape.guard {
+            Some(guard) => format!("{items} if {} else None", translator.expr(guard)),
+            None => items,
+        }
+    });
+    let kinds = dims.iter().map(|(_, kind)| match kind {
+        Kind::Int => "\"size\"",
+        Kind::Ints => "\"group\"",
+        Kind::Sizes => "\"sizes\"",
+        _ => "\"groups\"",
+    });
     format!(
-        "[{}] = split_shape({}, {})",
-        joined(targets),
+        "[{}] = bind_dims({}, [{}], lambda {}: [{}])",
+        joined(dims.iter().map(|(name, _)| variable(name))),
         variable(&param.name),
-        joined(widths)
+        joined(kinds.map(str::to_owned)),
+        pattern.counter().map_or("_".to_owned(), counter),
+        joined(candidates),
     )
 }
 
 /// `None` for one axis, `...` for the group that takes what is left, or else a group's rank.
-fn width(translator: &Translator<'_>, item: &Item, binds: bool) -> String {
+fn width(translator: &Translator<'_>, item: &Item) -> String {
     match item.fixed_rank() {
         _ if !item.group => "None".to_owned(),
-        _ if !binds => format!("len({})", translator.expr(&item.size)),
+        _ if item.binds.is_none() => format!("len({})", translator.expr(&item.size)),
         Some(rank) => translator.expr(rank),
         None => "...".to_owned(),
     }

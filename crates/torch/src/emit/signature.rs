@@ -1,6 +1,6 @@
 //! An operator's signature as a torch schema.
 
-use ascend_ops_codegen::model::{Kind, Literal, Origin, Output, Param, Spec};
+use ascend_ops_spec::model::{Kind, Literal, Origin, Output, Param, Spec};
 
 use super::expr::{joined, literal};
 use crate::abi::{Slot, SlotKind};
@@ -18,7 +18,7 @@ pub(crate) fn slot(param: &Param) -> Slot {
         Kind::Bool => SlotKind::Bool,
         Kind::Bools => SlotKind::Bools,
         Kind::Str => SlotKind::Str,
-        Kind::DTypes | Kind::Fill | Kind::None => unreachable!("no argument has this type"),
+        _ => unreachable!("no argument has this type"),
     };
     Slot {
         kind,
@@ -29,7 +29,8 @@ pub(crate) fn slot(param: &Param) -> Slot {
 /// A constant as the op takes it, with a dtype as its number.
 pub(super) fn argument(value: &Literal) -> String {
     match value {
-        Literal::DType((name, _)) => {
+        Literal::DType(dtype) => {
+            let name = &dtype.name();
             dtype::to_argument(name.parse().expect("specs name only our dtypes")).to_string()
         }
         _ => literal(value),

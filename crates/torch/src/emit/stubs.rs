@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ascend_ops_codegen::model::{Kind, Param, Spec};
+use ascend_ops_spec::model::{Kind, Param, Spec};
 
 use super::expr::{escaped, joined};
 use super::signature::{default, parameter_list, slot};

@@ -1,0 +1,111 @@
+//! `Outputs`, the struct of what an operator makes.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::{docs, ident, number};
+use crate::model::{Origin, Output, Spec};
+
+fn is_new(output: &Output) -> bool {
+    matches!(output.origin, Origin::New { .. })
+}
+
+fn rust_type(output: &Output) -> TokenStream {
+    match (output.is_list, output.may_be_absent()) {
+        (true, _) => quote!(Vec<Tensor>),
+        (_, true) => quote!(Option<Tensor>),
+        _ => quote!(Tensor),
+    }
+}
+
+pub(super) fn outputs(spec: &Spec) -> TokenStream {
+    let (mut fields, mut taken) = (Vec::new(), Vec::new());
+    let (mut params, mut given, mut setters) = (Vec::new(), Vec::new(), Vec::new());
+    for (position, output) in spec
+        .outputs
+        .iter()
+        .enumerate()
+        .filter(|(_, output)| is_new(output))
+    {
+        let (position, name, ty) = (number(position), ident(&output.name), rust_type(output));
+        let doc = docs::attribute(&docs::output(output));
+        fields.push(quote!(#doc pub #name: #ty));
+        taken.push(quote!(#name: outputs[#position].take()));
+        if output.added {
+            let setter = format_ident!("with_{}", output.name);
+            given.push(quote!(#name: None));
+            setters.push(quote! {
+                #doc #[must_use]
+                pub fn #setter(self, #name: Tensor) -> Self { Self { #name: Some(#name), ..self } }
+            });
+        } else {
+            params.push(quote!(#name: #ty));
+            given.push(quote!(#name));
+        }
+    }
+    let ints: Vec<_> = spec
+        .int_outputs
+        .iter()
+        .map(|int| ident(&int.name))
+        .collect();
+    let int_docs = spec
+        .int_outputs
+        .iter()
+        .map(|int| docs::attribute(&docs::prose(&format!("`int`. {}", int.doc))));
+    let zeros = quote!(rt::zeros_like(device, &self._slots(), Self::_named));
+    let (zeros, set_ints) = match ints.is_empty() {
+        true => (zeros, quote!()),
+        false => (
+            quote!(Ok(Self { #(#ints: self.#ints,)* ..#zeros? })),
+            quote! {
+                fn _set_ints(&mut self, args: &[Value]) -> Result<()> {
+                    [#(self.#ints),*] = rt::int_outputs(&OPERATOR, args)?;
+                    Ok(())
+                }
+            },
+        ),
+    };
+    let slots = spec.outputs.iter().map(|output| {
+        let name = ident(&output.name);
+        match (is_new(output), output.is_list, output.may_be_absent()) {
+            (false, ..) => quote!(Value::None),
+            (_, true, _) => quote!(Value::Tensors(&self.#name)),
+            (_, _, true) => quote!(self.#name.as_ref().into()),
+            _ => quote!(Value::Tensor(&self.#name)),
+        }
+    });
+    let count = number(spec.outputs.len());
+    quote! {
+        /// What the operator makes.
+        #[derive(Clone, Debug)]
+        #[non_exhaustive]
+        pub struct Outputs {
+            #(#fields,)*
+            #(#int_docs pub #ints: i64,)*
+        }
+
+        impl Outputs {
+            /// The caller's own tensors, to be written by [`call_into`].
+            pub fn new(#(#params),*) -> Self {
+                Self { #(#given,)* #(#ints: 0,)* }
+            }
+
+            #(#setters)*
+
+            /// Zeros of the same dtypes and shapes on `device`, as for the result of [`infer`].
+            pub fn zeros_on(&self, device: &Device) -> Result<Self> {
+                #zeros
+            }
+
+            fn _named(outputs: &mut [op::Owned]) -> Self {
+                Self { #(#taken,)* #(#ints: 0,)* }
+            }
+
+            fn _slots(&self) -> [Value<'_>; #count] {
+                [#(#slots),*]
+            }
+
+            #set_ints
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The functions on dtypes that specs can call. Promotion follows PyTorch.
+
+use super::{Context, Evaluated, Operand, Val, Violation};
+use crate::model::DType;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Category {
+    Bool,
+    Integer,
+    Float,
+    Complex,
+}
+
+fn category(dtype: DType) -> Category {
+    match dtype {
+        DType::Bool => Category::Bool,
+        DType::Complex64 | DType::Complex128 => Category::Complex,
+        _ if dtype.is_float() => Category::Float,
+        _ => Category::Integer,
+    }
+}
+
+#[inline]
+pub fn dtype(cx: &Context, tensor: &impl Operand) -> Evaluated<DType> {
+    Ok(cx.narrowed(tensor.dtype()))
+}
+
+#[inline]
+pub fn is_float(dtype: DType) -> Evaluated<bool> {
+    Ok(dtype.is_float())
+}
+
+/// `bool` is not one.
+#[inline]
+pub fn is_integer(dtype: DType) -> Evaluated<bool> {
+    Ok(category(dtype) == Category::Integer)
+}
+
+#[inline]
+pub fn acl_code(dtype: DType) -> Evaluated<i64> {
+    Ok(dtype.to_acl().into())
+}
+
+#[inline]
+pub fn promote(first: DType, second: DType) -> Evaluated<DType> {
+    use DType::*;
+    let mut pair = [first, second];
+    pair.sort_by_key(|&dtype| (category(dtype), dtype.bits(), dtype));
+    Ok(match pair {
+        [lower, higher] if lower == higher => lower,
+        [U16 | U32 | U64, higher @ (F16 | BF16 | F32 | F64)] => higher,
+        _ if pair
+            .iter()
+            .any(|dtype| matches!(dtype, U16 | U32 | U64 | Int4 | F8E4M3 | F8E5M2)) =>
+        {
+            return Err(Violation::rule(format!(
+                "{first} and {second} have no common dtype"
+            )));
+        }
+        [U8, I8] => I16,
+        [F16, BF16] => F32,
+        [F64, Complex64] => Complex128,
+        [_, higher] => higher,
+    })
+}
+
+/// A rank-0 tensor or a number counts only if it is of a higher category than the other operand.
+fn with_weaker(strong: DType, weak: DType) -> DType {
+    match (category(strong), category(weak)) {
+        (Category::Float, Category::Complex) if strong == DType::F64 => DType::Complex128,
+        (Category::Float, Category::Complex) => DType::Complex64,
+        (own, other) if other > own => weak,
+        _ => strong,
+    }
+}
+
+#[inline]
+pub fn result_type_of<'a, T: Operand + 'a>(
+    cx: &Context,
+    tensors: impl IntoIterator<Item = &'a T>,
+) -> Evaluated<DType> {
+    let (mut strong, mut weak) = (None, None);
+    for tensor in tensors {
+        let dtype = dtype(cx, tensor)?;
+        let common = if tensor.sizes().is_empty() {
+            &mut weak
+        } else {
+            &mut strong
+        };
+        *common = Some(promote(common.unwrap_or(dtype), dtype)?);
+    }
+    match (strong, weak) {
+        (Some(strong), Some(weak)) => Ok(with_weaker(strong, weak)),
+        (Some(only), None) | (None, Some(only)) => Ok(only),
+        (None, None) => Err(Violation::rule(
+            "an empty list of tensors has no dtype".to_owned(),
+        )),
+    }
+}
+
+#[inline]
+pub fn result_type<T: Operand>(cx: &Context, first: &T, second: &T) -> Evaluated<DType> {
+    result_type_of(cx, [first, second])
+}
+
+#[inline]
+pub fn result_type_of_three<T: Operand>(cx: &Context, a: &T, b: &T, c: &T) -> Evaluated<DType> {
+    result_type_of(cx, [a, b, c])
+}
+
+#[inline]
+pub fn result_type_with_scalar<'a, T: Operand + 'a>(
+    cx: &Context,
+    tensor: &T,
+    scalar: impl Into<Val<'a, T>>,
+) -> Evaluated<DType> {
+    let weak = match scalar.into() {
+        Val::Bool(_) => DType::Bool,
+        Val::Int(_) => DType::I64,
+        _ => DType::F32,
+    };
+    Ok(with_weaker(dtype(cx, tensor)?, weak))
+}

@@ -1,0 +1,297 @@
+//! Reads one C entry point under `aclnn`, and binds it to the public operator.
+
+use std::collections::BTreeMap;
+
+use super::binding::{bind, bind_through, from_metadata};
+use super::platforms;
+use super::scope::{Level, declared, identifier, param, scope, type_word};
+use super::types::Names;
+use crate::Error;
+use crate::error::{At, Checked, one_of};
+use crate::model::{
+    Binding, Bound, CType, Entry, Expr, Form, Inverse, Kind, Param, ParamMask, Platforms, SeenAs,
+    Spec, Workaround,
+};
+use crate::syntax::{expression, shapes};
+use crate::yaml::{Fields, Key, Node};
+
+pub(crate) const KEYS: &[&str] = &[
+    "name",
+    "header",
+    "source",
+    "since",
+    "library",
+    "custom_package",
+    "chips",
+    "refuses_empty",
+    "when",
+    "types",
+    "params",
+    "let",
+    "require",
+    "strided",
+    "workarounds",
+    "inherit",
+];
+pub(crate) const PARAM_KEYS: &[&str] = &["is", "when", "else", "map", "any"];
+
+const C_TYPES: &[(&str, (CType, Kind))] = &[
+    ("tensor", (CType::Tensor, Kind::Tensor)),
+    ("tensor[]", (CType::TensorList, Kind::Tensors)),
+    ("scalar", (CType::Scalar, Kind::Scalar)),
+    ("int[]", (CType::IntArray, Kind::Ints)),
+    ("float[]", (CType::FloatArray, Kind::Floats)),
+    ("bool[]", (CType::BoolArray, Kind::Bools)),
+    ("str", (CType::Str, Kind::Str)),
+    ("dtype", (CType::DataType, Kind::DType)),
+    ("double", (CType::F64, Kind::Float)),
+    ("float", (CType::F32, Kind::Float)),
+    ("int64", (CType::I64, Kind::Int)),
+    ("int32", (CType::I32, Kind::Int)),
+    ("int8", (CType::I8, Kind::Int)),
+    ("uint64", (CType::U64, Kind::Int)),
+    ("bool", (CType::Bool, Kind::Bool)),
+];
+
+/// `public` holds the public operator's names, its outputs included.
+pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Entry> {
+    let fields = node.fields(KEYS)?;
+    let (mut params, mut bindings) = (Vec::new(), Vec::new());
+    for (key, node) in fields.require("params")?.map()? {
+        let (param, binding) = c_param(key, node, spec, public)?;
+        params.push(param);
+        bindings.push(binding);
+    }
+    let inherits = fields.flag("inherit")?;
+    let is_view = |binding: &Binding| {
+        matches!(
+            binding.value,
+            Bound::Arg(_, SeenAs::View(_)) | Bound::Output(_, SeenAs::View(_))
+        )
+    };
+    if let Some(viewed) = bindings.iter().position(is_view).filter(|_| inherits) {
+        return Err(params[viewed]
+            .at
+            .fault("expected no `view` in a function that inherits the operator's shapes"));
+    }
+    if inherits && spec.sizes_read_values() {
+        return Err(node.at.fault("expected no `inherit` where a size depends on values, which the first phase cannot read"));
+    }
+    if let Some(node) = fields.get("strided") {
+        mark_strided(node, &params, &mut bindings)?;
+    }
+    let condition =
+        |node: &Node| from_metadata(public.check_as(&expression(node)?, Kind::Bool)?, spec);
+    let mut when = Vec::new();
+    for (on, node) in fields.read("when", platforms::keyed)?.unwrap_or_default() {
+        when.push((on, condition(node)?));
+    }
+    let mut workarounds = Vec::new();
+    for node in fields.list("workarounds")? {
+        let fields = node.fields(&["on", "when", "pass"])?;
+        workarounds.push(Workaround {
+            on: platforms::list(fields.require("on")?.list()?)?,
+            when: condition(fields.require("when")?)?,
+            values: rebound(fields.require("pass")?, &params, &bindings, spec, public)?,
+        });
+    }
+    let name = fields.require("name")?;
+    let entry = Entry {
+        name: identifier(name.text()?, name.at)?,
+        header: fields.text("header")?,
+        source: fields.text("source")?,
+        since: fields.text("since")?,
+        library: fields.text("library")?,
+        custom_package: fields.flag("custom_package")?,
+        platforms: fields
+            .read("chips", |node| platforms::list(node.list()?))?
+            .unwrap_or_else(|| vec![Platforms::default()]),
+        refuses_empty: platforms::list(fields.list("refuses_empty")?)?,
+        when,
+        scope: scope(
+            &fields,
+            params,
+            Level::Entry,
+            &mut Names {
+                types: if inherits {
+                    public.types.clone()
+                } else {
+                    BTreeMap::new()
+                },
+                functions: public.functions,
+            },
+        )?,
+        bindings,
+        workarounds,
+        inherits,
+        pinned: vec![],
+    };
+    if let Some(stem) = entry.name.strip_suffix("GetWorkspaceSize") {
+        return Err(name
+            .at
+            .fault(format!("expected the name of the second phase, `{stem}`")));
+    }
+    Ok(entry)
+}
+
+fn c_param(key: &Key, node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<(Param, Binding)> {
+    let (declaration, details) = declared(node, PARAM_KEYS)?;
+    let (ctype, kind) = type_word(&declaration, C_TYPES)?;
+    if declaration.optional && matches!(kind, Kind::Int | Kind::Float | Kind::Bool | Kind::DType) {
+        return Err(declaration.at.fault(
+            "expected no `?` on a C parameter that is passed by value; supply a default with `??`",
+        ));
+    }
+    let param = Param {
+        mask: mask(&details)?,
+        ..param(key, &declaration, kind)?
+    };
+    if declaration.value.is_none() && !public.types.contains_key(&key.name) {
+        return Err(key.at.fault(unbound(&param, spec, public)));
+    }
+    let written =
+        (declaration.value).unwrap_or_else(|| Expr::new(key.at, Form::Name(key.name.clone())));
+    let value = match details.get("map") {
+        Some(map) => bind_through(map, &written, param.ty, spec)?,
+        None => bind(&written, param.ty, spec, public)?,
+    };
+    let is_shaped_output =
+        matches!(value, Bound::Output(..)) && param.pattern.is_some() && param.is_tensor();
+    if param.mask.is_some() && !is_shaped_output {
+        return Err(key
+            .at
+            .fault("expected `when` only on an output that has a dtype and a shape"));
+    }
+    let takes_any = details.flag("any")?;
+    if takes_any && !matches!(value, Bound::Constant(_)) {
+        return Err(key
+            .at
+            .fault("expected `any` only on a parameter that is given a constant"));
+    }
+    let binding = Binding {
+        ctype,
+        value,
+        strided: Vec::new(),
+        takes_any,
+        inverse: Inverse::NotNeeded,
+    };
+    Ok((param, binding))
+}
+
+/// The message for a C parameter whose name is not the operator's.
+fn unbound(param: &Param, spec: &Spec, public: &Names<'_>) -> String {
+    let outputs = spec.outputs.iter().map(|output| &output.name);
+    let args = spec.scope.params.iter().map(|param| &param.name);
+    let names: Vec<_> = match param.name.to_lowercase().contains("out") {
+        true => outputs.chain(args).collect(),
+        false => args.chain(outputs).collect(),
+    };
+    let mut alike = names
+        .into_iter()
+        .filter(|name| public.types[*name].kind == param.ty.kind);
+    let example = alike.next().map_or("none", String::as_str);
+    format!(
+        "expected what to pass for `{0}`, as in `{0}: {1} = {example}`: the operator has nothing of that name",
+        param.name, param.declared
+    )
+}
+
+fn position_of(name: &str, at: At, params: &[Param]) -> Checked<usize> {
+    let names = params.iter().map(|param| &param.name);
+    names
+        .clone()
+        .position(|known| known == name)
+        .ok_or_else(|| {
+            at.fault(format!(
+                "expected the parameter {}, found `{name}`",
+                one_of(names)
+            ))
+        })
+}
+
+/// `[y]`, or `{all: [y], since 9.2: [scale]}`.
+fn mark_strided(node: &Node, params: &[Param], bindings: &mut [Binding]) -> Checked<()> {
+    for (on, names) in platforms::keyed(node)? {
+        for name in names.list()? {
+            let binding = &mut bindings[position_of(name.text()?, name.at, params)?];
+            if !matches!(binding.value, Bound::Output(..)) {
+                return Err(name
+                    .at
+                    .fault("expected an output; inputs may always be strided"));
+            }
+            binding.strided.push(on);
+        }
+    }
+    Ok(())
+}
+
+/// The plain call's values, with those that `pass` names replaced.
+fn rebound(
+    pass: &Node,
+    params: &[Param],
+    bindings: &[Binding],
+    spec: &Spec,
+    public: &Names<'_>,
+) -> Checked<Vec<Bound>> {
+    let plain = bindings.iter().map(|binding| &binding.value);
+    let mut values: Vec<Bound> = plain.clone().cloned().collect();
+    for (key, node) in pass.map()? {
+        let position = position_of(&key.name, key.at, params)?;
+        values[position] = bind(&expression(node)?, params[position].ty, spec, public)?;
+    }
+    let output = |value: &Bound| match value {
+        Bound::Output(output, _) => Some(*output),
+        _ => None,
+    };
+    let before: Vec<_> = plain.map(output).collect();
+    let after: Vec<_> = values.iter().map(output).collect();
+    // The host decides from the plain call which outputs need a temporary.
+    let takes_its_like = |(position, output): (usize, &Option<usize>)| {
+        let from = before.iter().position(|old| old == output);
+        output.is_some() == before[position].is_some()
+            && (output.is_none()
+                || from.is_some_and(|from| bindings[from].strided == bindings[position].strided))
+    };
+    let keeps_outputs = before.iter().all(|output| after.contains(output));
+    if !keeps_outputs || !after.iter().enumerate().all(takes_its_like) {
+        return Err(pass.at.fault(
+            "expected outputs only to trade places with others that `strided` treats alike",
+        ));
+    }
+    Ok(values)
+}
+
+fn mask(details: &Fields<'_>) -> Checked<Option<ParamMask>> {
+    if details.get("when").is_none() && details.get("else").is_none() {
+        return Ok(None);
+    }
+    let otherwise = details.require("else")?;
+    Ok(Some(ParamMask {
+        when: expression(details.require("when")?)?,
+        shapes: if otherwise.text().is_ok_and(|text| text == "any") {
+            vec![]
+        } else {
+            shapes(otherwise)?
+        },
+    }))
+}
+
+/// Entry points of one name are one C function, whichever operators they serve.
+pub(crate) fn ensure_one_prototype(specs: &[Spec]) -> Result<(), Error> {
+    let mut first = BTreeMap::new();
+    for spec in specs {
+        for entry in &spec.entries {
+            let ctypes: Vec<_> = entry.bindings.iter().map(|binding| binding.ctype).collect();
+            let (other, expected) = first.entry(&entry.name).or_insert((spec, ctypes.clone()));
+            if *expected != ctypes && spec.format > 1 {
+                let message = format!(
+                    "expected `{}` to have the C types that {} first gives it",
+                    entry.name,
+                    other.file.display()
+                );
+                return Err(spec.name_at.fault(message).in_file(&spec.file));
+            }
+        }
+    }
+    Ok(())
+}

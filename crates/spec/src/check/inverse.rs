@@ -1,0 +1,143 @@
+//! The way back from C arguments to the operator's, which the emulator takes to compute a call.
+
+use crate::error::{Checked, Fault, one_of};
+use crate::model::{
+    Bound, Entry, Expr, Form, FunctionBody, Inverse, Kind, Literal, Operator, Origin, Spec, Step,
+};
+use crate::yaml::Node;
+
+/// Fills in the entry's inverses. Gives a fault for each binding that has none.
+pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec<Fault>> {
+    for (_, when) in entry.when.iter().filter(|(on, _)| on.is_all()) {
+        find_pinned(when, spec, &mut entry.pinned);
+    }
+    let mut known = vec![false; spec.scope.params.len()];
+    let mut written = vec![false; spec.outputs.len()];
+    for (arg, _) in &entry.pinned {
+        known[*arg] = true;
+    }
+    for binding in &entry.bindings {
+        match binding.value {
+            Bound::Arg(arg, _) | Bound::Mapped(arg, _) => known[arg] = true,
+            Bound::Output(output, _) => {
+                written[output] = true;
+                if let Origin::InPlace(arg) = spec.outputs[output].origin {
+                    known[arg] = true;
+                }
+            }
+            Bound::Constant(_) | Bound::Computed(_) => {}
+        }
+    }
+    for binding in &mut entry.bindings {
+        if let Bound::Computed(expr) = &binding.value
+            && let Some((arg, inverse)) = inverse_of(expr, spec)
+            && !known[arg]
+        {
+            (known[arg], binding.inverse) = (true, inverse(arg));
+        }
+    }
+
+    let is_computed = spec.reference.is_some() || spec.cpu.is_some();
+    // An older C function may lack an output that was added later.
+    let outputs = spec.outputs.iter().zip(written);
+    let outputs = outputs.filter(|(output, written)| !written && !output.added);
+    let args = spec.scope.params.iter().zip(&known);
+    let args = args.filter(|(param, known)| is_computed && param.default.is_none() && !**known);
+    let unbound: Vec<_> = (outputs.map(|(output, _)| &output.name))
+        .chain(args.map(|(param, _)| &param.name))
+        .collect();
+    if !unbound.is_empty() {
+        let at = node.any_fields()?.require("params")?.at;
+        return Err(at.fault(format!("expected a C parameter for {}", one_of(unbound))));
+    }
+    Ok(if is_computed {
+        mark_unknown(entry, spec, &known)
+    } else {
+        vec![]
+    })
+}
+
+fn mark_unknown(entry: &mut Entry, spec: &Spec, known: &[bool]) -> Vec<Fault> {
+    // A kernel takes these from its outputs.
+    let dtypes = spec
+        .outputs
+        .iter()
+        .filter_map(|output| match &output.origin {
+            Origin::New { pattern, .. } => Some(&pattern.dtype),
+            Origin::InPlace(_) => None,
+        });
+    let in_dtypes = spec.scope.params_in(dtypes);
+    let is_lost = |&arg: &usize| {
+        let param = &spec.scope.params[arg];
+        let is_shown = param.ty.kind == Kind::DType && in_dtypes.contains(&arg);
+        !known[arg] && !param.lacked && !is_shown
+    };
+    let mut faults = Vec::new();
+    for (param, binding) in entry.scope.params.iter().zip(&mut entry.bindings) {
+        if let Bound::Computed(expr) = &binding.value
+            && binding.inverse == Inverse::NotNeeded
+            && let Some(arg) = spec.scope.params_in([expr]).into_iter().find(is_lost)
+        {
+            binding.inverse = Inverse::Unknown(arg);
+            faults.push(expr.at.fault(format!(
+                "expected a binding that the emulator can undo, but it cannot tell `{}` from `{}`; \
+                 pass it as it is, or list its values under `map`",
+                spec.scope.params[arg].name, param.name
+            )));
+        }
+    }
+    faults
+}
+
+/// A variant of [`Inverse`] that has yet to be given its argument.
+type WayBack = fn(usize) -> Inverse;
+
+/// The argument that `expr` passes on, and the way back to it.
+fn inverse_of(expr: &Expr, spec: &Spec) -> Option<(usize, WayBack)> {
+    let passed_on = |inner: &Expr| {
+        let (arg, inverse) = inverse_of(inner, spec)?;
+        (inverse(arg) == Inverse::Same(arg)).then_some(arg)
+    };
+    match &expr.form {
+        Form::Name(name) => match spec.scope.definition(name) {
+            Some(Step::Let { value, .. }) => inverse_of(value, spec),
+            _ => Some((spec.scope.position(name)?, Inverse::Same)),
+        },
+        Form::Unwrap(inner) | Form::Binary(Operator::OrElse, inner, _) => inverse_of(inner, spec),
+        // A scalar keeps the kind of number that it was given.
+        Form::Convert(inner) if expr.ty.kind == Kind::Scalar => inverse_of(inner, spec),
+        Form::Not(inner) => Some((passed_on(inner)?, Inverse::Negated)),
+        Form::Call(function, args) => match function.body {
+            FunctionBody::Builtin("wrap" | "single") => Some((passed_on(&args[0])?, Inverse::Same)),
+            FunctionBody::Builtin("acl_code") => Some((passed_on(&args[0])?, Inverse::AclCode)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Adds the attributes that can have but one value if `condition` holds.
+fn find_pinned(condition: &Expr, spec: &Spec, pinned: &mut Vec<(usize, Literal)>) {
+    let argument = |expr: &Expr| match &expr.form {
+        Form::Name(name) => spec.scope.position(name),
+        Form::Unwrap(inner) => spec.scope.position(inner.name()?),
+        _ => None,
+    };
+    let (name, value) = match &condition.form {
+        Form::Binary(Operator::And, left, right) => {
+            find_pinned(left, spec, pinned);
+            return find_pinned(right, spec, pinned);
+        }
+        Form::Binary(Operator::Eq, left, right) => match (&left.form, &right.form) {
+            (_, Form::Literal(value)) => (&**left, value.clone()),
+            (Form::Literal(value), _) => (&**right, value.clone()),
+            _ => return,
+        },
+        Form::Not(inner) => match &inner.form {
+            Form::Given(optional) => (&**optional, Literal::None),
+            _ => (&**inner, Literal::Bool(false)),
+        },
+        _ => (condition, Literal::Bool(true)),
+    };
+    pinned.extend(argument(name).map(|arg| (arg, value)));
+}

@@ -1,0 +1,74 @@
+//! Reads the chips and releases that a part of an entry point applies to.
+
+use crate::error::Checked;
+use crate::model::{CHIPS, Platforms, Version};
+use crate::yaml::{Body, Node};
+
+/// `A2`, `since 9.0`, `950 before 9.2` or `A3 since 8.5 before 9.1`.
+fn one(node: &Node) -> Checked<Platforms> {
+    let text = node.text()?.to_ascii_lowercase();
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let words_written: Vec<&str> = node.text()?.split_whitespace().collect();
+    let mut words = words.as_slice();
+    let mut platforms = Platforms::default();
+    if !matches!(words.first(), Some(&("since" | "before"))) {
+        let written = node.text()?.split_whitespace().next().unwrap_or_default();
+        let chip = Node {
+            at: node.at,
+            body: Body::Text(written.into()),
+        };
+        platforms.chip = Some(chip.choice(CHIPS)?);
+        words = &words[1..];
+    }
+    let malformed = || {
+        node.at.fault(format!(
+            "expected a chip, releases or both, as in `950 since 9.0 before 9.2`, found `{}`",
+            node.text().unwrap_or_default()
+        ))
+    };
+    if let ["since", release, rest @ ..] = words {
+        platforms.since = Some(version(release).ok_or_else(malformed)?);
+        words = rest;
+    }
+    if let ["before", release, rest @ ..] = words {
+        platforms.before = Some(version(release).ok_or_else(malformed)?);
+        words = rest;
+    }
+    if !words.is_empty() {
+        return Err(malformed());
+    }
+    if platforms.before.is_some() && platforms.since >= platforms.before {
+        return Err(node.at.fault(format!(
+            "expected some release to be `{}`",
+            words_written.join(" ")
+        )));
+    }
+    Ok(platforms)
+}
+
+fn version(text: &str) -> Option<Version> {
+    let (major, minor) = text.split_once('.')?;
+    Some((major.parse().ok()?, minor.parse().ok()?))
+}
+
+pub(crate) fn list(nodes: &[Node]) -> Checked<Vec<Platforms>> {
+    nodes.iter().map(one).collect()
+}
+
+/// A value that holds everywhere, or a map such as `{all: …, 950 since 9.1: …}`.
+pub(crate) fn keyed(node: &Node) -> Checked<Vec<(Platforms, &Node)>> {
+    if !node.is_map() {
+        return Ok(vec![(Platforms::default(), node)]);
+    }
+    let entries = node.map()?.iter().map(|(key, value)| {
+        if key.name == "all" {
+            return Ok((Platforms::default(), value));
+        }
+        let key = Node {
+            at: key.at,
+            body: Body::Text(key.name.clone()),
+        };
+        Ok((one(&key)?, value))
+    });
+    entries.collect()
+}

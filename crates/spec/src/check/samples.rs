@@ -1,0 +1,226 @@
+//! Reads a spec's `samples`.
+
+use std::collections::BTreeMap;
+
+use super::types::{Names, constant};
+use crate::error::{At, Checked, one_of};
+use crate::model::{
+    Expr, Form, Kind, Literal, Param, Pattern, Refusal, Samples, Scope, Settings, Step, Type,
+};
+use crate::syntax::expression;
+use crate::yaml::{Body, Node};
+
+pub(crate) const KEYS: &[&str] = &["sizes", "modes", "vary", "fill", "refused"];
+
+pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<Samples> {
+    let fields = node.fields(KEYS)?;
+    let mut samples = Samples::default();
+    for (key, node) in fields.map("fill")? {
+        samples.fills.push((
+            find(scope, &key.name, key.at, Param::holds_tensors)?,
+            names.check_as(&expression(node)?, Kind::Fill)?,
+        ));
+    }
+    ensure_drawable(scope, &samples, node.at)?;
+
+    let dims = scope
+        .dimensions()
+        .into_iter()
+        .map(|name| (name, names.types[name]));
+    let params = scope
+        .params
+        .iter()
+        .filter_map(|param| match param.holds_tensors() {
+            false => Some((param.name.as_str(), param.ty)),
+            // Whether it is passed.
+            true => param
+                .ty
+                .optional
+                .then_some((&param.name, Kind::Bool.into())),
+        });
+    let settable: BTreeMap<_, _> = dims.chain(params).collect();
+
+    for (key, node) in fields.map("vary")? {
+        let position = find(scope, &key.name, key.at, |param| !param.holds_tensors())?;
+        let values = node
+            .list()?
+            .iter()
+            .map(|value| setting(value, scope.params[position].ty))
+            .collect::<Checked<Vec<_>>>()?;
+        if values.is_empty() {
+            return Err(node.at.fault("expected at least one value"));
+        }
+        samples.vary.push((position, values));
+    }
+    let unvaried = scope.params.iter().enumerate().filter(|(i, param)| {
+        !param.holds_tensors()
+            && param.default.is_none()
+            && !samples.vary.iter().any(|(varied, _)| varied == i)
+    });
+    let needed: Vec<_> = always_bound(scope)
+        .chain(unvaried.map(|(_, param)| param.name.as_str()))
+        .collect();
+    let mut add_sizes = |sizes: &[Node], set: &Settings| {
+        for node in sizes {
+            let size = [set.clone(), settings(node, &settable)?].concat();
+            if let Some(missing) = needed
+                .iter()
+                .find(|name| !size.iter().any(|(given, _)| given == *name))
+            {
+                return Err(node.at.fault(format!("expected a value for `{missing}`")));
+            }
+            samples.sizes.push(size);
+        }
+        Ok(samples
+            .sizes
+            .get(samples.sizes.len() - sizes.len())
+            .cloned())
+    };
+    let mut first_of_mode = Vec::new();
+    match fields.map("modes")? {
+        [] => drop(add_sizes(fields.require("sizes")?.list()?, &vec![])?),
+        modes => {
+            add_sizes(fields.list("sizes")?, &vec![])?;
+            for (key, node) in modes {
+                let mode = node.fields(&["set", "sizes"])?;
+                let first = add_sizes(
+                    mode.require("sizes")?.list()?,
+                    &settings(mode.require("set")?, &settable)?,
+                )?;
+                let first = first.ok_or_else(|| node.at.fault("expected at least one size"))?;
+                first_of_mode.push((key.name.as_str(), first));
+            }
+        }
+    }
+    for node in fields.list("refused")? {
+        let refusal = node.fields(&["mode", "set", "give", "says"])?;
+        let modes: Vec<_> = first_of_mode
+            .iter()
+            .map(|(name, size)| (*name, size))
+            .collect();
+        let mode = refusal.read("mode", |node| node.choice(&modes))?;
+        let set = refusal.read("set", |node| settings(node, &settable))?;
+        let optional = |node: &Node| {
+            find(scope, node.text()?, node.at, |param| {
+                param.holds_tensors() && param.ty.optional
+            })
+        };
+        samples.refused.push(Refusal {
+            base: mode.cloned(),
+            set: set.unwrap_or_default(),
+            give: refusal
+                .list("give")?
+                .iter()
+                .map(optional)
+                .collect::<Checked<_>>()?,
+            says: refusal.require("says")?.text()?.to_owned(),
+        });
+    }
+    Ok(samples)
+}
+
+/// The dimensions that every sample must give. Those of a guarded shape are needed only where it counts.
+fn always_bound(scope: &Scope) -> impl Iterator<Item = &str> {
+    let is_needed = |step: &&Step| match step {
+        Step::BindDims { param, .. } => !scope.params[*param]
+            .pattern
+            .as_ref()
+            .is_some_and(Pattern::is_guarded),
+        _ => step.binds_dimensions(),
+    };
+    scope.steps.iter().filter(is_needed).flat_map(Step::defines)
+}
+
+/// The position of the parameter called `name`, among those that `fit`.
+pub(crate) fn find(
+    scope: &Scope,
+    name: &str,
+    at: At,
+    fit: impl Fn(&Param) -> bool,
+) -> Checked<usize> {
+    scope
+        .position(name)
+        .filter(|&position| fit(&scope.params[position]))
+        .ok_or_else(|| {
+            let choices = scope
+                .params
+                .iter()
+                .filter(|param| fit(param))
+                .map(|param| &param.name);
+            at.fault(format!("expected {}, found `{name}`", one_of(choices)))
+        })
+}
+
+pub(crate) fn setting(node: &Node, ty: Type) -> Checked<Literal> {
+    match &node.body {
+        Body::List(_) if ty.kind.is_per_tensor() => constant(&expression(node)?, Kind::Ints.into()),
+        _ if ty.kind == Kind::Sizes => constant(&expression(node)?, Kind::Int.into()),
+        Body::Text(text) if ty.kind == Kind::Str => Ok(Literal::Str(text.clone())),
+        _ => constant(&expression(node)?, ty),
+    }
+}
+
+fn settings(node: &Node, settable: &BTreeMap<&str, Type>) -> Checked<Settings> {
+    let fields = node
+        .map()?
+        .iter()
+        .map(|(key, value)| match settable.get(key.name.as_str()) {
+            Some(ty) => Ok((key.name.clone(), setting(value, *ty)?)),
+            None => Err(key.at.fault(format!(
+                "expected {}, found `{}`",
+                one_of(settable.keys()),
+                key.name
+            ))),
+        });
+    fields.collect()
+}
+
+/// What drawing a sample evaluates: every pattern and fill.
+fn drawn<'a>(scope: &'a Scope, samples: &'a Samples) -> Vec<&'a Expr> {
+    let patterns = scope
+        .params
+        .iter()
+        .filter_map(|param| param.pattern.as_ref());
+    let exprs = patterns.flat_map(|pattern| pattern.shape_exprs().chain([&pattern.dtype]));
+    exprs
+        .chain(samples.fills.iter().map(|(_, fill)| fill))
+        .collect()
+}
+
+/// Sample tensors are made from sizes and attributes, so their shapes cannot depend on other tensors.
+fn ensure_drawable(scope: &Scope, samples: &Samples, at: At) -> Checked<()> {
+    if let Some(param) = scope
+        .params
+        .iter()
+        .filter(|param| param.holds_tensors())
+        .find(|param| param.pattern.is_none() && !param.lacked)
+    {
+        return Err(at.fault(format!(
+            "expected `{}` to have a dtype and a shape to draw samples from",
+            param.name
+        )));
+    }
+    let mut exprs = drawn(scope, samples);
+    for step in scope.steps_for(exprs.clone(), true) {
+        match step {
+            Step::Let { value, .. } => exprs.push(value),
+            Step::BindType { choices, .. } => {
+                exprs.extend(choices.iter().map(|choice| &choice.dtype))
+            }
+            _ => {}
+        }
+    }
+    match exprs.into_iter().find_map(tensor_in) {
+        Some((at, name)) => Err(at.fault(format!("expected named dimensions rather than the tensor `{name}`, so that samples can be drawn"))),
+        None => Ok(()),
+    }
+}
+
+/// A tensor of which `expr` asks more than whether it is given.
+fn tensor_in(expr: &Expr) -> Option<(At, &str)> {
+    match &expr.form {
+        Form::Name(name) if expr.ty.kind.holds_tensors() => Some((expr.at, name)),
+        Form::Given(inner) if inner.name().is_some() => None,
+        _ => expr.children().into_iter().find_map(tensor_in),
+    }
+}

@@ -1,0 +1,196 @@
+//! Reads what the public operator and its entry points have in common: parameters, `types`, `let` and `require`.
+
+use std::collections::BTreeMap;
+
+use super::platforms;
+use super::schedule::{Draft, schedule};
+use super::types::Names;
+use crate::error::{At, Checked, one_of};
+use crate::model::{CHIPS, Chip, Kind, Param, Platforms, Requirement, Scope, Type, TypeChoice};
+use crate::syntax::{Declaration, declaration, expression, message};
+use crate::yaml::{Body, Fields, Key, Node};
+
+/// The most arguments that a launch takes.
+const MAX_PARAMS: usize = 64;
+/// Ordering the checks takes time that grows with the square of their number.
+const MAX_RULES: usize = 256;
+
+/// Chips can be named at the C level only: `reference` and `cpu` have no chip.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Level {
+    Public,
+    Entry,
+}
+
+pub(crate) fn chips(nodes: &[Node]) -> Checked<Vec<Chip>> {
+    nodes.iter().map(|node| node.choice(CHIPS)).collect()
+}
+
+/// A name that expressions can spell.
+pub(crate) fn identifier(name: &str, at: At) -> Checked<String> {
+    let parsed = expression(&Node {
+        at,
+        body: Body::Text(name.to_owned()),
+    });
+    if parsed.is_ok_and(|expr| expr.name() == Some(name)) {
+        return Ok(name.to_owned());
+    }
+    Err(at.fault(format!("expected a name of letters, digits and `_` that starts with a letter and is no keyword or dtype, found `{name}`")))
+}
+
+/// `name: declaration`, or `name: {is: declaration, ..}` with the `known` keys.
+pub(crate) fn declared<'a>(node: &'a Node, known: &[&str]) -> Checked<(Declaration, Fields<'a>)> {
+    if !node.is_map() {
+        return Ok((declaration(node)?, Fields::none(node.at)));
+    }
+    let fields = node.fields(known)?;
+    Ok((declaration(fields.require("is")?)?, fields))
+}
+
+pub(crate) fn param(key: &Key, declaration: &Declaration, kind: Kind) -> Checked<Param> {
+    Ok(Param {
+        name: identifier(&key.name, key.at)?,
+        at: key.at,
+        declared: declaration.text.clone(),
+        doc: String::new(),
+        ty: Type {
+            kind,
+            optional: declaration.optional,
+        },
+        length: declaration.length,
+        pattern: declaration.pattern.clone(),
+        default: None,
+        keyword_only: false,
+        mutated: declaration.mutated,
+        lacked: false,
+        symbolic: declaration.word.starts_with("size"),
+        transposed: false,
+        strided: false,
+        per: None,
+        mask: None,
+    })
+}
+
+/// Looks a declaration's type word up in `table`.
+pub(crate) fn type_word<T: Copy>(declaration: &Declaration, table: &[(&str, T)]) -> Checked<T> {
+    let node = Node {
+        at: declaration.at,
+        body: Body::Text(declaration.word.clone()),
+    };
+    node.choice(table).map_err(|mut fault| {
+        fault.message =
+            fault
+                .message
+                .replacen("expected", "expected a tensor such as `T[*rows, D]`, or", 1);
+        fault
+    })
+}
+
+pub(crate) fn scope(
+    fields: &Fields<'_>,
+    params: Vec<Param>,
+    level: Level,
+    names: &mut Names<'_>,
+) -> Checked<Scope> {
+    if let Some(param) = params.get(MAX_PARAMS) {
+        return Err(param
+            .at
+            .fault(format!("expected at most {MAX_PARAMS} arguments")));
+    }
+    let (types, lets, requirements) = (
+        fields.map("types")?,
+        fields.map("let")?,
+        fields.list("require")?,
+    );
+    if let Some(node) = types
+        .iter()
+        .chain(lets)
+        .map(|(_, node)| node)
+        .chain(requirements)
+        .nth(MAX_RULES)
+    {
+        return Err(node.at.fault(format!(
+            "expected at most {MAX_RULES} entries under `types`, `let` and `require`"
+        )));
+    }
+    let defined = types.iter().chain(lets).map(|(key, _)| (&key.name, key.at));
+    let mut taken = std::collections::BTreeSet::new();
+    for (name, at) in params
+        .iter()
+        .map(|param| (&param.name, param.at))
+        .chain(defined)
+    {
+        let is_param = params.iter().any(|param| param.at == at);
+        if !taken.insert(identifier(name, at)?) || (!is_param && names.types.contains_key(name)) {
+            return Err(at.fault(format!("expected a new name, found `{name}` again")));
+        }
+    }
+    let draft = Draft {
+        params,
+        types: types
+            .iter()
+            .map(|(key, node)| Ok((key.name.clone(), (key.at, type_choices(node, level)?))))
+            .collect::<Checked<BTreeMap<_, _>>>()?,
+        lets: lets
+            .iter()
+            .map(|(key, node)| Ok((key.name.clone(), expression(node)?)))
+            .collect::<Checked<_>>()?,
+        requirements: requirements
+            .iter()
+            .map(|node| requirement(node, level))
+            .collect::<Checked<_>>()?,
+    };
+    schedule(draft, names)
+}
+
+pub(crate) fn dimension(name: &str, at: At, scope: &Scope) -> Checked<String> {
+    let dimensions = scope.dimensions();
+    match dimensions.contains(&name) {
+        true => Ok(name.to_owned()),
+        false => Err(at.fault(format!(
+            "expected the dimension {}, found `{name}`",
+            one_of(dimensions)
+        ))),
+    }
+}
+
+/// `[f16, bf16]`, or at the C level `{all: [i8], 950: [f8e4m3]}`.
+fn type_choices(node: &Node, level: Level) -> Checked<Vec<TypeChoice>> {
+    let lists = match level {
+        Level::Public => vec![(Platforms::default(), node)],
+        Level::Entry => platforms::keyed(node)?,
+    };
+    if !lists.iter().any(|(on, _)| on.is_all()) {
+        return Err(node
+            .at
+            .fault("expected `all`, with the dtypes that every chip takes"));
+    }
+    let mut choices = Vec::new();
+    for (on, list) in lists {
+        if list.list()?.is_empty() {
+            return Err(list.at.fault("expected at least one dtype"));
+        }
+        for dtype in list.list()? {
+            choices.push(TypeChoice {
+                dtype: expression(dtype)?,
+                on,
+            });
+        }
+    }
+    Ok(choices)
+}
+
+fn requirement(node: &Node, level: Level) -> Checked<Requirement> {
+    let fields = node.fields(if level == Level::Entry {
+        &["that", "else", "on", "status", "unreliable"]
+    } else {
+        &["that", "else"]
+    })?;
+    Ok(Requirement {
+        that: expression(fields.require("that")?)?,
+        message: message(fields.require("else")?)?,
+        on: platforms::list(fields.list("on")?)?,
+        unreliable: fields.flag("unreliable")?,
+        status: fields.read("status", |node| node.parsed("an aclnn status code"))?,
+    })
+}

@@ -1,0 +1,84 @@
+//! The name of every axis of a call.
+
+use super::Interpreter;
+use crate::builtins::{Evaluated, Operand, Val};
+use crate::model::{Origin, ShapePattern, Spec};
+
+/// For each axis, the text of its item and its position within that.
+pub type AxisNames = Vec<(&'static str, usize)>;
+
+pub struct NamedAxes {
+    /// `None` for an argument that is absent, not one tensor, or has no shape in the spec.
+    pub args: Vec<Option<AxisNames>>,
+    /// `None` for an output that the call switches off, and for a list.
+    pub outputs: Vec<Option<AxisNames>>,
+    pub splittable: Vec<&'static str>,
+}
+
+impl<T: Operand> Interpreter<'_, T> {
+    /// The sizes may be made up: where none of an argument's shapes fits, its rank decides.
+    pub fn name_axes(&mut self, spec: &'static Spec) -> Evaluated<NamedAxes> {
+        let args = (0..self.scope.params.len()).map(|position| self.argument_axes(position));
+        let args = args.collect::<Evaluated<Vec<_>>>()?;
+        let mut outputs = Vec::new();
+        for output in &spec.outputs {
+            outputs.push(match &output.origin {
+                _ if output.is_list => None,
+                Origin::InPlace(arg) => args[*arg].clone(),
+                Origin::New {
+                    mask: Some(mask), ..
+                } if !self.holds(&mask.when)? => None,
+                Origin::New { pattern, .. } => {
+                    let shape = self.live_shapes(pattern)?[0];
+                    Some(self.axis_names(shape)?)
+                }
+            });
+        }
+        let mut splittable = Vec::new();
+        for (name, condition) in &spec.split {
+            if condition
+                .as_ref()
+                .map_or(Ok(true), |when| self.holds(when))?
+            {
+                splittable.push(name.as_str());
+            }
+        }
+        Ok(NamedAxes {
+            args,
+            outputs,
+            splittable,
+        })
+    }
+
+    fn argument_axes(&mut self, position: usize) -> Evaluated<Option<AxisNames>> {
+        let pattern = &self.scope.params[position].pattern;
+        let (Val::Tensor(tensor), Some(pattern)) = (self.arg(position), pattern) else {
+            return Ok(None);
+        };
+        let mut same_rank = None;
+        for shape in self.live_shapes(pattern)? {
+            let sizes = self.sizes(shape)?;
+            if sizes == tensor.sizes() {
+                return self.axis_names(shape).map(Some);
+            }
+            if sizes.len() == tensor.sizes().len() {
+                same_rank.get_or_insert(shape);
+            }
+        }
+        same_rank.map(|shape| self.axis_names(shape)).transpose()
+    }
+
+    fn axis_names(&mut self, shape: &'static ShapePattern) -> Evaluated<AxisNames> {
+        let mut names = Vec::new();
+        for item in &shape.items {
+            // A single size is not evaluated: it may depend on values that are not there.
+            let count = if item.group {
+                self.part(&item.size)?.len()
+            } else {
+                1
+            };
+            names.extend((0..count).map(|index| (item.text.as_str(), index)));
+        }
+        Ok(names)
+    }
+}

@@ -1,0 +1,197 @@
+//! Expressions.
+
+use super::Interpreter;
+use crate::builtins::{self as rt, Evaluated, List, Operand, Val};
+use crate::model::{Expr, Form, Function, FunctionBody, Kind, Literal, Loop, Operator, Reducer};
+
+impl<'a, T: Operand> Interpreter<'a, T> {
+    pub fn eval(&mut self, expr: &'static Expr) -> Evaluated<Val<'a, T>> {
+        Ok(match &expr.form {
+            Form::Literal(literal) => literal.into(),
+            Form::Name(name) => self.look_up(name)?,
+            Form::Counter(name) => {
+                let running = self.counters.iter().rfind(|(counter, _)| counter == name);
+                Val::Int(running.expect("a counter stands only inside its loop").1)
+            }
+            Form::Reduce(reducer, each, body) => self.reduce(*reducer, each, body)?,
+            Form::List(_) if matches!(expr.ty.kind, Kind::DTypes | Kind::Strs) => {
+                Val::Deferred(expr)
+            }
+            Form::Call(..) if expr.ty.kind == Kind::Fill => Val::Deferred(expr),
+            Form::List(items) => Val::Ints(self.joined(items)?),
+            Form::Splice(list) => self.eval(list)?,
+            Form::Not(inner) => Val::Bool(!self.holds(inner)?),
+            Form::Binary(operator, left, right) => self.binary(*operator, left, right)?,
+            Form::If(condition, yes, no) => {
+                let branch = if self.holds(condition)? { yes } else { no };
+                self.eval(branch)?
+            }
+            Form::Index(list, index) => self.index(list, index)?,
+            Form::Slice(list, from, to) => {
+                let list = self.eval(list)?.ints();
+                let from = from.as_ref().map_or(Ok(0), |from| self.int(from))?;
+                let to = to.as_ref().map_or(Ok(i64::MAX), |to| self.int(to))?;
+                Val::Ints(rt::slice(list, from, to)?)
+            }
+            Form::Call(function, args) => self.call(function, args)?,
+            Form::Given(inner) => Val::Bool(self.eval(inner)?.is_given()),
+            Form::Unwrap(inner) => {
+                let value = self.eval(inner)?;
+                rt::given(value.is_given().then_some(value), inner.described())?
+            }
+            Form::Convert(inner) => {
+                let value = self.eval(inner)?;
+                value.as_kind(expr.ty.kind).unwrap_or(value)
+            }
+            Form::Unresolved(..) => unreachable!("checking resolves every call"),
+        })
+    }
+
+    pub fn holds(&mut self, condition: &'static Expr) -> Evaluated<bool> {
+        Ok(self.eval(condition)?.bool())
+    }
+
+    pub(super) fn int(&mut self, expr: &'static Expr) -> Evaluated<i64> {
+        Ok(self.eval(expr)?.int())
+    }
+
+    /// An int as a list of one, or a list of ints.
+    pub(super) fn part(&mut self, expr: &'static Expr) -> Evaluated<List<'a>> {
+        match self.eval(expr)? {
+            Val::Int(size) => rt::join(&[&[size]]),
+            list => Ok(list.ints()),
+        }
+    }
+
+    fn joined(&mut self, items: &'static [Expr]) -> Evaluated<List<'a>> {
+        let mut list = List::EMPTY;
+        for item in items {
+            list = rt::join(&[&list, &self.part(item)?])?;
+        }
+        Ok(list)
+    }
+
+    fn reduce(
+        &mut self,
+        reducer: Reducer,
+        each: &'static Loop,
+        body: &'static Expr,
+    ) -> Evaluated<Val<'a, T>> {
+        let count = self.int(&each.count)?;
+        let mut term = |index| self.at(Some(&each.counter), index, |this| this.eval(body));
+        Ok(match reducer {
+            Reducer::All => Val::Bool(rt::all(count, |index| Ok(term(index)?.bool()))?),
+            Reducer::Any => Val::Bool(rt::any(count, |index| Ok(term(index)?.bool()))?),
+            Reducer::Sum => Val::Int(rt::sum(count, |index| Ok(term(index)?.int()))?),
+        })
+    }
+
+    fn index(&mut self, list: &'static Expr, index: &'static Expr) -> Evaluated<Val<'a, T>> {
+        if list.ty.kind.is_per_tensor() {
+            let (name, index) = (list.described(), self.int(index)?);
+            let sizes = *rt::index(self.look_up_each(name)?, index, name)?;
+            return Ok(match list.ty.kind {
+                Kind::Sizes => Val::Int(sizes.size()),
+                _ => Val::Ints(sizes),
+            });
+        }
+        let (name, list, index) = (list.described(), self.eval(list)?, self.int(index)?);
+        Ok(match list {
+            Val::Tensors(list) => Val::Tensor(rt::index(list, index, name)?),
+            Val::Floats(list) => Val::Float(*rt::index(list, index, name)?),
+            Val::Bools(list) => Val::Bool(*rt::index(list, index, name)?),
+            Val::Deferred(list) => self.eval(rt::index(list.parts(), index, name)?)?,
+            list => Val::Int(*rt::index(&list.ints(), index, name)?),
+        })
+    }
+
+    fn binary(
+        &mut self,
+        operator: Operator,
+        left: &'static Expr,
+        right: &'static Expr,
+    ) -> Evaluated<Val<'a, T>> {
+        let left = self.eval(left)?;
+        let is_settled = match operator {
+            Operator::And => !left.bool(),
+            Operator::Or => left.bool(),
+            Operator::OrElse => left.is_given(),
+            _ => false,
+        };
+        if is_settled {
+            return Ok(left);
+        }
+        let right = self.eval(right)?;
+        Ok(match (operator, left, right) {
+            (Operator::And | Operator::Or | Operator::OrElse, ..) => right,
+            (Operator::Eq, ..) => Val::Bool(left == right),
+            (Operator::Ne, ..) => Val::Bool(left != right),
+            (Operator::In, ..) => Val::Bool(self.contains(right, left)?),
+            (Operator::Lt | Operator::Le | Operator::Gt | Operator::Ge, ..) => {
+                Val::Bool(match left {
+                    Val::Int(left) => compare(operator, left, right.int()),
+                    _ => compare(operator, left.float(), right.float()),
+                })
+            }
+            (_, Val::Int(left), Val::Int(right)) => Val::Int(match operator {
+                Operator::Add => rt::add(left, right),
+                Operator::Sub => rt::sub(left, right),
+                Operator::Mul => rt::mul(left, right),
+                Operator::Div => rt::div(left, right),
+                _ => rt::rem(left, right),
+            }?),
+            _ => Val::Float(match operator {
+                Operator::Add => left.float() + right.float(),
+                Operator::Sub => left.float() - right.float(),
+                Operator::Mul => left.float() * right.float(),
+                Operator::Div => left.float() / right.float(),
+                _ => left.float() % right.float(),
+            }),
+        })
+    }
+
+    fn contains(&mut self, list: Val<'a, T>, element: Val<'a, T>) -> Evaluated<bool> {
+        Ok(match list {
+            Val::Floats(list) => list.contains(&element.float()),
+            Val::Bools(list) => list.contains(&element.bool()),
+            Val::Deferred(list) => self.values(list.parts())?.contains(&element),
+            list => list.ints().contains(&element.int()),
+        })
+    }
+
+    pub(super) fn values(&mut self, exprs: &'static [Expr]) -> Evaluated<Vec<Val<'a, T>>> {
+        exprs.iter().map(|expr| self.eval(expr)).collect()
+    }
+
+    fn call(&mut self, function: &Function, args: &'static [Expr]) -> Evaluated<Val<'a, T>> {
+        let args = self.values(args)?;
+        if let FunctionBody::Builtin(name) = function.body {
+            return rt::call(name, &self.cx, &args);
+        }
+        let literals = args.into_iter().map(|arg| match arg.to_literal() {
+            Some(literal) => Ok(literal),
+            None => rt::values(arg.tensor()).map(Literal::Ints),
+        });
+        let named = self
+            .functions
+            .iter()
+            .find(|(name, _)| *name == function.name);
+        let (_, named) = named.expect("each function of a spec is passed with it");
+        Ok(match named(&literals.collect::<Evaluated<Vec<_>>>()?) {
+            Literal::Int(value) => Val::Int(value),
+            Literal::Float(value) => Val::Float(value),
+            Literal::Bool(value) => Val::Bool(value),
+            Literal::Ints(list) => Val::Ints(rt::join(&[&list])?),
+            other => unreachable!("no function gives {other:?}"),
+        })
+    }
+}
+
+fn compare<N: PartialOrd>(operator: Operator, left: N, right: N) -> bool {
+    match operator {
+        Operator::Lt => left < right,
+        Operator::Le => left <= right,
+        Operator::Gt => left > right,
+        _ => left >= right,
+    }
+}

@@ -1,0 +1,122 @@
+//! From a call of the operator to the arguments of a C entry point.
+
+use std::ptr;
+
+use super::Interpreter;
+use crate::builtins::{Evaluated, Operand, Val, Violation, either};
+use crate::model::{Bound, Entry, Expr, Literal, Place, SeenAs, Spec};
+
+/// What a C parameter gets. It is the same for all calls that differ only in their tensors' values.
+#[derive(Clone, Debug)]
+pub enum Passed {
+    Constant(Literal),
+    /// What is at a place, as it is.
+    Whole(Place),
+    /// The tensor there, as a list of one.
+    Listed(Place),
+    /// One tensor of the list there.
+    Element(Place, usize),
+    /// The tensor there, with these sizes.
+    View(Place, Vec<i64>),
+}
+
+impl<'a, T: Operand> Interpreter<'a, T> {
+    /// Lets expressions name the outputs. It comes before anything is evaluated.
+    pub fn define_outputs(
+        &mut self,
+        spec: &'static Spec,
+        outputs: impl IntoIterator<Item = Val<'a, T>>,
+    ) {
+        for (output, value) in spec.outputs.iter().zip(outputs) {
+            self.define(&output.name, value);
+        }
+    }
+
+    /// Whether `entry` can express the call.
+    pub fn applies(&mut self, entry: &'static Entry) -> Evaluated<bool> {
+        for (on, when) in &entry.when {
+            if (on.is_all() || self.cx.is_on(&[*on])) && !self.holds(when)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// One for each C parameter.
+    pub fn lower(&mut self, entry: &'static Entry) -> Evaluated<Vec<Passed>> {
+        for workaround in &entry.workarounds {
+            if self.cx.may_be_on(&workaround.on) && self.holds(&workaround.when)? {
+                return workaround
+                    .values
+                    .iter()
+                    .map(|bound| self.pass(bound))
+                    .collect();
+            }
+        }
+        let bindings = entry.bindings.iter();
+        bindings.map(|binding| self.pass(&binding.value)).collect()
+    }
+
+    pub fn pass(&mut self, bound: &'static Bound) -> Evaluated<Passed> {
+        let (place, seen_as) = match bound {
+            Bound::Constant(literal) => return Ok(Passed::Constant(literal.clone())),
+            Bound::Computed(expr) => return self.computed(expr),
+            Bound::Mapped(arg, pairs) => return self.mapped(*arg, pairs),
+            // Through its declaration, so that an empty list is null where it means "absent".
+            Bound::Arg(position, _) if !self.arg(*position).is_given() => {
+                return Ok(Passed::Constant(Literal::None));
+            }
+            Bound::Arg(position, seen_as) => (Place::Arg(*position), seen_as),
+            Bound::Output(position, seen_as) => (Place::Output(*position), seen_as),
+        };
+        Ok(match seen_as {
+            SeenAs::Itself => Passed::Whole(place),
+            SeenAs::View(sizes) => Passed::View(place, self.eval(sizes)?.ints().to_vec()),
+            SeenAs::List => Passed::Listed(place),
+        })
+    }
+
+    fn mapped(&self, arg: usize, pairs: &'static [(Literal, Literal)]) -> Evaluated<Passed> {
+        let given = self.arg(arg);
+        if let Some((_, code)) = pairs.iter().find(|(value, _)| given == value.into()) {
+            return Ok(Passed::Constant(code.clone()));
+        }
+        let values: Vec<Val<'_, T>> = pairs.iter().map(|(value, _)| value.into()).collect();
+        let name = &self.scope.params[arg].name;
+        Err(Violation::rule(format!(
+            "`{name}` must be {}, got {given}",
+            either(&values)
+        )))
+    }
+
+    fn computed(&mut self, expr: &'static Expr) -> Evaluated<Passed> {
+        let value = self.eval(expr)?;
+        if let Some(literal) = value.to_literal() {
+            return Ok(Passed::Constant(literal));
+        }
+        // No expression makes a tensor, so this one has picked one of the call's.
+        let args = self.scope.params.len();
+        let found = self
+            .names
+            .iter()
+            .enumerate()
+            .find_map(|(position, (_, known))| {
+                let place = match position.checked_sub(args) {
+                    Some(output) => Place::Output(output),
+                    None => Place::Arg(position),
+                };
+                match (*known, value) {
+                    (Val::Tensor(a), Val::Tensor(b)) if ptr::eq(a, b) => Some(Passed::Whole(place)),
+                    (Val::Tensors(a), Val::Tensors(b)) if ptr::eq(a, b) => {
+                        Some(Passed::Whole(place))
+                    }
+                    (Val::Tensors(list), Val::Tensor(tensor)) => {
+                        let index = list.iter().position(|element| ptr::eq(element, tensor))?;
+                        Some(Passed::Element(place, index))
+                    }
+                    _ => None,
+                }
+            });
+        Ok(found.expect("arguments and outputs come first among the names"))
+    }
+}

@@ -1,0 +1,71 @@
+//! The steps that check a scope's arguments and define its names.
+
+use super::Interpreter;
+use crate::builtins::{self as rt, Evaluated, Operand, Val};
+use crate::model::{MessagePart, Requirement, Step};
+
+impl<'a, T: Operand> Interpreter<'a, T> {
+    /// Applies every rule. Gives a bit for each parameter that is an output and is switched off.
+    pub fn check(&mut self) -> Evaluated<u64> {
+        let mut masked = 0;
+        for step in &self.scope.steps {
+            self.step(step)?;
+            if let Step::CheckShape { param } = *step
+                && self.is_masked(param)?
+            {
+                masked |= 1 << param;
+            }
+        }
+        Ok(masked)
+    }
+
+    pub(super) fn step(&mut self, step: &'static Step) -> Evaluated<()> {
+        match step {
+            Step::BindType {
+                param,
+                name,
+                choices,
+            } => {
+                let dtype = self.bind_type(*param, name, choices)?;
+                self.define(name, dtype);
+            }
+            Step::CheckType { param } => self.check_type(*param)?,
+            Step::BindLength { param, name } => {
+                let length = match self.choices {
+                    Some(_) => self.draw_length(*param, name)?,
+                    None => self.arg(*param).each().len() as i64,
+                };
+                self.define(name, Val::Int(length));
+            }
+            Step::BindDims { param, dims } if self.choices.is_some() => {
+                self.draw_dims(*param, dims)?
+            }
+            Step::BindDims { param, dims } => self.bind_dims(*param, dims)?,
+            Step::CheckShape { param } => self.check_shape(*param)?,
+            Step::Let { name, value } => {
+                let value = self.eval(value)?;
+                self.define(name, value);
+            }
+            Step::Require(requirement) => self.require(requirement)?,
+        }
+        Ok(())
+    }
+
+    fn require(&mut self, requirement: &'static Requirement) -> Evaluated<()> {
+        let Requirement { that, on, .. } = requirement;
+        let applies = if requirement.unreliable {
+            self.cx.checks_unreliable && (on.is_empty() || self.cx.may_be_on(on))
+        } else {
+            (self.cx.checks_values || !that.reads_values()) && (on.is_empty() || self.cx.is_on(on))
+        };
+        if !applies || self.holds(that)? {
+            return Ok(());
+        }
+        let message = requirement.message.iter().map(|part| match part {
+            MessagePart::Text(text) => Ok(Val::Str(text)),
+            MessagePart::Value(expr) => self.eval(expr),
+        });
+        let message = message.collect::<Evaluated<Vec<_>>>()?;
+        Err(rt::broken(&message, requirement.status))
+    }
+}

@@ -1,0 +1,158 @@
+//! A C entry point, and how it is bound to its operator.
+
+use super::{CHIPS, Chip, Expr, Literal, Platforms, Scope, Step};
+use crate::builtins::Context;
+
+/// A C entry point.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// The second phase's symbol, such as `aclnnRmsNorm`.
+    pub name: String,
+    pub header: Option<String>,
+    /// The vendor's page or source file that its rules come from.
+    pub source: Option<String>,
+    /// The earliest CANN release known to have it.
+    pub since: Option<String>,
+    /// Which `libopapi_<library>.so` holds it in CANN 9.
+    pub library: Option<String>,
+    pub custom_package: bool,
+    /// Where it can be called.
+    pub platforms: Vec<Platforms>,
+    pub refuses_empty: Vec<Platforms>,
+    /// Conditions over the public names. Each must hold on its platforms.
+    pub when: Vec<(Platforms, Expr)>,
+    /// The C parameters, before the workspace size and the executor, and their checks.
+    pub scope: Scope,
+    /// One for each of `scope.params`.
+    pub bindings: Vec<Binding>,
+    pub workarounds: Vec<Workaround>,
+    /// The operator's rules and shapes are this function's too, and its own rules may use their names.
+    pub inherits: bool,
+    /// The attributes, by position, whose value `when` settles.
+    pub pinned: Vec<(usize, Literal)>,
+}
+
+impl Entry {
+    /// Whether some of its rules hold for only some kernels.
+    pub fn has_unreliable_rules(&self) -> bool {
+        let is_unreliable = |step: &Step| matches!(step, Step::Require(rule) if rule.unreliable);
+        self.scope.steps.iter().any(is_unreliable)
+    }
+
+    /// Whether a check in `cx` may look at the elements of a tensor.
+    pub fn reads_values(&self, cx: &Context) -> bool {
+        self.scope.steps.iter().any(|step| match step {
+            Step::Let { value, .. } => value.reads_values(),
+            Step::Require(rule) if rule.unreliable => {
+                cx.checks_unreliable && rule.that.reads_values()
+            }
+            Step::Require(rule) => cx.checks_values && rule.that.reads_values(),
+            _ => false,
+        })
+    }
+
+    /// The chips that have it in some release.
+    pub fn chips(&self) -> Vec<Chip> {
+        let known = CHIPS.iter().map(|(_, chip)| *chip);
+        let has = |chip: &Chip| {
+            let mut named = self.platforms.iter().map(|platforms| platforms.chip);
+            named.any(|named| named.is_none_or(|named| named == *chip))
+        };
+        known.chain([Chip::Unknown]).filter(has).collect()
+    }
+}
+
+/// An equivalent call, for platforms that get the plain one wrong.
+#[derive(Clone, Debug)]
+pub struct Workaround {
+    pub on: Vec<Platforms>,
+    /// Over the public names.
+    pub when: Expr,
+    /// One for each C parameter.
+    pub values: Vec<Bound>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub ctype: CType,
+    pub value: Bound,
+    /// For an output: where the function honours its strides.
+    pub strided: Vec<Platforms>,
+    /// For a constant: the function takes any other value too, to the same effect.
+    pub takes_any: bool,
+    /// For a computed value: what it tells about the operator's arguments.
+    pub inverse: Inverse,
+}
+
+/// What a C parameter is given.
+#[derive(Clone, Debug)]
+pub enum Bound {
+    /// The public argument at this position.
+    Arg(usize, SeenAs),
+    Output(usize, SeenAs),
+    /// The attribute at this position, through pairs of its values and C's. No two share either.
+    Mapped(usize, Vec<(Literal, Literal)>),
+    Constant(Literal),
+    /// An expression over the public names.
+    Computed(Expr),
+}
+
+/// How C gets an argument or an output.
+#[derive(Clone, Debug)]
+pub enum SeenAs {
+    Itself,
+    /// With this shape.
+    View(Expr),
+    /// As the only tensor of a list.
+    List,
+}
+
+/// The way back from a computed C value. Each number is an argument's position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inverse {
+    /// The other parameters tell all that it does.
+    NotNeeded,
+    /// It means what the argument means.
+    Same(usize),
+    Negated(usize),
+    /// It is the number of a dtype.
+    AclCode(usize),
+    /// It depends on an argument that cannot be told from it. Only format 1 lets that pass.
+    Unknown(usize),
+}
+
+/// The C type of a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CType {
+    /// `aclTensor*`.
+    Tensor,
+    /// `aclTensorList*`.
+    TensorList,
+    /// `aclScalar*`.
+    Scalar,
+    /// `aclIntArray*`.
+    IntArray,
+    /// `aclFloatArray*`.
+    FloatArray,
+    /// `aclBoolArray*`.
+    BoolArray,
+    /// `char*`.
+    Str,
+    /// `aclDataType`.
+    DataType,
+    /// `double`.
+    F64,
+    /// `float`.
+    F32,
+    /// `int64_t`.
+    I64,
+    /// `int32_t`.
+    I32,
+    /// `int8_t`.
+    I8,
+    /// `uint64_t`.
+    U64,
+    /// `bool`.
+    Bool,
+}

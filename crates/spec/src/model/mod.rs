@@ -1,0 +1,188 @@
+//! A spec, parsed and checked. The interpreter and the emitters see nothing else.
+#![allow(missing_docs)]
+
+mod chip;
+mod entry;
+mod expr;
+mod output;
+mod pattern;
+mod platform;
+mod scope;
+
+use std::path::PathBuf;
+
+pub use ascend_ops_dtype::DType;
+pub use chip::Chip;
+pub use entry::*;
+pub use expr::*;
+pub use output::*;
+pub use pattern::*;
+pub use platform::*;
+pub use scope::*;
+
+pub use crate::error::At;
+
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub file: PathBuf,
+    pub source: String,
+    /// The version of the language that it is written in.
+    pub format: u32,
+    /// What a later format refuses, each with its place.
+    pub warnings: Vec<(At, String)>,
+    pub name: String,
+    pub name_at: At,
+    /// PyTorch's overload name; empty for most operators.
+    pub overload: String,
+    /// The Rust module's name.
+    pub module: String,
+    pub doc: String,
+    /// Converted from op-plugin's YAML: nothing checks its arguments, and its C types are inferred.
+    pub imported: bool,
+    /// The Rust functions that it names.
+    pub functions: Vec<Function>,
+    pub scope: Scope,
+    pub outputs: Vec<Output>,
+    /// They follow the tensors.
+    pub int_outputs: Vec<IntOutput>,
+    /// When true there is nothing to compute, and outputs are zero.
+    pub idle: Option<Expr>,
+    /// The dimensions that may be split over devices, each perhaps under a condition.
+    pub split: Vec<(String, Option<Expr>)>,
+    pub entries: Vec<Entry>,
+    /// Rust paths.
+    pub reference: Option<String>,
+    pub cpu: Option<String>,
+    pub backward: Option<Backward>,
+    /// A Python function that gives the gradients, for an operator with no backward operator.
+    pub derivative: Option<String>,
+    pub samples: Samples,
+}
+
+impl Spec {
+    /// Each warning, as the error that it is in a later format.
+    pub fn warnings(&self) -> impl Iterator<Item = crate::Error> {
+        let located = |(at, message): &(At, String)| at.fault(message).in_file(&self.file);
+        self.warnings.iter().map(located)
+    }
+
+    /// `name`, or `name.overload`.
+    pub fn id(&self) -> String {
+        if self.overload.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{}.{}", self.name, self.overload)
+        }
+    }
+
+    pub fn output_position(&self, name: &str) -> Option<usize> {
+        self.outputs.iter().position(|output| output.name == name)
+    }
+
+    /// Whether a check or a size depends on the elements of a tensor.
+    pub fn reads_values(&self) -> bool {
+        self.calls_that_read().next().is_some()
+    }
+
+    /// Whether elements may be read even if no rule is checked, to work out a size.
+    pub fn sizes_read_values(&self) -> bool {
+        let lets = self.scope.steps.iter().filter_map(|step| match step {
+            Step::Let { value, .. } => Some(value),
+            _ => None,
+        });
+        lets.chain(self.outputs.iter().flat_map(Output::exprs))
+            .any(Expr::reads_values)
+    }
+
+    /// The positions of the arguments whose elements a check or a size may depend on.
+    pub fn values_read(&self) -> Vec<usize> {
+        let tensors = self
+            .calls_that_read()
+            .flatten()
+            .filter(|arg| arg.ty.kind.holds_tensors());
+        let steps = self.scope.steps_for(tensors.clone(), false);
+        let names = names_in(
+            tensors.chain(
+                steps
+                    .into_iter()
+                    .flat_map(|step| self.scope.inputs_of(step)),
+            ),
+        );
+        names
+            .into_iter()
+            .filter_map(|name| self.scope.position(name))
+            .collect()
+    }
+
+    /// The arguments of each call of a function that reads elements.
+    fn calls_that_read(&self) -> impl Iterator<Item = &[Expr]> + Clone {
+        let rules = self.scope.steps.iter().filter_map(|step| match step {
+            Step::Let { value, .. } => Some(value),
+            Step::Require(requirement) => Some(&requirement.that),
+            _ => None,
+        });
+        let mut calls = Vec::new();
+        for expr in rules.chain(self.outputs.iter().flat_map(Output::exprs)) {
+            expr.walk(&mut |expr| match &expr.form {
+                Form::Call(function, args) if function.reads_values => calls.push(args.as_slice()),
+                _ => {}
+            });
+        }
+        calls.into_iter()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Backward {
+    /// The backward operator's id.
+    pub op: String,
+    pub at: At,
+    /// Attributes that make the forward save what the backward needs.
+    pub saving: Vec<(usize, Literal)>,
+    /// As written: backward arguments whose source has another name, and each argument's gradient.
+    pub(crate) renamed: Vec<(String, At, Source)>,
+    pub(crate) gives: Vec<(usize, String, At)>,
+    /// The backward operator's Rust module.
+    pub module: String,
+    /// Where each argument of the backward operator comes from.
+    pub sources: Vec<Source>,
+    /// Pairs of a forward argument and the backward output that is its gradient.
+    pub gradients: Vec<(usize, usize)>,
+}
+
+/// A value of the forward call, by position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// An argument.
+    Arg(usize),
+    /// An output.
+    Output(usize),
+    /// The gradient of an output.
+    Gradient(usize),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Samples {
+    /// Each gives the named dimensions, any attribute that goes with them, and perhaps whether an
+    /// optional tensor is passed.
+    pub sizes: Vec<Settings>,
+    pub vary: Vec<(usize, Vec<Literal>)>,
+    /// How to fill the tensor argument at a position.
+    pub fills: Vec<(usize, Expr)>,
+    pub refused: Vec<Refusal>,
+}
+
+pub type Settings = Vec<(String, Literal)>;
+
+/// A change to a size that must be refused.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    /// The size to change, if not the first.
+    pub base: Option<Settings>,
+    pub set: Settings,
+    /// The optional tensors to pass.
+    pub give: Vec<usize>,
+    /// Part of the message.
+    pub says: String,
+}

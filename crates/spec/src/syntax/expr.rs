@@ -1,0 +1,253 @@
+//! Parses expressions, and messages with expressions in braces.
+
+use super::tokens::{Class, Tokens};
+use crate::error::Checked;
+use crate::model::{DType, Expr, Form, Literal, Loop, MessagePart, Operator, Reducer};
+use crate::yaml::{Body, Node};
+
+/// Binary operators, loosest first. `not` binds between `and` and the comparisons.
+const LEVELS: &[&[(&str, Operator)]] = &[
+    &[("or", Operator::Or)],
+    &[("and", Operator::And)],
+    &[
+        ("==", Operator::Eq),
+        ("!=", Operator::Ne),
+        ("<", Operator::Lt),
+        ("<=", Operator::Le),
+        (">", Operator::Gt),
+        (">=", Operator::Ge),
+        ("in", Operator::In),
+    ],
+    &[("??", Operator::OrElse)],
+    &[("+", Operator::Add), ("-", Operator::Sub)],
+    &[
+        ("*", Operator::Mul),
+        ("/", Operator::Div),
+        ("%", Operator::Rem),
+    ],
+];
+const REDUCERS: &[(&str, Reducer)] = &[
+    ("all", Reducer::All),
+    ("any", Reducer::Any),
+    ("sum", Reducer::Sum),
+];
+const COMPARISON_LEVEL: usize = 2;
+const KEYWORDS: &[&str] = &["if", "then", "else", "and", "or", "not", "in"];
+
+/// The expression that a node holds. A YAML list is a list, and YAML's null is `none`.
+pub(crate) fn expression(node: &Node) -> Checked<Expr> {
+    match &node.body {
+        Body::Null => Ok(Expr::new(node.at, Form::Literal(Literal::None))),
+        Body::List(items) => Ok(Expr::new(
+            node.at,
+            Form::List(items.iter().map(expression).collect::<Checked<_>>()?),
+        )),
+        Body::Map(_) => Err(node
+            .at
+            .fault("expected an expression, found a map; quote it if it holds a colon")),
+        Body::Text(text) => whole(Tokens::new(text, node.at)?),
+    }
+}
+
+fn whole(mut tokens: Tokens<'_>) -> Checked<Expr> {
+    let parsed = expr(&mut tokens)?;
+    tokens.finish()?;
+    Ok(parsed)
+}
+
+pub(crate) fn message(node: &Node) -> Checked<Vec<MessagePart>> {
+    let text = node.text()?.trim_end();
+    let mut parts = Vec::new();
+    let mut rest = text;
+    while let Some((before, opened)) = rest.split_once('{') {
+        let at = node
+            .at
+            .plus(text[..text.len() - opened.len()].chars().count());
+        let (inside, after) = opened
+            .split_once('}')
+            .ok_or_else(|| at.fault("expected `}`"))?;
+        parts.push(MessagePart::Text(before.to_owned()));
+        parts.push(MessagePart::Value(whole(Tokens::new(inside, at)?)?));
+        rest = after;
+    }
+    parts.push(MessagePart::Text(rest.to_owned()));
+    Ok(parts)
+}
+
+pub(super) fn expr(tokens: &mut Tokens<'_>) -> Checked<Expr> {
+    tokens.nested(|tokens| {
+        let at = tokens.at();
+        if !tokens.take("if") {
+            return binary(tokens, 0);
+        }
+        let condition = expr(tokens)?;
+        tokens.expect("then")?;
+        let yes = expr(tokens)?;
+        tokens.expect("else")?;
+        Ok(Expr::new(
+            at,
+            Form::If(condition.into(), yes.into(), expr(tokens)?.into()),
+        ))
+    })
+}
+
+fn binary(tokens: &mut Tokens<'_>, level: usize) -> Checked<Expr> {
+    let at = tokens.at();
+    let Some(operators) = LEVELS.get(level) else {
+        return signed(tokens);
+    };
+    if level == COMPARISON_LEVEL && tokens.take("not") {
+        return Ok(Expr::new(
+            at,
+            Form::Not(tokens.nested(|tokens| binary(tokens, level))?.into()),
+        ));
+    }
+    let mut left = binary(tokens, level + 1)?;
+    while let Some((_, operator)) = operators.iter().find(|(text, _)| tokens.take(text)) {
+        left = Expr::new(
+            at,
+            Form::Binary(*operator, left.into(), binary(tokens, level + 1)?.into()),
+        );
+    }
+    Ok(left)
+}
+
+fn signed(tokens: &mut Tokens<'_>) -> Checked<Expr> {
+    let at = tokens.at();
+    if !tokens.take("-") {
+        return indexed(tokens);
+    }
+    let operand = indexed(tokens)?;
+    let form = match operand.form {
+        Form::Literal(Literal::Int(value)) => Form::Literal(Literal::Int(-value)),
+        Form::Literal(Literal::Float(value)) => Form::Literal(Literal::Float(-value)),
+        _ => Form::Binary(
+            Operator::Sub,
+            Expr::new(at, Form::Literal(Literal::Int(0))).into(),
+            operand.into(),
+        ),
+    };
+    Ok(Expr::new(at, form))
+}
+
+fn indexed(tokens: &mut Tokens<'_>) -> Checked<Expr> {
+    let at = tokens.at();
+    let mut list = atom(tokens)?;
+    while tokens.take("[") {
+        let from = if tokens.peek(0).text == ":" {
+            None
+        } else {
+            Some(Box::new(expr(tokens)?))
+        };
+        let form = match (from, tokens.take(":")) {
+            (Some(index), false) => Form::Index(list.into(), index),
+            (from, _) => {
+                let to = if tokens.peek(0).text == "]" {
+                    None
+                } else {
+                    Some(Box::new(expr(tokens)?))
+                };
+                Form::Slice(list.into(), from, to)
+            }
+        };
+        tokens.expect("]")?;
+        list = Expr::new(at, form);
+    }
+    Ok(list)
+}
+
+pub(super) fn atom(tokens: &mut Tokens<'_>) -> Checked<Expr> {
+    let at = tokens.at();
+    if tokens.take("(") {
+        let inner = expr(tokens)?;
+        tokens.expect(")")?;
+        return Ok(inner);
+    }
+    if tokens.take("[") {
+        return Ok(Expr::new(at, Form::List(tokens.separated("]", list_item)?)));
+    }
+    let token = tokens.peek(0);
+    let form = match token.class {
+        Class::Number => Form::Literal(
+            number(token.text).ok_or_else(|| tokens.unexpected("a number that fits 64 bits"))?,
+        ),
+        Class::Quoted => {
+            Form::Literal(Literal::Str(token.text[1..token.text.len() - 1].to_owned()))
+        }
+        Class::Word if !KEYWORDS.contains(&token.text) => {
+            if tokens.peek(1).text == "(" {
+                return call(tokens);
+            }
+            word(token.text).map_or_else(|| Form::Name(token.text.to_owned()), Form::Literal)
+        }
+        _ => return Err(tokens.unexpected("a value")),
+    };
+    tokens.advance();
+    Ok(Expr::new(at, form))
+}
+
+/// `name(a, b)`, or `all(a for i in n)`.
+fn call(tokens: &mut Tokens<'_>) -> Checked<Expr> {
+    let (at, name) = (tokens.at(), tokens.advance().text);
+    tokens.expect("(")?;
+    let mut args = tokens.separated(")", |tokens| Ok((expr(tokens)?, for_clause(tokens)?)))?;
+    if args.iter().all(|(_, each)| each.is_none()) {
+        let args = args.into_iter().map(|(arg, _)| arg).collect();
+        return Ok(Expr::new(at, Form::Unresolved(name.to_owned(), args)));
+    }
+    let reducer = REDUCERS.iter().find(|(known, _)| *known == name);
+    match (reducer, args.pop(), args.len()) {
+        (Some((_, reducer)), Some((mut body, Some(each))), 0) => {
+            body.count_with(&each.counter);
+            Ok(Expr::new(
+                at,
+                Form::Reduce(*reducer, each.into(), body.into()),
+            ))
+        }
+        _ => Err(at.fault(
+            "expected `for` only in `all`, `any` or `sum`, as in `all(x[i] > 0 for i in len(x))`",
+        )),
+    }
+}
+
+/// `for i in n`, if that comes next.
+pub(super) fn for_clause(tokens: &mut Tokens<'_>) -> Checked<Option<Loop>> {
+    if !tokens.take("for") {
+        return Ok(None);
+    }
+    let at = tokens.at();
+    let Form::Name(counter) = tokens.nested(atom)?.form else {
+        return Err(at.fault("expected the name of a counter, such as `i`"));
+    };
+    tokens.expect("in")?;
+    let count = expr(tokens)?;
+    Ok(Some(Loop { counter, count }))
+}
+
+fn list_item(tokens: &mut Tokens<'_>) -> Checked<Expr> {
+    let at = tokens.at();
+    if tokens.take("*") {
+        Ok(Expr::new(at, Form::Splice(expr(tokens)?.into())))
+    } else {
+        expr(tokens)
+    }
+}
+
+fn number(text: &str) -> Option<Literal> {
+    if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return text.parse().ok().map(Literal::Int);
+    }
+    text.parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
+        .map(Literal::Float)
+}
+
+fn word(text: &str) -> Option<Literal> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" => Some(Literal::Bool(true)),
+        "false" => Some(Literal::Bool(false)),
+        "none" | "null" => Some(Literal::None),
+        lower => DType::from_name(lower).map(Literal::DType),
+    }
+}

@@ -1,0 +1,183 @@
+//! The JSON Schema that editors use must say what the generator says.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ascend_ops_spec::model::DType;
+use serde_json::{Value, json};
+
+/// It has every kind of map in the language.
+const SPEC: &str = "
+name: everything
+doc: A spec.
+functions: {padded: {rust: padded, takes: [int], gives: int}}
+args:
+  x: {is: 'f32[N]'}
+  k: int
+require: [{that: N > 0, else: empty}]
+outputs:
+  y:
+    is: f32[N]
+    compare: exact
+    tolerance: {floor: row}
+    unwritten: [{on: [A2], from: 1}]
+    repeats: {by: k}
+cpu: {function: kernel}
+backward: {op: other, gives: {x: grad_x}}
+aclnn:
+  - name: aclnnEverything
+    chips: [A2]
+    params: {x: tensor, y: {is: tensor}}
+    require: [{that: 'true', else: never}]
+    workarounds: [{on: [950 before 9.2], when: k > 1, pass: {x: x}}]
+samples: {sizes: [{N: 1, k: 1}], refused: [{says: empty}]}
+";
+
+/// Each map of `SPEC`, and the part of the schema that describes it.
+const MAPS: &[(&str, &str)] = &[
+    ("", ""),
+    ("/functions/padded", "/definitions/function"),
+    ("/args/x", "/definitions/argument/anyOf/1"),
+    ("/require/0", "/definitions/rule"),
+    ("/outputs/y", "/definitions/output"),
+    ("/outputs/y/tolerance", "/definitions/tolerance"),
+    ("/outputs/y/unwritten/0", "/definitions/unwritten"),
+    ("/outputs/y/repeats", "/definitions/repeats"),
+    ("/cpu", "/definitions/kernel"),
+    ("/backward", "/definitions/backward"),
+    ("/aclnn/0", "/definitions/entry"),
+    ("/aclnn/0/params/y", "/definitions/parameter/anyOf/1"),
+    ("/aclnn/0/require/0", "/definitions/entryRule"),
+    ("/aclnn/0/workarounds/0", "/definitions/workaround"),
+    ("/samples", "/definitions/samples"),
+    ("/samples/refused/0", "/definitions/refusal"),
+];
+
+/// Likewise each choice among words.
+const WORDS: &[(&str, &str)] = &[
+    (
+        "/functions/padded/takes/0",
+        "function/properties/takes/items/enum",
+    ),
+    ("/functions/padded/gives", "function/properties/gives/enum"),
+    ("/outputs/y/compare", "output/properties/compare/enum"),
+    (
+        "/outputs/y/tolerance/floor",
+        "tolerance/properties/floor/enum",
+    ),
+    ("/outputs/y/unwritten/0/on/0", "chips/items/enum"),
+    ("/aclnn/0/chips/0", "chips/items/enum"),
+    ("/aclnn/0/params/x", "cType/examples"),
+];
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../op_specs")
+}
+
+fn schema() -> Value {
+    serde_json::from_slice(&fs::read(folder().join("schema.json")).unwrap()).unwrap()
+}
+
+fn yaml(text: &str) -> Value {
+    serde_saphyr::from_str_with_options(text, serde_saphyr::options! { strict_booleans: true })
+        .unwrap()
+}
+
+fn validator() -> impl Fn(&Value) -> Result<(), String> {
+    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+    compiler.add_resource("schema.json", schema()).unwrap();
+    let index = compiler.compile("schema.json", &mut schemas).unwrap();
+    move |spec| {
+        schemas
+            .validate(spec, index)
+            .map_err(|error| format!("{error:#}"))
+    }
+}
+
+fn changed(pointer: &str, change: impl FnOnce(&mut Value)) -> Value {
+    let mut spec = yaml(SPEC);
+    change(spec.pointer_mut(pointer).unwrap());
+    spec
+}
+
+/// The words that the generator's error offers in place of `wrong`.
+fn offered(spec: &Value) -> BTreeSet<String> {
+    let error = ascend_ops_spec::parse("spec".as_ref(), &spec.to_string()).unwrap_err();
+    let message = error.to_string();
+    let quoted = message.split('`').skip(1).step_by(2);
+    quoted
+        .filter(|word| *word != "wrong")
+        .map(String::from)
+        .collect()
+}
+
+fn words(list: &Value) -> BTreeSet<String> {
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|word| word.to_string().replace('"', ""))
+        .collect()
+}
+
+#[test]
+fn every_spec_validates() {
+    let validate = validator();
+    let specs = ascend_ops_spec::read_folder(&folder()).unwrap();
+    for source in specs.iter().map(|spec| spec.source.as_str()).chain([SPEC]) {
+        validate(&yaml(source)).unwrap_or_else(|error| panic!("{error}\n{source}"));
+    }
+}
+
+#[test]
+fn both_know_the_same_keys() {
+    let (schema, validate) = (schema(), validator());
+    for (in_spec, in_schema) in MAPS {
+        let spec = changed(in_spec, |map| map["wrong"] = json!(1));
+        let keys = schema.pointer(in_schema).unwrap()["properties"]
+            .as_object()
+            .unwrap();
+        assert_eq!(offered(&spec), keys.keys().cloned().collect(), "{in_spec}");
+        assert!(validate(&spec).is_err(), "{in_spec}");
+    }
+    assert_eq!(
+        schema.to_string().matches("\"properties\":").count(),
+        MAPS.len()
+    );
+}
+
+#[test]
+fn the_generator_needs_each_key_that_the_schema_requires() {
+    let schema = schema();
+    for (in_spec, in_schema) in MAPS {
+        for key in schema
+            .pointer(in_schema)
+            .unwrap()
+            .get("required")
+            .map(words)
+            .unwrap_or_default()
+        {
+            let spec = changed(in_spec, |map| {
+                drop(map.as_object_mut().unwrap().remove(&key))
+            });
+            assert_eq!(offered(&spec), [key].into(), "{in_spec}");
+        }
+    }
+}
+
+#[test]
+fn both_know_the_same_words() {
+    let definitions = &schema()["definitions"];
+    for (in_spec, in_schema) in WORDS {
+        let listed = words(definitions.pointer(&format!("/{in_schema}")).unwrap());
+        assert_eq!(
+            offered(&changed(in_spec, |word| *word = json!("wrong"))),
+            listed
+        );
+    }
+    let dtypes = DType::ALL.iter().map(|dtype| dtype.name().to_owned());
+    assert_eq!(
+        words(&definitions["dtypes"]["items"]["examples"]),
+        dtypes.collect()
+    );
+}

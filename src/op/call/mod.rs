@@ -1,0 +1,9 @@
+//! A call, from its arguments to the device that runs it.
+
+pub(super) mod forms;
+pub(super) mod outputs;
+pub(super) mod overlap;
+pub(super) mod owned;
+pub(super) mod plan;
+pub(super) mod private_values;
+pub(super) mod run;

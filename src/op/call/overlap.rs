@@ -1,0 +1,147 @@
+//! The rule that an output shares no memory with another tensor of its call.
+
+use smallvec::SmallVec;
+
+use crate::Tensor;
+use crate::op::error::Checked;
+use crate::op::{OpErrorKind, Operator, OutputState, Plan, Value};
+
+/// A tensor of a call. Arguments come before outputs, as they do in a message.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Itself,
+    Arg(usize),
+    Output(usize),
+}
+
+struct Placed<'a> {
+    role: Role,
+    /// Its place in its list.
+    index: usize,
+    tensor: &'a Tensor,
+    range: (usize, usize),
+}
+
+impl Operator {
+    pub(crate) fn refuse_overlaps(
+        &self,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+        plan: &Plan,
+    ) -> Checked<()> {
+        // An argument that is changed in place stands among the outputs.
+        let read = (0..args.len()).filter(|&arg| !self.args[arg].mutated);
+        let read = read.map(|arg| (Role::Arg(arg), args[arg]));
+        let written = (0..slots.len()).map(|output| (Role::Output(output), slots[output]));
+        let mut placed = SmallVec::<[Placed<'_>; 16]>::new();
+        for (role, value) in read.chain(written) {
+            for (index, tensor) in value.tensors().iter().enumerate() {
+                placed.push(Placed {
+                    role,
+                    index,
+                    tensor,
+                    range: tensor.address_range(),
+                });
+            }
+        }
+        // In order of address, a tensor can meet only those that start before its end.
+        placed.sort_unstable_by_key(|placed| placed.range.0);
+        let mut clashes = Vec::new();
+        for (at, one) in placed.iter().enumerate() {
+            if let Role::Output(output) = one.role
+                && one.tensor.overlaps_itself()
+            {
+                clashes.push((output, Role::Itself));
+            }
+            for other in placed[at + 1..]
+                .iter()
+                .take_while(|other| other.range.0 < one.range.1)
+            {
+                let (earlier, later) = if one.role < other.role {
+                    (one, other)
+                } else {
+                    (other, one)
+                };
+                if let Role::Output(output) = later.role
+                    && later.tensor.overlaps(earlier.tensor)
+                    && !self.may_share(output, later, earlier, plan)
+                {
+                    clashes.push((output, earlier.role));
+                    break;
+                }
+            }
+        }
+        let Some((output, other)) = clashes.into_iter().min() else {
+            return Ok(());
+        };
+        let other = match other {
+            Role::Itself => None,
+            Role::Arg(arg) => Some(self.args[arg].name),
+            Role::Output(other) => Some(self.outputs[other].name),
+        };
+        Err(OpErrorKind::Overlap {
+            output: self.outputs[output].name,
+            other,
+        }
+        .into())
+    }
+
+    fn may_share(
+        &self,
+        output: usize,
+        written: &Placed<'_>,
+        other: &Placed<'_>,
+        plan: &Plan,
+    ) -> bool {
+        let is_masked = |output| {
+            plan.of(output)
+                .iter()
+                .all(|planned| planned.state == OutputState::Masked)
+        };
+        match other.role {
+            // One tensor may stand in for every masked output.
+            Role::Output(earlier) => is_masked(output) && is_masked(earlier),
+            Role::Arg(arg) => {
+                let (one, two) = (written.tensor, other.tensor);
+                self.outputs[output].may_alias.contains(&arg)
+                    && (written.index, written.range) == (other.index, other.range)
+                    && (one.dtype(), one.shape()) == (two.dtype(), two.shape())
+                    && one.layout().strides() == two.layout().strides()
+            }
+            Role::Itself => false,
+        }
+    }
+}
+
+/// Whether no output is strided or meets another tensor's range of addresses. Most calls pass
+/// this, and need no closer look for overlaps.
+#[inline]
+pub(crate) fn are_disjoint(args: &[Value<'_>], outputs: &[Value<'_>]) -> bool {
+    let meet = |one: (usize, usize), other: (usize, usize)| one.0 < other.1 && other.0 < one.1;
+    // A tensor that misses the hull of the outputs needs no comparison with each of them.
+    let meets_any = |range, hull, outputs: &[Value<'_>]| {
+        let mut others = outputs.iter().flat_map(|output| output.tensors());
+        meet(range, hull) && others.any(|other| meet(range, other.address_range()))
+    };
+    let mut hull = (usize::MAX, 0);
+    for (position, output) in outputs.iter().enumerate() {
+        let output = match output.tensors() {
+            [] => continue,
+            [output] => output,
+            _ => return false,
+        };
+        let range = output.address_range();
+        if !output.layout().is_contiguous() || meets_any(range, hull, &outputs[..position]) {
+            return false;
+        }
+        hull = (hull.0.min(range.0), hull.1.max(range.1));
+    }
+    for arg in args {
+        for tensor in arg.tensors() {
+            if meets_any(tensor.address_range(), hull, outputs) {
+                return false;
+            }
+        }
+    }
+    true
+}

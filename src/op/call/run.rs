@@ -1,0 +1,182 @@
+//! A call, from its checks to the device that runs it.
+
+use super::forms::{Slots, Trust};
+use super::overlap::are_disjoint;
+use super::owned::flatten;
+use crate::op::error::Checked;
+use crate::op::{Compare, Golden, OpErrorKind, Operator, Owned, OwnedOutputs, Plan, Value};
+use crate::runtime::Launch;
+use crate::{Device, DeviceKind, Result, Tensor};
+
+/// What the public forms and the typed wrappers come down to. An output that is a list is one value.
+#[doc(hidden)]
+impl Operator {
+    pub fn run(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        trust: Trust,
+        outputs: &mut OwnedOutputs,
+    ) -> Result<()> {
+        self.named(self.with_private_values(device, args, trust, |args| {
+            let mut plan = Plan::new();
+            self.check_on(device, args, trust, &mut plan)?;
+            self.allocate(device, args, &plan, outputs)?;
+            let slots: Slots<'_> = outputs.iter().map(Owned::value).collect();
+            if self.outputs[0].in_place.is_some() {
+                self.refuse_overlaps(args, &slots, &plan)?;
+            }
+            self.dispatch(device, args, &slots, &plan, trust)
+        }))
+    }
+
+    #[inline]
+    pub fn run_into(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Value<'_>],
+        trust: Trust,
+    ) -> Result<()> {
+        self.named(self.with_private_values(device, args, trust, |args| {
+            if device.kind() == DeviceKind::Npu {
+                return self.launch_into(device, args, outputs, trust, None);
+            }
+            let (mut plan, mut slots) = (Plan::new(), Slots::new());
+            self.check_on(device, args, trust, &mut plan)?;
+            self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
+            self.dispatch(device, args, &slots, &plan, trust)
+        }))
+    }
+
+    pub fn prepare_into(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Value<'_>],
+        trust: Trust,
+    ) -> Result<Option<Launch>> {
+        let is_given = |&arg: &usize| args.get(arg).is_some_and(|arg| !arg.tensors().is_empty());
+        if trust == Trust::NOTHING && self.code.values_read.iter().any(is_given) {
+            let reason = "the values that it checks could change before the launch";
+            return self.named(Err(OpErrorKind::NeedsUnsafe { reason }.into()));
+        }
+        let mut prepared = None;
+        self.named(self.launch_into(device, args, outputs, trust, Some(&mut prepared)))?;
+        Ok(prepared)
+    }
+}
+
+impl Operator {
+    pub(crate) fn run_flat(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        trust: Trust,
+    ) -> Result<Vec<Option<Tensor>>> {
+        let mut outputs = OwnedOutputs::new();
+        self.run(device, args, trust, &mut outputs)?;
+        // A program from before an output was added gets as many as it always did.
+        while matches!(outputs.last(), Some(Owned::None)) && self.outputs[outputs.len() - 1].added {
+            outputs.pop();
+        }
+        Ok(flatten(outputs))
+    }
+
+    pub(crate) fn run_golden(&self, args: &[Value<'_>]) -> Checked<Vec<Golden>> {
+        let (device, mut plan) = (Device::reference(), Plan::new());
+        self.check_on(&device, args, Trust::NOTHING, &mut plan)?;
+        let mut outputs = OwnedOutputs::new();
+        self.allocate(&device, args, &plan, &mut outputs)?;
+        let slots: Slots<'_> = outputs.iter().map(Owned::value).collect();
+        self.refuse_overlaps(args, &slots, &plan)?;
+        let is_quantised = |position: usize| self.outputs[position].compare == Compare::Quantised;
+        let mut unrounded: Vec<Vec<_>> = (0..slots.len())
+            .map(|position| {
+                vec![
+                    Vec::new();
+                    if is_quantised(position) {
+                        plan.of(position).len()
+                    } else {
+                        0
+                    }
+                ]
+            })
+            .collect();
+        self.run_on_host(&device, args, &slots, &plan, &mut unrounded)?;
+        drop(slots);
+        let tensors = flatten(outputs).into_iter().zip(plan.outputs());
+        tensors
+            .map(|(tensor, planned)| {
+                Ok(Golden {
+                    tensor,
+                    state: planned.state,
+                    unrounded: unrounded[planned.position]
+                        .get_mut(planned.index)
+                        .map(std::mem::take),
+                    position: planned.position,
+                    written: self.written_slices(args, planned.position, planned.index)?,
+                })
+            })
+            .collect()
+    }
+
+    fn allocate(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        plan: &Plan,
+        outputs: &mut OwnedOutputs,
+    ) -> Result<()> {
+        outputs.clear();
+        for (position, spec) in self.outputs.iter().enumerate() {
+            outputs.push(match spec.in_place {
+                Some(arg) => Owned::like(args[arg], |tensor| Ok(tensor.clone()))?,
+                None => plan.make(position, spec.is_list, |planned| {
+                    // SAFETY: the call writes it, but for parts that no operator reads.
+                    unsafe { Tensor::empty_of(device, planned.dtype, &planned.shape) }
+                })?,
+            });
+        }
+        Ok(())
+    }
+
+    fn launch_into(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Value<'_>],
+        trust: Trust,
+        prepared: Option<&mut Option<Launch>>,
+    ) -> Checked<()> {
+        if let Some(lowering) = self.recall(device, args, outputs, trust)
+            && lowering.settles_all_rules
+            && are_disjoint(args, outputs)
+        {
+            // SAFETY: a call that no rule can tell from this one has passed them all.
+            return unsafe { lowering.launch(device, args, outputs, prepared) };
+        }
+        let (mut plan, mut slots) = (Plan::new(), Slots::new());
+        self.check_on(device, args, trust, &mut plan)?;
+        self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
+        self.launch(device, args, &slots, &plan, trust, prepared)
+    }
+
+    #[inline]
+    fn dispatch(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+        plan: &Plan,
+        trust: Trust,
+    ) -> Checked<()> {
+        match device.kind() {
+            DeviceKind::Meta => Ok(()),
+            DeviceKind::Reference | DeviceKind::Cpu => {
+                self.run_on_host(device, args, slots, plan, &mut [])
+            }
+            DeviceKind::Npu => self.launch(device, args, slots, plan, trust, None),
+        }
+    }
+}

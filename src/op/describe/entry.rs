@@ -1,0 +1,115 @@
+//! What a spec says about a C entry point.
+
+use std::fmt;
+
+use ascend_ops_spec::model::{self, Bound};
+
+use crate::Chip;
+use crate::op::error::{Checked, Refusal};
+use crate::op::generated::{Context, EntryCode, Platform, Platforms};
+use crate::op::{CType, Value};
+
+/// An aclnn function that can serve an operator.
+pub struct Entry {
+    /// The second phase's name, such as `aclnnRmsNorm`. The first adds `GetWorkspaceSize`.
+    pub name: &'static str,
+    /// The header that declares it.
+    pub header: Option<&'static str>,
+    /// The earliest CANN release known to have it.
+    pub since: Option<&'static str>,
+    /// Which `libopapi_<library>.so` holds it in CANN 9.
+    pub library: Option<&'static str>,
+    /// Whether only a custom operator package supplies it.
+    pub custom_package: bool,
+    /// The chips that have it.
+    pub chips: &'static [Chip],
+    /// The first phase's parameters, before the workspace size and the executor.
+    pub params: &'static [EntryParam],
+    #[doc(hidden)]
+    pub code: EntryCode,
+}
+
+/// A parameter of a C entry point.
+#[derive(Debug)]
+pub struct EntryParam {
+    /// Its name in the spec.
+    pub name: &'static str,
+    /// Its type as the spec writes it.
+    pub declared: &'static str,
+    /// Its C type.
+    pub ctype: CType,
+    /// The position of the output that it is given.
+    #[doc(hidden)]
+    pub output: Option<usize>,
+    #[doc(hidden)]
+    pub strided: &'static [Platforms],
+}
+
+impl EntryParam {
+    /// Whether the function writes this tensor, unless the call switches it off.
+    #[inline]
+    pub fn is_output(&self) -> bool {
+        self.output.is_some()
+    }
+
+    /// Whether the function would write this output densely, whatever its strides, and so over its
+    /// neighbours. That is assumed wherever the spec does not rule it out.
+    #[doc(hidden)]
+    pub fn ignores_strides(&self, platform: Platform) -> bool {
+        let is_certain = |on: &&Platforms| platform.knows_release() || on.spans_releases();
+        let mut strided = self.strided.iter().filter(is_certain);
+        self.is_output() && !strided.any(|on| on.contains(platform))
+    }
+}
+
+impl Entry {
+    /// Whether the chip has it in this release. The installed CANN may still lack the symbol.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_on(&self, platform: Platform) -> bool {
+        platform.is_among(self.code.platforms)
+    }
+
+    /// Applies this function's own rules. Gives a bit for each parameter that is switched off.
+    pub(crate) fn check(&self, cx: &Context, args: &[Value<'_>]) -> Checked<u64> {
+        let check = || {
+            let entry = self.model();
+            let mut call = self.code.model.interpret(&entry.scope, *cx, args)?;
+            if entry.inherits {
+                let public = self.recover(args)?;
+                call.inherit(self.public_call(*cx, &public.args, &public.outputs)?);
+            }
+            let masked = call.check()?;
+            if cx.is_on(&entry.refuses_empty) {
+                self.refuse_empty(args, masked)?;
+            }
+            Ok(masked)
+        };
+        check().map_err(|refusal: Refusal| refusal.by_entry(self.name, cx.platform))
+    }
+
+    pub(crate) fn model(&self) -> &'static model::Entry {
+        &self.code.model.spec().entries[self.code.index]
+    }
+
+    fn refuse_empty(&self, args: &[Value<'_>], masked: u64) -> Checked<()> {
+        let bindings = &self.model().bindings;
+        for (position, (param, arg)) in self.params.iter().zip(args).enumerate() {
+            let is_constant = matches!(bindings[position].value, Bound::Constant(_));
+            let is_used = masked >> position & 1 == 0 && !is_constant;
+            if is_used && arg.tensors().iter().any(|tensor| tensor.numel() == 0) {
+                return Err(Refusal::rule(format!(
+                    "`{}` must not be empty, got {arg}",
+                    param.name
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Entry({})", self.name)
+    }
+}

@@ -1,0 +1,4 @@
+//! Running a checked call on the CPU.
+
+pub(super) mod compute;
+pub(super) mod frame;

@@ -1,0 +1,232 @@
+//! A checked call on an NPU: the choice of its entry point, and the launch.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::lowering::Lowering;
+use super::strided::is_strided;
+use crate::op::call::forms::Trust;
+use crate::op::error::{Checked, INEXPRESSIBLE, Refusal};
+use crate::op::generated::{Context, Platform};
+use crate::op::memo::{Memo, Signature};
+use crate::op::{Entry, OpErrorKind, Operator, OutputState, Plan, Value};
+use crate::runtime::Launch;
+use crate::{Chip, Device, DeviceKind, Error, Result};
+
+thread_local! {
+    static LOWERINGS: Memo<Rc<Lowering>> = const { Memo::new() };
+}
+
+impl Operator {
+    /// Whether `device` can run this operator at all, and if not, why. A call can still be refused
+    /// for its arguments.
+    pub fn probe(&self, device: &Device) -> Result<()> {
+        self.named(match (device.platform(), device.kind()) {
+            (Some(platform), _) => self.choose(device, platform, |_| Ok(true)).map(drop),
+            (None, DeviceKind::Meta) => Ok(()),
+            (None, _) => self.kernel_for(device).map(drop),
+        })
+    }
+
+    /// Launches the call, if there is anything to launch. With `prepared`, only the first phase.
+    #[inline]
+    pub(crate) fn launch(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+        plan: &Plan,
+        trust: Trust,
+        prepared: Option<&mut Option<Launch>>,
+    ) -> Checked<()> {
+        let known = self.recall(device, args, slots, trust);
+        let Some(platform) = device.platform() else {
+            return Err(Refusal::rule(format!(
+                "a launch needs an NPU, not `{device}`"
+            )));
+        };
+        let entry = match &known {
+            Some(lowering) => lowering.entry,
+            None => self.choose_for(device, platform, args, slots)?,
+        };
+        if plan.is_idle() {
+            return Ok(zero(device, slots, plan, |state| {
+                state == OutputState::Live
+            })?);
+        }
+        let lower = |passed: &[Value<'_>]| match known {
+            Some(lowering) => Ok(lowering),
+            None => self.lower_and_remember(device, entry, (args, slots), passed, trust),
+        };
+        if slots.iter().any(is_strided) {
+            // SAFETY: the operator's rules hold, and `lower` checks those of the entry point.
+            let launch = unsafe { self.prepare_strided(device, entry, (args, slots), lower) }?;
+            match prepared {
+                Some(prepared) => *prepared = Some(launch),
+                None => launch.submit()?,
+            }
+            return Ok(());
+        }
+        // SAFETY: the operator's rules hold, and `lower` checks those of the entry point.
+        unsafe { lower(slots)?.launch(device, args, slots, prepared) }
+    }
+
+    /// How an earlier call was lowered that no rule of an entry point can tell from this one.
+    #[inline]
+    pub(crate) fn recall(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+        trust: Trust,
+    ) -> Option<Rc<Lowering>> {
+        self.signature(device, args, slots, trust)?
+            .recall(&LOWERINGS)
+    }
+
+    #[inline]
+    fn signature<'a>(
+        &self,
+        device: &'a Device,
+        args: &'a [Value<'a>],
+        outputs: &'a [Value<'a>],
+        trust: Trust,
+    ) -> Option<Signature<'a>> {
+        let stream = device.stream()?.id << 1 | u64::from(trust == Trust::CALLER);
+        Some(Signature {
+            entries: self.entries,
+            circumstances: stream,
+            device: Some(device),
+            args,
+            outputs,
+        })
+    }
+
+    /// `passed` are the `slots`, with temporaries for those that C cannot take.
+    #[cold]
+    fn lower_and_remember(
+        &self,
+        device: &Device,
+        entry: &'static Entry,
+        (args, slots): (&[Value<'_>], &[Value<'_>]),
+        passed: &[Value<'_>],
+        trust: Trust,
+    ) -> Checked<Rc<Lowering>> {
+        let cx = Context {
+            platform: device.platform(),
+            checks_unreliable: trust == Trust::NOTHING,
+            ..Context::default()
+        };
+        let mut lowering = entry.lower(cx, args, passed)?;
+        let reads_values = match trust {
+            Trust::NOTHING => self.reads_values,
+            Trust::CALLER => self.code.sizes_read_values,
+        };
+        lowering.settles_all_rules = !reads_values
+            && self.outputs.iter().all(|output| output.in_place.is_none())
+            && !slots.iter().any(is_strided);
+        let lowering = Rc::new(lowering);
+        if !entry.model().reads_values(&cx)
+            && self.has_its_guards()
+            && let Some(signature) = self.signature(device, args, slots, trust)
+        {
+            signature.remember(&LOWERINGS, lowering.clone());
+        }
+        Ok(lowering)
+    }
+
+    #[cold]
+    fn choose_for(
+        &self,
+        device: &Device,
+        platform: Platform,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+    ) -> Checked<&'static Entry> {
+        self.choose(device, platform, |entry| {
+            if entry.model().when.is_empty() {
+                return Ok(true);
+            }
+            let mut call = entry.public_call(Context::on(platform), args, slots)?;
+            Ok(call.applies(entry.model())?)
+        })
+    }
+
+    /// The first entry point that the platform has, that `applies`, and that this CANN supplies.
+    #[inline]
+    fn choose(
+        &self,
+        device: &Device,
+        platform: Platform,
+        applies: impl Fn(&Entry) -> Checked<bool>,
+    ) -> Checked<&'static Entry> {
+        let mut first_missing = None;
+        for entry in self.entries {
+            if entry.is_on(platform) && applies(entry)? {
+                if device.has_entry(entry.code.symbol) {
+                    return Ok(entry);
+                }
+                first_missing = first_missing.or(Some(entry));
+            }
+        }
+        Err(self.why_none(device, platform, first_missing))
+    }
+
+    #[cold]
+    fn why_none(
+        &self,
+        device: &Device,
+        platform: Platform,
+        first_missing: Option<&Entry>,
+    ) -> Refusal {
+        let missing = first_missing
+            .and_then(|entry| Some((entry, device.find_entry(entry.code.symbol).err()?)));
+        match missing {
+            Some((entry, Error::MissingSymbol { symbol, searched })) if entry.custom_package => {
+                OpErrorKind::NeedsCustomPackage { symbol, searched }.into()
+            }
+            Some((_, error)) => error.into(),
+            None if self.entries.iter().any(|entry| entry.is_on(platform)) => {
+                Refusal::rule(format!("no aclnn function on {platform} {INEXPRESSIBLE}"))
+            }
+            None => absent_from(platform, self.entries),
+        }
+    }
+}
+
+/// Why `platform` has none of `entries`.
+#[cold]
+pub(crate) fn absent_from(platform: Platform, entries: &[Entry]) -> Refusal {
+    let chips: BTreeSet<Chip> = entries
+        .iter()
+        .flat_map(|entry| entry.chips)
+        .copied()
+        .collect();
+    if !chips.contains(&platform.chip) {
+        return OpErrorKind::UnsupportedChip {
+            chip: platform.chip,
+            chips: chips.into_iter().collect(),
+        }
+        .into();
+    }
+    let platforms = entries.iter().flat_map(|entry| entry.code.platforms);
+    let platforms: BTreeSet<String> = platforms.map(ToString::to_string).collect();
+    OpErrorKind::UnsupportedRelease {
+        platform: platform.to_string(),
+        platforms: platforms.into_iter().collect(),
+    }
+    .into()
+}
+
+/// Zeroes the outputs whose state is `chosen`.
+pub(crate) fn zero(
+    device: &Device,
+    slots: &[Value<'_>],
+    plan: &Plan,
+    chosen: impl Fn(OutputState) -> bool,
+) -> Result<()> {
+    let mut outputs = plan
+        .tensors_in(slots)
+        .filter(|(planned, _)| chosen(planned.state));
+    outputs.try_for_each(|(_, tensor)| tensor.fill_zero(device))
+}

@@ -1,0 +1,104 @@
+//! Strided outputs on an NPU.
+//!
+//! Many aclnn functions write an output densely whatever its strides say, over whatever lies
+//! between its rows. They get a contiguous temporary, which a second launch copies into place.
+
+use std::rc::Rc;
+
+use super::lowering::Lowering;
+use crate::op::call::forms::Slots;
+use crate::op::error::Checked;
+use crate::op::generated::Platform;
+use crate::op::{Entry, Operator, Owned, Value};
+use crate::runtime::{AclArg, EntrySymbol, Launch};
+use crate::{DType, Device, Error, Result, Tensor, phase_one};
+
+static COPY: EntrySymbol = EntrySymbol::new("aclnnInplaceCopy");
+
+#[inline]
+pub(crate) fn is_strided(slot: &Value<'_>) -> bool {
+    let mut tensors = slot.tensors().iter();
+    tensors.any(|tensor| !tensor.layout().is_contiguous())
+}
+
+impl Operator {
+    /// The first phases of a call and of the copies around it. Nothing is queued yet, so a refusal
+    /// leaves every tensor as it was.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Lowering::launch`]. `lower` gets the outputs that C is passed, and lowers the call
+    /// with those.
+    #[cold]
+    pub(crate) unsafe fn prepare_strided(
+        &self,
+        device: &Device,
+        entry: &Entry,
+        (args, slots): (&[Value<'_>], &[Value<'_>]),
+        lower: impl FnOnce(&[Value<'_>]) -> Checked<Rc<Lowering>>,
+    ) -> Checked<Launch> {
+        let mut staged = Vec::new();
+        for (position, slot) in slots.iter().enumerate() {
+            let is_at_risk = |platform| entry.ignores_strides_of(position, platform);
+            if is_strided(slot) && device.platform().is_some_and(is_at_risk) {
+                let dense = |target: &Tensor| match target.layout().is_contiguous() {
+                    true => Ok(target.clone()),
+                    // SAFETY: the operator writes it before the copy reads it.
+                    false => unsafe { Tensor::empty(device, target.dtype(), target.shape()) },
+                };
+                staged.push((position, Owned::like(*slot, dense)?));
+            }
+        }
+        let mut dense: Slots<'_> = slots.iter().copied().collect();
+        for (position, temporaries) in &staged {
+            dense[*position] = temporaries.value();
+        }
+        let mut launch = None;
+        // SAFETY: a temporary of the same dtype and shape meets the rules that its output met.
+        unsafe { lower(&dense)?.launch(device, args, &dense, Some(&mut launch)) }?;
+        let mut launch = launch.expect("a call that is lowered without error is prepared");
+        for (position, temporaries) in &staged {
+            let spec = &self.outputs[*position];
+            let pairs = slots[*position].tensors().iter().zip(temporaries.tensors());
+            for (target, temporary) in pairs.filter(|(target, _)| !target.layout().is_contiguous())
+            {
+                if spec.in_place.is_some() || spec.partly_written {
+                    launch = prepare_copy(device, target, temporary)?.then(launch);
+                }
+                launch = launch.then(prepare_copy(device, temporary, target)?);
+            }
+        }
+        Ok(launch)
+    }
+}
+
+impl Entry {
+    fn ignores_strides_of(&self, output: usize, platform: Platform) -> bool {
+        self.params
+            .iter()
+            .any(|param| param.output == Some(output) && param.ignores_strides(platform))
+    }
+}
+
+/// The two have one dtype and shape, and share no memory.
+fn prepare_copy(device: &Device, source: &Tensor, target: &Tensor) -> Result<Launch> {
+    // A copy only moves bits, and an A2 cannot write these dtypes with every stride.
+    let dtype = match source.dtype() {
+        DType::F8E4M3 | DType::F8E5M2 => DType::I8,
+        DType::U16 => DType::I16,
+        DType::U32 => DType::I32,
+        DType::U64 => DType::I64,
+        DType::Int4 => {
+            return Err(Error::InvalidLaunch {
+                entry_point: COPY.name(),
+                reason: "an int4 output must be contiguous".into(),
+            });
+        }
+        dtype => dtype,
+    };
+    let source = source.view_dtype(dtype)?;
+    let target = target.view_dtype(dtype)?;
+    let args = [AclArg::Output(&target), AclArg::Input(&source)];
+    // SAFETY: it takes the tensor to write, then the one to read, and honours the strides of both.
+    unsafe { device.prepare_launch(&COPY, phase_one!(ptr, ptr), &args) }
+}

@@ -1,0 +1,4 @@
+//! An entry point seen from the other side, for whatever stands in for CANN.
+
+pub(super) mod phases;
+pub(super) mod recover;

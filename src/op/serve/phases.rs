@@ -1,0 +1,253 @@
+//! The two phases of an entry point: its checks, and its kernel.
+
+use ascend_ops_kernels::Serial;
+
+use super::recover::PublicCall;
+use crate::op::call::forms::expect_count;
+use crate::op::error::Checked;
+use crate::op::generated::{Context, Platform};
+use crate::op::memo::{Memo, Signature};
+use crate::op::npu::launch::absent_from;
+use crate::op::{Entry, Operator, Owned, Plan, Value};
+use crate::{Chip, Device, Result, Tensor};
+
+thread_local! {
+    /// The outputs that a C call switches off, for those that meet their rules.
+    static MASKS: Memo<u64> = const { Memo::new() };
+}
+
+impl Operator {
+    /// The first phase: applies the rules of `entry`, one of this operator's, to its C arguments,
+    /// as the newest CANN has them. They may be meta tensors.
+    /// [`OpError::status`](crate::op::OpError::status) gives a refusal's code.
+    ///
+    /// Gives a bit for each parameter, by position, that is an output which the call switches off.
+    pub fn check_entry(&self, entry: &Entry, chip: Chip, c_args: &[Value<'_>]) -> Result<u64> {
+        self.check_entry_on(entry, Platform::new(chip), c_args)
+    }
+
+    /// The kernel: checks the values that a device would trust, and computes on the calling thread.
+    /// The tensors are on the host. What `chip` leaves unwritten stays as it is.
+    pub fn compute_entry(&self, entry: &Entry, chip: Chip, c_args: &[Value<'_>]) -> Result<()> {
+        self.compute_entry_on(entry, Platform::new(chip), c_args)
+    }
+
+    /// [`check_entry`](Self::check_entry), for one release.
+    #[doc(hidden)]
+    pub fn check_entry_on(
+        &self,
+        entry: &Entry,
+        platform: Platform,
+        c_args: &[Value<'_>],
+    ) -> Result<u64> {
+        self.named(self.check_c_level(entry, platform, false, c_args))
+    }
+
+    /// [`compute_entry`](Self::compute_entry), for one release.
+    #[doc(hidden)]
+    pub fn compute_entry_on(
+        &self,
+        entry: &Entry,
+        platform: Platform,
+        c_args: &[Value<'_>],
+    ) -> Result<()> {
+        self.named(self.serve(entry, platform, c_args))
+    }
+
+    /// Applies the rules that only some kernels depend on, to a call that has passed the others.
+    /// The tensors are on the host.
+    #[doc(hidden)]
+    pub fn check_reliable_on(
+        &self,
+        entry: &Entry,
+        platform: Platform,
+        c_args: &[Value<'_>],
+    ) -> Result<()> {
+        if !entry.model().has_unreliable_rules() {
+            return Ok(());
+        }
+        let cx = Context {
+            checks_unreliable: true,
+            ..Context::on(platform)
+        };
+        self.named(entry.check(&cx, c_args).map(drop))
+    }
+
+    fn check_c_level(
+        &self,
+        entry: &Entry,
+        platform: Platform,
+        checks_values: bool,
+        c_args: &[Value<'_>],
+    ) -> Checked<u64> {
+        expect_count("C arguments", entry.params.len(), c_args.len())?;
+        if !entry.is_on(platform) {
+            return Err(absent_from(platform, std::slice::from_ref(entry)));
+        }
+        let (major, minor) = platform.cann;
+        let signature = Signature {
+            entries: std::slice::from_ref(entry),
+            circumstances: u32::from_le_bytes([
+                platform.chip as u8,
+                major,
+                minor,
+                checks_values.into(),
+            ])
+            .into(),
+            device: None,
+            args: c_args,
+            outputs: &[],
+        };
+        if let Some(masked) = signature.recall(&MASKS) {
+            return Ok(masked);
+        }
+        let cx = Context {
+            checks_values,
+            ..Context::on(platform)
+        };
+        let public = entry.recover(c_args)?;
+        entry.expect_recovered(cx, &public, c_args)?;
+        let inherits = entry.model().inherits;
+        let mut masked = 0;
+        if inherits {
+            let checked = self.check_inherited(entry, &cx, &public);
+            masked = checked.map_err(|refusal| refusal.by_entry(entry.name, cx.platform))?;
+        }
+        masked |= entry.check(&cx, c_args)?;
+        if !(entry.model().reads_values(&cx) || (inherits && checks_values && self.reads_values)) {
+            signature.remember(&MASKS, masked);
+        }
+        Ok(masked)
+    }
+
+    /// Applies the operator's rules to a C call. Gives a bit for each parameter that is switched off.
+    fn check_inherited(
+        &self,
+        entry: &Entry,
+        cx: &Context,
+        public: &PublicCall<'_>,
+    ) -> Checked<u64> {
+        let (mut plan, mut masked) = (Plan::new(), 0);
+        self.check(cx, &public.args, &mut plan)?;
+        for (position, param) in entry.params.iter().enumerate() {
+            let Some(output) = param.output else { continue };
+            let given = public.outputs[output];
+            let is_declined =
+                given.tensors().is_empty() && entry.model().scope.params[position].ty.optional;
+            if plan
+                .of(output)
+                .iter()
+                .any(|planned| !planned.state.is_written())
+            {
+                masked |= 1 << position;
+            } else if self.outputs[output].in_place.is_none() && !is_declined {
+                self.expect_output(output, given, &plan)?;
+            }
+        }
+        Ok(masked)
+    }
+
+    fn says_idle(&self, args: &[Value<'_>]) -> Checked<bool> {
+        let spec = self.model();
+        let Some(idle) = &spec.idle else {
+            return Ok(false);
+        };
+        let mut call = self
+            .code
+            .model
+            .interpret(&spec.scope, Context::default(), args)?;
+        Ok(call.holds(idle)?)
+    }
+
+    fn serve(&self, entry: &Entry, platform: Platform, c_args: &[Value<'_>]) -> Checked<()> {
+        let masked = self.check_c_level(entry, platform, true, c_args)?;
+        let PublicCall {
+            args,
+            outputs: mut written,
+        } = entry.recover(c_args)?;
+        for (position, param) in entry.params.iter().enumerate() {
+            if let Some(output) = param.output.filter(|_| masked >> position & 1 == 1) {
+                written[output] = Value::None;
+            }
+        }
+        let mut tensors = written.iter().flat_map(|output| output.tensors());
+        if tensors.all(|tensor| tensor.numel() == 0) || self.says_idle(&args)? {
+            return Ok(());
+        }
+        let kept = self.unwritten_slices(platform.chip, &args, &written)?;
+        let discarded = self.discarded_outputs(&args, &written)?;
+        for (position, tensors) in &discarded {
+            written[*position] = tensors.value();
+        }
+        self.compute(
+            self.kernel_for(&Device::cpu())?,
+            &Serial,
+            &args,
+            &written,
+            &mut [],
+        )?;
+        for (mut slice, before) in kept {
+            slice.copy_from(&before)?;
+        }
+        Ok(())
+    }
+
+    /// Somewhere to put each output that the kernel always gives, but that C was not asked for.
+    fn discarded_outputs(
+        &self,
+        args: &[Value<'_>],
+        written: &[Value<'_>],
+    ) -> Result<Vec<(usize, Owned)>> {
+        let is_discarded = |&position: &usize| {
+            matches!(written[position], Value::None) && !self.outputs[position].conditional
+        };
+        let mut discarded = Vec::new();
+        for position in (0..written.len()).filter(is_discarded) {
+            let plan = self.infer(args).or_else(|_| self.infer_squeezed(args))?;
+            let tensors = plan.make(position, self.outputs[position].is_list, |planned| {
+                Tensor::zeros(&Device::cpu(), planned.dtype, &planned.shape)
+            })?;
+            discarded.push((position, tensors));
+        }
+        Ok(discarded)
+    }
+
+    /// C may want leading axes of one that the operator does not. They change no output's size.
+    fn infer_squeezed(&self, args: &[Value<'_>]) -> Result<Plan> {
+        let squeeze = |tensor: &Tensor| {
+            let mut shape = tensor.shape();
+            while let [1, _, ..] = shape {
+                shape = &shape[1..];
+            }
+            tensor.view(shape)
+        };
+        let squeezed = args.iter().map(|arg| arg.tensor().map(squeeze).transpose());
+        let squeezed: Vec<Option<Tensor>> = squeezed.collect::<Result<_>>()?;
+        let args = args.iter().zip(&squeezed);
+        let args: Vec<_> = args
+            .map(|(&arg, squeezed)| squeezed.as_ref().map_or(arg, Value::Tensor))
+            .collect();
+        self.infer(&args)
+    }
+
+    /// Each slice that `chip` does not write, and a copy of it.
+    fn unwritten_slices(
+        &self,
+        chip: Chip,
+        args: &[Value<'_>],
+        written: &[Value<'_>],
+    ) -> Checked<Vec<(Tensor, Tensor)>> {
+        let mut slices = self.unwritten_tails(args, written)?;
+        let outputs = self.outputs.iter().zip(written);
+        for (spec, output) in outputs.filter(|(spec, _)| !spec.unwritten.is_empty()) {
+            for tensor in output.tensors() {
+                let length = tensor.shape().first().copied().unwrap_or(0);
+                for index in (0..length).filter(|&index| !spec.is_written(chip, index)) {
+                    slices.push(tensor.narrow(0, index, 1)?);
+                }
+            }
+        }
+        let with_copy = |slice: Tensor| Ok((slice.clone(), slice.to(&Device::cpu())?));
+        slices.into_iter().map(with_copy).collect()
+    }
+}
