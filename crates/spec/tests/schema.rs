@@ -9,12 +9,14 @@ use serde_json::{Value, json};
 
 /// It has every kind of map in the language.
 const SPEC: &str = "
+format: 2
 name: everything
 doc: A spec.
 functions: {padded: {rust: padded, takes: [int], gives: int}}
 args:
   x: {is: 'f32[N]'}
   k: int
+  total: mut f32[N]
 require: [{that: N > 0, else: empty}]
 outputs:
   y:
@@ -23,15 +25,20 @@ outputs:
     tolerance: {floor: row}
     unwritten: [{on: [A2], from: 1}]
     repeats: {by: k}
+    ties: {in: x, axis: 0}
+  total: {returned: false}
 cpu: {function: kernel}
 backward: {op: other, gives: {x: grad_x}}
 aclnn:
   - name: aclnnEverything
     chips: [A2]
-    params: {x: tensor, y: {is: tensor}}
+    params: {x: tensor, k: int64, total: tensor, y: {is: tensor}}
     require: [{that: 'true', else: never}]
     workarounds: [{on: [950 before 9.2], when: k > 1, pass: {x: x}}]
-samples: {sizes: [{N: 1, k: 1}], refused: [{says: empty}]}
+samples:
+  sizes: [{N: 1, k: 1}]
+  modes: {twice: {set: {k: 2}, sizes: [{N: 1}]}}
+  refused: [{says: empty}]
 ";
 
 /// Each map of `SPEC`, and the part of the schema that describes it.
@@ -44,6 +51,8 @@ const MAPS: &[(&str, &str)] = &[
     ("/outputs/y/tolerance", "/definitions/tolerance"),
     ("/outputs/y/unwritten/0", "/definitions/unwritten"),
     ("/outputs/y/repeats", "/definitions/repeats"),
+    ("/outputs/y/ties", "/definitions/ties"),
+    ("/outputs/total", "/definitions/inPlace"),
     ("/cpu", "/definitions/kernel"),
     ("/backward", "/definitions/backward"),
     ("/aclnn/0", "/definitions/entry"),
@@ -51,6 +60,7 @@ const MAPS: &[(&str, &str)] = &[
     ("/aclnn/0/require/0", "/definitions/entryRule"),
     ("/aclnn/0/workarounds/0", "/definitions/workaround"),
     ("/samples", "/definitions/samples"),
+    ("/samples/modes/twice", "/definitions/mode"),
     ("/samples/refused/0", "/definitions/refusal"),
 ];
 
@@ -61,7 +71,7 @@ const WORDS: &[(&str, &str)] = &[
         "function/properties/takes/items/enum",
     ),
     ("/functions/padded/gives", "function/properties/gives/enum"),
-    ("/outputs/y/compare", "output/properties/compare/enum"),
+    ("/outputs/y/compare", "compare/enum"),
     (
         "/outputs/y/tolerance/floor",
         "tolerance/properties/floor/enum",

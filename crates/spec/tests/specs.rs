@@ -116,7 +116,7 @@ fn a_mistake_is_located_and_says_what_was_expected() {
         ("[{rows: [2], D: 4}]", "[^{rows: [2]}]", "a value for `D`"),
         (
             "doc: Scales each row.",
-            "doc: x\nformat: ^2",
+            "doc: x\nformat: ^3",
             "later ascend-ops",
         ),
         (
