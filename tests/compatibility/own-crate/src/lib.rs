@@ -5,6 +5,9 @@
 use ascend_ops::Result;
 use ascend_ops::sys::PhaseOne;
 
+#[cfg(feature = "inference")]
+mod inference;
+
 ascend_ops::include_ops!();
 
 /// The first phase of a function that is bound by hand.

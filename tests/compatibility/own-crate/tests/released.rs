@@ -97,3 +97,11 @@ fn a_key_or_a_function_that_the_language_lacks_fails_the_build() {
         );
     }
 }
+
+/// In a build of its own, where the library has only its default features.
+#[test]
+fn types_are_still_inferred() {
+    let mut check = Command::new(env!("CARGO"));
+    check.args(["check", "--locked", "--lib", "--features", "inference"]);
+    expect(0, "", &mut check);
+}
