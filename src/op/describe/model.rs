@@ -17,7 +17,7 @@ pub type Val<'a> = builtins::Val<'a, Tensor>;
 /// An operator's spec, parsed when it is first needed.
 pub struct Model {
     source: &'static str,
-    pub(crate) functions: NamedFunctions,
+    pub functions: NamedFunctions,
     spec: OnceLock<Spec>,
 }
 

@@ -115,6 +115,8 @@ pub struct OutputSpec {
     #[doc(hidden)]
     pub added: bool,
     #[doc(hidden)]
+    pub unreturned: bool,
+    #[doc(hidden)]
     pub partly_written: bool,
     #[doc(hidden)]
     pub may_alias: &'static [usize],

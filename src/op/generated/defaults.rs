@@ -45,6 +45,7 @@ pub const fn output(name: &'static str, declared: &'static str, doc: &'static st
         repeats: None,
         is_list: false,
         added: false,
+        unreturned: false,
         partly_written: false,
         may_alias: &[],
     }

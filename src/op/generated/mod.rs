@@ -54,6 +54,7 @@ pub struct CodeParts {
     pub takes_f64: bool,
     pub values_read: &'static [usize],
     pub sizes_read_values: bool,
+    pub int_outputs: usize,
 }
 
 pub struct EntryCode {

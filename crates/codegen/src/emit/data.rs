@@ -38,6 +38,7 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
     );
     let (reads_values, takes_f64) = (spec.reads_values(), takes_f64(spec));
     let sizes_read_values = spec.sizes_read_values();
+    let int_outputs = number(spec.int_outputs.len());
     let values_read = spec.values_read().into_iter().map(number);
     quote! {
         /// The operator as data, for a registry.
@@ -76,6 +77,7 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
                 takes_f64: #takes_f64,
                 values_read: &[#(#values_read),*],
                 sizes_read_values: #sizes_read_values,
+                int_outputs: #int_outputs,
             })
         };
     }
@@ -199,6 +201,7 @@ fn output(output: &Output) -> TokenStream {
             flag("summed", output.summed),
             flag("is_list", output.is_list),
             flag("added", output.added),
+            flag("unreturned", !output.returned),
             flag("partly_written", output.written.is_some()),
             (!output.may_alias.is_empty()).then(|| {
                 let args = output.may_alias.iter().copied().map(number);

@@ -19,7 +19,8 @@ pub use guarded::*;
 pub use list::*;
 pub use patterns::*;
 pub use sizes::*;
-pub(crate) use table::{call, functions};
+pub(crate) use table::call;
+pub use table::functions;
 pub use value::*;
 pub use violation::*;
 

@@ -126,7 +126,7 @@ const FILLS: &[(&str, &[Kind])] = &[
     ("packed_scales", &[Kind::Float, Kind::Float]),
 ];
 
-pub(crate) fn functions() -> Vec<Function> {
+pub fn functions() -> Vec<Function> {
     let function = |(name, rust, takes, gives): Row, reads_values| Function {
         name: name.into(),
         takes: takes.into(),
