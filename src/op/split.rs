@@ -46,7 +46,8 @@ pub enum Adjustment {
 
 impl Operator {
     /// The layout of each output when every rank runs the operator on what it holds. If that would
-    /// be wrong, the error names the argument and the dimension. An absent output is `None`.
+    /// be wrong, the error names the argument and the dimension. An absent output is `None`, and so
+    /// is a list, whose tensors are all replicated.
     ///
     /// The tensors in `args` have their global shapes, and may be meta tensors. One that `layouts`
     /// does not name is replicated. One that it names may be left as [`Value::None`]; no sizes are
@@ -113,7 +114,11 @@ impl Operator {
 
         let mut outputs = Vec::new();
         let inferred = call.outputs.iter().zip(rule.infer(&inputs)?);
-        for ((output, layout), planned) in inferred.zip(plan.outputs()) {
+        for (position, (output, layout)) in inferred.enumerate() {
+            let (false, [planned]) = (self.outputs[position].is_list, plan.of(position)) else {
+                outputs.push(None);
+                continue;
+            };
             let shape = sizes(&planned.shape);
             outputs.push(match planned.state {
                 OutputState::Absent => None,
@@ -173,7 +178,7 @@ impl SplitPlan {
         &self.args
     }
 
-    /// For each output that is not absent, where it will be. A rank's result has the elements of
+    /// For each output that is one tensor, where it will be. A rank's result has the elements of
     /// [`Layout::local_shape`], but comes unflattened if ragged, and flat if folded.
     pub fn outputs(&self) -> &[Option<Spread>] {
         &self.outputs

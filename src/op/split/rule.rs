@@ -199,14 +199,12 @@ impl Description {
                 .inputs
                 .iter()
                 .find(|i| Some(i.position) == spec.in_place);
-            let planned = self
-                .plan
-                .as_ref()
-                .map(|plan| plan.outputs()[index].shape.len());
+            let planned = self.plan.as_ref().and_then(|plan| plan.of(index).first());
+            let planned = planned.map(|planned| planned.shape.len());
             self.outputs.push(Output {
                 spec,
                 is_live: axes.is_some() || in_place.is_some(),
-                is_absent: axes.is_none() && spec.may_be_absent,
+                is_absent: spec.is_list || (axes.is_none() && spec.may_be_absent),
                 axes: match (in_place, axes, spec.per) {
                     (Some(input), ..) => input.axes.clone(),
                     (_, Some(_), Some(per)) => folded(per),

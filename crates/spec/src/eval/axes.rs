@@ -35,7 +35,13 @@ impl<T: Operand> Interpreter<'_, T> {
             });
         }
         let mut splittable = Vec::new();
-        for (name, condition) in &spec.split {
+        // Lists stay whole, so nothing may be split that could be an axis of theirs.
+        let mut typed = self.scope.params.iter().enumerate();
+        let has_lists = spec.outputs.iter().any(|output| output.each().is_some())
+            || typed.any(|(position, param)| {
+                param.pattern.is_some() && self.arg(position).list_length() > Some(0)
+            });
+        for (name, condition) in spec.split.iter().filter(|_| !has_lists) {
             if condition
                 .as_ref()
                 .map_or(Ok(true), |when| self.holds(when))?
