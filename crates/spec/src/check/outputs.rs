@@ -33,7 +33,7 @@ pub(crate) const KEYS: &[&str] = &[
     "bounded",
     "ties",
 ];
-pub(crate) const IN_PLACE_KEYS: &[&str] = &["doc", "compare", "tolerance", "returned"];
+pub(crate) const IN_PLACE_KEYS: &[&str] = &["doc", "compare", "tolerance", "returned", "may_alias"];
 
 const COMPARISONS: &[(&str, Compare)] = &[
     ("float", Compare::Float),
@@ -137,14 +137,6 @@ fn new_output(key: &Key, node: &Node, scope: &Scope, names: &Names<'_>) -> Check
         }
         output.written = Some(names.check_as(&written, Kind::Int)?);
     }
-    for node in fields.list("may_alias")? {
-        let is_alike = |param: &Param| {
-            param.holds_tensors() && !param.mutated && param.is_tensor() != output.is_list
-        };
-        output
-            .may_alias
-            .push(find(scope, node.text()?, node.at, is_alike)?);
-    }
     if output.is_list && (output.mask().is_some() || output.bounded) {
         return Err(key
             .at
@@ -240,18 +232,23 @@ fn described(
     fields: &Fields<'_>,
     scope: &Scope,
 ) -> Checked<Output> {
+    let is_list = match &origin {
+        Origin::New { pattern, .. } => pattern.each.is_some(),
+        Origin::InPlace(arg) => !scope.params[*arg].is_tensor(),
+    };
+    let is_alike =
+        |param: &Param| param.holds_tensors() && !param.mutated && param.is_tensor() != is_list;
+    let alias = |node: &Node| find(scope, node.text()?, node.at, is_alike);
+    let may_alias = fields.list("may_alias")?.iter().map(alias);
     Ok(Output {
         name,
         declared,
         doc: fields.text("doc")?.unwrap_or_default(),
-        is_list: match &origin {
-            Origin::New { pattern, .. } => pattern.each.is_some(),
-            Origin::InPlace(arg) => !scope.params[*arg].is_tensor(),
-        },
+        is_list,
         origin,
         returned: fields.get("returned").is_none() || fields.flag("returned")?,
         added: fields.flag("added")?,
-        may_alias: vec![],
+        may_alias: may_alias.collect::<Checked<_>>()?,
         written: None,
         bounded: fields.flag("bounded")?,
         ties: None,
