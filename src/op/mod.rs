@@ -27,6 +27,7 @@ mod serve;
 mod split;
 mod value;
 
+pub use ascend_ops_dtype::Number;
 pub use ascend_ops_spec::eval::OutputState;
 pub use ascend_ops_spec::model::{CType, Compare, Kind, Source};
 pub use call::forms::Golden;

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::check::{ensure_small, link, parse};
+use crate::check::{ensure_small, link};
 use crate::error::Error;
+use crate::family::parse_file;
 use crate::model::Spec;
 
 /// Reads and checks every `.yaml` or `.yml` file in `folder`.
@@ -19,10 +20,10 @@ pub fn read_folder(folder: &Path) -> Result<Vec<Spec>, Error> {
             "it holds no .yaml file",
         )));
     }
-    let mut specs = files
-        .iter()
-        .map(|file| parse(file, &read_text(file)?))
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut specs = Vec::new();
+    for file in &files {
+        specs.extend(parse_file(file, &read_text(file)?)?);
+    }
     link(&mut specs)?;
     Ok(specs)
 }

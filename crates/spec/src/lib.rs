@@ -9,6 +9,7 @@ mod check;
 mod error;
 #[doc(hidden)]
 pub mod eval;
+mod family;
 mod files;
 #[doc(hidden)]
 pub mod model;
@@ -19,5 +20,7 @@ pub mod yaml;
 #[doc(hidden)]
 pub use check::{link, parse};
 pub use error::Error;
+#[doc(hidden)]
+pub use family::parse_file;
 #[doc(hidden)]
 pub use files::read_folder;

@@ -15,6 +15,7 @@ pub use defaults::*;
 use super::{Kernel, Operator, Owned, OwnedOutputs, Plan, Value};
 pub use crate::op::call::forms::Trust;
 pub use crate::op::describe::model::{Model, Val};
+pub use crate::op::host::elementwise::elementwise;
 use crate::runtime::EntrySymbol;
 use crate::{Device, Result, Tensor, sys};
 

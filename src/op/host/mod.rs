@@ -1,4 +1,5 @@
 //! Running a checked call on the CPU.
 
 pub(super) mod compute;
+pub(super) mod elementwise;
 pub(super) mod frame;

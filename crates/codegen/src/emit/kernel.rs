@@ -8,7 +8,7 @@ use super::{docs, ident, number, path};
 use crate::model::{Kind, Origin, Spec};
 
 pub(super) fn call(spec: &Spec) -> TokenStream {
-    if spec.reference.is_none() && spec.cpu.is_none() {
+    if (spec.reference.is_none() || spec.elementwise.is_some()) && spec.cpu.is_none() {
         return quote!();
     }
     let (mut fields, mut values) = (Vec::new(), Vec::new());
@@ -99,6 +99,9 @@ pub(super) fn adapters(spec: &Spec) -> TokenStream {
     let kernels = [("_reference", &spec.reference), ("_cpu", &spec.cpu)]
         .into_iter()
         .filter_map(|(name, function)| {
+            if name == "_reference" && spec.elementwise.is_some() {
+                return Some(super::elementwise::adapter(spec, function.as_ref()?));
+            }
             let (name, function) = (format_ident!("{name}"), path(function.as_ref()?));
             Some(quote!(fn #name(frame: op::Frame) -> Result<()> { #function(Call::new(frame)?) }))
         });

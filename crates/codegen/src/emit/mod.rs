@@ -2,6 +2,7 @@
 
 mod data;
 mod docs;
+mod elementwise;
 mod entry;
 mod expr;
 mod kernel;

@@ -2,6 +2,7 @@
 
 mod backward;
 mod binding;
+mod elementwise;
 mod entry;
 mod inverse;
 mod outputs;
@@ -51,6 +52,8 @@ const KEYS: &[&str] = &[
     "derivative",
     "aclnn",
     "samples",
+    // A file that has it is a family, and never comes here.
+    "elementwise",
 ];
 
 pub(crate) const ARGUMENT_KEYS: &[&str] = &["is", "doc", "per", "strided"];
@@ -115,19 +118,29 @@ pub(crate) fn ensure_small(bytes: u64) -> Checked<()> {
 
 fn spec(file: &Path, source: &str) -> Checked<Spec> {
     ensure_small(source.len() as u64)?;
-    let root = yaml::parse(source)?;
-    // Before the keys are looked at: a later format may have others.
-    let format = match root.map()?.iter().find(|(key, _)| key.name == "format") {
-        None => 1,
-        Some((_, node)) => match node.parsed("a version number")? {
-            format @ 1..=FORMAT => format,
-            _ => {
-                return Err(node.at.fault(format!(
-                    "expected format 1 or {FORMAT}; a later one needs a later ascend-ops"
-                )));
-            }
+    from_tree(file, source, &yaml::parse(source)?)
+}
+
+pub(crate) fn format(root: &Node) -> Checked<u32> {
+    Ok(
+        match root.map()?.iter().find(|(key, _)| key.name == "format") {
+            None => 1,
+            Some((_, node)) => match node.parsed("a version number")? {
+                format @ 1..=FORMAT => format,
+                _ => {
+                    return Err(node.at.fault(format!(
+                        "expected format 1 or {FORMAT}; a later one needs a later ascend-ops"
+                    )));
+                }
+            },
         },
-    };
+    )
+}
+
+/// `root` is what `source` parses to, but for the places of its nodes.
+pub(crate) fn from_tree(file: &Path, source: &str, root: &Node) -> Checked<Spec> {
+    // Before the keys are looked at: a later format may have others.
+    let format = format(root)?;
     let fields = root.fields(KEYS)?;
     let mut functions = crate::builtins::functions();
     for (key, node) in fields.map("functions")? {
@@ -184,12 +197,16 @@ fn spec(file: &Path, source: &str) -> Checked<Spec> {
         idle: None,
         split: vec![],
         entries: vec![],
-        reference: fields.read("reference", rust_path)?,
+        reference: None,
+        elementwise: None,
         cpu,
         backward: None,
         derivative: fields.text("derivative")?,
     };
     outputs::finish(&fields, &mut spec, &names)?;
+    spec.reference = fields.read("reference", |node| {
+        elementwise::reference(node, &mut spec, &names)
+    })?;
     spec.idle = fields.read("idle", |node| {
         binding::from_metadata(names.check_as(&expression(node)?, Kind::Bool)?, &spec)
     })?;

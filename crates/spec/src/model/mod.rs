@@ -53,6 +53,8 @@ pub struct Spec {
     /// Rust paths.
     pub reference: Option<String>,
     pub cpu: Option<String>,
+    /// Set if the reference is a function of one element of each argument.
+    pub elementwise: Option<Elementwise>,
     pub backward: Option<Backward>,
     /// A Python function that gives the gradients, for an operator with no backward operator.
     pub derivative: Option<String>,
@@ -130,6 +132,14 @@ impl Spec {
         }
         calls.into_iter()
     }
+}
+
+/// What the arguments of an elementwise reference are converted to.
+#[derive(Clone, Debug)]
+pub struct Elementwise {
+    /// For the elements of tensors.
+    pub dtype: Expr,
+    pub scalar_dtype: Expr,
 }
 
 #[derive(Clone, Debug)]

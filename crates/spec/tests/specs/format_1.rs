@@ -6,6 +6,8 @@ use std::path::Path;
 use ascend_ops_spec::model::Spec;
 use ascend_ops_spec::{Error, read_folder};
 
+use crate::{assert_located, fault, in_repository, read};
+
 const SPEC: &str = "\
 name: npu_scale
 doc: Scales each row.
@@ -34,30 +36,8 @@ samples:
   sizes: [{rows: [2], D: 4}]
 ";
 
-fn read(files: &[(&str, &[u8])]) -> Result<Vec<Spec>, Error> {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, bytes) in files {
-        fs::write(folder.path().join(name), bytes).unwrap();
-    }
-    read_folder(folder.path())
-}
-
-fn fault(text: &str) -> (usize, usize, String) {
-    match read(&[("scale.yaml", text.as_bytes())]) {
-        Err(Error::Spec {
-            file,
-            line,
-            column,
-            message,
-            ..
-        }) if file.ends_with("scale.yaml") => (line, column, message),
-        other => panic!("expected a fault in the spec, got {:?}", other.map(drop)),
-    }
-}
-
 #[test]
 fn a_mistake_is_located_and_says_what_was_expected() {
-    // In each replacement, `^` marks where the error must point.
     let mistakes = [
         ("split:", "^splitt:", "`split`"),
         ("[f16, bf16]", "[f16, ^bf17]", "found `bf17`"),
@@ -131,19 +111,19 @@ fn a_mistake_is_located_and_says_what_was_expected() {
         ),
         ("doc: Scales each row.", "doc: x\n^doc: y", "duplicate"),
     ];
-    for (right, wrong, expected) in mistakes {
-        let marked = SPEC.replacen(right, wrong, 1);
-        let before = marked.split('^').next().unwrap();
-        let place = (
-            before.matches('\n').count() + 1,
-            before.rsplit('\n').next().unwrap().len() + 1,
-        );
-        let (line, column, message) = fault(&marked.replace('^', ""));
-        assert!(
-            (line, column) == place && message.contains(expected),
-            "{wrong}: wanted {place:?}, got {line}:{column}: {message}"
-        );
-    }
+    assert_located(SPEC, &mistakes);
+}
+
+#[test]
+fn a_common_slip_gets_a_hint() {
+    let mistakes = [
+        ("[f16, bf16]", "[^float16, bf16]", "expected `f16`"),
+        ("gamma: T[D]", "gamma: ^float16[D]", "expected `f16`"),
+        ("y: T[*rows, half]", "y: ^bfloat16[D]", "expected `bf16`"),
+        ("y: tensor", "^out: tensor", "as in `out: tensor = y`"),
+        ("that: D > 0", "that: D in ^[0, 1]", "put quotes around"),
+    ];
+    assert_located(SPEC, &mistakes);
 }
 
 #[test]
@@ -253,7 +233,7 @@ fn a_folder_is_checked_as_a_whole() {
 
 #[test]
 fn no_cut_or_changed_spec_panics() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../op_specs");
+    let folder = in_repository("op_specs");
     let text = fs::read_to_string(folder.join("dynamic_quant.yaml")).unwrap();
     let places = (0..text.len()).step_by(19);
     let changed = places.flat_map(|at| {
@@ -275,9 +255,7 @@ fn no_cut_or_changed_spec_panics() {
 
 #[test]
 fn the_manuals_example_is_a_valid_spec() {
-    let manual =
-        fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/specs.md"))
-            .unwrap();
+    let manual = fs::read_to_string(in_repository("docs/specs.md")).unwrap();
     let example = manual
         .split("```")
         .nth(1)

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use ascend_ops_spec::model::DType;
 use serde_json::{Value, json};
 
-/// It has every kind of map in the language.
+use crate::in_repository;
+
+/// With the two below, it has every kind of map in the language.
 const SPEC: &str = "
 format: 2
 name: everything
@@ -41,7 +42,21 @@ samples:
   refused: [{says: empty}]
 ";
 
-/// Each map of `SPEC`, and the part of the schema that describes it.
+const ELEMENTWISE: &str = "
+name: neg
+doc: A spec.
+args: {x: 'mut f32[N]'}
+reference: {elementwise: each, dtype: f32, scalar_dtype: f32}
+";
+
+const FAMILY: &str = "
+format: 2
+doc: A family.
+args: {x: 'f32[...]'}
+elementwise: {function: each, promotion: default, forms: {neg: {rust: negative}}}
+";
+
+/// Each map of those specs, and the part of the schema that describes it.
 const MAPS: &[(&str, &str)] = &[
     ("", ""),
     ("/functions/padded", "/definitions/function"),
@@ -54,6 +69,9 @@ const MAPS: &[(&str, &str)] = &[
     ("/outputs/y/ties", "/definitions/ties"),
     ("/outputs/total", "/definitions/inPlace"),
     ("/cpu", "/definitions/kernel"),
+    ("/reference", "/definitions/elementwise"),
+    ("/elementwise", "/definitions/family"),
+    ("/elementwise/forms/neg", "/definitions/form"),
     ("/backward", "/definitions/backward"),
     ("/aclnn/0", "/definitions/entry"),
     ("/aclnn/0/params/y", "/definitions/parameter/anyOf/1"),
@@ -79,22 +97,19 @@ const WORDS: &[(&str, &str)] = &[
     ("/outputs/y/unwritten/0/on/0", "chips/items/enum"),
     ("/aclnn/0/chips/0", "chips/items/enum"),
     ("/aclnn/0/params/x", "cType/examples"),
+    ("/elementwise/promotion", "family/properties/promotion/enum"),
 ];
 
-fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../op_specs")
+pub fn schema() -> Value {
+    serde_json::from_slice(&fs::read(in_repository("op_specs/schema.json")).unwrap()).unwrap()
 }
 
-fn schema() -> Value {
-    serde_json::from_slice(&fs::read(folder().join("schema.json")).unwrap()).unwrap()
-}
-
-fn yaml(text: &str) -> Value {
+pub fn yaml(text: &str) -> Value {
     serde_saphyr::from_str_with_options(text, serde_saphyr::options! { strict_booleans: true })
         .unwrap()
 }
 
-fn validator() -> impl Fn(&Value) -> Result<(), String> {
+pub fn validator() -> impl Fn(&Value) -> Result<(), String> {
     let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
     compiler.add_resource("schema.json", schema()).unwrap();
     let index = compiler.compile("schema.json", &mut schemas).unwrap();
@@ -106,15 +121,17 @@ fn validator() -> impl Fn(&Value) -> Result<(), String> {
 }
 
 fn changed(pointer: &str, change: impl FnOnce(&mut Value)) -> Value {
-    let mut spec = yaml(SPEC);
+    let mut specs = [SPEC, ELEMENTWISE, FAMILY].into_iter().map(yaml);
+    let mut spec = specs.find(|spec| spec.pointer(pointer).is_some()).unwrap();
     change(spec.pointer_mut(pointer).unwrap());
     spec
 }
 
 /// The words that the generator's error offers in place of `wrong`.
 fn offered(spec: &Value) -> BTreeSet<String> {
-    let error = ascend_ops_spec::parse("spec".as_ref(), &spec.to_string()).unwrap_err();
+    let error = ascend_ops_spec::parse_file("spec".as_ref(), &spec.to_string()).unwrap_err();
     let message = error.to_string();
+    let message = message.split(" (in the form ").next().unwrap();
     let quoted = message.split('`').skip(1).step_by(2);
     quoted
         .filter(|word| *word != "wrong")
@@ -133,8 +150,14 @@ fn words(list: &Value) -> BTreeSet<String> {
 #[test]
 fn every_spec_validates() {
     let validate = validator();
-    let specs = ascend_ops_spec::read_folder(&folder()).unwrap();
-    for source in specs.iter().map(|spec| spec.source.as_str()).chain([SPEC]) {
+    let mut sources = Vec::from([SPEC, ELEMENTWISE, FAMILY].map(String::from));
+    for folder in ["op_specs", "tests/language/op_specs"] {
+        for spec in ascend_ops_spec::read_folder(&in_repository(folder)).unwrap() {
+            // They differ for the form of a family.
+            sources.extend([fs::read_to_string(&spec.file).unwrap(), spec.source]);
+        }
+    }
+    for source in &sources {
         validate(&yaml(source)).unwrap_or_else(|error| panic!("{error}\n{source}"));
     }
 }
@@ -150,10 +173,8 @@ fn both_know_the_same_keys() {
         assert_eq!(offered(&spec), keys.keys().cloned().collect(), "{in_spec}");
         assert!(validate(&spec).is_err(), "{in_spec}");
     }
-    assert_eq!(
-        schema.to_string().matches("\"properties\":").count(),
-        MAPS.len()
-    );
+    let closed = "\"additionalProperties\":false";
+    assert_eq!(schema.to_string().matches(closed).count(), MAPS.len());
 }
 
 #[test]
@@ -172,6 +193,23 @@ fn the_generator_needs_each_key_that_the_schema_requires() {
             });
             assert_eq!(offered(&spec), [key].into(), "{in_spec}");
         }
+    }
+}
+
+#[test]
+fn both_need_the_keys_that_only_a_family_leaves_out() {
+    let validate = validator();
+    for (in_spec, keys) in [
+        ("", &["name"][..]),
+        ("/aclnn/0", &["name", "params"]),
+        ("/samples", &["sizes", "modes"]),
+    ] {
+        let spec = changed(in_spec, |map| {
+            let map = map.as_object_mut().unwrap();
+            map.retain(|key, _| !keys.contains(&key.as_str()));
+        });
+        assert!(validate(&spec).is_err(), "{in_spec}");
+        assert!(ascend_ops_spec::parse_file("spec".as_ref(), &spec.to_string()).is_err());
     }
 }
 

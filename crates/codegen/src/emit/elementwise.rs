@@ -1,0 +1,33 @@
+//! The call of a reference that is a function of one element of each argument.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::{ident, number, path};
+use crate::model::{Kind, Spec};
+
+pub(super) fn adapter(spec: &Spec, function: &str) -> TokenStream {
+    let (mut attributes, mut numbers, mut names) = (Vec::new(), Vec::new(), Vec::new());
+    for (position, param) in spec.scope.params.iter().enumerate() {
+        let (position, name) = (number(position), ident(&param.name));
+        if !param.holds_tensors() && param.ty.kind != Kind::Scalar {
+            attributes.push(quote!(let #name = _frame.attribute(#position)?;));
+            numbers.push(quote!(_));
+        } else if param.ty.optional {
+            numbers.push(quote!(#name));
+        } else {
+            numbers.push(quote!(Some(#name)));
+        }
+        names.push(name);
+    }
+    let function = path(function);
+    quote! {
+        fn _reference(_frame: op::Frame) -> Result<()> {
+            #(#attributes)*
+            rt::elementwise(_frame, &|_numbers| match *_numbers {
+                [#(#numbers),*] => #function(#(#names),*).into(),
+                _ => unreachable!("a checked call has each argument that is not optional"),
+            })
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Reads a `reference` that is a function of one element of each argument.
+
+use super::binding::from_metadata;
+use super::types::Names;
+use crate::error::Checked;
+use crate::model::{Elementwise, Kind, Spec};
+use crate::syntax::expression;
+use crate::yaml::Node;
+
+/// `path`, or `{elementwise: path, dtype: expression, scalar_dtype: expression}`.
+pub(super) fn reference(node: &Node, spec: &mut Spec, names: &Names<'_>) -> Checked<String> {
+    if !node.is_map() {
+        return super::rust_path(node);
+    }
+    let fields = node.fields(&["elementwise", "dtype", "scalar_dtype"])?;
+    let function = super::rust_path(fields.require("elementwise")?)?;
+    let dtype = |key| {
+        let written = expression(fields.require(key)?)?;
+        from_metadata(names.check_as(&written, Kind::DType)?, spec)
+    };
+    let elementwise = Elementwise {
+        dtype: dtype("dtype")?,
+        scalar_dtype: dtype("scalar_dtype")?,
+    };
+    if !matches!(&spec.outputs[..], [only] if only.mask().is_none()) {
+        return Err(node
+            .at
+            .fault("expected an elementwise operator to have one output, with no `when`"));
+    }
+    spec.elementwise = Some(elementwise);
+    Ok(function)
+}

@@ -1,0 +1,106 @@
+//! The C entry point of a form. It takes the arguments in their order, then the output.
+
+use super::form::{Argument, Form, Role};
+use super::tree::{Map, list, text};
+use crate::error::Checked;
+use crate::yaml::{Body, Key, Node};
+
+/// `own` is the function's name, or keys that go over those which the family shares.
+pub(super) fn entry(form: &Form<'_>, own: &Node) -> Checked<Node> {
+    let mut written = Map::new(own.at);
+    written.extend(form.family.block.map("aclnn")?);
+    if own.is_map() {
+        written.extend(own.map()?);
+    } else {
+        written.set("name", own.clone());
+    }
+    let written = Node::from(written);
+    let fields = written.any_fields()?;
+
+    let mut entry = Map::new(own.at);
+    entry.set("name", fields.require("name")?.clone());
+    entry.set_text("inherit", "true");
+    entry.extend(written.map()?);
+    let narrowed = fields.map("types")?;
+    if !narrowed.is_empty() {
+        let mut types = Map::new(own.at);
+        let variables = form.args.iter().filter_map(Argument::dtype);
+        for (key, choices) in narrowed {
+            if !variables.clone().any(|dtype| dtype == key.name) {
+                let message = format!("expected the dtype of an operand, found `{}`", key.name);
+                return Err(key.at.fault(message));
+            }
+            if !form.is_only_of_scalars(&key.name) {
+                let name = at_c_level(&key.name);
+                types.insert(&Key { at: key.at, name }, choices.clone());
+            }
+        }
+        entry.set("types", types.into());
+    }
+    if let Some(strided) = fields.get("strided") {
+        entry.set("strided", with_output(strided, form.output()));
+    }
+
+    let mut params = Map::new(own.at);
+    for arg in form.args.iter().filter(|arg| !arg.lacked) {
+        params.insert(arg.key, text(own.at, c_type(form, arg, narrowed)?));
+    }
+    if !form.is_in_place() {
+        params.set_text("out", any_tensor(form));
+    }
+    let is_lacked = |name: &str| (form.args.iter()).any(|arg| arg.lacked && arg.name() == name);
+    let others = fields.map("params")?.iter();
+    params.extend(others.filter(|(key, _)| !is_lacked(&key.name)));
+    entry.set_map("params", params);
+    Ok(entry.into())
+}
+
+/// An entry point that inherits cannot define a name of its operator's again.
+fn at_c_level(variable: &str) -> String {
+    format!("{variable}_on_chip")
+}
+
+fn any_tensor(form: &Form<'_>) -> &'static str {
+    if form.takes_lists() {
+        "tensor[]"
+    } else {
+        "tensor"
+    }
+}
+
+/// `narrowed` has the dtype variables that the chips take fewer choices of.
+fn c_type(form: &Form<'_>, arg: &Argument<'_>, narrowed: &[(Key, Node)]) -> Checked<String> {
+    Ok(match arg.role {
+        Role::Tensor(dtype) if narrowed.iter().any(|(key, _)| key.name == dtype) => {
+            form.pattern(&at_c_level(dtype), Some(arg))
+        }
+        Role::Tensor(_) => any_tensor(form).to_owned(),
+        Role::Scalar(_) => "scalar".to_owned(),
+        Role::Attribute => {
+            let declaration = crate::syntax::declaration(arg.declared)?;
+            let word = match declaration.word.as_str() {
+                "int" | "size" => "int64",
+                "size[]" => "int[]",
+                "float" => "double",
+                word => word,
+            };
+            format!("{word}{}", if declaration.optional { "?" } else { "" })
+        }
+    })
+}
+
+/// A list of parameters, or such lists by platform, with `output` in place of `out`.
+fn with_output(node: &Node, output: &str) -> Node {
+    match &node.body {
+        Body::Text(name) if name == "out" => text(node.at, output),
+        Body::List(names) => list(node.at, names.iter().map(|name| with_output(name, output))),
+        Body::Map(lists) => {
+            let mut by_platform = Map::new(node.at);
+            for (platform, names) in lists {
+                by_platform.insert(platform, with_output(names, output));
+            }
+            by_platform.into()
+        }
+        _ => node.clone(),
+    }
+}

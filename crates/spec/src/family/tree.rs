@@ -1,0 +1,114 @@
+//! Builds YAML trees, and prints them.
+
+use serde::ser::{Serialize, Serializer};
+use serde_saphyr::FlowSeq;
+
+use crate::error::{At, Checked};
+use crate::yaml::{Body, Key, Node};
+
+/// A map in the making. What is copied into it keeps its place in the user's file, and what is made
+/// up gets the map's own.
+pub(super) struct Map {
+    at: At,
+    entries: Vec<(Key, Node)>,
+}
+
+impl Map {
+    pub fn new(at: At) -> Self {
+        Self {
+            at,
+            entries: Vec::new(),
+        }
+    }
+
+    /// Replaces the entry of that name where it stands, or adds one at the end.
+    pub fn insert(&mut self, key: &Key, value: Node) {
+        let entry = (key.clone(), value);
+        match (self.entries.iter_mut()).find(|(known, _)| known.name == key.name) {
+            Some(known) => *known = entry,
+            None => self.entries.push(entry),
+        }
+    }
+
+    pub fn extend<'a>(&mut self, entries: impl IntoIterator<Item = &'a (Key, Node)>) {
+        for (key, value) in entries {
+            self.insert(key, value.clone());
+        }
+    }
+
+    pub fn set(&mut self, name: &str, value: Node) {
+        let key = Key {
+            at: self.at,
+            name: name.to_owned(),
+        };
+        self.insert(&key, value);
+    }
+
+    pub fn set_text(&mut self, name: &str, value: impl Into<String>) {
+        self.set(name, text(self.at, value));
+    }
+
+    /// Leaves out a map that has no entries.
+    pub fn set_map(&mut self, name: &str, map: Self) {
+        if !map.entries.is_empty() {
+            self.set(name, map.into());
+        }
+    }
+}
+
+impl From<Map> for Node {
+    fn from(map: Map) -> Self {
+        Self {
+            at: map.at,
+            body: Body::Map(map.entries),
+        }
+    }
+}
+
+pub(super) fn text(at: At, text: impl Into<String>) -> Node {
+    Node {
+        at,
+        body: Body::Text(text.into()),
+    }
+}
+
+pub(super) fn list(at: At, items: impl IntoIterator<Item = Node>) -> Node {
+    Node {
+        at,
+        body: Body::List(items.into_iter().collect()),
+    }
+}
+
+/// Text that parses to the same tree.
+pub(super) fn print(root: &Node) -> Checked<String> {
+    serde_saphyr::to_string(&Printed(root))
+        .map_err(|error| root.at.fault(format!("expected a printable spec: {error}")))
+}
+
+struct Printed<'a>(&'a Node);
+
+impl Serialize for Printed<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0.body {
+            Body::Null => serializer.serialize_none(),
+            Body::Text(text) => match (text.parse::<bool>(), text.parse::<i64>(), text.parse()) {
+                (Ok(flag), ..) => serializer.serialize_bool(flag),
+                (_, Ok(int), _) if int.to_string() == *text => serializer.serialize_i64(int),
+                (.., Ok(float)) if f64::is_finite(float) && format!("{float:?}") == *text => {
+                    serializer.serialize_f64(float)
+                }
+                _ => serializer.serialize_str(text),
+            },
+            Body::List(items) if items.iter().any(Node::is_map) => {
+                serializer.collect_seq(items.iter().map(Printed))
+            }
+            Body::List(items) => {
+                FlowSeq(items.iter().map(Printed).collect::<Vec<_>>()).serialize(serializer)
+            }
+            Body::Map(entries) => {
+                let entries = entries.iter();
+                serializer.collect_map(entries.map(|(key, value)| (&key.name, Printed(value))))
+            }
+        }
+    }
+}

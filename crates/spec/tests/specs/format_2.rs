@@ -1,0 +1,131 @@
+//! The keys that came with format 2, and what it refuses.
+
+use crate::{assert_located, read};
+
+const SPEC: &str = r#"format: 2
+name: turn
+doc: Turns each row.
+args:
+  x: f32[M, D]
+  parts: f32[K[i]] for i in n
+  total: mut f32[D]
+keywords:
+  mode: str = "half"
+  steps: int = 1
+require:
+  - {that: 'mode in ["half", "quarter"]', else: no such mode}
+outputs:
+  y: f32[M, D]
+  total: {returned: false}
+  count: int = M * n
+reference: crate::turn
+aclnn:
+  - name: aclnnTurn
+    params:
+      x: tensor
+      parts: tensor[]
+      total: tensor
+      mode: {is: int64, map: {half: 0, quarter: 1}}
+      steps: int64
+      y: tensor
+"#;
+
+#[test]
+fn a_binding_that_cannot_be_undone_is_an_error() {
+    let phrase = "cannot tell `steps` from `twice`";
+    assert_located(
+        SPEC,
+        &[("steps: int64", "twice: int64 = ^steps * 2", phrase)],
+    );
+}
+
+#[test]
+fn in_format_1_it_is_a_warning() {
+    let text = SPEC.replace("steps: int64", "twice: int64 = steps * 2");
+    let text = text.replace("format: 2", "format: 1");
+    let specs = read(&[("turn.yaml", text.as_bytes())]).unwrap();
+    let warnings: Vec<_> = specs[0].warnings().map(|each| each.to_string()).collect();
+    let expected = "turn.yaml:25:22: expected a binding that the emulator can undo";
+    assert!(
+        matches!(&warnings[..], [only] if only.contains(expected)),
+        "{warnings:?}"
+    );
+}
+
+#[test]
+fn a_map_must_be_reversible() {
+    let mistakes = [
+        (
+            "quarter: 1}",
+            "^quarter: 0}",
+            "each value once on either side",
+        ),
+        ("quarter: 1}", "quarter: ^true}", "constant of type int"),
+        ("{half: 0, quarter: 1}", "^{}", "at least one pair"),
+        ("is: int64, map", "is: int64 = ^x, map", "`mode` or `steps`"),
+        (
+            "steps: int64",
+            "steps: {is: int64, map: {1: 5, ^'01': 6}}",
+            "each value once on either side",
+        ),
+    ];
+    assert_located(SPEC, &mistakes);
+}
+
+#[test]
+fn a_misused_key_is_located() {
+    let y = "y: f32[M, D]";
+    let mistakes = [
+        (y, "^y: {is: 'f32[M, D]', added: true}", "`else: none`"),
+        (
+            y,
+            "y: {is: 'f32[M, D]', may_alias: [^parts]}",
+            "expected `x`",
+        ),
+        (y, "y: {is: 'f32[M, D]', written: ^mode}", "expected int"),
+        (y, "y: {is: 'f32[M, D]', ^returned: false}", "`returned`"),
+        (y, "y: ^f32[D] if M > 1", "a last shape with no `if`"),
+        (y, "y: f32[^K]", "`K[i]`"),
+        ("int = M * n", "^int", "an int with its value"),
+        ("M * n\n", "M * n\n  ^z: f32[D]\n", "tensors before"),
+        (
+            "total: mut f32[D]",
+            "^total: {is: 'mut f32[D]', strided: true}",
+            "only on tensors that are read",
+        ),
+        (
+            "steps: int64",
+            "^steps: {is: int64, any: true}",
+            "a constant",
+        ),
+        (
+            "crate::turn",
+            "^{elementwise: crate::turn, dtype: f32, scalar_dtype: f32}",
+            "one output",
+        ),
+    ];
+    assert_located(SPEC, &mistakes);
+}
+
+#[test]
+fn an_argument_that_is_changed_is_returned_unless_the_spec_says_not() {
+    let is_returned = |text: &str| {
+        let spec = &read(&[("turn.yaml", text.as_bytes())]).unwrap()[0];
+        spec.outputs[spec.output_position("total").unwrap()].returned
+    };
+    assert!(!is_returned(SPEC));
+    assert!(is_returned(&SPEC.replace("returned: false", "doc: A sum.")));
+}
+
+#[test]
+fn operators_that_share_a_c_function_agree_on_its_types() {
+    let other = SPEC.replace("name: turn", "name: spin");
+    let both = |other: &str| read(&[("a.yaml", SPEC.as_bytes()), ("b.yaml", other.as_bytes())]);
+    both(&other).unwrap();
+    let error = both(&other.replace("steps: int64", "steps: int32")).unwrap_err();
+    let error = error.to_string();
+    assert!(
+        error.contains("b.yaml:2:7: expected `aclnnTurn`") && error.contains("a.yaml"),
+        "{error}"
+    );
+}
