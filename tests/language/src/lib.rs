@@ -1,6 +1,9 @@
 //! Operators that exist to exercise the spec language.
 //!
-//! Their specs are samples of format 1, which every release must read: add files, and never edit these.
+//! Their specs are samples of their formats, which every release must read: add files, and never edit these.
+
+mod elementwise;
+mod features;
 
 use ascend_ops::runtime::Scalar;
 use ascend_ops::{DType, Result};

@@ -1,29 +1,16 @@
-//! The generated code of this crate's specs, on the host and through the C ABI.
+//! The specs of format 1.
 
 use ascend_ops::golden::{self, Standard, Trial, Verdict};
 use ascend_ops::op::Registry;
 use ascend_ops::runtime::Scalar;
 use ascend_ops::{DType, Device, Tensor};
-use ascend_ops_emulator::{Emulator, Release};
-use ascend_ops_language_tests::ops::{self, accumulate, blend, keep_positive, swiglu};
+use ascend_ops_emulator::Release;
+use ascend_ops_language_tests::ops::{self, accumulate, blend, keep_positive, shift, swiglu};
+
+use crate::{emulated, playing};
 
 fn parts(device: &Device) -> [Tensor; 2] {
     [[1, 2], [10, 20]].map(|values| Tensor::from_slice::<i32>(device, &values, &[2]).unwrap())
-}
-
-fn emulated() -> Device {
-    playing(Release::default())
-}
-
-fn playing(release: Release) -> Device {
-    let package = ascend_ops_language_tests::for_each_entry_point!(ascend_ops_emulator::package);
-    Emulator::builder()
-        .release(release)
-        .custom_package(package)
-        .build()
-        .unwrap()
-        .device(0)
-        .unwrap()
 }
 
 #[test]
@@ -155,4 +142,17 @@ fn an_own_operator_replaces_the_built_in_one_of_its_name() {
         assert!(std::ptr::eq(registry.get(name).unwrap(), &swiglu::OPERATOR));
         assert_eq!(registry.overloads(name).len(), 1);
     }
+}
+
+#[test]
+fn the_emulator_refuses_a_value_that_it_cannot_trace_back() {
+    let run = |device: Device, by| {
+        let x = Tensor::from_slice(&device, &[10.0_f32], &[1])?;
+        let y = shift::call(&device, &x, &shift::Options::new().by(by))?.y;
+        y.to_vec::<f32>()
+    };
+    assert_eq!(run(Device::cpu(), 5).unwrap(), [15.0]);
+    assert_eq!(run(emulated(), 1).unwrap(), [11.0]);
+    let refusal = run(emulated(), 5).unwrap_err().to_string();
+    assert!(refusal.contains("`twice`"), "{refusal}");
 }
