@@ -40,6 +40,8 @@ pub use describe::axes::{Axes, Axis};
 pub use describe::entry::{Entry, EntryParam};
 pub use describe::operator::{Backward, Operator, OutputSpec, Param};
 pub use describe::registry::Registry;
+#[doc(hidden)]
+pub use describe::sample::Mode;
 pub use describe::sample::{Fill, Refused, SampleInput, Samples, Settings};
 pub use error::{OpError, OpErrorKind};
 pub use host::frame::{Frame, Input, Kernel, Mutated, Output, Strided};

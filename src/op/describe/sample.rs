@@ -1,10 +1,13 @@
 //! The calls that a spec offers for testing its operator.
 
+use std::ops::Range;
+
 use ascend_ops_spec::eval::{Choices, Drawn, Interpreter};
 use ascend_ops_spec::model::Literal;
 
 use crate::op::call::forms::expect_count;
 use crate::op::call::plan::shape_of;
+use crate::op::describe::model::value_of;
 use crate::op::error::{Checked, Refusal};
 use crate::op::{Operator, Value};
 use crate::{DType, Result, Shape};
@@ -81,7 +84,31 @@ pub enum Fill {
     PackedScales(f64, f64),
 }
 
+/// A named group of [`Samples::sizes`].
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Mode {
+    pub name: &'static str,
+    /// What its sizes have in common.
+    pub set: Vec<(&'static str, Value<'static>)>,
+    /// Their positions.
+    pub sizes: Range<usize>,
+}
+
 impl Operator {
+    /// The modes of the spec's samples.
+    #[doc(hidden)]
+    pub fn modes(&self) -> Vec<Mode> {
+        let setting = |(name, value): &'static (String, Literal)| (name.as_str(), value_of(value));
+        let modes = self.model().samples.modes.iter().map(|mode| Mode {
+            name: &mode.name,
+            set: mode.set.iter().map(setting).collect(),
+            sizes: mode.sizes.clone(),
+        });
+        modes.collect()
+    }
+
     /// Describes every tensor argument of a sample call, the optional ones included.
     ///
     /// `args` has the attributes; its tensors are ignored. `sizes` gives each named dimension, as an

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::types::{Names, constant};
 use crate::error::{At, Checked, one_of};
 use crate::model::{
-    Expr, Form, Kind, Literal, Param, Pattern, Refusal, Samples, Scope, Settings, Step, Type,
+    Expr, Form, Kind, Literal, Mode, Param, Pattern, Refusal, Samples, Scope, Settings, Step, Type,
 };
 use crate::syntax::expression;
 use crate::yaml::{Body, Node};
@@ -61,6 +61,7 @@ pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<
         .chain(unvaried.map(|(_, param)| param.name.as_str()))
         .collect();
     let mut add_sizes = |sizes: &[Node], set: &Settings| {
+        let start = samples.sizes.len();
         for node in sizes {
             let size = [set.clone(), settings(node, &settable)?].concat();
             if let Some(missing) = needed
@@ -71,32 +72,30 @@ pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<
             }
             samples.sizes.push(size);
         }
-        Ok(samples
-            .sizes
-            .get(samples.sizes.len() - sizes.len())
-            .cloned())
+        Ok(start..samples.sizes.len())
     };
-    let mut first_of_mode = Vec::new();
     match fields.map("modes")? {
-        [] => drop(add_sizes(fields.require("sizes")?.list()?, &vec![])?),
+        [] => {
+            add_sizes(fields.require("sizes")?.list()?, &vec![])?;
+        }
         modes => {
             add_sizes(fields.list("sizes")?, &vec![])?;
             for (key, node) in modes {
                 let mode = node.fields(&["set", "sizes"])?;
-                let first = add_sizes(
-                    mode.require("sizes")?.list()?,
-                    &settings(mode.require("set")?, &settable)?,
-                )?;
-                let first = first.ok_or_else(|| node.at.fault("expected at least one size"))?;
-                first_of_mode.push((key.name.as_str(), first));
+                let set = settings(mode.require("set")?, &settable)?;
+                let sizes = add_sizes(mode.require("sizes")?.list()?, &set)?;
+                if sizes.is_empty() {
+                    return Err(node.at.fault("expected at least one size"));
+                }
+                let name = key.name.clone();
+                samples.modes.push(Mode { name, set, sizes });
             }
         }
     }
     for node in fields.list("refused")? {
         let refusal = node.fields(&["mode", "set", "give", "says"])?;
-        let modes: Vec<_> = first_of_mode
-            .iter()
-            .map(|(name, size)| (*name, size))
+        let modes: Vec<_> = (samples.modes.iter())
+            .map(|mode| (mode.name.as_str(), &samples.sizes[mode.sizes.start]))
             .collect();
         let mode = refusal.read("mode", |node| node.choice(&modes))?;
         let set = refusal.read("set", |node| settings(node, &settable))?;

@@ -177,6 +177,7 @@ pub struct Samples {
     /// Each gives the named dimensions, any attribute that goes with them, and perhaps whether an
     /// optional tensor is passed.
     pub sizes: Vec<Settings>,
+    pub modes: Vec<Mode>,
     pub vary: Vec<(usize, Vec<Literal>)>,
     /// How to fill the tensor argument at a position.
     pub fills: Vec<(usize, Expr)>,
@@ -184,6 +185,15 @@ pub struct Samples {
 }
 
 pub type Settings = Vec<(String, Literal)>;
+
+/// A named group of sizes, each of which starts with the settings of `set`.
+#[derive(Clone, Debug)]
+pub struct Mode {
+    pub name: String,
+    pub set: Settings,
+    /// Their positions among [`Samples::sizes`].
+    pub sizes: std::ops::Range<usize>,
+}
 
 /// A change to a size that must be refused.
 #[derive(Clone, Debug)]
