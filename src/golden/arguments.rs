@@ -1,33 +1,45 @@
 //! The arguments of a call, with their tensors owned.
 
-use crate::op::Value;
+use crate::op::{Owned, Value};
 use crate::{Result, Tensor};
 
 /// The arguments of a sample call.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Arguments {
-    /// For each argument; [`Value::None`] for a tensor.
-    pub(super) attributes: Vec<Value<'static>>,
+    /// For each argument; [`Value::None`] for one that holds tensors.
+    #[doc(hidden)]
+    pub attributes: Vec<Value<'static>>,
     /// For each argument.
-    pub(super) tensors: Vec<Option<Tensor>>,
+    #[doc(hidden)]
+    pub tensors: Vec<Owned>,
 }
 
 impl Arguments {
+    #[doc(hidden)]
+    pub fn new(attributes: Vec<Value<'static>>, tensors: Vec<Owned>) -> Self {
+        Self {
+            attributes,
+            tensors,
+        }
+    }
+
     /// Every argument, in the order of the spec.
     pub fn values(&self) -> Vec<Value<'_>> {
         let both = self.tensors.iter().zip(&self.attributes);
-        both.map(|(tensor, attribute)| tensor.as_ref().map_or(*attribute, Value::Tensor))
-            .collect()
+        both.map(|(tensors, attribute)| match tensors {
+            Owned::None => *attribute,
+            _ => tensors.value(),
+        })
+        .collect()
     }
 
-    pub(super) fn map_tensors(&self, change: impl Fn(&Tensor) -> Result<Tensor>) -> Result<Self> {
-        let tensors = self
-            .tensors
-            .iter()
-            .map(|tensor| tensor.as_ref().map(&change).transpose());
-        Ok(Self {
-            attributes: self.attributes.clone(),
-            tensors: tensors.collect::<Result<_>>()?,
-        })
+    #[doc(hidden)]
+    pub fn map_tensors(&self, change: impl Fn(&Tensor) -> Result<Tensor>) -> Result<Self> {
+        let tensors = (self.tensors.iter()).map(|tensors| Owned::like(tensors.value(), &change));
+        Ok(Self::new(
+            self.attributes.clone(),
+            tensors.collect::<Result<_>>()?,
+        ))
     }
 }

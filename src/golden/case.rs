@@ -4,20 +4,20 @@ use std::fmt;
 
 use super::Arguments;
 use super::fill::draw;
-use super::flaw::Flaw;
-use super::placement::View;
-use super::recipe::Recipe;
-use crate::op::{Operator, SampleInput, Source, Value};
+use super::invalid::InvalidArgument;
+use super::placement::Striding;
+use super::sample::Sample;
+use crate::op::{Operator, Owned, OwnedOutputs, SampleInput, Source, Trust, Value};
 use crate::{Device, DeviceKind, Result, Tensor};
 
 /// A sample call of an operator, from [`cases`](super::cases). It prints as its arguments.
 #[derive(Clone, Debug)]
 pub struct Case {
     pub(super) op: Operator,
-    /// For a backward operator: the forward that the recipe is for.
+    /// For a backward operator: the forward that the sample is for.
     pub(super) forward: Option<&'static Operator>,
-    pub(super) recipe: Recipe,
-    pub(super) twist: Twist,
+    pub(super) sample: Sample,
+    pub(super) variation: Variation,
     pub(super) refusal: Option<String>,
     pub(super) refused_by_rule: bool,
     pub(super) large: bool,
@@ -25,15 +25,25 @@ pub struct Case {
     pub(super) description: String,
 }
 
-/// What a case does to the call that its recipe gives.
+/// What a case does to the call that its sample gives.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Twist {
+pub(super) enum Variation {
     None,
-    Inputs(View),
+    Inputs(Striding),
     StridedOutputs,
     /// The first position along this dimension holds zeros.
     ZeroRow(&'static str),
-    Flaw(Flaw),
+    /// Floats that may take any value are rounded to whole numbers, so that many are equal.
+    Ties,
+    Aliased(Alias, Striding),
+    Invalid(InvalidArgument),
+}
+
+/// An output that is written over an argument, each by its position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Alias {
+    pub output: usize,
+    pub arg: usize,
 }
 
 impl Case {
@@ -60,13 +70,17 @@ impl Case {
 
     /// Whether its tensors are strided views.
     pub fn is_strided(&self) -> bool {
-        matches!(self.twist, Twist::Inputs(_) | Twist::StridedOutputs)
+        match self.variation {
+            Variation::Inputs(_) | Variation::StridedOutputs => true,
+            Variation::Aliased(_, striding) => striding != Striding::Contiguous,
+            _ => false,
+        }
     }
 
     /// The call's arguments on `device`. For a backward operator, it runs the forward there.
     pub fn arguments(&self, device: &Device, seed: u64) -> Result<Arguments> {
         let drawn = match device.kind() {
-            DeviceKind::Meta => self.recipe.without_data(self.sampled())?,
+            DeviceKind::Meta => self.sample.without_data(self.sampled())?,
             _ => self.draw(seed)?,
         };
         self.place(&drawn, device, seed)
@@ -81,23 +95,40 @@ impl Case {
         seed ^ (self.id as u64).rotate_right(16)
     }
 
-    /// The recipe's arguments, on the host.
+    /// The sample's arguments, on the host.
     pub(super) fn draw(&self, seed: u64) -> Result<Arguments> {
-        let mut drawn = self.recipe.draw(self.sampled(), self.own_seed(seed))?;
-        if let Twist::ZeroRow(dimension) = self.twist {
-            let axes = self.sampled().axes(&drawn.values())?;
-            for (tensor, axes) in drawn.tensors.iter_mut().zip(axes.args) {
-                let axis =
-                    axes.and_then(|axes| axes.iter().position(|axis| axis.name == dimension));
-                if let (Some(tensor), Some(axis)) = (
-                    tensor.as_ref().filter(|tensor| tensor.dtype().is_float()),
-                    axis,
-                ) {
-                    tensor.narrow(axis, 0, 1)?.fill_zero(&Device::cpu())?;
-                }
-            }
+        let drawn = self.sample.draw(self.sampled(), self.own_seed(seed))?;
+        match self.variation {
+            Variation::ZeroRow(dimension) => self.zero_a_row(&drawn, dimension)?,
+            Variation::Ties => self.round_floats(&drawn)?,
+            _ => {}
         }
         Ok(drawn)
+    }
+
+    fn zero_a_row(&self, drawn: &Arguments, dimension: &str) -> Result<()> {
+        let axes = self.sampled().axes(&drawn.values())?;
+        for (argument, axes) in drawn.tensors.iter().zip(axes.args) {
+            if let (Owned::Tensor(tensor), Some(axes)) = (argument, axes)
+                && tensor.dtype().is_float()
+                && let Some(axis) = axes.iter().position(|axis| axis.name == dimension)
+            {
+                tensor.narrow(axis, 0, 1)?.fill_zero(&Device::cpu())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn round_floats(&self, drawn: &Arguments) -> Result<()> {
+        for input in self.sample.inputs(self.sampled())? {
+            if input.fill.is_none() && input.dtype.is_float() {
+                let mut tensor = drawn.tensors[input.position].tensors()[input.index].clone();
+                let rounded: Vec<_> = tensor.to_f64()?.into_iter().map(f64::round).collect();
+                let rounded = Tensor::from_f64(&Device::cpu(), input.dtype, &input.shape, &rounded);
+                tensor.copy_from(&rounded?)?;
+            }
+        }
+        Ok(())
     }
 
     /// Makes the call on `device` from what was [drawn](Self::draw), which it leaves as it is.
@@ -118,13 +149,14 @@ impl Case {
             }
             None => drawn,
         };
-        let view = match self.twist {
-            Twist::Inputs(view) if device.kind() != DeviceKind::Meta => view,
-            _ => View::Contiguous,
+        let striding = match self.variation {
+            _ if device.kind() == DeviceKind::Meta => Striding::Contiguous,
+            Variation::Inputs(striding) | Variation::Aliased(_, striding) => striding,
+            _ => Striding::Contiguous,
         };
-        let mut placed = arguments.map_tensors(|tensor| view.place(tensor, device))?;
-        if let Twist::Flaw(flaw) = self.twist {
-            flaw.apply(&mut placed, device)?;
+        let mut placed = arguments.map_tensors(|tensor| striding.place(tensor, device))?;
+        if let Variation::Invalid(invalid) = self.variation {
+            invalid.apply(&mut placed, device)?;
         }
         Ok(placed)
     }
@@ -137,62 +169,60 @@ pub(super) fn backward_arguments(
     device: &Device,
     seed: u64,
 ) -> Result<Arguments> {
-    let outputs = forward.call(
-        device,
-        &drawn.map_tensors(|tensor| tensor.to(device))?.values(),
-    )?;
-    let gradient = |output: usize, like: &Tensor| {
-        if device.kind() == DeviceKind::Meta {
-            return Ok(like.clone());
-        }
-        let (position, shape) = (forward.args.len() + output, *like.layout().shape());
-        draw(
-            &SampleInput {
-                position,
-                index: 0,
+    let inputs = drawn.map_tensors(|tensor| tensor.to(device))?;
+    let mut outputs = OwnedOutputs::new();
+    forward.run(device, &inputs.values(), Trust::NOTHING, &mut outputs)?;
+    let gradients = |output: usize| {
+        let mut indices = 0..;
+        Owned::like(outputs[output].value(), |like| {
+            if device.kind() == DeviceKind::Meta {
+                return Ok(like.clone());
+            }
+            let gradient = SampleInput {
+                position: forward.args.len() + output,
+                index: indices.next().unwrap_or_default(),
                 dtype: like.dtype(),
-                shape,
+                shape: *like.layout().shape(),
                 fill: None,
-            },
-            seed,
-        )?
-        .to(device)
+            };
+            draw(&gradient, seed)?.to(device)
+        })
     };
-    let mut arguments = Arguments {
-        attributes: Vec::new(),
-        tensors: Vec::new(),
-    };
+    let mut arguments = Arguments::new(Vec::new(), Vec::new());
     for source in forward
         .backward
         .iter()
         .flat_map(|backward| backward.sources)
     {
-        let (attribute, tensor) = match *source {
+        let (attribute, tensors) = match *source {
             Source::Arg(arg) => (drawn.attributes[arg], drawn.tensors[arg].clone()),
             Source::Output(output) => (Value::None, outputs[output].clone()),
-            Source::Gradient(output) => (
-                Value::None,
-                outputs[output]
-                    .as_ref()
-                    .map(|like| gradient(output, like))
-                    .transpose()?,
-            ),
+            Source::Gradient(output) => (Value::None, gradients(output)?),
             _ => unreachable!("no spec of this version has a {source:?}"),
         };
         arguments.attributes.push(attribute);
-        arguments.tensors.push(tensor);
+        arguments.tensors.push(tensors);
     }
     Ok(arguments)
 }
 
-impl Twist {
+impl Variation {
     pub fn describe(self, op: &Operator) -> Option<String> {
+        let inputs = |striding| format!("{striding:?} inputs").to_lowercase();
         Some(match self {
             Self::None => return None,
-            Self::Inputs(view) => format!("{view:?} inputs").to_lowercase(),
+            Self::Inputs(striding) => inputs(striding),
             Self::StridedOutputs => "strided outputs".into(),
             Self::ZeroRow(_) => "a row of zeros".into(),
-            Self::Flaw(flaw) => flaw.describe(op),
+            Self::Ties => "equal scores".into(),
+            Self::Aliased(Alias { output, arg }, striding) => {
+                let alias = format!("{} over {}", op.outputs[output].name, op.args[arg].name);
+                match striding {
+                    Striding::Contiguous => alias,
+                    _ => format!("{}, {alias}", inputs(striding)),
+                }
+            }
+            Self::Invalid(argument) => argument.describe(op),
         })
     }
 }

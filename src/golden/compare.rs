@@ -3,15 +3,15 @@
 use std::io;
 use std::ops::Range;
 
+use super::accumulator::Accumulator;
 use super::elements::Reader;
 use super::magnitude::{Magnitude, Visit, held};
-use super::tally::Tally;
-use super::tolerance::{Floor, Rule};
+use super::tolerance::{Criterion, Floor};
 use super::{Difference, Elements, Tolerance};
 use crate::DType;
 
 /// The most elements that are held at once. A longer row takes its floor from pieces of this size.
-const BLOCK: usize = 1 << 16;
+pub(super) const BLOCK: usize = 1 << 16;
 
 /// Leaving out a row's outliers lowers its floor by at most this factor, since what cancels
 /// beside them may carry their rounding errors.
@@ -24,63 +24,51 @@ pub fn compare(
     actual: &dyn Elements,
     tolerance: &Tolerance,
 ) -> io::Result<Difference> {
-    compare_excusing(expected, actual, tolerance, &mut |_, _, _| Ok(false))
+    compare_with_exemption(expected, actual, tolerance, &mut |_, _, _| Ok(false))
 }
 
 /// Given the position, the golden and the value of an element that differs, says whether it passes anyway.
-pub(super) type Excuse<'a> = &'a mut dyn FnMut(usize, f64, f64) -> io::Result<bool>;
+pub(super) type Exemption<'a> = &'a mut dyn FnMut(usize, f64, f64) -> io::Result<bool>;
 
-pub(super) fn compare_excusing(
+pub(super) fn compare_with_exemption(
     expected: &dyn Elements,
     actual: &dyn Elements,
     tolerance: &Tolerance,
-    excuse: Excuse<'_>,
+    is_exempt: Exemption<'_>,
 ) -> io::Result<Difference> {
-    let quantised = matches!(tolerance.rule, Rule::Nearest { .. } | Rule::OneStep { .. });
+    let quantised = matches!(
+        tolerance.criterion,
+        Criterion::Nearest { .. } | Criterion::OneStep { .. }
+    );
     let (mut golden, mut result) = (
         Reader::new(expected, quantised),
         Reader::new(actual, quantised),
     );
-    let both_float = golden.dtype.is_float() && result.dtype.is_float();
-    let unrounded = quantised && golden.dtype == DType::F64;
-    if golden.dtype != result.dtype && !both_float && !unrounded {
-        let reason = format!(
-            "expected the dtype {}, got {}",
-            expected.dtype(),
-            actual.dtype()
-        );
-        return Ok(Difference::incomparable(tolerance.clone(), reason));
-    }
-    if golden.shape != result.shape {
-        let reason = format!(
-            "expected the shape {:?}, got {:?}",
-            expected.shape(),
-            actual.shape()
-        );
+    if let Some(reason) = type_mismatch(&golden, &result, quantised) {
         return Ok(Difference::incomparable(tolerance.clone(), reason));
     }
 
-    let mut tally = Tally::new(tolerance, &golden.shape);
+    let mut accumulator = Accumulator::new(tolerance, &golden.shape);
     let row = golden.shape.last().map_or(1, |&row| row.max(1));
     // It costs a pass over the golden, which equal tensors do not need.
     let mut known_floor = None;
     let same_type = golden.dtype == result.dtype;
     // An f64 cannot tell all 64-bit integers apart, nor imaginary parts, nor the two zeros.
-    let by_bits = same_type && tolerance.rule == Rule::Exact && golden.dtype.bits() >= 16;
-    for (run, written) in runs(&golden.shape.clone(), &tolerance.unwritten) {
+    let by_bits = same_type && tolerance.criterion == Criterion::Exact && golden.dtype.bits() >= 16;
+    for (run, written) in runs(&golden.shape.clone(), tolerance) {
         if !written {
-            tally.add_unwritten(run.len());
+            accumulator.add_unwritten(run.len());
             continue;
         }
         for block in blocks(run, row) {
             golden.load(block.clone())?;
             result.load(block.clone())?;
             if same_type && golden.bytes == result.bytes {
-                if tally.is_blank() {
+                if accumulator.is_blank() {
                     result.decode();
-                    tally.see(&result.values);
+                    accumulator.see(&result.values);
                 }
-                tally.add_equal(block.len());
+                accumulator.add_equal(block.len());
                 continue;
             }
             let whole_floor = match known_floor {
@@ -89,46 +77,69 @@ pub(super) fn compare_excusing(
             };
             golden.decode();
             result.decode();
-            tally.see(&result.values);
+            accumulator.see(&result.values);
             let rows = golden.values.chunks(row).zip(result.values.chunks(row));
             for (first, (expected, actual)) in (0..).step_by(row).zip(rows) {
                 let floor = floor_of_row(expected, tolerance.floor).unwrap_or(whole_floor);
                 for (offset, (&expected, &actual)) in (first..).zip(expected.iter().zip(actual)) {
                     let position = block.start + offset;
                     if by_bits && golden.element(offset) != result.element(offset) {
-                        tally.add_unequal(position, expected, actual);
+                        accumulator.add_unequal(position, expected, actual);
                     } else if (expected == 0.0) != (actual == 0.0)
-                        && excuse(position, expected, actual)?
+                        && is_exempt(position, expected, actual)?
                     {
-                        tally.add_equal(1);
+                        accumulator.add_equal(1);
                     } else {
-                        tally.add(position, expected, actual, floor);
+                        accumulator.add(position, expected, actual, floor);
                     }
                 }
             }
         }
     }
-    Ok(tally.finish())
+    Ok(accumulator.finish())
 }
 
-/// The tensor in runs of elements, each with whether the chip writes it.
+/// Why the dtypes or shapes of the two rule out a comparison.
+pub(super) fn type_mismatch(
+    golden: &Reader<'_>,
+    result: &Reader<'_>,
+    quantised: bool,
+) -> Option<String> {
+    let both_float = golden.dtype.is_float() && result.dtype.is_float();
+    let unrounded = quantised && golden.dtype == DType::F64;
+    let [expected, actual] = [golden.source, result.source];
+    if golden.dtype != result.dtype && !both_float && !unrounded {
+        let [expected, actual] = [expected.dtype(), actual.dtype()];
+        return Some(format!("expected the dtype {expected}, got {actual}"));
+    }
+    let [expected, actual] = [expected.shape(), actual.shape()];
+    (golden.shape != result.shape)
+        .then(|| format!("expected the shape {expected:?}, got {actual:?}"))
+}
+
+/// The tensor in runs of elements, each with whether it is written.
 fn runs<'a>(
     shape: &[usize],
-    unwritten: &'a [(usize, usize)],
+    tolerance: &'a Tolerance,
 ) -> impl Iterator<Item = (Range<usize>, bool)> + use<'a> {
     let count: usize = shape.iter().product();
-    let slices = match shape.first() {
-        Some(&slices) if count > 0 && !unwritten.is_empty() => slices,
-        _ => 1,
+    let slices = if count == 0 {
+        0
+    } else {
+        shape.first().copied().unwrap_or(1)
     };
-    let length = count / slices;
-    (0..slices).map(move |slice| {
-        let skipped =
-            |&(start, step): &(usize, usize)| slice >= start && (slice - start) % step == 0;
-        (
-            slice * length..(slice + 1) * length,
-            !unwritten.iter().any(skipped),
-        )
+    let length = count / slices.max(1);
+    let written = tolerance.written.unwrap_or(slices).min(slices);
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let first = next;
+        next = match first {
+            _ if first == slices => return None,
+            _ if first >= written => slices,
+            _ if tolerance.unwritten.is_empty() => written,
+            _ => first + 1,
+        };
+        Some((first * length..next * length, tolerance.is_written(first)))
     })
 }
 
@@ -170,7 +181,7 @@ fn floor_of_tensor(
     }
     let mut reader = Reader::new(golden, quantised);
     let mut read = |visit: Visit<'_>| {
-        let written = runs(&reader.shape, &tolerance.unwritten).filter(|(_, written)| *written);
+        let written = runs(&reader.shape, tolerance).filter(|(_, written)| *written);
         for block in written.flat_map(|(run, _)| blocks(run, 1)) {
             visit(reader.read(block)?);
         }

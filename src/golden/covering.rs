@@ -23,14 +23,14 @@ pub(super) fn covering(
             .entry(index)
             .or_insert_with(|| is_legal(&candidates[index]))
     };
-    let (mut triples, mut pairs) = (Seen::new(levels, 3), Seen::new(levels, 2));
+    let (mut triples, mut pairs) = (Coverage::new(levels, 3), Coverage::new(levels, 2));
     let mut chosen = BTreeSet::new();
 
     // Those that add the most come first, which keeps the result small.
     let mut wanted = triples.groups.len();
     while wanted > 0 {
         for (index, candidate) in candidates.iter().enumerate() {
-            if triples.news_in(candidate) >= wanted && is_legal(index) {
+            if triples.uncovered_in(candidate) >= wanted && is_legal(index) {
                 triples.add(candidate);
                 pairs.add(candidate);
                 chosen.insert(candidate.clone());
@@ -39,7 +39,7 @@ pub(super) fn covering(
         wanted = wanted * 2 / 3;
     }
     for candidate in candidates.iter() {
-        if pairs.news_in(candidate) > 0 {
+        if pairs.uncovered_in(candidate) > 0 {
             pairs.add(candidate);
             chosen.insert(candidate.clone());
         }
@@ -54,7 +54,7 @@ pub(super) fn candidates(levels: &[usize]) -> Vec<Vec<usize>> {
         .fold(1usize, |total, &count| total.saturating_mul(count));
     if total <= MOST_CONSIDERED {
         return (0..total)
-            .map(|position| super::tally::index_of(position, levels))
+            .map(|position| super::accumulator::index_of(position, levels))
             .collect();
     }
     let mut random = ChaCha8Rng::seed_from_u64(0);
@@ -70,12 +70,12 @@ pub(super) fn candidates(levels: &[usize]) -> Vec<Vec<usize>> {
 }
 
 /// For each group of factors, the combinations of their levels that have occurred.
-struct Seen<'a> {
+struct Coverage<'a> {
     levels: &'a [usize],
     groups: Vec<(Vec<usize>, Vec<bool>)>,
 }
 
-impl<'a> Seen<'a> {
+impl<'a> Coverage<'a> {
     fn new(levels: &'a [usize], size: usize) -> Self {
         let varied: Vec<_> = (0..levels.len())
             .filter(|&factor| levels[factor] > 1)
@@ -98,7 +98,7 @@ impl<'a> Seen<'a> {
         }
     }
 
-    fn news_in(&self, combination: &[usize]) -> usize {
+    fn uncovered_in(&self, combination: &[usize]) -> usize {
         self.groups
             .iter()
             .filter(|(group, seen)| !seen[slot(self.levels, group, combination)])

@@ -1,4 +1,4 @@
-//! What a comparison of two tensors found.
+//! The result of comparing two tensors.
 
 use std::fmt;
 
@@ -8,13 +8,15 @@ use super::{ErrorMap, Histogram, Tolerance};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Difference {
+    /// For a tensor of an output that is a list, its place there.
+    pub list_index: Option<usize>,
     /// What the tensor was held to. Errors are in its [`unit`](Tolerance::unit).
     pub tolerance: Tolerance,
     /// Each reason why it fails. There is none if it passes.
     pub failures: Vec<String>,
     /// How many elements were compared.
     pub count: usize,
-    /// How many were left out because a chip never writes them.
+    /// How many were left out because the call or the chip does not write them.
     pub unwritten: usize,
     /// How many lie outside the tolerance, those that disagree on NaN or infinity included.
     pub outside: usize,
@@ -58,6 +60,7 @@ impl Difference {
     /// A comparison of a tensor of `shape` that has seen no element yet.
     pub(super) fn new(tolerance: Tolerance, shape: &[usize]) -> Self {
         Self {
+            list_index: None,
             tolerance,
             failures: Vec::new(),
             count: 0,
@@ -90,12 +93,13 @@ impl Difference {
 
     /// A line for each of the worst elements, with its error where it has a finite one.
     pub fn describe_worst(&self) -> impl Iterator<Item = String> {
-        self.worst
-            .iter()
-            .map(|worst| match worst.error.is_finite() {
-                true => format!("{worst}, error {}", self.tolerance.describe(worst.error)),
-                false => worst.to_string(),
-            })
+        self.worst.iter().map(|worst| {
+            if worst.error.is_finite() {
+                format!("{worst}, error {}", self.tolerance.describe(worst.error))
+            } else {
+                worst.to_string()
+            }
+        })
     }
 
     /// How much of the tolerance the worst element uses; above 1 it is outside.
@@ -109,6 +113,9 @@ impl Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(index) = self.list_index {
+            write!(f, "tensor {index} of the list: ")?;
+        }
         if self.passed() {
             write!(f, "within the tolerance ({})", self.tolerance)?;
         }

@@ -19,13 +19,13 @@ pub trait Elements {
 
 /// Elements in host memory.
 #[derive(Clone, Debug)]
-pub(super) struct Packed {
+pub(super) struct HostElements {
     pub dtype: DType,
     pub shape: Vec<usize>,
     pub bytes: Vec<u8>,
 }
 
-impl Packed {
+impl HostElements {
     pub fn of(tensor: &Tensor) -> Result<Self> {
         Ok(Self {
             dtype: tensor.dtype(),
@@ -35,7 +35,7 @@ impl Packed {
     }
 }
 
-impl Elements for Packed {
+impl Elements for HostElements {
     fn dtype(&self) -> DType {
         self.dtype
     }
@@ -52,7 +52,7 @@ impl Elements for Packed {
 
 /// Reads runs of elements into buffers that it reuses.
 pub(super) struct Reader<'a> {
-    source: &'a dyn Elements,
+    pub source: &'a dyn Elements,
     pub dtype: DType,
     pub shape: Vec<usize>,
     pub bytes: Vec<u8>,

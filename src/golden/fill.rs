@@ -108,7 +108,7 @@ fn values<'a>(
                 rand::seq::index::sample(random, within.numel(), shape.numel() / within.len());
             let coordinates = positions
                 .into_iter()
-                .flat_map(move |position| super::tally::index_of(position, &within));
+                .flat_map(move |position| super::accumulator::index_of(position, &within));
             Box::new(coordinates.map(|coordinate| coordinate as f64))
         }
         _ => return Err(impossible()),
@@ -121,4 +121,102 @@ fn ends(count: usize, last: i64, random: &mut ChaCha8Rng) -> Vec<i64> {
     let mut ends: Vec<_> = inner.chain([last]).collect();
     ends.sort_unstable();
     ends
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    fn input(fill: Fill, dtype: DType, shape: &[usize]) -> SampleInput {
+        SampleInput {
+            position: 0,
+            index: 0,
+            dtype,
+            shape: Shape::new(shape).unwrap(),
+            fill: Some(fill),
+        }
+    }
+
+    fn integers(fill: Fill, shape: &[usize], seed: u64) -> Vec<i64> {
+        let drawn = draw(&input(fill, DType::I64, shape), seed);
+        drawn.unwrap().to_vec().unwrap()
+    }
+
+    #[test]
+    fn counts_have_their_sum_and_an_empty_group() {
+        for seed in 0..20 {
+            for (groups, sum) in [(1, 7), (2, 7), (3, 1000), (9, 4), (5, 0)] {
+                let counts = integers(Fill::Counts(sum), &[groups], seed);
+                assert_eq!(counts.iter().sum::<i64>(), sum);
+                assert!(counts.iter().all(|&count| count >= 0), "{counts:?}");
+                assert!(groups < 3 || counts.contains(&0), "{counts:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn distinct_numbers_are_below_their_bound_and_in_no_order() {
+        let mut permutation = integers(Fill::Distinct(24, None), &[4, 6], 0);
+        assert!(!permutation.is_sorted());
+        permutation.sort_unstable();
+        assert_eq!(permutation, Vec::from_iter(0..24));
+
+        let padded = integers(Fill::Distinct(10, Some(-1)), &[8], 0);
+        let (padding, indices): (Vec<i64>, Vec<i64>) = padded.iter().partition(|&&at| at == -1);
+        assert!(!padding.is_empty() && indices.len() > padding.len());
+        assert_eq!(BTreeSet::from_iter(&indices).len(), indices.len());
+        assert!(indices.iter().all(|index| (0..10).contains(index)));
+    }
+
+    #[test]
+    fn each_matrix_is_set_above_its_diagonal() {
+        let matrix = [[0, 1, 1, 1], [0, 0, 1, 1], [0, 0, 0, 1]].concat();
+        let mask = draw(&input(Fill::UpperTriangular, DType::Bool, &[2, 3, 4]), 0);
+        assert_eq!(mask.unwrap().to_bytes().unwrap(), matrix.repeat(2));
+    }
+
+    #[test]
+    fn packed_scales_are_the_bits_of_floats_in_the_low_half() {
+        let packed = integers(Fill::PackedScales(-2.0, 3.0), &[64], 0);
+        let unpack = |&bits: &i64| f32::from_bits(bits.try_into().unwrap());
+        let scales: Vec<_> = packed.iter().map(unpack).collect();
+        assert!(scales.iter().all(|scale| (-2.0..=3.0).contains(scale)));
+        assert!(
+            scales.iter().any(|&scale| scale < -1.0) && scales.iter().any(|&scale| scale > 2.0)
+        );
+    }
+
+    #[test]
+    fn a_fill_that_cannot_be_met_is_an_error() {
+        for fill in [
+            Fill::Counts(-1),
+            Fill::Distinct(4, None),
+            Fill::UpperTriangular,
+        ] {
+            let error = draw(&input(fill, DType::I64, &[5]), 0).unwrap_err();
+            assert!(
+                error.to_string().contains("cannot fill the shape [5]"),
+                "{error}"
+            );
+        }
+    }
+
+    #[test]
+    fn each_tensor_of_a_list_has_values_of_its_own() {
+        let first = input(Fill::Normal(0.0, 1.0), DType::F32, &[4]);
+        let bytes = [(0, 0), (0, 1), (1, 0)].map(|(position, index)| {
+            let drawn = draw(
+                &SampleInput {
+                    position,
+                    index,
+                    ..first
+                },
+                0,
+            );
+            drawn.unwrap().to_bytes().unwrap()
+        });
+        assert_eq!(BTreeSet::from(bytes).len(), 3);
+    }
 }

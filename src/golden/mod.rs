@@ -14,23 +14,26 @@
 //! # Ok::<(), ascend_ops::Error>(())
 //! ```
 
+mod accumulator;
 mod arguments;
 mod case;
 mod compare;
 mod covering;
 mod difference;
 mod elements;
+mod error_summary;
+mod factors;
 mod fill;
-mod flaw;
+mod invalid;
 mod magnitude;
 mod output_dtype;
-mod picture;
+mod outputs;
 mod placement;
 mod precision;
-mod recipe;
+mod sample;
 mod standard;
 mod suite;
-mod tally;
+mod ties;
 mod tolerance;
 mod trial;
 
@@ -39,7 +42,10 @@ pub use case::Case;
 pub use compare::compare;
 pub use difference::{Difference, Mismatch};
 pub use elements::Elements;
-pub use picture::{ErrorMap, Histogram};
+pub use error_summary::{ErrorMap, Histogram};
+pub use outputs::Expected;
+#[doc(hidden)]
+pub use outputs::quantised_by;
 pub use standard::Standard;
 pub use suite::{cases, cases_of_size};
 pub use tolerance::Tolerance;

@@ -10,7 +10,7 @@ use crate::{DType, Device};
 ///
 /// The golden may be wider than the result, as the vendor's standard asks, and either may have
 /// been widened to be stored.
-pub(super) fn misfit(
+pub(super) fn mismatch(
     op: &Operator,
     position: usize,
     expected: DType,
@@ -59,7 +59,7 @@ fn dtypes_of(op: &Operator, position: usize) -> Vec<DType> {
     let dtypes = cases.iter().filter_map(|case| {
         let arguments = case.arguments(&Device::meta(), 0).ok()?;
         let plan = op.infer(&arguments.values()).ok()?;
-        Some(plan.outputs()[position].dtype)
+        Some(plan.of(position).first()?.dtype)
     });
     dtypes.collect()
 }

@@ -7,7 +7,7 @@ const GUARD: usize = 64;
 
 /// How a tensor lies in its buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum View {
+pub(super) enum Striding {
     Contiguous,
     /// At an offset, with a gap after each row.
     Padded,
@@ -17,7 +17,7 @@ pub(super) enum View {
     Interleaved,
 }
 
-impl View {
+impl Striding {
     fn layout(self, dtype: DType, shape: &[usize]) -> Result<Layout> {
         let (rank, mut outer) = (shape.len(), shape.to_vec());
         match self {
@@ -50,7 +50,7 @@ impl View {
         if self == Self::Contiguous {
             return tensor.to(device);
         }
-        let mut view = Poisoned::new(device, tensor.dtype(), tensor.shape(), self)?.view;
+        let mut view = PoisonedBuffer::new(device, tensor.dtype(), tensor.shape(), self)?.view;
         view.copy_from(tensor)?;
         Ok(view)
     }
@@ -58,14 +58,14 @@ impl View {
 
 /// A view into a buffer of values that no kernel gives, so that whatever is not written shows, and
 /// whatever is written beside it.
-pub(super) struct Poisoned {
+pub(super) struct PoisonedBuffer {
     pub view: Tensor,
     buffer: Tensor,
 }
 
-impl Poisoned {
-    pub fn new(device: &Device, dtype: DType, shape: &[usize], view: View) -> Result<Self> {
-        let layout = view.layout(dtype, shape)?;
+impl PoisonedBuffer {
+    pub fn new(device: &Device, dtype: DType, shape: &[usize], striding: Striding) -> Result<Self> {
+        let layout = striding.layout(dtype, shape)?;
         let buffer = poison(
             device,
             dtype,

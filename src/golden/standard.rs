@@ -1,15 +1,10 @@
 //! The tolerance of each output of an operator.
 
-use std::io;
-
-use super::compare::{compare_excusing, is_zero};
-use super::elements::{Packed, Reader};
-use super::output_dtype;
+use super::Tolerance;
 use super::precision::{Precision, coarser};
-use super::tolerance::{Floor, Rule};
-use super::{Difference, Elements, Tolerance, fault};
-use crate::op::{Compare, Golden, Operator, OutputSpec};
-use crate::{Chip, DType, Result, Tensor};
+use super::tolerance::{Criterion, Floor};
+use crate::op::{Compare, OutputSpec};
+use crate::{Chip, DType};
 
 /// What `f32` arithmetic may lose, relative to the size of the values.
 const CPU_ERROR: f64 = 1e-5;
@@ -100,24 +95,28 @@ impl Standard {
     /// The tolerance of an output that has this dtype; `None` if the output is opaque.
     pub fn tolerance(&self, output: &OutputSpec, dtype: DType) -> Option<Tolerance> {
         let noise = output.cpu_tolerance.unwrap_or(CPU_ERROR);
-        let at_most = |largest| Rule::Relative {
+        let at_most = |largest| Criterion::Relative {
             largest,
             mean: None,
         };
-        let rule = match (output.compare, Precision::of(dtype)) {
+        let criterion = match (output.compare, Precision::of(dtype)) {
             (Compare::Opaque, _) => return None,
             (Compare::Quantised, _) => self
                 .step_share
-                .map_or(Rule::Nearest { noise }, |share| Rule::OneStep { share }),
-            (Compare::Exact, _) | (_, None) => Rule::Exact,
+                .map_or(Criterion::Nearest { noise }, |share| Criterion::OneStep {
+                    share,
+                }),
+            (Compare::Exact, _) | (_, None) => Criterion::Exact,
             (Compare::Scale, _) => at_most(self.scale_error.unwrap_or(noise)),
             (_, Some(precision)) => match self.relative_error {
                 Some(largest) => at_most(largest),
-                None if self.hardware && dtype.bits() == 8 => Rule::LastPlace {
+                None if self.hardware && dtype.bits() == 8 => Criterion::LastPlace {
                     noise: output.hardware_tolerance.unwrap_or(0.0).max(HARDWARE_ERROR),
                 },
-                None if self.hardware => Rule::on_hardware(&precision, output.hardware_tolerance),
-                None if dtype.bits() <= 16 => Rule::LastPlace { noise },
+                None if self.hardware => {
+                    Criterion::on_hardware(&precision, output.hardware_tolerance)
+                }
+                None if dtype.bits() <= 16 => Criterion::LastPlace { noise },
                 None => at_most(noise),
             },
         };
@@ -138,12 +137,14 @@ impl Standard {
             .filter(|slices| applies(&slices.chips));
         let is_packed = output.compare == Compare::Quantised && dtype == DType::I32;
         Some(Tolerance {
-            rule,
+            criterion,
             dtype: if is_packed { DType::Int4 } else { dtype },
             floor,
             unwritten: unwritten
                 .map(|slices| (slices.start, slices.step))
                 .collect(),
+            written: None,
+            allows_ties: false,
         })
     }
 
@@ -152,8 +153,8 @@ impl Standard {
     pub fn tolerance_without_operator(&self, expected: DType, actual: DType) -> Tolerance {
         let vendor = Tolerance::vendor(coarser(expected, actual));
         match self.relative_error {
-            Some(largest) if vendor.rule != Rule::Exact => Tolerance {
-                rule: Rule::Relative {
+            Some(largest) if vendor.criterion != Criterion::Exact => Tolerance {
+                criterion: Criterion::Relative {
                     largest,
                     mean: None,
                 },
@@ -163,147 +164,4 @@ impl Standard {
             _ => vendor,
         }
     }
-
-    /// Compares one output of `op`, or gives `None` if it is opaque.
-    ///
-    /// `goldens` has an entry for each output, and `position` says which `actual` is. The others
-    /// tell which rows are zero, and may be `None`. A golden may be a wider float than the result,
-    /// but neither may be narrower than anything that the operator gives. It fails only if reading
-    /// does.
-    ///
-    /// # Panics
-    ///
-    /// If `op` has no output at `position`, or `goldens` has none.
-    pub fn compare_output(
-        &self,
-        op: &Operator,
-        goldens: &[Option<&dyn Elements>],
-        position: usize,
-        actual: &dyn Elements,
-    ) -> io::Result<Option<Difference>> {
-        let expected = goldens[position].expect("the output that is compared has a golden");
-        let Some(tolerance) = self.tolerance(&op.outputs[position], expected.dtype()) else {
-            return Ok(None);
-        };
-        match output_dtype::misfit(op, position, expected.dtype(), actual.dtype()) {
-            Some(reason) => Ok(Some(Difference::incomparable(tolerance, reason))),
-            None => self.compare_values(op, goldens, position, actual),
-        }
-    }
-
-    /// [`compare_output`](Self::compare_output), once the dtypes are known to be right.
-    fn compare_values(
-        &self,
-        op: &Operator,
-        goldens: &[Option<&dyn Elements>],
-        position: usize,
-        actual: &dyn Elements,
-    ) -> io::Result<Option<Difference>> {
-        let expected = goldens[position].expect("the output that is compared has a golden");
-        let is_unrounded =
-            op.outputs[position].compare == Compare::Quantised && expected.dtype() == DType::F64;
-        let dtype = if is_unrounded {
-            actual.dtype()
-        } else {
-            coarser(expected.dtype(), actual.dtype())
-        };
-        let Some(tolerance) = self.tolerance(&op.outputs[position], dtype) else {
-            return Ok(None);
-        };
-
-        // A row of zeros has scale 1 in the reference, and probably 0 on hardware.
-        let is_scale = op.outputs[position].compare == Compare::Scale;
-        let values = quantised_by(op, position).and_then(|values| *goldens.get(values)?);
-        let mut values = values.map(|values| Reader::new(values, true));
-        let rows: usize = expected.shape().iter().product::<usize>();
-        let mut is_zero_row = |row: usize, expected: f64, actual: f64| match &mut values {
-            _ if !is_scale || expected + actual != 1.0 => Ok(false),
-            Some(values) if values.numel() < rows => Ok(false),
-            Some(values) => {
-                let length = values.numel() / rows;
-                is_zero(values, row * length..(row + 1) * length)
-            }
-            None => Ok(true),
-        };
-        compare_excusing(expected, actual, &tolerance, &mut is_zero_row).map(Some)
-    }
-
-    /// Compares the results of a call with those of [`Operator::golden`], and names each. Outputs
-    /// that are switched off or opaque are left out.
-    pub fn compare_call(
-        &self,
-        op: &Operator,
-        goldens: &[Golden],
-        actual: &[Option<Tensor>],
-    ) -> Result<Vec<(&'static str, Difference)>> {
-        let count = op.outputs.len();
-        if goldens.len() != count || actual.len() != count {
-            return Err(fault(
-                op,
-                format!("expected {count} outputs, got {}", actual.len()),
-            ));
-        }
-        let packed = goldens.iter().map(most_exact).collect::<Result<Vec<_>>>()?;
-        let expected: Vec<_> = packed
-            .iter()
-            .map(|golden| golden.as_ref().map(|golden| golden as &dyn Elements))
-            .collect();
-        let mut differences = Vec::new();
-        for (position, (spec, golden)) in op.outputs.iter().zip(goldens).enumerate() {
-            let Some(golden) = golden.tensor.as_ref().filter(|_| golden.state.is_written()) else {
-                continue;
-            };
-            let Some(tolerance) = self.tolerance(spec, golden.dtype()) else {
-                continue;
-            };
-            let difference = match &actual[position] {
-                None => Some(Difference::incomparable(tolerance, "it is missing".into())),
-                Some(result)
-                    if (result.dtype(), result.shape()) != (golden.dtype(), golden.shape()) =>
-                {
-                    let [golden, result] = [golden, result].map(crate::op::Value::Tensor);
-                    Some(Difference::incomparable(
-                        tolerance,
-                        format!("expected {golden}, got {result}"),
-                    ))
-                }
-                Some(result) => {
-                    let compared =
-                        self.compare_values(op, &expected, position, &Packed::of(result)?);
-                    compared.map_err(|error| fault(op, error.to_string()))?
-                }
-            };
-            differences.extend(difference.map(|difference| (spec.name, difference)));
-        }
-        Ok(differences)
-    }
-}
-
-/// The values that the scale at `position` belongs to: scales and quantised outputs pair up in order.
-fn quantised_by(op: &Operator, position: usize) -> Option<usize> {
-    let positions =
-        |kind| (0..op.outputs.len()).filter(move |&each| op.outputs[each].compare == kind);
-    let mut pairs = positions(Compare::Scale).zip(positions(Compare::Quantised));
-    pairs
-        .find(|(scale, _)| *scale == position)
-        .map(|(_, values)| values)
-}
-
-/// A golden's values before rounding, where those were kept.
-fn most_exact(golden: &Golden) -> Result<Option<Packed>> {
-    let Some(tensor) = golden.tensor.as_ref().filter(|_| golden.state.is_written()) else {
-        return Ok(None);
-    };
-    let packed = Packed::of(tensor)?;
-    let shape = Reader::new(&packed, true).shape;
-    Ok(Some(match &golden.unrounded {
-        Some(values) if !values.is_empty() && values.len() == shape.iter().product::<usize>() => {
-            Packed {
-                dtype: DType::F64,
-                shape,
-                bytes: bytemuck::cast_slice(values).into(),
-            }
-        }
-        _ => packed,
-    }))
 }

@@ -2,63 +2,93 @@
 
 use std::collections::HashSet;
 
-use super::case::{Twist, backward_arguments};
+use super::case::{Alias, Variation, backward_arguments};
 use super::covering::{candidates, covering};
-use super::flaw::Flaw;
-use super::placement::View;
-use super::recipe::Recipe;
-use super::{Case, fault};
-use crate::op::{Kind, Operator, Registry, Settings, Value};
+use super::factors::{Factors, Size};
+use super::invalid::InvalidArgument;
+use super::placement::Striding;
+use super::sample::Sample;
+use super::{Arguments, Case, fault};
+use crate::op::{Operator, OutputState, Refused, Registry, Value};
 use crate::{DType, Device, Error, Result};
 
 /// A size whose inputs have more elements than this gets a few cases, not every combination.
 const LARGE: usize = 1 << 15;
 
-/// With more optional tensors than this, not every subset of them is tried.
-const MOST_COMBINED_OPTIONALS: usize = 4;
-
 /// The sample calls of `op`, from its spec alone, or from its forward's in `registry`.
 ///
 /// They combine every size, dtype, optional tensor and listed attribute, and add strided views, no
-/// rows, a row of zeros, and calls that must be refused. A chip may refuse more of them.
+/// rows, a row of zeros, equal scores, outputs over the arguments that they may alias, and calls
+/// that must be refused. A chip may refuse more of them.
 pub fn cases(registry: &Registry, op: &Operator) -> Result<Vec<Case>> {
     let mut suite = Suite::new(registry, op)?;
-    let (mut small, mut large) = (Vec::new(), Vec::new());
-    for &size in suite.sampled.samples.sizes {
+    let mut small = Vec::new();
+    let mut large = Vec::new();
+    for size in Size::all(suite.sampled) {
         match suite.legal_at(size) {
-            Ok(legal) if suite.count_elements(&legal[0])?.iter().sum::<usize>() > LARGE => {
+            Ok(legal) if suite.count_elements(&legal.plainest)?.iter().sum::<usize>() > LARGE => {
                 large.push(legal)
             }
-            Ok(legal) => small.push((size, legal)),
+            Ok(legal) => small.push(legal),
             // A forward may not be able to save its state at every size.
             Err(_) if suite.forward.is_some() => {}
             Err(error) => return Err(error),
         }
     }
-    let first = small.iter().map(|(_, legal)| legal).chain(&large).next();
-    let [plainest, fullest] =
-        first.ok_or_else(|| fault(op, "no sample of its forward saves what it needs".into()))?;
+    let firsts = first_of_each_mode(small.iter().chain(&large));
+    if firsts.is_empty() {
+        let reason = "no sample of its forward saves what it needs";
+        return Err(fault(op, reason.into()));
+    }
 
-    suite.add_combinations(&small.iter().map(|(size, _)| *size).collect::<Vec<_>>())?;
-    for (_, legal) in &small {
-        suite.add_twists(legal)?;
+    // A case's values depend on its number, so a new kind of case goes at the end.
+    suite.add_combinations(&small.iter().map(|legal| legal.size).collect::<Vec<_>>())?;
+    for legal in &small {
+        suite.add_variations(legal)?;
     }
-    suite.add_refusals(fullest)?;
-    for recipe in large.iter().flatten() {
-        suite.add(recipe.clone(), Twist::None, None)?;
+    for legal in &firsts {
+        suite.add_invalid_arguments(&legal.fullest)?;
     }
-    if let Some([_, fullest]) = large.first() {
-        suite.add_variations(fullest)?;
+    for refused in op.samples.refused {
+        suite.add_refused(refused)?;
     }
-    suite.add_no_rows(plainest)?;
+    for legal in &large {
+        suite.add(legal.plainest.clone(), Variation::None, None)?;
+        suite.add(legal.fullest.clone(), Variation::None, None)?;
+    }
+    for legal in first_of_each_mode(&large) {
+        suite.add_large_variations(&legal.fullest)?;
+    }
+    for legal in &firsts {
+        suite.add_no_rows(&legal.plainest)?;
+    }
+    for legal in small.iter().chain(&large) {
+        suite.add_ties(legal)?;
+    }
+    suite.add_aliases()?;
     Ok(suite.cases)
+}
+
+/// Two legal calls of one size.
+struct LegalCalls {
+    size: Size,
+    plainest: Sample,
+    /// With the most optional tensors, and another dtype.
+    fullest: Sample,
+}
+
+fn first_of_each_mode<'a>(all: impl IntoIterator<Item = &'a LegalCalls>) -> Vec<&'a LegalCalls> {
+    let mut modes = HashSet::new();
+    let is_first = |legal: &&LegalCalls| modes.insert(legal.size.mode);
+    all.into_iter().filter(is_first).collect()
 }
 
 /// Calls of `op` at a size of the caller's, one for each choice of dtypes and shapes. They are not
 /// checked.
 ///
 /// `settings` gives every named dimension and any attribute, and `given` names the optional tensors
-/// to pass. For a backward operator, both are its forward's.
+/// to pass. A tensor's name among the settings, with a flag, overrides that. For a backward
+/// operator, both are its forward's.
 pub fn cases_of_size(
     registry: &Registry,
     op: &Operator,
@@ -68,101 +98,18 @@ pub fn cases_of_size(
     let mut suite = Suite::new(registry, op)?;
     let choices = suite.sampled.samples.choices;
     for levels in candidates(&choices.iter().map(|(_, count)| *count).collect::<Vec<_>>()) {
-        let recipe = Recipe {
+        let sample = Sample {
             settings: [settings, &suite.factors.fixed].concat(),
             choices: choices.iter().map(|(name, _)| *name).zip(levels).collect(),
             given: given
                 .iter()
                 .filter_map(|name| suite.sampled.position(name))
                 .collect(),
-            ..Recipe::default()
+            ..Sample::default()
         };
-        suite.add(recipe, Twist::None, None)?;
+        suite.add(sample, Variation::None, None)?;
     }
     Ok(suite.cases)
-}
-
-/// What varies between calls of one size: the optional tensors, then choices, then attributes.
-struct Factors<'a> {
-    op: &'a Operator,
-    subsets: Vec<Vec<usize>>,
-    /// Attributes that make a forward save what its backward needs.
-    fixed: Vec<(&'static str, Value<'static>)>,
-}
-
-impl<'a> Factors<'a> {
-    fn new(op: &'a Operator, for_backward: bool) -> Self {
-        let is_optional = |&position: &usize| matches!(&op.args[position], param if param.kind == Kind::Tensor && param.optional && !param.lacked);
-        let optional: Vec<_> = (0..op.args.len()).filter(is_optional).collect();
-        let subset = |has: &dyn Fn(usize) -> bool| {
-            optional
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| has(*index))
-                .map(|(_, position)| *position)
-                .collect()
-        };
-        let subsets = if optional.len() <= MOST_COMBINED_OPTIONALS {
-            (0..1usize << optional.len())
-                .map(|bits| subset(&|index| bits >> index & 1 == 1))
-                .collect()
-        } else {
-            let alone = (0..optional.len()).map(|one| subset(&|index| index == one));
-            let but_one = (0..optional.len()).map(|one| subset(&|index| index != one));
-            [Vec::new()]
-                .into_iter()
-                .chain(alone)
-                .chain(but_one)
-                .chain([optional.clone()])
-                .collect()
-        };
-        let saving = op
-            .backward
-            .iter()
-            .filter(|_| for_backward)
-            .flat_map(|backward| backward.saving);
-        Self {
-            op,
-            subsets,
-            fixed: saving
-                .map(|&(position, value)| (op.args[position].name, value))
-                .collect(),
-        }
-    }
-
-    fn levels(&self) -> Vec<usize> {
-        let choices = self.op.samples.choices.iter().map(|(_, count)| *count);
-        let attributes = self.op.samples.vary.iter().map(|(_, values)| values.len());
-        [self.subsets.len()]
-            .into_iter()
-            .chain(choices)
-            .chain(attributes)
-            .collect()
-    }
-
-    fn recipe(&self, size: Settings, levels: &[usize]) -> Recipe {
-        let samples = self.op.samples;
-        let (choices, attributes) = levels[1..].split_at(samples.choices.len());
-        let varied = samples
-            .vary
-            .iter()
-            .zip(attributes)
-            .map(|((position, values), &level)| (self.op.args[*position].name, values[level]));
-        Recipe {
-            settings: varied
-                .chain(size.iter().copied())
-                .chain(self.fixed.iter().copied())
-                .collect(),
-            choices: samples
-                .choices
-                .iter()
-                .zip(choices)
-                .map(|((name, _), &level)| (*name, level))
-                .collect(),
-            given: self.subsets[levels[0]].clone(),
-            ..Recipe::default()
-        }
-    }
 }
 
 struct Suite<'a> {
@@ -194,33 +141,31 @@ impl<'a> Suite<'a> {
         })
     }
 
-    fn accepts(&self, recipe: &Recipe) -> Result<()> {
+    fn accepts(&self, sample: &Sample) -> Result<()> {
         self.sampled
-            .infer(&recipe.sketch(self.sampled)?.values())
+            .infer(&sample.for_checks(self.sampled)?.values())
             .map(drop)
     }
 
-    /// The number of elements in each input.
-    fn count_elements(&self, recipe: &Recipe) -> Result<Vec<usize>> {
-        Ok(recipe
-            .inputs(self.sampled)?
-            .iter()
-            .map(|input| input.shape.numel())
-            .collect())
+    /// The number of elements in each argument that has tensors.
+    fn count_elements(&self, sample: &Sample) -> Result<Vec<usize>> {
+        let inputs = sample.inputs(self.sampled)?;
+        let arguments = inputs.chunk_by(|one, next| one.position == next.position);
+        let counts = arguments.map(|list| list.iter().map(|input| input.shape.numel()).sum());
+        Ok(counts.collect())
     }
 
     /// The first dimension that can be split over devices is the one that counts rows.
-    fn rows(&self, recipe: &Recipe) -> Result<Option<&'static str>> {
+    fn rows(&self, sample: &Sample) -> Result<Option<&'static str>> {
         Ok(self
             .sampled
-            .axes(&recipe.sketch(self.sampled)?.values())?
+            .axes(&sample.for_checks(self.sampled)?.values())?
             .splittable
             .first()
             .copied())
     }
 
-    /// The plainest legal call of a size, and one with the most optional tensors and another dtype.
-    fn legal_at(&self, size: Settings) -> Result<[Recipe; 2]> {
+    fn legal_at(&self, size: Size) -> Result<LegalCalls> {
         let counts = self.factors.levels();
         let all = candidates(&counts);
         let mut fullest_first = all.clone();
@@ -230,15 +175,14 @@ impl<'a> Suite<'a> {
         let first_legal = |all: &[Vec<usize>]| {
             let legal = all
                 .iter()
-                .map(|levels| self.factors.recipe(size, levels))
-                .find(|recipe| self.accepts(recipe).is_ok());
+                .map(|levels| self.factors.sample(size, levels))
+                .find(|sample| self.accepts(sample).is_ok());
             legal.ok_or_else(|| {
-                let sizes: Vec<_> = size
-                    .iter()
+                let sizes: Vec<_> = (size.settings.iter())
                     .map(|(name, value)| format!("{name}: {value}"))
                     .collect();
                 let reason = self
-                    .accepts(&self.factors.recipe(size, &all[0]))
+                    .accepts(&self.factors.sample(size, &all[0]))
                     .err()
                     .map(|error| error.to_string());
                 fault(
@@ -251,26 +195,28 @@ impl<'a> Suite<'a> {
                 )
             })
         };
-        Ok([first_legal(&all)?, first_legal(&fullest_first)?])
+        Ok(LegalCalls {
+            size,
+            plainest: first_legal(&all)?,
+            fullest: first_legal(&fullest_first)?,
+        })
     }
 
-    fn add(&mut self, recipe: Recipe, twist: Twist, refusal: Option<String>) -> Result<()> {
-        let arguments = recipe.describe(self.sampled)?;
-        let description = match twist.describe(self.op) {
-            Some(twist) => format!("{arguments}, {twist}"),
+    fn add(&mut self, sample: Sample, variation: Variation, refusal: Option<String>) -> Result<()> {
+        let arguments = sample.describe(self.sampled)?;
+        let description = match variation.describe(self.op) {
+            Some(variation) => format!("{arguments}, {variation}"),
             None => arguments,
         };
         if self.seen.insert(description.clone()) {
-            let counts = self.count_elements(&recipe)?;
-            let (large, id) = (
-                counts.iter().sum::<usize>() > LARGE && !counts.contains(&0),
-                self.cases.len() + 1,
-            );
+            let counts = self.count_elements(&sample)?;
+            let large = counts.iter().sum::<usize>() > LARGE && !counts.contains(&0);
+            let id = self.cases.len() + 1;
             self.cases.push(Case {
                 op: *self.op,
                 forward: self.forward,
-                recipe,
-                twist,
+                sample,
+                variation,
                 refusal,
                 refused_by_rule: false,
                 large,
@@ -281,20 +227,20 @@ impl<'a> Suite<'a> {
         Ok(())
     }
 
-    fn add_combinations(&mut self, sizes: &[Settings]) -> Result<()> {
+    fn add_combinations(&mut self, sizes: &[Size]) -> Result<()> {
         let levels = [vec![sizes.len()], self.factors.levels()].concat();
-        let recipe = |factors: &Factors<'_>, levels: &[usize]| {
-            factors.recipe(sizes[levels[0]], &levels[1..])
+        let sample = |factors: &Factors<'_>, levels: &[usize]| {
+            factors.sample(sizes[levels[0]], &levels[1..])
         };
         for chosen in covering(&levels, |levels| {
-            self.accepts(&recipe(&self.factors, levels)).is_ok()
+            self.accepts(&sample(&self.factors, levels)).is_ok()
         }) {
-            let recipe = recipe(&self.factors, &chosen);
-            match self.accepts(&recipe) {
-                Ok(()) => self.add(recipe, Twist::None, None)?,
+            let sample = sample(&self.factors, &chosen);
+            match self.accepts(&sample) {
+                Ok(()) => self.add(sample, Variation::None, None)?,
                 // What the rules forbid, every device must refuse in the same words.
                 Err(Error::Op(error))
-                    if self.forward.is_none() && recipe.inputs(self.sampled).is_ok() =>
+                    if self.forward.is_none() && sample.inputs(self.sampled).is_ok() =>
                 {
                     // A rule about values may quote them, and they change with the seed.
                     let says = if self.op.reads_values {
@@ -303,7 +249,7 @@ impl<'a> Suite<'a> {
                         error.kind.to_string()
                     };
                     let added = self.cases.len();
-                    self.add(recipe, Twist::None, Some(says))?;
+                    self.add(sample, Variation::None, Some(says))?;
                     for case in &mut self.cases[added..] {
                         case.refused_by_rule = true;
                     }
@@ -314,16 +260,20 @@ impl<'a> Suite<'a> {
         Ok(())
     }
 
-    fn add_twists(&mut self, [plainest, fullest]: &[Recipe; 2]) -> Result<()> {
-        if self.count_elements(plainest)?.contains(&0) {
+    fn add_variations(&mut self, legal: &LegalCalls) -> Result<()> {
+        let LegalCalls {
+            plainest, fullest, ..
+        } = legal;
+        let counts = self.count_elements(plainest)?;
+        if counts.is_empty() || counts.contains(&0) {
             return Ok(());
         }
-        for (recipe, view) in [
-            (fullest, View::Padded),
-            (plainest, View::Transposed),
-            (fullest, View::Interleaved),
+        for (sample, striding) in [
+            (fullest, Striding::Padded),
+            (plainest, Striding::Transposed),
+            (fullest, Striding::Interleaved),
         ] {
-            self.add(recipe.clone(), Twist::Inputs(view), None)?;
+            self.add(sample.clone(), Variation::Inputs(striding), None)?;
         }
         if self
             .op
@@ -331,90 +281,154 @@ impl<'a> Suite<'a> {
             .iter()
             .any(|output| output.in_place.is_none())
         {
-            self.add(fullest.clone(), Twist::StridedOutputs, None)?;
+            self.add(fullest.clone(), Variation::StridedOutputs, None)?;
         }
         self.rows(plainest)?.map_or(Ok(()), |rows| {
-            self.add(plainest.clone(), Twist::ZeroRow(rows), None)
+            self.add(plainest.clone(), Variation::ZeroRow(rows), None)
         })
     }
 
     /// Each listed attribute on its own, and a view. Some chips take nothing but real sizes.
-    fn add_variations(&mut self, large: &Recipe) -> Result<()> {
+    fn add_large_variations(&mut self, large: &Sample) -> Result<()> {
         for &(position, values) in self.sampled.samples.vary {
             for &value in values {
                 let varied = [(self.sampled.args[position].name, value)];
-                self.add_if_accepted(Recipe {
+                self.add_if_accepted(Sample {
                     settings: [&large.settings, &varied[..], &self.factors.fixed].concat(),
                     ..large.clone()
                 })?;
             }
         }
-        self.add(large.clone(), Twist::Inputs(View::Padded), None)
+        self.add(large.clone(), Variation::Inputs(Striding::Padded), None)
     }
 
     /// An idle rank's empty batch, which a spec need not list among its sizes.
-    fn add_no_rows(&mut self, plainest: &Recipe) -> Result<()> {
-        self.add_if_accepted(Recipe {
+    fn add_no_rows(&mut self, plainest: &Sample) -> Result<()> {
+        self.add_if_accepted(Sample {
             emptied: self.rows(plainest)?,
             ..plainest.clone()
         })
     }
 
-    fn add_if_accepted(&mut self, recipe: Recipe) -> Result<()> {
-        if self.accepts(&recipe).is_ok() {
-            self.add(recipe, Twist::None, None)
+    fn add_if_accepted(&mut self, sample: Sample) -> Result<()> {
+        if self.accepts(&sample).is_ok() {
+            self.add(sample, Variation::None, None)
         } else {
             Ok(())
         }
     }
 
-    fn add_refusals(&mut self, sound: &Recipe) -> Result<()> {
-        let mut arguments = sound.sketch(self.sampled)?;
-        if let Some(forward) = self.forward {
-            let device = if forward.reads_values {
-                Device::reference()
-            } else {
-                Device::meta()
-            };
-            arguments = backward_arguments(forward, &arguments, &device, 0)?;
+    /// The arguments that `op` itself gets, with as little data as its checks need.
+    fn arguments(&self, sample: &Sample) -> Result<Arguments> {
+        let Some(forward) = self.forward else {
+            return sample.for_checks(self.op);
+        };
+        if forward.reads_values {
+            backward_arguments(forward, &sample.draw(forward, 0)?, &Device::reference(), 0)
+        } else {
+            backward_arguments(forward, &sample.without_data(forward)?, &Device::meta(), 0)
         }
-        for flaw in Flaw::all(self.op, &arguments, &self.dtypes()?)? {
-            self.add(sound.clone(), Twist::Flaw(flaw), Some(flaw.says(self.op)))?;
+    }
+
+    fn add_invalid_arguments(&mut self, valid: &Sample) -> Result<()> {
+        for invalid in InvalidArgument::all(self.op, &self.arguments(valid)?, &self.dtypes()?)? {
+            let says = invalid.says(self.op);
+            self.add(valid.clone(), Variation::Invalid(invalid), Some(says))?;
         }
-        for refused in self.op.samples.refused {
-            let first = self.factors.recipe(
-                self.op.samples.sizes[0],
-                &vec![0; self.factors.levels().len()],
-            );
-            let base = Recipe {
-                given: refused.give.into(),
-                ..first
+        Ok(())
+    }
+
+    fn add_refused(&mut self, refused: &Refused) -> Result<()> {
+        let settings = refused.base.unwrap_or(self.op.samples.sizes[0]);
+        let size = Size {
+            settings,
+            mode: None,
+        };
+        let mut base = (self.factors).sample(size, &vec![0; self.factors.levels().len()]);
+        // As settings, they count even where the size leaves them out.
+        let given = refused.give.iter().map(|&arg| self.op.args[arg].name);
+        base.settings
+            .extend(given.map(|name| (name, Value::Bool(true))));
+        let mut sample = Sample {
+            settings: [&base.settings, refused.set].concat(),
+            ..base.clone()
+        };
+        if sample.inputs(self.op).is_err() {
+            sample = Sample {
+                conflicting: refused.set,
+                ..base
             };
-            let mut recipe = Recipe {
-                settings: [&base.settings, refused.set].concat(),
-                ..base.clone()
-            };
-            if recipe.inputs(self.op).is_err() {
-                recipe = Recipe {
-                    spoilt: refused.set,
-                    ..base
-                };
+        }
+        // The spec's own word is the stronger test, so it replaces an equal case.
+        let description = sample.describe(self.op)?;
+        let is_equal = |case: &&mut Case| case.description == description;
+        let Some(case) = self.cases.iter_mut().find(is_equal) else {
+            return self.add(sample, Variation::None, Some(refused.says.into()));
+        };
+        case.refusal = Some(refused.says.into());
+        case.refused_by_rule = false;
+        Ok(())
+    }
+
+    /// Chance makes few ties, and none in `f32`.
+    fn add_ties(&mut self, legal: &LegalCalls) -> Result<()> {
+        let mut outputs = self.op.model().outputs.iter();
+        if outputs.any(|output| output.ties.is_some()) {
+            self.add(legal.plainest.clone(), Variation::Ties, None)?;
+            self.add(legal.fullest.clone(), Variation::Ties, None)?;
+        }
+        Ok(())
+    }
+
+    /// For each alias, mode and dtype, the first small and the first large case in which the output
+    /// can lie over the argument.
+    fn add_aliases(&mut self) -> Result<()> {
+        let outputs = self.op.outputs.iter().enumerate();
+        let aliases: Vec<_> = outputs
+            .flat_map(|(output, spec)| spec.may_alias.iter().map(move |&arg| Alias { output, arg }))
+            .collect();
+        if aliases.is_empty() {
+            return Ok(());
+        }
+        let mut covered = HashSet::new();
+        for case in self.cases.clone() {
+            if case.refusal.is_some() || !matches!(case.variation, Variation::None) {
+                continue;
             }
-            // The spec's own word is the stronger test, so it replaces an equal case.
-            let description = recipe.describe(self.op)?;
-            match self
-                .cases
-                .iter_mut()
-                .find(|case| case.description == description)
-            {
-                Some(case) => {
-                    case.refusal = Some(refused.says.into());
-                    case.refused_by_rule = false;
+            let arguments = self.arguments(&case.sample)?;
+            for &alias in &aliases {
+                if let Some(dtype) = self.aliased_dtype(&arguments, alias)?
+                    && covered.insert((alias, case.sample.mode, dtype, case.large))
+                {
+                    let stridings = [Striding::Contiguous, Striding::Padded];
+                    for striding in stridings.into_iter().take(if case.large { 1 } else { 2 }) {
+                        self.add(
+                            case.sample.clone(),
+                            Variation::Aliased(alias, striding),
+                            None,
+                        )?;
+                    }
                 }
-                None => self.add(recipe, Twist::None, Some(refused.says.into()))?,
             }
         }
         Ok(())
+    }
+
+    /// The dtype of both, if the call computes an output that is like the argument.
+    fn aliased_dtype(&self, arguments: &Arguments, alias: Alias) -> Result<Option<DType>> {
+        let plan = self.op.infer(&arguments.values())?;
+        let planned = plan.of(alias.output);
+        let tensors = arguments.tensors[alias.arg].tensors();
+        let is_alike = planned.len() == tensors.len()
+            && planned.iter().zip(tensors).all(|(output, tensor)| {
+                output.state == OutputState::Live
+                    && output.dtype == tensor.dtype()
+                    && *output.shape == *tensor.shape()
+            });
+        let filled = tensors.iter().find(|tensor| tensor.numel() > 0);
+        Ok(filled
+            .filter(|_| is_alike && !plan.is_idle())
+            .map(|tensor| tensor.dtype()))
     }
 
     /// Every dtype that a tensor of some case has.
@@ -422,7 +436,7 @@ impl<'a> Suite<'a> {
         let mut dtypes = Vec::new();
         for case in &self.cases {
             dtypes.extend(
-                case.recipe
+                case.sample
                     .inputs(self.sampled)?
                     .iter()
                     .map(|input| input.dtype),

@@ -17,16 +17,20 @@ const VENDOR_GUARD: f64 = 1e-7;
 /// What one tensor is held to. It prints as a short phrase, such as `1 ulp`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tolerance {
-    pub(super) rule: Rule,
+    pub(super) criterion: Criterion,
     /// The type that the result was rounded to, whatever it is stored as.
     pub(super) dtype: DType,
     pub(super) floor: Floor,
     /// Slices of the first axis that are left out, each as a start and a step.
     pub(super) unwritten: Vec<(usize, usize)>,
+    /// How many slices of the first axis the call writes, if the rest are left out too.
+    pub(super) written: Option<usize>,
+    /// Whether an index may differ where its score does not.
+    pub(super) allows_ties: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Rule {
+pub(super) enum Criterion {
     Exact,
     /// One unit in the last place, with no lean to either side. `noise` is what the arithmetic
     /// before the rounding may lose, relative to the floor.
@@ -71,61 +75,75 @@ impl Tolerance {
     /// The vendor's standard for a result of `dtype` from an unknown operator: a bound on the mean
     /// relative error and ten times that on the largest. What is not a float must be equal.
     pub(super) fn vendor(dtype: DType) -> Self {
-        let (rule, floor) = match Precision::of(dtype) {
-            None => (Rule::Exact, Floor::None),
-            Some(_) if dtype.bits() == 8 => (Rule::VendorLastPlace, Floor::BulkOfTensor),
+        let (criterion, floor) = match Precision::of(dtype) {
+            None => (Criterion::Exact, Floor::None),
+            Some(_) if dtype.bits() == 8 => (Criterion::VendorLastPlace, Floor::BulkOfTensor),
             Some(precision) => {
                 let mean = precision.vendor_mean;
-                (Rule::Vendor { mean }, Floor::BulkOfTensor)
+                (Criterion::Vendor { mean }, Floor::BulkOfTensor)
             }
         };
         Self {
-            rule,
+            criterion,
             dtype,
             floor,
             unwritten: Vec::new(),
+            written: None,
+            allows_ties: false,
         }
+    }
+
+    /// Whether this slice of the first axis is compared.
+    pub(super) fn is_written(&self, slice: usize) -> bool {
+        let skips = |&(start, step): &(usize, usize)| {
+            slice >= start && (slice - start).is_multiple_of(step)
+        };
+        self.written.is_none_or(|written| slice < written) && !self.unwritten.iter().any(skips)
     }
 
     /// The largest error that one element may have, in the tolerance's [`unit`](Self::unit).
     pub fn limit(&self) -> f64 {
-        match self.rule {
-            Rule::Exact => 0.0,
-            Rule::LastPlace { .. } | Rule::VendorLastPlace | Rule::OneStep { .. } => 1.0,
-            Rule::Relative { largest, .. } => largest,
-            Rule::Vendor { mean } => LARGEST_PER_MEAN * mean,
-            Rule::Nearest { .. } => 0.5 + TIE_MARGIN,
+        match self.criterion {
+            Criterion::Exact => 0.0,
+            Criterion::LastPlace { .. }
+            | Criterion::VendorLastPlace
+            | Criterion::OneStep { .. } => 1.0,
+            Criterion::Relative { largest, .. } => largest,
+            Criterion::Vendor { mean } => LARGEST_PER_MEAN * mean,
+            Criterion::Nearest { .. } => 0.5 + TIE_MARGIN,
         }
     }
 
     /// The largest mean error, if the mean is bounded.
     pub fn mean_limit(&self) -> Option<f64> {
-        match self.rule {
-            Rule::Relative { mean, .. } => mean,
-            Rule::Vendor { mean } => Some(mean),
+        match self.criterion {
+            Criterion::Relative { mean, .. } => mean,
+            Criterion::Vendor { mean } => Some(mean),
             _ => None,
         }
     }
 
     /// What errors are measured in: `absolute`, `relative`, `ulp` or `step`.
     pub fn unit(&self) -> &'static str {
-        match self.rule {
-            Rule::Exact => "absolute",
-            Rule::LastPlace { .. } | Rule::VendorLastPlace => "ulp",
-            Rule::Relative { .. } | Rule::Vendor { .. } => "relative",
-            Rule::Nearest { .. } | Rule::OneStep { .. } => "step",
+        match self.criterion {
+            Criterion::Exact => "absolute",
+            Criterion::LastPlace { .. } | Criterion::VendorLastPlace => "ulp",
+            Criterion::Relative { .. } | Criterion::Vendor { .. } => "relative",
+            Criterion::Nearest { .. } | Criterion::OneStep { .. } => "step",
         }
     }
 
     /// An error with its unit, such as `0.50 ulp`.
     pub fn describe(&self, error: f64) -> String {
-        match self.rule {
+        match self.criterion {
             _ if error == 0.0 => "0".into(),
             _ if error.is_infinite() => "NaN or Inf".into(),
-            Rule::Exact if (0.01..1e6).contains(&error) => {
+            Criterion::Exact if (0.01..1e6).contains(&error) => {
                 format!("{}", (error * 100.0).round() / 100.0)
             }
-            Rule::Exact | Rule::Relative { .. } | Rule::Vendor { .. } => format!("{error:.2e}"),
+            Criterion::Exact | Criterion::Relative { .. } | Criterion::Vendor { .. } => {
+                format!("{error:.2e}")
+            }
             _ if !(0.01..1e4).contains(&error) => format!("{error:.2e} {}", self.unit()),
             _ => format!("{error:.2} {}", self.unit()),
         }
@@ -145,27 +163,31 @@ impl Tolerance {
             return distance;
         };
         let magnitude = expected.abs();
-        match self.rule {
-            Rule::Exact => distance,
-            Rule::LastPlace { noise } => distance / precision.step(magnitude).max(noise * floor),
-            Rule::Relative { .. } => distance / magnitude.max(floor).max(precision.least_normal),
-            Rule::Vendor { .. } | Rule::VendorLastPlace
+        match self.criterion {
+            Criterion::Exact => distance,
+            Criterion::LastPlace { noise } => {
+                distance / precision.step(magnitude).max(noise * floor)
+            }
+            Criterion::Relative { .. } => {
+                distance / magnitude.max(floor).max(precision.least_normal)
+            }
+            Criterion::Vendor { .. } | Criterion::VendorLastPlace
                 if precision.excuses(magnitude, distance, floor) =>
             {
                 0.0
             }
-            Rule::Vendor { .. } => {
+            Criterion::Vendor { .. } => {
                 distance / (magnitude + VENDOR_GUARD.min(precision.negligible(floor)))
             }
             // A tensor of the least values is within one unit of zero, and must not pass as that.
-            Rule::VendorLastPlace => {
+            Criterion::VendorLastPlace => {
                 distance / precision.step(magnitude).min(magnitude.max(floor) / 2.0)
             }
-            Rule::Nearest { noise } => {
+            Criterion::Nearest { noise } => {
                 (distance - noise * floor).max(0.0) / precision.step(magnitude)
             }
             // The steps of an 8-bit float become far finer near zero than any kernel's arithmetic.
-            Rule::OneStep { .. } => {
+            Criterion::OneStep { .. } => {
                 let step = precision.step(magnitude.min(actual.abs()));
                 distance / step.max(floor / 1024.0)
             }
@@ -173,7 +195,7 @@ impl Tolerance {
     }
 }
 
-impl Rule {
+impl Criterion {
     /// The vendor's bounds for `precision`, each widened to at least `widened` plus one rounding.
     pub(super) fn on_hardware(precision: &Precision, widened: Option<f64>) -> Self {
         let least = widened.map_or(0.0, |error| error + precision.step(1.0));
@@ -187,11 +209,12 @@ impl Rule {
 impl fmt::Display for Tolerance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let limit = self.limit();
-        f.pad(&match (self.rule, self.mean_limit()) {
-            (Rule::Exact, _) => "exact".into(),
-            (Rule::LastPlace { .. } | Rule::VendorLastPlace, _) => "1 ulp".into(),
-            (Rule::Nearest { .. }, _) => format!("{limit} step"),
-            (Rule::OneStep { share }, _) => format!("1 step in {}%", (share * 100.0) as f32),
+        f.pad(&match (self.criterion, self.mean_limit()) {
+            (Criterion::Exact, _) if self.allows_ties => "exact or tied".into(),
+            (Criterion::Exact, _) => "exact".into(),
+            (Criterion::LastPlace { .. } | Criterion::VendorLastPlace, _) => "1 ulp".into(),
+            (Criterion::Nearest { .. }, _) => format!("{limit} step"),
+            (Criterion::OneStep { share }, _) => format!("1 step in {}%", (share * 100.0) as f32),
             (_, Some(mean)) if mean < limit => format!("{limit:.2e}, mean {mean:.2e}"),
             _ => format!("{limit:.2e}"),
         })

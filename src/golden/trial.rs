@@ -3,11 +3,12 @@
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::case::Twist;
-use super::placement::{Poisoned, View};
+use super::case::{Alias, Variation};
+use super::outputs::places;
+use super::placement::{PoisonedBuffer, Striding};
 use super::{Arguments, Case, Difference, Standard};
-use crate::op::{Golden, OutputState};
-use crate::{Device, Error, Result, Tensor};
+use crate::op::{Golden, OutputState, Owned};
+use crate::{Device, Error, Result};
 
 /// A case with its values drawn and its golden computed, ready to be run on any device.
 #[derive(Debug)]
@@ -27,7 +28,7 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// What went wrong, or the words of a refusal.
     pub messages: Vec<String>,
-    /// Each output that was compared, by name.
+    /// Each output that was compared, by name. A list has an entry for each of its tensors.
     pub outputs: Vec<(&'static str, Difference)>,
 }
 
@@ -39,7 +40,7 @@ pub enum Verdict {
     Agreed,
     /// A wrong call was refused, as it must be.
     Refused,
-    /// The call is sound but beyond this chip or this CANN, and was refused on the host.
+    /// The call is valid but beyond this chip or this CANN, and was refused on the host.
     Unsupported,
     /// Anything else.
     Failed,
@@ -51,9 +52,12 @@ impl<'a> Trial<'a> {
         let drawn = case.draw(seed)?;
         let goldens = match case.refusal {
             Some(_) => Vec::new(),
-            None => case
-                .op
-                .golden(&case.place(&drawn, &Device::reference(), seed)?.values())?,
+            None => {
+                let arguments = case.place(&drawn, &Device::reference(), seed)?;
+                // No device computes these, but a spec that cannot must not pass.
+                case.op.int_outputs(&arguments.values())?;
+                case.op.golden(&arguments.values())?
+            }
         };
         Ok(Self {
             case,
@@ -121,10 +125,13 @@ impl<'a> Trial<'a> {
     }
 
     fn expect_goldens(&self, device: &Device, standard: &Standard) -> Result<Outcome> {
-        let (op, host) = (&self.case.op, Device::cpu());
-        let arguments = self.case.place(&self.drawn, device, self.seed)?;
-        let inputs_before = self.read_only_bytes(&arguments)?;
+        let op = &self.case.op;
+        let mut arguments = self.case.place(&self.drawn, device, self.seed)?;
         let buffers = self.poisoned_outputs(device)?;
+        if let Some(alias) = self.alias() {
+            self.move_into_output(&mut arguments, alias, &buffers)?;
+        }
+        let inputs_before = self.read_only_bytes(&arguments)?;
         let views: Vec<_> = buffers
             .iter()
             .map(|buffer| buffer.as_ref().map(|buffer| &buffer.view))
@@ -132,23 +139,25 @@ impl<'a> Trial<'a> {
         op.call_into(device, &arguments.values(), &views)?;
         device.synchronize()?;
 
-        let results = op.outputs.iter().zip(views).map(|(spec, view)| {
-            let result = spec
-                .in_place
-                .map_or(view, |arg| arguments.tensors[arg].as_ref());
-            result.map(|result| result.to(&host)).transpose()
-        });
-        let outputs =
-            standard.compare_call(op, &self.goldens, &results.collect::<Result<Vec<_>>>()?)?;
+        let mut results = Vec::new();
+        for ((position, index), view) in places(&self.goldens).zip(views) {
+            let result = match op.outputs[position].in_place {
+                Some(arg) => arguments.tensors[arg].tensors().get(index),
+                None => view,
+            };
+            results.push(result.map(|result| result.to(&Device::cpu())).transpose()?);
+        }
+        let outputs = standard.compare_call(op, &self.goldens, &results)?;
         let wrong = outputs
             .iter()
             .filter(|(_, difference)| !difference.passed());
         let mut messages: Vec<_> = wrong
             .map(|(name, difference)| format!("`{name}`: {difference}"))
             .collect();
-        for (spec, buffer) in op.outputs.iter().zip(buffers) {
-            if buffer.map_or(Ok(false), Poisoned::was_overrun)? {
-                messages.push(format!("memory beside `{}` was written", spec.name));
+        for (golden, buffer) in self.goldens.iter().zip(buffers) {
+            if buffer.map_or(Ok(false), PoisonedBuffer::was_overrun)? {
+                let name = op.outputs[golden.position].name;
+                messages.push(format!("memory beside `{name}` was written"));
             }
         }
         for ((name, before), (_, after)) in
@@ -156,6 +165,8 @@ impl<'a> Trial<'a> {
         {
             messages.extend((*before != after).then(|| format!("the input `{name}` was changed")));
         }
+        // The tensors of a list share its name.
+        messages.dedup();
         if let Err(missing) = op.probe(device) {
             messages.push(format!("the call ran, though a probe says: {missing}"));
         }
@@ -171,36 +182,60 @@ impl<'a> Trial<'a> {
         })
     }
 
-    fn poisoned_outputs(&self, device: &Device) -> Result<Vec<Option<Poisoned>>> {
-        let is_strided = matches!(self.case.twist, Twist::StridedOutputs);
-        let view = if is_strided {
-            View::Padded
-        } else {
-            View::Contiguous
+    fn alias(&self) -> Option<Alias> {
+        match self.case.variation {
+            Variation::Aliased(alias, _) => Some(alias),
+            _ => None,
+        }
+    }
+
+    /// For each golden that the call does not change in place.
+    fn poisoned_outputs(&self, device: &Device) -> Result<Vec<Option<PoisonedBuffer>>> {
+        let striding = match self.case.variation {
+            Variation::StridedOutputs => Striding::Padded,
+            Variation::Aliased(_, striding) => striding,
+            _ => Striding::Contiguous,
         };
         let buffers = self.goldens.iter().map(|golden| {
-            let made = golden
-                .tensor
-                .as_ref()
-                .filter(|_| golden.state != OutputState::InPlace);
-            made.map(|like| Poisoned::new(device, like.dtype(), like.shape(), view))
+            let new = (golden.tensor.as_ref()).filter(|_| golden.state != OutputState::InPlace);
+            new.map(|like| PoisonedBuffer::new(device, like.dtype(), like.shape(), striding))
                 .transpose()
         });
         buffers.collect()
     }
 
+    /// Copies an argument into the buffers of the output that aliases it, and passes those instead.
+    fn move_into_output(
+        &self,
+        arguments: &mut Arguments,
+        alias: Alias,
+        buffers: &[Option<PoisonedBuffer>],
+    ) -> Result<()> {
+        let mut own = (self.goldens.iter().zip(buffers))
+            .filter(|(golden, _)| golden.position == alias.output)
+            .filter_map(|(_, buffer)| buffer.as_ref());
+        let argument = &mut arguments.tensors[alias.arg];
+        *argument = Owned::like(argument.value(), |tensor| {
+            let buffer = own.next().expect("the output is like the argument");
+            let mut view = buffer.view.clone();
+            view.copy_from(tensor)?;
+            Ok(view)
+        })?;
+        Ok(())
+    }
+
+    /// The bytes of each tensor that the call must leave alone, after the name of its argument.
     fn read_only_bytes(&self, arguments: &Arguments) -> Result<Vec<(&'static str, Vec<u8>)>> {
-        let inputs = self
-            .case
-            .op
-            .args
-            .iter()
-            .zip(&arguments.tensors)
-            .filter(|(param, _)| !param.mutated);
-        let inputs = inputs.filter_map(|(param, tensor)| Some((param.name, tensor.as_ref()?)));
-        inputs
-            .map(|(name, tensor): (_, &Tensor)| Ok((name, tensor.to_bytes()?)))
-            .collect()
+        let aliased = self.alias().map(|alias| alias.arg);
+        let mut inputs = Vec::new();
+        for (position, param) in self.case.op.args.iter().enumerate() {
+            if !param.mutated && aliased != Some(position) {
+                for tensor in arguments.tensors[position].tensors() {
+                    inputs.push((param.name, tensor.to_bytes()?));
+                }
+            }
+        }
+        Ok(inputs)
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Golden {
     pub position: usize,
     /// How many slices of its first axis an NPU writes, if this call leaves some unwritten.
     pub written: Option<usize>,
+    /// For indices whose ties may be broken either way: the scores, and the axis that is indexed.
+    pub(crate) scores: Option<(Tensor, usize)>,
 }
 
 /// Whether the caller answers for what the host cannot check.

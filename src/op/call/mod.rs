@@ -7,3 +7,4 @@ pub(super) mod owned;
 pub(super) mod plan;
 pub(super) mod private_values;
 pub(super) mod run;
+mod ties;

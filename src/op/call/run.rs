@@ -103,11 +103,16 @@ impl Operator {
                 ]
             })
             .collect();
+        // Worked out first: the reference may change what it depends on.
+        let written = (plan.outputs().iter())
+            .map(|planned| self.written_slices(args, planned.position, planned.index))
+            .collect::<Checked<Vec<_>>>()?;
         self.run_on_host(&device, args, &slots, &plan, &mut unrounded)?;
         drop(slots);
-        let tensors = flatten(outputs).into_iter().zip(plan.outputs());
+        let tensors = flatten(outputs.clone()).into_iter().zip(plan.outputs());
         tensors
-            .map(|(tensor, planned)| {
+            .zip(written)
+            .map(|((tensor, planned), written)| {
                 Ok(Golden {
                     tensor,
                     state: planned.state,
@@ -115,7 +120,8 @@ impl Operator {
                         .get_mut(planned.index)
                         .map(std::mem::take),
                     position: planned.position,
-                    written: self.written_slices(args, planned.position, planned.index)?,
+                    written,
+                    scores: self.copy_scores(args, &outputs, &plan, planned.position)?,
                 })
             })
             .collect()

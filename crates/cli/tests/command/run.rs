@@ -2,7 +2,7 @@
 
 use safetensors::Dtype;
 
-use crate::{Folder, bf16s, f32s};
+use crate::{Folder, bf16s, f32s, in_crate};
 
 const QUANTISER: &str = "run add_rms_norm_dynamic_quant";
 
@@ -373,4 +373,22 @@ fn a_second_run_into_a_folder_leaves_no_file_of_the_first() {
             "x2.bin"
         ]
     );
+}
+
+#[test]
+fn a_seed_draws_what_the_first_release_drew() {
+    let folder = Folder::new();
+    let call = "add_rms_norm_dynamic_quant --dim rows=2 --dim D=8 --dtype bf16 --give smooth_scale1 \
+        --set epsilon=0.5 --set output_mask=[true,false] --set y_dtype=f8e4m3 --seed 1";
+    folder
+        .run(&format!("run {call} -o now.safetensors"))
+        .expect(0, &[]);
+    let released =
+        in_crate("../../tests/compatibility/releases/0.1.0/files/fused.inputs.safetensors");
+    for name in ["x1", "x2", "gamma", "smooth_scale1"] {
+        assert_eq!(
+            folder.tensor("now.inputs.safetensors", name),
+            folder.tensor(released.to_str().unwrap(), name)
+        );
+    }
 }

@@ -1,15 +1,15 @@
 //! Judges elements one by one, and then the tensor as a whole.
 
 use super::precision::{Precision, rounded};
-use super::tolerance::Rule;
+use super::tolerance::Criterion;
 use super::{Difference, Mismatch, Tolerance};
 use crate::DType;
 
 /// How many of the worst elements are kept.
 const WORST_KEPT: usize = 5;
 
-pub(super) struct Tally {
-    found: Difference,
+pub(super) struct Accumulator {
+    difference: Difference,
     shape: Vec<usize>,
     precision: Option<Precision>,
     limit: f64,
@@ -24,10 +24,10 @@ pub(super) struct Tally {
     underflowed: f64,
 }
 
-impl Tally {
+impl Accumulator {
     pub fn new(tolerance: &Tolerance, shape: &[usize]) -> Self {
         Self {
-            found: Difference::new(tolerance.clone(), shape),
+            difference: Difference::new(tolerance.clone(), shape),
             shape: shape.into(),
             precision: Precision::of(tolerance.dtype),
             limit: tolerance.limit(),
@@ -42,27 +42,27 @@ impl Tally {
 
     /// Whether no value of the result has been seen but zeros, NaN and infinities.
     pub fn is_blank(&self) -> bool {
-        self.found.blank
+        self.difference.blank
     }
 
     /// Notes what some values of the result are.
     pub fn see(&mut self, actual: &[f64]) {
         let is_blank = |value: &f64| *value == 0.0 || !value.is_finite();
-        self.found.blank = self.found.blank && actual.iter().all(is_blank);
+        self.difference.blank = self.difference.blank && actual.iter().all(is_blank);
     }
 
     pub fn add_equal(&mut self, count: usize) {
-        self.found.count += count;
+        self.difference.count += count;
     }
 
     pub fn add_unwritten(&mut self, count: usize) {
-        self.found.unwritten += count;
+        self.difference.unwritten += count;
     }
 
     /// Adds an element whose bits differ, though as `f64` its values may not.
     pub fn add_unequal(&mut self, position: usize, expected: f64, actual: f64) {
         if expected == actual {
-            self.found.count += 1;
+            self.difference.count += 1;
             self.record(position, expected, actual, f64::MIN_POSITIVE);
         } else {
             self.add(position, expected, actual, 0.0);
@@ -71,28 +71,30 @@ impl Tally {
 
     #[inline]
     pub fn add(&mut self, position: usize, mut expected: f64, actual: f64, floor: f64) {
-        self.found.count += 1;
+        self.difference.count += 1;
         if expected.is_finite() {
             self.magnitude += expected.abs();
         }
         if expected == actual {
             return;
         }
-        let Tolerance { rule, dtype, .. } = self.found.tolerance;
+        let Tolerance {
+            criterion, dtype, ..
+        } = self.difference.tolerance;
         if !(expected.is_finite() && actual.is_finite()) {
             // An unrounded golden may overflow its type, and NaN is zero as an integer.
-            if rule != Rule::Exact {
+            if criterion != Criterion::Exact {
                 expected = rounded(dtype, expected);
             }
             if expected == actual || (expected.is_nan() && actual.is_nan()) {
                 return;
             }
             if expected.is_nan() || actual.is_nan() {
-                self.found.nan_disagreements += 1;
+                self.difference.nan_disagreements += 1;
                 return self.record(position, expected, actual, f64::INFINITY);
             }
             if expected.is_infinite() || actual.is_infinite() {
-                self.found.infinity_disagreements += 1;
+                self.difference.infinity_disagreements += 1;
                 return self.record(position, expected, actual, f64::INFINITY);
             }
         }
@@ -103,9 +105,12 @@ impl Tally {
             return;
         }
         self.zeroed += usize::from(actual == 0.0 && rounded(dtype, expected) != 0.0);
-        if let Rule::LastPlace { .. } | Rule::VendorLastPlace | Rule::OneStep { .. } = rule {
+        if let Criterion::LastPlace { .. }
+        | Criterion::VendorLastPlace
+        | Criterion::OneStep { .. } = criterion
+        {
             let nearest = rounded(dtype, expected);
-            if !self.is_near_tie(rule, dtype, expected, actual) {
+            if !self.is_near_tie(criterion, dtype, expected, actual) {
                 self.towards_zero += usize::from(actual.abs() < nearest.abs());
                 self.away_from_zero +=
                     usize::from(actual != nearest && actual.abs() >= nearest.abs());
@@ -114,14 +119,19 @@ impl Tally {
             let step = self
                 .precision
                 .map_or(1.0, |float| float.step(nearest.abs()));
-            if matches!(rule, Rule::OneStep { .. }) && (expected - nearest).abs() <= step {
+            if matches!(criterion, Criterion::OneStep { .. }) && (expected - nearest).abs() <= step
+            {
                 expected = nearest;
             }
         }
-        let error = (self.found.tolerance).error(self.precision.as_ref(), expected, actual, floor);
+        let error =
+            (self.difference.tolerance).error(self.precision.as_ref(), expected, actual, floor);
         self.error_sum += error;
-        self.found.largest_error = self.found.largest_error.max(error);
-        self.found.largest_distance = self.found.largest_distance.max((actual - expected).abs());
+        self.difference.largest_error = self.difference.largest_error.max(error);
+        self.difference.largest_distance = self
+            .difference
+            .largest_distance
+            .max((actual - expected).abs());
         if error > 0.0 {
             self.record(position, expected, actual, error);
         }
@@ -129,18 +139,22 @@ impl Tally {
 
     /// Whether the vendor's standard would count as an error what is the nearest value there is.
     fn is_rounded_subnormal(&self, expected: f64, actual: f64) -> bool {
-        let Tolerance { rule, dtype, .. } = self.found.tolerance;
-        matches!(rule, Rule::Vendor { .. } | Rule::VendorLastPlace)
-            && self
-                .precision
-                .is_some_and(|float| expected.abs() < float.least_normal)
+        let Tolerance {
+            criterion, dtype, ..
+        } = self.difference.tolerance;
+        matches!(
+            criterion,
+            Criterion::Vendor { .. } | Criterion::VendorLastPlace
+        ) && self
+            .precision
+            .is_some_and(|float| expected.abs() < float.least_normal)
             && rounded(dtype, expected) == actual
     }
 
     /// Whether `actual` is what a quantised golden gives when it is moved by an `f32`'s noise. One
     /// such value must not use up the allowance of a small tensor.
-    fn is_near_tie(&self, rule: Rule, dtype: DType, expected: f64, actual: f64) -> bool {
-        matches!(rule, Rule::OneStep { .. })
+    fn is_near_tie(&self, criterion: Criterion, dtype: DType, expected: f64, actual: f64) -> bool {
+        matches!(criterion, Criterion::OneStep { .. })
             && [1.0 - 1e-5, 1.0 + 1e-5]
                 .iter()
                 .any(|nudge| rounded(dtype, expected * nudge) == actual)
@@ -148,38 +162,41 @@ impl Tally {
 
     #[inline]
     fn record(&mut self, position: usize, expected: f64, actual: f64, error: f64) {
-        let found = &mut self.found;
+        let difference = &mut self.difference;
         let share = error / self.limit;
-        found.outside += usize::from(error > self.limit);
-        found.histogram.add(share);
-        found.map.add(position, share);
-        if found
+        difference.outside += usize::from(error > self.limit);
+        difference.histogram.add(share);
+        difference.map.add(position, share);
+        if difference
             .worst
             .get(WORST_KEPT - 1)
             .is_none_or(|least| error > least.error)
         {
-            let rank = found.worst.partition_point(|worse| worse.error >= error);
+            let rank = difference
+                .worst
+                .partition_point(|worse| worse.error >= error);
             let index = index_of(position, &self.shape);
-            found.worst.insert(
+            difference.worst.insert(
                 rank,
                 Mismatch {
                     index,
                     expected,
                     actual,
                     error,
-                    integral: self.precision.is_none() && !is_complex(found.tolerance.dtype),
+                    integral: self.precision.is_none() && !is_complex(difference.tolerance.dtype),
                 },
             );
-            found.worst.truncate(WORST_KEPT);
+            difference.worst.truncate(WORST_KEPT);
         }
     }
 
     pub fn finish(mut self) -> Difference {
-        let found = &mut self.found;
-        let finite = found.count - found.nan_disagreements - found.infinity_disagreements;
-        found.mean_error = self.error_sum / finite.max(1) as f64;
-        self.found.failures = self.failures();
-        self.found
+        let difference = &mut self.difference;
+        let finite =
+            difference.count - difference.nan_disagreements - difference.infinity_disagreements;
+        difference.mean_error = self.error_sum / finite.max(1) as f64;
+        self.difference.failures = self.failures();
+        self.difference
     }
 
     fn failures(&self) -> Vec<String> {
@@ -189,16 +206,16 @@ impl Tally {
             outside,
             mean_error,
             ..
-        } = &self.found;
+        } = &self.difference;
         let mut failures = Vec::new();
-        if let Some(place) = self.found.map.outside() {
+        if let Some(place) = self.difference.map.outside() {
             failures.push(format!(
                 "{outside} of {count} outside the tolerance ({tolerance}), in {place}"
             ));
         }
         let disagreements = [
-            (self.found.nan_disagreements, "NaN"),
-            (self.found.infinity_disagreements, "infinity"),
+            (self.difference.nan_disagreements, "NaN"),
+            (self.difference.infinity_disagreements, "infinity"),
         ];
         for (disagreeing, what) in disagreements.into_iter().filter(|(count, _)| *count > 0) {
             failures.push(format!("{disagreeing} disagree on {what}"));
@@ -209,15 +226,15 @@ impl Tally {
             ));
         }
         let (towards, away, all) = (self.towards_zero, self.away_from_zero, *count as f64);
-        match tolerance.rule {
-            Rule::OneStep { share } if (towards + away) as f64 > share * all => {
+        match tolerance.criterion {
+            Criterion::OneStep { share } if (towards + away) as f64 > share * all => {
                 let (differing, allowed) = (towards + away, (share * 100.0) as f32);
                 failures.push(format!(
                     "{differing} of {count} differ, which is more than {allowed}%"
                 ));
             }
             // Truncation stays within one unit, but leans one way far more than chance would.
-            Rule::LastPlace { .. } | Rule::VendorLastPlace
+            Criterion::LastPlace { .. } | Criterion::VendorLastPlace
                 if *outside == 0
                     && towards.abs_diff(away) as f64 > 0.05 * all + 4.0 * all.sqrt() =>
             {
@@ -232,7 +249,7 @@ impl Tally {
             ));
         }
         // However wide the bounds are set, they must not let a result pass that was never written.
-        if failures.is_empty() && self.found.blank && self.zeroed > 0 {
+        if failures.is_empty() && self.difference.blank && self.zeroed > 0 {
             failures.push(format!(
                 "it holds only zeros, where the golden has {} other values",
                 self.zeroed
