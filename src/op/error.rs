@@ -119,6 +119,14 @@ pub enum OpErrorKind {
         default: String,
     },
 
+    /// The vendor's operator takes such a call, and ours does not.
+    #[error("{message}")]
+    #[non_exhaustive]
+    UnsupportedMode {
+        /// The spec's message.
+        message: String,
+    },
+
     /// This chip has no such operator.
     #[error("{}", lacking(*chip, chips))]
     #[non_exhaustive]
@@ -326,6 +334,7 @@ impl From<Violation> for Refusal {
             Cause::UnsupportedOption { argument, default } => {
                 Kind::UnsupportedOption { argument, default }
             }
+            Cause::UnsupportedMode { message } => Kind::UnsupportedMode { message },
             Cause::OutOfMemory { bytes } => return crate::tensor::out_of_memory(bytes).into(),
             Cause::Unreadable(error) => match error.downcast().map(|error| *error) {
                 Ok(Error::NoData) => Kind::NeedsValues,

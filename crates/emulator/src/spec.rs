@@ -233,11 +233,13 @@ fn refused(error: Error) -> Refusal {
     };
     let refusal = Refusal::new(error.status(), error.kind.to_string());
     match error.kind {
-        op::OpErrorKind::UnsupportedOption { .. } => Refusal {
-            status: API_NOT_SUPPORTED,
-            blame: Blame::Emulator,
-            ..refusal
-        },
+        op::OpErrorKind::UnsupportedOption { .. } | op::OpErrorKind::UnsupportedMode { .. } => {
+            Refusal {
+                status: API_NOT_SUPPORTED,
+                blame: Blame::Emulator,
+                ..refusal
+            }
+        }
         _ => refusal,
     }
 }

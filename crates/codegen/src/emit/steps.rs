@@ -70,5 +70,9 @@ fn require(requirement: &Requirement) -> TokenStream {
         MessagePart::Value(expr) => Some(value(expr)),
     });
     let status = optional(requirement.status.map(proc_macro2::Literal::i32_unsuffixed));
-    quote!(if #applies #is_broken { return Err(rt::broken(&[#(#message),*], #status)); })
+    let violation = match requirement.lacked {
+        true => quote!(rt::unsupported(&[#(#message),*])),
+        false => quote!(rt::broken(&[#(#message),*], #status)),
+    };
+    quote!(if #applies #is_broken { return Err(#violation); })
 }

@@ -158,6 +158,13 @@ pub fn broadcast(first: &[i64], second: &[i64]) -> Evaluated<List<'static>> {
     collect(pairs.map(|(a, b)| if a == 1 { b } else { a }))
 }
 
+/// Whether `sizes` can be expanded to `target`.
+#[inline]
+pub fn broadcasts(sizes: &[i64], target: &[i64]) -> Evaluated<bool> {
+    let mut pairs = sizes.iter().rev().zip(target.iter().rev());
+    Ok(sizes.len() <= target.len() && pairs.all(|(own, size)| own == size || *own == 1))
+}
+
 /// `sizes` without `axes`, or with ones there. No axes means all, as in PyTorch.
 #[inline]
 pub fn reduce(sizes: &[i64], axes: &[i64], keep: bool) -> Evaluated<List<'static>> {

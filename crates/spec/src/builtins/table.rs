@@ -79,6 +79,7 @@ table! {
         "wrap" => wrap(Int, Int) -> Int;
         "ones" => ones(Int) -> Ints;
         "broadcast" => broadcast(Ints, Ints) -> Ints;
+        "broadcasts" => broadcasts(Ints, Ints) -> Bool;
         "reduce" => reduce(Ints, Ints, Bool) -> Ints;
         "replace" => replace(Ints, Int, Int) -> Ints;
         "range" => range(Int) -> Ints;

@@ -44,6 +44,9 @@ pub enum Cause {
         argument: &'static str,
         default: String,
     },
+    UnsupportedMode {
+        message: String,
+    },
     OutOfMemory {
         bytes: usize,
     },
@@ -79,6 +82,13 @@ impl Violation {
 pub fn broken<T: Operand>(message: &[Val<'_, T>], status: Option<i32>) -> Violation {
     let message = message.iter().map(Val::to_string).collect();
     Cause::Rule { message, status }.into()
+}
+
+/// A `require` that does not hold, and that the vendor's operator does not have.
+#[cold]
+pub fn unsupported<T: Operand>(message: &[Val<'_, T>]) -> Violation {
+    let message = message.iter().map(Val::to_string).collect();
+    Cause::UnsupportedMode { message }.into()
 }
 
 #[cold]

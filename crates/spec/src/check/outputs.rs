@@ -7,10 +7,10 @@ use super::scope::{chips, declared, dimension, identifier};
 use super::types::{Names, constant};
 use crate::error::Checked;
 use crate::model::{
-    Compare, Form, IntOutput, Kind, Literal, Origin, Output, OutputMask, Param, Pattern, Place,
-    Repeats, Scope, Spec, Ties, Tolerance, Type, Unwritten,
+    ALL_SLICES, Compare, Form, IntOutput, Kind, Literal, Origin, Output, OutputMask, Param,
+    Pattern, Place, Repeats, Scope, Spec, Ties, Tolerance, Type, Unwritten,
 };
-use crate::syntax::expression;
+use crate::syntax::{expression, guarded};
 use crate::yaml::{Fields, Key, Node};
 
 /// The library keeps the shapes of a call's outputs on the stack.
@@ -131,7 +131,8 @@ fn new_output(key: &Key, node: &Node, scope: &Scope, names: &Names<'_>) -> Check
         &fields,
         scope,
     )?;
-    if let Some(mut written) = fields.read("written", expression)? {
+    let slices = |node| guarded(node, Literal::Int(ALL_SLICES));
+    if let Some(mut written) = fields.read("written", slices)? {
         if let Some(each) = output.each() {
             written.count_with(&each.counter);
         }

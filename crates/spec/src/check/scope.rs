@@ -6,7 +6,10 @@ use super::platforms;
 use super::schedule::{Draft, schedule};
 use super::types::Names;
 use crate::error::{At, Checked, one_of};
-use crate::model::{CHIPS, Chip, Kind, Param, Platforms, Requirement, Scope, Type, TypeChoice};
+use crate::model::{
+    CHIPS, Chip, Expr, Form, Kind, MessagePart, Param, Pattern, Platforms, Requirement, Scope,
+    Type, TypeChoice,
+};
 use crate::syntax::{Declaration, declaration, expression, message};
 use crate::yaml::{Body, Fields, Key, Node};
 
@@ -125,6 +128,7 @@ pub(crate) fn scope(
             return Err(at.fault(format!("expected a new name, found `{name}` again")));
         }
     }
+    let implied: Vec<_> = params.iter().flat_map(broadcast_rules).collect();
     let draft = Draft {
         params,
         types: types
@@ -135,12 +139,30 @@ pub(crate) fn scope(
             .iter()
             .map(|(key, node)| Ok((key.name.clone(), expression(node)?)))
             .collect::<Checked<_>>()?,
-        requirements: requirements
-            .iter()
-            .map(|node| requirement(node, level))
+        requirements: (implied.into_iter().map(Ok))
+            .chain(requirements.iter().map(|node| requirement(node, level)))
             .collect::<Checked<_>>()?,
     };
     schedule(draft, names)
+}
+
+/// The rule that each `*table to rows` in a parameter's shapes stands for.
+fn broadcast_rules(param: &Param) -> impl Iterator<Item = Requirement> {
+    let items = param.pattern.iter().flat_map(Pattern::items);
+    items.filter_map(|item| {
+        let groups = [item.size.clone(), item.broadcasts_to.clone()?];
+        let call = Form::Unresolved("broadcasts".into(), groups.to_vec());
+        let [own, target] = groups.map(MessagePart::Value);
+        let start = MessagePart::Text(format!("`{}` must broadcast to the sizes ", param.name));
+        Some(Requirement {
+            that: Expr::new(item.size.at, call),
+            message: vec![start, target, MessagePart::Text(", got ".into()), own],
+            on: vec![],
+            unreliable: false,
+            lacked: false,
+            status: None,
+        })
+    })
 }
 
 pub(crate) fn dimension(name: &str, at: At, scope: &Scope) -> Checked<String> {
@@ -184,13 +206,14 @@ fn requirement(node: &Node, level: Level) -> Checked<Requirement> {
     let fields = node.fields(if level == Level::Entry {
         &["that", "else", "on", "status", "unreliable"]
     } else {
-        &["that", "else"]
+        &["that", "else", "lacks"]
     })?;
     Ok(Requirement {
         that: expression(fields.require("that")?)?,
         message: message(fields.require("else")?)?,
         on: platforms::list(fields.list("on")?)?,
         unreliable: fields.flag("unreliable")?,
+        lacked: fields.flag("lacks")?,
         status: fields.read("status", |node| node.parsed("an aclnn status code"))?,
     })
 }

@@ -2,7 +2,7 @@
 
 use super::Interpreter;
 use crate::builtins::{Evaluated, Operand, Val};
-use crate::model::{Origin, ShapePattern, Spec};
+use crate::model::{Expr, Origin, ShapePattern, Spec};
 
 /// For each axis, the text of its item and its position within that.
 pub type AxisNames = Vec<(&'static str, usize)>;
@@ -83,8 +83,30 @@ impl<T: Operand> Interpreter<'_, T> {
             } else {
                 1
             };
+            let start = names.len();
             names.extend((0..count).map(|index| (item.text.as_str(), index)));
+            self.name_after_target(&item.size, &mut names[start..])?;
         }
         Ok(names)
+    }
+
+    /// Where a group has the size of the one that it broadcasts to, the two are one axis.
+    fn name_after_target(
+        &mut self,
+        group: &'static Expr,
+        names: &mut [(&'static str, usize)],
+    ) -> Evaluated<()> {
+        let scope = self.scope;
+        let Some(target) = group.name().and_then(|name| scope.broadcast_target(name)) else {
+            return Ok(());
+        };
+        let (own, sizes) = (self.part(group)?, self.part(target)?);
+        let own = names.iter_mut().zip(own.iter()).rev();
+        for ((name, own), (index, size)) in own.zip(sizes.iter().enumerate().rev()) {
+            if own == size {
+                *name = (target.described(), index);
+            }
+        }
+        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Interpreter;
 use crate::builtins::{Evaluated, Operand};
-use crate::model::{DType, Origin, Output};
+use crate::model::{ALL_SLICES, DType, Origin, Output};
 
 /// What a call does with an output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,7 @@ impl<T: Operand> Interpreter<'_, T> {
         let counter = output.each().map(|each| each.counter.as_str());
         let written = |expr| self.at(counter, index as i64, |this| this.int(expr));
         let written = output.written.as_ref().map(written).transpose()?;
+        let written = written.filter(|&slices| slices != ALL_SLICES);
         Ok(written.map(|slices| slices.max(0) as usize))
     }
 

@@ -66,6 +66,9 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             MessagePart::Value(expr) => self.eval(expr),
         });
         let message = message.collect::<Evaluated<Vec<_>>>()?;
-        Err(rt::broken(&message, requirement.status))
+        Err(match requirement.lacked {
+            true => rt::unsupported(&message),
+            false => rt::broken(&message, requirement.status),
+        })
     }
 }

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use super::{Chip, Expr, Loop, Pattern};
 
+/// The value of [`Output::written`] in a call that its condition leaves out.
+pub(crate) const ALL_SLICES: i64 = i64::MAX;
+
 #[derive(Clone, Debug)]
 pub struct Output {
     pub name: String,

@@ -28,6 +28,8 @@ pub struct Item {
     pub size: Expr,
     pub group: bool,
     pub rank: Rank,
+    /// `*table to rows`: the group that this one broadcasts to.
+    pub broadcasts_to: Option<Expr>,
     /// Which of its parameter's [dimensions](super::Step::BindDims) this item defines.
     pub binds: Option<usize>,
 }

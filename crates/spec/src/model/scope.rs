@@ -97,6 +97,8 @@ pub struct Requirement {
     pub on: Vec<Platforms>,
     /// Only some kernels depend on it, so C takes a call that breaks it.
     pub unreliable: bool,
+    /// The vendor's operator takes a call that breaks it, in a mode that we do not have.
+    pub lacked: bool,
     /// What the C function returns when this does not hold.
     pub status: Option<i32>,
 }
@@ -155,6 +157,14 @@ impl Scope {
     pub fn dimensions(&self) -> Vec<&str> {
         let bound = self.steps.iter().filter(|step| step.binds_dimensions());
         bound.flat_map(Step::defines).collect()
+    }
+
+    /// The group that the one called `name` broadcasts to.
+    pub fn broadcast_target(&self, name: &str) -> Option<&Expr> {
+        let patterns = self.params.iter().flat_map(|param| &param.pattern);
+        let items = patterns.flat_map(Pattern::items);
+        let mut own = items.filter(|item| item.size.name() == Some(name));
+        own.find_map(|item| item.broadcasts_to.as_ref())
     }
 
     /// The step that defines `name`.

@@ -175,7 +175,16 @@ fn item(tokens: &mut Tokens<'_>) -> Checked<Item> {
         };
         tokens.expect("}")?;
     }
+    let broadcasts_to = (group && tokens.take("to")).then(|| expr(tokens));
+    let broadcasts_to = broadcasts_to.transpose()?;
+    if let Some(target) = &broadcasts_to
+        && let Some(unnamed) = [&size, target].iter().find(|side| side.name().is_none())
+    {
+        let message = "expected the name of a group on either side of `to`";
+        return Err(unnamed.at.fault(message));
+    }
     Ok(Item {
+        broadcasts_to,
         text,
         size,
         group,

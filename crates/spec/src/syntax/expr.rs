@@ -49,6 +49,22 @@ pub(crate) fn expression(node: &Node) -> Checked<Expr> {
     }
 }
 
+/// `value`, or `value if condition`, which is `otherwise` where the condition does not hold.
+pub(crate) fn guarded(node: &Node, otherwise: Literal) -> Checked<Expr> {
+    let tokens = &mut Tokens::new(node.text()?, node.at)?;
+    let mut value = expr(tokens)?;
+    if tokens.take("if") {
+        let otherwise = Expr::new(value.at, Form::Literal(otherwise));
+        let condition = expr(tokens)?;
+        value = Expr::new(
+            value.at,
+            Form::If(condition.into(), value.into(), otherwise.into()),
+        );
+    }
+    tokens.finish()?;
+    Ok(value)
+}
+
 fn whole(mut tokens: Tokens<'_>) -> Checked<Expr> {
     let parsed = expr(&mut tokens)?;
     tokens.finish()?;

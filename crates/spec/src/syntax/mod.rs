@@ -5,4 +5,4 @@ mod expr;
 mod tokens;
 
 pub(crate) use declaration::{Declaration, declaration, shapes};
-pub(crate) use expr::{expression, message};
+pub(crate) use expr::{expression, guarded, message};

@@ -49,6 +49,13 @@ fn a_mistake_is_located_and_says_what_was_expected() {
             "gamma: T[*a, *^b]",
             "one group of unknown rank",
         ),
+        ("T[D]", "T[*^some to D, D]", "`broadcasts(int[], int[])`"),
+        ("T[D]", "T[*some to ^[1], D]", "the name of a group"),
+        (
+            "y: T[*rows, half]",
+            "y: {is: 'T[*rows, D]', written: 1 if ^D}",
+            "expected bool",
+        ),
         ("float = 1.0", "float = ^true", "constant of type float"),
         ("D / 2", "^E / 2", "found `E`"),
         ("D / 2", "^rows / 2", "expected int, found int[]"),
