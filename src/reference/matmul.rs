@@ -1,6 +1,6 @@
 //! The int8 matrix product.
 
-use super::size_from_end;
+use super::{broadcast_index, size_from_end};
 use crate::{DType, Result, ops};
 
 pub(crate) fn quant_matmul(mut call: ops::quant_matmul::Call<'_>) -> Result<()> {
@@ -12,8 +12,8 @@ pub(crate) fn quant_matmul(mut call: ops::quant_matmul::Call<'_>) -> Result<()> 
     );
     let (x1, x2) = (call.x1.slice::<i8>(), call.x2.slice::<i8>());
     for batch in 0..call.out.numel() / (rows * columns) {
-        let x1 = &x1[matrix_for(batch, shape, call.x1.shape()) * rows * depth..];
-        let x2 = &x2[matrix_for(batch, shape, call.x2.shape()) * depth * columns..];
+        let x1 = &x1[broadcast_index(batch, shape, call.x1.shape(), 2) * rows * depth..];
+        let x2 = &x2[broadcast_index(batch, shape, call.x2.shape(), 2) * depth * columns..];
         for row in 0..rows {
             let token_scale = call.pertoken_scale.map_or(1.0, |scales| scales.get(row));
             for column in 0..columns {
@@ -37,15 +37,4 @@ pub(crate) fn quant_matmul(mut call: ops::quant_matmul::Call<'_>) -> Result<()> 
         }
     }
     Ok(())
-}
-
-/// Which matrix of an operand is broadcast to matrix `batch` of the output.
-fn matrix_for(mut batch: usize, output: &[usize], operand: &[usize]) -> usize {
-    let (mut matrix, mut stride) = (0, 1);
-    for (&size, &own_size) in output.iter().rev().zip(operand.iter().rev()).skip(2) {
-        matrix += batch % size % own_size * stride;
-        batch /= size;
-        stride *= own_size;
-    }
-    matrix
 }

@@ -9,11 +9,13 @@ mod mhc_pre;
 mod movement;
 mod norm;
 mod quant;
+mod rotary;
 mod sinkhorn;
 mod swiglu;
 
 pub(crate) use self::{
-    matmul::*, mhc_post::*, mhc_pre::*, movement::*, norm::*, quant::*, sinkhorn::*, swiglu::*,
+    matmul::*, mhc_post::*, mhc_pre::*, movement::*, norm::*, quant::*, rotary::*, sinkhorn::*,
+    swiglu::*,
 };
 use crate::tensor::CollectFallibly;
 
@@ -54,4 +56,15 @@ fn around(shape: &[usize], axis: i64) -> (usize, usize, usize) {
         shape[axis],
         shape[axis + 1..].iter().product(),
     )
+}
+
+/// Which slice of `operand` is broadcast to slice `index` of `whole`. A slice has the last `rank` axes.
+fn broadcast_index(mut index: usize, whole: &[usize], operand: &[usize], rank: usize) -> usize {
+    let (mut slice, mut stride) = (0, 1);
+    for (&size, &own_size) in whole.iter().rev().zip(operand.iter().rev()).skip(rank) {
+        slice += index % size % own_size * stride;
+        index /= size;
+        stride *= own_size;
+    }
+    slice
 }

@@ -9,7 +9,7 @@ use crate::support::*;
 const STEP: f64 = 1e-6;
 
 /// `shapes` are those of the leading arguments. The loss weights each output that has a gradient.
-fn check(op: &Operator, shapes: &[&[usize]], attributes: &[(&str, Value<'static>)]) {
+pub fn check(op: &Operator, shapes: &[&[usize]], attributes: &[(&str, Value<'static>)]) {
     let (device, backward) = (Device::reference(), op.backward.unwrap());
     let mut template = op.defaults();
     let attributes = attributes

@@ -10,6 +10,7 @@ mod guards;
 mod mhc;
 mod movement;
 mod releases;
+mod rotary;
 mod strided_outputs;
 mod support;
 mod w8a8;
