@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ascend_ops_spec::model::Spec;
+use ascend_ops_spec::model::{Spec, Step};
 use ascend_ops_spec::{parse, parse_file};
 
 use crate::{assert_located, fault};
@@ -53,6 +53,14 @@ fn each_form_has_its_name_module_and_prototype() {
             "__add__ add",
         ]
     );
+}
+
+#[test]
+fn a_family_may_have_its_own_rule_of_promotion() {
+    for form in forms(&FAMILY.replace("require:", "let: {common: T}\nrequire:")) {
+        let rule = form.scope.definition("common");
+        assert!(matches!(rule, Some(Step::Let { value, .. }) if value.name() == Some("T")));
+    }
 }
 
 /// The library parses a form's source again, and must find the spec that its code came from.

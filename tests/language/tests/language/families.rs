@@ -251,11 +251,11 @@ fn a_c_caller_meets_the_operators_rules() {
 }
 
 #[test]
-fn the_samples_of_each_form_on_tensors_pass_on_the_emulator() {
+fn the_samples_of_every_form_pass_on_the_emulator() {
     let device = emulated();
-    let is_form = |op: &&&Operator| op.spec.contains("elementwise:") && !op.outputs[0].is_list;
+    let is_form = |op: &&&Operator| op.spec.contains("elementwise:");
     let forms: Vec<_> = ops::ALL.iter().filter(is_form).collect();
-    assert_eq!(forms.len(), 12);
+    assert_eq!(forms.len(), 16);
     for form in forms {
         let mut agreed = 0;
         for case in golden::cases(&Registry::default(), form).unwrap() {
