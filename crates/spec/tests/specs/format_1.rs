@@ -259,17 +259,3 @@ fn no_cut_or_changed_spec_panics() {
         .count();
     assert!(refused > 200, "only {refused} were refused");
 }
-
-#[test]
-fn the_manuals_example_is_a_valid_spec() {
-    let manual = fs::read_to_string(in_repository("docs/specs.md")).unwrap();
-    let example = manual
-        .split("```")
-        .nth(1)
-        .unwrap()
-        .trim_start_matches("yaml");
-    assert_eq!(
-        read(&[("example.yaml", example.as_bytes())]).unwrap()[0].module,
-        "scale_rows"
-    );
-}

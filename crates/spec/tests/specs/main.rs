@@ -3,6 +3,7 @@
 mod families;
 mod format_1;
 mod format_2;
+mod manual;
 mod schema;
 
 use std::fs;

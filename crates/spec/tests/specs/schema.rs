@@ -57,7 +57,7 @@ elementwise: {function: each, promotion: default, forms: {neg: {rust: negative}}
 ";
 
 /// Each map of those specs, and the part of the schema that describes it.
-const MAPS: &[(&str, &str)] = &[
+pub const MAPS: &[(&str, &str)] = &[
     ("", ""),
     ("/functions/padded", "/definitions/function"),
     ("/args/x", "/definitions/argument/anyOf/1"),
