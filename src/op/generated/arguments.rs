@@ -76,6 +76,15 @@ pub fn sized<'a>(
     Ok(if is_given { value } else { Value::None })
 }
 
+/// None in place of an empty list.
+#[inline]
+pub fn unless_empty(value: Value<'_>) -> Value<'_> {
+    match Val::from(value).list_length() {
+        Some(0) => Value::None,
+        _ => value,
+    }
+}
+
 /// Refuses an option that we lack, unless it has its default.
 #[inline]
 pub fn lacks(value: Value<'_>, param: &Param) -> Evaluated<()> {

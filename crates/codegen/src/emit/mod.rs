@@ -96,7 +96,7 @@ fn index(specs: &[Spec]) -> TokenStream {
         #(
             #docs
             // Names keep the spec's spelling, and conditions its form.
-            #[allow(non_snake_case, unused_imports, unused_variables, unused_mut, clippy::complexity, clippy::style)]
+            #[allow(non_snake_case, unused_imports, unused_variables, unused_mut, clippy::complexity, clippy::style, clippy::manual_unwrap_or_default)]
             pub mod #modules {
                 include!(#files);
             }

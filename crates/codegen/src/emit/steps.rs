@@ -25,12 +25,14 @@ fn argument(position: usize, param: &Param) -> TokenStream {
         _ => rust_type(param.ty, &quote!()),
     };
     let mut given = quote!(args[#position]);
+    if param.is_absent_if_empty() {
+        given = quote!(rt::unless_empty(#given));
+    }
+    let lacked = (param.lacked).then(|| quote!(rt::lacks(#given, &OPERATOR.args[#position])?;));
     if let Some(length) = param.length.map(number) {
         let optional = param.ty.optional;
         given = quote!(rt::sized(#given, #length, #optional, #text)?);
     }
-    let lacked =
-        (param.lacked).then(|| quote!(rt::lacks(args[#position], &OPERATOR.args[#position])?;));
     quote!(#lacked let #name: #ty = rt::argument(#given, #text)?;)
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, Range};
 
-use super::{Evaluated, MAX_RANK, Violation, add};
+use super::{Evaluated, MAX_RANK, Violation, add, sub};
 
 /// Far above the sequences of a batch, or the parameters of a model.
 const MAX_COUNT: i64 = 1 << 20;
@@ -159,4 +159,11 @@ pub fn greatest_of(list: &[i64]) -> Evaluated<i64> {
 
 pub fn is_sorted(list: &[i64]) -> Evaluated<bool> {
     Ok(list.is_sorted())
+}
+
+/// The length of a part, from where each part ends.
+pub fn span(ends: &[i64], part: i64) -> Evaluated<i64> {
+    let end = *index(ends, part, "a list of ends")?;
+    let before = (part.rem_euclid(ends.len() as i64) as usize).checked_sub(1);
+    sub(end, before.map_or(0, |before| ends[before]))
 }

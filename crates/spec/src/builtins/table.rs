@@ -76,6 +76,7 @@ table! {
         "max" => greatest_of(Ints) -> Int;
         "sum" => sum_of(Ints) -> Int;
         "sorted" => is_sorted(Ints) -> Bool;
+        "span" => span(Ints, Int) -> Int;
         "wrap" => wrap(Int, Int) -> Int;
         "ones" => ones(Int) -> Ints;
         "broadcast" => broadcast(Ints, Ints) -> Ints;

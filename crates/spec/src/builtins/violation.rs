@@ -72,7 +72,7 @@ impl Violation {
     }
 
     #[cold]
-    pub(super) fn out_of_memory(bytes: usize) -> Self {
+    pub(crate) fn out_of_memory(bytes: usize) -> Self {
         Cause::OutOfMemory { bytes }.into()
     }
 }

@@ -57,16 +57,14 @@ pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<
             && param.default.is_none()
             && !samples.vary.iter().any(|(varied, _)| varied == i)
     });
-    let needed: Vec<_> = always_bound(scope)
-        .chain(unvaried.map(|(_, param)| param.name.as_str()))
-        .collect();
+    let unvaried: Vec<_> = unvaried.map(|(_, param)| param.name.as_str()).collect();
     let mut add_sizes = |sizes: &[Node], set: &Settings| {
         let start = samples.sizes.len();
         for node in sizes {
             let size = [set.clone(), settings(node, &settable)?].concat();
-            if let Some(missing) = needed
-                .iter()
-                .find(|name| !size.iter().any(|(given, _)| given == *name))
+            if let Some(missing) = always_bound(scope, &size)
+                .chain(unvaried.iter().copied())
+                .find(|name| !size.iter().any(|(given, _)| given == name))
             {
                 return Err(node.at.fault(format!("expected a value for `{missing}`")));
             }
@@ -118,14 +116,20 @@ pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<
     Ok(samples)
 }
 
-/// The dimensions that every sample must give. Those of a guarded shape are needed only where it counts.
-fn always_bound(scope: &Scope) -> impl Iterator<Item = &str> {
-    let is_needed = |step: &&Step| match step {
-        Step::BindDims { param, .. } => !scope.params[*param]
-            .pattern
-            .as_ref()
-            .is_some_and(Pattern::is_guarded),
-        _ => step.binds_dimensions(),
+/// The dimensions that `size` must give: not those of a tensor that it leaves out. Those of a
+/// guarded shape are needed only where it counts.
+fn always_bound<'a>(scope: &'a Scope, size: &Settings) -> impl Iterator<Item = &'a str> {
+    let is_passed = |param: &Param| {
+        let setting = size.iter().rfind(|(name, _)| *name == param.name);
+        !matches!(setting, Some((_, Literal::Bool(false))))
+    };
+    let is_needed = move |step: &&Step| match step {
+        Step::BindDims { param, .. } => {
+            let param = &scope.params[*param];
+            is_passed(param) && !param.pattern.as_ref().is_some_and(Pattern::is_guarded)
+        }
+        Step::BindLength { param, .. } => is_passed(&scope.params[*param]),
+        _ => false,
     };
     scope.steps.iter().filter(is_needed).flat_map(Step::defines)
 }

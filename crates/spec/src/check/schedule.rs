@@ -1,6 +1,7 @@
 //! Orders a scope's checks so that every name is defined before it is used.
 //!
 //! A requirement runs as soon as its names are known, so that it guards what is computed from them.
+//! What reads a tensor's elements waits for the checks of dtypes and shapes that can precede it.
 
 use std::collections::BTreeMap;
 
@@ -57,9 +58,10 @@ pub(crate) fn schedule(draft: Draft, names: &mut Names<'_>) -> Checked<Scope> {
         steps: Vec::new(),
     };
     while !tasks.is_empty() {
-        let next = tasks
-            .iter()
-            .position(|task| this.is_ready(*task))
+        let mut ready = (0..tasks.len()).filter(|&task| this.is_ready(tasks[task]));
+        let next = ready.clone().find(|&task| !this.reads_values(tasks[task]));
+        let next = next
+            .or_else(|| ready.next())
             .ok_or_else(|| this.stuck(&tasks))?;
         this.run(tasks.remove(next))?;
     }
@@ -223,6 +225,12 @@ impl Scheduler<'_, '_> {
             .iter()
             .all(|name| self.knows(name))
             && !matches!(task, Task::Dims(param) if self.ambiguous_group(param).is_some())
+    }
+
+    /// For a task that is ready.
+    fn reads_values(&self, task: Task) -> bool {
+        let reads = |expr| self.names.check(expr).is_ok_and(|expr| expr.reads_values());
+        self.needs(task).into_iter().any(reads)
     }
 
     fn run(&mut self, task: Task) -> Checked<()> {

@@ -16,7 +16,7 @@ pub use lower::Passed;
 pub use outputs::{Inferred, OutputState};
 pub use samples::{Choices, Drawn};
 
-use crate::builtins::{Context, Evaluated, List, Operand, Val, wrong_type};
+use crate::builtins::{Context, Evaluated, List, Operand, Val, Violation, wrong_type};
 use crate::model::{Literal, Param, Scope};
 
 /// A Rust function that a spec names. It gets a tensor as the list of its values.
@@ -50,24 +50,33 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         cx: Context,
         args: impl IntoIterator<Item = Val<'a, T>>,
     ) -> Evaluated<Self> {
-        let mut interpreter = Self::without_arguments(scope, functions, cx);
+        let mut interpreter = Self::without_arguments(scope, functions, cx)?;
         for (param, arg) in scope.params.iter().zip(args) {
             interpreter.define(&param.name, argument(param, arg)?);
         }
         Ok(interpreter)
     }
 
-    fn without_arguments(scope: &'static Scope, functions: NamedFunctions, cx: Context) -> Self {
-        Self {
+    fn without_arguments(
+        scope: &'static Scope,
+        functions: NamedFunctions,
+        cx: Context,
+    ) -> Evaluated<Self> {
+        let (mut names, count) = (Vec::new(), scope.params.len() + scope.steps.len());
+        let bytes = count * size_of::<(&str, Val<'a, T>)>();
+        names
+            .try_reserve_exact(count)
+            .map_err(|_| Violation::out_of_memory(bytes))?;
+        Ok(Self {
             scope,
             functions,
             cx,
-            names: Vec::with_capacity(scope.params.len() + scope.steps.len()),
+            names,
             per_tensor: Vec::new(),
             counters: Vec::new(),
             inherited: None,
             choices: None,
-        }
+        })
     }
 
     pub fn define(&mut self, name: &'static str, value: Val<'a, T>) {
@@ -133,6 +142,9 @@ impl<'a, T: Operand> Interpreter<'a, T> {
 }
 
 fn argument<'a, T: Operand>(param: &'static Param, arg: Val<'a, T>) -> Evaluated<Val<'a, T>> {
+    if param.is_absent_if_empty() && arg.list_length() == Some(0) {
+        return Ok(Val::None);
+    }
     if let Some(default) = param.default.as_ref().filter(|_| param.lacked) {
         arg.expect_default(default.into(), &param.name)?;
     }

@@ -48,7 +48,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         args: impl IntoIterator<Item = Val<'a, T>>,
         choices: Choices<'a, T>,
     ) -> Evaluated<Vec<Drawn>> {
-        let mut sample = Self::without_arguments(&spec.scope, functions, Context::default());
+        let mut sample = Self::without_arguments(&spec.scope, functions, Context::default())?;
         for (param, arg) in spec.scope.params.iter().zip(args) {
             let value = match param.holds_tensors() {
                 // Expressions only ask whether it is given.
@@ -129,12 +129,14 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             return Ok(());
         };
         let mut shapes = self.live_shapes(pattern)?;
-        if pattern.is_guarded() && !self.arg(position).is_given() {
+        let is_passed = self.arg(position).is_given();
+        if pattern.is_guarded() && !is_passed {
             shapes.clear();
         }
         for (slot, (name, kind)) in dims.iter().enumerate() {
             let mut items = shapes.iter().flat_map(|shape| &shape.items);
-            let is_used = items.any(|item| item.binds == Some(slot));
+            let is_used = items.any(|item| item.binds == Some(slot))
+                && (is_passed || self.sample().setting(name).is_given());
             match kind {
                 Kind::Int if !is_used => self.define(name, Val::Int(0)),
                 Kind::Ints if !is_used => self.define(name, Val::Ints(List::EMPTY)),

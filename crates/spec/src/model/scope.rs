@@ -117,6 +117,13 @@ impl Param {
     pub fn holds_tensors(&self) -> bool {
         self.ty.kind.holds_tensors()
     }
+
+    /// Whether an empty list of tensors stands for none, as it does in torch_npu. A bare `tensor[]?`
+    /// reaches C as it is.
+    pub fn is_absent_if_empty(&self) -> bool {
+        let is_optional_list = self.ty.kind == Kind::Tensors && self.ty.optional;
+        is_optional_list && (self.pattern.is_some() || self.lacked)
+    }
 }
 
 impl Step {
