@@ -83,7 +83,7 @@ fn widest_cases(op: &Operator) -> Result<Vec<Case>> {
         let tensors: Vec<_> = arguments
             .values()
             .iter()
-            .filter_map(|value| value.tensor())
+            .flat_map(|value| value.tensors())
             .collect();
         let width = tensors
             .iter()

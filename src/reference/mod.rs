@@ -3,6 +3,8 @@
 //! It shares no arithmetic with the tuned kernels. Its vectors come from `collect_or_unwind`, so
 //! that a lack of memory ends the call with an error.
 
+mod attention;
+mod grouped_matmul;
 mod matmul;
 mod mhc_post;
 mod mhc_pre;
@@ -14,8 +16,8 @@ mod sinkhorn;
 mod swiglu;
 
 pub(crate) use self::{
-    matmul::*, mhc_post::*, mhc_pre::*, movement::*, norm::*, quant::*, rotary::*, sinkhorn::*,
-    swiglu::*,
+    attention::*, grouped_matmul::*, matmul::*, mhc_post::*, mhc_pre::*, movement::*, norm::*,
+    quant::*, rotary::*, sinkhorn::*, swiglu::*,
 };
 use crate::tensor::CollectFallibly;
 

@@ -58,7 +58,7 @@ fn every_operator_gets_views_empty_tensors_and_refusals() {
                 (case.is_strided() && !strided) || (case.to_string().contains("[0") && !empty);
             if is_news && case.refusal().is_none() {
                 let arguments = case.arguments(&Device::cpu(), 0).unwrap();
-                for tensor in arguments.values().iter().filter_map(|value| value.tensor()) {
+                for tensor in arguments.values().iter().flat_map(|value| value.tensors()) {
                     strided |= !tensor.layout().is_contiguous();
                     empty |= tensor.numel() == 0;
                 }

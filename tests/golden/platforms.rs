@@ -8,7 +8,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use ascend_ops::golden::{self, Case, Standard, Trial, Verdict};
-use ascend_ops::op::{Operator, Registry, Value};
+use ascend_ops::op::{Operator, Registry};
 use ascend_ops::{Device, Tensor, ops};
 use ascend_ops_emulator::{Emulator, Release};
 
@@ -52,12 +52,9 @@ impl Played {
     /// Why a call of this case's shapes is refused. An optimised `check` computes the large cases.
     fn refuses_shapes(&self, op: &Operator, case: &Case) -> Option<String> {
         let shapes = case.arguments(&Device::meta(), 0).unwrap();
-        let shapes = shapes.values();
-        let zeros = |like: &Tensor| Tensor::zeros(&self.dry, like.dtype(), like.shape()).unwrap();
-        let tensors: Vec<_> = shapes.iter().map(|arg| arg.tensor().map(zeros)).collect();
-        let args: Vec<_> = std::iter::zip(&shapes, &tensors)
-            .map(|(&arg, tensor)| tensor.as_ref().map_or(arg, Value::Tensor))
-            .collect();
+        let zeros = |like: &Tensor| Tensor::zeros(&self.dry, like.dtype(), like.shape());
+        let arguments = shapes.map_tensors(zeros).unwrap();
+        let args = arguments.values();
         // SAFETY: no kernel runs, so no value is trusted.
         let called = unsafe { op.call_unchecked(&self.dry, &args) };
         self.dry.synchronize().unwrap();

@@ -1,7 +1,7 @@
 //! Host tensors at addresses that are no multiple of their element size.
 
 use ascend_ops::golden::{self, Case};
-use ascend_ops::op::{Registry, Value};
+use ascend_ops::op::Registry;
 use ascend_ops::{DType, Device, RawStorage, Result, Tensor, ops};
 
 /// A copy of `tensor`, with its strides, that starts one byte past an aligned address.
@@ -21,20 +21,14 @@ fn at_odd_address(tensor: &Tensor) -> Result<Tensor> {
 fn compare_with_aligned(op: &ascend_ops::op::Operator, case: &Case, device: &Device) -> Result<()> {
     let arguments = case.arguments(device, 0)?;
     let aligned = arguments.values();
-    let moved = aligned
-        .iter()
-        .map(|value| value.tensor().map(at_odd_address).transpose());
-    let moved = moved.collect::<Result<Vec<_>>>()?;
-    let odd = moved.iter().zip(&aligned);
-    let odd: Vec<_> = odd
-        .map(|(moved, value)| moved.as_ref().map_or(*value, Value::Tensor))
-        .collect();
+    let moved = arguments.map_tensors(at_odd_address)?;
+    let odd = moved.values();
 
     let expected = op.call(device, &aligned)?;
     let mut outputs = Vec::new();
     for (spec, like) in op.outputs.iter().zip(&expected) {
         outputs.push(match (spec.in_place, like) {
-            (Some(position), _) => moved[position].clone(),
+            (Some(position), _) => odd[position].tensor().cloned(),
             (None, Some(like)) => Some(at_odd_address(&Tensor::zeros(
                 device,
                 like.dtype(),

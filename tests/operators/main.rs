@@ -2,10 +2,12 @@
 //!
 //! `ASCEND_OPS_TEST_DEVICE` names the NPU, and is `emulator` by default.
 
+mod attention;
 mod calls;
 mod entry_points;
 mod fused_quantiser;
 mod gradients;
+mod grouped_matmul;
 mod guards;
 mod mhc;
 mod movement;

@@ -1,0 +1,208 @@
+//! Attention over packed sequences.
+
+use ascend_ops::DType::{BF16, F32, I8, I32};
+use ascend_ops::op::OpErrorKind;
+use ascend_ops::ops::fused_infer_attention_score::{self as attention, Options, Outputs};
+use ascend_ops::{Device, Error, Result, Tensor};
+use ascend_ops_emulator::{Release, Rule};
+
+use crate::support::*;
+
+/// From PyTorch's `scaled_dot_product_attention` and `logsumexp` in f64, on each sequence of
+/// [`Batch`]: the sparse mode, every 139th output from the 6th on, and every third logarithm.
+#[rustfmt::skip]
+const EXPECTED: [(i64, [f64; 10], [f64; 7]); 3] = [
+    (0, [-0.8168, 0.2157, 0.5862, -0.1655, 0.3152, 0.2921, 0.07, 0.1318, 0.2085, -0.2916],
+        [0.98662, 0.5799, 1.53558, 3.11442, 3.5953, 2.86302, 3.21629]),
+    (3, [-0.8074, 0.3964, 0.5862, -0.1655, -0.0427, 0.4851, 0.0452, 0.1544, 0.2085, -0.2916],
+        [0.89452, 0.2302, 1.53558, 3.00838, 3.57425, 2.78949, 3.21629]),
+    (4, [-0.8168, 0.2157, 0.5862, -0.1655, -0.1247, 0.2947, 0.5736, -0.3416, 0.4493, -0.4095],
+        [0.98662, 0.5799, 1.53558, 1.14749, 1.51252, 1.24534, 0.77802]),
+];
+
+/// Two sequences, of 2 queries and 3 keys and of 3 and 20, with 4 query heads and 2 key heads.
+struct Batch {
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    table: Option<Tensor>,
+}
+
+impl Batch {
+    fn unpaged(device: &Device) -> Self {
+        Self {
+            query: varied(device, BF16, &[5, 4, 64], 1),
+            key: varied(device, BF16, &[23, 2, 64], 2),
+            value: varied(device, BF16, &[23, 2, 64], 3),
+            table: None,
+        }
+    }
+
+    /// The same keys in blocks of 16. A slot that no sequence has is NaN.
+    fn paged(device: &Device, heads_first: bool) -> Self {
+        let cache = |packed: &Tensor| {
+            let mut cache = built(device, BF16, &[4, 16, 2, 64], |_| f64::NAN);
+            for (token, block, count) in [(0, 1, 3), (3, 3, 16), (19, 0, 4)] {
+                let slots = cache.view(&[64, 2, 64])?;
+                let tokens = packed.narrow(0, token, count)?;
+                slots.narrow(0, 16 * block, count)?.copy_from(&tokens)?;
+            }
+            cache = match heads_first {
+                true => cache.transpose(1, 2)?.to(device)?,
+                false => cache.view(&[4, 16, 128])?,
+            };
+            Ok::<_, Error>(cache)
+        };
+        let unpaged = Self::unpaged(device);
+        Self {
+            key: cache(&unpaged.key).unwrap(),
+            value: cache(&unpaged.value).unwrap(),
+            table: Some(tensor(device, I32, &[2, 2], &[1.0, -1.0, 3.0, 0.0])),
+            ..unpaged
+        }
+    }
+
+    fn options(&self) -> Options<'_> {
+        let key_lengths: &[i64] = match self.table {
+            Some(_) => &[3, 20],
+            None => &[3, 23],
+        };
+        Options::new()
+            .input_layout("TND")
+            .num_heads(4)
+            .num_key_value_heads(2)
+            .scale(0.25)
+            .actual_seq_lengths(&[2, 5])
+            .actual_seq_lengths_kv(key_lengths)
+            .block_table(self.table.as_ref())
+            .block_size(16)
+            .softmax_lse_flag(true)
+    }
+
+    fn call(&self, options: Options<'_>) -> Result<Outputs> {
+        let device = self.query.device();
+        attention::call(&device, &self.query, &self.key, &self.value, &options)
+    }
+}
+
+fn causal_mask(device: &Device) -> Tensor {
+    let row = |row: usize| [vec![0; row + 1], vec![1; 2047 - row]].concat();
+    let bytes = (0..2048).map(row).collect::<Vec<_>>().concat();
+    Tensor::from_bytes(device, I8, &[2048, 2048], &bytes).unwrap()
+}
+
+#[test]
+fn every_mode_agrees_with_pytorch_however_the_keys_are_stored() {
+    let (_emulator, ascend_950) = emulated(|builder| builder.soc("950"));
+    for device in [Device::cpu(), npu(), ascend_950] {
+        let mask = causal_mask(&device);
+        let batches = [
+            Batch::unpaged(&device),
+            Batch::paged(&device, false),
+            Batch::paged(&device, true),
+        ];
+        for (batch, (mode, out, lse)) in batches.iter().flat_map(|b| EXPECTED.map(|e| (b, e))) {
+            let options = batch.options().sparse_mode(mode);
+            let options = options.atten_mask((mode != 0).then_some(&mask));
+            let outputs = batch.call(options.pre_tokens(2).next_tokens(1)).unwrap();
+            let every = |step, from, tensor| -> Vec<_> {
+                values(tensor)
+                    .into_iter()
+                    .skip(from)
+                    .step_by(step)
+                    .collect()
+            };
+            // Half a step of bf16, and of the digits above.
+            assert_close(&every(139, 5, &outputs.attention_out), &out, 2.1e-3);
+            assert_close(&every(3, 0, &outputs.softmax_lse), &lse, 1e-5);
+        }
+    }
+}
+
+#[test]
+fn a_row_that_sees_no_key_is_zero_with_an_infinite_logarithm() {
+    for device in devices() {
+        let batch = Batch::paged(&device, false);
+        let outputs = batch.call(batch.options().actual_seq_lengths_kv(&[0, 20]));
+        let outputs = outputs.unwrap();
+        assert_eq!(values(&outputs.attention_out)[..512], [0.0; 512]);
+        assert_eq!(values(&outputs.softmax_lse)[..8], [f64::INFINITY; 8]);
+    }
+}
+
+#[test]
+fn rows_after_the_last_sequence_are_zero_on_the_host_and_unwritten_on_an_a2() {
+    let (_emulator, a2) = emulated(|builder| builder);
+    for (device, expected) in [(Device::cpu(), 0.0), (a2, 9.0)] {
+        let batch = Batch::paged(&device, false);
+        let out = built(&device, BF16, &[5, 4, 64], |_| 9.0);
+        let mut outputs = Outputs::new(out, built(&device, F32, &[5, 4, 1], |_| 9.0));
+        let options = batch.options().actual_seq_lengths(&[2, 4]);
+        let Batch {
+            query, key, value, ..
+        } = &batch;
+        attention::call_into(&device, query, key, value, &options, &mut outputs).unwrap();
+        assert_eq!(values(&outputs.attention_out)[1024..], [expected; 256]);
+        assert_eq!(values(&outputs.softmax_lse)[16..], [expected; 4]);
+    }
+}
+
+#[test]
+fn a_block_that_is_used_must_be_in_the_cache() {
+    for device in devices() {
+        let batch = Batch::paged(&device, false);
+        let options = batch.options().actual_seq_lengths_kv(&[17, 20]);
+        assert_refused(batch.call(options), &["`block_table`", "among the 4"]);
+    }
+}
+
+#[test]
+fn a_mask_is_checked_for_its_dtype_and_then_for_its_values() {
+    let device = Device::cpu();
+    let batch = Batch::unpaged(&device);
+    for (dtype, says) in [(F32, "must have dtype"), (I8, "above its diagonal")] {
+        let lower = tensor(&device, dtype, &[2, 2], &[1.0, 0.0, 1.0, 1.0]);
+        let options = batch.options().sparse_mode(3).atten_mask(&lower);
+        assert_refused(batch.call(options), &["`atten_mask`", says]);
+    }
+}
+
+#[test]
+fn another_layout_is_unsupported_rather_than_wrong() {
+    let batch = Batch::unpaged(&Device::cpu());
+    let Err(Error::Op(error)) = batch.call(batch.options().input_layout("BSND")) else {
+        panic!("it must be refused")
+    };
+    assert!(matches!(error.kind, OpErrorKind::UnsupportedMode { .. }));
+}
+
+#[test]
+fn each_chip_gets_its_own_function_and_an_old_release_no_pages() {
+    for (soc, version) in [("A2", "V3"), ("A3", "V3"), ("950", "V5")] {
+        let (emulator, device) = emulated(|builder| builder.soc(soc));
+        let batch = Batch::unpaged(&device);
+        batch.call(batch.options()).unwrap();
+        let expected = format!("aclnnFusedInferAttentionScore{version}");
+        assert_eq!(launched(&emulator), [expected]);
+    }
+    let (_emulator, device) = emulated(|builder| builder.release(Release::V8_1));
+    let batch = Batch::paged(&device, false);
+    assert_refused(batch.call(batch.options()), &["CANN 8.1", "`block_table`"]);
+}
+
+#[test]
+fn more_queries_than_keys_are_refused_where_a_kernel_would_misplace_them() {
+    let (emulator, device) = emulated(|builder| builder);
+    let (batch, mask) = (Batch::paged(&device, false), causal_mask(&device));
+    let options = batch.options().sparse_mode(3).atten_mask(&mask);
+    batch.call(options.actual_seq_lengths_kv(&[0, 3])).unwrap();
+    let options = options.actual_seq_lengths_kv(&[3, 2]);
+    assert_refused(batch.call(options), &["as many as it has queries"]);
+
+    // SAFETY: the mask and the table meet the operator's rules.
+    unsafe { attention::call_unchecked(&device, &batch.query, &batch.key, &batch.value, &options) }
+        .unwrap();
+    device.synchronize().unwrap();
+    let mut warnings = emulator.warnings().into_iter();
+    assert!(warnings.any(|warning| warning.rule == Rule::UnreliableInput));
+}
