@@ -1,6 +1,6 @@
 //! The arguments of a call, with their tensors owned.
 
-use crate::op::{Owned, Value};
+use crate::op::{Kind, Owned, Param, Value};
 use crate::{Result, Tensor};
 
 /// The arguments of a sample call.
@@ -41,5 +41,15 @@ impl Arguments {
             self.attributes.clone(),
             tensors.collect::<Result<_>>()?,
         ))
+    }
+}
+
+/// The argument that these tensors make. An optional list without any is absent.
+#[doc(hidden)]
+pub fn grouped(param: &Param, mut tensors: Vec<Tensor>) -> Owned {
+    if param.kind == Kind::Tensors && !(param.optional && tensors.is_empty()) {
+        Owned::Tensors(tensors)
+    } else {
+        tensors.pop().map_or(Owned::None, Owned::Tensor)
     }
 }

@@ -30,6 +30,8 @@ pub struct Case {
 pub(super) enum Variation {
     None,
     Inputs(Striding),
+    /// The argument at this position is transposed, and no other.
+    Transposed(usize),
     StridedOutputs,
     /// The first position along this dimension holds zeros.
     ZeroRow(&'static str),
@@ -52,6 +54,12 @@ impl Case {
         self.id
     }
 
+    /// The mode of the size that it was drawn for.
+    #[doc(hidden)]
+    pub fn mode(&self) -> Option<&'static str> {
+        self.sample.mode
+    }
+
     /// For a call that must be refused, a part of the message.
     pub fn refusal(&self) -> Option<&str> {
         self.refusal.as_deref()
@@ -71,7 +79,7 @@ impl Case {
     /// Whether its tensors are strided views.
     pub fn is_strided(&self) -> bool {
         match self.variation {
-            Variation::Inputs(_) | Variation::StridedOutputs => true,
+            Variation::Inputs(_) | Variation::Transposed(_) | Variation::StridedOutputs => true,
             Variation::Aliased(_, striding) => striding != Striding::Contiguous,
             _ => false,
         }
@@ -155,10 +163,35 @@ impl Case {
             _ => Striding::Contiguous,
         };
         let mut placed = arguments.map_tensors(|tensor| striding.place(tensor, device))?;
-        if let Variation::Invalid(invalid) = self.variation {
-            invalid.apply(&mut placed, device)?;
+        match self.variation {
+            Variation::Invalid(invalid) => invalid.apply(&mut placed, device)?,
+            Variation::Transposed(arg) if device.kind() != DeviceKind::Meta => {
+                let transpose = |tensor: &Tensor| Striding::Transposed.place(tensor, device);
+                placed.tensors[arg] = Owned::like(arguments.tensors[arg].value(), transpose)?;
+            }
+            Variation::Aliased(alias, _) if device.kind() != DeviceKind::Meta => {
+                self.equalise(&placed, alias)?
+            }
+            _ => {}
         }
         Ok(placed)
+    }
+
+    /// An argument and the one changed in place that it aliases must have the same values: those
+    /// of the one whose values the spec cares about.
+    fn equalise(&self, arguments: &Arguments, alias: Alias) -> Result<()> {
+        let Some(changed) = self.op.outputs[alias.output].in_place else {
+            return Ok(());
+        };
+        let mut fills = self.op.model().samples.fills.iter();
+        let order = if fills.any(|(arg, _)| *arg == alias.arg) {
+            [alias.arg, changed]
+        } else {
+            [changed, alias.arg]
+        };
+        let [sources, targets] = order.map(|arg| arguments.tensors[arg].tensors());
+        let mut pairs = sources.iter().zip(targets);
+        pairs.try_for_each(|(source, target)| target.clone().copy_from(source))
     }
 }
 
@@ -212,6 +245,7 @@ impl Variation {
         Some(match self {
             Self::None => return None,
             Self::Inputs(striding) => inputs(striding),
+            Self::Transposed(arg) => format!("transposed {}", op.args[arg].name),
             Self::StridedOutputs => "strided outputs".into(),
             Self::ZeroRow(_) => "a row of zeros".into(),
             Self::Ties => "equal scores".into(),

@@ -38,6 +38,8 @@ mod tolerance;
 mod trial;
 
 pub use arguments::Arguments;
+#[doc(hidden)]
+pub use arguments::grouped;
 pub use case::Case;
 pub use compare::compare;
 pub use difference::{Difference, Mismatch};
@@ -45,7 +47,7 @@ pub use elements::Elements;
 pub use error_summary::{ErrorMap, Histogram};
 pub use outputs::Expected;
 #[doc(hidden)]
-pub use outputs::quantised_by;
+pub use outputs::{quantised_by, written_slices};
 pub use standard::Standard;
 pub use suite::{cases, cases_of_size};
 pub use tolerance::Tolerance;

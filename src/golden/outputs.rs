@@ -8,7 +8,7 @@ use super::precision::coarser;
 use super::ties::compare_indices;
 use super::tolerance::Criterion;
 use super::{Difference, Elements, Standard, fault, output_dtype};
-use crate::op::{Compare, Golden, Operator, Value};
+use crate::op::{Compare, Golden, Operator, PlannedOutput, Value};
 use crate::{DType, Result, Tensor};
 
 /// The golden of one output tensor, with what else of its call a comparison needs.
@@ -31,8 +31,8 @@ impl<'a> Expected<'a> {
         }
     }
 
-    /// The call writes only this many slices of the first axis. An output whose spec has `written`
-    /// fails without it.
+    /// The call writes this many slices of the first axis. An output whose spec has `written` fails
+    /// without it, even in a call that writes all.
     #[must_use]
     pub fn written(mut self, slices: usize) -> Self {
         self.written = Some(slices);
@@ -248,6 +248,22 @@ pub fn quantised_by(op: &Operator, position: usize) -> Option<usize> {
     pairs
         .find(|(scale, _)| *scale == position)
         .map(|(_, values)| values)
+}
+
+/// For a tensor of an output with `written`: how many slices of its first axis the call writes.
+#[doc(hidden)]
+pub fn written_slices(
+    op: &Operator,
+    args: &[Value<'_>],
+    tensor: &PlannedOutput,
+) -> Result<Option<usize>> {
+    if !op.outputs[tensor.position].partly_written {
+        return Ok(None);
+    }
+    let written = op.named(op.written_slices(args, tensor.position, tensor.index))?;
+    Ok(Some(
+        written.unwrap_or(tensor.shape.first().copied().unwrap_or(1)),
+    ))
 }
 
 /// A golden's values before rounding, where those were kept.

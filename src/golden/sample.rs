@@ -1,8 +1,8 @@
 //! What a sample call of a forward operator is made of.
 
-use super::Arguments;
+use super::arguments::{Arguments, grouped};
 use super::fill::draw;
-use crate::op::{Kind, Operator, Owned, SampleInput, Settings, Value};
+use crate::op::{Operator, SampleInput, Settings, Value};
 use crate::{Device, Result, Tensor};
 
 #[derive(Clone, Debug, Default)]
@@ -120,13 +120,8 @@ impl Sample {
         for input in self.inputs(op)? {
             tensors[input.position].push(make(&input)?);
         }
-        let grouped = op.args.iter().zip(tensors).map(|(param, mut tensors)| {
-            if param.kind == Kind::Tensors && !(param.optional && tensors.is_empty()) {
-                Owned::Tensors(tensors)
-            } else {
-                tensors.pop().map_or(Owned::None, Owned::Tensor)
-            }
-        });
+        let each = op.args.iter().zip(tensors);
+        let grouped = each.map(|(param, tensors)| grouped(param, tensors));
         let attributes = self.attributes(op, self.conflicting);
         Ok(Arguments::new(attributes, grouped.collect()))
     }

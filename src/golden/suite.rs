@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use ascend_ops_spec::model::{Form, Requirement, Step};
+
 use super::case::{Alias, Variation, backward_arguments};
 use super::covering::{candidates, covering};
 use super::factors::{Factors, Size};
@@ -9,8 +11,8 @@ use super::invalid::InvalidArgument;
 use super::placement::Striding;
 use super::sample::Sample;
 use super::{Arguments, Case, fault};
-use crate::op::{Operator, OutputState, Refused, Registry, Value};
-use crate::{DType, Device, Error, Result};
+use crate::op::{Operator, Refused, Registry, Value};
+use crate::{DType, Device, Error, Result, Tensor};
 
 /// A size whose inputs have more elements than this gets a few cases, not every combination.
 const LARGE: usize = 1 << 15;
@@ -21,7 +23,7 @@ const LARGE: usize = 1 << 15;
 /// rows, a row of zeros, equal scores, outputs over the arguments that they may alias, and calls
 /// that must be refused. A chip may refuse more of them.
 pub fn cases(registry: &Registry, op: &Operator) -> Result<Vec<Case>> {
-    let mut suite = Suite::new(registry, op)?;
+    let mut suite = SuiteBuilder::new(registry, op)?;
     let mut small = Vec::new();
     let mut large = Vec::new();
     for size in Size::all(suite.sampled) {
@@ -66,7 +68,31 @@ pub fn cases(registry: &Registry, op: &Operator) -> Result<Vec<Case>> {
         suite.add_ties(legal)?;
     }
     suite.add_aliases()?;
+    if has_rules_on_transposition(op) {
+        for legal in &small {
+            suite.add_transposed_arguments(&legal.plainest)?;
+        }
+        for legal in small.iter().chain(first_of_each_mode(&large)) {
+            suite.add_transposed_arguments(&legal.fullest)?;
+        }
+    }
     Ok(suite.cases)
+}
+
+fn has_rules_on_transposition(op: &Operator) -> bool {
+    let entries = op.model().entries.iter();
+    let mut is_asked = false;
+    for step in entries.flat_map(|entry| &entry.scope.steps) {
+        let (Step::Let { value: expr, .. } | Step::Require(Requirement { that: expr, .. })) = step
+        else {
+            continue;
+        };
+        expr.walk(&mut |expr| {
+            is_asked |=
+                matches!(&expr.form, Form::Call(function, _) if function.name == "transposed");
+        });
+    }
+    is_asked
 }
 
 /// Two legal calls of one size.
@@ -95,7 +121,7 @@ pub fn cases_of_size(
     settings: &[(&'static str, Value<'static>)],
     given: &[&str],
 ) -> Result<Vec<Case>> {
-    let mut suite = Suite::new(registry, op)?;
+    let mut suite = SuiteBuilder::new(registry, op)?;
     let choices = suite.sampled.samples.choices;
     for levels in candidates(&choices.iter().map(|(_, count)| *count).collect::<Vec<_>>()) {
         let sample = Sample {
@@ -112,7 +138,7 @@ pub fn cases_of_size(
     Ok(suite.cases)
 }
 
-struct Suite<'a> {
+struct SuiteBuilder<'a> {
     op: &'a Operator,
     forward: Option<&'static Operator>,
     /// The forward if there is one, or else `op`.
@@ -122,7 +148,7 @@ struct Suite<'a> {
     seen: HashSet<String>,
 }
 
-impl<'a> Suite<'a> {
+impl<'a> SuiteBuilder<'a> {
     fn new(registry: &Registry, op: &'a Operator) -> Result<Self> {
         let forward = registry
             .forward_of(op)
@@ -370,10 +396,23 @@ impl<'a> Suite<'a> {
         Ok(())
     }
 
+    /// A chip may want one matrix transposed and another not, and so take no other case of a mode.
+    fn add_transposed_arguments(&mut self, sample: &Sample) -> Result<()> {
+        let is_matrix = |tensor: &Tensor| {
+            matches!(tensor.shape(), [.., rows, columns] if *rows > 1 && *columns > 1)
+                && tensor.numel() > 0
+        };
+        for (position, argument) in self.arguments(sample)?.tensors.iter().enumerate() {
+            if argument.tensors().iter().any(is_matrix) {
+                self.add(sample.clone(), Variation::Transposed(position), None)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Chance makes few ties, and none in `f32`.
     fn add_ties(&mut self, legal: &LegalCalls) -> Result<()> {
-        let mut outputs = self.op.model().outputs.iter();
-        if outputs.any(|output| output.ties.is_some()) {
+        if (0..self.op.outputs.len()).any(|output| self.op.scores_name(output).is_some()) {
             self.add(legal.plainest.clone(), Variation::Ties, None)?;
             self.add(legal.fullest.clone(), Variation::Ties, None)?;
         }
@@ -421,7 +460,7 @@ impl<'a> Suite<'a> {
         let tensors = arguments.tensors[alias.arg].tensors();
         let is_alike = planned.len() == tensors.len()
             && planned.iter().zip(tensors).all(|(output, tensor)| {
-                output.state == OutputState::Live
+                output.state.is_written()
                     && output.dtype == tensor.dtype()
                     && *output.shape == *tensor.shape()
             });

@@ -204,13 +204,17 @@ impl<'a> Trial<'a> {
         buffers.collect()
     }
 
-    /// Copies an argument into the buffers of the output that aliases it, and passes those instead.
+    /// Passes the tensors of an output in place of the argument that it aliases, with its values.
     fn move_into_output(
         &self,
         arguments: &mut Arguments,
         alias: Alias,
         buffers: &[Option<PoisonedBuffer>],
     ) -> Result<()> {
+        if let Some(changed) = self.case.op.outputs[alias.output].in_place {
+            arguments.tensors[alias.arg] = arguments.tensors[changed].clone();
+            return Ok(());
+        }
         let mut own = (self.goldens.iter().zip(buffers))
             .filter(|(golden, _)| golden.position == alias.output)
             .filter_map(|(_, buffer)| buffer.as_ref());

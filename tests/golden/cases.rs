@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ascend_ops::golden::{self, Case};
+use ascend_ops::golden::{self, Case, Standard, Trial};
 use ascend_ops::op::{Operator, Registry};
 use ascend_ops::{Device, ops};
 
@@ -54,9 +54,9 @@ fn every_operator_gets_views_empty_tensors_and_refusals() {
         for (index, case) in cases(op).iter().enumerate() {
             assert_eq!(case.id(), index + 1);
             refused |= case.refusal().is_some();
-            let is_news =
+            let is_new =
                 (case.is_strided() && !strided) || (case.to_string().contains("[0") && !empty);
-            if is_news && case.refusal().is_none() {
+            if is_new && case.refusal().is_none() {
                 let arguments = case.arguments(&Device::cpu(), 0).unwrap();
                 for tensor in arguments.values().iter().flat_map(|value| value.tensors()) {
                     strided |= !tensor.layout().is_contiguous();
@@ -106,4 +106,28 @@ fn values_depend_on_the_seed_and_not_on_the_device() {
     let emulated = ascend_ops_emulator::open_device("emulator").unwrap();
     assert_eq!(input(&Device::cpu(), 5), input(&emulated, 5));
     assert_ne!(input(&Device::cpu(), 5), input(&Device::cpu(), 6));
+}
+
+#[test]
+fn the_mode_that_needs_one_transposed_matrix_runs_on_a_chip() {
+    let device = ascend_ops_emulator::open_device("emulator").unwrap();
+    let cases = cases(&ops::grouped_matmul::OPERATOR);
+    let of_mode = cases
+        .iter()
+        .filter(|case| case.mode() == Some("weight_gradient"));
+    let agreed: Vec<_> = of_mode
+        .filter(|case| {
+            let outcome = Trial::new(case, 0).unwrap().run(&device, &Standard::cpu());
+            outcome
+                .outputs
+                .iter()
+                .any(|(_, difference)| !difference.blank && difference.passed())
+        })
+        .map(Case::to_string)
+        .collect();
+    assert!(!agreed.is_empty());
+    assert!(
+        agreed.iter().all(|case| case.ends_with(", transposed x")),
+        "{agreed:#?}"
+    );
 }

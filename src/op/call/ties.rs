@@ -8,6 +8,15 @@ use crate::op::{Operator, Owned, Plan, Value};
 use crate::{Device, Result, Tensor};
 
 impl Operator {
+    /// The argument or output that has the scores, if the output at `position` has `ties`.
+    #[doc(hidden)]
+    pub fn scores_name(&self, position: usize) -> Option<&'static str> {
+        Some(match self.model().outputs[position].ties.as_ref()?.scores {
+            Place::Arg(arg) => self.args[arg].name,
+            Place::Output(output) => self.outputs[output].name,
+        })
+    }
+
     /// The axis of the scores that the output at `position` indexes, if it has `ties` and the call
     /// has the scores.
     #[doc(hidden)]
