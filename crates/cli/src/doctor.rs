@@ -4,10 +4,12 @@ use anyhow::Result;
 use ascend_ops::op::{Entry, Operator};
 use ascend_ops::runtime::Cann;
 use ascend_ops::{Chip, Error};
+use ascend_ops_golden_files::device::OpenDevice;
 
+use crate::emulation::Emulation;
 use crate::output::say;
 use crate::table::Table;
-use crate::{CommandLine, Exit, devices};
+use crate::{CommandLine, Exit};
 
 const VARIABLES: [&str; 7] = [
     "ASCEND_HOME_PATH",
@@ -25,7 +27,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "D")]
     device: Option<String>,
     #[command(flatten)]
-    emulation: devices::Emulation,
+    emulation: Emulation,
 }
 
 pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
@@ -36,9 +38,9 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
         std::env::consts::ARCH
     ))?;
     if let Some(name) = &args.device {
-        let target = devices::open(command, name, &args.emulation)?;
-        say(target.introduction())?;
-        return target
+        let device = OpenDevice::named(name, &args.emulation.builder(command))?;
+        say(device.introduction())?;
+        return device
             .device
             .cann()
             .map_or(Ok(Exit::PASSED), |cann| describe(command, cann));

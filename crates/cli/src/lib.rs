@@ -1,13 +1,12 @@
 //! The `ascend-ops` command, as a library, so that the Python wheel and crates with operators of
 //! their own can run it too.
 
-mod attributes;
-mod bounds;
+mod call;
 mod check;
 mod compare;
-mod devices;
 mod doctor;
 mod emulate;
+mod emulation;
 mod import;
 mod list;
 mod manual;
@@ -15,8 +14,8 @@ mod markup;
 mod output;
 mod run;
 mod show;
-mod sizes;
 mod table;
+mod tolerances;
 mod verify_weights;
 
 use std::ffi::OsString;

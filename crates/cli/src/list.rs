@@ -23,12 +23,11 @@ pub(crate) fn run(registry: &Registry, args: Args) -> Result<Exit> {
             manual::summary(op),
         ]
     };
-    say(match args.markdown {
-        true => manual::reference(registry),
-        false => Table::of(
-            ["operator", "chips", "on the CPU", "computes"],
-            registry.operators().iter().map(row),
-        ),
-    })?;
+    if args.markdown {
+        say(manual::reference(registry))?;
+    } else {
+        let header = ["operator", "chips", "on the CPU", "computes"];
+        say(Table::of(header, registry.operators().iter().map(row)))?;
+    }
     Ok(Exit::PASSED)
 }

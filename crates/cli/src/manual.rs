@@ -107,11 +107,17 @@ pub(crate) fn signature(op: &Operator) -> String {
     if let Some(first_keyword) = op.args.iter().position(|param| param.keyword_only) {
         params.insert(first_keyword, "*".into());
     }
+    let tensors = op.outputs.iter().map(|output| output.name);
+    let ints = op
+        .model()
+        .int_outputs
+        .iter()
+        .map(|output| output.name.as_str());
     format!(
         "{}({}) -> ({})",
         op.id,
         joined(params),
-        joined(op.outputs.iter().map(|output| output.name))
+        joined(tensors.chain(ints))
     )
 }
 
@@ -135,27 +141,65 @@ pub(crate) fn arguments(op: &Operator) -> Listing<3> {
 }
 
 pub(crate) fn outputs(op: &Operator) -> Listing<4> {
-    let row = |output: &OutputSpec| {
-        let remark = match (output.conditional, output.may_be_absent) {
-            (true, true) => "Absent when switched off.",
-            (true, false) => "A placeholder when switched off.",
+    let tensors = op.outputs.iter().enumerate().map(|(position, output)| {
+        let mut notes = output.doc.to_owned();
+        notes += match (output.conditional, output.may_be_absent) {
+            (true, true) => " Absent when switched off.",
+            (true, false) => " A placeholder when switched off.",
             _ => "",
         };
+        for &arg in output.may_alias {
+            notes += &format!(" May be the same memory as `{}`.", op.args[arg].name);
+        }
         [
             format!("`{}`", output.name),
             format!("`{}`", output.declared),
-            comparison(output),
-            one_line(&format!("{} {remark}", output.doc)),
+            comparison(output, op.scores_name(position)),
+            one_line(&notes),
         ]
-    };
+    });
+    let ints = op.model().int_outputs.iter().map(|output| {
+        [
+            format!("`{}`", output.name),
+            "`int`".into(),
+            "exactly".into(),
+            one_line(&output.doc),
+        ]
+    });
     Listing {
         header: ["output", "type", "compared", "notes"],
-        rows: op.outputs.iter().map(row).collect(),
+        rows: tensors.chain(ints).collect(),
     }
 }
 
+/// The modes of its samples, if it has any.
+pub(crate) fn modes(op: &Operator) -> Option<Listing<2>> {
+    let setting = |&(name, value): &(&str, Value<'_>)| {
+        let is_tensor = op
+            .position(name)
+            .is_some_and(|arg| op.args[arg].kind.holds_tensors());
+        match value {
+            Value::Bool(true) if is_tensor => format!("with `{name}`"),
+            _ if is_tensor => format!("without `{name}`"),
+            _ => format!("`{name}={value}`"),
+        }
+    };
+    let modes = op.modes().into_iter();
+    let rows = modes.map(|mode| {
+        [
+            format!("`{}`", mode.name),
+            joined(mode.set.iter().map(setting)),
+        ]
+    });
+    let listing = Listing {
+        header: ["mode", "settings"],
+        rows: rows.collect(),
+    };
+    (!listing.rows.is_empty()).then_some(listing)
+}
+
 /// How an output is compared, and where its spec departs from the standard tolerances.
-fn comparison(output: &OutputSpec) -> String {
+fn comparison(output: &OutputSpec, scores: Option<&str>) -> String {
     let mut parts = vec![match output.compare {
         Compare::Exact => "exactly".into(),
         Compare::Quantised => "in steps".into(),
@@ -163,6 +207,14 @@ fn comparison(output: &OutputSpec) -> String {
         Compare::Opaque => "never".into(),
         _ => "as a float".to_owned(),
     }];
+    if let Some(scores) = scores {
+        parts[0] = format!("as indices into `{scores}`, with ties either way");
+    }
+    parts.extend(
+        output
+            .partly_written
+            .then(|| "only what the call writes".into()),
+    );
     parts.extend(
         output
             .cpu_tolerance
@@ -178,12 +230,12 @@ fn comparison(output: &OutputSpec) -> String {
             .whole_tensor_floor
             .then(|| "floor from the whole tensor".into()),
     );
-    let lazy: Vec<&Chip> = output
+    let chips: Vec<&Chip> = output
         .unwritten
         .iter()
         .flat_map(|slices| slices.chips.iter())
         .collect();
-    parts.extend((!lazy.is_empty()).then(|| format!("partly unwritten on {}", joined(lazy))));
+    parts.extend((!chips.is_empty()).then(|| format!("partly unwritten on {}", joined(chips))));
     parts.join("; ")
 }
 
@@ -229,9 +281,10 @@ const PREFACE: &str = "\
 This page is generated from the specs by `ascend-ops list --markdown`. To change it, edit a spec.
 
 In a type, `T[*rows, D]` is a tensor of dtype `T` with any number of leading dimensions, `?` marks
-what is optional, and `|` separates shapes that are all accepted. Entry points are listed in order of
-preference. A chip takes fewer dtypes and sizes than the CPU: `ascend-ops show OP --spec` prints those
-limits and every other rule.";
+what is optional, and `|` separates shapes that are all accepted, or only where their `if` holds.
+`for i in n` makes a list of `n` tensors. A mode is a group of sample calls, and a name for
+`ascend-ops run --mode`. Entry points are listed in order of preference. A chip takes fewer dtypes and
+sizes than the CPU: `ascend-ops show OP --spec` prints those limits and every other rule.";
 
 /// The operator reference.
 pub(crate) fn reference(registry: &Registry) -> String {
@@ -253,6 +306,7 @@ pub(crate) fn reference(registry: &Registry) -> String {
             implementations(op),
         ]);
         parts.extend([arguments(op).markdown(), outputs(op).markdown()]);
+        parts.extend(modes(op).map(|modes| modes.markdown()));
         parts.extend(definitions(op).map(|lines| format!("```yaml\n{lines}\n```")));
         parts.push(entry_points(op).markdown());
     }

@@ -1,9 +1,9 @@
 //! What the reports of `check` and `compare` share.
 
 use ascend_ops::golden::Difference;
+use ascend_ops_golden_files::call::number;
+use ascend_ops_golden_files::names;
 use serde_json::{Value as Json, json};
-
-use crate::attributes::number;
 
 /// Text that stays text in HTML and XML, in an attribute too.
 pub(crate) fn escaped(text: &str) -> String {
@@ -41,7 +41,7 @@ pub(crate) fn difference_json(name: &str, difference: &Difference) -> Json {
         json!({"index": worst.index, "expected": number(worst.expected), "actual": number(worst.actual), "error": number(worst.error)})
     });
     json!({
-        "name": name,
+        "name": difference.list_index.map_or(name.into(), |index| names::of_tensor(name, true, index)),
         "passed": difference.passed(),
         "failures": difference.failures,
         "tolerance": {"text": tolerance.to_string(), "unit": tolerance.unit(), "largest": tolerance.limit(), "mean": tolerance.mean_limit()},

@@ -43,6 +43,7 @@ fn describe(op: &Operator) -> String {
         manual::implementations(op),
     ];
     parts.extend([table(manual::arguments(op)), table(manual::outputs(op))]);
+    parts.extend(manual::modes(op).map(table));
     parts.extend(manual::definitions(op));
     parts.push(table(manual::entry_points(op)));
     parts.push(format!(

@@ -1,9 +1,18 @@
-//! The golden files of `ascend-ops run` and `ascend-ops compare`: sets of tensors with the record
-//! of their call, and how two sets are compared. Nothing here is a stable interface.
+//! The work behind `ascend-ops check`, `run` and `compare`: running sample cases on devices, making
+//! a call from files or dimensions, and writing and comparing golden files. Nothing here is a stable
+//! interface.
 
 #[doc(hidden)]
+pub mod call;
+#[doc(hidden)]
+pub mod check;
+#[doc(hidden)]
 pub mod compare;
+#[doc(hidden)]
+pub mod device;
 #[doc(hidden)]
 pub mod files;
 #[doc(hidden)]
 pub mod names;
+#[doc(hidden)]
+pub mod run;

@@ -1,13 +1,13 @@
 //! Finding things by the names that users type.
 
 use anyhow::{Error, Result, anyhow};
-use ascend_ops::op::{Operator, Registry};
+use ascend_ops::op::{Operator, OutputSpec, Registry};
 
 /// Every overload of the operator called `name`.
 pub fn operators(registry: &Registry, name: &str) -> Result<Vec<&'static Operator>> {
-    let found = registry.overloads(name.trim());
-    if !found.is_empty() {
-        return Ok(found);
+    let overloads = registry.overloads(name.trim());
+    if !overloads.is_empty() {
+        return Ok(overloads);
     }
     let short = |name: &str| name.to_lowercase().trim_start_matches("npu_").to_owned();
     let known: Vec<_> = registry
@@ -21,6 +21,48 @@ pub fn operators(registry: &Registry, name: &str) -> Result<Vec<&'static Operato
         "there is no operator `{name}`; {}`ascend-ops list` shows them all",
         hint.unwrap_or_default()
     ))
+}
+
+/// What a file calls a tensor: the name of its argument or output, and in a list `name.index`.
+pub fn of_tensor(name: &str, is_list: bool, index: usize) -> String {
+    if is_list {
+        format!("{name}.{index}")
+    } else {
+        name.into()
+    }
+}
+
+/// The inverse of [`of_tensor`]: the index of the tensor called `tensor`, if it belongs to `name`.
+pub fn index_in(name: &str, is_list: bool, tensor: &str) -> Option<usize> {
+    let index = match tensor.strip_prefix(name)? {
+        "" => 0,
+        rest => rest.strip_prefix('.')?.parse().ok()?,
+    };
+    (of_tensor(name, is_list, index) == tensor).then_some(index)
+}
+
+/// A name as a hint gives it: a list's with the index of its first tensor.
+pub fn of_output(output: &OutputSpec) -> String {
+    of_tensor(output.name, output.is_list, 0)
+}
+
+/// The one of `owner`'s things that is called `name`, in any letter case unless that is ambiguous.
+pub fn find<'a, T>(
+    owner: &str,
+    kind: &str,
+    name: &str,
+    known: &'a [T],
+    name_of: impl Fn(&T) -> &str,
+) -> Result<&'a T> {
+    let name = name.trim();
+    let exact = known.iter().find(|thing| name_of(thing) == name);
+    exact
+        .or_else(|| {
+            known
+                .iter()
+                .find(|thing| name_of(thing).eq_ignore_ascii_case(name))
+        })
+        .ok_or_else(|| unknown(owner, kind, name, known.iter().map(name_of)))
 }
 
 /// Says that `owner` has no `kind` of thing called `name`, and which it does have.

@@ -5,6 +5,8 @@ doc: Adds each vector of `x` to that of `total`.
 args:
   total: mut f32[N[i]] for i in n
   x: f32[N[i]] for i in n
+outputs:
+  total: {may_alias: [x]}
 reference: crate::add_each
 aclnn:
   - name: aclnnAddEach

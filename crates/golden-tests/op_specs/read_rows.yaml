@@ -30,6 +30,8 @@ aclnn:
       third: tensor?
       fourth: tensor?
       rows: tensor
+    require:
+      - {that: not table, on: [A3], else: the cache must be dense}
 samples:
   modes:
     dense:

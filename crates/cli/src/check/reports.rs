@@ -1,10 +1,11 @@
 //! The results of `check`, for other programs.
 
 use ascend_ops::golden::Verdict;
+use ascend_ops_golden_files::check::{SuiteResults, Unchecked};
+use ascend_ops_golden_files::device::OpenDevice;
 use serde_json::{Value as Json, json};
 
-use super::summary::{Checked, Run};
-use crate::devices::Target;
+use super::Invocation;
 use crate::markup::{difference_json, escaped};
 
 fn word(verdict: Verdict) -> &'static str {
@@ -17,43 +18,55 @@ fn word(verdict: Verdict) -> &'static str {
 }
 
 pub(super) fn json(
-    runs: &[Run<'_>],
-    targets: &[Target],
-    unchecked: &[(&str, &str)],
-    seed: u64,
+    all: &[SuiteResults<'_>],
+    devices: &[OpenDevice],
+    unchecked: &[Unchecked],
+    invocation: &Invocation<'_>,
 ) -> Json {
-    let devices = targets.iter().map(|target| json!({"name": target.name, "hardware": target.is_hardware(), "description": target.introduction()}));
+    let devices = devices.iter().map(|device| {
+        json!({"name": device.name, "hardware": device.is_hardware(), "description": device.introduction()})
+    });
     json!({
         "version": 1,
-        "passed": runs.iter().all(Run::passed),
-        "seed": seed,
+        "passed": all.iter().all(SuiteResults::passed),
+        "seed": invocation.args.seed,
         "devices": devices.collect::<Json>(),
-        "results": runs.iter().map(run_json).collect::<Json>(),
+        "results": all.iter().map(|suite| suite_json(suite, invocation)).collect::<Json>(),
         "not_checked": unchecked.iter().map(|(op, reason)| json!({"operator": op, "reason": reason})).collect::<Json>(),
     })
 }
 
-fn run_json(run: &Run<'_>) -> Json {
-    let cases = run.cases.iter().map(|Checked { case, outcome, .. }| {
-        let mut result = json!({"id": case.id(), "arguments": case.to_string(), "verdict": word(outcome.verdict), "messages": outcome.messages});
+fn suite_json(suite: &SuiteResults<'_>, invocation: &Invocation<'_>) -> Json {
+    let cases = suite.cases.iter().map(|result| {
+        let outcome = &result.outcome;
+        let mut case = json!({
+            "id": result.case.id(),
+            "arguments": result.case.to_string(),
+            "verdict": word(outcome.verdict),
+            "messages": outcome.messages,
+        });
         if !outcome.passed() {
-            result["command"] = json!(run.command_for(case));
-            result["outputs"] = outcome.outputs.iter().map(|(name, difference)| difference_json(name, difference)).collect();
+            case["command"] = json!(invocation.repeating(suite, result));
+            let outputs = outcome.outputs.iter();
+            case["outputs"] = outputs
+                .map(|(name, difference)| difference_json(name, difference))
+                .collect();
         }
-        result
+        case
     });
     json!({
-        "operator": run.op.id,
-        "device": run.target.name,
-        "passed": run.passed(),
-        "absent": run.absence,
-        "fault": run.idle_fault(),
-        "worst": run.worst_outputs().iter().map(|(name, difference)| difference_json(name, difference)).collect::<Json>(),
+        "operator": suite.op.id,
+        "device": suite.device.name,
+        "passed": suite.passed(),
+        "absent": suite.absence,
+        "fault": suite.lack_of_results(),
+        "unsupported_modes": suite.unsupported_modes(),
+        "worst": suite.worst_outputs().iter().map(|(name, difference)| difference_json(name, difference)).collect::<Json>(),
         "cases": cases.collect::<Json>(),
     })
 }
 
-enum Ending {
+enum TestResult {
     Passed,
     Skipped(String),
     Failed(String),
@@ -62,69 +75,64 @@ enum Ending {
 struct Test {
     name: String,
     seconds: f64,
-    ending: Ending,
+    result: TestResult,
 }
 
-pub(super) fn junit(runs: &[Run<'_>], unchecked: &[(&str, &str)]) -> String {
-    let whole = |ending| Test {
+pub(super) fn junit(
+    all: &[SuiteResults<'_>],
+    unchecked: &[Unchecked],
+    invocation: &Invocation<'_>,
+) -> String {
+    let whole = |result| Test {
         name: "samples".into(),
         seconds: 0.0,
-        ending,
+        result,
     };
     let mut xml = String::from(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ascend-ops check\">\n",
     );
-    for run in runs {
-        let tests = run.cases.iter().map(
-            |Checked {
-                 case,
-                 outcome,
-                 seconds,
-             }| {
-                let ending = match outcome.verdict {
-                    Verdict::Agreed | Verdict::Refused => Ending::Passed,
-                    Verdict::Unsupported => Ending::Skipped(outcome.to_string()),
-                    _ => Ending::Failed(format!(
-                        "{outcome}\nto repeat it: {}",
-                        run.command_for(case)
-                    )),
-                };
-                Test {
-                    name: format!("case {}: {case}", case.id()),
-                    seconds: *seconds,
-                    ending,
-                }
+    for suite in all {
+        let tests = suite.cases.iter().map(|result| Test {
+            name: format!("case {}: {}", result.case.id(), result.case),
+            seconds: result.seconds,
+            result: match result.outcome.verdict {
+                Verdict::Agreed | Verdict::Refused => TestResult::Passed,
+                Verdict::Unsupported => TestResult::Skipped(result.outcome.to_string()),
+                _ => TestResult::Failed(format!(
+                    "{}\nto repeat it: {}",
+                    result.outcome,
+                    invocation.repeating(suite, result)
+                )),
             },
-        );
-        let tests: Vec<_> = tests
-            .chain(run.idle_fault().map(Ending::Failed).map(whole))
-            .collect();
-        xml += &suite(&format!("{} on {}", run.op.id, run.target.name), &tests);
+        });
+        let of_whole = suite.lack_of_results().map(TestResult::Failed).map(whole);
+        let tests: Vec<_> = tests.chain(of_whole).collect();
+        xml += &suite_xml(&format!("{} on {}", suite.op.id, suite.device.name), &tests);
     }
     xml.extend(
         unchecked
             .iter()
-            .map(|(op, reason)| suite(op, &[whole(Ending::Skipped((*reason).into()))])),
+            .map(|(op, reason)| suite_xml(op, &[whole(TestResult::Skipped((*reason).into()))])),
     );
     xml + "</testsuites>\n"
 }
 
-fn suite(name: &str, tests: &[Test]) -> String {
+fn suite_xml(name: &str, tests: &[Test]) -> String {
     let suite = escaped(name);
     let (mut body, mut failures, mut skipped) = (String::new(), 0, 0);
     for Test {
         name,
         seconds,
-        ending,
+        result,
     } in tests
     {
-        let inside = match ending {
-            Ending::Passed => String::new(),
-            Ending::Skipped(reason) => {
+        let inside = match result {
+            TestResult::Passed => String::new(),
+            TestResult::Skipped(reason) => {
                 skipped += 1;
                 format!("<skipped message=\"{}\"/>", escaped(reason))
             }
-            Ending::Failed(text) => {
+            TestResult::Failed(text) => {
                 failures += 1;
                 format!(
                     "<failure message=\"{}\">{}</failure>",

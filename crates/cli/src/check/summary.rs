@@ -1,13 +1,13 @@
 //! The results of `check`, for the terminal.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use ascend_ops::DeviceKind;
-use ascend_ops::golden::{Case, Difference, Outcome, Verdict};
-use ascend_ops::op::Operator;
+use ascend_ops::golden::{Difference, Verdict};
+use ascend_ops_golden_files::check::{SuiteResults, Unchecked};
 
-use super::Args;
-use crate::devices::Target;
+use super::Invocation;
+use crate::names;
 use crate::table::Table;
 
 pub(super) const COLUMNS: [&str; 9] = [
@@ -25,225 +25,66 @@ pub(super) const COLUMNS: [&str; 9] = [
 /// How many failures of one operator on one device are shown. The reports have them all.
 const FAILURES_SHOWN: usize = 3;
 
-pub(super) struct Checked<'a> {
-    pub case: &'a Case,
-    pub outcome: Outcome,
-    pub seconds: f64,
-}
-
-/// One operator on one device.
-pub(super) struct Run<'a> {
-    pub op: &'static Operator,
-    pub target: &'a Target,
-    pub cases: Vec<Checked<'a>>,
-    /// Why the device does not have the operator, if it does not.
-    pub absence: Option<String>,
-    /// What repeats it.
-    command: String,
-    is_whole_suite: bool,
-}
-
-impl<'a> Run<'a> {
-    pub fn new(program: &str, op: &'static Operator, target: &'a Target, args: &Args) -> Self {
-        let command = format!(
-            "{program} check {} --device {}{} --seed {}{}",
-            op.id,
-            target.name,
-            args.emulation.as_flags(),
-            args.seed,
-            args.bounds.as_flags()
-        );
-        let absence = op
-            .probe(&target.device)
-            .err()
-            .map(|error| error.to_string());
-        Self {
-            op,
-            target,
-            cases: Vec::new(),
-            absence,
-            command,
-            is_whole_suite: args.case.is_none() && !args.quick,
-        }
-    }
-
-    pub fn count(&self, verdict: Verdict) -> usize {
-        self.cases
-            .iter()
-            .filter(|checked| checked.outcome.verdict == verdict)
-            .count()
-    }
-
-    /// A device that has the operator and runs none of its cases must not pass for lack of results.
-    pub fn idle_fault(&self) -> Option<String> {
-        let mut compared = self
-            .cases
-            .iter()
-            .flat_map(|checked| &checked.outcome.outputs);
-        let is_idle = self.is_whole_suite
-            && self.absence.is_none()
-            && compared.all(|(_, difference)| difference.count == 0);
-        let first = self
-            .cases
-            .iter()
-            .find(|checked| checked.outcome.verdict == Verdict::Unsupported)
-            .filter(|_| is_idle)?;
-        Some(format!(
-            "the device has the operator, but refused every sample; the first: {}",
-            first.outcome
-        ))
-    }
-
-    pub fn passed(&self) -> bool {
-        self.count(Verdict::Failed) == 0 && self.idle_fault().is_none()
-    }
-
-    pub fn command_for(&self, case: &Case) -> String {
-        format!("{} --case {}", self.command, case.id())
-    }
-
-    /// For each output and tolerance, the comparison that came closest to failing.
-    pub fn worst_outputs(&self) -> Vec<(&'static str, &Difference)> {
-        let mut worst: BTreeMap<_, (&'static str, &Difference)> = BTreeMap::new();
-        for (name, difference) in self
-            .cases
-            .iter()
-            .flat_map(|checked| &checked.outcome.outputs)
-        {
-            let position = self
-                .op
-                .outputs
-                .iter()
-                .position(|output| output.name == *name);
-            let kept = worst
-                .entry((position, difference.tolerance.to_string()))
-                .or_insert((name, difference));
-            if severity(difference) > severity(kept.1) {
-                kept.1 = difference;
+/// A row of the table, and with `verbose` what lies behind that.
+pub(super) fn lines(suite: &SuiteResults<'_>, table: &Table<9>, verbose: bool) -> String {
+    let worst = suite.worst();
+    let result = match (suite.passed(), suite.count(Verdict::Failed)) {
+        (true, _) if suite.absence.is_some() => "absent".into(),
+        (true, _) => "ok".into(),
+        (false, 0) => "FAILED".into(),
+        (false, failed) => format!("FAILED {failed}"),
+    };
+    let mut lines = vec![table.row(&[
+        suite.op.id.into(),
+        suite.device.name.clone(),
+        suite.cases.len().to_string(),
+        suite.count(Verdict::Agreed).to_string(),
+        suite.count(Verdict::Refused).to_string(),
+        suite.count(Verdict::Unsupported).to_string(),
+        worst.map_or("-".into(), worst_error),
+        worst.map_or("-".into(), |worst| worst.tolerance.to_string()),
+        result,
+    ])];
+    if verbose {
+        if let [only] = suite.cases.as_slice() {
+            lines.push(format!("    case {}: {}", only.case.id(), only.case));
+            if only.outcome.verdict == Verdict::Refused {
+                lines.push(format!("    refused: {}", only.outcome));
             }
         }
-        worst.into_values().collect()
-    }
-
-    /// Its row of the table, and with `verbose` what lies behind that.
-    pub fn lines(&self, table: &Table<9>, verbose: bool) -> String {
-        let outputs = self.worst_outputs();
-        let worst = outputs
-            .iter()
-            .map(|(_, difference)| *difference)
-            .reduce(|a, b| if severity(b) > severity(a) { b } else { a });
-        let result = match (self.passed(), self.count(Verdict::Failed)) {
-            (true, _) if self.absence.is_some() => "absent".into(),
-            (true, _) => "ok".into(),
-            (false, 0) => "FAILED".into(),
-            (false, failed) => format!("FAILED {failed}"),
-        };
-        let mut lines = vec![table.row(&[
-            self.op.id.into(),
-            self.target.name.clone(),
-            self.cases.len().to_string(),
-            self.count(Verdict::Agreed).to_string(),
-            self.count(Verdict::Refused).to_string(),
-            self.count(Verdict::Unsupported).to_string(),
-            worst.map_or("-".into(), worst_error),
-            worst.map_or("-".into(), |worst| worst.tolerance.to_string()),
-            result,
-        ])];
-        if verbose {
-            if let [only] = self.cases.as_slice() {
-                lines.push(format!("    case {}: {}", only.case.id(), only.case));
-                lines.extend(
-                    (only.outcome.verdict == Verdict::Refused)
-                        .then(|| format!("    refused: {}", only.outcome)),
-                );
-            }
-            lines.extend(outputs.iter().map(|(name, worst)| {
-                format!(
-                    "    {name}: {} (tolerance {})",
-                    worst_error(worst),
-                    worst.tolerance
-                )
-            }));
-            lines.extend(
-                self.limits()
-                    .into_values()
-                    .map(|(count, message)| format!("    {count} unsupported, such as: {message}")),
-            );
+        for (name, worst) in suite.worst_outputs() {
+            let error = worst_error(worst);
+            lines.push(format!(
+                "    {name}: {error} (tolerance {})",
+                worst.tolerance
+            ));
         }
-        lines.join("\n")
-    }
-
-    /// The chip's refusals, with those that break the same rule counted together.
-    fn limits(&self) -> BTreeMap<String, (usize, String)> {
-        let mut limits = BTreeMap::new();
-        for checked in self
-            .cases
-            .iter()
-            .filter(|checked| checked.outcome.verdict == Verdict::Unsupported)
-        {
-            let message = checked.outcome.to_string();
-            let rule = message.split(", got ").next().unwrap_or_default().into();
-            limits.entry(rule).or_insert((0, message)).0 += 1;
+        for (count, message) in suite.limits() {
+            lines.push(format!("    {count} unsupported, such as: {message}"));
         }
-        limits
     }
-
-    /// A line for each rule that refuses some of the samples, though no `refused` sample expects it.
-    fn unconfirmed_rules(&self) -> impl Iterator<Item = String> {
-        let by_rule = self.cases.iter().filter(|checked| {
-            checked.case.is_refused_by_rule() && checked.outcome.verdict == Verdict::Refused
-        });
-        let expected = self.op.samples.refused;
-        by_rule
-            .map(|checked| checked.outcome.to_string())
-            .filter(move |message| !expected.iter().any(|wrong| message.contains(wrong.says)))
-            .map(|message| {
-                let rule = message.split(", got ").next().unwrap_or_default();
-                format!(
-                    "Refused, though no sample under `refused` says that it should be: {rule}\n"
-                )
-            })
-    }
-
-    fn failures(&self) -> String {
-        let mut text = self
-            .idle_fault()
-            .map(|fault| {
-                format!(
-                    "\nFAILED {} on {}\n  {fault}\n",
-                    self.op.id, self.target.name
-                )
-            })
-            .unwrap_or_default();
-        for Checked { case, outcome, .. } in self
-            .cases
-            .iter()
-            .filter(|checked| !checked.outcome.passed())
-            .take(FAILURES_SHOWN)
-        {
-            text += &format!(
-                "\nFAILED {} on {}, case {}: {case}\n",
-                self.op.id,
-                self.target.name,
-                case.id()
-            );
-            text.extend(
-                outcome
-                    .messages
-                    .iter()
-                    .map(|message| format!("  {message}\n")),
-            );
-            text += &format!("  to repeat it: {}\n", self.command_for(case));
-        }
-        if let Some(more @ 1..) = self.count(Verdict::Failed).checked_sub(FAILURES_SHOWN) {
-            text += &format!("  and {more} more, which --json lists\n");
-        }
-        text
-    }
+    lines.join("\n")
 }
 
-fn severity(difference: &Difference) -> (bool, f64) {
-    (!difference.passed(), difference.share_of_tolerance())
+fn failures(suite: &SuiteResults<'_>, invocation: &Invocation<'_>) -> String {
+    let heading = format!("\nFAILED {} on {}", suite.op.id, suite.device.name);
+    let mut text = String::new();
+    text.extend(
+        suite
+            .lack_of_results()
+            .map(|reason| format!("{heading}\n  {reason}\n")),
+    );
+    for result in suite.with_verdict(Verdict::Failed).take(FAILURES_SHOWN) {
+        text += &format!("{heading}, case {}: {}\n", result.case.id(), result.case);
+        for message in &result.outcome.messages {
+            text += &format!("  {message}\n");
+        }
+        text += &format!("  to repeat it: {}\n", invocation.repeating(suite, result));
+    }
+    if let Some(more @ 1..) = suite.count(Verdict::Failed).checked_sub(FAILURES_SHOWN) {
+        text += &format!("  and {more} more, which --json lists\n");
+    }
+    text
 }
 
 fn worst_error(difference: &Difference) -> String {
@@ -252,36 +93,49 @@ fn worst_error(difference: &Difference) -> String {
         .describe(difference.worst.first().map_or(0.0, |worst| worst.error))
 }
 
-pub(super) fn conclusion(runs: &[Run<'_>], unchecked: &[(&str, &str)]) -> String {
+pub(super) fn conclusion(
+    all: &[SuiteResults<'_>],
+    unchecked: &[Unchecked],
+    invocation: &Invocation<'_>,
+) -> String {
     let mut text = String::from(
-        "\nrefused: a wrong call was refused, as it must be. unsupported: a sound call is beyond the chip, and was refused on the host.\n",
+        "\nrefused: a wrong call was refused, as it must be. unsupported: a valid call is beyond the chip, and was refused on the host.\n",
     );
-    for run in runs {
-        text.extend(run.absence.iter().map(|reason| {
-            format!(
-                "Absent on {}, and its refusal checked: {reason}\n",
-                run.target.name
-            )
-        }));
+    for suite in all {
+        let device = &suite.device.name;
+        if let Some(reason) = &suite.absence {
+            text += &format!("Absent on {device}, and its refusal checked: {reason}\n");
+        }
+        if let modes @ [_, ..] = suite.unsupported_modes().as_slice() {
+            let modes = names::listed(modes.iter().copied());
+            text += &format!(
+                "Modes of {} with no case that {device} supports: {modes}.\n",
+                suite.op.id
+            );
+        }
     }
-    let untuned = runs
-        .iter()
-        .filter(|run| run.target.device.kind() == DeviceKind::Cpu && !run.op.has_tuned_kernel());
-    if let untuned @ [_, ..] = untuned.map(|run| run.op.id).collect::<Vec<_>>().as_slice() {
+    let untuned = all.iter().filter(|suite| {
+        suite.device.device.kind() == DeviceKind::Cpu && !suite.op.has_tuned_kernel()
+    });
+    if let untuned @ [_, ..] = untuned
+        .map(|suite| suite.op.id)
+        .collect::<Vec<_>>()
+        .as_slice()
+    {
         text += &format!(
             "With no tuned kernel, cpu ran the reference itself: {}.\n",
             untuned.join(", ")
         );
     }
-    text.extend(
-        unchecked
-            .iter()
-            .map(|(op, reason)| format!("Not checked: {op}, since {reason}.\n")),
-    );
-    let unconfirmed: BTreeSet<String> = runs.iter().flat_map(Run::unconfirmed_rules).collect();
-    text.extend(unconfirmed);
-    text.extend(runs.iter().map(Run::failures));
-    let total = |verdict| runs.iter().map(|run| run.count(verdict)).sum::<usize>();
+    for (op, reason) in unchecked {
+        text += &format!("Not checked: {op}, since {reason}.\n");
+    }
+    for rule in BTreeSet::from_iter(all.iter().flat_map(SuiteResults::unconfirmed_rules)) {
+        text +=
+            &format!("Refused, though no sample under `refused` says that it should be: {rule}\n");
+    }
+    text.extend(all.iter().map(|suite| failures(suite, invocation)));
+    let total = |verdict| all.iter().map(|suite| suite.count(verdict)).sum::<usize>();
     let [agreed, refused, unsupported, failed] = [
         Verdict::Agreed,
         Verdict::Refused,
@@ -289,7 +143,7 @@ pub(super) fn conclusion(runs: &[Run<'_>], unchecked: &[(&str, &str)]) -> String
         Verdict::Failed,
     ]
     .map(total);
-    let word = if runs.iter().all(Run::passed) {
+    let word = if all.iter().all(SuiteResults::passed) {
         "Passed"
     } else {
         "Failed"

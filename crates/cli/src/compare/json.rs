@@ -1,6 +1,6 @@
 //! A comparison as JSON.
 
-use ascend_ops_golden_files::compare::{Described, Report};
+use ascend_ops_golden_files::compare::{Description, Report};
 use serde_json::{Value as Json, json};
 
 use crate::markup::difference_json;
@@ -32,10 +32,10 @@ pub(super) fn render(report: &Report) -> Json {
     })
 }
 
-fn dtype_and_shape(described: &Described) -> [Json; 2] {
+fn dtype_and_shape(described: &Description) -> [Json; 2] {
     match described {
-        Described::Tensor(of_type) => [json!(of_type.dtype.name()), json!(*of_type.shape)],
-        Described::Undecodable(what) => [json!(what), Json::Null],
-        Described::Unknown => [Json::Null, Json::Null],
+        Description::Tensor(of_type) => [json!(of_type.dtype.name()), json!(*of_type.shape)],
+        Description::Undecodable(what) => [json!(what), Json::Null],
+        Description::Unknown => [Json::Null, Json::Null],
     }
 }

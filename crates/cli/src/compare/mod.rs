@@ -7,16 +7,17 @@ mod text;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use ascend_ops::Chip;
 use ascend_ops::golden::Standard;
-use ascend_ops_golden_files::compare::{OperatorChoice, Pairing, Progress, Verdict};
+use ascend_ops_golden_files::call::CallOptions;
+use ascend_ops_golden_files::compare::{Comparison, OperatorChoice, Progress, Status};
 use indicatif::ProgressBar;
 
-use crate::bounds::Bounds;
-use crate::files::{Annotation, TensorSet};
+use crate::call::CallFlags;
+use crate::files::TensorSet;
 use crate::output::{Reports, progress_bar, say};
-use crate::sizes::Sizes;
+use crate::tolerances::ToleranceFlags;
 use crate::{CommandLine, Exit};
 
 #[derive(clap::Args)]
@@ -31,6 +32,9 @@ pub(crate) struct Args {
     /// Apply the vendor's standard for each dtype, whatever operator the files record
     #[arg(long, conflicts_with = "op")]
     no_op: bool,
+    /// The call's inputs, as for `run`. They say what it leaves unwritten, and which scores are tied
+    #[arg(long, short, value_name = "FILE", conflicts_with = "no_op")]
+    input: Vec<PathBuf>,
     /// The chip that the results came from [default: what they record, or else any]
     #[arg(long, value_parser = chip)]
     chip: Option<Chip>,
@@ -38,7 +42,7 @@ pub(crate) struct Args {
     #[arg(long = "as", value_name = "[NAME=]DTYPE[SHAPE]")]
     annotations: Vec<String>,
     #[command(flatten)]
-    sizes: Sizes,
+    call: CallFlags,
     /// Write the report as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -46,21 +50,22 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    bounds: Bounds,
+    tolerances: ToleranceFlags,
 }
 
 pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
+    let options = CallOptions::from(args.call);
     ensure!(
-        args.sizes.has_dimensions() || !args.sizes.has_attributes(),
-        "--set only helps --dim to give the shapes of raw files, and there is no --dim"
+        options.has_dimensions()
+            || !args.input.is_empty()
+            || (options.attributes.is_empty() && options.mode.is_none()),
+        "--set and --mode only help --dim or --input to describe the call, and there is neither"
     );
-    let annotations = Annotation::parse_all(&args.annotations)?;
-    let (expected, actual) = (
-        TensorSet::open(&args.expected, &annotations)?,
-        TensorSet::open(&args.actual, &annotations)?,
-    );
-    Annotation::ensure_used(&annotations)?;
-    let read = [&expected.files[..], &actual.files].concat();
+    let paths = [&[args.expected, args.actual][..], &args.input].concat();
+    let mut sets = TensorSet::open_all(&paths, &args.annotations)?;
+    let read: Vec<_> = sets.iter().flat_map(|set| &set.files).cloned().collect();
+    let expected = sets.remove(0);
+    let actual = sets.remove(0);
     let reports = Reports::new([&args.json, &args.html], &read)?;
 
     let choice = match &args.op {
@@ -68,30 +73,23 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
         None if args.no_op => OperatorChoice::None,
         None => OperatorChoice::Recorded,
     };
-    let mut pairing = Pairing::new(&command.registry, choice, expected, actual)?;
-    if args.sizes.has_dimensions() {
-        let op = pairing
-            .op
-            .context("--dim needs an operator; name it with --op")?;
-        let calls = args.sizes.calls(&command.registry, op, &[])?;
-        let calls = calls.into_iter().map(|(_, arguments)| arguments);
-        pairing.take_types_from_calls(op, calls, args.sizes.has_dtypes())?;
-    }
-    let standard = args.bounds.applied_to(Standard::hardware());
+    let mut comparison = Comparison::new(&command.registry, choice, expected, actual)?;
+    comparison.describe_call(&command.registry, &options, sets)?;
+    let standard = args.tolerances.applied_to(Standard::hardware());
     let standard = match args.chip {
         Some(chip) => standard.on_chip(chip),
-        None => pairing.on_recorded_device(standard),
+        None => comparison.on_recorded_device(standard),
     };
 
-    let report = pairing.compare(&standard, &Bar(progress_bar(0)))?;
+    let report = comparison.compare(&standard, &Bar(progress_bar(0)))?;
     say(text::render(&report))?;
     reports.write([&|| format!("{:#}\n", json::render(&report)), &|| {
         html::render(&report)
     }])?;
-    Ok(match report.verdict() {
-        Verdict::Passed => Exit::PASSED,
-        Verdict::Different => Exit::DIFFERENT,
-        Verdict::Incomplete => Exit::COULD_NOT_RUN,
+    Ok(match report.status() {
+        Status::Passed => Exit::PASSED,
+        Status::Different => Exit::DIFFERENT,
+        Status::Incomplete => Exit::COULD_NOT_RUN,
     })
 }
 

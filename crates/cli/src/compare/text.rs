@@ -88,7 +88,7 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
         .filter(|tensor| tensor.difference.unwritten > 0)
     {
         notes.push(format!(
-            "Not compared, since a chip leaves them unwritten: {} elements of `{name}`.",
+            "Not compared, since the call or a chip leaves them unwritten: {} elements of `{name}`.",
             difference.unwritten
         ));
     }

@@ -243,29 +243,33 @@ fn drawn_inputs_follow_the_seed_and_repeat_the_call_with_no_flags() {
 #[test]
 fn every_operator_can_be_drawn_run_again_and_compared_in_every_format() {
     let registry = ascend_ops::op::Registry::builtin();
-    for (op, format) in registry
-        .operators()
-        .iter()
+    let mut calls = Vec::new();
+    for op in registry.operators() {
+        let sampled = registry.forward_of(op).unwrap_or(op);
+        let modes = sampled.modes();
+        calls.extend(modes.is_empty().then_some((op, sampled, None)));
+        calls.extend(modes.into_iter().map(|mode| (op, sampled, Some(mode))));
+    }
+    for ((op, sampled, mode), format) in calls
+        .into_iter()
         .zip(["npy", "bin", "safetensors"].iter().cycle())
     {
-        let sampled = registry.forward_of(op).unwrap_or(op);
-        let flags = sampled.samples.sizes[0].iter().map(|(name, value)| {
-            format!(
-                "--{} {name}={}",
-                if sampled.position(name).is_some() {
-                    "set"
-                } else {
-                    "dim"
-                },
-                value.to_string().replace(' ', "")
-            )
+        let size = match &mode {
+            Some(mode) => &sampled.samples.sizes[mode.sizes.start][mode.set.len()..],
+            None => sampled.samples.sizes[0],
+        };
+        let flags = size.iter().map(|(name, value)| {
+            let flag = sampled.position(name).map_or("dim", |_| "set");
+            format!("--{flag} {name}={}", value.to_string().replace(' ', ""))
         });
         let mut flags: Vec<_> = flags.collect();
+        flags.extend(mode.map(|mode| format!("--mode {}", mode.name)));
         flags.extend(
             op.position("pertoken_scale")
                 .map(|_| "--give pertoken_scale".into()),
         );
-        let (folder, id) = (Folder::new(), op.id);
+        let folder = Folder::new();
+        let id = op.id;
         let suffix = if *format == "safetensors" {
             ".safetensors"
         } else {

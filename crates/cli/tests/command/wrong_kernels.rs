@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::Folder;
 
-const SOUND: u8 = 0;
+const CORRECT: u8 = 0;
 const TRUNCATED: u8 = 1;
 const WRONG_SCALE: u8 = 2;
 const NO_EPSILON: u8 = 3;
@@ -36,9 +36,9 @@ fn check(op: &Operator, kernel: Kernel, arguments: &str) -> (u8, Vec<Json>) {
 
 /// Each wrong kernel must fail with its phrase, and so must the command that is given to repeat that.
 #[track_caller]
-fn only_the_sound_one_passes(op: &Operator, sound: Kernel, wrong: &[(Kernel, &str)]) {
+fn only_the_correct_one_passes(op: &Operator, correct: Kernel, wrong: &[(Kernel, &str)]) {
     let arguments = format!("ascend-ops check {} --device cpu --quick --seed 7", op.id);
-    assert_eq!(check(op, sound, &arguments).0, 0);
+    assert_eq!(check(op, correct, &arguments).0, 0);
     for &(kernel, phrase) in wrong {
         let (status, cases) = check(op, kernel, &arguments);
         assert_eq!(status, 1, "{phrase}");
@@ -129,9 +129,9 @@ fn quantiser<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
 
 #[test]
 fn the_fused_quantiser() {
-    only_the_sound_one_passes(
+    only_the_correct_one_passes(
         &ops::add_rms_norm_dynamic_quant::OPERATOR,
-        quantiser::<SOUND>,
+        quantiser::<CORRECT>,
         &[
             (quantiser::<TRUNCATED>, "outside the tolerance (0.51 step)"),
             (quantiser::<WRONG_SCALE>, "`scale1`: 3 of 3 outside"),
@@ -165,9 +165,9 @@ fn rms_norm<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
 
 #[test]
 fn rms_norm_and_its_rounding() {
-    only_the_sound_one_passes(
+    only_the_correct_one_passes(
         &ops::rms_norm::OPERATOR,
-        rms_norm::<SOUND>,
+        rms_norm::<CORRECT>,
         &[
             (rms_norm::<NO_EPSILON>, "`rstd`"),
             (rms_norm::<TRUNCATED>, "the rounding is biased"),
@@ -199,9 +199,9 @@ fn swiglu_backward<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
 
 #[test]
 fn a_backward_operator() {
-    only_the_sound_one_passes(
+    only_the_correct_one_passes(
         &ops::swiglu_backward::OPERATOR,
-        swiglu_backward::<SOUND>,
+        swiglu_backward::<CORRECT>,
         &[(swiglu_backward::<NO_TAIL>, "disagree on NaN")],
     );
 }
@@ -232,9 +232,9 @@ fn mhc_post<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
 
 #[test]
 fn mhc_mixing() {
-    only_the_sound_one_passes(
+    only_the_correct_one_passes(
         &ops::mhc_post::OPERATOR,
-        mhc_post::<SOUND>,
+        mhc_post::<CORRECT>,
         &[(mhc_post::<NO_TRANSPOSE>, "`y`")],
     );
 }
@@ -274,9 +274,9 @@ fn sinkhorn<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
 
 #[test]
 fn the_sinkhorn_iteration() {
-    only_the_sound_one_passes(
+    only_the_correct_one_passes(
         &ops::mhc_sinkhorn::OPERATOR,
-        sinkhorn::<SOUND>,
+        sinkhorn::<CORRECT>,
         &[(sinkhorn::<NO_EPSILON>, "`y`")],
     );
 }
@@ -330,9 +330,9 @@ fn matmul<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
 
 #[test]
 fn the_quantised_matmul() {
-    only_the_sound_one_passes(
+    only_the_correct_one_passes(
         &ops::quant_matmul::OPERATOR,
-        matmul::<SOUND>,
+        matmul::<CORRECT>,
         &[(matmul::<NO_TRANSPOSE>, "`out`")],
     );
 }
@@ -349,9 +349,9 @@ fn repeat_indices<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
 
 #[test]
 fn data_movement() {
-    only_the_sound_one_passes(
+    only_the_correct_one_passes(
         &ops::repeat_interleave_indices::OPERATOR,
-        repeat_indices::<SOUND>,
+        repeat_indices::<CORRECT>,
         &[
             (repeat_indices::<NO_TAIL>, "outside the tolerance (exact)"),
             (
@@ -365,5 +365,5 @@ fn data_movement() {
 #[test]
 fn an_update_in_place_that_does_nothing() {
     let op = &ops::scatter_nd_update::OPERATOR;
-    only_the_sound_one_passes(op, op.code.reference.unwrap(), &[(|_| Ok(()), "`self`")]);
+    only_the_correct_one_passes(op, op.code.reference.unwrap(), &[(|_| Ok(()), "`self`")]);
 }

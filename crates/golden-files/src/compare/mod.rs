@@ -1,10 +1,12 @@
 //! Comparing a set of results with its goldens.
 
-mod judge;
-mod pairing;
+mod call;
+mod comparison;
+mod naming;
 mod report;
-mod scope;
+mod selection;
+mod tensors;
 
-pub use judge::Progress;
-pub use pairing::{OperatorChoice, Pairing};
-pub use report::{Compared, Described, Report, Unreadable, Verdict};
+pub use comparison::{Comparison, OperatorChoice};
+pub use report::{Compared, Description, Report, Status, Unreadable};
+pub use tensors::Progress;

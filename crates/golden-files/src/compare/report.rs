@@ -1,4 +1,4 @@
-//! What a comparison of two sets of tensors found.
+//! The result of comparing two sets of tensors.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -20,13 +20,13 @@ pub struct Report {
 
 pub struct Compared {
     pub name: String,
-    pub expected: Described,
-    pub actual: Described,
+    pub expected: Description,
+    pub actual: Description,
     pub difference: Difference,
 }
 
 /// What one side has under a name.
-pub enum Described {
+pub enum Description {
     Tensor(TensorType),
     Undecodable(String),
     /// It is missing, or a raw file of an unexpected length.
@@ -42,7 +42,7 @@ pub struct Unreadable {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Status {
     Passed,
     Different,
     /// Nothing is known to differ, but a tensor could not be compared, or none could.
@@ -61,16 +61,16 @@ impl Report {
         !self.tensors.is_empty() && self.unreadable.iter().all(|tensor| tensor.same_bytes)
     }
 
-    pub fn verdict(&self) -> Verdict {
+    pub fn status(&self) -> Status {
         match self.failed() {
-            0 if self.is_complete() => Verdict::Passed,
-            0 => Verdict::Incomplete,
-            _ => Verdict::Different,
+            0 if self.is_complete() => Status::Passed,
+            0 => Status::Incomplete,
+            _ => Status::Different,
         }
     }
 
     pub fn passed(&self) -> bool {
-        self.verdict() == Verdict::Passed
+        self.status() == Status::Passed
     }
 
     pub fn standard(&self) -> String {
@@ -97,7 +97,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Described {
+impl fmt::Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Tensor(of_type) => of_type.fmt(f),

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, ensure};
 use ascend_ops::{DType, Shape};
 
-use super::Located;
+use super::FileTensor;
 
 /// `[NAME=]DTYPE[SHAPE]`, where the name is a tensor's or a file's.
 #[derive(Clone, Debug)]
@@ -41,7 +41,7 @@ impl Annotation {
         Ok(())
     }
 
-    pub(super) fn apply(&self, name: &str, tensor: &mut Located) {
+    pub(super) fn apply(&self, name: &str, tensor: &mut FileTensor) {
         let is_meant = self
             .target
             .as_deref()

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use ascend_ops::{DType, Shape};
 use ascend_ops_io::input::{Checkpoint, Format, file_name, file_stem, printable, read_text};
 
-use super::{Contents, Record, TensorSet, listed};
+use super::{Direction, Record, TensorSet, listed};
 
 /// The file that holds a folder's [`Record`].
 pub(super) const RECORD_FILE: &str = "ascend-ops.json";
@@ -78,7 +78,7 @@ impl TensorSet {
                         self.add_file(path, format)
                     }
                     _ => {
-                        self.passed_over.push(name.clone());
+                        self.skipped.push(name.clone());
                         Ok(false)
                     }
                 }
@@ -100,17 +100,17 @@ impl TensorSet {
             let Some(tensor) = self.tensors.get_mut(&tensor_name) else {
                 // It must not pass as a tensor that never was.
                 ensure!(
-                    record.contents == Contents::Outputs,
+                    record.contents == Direction::Outputs,
                     "{RECORD_FILE} lists {}, which is missing",
                     printable(name)
                 );
-                self.lost.push(tensor_name);
+                self.missing.push(tensor_name);
                 continue;
             };
             let describe = || format!("`{}` in {RECORD_FILE}", printable(name));
             let dtype: DType = recorded.dtype.parse().with_context(describe)?;
             let shape = Shape::new(&recorded.shape).with_context(describe)?;
-            tensor.computed_as = (record.contents == Contents::Outputs).then_some(dtype);
+            tensor.computed_as = (record.contents == Direction::Outputs).then_some(dtype);
             if file_name(&tensor.path) == *name {
                 let has_width = tensor
                     .item_bytes()

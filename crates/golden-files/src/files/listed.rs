@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Error, Result, anyhow, bail};
 use ascend_ops_io::input::{self, Checkpoint, ReadError, file_name, printable};
 
-use super::{Contents, Located, Record, TensorSet};
+use super::{Direction, FileTensor, Record, TensorSet};
 
 impl TensorSet {
     /// Adds the files of a checkpoint that was opened by the path `opened`.
@@ -23,7 +23,7 @@ impl TensorSet {
             let record = record.transpose()?;
             let are_outputs = record
                 .as_ref()
-                .is_some_and(|record| record.contents == Contents::Outputs);
+                .is_some_and(|record| record.contents == Direction::Outputs);
             for (name, mut tensor) in tensors(path, contents) {
                 tensor.computed_as = tensor.dtype.filter(|_| are_outputs);
                 self.insert(name, tensor)?;
@@ -43,7 +43,7 @@ impl TensorSet {
                 record.operator,
                 known.operator
             ),
-            Some(known) if known.contents == Contents::Outputs => {}
+            Some(known) if known.contents == Direction::Outputs => {}
             _ => self.record = Some(record),
         }
         Ok(())
@@ -59,10 +59,10 @@ pub(super) fn problem(error: ReadError, named: &Path) -> Error {
     }
 }
 
-pub(super) fn tensors(path: &Path, contents: input::Contents) -> Vec<(String, Located)> {
+pub(super) fn tensors(path: &Path, contents: input::Contents) -> Vec<(String, FileTensor)> {
     let tensors = (contents.tensors.into_iter())
-        .map(|tensor| (tensor.name.clone(), Located::new(path, tensor)));
+        .map(|tensor| (tensor.name.clone(), FileTensor::new(path, tensor)));
     let objects = (contents.unreadable.into_iter())
-        .map(|(name, what)| (name, Located::object(path, printable(&what))));
+        .map(|(name, what)| (name, FileTensor::object(path, printable(&what))));
     tensors.chain(objects).collect()
 }

@@ -4,7 +4,7 @@ mod annotation;
 mod folder;
 mod listed;
 mod record;
-mod stored;
+mod tensor;
 mod write;
 
 use std::collections::BTreeMap;
@@ -13,11 +13,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use ascend_ops_io::input::{Checkpoint, Format, file_stem};
 
-pub use annotation::Annotation;
+use annotation::Annotation;
 pub use folder::is_record;
-pub use record::{Contents, Record};
-pub use stored::{Located, Stored, TensorType};
-pub use write::{Destination, OutputFormat, Written, publish};
+pub use record::{CallInfo, Direction, Record};
+pub use tensor::{FileTensor, OpenTensor, TensorType};
+pub use write::{Destination, OutputFormat, StagedFiles, publish};
 
 /// Whether the path leads to a file that exists and is named as one of tensors.
 pub fn is_tensor_file(path: &Path) -> bool {
@@ -28,21 +28,30 @@ pub fn is_tensor_file(path: &Path) -> bool {
 #[derive(Default)]
 pub struct TensorSet {
     pub path: PathBuf,
-    pub tensors: BTreeMap<String, Located>,
+    pub tensors: BTreeMap<String, FileTensor>,
     pub record: Option<Record>,
     /// Whether it is one tensor that has no name but its file's, or was picked by name.
     pub is_single: bool,
     /// Every file that was read, records and indexes too.
     pub files: Vec<PathBuf>,
     /// What lies in its folder and may hold tensors, but was not read.
-    pub passed_over: Vec<String>,
+    pub skipped: Vec<String>,
     /// The tensors that its record lists, and whose files are gone.
-    pub lost: Vec<String>,
+    pub missing: Vec<String>,
 }
 
 impl TensorSet {
+    /// Opens each argument, and refuses an annotation that concerns none.
+    pub fn open_all(arguments: &[impl AsRef<Path>], annotations: &[String]) -> Result<Vec<Self>> {
+        let annotations = Annotation::parse_all(annotations)?;
+        let open = |argument: &_| Self::open(AsRef::as_ref(argument), &annotations);
+        let sets = arguments.iter().map(open).collect::<Result<_>>()?;
+        Annotation::ensure_used(&annotations)?;
+        Ok(sets)
+    }
+
     /// Opens a file, a folder, or `NAME=FILE`, and applies the annotations that concern it.
-    pub fn open(argument: &Path, annotations: &[Annotation]) -> Result<Self> {
+    fn open(argument: &Path, annotations: &[Annotation]) -> Result<Self> {
         let named = argument
             .to_str()
             .filter(|_| !argument.exists())
@@ -105,7 +114,7 @@ impl TensorSet {
         Ok(is_single)
     }
 
-    fn insert(&mut self, name: String, tensor: Located) -> Result<()> {
+    fn insert(&mut self, name: String, tensor: FileTensor) -> Result<()> {
         if let Some(other) = self.tensors.get(&name) {
             bail!(
                 "both {} and {} hold `{}`",
@@ -130,14 +139,20 @@ impl TensorSet {
         })?;
         self.tensors = BTreeMap::from([(name.into(), tensor)]);
         self.is_single = true;
-        self.passed_over.clear();
-        self.lost.clear();
+        self.skipped.clear();
+        self.missing.clear();
         Ok(())
+    }
+
+    /// Its record, if that is of a call's inputs.
+    pub fn inputs_record(&self) -> Option<&Record> {
+        let record = self.record.as_ref();
+        record.filter(|record| record.contents == Direction::Inputs)
     }
 
     /// Its record, if that is of a call's outputs.
     pub fn outputs_record(&self) -> Option<&Record> {
         let record = self.record.as_ref();
-        record.filter(|record| record.contents == Contents::Outputs)
+        record.filter(|record| record.contents == Direction::Outputs)
     }
 }

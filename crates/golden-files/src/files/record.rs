@@ -12,7 +12,7 @@ const VERSION: u64 = 1;
 pub struct Record {
     version: u64,
     pub operator: String,
-    pub contents: Contents,
+    pub contents: Direction,
     #[serde(default)]
     pub attributes: BTreeMap<String, Json>,
     /// Where the outputs were computed.
@@ -21,17 +21,37 @@ pub struct Record {
     /// What the inputs were drawn from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
-    /// The outputs that the call switched off.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub placeholders: Vec<String>,
+    #[serde(flatten)]
+    pub info: CallInfo,
     /// In a folder: the dtype and shape of each file.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, FileType>,
 }
 
+/// What is known of a call's tensors, and cannot be told from their values.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CallInfo {
+    /// The outputs that the call switched off.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub placeholders: Vec<String>,
+    /// How many tensors each list has.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub lengths: BTreeMap<String, usize>,
+    /// For each tensor of an output with `written`: how many slices of its first axis are.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub written: BTreeMap<String, usize>,
+    /// For each output with `ties`: the axis of the scores that it indexes.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub tie_axes: BTreeMap<String, usize>,
+    /// The results that are integers.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub ints: BTreeMap<String, i64>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Contents {
+pub enum Direction {
     Inputs,
     Outputs,
 }
@@ -43,7 +63,7 @@ pub struct FileType {
 }
 
 impl Record {
-    pub fn new(operator: &str, contents: Contents, attributes: BTreeMap<String, Json>) -> Self {
+    pub fn new(operator: &str, contents: Direction, attributes: BTreeMap<String, Json>) -> Self {
         Self {
             version: VERSION,
             operator: operator.into(),
@@ -51,7 +71,7 @@ impl Record {
             attributes,
             device: None,
             seed: None,
-            placeholders: Vec::new(),
+            info: CallInfo::default(),
             files: BTreeMap::new(),
         }
     }

@@ -59,8 +59,8 @@ pub struct Destination {
 
 /// Files that are complete, and not yet in place.
 #[derive(Default)]
-pub struct Written {
-    files: Vec<(PathBuf, Staged)>,
+pub struct StagedFiles {
+    new: Vec<(PathBuf, Staged)>,
     /// Files of an earlier run into the same folder, which this one does not replace.
     stale: Vec<PathBuf>,
 }
@@ -128,8 +128,8 @@ impl Destination {
         same_file(&self.path, file) || (self.is_folder && (is_within(file) || leads_within()))
     }
 
-    pub fn stage(&self, tensors: &[(&str, &Tensor)], mut record: Record) -> Result<Written> {
-        let mut written = Written::default();
+    pub fn stage(&self, tensors: &[(String, &Tensor)], mut record: Record) -> Result<StagedFiles> {
+        let mut files = StagedFiles::default();
         if !self.is_folder {
             let staged = Staged::write(&self.path, |file| {
                 ensure!(
@@ -139,7 +139,10 @@ impl Destination {
                     self.format.extension()
                 );
                 let record = serde_json::to_string(&record)?;
-                let tensors: Vec<_> = tensors.iter().map(source).collect();
+                let tensors: Vec<_> = tensors
+                    .iter()
+                    .map(|(name, tensor)| source(name, tensor))
+                    .collect();
                 Ok(write_tensors(
                     file,
                     self.format.encoding(),
@@ -147,8 +150,8 @@ impl Destination {
                     Some(record),
                 )?)
             })?;
-            written.files.push((self.path.clone(), staged));
-            return Ok(written);
+            files.new.push((self.path.clone(), staged));
+            return Ok(files);
         }
 
         let describe = || format!("cannot write {}", self.path.display());
@@ -163,11 +166,11 @@ impl Destination {
         );
         for (name, tensor) in tensors {
             let file_name = format!("{name}.{}", self.format.extension());
-            written.add(self.path.join(&file_name), |file| {
+            files.add(self.path.join(&file_name), |file| {
                 Ok(write_tensors(
                     file,
                     self.format.encoding(),
-                    &[source(&(name, tensor))],
+                    &[source(name, tensor)],
                     None,
                 )?)
             })?;
@@ -179,53 +182,53 @@ impl Destination {
                 },
             );
         }
-        written.add(self.path.join(RECORD_FILE), |file| {
+        files.add(self.path.join(RECORD_FILE), |file| {
             Ok(writeln!(file, "{:#}", serde_json::to_value(&record)?)?)
         })?;
         let Some(earlier) = earlier else {
-            return Ok(written);
+            return Ok(files);
         };
         for entry in fs::read_dir(&self.path).with_context(describe)? {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();
             if earlier.files.contains_key(&name) && !record.files.contains_key(&name) {
                 ensure_writable(&entry.path())?;
-                written.stale.push(entry.path());
+                files.stale.push(entry.path());
             }
         }
-        Ok(written)
+        Ok(files)
     }
 }
 
-impl Written {
+impl StagedFiles {
     fn add(
         &mut self,
         path: PathBuf,
         fill: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
         let staged = Staged::write_with_folders(&path, fill)?;
-        self.files.push((path, staged));
+        self.new.push((path, staged));
         Ok(())
     }
 }
 
 /// Puts all files in place, or none if one of them leads to another or to one of `inputs`.
-pub fn publish(sets: impl IntoIterator<Item = Written>, inputs: &[&PathBuf]) -> Result<()> {
-    let mut all = Written::default();
+pub fn publish(sets: impl IntoIterator<Item = StagedFiles>, inputs: &[PathBuf]) -> Result<()> {
+    let mut all = StagedFiles::default();
     for set in sets {
-        all.files.extend(set.files);
+        all.new.extend(set.new);
         all.stale.extend(set.stale);
     }
-    let new = all.files.iter().map(|(path, _)| path);
+    let new = all.new.iter().map(|(path, _)| path);
     let changed: Vec<_> = new.chain(&all.stale).collect();
     ensure_distinct(&changed, inputs).context("the outputs would replace another file")?;
-    commit(all.files.into_iter().map(|(_, staged)| staged))?;
+    commit(all.new.into_iter().map(|(_, staged)| staged))?;
     all.stale.iter().try_for_each(|path| {
         fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
     })
 }
 
-fn source<'a>(&(name, tensor): &(&'a str, &'a Tensor)) -> TensorSource<'a> {
+fn source<'a>(name: &'a str, tensor: &'a Tensor) -> TensorSource<'a> {
     TensorSource {
         name,
         dtype: tensor.dtype().into(),

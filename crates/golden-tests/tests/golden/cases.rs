@@ -173,6 +173,24 @@ fn an_output_that_may_alias_reaches_c_at_the_address_of_the_argument() {
 }
 
 #[test]
+fn an_argument_changed_in_place_is_also_passed_as_the_one_that_it_may_alias() {
+    let folder = tempfile::tempdir().unwrap();
+    let trace = folder.path().join("trace.jsonl");
+    let device = emulator().trace(&trace).build().unwrap().device(0).unwrap();
+    let cases = cases(&ops::add_each::OPERATOR);
+    let case = cases
+        .iter()
+        .find(|case| case.to_string().ends_with("], total over x"));
+    let outcome = Trial::new(case.unwrap(), 0)
+        .unwrap()
+        .run(&device, &Standard::cpu());
+    assert_eq!(outcome.verdict, Verdict::Agreed, "{outcome}");
+    let call: Json = serde_json::from_str(&std::fs::read_to_string(&trace).unwrap()).unwrap();
+    assert_eq!(call["args"][0]["value"].as_array().unwrap().len(), 3);
+    assert_eq!(call["args"][0]["value"], call["args"][1]["value"]);
+}
+
+#[test]
 fn a_kernel_that_forgets_a_tensor_of_a_list_fails() {
     fn scale_each(frame: Frame<'_>) -> Result<()> {
         let mut call = ops::scale_each::Call::new(frame)?;

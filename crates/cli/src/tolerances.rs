@@ -4,7 +4,7 @@ use ascend_ops::golden::Standard;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tolerances")]
-pub(crate) struct Bounds {
+pub(crate) struct ToleranceFlags {
     /// The largest relative error of a float, in place of the standard's bounds
     #[arg(long, value_name = "ERROR", value_parser = fraction)]
     tolerance: Option<f64>,
@@ -16,7 +16,7 @@ pub(crate) struct Bounds {
     step_share: Option<f64>,
 }
 
-impl Bounds {
+impl ToleranceFlags {
     pub fn applied_to(&self, standard: Standard) -> Standard {
         let standard = self
             .tolerance

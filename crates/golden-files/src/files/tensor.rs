@@ -37,7 +37,7 @@ impl fmt::Display for TensorType {
 
 /// Where a tensor's bytes are, and as much of its type as the file says.
 #[derive(Clone, Debug)]
-pub struct Located {
+pub struct FileTensor {
     pub path: PathBuf,
     stored: StoredTensor,
     pub dtype: Option<DType>,
@@ -58,7 +58,7 @@ pub struct Undecodable {
     pub has_bytes: bool,
 }
 
-impl Located {
+impl FileTensor {
     pub(super) fn new(path: &Path, stored: StoredTensor) -> Self {
         let sizes: Vec<_> = stored.shape.iter().map(|&size| size as usize).collect();
         let dtype = stored.known_dtype().map(DType::from);
@@ -138,7 +138,7 @@ impl Located {
         );
         let vector =
             || Shape::new(&[(self.bytes().saturating_mul(8) / dtype.bits() as u64) as usize]);
-        let found = TensorType {
+        let of_type = TensorType {
             dtype,
             shape: self
                 .shape
@@ -146,38 +146,38 @@ impl Located {
                 .map_or_else(vector, Ok)?,
         };
         ensure!(
-            found.bytes() == self.bytes(),
-            "{found} takes {} bytes, but it has {}",
-            found.bytes(),
+            of_type.bytes() == self.bytes(),
+            "{of_type} takes {} bytes, but it has {}",
+            of_type.bytes(),
             self.bytes()
         );
-        Ok(found)
+        Ok(of_type)
     }
 
     /// Whether it can be a tensor of this type.
     pub fn fits(&self, wanted: TensorType) -> bool {
         self.type_like(Some(wanted))
-            .is_ok_and(|found| found == wanted)
+            .is_ok_and(|of_type| of_type == wanted)
     }
 
     /// Opens it, with what the file does not say taken from `like`.
-    pub fn open(&self, like: Option<TensorType>) -> Result<Stored> {
+    pub fn open(&self, like: Option<TensorType>) -> Result<OpenTensor> {
         let of_type = self.type_like(like);
         self.open_as(of_type.with_context(|| format!("cannot read {}", self.path.display()))?)
     }
 
     /// Opens its bytes as a vector, whatever they stand for.
-    pub fn open_bytes(&self) -> Result<Stored> {
+    pub fn open_bytes(&self) -> Result<OpenTensor> {
         self.open_as(TensorType {
             dtype: DType::U8,
             shape: Shape::new(&[self.bytes() as usize])?,
         })
     }
 
-    fn open_as(&self, of_type: TensorType) -> Result<Stored> {
+    fn open_as(&self, of_type: TensorType) -> Result<OpenTensor> {
         let file = File::open(&self.path);
         let file = file.with_context(|| format!("cannot read {}", self.path.display()))?;
-        Ok(Stored {
+        Ok(OpenTensor {
             of_type,
             path: self.path.clone(),
             data: TensorData::new(file, &self.stored),
@@ -191,10 +191,14 @@ impl Located {
         if self.bytes() <= width as u64 {
             return Ok(false);
         }
+        self.has_nonzero_bytes_from(0)
+    }
+
+    pub fn has_nonzero_bytes_from(&self, offset: usize) -> Result<bool> {
         let stored = self.open_bytes()?;
         let length = self.bytes() as usize;
         let mut block = vec![0; 1 << 16];
-        for start in (0..length).step_by(block.len()) {
+        for start in (offset..length).step_by(block.len()) {
             block.truncate(length - start);
             stored.read_at(start, &mut block)?;
             if block.iter().any(|&byte| byte != 0) {
@@ -206,13 +210,13 @@ impl Located {
 }
 
 /// An open tensor, whose elements are read as they are needed.
-pub struct Stored {
+pub struct OpenTensor {
     pub of_type: TensorType,
     path: PathBuf,
     data: TensorData,
 }
 
-impl Stored {
+impl OpenTensor {
     pub fn load(&self, device: &Device) -> Result<Tensor> {
         let TensorType { dtype, shape } = self.of_type;
         let load = || {
@@ -227,7 +231,7 @@ impl Stored {
     }
 }
 
-impl Elements for Stored {
+impl Elements for OpenTensor {
     fn dtype(&self) -> DType {
         self.of_type.dtype
     }

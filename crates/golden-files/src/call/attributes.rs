@@ -4,15 +4,15 @@ use anyhow::{Context, Result, anyhow};
 use ascend_ops::op::{Kind, Operator, Param, Value};
 use serde_json::{Value as Json, json};
 
-use crate::files::{Contents, Record};
+use crate::files::{Direction, Record};
 use crate::names;
 
 /// A name and its value. The few lists and texts of a command are leaked, to live as long as a spec's.
-pub(crate) type Setting = (&'static str, Value<'static>);
+pub(super) type Setting = (&'static str, Value<'static>);
 
 /// A flag's `NAME=VALUE`.
 #[derive(Clone, Debug)]
-pub(crate) struct Assignment {
+pub struct Assignment {
     pub name: String,
     pub value: String,
 }
@@ -31,7 +31,7 @@ impl std::str::FromStr for Assignment {
 
 impl Assignment {
     /// Reads the value, which is YAML, as one of `kind`.
-    pub fn read(&self, kind: Kind) -> Result<Value<'static>> {
+    pub(super) fn read(&self, kind: Kind) -> Result<Value<'static>> {
         let parsed = match kind {
             // `on` and `1.0` are words too.
             Kind::Str => serde_saphyr::from_str(&self.value).ok().map(Json::String),
@@ -45,29 +45,25 @@ impl Assignment {
     }
 }
 
-pub(crate) fn is_tensor(param: &Param) -> bool {
-    matches!(param.kind, Kind::Tensor | Kind::Tensors)
-}
-
 /// The attribute called `name` in the first of `ops` that has one.
-pub(crate) fn find(ops: &[&'static Operator], name: &str) -> Result<&'static Param> {
+pub(super) fn find(ops: &[&'static Operator], name: &str) -> Result<&'static Param> {
     let params = || ops.iter().flat_map(|op| op.args);
     match params().find(|param| param.name.eq_ignore_ascii_case(name)) {
-        Some(param) if is_tensor(param) => Err(anyhow!(
+        Some(param) if param.kind.holds_tensors() => Err(anyhow!(
             "`{name}` of {} is a tensor, not an attribute",
             ops[0].id
         )),
         Some(param) => Ok(param),
         None => {
             let known = params()
-                .filter(|param| !is_tensor(param) && !param.lacked)
+                .filter(|param| !param.kind.holds_tensors() && !param.lacked)
                 .map(|param| param.name);
             Err(names::unknown(ops[0].id, "attribute", name, known))
         }
     }
 }
 
-pub(crate) fn from_json(name: &str, kind: Kind, json: &Json) -> Result<Value<'static>> {
+fn from_json(name: &str, kind: Kind, json: &Json) -> Result<Value<'static>> {
     let is_none = json.is_null()
         || (kind != Kind::Str
             && json
@@ -141,7 +137,7 @@ fn list<T>(json: &Json, item: impl Fn(&Json) -> Option<T>) -> Option<&'static [T
 }
 
 /// A float, or its name where JSON has no such number.
-pub(crate) fn number(value: f64) -> Json {
+pub fn number(value: f64) -> Json {
     if value.is_finite() {
         json!(value)
     } else {
@@ -149,7 +145,7 @@ pub(crate) fn number(value: f64) -> Json {
     }
 }
 
-pub(crate) fn to_json(value: Value<'_>) -> Json {
+fn to_json(value: Value<'_>) -> Json {
     match value {
         Value::None => Json::Null,
         Value::Int(value) => json!(value),
@@ -163,15 +159,15 @@ pub(crate) fn to_json(value: Value<'_>) -> Json {
 }
 
 /// The record of a call with these arguments.
-pub(crate) fn record(op: &Operator, args: &[Value<'_>], contents: Contents) -> Record {
+pub(super) fn record(op: &Operator, args: &[Value<'_>], contents: Direction) -> Record {
     let attributes = (op.args.iter().zip(args))
-        .filter(|(param, _)| !is_tensor(param) && !param.lacked)
+        .filter(|(param, _)| !param.kind.holds_tensors() && !param.lacked)
         .map(|(param, value)| (param.name.into(), to_json(*value)));
     Record::new(op.id, contents, attributes.collect())
 }
 
 /// The recorded attributes, as those of `op`.
-pub(crate) fn recorded(op: &'static Operator, record: &Record) -> Result<Vec<Setting>> {
+pub(super) fn recorded(op: &'static Operator, record: &Record) -> Result<Vec<Setting>> {
     let setting = |(name, json): (&String, &Json)| {
         let param = find(&[op], name)?;
         Ok((param.name, from_json(name, param.kind, json)?))

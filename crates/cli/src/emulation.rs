@@ -1,0 +1,35 @@
+//! The flags that set up the emulator.
+
+use ascend_ops_emulator::{Builder, Emulator, Release};
+
+use crate::CommandLine;
+
+#[derive(clap::Args)]
+pub(crate) struct Emulation {
+    /// On the emulator: install the operators that only a custom operator package has
+    #[arg(long)]
+    custom_operators: bool,
+    /// On the emulator: the CANN release to play: 8.1, 8.5, 9.0, 9.1 or 9.2 [default: 9.2]
+    #[arg(long, value_name = "RELEASE")]
+    cann: Option<Release>,
+}
+
+impl Emulation {
+    /// The flags again, each after a space, for a command that repeats the run.
+    pub fn as_flags(&self) -> String {
+        let custom = self.custom_operators.then(|| " --custom-operators".into());
+        custom
+            .into_iter()
+            .chain(self.cann.map(|release| format!(" --cann {release}")))
+            .collect()
+    }
+
+    /// The emulator that the flags describe, with the command's own packages installed.
+    pub fn builder(&self, command: &CommandLine) -> Builder {
+        let builder = Emulator::builder()
+            .custom_operators(self.custom_operators)
+            .release(self.cann.unwrap_or_default());
+        let packages = command.packages.iter().copied();
+        packages.fold(builder, Builder::custom_package)
+    }
+}

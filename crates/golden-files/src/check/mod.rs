@@ -1,0 +1,122 @@
+//! Runs operators' sample cases on devices, against the reference.
+
+mod results;
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use ascend_ops::golden::{self, Case, Standard, Trial, Verdict};
+use ascend_ops::op::{Operator, Registry};
+
+pub use self::results::{CaseResult, SuiteResults};
+use crate::call::sampled;
+use crate::device::OpenDevice;
+use crate::names;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CaseFilter {
+    All,
+    /// All but those of real model sizes.
+    Quick,
+    /// The one with this number.
+    Only(usize),
+}
+
+/// An operator with the cases to run.
+pub struct Suite {
+    pub op: &'static Operator,
+    pub cases: Vec<Case>,
+    filter: CaseFilter,
+}
+
+/// The id of an operator that cannot be checked, with the reason.
+pub type Unchecked = (&'static str, &'static str);
+
+/// The suites of the operators that are named. Without names, those of every operator that has
+/// one, and the operators that have none.
+pub fn suites(
+    registry: &Registry,
+    named: &[String],
+    filter: CaseFilter,
+) -> Result<(Vec<Suite>, Vec<Unchecked>)> {
+    let mut ops: Vec<&'static Operator> = Vec::new();
+    if named.is_empty() {
+        ops.extend(registry.operators());
+    }
+    for name in named {
+        for op in names::operators(registry, name)? {
+            if ops.iter().all(|other| other.id != op.id) {
+                ops.push(op);
+            }
+        }
+    }
+    let mut suites = Vec::new();
+    let mut unchecked = Vec::new();
+    for op in ops {
+        let reason = if !op.has_reference() {
+            "its spec has no `reference`"
+        } else if sampled(registry, op).samples.sizes.is_empty() {
+            "its spec has no `samples`"
+        } else {
+            suites.push(Suite::new(registry, op, filter)?);
+            continue;
+        };
+        ensure!(named.is_empty(), "{} cannot be checked: {reason}", op.id);
+        unchecked.push((op.id, reason));
+    }
+    Ok((suites, unchecked))
+}
+
+impl Suite {
+    fn new(registry: &Registry, op: &'static Operator, filter: CaseFilter) -> Result<Self> {
+        let mut cases = golden::cases(registry, op)?;
+        match filter {
+            CaseFilter::All => {}
+            CaseFilter::Quick => cases.retain(|case| !case.is_large()),
+            CaseFilter::Only(id) => {
+                let count = cases.len();
+                cases.retain(|case| case.id() == id);
+                ensure!(!cases.is_empty(), "the cases of {} are 1 to {count}", op.id);
+            }
+        }
+        Ok(Self { op, cases, filter })
+    }
+
+    /// Runs each case on every device, whose standard `adjust` may change.
+    pub fn run<'a>(
+        &'a self,
+        devices: &'a [OpenDevice],
+        seed: u64,
+        adjust: impl Fn(Standard) -> Standard,
+        after_case: impl Fn(),
+    ) -> Result<Vec<SuiteResults<'a>>> {
+        let is_complete = self.filter == CaseFilter::All;
+        let start = |device| SuiteResults::new(self.op, device, is_complete);
+        let mut all: Vec<_> = devices.iter().map(start).collect();
+        for case in &self.cases {
+            let trial = Trial::new(case, seed).with_context(|| {
+                let id = case.id();
+                format!(
+                    "the reference cannot run case {id} of {} ({case})",
+                    self.op.id
+                )
+            })?;
+            for results in &mut all {
+                let device = results.device;
+                let start = Instant::now();
+                let mut outcome = trial.run(&device.device, &adjust(device.standard()));
+                for misuse in device.take_misuses() {
+                    outcome.verdict = Verdict::Failed;
+                    (outcome.messages).push(format!("the emulator saw a misuse of CANN: {misuse}"));
+                }
+                results.cases.push(CaseResult {
+                    case,
+                    outcome,
+                    seconds: start.elapsed().as_secs_f64(),
+                });
+            }
+            after_case();
+        }
+        Ok(all)
+    }
+}
