@@ -25,6 +25,7 @@ cpu: crate::cpu::add_rms_norm
 aclnn:
   - name: aclnnAddRmsNorm
     header: aclnnop/aclnn_add_rms_norm.h
+    source: ops-nn/norm/add_rms_norm
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]

@@ -50,6 +50,7 @@ cpu: crate::cpu::add_rms_norm_dynamic_quant
 aclnn:
   - name: aclnnAddRmsNormDynamicQuantV2
     header: aclnnop/aclnn_add_rms_norm_dynamic_quant_v2.h
+    source: ops-nn/norm/add_rms_norm_dynamic_quant
     since: 8.5.0
     library: nn
     chips: [A2, A3, 950]
@@ -123,6 +124,7 @@ aclnn:
       - {that: single(epsilon) > 0, on: [A2, A3], status: 561002, else: '`epsilon` must be above 0, got {epsilon}'}
   - name: aclnnAddRmsNormDynamicQuant
     header: aclnnop/aclnn_add_rms_norm_dynamic_quant.h
+    source: ops-nn/norm/add_rms_norm_dynamic_quant
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]

@@ -41,6 +41,7 @@ cpu: crate::cpu::dynamic_quant
 aclnn:
   - name: aclnnDynamicQuantV2
     header: aclnnop/aclnn_dynamic_quant_v2.h
+    source: ops-nn/quant/dynamic_quant
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]

@@ -23,6 +23,7 @@ backward:
 aclnn:
   - name: aclnnMhcPost
     header: aclnnop/aclnn_mhc_post.h
+    source: ops-transformer/mhc/mhc_post
     since: 9.0.0
     library: transformer
     chips: [A2, A3, 950]

@@ -21,6 +21,7 @@ cpu: crate::cpu::mhc_post_backward
 aclnn:
   - name: aclnnMhcPostBackward
     header: aclnnop/aclnn_mhc_post_backward.h
+    source: ops-transformer/mhc/mhc_post_backward
     since: 9.0.0
     library: transformer
     chips: [A2, A3, 950]

@@ -83,6 +83,7 @@ backward:
 aclnn:
   - name: aclnnMhcPreClampSinkhorn
     header: aclnnop/aclnn_mhc_pre_clamp_sinkhorn.h
+    source: ChunnX/ops-transformer/mhc/mhc_pre_clamp_sinkhorn
     custom_package: true
     chips: [A2, A3]
     types: {T: [f16, bf16]}

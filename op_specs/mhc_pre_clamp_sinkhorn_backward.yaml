@@ -43,6 +43,7 @@ cpu: crate::cpu::mhc_pre_clamp_sinkhorn_backward
 aclnn:
   - name: aclnnMhcPreClampSinkhornBackward
     header: aclnnop/aclnn_mhc_pre_clamp_sinkhorn_backward.h
+    source: ChunnX/ops-transformer/mhc/mhc_pre_clamp_sinkhorn_backward
     custom_package: true
     chips: [A2, A3]
     types: {T: [f16, bf16]}

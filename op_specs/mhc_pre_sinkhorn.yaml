@@ -75,6 +75,7 @@ backward:
 aclnn:
   - name: aclnnMhcPreSinkhorn
     header: aclnnop/aclnn_mhc_pre_sinkhorn.h
+    source: ops-transformer/mhc/mhc_pre_sinkhorn
     since: 9.1.0
     library: transformer
     chips: [A2, A3, 950]

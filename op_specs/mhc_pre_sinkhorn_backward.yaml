@@ -39,6 +39,7 @@ cpu: crate::cpu::mhc_pre_sinkhorn_backward
 aclnn:
   - name: aclnnMhcPreSinkhornBackward
     header: aclnnop/aclnn_mhc_pre_sinkhorn_backward.h
+    source: ops-transformer/mhc/mhc_pre_sinkhorn_backward
     since: 9.1.0
     library: transformer
     chips: [A2, A3, 950]

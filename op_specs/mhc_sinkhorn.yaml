@@ -40,6 +40,7 @@ backward:
 aclnn:
   - name: aclnnMhcSinkhorn
     header: aclnnop/aclnn_mhc_sinkhorn.h
+    source: ops-transformer/mhc/mhc_sinkhorn
     since: 9.2.1
     library: transformer
     chips: [950]

@@ -19,6 +19,7 @@ cpu: crate::cpu::mhc_sinkhorn_backward
 aclnn:
   - name: aclnnMhcSinkhornBackward
     header: aclnnop/aclnn_mhc_sinkhorn_backward.h
+    source: ops-transformer/mhc/mhc_sinkhorn_backward
     since: 9.2.1
     library: transformer
     chips: [950]

@@ -41,6 +41,7 @@ cpu: {function: crate::cpu::quant_matmul, transposed: [x2]}
 aclnn:
   - name: aclnnQuantMatmulV5
     header: aclnnop/aclnn_quant_matmul_v5.h
+    source: ops-nn/matmul/quant_batch_matmul_v4
     since: 8.5.0
     library: nn
     chips: [A2, A3, 950]
@@ -76,6 +77,7 @@ aclnn:
       - {that: not bias or rank(bias) == 1 or len(batch) == 1, else: a `bias` for each batch needs an output of rank 3}
   - name: aclnnQuantMatmulV4
     header: aclnnop/aclnn_quant_matmul_v4.h
+    source: ops-nn/matmul/quant_batch_matmul_v3
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]

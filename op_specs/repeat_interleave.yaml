@@ -40,6 +40,7 @@ derivative: ascend_ops._derivatives:repeat_interleave
 aclnn:
   - name: aclnnRepeatInterleave
     header: aclnnop/aclnn_repeat_interleave.h
+    source: ops-nn/index/repeat_interleave
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]
@@ -62,6 +63,7 @@ aclnn:
         else: '`repeats` must not be negative, and must add up to `output_size`, {output_size}'
   - name: aclnnRepeatInterleaveWithDim
     header: aclnnop/aclnn_repeat_interleave.h
+    source: ops-nn/index/repeat_interleave
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]

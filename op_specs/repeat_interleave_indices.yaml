@@ -28,6 +28,7 @@ cpu: crate::cpu::repeat_interleave_indices
 aclnn:
   - name: aclnnRepeatInterleaveTensor
     header: aclnnop/aclnn_repeat_interleave.h
+    source: ops-nn/index/repeat_interleave
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]

@@ -31,6 +31,7 @@ derivative: ascend_ops._derivatives:repeat_interleave
 aclnn:
   - name: aclnnRepeatInterleaveInt
     header: aclnnop/aclnn_repeat_interleave.h
+    source: ops-nn/index/repeat_interleave
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]
@@ -48,6 +49,7 @@ aclnn:
         else: '`repeats` must not be negative, and must give `output_size`, {output_size}, got {repeats}'
   - name: aclnnRepeatInterleaveIntWithDim
     header: aclnnop/aclnn_repeat_interleave.h
+    source: ops-nn/index/repeat_interleave
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]

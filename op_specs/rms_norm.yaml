@@ -27,6 +27,7 @@ backward:
 aclnn:
   - name: aclnnRmsNorm
     header: aclnnop/aclnn_rms_norm.h
+    source: ops-nn/norm/rms_norm
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]

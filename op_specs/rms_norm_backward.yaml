@@ -29,6 +29,7 @@ cpu: crate::cpu::rms_norm_backward
 aclnn:
   - name: aclnnRmsNormGrad
     header: aclnnop/aclnn_rms_norm_grad.h
+    source: ops-nn/norm/rms_norm_grad
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]

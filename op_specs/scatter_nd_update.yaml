@@ -27,6 +27,7 @@ cpu: crate::cpu::scatter_nd_update
 aclnn:
   - name: aclnnScatterNdUpdate
     header: aclnnop/aclnn_scatter_nd_update.h
+    source: ops-nn/index/scatter_nd_update
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]

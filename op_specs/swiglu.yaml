@@ -20,6 +20,7 @@ backward:
 aclnn:
   - name: aclnnSwiGlu
     header: aclnnop/aclnn_swi_glu.h
+    source: ops-nn/activation/swi_glu
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]

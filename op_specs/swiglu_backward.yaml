@@ -20,6 +20,7 @@ cpu: crate::cpu::swiglu_backward
 aclnn:
   - name: aclnnSwiGluGrad
     header: aclnnop/aclnn_swi_glu_grad.h
+    source: ops-nn/activation/swi_glu_grad
     since: 8.1.RC1
     library: nn
     chips: [A2, A3, 950]
