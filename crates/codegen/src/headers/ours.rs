@@ -51,5 +51,6 @@ fn abi(ctype: CType) -> Abi {
         CType::I8 => Abi::named("int8_t"),
         CType::U64 => Abi::named("uint64_t"),
         CType::Bool => Abi::named("bool"),
+        _ => unreachable!("no spec of this version has a {ctype:?}"),
     }
 }

@@ -219,7 +219,7 @@ mod tests {
     fn only_a_confirmed_import_is_given_its_header() {
         let spec = "{name: f, doc: F., imported: true, args: {x: mut tensor}, aclnn: [
             {name: aclnnFound, params: {x: tensor}}, {name: aclnnLost, params: {x: tensor}}]}";
-        let spec = crate::parse("f.yaml".as_ref(), spec).unwrap();
+        let spec = ascend_ops_spec::parse("f.yaml".as_ref(), spec).unwrap();
         let found = Verdict::Confirmed {
             header: "include/aclnn_found.h".into(),
             notes: vec![],
