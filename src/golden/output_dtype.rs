@@ -1,10 +1,12 @@
 //! Whether an operator can have given a result of some dtype. The dtype sets the tolerance, so a
 //! result must not choose a coarser one for itself.
 
-use super::cases;
+use std::iter;
+
 use super::precision::{coarser, is_coarser};
+use super::{Case, cases, cases_of_size};
 use crate::op::{Compare, Operator, Registry};
-use crate::{DType, Device};
+use crate::{DType, Device, Result};
 
 /// Why a golden and a result of these dtypes cannot both be the output at `position`.
 ///
@@ -24,13 +26,12 @@ pub(super) fn mismatch(
     if !sets_tolerance || !is_coarser(coarsest, DType::F32) {
         return None;
     }
-    let given = dtypes_of(op, position);
-    let fits = if given.is_empty() {
+    let mut given = dtypes_of(op, position).peekable();
+    let fits = if given.peek().is_none() {
         // The spec does not say, and an 8-bit float is hardly ever the result of arithmetic.
         coarsest.bits() >= 16 || expected == actual
     } else {
-        let mut floats = given.iter().filter(|dtype| dtype.is_float());
-        floats.any(|&dtype| !is_coarser(coarsest, dtype))
+        given.any(|dtype| dtype.is_float() && !is_coarser(coarsest, dtype))
     };
     let side = if coarsest == actual {
         "result"
@@ -46,20 +47,29 @@ pub(super) fn mismatch(
 }
 
 /// The dtype that the spec names for an output, or else those that it has in the sample calls.
-fn dtypes_of(op: &Operator, position: usize) -> Vec<DType> {
+fn dtypes_of(op: &Operator, position: usize) -> Box<dyn Iterator<Item = DType> + '_> {
     let declared = op.outputs[position].declared.split('[').next();
     // Parsing would take a type variable such as `Half` for a dtype.
     if let Some(&dtype) = DType::ALL
         .iter()
         .find(|dtype| declared == Some(dtype.name()))
     {
-        return vec![dtype];
+        return Box::new(iter::once(dtype));
     }
-    let cases = cases(&Registry::builtin(), op).unwrap_or_default();
-    let dtypes = cases.iter().filter_map(|case| {
+    // Listing every case is slow, and the calls of one size nearly always settle it.
+    let of_one_size = op
+        .samples
+        .sizes
+        .first()
+        .map(|size| cases_of_size(&Registry::builtin(), op, size, &[]));
+    let all = iter::once_with(|| cases(&Registry::builtin(), op));
+    let cases = of_one_size
+        .into_iter()
+        .chain(all)
+        .flat_map(Result::<Vec<Case>>::unwrap_or_default);
+    Box::new(cases.filter_map(move |case| {
         let arguments = case.arguments(&Device::meta(), 0).ok()?;
         let plan = op.infer(&arguments.values()).ok()?;
         Some(plan.of(position).first()?.dtype)
-    });
-    dtypes.collect()
+    }))
 }
