@@ -225,10 +225,13 @@ impl Accumulator {
                 "the mean error {mean_error:.2e} is above {limit:.2e}"
             ));
         }
-        let (towards, away, all) = (self.towards_zero, self.away_from_zero, *count as f64);
+        let towards = self.towards_zero;
+        let away = self.away_from_zero;
+        let all = *count as f64;
         match tolerance.criterion {
             Criterion::OneStep { share } if (towards + away) as f64 > share * all => {
-                let (differing, allowed) = (towards + away, (share * 100.0) as f32);
+                let differing = towards + away;
+                let allowed = (share * 100.0) as f32;
                 failures.push(format!(
                     "{differing} of {count} differ, which is more than {allowed}%"
                 ));

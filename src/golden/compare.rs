@@ -40,10 +40,8 @@ pub(super) fn compare_with_exemption(
         tolerance.criterion,
         Criterion::Nearest { .. } | Criterion::OneStep { .. }
     );
-    let (mut golden, mut result) = (
-        Reader::new(expected, quantised),
-        Reader::new(actual, quantised),
-    );
+    let mut golden = Reader::new(expected, quantised);
+    let mut result = Reader::new(actual, quantised);
     if let Some(reason) = type_mismatch(&golden, &result, quantised) {
         return Ok(Difference::incomparable(tolerance.clone(), reason));
     }

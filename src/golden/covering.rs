@@ -23,7 +23,8 @@ pub(super) fn covering(
             .entry(index)
             .or_insert_with(|| is_legal(&candidates[index]))
     };
-    let (mut triples, mut pairs) = (Coverage::new(levels, 3), Coverage::new(levels, 2));
+    let mut triples = Coverage::new(levels, 3);
+    let mut pairs = Coverage::new(levels, 2);
     let mut chosen = BTreeSet::new();
 
     // Those that add the most come first, which keeps the result small.

@@ -48,7 +48,7 @@ pub struct Mismatch {
     pub index: Vec<usize>,
     /// The golden value.
     pub expected: f64,
-    /// The value that was found.
+    /// The result's value.
     pub actual: f64,
     /// The error, which is infinite for a disagreement on NaN or infinity.
     pub error: f64,

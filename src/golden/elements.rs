@@ -64,7 +64,8 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// With `quantised`, 32-bit words are taken apart into the eight 4-bit values that they hold.
     pub fn new(source: &'a dyn Elements, quantised: bool) -> Self {
-        let (mut dtype, mut shape) = (source.dtype(), source.shape().to_vec());
+        let mut dtype = source.dtype();
+        let mut shape = source.shape().to_vec();
         if let (true, DType::I32, Some(last)) = (quantised, dtype, shape.last_mut()) {
             dtype = DType::Int4;
             *last *= 8;
@@ -94,7 +95,8 @@ impl<'a> Reader<'a> {
 
     /// Turns the loaded run into `values`.
     pub fn decode(&mut self) {
-        let (bytes, run) = (&self.bytes, self.run.clone());
+        let bytes = &self.bytes;
+        let run = self.run.clone();
         self.values.clear();
         // With a constant type, each loop is compiled without the choice.
         match self.dtype {

@@ -97,7 +97,8 @@ impl ErrorMap {
         if self.cells.is_empty() {
             self.cells = vec![0.0; self.extent[0].div_ceil(self.cell[0]) * self.across];
         }
-        let (row, column) = (position / self.extent[1], position % self.extent[1]);
+        let row = position / self.extent[1];
+        let column = position % self.extent[1];
         let [down, right] = self.cell.map(usize::trailing_zeros);
         let cell = &mut self.cells[(row >> down) * self.across + (column >> right)];
         *cell = cell.max(share as f32);

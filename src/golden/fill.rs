@@ -13,7 +13,8 @@ pub(super) fn draw(input: &SampleInput, seed: u64) -> Result<Tensor> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     random.set_stream((input.index as u64) << 32 | input.position as u64);
     let SampleInput { dtype, shape, .. } = *input;
-    let (count, length) = (shape.numel(), dtype.bytes_for(shape.numel()));
+    let count = shape.numel();
+    let length = dtype.bytes_for(shape.numel());
     let mut bytes = Vec::new();
     bytes
         .try_reserve_exact(length)
@@ -93,7 +94,8 @@ fn values<'a>(
             )
         }
         Fill::UpperTriangular if shape.len() >= 2 => {
-            let (rows, columns) = (shape[shape.len() - 2], shape[shape.len() - 1]);
+            let rows = shape[shape.len() - 2];
+            let columns = shape[shape.len() - 1];
             Box::new((0..).map(move |at| f64::from(at % columns > at / columns % rows)))
         }
         Fill::PackedScales(low, high) => Box::new(repeat_with(move || {

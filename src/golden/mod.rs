@@ -16,6 +16,7 @@
 
 mod accumulator;
 mod arguments;
+mod builder;
 mod case;
 mod compare;
 mod covering;

@@ -19,7 +19,8 @@ pub(super) enum Striding {
 
 impl Striding {
     fn layout(self, dtype: DType, shape: &[usize]) -> Result<Layout> {
-        let (rank, mut outer) = (shape.len(), shape.to_vec());
+        let rank = shape.len();
+        let mut outer = shape.to_vec();
         match self {
             // No frontend makes views that split bytes.
             _ if dtype == DType::Int4 || shape.contains(&0) => Layout::contiguous(shape),

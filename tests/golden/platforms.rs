@@ -144,14 +144,14 @@ fn every_case_passes_everywhere_and_only_the_pinned_ones_are_unsupported() {
         ops.iter().map(|op| unsupported(op, &platforms)).collect()
     };
     let (first, second) = ops::ALL.split_at(ops::ALL.len() / 3);
-    let found = std::thread::scope(|scope| {
+    let described = std::thread::scope(|scope| {
         let second = scope.spawn(|| describe(second));
         describe(first) + &second.join().unwrap()
     });
     let fresh = Path::new(env!("CARGO_TARGET_TMPDIR")).join("unsupported.txt");
-    std::fs::write(&fresh, &found).unwrap();
+    std::fs::write(&fresh, &described).unwrap();
     assert!(
-        found == include_str!("unsupported.txt"),
+        described == include_str!("unsupported.txt"),
         "other cases are unsupported now: diff tests/golden/unsupported.txt {}",
         fresh.display()
     );

@@ -219,14 +219,18 @@ fn an_error_is_found_in_any_block_of_a_long_row() {
     for at in [0, 65_535, 65_536, 70_000, 70_001, 140_001] {
         values[at] = 2.0 + at as f64;
     }
-    let found = golden::compare(
+    let difference = golden::compare(
         &expected,
         &Values::new(DType::F32, &shape, &values),
         &tolerance,
     )
     .unwrap();
     assert_eq!(
-        (found.count, found.outside, &found.worst[0].index[..]),
+        (
+            difference.count,
+            difference.outside,
+            &difference.worst[0].index[..]
+        ),
         (140_002, 6, &[1, 70_000][..])
     );
 }

@@ -30,7 +30,9 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     }
     let file = args.file.display();
     for entry in &import.skipped {
-        let (line, id, reason) = (entry.line, &entry.id, &entry.reason);
+        let line = entry.line;
+        let id = &entry.id;
+        let reason = &entry.reason;
         say(format!("{file}:{line}: skipped `{id}`: {reason}").replace(char::is_control, " "))?;
     }
     for spec in &import.specs {

@@ -67,7 +67,8 @@ fn table<const N: usize>(listing: Listing<N>) -> String {
 /// The public functions of generated code without their bodies, its structs, and its C prototypes.
 fn interface(op: &Operator) -> String {
     let mut entries = op.entries.iter();
-    let (mut kept, mut closing) = (Vec::new(), None);
+    let mut kept = Vec::new();
+    let mut closing = None;
     for line in op
         .generated
         .lines()

@@ -54,7 +54,8 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
 /// A bar on a terminal, and an occasional line anywhere else.
 fn progress() -> impl Fn(u64, u64) + Sync {
     let bar = progress_bar(0);
-    let (is_log, lines) = (!io::stderr().is_terminal(), AtomicU64::new(0));
+    let is_log = !io::stderr().is_terminal();
+    let lines = AtomicU64::new(0);
     move |done, total| {
         let line = format!("compared {} of {}", HumanBytes(done), HumanBytes(total));
         let due = bar.elapsed().as_secs() / LOG_INTERVAL.as_secs();

@@ -119,7 +119,9 @@ pub(super) fn junit(
 
 fn suite_xml(name: &str, tests: &[Test]) -> String {
     let suite = escaped(name);
-    let (mut body, mut failures, mut skipped) = (String::new(), 0, 0);
+    let mut body = String::new();
+    let mut failures = 0;
+    let mut skipped = 0;
     for Test {
         name,
         seconds,
@@ -146,10 +148,8 @@ fn suite_xml(name: &str, tests: &[Test]) -> String {
             escaped(name)
         );
     }
-    let (count, seconds) = (
-        tests.len(),
-        tests.iter().map(|test| test.seconds).sum::<f64>(),
-    );
+    let count = tests.len();
+    let seconds = tests.iter().map(|test| test.seconds).sum::<f64>();
     format!(
         "  <testsuite name=\"{suite}\" tests=\"{count}\" failures=\"{failures}\" errors=\"0\" skipped=\"{skipped}\" time=\"{seconds:.6}\">\n{body}  </testsuite>\n"
     )

@@ -23,9 +23,12 @@ fn shade(share: f64) -> usize {
 
 pub(super) fn map(map: &ErrorMap) -> String {
     let cells: Vec<_> = map.rows().collect();
-    let (down, across) = (cells.len(), cells.first().map_or(1, |row| row.len()));
-    let (width, height) = (512.0, (down as f64 * 24.0).min(384.0));
-    let (cell_width, cell_height) = (width / across as f64, height / down as f64);
+    let down = cells.len();
+    let across = cells.first().map_or(1, |row| row.len());
+    let width = 512.0;
+    let height = (down as f64 * 24.0).min(384.0);
+    let cell_width = width / across as f64;
+    let cell_height = height / down as f64;
     let mut plot = format!(
         r#"<rect class="ground" width="{width}" height="{height}"/><g transform="scale({cell_width} {cell_height})" shape-rendering="crispEdges">"#
     );
@@ -84,7 +87,8 @@ pub(super) fn map(map: &ErrorMap) -> String {
 
 pub(super) fn histogram(difference: &Difference) -> String {
     let bins: Vec<_> = difference.histogram.bins().collect();
-    let (width, height) = (384.0, 150.0);
+    let width = 384.0;
+    let height = 150.0;
     let bar_width = width / bins.len() as f64;
     // A logarithmic axis that starts below 1, so that a single element shows.
     let decades = bins
@@ -95,7 +99,8 @@ pub(super) fn histogram(difference: &Difference) -> String {
     let top_of = |count: f64| height * (1.0 - (count.log10() + 0.5) / (f64::from(decades) + 0.5));
     let mut plot = format!(r#"<rect class="ground" width="{width}" height="{height}"/>"#);
     for (index, &(edge, count)) in bins.iter().enumerate() {
-        let (x, y) = (index as f64 * bar_width, top_of(count as f64));
+        let x = index as f64 * bar_width;
+        let y = top_of(count as f64);
         if count > 0 {
             plot += &format!(
                 r#"<rect class="s{}" x="{}" y="{y:.1}" width="{}" height="{:.1}"><title>{count} elements</title></rect>"#,
@@ -161,7 +166,8 @@ fn tick_left(y: f64, label: &str) -> String {
 }
 
 fn figure(title: &str, [width, height]: [f64; 2], plot: &str, axis: &str, caption: &str) -> String {
-    let (outer_width, outer_height) = (LEFT + width + MARGIN, MARGIN + height + BELOW);
+    let outer_width = LEFT + width + MARGIN;
+    let outer_height = MARGIN + height + BELOW;
     format!(
         r#"<figure style="max-width:{outer_width}px"><h3>{title}</h3>
 <svg role="img" aria-label="{title}" width="{outer_width}" viewBox="-{LEFT} -{MARGIN} {outer_width} {outer_height}">{plot}<text x="{}" y="{}" text-anchor="middle">{axis}</text></svg>

@@ -53,11 +53,9 @@ pub(super) fn render(report: &Report) -> String {
         .collect();
     let [expected, actual] =
         [&report.expected, &report.actual].map(|path| escaped(&path.to_string_lossy()));
-    let (conclusion, standard, class) = (
-        report.conclusion(),
-        escaped(&report.standard()),
-        verdict(report.passed()),
-    );
+    let conclusion = report.conclusion();
+    let standard = escaped(&report.standard());
+    let class = verdict(report.passed());
     format!(
         r#"<!doctype html>
 <html lang="en">

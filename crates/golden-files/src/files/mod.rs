@@ -131,7 +131,7 @@ impl TensorSet {
     fn pick(&mut self, name: &str) -> Result<()> {
         let tensor = match self.tensors.remove(name) {
             None if self.tensors.len() == 1 => self.tensors.pop_first().map(|(_, only)| only),
-            found => found,
+            named => named,
         };
         let known = self.tensors.keys().map(String::as_str);
         let tensor = tensor.ok_or_else(|| {
