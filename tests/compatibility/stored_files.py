@@ -18,6 +18,7 @@ from safetensors.torch import save_file
 ROOT = Path(__file__).parents[2]
 # It has every key of its format. The weight check's own tests hold it to its meaning.
 CONVERSIONS = ROOT / "crates/weights/tests/weights/conversions-v1.yaml"
+CONVERTED = "--conversions conversions.yaml"
 
 FUSED = (
     "add_rms_norm_dynamic_quant --dim rows=2 --dim D=8 --dtype bf16 --give smooth_scale1 "
@@ -55,10 +56,9 @@ REPORTING: list[Step] = [
         0,
         ["trace.jsonl"],
     ),
-    ("verify-weights reference.safetensors model.safetensors --conversions {conversions}", 0, []),
+    (f"verify-weights reference.safetensors model.safetensors {CONVERTED}", 0, []),
     (
-        "verify-weights reference.safetensors faulty.safetensors --conversions {conversions} "
-        "--out now",
+        f"verify-weights reference.safetensors faulty.safetensors {CONVERTED} --out now",
         1,
         ["report.json", "tensors.csv"],
     ),
@@ -69,8 +69,7 @@ SETTLED = {"version", "passed", "operator", "call", "name", "kind", "result", "s
 
 
 def run(folder: Path, command: str) -> subprocess.CompletedProcess[str]:
-    places = {"command": shlex.join(COMMAND), "conversions": shlex.quote(str(CONVERSIONS))}
-    words = shlex.split(command.format(**places))
+    words = shlex.split(command.format(command=shlex.join(COMMAND)))
     return subprocess.run([*COMMAND, *words], cwd=folder, capture_output=True, text=True)
 
 
@@ -78,6 +77,7 @@ def write(folder: Path) -> list[Step]:
     """Fills a new folder, and gives the steps that read it."""
     (folder / "now").mkdir(parents=True)
     write_weights(folder)
+    shutil.copy(CONVERSIONS, folder / "conversions.yaml")
     steps: list[Step] = []
     for golden, (call, inputs) in GOLDENS.items():
         drawn = run(folder, f"run {call} -o {golden} --save-inputs {inputs}")

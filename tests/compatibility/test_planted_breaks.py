@@ -121,6 +121,7 @@ def test_a_lost_subcommand_flag_value_or_default_is_caught():
         ("bin/ascend-ops.json", b'"files"', b'"sizes"', "bin", "compare bin"),
         # Inputs that open without their attributes give other results.
         ("bin-inputs/ascend-ops.json", b"0.5", b"9.5", "bin", "compare bin"),
+        ("conversions.yaml", b"unstack:", b"unbind:", "model.safetensors", "unbind"),
         ("reports/check.json", b'"verdict"', b'"outcome"', "check", "outcome"),
         ("reports/check.xml", b" tests=", b" cases=", "check", "testsuite.cases"),
         ("reports/trace.jsonl", b'"strides"', b'"steps"', "trace", "value.steps"),
@@ -133,15 +134,6 @@ def test_a_stored_file_that_is_not_understood_is_caught(tmp_path, file, old, new
     (files / file).write_bytes(changed((files / file).read_bytes(), old, new))
     steps = [each for each in json.loads((RELEASE / "steps.json").read_text()) if step in each[0]]
     assert message in "\n".join(stored_files.breaks(files, steps))
-
-
-def test_a_conversion_step_that_is_not_understood_is_caught(tmp_path, monkeypatch):
-    files = shutil.copytree(RELEASE / "files", tmp_path / "files")
-    conversions = tmp_path / "conversions.yaml"
-    conversions.write_text(changed(stored_files.CONVERSIONS.read_text(), "unstack:", "unbind:"))
-    monkeypatch.setattr(stored_files, "CONVERSIONS", conversions)
-    steps = json.loads((RELEASE / "steps.json").read_text())
-    assert "unbind" in "\n".join(stored_files.breaks(files, steps[-2:]))
 
 
 def test_a_spec_key_that_no_spec_uses_is_caught():
