@@ -99,7 +99,7 @@ def test_a_save_without_collectives_is_read(tmp_path):
 
 
 def test_a_ragged_checkpoint_is_read_box_by_box():
-    folder = Path(__file__).parents[1] / "distributed" / "ragged_checkpoint"
+    folder = Path(__file__).parents[3] / "tests/compatibility/releases/0.1.0/ragged_checkpoint"
     entries = dcp.FileSystemReader(folder).read_metadata().state_dict_metadata
     state = {name: torch.zeros(e.size, dtype=e.properties.dtype) for name, e in entries.items()}
     dcp.load(state, checkpoint_id=folder)
