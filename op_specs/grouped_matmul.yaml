@@ -56,8 +56,8 @@ require:
     lacks: true
     else: '`split_item` must be 0 or 1 with `group_type` -1, and otherwise 2 or 3, got {split_item}'
   - {that: '(group_list_type ?? 0) in [0, 1]', lacks: true, else: '`group_list_type` must be 0 or 1, got {group_list_type}'}
-  - {that: (act_type ?? 0) == 0, else: '`act_type` must be 0, got {act_type}'}
-  - {that: (output_dtype ?? T) == T, else: '`output_dtype` must be that of `x`, {T}, got {output_dtype}'}
+  - {that: '(act_type ?? 0) == 0', else: '`act_type` must be 0, got {act_type}'}
+  - {that: '(output_dtype ?? T) == T', else: '`output_dtype` must be that of `x`, {T}, got {output_dtype}'}
   - {that: inputs > 0 and weights > 0, else: '`x` and `weight` must not be empty lists'}
   - that: not by_depth or inputs == 1 and weights == 1 and not bias
     else: '`group_type` 2 takes one `x`, one `weight` and no `bias`'
