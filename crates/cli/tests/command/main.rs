@@ -8,6 +8,7 @@ mod folder;
 mod formats;
 mod import;
 mod outputs;
+mod own_operators;
 mod run;
 mod verify_weights;
 mod wrong_kernels;

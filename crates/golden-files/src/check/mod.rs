@@ -7,6 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use ascend_ops::golden::{self, Case, Standard, Trial, Verdict};
 use ascend_ops::op::{Operator, Registry};
+use ascend_ops::ops;
 
 pub use self::results::{CaseResult, SuiteResults};
 use crate::call::sampled;
@@ -57,6 +58,8 @@ pub fn suites(
             "its spec has no `reference`"
         } else if sampled(registry, op).samples.sizes.is_empty() {
             "its spec has no `samples`"
+        } else if named.is_empty() && is_displaced(registry, op) {
+            "it calls a C function whose name an own operator has"
         } else {
             suites.push(Suite::new(registry, op, filter)?);
             continue;
@@ -65,6 +68,17 @@ pub fn suites(
         unchecked.push((op.id, reason));
     }
     Ok((suites, unchecked))
+}
+
+/// Whether a built-in operator could reach an own one's C function, whose prototype may differ.
+fn is_displaced(registry: &Registry, op: &Operator) -> bool {
+    let is_built_in = |op: &Operator| ops::ALL.iter().any(|each| std::ptr::eq(*each, op));
+    let own = registry.operators().iter().filter(|op| !is_built_in(op));
+    let mut taken = own.flat_map(|own| own.entries);
+    // A backward operator's cases run its forward on the same device.
+    let forward = registry.forward_of(op).map_or(&[][..], |op| op.entries);
+    let called = || op.entries.iter().chain(forward);
+    is_built_in(op) && taken.any(|own| called().any(|entry| entry.name == own.name))
 }
 
 impl Suite {

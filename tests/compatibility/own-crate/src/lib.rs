@@ -60,6 +60,13 @@ fn stretch(mut call: ops::stretch_by_int::Call<'_>) -> Result<()> {
     Ok(())
 }
 
+fn rope(mut call: ops::rope::Call<'_>) -> Result<()> {
+    for index in 0..call.y.numel() {
+        call.y.set(index, -call.x.get(index));
+    }
+    Ok(())
+}
+
 /// The operators that are only ever inferred have no use for a kernel.
 fn not_computed<Call>(_: Call) -> Result<()> {
     unreachable!("this spec has no samples")

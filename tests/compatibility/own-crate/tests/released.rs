@@ -77,6 +77,17 @@ fn the_exported_operator_is_found_by_the_loader() {
     expect(2, "custom operator package", plain.args(check));
 }
 
+/// The built-in function has another prototype, so a call that reached it would fail.
+#[test]
+fn a_c_name_that_is_now_built_in_is_still_the_crates() {
+    let mut linked = Command::new(COMMAND);
+    linked.args(["check", "rope", "--device", "emulator"]);
+    expect(0, "0 unsupported, 0 failed", &mut linked);
+    let mut loaded = on_library("examples/libown_opapi.so", &["--custom-operators"]);
+    loaded.args(["check", "rope", "--device", "npu:0"]);
+    expect(0, "0 unsupported, 0 failed", &mut loaded);
+}
+
 /// If unknown words were skipped, the language could lose one and this crate would still build.
 #[test]
 fn a_key_or_a_function_that_the_language_lacks_fails_the_build() {
