@@ -4,16 +4,16 @@ Autocast mixes f32 with a 16-bit dtype. These kernels cast only what the operato
 to a narrower dtype only where it takes no wider one.
 """
 
-import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import methodcaller
 from typing import Any
 
 import torch
-from torch import Tensor
 
 from ._dtypes import DTYPES
 from ._operator import Operator
+from ._results import map_each, tensors_in
 
 # As in torch, f64 and the 8-bit floats are never cast.
 _CASTABLE = frozenset([torch.float16, torch.bfloat16, torch.float32])
@@ -34,20 +34,16 @@ class _Group:
     # The member that is changed in place, and so cannot be cast.
     mutated: str | None
 
-    def may_cast(self) -> bool:
-        takes = self.dtypes & _CASTABLE
-        return bool(takes or self.variables) and (len(self.members) > 1 or takes != _CASTABLE)
-
     def target(
         self,
-        given: Mapping[str, torch.dtype],
+        given: Sequence[tuple[str, torch.dtype]],
         bound: Mapping[str | None, torch.dtype],
         narrow: torch.dtype,
     ) -> torch.dtype:
-        """The dtype for those of the members that are given. `narrow` is autocast's."""
-        if self.mutated and self.mutated in given:
-            return given[self.mutated]
-        distinct = set(given.values())
+        """The dtype for the members' tensors, by name and dtype. `narrow` is autocast's."""
+        if fixed := [dtype for name, dtype in given if name == self.mutated]:
+            return fixed[0]
+        distinct = {dtype for _, dtype in given}
         common = distinct.pop() if len(distinct) == 1 else torch.float32
         # A variable that no group binds is computed from attributes, so it may be any dtype.
         if common in self.dtypes or any(bound.get(v, common) == common for v in self.variables):
@@ -66,59 +62,77 @@ def _groups(operator: Operator, device: str) -> list[_Group]:
             variables=[choice for choice in group[device] if choice not in DTYPES],
             mutated=next((name for name in operator.mutated if name in group["members"]), None),
         )
-        for group in operator.spec.get("dtype_groups", [])
+        for group in operator.spec["dtype_groups"]
     ]
 
 
 class _AutocastKernel:
-    def __init__(self, operator: Operator, groups: list[_Group], device: str, key: Any) -> None:
-        self.operator = operator
-        self.groups = groups
-        self.device = device
-        self.keys = torch._C.DispatchKeySet(key)
+    """That of one public op, on one device."""
+
+    def __init__(self, operator: Operator, op: Any, device: str) -> None:
+        self.operator, self.op, self.device = operator, op, device
+        self.device_type, key_name = _DEVICES[device]
+        self.key = getattr(torch._C.DispatchKey, key_name)
+        self.keys = torch._C.DispatchKeySet(self.key)
         # Working out the casts costs more than a small operator does.
-        self.casts = functools.cache(self._casts)
+        self.casts: dict[tuple[Any, ...], dict[str, torch.dtype]] = {}
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         names = self.operator.parameters
         arguments = [*zip(names, args, strict=False), *kwargs.items()]
-        dtypes = [(name, value.dtype) for name, value in arguments if isinstance(value, Tensor)]
-        if casts := self.casts(torch.get_autocast_dtype(self.device), *dtypes):
-            cast = {name: value.to(casts[name]) for name, value in arguments if name in casts}
+        narrow, dtypes = torch.get_autocast_dtype(self.device_type), _dtypes(arguments)
+        if (casts := self.casts.get(key := (narrow, *dtypes))) is None:
+            casts = self.casts[key] = self._casts(narrow, dtypes)
+        if casts:
+            cast = {
+                name: map_each(methodcaller("to", casts[name]), value)
+                for name, value in arguments
+                if name in casts
+            }
             args = tuple(map(cast.get, names, args))
             kwargs = {name: cast.get(name, value) for name, value in kwargs.items()}
         with torch._C._ExcludeDispatchKeyGuard(self.keys):
-            return self.operator.public(*args, **kwargs)
+            return self.op(*args, **kwargs)
 
     def _casts(
-        self, narrow: torch.dtype, *dtypes: tuple[str, torch.dtype]
+        self, narrow: torch.dtype, dtypes: Sequence[tuple[str, torch.dtype]]
     ) -> dict[str, torch.dtype]:
-        """The new dtype of each tensor that must change."""
+        """The new dtype of each argument that must change."""
         casts = {}
         bound: dict[str | None, torch.dtype] = {}
-        for group in self.groups:
-            given = {name: dtype for name, dtype in dtypes if name in group.members}
-            if not given or not _CASTABLE.issuperset(given.values()):
+        for group in _groups(self.operator, self.device):
+            given = [(name, dtype) for name, dtype in dtypes if name in group.members]
+            if not given or not _CASTABLE.issuperset(dtype for _, dtype in given):
                 continue
             target = bound[group.variable] = group.target(given, bound, narrow)
-            for name, dtype in given.items():
+            for name, dtype in given:
                 if dtype != target and name not in self.operator.mutated:
                     casts[name] = target
         return casts
 
 
-def register_autocast(library: Any, operator: Operator) -> None:
-    """An operator that never needs a cast gets no kernel, so autocast costs it nothing.
+def _dtypes(arguments: Sequence[tuple[str, Any]]) -> list[tuple[str, torch.dtype]]:
+    """Each tensor's argument and dtype. A list has each of its dtypes once."""
+    dtypes = []
+    for name, value in arguments:
+        if isinstance(value, torch.Tensor):
+            dtypes.append((name, value.dtype))
+        elif isinstance(value, list):
+            dtypes += dict.fromkeys((name, tensor.dtype) for tensor in tensors_in(value))
+    return dtypes
 
-    The kernel is the public op's. Under inference mode, a dispatch mode or a tensor subclass breaks
-    that op down only after autocast has had its turn.
+
+def register_autocast(library: Any, operator: Operator) -> None:
+    """The kernels are the public ops'.
+
+    Under inference mode, a dispatch mode or a tensor subclass breaks a wrapper down only after
+    autocast has had its turn.
     """
-    for device, (device_type, key_name) in _DEVICES.items():
-        groups = _groups(operator, device)
-        if any(group.may_cast() for group in groups):
-            key = getattr(torch._C.DispatchKey, key_name)
-            kernel = _AutocastKernel(operator, groups, device_type, key)
+    for name in operator.wrappers or [operator.outline["kernel"]]:
+        op = operator.torch_op(name)
+        for device in _DEVICES:
+            kernel = _AutocastKernel(operator, op, device)
             # A program's own `register_autocast` may replace the kernel. It expects a `py_impl`,
             # and in an older torch it refuses what `library.impl` has registered.
-            operator.public.py_impl(key)(kernel)
-            library.m.impl(operator.id.partition("::")[2], key_name, kernel, False)
+            op.py_impl(kernel.key)(kernel)
+            library.m.impl(name, kernel.key, kernel, False)

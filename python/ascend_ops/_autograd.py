@@ -8,6 +8,7 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NoReturn
 
 import torch
@@ -15,7 +16,8 @@ from torch import Tensor
 from torch.autograd import forward_ad
 
 from ._in_place import check_recordable
-from ._operator import Operator, as_tuple, from_tuple, tensors_in
+from ._operator import Operator
+from ._results import flattened, from_tuple, lengths_of, map_each, regrouped, tensors_in
 
 _library = torch.library.Library("ascend_ops", "FRAGMENT")
 _library.define("_no_derivative(Tensor[] grads, SymInt[] size, ScalarType dtype, str of) -> Tensor")
@@ -40,8 +42,8 @@ class Derivative:
 
     # For each parameter of `compute`: "value", "shape" or "gradient", and of which name.
     sources: dict[str, tuple[str, str]]
-    # Gives gradients by the name of the forward argument.
-    compute: Callable[[dict[str, Any]], Mapping[str, Tensor]]
+    # Gives gradients by the name of the forward argument, and a list of them for a list.
+    compute: Callable[[dict[str, Any]], Mapping[str, Any]]
 
     def needs(self, kind: str) -> list[str]:
         return [name for source, name in self.sources.values() if source == kind]
@@ -53,8 +55,9 @@ def _from_operator(rule: Mapping[str, Any], backward: Operator) -> Derivative:
             # The saved outputs carry no graph, so terms of a second derivative would be lost.
             raise NotImplementedError(f"{backward.name} has no derivative, as create_graph needs")
         args, kwargs = backward.unbind(arguments)
-        results = as_tuple(backward.op(*args, **kwargs))
-        return {name: results[position] for name, position in rule["gradients"]}
+        results = backward.unpack(backward.op(*args, **kwargs))
+        outputs = [*(arguments[name] for name in backward.mutated), *results]
+        return {name: outputs[position] for name, position in rule["gradients"]}
 
     return Derivative(dict(zip(backward.parameters, rule["sources"], strict=True)), compute)
 
@@ -66,11 +69,11 @@ def _from_function(path: str, operator: Operator) -> Derivative:
     function = pkgutil.resolve_name(path)
     wanted = inspect.signature(function).parameters
     if unknown := [name for name in wanted if name not in known]:
-        raise ImportError(f"{path} takes {unknown[0]!r}, but {operator.id} offers {sorted(known)}")
+        raise TypeError(f"{path} takes {unknown[0]!r}, but {operator.id} offers {sorted(known)}")
     return Derivative({name: known[name] for name in wanted}, lambda given: function(**given))
 
 
-def derivative_of(operator: Operator, operators: Mapping[str, Operator]) -> Derivative | None:
+def _derivative_of(operator: Operator, operators: Mapping[str, Operator]) -> Derivative | None:
     if rule := operator.spec["backward"]:
         return _from_operator(rule, operators[f"{operator.namespace}::{rule['op']}"])
     path = operator.spec["derivative"]
@@ -92,10 +95,17 @@ def _has_tangent(tensors: Sequence[Tensor]) -> bool:
 class AutogradKernel:
     """Records one operator's calls for autograd, and runs their backward."""
 
-    def __init__(self, operator: Operator, derivative: Derivative | None) -> None:
-        self.operator, self.derivative = operator, derivative
+    def __init__(self, operator: Operator, siblings: Mapping[str, Operator]) -> None:
+        self.operator, self.siblings = operator, siblings
+
+    @cached_property
+    def derivative(self) -> Derivative | None:
+        return _derivative_of(self.operator, self.siblings)
+
+    @cached_property
+    def function(self) -> Any:
         methods = {"forward": staticmethod(self.forward), "backward": staticmethod(self.backward)}
-        self.function: Any = type(operator.name, (torch.autograd.Function,), methods)
+        return type(self.operator.name, (torch.autograd.Function,), methods)
 
     def __call__(self, keyset: Any, /, *args: Any, **kwargs: Any) -> Any:
         operator = self.operator
@@ -113,8 +123,10 @@ class AutogradKernel:
             self._check_in_place(arguments)
             # For a change of a view, autograd takes the first input to be that view.
             inputs = {name: arguments[name] for name in operator.mutated} | arguments
-        outputs = self.function.apply(*tensors_in(inputs.values()), keyset, inputs)
-        return from_tuple(outputs[len(operator.mutated) :])
+        # Autograd sees only flat tensors, so `forward` notes here how to group them again.
+        lengths: list[int | None] = []
+        flat = self.function.apply(*tensors_in(inputs.values()), keyset, inputs, lengths)
+        return from_tuple(regrouped(flat, lengths)[len(operator.mutated) :])
 
     def _check_in_place(self, arguments: Mapping[str, Any]) -> None:
         operator = self.operator
@@ -126,36 +138,45 @@ class AutogradKernel:
                 raise RuntimeError(f"{operator.name}: `{name}` {problem}")
 
     def forward(self, ctx: Any, *inputs: Any) -> tuple[Tensor | None, ...]:
-        operator, (keyset, arguments) = self.operator, inputs[-2:]
+        operator, (keyset, arguments, lengths) = self.operator, inputs[-3:]
         mutated = [arguments[name] for name in operator.mutated]
-        saving = arguments | operator.saving
-        made = as_tuple(_below_autograd(operator.op, keyset, *operator.unbind(saving)))
+        flags = operator.generated["saving"]
+        saving = arguments | flags
+        made = operator.unpack(_below_autograd(operator.op, keyset, *operator.unbind(saving)))
         outputs = dict(zip(operator.outputs, [*mutated, *made], strict=True))
         if self.derivative:
             self._save(ctx, self.derivative, saving | outputs)
-        if any(arguments[name] != value for name, value in operator.saving.items()):
+        if any(arguments[name] != value for name, value in flags.items()):
             outputs |= self._placeholders(arguments, like=inputs[0])
 
         differentiable = self.derivative.needs("gradient") if self.derivative else list(outputs)
-        present = {name: output for name, output in outputs.items() if output is not None}
+        others = (output for name, output in outputs.items() if name not in differentiable)
         ctx.set_materialize_grads(False)
-        ctx.mark_dirty(*mutated)
-        ctx.mark_non_differentiable(*(t for n, t in present.items() if n not in differentiable))
-        ctx.outputs = {name: (output.shape, output.dtype) for name, output in present.items()}
+        ctx.mark_dirty(*tensors_in(mutated))
+        ctx.mark_non_differentiable(*tensors_in(others))
+        flat = flattened(outputs.values())
+        lengths += lengths_of(outputs.values())
+        ctx.lengths = lengths
+        ctx.outputs = [None if output is None else (output.shape, output.dtype) for output in flat]
         ctx.inputs = [
-            (name, tensor.shape, tensor.dtype)
+            (name, index, tensor.shape, tensor.dtype)
             for name, value in arguments.items()
-            for tensor in tensors_in([value])
+            for index, tensor in enumerate(tensors_in([value]))
         ]
-        return tuple(outputs.values())
+        return tuple(flat)
 
     @staticmethod
     def _save(ctx: Any, derivative: Derivative, values: Mapping[str, Any]) -> None:
         needed = {name: values[name] for name in derivative.needs("value")}
-        ctx.saved_names = [name for name, value in needed.items() if isinstance(value, Tensor)]
-        ctx.save_for_backward(*(needed.pop(name) for name in ctx.saved_names))
+        ctx.saved_names = [name for name, value in needed.items() if list(tensors_in([value]))]
+        saved = [needed.pop(name) for name in ctx.saved_names]
+        ctx.saved_lengths = lengths_of(saved)
+        ctx.save_for_backward(*flattened(saved))
         ctx.attributes = needed
-        ctx.shapes = {name: values[name].shape for name in derivative.needs("shape")}
+        ctx.shapes = {
+            name: map_each(lambda tensor: tensor.shape, values[name])
+            for name in derivative.needs("shape")
+        }
 
     def _placeholders(self, arguments: Mapping[str, Any], like: Tensor) -> dict[str, Any]:
         """What stands for the outputs that were made only for the backward."""
@@ -163,41 +184,44 @@ class AutogradKernel:
         return {
             name: output and like.new_zeros(output.shape, dtype=output.dtype)
             for name, output in zip(names, self.operator.infer(arguments), strict=True)
-            if not (output and output.live)
+            if not (isinstance(output, list) or (output and output.live))
         }
 
     def backward(self, ctx: Any, *grads: Tensor | None) -> tuple[Tensor | None, ...]:
-        named = zip(self.operator.outputs, grads, strict=True)
-        given = {name: grad for name, grad in named if grad is not None}
-        results = self._gradients(ctx, self.derivative, given) if self.derivative and given else {}
+        given = list(tensors_in(grads))
+        results = self._gradients(ctx, self.derivative, grads) if self.derivative and given else {}
 
-        def gradient(name: str, shape: torch.Size, dtype: torch.dtype) -> Any:
+        def gradient(name: str, index: int, shape: torch.Size, dtype: torch.dtype) -> Any:
             if name in results:
+                result = results[name]
+                result = result[index] if isinstance(result, list | tuple) else result
                 # An argument may have several shapes, of which the backward operator gives one.
                 # A needless view would keep autograd from adding gradients in place.
-                result = results[name]
                 return result if result.shape == shape else result.reshape(shape)
             of = f"{self.operator.name} has no derivative for `{name}`"
-            return torch.ops.ascend_ops._no_derivative(list(given.values()), shape, dtype, of)
+            return torch.ops.ascend_ops._no_derivative(given, shape, dtype, of)
 
         wanted = zip(ctx.inputs, ctx.needs_input_grad, strict=False)
-        return *(gradient(*x) if needed and given else None for x, needed in wanted), None, None
+        gradients = (gradient(*x) if needed and given else None for x, needed in wanted)
+        return *gradients, None, None, None
 
-    @staticmethod
     def _gradients(
-        ctx: Any, derivative: Derivative, given: dict[str, Tensor]
-    ) -> Mapping[str, Tensor]:
+        self, ctx: Any, derivative: Derivative, grads: Sequence[Tensor | None]
+    ) -> Mapping[str, Any]:
         # Made from another gradient, the zeros are of its kind: a DTensor, say.
-        like = next(iter(given.values()))
-        zeros = {
-            name: like.new_zeros(shape, dtype=dtype)
-            for name, (shape, dtype) in ctx.outputs.items()
-            if name not in given and name in derivative.needs("gradient")
-        }
+        like = next(tensors_in(grads))
+
+        def or_zeros(pair: tuple[Tensor | None, Any]) -> Tensor | None:
+            grad, output = pair
+            return like.new_zeros(output[0], dtype=output[1]) if grad is None and output else grad
+
+        pairs = regrouped(zip(grads, ctx.outputs, strict=True), ctx.lengths)
+        named = dict(zip(self.operator.outputs, pairs, strict=True))
+        saved = regrouped(ctx.saved_tensors, ctx.saved_lengths)
         available = {
-            "gradient": given | zeros,
+            "gradient": {n: map_each(or_zeros, named[n]) for n in derivative.needs("gradient")},
             "shape": ctx.shapes,
-            "value": ctx.attributes | dict(zip(ctx.saved_names, ctx.saved_tensors, strict=True)),
+            "value": ctx.attributes | dict(zip(ctx.saved_names, saved, strict=True)),
         }
         sources = derivative.sources.items()
         return derivative.compute({key: available[kind].get(name) for key, (kind, name) in sources})

@@ -14,6 +14,18 @@ class UnknownSizeError(Exception):
     """A size depends on data, so there is no example of it."""
 
 
+class _DescribedTensor(tuple[str, list[int], bytes | None]):
+    """A dtype, a shape and perhaps the packed elements. Earlier plugins take only these three."""
+
+    strides: list[int]
+
+
+def _describe(tensor: Tensor, number: Callable[[Any], int], data: bytes | None) -> _DescribedTensor:
+    described = _DescribedTensor((name_of(tensor.dtype), list(map(number, tensor.shape)), data))
+    described.strides = list(map(number, tensor.stride()))
+    return described
+
+
 def example(size: Any) -> int:
     """The value that a symbolic size has in the call being traced. It adds no guard."""
     hint = getattr(size.node, "hint", None) if isinstance(size, torch.SymInt) else size
@@ -25,7 +37,7 @@ def example(size: Any) -> int:
 def without_data(value: Any, number: Callable[[Any], int] = int) -> Any:
     """An argument, or a list of them. `number` makes an integer of a size that may be symbolic."""
     if isinstance(value, Tensor):
-        return (name_of(value.dtype), [number(size) for size in value.shape], None)
+        return _describe(value, number, None)
     if isinstance(value, list | tuple):
         return [without_data(item, number) for item in value]
     if isinstance(value, torch.dtype):
@@ -43,12 +55,14 @@ def with_data(value: Any) -> Any:
     if packed.numel() and not packed.data_ptr():
         raise TypeError(f"a {type(value).__name__} has no elements of its own to read")
     data = bytes((ctypes.c_char * packed.nbytes).from_address(packed.data_ptr()))
-    return (name_of(value.dtype), list(value.shape), data)
+    return _describe(value, int, data)
 
 
 def from_native(value: Any, device: torch.device | str = "cpu") -> Any:
     """An argument or an output that the native half has made. Tensors keep their strides."""
     match value:
+        case list():
+            return [from_native(item, device) for item in value]
         case tuple((dtype,)):
             return DTYPES[dtype]
         case tuple((dtype, shape, _, _, storage)) if not storage:

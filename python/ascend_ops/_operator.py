@@ -1,65 +1,70 @@
 """One operator of a plugin, as Python sees it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import torch
-from torch import Tensor
 
+from ._builtins import NoShapeError
 from ._described import UnknownSizeError, example, without_data
 from ._dtypes import DTYPES
+from ._results import as_tuple, from_tuple, map_each, tensors_in
 from ._shapes import ENVIRONMENT, OnlyInRustError, Output
 
 
-def tensors_in(values: Any) -> Iterator[Tensor]:
-    """The tensors among arguments, those in lists included."""
-    for value in values:
-        if isinstance(value, Tensor):
-            yield value
-        elif isinstance(value, list | tuple):
-            yield from tensors_in(value)
-
-
-def as_tuple(results: Any) -> tuple[Any, ...]:
-    """The results of a torch op, which returns none as `None` and a single one bare."""
-    if isinstance(results, tuple | list):
-        return tuple(results)
-    return () if results is None else (results,)
-
-
-def from_tuple(results: Sequence[Any]) -> Any:
-    """The reverse of `as_tuple`."""
-    return tuple(results) if len(results) > 1 else results[0] if results else None
-
-
 class Operator:
-    """The native half of an operator, and what has been generated from its spec."""
+    """The native half of an operator, and what has been generated from its spec.
+
+    Every import makes one for each operator, so all that needs the spec waits for its first use.
+    """
 
     def __init__(self, namespace: str, native: Any) -> None:
         self.native = native
-        self.spec: dict[str, Any] = native.description
+        self.outline: dict[str, Any] = native.outline
         self.namespace = namespace
-        self.name: str = self.spec["name"]
-        self.overload: str = self.spec["overload"]
+        self.name: str = self.outline["name"]
+        self.overload: str = self.outline["overload"]
         self.id = f"{namespace}::{self.name}" + (f".{self.overload}" if self.overload else "")
-        self.outputs: list[str] = self.spec["outputs"]
         # Arguments changed in place. They are the first outputs, but `op` does not return them.
-        self.mutated: list[str] = self.spec["mutated"]
-
-        generated: dict[str, Any] = dict(ENVIRONMENT)
-        exec(compile(self.spec["source"], f"<{self.id}>", "exec"), generated)
-        self._shapes = generated["shapes"]
-        self.parameters: list[str] = self.spec["parameters"]
-        self.positional: int = self.spec["positional"]
-        self.defaults: dict[str, Any] = generated["defaults"]
-        self.saving: dict[str, Any] = generated["saving"]
-        self.stub = generated["stub"]
-        # The torch op that has the native kernel, once it is defined.
-        self.op: Any = None
-        # The torch op that users call. It is another only if arguments are changed in place.
-        self.public: Any = None
+        self.mutated: list[str] = self.outline["mutated"]
+        # The names of the torch ops that wrap `op`. Users call these, if there are any.
+        self.wrappers: list[str] = [wrapper["name"] for wrapper in self.outline["wrappers"]]
         # Sees a call that needs gradients first, and declines it by returning `NotImplemented`.
         self.sharded: Callable[[dict[str, Any]], Any] | None = None
+
+    @cached_property
+    def spec(self) -> dict[str, Any]:
+        return dict(self.native.description)
+
+    @cached_property
+    def generated(self) -> dict[str, Any]:
+        """What the source in the description defines."""
+        names: dict[str, Any] = dict(ENVIRONMENT)
+        exec(compile(self.spec["source"], f"<{self.id}>", "exec"), names)
+        return names
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return list(self.spec["parameters"])
+
+    @cached_property
+    def outputs(self) -> list[str]:
+        return list(self.spec["outputs"])
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        return dict(self.generated["defaults"])
+
+    @cached_property
+    def op(self) -> Any:
+        """The torch op that has the native kernel."""
+        return self.torch_op(self.outline["kernel"])
+
+    def torch_op(self, name: str) -> Any:
+        """An op of its namespace, by `name` or `name.overload`."""
+        packet, _, overload = name.partition(".")
+        return getattr(getattr(getattr(torch.ops, self.namespace), packet), overload or "default")
 
     def __repr__(self) -> str:
         return self.id
@@ -68,7 +73,7 @@ class Operator:
         """Every argument of a call by name, in the schema's order."""
         given = dict(zip(self.parameters, args, strict=False))
         strays = [name for name in kwargs if name in given or name not in self.parameters]
-        if strays or len(args) > self.positional:
+        if strays or len(args) > self.spec["positional"]:
             what = f"argument {strays[0]!r}" if strays else "positional argument"
             raise TypeError(f"{self.name}() got an unexpected or repeated {what}")
         arguments = {**self.defaults, **given, **kwargs}
@@ -79,21 +84,39 @@ class Operator:
 
     def unbind(self, arguments: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         """The reverse of `bind`."""
-        first, rest = self.parameters[: self.positional], self.parameters[self.positional :]
+        positional = self.spec["positional"]
+        first, rest = self.parameters[:positional], self.parameters[positional:]
         return [arguments[name] for name in first], {name: arguments[name] for name in rest}
+
+    def unpack(self, results: Any) -> tuple[Any, ...]:
+        """What `op` has returned, as one value for each new output."""
+        return as_tuple(results, len(self.outline["lists"]))
 
     def describe(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Any]:
         """A call as the native half takes it, without the tensors' data."""
         return list(without_data(list(self.bind(args, kwargs).values())))
 
-    def infer(self, arguments: Mapping[str, Any]) -> list[Output | None]:
-        """The new outputs of a valid call, whose sizes may be symbolic."""
-        values = [arguments[name] for name in self.parameters]
+    def infer(self, arguments: Mapping[str, Any]) -> list[Any]:
+        """An `Output`, a list of them or `None` for each new output of a valid call."""
         try:
-            return list(self._shapes(*values))
+            return self._evaluate("shapes", arguments)
         except OnlyInRustError:
-            outputs = self.native.infer(without_data(values))[len(self.mutated) :]
-            return [output and Output(DTYPES[output[0]], *output[1:]) for output in outputs]
+            outputs = self.native.infer(self.describe((), arguments))[len(self.mutated) :]
+            return list(map_each(lambda output: Output(DTYPES[output[0]], *output[1:]), outputs))
+
+    def int_outputs(self, arguments: Mapping[str, Any]) -> list[int]:
+        """The int results of a valid call."""
+        try:
+            return self._evaluate("ints", arguments)
+        except OnlyInRustError:
+            return list(self.native.int_outputs(self.describe((), arguments)))
+
+    def _evaluate(self, function: str, arguments: Mapping[str, Any]) -> list[Any]:
+        """Sizes may be symbolic, and stay so."""
+        try:
+            return list(self.generated[function](*(arguments[name] for name in self.parameters)))
+        except NoShapeError as error:
+            raise RuntimeError(f"{self.name}: {error}") from None
 
     def fake(self, /, *args: Any, **kwargs: Any) -> Any:
         """The kernel for fake and meta tensors."""
@@ -105,12 +128,11 @@ class Operator:
         else:
             self.native.check(examples)
         device = self._device(arguments)
-        return from_tuple(
-            [
-                output and torch.empty(output.shape, dtype=output.dtype, device=device)
-                for output in self.infer(arguments)
-            ]
-        )
+
+        def empty(output: Output) -> torch.Tensor:
+            return torch.empty(output.shape, dtype=output.dtype, device=device)
+
+        return from_tuple(map_each(empty, self.infer(arguments)))
 
     def _device(self, arguments: Mapping[str, Any]) -> torch.device:
         """The device that every tensor is on."""

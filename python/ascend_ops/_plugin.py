@@ -12,13 +12,16 @@ from torch.compiler import is_dynamo_compiling
 
 from . import _host_cache, _native
 from ._autocast import register_autocast
-from ._autograd import AutogradKernel, derivative_of
-from ._in_place import call_in_place
-from ._operator import Operator, from_tuple
+from ._autograd import AutogradKernel
+from ._functional import register_functional
+from ._operator import Operator
+from ._protocol1 import Upgraded
+from ._results import from_tuple
 from ._support import gate_layout
+from ._wrappers import call_wrapper
 
 # The version of what a native plugin hands to `load`. Other wheels are built against it.
-PROTOCOL = 1
+PROTOCOL = 2
 
 # Every loaded operator, by `namespace::name` or `namespace::name.overload`.
 OPERATORS: dict[str, Operator] = {}
@@ -37,27 +40,37 @@ def load(plugin: Any, module: ModuleType) -> None:
     if plugin.namespace not in _libraries:
         _register(plugin)
         _host_cache.include(plugin)
-    loaded = [operator for operator in OPERATORS.values() if operator.namespace == plugin.namespace]
-    for name in plugin.names:
-        overloads = [operator for operator in loaded if operator.name == name]
-        setattr(module, name, _function(overloads, module.__name__))
-    vars(module)["__all__"] = list(plugin.names)
+    names, attributes = plugin.names, vars(module)
+
+    def make_function(name: str) -> Any:
+        if name not in names:
+            raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
+        wanted = (plugin.namespace, name)
+        overloads = [each for each in OPERATORS.values() if (each.namespace, each.name) == wanted]
+        return attributes.setdefault(name, _function(overloads, module.__name__))
+
+    # A function's signature and documentation need its spec, so each is made when first wanted.
+    attributes["__getattr__"] = make_function
+    attributes["__dir__"] = lambda: sorted({*attributes, *names})
+    attributes["__all__"] = list(names)
 
 
 def _register(plugin: Any) -> None:
+    """Tells the dispatcher of every op now: TorchScript and compiled packages look only there."""
     library = torch.library.Library(plugin.namespace, "FRAGMENT")
-    operators = [Operator(plugin.namespace, native) for native in plugin.operators()]
+    natives = plugin.operators() if plugin.protocol > 1 else map(Upgraded, plugin.operators())
+    operators = [Operator(plugin.namespace, native) for native in natives]
     by_id = {operator.id: operator for operator in operators}
     layout = gate_layout()
     gate = layout is not None and plugin.find_gate(*layout)
     for operator in operators:
         _define(library, operator)
         register_autocast(library, operator)
-        autograd = AutogradKernel(operator, derivative_of(operator, by_id))
-        if gate and operator.spec["twin"]:
+        autograd = AutogradKernel(operator, by_id)
+        if gate and operator.outline["twin"]:
             _register_gate(library, operator, autograd)
         else:
-            library.impl(operator.op, autograd, "Autograd", with_keyset=True)
+            library.impl(operator.outline["kernel"], autograd, "Autograd", with_keyset=True)
     OPERATORS.update(by_id)
     _libraries[plugin.namespace] = library
     for notify, operator in itertools.product(ON_LOAD, operators):
@@ -65,32 +78,26 @@ def _register(plugin: Any) -> None:
 
 
 def _define(library: torch.library.Library, operator: Operator) -> None:
-    spec, tags = operator.spec, [torch.Tag.pt2_compliant_tag]
-    library.define(spec["kernel"] + spec["kernel_signature"], tags=tags)
-    operator.op = operator.public = _torch_op(library, spec["kernel"])
+    outline, tags = operator.outline, [torch.Tag.pt2_compliant_tag]
+    library.define(outline["kernel"] + outline["kernel_signature"], tags=tags)
     operator.native.register_kernel()
     torch.library.register_fake(operator.op, operator.fake, lib=library)
-    if operator.mutated:
-        # torch.compile cannot handle an op that returns its argument, but it sees through this.
-        public = operator.id.partition("::")[2]
-        library.define(public + spec["signature"], tags=tags)
-        kernel = functools.partial(call_in_place, operator)
-        library.impl(public, kernel, "CompositeImplicitAutograd")
-        operator.public = _torch_op(library, public)
-
-
-def _torch_op(library: torch.library.Library, name: str) -> Any:
-    packet, _, overload = name.partition(".")
-    return getattr(getattr(getattr(torch.ops, library.ns), packet), overload or "default")
+    for wrapper in outline["wrappers"]:
+        library.define(wrapper["name"] + wrapper["signature"], tags=tags)
+        kernel = functools.partial(call_wrapper, operator, wrapper["results"])
+        library.impl(wrapper["name"], kernel, "CompositeImplicitAutograd")
+    if outline["functional_signature"]:
+        register_functional(library, operator)
 
 
 def _register_gate(
     library: torch.library.Library, operator: Operator, autograd: AutogradKernel
 ) -> None:
-    placeholder = from_tuple([None] * len(operator.outputs))
+    outline = operator.outline
+    placeholder = from_tuple([[] if is_list else None for is_list in outline["lists"]])
     twin = _native.plugin.twin(autograd, operator.native.keep_exception, placeholder)
-    library.define(operator.spec["twin"] + operator.spec["kernel_signature"])
-    library.impl(operator.spec["twin"], twin, "Autograd", with_keyset=True)
+    library.define(outline["twin"] + outline["kernel_signature"])
+    library.impl(outline["twin"], twin, "Autograd", with_keyset=True)
     operator.native.register_gate()
 
 
@@ -114,5 +121,5 @@ def _function(overloads: list[Operator], module: str) -> Callable[..., Any]:
     function.__module__ = module
     function.__doc__ = "\n\n".join(operator.spec["doc"] for operator in overloads)
     if len(overloads) == 1:
-        vars(function)["__signature__"] = inspect.signature(first.stub)
+        vars(function)["__signature__"] = inspect.signature(first.generated["stub"])
     return function

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from ._builtins import BUILTINS, NoShapeError, float_quotient
 from ._dtypes import DTYPES, to_dtype
 
 
@@ -47,7 +48,8 @@ def _split_shape(tensor: Tensor, candidates: list[Candidate | None]) -> dict[int
                 slot: list(itertools.islice(sizes, rest if width is ... else width))
                 for width, (_, slot) in zip(widths, items, strict=True)
             }
-    raise OnlyInRustError
+    # Only a call with sizes that depend on data comes here unchecked.
+    raise NoShapeError(f"a tensor has rank {tensor.ndim}, which fits none of its declared shapes")
 
 
 def bind_dims(
@@ -65,56 +67,14 @@ def bind_dims(
     return bound
 
 
-def _reduce(shape: list[int], axes: list[int], keep: bool) -> list[int]:
-    reduced = {axis % max(len(shape), 1) for axis in axes} or range(len(shape))
-    return [1 if i in reduced else size for i, size in enumerate(shape) if keep or i not in reduced]
-
-
-def _replace(shape: list[int], axis: int, size: int) -> list[int]:
-    replaced = list(shape)
-    replaced[axis] = size
-    return replaced
-
-
-def _unknown_size(_: Tensor) -> torch.SymInt:
-    return torch.library.get_ctx().new_dynamic_size()
-
-
-# The functions of the spec language.
-_BUILTINS: dict[str, Callable[..., Any]] = {
-    "rank": lambda tensor: tensor.ndim,
-    "shape": lambda tensor: list(tensor.shape),
-    "numel": lambda tensor: tensor.numel(),
-    "dtype": lambda tensor: tensor.dtype,
-    "contiguous": lambda tensor: tensor.is_contiguous(),
-    "len": len,
-    "prod": math.prod,
-    "min": torch.sym_min,
-    "max": torch.sym_max,
-    "wrap": lambda axis, rank: axis % max(rank, 1),
-    "ones": lambda count: [1] * count,
-    "broadcast": lambda first, second: list(torch.broadcast_shapes(first, second)),
-    "reduce": _reduce,
-    "replace": _replace,
-    "range": lambda count: list(range(count)),
-    "promote": torch.promote_types,
-    "result_type": torch.result_type,
-    "result_type_with_scalar": torch.result_type,
-    "is_float": lambda dtype: dtype.is_floating_point,
-    "sum_of_values": _unknown_size,
-    "least_value": _unknown_size,
-    "greatest_value": _unknown_size,
-}
-
-
 class OnlyInRustError(Exception):
-    """A shape depends on a function that has no symbolic form."""
+    """A result depends on a Rust function that the spec names."""
 
 
 def builtin(name: str | None) -> Callable[..., Any]:
-    if name not in _BUILTINS:
+    if name is None:
         raise OnlyInRustError
-    return _BUILTINS[name]
+    return BUILTINS[name]
 
 
 # The global names of generated code.
@@ -126,6 +86,7 @@ ENVIRONMENT = {
     "bind_dims": bind_dims,
     "builtin": builtin,
     "cache": functools.cache,
+    "float_quotient": float_quotient,
     "inf": math.inf,
     "shared_dtype": shared_dtype,
     "to_dtype": to_dtype,

@@ -101,6 +101,181 @@ def npu_dynamic_quant(
         scale (f32[*rows])
     """
 
+def npu_fused_infer_attention_score(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    *,
+    pse_shift: Tensor | None = None,
+    atten_mask: Tensor | None = None,
+    actual_seq_lengths: Sequence[int] | None = None,
+    actual_seq_lengths_kv: Sequence[int] | None = None,
+    dequant_scale1: Tensor | None = None,
+    quant_scale1: Tensor | None = None,
+    dequant_scale2: Tensor | None = None,
+    quant_scale2: Tensor | None = None,
+    quant_offset2: Tensor | None = None,
+    antiquant_scale: Tensor | None = None,
+    antiquant_offset: Tensor | None = None,
+    key_antiquant_scale: Tensor | None = None,
+    key_antiquant_offset: Tensor | None = None,
+    value_antiquant_scale: Tensor | None = None,
+    value_antiquant_offset: Tensor | None = None,
+    block_table: Tensor | None = None,
+    query_padding_size: Tensor | None = None,
+    kv_padding_size: Tensor | None = None,
+    key_shared_prefix: Tensor | None = None,
+    value_shared_prefix: Tensor | None = None,
+    actual_shared_prefix_len: Sequence[int] | None = None,
+    query_rope: Tensor | None = None,
+    key_rope: Tensor | None = None,
+    key_rope_antiquant_scale: Tensor | None = None,
+    num_heads: int = 1,
+    scale: float = 1.0,
+    pre_tokens: int = 2147483647,
+    next_tokens: int = 2147483647,
+    input_layout: str = "BSH",
+    num_key_value_heads: int = 0,
+    sparse_mode: int = 0,
+    inner_precise: int = 0,
+    block_size: int = 0,
+    antiquant_mode: int = 0,
+    key_antiquant_mode: int = 0,
+    value_antiquant_mode: int = 0,
+    softmax_lse_flag: bool = False,
+) -> tuple[Tensor, Tensor]:
+    """Attention for inference, over sequences that are packed along one axis of tokens: the
+    layout `TND`.
+
+    Each row is `softmax(scale * query @ key.T) @ value` over the keys that it sees, rounded
+    once. Query heads share the key heads in consecutive runs. With `block_table` the keys
+    are in a paged cache, where key `j` of sequence `b` is at `j % block_size` in block
+    `block_table[b, j / block_size]`.
+
+    In `sparse_mode` 0 a query sees all keys of its sequence. Otherwise the last query lines
+    up with the last key: in mode 3 a query sees the keys up to its own place, and in mode 4
+    those from `pre_tokens` before it to `next_tokens` after it. A row that sees none is 0,
+    and its `softmax_lse` is infinite. Rows after the last sequence are zero on the CPU, and
+    an NPU does not write them.
+
+    Args:
+        query (T[tokens, num_heads, D])
+        key (T[blocks, *block{2..3}] if block_table | [kv_tokens, kv_heads, D]): A block is
+            `[block_size, kv_heads * D]` or `[kv_heads, block_size, D]`.
+        value (T[blocks, *block] if block_table | [kv_tokens, kv_heads, Dv])
+        pse_shift (tensor?): Not supported: it must keep its default.
+        atten_mask (Mask[*unit{0..2}, side, side]?): For modes 3 and 4. It is set above the
+            diagonal and nowhere else, whatever the lengths.
+        actual_seq_lengths (size[]?): Must be given: where the queries of each sequence end.
+        actual_seq_lengths_kv (size[]?): Must be given: the number of keys of each sequence
+            with `block_table`, and where they end without.
+        dequant_scale1 (tensor?): Not supported: it must keep its default.
+        quant_scale1 (tensor?): Not supported: it must keep its default.
+        dequant_scale2 (tensor?): Not supported: it must keep its default.
+        quant_scale2 (tensor?): Not supported: it must keep its default.
+        quant_offset2 (tensor?): Not supported: it must keep its default.
+        antiquant_scale (tensor?): Not supported: it must keep its default.
+        antiquant_offset (tensor?): Not supported: it must keep its default.
+        key_antiquant_scale (tensor?): Not supported: it must keep its default.
+        key_antiquant_offset (tensor?): Not supported: it must keep its default.
+        value_antiquant_scale (tensor?): Not supported: it must keep its default.
+        value_antiquant_offset (tensor?): Not supported: it must keep its default.
+        block_table (i32[batch, width]?): Entries beyond the length of a sequence may be
+            anything.
+        query_padding_size (tensor?): Not supported: it must keep its default.
+        kv_padding_size (tensor?): Not supported: it must keep its default.
+        key_shared_prefix (tensor?): Not supported: it must keep its default.
+        value_shared_prefix (tensor?): Not supported: it must keep its default.
+        actual_shared_prefix_len (size[]?): Not supported: it must keep its default.
+        query_rope (tensor?): Not supported: it must keep its default.
+        key_rope (tensor?): Not supported: it must keep its default.
+        key_rope_antiquant_scale (tensor?): Not supported: it must keep its default.
+        num_heads (int)
+        scale (float)
+        pre_tokens (int)
+        next_tokens (int)
+        input_layout (str): Must be `TND`.
+        num_key_value_heads (int): `kv_heads`. 0 stands for `num_heads`.
+        sparse_mode (int): 0, 3 or 4.
+        inner_precise (int): Not supported: it must keep its default.
+        block_size (int)
+        antiquant_mode (int): Not supported: it must keep its default.
+        key_antiquant_mode (int): Not supported: it must keep its default.
+        value_antiquant_mode (int): Not supported: it must keep its default.
+        softmax_lse_flag (bool)
+
+    Returns:
+        attention_out (T[tokens, num_heads, out_width])
+        softmax_lse (f32[tokens, num_heads, 1]): The logarithm of the denominator of each
+            softmax.
+    """
+
+def npu_grouped_matmul(
+    x: Sequence[Tensor],
+    weight: Sequence[Tensor],
+    *,
+    bias: Sequence[Tensor] | None = None,
+    scale: Sequence[Tensor] | None = None,
+    offset: Sequence[Tensor] | None = None,
+    antiquant_scale: Sequence[Tensor] | None = None,
+    antiquant_offset: Sequence[Tensor] | None = None,
+    per_token_scale: Sequence[Tensor] | None = None,
+    group_list: Tensor | None = None,
+    activation_input: Sequence[Tensor] | None = None,
+    activation_quant_scale: Sequence[Tensor] | None = None,
+    activation_quant_offset: Sequence[Tensor] | None = None,
+    split_item: int | None = 0,
+    group_type: int | None = None,
+    group_list_type: int | None = 0,
+    act_type: int | None = 0,
+    tuning_config: Sequence[int] | None = None,
+    output_dtype: torch.dtype | int | None = None,
+    x_dtype: torch.dtype | int | None = None,
+    weight_dtype: torch.dtype | int | None = None,
+    scale_dtype: torch.dtype | int | None = None,
+    per_token_scale_dtype: torch.dtype | int | None = None,
+) -> list[Tensor]:
+    """A float matrix product for each group, such as the tokens of each expert, rounded once.
+
+    With `group_type` 0 the groups are consecutive rows: `y[rows] = x[rows] @ weight[e] +
+    bias[e]`. Either `group_list` cuts one `x`, or `x` has a tensor for each group. Rows
+    after the last group are zero on the CPU, and an NPU does not write them.
+
+    With `group_type` 2 `group_list` cuts the shared axis, as for the gradient of a weight:
+    `y[e] = x[:, part] @ weight[part]`. With -1 the products are independent: `y[i] = x[i] @
+    weight[i] + bias[i]`.
+
+    Args:
+        x (T[*rows[i]{1..5}, K[i]] for i in inputs)
+        weight (T[E, K[0], N[i]] if stacked | [K[min(i, inputs - 1)], N[i]] for i in
+            weights): With `group_type` 0, a lone tensor holds the weights of all groups.
+        bias (B[E, N[0]] if stacked | [N[i]] for i in weights?)
+        scale (tensor[]?): Not supported: it must keep its default.
+        offset (tensor[]?): Not supported: it must keep its default.
+        antiquant_scale (tensor[]?): Not supported: it must keep its default.
+        antiquant_offset (tensor[]?): Not supported: it must keep its default.
+        per_token_scale (tensor[]?): Not supported: it must keep its default.
+        group_list (i64[E] if stacked | [parts] if by_depth | [weights]?)
+        activation_input (tensor[]?): Not supported: it must keep its default.
+        activation_quant_scale (tensor[]?): Not supported: it must keep its default.
+        activation_quant_offset (tensor[]?): Not supported: it must keep its default.
+        split_item (int?): 0 or 1 with `group_type` -1, and otherwise 2 or 3.
+        group_type (int?): Must be given: -1, 0 or 2.
+        group_list_type (int?): 0 if `group_list` has the end of each group, 1 if it has the
+            size.
+        act_type (int?)
+        tuning_config (int[]?): A hint for the NPU. It changes no result.
+        output_dtype (dtype?): If given, that of `x`.
+        x_dtype (dtype?): Not supported: it must keep its default.
+        weight_dtype (dtype?): Not supported: it must keep its default.
+        scale_dtype (dtype?): Not supported: it must keep its default.
+        per_token_scale_dtype (dtype?): Not supported: it must keep its default.
+
+    Returns:
+        y (T[M, N[0]] if by_rows | [parts, M, N[0]] if by_depth | [*rows[i], N[i]] for i in
+            (if separate then inputs else 1))
+    """
+
 def npu_mhc_post(
     x: Tensor,
     h_res: Tensor | None,
@@ -445,6 +620,55 @@ def npu_rms_norm_backward(
     Returns:
         dx (T[*rows, *columns])
         dgamma (f32[*columns])
+    """
+
+def npu_rotary_mul(
+    input: Tensor,
+    r1: Tensor,
+    r2: Tensor,
+    rotary_mode: str = "half",
+    rotate: Tensor | None = None,
+) -> Tensor:
+    """Rotary position embedding: `input * r1 + rotated(input) * r2`, rounded once.
+
+    `rotated` turns each pair `(a, b)` of the last axis into `(-b, a)`. The mode `half`
+    pairs the first half of that axis with the second, and `interleave` pairs neighbours.
+    Unlike torch_npu, it does not cast `r1` and `r2` to the dtype of `input`.
+
+    Args:
+        input (T[*rows{2..3}, D])
+        r1 (T[*table{len(rows)} to rows, D]): The cosines.
+        r2 (T[*table, D]): The sines.
+        rotary_mode (str): `half` or `interleave`.
+        rotate (tensor?): Not supported: it must keep its default.
+
+    Returns:
+        out (T[*rows, D])
+    """
+
+def npu_rotary_mul_backward(
+    grad: Tensor,
+    input: Tensor | None,
+    r1: Tensor,
+    r2: Tensor,
+    rotary_mode: str = "half",
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The gradients of `npu_rotary_mul`.
+
+    `grad_input = grad * r1 - rotated(grad * r2)`. `grad_r1` and `grad_r2` are the sums of
+    `grad * input` and `grad * rotated(input)` over the axes along which `r1` is broadcast.
+
+    Args:
+        grad (T[*rows{2..3}, D])
+        input (T[*rows, D]?): Without it only `grad_input` is computed.
+        r1 (T[*table{len(rows)} to rows, D])
+        r2 (T[*table, D])
+        rotary_mode (str)
+
+    Returns:
+        grad_input (T[*rows, D])
+        grad_r1 (T[*table, D])
+        grad_r2 (T[*table, D])
     """
 
 def npu_scatter_nd_update_(

@@ -16,8 +16,9 @@ from typing import Any, Literal
 import torch
 
 from ._described import from_native, with_data
-from ._operator import Operator, as_tuple, from_tuple
+from ._operator import Operator
 from ._plugin import OPERATORS
+from ._results import flattened, from_tuple, lengths_of, tensors_in
 
 __all__ = ["Case", "assert_close", "golden", "operators", "sample_cases"]
 
@@ -76,10 +77,17 @@ def sample_cases(op: str, *, large: bool = False, refused: bool = False) -> list
 def golden(op: str, /, *args: Any, **kwargs: Any) -> Any:
     """What the operator returns, as CPU tensors from the float64 reference, each rounded once.
 
-    The arguments may be on any device, and are never changed.
+    The arguments may be on any device, and are never changed. One that the operator changes in
+    place comes first, even if the op does not return it. Added outputs come last, if present.
     """
     operator, arguments = _call(op, args, kwargs)
-    return from_tuple([from_native(output) for output in operator.native.golden(arguments)])
+    outputs = from_native(operator.native.golden(arguments))
+    ints = operator.int_outputs(operator.bind(args, kwargs))
+    released = len(outputs) - operator.spec["added"]
+    added = outputs[released:]
+    while added and added[-1] is None:
+        added.pop()
+    return from_tuple([*outputs[:released], *ints, *added])
 
 
 def assert_close(
@@ -94,19 +102,50 @@ def assert_close(
 
     The standard is by default "cpu" for results on the CPU, and the wider "hardware" for others.
     Outputs that are masked or opaque are not compared. For an operator that works in place, pass
-    the arguments as they were before the call.
+    the arguments as they were before the call, and begin `actual` with those that it changed.
     """
     __tracebackhide__ = True
     if standard not in ("cpu", "hardware", None):
         raise ValueError(f"`standard` must be 'cpu' or 'hardware', got {standard!r}")
     operator, arguments = _call(op, args, kwargs or {})
-    outputs = as_tuple(actual)
-    if len(outputs) != len(operator.outputs):
-        raise AssertionError(f"{op} has {len(operator.outputs)} outputs, got {len(outputs)}")
-    on_device = any(output is not None and not output.is_cpu for output in outputs)
+    lengths = lengths_of(operator.native.infer(arguments))
+    outputs, ints = _split_results(operator, actual, lengths)
+    on_device = any(not tensor.is_cpu for tensor in tensors_in(outputs))
     hardware = standard == "hardware" if standard else on_device
-    if differences := operator.native.differences(arguments, with_data(outputs), hardware):
+    differences = _misfits(operator.outputs, _forms(lengths), _forms(lengths_of(outputs)))
+    expected_ints = operator.int_outputs(operator.bind(args, kwargs or {}))
+    differences += _misfits(operator.spec["int_outputs"], expected_ints, ints)
+    if not differences:
+        flat = with_data(flattened(outputs))
+        differences = operator.native.differences(arguments, flat, hardware)
+    if differences:
         raise AssertionError("\n".join([f"{op} differs from its golden", *differences]))
+
+
+def _split_results(
+    operator: Operator, actual: Any, lengths: list[int | None]
+) -> tuple[list[Any], list[Any]]:
+    """A value for each output, and the ints, from results in the order that `golden` has."""
+    count, added = len(operator.outputs), operator.spec["added"]
+    released, ints = count - added, len(operator.spec["int_outputs"])
+    is_one_list = released + ints == 1 and lengths[0] is not None and isinstance(actual, list)
+    results = list(actual) if isinstance(actual, tuple | list) and not is_one_list else [actual]
+    if not released + ints <= len(results) <= count + ints:
+        raise AssertionError(f"{operator.name} has {count + ints} outputs, got {len(results)}")
+    results += [None] * (count + ints - len(results))
+    outputs = results[:released] + results[released + ints :]
+    return [list(o) if isinstance(o, tuple) else o for o in outputs], results[released:][:ints]
+
+
+def _forms(lengths: list[int | None]) -> list[str]:
+    return ["one tensor" if length is None else f"a list of {length}" for length in lengths]
+
+
+def _misfits(names: list[str], expected: list[Any], actual: list[Any]) -> list[str]:
+    triples = zip(names, expected, actual, strict=True)
+    return [
+        f"`{name}`: expected {wanted}, got {got}" for name, wanted, got in triples if wanted != got
+    ]
 
 
 def _name(operator: Operator) -> str:

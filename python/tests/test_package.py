@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from processes import run_python
 
 import ascend_ops
 from ascend_ops import _native
@@ -49,6 +50,8 @@ def test_functions_have_the_specs_signature_and_documentation():
         "npu_mhc_pre_sinkhorn(Tensor x, Tensor phi, Tensor alpha, Tensor bias, int hc_mult=4, "
         "int num_iters=20, float hc_eps=1e-6, float norm_eps=1e-6, bool out_flag=True) "
         "-> (Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor)",
+        "npu_rotary_mul(Tensor input, Tensor r1, Tensor r2, str rotary_mode='half', "
+        "Tensor? rotate=None) -> Tensor",
         "repeat_interleave.self_int(Tensor self, SymInt repeats, int? dim=None, *, "
         "SymInt? output_size=None) -> Tensor",
     ],
@@ -94,6 +97,26 @@ def test_the_gate_is_used_unless_it_is_switched_off():
     known = (2, 14) <= torch.__version__ < (2, 17)
     assert str(known) in python(probe, ASCEND_OPS_STABLE_ONLY="0").split()
     assert "False" in python(probe, ASCEND_OPS_STABLE_ONLY="1").split()
+
+
+def test_the_import_reads_no_spec_and_defines_every_op():
+    assert run_python("""
+        from ascend_ops._plugin import OPERATORS
+        def read(): return [each.name for each in OPERATORS.values() if "spec" in vars(each)]
+        known = set(torch._C._dispatch_get_all_op_names())
+        print(known.issuperset(OPERATORS), set(ascend_ops.__all__) <= set(dir(ascend_ops)), read())
+        ascend_ops.npu_swiglu(torch.ones(2))
+        print(read())
+    """) == ["True", "True", "[]", "['npu_swiglu']"]
+
+
+def test_a_function_may_first_be_used_while_compiling():
+    assert run_python("""
+        def first_use(x): return ascend_ops.npu_swiglu(x).sum()
+        x = torch.zeros(2, requires_grad=True)
+        torch.compile(first_use, backend="aot_eager", fullgraph=True)(x).backward()
+        print(x.grad.tolist() == [0, 0], hasattr(ascend_ops, "npu_nothing"))
+    """) == ["True", "False"]
 
 
 def test_a_second_import_finds_the_operators_registered():

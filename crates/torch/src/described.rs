@@ -1,9 +1,11 @@
 //! Calls that Python describes instead of making: for fake tensors, goldens and sharding.
 //!
 //! A tensor is `(dtype, shape, data)`, where `data` is its packed bytes, or `None` for a meta tensor.
+//! Its strides are an attribute of that tuple, which earlier plugins read too.
 
 use ascend_ops::op::{Kind, Operator, Param, Value};
-use ascend_ops::{DType, Device, Tensor};
+use ascend_ops::{DType, Device, Layout, Tensor};
+use ascend_ops_spec::builtins::Operand;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -15,17 +17,57 @@ use crate::error::{Error, Result, is_bad_value};
 
 /// A tensor as Python describes it.
 #[derive(FromPyObject)]
-pub(crate) struct DescribedTensor(String, Vec<usize>, Option<PyBackedBytes>);
+pub(crate) struct DescribedTensor {
+    #[pyo3(item(0))]
+    dtype: String,
+    #[pyo3(item(1))]
+    shape: Vec<usize>,
+    #[pyo3(item(2))]
+    data: Option<PyBackedBytes>,
+    strides: Vec<usize>,
+}
 
 impl DescribedTensor {
+    /// With data it is packed, or transposed if the original is, since a rule may ask for that.
     pub(crate) fn build(self) -> Result<Tensor> {
-        let Self(dtype, shape, data) = self;
-        let dtype = parse(dtype)?;
-        Ok(match data {
-            Some(bytes) => Tensor::from_bytes(&Device::cpu(), dtype, &shape, &bytes)?,
-            None => Tensor::meta(dtype, &shape)?,
-        })
+        let (dtype, shape, strides) = (parse(self.dtype)?, &self.shape, &self.strides);
+        let extent = Layout::new(shape, strides, 0)?.extent();
+        let meta = Tensor::meta(dtype, &[extent])?.as_strided(shape, strides, 0)?;
+        let Some(bytes) = self.data else {
+            return Ok(meta);
+        };
+        let packed = Tensor::from_bytes(&Device::cpu(), dtype, shape, &bytes)?;
+        if !meta.is_transposed() {
+            return Ok(packed);
+        }
+        let storage = Tensor::zeros(&Device::cpu(), dtype, &[extent])?;
+        let mut transposed = storage.as_strided(shape, strides, 0)?;
+        transposed.copy_from(&packed)?;
+        Ok(transposed)
     }
+}
+
+/// What stands for one output in Python.
+#[derive(IntoPyObject)]
+pub(crate) enum Grouped<T> {
+    One(T),
+    List(Vec<T>),
+}
+
+/// Gathers an item for each tensor, which comes after its output's position, into one per output.
+pub(crate) fn grouped<T>(
+    operator: &Operator,
+    items: impl IntoIterator<Item = (usize, T)>,
+) -> Vec<Grouped<T>> {
+    let empty = |_| Grouped::List(Vec::new());
+    let mut outputs: Vec<_> = operator.outputs.iter().map(empty).collect();
+    for (position, item) in items {
+        match &mut outputs[position] {
+            Grouped::List(list) if operator.outputs[position].is_list => list.push(item),
+            output => *output = Grouped::One(item),
+        }
+    }
+    outputs
 }
 
 fn parse(name: String) -> Result<DType> {

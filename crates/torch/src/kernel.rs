@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use ascend_ops::op::{Operator, Owned, OwnedOutputs, Trust, Value};
 use ascend_ops::{Device, Tensor, sys};
-use ascend_ops_spec::model::Spec;
 
-use crate::abi::{Handle, Slot, TorchDevice, TorchPool, Word, torch};
+use crate::abi::{Handle, Returned, Slot, TorchDevice, TorchPool, Word, torch};
 use crate::arguments::{self, Argument, Few};
 use crate::error::{Error, Result};
 use crate::failure::Failure;
@@ -33,12 +32,12 @@ struct Taken {
 }
 
 impl Kernel {
-    pub(crate) fn new(operator: &'static Operator, spec: &Spec, twin: &str) -> Result<Self> {
+    pub(crate) fn new(operator: &'static Operator, twin: &str) -> Result<Self> {
         let (name, overload) = twin.split_once('.').unwrap_or((twin, ""));
         let cpu = Device::cpu().with_parallel(Arc::new(TorchPool::new()));
         Ok(Self {
             operator,
-            slots: spec.scope.params.iter().map(emit::slot).collect(),
+            slots: operator.args.iter().map(emit::slot).collect(),
             twin: (CString::new(name)?, CString::new(overload)?),
             cpu: cpu.with_allocator(Arc::new(TorchAllocator::cpu())),
         })
@@ -75,8 +74,8 @@ impl Kernel {
                 return called.map_err(|error| self.failure(error));
             };
             if called.is_ok() {
-                for position in 0..self.operator.outputs.len() {
-                    drop(Handle::from_word(*stack.add(position)));
+                for (position, output) in emit::new_outputs(self.operator).enumerate() {
+                    drop(Returned::from_word(*stack.add(position), output.is_list));
                 }
             }
             Err(raised)
@@ -111,8 +110,11 @@ impl Kernel {
         for (spec, output) in self.operator.outputs.iter().zip(&outputs) {
             results.push(match output {
                 _ if spec.in_place.is_some() => continue,
-                Owned::Tensor(output) => allocations.claim(output),
-                _ => Handle::undefined()?,
+                Owned::Tensor(output) => Returned::tensor(allocations.claim(output)),
+                Owned::Tensors(list) => {
+                    Returned::list(list.iter().map(|output| allocations.claim(output)))?
+                }
+                Owned::None => Returned::tensor(Handle::undefined()?),
             });
         }
         for (position, result) in results.drain(..).enumerate() {

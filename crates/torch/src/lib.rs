@@ -36,7 +36,7 @@ pub use plugin::Plugin;
 pub use pyo3;
 
 /// The version of what a native plugin hands to the Python package, which may be a later one.
-const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 2;
 
 /// Defines the Python extension module `$name`, whose import registers `$operators` in the torch
 /// namespace of the same name. Use it once, in a `cdylib`.

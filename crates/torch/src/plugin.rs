@@ -1,16 +1,16 @@
 //! What the Python package sees of an extension module's operators.
 
-use std::path::Path;
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
+use ascend_ops::DType;
 use ascend_ops::op::{OpErrorKind, Operator, OutputState};
-use ascend_ops_spec::model::Spec;
 use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
 
 use crate::abi::{Torch, stable_only, torch};
-use crate::described::{Described, DescribedTensor};
-use crate::emit::{self, Description};
+use crate::described::{Described, DescribedTensor, Grouped, grouped};
+use crate::emit::{self, Description, Outline};
 use crate::error::Error;
 use crate::gate::{self, Gate, Twin};
 use crate::kernel::Kernel;
@@ -44,15 +44,17 @@ impl Plugin {
         Ok(())
     }
 
-    fn specs(&self) -> PyResult<Vec<Spec>> {
-        let parse = |op: &&Operator| ascend_ops_spec::parse(Path::new(op.id), op.spec);
-        let specs = self
-            .operators
-            .iter()
-            .map(parse)
-            .collect::<Result<Vec<_>, _>>();
-        let specs = specs.and_then(|mut specs| ascend_ops_spec::link(&mut specs).map(|()| specs));
-        specs.map_err(|error| PyImportError::new_err(error.to_string()))
+    /// Refuses a list of operators that lacks the backward of one of them.
+    fn check_backwards(&self) -> PyResult<()> {
+        let ids: HashSet<_> = self.operators.iter().map(|operator| operator.id).collect();
+        for Operator { id, backward, .. } in self.operators {
+            if let Some(lacked) = backward.filter(|backward| !ids.contains(backward.op.id)) {
+                let (namespace, lacked) = (self.namespace, lacked.op.id);
+                let message = format!("{namespace} has `{id}`, but not its backward `{lacked}`");
+                return Err(PyImportError::new_err(message));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -77,8 +79,8 @@ impl Plugin {
     }
 
     /// The text of a `.pyi` file.
-    fn stubs(&self) -> PyResult<String> {
-        Ok(emit::stub_file(&self.specs()?))
+    fn stubs(&self) -> String {
+        emit::stub_file(self.operators)
     }
 
     /// Each dtype's name in specs, and in the module `torch`.
@@ -91,6 +93,13 @@ impl Plugin {
     #[staticmethod]
     fn dtype_name(number: i64) -> PyResult<&'static str> {
         Ok(dtype::from_argument(number)?.name())
+    }
+
+    /// CANN's number for a dtype, by its name in specs.
+    #[staticmethod]
+    fn acl_code(name: &str) -> Option<i32> {
+        let dtype: DType = name.parse().ok()?;
+        Some(ascend_ops_dtype::DType::from(dtype).to_acl())
     }
 
     /// Each extension module has its own copy of the library, and so its own cache.
@@ -112,20 +121,15 @@ impl Plugin {
     fn operators(&self) -> PyResult<Vec<NativeOperator>> {
         Torch::find()
             .map_err(|error| PyImportError::new_err(format!("unsupported torch: {error}")))?;
-        let native = |(&operator, spec): (&&'static Operator, Spec)| NativeOperator {
+        self.check_backwards()?;
+        let native = |&operator: &&'static Operator| NativeOperator {
             namespace: self.namespace,
             operator,
             samples: Samples::new(operator, self.operators),
-            description: Description::new(&spec),
-            spec,
+            outline: Outline::new(operator),
             trampolines: OnceLock::new(),
         };
-        Ok(self
-            .operators
-            .iter()
-            .zip(self.specs()?)
-            .map(native)
-            .collect())
+        Ok(self.operators.iter().map(native).collect())
     }
 
     /// Whether this torch can have the autograd gate. The arguments are from `gate_layout`.
@@ -144,8 +148,7 @@ pub(crate) struct NativeOperator {
     namespace: &'static str,
     pub(crate) operator: &'static Operator,
     #[pyo3(get)]
-    description: Description,
-    spec: Spec,
+    outline: Outline,
     samples: Samples,
     trampolines: OnceLock<Trampolines>,
 }
@@ -162,9 +165,9 @@ impl NativeOperator {
         let twin = format!(
             "{}::{}",
             self.namespace,
-            self.description.twin.as_deref().unwrap_or("")
+            self.outline.twin.as_deref().unwrap_or("")
         );
-        let kernel = Kernel::new(self.operator, &self.spec, &twin)?;
+        let kernel = Kernel::new(self.operator, &twin)?;
         // Registrations are never withdrawn.
         let made = Trampolines::to(Box::leak(Box::new(kernel)))?;
         Ok(*self.trampolines.get_or_init(|| made))
@@ -174,17 +177,22 @@ impl NativeOperator {
 #[pymethods]
 impl NativeOperator {
     #[getter]
+    fn description(&self) -> Description {
+        Description::new(self.operator)
+    }
+
+    #[getter]
     fn sharding_rule(&self) -> crate::sharding::Rule {
         crate::sharding::Rule(self.operator)
     }
 
-    /// The op must have been defined with the description's `kernel_signature`.
+    /// The op must have been defined with the outline's `kernel_signature`.
     fn register_kernel(&self) -> PyResult<()> {
         let kernel = self.trampolines()?.device;
         // The last key brings it the calls that it must refuse: on other devices, or with no tensor.
         for key in [c"CPU", c"PrivateUse1", c"CompositeExplicitAutograd"] {
-            // SAFETY: the schema and the kernel's slots come from one spec.
-            unsafe { torch().register(self.namespace, &self.description.kernel, key, kernel) }?;
+            // SAFETY: the schema and the kernel's slots come from one list of parameters.
+            unsafe { torch().register(self.namespace, &self.outline.kernel, key, kernel) }?;
         }
         Ok(())
     }
@@ -193,9 +201,7 @@ impl NativeOperator {
     fn register_gate(&self) -> PyResult<()> {
         let gate = self.trampolines()?.gate;
         // SAFETY: as above.
-        Ok(unsafe {
-            torch().register(self.namespace, &self.description.kernel, c"Autograd", gate)
-        }?)
+        Ok(unsafe { torch().register(self.namespace, &self.outline.kernel, c"Autograd", gate) }?)
     }
 
     /// Hands the gate what the twin raised.
@@ -215,7 +221,7 @@ impl NativeOperator {
     }
 
     /// The outputs of a described call.
-    fn infer(&self, arguments: Vec<Bound<'_, PyAny>>) -> PyResult<Vec<Inferred>> {
+    fn infer(&self, arguments: Vec<Bound<'_, PyAny>>) -> PyResult<Vec<Grouped<Inferred>>> {
         let call = Described::new(self.operator, &arguments)?;
         let plan = self
             .operator
@@ -227,9 +233,17 @@ impl NativeOperator {
                 output.shape.to_vec(),
                 output.state.is_written(),
             );
-            (output.state != OutputState::Absent).then_some(described)
+            let is_present = output.state != OutputState::Absent;
+            (output.position, is_present.then_some(described))
         });
-        Ok(outputs.collect())
+        Ok(grouped(self.operator, outputs))
+    }
+
+    /// The int results of a described call.
+    fn int_outputs(&self, arguments: Vec<Bound<'_, PyAny>>) -> PyResult<Vec<i64>> {
+        let call = Described::new(self.operator, &arguments)?;
+        let ints = self.operator.int_outputs(&call.values()?);
+        ints.map_err(|error| self.raise(error))
     }
 
     /// The sample cases.
@@ -259,19 +273,22 @@ impl NativeOperator {
         &self,
         py: Python<'py>,
         arguments: Vec<Bound<'py, PyAny>>,
-    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    ) -> PyResult<Vec<Grouped<Bound<'py, PyAny>>>> {
         let call = Described::new(self.operator, &arguments)?;
         let values = call.values()?;
         let goldens = py
             .detach(|| self.operator.golden(&values))
             .map_err(|error| self.raise(error))?;
-        goldens
-            .iter()
-            .map(|golden| testing::to_python(py, golden.tensor.as_ref().into()))
-            .collect()
+        let mut tensors = Vec::new();
+        for golden in &goldens {
+            let tensor = testing::to_python(py, golden.tensor.as_ref().into())?;
+            tensors.push((golden.position, tensor));
+        }
+        Ok(grouped(self.operator, tensors))
     }
 
-    /// A message for each of `outputs` that is not within its tolerance of the reference's.
+    /// A message for each of `outputs` that is not within its tolerance of the reference's. A list
+    /// gives way to its tensors.
     fn differences(
         &self,
         py: Python<'_>,

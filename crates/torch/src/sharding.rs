@@ -102,7 +102,7 @@ struct Steps {
     /// Where each tensor argument must be.
     targets: Vec<(&'static str, Placements)>,
     changes: Vec<(&'static str, Change)>,
-    /// `None` for one that is absent.
+    /// `None` for one that is absent, and for a list.
     outputs: Vec<Option<Output>>,
 }
 

@@ -79,6 +79,10 @@ pub(crate) fn to_python<'py>(py: Python<'py>, value: Value<'_>) -> PyResult<Boun
             )
                 .into_bound_py_any(py)
         }
+        Value::Tensors(tensors) => {
+            let each = tensors.iter().map(|tensor| to_python(py, tensor.into()));
+            each.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
+        }
         Value::Int(value) => value.into_bound_py_any(py),
         Value::Float(value) => value.into_bound_py_any(py),
         Value::Bool(value) => value.into_bound_py_any(py),

@@ -9,7 +9,7 @@ and masks, and it knows no ragged result.
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -17,7 +17,8 @@ from torch.distributed.device_mesh import DeviceMesh
 from torch.distributed.tensor import DTensor, Partial, Placement, Replicate
 
 from .. import _plugin
-from .._operator import Operator, as_tuple, from_tuple, tensors_in
+from .._operator import Operator
+from .._results import from_tuple, map_each, tensors_in
 from ._collectives import coordinate
 from ._layout import AnyPlacement, Layout, axis_names, decode_placement, encode_placement
 from ._ragged_ops import HANDLERS
@@ -42,10 +43,10 @@ def _register(operator: Operator) -> None:
 
     handlers: dict[Any, Any] = DTensor._op_dispatcher._custom_op_handlers
     handlers[operator.op] = HANDLERS[operator.op] = handle
-    if operator.mutated:
-        # Under inference mode, the public op arrives before torch has broken it down.
-        handlers[operator.public] = lambda op, args, kwargs: op.decompose(*args, **kwargs)
-    else:
+    for name in operator.wrappers:
+        # Under inference mode, a wrapper arrives before torch has broken it down.
+        handlers[operator.torch_op(name)] = lambda op, args, kwargs: op.decompose(*args, **kwargs)
+    if not operator.mutated:
         # This goes before autograd, which must see a change in place on the tensor itself.
         operator.sharded = functools.partial(_run, operator)
 
@@ -61,7 +62,7 @@ def _run(operator: Operator, arguments: Mapping[str, Any]) -> Any:
     arguments, rule = dict(arguments), operator.native.sharding_rule
     if isinstance(counts := arguments.get(rule.counts), Distributed):
         arguments[rule.counts] = counts.full_tensor()
-    steps = _plan(rule, arguments, mesh)
+    steps = _plan(operator, arguments, mesh)
     targets: dict[str, list[Any]] = {
         name: list(map(decode_placement, placements)) for name, placements in steps["targets"]
     }
@@ -72,29 +73,44 @@ def _run(operator: Operator, arguments: Mapping[str, Any]) -> Any:
     ]
     moved = {name: _bring(arguments[name], mesh, target) for name, target in targets.items()}
     local = arguments | {name: _unwrap(tensor, active) for name, tensor in moved.items()}
-    for name, value in arguments.items():
-        if isinstance(value, list | tuple) and any(isinstance(item, Tensor) for item in value):
-            whole = [Replicate()] * mesh.ndim
-            local[name] = [_unwrap(_bring(item, mesh, whole), active) for item in value]
+    whole = [Replicate()] * mesh.ndim
+    moved_lists = {
+        name: [_bring(item, mesh, whole) for item in value]
+        for name, value in arguments.items()
+        if isinstance(value, list | tuple) and any(isinstance(item, Tensor) for item in value)
+    }
+    local |= {name: [_unwrap(t, active) for t in tensors] for name, tensors in moved_lists.items()}
     for name, change in steps["changes"]:
         local[name] = change if isinstance(change, int) else local[name].flatten()[slice(*change)]
 
     args, kwargs = operator.unbind(local)
-    results = as_tuple(operator.op(*args, **kwargs))
+    results = operator.unpack(operator.op(*args, **kwargs))
     for name in operator.mutated:
-        _write_back(arguments[name], moved[name])
-    made = zip(results, steps["outputs"][len(operator.mutated) :], strict=True)
-    return from_tuple([output and _wrap(result, mesh, active, *output) for result, output in made])
+        changed = tensors_in([moved.get(name), moved_lists.get(name)])
+        for original, copy in zip(tensors_in([arguments[name]]), changed, strict=True):
+            _write_back(original, cast(DTensor, copy))
+
+    def replicated(result: Tensor) -> Tensor:
+        shape = list(result.shape)
+        return _wrap(result, mesh, active, shape, shape, [None] * mesh.ndim)
+
+    def wrap(result: Any, output: Any) -> Any:
+        return _wrap(result, mesh, active, *output) if output else map_each(replicated, result)
+
+    return from_tuple(list(map(wrap, results, steps["outputs"][len(operator.mutated) :])))
 
 
-def _plan(rule: Any, arguments: Mapping[str, Any], mesh: DeviceMesh) -> Any:
+def _plan(operator: Operator, arguments: Mapping[str, Any], mesh: DeviceMesh) -> Any:
     """Checks the global call, so that a bad one raises on every rank."""
     given = [
         (name, tensor.ndim, [encode_placement(placement) for placement in _usable(tensor, mesh)])
         for name, tensor in arguments.items()
         if isinstance(tensor, Tensor)
     ]
-    position = 0
+    if not given:
+        # It has only lists, which every rank gets whole.
+        return {"targets": [], "changes": [], "outputs": [None] * len(operator.outputs)}
+    rule, position = operator.native.sharding_rule, 0
     for size, at in zip(mesh.shape, coordinate(mesh), strict=True):
         position = position * size + at
     return rule.plan(describe(arguments, rule), (mesh.shape, axis_names(mesh), given), position)

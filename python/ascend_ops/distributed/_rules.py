@@ -25,7 +25,8 @@ def infer_layouts(operator: Any, /, *args: Any, **kwargs: Any) -> tuple[Layout |
     - a DTensor or a `RaggedTensor`;
     - a plain tensor, which is taken to be replicated.
 
-    An output that the call leaves out is `None`, and a placeholder is replicated.
+    An output that the call leaves out is `None`, and a placeholder is replicated. Lists stay
+    whole: one in the arguments takes replicated tensors, and one among the outputs is `None`.
     """
     chosen, arguments = _resolve(operator, args, kwargs)
     layouts: dict[str, Layout] = {}
@@ -39,6 +40,8 @@ def infer_layouts(operator: Any, /, *args: Any, **kwargs: Any) -> tuple[Layout |
                 layouts[name] = Layout.from_placements(
                     value.device_mesh, value.placements, value.ndim
                 )
+            case [*items] if any(map(_is_split, items)):
+                raise ValueError(f"{chosen.name}: the tensors of `{name}` must be replicated")
     if not layouts:
         raise ValueError(f"{chosen.name}: at least one tensor needs a layout")
     (first_name, first), *others = layouts.items()
@@ -70,6 +73,11 @@ def describe(arguments: Mapping[str, Any], rule: Any) -> list[Any]:
         else without_data(value)
         for name, value in arguments.items()
     ]
+
+
+def _is_split(value: Any) -> bool:
+    is_distributed = isinstance(value, DTensor | RaggedTensor)
+    return is_distributed and not all(placement.is_replicate() for placement in value.placements)
 
 
 def _mesh_of(layout: Layout) -> tuple[object, ...]:

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 pub(crate) use handle::{Handle, RawHandle, TorchDevice};
 pub(crate) use pool::{TorchPool, is_forked};
-pub(crate) use stack::{Slot, SlotKind};
+pub(crate) use stack::{Returned, Slot, SlotKind};
 pub(crate) use symbols::{Loaded, symbols};
 
 use crate::error::{Error, Result};
@@ -59,6 +59,8 @@ symbols! {
         torch_get_const_data_ptr: unsafe extern "C" fn(RawHandle, *mut *mut u8) -> Status,
         torch_get_mutable_data_ptr: unsafe extern "C" fn(RawHandle, *mut *mut u8) -> Status,
 
+        torch_new_list_reserve_size: unsafe extern "C" fn(usize, *mut Opaque) -> Status,
+        torch_list_push_back: unsafe extern "C" fn(Opaque, Word) -> Status,
         torch_list_size: unsafe extern "C" fn(Opaque, *mut usize) -> Status,
         torch_list_get_item: unsafe extern "C" fn(Opaque, usize, *mut Word) -> Status,
         torch_delete_list: unsafe extern "C" fn(Opaque) -> Status,

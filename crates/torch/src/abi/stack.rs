@@ -1,12 +1,14 @@
-//! The arguments on a kernel's stack.
+//! The arguments and results on a kernel's stack.
 
 use std::ffi::CStr;
+use std::mem::ManuallyDrop;
 use std::ptr;
 
 use smallvec::SmallVec;
 
 use super::{Handle, Opaque, RawHandle, Word, torch};
 use crate::arguments::{Argument, Few};
+use crate::error::Result;
 
 /// A schema type, as far as it decides how a word is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,6 +144,64 @@ impl Slot {
                 (SlotKind::Tensor, Some(tensor)) => test(tensor as RawHandle),
                 (SlotKind::Tensors, Some(list)) => items(list).all(|item| test(item as RawHandle)),
                 _ => true,
+            }
+        }
+    }
+}
+
+/// Owns one result of a kernel: a tensor, or a list of them.
+pub(crate) struct Returned {
+    word: Word,
+    is_list: bool,
+}
+
+impl Returned {
+    /// # Safety
+    ///
+    /// `word` must be a result of this form that nothing else will free.
+    pub(crate) unsafe fn from_word(word: Word, is_list: bool) -> Self {
+        Self { word, is_list }
+    }
+
+    #[inline]
+    pub(crate) fn tensor(handle: Handle) -> Self {
+        Self {
+            word: handle.into_word(),
+            is_list: false,
+        }
+    }
+
+    pub(crate) fn list(handles: impl ExactSizeIterator<Item = Handle>) -> Result<Self> {
+        let (torch, mut raw) = (torch(), ptr::null_mut());
+        // SAFETY: it writes one new list.
+        let status = unsafe { (torch.shim.torch_new_list_reserve_size)(handles.len(), &mut raw) };
+        torch.check(status, "make a list")?;
+        let list = Self {
+            word: raw as Word,
+            is_list: true,
+        };
+        for handle in handles {
+            // SAFETY: the list is live, and owns the tensor from here on.
+            let status = unsafe { (torch.shim.torch_list_push_back)(raw, handle.into_word()) };
+            torch.check(status, "fill a list")?;
+        }
+        Ok(list)
+    }
+
+    #[inline]
+    pub(crate) fn into_word(self) -> Word {
+        ManuallyDrop::new(self).word
+    }
+}
+
+impl Drop for Returned {
+    fn drop(&mut self) {
+        // SAFETY: we own the tensor, or the list and its tensors.
+        unsafe {
+            let free = |word| drop(Handle::from_word(word));
+            match self.is_list {
+                true => take_list(self.word, free),
+                false => free(self.word),
             }
         }
     }

@@ -5,7 +5,7 @@ use ascend_ops_spec::model::{Bound, Expr, Form, Literal, Param, Scope, Spec, Ste
 use pyo3::IntoPyObject;
 
 /// The tensors that are declared with one type variable, or one tensor with a dtype of its own.
-#[derive(Clone, IntoPyObject)]
+#[derive(IntoPyObject)]
 pub(super) struct Group {
     variable: Option<String>,
     members: Vec<String>,

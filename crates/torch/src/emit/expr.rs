@@ -134,7 +134,8 @@ fn binary(operator: Operator, result: Kind, left: &str, right: &str) -> String {
         Operator::Sub => "-",
         Operator::Mul => "*",
         Operator::Div if result == Kind::Int => "//",
-        Operator::Div => "/",
+        // Python's own raises for a divisor of 0.
+        Operator::Div => return format!("float_quotient({left}, {right})"),
         Operator::Rem => "%",
         Operator::Eq => "==",
         Operator::Ne => "!=",

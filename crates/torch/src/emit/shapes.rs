@@ -1,90 +1,103 @@
-//! A spec's output shapes as a Python function, which also works on symbolic sizes.
+//! A spec's output shapes and int results as Python functions, which also work on symbolic sizes.
 //!
-//! It checks nothing. The Rust layer does that, on example sizes and again on every real call.
+//! They check nothing. The Rust layer does that, on example sizes and again on every real call.
 
 use ascend_ops_spec::model::{
-    Expr, Item, Kind, Literal, Origin, Output, Param, Pattern, Spec, Step, names_in,
+    Expr, Item, Kind, Literal, Origin, Output, Param, Pattern, Scope, Spec, Step, names_in,
 };
 
 use super::expr::{Translator, counter, joined, literal, variable};
 
-/// The source of `shapes`, which takes every argument by position and gives one `Output` or `None`
-/// per new output.
-pub(crate) fn shapes(spec: &Spec) -> String {
-    let params = &spec.scope.params;
-    let mut translator = Translator::default();
-    let mut lines: Vec<_> = params.iter().filter_map(normalise).collect();
-    for step in spec
-        .scope
-        .steps_for(spec.outputs.iter().flat_map(Output::exprs), false)
-    {
-        lines.push(match step {
-            Step::BindType {
-                param,
-                name,
-                choices,
-            } => {
-                let (tensor, first) = (
-                    variable(&params[*param].name),
-                    translator.expr(&choices[0].dtype),
-                );
-                format!("{} = shared_dtype({tensor}, {first})", variable(name))
-            }
-            Step::BindLength { param, name } => {
-                format!(
-                    "{} = len({} or [])",
-                    variable(name),
-                    variable(&params[*param].name)
-                )
-            }
-            Step::BindDims { param, dims } => bind_dims(&translator, &params[*param], dims),
-            Step::Let { name, value } if needs_values(&translator, value) => {
-                let line = format!(
-                    "{} = cache(lambda: {})",
-                    variable(name),
-                    translator.expr(value)
-                );
-                translator.deferred.insert(name);
-                line
-            }
-            Step::Let { name, value } => format!("{} = {}", variable(name), translator.expr(value)),
-            Step::CheckType { .. } | Step::CheckShape { .. } | Step::Require(_) => continue,
-        });
-    }
-    lines.push("return [".to_owned());
-    for output in &spec.outputs {
-        let Origin::New { pattern, mask } = &output.origin else {
-            continue;
-        };
-        let dtype = translator.expr(&pattern.dtype);
-        let mut line = format!(
-            "Output({dtype}, {})",
-            first_live_shape(&translator, pattern)
-        );
-        if let Some(each) = &pattern.each {
-            line = format!("[{line} {}]", translator.for_each(each));
-        }
-        if let Some(mask) = mask {
-            let placeholder = mask.otherwise.clone().map_or("None".to_owned(), |sizes| {
-                format!(
-                    "Output({dtype}, {}, live=False)",
-                    literal(&Literal::Ints(sizes))
-                )
-            });
-            line += &format!(" if {} else {placeholder}", translator.expr(&mask.when));
-        }
-        lines.push(format!("    {line},"));
-    }
-    lines.push("]".to_owned());
-    let names = joined(params.iter().map(|param| variable(&param.name)));
-    format!("def shapes({names}):\n    {}\n", lines.join("\n    "))
+/// The source of `shapes`, which gives an `Output`, a list of them or `None` for each new output.
+pub(super) fn shapes(spec: &Spec) -> String {
+    let exprs = spec.outputs.iter().flat_map(Output::exprs);
+    function("shapes", &spec.scope, exprs, |translator| {
+        let outputs = spec.outputs.iter();
+        outputs
+            .filter_map(|output| new_output(translator, output))
+            .collect()
+    })
 }
 
-/// Whether the size of an output can depend on the elements of a tensor.
-pub(crate) fn size_depends_on_values(spec: &Spec) -> bool {
-    let exprs = || spec.outputs.iter().flat_map(Output::exprs);
-    let reads = |step: &&Step| matches!(step, Step::Let { value, .. } if value.reads_values());
-    exprs().any(Expr::reads_values) || spec.scope.steps_for(exprs(), false).iter().any(reads)
+/// The source of `ints`, which gives the int results.
+pub(super) fn ints(spec: &Spec) -> String {
+    let exprs = || spec.int_outputs.iter().map(|output| &output.value);
+    function("ints", &spec.scope, exprs(), |translator| {
+        exprs().map(|expr| translator.expr(expr)).collect()
+    })
+}
+
+/// A function that takes every argument by position, defines the names that `exprs` need, and
+/// returns `results` as a list.
+fn function<'a>(
+    name: &str,
+    scope: &'a Scope,
+    exprs: impl Iterator<Item = &'a Expr>,
+    results: impl FnOnce(&Translator<'a>) -> Vec<String>,
+) -> String {
+    let mut translator = Translator::default();
+    let mut lines: Vec<_> = scope.params.iter().filter_map(normalise).collect();
+    for step in scope.steps_for(exprs, false) {
+        lines.extend(definition(&mut translator, &scope.params, step));
+    }
+    lines.push(format!("return [{}]", joined(results(&translator))));
+    let names = joined(scope.params.iter().map(|param| variable(&param.name)));
+    format!("def {name}({names}):\n    {}\n", lines.join("\n    "))
+}
+
+fn definition<'a>(
+    translator: &mut Translator<'a>,
+    params: &[Param],
+    step: &'a Step,
+) -> Option<String> {
+    let argument = |position: usize| variable(&params[position].name);
+    let (name, value) = match step {
+        Step::BindType {
+            param,
+            name,
+            choices,
+        } => {
+            let everywhere = choices.iter().find(|choice| choice.on.is_all());
+            let otherwise = translator.expr(&everywhere.unwrap_or(&choices[0]).dtype);
+            let tensors = argument(*param);
+            (name, format!("shared_dtype({tensors}, {otherwise})"))
+        }
+        Step::BindLength { param, name } => (name, format!("len({} or [])", argument(*param))),
+        Step::BindDims { param, dims } => {
+            return Some(bind_dims(translator, &params[*param], dims));
+        }
+        Step::Let { name, value } if needs_values(translator, value) => {
+            let deferred = format!("cache(lambda: {})", translator.expr(value));
+            translator.deferred.insert(name);
+            (name, deferred)
+        }
+        Step::Let { name, value } => (name, translator.expr(value)),
+        Step::CheckType { .. } | Step::CheckShape { .. } | Step::Require(_) => return None,
+    };
+    Some(format!("{} = {value}", variable(name)))
+}
+
+fn new_output(translator: &Translator<'_>, output: &Output) -> Option<String> {
+    let Origin::New { pattern, mask } = &output.origin else {
+        return None;
+    };
+    let dtype = translator.expr(&pattern.dtype);
+    let live = format!("Output({dtype}, {})", first_live_shape(translator, pattern));
+    Some(match (&pattern.each, mask) {
+        (Some(each), _) => format!("[{live} {}]", translator.for_each(each)),
+        (None, Some(mask)) => {
+            let placeholder = |sizes| {
+                let sizes = literal(&Literal::Ints(sizes));
+                format!("Output({dtype}, {sizes}, live=False)")
+            };
+            let otherwise = mask
+                .otherwise
+                .clone()
+                .map_or("None".to_owned(), placeholder);
+            format!("{live} if {} else {otherwise}", translator.expr(&mask.when))
+        }
+        (None, None) => live,
+    })
 }
 
 fn needs_values(translator: &Translator<'_>, value: &Expr) -> bool {
@@ -94,11 +107,16 @@ fn needs_values(translator: &Translator<'_>, value: &Expr) -> bool {
 /// The statement that turns an argument from what torch passes into what the spec means.
 fn normalise(param: &Param) -> Option<String> {
     let name = variable(&param.name);
-    if param.ty.kind == Kind::DType {
-        Some(format!("{name} = to_dtype({name})"))
-    } else {
-        (param.length.is_some() && param.ty.optional).then(|| format!("{name} = {name} or None"))
-    }
+    let is_absent_if_empty =
+        param.is_absent_if_empty() || (param.length.is_some() && param.ty.optional);
+    let value = match param.ty.kind {
+        Kind::DType => format!("to_dtype({name})"),
+        // The kernel gets it as a float, its default too.
+        Kind::Scalar => format!("None if {name} is None else 1.0 * {name}"),
+        _ if is_absent_if_empty => format!("{name} or None"),
+        _ => return None,
+    };
+    Some(format!("{name} = {value}"))
 }
 
 fn first_live_shape(translator: &Translator<'_>, pattern: &Pattern) -> String {

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use ascend_ops_spec::model::{Kind, Param, Spec};
+use ascend_ops::op::{Kind, Operator, Param};
 
 use super::expr::{escaped, joined};
-use super::signature::{default, parameter_list, slot};
+use super::signature::{argument, parameter_list, results, slot};
 use crate::abi::SlotKind;
 
 /// The widest line of a docstring, which leaves room for its indent and quotes.
@@ -29,7 +29,7 @@ fn declaration(param: &Param) -> String {
     let kind = match slot(param).kind {
         SlotKind::Tensor => "Tensor",
         SlotKind::Tensors => "Sequence[Tensor]",
-        SlotKind::Int if param.ty.kind == Kind::DType => "torch.dtype | int",
+        SlotKind::Int if param.kind == Kind::DType => "torch.dtype | int",
         SlotKind::Int => "int",
         SlotKind::Ints => "Sequence[int]",
         SlotKind::Float => "float",
@@ -38,26 +38,30 @@ fn declaration(param: &Param) -> String {
         SlotKind::Bools => "Sequence[bool]",
         SlotKind::Str => "str",
     };
-    let default = default(param).map_or(String::new(), |value| format!(" = {value}"));
+    let default = param.default.map(argument);
+    let default = default.map_or(String::new(), |value| format!(" = {value}"));
     format!(
         "{}: {kind}{}{default}",
-        identifier(&param.name),
-        or_none(param.ty.optional)
+        identifier(param.name),
+        or_none(param.optional)
     )
 }
 
 /// A Python signature without the name.
-pub(super) fn annotated(spec: &Spec) -> String {
-    let parameters = parameter_list(spec, |_, param| declaration(param)).join(",\n    ");
-    let returns = joined(
-        spec.outputs
-            .iter()
-            .map(|o| format!("Tensor{}", or_none(o.may_be_absent()))),
-    );
-    match spec.outputs.len() {
-        1 => format!("(\n    {parameters},\n) -> {returns}"),
-        _ => format!("(\n    {parameters},\n) -> tuple[{returns}]"),
-    }
+pub(super) fn annotated(operator: &Operator) -> String {
+    let parameters = parameter_list(operator, |_, param| declaration(param)).join(",\n    ");
+    let result = |position: usize| match operator.outputs.get(position) {
+        Some(output) if output.is_list => "list[Tensor]".to_owned(),
+        Some(output) => format!("Tensor{}", or_none(output.may_be_absent)),
+        None => "int".to_owned(),
+    };
+    let results: Vec<_> = results(operator).into_iter().map(result).collect();
+    let results = match &results[..] {
+        [] => "None".to_owned(),
+        [only] => only.clone(),
+        _ => format!("tuple[{}]", joined(results)),
+    };
+    format!("(\n    {parameters},\n) -> {results}")
 }
 
 /// `paragraph` in lines, the first with one indent and the rest with another.
@@ -73,51 +77,59 @@ fn wrapped(paragraph: &str, first: usize, rest: usize) -> String {
     lines.join("\n")
 }
 
-pub(super) fn docstring(spec: &Spec) -> String {
+pub(super) fn docstring(operator: &Operator) -> String {
     let entry = |name: &str, declared: &str, doc: &str| {
         let line = format!("{name} ({declared}): {doc}");
         wrapped(line.trim_end_matches([':', ' ']), 4, 8)
     };
-    let mut lines: Vec<_> = spec
+    let mut lines: Vec<_> = operator
         .doc
         .split("\n\n")
         .map(|text| wrapped(text, 0, 0) + "\n")
         .collect();
     lines.push("Args:".to_owned());
-    for param in &spec.scope.params {
+    for param in operator.args {
         let doc = if param.lacked {
             "Not supported: it must keep its default."
         } else {
-            &param.doc
+            param.doc
         };
-        lines.push(entry(&param.name, &param.declared, doc));
+        lines.push(entry(param.name, param.declared, doc));
     }
-    lines.push("\nReturns:".to_owned());
-    lines.extend(
-        spec.outputs
-            .iter()
-            .map(|o| entry(&o.name, &o.declared, &o.doc)),
-    );
+    let results = results(operator);
+    if !results.is_empty() {
+        lines.push("\nReturns:".to_owned());
+    }
+    for position in results {
+        lines.push(match operator.outputs.get(position) {
+            Some(output) => entry(output.name, output.declared, output.doc),
+            None => {
+                let int = &operator.model().int_outputs[position - operator.outputs.len()];
+                entry(&int.name, "int", &int.doc)
+            }
+        });
+    }
     lines.join("\n")
 }
 
 /// A `.pyi` file for the operators.
-pub(crate) fn stub_file(specs: &[Spec]) -> String {
+pub(crate) fn stub_file(operators: &[&Operator]) -> String {
     let mut file =
         "# Generated from the operators' specs.\n\nfrom collections.abc import Sequence\n\
         from typing import overload\n\nimport torch\nfrom torch import Tensor\n"
             .to_owned();
-    let mut sorted: Vec<_> = specs.iter().collect();
-    sorted.sort_by_key(|spec| &spec.name);
-    for spec in sorted {
-        let overloads = specs.iter().filter(|other| other.name == spec.name).count();
-        let doc: Vec<_> = docstring(spec).lines().map(escaped).collect();
+    let mut sorted = operators.to_vec();
+    sorted.sort_by_key(|operator| operator.name);
+    for operator in sorted {
+        let is_namesake = |other: &&&Operator| other.name == operator.name;
+        let overloads = operators.iter().filter(is_namesake).count();
+        let doc: Vec<_> = docstring(operator).lines().map(escaped).collect();
         _ = write!(
             file,
             "\n{}def {}{}:\n    \"\"\"{}\n    \"\"\"\n",
             if overloads > 1 { "@overload\n" } else { "" },
-            identifier(&spec.name),
-            annotated(spec),
+            identifier(operator.name),
+            annotated(operator),
             doc.join("\n    ").replace("\n    \n", "\n\n"),
         );
     }

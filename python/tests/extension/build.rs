@@ -1,0 +1,5 @@
+//! Generates the `ops` module from `op_specs`.
+
+fn main() -> Result<(), ascend_ops_codegen::Error> {
+    ascend_ops_codegen::Specs::read("op_specs")?.generate()
+}
