@@ -3,6 +3,7 @@
 import formulas
 import pytest
 import torch
+from torch.utils._pytree import tree_map
 
 from ascend_ops import testing
 
@@ -14,6 +15,7 @@ DIFFERENTIABLE = {
     "npu_mhc_pre_sinkhorn": [0, 1, 2],
     "npu_mhc_sinkhorn": [0],
     "npu_rms_norm": [0],
+    "npu_rotary_mul": [0],
     "npu_swiglu": [0],
     "repeat_interleave.self_Tensor": [0],
     "repeat_interleave.self_int": [0],
@@ -22,6 +24,8 @@ WITHOUT_DERIVATIVE = [
     "npu_add_rms_norm",
     "npu_add_rms_norm_dynamic_quant",
     "npu_dynamic_quant",
+    "npu_fused_infer_attention_score",
+    "npu_grouped_matmul",
     "npu_quant_matmul",
     "npu_scatter_nd_update_",
 ]
@@ -32,6 +36,7 @@ BACKWARDS = [
     "npu_mhc_pre_sinkhorn_backward",
     "npu_mhc_sinkhorn_backward",
     "npu_rms_norm_backward",
+    "npu_rotary_mul_backward",
     "npu_swiglu_backward",
 ]
 FORWARDS = [*DIFFERENTIABLE, *WITHOUT_DERIVATIVE, *WITHOUT_FLOATS]
@@ -72,7 +77,7 @@ def is_float(value):
 
 
 def with_grad(args):
-    return [arg.detach().requires_grad_() if is_float(arg) else arg for arg in args]
+    return tree_map(lambda arg: arg.detach().requires_grad_() if is_float(arg) else arg, list(args))
 
 
 def unpack_int4(words):

@@ -13,7 +13,10 @@ from torch.utils._pytree import tree_map_only
 import ascend_ops
 from ascend_ops import testing
 
-SWITCHES = ["output_mask", "out_flag", "dim", "output_size"]
+SWITCHES = [
+    *("output_mask", "out_flag", "dim", "output_size", "rotary_mode"),
+    *("group_type", "group_list_type", "sparse_mode", "softmax_lse_flag"),
+]
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +35,8 @@ def one_of_each_form(name):
         args, kwargs = case.arguments()
         arguments = by_name(name, args, kwargs)
         tensors = [key for key, value in arguments.items() if isinstance(value, torch.Tensor)]
-        form = str([tensors, [arguments.get(key) for key in SWITCHES]])
+        lists = [len(value) for value in args if isinstance(value, list)]
+        form = str([tensors, lists, [arguments.get(key) for key in SWITCHES]])
         if form in forms:
             continue
         outputs = as_tuple(torch_op(name)(*args, **kwargs))
@@ -122,7 +126,28 @@ class EveryOperator(torch.nn.Module):
         positions = ops.repeat_interleave(twos, output_size=2 * count)
         cache = torch.zeros(count + 1, 16)
         ops.npu_scatter_nd_update_(cache, torch.arange(count)[:, None], total)
-        return trained, masked, product, packed, doubled, positions, cache
+
+        tables = x.detach()[:, :1]
+        trained = trained + ops.npu_rotary_mul(x * self.gamma, tables.cos(), tables.sin())
+        experts, ends = self.weight.float().expand(2, 16, 6), torch.arange(1, 3) * count // 2
+        grouped = ops.npu_grouped_matmul(
+            [rows], [experts], group_list=ends, split_item=2, group_type=0
+        )
+        blocks = x.detach().reshape(count, 2, 32)
+        attended = ops.npu_fused_infer_attention_score(
+            x.detach(),
+            blocks,
+            blocks,
+            block_table=torch.arange(count, dtype=torch.int32).expand(2, count),
+            actual_seq_lengths=[1, count],
+            actual_seq_lengths_kv=[count, 2 * count - 1],
+            num_heads=4,
+            num_key_value_heads=2,
+            input_layout="TND",
+            block_size=2,
+            softmax_lse_flag=True,
+        )
+        return trained, masked, product, packed, doubled, positions, cache, grouped, attended
 
 
 @pytest.mark.parametrize("training", [False, True])

@@ -18,6 +18,12 @@ X, GAMMA = torch.ones(2, 8), torch.ones(8)
 @each_case(OPERATORS, refused=True)
 def test_a_refused_case_raises_its_message(case):
     args, kwargs = case.arguments()
+    for argument, value in zip(torch_op(case.op)._schema.arguments, args, strict=False):
+        if value is None and isinstance(argument.type, torch.ListType):
+            # It never reaches the kernel.
+            with pytest.raises(RuntimeError, match=f"for argument '{argument.name}' but"):
+                torch_op(case.op)(*args, **kwargs)
+            return
     with pytest.raises(RuntimeError, match=re.escape(case.refusal)) as raised:
         torch_op(case.op)(*args, **kwargs)
     assert str(raised.value).startswith(case.op.partition(".")[0] + ": ")

@@ -17,6 +17,7 @@ from calls import (
     with_grad,
 )
 from torch.autograd import forward_ad
+from torch.utils._pytree import tree_leaves, tree_map
 from torch.utils.checkpoint import checkpoint
 
 import ascend_ops
@@ -70,8 +71,8 @@ def test_saved_outputs_do_not_pretend_to_be_differentiable():
 
 @pytest.mark.parametrize("name", WITHOUT_DERIVATIVE + BACKWARDS)
 def test_a_missing_derivative_is_an_error_in_backward(name):
-    args, kwargs = first_case(name, lambda args, _: any(map(is_float, args)))
-    args = [arg * 1 if is_float(arg) else arg for arg in with_grad(args)]
+    args, kwargs = first_case(name, lambda args, _: any(map(is_float, tree_leaves(args))))
+    args = tree_map(lambda arg: arg * 1 if is_float(arg) else arg, with_grad(args))
     outputs = as_tuple(torch_op(name)(*args, **kwargs))
     loss = sum(output.float().sum() for output in outputs if is_float(output))
     with pytest.raises(NotImplementedError, match=f"{name} has no derivative"):

@@ -3,7 +3,7 @@
 import pytest
 import torch
 from calls import DIFFERENTIABLE, OPERATORS, as_tuple, first_case, is_float, torch_op, with_grad
-from torch.utils._pytree import tree_map_only
+from torch.utils._pytree import tree_leaves, tree_map_only
 
 import ascend_ops
 
@@ -18,7 +18,7 @@ def at_odd_address(tensor):
 
 @pytest.mark.parametrize("name", OPERATORS)
 def test_results_do_not_depend_on_the_address(name):
-    args, kwargs = first_case(name, lambda args, _: args[0].numel() > 0)
+    args, kwargs = first_case(name, lambda args, _: tree_leaves(args)[0].numel() > 0)
     odd_args, odd_kwargs = tree_map_only(torch.Tensor, at_odd_address, (args, kwargs))
     actual, expected = torch_op(name)(*odd_args, **odd_kwargs), torch_op(name)(*args, **kwargs)
     torch.testing.assert_close(actual, expected, rtol=0, atol=0)

@@ -86,6 +86,13 @@ def block_cases(tokens):
     yield case("npu_dynamic_quant", {"input": x}, dst_type=torch.quint4x2)
     yield case("npu_swiglu", {"self": x}, True)
     yield case("npu_swiglu_backward", {"grad_output": rand(4), "self": x})
+    heads, tables = rand(2, 4), {"r1": rand(1, 4), "r2": rand(1, 4)}
+    yield case("npu_rotary_mul", {"input": heads} | tables, True, rotary_mode="interleave")
+    shared = {name: torch.randn(*[1] * len(tokens), 2, 4) for name in tables}
+    # Beside one token, a table of one row is that token's own.
+    if 1 not in tokens:
+        yield case("npu_rotary_mul", {"input": heads}, True, **shared)
+        yield case("npu_rotary_mul_backward", {"grad": rand(2, 4), "input": heads}, **shared)
     yield case("repeat_interleave", {"self": rand(3)}, True, repeats=2, dim=-1)
     yield case(
         "repeat_interleave", {"self": rand(3)}, True, repeats=torch.tensor([2, 0, 3]), dim=-1

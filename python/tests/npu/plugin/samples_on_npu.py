@@ -57,11 +57,12 @@ def test_what_the_chip_takes_is_right(name):
         except RuntimeError as error:
             refusals.append(str(error))
             continue
-        outputs = results if isinstance(results, tuple) else [results]
+        outputs = results if isinstance(results, tuple | list) else [results]
         assert all(output is None or output.is_npu for output in outputs)
         on_host = tuple(None if output is None else output.cpu() for output in outputs)
         fill_unwritten(name, on_host, case)
-        testing.assert_close(name, on_host, *case.arguments(), standard="cpu")
+        actual = list(on_host) if isinstance(results, list) else on_host
+        testing.assert_close(name, actual, *case.arguments(), standard="cpu")
         ran += 1
     causes = [" on the ", "does not have"] + (["this CANN has no"] if name in TOO_NEW else [])
     assert [each for each in refusals if not any(cause in each for cause in causes)] == []

@@ -26,7 +26,7 @@ class Recorder:
         except (RuntimeError, ValueError, TypeError) as error:
             return {"error": str(error), "calls": self.calls()}
         calls = self.calls()
-        outputs = outputs if isinstance(outputs, tuple) else (outputs,)
+        outputs = outputs if isinstance(outputs, tuple | list) else (outputs,)
         on_host = [out.detach().cpu() if torch.is_tensor(out) else out for out in outputs]
         return {"error": None, "calls": calls, "outputs": [portable(out) for out in on_host]}
 

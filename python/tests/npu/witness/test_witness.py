@@ -6,13 +6,17 @@ CANN, so it is the outside witness of both.
 
 import copy
 import functools
+import math
 
 import pytest
 import torch
 from emulated import record
+from torch.utils._pytree import tree_leaves
 from witness_cases import INT32_REPEATS, MACHINES, cases
 
 CASES = [(machine, case) for machine in MACHINES for case in cases(machine)]
+# The `aclFormat` that both give a tensor of rank 4.
+NCHW = 0
 ONLY_OURS = {
     "npu_mhc_pre_sinkhorn",
     "npu_mhc_pre_sinkhorn_backward",
@@ -45,11 +49,32 @@ def sum_of_repeats(case, calls):
 
 def no_rows(case, calls):
     """torch_npu launches on an empty batch. We do not, since some chips refuse it."""
-    return [] if case.args[0].shape[0] == 0 else calls
+    return [] if tree_leaves(case.args)[0].shape[0] == 0 else calls
+
+
+def batch_axis(case, calls):
+    """torch_npu passes rotary tensors of rank 3 as they are. We add an axis, for older releases."""
+    values = (arg["value"] for call in calls for arg in call["args"])
+    for tensor in values if case.operator.startswith("npu_rotary_mul") else []:
+        if isinstance(tensor, dict) and len(tensor["shape"]) == 3:
+            tensor["strides"].insert(0, math.prod(tensor["shape"]))
+            tensor["shape"].insert(0, 1)
+            tensor["format"] = NCHW
+    return calls
+
+
+def key_heads(case, calls):
+    """torch_npu passes 0 for "as many as the query has". We pass the number: V3 divides by it."""
+    for call in (call for call in calls if call["call"] == "aclnnFusedInferAttentionScoreV3"):
+        named = {arg["name"]: arg for arg in call["args"]}
+        named["num_key_value_heads"]["value"] = (
+            named["num_key_value_heads"]["value"] or named["num_heads"]["value"]
+        )
+    return calls
 
 
 # Each turns torch_npu's calls into the ones that we mean to make.
-INTENDED_DIFFERENCES = [empty_offsets, sum_of_repeats, no_rows]
+INTENDED_DIFFERENCES = [empty_offsets, sum_of_repeats, no_rows, batch_axis, key_heads]
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +94,7 @@ def comparable(side):
     for call in copy.deepcopy(side["calls"]):
         new = []
         values = [arg["value"] for arg in call["args"]]
+        values = [item for v in values for item in (v if isinstance(v, list) else [v])]
         for tensor in (value for value in values if isinstance(value, dict) and "data" in value):
             if 0 in tensor["shape"]:
                 tensor["data"] = None
@@ -136,6 +162,14 @@ def test_the_fused_quantiser_gives_under_9_1_what_torch_npu_gives_under_9_2(reco
 def test_each_intended_difference_still_occurs(recorded, difference):
     seen = [(case, recorded("a2")[str(case)][0]) for case in cases("a2")]
     assert any(difference(case, comparable(side)) != comparable(side) for case, side in seen)
+
+
+@pytest.mark.parametrize(
+    "name", ["npu_rotary_mul", "npu_grouped_matmul", "npu_fused_infer_attention_score"]
+)
+def test_the_schema_is_torch_npus(recorded, name):
+    theirs, ours = recorded("a2")["schemas"][name]
+    assert ours == theirs
 
 
 def test_every_operator_that_both_have_is_witnessed(recorded):

@@ -18,15 +18,21 @@ LAYOUTS = ["dense", "transposed", "sliced"]
 
 @dataclass
 class Drawn:
-    """A tensor to draw: normal values, or integers below `below`, or the given `values`."""
+    """A tensor to draw: normal values, or integers below `below`, or the given `values`.
+
+    The layout `causal` is a dense mask that is set above its diagonal.
+    """
 
     shape: tuple
     dtype: torch.dtype = torch.float32
     layout: str = "dense"
     below: int | None = None
     values: list | None = None
+    requires_grad: bool = False
 
     def on(self, device, generator):
+        if self.layout == "causal":
+            return torch.ones(self.shape, dtype=self.dtype).triu(1).to(device)
         if self.values is not None:
             values = torch.tensor(self.values).reshape(self.shape)
         elif self.below is not None:
@@ -38,7 +44,7 @@ class Drawn:
             return values.mT.contiguous().to(device).mT
         if self.layout == "sliced":
             return torch.nn.functional.pad(values, (8, 8)).to(device)[..., 8:-8]
-        return values.to(device)
+        return values.to(device).requires_grad_(self.requires_grad)
 
 
 @dataclass
@@ -52,12 +58,16 @@ class Case:
         generator = torch.Generator().manual_seed(0)
 
         def value(given):
+            if isinstance(given, list):
+                return list(map(value, given))
             return given.on(device, generator) if isinstance(given, Drawn) else given
 
         return [value(arg) for arg in self.args], {k: value(v) for k, v in self.keywords.items()}
 
     def __str__(self):
         def text(given):
+            if isinstance(given, list):
+                return f"[{', '.join(map(text, given))}]"
             if not isinstance(given, Drawn):
                 return str(given)
             return f"{given.dtype}{list(given.shape)}{given.layout[0]}"
@@ -163,7 +173,69 @@ def indexing():
     yield INT32_REPEATS
 
 
+def rotary():
+    for dtype, layout, mode in itertools.product(FLOATS, LAYOUTS, ["half", "interleave"]):
+        x, table = Drawn((2, 3, 4, 16), dtype, layout), Drawn((1, 3, 1, 16), dtype)
+        yield Case("npu_rotary_mul", [x, table, table, mode])
+        # Otherwise torch_npu leaves the tables' gradients uninitialised.
+        learnt = Drawn(table.shape, dtype, requires_grad=True)
+        yield Case("npu_rotary_mul_backward", [Drawn(x.shape, dtype), x, learnt, table, mode])
+    x, table = Drawn((2, 3, 4, 16)), Drawn((2, 1, 4, 16), layout="sliced")
+    yield Case("npu_rotary_mul", [x, table, table])
+    x, table = Drawn((5, 4, 16)), Drawn((5, 1, 16))
+    yield Case("npu_rotary_mul", [x, table, table], {}, NEW)
+    learnt = Drawn(table.shape, requires_grad=True)
+    yield Case("npu_rotary_mul_backward", [x, x, learnt, table], {}, NEW)
+
+
+def grouped_matmul():
+    name, ends = "npu_grouped_matmul", Drawn((3,), torch.int64, values=[2, 2, 7])
+    counts = {"group_list": Drawn((3,), torch.int64, values=[2, 0, 5]), "group_list_type": 1}
+    by_rows, by_depth = ({"split_item": 2, "group_type": kind} for kind in (0, 2))
+    for dtype, layout in itertools.product(FLOATS, LAYOUTS):
+        x, stack = Drawn((7, 16), dtype), Drawn((3, 16, 8), dtype, layout)
+        wide = torch.float16 if dtype == torch.float16 else torch.float32
+        weights, biases = [Drawn((16, 8), dtype, layout)] * 3, [Drawn((8,), wide)] * 3
+        yield Case(name, [[x], [stack]], by_rows | {"group_list": ends})
+        yield Case(name, [[x], [stack]], by_rows | counts | {"bias": [Drawn((3, 8), wide)]})
+        yield Case(name, [[x], weights], by_rows | counts | {"bias": biases, "split_item": 3})
+        pieces = [Drawn((rows, 16), dtype) for rows in (2, 1, 4)]
+        yield Case(name, [pieces, weights], by_rows)
+        yield Case(name, [pieces, weights], {"bias": biases, "group_type": -1})
+    for dtype, groups in itertools.product(FLOATS, [{"group_list": ends}, counts]):
+        args = [[Drawn((16, 7), dtype, "transposed")], [Drawn((7, 8), dtype)]]
+        yield Case(name, args, by_depth | groups)
+    options = {"bias": [], "tuning_config": [2], "output_dtype": torch.float32}
+    yield Case(name, [[Drawn((7, 16), layout="sliced")], [stack]], by_rows | counts | options)
+    ragged = [[Drawn((2, 3, 16)), Drawn((5, 4))], [Drawn((16, 8)), Drawn((4, 6))]]
+    yield Case(name, ragged, {"split_item": 1, "group_type": -1})
+
+
+def attention():
+    name = "npu_fused_infer_attention_score"
+    common = {"input_layout": "TND", "num_heads": 4, "num_key_value_heads": 2, "scale": 0.125}
+    common |= {"actual_seq_lengths": [3, 4, 6]}
+    table = Drawn((3, 2), torch.int32, values=[4, 1, 0, -1, 5, 2])
+    paged = {"block_table": table, "block_size": 16, "actual_seq_lengths_kv": [20, 7, 32]}
+    causal = {"sparse_mode": 3, "atten_mask": Drawn((2048, 2048), torch.int8, "causal")}
+    window = causal | {"sparse_mode": 4, "pre_tokens": 5, "next_tokens": 0}
+    for dtype, block, mode in itertools.product(
+        HALVES, [(16, 128), (2, 16, 64)], [{}, causal, window]
+    ):
+        cache, flag = Drawn((6, *block), dtype), {"softmax_lse_flag": dtype == torch.float16}
+        args = [Drawn((6, 4, 64), dtype), cache, cache]
+        yield Case(name, args, common | paged | mode | flag, NEW)
+    yield Case(name, [Drawn((6, 4, 64), dtype, "sliced"), cache, cache], common | paged, NEW)
+    query, keys = Drawn((6, 4, 128), dtype), Drawn((9, 2, 128), dtype)
+    unpaged = common | {"actual_seq_lengths_kv": [4, 6, 9]}
+    yield Case(name, [query, keys, keys], unpaged | causal)
+    yield Case(name, [Drawn((6, 4, 192), dtype), Drawn((9, 2, 192), dtype), keys], unpaged)
+    keys = Drawn((9, 4, 128), dtype)
+    yield Case(name, [query, keys, keys], unpaged | {"num_key_value_heads": 0})
+
+
 def cases(machine, operator=None):
     families = [fused_quantiser, norms_and_activations, w8a8, hyper_connections, indexing]
+    families += [rotary, grouped_matmul, attention]
     on_machine = [case for family in families for case in family() if machine in case.machines]
     return [case for case in on_machine if operator in (None, case.operator)]
