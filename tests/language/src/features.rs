@@ -59,3 +59,11 @@ pub fn take_rows(mut call: ops::take_rows::Call<'_>) -> Result<()> {
     }
     Ok(())
 }
+
+pub fn times(mut call: ops::times::Call<'_>) -> Result<()> {
+    let other = call.other.unwrap_or(call.x);
+    for index in 0..call.x.numel() {
+        call.y.set(index, call.x.get(index) * other.get(index));
+    }
+    Ok(())
+}

@@ -1,10 +1,8 @@
 //! From a call of the operator to the arguments of a C entry point.
 
-use std::ptr;
-
 use super::Interpreter;
 use crate::builtins::{Evaluated, Operand, Val, Violation, either};
-use crate::model::{Bound, Entry, Expr, Literal, Place, SeenAs, Spec};
+use crate::model::{Bound, Entry, Expr, Form, Literal, Operator, Place, SeenAs, Spec, Step};
 
 /// What a C parameter gets. It is the same for all calls that differ only in their tensors' values.
 #[derive(Clone, Debug)]
@@ -90,33 +88,44 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     }
 
     fn computed(&mut self, expr: &'static Expr) -> Evaluated<Passed> {
-        let value = self.eval(expr)?;
-        if let Some(literal) = value.to_literal() {
-            return Ok(Passed::Constant(literal));
+        match self.eval(expr)?.to_literal() {
+            Some(literal) => Ok(Passed::Constant(literal)),
+            None => self.source_of(expr),
         }
-        // No expression makes a tensor, so this one has picked one of the call's.
-        let args = self.scope.params.len();
-        let found = self
-            .names
-            .iter()
-            .enumerate()
-            .find_map(|(position, (_, known))| {
-                let place = match position.checked_sub(args) {
-                    Some(output) => Place::Output(output),
-                    None => Place::Arg(position),
+    }
+
+    /// Where the tensor or list that `expr` has given comes from. No expression makes one.
+    ///
+    /// Its address would not tell: this call may pass one tensor twice, and a later one not.
+    fn source_of(&mut self, expr: &'static Expr) -> Evaluated<Passed> {
+        let chosen = match &expr.form {
+            Form::Name(name) => match self.scope.definition(name) {
+                Some(Step::Let { value, .. }) => value,
+                _ => return Ok(Passed::Whole(self.place_of(name))),
+            },
+            Form::Unwrap(inner) => inner,
+            Form::If(condition, yes, _) if self.holds(condition)? => yes,
+            Form::Binary(Operator::OrElse, left, _) if self.eval(left)?.is_given() => left,
+            Form::If(_, _, other) | Form::Binary(Operator::OrElse, _, other) => other,
+            Form::Index(list, index) => {
+                let Passed::Whole(place) = self.source_of(list)? else {
+                    unreachable!("a list of tensors is no element of another")
                 };
-                match (*known, value) {
-                    (Val::Tensor(a), Val::Tensor(b)) if ptr::eq(a, b) => Some(Passed::Whole(place)),
-                    (Val::Tensors(a), Val::Tensors(b)) if ptr::eq(a, b) => {
-                        Some(Passed::Whole(place))
-                    }
-                    (Val::Tensors(list), Val::Tensor(tensor)) => {
-                        let index = list.iter().position(|element| ptr::eq(element, tensor))?;
-                        Some(Passed::Element(place, index))
-                    }
-                    _ => None,
-                }
-            });
-        Ok(found.expect("arguments and outputs come first among the names"))
+                let length = self.eval(list)?.each().len() as i64;
+                let index = self.int(index)?.rem_euclid(length);
+                return Ok(Passed::Element(place, index as usize));
+            }
+            _ => unreachable!("no other form gives a tensor"),
+        };
+        self.source_of(chosen)
+    }
+
+    fn place_of(&self, name: &str) -> Place {
+        let position = self.names.iter().position(|(known, _)| *known == name);
+        let position = position.expect("arguments and outputs come first among the names");
+        match position.checked_sub(self.scope.params.len()) {
+            Some(output) => Place::Output(output),
+            None => Place::Arg(position),
+        }
     }
 }

@@ -4,7 +4,7 @@ use ascend_ops::DType::{Bool, F32, I64};
 use ascend_ops::op::Value;
 use ascend_ops::runtime::{AclArg, EntrySymbol};
 use ascend_ops::{Device, Tensor, phase_one};
-use ascend_ops_language_tests::ops::{decay_, greatest, least, negate, take_rows};
+use ascend_ops_language_tests::ops::{decay_, greatest, least, negate, take_rows, times};
 
 use crate::{assert_holds, assert_says, builder, devices, emulated, tensor, vector};
 
@@ -166,4 +166,15 @@ fn a_c_caller_may_change_only_the_constants_marked_any() {
     launch(0, 64).unwrap();
     assert_holds(&value, F32, &[-1.0]);
     assert_says(launch(2, 128), "`which`");
+}
+
+#[test]
+fn a_call_that_passes_one_tensor_twice_does_not_decide_for_later_calls() {
+    for device in devices() {
+        let [x, other] = [3.0, 5.0].map(|value| vector(&device, F32, &[value]));
+        for (other, product) in [(Some(&x), 9.0), (Some(&other), 15.0), (None, 9.0)] {
+            let outputs = times::call(&device, &x, other, &Default::default()).unwrap();
+            assert_holds(&outputs.y, F32, &[product]);
+        }
+    }
 }
