@@ -37,7 +37,6 @@ mod handle;
 mod misuse;
 mod names;
 mod notices;
-mod number;
 mod objects;
 mod operator_functions;
 mod pointer;

@@ -4,14 +4,13 @@
 use std::sync::OnceLock;
 
 use ascend_ops::op::generated::Platform;
-use ascend_ops::op::{self, CType, Operator, Value};
+use ascend_ops::op::{self, CType, Number, Operator, Value};
 use ascend_ops::{Chip, DType, Device, Error, RawStorage, Tensor};
 use smallvec::SmallVec;
 
 use crate::argument::{Arg, Role, View};
 use crate::device::Heap;
 use crate::misuse::Rule;
-use crate::number::Number;
 use crate::release::Release;
 use crate::rules::Rules;
 use crate::status::{ACLNN_INVALID, API_NOT_SUPPORTED, Blame, KERNEL_FAULT, Outcome, Refusal};

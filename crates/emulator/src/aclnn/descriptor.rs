@@ -1,11 +1,11 @@
 //! Making, reading and destroying descriptors. As in CANN, making one checks almost nothing.
 
 use ascend_ops::DType;
+use ascend_ops::op::Number;
 
 use crate::argument::{Content, Descriptor, DescriptorKind, Dims, TensorDesc, unknown_dtype};
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::number::Number;
 use crate::pointer::{Array, Out, null};
 use crate::state::State;
 use crate::status::{ACLNN_INVALID, ACLNN_NULLPTR, Outcome, Refusal};
@@ -26,7 +26,7 @@ impl State {
     }
 
     pub fn create_scalar(&mut self, value: Array<u8>, code: i32) -> Outcome<Handle> {
-        let dtype = DType::from_acl(code).filter(|dtype| Number::holds(*dtype));
+        let dtype = DType::from_acl(code).filter(|dtype| !dtype.to_leaf().is_complex());
         let dtype = dtype.ok_or_else(|| unknown_dtype(code))?;
         let bytes = value
             .get(dtype.bytes_for(1) as u64)

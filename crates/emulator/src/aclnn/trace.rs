@@ -1,6 +1,7 @@
 //! The trace: a line of JSON for each first phase, with its arguments as the caller gave them.
 
 use ascend_ops::DType;
+use ascend_ops::op::Number;
 use serde_json::{Value, json};
 
 use super::launch_cache;
@@ -8,7 +9,6 @@ use crate::acl::Core;
 use crate::argument::{Content, Passed, Raw};
 use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
-use crate::number::Number;
 use crate::state::State;
 use crate::status::{INTERNAL, Outcome, Refusal};
 

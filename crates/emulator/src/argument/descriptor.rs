@@ -1,11 +1,11 @@
 //! What a descriptor of a tensor, a scalar, an array or a list holds.
 
 use ascend_ops::DType;
+use ascend_ops::op::Number;
 use smallvec::SmallVec;
 
 use crate::device::Address;
 use crate::handle::Handle;
-use crate::number::Number;
 use crate::pointer::{Array, bad_argument, null};
 use crate::status::{ACLNN_INVALID, Outcome};
 

@@ -2,13 +2,13 @@
 
 use std::ffi::c_char;
 
+use ascend_ops::op::Number;
 use ascend_ops::{DType, sys};
 use smallvec::SmallVec;
 
 use super::descriptor::{DescriptorKind, Dims};
 use super::view::View;
 use crate::handle::Handle;
-use crate::number::Number;
 use crate::pointer::Text;
 
 /// An argument as C passed it.

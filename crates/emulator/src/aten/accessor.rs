@@ -1,10 +1,10 @@
 //! A tensor's elements while a kernel runs. Tensors may overlap, so no reference outlives one access.
 
+use ascend_ops::op::Number;
 use ascend_ops::{DType, Layout};
 
 use crate::argument::View;
 use crate::device::Heap;
-use crate::number::Number;
 use crate::status::{Outcome, Refusal};
 
 pub(super) struct Accessor<'a> {
@@ -69,7 +69,10 @@ impl<'a> Accessor<'a> {
 }
 
 pub(super) fn require_real<'a>(views: impl IntoIterator<Item = &'a View>) -> Outcome {
-    match views.into_iter().find(|view| !Number::holds(view.dtype)) {
+    match views
+        .into_iter()
+        .find(|view| view.dtype.to_leaf().is_complex())
+    {
         Some(view) => Err(Refusal::not_emulated(format!(
             "arithmetic on {}",
             view.dtype

@@ -5,11 +5,12 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
+use ascend_ops::op::Number::{self, Float, Int};
+
 use super::accessor::{Accessor, require_real};
 use super::checks::{expect_shape, kernel, require};
 use crate::argument::View;
 use crate::entry_point::Kernel;
-use crate::number::Number::{self, Float, Int};
 use crate::status::Outcome;
 
 /// Sets each element from its position in row-major order.

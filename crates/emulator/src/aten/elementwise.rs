@@ -1,12 +1,12 @@
 //! Operators that compute each element from the same element of their broadcast inputs.
 
 use ascend_ops::DType;
+use ascend_ops::op::Number::{self, Float, Int};
 
 use super::accessor::{Accessor, common_float, expanded, require_real};
 use super::checks::{broadcast, expect_shape, kernel, require};
 use crate::argument::View;
 use crate::entry_point::Kernel;
-use crate::number::Number::{self, Float, Int};
 use crate::status::{Outcome, Refusal};
 
 #[derive(Clone, Copy)]

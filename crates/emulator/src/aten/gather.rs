@@ -1,5 +1,6 @@
 //! Operators that find each element by its index: joins, lookups, selections and matrix products.
 
+use ascend_ops::op::Number::{self, Int};
 use ascend_ops::{DType, Layout};
 
 use super::accessor::{Accessor, expanded, require_real};
@@ -7,7 +8,6 @@ use super::checks::{axis, broadcast, expect_shape, kernel, require};
 use crate::argument::View;
 use crate::entry_point::Kernel;
 use crate::misuse::Rule;
-use crate::number::Number::{self, Int};
 use crate::status::{KERNEL_FAULT, Outcome, Refusal};
 
 /// Steps to the next index in row-major order.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ascend_ops::DType;
+use ascend_ops::op::Number;
 
 use super::accessor::{Accessor, require_real};
 use super::checks::{axis, broadcast, expect_shape, kernel, require};
@@ -10,7 +11,6 @@ use super::gather::{advance, build, position, require_indices, true_indices};
 use crate::argument::View;
 use crate::device::Heap;
 use crate::entry_point::Kernel;
-use crate::number::Number;
 use crate::status::Outcome;
 
 /// The positions that are picked along one axis.

@@ -2,10 +2,10 @@
 //! gives the operator its value, or `None` for a null that it cannot take.
 #![allow(non_snake_case)]
 
+use ascend_ops::op::Number;
 use ascend_ops::sys::{aclIntArray, aclScalar, aclTensor, aclTensorList};
 
 use crate::argument::{Arg, View};
-use crate::number::Number;
 
 macro_rules! kinds {
     ($($name:ident: $c:ty => $value:ty { $($pattern:pat => $result:expr),* })*) => {$(

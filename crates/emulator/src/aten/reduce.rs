@@ -1,12 +1,12 @@
 //! Operators that work along axes: sums, extremes and scans.
 
+use ascend_ops::op::Number::{self, Float, Int};
 use ascend_ops::{DType, Layout};
 
 use super::accessor::{Accessor, layout, require_real};
 use super::checks::{axis, expect_shape, kernel, require};
 use crate::argument::View;
 use crate::entry_point::Kernel;
-use crate::number::Number::{self, Float, Int};
 use crate::status::Outcome;
 
 /// The elements that make one result.

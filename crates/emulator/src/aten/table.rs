@@ -2,6 +2,8 @@
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
+use ascend_ops::op::Number::{self, Int};
+
 use super::create::*;
 use super::elementwise::*;
 use super::gather::*;
@@ -11,7 +13,6 @@ use super::reduce::Part::{Index, Value};
 use super::reduce::*;
 use crate::argument::{Arg, Role, unknown_dtype};
 use crate::entry_point::{AtenOperator, EntryPoint};
-use crate::number::Number::{self, Int};
 use crate::release::Release;
 use crate::status::{ACLNN_NULLPTR, Refusal};
 
