@@ -67,3 +67,17 @@ pub fn times(mut call: ops::times::Call<'_>) -> Result<()> {
     }
     Ok(())
 }
+
+pub fn squares(call: ops::squares::Call<'_>) -> Result<()> {
+    for (x, mut y) in call.xs.iter().zip(call.ys) {
+        (0..x.numel()).for_each(|index| y.set(index, x.get(index).powi(2)));
+    }
+    Ok(())
+}
+
+pub fn squares_backward(call: ops::squares_backward::Call<'_>) -> Result<()> {
+    for ((x, grad_y), mut grad_x) in call.xs.iter().zip(call.grad_ys).zip(call.grad_xs) {
+        (0..x.numel()).for_each(|index| grad_x.set(index, 2.0 * x.get(index) * grad_y.get(index)));
+    }
+    Ok(())
+}

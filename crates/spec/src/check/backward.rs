@@ -45,7 +45,7 @@ pub(crate) fn backward(node: &Node, spec: &Spec) -> Checked<Backward> {
     }
     for (key, value) in fields.require("gives")?.map()? {
         backward.gives.push((
-            find(&spec.scope, &key.name, key.at, Param::is_tensor)?,
+            find(&spec.scope, &key.name, key.at, Param::holds_tensors)?,
             value.text()?.to_owned(),
             value.at,
         ));
@@ -87,7 +87,9 @@ pub(crate) fn link(written: &Backward, forward: &Spec, specs: &[Spec]) -> Checke
             .or_else(|| named_source(forward, &param.name))
             .filter(|source| match source {
                 Source::Arg(arg) => forward.scope.params[*arg].ty.kind == param.ty.kind,
-                Source::Output(_) | Source::Gradient(_) => param.is_tensor(),
+                Source::Output(output) | Source::Gradient(output) => {
+                    forward.outputs[*output].kind() == param.ty.kind
+                }
             });
         let missing = || {
             written.at.fault(format!(
@@ -98,15 +100,18 @@ pub(crate) fn link(written: &Backward, forward: &Spec, specs: &[Spec]) -> Checke
         linked.sources.push(source.ok_or_else(missing)?);
     }
     for (arg, name, at) in &written.gives {
-        let unknown = || {
-            at.fault(format!(
-                "expected {}, found `{name}`",
-                one_of(target.outputs.iter().map(|output| &output.name))
-            ))
+        let kind = forward.scope.params[*arg].ty.kind;
+        let Some(output) = target.output_position(name) else {
+            let names = one_of(target.outputs.iter().map(|output| &output.name));
+            return Err(at.fault(format!("expected {names}, found `{name}`")));
         };
-        linked
-            .gradients
-            .push((*arg, target.output_position(name).ok_or_else(unknown)?));
+        if target.outputs[output].kind() != kind {
+            let (expected, found) = (kind.described(), target.outputs[output].kind().described());
+            return Err(at.fault(format!(
+                "expected {expected}, as the argument is, but `{name}` is {found}"
+            )));
+        }
+        linked.gradients.push((*arg, output));
     }
     Ok(linked)
 }

@@ -220,11 +220,7 @@ pub(crate) fn from_tree(file: &Path, source: &str, root: &Node) -> Checked<Spec>
         names.types.insert(
             output.name.clone(),
             Type {
-                kind: if output.is_list {
-                    Kind::Tensors
-                } else {
-                    Kind::Tensor
-                },
+                kind: output.kind(),
                 optional: output.may_be_absent(),
             },
         );

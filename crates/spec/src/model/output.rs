@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Chip, Expr, Loop, Pattern};
+use super::{Chip, Expr, Kind, Loop, Pattern};
 
 /// The value of [`Output::written`] in a call that its condition leaves out.
 pub(crate) const ALL_SLICES: i64 = i64::MAX;
@@ -88,6 +88,13 @@ pub struct OutputMask {
 }
 
 impl Output {
+    pub fn kind(&self) -> Kind {
+        match self.is_list {
+            true => Kind::Tensors,
+            false => Kind::Tensor,
+        }
+    }
+
     pub fn mask(&self) -> Option<&OutputMask> {
         match &self.origin {
             Origin::New { mask, .. } => mask.as_ref(),

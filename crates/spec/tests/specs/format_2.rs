@@ -129,3 +129,40 @@ fn operators_that_share_a_c_function_agree_on_its_types() {
         "{error}"
     );
 }
+
+#[test]
+fn a_gradient_is_a_list_exactly_where_its_tensor_is() {
+    const FORWARD: &str = "format: 2
+name: split
+doc: A list and a tensor, in and out.
+args: {xs: 'f32[D] for i in n', w: 'f32[D]'}
+outputs: {ys: 'f32[D] for i in n', z: 'f32[D]'}
+reference: crate::split
+backward:
+  op: join
+  args: {gs: grad(ys), g: grad(z)}
+  gives: {xs: grad_xs, w: grad_w}
+";
+    const BACKWARD: &[u8] = b"format: 2
+name: join
+doc: The gradients.
+args: {gs: 'f32[D] for i in n', g: 'f32[D]'}
+outputs: {grad_w: 'f32[D]', grad_xs: 'f32[D] for i in n'}
+reference: crate::join
+";
+    let link = |forward: &str| read(&[("a.yaml", forward.as_bytes()), ("b.yaml", BACKWARD)]);
+    let specs = link(FORWARD).unwrap();
+    let linked = specs[0].backward.as_ref().unwrap();
+    assert_eq!(linked.gradients, [(0, 1), (1, 0)]);
+    for (right, wrong, expected) in [
+        ("g: grad(z)", "g: grad(ys)", "8:7: expected `args` to give"),
+        ("gs: grad(ys)", "gs: z", "8:7: expected `args` to give"),
+        ("xs: grad_xs", "xs: grad_w", "10:15: expected a list"),
+        ("w: grad_w", "w: grad_xs", "10:27: expected a tensor"),
+    ] {
+        let error = link(&FORWARD.replace(right, wrong))
+            .unwrap_err()
+            .to_string();
+        assert!(error.contains(&format!("a.yaml:{expected}")), "{error}");
+    }
+}

@@ -4,9 +4,13 @@ use ascend_ops::DType::{Bool, F32, I64};
 use ascend_ops::op::Value;
 use ascend_ops::runtime::{AclArg, EntrySymbol};
 use ascend_ops::{Device, Tensor, phase_one};
-use ascend_ops_language_tests::ops::{decay_, greatest, least, negate, take_rows, times};
+use ascend_ops_language_tests::ops::{
+    decay_, greatest, least, negate, squares_backward, take_rows, times,
+};
 
-use crate::{assert_holds, assert_says, builder, devices, emulated, tensor, vector};
+use crate::{
+    assert_holds, assert_passes_check, assert_says, builder, devices, emulated, tensor, vector,
+};
 
 #[test]
 fn a_list_is_changed_in_place() {
@@ -177,4 +181,9 @@ fn a_call_that_passes_one_tensor_twice_does_not_decide_for_later_calls() {
             assert_holds(&outputs.y, F32, &[product]);
         }
     }
+}
+
+#[test]
+fn a_backward_on_lists_is_checked_with_the_samples_of_its_forward() {
+    assert_passes_check(&squares_backward::OPERATOR);
 }

@@ -6,6 +6,8 @@ mod format_2;
 
 use std::fmt::Debug;
 
+use ascend_ops::golden::{Standard, Trial, Verdict, cases};
+use ascend_ops::op::{Operator, Registry};
 use ascend_ops::{DType, Device, Result, Tensor};
 use ascend_ops_emulator::{Builder, Emulator, Release};
 
@@ -45,4 +47,27 @@ fn assert_holds(tensor: &Tensor, dtype: DType, values: &[f64]) {
 fn assert_says(result: Result<impl Debug>, phrase: &str) {
     let message = result.unwrap_err().to_string();
     assert!(message.contains(phrase), "no {phrase:?} in: {message}");
+}
+
+/// How `device` does on each valid sample call of `op`.
+fn verdicts(op: &Operator, device: &Device) -> Vec<(Verdict, String)> {
+    let registry = Registry::default().with(ascend_ops_language_tests::ops::ALL);
+    let cases = cases(&registry, op).unwrap();
+    let valid = cases.iter().filter(|case| case.refusal().is_none());
+    let outcomes = valid.map(|case| {
+        let outcome = Trial::new(case, 0).unwrap().run(device, &Standard::cpu());
+        (outcome.verdict, format!("{case}: {outcome}"))
+    });
+    outcomes.collect()
+}
+
+#[track_caller]
+fn assert_passes_check(op: &Operator) {
+    for device in devices() {
+        let verdicts = verdicts(op, &device);
+        assert!(!verdicts.is_empty());
+        for (verdict, words) in verdicts {
+            assert_eq!(verdict, Verdict::Agreed, "on {device}: {words}");
+        }
+    }
 }
