@@ -1,6 +1,6 @@
 //! Arguments as the Rust types that a spec gives them.
 
-use ascend_ops_spec::builtins::{Evaluated, List, wrong_type};
+use ascend_ops_spec::builtins::{Evaluated, wrong_type};
 use ascend_ops_spec::model::{self, Kind};
 
 use super::Val;
@@ -42,7 +42,6 @@ from_value! {
     DType, DType { Value::DType(dtype) => dtype }
     model::DType, DType { Value::DType(dtype) => dtype.into() }
     &'a [i64], Ints { Value::Ints(list) => list }
-    List<'a>, Ints { Value::Ints(list) => List::Borrowed(list) }
     &'a [f64], Floats { Value::Floats(list) => list, Value::Ints([]) => &[] }
     &'a [bool], Bools { Value::Bools(list) => list, Value::Ints([]) => &[] }
 }
@@ -79,8 +78,8 @@ pub fn sized<'a>(
 /// None in place of an empty list.
 #[inline]
 pub fn unless_empty(value: Value<'_>) -> Value<'_> {
-    match Val::from(value).list_length() {
-        Some(0) => Value::None,
+    match value {
+        Value::Tensors([]) | Value::Ints([]) | Value::Floats([]) | Value::Bools([]) => Value::None,
         _ => value,
     }
 }

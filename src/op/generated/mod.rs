@@ -4,6 +4,7 @@
 
 mod arguments;
 mod defaults;
+mod rules;
 
 use std::ops::Deref;
 
@@ -11,6 +12,7 @@ pub use arguments::*;
 pub use ascend_ops_spec::builtins::*;
 pub use ascend_ops_spec::model::{DType, Literal, Platform, Platforms, Repeats, Unwritten};
 pub use defaults::*;
+pub use rules::*;
 
 use super::{Kernel, Operator, Owned, OwnedOutputs, Plan, Value};
 pub use crate::op::call::forms::Trust;

@@ -81,3 +81,10 @@ pub fn squares_backward(call: ops::squares_backward::Call<'_>) -> Result<()> {
     }
     Ok(())
 }
+
+pub fn long_lists(call: ops::long_lists::Call<'_>) -> Result<()> {
+    let bounds = call.y.into_slice();
+    bounds[0] = 0;
+    bounds[1..].copy_from_slice(call.ends);
+    Ok(())
+}

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::expr::constant;
+use super::values::constant;
 use super::{entry, ident, number, optional, platform_list, rules, variant};
 use crate::model::{
     Backward, Bound, Chip, Compare, DType, Entry, Form, Literal, Origin, Output, Param, Settings,

@@ -1,127 +1,29 @@
 //! Expressions as Rust. Integer arithmetic is checked, so each stands in a function that returns `rt::Evaluated`.
+//!
+//! A list of ints is a `&[i64]`, which borrows a temporary if it is computed.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
+use super::values::plain;
 use super::{ident, path};
-use crate::model::{Expr, Form, Function, FunctionBody, Item, Kind, Literal, Operator, Type};
+use crate::model::{DType, Expr, Form, Function, FunctionBody, Item, Kind, Literal, Operator};
 
-/// The Rust type of a value in a signature. `lifetime` is empty or a lifetime.
-pub(super) fn rust_type(ty: Type, lifetime: &TokenStream) -> TokenStream {
-    let inner = match ty.kind {
-        Kind::Tensor => quote!(&#lifetime Tensor),
-        Kind::Tensors => quote!(&#lifetime [Tensor]),
-        Kind::Int => quote!(i64),
-        Kind::Float => quote!(f64),
-        Kind::Bool => quote!(bool),
-        Kind::Scalar => quote!(runtime::Scalar),
-        Kind::Str => quote!(&#lifetime str),
-        Kind::DType => quote!(DType),
-        Kind::Ints => quote!(&#lifetime [i64]),
-        Kind::Floats => quote!(&#lifetime [f64]),
-        Kind::Bools => quote!(&#lifetime [bool]),
-        _ => unreachable!("no parameter has the type {ty}"),
-    };
-    if ty.optional {
-        quote!(Option<#inner>)
-    } else {
-        inner
+/// What a check imports, so that it can name dtypes and spans without a prefix.
+pub(super) fn imports() -> TokenStream {
+    quote!(
+        use rt::{DType::*, Span::*, Tensors as _};
+    )
+}
+
+/// A spec's name as a variable of a check. It gains a `_` if it is among the [`imports`].
+pub(super) fn variable(name: &str) -> Ident {
+    let stem = name.trim_end_matches('_');
+    let is_dtype = DType::ALL.iter().any(|dtype| dtype.variant() == stem);
+    match is_dtype || ["One", "Exactly", "Between", "Any"].contains(&stem) {
+        true => format_ident!("{name}_"),
+        false => ident(name),
     }
-}
-
-/// A constant as its plain Rust value.
-pub(super) fn plain(literal: &Literal) -> TokenStream {
-    let int = |value: &i64| proc_macro2::Literal::i64_unsuffixed(*value);
-    let float = |value: &f64| proc_macro2::Literal::f64_unsuffixed(*value);
-    match literal {
-        Literal::None => quote!(None),
-        Literal::Int(value) => quote::ToTokens::into_token_stream(int(value)),
-        Literal::Float(value) => quote::ToTokens::into_token_stream(float(value)),
-        Literal::Bool(value) => quote!(#value),
-        Literal::Str(value) => quote!(#value),
-        Literal::DType(dtype) => {
-            let variant = format_ident!("{}", dtype.variant());
-            quote!(DType::#variant)
-        }
-        Literal::Ints(values) => {
-            let values = values.iter().map(int);
-            quote!(&[#(#values),*])
-        }
-        Literal::Floats(values) => {
-            let values = values.iter().map(float);
-            quote!(&[#(#values),*])
-        }
-        Literal::Bools(values) => quote!(&[#(#values),*]),
-    }
-}
-
-/// A constant as a `Value`.
-pub(super) fn constant(literal: &Literal) -> TokenStream {
-    let value = plain(literal);
-    match literal {
-        Literal::None => quote!(Value::None),
-        Literal::Int(_) => quote!(Value::Int(#value)),
-        Literal::Float(_) => quote!(Value::Float(#value)),
-        Literal::Bool(_) => quote!(Value::Bool(#value)),
-        Literal::Str(_) => quote!(Value::Str(#value)),
-        Literal::DType(_) => quote!(Value::DType(#value)),
-        Literal::Ints(_) => quote!(Value::Ints(#value)),
-        Literal::Floats(_) => quote!(Value::Floats(#value)),
-        Literal::Bools(_) => quote!(Value::Bools(#value)),
-    }
-}
-
-/// An expression as an `rt::Val`.
-pub(super) fn value(expr: &Expr) -> TokenStream {
-    let code = rust(expr);
-    match (expr.ty.kind, expr.ty.optional) {
-        (Kind::Int, false) => quote!(rt::Val::Int(#code)),
-        _ => quote!(rt::Val::from(#code)),
-    }
-}
-
-/// Shape items as `&[&[i64]]`, which is compared and joined without being copied first.
-pub(super) fn parts<'a>(items: impl IntoIterator<Item = &'a Item>) -> TokenStream {
-    let parts = items.into_iter().map(|item| part(&item.size));
-    quote!(&[#(#parts),*])
-}
-
-fn part(expr: &Expr) -> TokenStream {
-    if expr.ty.kind == Kind::Ints {
-        return argument(expr);
-    }
-    let code = rust(expr);
-    quote!(&[#code])
-}
-
-/// Lists of ints are passed by reference.
-fn argument(expr: &Expr) -> TokenStream {
-    if !matches!(
-        expr.ty.kind,
-        Kind::Ints | Kind::DTypes | Kind::Strs | Kind::Sizes | Kind::Shapes
-    ) {
-        return rust(expr);
-    }
-    let code = operand(expr);
-    quote!(&#code)
-}
-
-fn call<'a>(function: TokenStream, args: impl IntoIterator<Item = &'a Expr>) -> TokenStream {
-    let args = args.into_iter().map(argument);
-    quote!(#function(#(#args),*))
-}
-
-/// With parentheses where an operator next to it could take it apart.
-pub(super) fn operand(expr: &Expr) -> TokenStream {
-    let code = rust(expr);
-    let loose = match &expr.form {
-        Form::Binary(operator, ..) => {
-            expr.ty.kind != Kind::Int && *operator != Operator::In || *operator == Operator::OrElse
-        }
-        Form::If(..) | Form::Not(_) => true,
-        _ => false,
-    };
-    if loose { quote!((#code)) } else { code }
 }
 
 /// The variable of a loop. No name in a spec starts like it.
@@ -129,101 +31,290 @@ pub(super) fn counter(name: &str) -> Ident {
     format_ident!("_at_{name}")
 }
 
-pub(super) fn rust(expr: &Expr) -> TokenStream {
+/// An expression as an `rt::Val`.
+pub(super) fn value(expr: &Expr) -> TokenStream {
+    let code = match expr.ty.kind {
+        Kind::Ints if !is_borrowed(expr) => owned(expr),
+        _ => code(expr),
+    };
+    let code = code.within(Tightness::Atom);
+    quote!(#code.into())
+}
+
+/// Shape items as `&[&[i64]]`, which is compared and joined without being copied first.
+pub(super) fn parts<'a>(items: impl IntoIterator<Item = &'a Item>) -> TokenStream {
+    joined(&items.into_iter().map(|item| &item.size).collect::<Vec<_>>())
+}
+
+/// Each list is a part, and so is each run of ints.
+fn joined(items: &[&Expr]) -> TokenStream {
+    let runs = items.chunk_by(|one, next| one.ty.kind == Kind::Int && next.ty.kind == Kind::Int);
+    let parts = runs.map(|run| match run {
+        [list] if list.ty.kind == Kind::Ints => rust(list),
+        _ => {
+            let ints = run.iter().copied().map(rust);
+            quote!(&[#(#ints),*])
+        }
+    });
+    quote!(&[#(#parts),*])
+}
+
+/// Whether evaluating it does nothing but read names, and so cannot fail.
+pub(super) fn is_trivial(expr: &Expr) -> bool {
     match &expr.form {
-        Form::Literal(literal) => plain(literal),
-        Form::Name(name) => quote::ToTokens::into_token_stream(ident(name)),
-        Form::Counter(name) => quote::ToTokens::into_token_stream(counter(name)),
+        Form::Splice(list) => is_trivial(list),
+        form => matches!(form, Form::Literal(_) | Form::Name(_) | Form::Counter(_)),
+    }
+}
+
+/// How tightly some code holds together.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Tightness {
+    Branch,
+    Or,
+    And,
+    Comparison,
+    Sum,
+    Product,
+    Prefix,
+    Atom,
+}
+
+struct Code(Tightness, TokenStream);
+
+impl Code {
+    /// With parentheses if its place needs it to be tighter than it is.
+    fn within(self, place: Tightness) -> TokenStream {
+        let Self(own, code) = self;
+        if own < place { quote!((#code)) } else { code }
+    }
+}
+
+fn atom(code: TokenStream) -> Code {
+    Code(Tightness::Atom, code)
+}
+
+fn prefixed(symbol: TokenStream, operand: Code) -> Code {
+    let operand = operand.within(Tightness::Prefix);
+    Code(Tightness::Prefix, quote!(#symbol #operand))
+}
+
+pub(super) fn rust(expr: &Expr) -> TokenStream {
+    code(expr).1
+}
+
+/// The opposite of a condition. With `only_if`, it is false unless that holds too.
+pub(super) fn violated(condition: &Expr, only_if: Option<TokenStream>) -> TokenStream {
+    let Some(only_if) = only_if else {
+        return negated(condition).1;
+    };
+    let violated = negated(condition).within(Tightness::And);
+    quote!(#only_if && #violated)
+}
+
+fn negated(condition: &Expr) -> Code {
+    use Operator::*;
+    let opposite = |operator, kind| match (operator, kind) {
+        (Eq, _) => Some(Ne),
+        (Ne, _) => Some(Eq),
+        // With NaN, no order of floats is the opposite of another.
+        (Lt, Kind::Int) => Some(Ge),
+        (Le, Kind::Int) => Some(Gt),
+        (Gt, Kind::Int) => Some(Le),
+        (Ge, Kind::Int) => Some(Lt),
+        _ => None,
+    };
+    match &condition.form {
+        Form::Not(inner) => return code(inner),
+        Form::Given(inner) => return method(inner, quote!(is_none())),
+        Form::Binary(And, left, right) => return infix(Or, negated(left), negated(right)),
+        Form::Binary(Or, left, right) => return infix(And, negated(left), negated(right)),
+        Form::Binary(operator, left, right) => {
+            if let Some(opposite) = opposite(*operator, left.ty.kind) {
+                return binary(opposite, left, right);
+            }
+        }
+        _ => {}
+    }
+    prefixed(quote!(!), code(condition))
+}
+
+fn method(receiver: &Expr, call: TokenStream) -> Code {
+    let receiver = code(receiver).within(Tightness::Atom);
+    atom(quote!(#receiver.#call))
+}
+
+/// Lists are passed by reference.
+fn argument(expr: &Expr) -> TokenStream {
+    match expr.ty.kind {
+        Kind::DTypes | Kind::Strs | Kind::Sizes | Kind::Shapes => prefixed(quote!(&), code(expr)).1,
+        _ => rust(expr),
+    }
+}
+
+fn call<'a>(function: TokenStream, args: impl IntoIterator<Item = &'a Expr>) -> TokenStream {
+    let args = args.into_iter().map(argument);
+    quote!(#function(#(#args),*))
+}
+
+/// Whether a list of ints lies in something that outlives the expression.
+fn is_borrowed(list: &Expr) -> bool {
+    match &list.form {
+        Form::Splice(inner) | Form::Slice(inner, ..) => is_borrowed(inner),
+        Form::If(_, yes, no) => is_borrowed(yes) && is_borrowed(no),
+        Form::Binary(_, _, otherwise) => is_borrowed(otherwise),
+        Form::List(_) | Form::Call(..) => false,
+        _ => true,
+    }
+}
+
+/// A list of ints as an `rt::List`, which can leave the block that computes it.
+fn owned(list: &Expr) -> Code {
+    let branch = |condition, yes, no: &Expr| {
+        let no = owned(no).1;
+        Code(
+            Tightness::Branch,
+            quote!(if #condition { #yes } else { #no }),
+        )
+    };
+    match &list.form {
+        _ if is_borrowed(list) => atom(call(quote!(rt::List::Borrowed), [list])),
+        Form::Splice(inner) => owned(inner),
+        Form::Call(function, args) => atom(function_call(function, args)),
+        Form::If(condition, yes, no) => branch(rust(condition), owned(yes).1, no),
+        Form::Binary(_, optional, otherwise) => {
+            let (optional, given) = (rust(optional), quote!(rt::List::Borrowed(_given)));
+            branch(quote!(let Some(_given) = #optional), given, otherwise)
+        }
+        Form::Slice(inner, from, to) => {
+            let part = slice(inner, from, to);
+            atom(quote!(rt::join(&[#part])?))
+        }
+        Form::List(items) => {
+            let parts = joined(&items.iter().collect::<Vec<_>>());
+            atom(quote!(rt::join(#parts)?))
+        }
+        _ => unreachable!("every other list is borrowed"),
+    }
+}
+
+fn slice(list: &Expr, from: &Option<Box<Expr>>, to: &Option<Box<Expr>>) -> TokenStream {
+    let list = rust(list);
+    let from = from.as_deref().map_or(quote!(0), rust);
+    let to = to.as_deref().map_or(quote!(i64::MAX), rust);
+    quote!(rt::slice(#list, #from, #to))
+}
+
+fn code(expr: &Expr) -> Code {
+    let is_spliced = |item: &Expr| matches!(item.form, Form::Splice(_));
+    match &expr.form {
+        Form::Literal(Literal::DType(dtype)) => {
+            let variant = format_ident!("{}", dtype.variant());
+            atom(quote!(#variant))
+        }
+        // A number may have a sign.
+        Form::Literal(literal @ (Literal::Int(_) | Literal::Float(_))) => {
+            Code(Tightness::Prefix, plain(literal))
+        }
+        Form::Literal(literal) => atom(plain(literal)),
+        Form::Name(name) => atom(variable(name).into_token_stream()),
+        Form::Counter(name) => atom(counter(name).into_token_stream()),
         Form::Reduce(reducer, each, body) => {
             let function = format_ident!("{}", format!("{reducer:?}").to_lowercase());
             let (counter, count, body) = (counter(&each.counter), rust(&each.count), rust(body));
-            quote!(rt::#function(#count, |#counter| Ok(#body))?)
+            atom(quote!(rt::#function(#count, |#counter| Ok(#body))?))
         }
-        Form::List(items) if expr.ty.kind != Kind::Ints => {
+        Form::List(items) if !items.is_empty() && !items.iter().any(is_spliced) => {
             let items = items.iter().map(rust);
-            quote!([#(#items),*])
+            match expr.ty.kind {
+                Kind::Ints => Code(Tightness::Prefix, quote!(&[#(#items),*])),
+                _ => atom(quote!([#(#items),*])),
+            }
         }
-        Form::List(items) => {
-            let parts = items.iter().map(part);
-            quote!(rt::join(&[#(#parts),*])?)
-        }
-        Form::Splice(list) => operand(list),
-        Form::Not(inner) => {
-            let inner = operand(inner);
-            quote!(!#inner)
-        }
+        Form::Splice(list) => code(list),
+        _ if expr.ty.kind == Kind::Ints && !is_borrowed(expr) => prefixed(quote!(&), owned(expr)),
+        Form::Not(inner) => negated(inner),
         Form::Binary(operator, left, right) => binary(*operator, left, right),
         Form::If(condition, yes, no) => {
             let (condition, yes, no) = (rust(condition), rust(yes), rust(no));
-            quote!(if #condition { #yes } else { #no })
+            Code(
+                Tightness::Branch,
+                quote!(if #condition { #yes } else { #no }),
+            )
         }
         Form::Index(list, index) => {
             let name = list.described();
             let (list, index) = (argument(list), rust(index));
-            let element = quote!(rt::index(#list, #index, #name)?);
-            if expr.ty.kind == Kind::Tensor {
-                element
-            } else {
-                quote!(rt::copy(#element))
+            let element = atom(quote!(rt::index(#list, #index, #name)?));
+            match expr.ty.kind {
+                Kind::Tensor => element,
+                _ => prefixed(quote!(*), element),
             }
         }
-        Form::Slice(list, from, to) => {
-            let list = rust(list);
-            let from = from.as_deref().map_or(quote!(0), rust);
-            let to = to.as_deref().map_or(quote!(i64::MAX), rust);
-            quote!(rt::slice(#list, #from, #to)?)
-        }
-        Form::Call(function, args) => function_call(function, args),
-        Form::Given(inner) => {
-            let inner = operand(inner);
-            quote!(#inner.is_some())
-        }
+        Form::Slice(list, from, to) => atom(slice(list, from, to)),
+        Form::Call(function, args) => atom(function_call(function, args)),
+        Form::Given(inner) => method(inner, quote!(is_some())),
         Form::Unwrap(inner) => {
             let (name, inner) = (inner.described(), rust(inner));
-            quote!(rt::given(#inner, #name)?)
+            atom(quote!(rt::given(#inner, #name)?))
         }
         Form::Convert(inner) => match (&inner.form, expr.ty.kind, inner.ty.kind) {
             (Form::Literal(Literal::Int(value)), Kind::Float, _) => {
-                plain(&Literal::Float(*value as f64))
+                Code(Tightness::Prefix, plain(&Literal::Float(*value as f64)))
             }
-            (_, Kind::Float, _) => call(quote!(rt::to_float), [&**inner]),
+            (_, Kind::Float, _) => atom(call(quote!(rt::to_float), [&**inner])),
             (_, _, from) => {
                 let from = super::variant(from);
-                call(quote!(runtime::Scalar::#from), [&**inner])
+                atom(call(quote!(runtime::Scalar::#from), [&**inner]))
             }
         },
+        Form::List(_) => unreachable!("only a list of ints can be empty or spliced"),
         Form::Unresolved(..) => unreachable!("checking resolves every call"),
     }
 }
 
-fn binary(operator: Operator, left: &Expr, right: &Expr) -> TokenStream {
-    let (checked, symbol) = match operator {
-        Operator::Add => (Some("add"), quote!(+)),
-        Operator::Sub => (Some("sub"), quote!(-)),
-        Operator::Mul => (Some("mul"), quote!(*)),
-        Operator::Div => (Some("div"), quote!(/)),
-        Operator::Rem => (Some("rem"), quote!(%)),
-        Operator::Eq => (None, quote!(==)),
-        Operator::Ne => (None, quote!(!=)),
-        Operator::Lt => (None, quote!(<)),
-        Operator::Le => (None, quote!(<=)),
-        Operator::Gt => (None, quote!(>)),
-        Operator::Ge => (None, quote!(>=)),
-        Operator::And => (None, quote!(&&)),
-        Operator::Or => (None, quote!(||)),
-        Operator::In => return call(quote!(rt::contains), [right, left]),
-        Operator::OrElse => {
+fn binary(operator: Operator, left: &Expr, right: &Expr) -> Code {
+    use Operator::*;
+    match (operator, left.ty.kind) {
+        (In, _) => atom(call(quote!(rt::contains), [right, left])),
+        (OrElse, _) if is_trivial(right) => method(left, call(quote!(unwrap_or), [right])),
+        (OrElse, _) => {
             let (left, right) = (rust(left), rust(right));
-            return quote!(if let Some(_given) = #left { _given } else { #right });
+            let choice = quote!(if let Some(_given) = #left { _given } else { #right });
+            Code(Tightness::Branch, choice)
         }
-    };
-    if let Some(name) = checked.filter(|_| left.ty.kind == Kind::Int) {
-        let name = format_ident!("{name}");
-        let code = call(quote!(rt::#name), [left, right]);
-        return quote!(#code?);
+        (Add | Sub | Mul | Div | Rem, Kind::Int) => {
+            let name = format_ident!("{}", format!("{operator:?}").to_lowercase());
+            let checked = call(quote!(rt::#name), [left, right]);
+            atom(quote!(#checked?))
+        }
+        (Eq, Kind::Ints) => atom(call(quote!(rt::equal), [left, right])),
+        (Ne, Kind::Ints) => prefixed(quote!(!), binary(Eq, left, right)),
+        _ => infix(operator, code(left), code(right)),
     }
-    let (left, right) = (operand(left), operand(right));
-    quote!(#left #symbol #right)
+}
+
+fn infix(operator: Operator, left: Code, right: Code) -> Code {
+    use Tightness::*;
+    // The tightness of the whole, and what its left and its right operand need.
+    let (symbol, own, before, after) = match operator {
+        Operator::Or => (quote!(||), Or, Or, Or),
+        Operator::And => (quote!(&&), And, And, And),
+        Operator::Eq => (quote!(==), Comparison, Sum, Sum),
+        Operator::Ne => (quote!(!=), Comparison, Sum, Sum),
+        Operator::Lt => (quote!(<), Comparison, Sum, Sum),
+        Operator::Le => (quote!(<=), Comparison, Sum, Sum),
+        Operator::Gt => (quote!(>), Comparison, Sum, Sum),
+        Operator::Ge => (quote!(>=), Comparison, Sum, Sum),
+        Operator::Add => (quote!(+), Sum, Sum, Product),
+        Operator::Sub => (quote!(-), Sum, Sum, Product),
+        Operator::Mul => (quote!(*), Product, Product, Prefix),
+        Operator::Div => (quote!(/), Product, Product, Prefix),
+        Operator::Rem => (quote!(%), Product, Product, Prefix),
+        Operator::In | Operator::OrElse => unreachable!("Rust has no symbol for {operator:?}"),
+    };
+    let (left, right) = (left.within(before), right.within(after));
+    Code(own, quote!(#left #symbol #right))
 }
 
 fn function_call(function: &Function, args: &[Expr]) -> TokenStream {

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::expr::rust_type;
+use super::values::rust_type;
 use super::{docs, ident, number, path};
 use crate::model::{Kind, Origin, Spec};
 

@@ -10,6 +10,7 @@ mod outputs;
 mod patterns;
 mod rules;
 mod steps;
+mod values;
 mod wrapper;
 
 use proc_macro2::{Ident, TokenStream};

@@ -5,100 +5,103 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::expr::{counter, operand, parts, rust};
-use super::{ident, number, optional};
-use crate::model::{Item, Kind, Param, Pattern, Rank, Scope, ShapePattern, TypeChoice};
-
-/// The argument as a slice of tensors, which is empty if it is absent.
-pub(super) fn tensors(param: &Param) -> TokenStream {
-    let name = ident(&param.name);
-    quote!(rt::Val::from(#name).each())
-}
-
-fn if_given(param: &Param, body: TokenStream) -> TokenStream {
-    let name = ident(&param.name);
-    if param.ty.optional {
-        quote!(if let Some(#name) = #name { #body })
-    } else {
-        body
-    }
-}
+use super::expr::{counter, is_trivial, parts, rust, variable};
+use super::{number, optional};
+use crate::model::{Expr, Item, Kind, Param, Pattern, Rank, Scope, ShapePattern, Step, TypeChoice};
 
 fn pattern_of(param: &Param) -> &Pattern {
     param.pattern.as_ref().expect("only a pattern gives a step")
 }
 
-pub(super) fn bind_type(param: &Param, name: &str, choices: &[TypeChoice]) -> TokenStream {
-    let (name, tensor, text) = (ident(name), ident(&param.name), &param.name);
-    let dtypes: Vec<_> = choices.iter().map(|choice| rust(&choice.dtype)).collect();
-    if param.is_tensor() && !param.ty.optional {
-        return quote!(let #name = rt::dtype_among(cx, #tensor, &[#(#dtypes),*], #text)?;);
+/// Whether `exprs` may be evaluated even where the argument has no tensor. They could fail there.
+fn can_evaluate<'a>(param: &Param, exprs: impl IntoIterator<Item = &'a Expr>) -> bool {
+    (param.is_tensor() && !param.ty.optional) || exprs.into_iter().all(is_trivial)
+}
+
+/// A `check` that evaluates `exprs`, and passes if the argument has no tensor.
+fn if_given<'a>(
+    param: &Param,
+    exprs: impl IntoIterator<Item = &'a Expr>,
+    check: TokenStream,
+) -> TokenStream {
+    let name = variable(&param.name);
+    match (can_evaluate(param, exprs), param.is_tensor()) {
+        (true, _) => check,
+        (false, true) => quote!(if #name.is_some() { #check }),
+        (false, false) => quote!(if !#name.each().is_empty() { #check }),
     }
-    let (tensors, first) = (tensors(param), &dtypes[0]);
-    quote!(let #name = rt::shared_dtype(cx, #tensors, &[#(#dtypes),*], #first, #text)?;)
+}
+
+pub(super) fn bind_type(param: &Param, name: &str, choices: &[TypeChoice]) -> TokenStream {
+    let (name, tensors, text) = (variable(name), variable(&param.name), &param.name);
+    let dtypes = choices.iter().map(|choice| rust(&choice.dtype));
+    quote!(let #name = rt::bind_dtype(cx, #tensors, &[#(#dtypes),*], #text)?;)
 }
 
 pub(super) fn check_type(param: &Param) -> TokenStream {
-    let (tensor, text, dtype) = (
-        ident(&param.name),
-        &param.name,
-        rust(&pattern_of(param).dtype),
-    );
-    let check = quote!(rt::dtype_among(cx, #tensor, &[#dtype], #text)?;);
-    match param.is_tensor() {
-        true => if_given(param, check),
-        false => if_given(param, quote!(for #tensor in #tensor { #check })),
-    }
+    let (tensors, text, dtype) = (variable(&param.name), &param.name, &pattern_of(param).dtype);
+    let code = rust(dtype);
+    let check = quote!(rt::expect_dtype(cx, #tensors, #code, #text)?;);
+    if_given(param, [dtype], check)
+}
+
+/// Both checks as one, if the argument has one plain shape.
+pub(super) fn check_type_and_shape(param: &Param) -> Option<TokenStream> {
+    let (tensor, text, pattern) = (variable(&param.name), &param.name, pattern_of(param));
+    let [shape] = &pattern.shapes[..] else {
+        return None;
+    };
+    let (dtype, parts, written) = (rust(&pattern.dtype), parts(&shape.items), &shape.text);
+    // A size that cannot be computed must not get ahead of a wrong dtype.
+    let is_safe = pattern.shape_exprs().all(is_trivial) && can_evaluate(param, [&pattern.dtype]);
+    (pattern.is_plain() && is_safe)
+        .then(|| quote!(rt::expect(cx, #tensor, #dtype, #parts, #text, #written)?;))
 }
 
 fn span(item: &Item) -> TokenStream {
     match &item.rank {
-        _ if !item.group => quote!(rt::Span::One),
+        _ if !item.group => quote!(One),
         _ if item.binds.is_none() => {
-            let list = operand(&item.size);
-            quote!(rt::Span::Exactly(rt::len(&#list)?))
+            let list = rust(&item.size);
+            quote!(Exactly(rt::len(#list)?))
         }
         Rank::Exactly(rank) => {
             let rank = rust(rank);
-            quote!(rt::Span::Exactly(#rank))
+            quote!(Exactly(#rank))
         }
         Rank::Between(least, most) => {
             let (least, most) = (number(*least), number(*most));
-            quote!(rt::Span::Between(#least, #most))
+            quote!(Between(#least, #most))
         }
-        Rank::Any => quote!(rt::Span::Between(0, ::ascend_ops::MAX_RANK)),
+        Rank::Any => quote!(Any),
     }
 }
 
-/// A loop that sets `_subject` to each tensor of the argument at `position`.
-fn for_each_tensor(scope: &Scope, position: usize, body: TokenStream) -> TokenStream {
-    let param = &scope.params[position];
-    let name = pattern_of(param).counter();
-    let variable = name.map_or_else(|| format_ident!("_"), counter);
-    let (tensors, text, name, position) = (
-        tensors(param),
-        &param.name,
-        optional(name),
-        number(position),
-    );
-    quote! {
-        for (#variable, _subject) in rt::subjects(#tensors, #text, OPERATOR.args[#position].declared, #name) { #body }
-    }
-}
-
-/// For each shape whose guard holds, its text and what `make` gives.
-fn where_guards_hold(
-    pattern: &Pattern,
-    make: impl Fn(&ShapePattern) -> TokenStream,
+/// A loop that has `offer` try `_tensor`, each of the argument's in turn, with each shape whose
+/// guard holds. One must fit.
+fn match_each_tensor(
+    scope: &Scope,
+    position: usize,
+    offer: impl Fn(&ShapePattern) -> TokenStream,
 ) -> TokenStream {
-    let shapes = pattern.shapes.iter().map(|shape| {
-        let (text, made) = (&shape.text, make(shape));
+    let param = &scope.params[position];
+    let pattern = pattern_of(param);
+    let offers = pattern.shapes.iter().map(|shape| {
+        let offer = offer(shape);
         match shape.guard.as_ref().map(rust) {
-            Some(guard) => quote!(if #guard { Some((#text, #made)) } else { None }),
-            None => quote!(Some((#text, #made))),
+            Some(guard) => quote!(if #guard { #offer }),
+            None => offer,
         }
     });
-    quote!(&[#(#shapes),*])
+    let index = (pattern.counter()).map_or_else(|| format_ident!("_"), counter);
+    let (tensors, position) = (variable(&param.name), number(position));
+    let name = optional(pattern.counter());
+    quote! {
+        for (#index, mut _tensor) in rt::each_of(#tensors, &OPERATOR.args[#position], #name) {
+            #(#offers)*
+            _tensor.expect_fit()?;
+        }
+    }
 }
 
 pub(super) fn bind_dims(scope: &Scope, position: usize, dims: &[(String, Kind)]) -> TokenStream {
@@ -107,16 +110,16 @@ pub(super) fn bind_dims(scope: &Scope, position: usize, dims: &[(String, Kind)])
     if pattern.is_plain() {
         return bind_plain_dims(param, &pattern.shapes[0], dims);
     }
-    let candidates = where_guards_hold(pattern, |shape| {
+    let bind = match_each_tensor(scope, position, |shape| {
         let items = shape.items.iter().map(|item| {
             let (span, binds) = (span(item), optional(item.binds.map(number)));
             quote!((#span, #binds))
         });
-        quote!(vec![#(#items),*])
+        let text = &shape.text;
+        quote!(_tensor.may_bind(#text, &[#(#items),*], &mut _dims);)
     });
-    let bind = for_each_tensor(scope, position, quote!(_dims.bind(_subject, #candidates)?;));
     let names = dims.iter().enumerate().map(|(slot, (name, kind))| {
-        let (slot, name) = (number(slot), ident(name));
+        let (slot, name) = (number(slot), variable(name));
         match kind {
             Kind::Int => quote!(let #name = _dims.size(#slot);),
             Kind::Ints => quote!(let #name = _dims.group(#slot);),
@@ -133,47 +136,57 @@ pub(super) fn bind_dims(scope: &Scope, position: usize, dims: &[(String, Kind)])
 }
 
 fn bind_plain_dims(param: &Param, shape: &ShapePattern, dims: &[(String, Kind)]) -> TokenStream {
-    let (tensor, text, pattern) = (ident(&param.name), &param.name, &shape.text);
-    let spans = shape.items.iter().map(span);
+    let (tensor, text, pattern) = (variable(&param.name), &param.name, &shape.text);
     let slots = shape.items.iter().map(|item| match item.binds {
-        Some(slot) => ident(&dims[slot].0),
+        Some(slot) => variable(&dims[slot].0),
         None => format_ident!("_"),
     });
+    if shape.items.iter().all(|item| !item.group) {
+        return quote!(let [#(#slots),*] = rt::sizes(#tensor, #text, #pattern)?;);
+    }
+    let spans = shape.items.iter().map(span);
     let sizes = dims.iter().filter(|(_, kind)| *kind == Kind::Int);
-    let sizes = sizes.map(|(name, _)| ident(name));
-    let tensor = if param.ty.optional {
-        quote!(#tensor)
-    } else {
-        quote!(Some(#tensor))
-    };
+    let sizes = sizes.map(|(name, _)| variable(name));
     quote! {
         let [#(#slots),*] = rt::split(#tensor, [#(#spans),*], #text, #pattern)?;
-        #(let #sizes = #sizes.size();)*
+        #(let #sizes = rt::size(#sizes);)*
     }
+}
+
+/// Whether a tensor that has defined its dimensions is sure to have their shape.
+fn defines_every_size(pattern: &Pattern) -> bool {
+    // In a list, a size with no index comes from the first tensor, and the others must match it.
+    let is_own = |item: &Item| pattern.each.is_none() || item.size.name().is_none();
+    let mut items = pattern.items().peekable();
+    items.peek().is_some() && items.all(|item| item.binds.is_some() && is_own(item))
 }
 
 pub(super) fn check_shape(scope: &Scope, position: usize) -> TokenStream {
     let param = &scope.params[position];
-    let (tensor, text, pattern) = (ident(&param.name), &param.name, pattern_of(param));
+    let (tensors, text, pattern) = (variable(&param.name), &param.name, pattern_of(param));
+    let defines_length =
+        |step: &Step| matches!(step, Step::BindLength { param, .. } if *param == position);
+    let each = pattern.each.as_ref();
+    let each = each.filter(|_| !scope.steps.iter().any(defines_length));
+    let length = each.map(|each| {
+        let count = rust(&each.count);
+        match param.ty.optional {
+            true => quote!(if let Some(_list) = #tensors { rt::expect_length(_list.len(), #count, #text)?; }),
+            false => quote!(rt::expect_length(#tensors.len(), #count, #text)?;),
+        }
+    });
+    if defines_every_size(pattern) {
+        return quote!(#length);
+    }
     if pattern.is_plain() {
         let written = ShapePattern::either(&pattern.shapes);
         let choices = pattern.shapes.iter().map(|shape| parts(&shape.items));
-        return if_given(
-            param,
-            quote!(rt::shape_among(#tensor, &[#(#choices),*], #text, #written)?;),
-        );
+        let check = quote!(rt::shape_among(#tensors, &[#(#choices),*], #text, #written)?;);
+        return if_given(param, pattern.shape_exprs(), check);
     }
-    let length = pattern.each.as_ref().map(|each| {
-        let count = rust(&each.count);
-        if_given(
-            param,
-            quote!(rt::expect_length(#tensor.len(), #count, #text)?;),
-        )
+    let check = match_each_tensor(scope, position, |shape| {
+        let (text, parts) = (&shape.text, parts(&shape.items));
+        quote!(_tensor.may_be(#text, #parts);)
     });
-    let shapes = where_guards_hold(pattern, |shape| {
-        let parts = parts(&shape.items);
-        quote!(rt::concat(#parts))
-    });
-    let check = for_each_tensor(scope, position, quote!(_subject.expect_among(#shapes)?;));
     quote!(#length #check)
 }

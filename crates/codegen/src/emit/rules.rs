@@ -3,25 +3,27 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::expr::{counter, parts, rust};
-use super::steps::{arguments, statement};
+use super::expr::{counter, imports, parts, rust, variable};
+use super::steps::{arguments, statements};
 use super::{number, path};
 use crate::model::{Function, FunctionBody, Kind, Origin, Spec};
 
 pub(super) fn check(spec: &Spec) -> TokenStream {
-    let arguments = arguments(&spec.scope);
-    let steps = spec.scope.steps.iter();
-    let steps = steps.map(|step| statement(&spec.scope, step));
+    let steps = statements(&spec.scope);
     let outputs = (0..spec.outputs.len()).map(|position| infer_output(spec, position));
     let idle = spec.idle.as_ref().map(rust).map(|idle| quote!(|| #idle));
+    let body = quote! {
+        #steps
+        #(#outputs)*
+        outputs.idle_if(!outputs.has_elements() #idle);
+    };
+    let (imports, arguments) = (imports(), arguments(&spec.scope, &body));
     quote! {
         /// Checks a call, and gives the dtype and shape of each output.
         fn _check(cx: &rt::Context, args: &[Value], outputs: &mut op::Plan) -> rt::Evaluated<()> {
-            use rt::DType;
+            #imports
             #arguments
-            #(#steps)*
-            #(#outputs)*
-            outputs.idle_if(!outputs.has_elements() #idle);
+            #body
             Ok(())
         }
     }
@@ -32,8 +34,8 @@ fn infer_output(spec: &Spec, position: usize) -> TokenStream {
     let (pattern, mask) = match &output.origin {
         Origin::New { pattern, mask } => (pattern, mask),
         Origin::InPlace(arg) => {
-            let tensors = super::patterns::tensors(&spec.scope.params[*arg]);
-            return quote!(outputs.in_place(#position, #tensors););
+            let tensors = variable(&spec.scope.params[*arg].name);
+            return quote!(outputs.in_place(#position, #tensors.each()););
         }
     };
     let (text, dtype) = (&output.name, rust(&pattern.dtype));

@@ -1,42 +1,74 @@
 //! A scope's steps as Rust statements, over `cx: &rt::Context` and `args: &[Value]`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
-use super::expr::{operand, rust, rust_type, value};
-use super::{ident, number, optional, patterns};
+use super::expr::{rust, value, variable, violated};
+use super::values::rust_type;
+use super::{number, patterns};
 use crate::model::{Form, Kind, MessagePart, Param, Requirement, Scope, Step};
 
-/// Binds every argument to its name, with its type checked.
-pub(super) fn arguments(scope: &Scope) -> TokenStream {
-    scope
-        .params
-        .iter()
-        .enumerate()
-        .map(|(position, param)| argument(position, param))
+/// Binds the arguments to their names, with their types checked. One that the operator lacks needs a
+/// name only if the `body` that follows has it.
+pub(super) fn arguments(scope: &Scope, body: &TokenStream) -> TokenStream {
+    let params = scope.params.iter().enumerate();
+    params
+        .map(|(position, param)| argument(position, param, body))
         .collect()
 }
 
-fn argument(position: usize, param: &Param) -> TokenStream {
-    let (position, name, text) = (number(position), ident(&param.name), &param.name);
-    let ty = match (param.ty.kind, param.ty.optional) {
-        (Kind::Ints, false) => quote!(rt::List),
-        (Kind::Ints, true) => quote!(Option<rt::List>),
-        _ => rust_type(param.ty, &quote!()),
-    };
+fn mentions(code: TokenStream, name: &Ident) -> bool {
+    code.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == *name,
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        _ => false,
+    })
+}
+
+fn argument(position: usize, param: &Param, body: &TokenStream) -> TokenStream {
+    let (position, name, text) = (number(position), variable(&param.name), &param.name);
     let mut given = quote!(args[#position]);
     if param.is_absent_if_empty() {
         given = quote!(rt::unless_empty(#given));
     }
     let lacked = (param.lacked).then(|| quote!(rt::lacks(#given, &OPERATOR.args[#position])?;));
+    if param.lacked && !mentions(body.clone(), &name) {
+        return quote!(#lacked);
+    }
     if let Some(length) = param.length.map(number) {
         let optional = param.ty.optional;
         given = quote!(rt::sized(#given, #length, #optional, #text)?);
     }
+    let ty = match (param.ty.kind, param.ty.optional) {
+        (Kind::DType, false) => quote!(rt::DType),
+        (Kind::DType, true) => quote!(Option<rt::DType>),
+        _ => rust_type(param.ty, &quote!()),
+    };
     quote!(#lacked let #name: #ty = rt::argument(#given, #text)?;)
 }
 
-pub(super) fn statement(scope: &Scope, step: &Step) -> TokenStream {
+pub(super) fn statements(scope: &Scope) -> TokenStream {
+    let (mut code, mut rest) = (TokenStream::new(), &scope.steps[..]);
+    while let [step, after @ ..] = rest {
+        if let [
+            Step::CheckType { param },
+            Step::CheckShape { param: same },
+            after @ ..,
+        ] = rest
+            && param == same
+            && let Some(both) = patterns::check_type_and_shape(&scope.params[*param])
+        {
+            code.extend(both);
+            rest = after;
+        } else {
+            code.extend(statement(scope, step));
+            rest = after;
+        }
+    }
+    code
+}
+
+fn statement(scope: &Scope, step: &Step) -> TokenStream {
     match step {
         Step::BindType {
             param,
@@ -45,36 +77,47 @@ pub(super) fn statement(scope: &Scope, step: &Step) -> TokenStream {
         } => patterns::bind_type(&scope.params[*param], name, choices),
         Step::CheckType { param } => patterns::check_type(&scope.params[*param]),
         Step::BindLength { param, name } => {
-            let (name, tensors) = (ident(name), patterns::tensors(&scope.params[*param]));
-            quote!(let #name = rt::len(#tensors)?;)
+            let (name, tensors) = (variable(name), variable(&scope.params[*param].name));
+            quote!(let #name = rt::len(#tensors.each())?;)
         }
         Step::BindDims { param, dims } => patterns::bind_dims(scope, *param, dims),
         Step::CheckShape { param } => patterns::check_shape(scope, *param),
         Step::Let { name, value } => {
-            let (name, value) = (ident(name), rust(value));
-            quote!(let #name = #value;)
+            // Where Rust would infer an array, an `rt::List` or an `i32`.
+            let ty = match (value.ty.kind, &value.form) {
+                (Kind::Ints, _) | (Kind::Int, Form::Literal(_) | Form::If(..)) => {
+                    let ty = rust_type(value.ty, &quote!());
+                    quote!(: #ty)
+                }
+                _ => quote!(),
+            };
+            let (name, value) = (variable(name), rust(value));
+            quote!(let #name #ty = #value;)
         }
         Step::Require(requirement) => require(requirement),
     }
 }
 
 fn require(requirement: &Requirement) -> TokenStream {
-    let applies = (requirement.that.reads_values()).then(|| quote!(cx.checks_values &&));
-    let is_broken = match &requirement.that.form {
-        Form::Not(broken) => operand(broken),
-        _ => {
-            let holds = operand(&requirement.that);
-            quote!(!#holds)
+    let (mut message, mut values) = (String::new(), Vec::new());
+    for part in &requirement.message {
+        match part {
+            MessagePart::Text(text) => message += text,
+            MessagePart::Value(expr) => {
+                message += "{}";
+                values.push(value(expr));
+            }
         }
+    }
+    let only_if = (requirement.that.reads_values()).then(|| quote!(cx.checks_values));
+    if values.is_empty() && only_if.is_none() && !requirement.lacked {
+        let holds = rust(&requirement.that);
+        return quote!(rt::require(#holds, #message)?;);
+    }
+    let violated = violated(&requirement.that, only_if);
+    let refuse = match requirement.lacked {
+        true => quote!(rt::unsupported),
+        false => quote!(rt::broken),
     };
-    let message = requirement.message.iter().filter_map(|part| match part {
-        MessagePart::Text(text) => (!text.is_empty()).then(|| quote!(rt::Val::Str(#text))),
-        MessagePart::Value(expr) => Some(value(expr)),
-    });
-    let status = optional(requirement.status.map(proc_macro2::Literal::i32_unsuffixed));
-    let violation = match requirement.lacked {
-        true => quote!(rt::unsupported(&[#(#message),*])),
-        false => quote!(rt::broken(&[#(#message),*], #status)),
-    };
-    quote!(if #applies #is_broken { return Err(#violation); })
+    quote!(if #violated { return #refuse(#message, &[#(#values),*]); })
 }

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::expr::{constant, plain, rust_type};
+use super::values::{constant, plain, rust_type};
 use super::{docs, ident, number, variant};
 use crate::model::{Kind, Literal, Param, Spec};
 

@@ -1,15 +1,19 @@
 //! Matching tensors against shapes that have guards, or that stand for each tensor of a list.
 
-use super::patterns::{ranks, wrong_rank};
-use super::{Cause, Evaluated, List, Operand, Span, Violation, split_into, wrong_shape};
+use super::patterns::{fits, ranks, split_into, wrong_rank, wrong_shape};
+use super::{Cause, Evaluated, Operand, Span, Violation, size};
 
-/// A tensor that is being matched, and what messages call it.
+/// A tensor that is being matched. It is offered each shape whose guard holds, and one must fit.
 pub struct Subject<'a, T> {
-    pub tensor: &'a T,
-    pub name: &'static str,
-    pub declared: &'static str,
+    tensor: &'a T,
+    name: &'static str,
+    declared: &'static str,
     /// For one of a list: the loop's counter and its value.
-    pub counter: Option<(&'static str, i64)>,
+    counter: Option<(&'static str, i64)>,
+    has_fitted: bool,
+    /// The shapes that did not fit, each after its text: as its ranks, or as its sizes.
+    other_ranks: Vec<(&'static str, (usize, usize))>,
+    other_sizes: Vec<(&'static str, Vec<i64>)>,
 }
 
 /// Each of `tensors`, after the value of its loop's counter.
@@ -20,104 +24,96 @@ pub fn subjects<'a, T>(
     counter: Option<&'static str>,
 ) -> impl Iterator<Item = (i64, Subject<'a, T>)> {
     (0..).zip(tensors).map(move |(index, tensor)| {
-        let counter = counter.map(|counter| (counter, index));
-        (
-            index,
-            Subject {
-                tensor,
-                name,
-                declared,
-                counter,
-            },
-        )
+        let subject = Subject {
+            tensor,
+            name,
+            declared,
+            counter: counter.map(|counter| (counter, index)),
+            has_fitted: false,
+            other_ranks: Vec::new(),
+            other_sizes: Vec::new(),
+        };
+        (index, subject)
     })
 }
 
-/// A shape whose guard holds: its text, and for each item the span and the dimension that it defines.
-pub type Candidate = (&'static str, Vec<(Span, Option<usize>)>);
-
 /// The dimensions that one argument defines: for each, its sizes in each tensor.
-pub struct Dimensions<'a>(Vec<Vec<List<'a>>>);
+pub struct Dimensions<'a>(Vec<Vec<&'a [i64]>>);
 
 impl<'a> Dimensions<'a> {
     pub fn new(count: usize) -> Self {
         Self(vec![Vec::new(); count])
     }
 
-    /// Adds the sizes of a tensor, from the first candidate whose rank fits.
-    pub fn bind<T: Operand>(
-        &mut self,
-        subject: Subject<'a, T>,
-        candidates: &[Option<Candidate>],
-    ) -> Evaluated<()> {
-        let Subject { tensor, name, .. } = subject;
-        let mut misfits = Vec::new();
-        for (text, items) in candidates.iter().flatten() {
-            let spans: Vec<_> = items.iter().map(|(span, _)| *span).collect();
-            let (least, most) = ranks(&spans);
-            if !(least..=most).contains(&tensor.sizes().len()) {
-                misfits.push((*text, (least, most)));
-                continue;
-            }
-            let mut pieces = vec![List::EMPTY; spans.len()];
-            split_into(tensor, &spans, name, text, &mut pieces)?;
-            for (slot, sizes) in self.0.iter_mut().enumerate() {
-                let item = items.iter().position(|(_, binds)| *binds == Some(slot));
-                sizes.push(item.map_or(List::EMPTY, |item| pieces[item]));
-            }
-            return Ok(());
-        }
-        Err(match misfits.is_empty() {
-            true => subject.not_taken(),
-            false => subject.located(wrong_rank(tensor, &misfits, name)),
-        })
-    }
-
     pub fn size(&self, slot: usize) -> i64 {
-        self.group(slot).size()
+        size(self.group(slot))
     }
 
-    pub fn group(&self, slot: usize) -> List<'a> {
-        self.0[slot].first().copied().unwrap_or(List::EMPTY)
+    pub fn group(&self, slot: usize) -> &'a [i64] {
+        self.0[slot].first().copied().unwrap_or_default()
     }
 
     pub fn sizes(&self, slot: usize) -> Vec<i64> {
-        self.0[slot].iter().map(List::size).collect()
+        self.0[slot].iter().copied().map(size).collect()
     }
 
-    pub fn groups(&self, slot: usize) -> Vec<List<'a>> {
+    pub fn groups(&self, slot: usize) -> Vec<&'a [i64]> {
         self.0[slot].clone()
     }
 }
 
-impl<T: Operand> Subject<'_, T> {
-    /// The tensor must have one of the shapes whose guards hold. Each comes with its text.
-    pub fn expect_among(&self, shapes: &[Option<(&'static str, Vec<i64>)>]) -> Evaluated<()> {
-        if shapes
-            .iter()
-            .flatten()
-            .any(|(_, sizes)| sizes == self.tensor.sizes())
-        {
-            return Ok(());
+impl<'a, T: Operand> Subject<'a, T> {
+    /// Adds the tensor's sizes to `dims`, if this is the first shape whose rank fits. Each item has
+    /// its span, and the dimension that it defines.
+    pub fn may_bind(
+        &mut self,
+        text: &'static str,
+        items: &[(Span, Option<usize>)],
+        dims: &mut Dimensions<'a>,
+    ) {
+        if self.has_fitted {
+            return;
         }
-        let (texts, sizes): (Vec<_>, Vec<_>) = shapes.iter().flatten().cloned().unzip();
-        Err(match texts.is_empty() {
-            true => self.not_taken(),
-            false => self.located(wrong_shape(
-                self.tensor,
-                &sizes,
-                self.name,
-                &texts.join(" or "),
-            )),
-        })
+        let spans: Vec<_> = items.iter().map(|(span, _)| *span).collect();
+        let mut pieces = vec![&[][..]; spans.len()];
+        if !split_into(self.tensor.sizes(), &spans, &mut pieces) {
+            return self.other_ranks.push((text, ranks(&spans)));
+        }
+        for (slot, sizes) in dims.0.iter_mut().enumerate() {
+            let item = items.iter().position(|(_, binds)| *binds == Some(slot));
+            sizes.push(item.map_or(&[], |item| pieces[item]));
+        }
+        self.has_fitted = true;
+    }
+
+    /// Offers the shape that `parts` make together.
+    pub fn may_be(&mut self, text: &'static str, parts: &[&[i64]]) {
+        self.has_fitted = self.has_fitted || fits(self.tensor, parts);
+        if !self.has_fitted {
+            self.other_sizes.push((text, parts.concat()));
+        }
+    }
+
+    pub fn expect_fit(&self) -> Evaluated<()> {
+        match self.has_fitted {
+            true => Ok(()),
+            false => Err(self.misfit()),
+        }
     }
 
     #[cold]
-    fn not_taken(&self) -> Violation {
+    fn misfit(&self) -> Violation {
         let Self { name, declared, .. } = self;
-        Violation::rule(format!(
-            "`{name}` has no shape in this call: it is declared as {declared}"
-        ))
+        let (texts, sizes): (Vec<_>, Vec<_>) = self.other_sizes.iter().cloned().unzip();
+        if !texts.is_empty() {
+            self.located(wrong_shape(self.tensor, &sizes, name, &texts.join(" or ")))
+        } else if !self.other_ranks.is_empty() {
+            self.located(wrong_rank(self.tensor, &self.other_ranks, name))
+        } else {
+            Violation::rule(format!(
+                "`{name}` has no shape in this call: it is declared as {declared}"
+            ))
+        }
     }
 
     #[cold]

@@ -1,26 +1,23 @@
-//! Lists of integers that are copied freely and never allocate.
+//! Lists of integers. A computed one allocates only if it is longer than a shape can be.
 
 use std::ops::{Deref, Range};
+use std::sync::Arc;
 
 use super::{Evaluated, MAX_RANK, Violation, add, sub};
 
 /// Far above the sequences of a batch, or the parameters of a model.
 const MAX_COUNT: i64 = 1 << 20;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum List<'a> {
     Borrowed(&'a [i64]),
-    Computed(u8, [i64; MAX_RANK]),
+    Short(u8, [i64; MAX_RANK]),
+    /// Shared, since the interpreter clones a list wherever it is named.
+    Long(Arc<[i64]>),
 }
 
 impl List<'_> {
     pub const EMPTY: Self = Self::Borrowed(&[]);
-
-    /// The size of a single axis, or 0 if its tensor is absent.
-    #[inline]
-    pub fn size(&self) -> i64 {
-        self.first().copied().unwrap_or(0)
-    }
 }
 
 impl Deref for List<'_> {
@@ -30,7 +27,8 @@ impl Deref for List<'_> {
     fn deref(&self) -> &[i64] {
         match self {
             Self::Borrowed(list) => list,
-            Self::Computed(length, list) => &list[..usize::from(*length)],
+            Self::Short(length, list) => &list[..usize::from(*length)],
+            Self::Long(list) => list,
         }
     }
 }
@@ -38,23 +36,39 @@ impl Deref for List<'_> {
 impl PartialEq for List<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.iter().eq(other.iter())
+        equal(self, other)
     }
 }
 
 #[inline]
 pub(super) fn collect(values: impl IntoIterator<Item = i64>) -> Evaluated<List<'static>> {
     let (mut list, mut length) = ([0; MAX_RANK], 0);
-    for value in values {
-        let too_long = || {
-            Violation::rule(format!(
-                "a shape would have a rank above the limit of {MAX_RANK}"
-            ))
+    let mut values = values.into_iter();
+    while let Some(value) = values.next() {
+        let Some(free) = list.get_mut(usize::from(length)) else {
+            return collect_long(&mut list.into_iter().chain([value]).chain(values));
         };
-        *list.get_mut(usize::from(length)).ok_or_else(too_long)? = value;
+        *free = value;
         length += 1;
     }
-    Ok(List::Computed(length, list))
+    Ok(List::Short(length, list))
+}
+
+#[cold]
+fn collect_long(values: &mut dyn Iterator<Item = i64>) -> Evaluated<List<'static>> {
+    let list = values.take(MAX_COUNT as usize).collect();
+    match values.next() {
+        None => Ok(List::Long(list)),
+        Some(_) => Err(Violation::rule(format!(
+            "a list would have more entries than the limit of {MAX_COUNT}"
+        ))),
+    }
+}
+
+/// The size of a single axis, or 0 if its tensor is absent.
+#[inline]
+pub fn size(axis: &[i64]) -> i64 {
+    axis.first().copied().unwrap_or(0)
 }
 
 #[inline]
@@ -62,23 +76,18 @@ pub fn join(parts: &[&[i64]]) -> Evaluated<List<'static>> {
     collect(parts.iter().flat_map(|part| part.iter().copied()))
 }
 
-/// Sizes that may be too many for a tensor.
-pub fn concat(parts: &[&[i64]]) -> Vec<i64> {
-    parts.concat()
-}
-
 /// `list[from:to]`, as in Python.
 #[inline]
-pub fn slice(list: List<'_>, from: i64, to: i64) -> Evaluated<List<'_>> {
+pub fn slice(list: &[i64], from: i64, to: i64) -> &[i64] {
     let length = list.len() as i64;
     let [from, to] = [from, to]
         .map(|bound| if bound < 0 { bound + length } else { bound }.clamp(0, length) as usize);
-    let range = from..to.max(from);
-    match list {
-        // It may be longer than a computed list can be.
-        List::Borrowed(list) => Ok(List::Borrowed(&list[range])),
-        List::Computed(..) => join(&[&list[range]]),
-    }
+    &list[from..to.max(from)]
+}
+
+#[inline]
+pub fn equal(first: &[i64], second: &[i64]) -> bool {
+    first.iter().eq(second)
 }
 
 /// A negative `position` counts from the end.
@@ -98,11 +107,6 @@ pub fn index<'a, T>(list: &'a [T], position: i64, name: &str) -> Evaluated<&'a T
             "`{name}` has no entry at index {position}: it has {length}"
         ))
     })
-}
-
-#[inline]
-pub fn copy<T: Copy>(element: &T) -> T {
-    *element
 }
 
 #[inline]

@@ -1,7 +1,45 @@
 //! Matching a tensor against `T[*rows, D]`.
 
-use super::{Cause, Context, Evaluated, List, MAX_RANK, OF_RANK, Operand, Violation, either};
+use super::{Cause, Context, Evaluated, MAX_RANK, OF_RANK, Operand, Violation, either, size};
 use crate::model::DType;
+
+/// An argument that holds tensors: one or a list, and perhaps optional.
+pub trait Tensors<'a>: Copy {
+    type Tensor: Operand + 'a;
+
+    /// None if it is absent.
+    fn each(self) -> &'a [Self::Tensor];
+}
+
+impl<'a, T: Operand> Tensors<'a> for &'a T {
+    type Tensor = T;
+
+    #[inline(always)]
+    fn each(self) -> &'a [T] {
+        std::slice::from_ref(self)
+    }
+}
+
+impl<'a, T: Operand> Tensors<'a> for &'a [T] {
+    type Tensor = T;
+
+    #[inline(always)]
+    fn each(self) -> &'a [T] {
+        self
+    }
+}
+
+impl<'a, A: Tensors<'a>> Tensors<'a> for Option<A> {
+    type Tensor = A::Tensor;
+
+    #[inline(always)]
+    fn each(self) -> &'a [A::Tensor] {
+        match self {
+            Some(tensors) => tensors.each(),
+            None => &[],
+        }
+    }
+}
 
 /// How many axes an item of a pattern takes. At most one in a pattern is a range.
 #[derive(Clone, Copy)]
@@ -9,6 +47,7 @@ pub enum Span {
     One,
     Exactly(i64),
     Between(usize, usize),
+    Any,
 }
 
 impl Span {
@@ -22,13 +61,14 @@ impl Span {
                 (rank, rank)
             }
             Self::Between(least, most) => (least, most),
+            Self::Any => (0, MAX_RANK),
         }
     }
 }
 
 /// The tensor's dtype, if it is one of `choices`.
 #[inline]
-pub fn dtype_among(
+fn dtype_among(
     cx: &Context,
     tensor: &impl Operand,
     choices: &[DType],
@@ -42,22 +82,44 @@ pub fn dtype_among(
     }
 }
 
-/// The dtype that all `tensors` share, which is one of `choices`; `otherwise` if there are none.
-pub fn shared_dtype<T: Operand>(
+/// The dtype that all `tensors` share, which is one of `choices`; `None` if there are no tensors.
+#[inline(always)]
+pub fn shared_dtype<'a>(
     cx: &Context,
-    tensors: &[T],
+    tensors: impl Tensors<'a>,
     choices: &[DType],
-    otherwise: DType,
     name: &'static str,
-) -> Evaluated<DType> {
-    let Some((first, others)) = tensors.split_first() else {
-        return Ok(otherwise);
+) -> Evaluated<Option<DType>> {
+    let Some((first, others)) = tensors.each().split_first() else {
+        return Ok(None);
     };
     let dtype = dtype_among(cx, first, choices, name)?;
-    for tensor in others {
+    expect_dtype(cx, others, dtype, name)?;
+    Ok(Some(dtype))
+}
+
+/// The value of a dtype variable. Without tensors it is the first choice.
+#[inline(always)]
+pub fn bind_dtype<'a>(
+    cx: &Context,
+    tensors: impl Tensors<'a>,
+    choices: &[DType],
+    name: &'static str,
+) -> Evaluated<DType> {
+    Ok(shared_dtype(cx, tensors, choices, name)?.unwrap_or(choices[0]))
+}
+
+#[inline(always)]
+pub fn expect_dtype<'a>(
+    cx: &Context,
+    tensors: impl Tensors<'a>,
+    dtype: DType,
+    name: &'static str,
+) -> Evaluated<()> {
+    for tensor in tensors.each() {
         dtype_among(cx, tensor, &[dtype], name)?;
     }
-    Ok(dtype)
+    Ok(())
 }
 
 #[cold]
@@ -77,39 +139,43 @@ fn wrong_dtype(tensor: &impl Operand, choices: &[DType], argument: &'static str)
 /// Cuts a shape into the items of its pattern. Those of an absent tensor are empty.
 #[inline(always)]
 pub fn split<'a, const N: usize>(
-    tensor: Option<&'a impl Operand>,
+    tensor: impl Tensors<'a>,
     spans: [Span; N],
     name: &'static str,
     pattern: &str,
-) -> Evaluated<[List<'a>; N]> {
-    let mut items = [List::EMPTY; N];
-    if let Some(tensor) = tensor {
-        split_into(tensor, &spans, name, pattern, &mut items)?;
+) -> Evaluated<[&'a [i64]; N]> {
+    let mut items = [&[][..]; N];
+    if let [tensor] = tensor.each()
+        && !split_into(tensor.sizes(), &spans, &mut items)
+    {
+        return Err(wrong_rank(tensor, &[(pattern, ranks(&spans))], name));
     }
     Ok(items)
 }
 
+/// [`split`], for a pattern that has no group.
 #[inline(always)]
-pub fn split_into<'a>(
-    tensor: &'a impl Operand,
-    spans: &[Span],
+pub fn sizes<'a, const N: usize>(
+    tensor: impl Tensors<'a>,
     name: &'static str,
     pattern: &str,
-    items: &mut [List<'a>],
-) -> Evaluated<()> {
+) -> Evaluated<[i64; N]> {
+    Ok(split(tensor, [Span::One; N], name, pattern)?.map(size))
+}
+
+/// Tells whether the rank fits.
+#[inline(always)]
+pub(super) fn split_into<'a>(sizes: &'a [i64], spans: &[Span], items: &mut [&'a [i64]]) -> bool {
     let (least, most) = ranks(spans);
-    let mut rest = tensor.sizes();
-    if !(least..=most).contains(&rest.len()) {
-        return Err(wrong_rank(tensor, &[(pattern, (least, most))], name));
+    if !(least..=most).contains(&sizes.len()) {
+        return false;
     }
-    let spare = rest.len() - least;
+    let (spare, mut rest) = (sizes.len() - least, sizes);
     for (item, span) in items.iter_mut().zip(spans) {
         let (least, most) = span.bounds();
-        let taken;
-        (taken, rest) = rest.split_at(most.min(least + spare));
-        *item = List::Borrowed(taken);
+        (*item, rest) = rest.split_at(most.min(least + spare));
     }
-    Ok(())
+    true
 }
 
 /// The least and the greatest rank that `spans` fit.
@@ -143,7 +209,7 @@ pub(super) fn wrong_rank(
 }
 
 #[inline(always)]
-pub fn fits(tensor: &impl Operand, parts: &[&[i64]]) -> bool {
+pub(super) fn fits(tensor: &impl Operand, parts: &[&[i64]]) -> bool {
     // Plain loops unroll over a pattern's parts, where iterator adapters stay calls.
     let mut rest = tensor.sizes();
     for part in parts {
@@ -160,19 +226,37 @@ pub fn fits(tensor: &impl Operand, parts: &[&[i64]]) -> bool {
     rest.is_empty()
 }
 
+/// The tensor, if it is given, must have one of the shapes, which the spec has `written` so.
 #[inline(always)]
-pub fn shape_among(
-    tensor: &impl Operand,
+pub fn shape_among<'a>(
+    tensor: impl Tensors<'a>,
     choices: &[&[&[i64]]],
     name: &'static str,
     written: &str,
 ) -> Evaluated<()> {
+    let [tensor] = tensor.each() else {
+        return Ok(());
+    };
     for parts in choices {
         if fits(tensor, parts) {
             return Ok(());
         }
     }
     Err(fits_none(tensor, choices, name, written))
+}
+
+/// The tensor, if it is given, must have this dtype and shape.
+#[inline(always)]
+pub fn expect<'a>(
+    cx: &Context,
+    tensor: impl Tensors<'a>,
+    dtype: DType,
+    parts: &[&[i64]],
+    name: &'static str,
+    written: &str,
+) -> Evaluated<()> {
+    expect_dtype(cx, tensor, dtype, name)?;
+    shape_among(tensor, &[parts], name, written)
 }
 
 #[cold]
@@ -187,7 +271,7 @@ fn fits_none(
 }
 
 #[cold]
-pub(crate) fn wrong_shape(
+pub(super) fn wrong_shape(
     tensor: &impl Operand,
     shapes: &[Vec<i64>],
     argument: &'static str,

@@ -27,7 +27,7 @@ macro_rules! argument {
         &$value.ints()
     };
     (Scalar, $value:expr) => {
-        $value
+        $value.clone()
     };
 }
 
@@ -45,7 +45,7 @@ macro_rules! table {
             $cx: &Context,
             args: &[Val<'a, T>],
         ) -> Evaluated<Val<'a, T>> {
-            let mut args = args.iter().copied();
+            let mut args = args.iter();
             let mut next = || args.next().expect("calls are checked for their arguments");
             Ok(match function {
                 "len" => Val::Int(next().list_length().unwrap_or(0) as i64),

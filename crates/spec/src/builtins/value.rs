@@ -22,12 +22,24 @@ pub enum Val<'a, T> {
     Deferred(&'static Expr),
 }
 
-// Derived, these would ask the same of `T`.
-impl<T> Copy for Val<'_, T> {}
-
+// Derived, it would ask the same of `T`.
 impl<T> Clone for Val<'_, T> {
+    #[inline]
     fn clone(&self) -> Self {
-        *self
+        match *self {
+            Self::None => Self::None,
+            Self::Tensor(tensor) => Self::Tensor(tensor),
+            Self::Tensors(tensors) => Self::Tensors(tensors),
+            Self::Int(value) => Self::Int(value),
+            Self::Float(value) => Self::Float(value),
+            Self::Bool(value) => Self::Bool(value),
+            Self::Str(text) => Self::Str(text),
+            Self::DType(dtype) => Self::DType(dtype),
+            Self::Ints(ref list) => Self::Ints(list.clone()),
+            Self::Floats(list) => Self::Floats(list),
+            Self::Bools(list) => Self::Bools(list),
+            Self::Deferred(expr) => Self::Deferred(expr),
+        }
     }
 }
 
@@ -35,9 +47,9 @@ impl<T> Clone for Val<'_, T> {
 macro_rules! accessors {
     ($($method:ident: $variant:ident -> $type:ty;)*) => {$(
         #[inline]
-        pub fn $method(self) -> $type {
+        pub fn $method(&self) -> $type {
             match self {
-                Self::$variant(value) => value,
+                Self::$variant(value) => Clone::clone(value),
                 _ => unreachable!("expressions are checked for their types"),
             }
         }
@@ -62,8 +74,8 @@ impl<'a, T: Operand> Val<'a, T> {
 
     /// The tensor, or those of the list. None if it is absent.
     #[inline]
-    pub fn each(self) -> &'a [T] {
-        match self {
+    pub fn each(&self) -> &'a [T] {
+        match *self {
             Self::Tensor(tensor) => std::slice::from_ref(tensor),
             Self::Tensors(tensors) => tensors,
             _ => &[],
@@ -83,9 +95,9 @@ impl<'a, T: Operand> Val<'a, T> {
 
     /// This argument as one of `kind`, if it can serve as that.
     #[inline]
-    pub fn as_kind(self, kind: Kind) -> Option<Self> {
+    pub fn as_kind(&self, kind: Kind) -> Option<Self> {
         match (kind, self) {
-            (Kind::Float, Self::Int(value)) => Some(Self::Float(value as f64)),
+            (Kind::Float, Self::Int(value)) => Some(Self::Float(*value as f64)),
             // An empty list does not show its type.
             (Kind::Floats, Self::Ints(list)) if list.is_empty() => Some(Self::Floats(&[])),
             (Kind::Bools, Self::Ints(list)) if list.is_empty() => Some(Self::Bools(&[])),
@@ -98,19 +110,21 @@ impl<'a, T: Operand> Val<'a, T> {
             | (Kind::DType, Self::DType(_))
             | (Kind::Ints, Self::Ints(_))
             | (Kind::Floats, Self::Floats(_))
-            | (Kind::Bools, Self::Bools(_)) => Some(self),
+            | (Kind::Bools, Self::Bools(_)) => Some(self.clone()),
             _ => None,
         }
     }
 
     /// Checks the length of a list. An empty one counts as absent where that is allowed.
     #[inline]
-    pub fn is_sized(self, length: usize, optional: bool, name: &'static str) -> Evaluated<bool> {
+    pub fn is_sized(&self, length: usize, optional: bool, name: &'static str) -> Evaluated<bool> {
         match self.list_length() {
             Some(0) => Ok(!optional),
-            Some(actual) if actual != length => {
-                Err(wrong_type(self, name, &format!("a list of {length}")))
-            }
+            Some(actual) if actual != length => Err(wrong_type(
+                self.clone(),
+                name,
+                &format!("a list of {length}"),
+            )),
             _ => Ok(true),
         }
     }
@@ -118,8 +132,8 @@ impl<'a, T: Operand> Val<'a, T> {
     /// Refuses an option that we lack, unless it has its `default`.
     #[inline]
     pub fn expect_default(self, default: Self, argument: &'static str) -> Evaluated<()> {
-        let is_default = match (self, default) {
-            (Self::Int(value), Self::Float(default)) => value as f64 == default,
+        let is_default = match (&self, &default) {
+            (Self::Int(value), Self::Float(default)) => *value as f64 == *default,
             _ => self == default,
         };
         if is_default {
@@ -130,15 +144,15 @@ impl<'a, T: Operand> Val<'a, T> {
     }
 
     /// An owned copy, unless it holds tensors.
-    pub fn to_literal(self) -> Option<Literal> {
-        Some(match self {
+    pub fn to_literal(&self) -> Option<Literal> {
+        Some(match *self {
             Self::None => Literal::None,
             Self::Int(value) => Literal::Int(value),
             Self::Float(value) => Literal::Float(value),
             Self::Bool(value) => Literal::Bool(value),
             Self::Str(text) => Literal::Str(text.into()),
             Self::DType(dtype) => Literal::DType(dtype),
-            Self::Ints(list) => Literal::Ints(list.to_vec()),
+            Self::Ints(ref list) => Literal::Ints(list.to_vec()),
             Self::Floats(list) => Literal::Floats(list.into()),
             Self::Bools(list) => Literal::Bools(list.into()),
             Self::Tensor(_) | Self::Tensors(_) | Self::Deferred(_) => return None,
@@ -216,6 +230,13 @@ macro_rules! values_from {
 values_from!(Tensor(&'a T), Tensors(&'a [T]), Str(&'a str), DType(DType));
 values_from!(Int(i64), Float(f64), Bool(bool));
 values_from!(Ints(List<'a>), Floats(&'a [f64]), Bools(&'a [bool]));
+
+impl<'a, T> From<&'a [i64]> for Val<'a, T> {
+    #[inline]
+    fn from(list: &'a [i64]) -> Self {
+        Self::Ints(List::Borrowed(list))
+    }
+}
 
 impl<'a, T, V: Into<Val<'a, T>>> From<Option<V>> for Val<'a, T> {
     #[inline]

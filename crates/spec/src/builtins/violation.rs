@@ -77,18 +77,18 @@ impl Violation {
     }
 }
 
-/// A `require` that does not hold.
-#[cold]
-pub fn broken<T: Operand>(message: &[Val<'_, T>], status: Option<i32>) -> Violation {
-    let message = message.iter().map(Val::to_string).collect();
-    Cause::Rule { message, status }.into()
+/// A `require` whose message has no values.
+#[inline]
+pub fn require(holds: bool, message: &str) -> Evaluated<()> {
+    match holds {
+        true => Ok(()),
+        false => Err(plainly(message)),
+    }
 }
 
-/// A `require` that does not hold, and that the vendor's operator does not have.
 #[cold]
-pub fn unsupported<T: Operand>(message: &[Val<'_, T>]) -> Violation {
-    let message = message.iter().map(Val::to_string).collect();
-    Cause::UnsupportedMode { message }.into()
+fn plainly(message: &str) -> Violation {
+    Violation::rule(message.into())
 }
 
 #[cold]

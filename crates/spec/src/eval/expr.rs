@@ -31,7 +31,10 @@ impl<'a, T: Operand> Interpreter<'a, T> {
                 let list = self.eval(list)?.ints();
                 let from = from.as_ref().map_or(Ok(0), |from| self.int(from))?;
                 let to = to.as_ref().map_or(Ok(i64::MAX), |to| self.int(to))?;
-                Val::Ints(rt::slice(list, from, to)?)
+                Val::Ints(match list {
+                    List::Borrowed(list) => List::Borrowed(rt::slice(list, from, to)),
+                    computed => rt::join(&[rt::slice(&computed, from, to)])?,
+                })
             }
             Form::Call(function, args) => self.call(function, args)?,
             Form::Given(inner) => Val::Bool(self.eval(inner)?.is_given()),
@@ -64,11 +67,9 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     }
 
     fn joined(&mut self, items: &'static [Expr]) -> Evaluated<List<'a>> {
-        let mut list = List::EMPTY;
-        for item in items {
-            list = rt::join(&[&list, &self.part(item)?])?;
-        }
-        Ok(list)
+        let parts = items.iter().map(|item| self.part(item));
+        let parts = parts.collect::<Evaluated<Vec<_>>>()?;
+        rt::join(&parts.iter().map(|part| &part[..]).collect::<Vec<_>>())
     }
 
     fn reduce(
@@ -89,10 +90,10 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     fn index(&mut self, list: &'static Expr, index: &'static Expr) -> Evaluated<Val<'a, T>> {
         if list.ty.kind.is_per_tensor() {
             let (name, index) = (list.described(), self.int(index)?);
-            let sizes = *rt::index(self.look_up_each(name)?, index, name)?;
+            let sizes = rt::index(self.look_up_each(name)?, index, name)?;
             return Ok(match list.ty.kind {
-                Kind::Sizes => Val::Int(sizes.size()),
-                _ => Val::Ints(sizes),
+                Kind::Sizes => Val::Int(rt::size(sizes)),
+                _ => Val::Ints(sizes.clone()),
             });
         }
         let (name, list, index) = (list.described(), self.eval(list)?, self.int(index)?);
@@ -122,7 +123,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             return Ok(left);
         }
         let right = self.eval(right)?;
-        Ok(match (operator, left, right) {
+        Ok(match (operator, &left, &right) {
             (Operator::And | Operator::Or | Operator::OrElse, ..) => right,
             (Operator::Eq, ..) => Val::Bool(left == right),
             (Operator::Ne, ..) => Val::Bool(left != right),
@@ -133,7 +134,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
                     _ => compare(operator, left.float(), right.float()),
                 })
             }
-            (_, Val::Int(left), Val::Int(right)) => Val::Int(match operator {
+            (_, &Val::Int(left), &Val::Int(right)) => Val::Int(match operator {
                 Operator::Add => rt::add(left, right),
                 Operator::Sub => rt::sub(left, right),
                 Operator::Mul => rt::mul(left, right),

@@ -89,12 +89,12 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     }
 
     fn arg(&self, position: usize) -> Val<'a, T> {
-        self.names[position].1
+        self.names[position].1.clone()
     }
 
     fn known(&self, name: &str) -> Option<Val<'a, T>> {
         let known = self.names.iter().rev().find(|(known, _)| *known == name);
-        known.map(|(_, value)| *value)
+        known.map(|(_, value)| value.clone())
     }
 
     fn look_up(&mut self, name: &str) -> Evaluated<Val<'a, T>> {
@@ -146,7 +146,7 @@ fn argument<'a, T: Operand>(param: &'static Param, arg: Val<'a, T>) -> Evaluated
         return Ok(Val::None);
     }
     if let Some(default) = param.default.as_ref().filter(|_| param.lacked) {
-        arg.expect_default(default.into(), &param.name)?;
+        arg.clone().expect_default(default.into(), &param.name)?;
     }
     let is_given = match param.length {
         Some(length) => arg.is_sized(length, param.ty.optional, &param.name)? && arg.is_given(),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Interpreter;
 use crate::builtins::{
-    self as rt, Candidate, Dimensions, Evaluated, MAX_RANK, Operand, Span, Subject, Val,
+    self as rt, Dimensions, Evaluated, List, MAX_RANK, Operand, Span, Subject, Val,
 };
 use crate::model::{Item, Kind, Param, Pattern, Rank, ShapePattern, TypeChoice};
 
@@ -27,14 +27,15 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             }
         }
         let (tensors, name) = (self.arg(param).each(), &self.scope.params[param].name);
-        rt::shared_dtype(&self.cx, tensors, &dtypes, otherwise, name).map(Val::DType)
+        let shared = rt::shared_dtype(&self.cx, tensors, &dtypes, name)?;
+        Ok(Val::DType(shared.unwrap_or(otherwise)))
     }
 
     pub(super) fn check_type(&mut self, position: usize) -> Evaluated<()> {
         let (param, tensors) = (&self.scope.params[position], self.arg(position).each());
         if let Some(pattern) = param.pattern.as_ref().filter(|_| !tensors.is_empty()) {
             let dtype = self.eval(&pattern.dtype)?.dtype();
-            rt::shared_dtype(&self.cx, tensors, &[dtype], dtype, &param.name)?;
+            rt::expect_dtype(&self.cx, tensors, dtype, &param.name)?;
         }
         Ok(())
     }
@@ -45,26 +46,24 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         dims: &'static [(String, Kind)],
     ) -> Evaluated<()> {
         let mut bound = Dimensions::new(dims.len());
-        self.for_each_tensor(position, |this, pattern, subject| {
-            let candidates = this.where_guards_hold(&pattern.shapes, Self::candidate)?;
-            bound.bind(subject, &candidates)
+        self.match_each_tensor(position, None, |this, shape, subject| {
+            let items = shape.items.iter();
+            let items = items.map(|item| Ok((this.span(item)?, item.binds)));
+            let items = items.collect::<Evaluated<Vec<_>>>()?;
+            subject.may_bind(&shape.text, &items, &mut bound);
+            Ok(())
         })?;
         for (slot, (name, kind)) in dims.iter().enumerate() {
             match kind {
                 Kind::Int => self.define(name, Val::Int(bound.size(slot))),
-                Kind::Ints => self.define(name, Val::Ints(bound.group(slot))),
-                _ => self.per_tensor.push((name, bound.groups(slot))),
+                Kind::Ints => self.define(name, bound.group(slot).into()),
+                _ => {
+                    let groups = bound.groups(slot).into_iter().map(List::Borrowed);
+                    self.per_tensor.push((name, groups.collect()));
+                }
             }
         }
         Ok(())
-    }
-
-    fn candidate(&mut self, shape: &'static ShapePattern) -> Evaluated<Candidate> {
-        let items = shape
-            .items
-            .iter()
-            .map(|item| Ok((self.span(item)?, item.binds)));
-        Ok((&shape.text, items.collect::<Evaluated<_>>()?))
     }
 
     fn span(&mut self, item: &'static Item) -> Evaluated<Span> {
@@ -73,7 +72,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             _ if item.binds.is_none() => Span::Exactly(self.part(&item.size)?.len() as i64),
             Rank::Exactly(rank) => Span::Exactly(self.int(rank)?),
             Rank::Between(least, most) => Span::Between(*least, *most),
-            Rank::Any => Span::Between(0, MAX_RANK),
+            Rank::Any => Span::Any,
         })
     }
 
@@ -101,21 +100,19 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         if masked.is_some_and(Vec::is_empty) {
             return Ok(());
         }
-        self.for_each_tensor(position, |this, pattern, subject| {
-            let with_text = |this: &mut Self, shape: &'static ShapePattern| {
-                Ok((shape.text.as_str(), this.sizes(shape)?))
-            };
-            subject.expect_among(
-                &this.where_guards_hold(masked.unwrap_or(&pattern.shapes), with_text)?,
-            )
+        self.match_each_tensor(position, masked, |this, shape, subject| {
+            subject.may_be(&shape.text, &[&this.sizes(shape)?]);
+            Ok(())
         })
     }
 
-    /// Visits the tensors of an argument that has a pattern, with the counter of its loop set.
-    pub(super) fn for_each_tensor(
+    /// Has `offer` try each tensor of an argument with each shape whose guard holds, of which one
+    /// must fit. They are the pattern's, unless there are `others`.
+    fn match_each_tensor(
         &mut self,
         position: usize,
-        mut visit: impl FnMut(&mut Self, &'static Pattern, Subject<'a, T>) -> Evaluated<()>,
+        others: Option<&'static Vec<ShapePattern>>,
+        mut offer: impl FnMut(&mut Self, &'static ShapePattern, &mut Subject<'a, T>) -> Evaluated<()>,
     ) -> Evaluated<()> {
         let Param {
             name,
@@ -127,27 +124,22 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             return Ok(());
         };
         let counter = pattern.counter();
-        for (index, subject) in rt::subjects(self.arg(position).each(), name, declared, counter) {
-            self.at(counter, index, |this| visit(this, pattern, subject))?;
+        let tensors = self.arg(position).each();
+        for (index, mut subject) in rt::subjects(tensors, name, declared, counter) {
+            self.at(counter, index, |this| {
+                for shape in others.unwrap_or(&pattern.shapes) {
+                    if this.is_live(shape)? {
+                        offer(this, shape, &mut subject)?;
+                    }
+                }
+                subject.expect_fit()
+            })?;
         }
         Ok(())
     }
 
-    /// What `make` gives for each shape whose guard holds.
-    pub(super) fn where_guards_hold<R>(
-        &mut self,
-        shapes: &'static [ShapePattern],
-        make: impl Fn(&mut Self, &'static ShapePattern) -> Evaluated<R>,
-    ) -> Evaluated<Vec<Option<R>>> {
-        let mut made = Vec::with_capacity(shapes.len());
-        for shape in shapes {
-            let holds = shape
-                .guard
-                .as_ref()
-                .map_or(Ok(true), |guard| self.holds(guard))?;
-            made.push(holds.then(|| make(self, shape)).transpose()?);
-        }
-        Ok(made)
+    fn is_live(&mut self, shape: &'static ShapePattern) -> Evaluated<bool> {
+        (shape.guard.as_ref()).map_or(Ok(true), |guard| self.holds(guard))
     }
 
     /// The shapes whose guards hold.
@@ -155,8 +147,11 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         &mut self,
         pattern: &'static Pattern,
     ) -> Evaluated<Vec<&'static ShapePattern>> {
-        let live = self.where_guards_hold(&pattern.shapes, |_, shape| Ok(shape))?;
-        Ok(live.into_iter().flatten().collect())
+        let mut live = Vec::new();
+        for shape in &pattern.shapes {
+            live.extend(self.is_live(shape)?.then_some(shape));
+        }
+        Ok(live)
     }
 
     /// The sizes that `shape` stands for. They may be negative, or too many for a tensor.

@@ -15,7 +15,7 @@ pub struct Choices<'a, T> {
 impl<'a, T> Choices<'a, T> {
     fn setting(&self, name: &str) -> Val<'a, T> {
         let setting = self.sizes.iter().rfind(|(given, _)| *given == name);
-        setting.map_or(Val::None, |(_, value)| *value)
+        setting.map_or(Val::None, |(_, value)| value.clone())
     }
 
     /// An optional tensor counts as passed, unless the sample says that it is not.
@@ -98,8 +98,9 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         let Form::Call(function, args) = &fill.form else {
             unreachable!("only a call makes a fill")
         };
-        let args = self.values(args)?.into_iter().filter_map(Val::to_literal);
-        Ok(Some((&function.name, args.collect())))
+        let args = self.values(args)?;
+        let args = args.iter().filter_map(Val::to_literal).collect();
+        Ok(Some((&function.name, args)))
     }
 
     fn sample(&self) -> &Choices<'a, T> {

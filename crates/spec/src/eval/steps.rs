@@ -1,7 +1,7 @@
 //! The steps that check a scope's arguments and define its names.
 
 use super::Interpreter;
-use crate::builtins::{self as rt, Evaluated, Operand, Val};
+use crate::builtins::{Cause, Evaluated, Operand, Val};
 use crate::model::{MessagePart, Requirement, Step};
 
 impl<'a, T: Operand> Interpreter<'a, T> {
@@ -65,10 +65,11 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             MessagePart::Text(text) => Ok(Val::Str(text)),
             MessagePart::Value(expr) => self.eval(expr),
         });
-        let message = message.collect::<Evaluated<Vec<_>>>()?;
+        let message = message.map(|part| part.map(|part| part.to_string()));
+        let (message, status) = (message.collect::<Evaluated<_>>()?, requirement.status);
         Err(match requirement.lacked {
-            true => rt::unsupported(&message),
-            false => rt::broken(&message, requirement.status),
+            true => Cause::UnsupportedMode { message }.into(),
+            false => Cause::Rule { message, status }.into(),
         })
     }
 }
