@@ -43,6 +43,11 @@ macro_rules! include_ops {
     () => {
         /// The operators, generated from their specs.
         #[macro_use]
+        // Names keep the spec's spelling, and conditions its form.
+        #[allow(non_snake_case, unused_imports, unused_variables, unused_mut)]
+        #[allow(clippy::complexity, clippy::style, clippy::manual_unwrap_or_default)]
+        // Each `unsafe` passes on its caller's promise, or says that its parts come from one spec.
+        #[allow(clippy::undocumented_unsafe_blocks)]
         pub mod ops {
             include!(concat!(env!("OUT_DIR"), "/ascend_ops/mod.rs"));
         }

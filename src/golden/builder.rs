@@ -255,7 +255,9 @@ impl<'a> SuiteBuilder<'a> {
     }
 
     pub fn add_refused(&mut self, refused: &Refused) -> Result<()> {
-        let settings = refused.base.unwrap_or(self.op.samples.sizes[0]);
+        // A copy of the operator may have other sizes.
+        let sizes = self.op.samples.sizes;
+        let settings = *sizes.get(refused.base).unwrap_or(&sizes[0]);
         let size = Size {
             settings,
             mode: None,

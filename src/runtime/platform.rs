@@ -64,7 +64,11 @@ mod tests {
 
     #[test]
     fn a_release_counts_by_its_first_two_numbers() {
-        let range = [Platforms::ALL.since(8, 5).before(9, 2)];
+        let range = [Platforms {
+            chip: None,
+            since: Some((8, 5)),
+            before: Some((9, 2)),
+        }];
         for (release, expected) in [
             (Some("8.1.RC1"), false),
             (Some("8.3.RC1.alpha002"), false),
@@ -80,8 +84,16 @@ mod tests {
             assert_eq!(platform.is_among(&range), expected, "{release:?}");
         }
         assert!(Platform::new(Chip::A2).may_be_among(&range));
-        assert!(!Platform::new(Chip::A2).may_be_among(&[range[0].on(Chip::A3)]));
+        let on_a3 = Platforms {
+            chip: Some(Chip::A3),
+            ..range[0]
+        };
+        assert!(!Platform::new(Chip::A2).may_be_among(&[on_a3]));
         assert!(!Platform::with_release(Chip::A2, 9, 2).may_be_among(&range));
-        assert!(Platform::new(Chip::A2).is_among(&[Platforms::ALL.since(9, 2)]));
+        let newest = Platforms {
+            since: Some((9, 2)),
+            ..Platforms::default()
+        };
+        assert!(Platform::new(Chip::A2).is_among(&[newest]));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use super::{aclOpExecutor, aclnnStatus, aclrtStream};
+use super::{ACLNN_ERR_PARAM_INVALID, aclOpExecutor, aclnnStatus, aclrtStream};
 
 /// One argument of an operator's first phase. The operator's prototype says which field is set.
 #[derive(Clone, Copy)]
@@ -52,33 +52,71 @@ macro_rules! phase_one {
     (@type ptr) => { *mut ::std::ffi::c_void };
     (@type $number:ident) => { $number };
     ($($field:ident),+ $(,)?) => {
-        $crate::phase_one!(@typed unsafe extern "C" fn(
+        <unsafe extern "C" fn(
             $($crate::phase_one!(@type $field),)+
             *mut u64,
             *mut *mut $crate::sys::aclOpExecutor,
-        ) -> $crate::sys::aclnnStatus; $($field),+)
+        ) -> $crate::sys::aclnnStatus as $crate::sys::Prototype>::ADAPTER
     };
-    (@typed $prototype:ty; $($field:ident),+) => {{
-        unsafe fn adapter(
-            function: *const ::std::ffi::c_void,
-            args: &[$crate::sys::RawArg],
-            workspace_size: *mut u64,
-            executor: *mut *mut $crate::sys::aclOpExecutor,
-        ) -> $crate::sys::aclnnStatus {
-            if args.len() != [$(stringify!($field)),+].len() {
-                return $crate::sys::ACLNN_ERR_PARAM_INVALID;
-            }
-            let mut taken = 0;
-            let mut next = || {
-                taken += 1;
-                args[taken - 1]
-            };
-            // SAFETY: whoever launches promises that the prototype and the arguments match.
-            unsafe {
-                let function = ::std::mem::transmute::<*const ::std::ffi::c_void, $prototype>(function);
-                function($(next().$field as _,)+ workspace_size, executor)
+}
+
+/// The type of an `aclnn…GetWorkspaceSize` with up to 64 parameters before its last two.
+#[doc(hidden)]
+pub trait Prototype {
+    const ADAPTER: PhaseOne;
+}
+
+/// A C type that a field of [`RawArg`] carries.
+pub trait Parameter {
+    /// # Safety
+    ///
+    /// That field is the one that is set.
+    unsafe fn read(arg: RawArg) -> Self;
+}
+
+macro_rules! parameters {
+    ($($(<$pointee:ident>)? $field:ident: $type:ty),*) => {$(
+        impl$(<$pointee>)? Parameter for $type {
+            #[inline(always)]
+            unsafe fn read(arg: RawArg) -> Self {
+                // SAFETY: the caller promises that this field is set.
+                unsafe { arg.$field as _ }
             }
         }
-        adapter as $crate::sys::PhaseOne
-    }};
+    )*};
 }
+
+parameters!(<T> ptr: *const T, <T> ptr: *mut T, f64: f64, f32: f32, bool: bool);
+parameters!(i64: i64, i32: i32, i8: i8, u64: u64);
+
+/// Implements [`Prototype`] for functions of these parameters, and of each shorter list.
+macro_rules! prototypes {
+    (@exactly $($param:ident)*) => {
+        impl<$($param: Parameter),*> Prototype
+            for unsafe extern "C" fn($($param,)* *mut u64, *mut *mut aclOpExecutor) -> aclnnStatus
+        {
+            #[allow(non_snake_case, reason = "each value is named after its type")]
+            const ADAPTER: PhaseOne = |function, args, workspace_size, executor| {
+                let &[$($param),*] = args else {
+                    return ACLNN_ERR_PARAM_INVALID;
+                };
+                // SAFETY: a `PhaseOne` is unsafe to call, and whoever launches promises that the
+                // prototype and the arguments match.
+                unsafe {
+                    let function = std::mem::transmute::<*const c_void, Self>(function);
+                    function($($param::read($param),)* workspace_size, executor)
+                }
+            };
+        }
+    };
+    () => { prototypes!(@exactly); };
+    ($first:ident $($rest:ident)*) => {
+        prototypes!(@exactly $first $($rest)*);
+        prototypes!($($rest)*);
+    };
+}
+
+prototypes!(
+    A0 A1 A2 A3 A4 A5 A6 A7 B0 B1 B2 B3 B4 B5 B6 B7 C0 C1 C2 C3 C4 C5 C6 C7 D0 D1 D2 D3 D4 D5 D6 D7
+    E0 E1 E2 E3 E4 E5 E6 E7 F0 F1 F2 F3 F4 F5 F6 F7 G0 G1 G2 G3 G4 G5 G6 G7 H0 H1 H2 H3 H4 H5 H6 H7
+);

@@ -12,6 +12,8 @@ mod resolver;
 mod search;
 
 pub use bindings::*;
+#[doc(hidden)]
+pub use call::Prototype;
 pub use call::{PhaseOne, PhaseTwo, RawArg};
 pub use functions::Functions;
 pub(crate) use loader::Toolkit;

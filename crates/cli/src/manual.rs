@@ -264,7 +264,7 @@ pub(crate) fn entry_points(op: &Operator) -> Listing<4> {
         };
         [
             format!("`{}`", entry.name),
-            joined(entry.code.platforms),
+            joined(&entry.model().platforms),
             since.into(),
             header,
         ]

@@ -66,7 +66,12 @@ fn table<const N: usize>(listing: Listing<N>) -> String {
 
 /// The public functions of generated code without their bodies, its structs, and its C prototypes.
 fn interface(op: &Operator) -> String {
-    let mut entries = op.entries.iter();
+    // The position of the first entry point that has the prototype follows this.
+    const PROTOTYPE: &str = "type _PhaseOne";
+    let entry_of = |line: &str| {
+        let (position, _) = line[PROTOTYPE.len()..].split_once(' ')?;
+        op.entries.get(position.parse::<usize>().ok()?)
+    };
     let mut kept = Vec::new();
     let mut closing = None;
     for line in op
@@ -80,8 +85,8 @@ fn interface(op: &Operator) -> String {
             _ if line.starts_with("pub struct ") && !line.starts_with("pub struct Call") => {
                 Some("}")
             }
-            _ if line.starts_with("type _PhaseOne") => {
-                kept.extend(entries.next().map(|entry| format!("// {}", entry.name)));
+            _ if line.starts_with(PROTOTYPE) => {
+                kept.extend(entry_of(line).map(|entry| format!("// {}", entry.name)));
                 Some(";")
             }
             _ => None,

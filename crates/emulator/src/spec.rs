@@ -121,12 +121,13 @@ impl FromSpec {
                 .iter_mut()
                 .for_each(|view| view.written = false);
         }
-        for (param, arg) in forms[form].entry.params.iter().zip(args.iter()) {
+        let entry = forms[form].entry;
+        for (position, arg) in args.iter().enumerate() {
             let is_strided = |view: &View| view.written && !view.layout.is_contiguous();
-            if arg.views().iter().any(is_strided) && param.ignores_strides(platform) {
+            if arg.views().iter().any(is_strided) && entry.ignores_strides(position, platform) {
                 let message = format!(
                     "`{}` is strided, but {platform} writes it densely, over its neighbours",
-                    param.name
+                    entry.params[position].name
                 );
                 rules.report(Rule::StridedOutput, ACLNN_INVALID, message)?;
             }

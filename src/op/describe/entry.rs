@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use ascend_ops_spec::model::{self, Bound};
+use ascend_ops_spec::model::{self, Bound, Platforms};
 
 use crate::Chip;
 use crate::op::error::{Checked, Refusal};
-use crate::op::generated::{Context, EntryCode, Platform, Platforms};
+use crate::op::generated::{Context, EntryCode, Platform};
 use crate::op::{CType, Value};
 
 /// An aclnn function that can serve an operator.
@@ -41,8 +41,6 @@ pub struct EntryParam {
     /// The position of the output that it is given.
     #[doc(hidden)]
     pub output: Option<usize>,
-    #[doc(hidden)]
-    pub strided: &'static [Platforms],
 }
 
 impl EntryParam {
@@ -51,15 +49,6 @@ impl EntryParam {
     pub fn is_output(&self) -> bool {
         self.output.is_some()
     }
-
-    /// Whether the function would write this output densely, whatever its strides, and so over its
-    /// neighbours. That is assumed wherever the spec does not rule it out.
-    #[doc(hidden)]
-    pub fn ignores_strides(&self, platform: Platform) -> bool {
-        let is_certain = |on: &&Platforms| platform.knows_release() || on.spans_releases();
-        let mut strided = self.strided.iter().filter(is_certain);
-        self.is_output() && !strided.any(|on| on.contains(platform))
-    }
 }
 
 impl Entry {
@@ -67,7 +56,17 @@ impl Entry {
     #[doc(hidden)]
     #[inline]
     pub fn is_on(&self, platform: Platform) -> bool {
-        platform.is_among(self.code.platforms)
+        platform.is_among(&self.model().platforms)
+    }
+
+    /// Whether the function would write the parameter at `position` densely, whatever its strides,
+    /// and so over its neighbours. That is assumed wherever the spec does not rule it out.
+    #[doc(hidden)]
+    pub fn ignores_strides(&self, position: usize, platform: Platform) -> bool {
+        let is_certain = |on: &&Platforms| platform.knows_release() || on.spans_releases();
+        let strided = &self.model().bindings[position].strided;
+        let mut strided = strided.iter().filter(is_certain);
+        self.params[position].is_output() && !strided.any(|on| on.contains(platform))
     }
 
     /// Applies this function's own rules. Gives a bit for each parameter that is switched off.
@@ -88,7 +87,10 @@ impl Entry {
         check().map_err(|refusal: Refusal| refusal.by_entry(self.name, cx.platform))
     }
 
-    pub(crate) fn model(&self) -> &'static model::Entry {
+    /// The checked spec that it was generated from.
+    #[doc(hidden)]
+    #[inline]
+    pub fn model(&self) -> &'static model::Entry {
         &self.code.model.spec().entries[self.code.index]
     }
 

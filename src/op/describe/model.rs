@@ -16,7 +16,7 @@ pub type Val<'a> = builtins::Val<'a, Tensor>;
 
 /// An operator's spec, parsed when it is first needed.
 pub struct Model {
-    source: &'static str,
+    pub source: &'static str,
     pub functions: NamedFunctions,
     spec: OnceLock<Spec>,
 }
@@ -30,6 +30,7 @@ impl Model {
         }
     }
 
+    #[inline]
     pub fn spec(&'static self) -> &'static Spec {
         self.spec.get_or_init(|| {
             ascend_ops_spec::parse("".as_ref(), self.source)

@@ -39,9 +39,9 @@ pub struct Refused {
     pub give: &'static [usize],
     /// Part of the message.
     pub says: &'static str,
-    /// The size to change, if not the first.
+    /// The position of the size to change.
     #[doc(hidden)]
-    pub base: Option<Settings>,
+    pub base: usize,
 }
 
 /// A tensor argument of a sample call.

@@ -10,7 +10,7 @@ use std::ops::Deref;
 
 pub use arguments::*;
 pub use ascend_ops_spec::builtins::*;
-pub use ascend_ops_spec::model::{DType, Literal, Platform, Platforms, Repeats, Unwritten};
+pub use ascend_ops_spec::model::{DType, Literal, Platform, Repeats, Unwritten};
 pub use defaults::*;
 pub use rules::*;
 
@@ -43,6 +43,9 @@ impl Deref for Code {
     }
 }
 
+/// Checks a call, and gives the dtype and shape of each output.
+pub type Check = fn(&Context, &[Value<'_>], &mut Plan) -> Evaluated<()>;
+
 #[derive(Clone, Copy)]
 pub struct CodeParts {
     /// The operator as it was generated. A copy's public fields can be changed.
@@ -50,7 +53,7 @@ pub struct CodeParts {
     /// The operators that were generated with it, itself included.
     pub siblings: fn() -> &'static [&'static Operator],
     pub model: &'static Model,
-    pub check: fn(&Context, &[Value<'_>], &mut Plan) -> Evaluated<()>,
+    pub check: Check,
     pub reference: Option<Kernel>,
     pub cpu: Option<Kernel>,
     pub reads_transposed: bool,
@@ -66,7 +69,6 @@ pub struct EntryCode {
     pub index: usize,
     pub symbol: &'static EntrySymbol,
     pub phase_one: sys::PhaseOne,
-    pub platforms: &'static [Platforms],
 }
 
 /// Makes a typed `Outputs`.

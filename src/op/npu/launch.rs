@@ -209,7 +209,7 @@ pub(crate) fn absent_from(platform: Platform, entries: &[Entry]) -> Refusal {
         }
         .into();
     }
-    let platforms = entries.iter().flat_map(|entry| entry.code.platforms);
+    let platforms = entries.iter().flat_map(|entry| &entry.model().platforms);
     let platforms: BTreeSet<String> = platforms.map(ToString::to_string).collect();
     OpErrorKind::UnsupportedRelease {
         platform: platform.to_string(),

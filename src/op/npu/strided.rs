@@ -74,9 +74,8 @@ impl Operator {
 
 impl Entry {
     fn ignores_strides_of(&self, output: usize, platform: Platform) -> bool {
-        self.params
-            .iter()
-            .any(|param| param.output == Some(output) && param.ignores_strides(platform))
+        let mut params = self.params.iter().enumerate();
+        params.any(|(at, param)| param.output == Some(output) && self.ignores_strides(at, platform))
     }
 }
 

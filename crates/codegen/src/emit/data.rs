@@ -1,86 +1,99 @@
 //! A spec as the static `op::Operator` that registries hold.
+//!
+//! Each descriptor starts from one of the library's defaults, and states only where it differs.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, format_ident, quote};
 
 use super::values::constant;
-use super::{entry, ident, number, optional, platform_list, rules, variant};
+use super::{entry, ident, kernel, number, optional, rules, samples, variant};
 use crate::model::{
-    Backward, Bound, Chip, Compare, DType, Entry, Form, Literal, Origin, Output, Param, Settings,
+    ANY_CHIP, Backward, Bound, CType, Chip, Compare, DType, Form, Literal, Origin, Output, Param,
     Source, Spec, Step,
 };
 
+/// `name: value,` in a struct, if there is a value.
+pub(super) fn field(name: &str, value: Option<impl ToTokens>) -> TokenStream {
+    let name = format_ident!("{name}");
+    value.map_or_else(TokenStream::new, |value| quote!(#name: #value,))
+}
+
+/// The call of a setter, if there is a value.
+pub(super) fn set(name: &str, value: Option<impl ToTokens>) -> TokenStream {
+    let name = format_ident!("{name}");
+    value.map_or_else(TokenStream::new, |value| quote!(.#name(#value)))
+}
+
+/// A slice, unless it would be empty.
+pub(super) fn list(items: impl IntoIterator<Item = impl ToTokens>) -> Option<TokenStream> {
+    let items: Vec<_> = items.into_iter().collect();
+    (!items.is_empty()).then(|| quote!(&[#(#items),*]))
+}
+
+fn flag(name: &str, is_set: bool) -> TokenStream {
+    set(name, is_set.then(TokenStream::new))
+}
+
+fn some(value: Option<impl ToTokens>) -> Option<TokenStream> {
+    value.map(|value| quote!(Some(#value)))
+}
+
+fn text(text: &str) -> Option<&str> {
+    (!text.is_empty()).then_some(text)
+}
+
 pub(super) fn operator(spec: &Spec) -> TokenStream {
-    let Spec {
-        name,
-        overload,
-        module,
-        doc,
-        imported,
-        ..
-    } = spec;
-    let id = spec.id();
-    let args = spec.scope.params.iter().map(param);
-    let outputs = spec.outputs.iter().map(output);
-    let entries = spec
-        .entries
-        .iter()
-        .enumerate()
-        .map(|(index, each)| entry(index, each));
-    let backward = optional(spec.backward.as_ref().map(backward));
-    let (derivative, samples) = (optional(spec.derivative.as_ref()), samples(spec));
+    let Spec { name, module, .. } = spec;
+    let entries = (0..spec.entries.len()).map(|index| entry(spec, index));
+    let samples = samples::samples(spec);
     let (spec_file, generated_file) = (format!("{module}.yaml"), format!("{module}.rs"));
-    let function = |present: bool, name: TokenStream| optional(present.then_some(name));
-    let functions = rules::named_functions(spec);
-    let (reference, cpu) = (
-        function(spec.reference.is_some(), quote!(_reference)),
-        function(spec.cpu.is_some(), quote!(_cpu)),
-    );
-    let (reads_values, takes_f64) = (spec.reads_values(), takes_f64(spec));
-    let sizes_read_values = spec.sizes_read_values();
-    let int_outputs = number(spec.int_outputs.len());
-    let values_read = spec.values_read().into_iter().map(number);
+    let fields = [
+        field("id", text(&spec.overload).map(|_| spec.id())),
+        field("overload", text(&spec.overload)),
+        field("module", (module != name).then_some(module)),
+        field("doc", text(&spec.doc)),
+        field("imported", spec.imported.then_some(true)),
+        field("reads_values", spec.reads_values().then_some(true)),
+        field("args", list(spec.scope.params.iter().map(param))),
+        field("outputs", list(spec.outputs.iter().map(output))),
+        field("entries", list(entries)),
+        field("backward", some(spec.backward.as_ref().map(backward))),
+        field("derivative", some(spec.derivative.as_ref())),
+        field("samples", samples.is_some().then(|| quote!(_SAMPLES))),
+    ];
+    let (functions, parts) = (rules::named_functions(spec), parts(spec));
     quote! {
         /// The operator as data, for a registry.
         pub static OPERATOR: op::Operator = op::Operator {
-            id: #id,
-            name: #name,
-            overload: #overload,
-            module: #module,
-            doc: #doc,
-            imported: #imported,
-            reads_values: #reads_values,
-            args: &[#(#args),*],
-            outputs: &[#(#outputs),*],
-            entries: &[#(#entries),*],
-            backward: #backward,
-            derivative: #derivative,
-            samples: #samples,
-            spec: _SPEC,
+            #(#fields)*
             generated: include_str!(#generated_file),
-            code: _CODE,
+            ..rt::operator(#name, unsafe { rt::Code::new(_PARTS) })
         };
 
-        const _SPEC: &str = include_str!(#spec_file);
-        static _MODEL: rt::Model = rt::Model::new(_SPEC, #functions);
-
-        #[allow(clippy::undocumented_unsafe_blocks, reason = "these parts and `OPERATOR` come from one spec")]
-        const _CODE: rt::Code = unsafe {
-            rt::Code::new(rt::CodeParts {
-                generated: || &OPERATOR,
-                siblings: || super::ALL,
-                model: &_MODEL,
-                check: _check,
-                reference: #reference,
-                cpu: #cpu,
-                reads_transposed: true,
-                takes_f64: #takes_f64,
-                values_read: &[#(#values_read),*],
-                sizes_read_values: #sizes_read_values,
-                int_outputs: #int_outputs,
-            })
-        };
+        #samples
+        static _MODEL: rt::Model = rt::Model::new(include_str!(#spec_file), #functions);
+        const _PARTS: rt::CodeParts = #parts;
     }
+}
+
+fn parts(spec: &Spec) -> TokenStream {
+    let reference = match spec.elementwise {
+        Some(_) => Some(quote!(_elementwise)),
+        None => spec.reference.as_deref().map(kernel::adapter),
+    };
+    let (values_read, ints) = (spec.values_read(), spec.int_outputs.len());
+    let fields = [
+        field("reference", some(reference)),
+        field("cpu", some(spec.cpu.as_deref().map(kernel::adapter))),
+        field("takes_f64", takes_f64(spec).then_some(true)),
+        field("values_read", list(values_read.into_iter().map(number))),
+        field(
+            "sizes_read_values",
+            spec.sizes_read_values().then_some(true),
+        ),
+        field("int_outputs", (ints > 0).then(|| number(ints))),
+    ];
+    quote!(rt::CodeParts { #(#fields)* ..rt::parts(|| &OPERATOR, || super::ALL, &_MODEL, _check) })
 }
 
 /// Whether f64 is one of the operator's own dtypes, rather than a stand-in for f32 on the reference.
@@ -112,71 +125,44 @@ fn position(value: Option<usize>) -> TokenStream {
     optional(value.map(number))
 }
 
-/// A struct of type `ty` that is `plain` but for the `fields` that are there.
-fn differing(ty: TokenStream, plain: TokenStream, fields: &[Option<TokenStream>]) -> TokenStream {
-    let fields: Vec<_> = fields.iter().flatten().collect();
-    match fields.is_empty() {
-        true => plain,
-        false => quote!(#ty { #(#fields,)* ..#plain }),
-    }
-}
-
-fn flag(name: &str, is_set: bool) -> Option<TokenStream> {
-    let name = ident(name);
-    is_set.then(|| quote!(#name: true))
-}
-
-fn some(name: &str, value: Option<impl quote::ToTokens>) -> Option<TokenStream> {
-    let name = ident(name);
-    value.map(|value| quote!(#name: Some(#value)))
-}
-
 fn param(param: &Param) -> TokenStream {
-    let Param {
-        name,
-        declared,
-        doc,
-        ..
-    } = param;
-    let kind = variant(param.ty.kind);
-    differing(
-        quote!(op::Param),
-        quote!(rt::param(#name, #declared, op::Kind::#kind, #doc)),
-        &[
-            flag("optional", param.ty.optional),
-            some("length", param.length.map(number)),
-            some("default", param.default.as_ref().map(constant)),
-            flag("keyword_only", param.keyword_only),
-            flag("mutated", param.mutated),
-            flag("lacked", param.lacked),
-            flag("symbolic", param.symbolic),
-            some("per", param.per.as_ref()),
-            flag("transposed", param.transposed),
-            flag("strided", param.strided),
-        ],
-    )
+    let (name, declared, kind) = (&param.name, &param.declared, variant(param.ty.kind));
+    let is_option = param.keyword_only && param.default == Some(Literal::None);
+    let start = match (is_option, param.keyword_only) {
+        (true, _) => quote!(option),
+        (_, true) => quote!(keyword),
+        _ => quote!(param),
+    };
+    let default = param.default.as_ref().filter(|_| !is_option);
+    let details = [
+        flag("optional", param.ty.optional && !is_option),
+        set("default", default.map(constant)),
+        set("length", param.length.map(number)),
+        flag("mutated", param.mutated),
+        flag("lacked", param.lacked),
+        flag("symbolic", param.symbolic),
+        set("per", param.per.as_ref()),
+        flag("transposed", param.transposed),
+        flag("strided", param.strided),
+        set("doc", text(&param.doc)),
+    ];
+    quote!(rt::#start(#name, #declared, Kind::#kind) #(#details)*)
 }
 
 fn output(output: &Output) -> TokenStream {
-    let Output {
-        name,
-        declared,
-        doc,
-        tolerance,
-        ..
-    } = output;
+    let (name, declared, tolerance) = (&output.name, &output.declared, output.tolerance);
     let in_place = match output.origin {
         Origin::InPlace(arg) => Some(number(arg)),
         Origin::New { .. } => None,
     };
-    let compare = variant(output.compare);
+    let compare = (output.compare != Compare::Float).then(|| variant(output.compare));
     let unwritten = output.unwritten.iter().map(|unwritten| {
         let (chips, start, step) = (
             chips(&unwritten.chips),
             number(unwritten.start),
             number(unwritten.step),
         );
-        quote!(rt::Unwritten { chips: ::std::borrow::Cow::Borrowed(#chips), start: #start, step: #step })
+        quote!(rt::unwritten(#chips, #start, #step))
     });
     let repeats = output.repeats.map(|repeats| {
         let (of, axis, by, size) = (
@@ -187,63 +173,60 @@ fn output(output: &Output) -> TokenStream {
         );
         quote!(rt::Repeats { of: #of, axis: #axis, by: #by, size: #size })
     });
-    differing(
-        quote!(op::OutputSpec),
-        quote!(rt::output(#name, #declared, #doc)),
-        &[
-            some("in_place", in_place),
-            flag("conditional", output.mask().is_some()),
-            flag("may_be_absent", output.may_be_absent()),
-            (output.compare != Compare::Float).then(|| quote!(compare: op::Compare::#compare)),
-            some("cpu_tolerance", tolerance.cpu),
-            some("hardware_tolerance", tolerance.hardware),
-            flag("whole_tensor_floor", tolerance.whole_tensor_floor),
-            flag("summed", output.summed),
-            flag("is_list", output.is_list),
-            flag("added", output.added),
-            flag("unreturned", !output.returned),
-            flag("partly_written", output.written.is_some()),
-            (!output.may_alias.is_empty()).then(|| {
-                let args = output.may_alias.iter().copied().map(number);
-                quote!(may_alias: &[#(#args),*])
-            }),
-            (!output.unwritten.is_empty()).then(|| quote!(unwritten: &[#(#unwritten),*])),
-            some("per", output.per.as_ref()),
-            some("repeats", repeats),
-        ],
-    )
+    let details = [
+        set("in_place", in_place),
+        flag("conditional", output.mask().is_some()),
+        flag("may_be_absent", output.may_be_absent()),
+        set("compare", compare.map(|compare| quote!(Compare::#compare))),
+        set("cpu_tolerance", tolerance.cpu),
+        set("hardware_tolerance", tolerance.hardware),
+        flag("whole_tensor_floor", tolerance.whole_tensor_floor),
+        flag("summed", output.summed),
+        flag("is_list", output.is_list),
+        flag("added", output.added),
+        flag("unreturned", !output.returned),
+        flag("partly_written", output.written.is_some()),
+        set(
+            "may_alias",
+            list(output.may_alias.iter().copied().map(number)),
+        ),
+        set("per", output.per.as_ref()),
+        set("repeats", repeats),
+        set("doc", text(&output.doc)),
+    ];
+    let output = quote!(rt::output(#name, #declared) #(#details)*);
+    match list(unwritten) {
+        // As an argument of a setter, the slice would not live long enough.
+        Some(unwritten) => quote!(op::OutputSpec { unwritten: #unwritten, ..#output }),
+        None => output,
+    }
 }
 
-fn entry(index: usize, entry: &Entry) -> TokenStream {
-    let Entry {
-        name,
-        custom_package,
-        ..
-    } = entry;
-    let [header, since, library] =
-        [&entry.header, &entry.since, &entry.library].map(|text| optional(text.as_ref()));
-    let (on, code) = (chips(&entry.chips()), entry::code(index, entry));
-    let params = entry
-        .scope
-        .params
-        .iter()
-        .zip(&entry.bindings)
-        .map(|(param, binding)| {
-            let (name, declared, ctype) = (&param.name, &param.declared, variant(binding.ctype));
-            match &binding.value {
-                Bound::Output(position, _) => {
-                    let (position, strided) = (number(*position), platform_list(&binding.strided));
-                    quote!(rt::c_output(#name, #declared, op::CType::#ctype, #position, #strided))
-                }
-                _ => quote!(rt::c_input(#name, #declared, op::CType::#ctype)),
-            }
-        });
-    quote! {
-        op::Entry {
-            name: #name, header: #header, since: #since, library: #library, custom_package: #custom_package, chips: #on,
-            params: &[#(#params),*], code: #code,
+fn entry(spec: &Spec, index: usize) -> TokenStream {
+    let entry = &spec.entries[index];
+    let params = entry.scope.params.iter().zip(&entry.bindings);
+    let params = params.map(|(param, binding)| {
+        let (name, declared, ctype) = (&param.name, &param.declared, variant(binding.ctype));
+        let output = match binding.value {
+            Bound::Output(position, _) => set("output", Some(number(position))),
+            _ => quote!(),
+        };
+        match binding.ctype {
+            CType::Tensor => quote!(rt::c_tensor(#name, #declared) #output),
+            _ => quote!(rt::c_param(#name, #declared, CType::#ctype) #output),
         }
-    }
+    });
+    let on = entry.chips();
+    let fields = [
+        field("header", some(entry.header.as_ref())),
+        field("since", some(entry.since.as_ref())),
+        field("library", some(entry.library.as_ref())),
+        field("custom_package", entry.custom_package.then_some(true)),
+        field("chips", (on != ANY_CHIP).then(|| chips(&on))),
+        field("params", list(params)),
+    ];
+    let ((symbol, phase_one), index) = (entry::item_names(spec, index), number(index));
+    quote!(op::Entry { #(#fields)* ..rt::entry::<#phase_one>(&#symbol, &_MODEL, #index) })
 }
 
 fn backward(backward: &Backward) -> TokenStream {
@@ -271,47 +254,5 @@ fn backward(backward: &Backward) -> TokenStream {
         op::Backward {
             op: &super::#module::OPERATOR, saving: &[#(#saving),*], sources: &[#(#sources),*], gradients: &[#(#gradients),*], _grows: (),
         }
-    }
-}
-
-fn settings(settings: &Settings) -> TokenStream {
-    let settings = settings
-        .iter()
-        .map(|(name, value)| (name, constant(value)))
-        .map(|(name, value)| quote!((#name, #value)));
-    quote!(&[#(#settings),*])
-}
-
-fn samples(spec: &Spec) -> TokenStream {
-    let sizes = spec.samples.sizes.iter().map(settings);
-    let vary = spec.samples.vary.iter().map(|(position, values)| {
-        let (position, values) = (number(*position), values.iter().map(constant));
-        quote!((#position, &[#(#values),*]))
-    });
-    let types = spec.scope.steps.iter().filter_map(|step| match step {
-        Step::BindType { name, choices, .. } => Some((name, choices.len())),
-        _ => None,
-    });
-    let shapes = spec
-        .scope
-        .params
-        .iter()
-        .filter_map(|param| Some((&param.name, param.pattern.as_ref()?.shapes.len())));
-    let choices = types
-        .chain(shapes)
-        .filter(|(_, count)| *count > 1)
-        .map(|(name, count)| (name, number(count)))
-        .map(|(name, count)| quote!((#name, #count)));
-    let refused = spec.samples.refused.iter().map(|refusal| {
-        let (set, give, says) = (
-            settings(&refusal.set),
-            refusal.give.iter().copied().map(number),
-            &refusal.says,
-        );
-        let base = optional(refusal.base.as_ref().map(settings));
-        quote!(op::Refused { set: #set, give: &[#(#give),*], says: #says, base: #base })
-    });
-    quote! {
-        op::Samples { sizes: &[#(#sizes),*], vary: &[#(#vary),*], choices: &[#(#choices),*], refused: &[#(#refused),*], _grows: () }
     }
 }

@@ -6,7 +6,8 @@ use quote::quote;
 use super::{ident, number, path};
 use crate::model::{Kind, Spec};
 
-pub(super) fn adapter(spec: &Spec, function: &str) -> TokenStream {
+pub(super) fn adapter(spec: &Spec) -> Option<TokenStream> {
+    let function = spec.elementwise.as_ref().and(spec.reference.as_ref())?;
     let (mut attributes, mut numbers, mut names) = (Vec::new(), Vec::new(), Vec::new());
     for (position, param) in spec.scope.params.iter().enumerate() {
         let (position, name) = (number(position), ident(&param.name));
@@ -21,13 +22,14 @@ pub(super) fn adapter(spec: &Spec, function: &str) -> TokenStream {
         names.push(name);
     }
     let function = path(function);
-    quote! {
-        fn _reference(_frame: op::Frame) -> Result<()> {
+    Some(quote! {
+        fn _elementwise(_frame: op::Frame) -> Result<()> {
             #(#attributes)*
-            rt::elementwise(_frame, &|_numbers| match *_numbers {
+            let _each = |_numbers: &[Option<op::Number>]| match *_numbers {
                 [#(#numbers),*] => #function(#(#names),*).into(),
                 _ => unreachable!("a checked call has each argument that is not optional"),
-            })
+            };
+            rt::elementwise(_frame, &_each)
         }
-    }
+    })
 }

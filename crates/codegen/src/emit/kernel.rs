@@ -1,7 +1,7 @@
 //! The typed view of a call that reference functions and tuned kernels are written against.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 
 use super::values::rust_type;
 use super::{docs, ident, number, path};
@@ -95,15 +95,8 @@ pub(super) fn call(spec: &Spec) -> TokenStream {
     }
 }
 
-pub(super) fn adapters(spec: &Spec) -> TokenStream {
-    let kernels = [("_reference", &spec.reference), ("_cpu", &spec.cpu)]
-        .into_iter()
-        .filter_map(|(name, function)| {
-            if name == "_reference" && spec.elementwise.is_some() {
-                return Some(super::elementwise::adapter(spec, function.as_ref()?));
-            }
-            let (name, function) = (format_ident!("{name}"), path(function.as_ref()?));
-            Some(quote!(fn #name(frame: op::Frame) -> Result<()> { #function(Call::new(frame)?) }))
-        });
-    kernels.collect()
+/// The `op::Kernel` that calls a spec's `function`.
+pub(super) fn adapter(function: &str) -> TokenStream {
+    let function = path(function);
+    quote!(|_frame| #function(Call::new(_frame)?))
 }

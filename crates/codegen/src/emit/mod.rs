@@ -9,6 +9,7 @@ mod kernel;
 mod outputs;
 mod patterns;
 mod rules;
+mod samples;
 mod steps;
 mod values;
 mod wrapper;
@@ -16,7 +17,7 @@ mod wrapper;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use crate::model::{Platforms, Spec};
+use crate::model::Spec;
 
 /// Each generated file's path and text.
 pub(crate) fn files(specs: &[Spec]) -> Vec<(String, String)> {
@@ -46,21 +47,19 @@ fn operator(spec: &Spec) -> TokenStream {
         kernel::call(spec),
         data::operator(spec),
     );
-    let (rules, kernels) = (rules::check(spec), kernel::adapters(spec));
-    let entries = spec
-        .entries
-        .iter()
-        .enumerate()
-        .map(|(index, entry)| entry::declaration(index, entry));
+    let (rules, elementwise) = (rules::check(spec), elementwise::adapter(spec));
+    let entries = entry::declarations(spec);
     quote! {
-        use ::ascend_ops::op::{self, Value, generated as rt};
-        use ::ascend_ops::{Chip, DType, Device, Result, Tensor, runtime, sys};
+        use ::ascend_ops::op::generated::{self as rt, Trust};
+        use ::ascend_ops::op::{self, CType, Compare, Kind, Value};
+        use ::ascend_ops::runtime::{self, EntrySymbol};
+        use ::ascend_ops::{Chip, DType, Device, Result, Tensor, sys};
 
         #wrapper
         #call
         #rules
-        #kernels
-        #(#entries)*
+        #elementwise
+        #entries
         #data
     }
 }
@@ -96,8 +95,6 @@ fn index(specs: &[Spec]) -> TokenStream {
 
         #(
             #docs
-            // Names keep the spec's spelling, and conditions its form.
-            #[allow(non_snake_case, unused_imports, unused_variables, unused_mut, clippy::complexity, clippy::style, clippy::manual_unwrap_or_default)]
             pub mod #modules {
                 include!(#files);
             }
@@ -141,27 +138,6 @@ fn optional(value: Option<impl quote::ToTokens>) -> TokenStream {
 /// The variant of a library enum that is named like this value of the model.
 fn variant(value: impl std::fmt::Debug) -> Ident {
     format_ident!("{}", format!("{value:?}"))
-}
-
-/// An `rt::Platforms`.
-fn platforms(platforms: &Platforms) -> TokenStream {
-    let chip = platforms
-        .chip
-        .map(variant)
-        .map(|chip| quote!(.on(Chip::#chip)));
-    let bounds = [("since", platforms.since), ("before", platforms.before)];
-    let bounds = bounds.into_iter().filter_map(|(word, version)| {
-        let (major, minor) = version?;
-        let word = format_ident!("{word}");
-        let [major, minor] = [major, minor].map(proc_macro2::Literal::u8_unsuffixed);
-        Some(quote!(.#word(#major, #minor)))
-    });
-    quote!(rt::Platforms::ALL #chip #(#bounds)*)
-}
-
-fn platform_list(list: &[Platforms]) -> TokenStream {
-    let list = list.iter().map(platforms);
-    quote!(&[#(#list),*])
 }
 
 fn path(text: &str) -> syn::Path {

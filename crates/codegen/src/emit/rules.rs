@@ -10,11 +10,11 @@ use crate::model::{Function, FunctionBody, Kind, Origin, Spec};
 
 pub(super) fn check(spec: &Spec) -> TokenStream {
     let steps = statements(&spec.scope);
-    let outputs = (0..spec.outputs.len()).map(|position| infer_output(spec, position));
+    let outputs = infer_outputs(spec);
     let idle = spec.idle.as_ref().map(rust).map(|idle| quote!(|| #idle));
     let body = quote! {
         #steps
-        #(#outputs)*
+        #outputs
         outputs.idle_if(!outputs.has_elements() #idle);
     };
     let (imports, arguments) = (imports(), arguments(&spec.scope, &body));
@@ -29,10 +29,29 @@ pub(super) fn check(spec: &Spec) -> TokenStream {
     }
 }
 
-fn infer_output(spec: &Spec, position: usize) -> TokenStream {
+/// Neighbours that have the same `when` share a branch.
+fn infer_outputs(spec: &Spec) -> TokenStream {
+    let when = |position: usize| spec.outputs[position].mask().map(|mask| rust(&mask.when));
+    let text = |position: &usize| when(*position).map(|when| when.to_string());
+    let positions: Vec<_> = (0..spec.outputs.len()).collect();
+    let runs = positions.chunk_by(|one, next| text(one) == text(next));
+    runs.map(|run| {
+        let written = run.iter().map(|&position| written(spec, position));
+        let others = run
+            .iter()
+            .filter_map(|&position| switched_off(spec, position));
+        match when(run[0]) {
+            Some(when) => quote!(if #when { #(#written)* } else { #(#others)* }),
+            None => quote!(#(#written)*),
+        }
+    })
+    .collect()
+}
+
+fn written(spec: &Spec, position: usize) -> TokenStream {
     let (output, position) = (&spec.outputs[position], number(position));
-    let (pattern, mask) = match &output.origin {
-        Origin::New { pattern, mask } => (pattern, mask),
+    let pattern = match &output.origin {
+        Origin::New { pattern, .. } => pattern,
         Origin::InPlace(arg) => {
             let tensors = variable(&spec.scope.params[*arg].name);
             return quote!(outputs.in_place(#position, #tensors.each()););
@@ -53,9 +72,15 @@ fn infer_output(spec: &Spec, position: usize) -> TokenStream {
         let (counter, count) = (counter(&each.counter), rust(&each.count));
         return quote!(for #counter in rt::count_to(#count)? { #live });
     }
-    let Some(mask) = mask else { return live };
-    let when = rust(&mask.when);
-    let otherwise = match &mask.otherwise {
+    live
+}
+
+fn switched_off(spec: &Spec, position: usize) -> Option<TokenStream> {
+    let Origin::New { pattern, mask } = &spec.outputs[position].origin else {
+        return None;
+    };
+    let (position, dtype) = (number(position), rust(&pattern.dtype));
+    Some(match &mask.as_ref()?.otherwise {
         Some(sizes) => {
             let sizes = sizes
                 .iter()
@@ -63,8 +88,7 @@ fn infer_output(spec: &Spec, position: usize) -> TokenStream {
             quote!(outputs.masked(cx, #position, #dtype, &[#(#sizes),*])?;)
         }
         None => quote!(outputs.absent(cx, #position, #dtype);),
-    };
-    quote!(if #when { #live } else { #otherwise })
+    })
 }
 
 /// The Rust functions that the spec names, as the interpreter calls them.

@@ -56,16 +56,22 @@ pub(super) fn plain(literal: &Literal) -> TokenStream {
 
 /// A constant as a `Value`.
 pub(super) fn constant(literal: &Literal) -> TokenStream {
+    let variant = value_variant(literal);
+    quote!(Value::#variant)
+}
+
+/// Likewise, where its variant is imported.
+pub(super) fn value_variant(literal: &Literal) -> TokenStream {
     let value = plain(literal);
     match literal {
-        Literal::None => quote!(Value::None),
-        Literal::Int(_) => quote!(Value::Int(#value)),
-        Literal::Float(_) => quote!(Value::Float(#value)),
-        Literal::Bool(_) => quote!(Value::Bool(#value)),
-        Literal::Str(_) => quote!(Value::Str(#value)),
-        Literal::DType(_) => quote!(Value::DType(#value)),
-        Literal::Ints(_) => quote!(Value::Ints(#value)),
-        Literal::Floats(_) => quote!(Value::Floats(#value)),
-        Literal::Bools(_) => quote!(Value::Bools(#value)),
+        Literal::None => value,
+        Literal::Int(_) => quote!(Int(#value)),
+        Literal::Float(_) => quote!(Float(#value)),
+        Literal::Bool(_) => quote!(Bool(#value)),
+        Literal::Str(_) => quote!(Str(#value)),
+        Literal::DType(_) => quote!(DType(#value)),
+        Literal::Ints(_) => quote!(Ints(#value)),
+        Literal::Floats(_) => quote!(Floats(#value)),
+        Literal::Bools(_) => quote!(Bools(#value)),
     }
 }

@@ -53,25 +53,37 @@ fn options(spec: &Spec) -> TokenStream {
         let (name, doc) = (ident(&param.name), docs::attribute(&docs::param(param)));
         let ty = rust_type(param.ty.kind.into(), &quote!('a));
         // An array would not turn into a slice on its way into an `Option`.
-        let (ty, value) = match (param.ty.optional, param.ty.kind.element()) {
+        let (ty, field) = match (param.ty.optional, param.ty.kind.element()) {
             (false, _) => (ty, quote!(#name)),
-            (true, Some(_)) => (ty, quote!(Some(#name))),
-            (true, None) => (quote!(impl Into<Option<#ty>>), quote!(#name.into())),
+            (true, Some(_)) => (ty, quote!(#name: Some(#name))),
+            (true, None) => (quote!(impl Into<Option<#ty>>), quote!(#name: #name.into())),
         };
-        quote!(#doc #[must_use] pub fn #name(mut self, #name: #ty) -> Self { self.#name = #value; self })
+        quote!(#doc pub fn #name(self, #name: #ty) -> Self { Self { #field, ..self } })
     });
+    // The lifetime is there even if nothing borrows, so that a later option can.
+    let borrows = |param: &&Param| {
+        matches!(param.ty.kind, Kind::Tensor | Kind::Str) || param.ty.kind.element().is_some()
+    };
+    let (marker, marked) = match params.iter().any(borrows) {
+        true => (quote!(), quote!()),
+        false => (
+            quote!(_borrows: ::std::marker::PhantomData<&'a Tensor>),
+            quote!(_borrows: ::std::marker::PhantomData),
+        ),
+    };
     quote! {
         /// The arguments that have defaults.
         #[derive(Clone, Copy, Debug)]
+        #[must_use]
         pub struct Options<'a> {
             #(#names: #types,)*
-            _borrows: ::std::marker::PhantomData<&'a Tensor>,
+            #marker
         }
 
         impl<'a> Options<'a> {
             /// Every default.
             pub const fn new() -> Self {
-                Self { #(#names: #defaults,)* _borrows: ::std::marker::PhantomData }
+                Self { #(#names: #defaults,)* #marked }
             }
 
             #(#setters)*
@@ -105,7 +117,7 @@ fn functions(spec: &Spec) -> TokenStream {
         .map(|param| (declare(param, false), declare(param, true)))
         .unzip();
     let names: Vec<_> = required().map(|param| ident(&param.name)).collect();
-    let args = quote!(&_arguments(#(#names,)* options));
+    let args = quote!(let args = _arguments(#(#names,)* options););
     let values = spec.scope.params.iter().map(|param| {
         let name = ident(&param.name);
         match &param.default {
@@ -121,30 +133,25 @@ fn functions(spec: &Spec) -> TokenStream {
 
     let has_ints = !spec.int_outputs.is_empty();
     let with_ints = |made: TokenStream| match has_ints {
-        true => quote!(let mut outputs = #made?; outputs._set_ints(#args)?; Ok(outputs)),
+        true => quote!(let mut outputs = #made?; outputs._set_ints(&args)?; Ok(outputs)),
         false => made,
     };
-    let set_ints = has_ints.then(|| quote!(outputs._set_ints(#args)?;));
+    let set_ints = has_ints.then(|| quote!(outputs._set_ints(&args)?;));
 
     let forms = |suffix: &str, notes: &str, is_unsafe: bool| {
         let [call, call_into, prepare] =
             ["call", "call_into", "prepare"].map(|name| format_ident!("{name}{suffix}"));
         let (notes, qualifier) = (docs::attribute(notes), is_unsafe.then(|| quote!(unsafe)));
-        let (trust, promise) = match is_unsafe {
-            true => (
-                quote!(_trust),
-                quote! {
-                    #[allow(clippy::undocumented_unsafe_blocks, reason = "the promise is passed on")]
-                    let _trust = unsafe { rt::Trust::caller() };
-                },
-            ),
-            false => (quote!(rt::Trust::NOTHING), quote!()),
+        let trust = match is_unsafe {
+            true => quote!(unsafe { Trust::caller() }),
+            false => quote!(Trust::NOTHING),
         };
-        let made = with_ints(quote!(rt::call(&OPERATOR, device, #args, #trust, Outputs::_named)));
-        let call_body = quote!(#promise #made);
+        let made = with_ints(quote!(rt::call(&OPERATOR, device, &args, #trust, Outputs::_named)));
+        let call_body = quote!(#args #made);
         let into_body =
-            quote!(#promise #set_ints OPERATOR.run_into(device, #args, &outputs._slots(), #trust));
-        let prepare_body = quote!(#promise #set_ints OPERATOR.prepare_into(device, #args, &outputs._slots(), #trust));
+            quote!(#args #set_ints OPERATOR.run_into(device, &args, &outputs._slots(), #trust));
+        let prepare_body =
+            quote!(#args #set_ints OPERATOR.prepare_into(device, &args, &outputs._slots(), #trust));
         quote! {
             /// Runs the operator on `device`, into new tensors. On an NPU it returns once the work is queued.
             #notes
@@ -171,10 +178,11 @@ fn functions(spec: &Spec) -> TokenStream {
     } else {
         forms("", "", false)
     };
-    let infer = with_ints(quote!(rt::infer_meta(&OPERATOR, #args, Outputs::_named)));
+    let infer = with_ints(quote!(rt::infer_meta(&OPERATOR, &args, Outputs::_named)));
     quote! {
         /// Checks a call, and gives its outputs as meta tensors. It needs no device.
         pub fn infer(#(#read,)* options: &Options<'_>) -> Result<Outputs> {
+            #args
             #infer
         }
 

@@ -93,7 +93,7 @@ pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<
     for node in fields.list("refused")? {
         let refusal = node.fields(&["mode", "set", "give", "says"])?;
         let modes: Vec<_> = (samples.modes.iter())
-            .map(|mode| (mode.name.as_str(), &samples.sizes[mode.sizes.start]))
+            .map(|mode| (mode.name.as_str(), mode.sizes.start))
             .collect();
         let mode = refusal.read("mode", |node| node.choice(&modes))?;
         let set = refusal.read("set", |node| settings(node, &settable))?;
@@ -103,7 +103,7 @@ pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<
             })
         };
         samples.refused.push(Refusal {
-            base: mode.cloned(),
+            base: mode.unwrap_or(0),
             set: set.unwrap_or_default(),
             give: refusal
                 .list("give")?

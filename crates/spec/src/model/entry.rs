@@ -1,6 +1,6 @@
 //! A C entry point, and how it is bound to its operator.
 
-use super::{CHIPS, Chip, Expr, Literal, Platforms, Scope, Step};
+use super::{ANY_CHIP, Chip, Expr, Literal, Platforms, Scope, Step};
 use crate::builtins::Context;
 
 /// A C entry point.
@@ -53,12 +53,11 @@ impl Entry {
 
     /// The chips that have it in some release.
     pub fn chips(&self) -> Vec<Chip> {
-        let known = CHIPS.iter().map(|(_, chip)| *chip);
         let has = |chip: &Chip| {
             let mut named = self.platforms.iter().map(|platforms| platforms.chip);
             named.any(|named| named.is_none_or(|named| named == *chip))
         };
-        known.chain([Chip::Unknown]).filter(has).collect()
+        ANY_CHIP.into_iter().filter(has).collect()
     }
 }
 

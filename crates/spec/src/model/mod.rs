@@ -198,8 +198,8 @@ pub struct Mode {
 /// A change to a size that must be refused.
 #[derive(Clone, Debug)]
 pub struct Refusal {
-    /// The size to change, if not the first.
-    pub base: Option<Settings>,
+    /// The position of the size to change.
+    pub base: usize,
     pub set: Settings,
     /// The optional tensors to pass.
     pub give: Vec<usize>,

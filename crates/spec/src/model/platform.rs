@@ -13,6 +13,16 @@ pub const CHIPS: &[(&str, Chip)] = &[
     ("910", Chip::Ascend910),
 ];
 
+/// The chips that a spec can name, and any other.
+pub const ANY_CHIP: [Chip; CHIPS.len() + 1] = {
+    let (mut chips, mut index) = ([Chip::Unknown; CHIPS.len() + 1], 0);
+    while index < CHIPS.len() {
+        chips[index] = CHIPS[index].1;
+        index += 1;
+    }
+    chips
+};
+
 /// The first two numbers of a CANN release.
 pub type Version = (u8, u8);
 
@@ -77,27 +87,6 @@ pub struct Platforms {
 }
 
 impl Platforms {
-    pub const ALL: Self = Self {
-        chip: None,
-        since: None,
-        before: None,
-    };
-
-    pub const fn on(mut self, chip: Chip) -> Self {
-        self.chip = Some(chip);
-        self
-    }
-
-    pub const fn since(mut self, major: u8, minor: u8) -> Self {
-        self.since = Some((major, minor));
-        self
-    }
-
-    pub const fn before(mut self, major: u8, minor: u8) -> Self {
-        self.before = Some((major, minor));
-        self
-    }
-
     #[inline]
     pub fn is_all(&self) -> bool {
         self.chip.is_none() && self.spans_releases()
