@@ -44,24 +44,35 @@ pub struct Launch {
     workspace: Option<*mut u8>,
     /// Whether its uses of memory have been noted already, as it joined the stream's queue.
     noted: bool,
-    /// What is queued right after it, such as the copy out of a temporary.
-    next: Option<Box<Launch>>,
+    /// What is queued right after it, such as the copies out of temporaries. Those have none.
+    following: Vec<Launch>,
 }
 
 impl Launch {
     /// The bytes of scratch memory that the operator needs, which may be zero.
     pub fn workspace_size(&self) -> usize {
-        let next = self.next.as_ref().map_or(0, |next| next.workspace_size());
-        next.max(self.executor.workspace_size as usize)
+        self.most_demanding().workspace_size as usize
     }
 
-    /// One launch that queues this one and then `next`, which is for the same stream.
-    pub(crate) fn then(mut self, next: Self) -> Self {
-        self.next = Some(Box::new(match self.next.take() {
-            Some(between) => between.then(next),
-            None => next,
-        }));
-        self
+    fn most_demanding(&self) -> &Executor {
+        let following = self.following.iter().map(|launch| &launch.executor);
+        following.fold(&self.executor, |most, next| {
+            if next.workspace_size > most.workspace_size {
+                next
+            } else {
+                most
+            }
+        })
+    }
+
+    /// One launch that queues `before`, this one and `after`. Each is a single one for its stream.
+    pub(crate) fn between(self, before: Vec<Self>, after: Vec<Self>) -> Self {
+        let mut all = before;
+        all.push(self);
+        all.extend(after);
+        let mut first = all.remove(0);
+        first.following = all;
+        first
     }
 
     /// Queues the operator, with a workspace from the device's allocator or else its pool.
@@ -97,13 +108,7 @@ impl Launch {
         if self.workspace_size() == 0 {
             return Ok(());
         }
-        let mut largest = &*self;
-        while let Some(next) = largest.next.as_deref()
-            && next.workspace_size() > largest.executor.workspace_size as usize
-        {
-            largest = next;
-        }
-        self.adopt(&largest.executor.new_workspace(&self.device)?)
+        self.adopt(&self.most_demanding().new_workspace(&self.device)?)
     }
 
     fn adopt(&mut self, workspace: &Tensor) -> Result<()> {
@@ -114,16 +119,15 @@ impl Launch {
                 .address_of(&self.device, workspace, arguments)?,
         );
         hold_storages(&[AclArg::Output(workspace)], &mut self.storages);
-        self.next
-            .as_mut()
-            .map_or(Ok(()), |next| next.adopt(workspace))
+        let mut following = self.following.iter_mut();
+        following.try_for_each(|next| next.adopt(workspace))
     }
 
     #[inline]
     fn run_or_push(mut self) -> Result<()> {
-        let next = self.next.take();
+        let following = std::mem::take(&mut self.following);
         self.run_or_push_first()?;
-        next.map_or(Ok(()), |next| next.run_or_push())
+        following.into_iter().try_for_each(Self::run_or_push_first)
     }
 
     #[inline]
@@ -149,7 +153,7 @@ impl Launch {
         let _context = stream.enter()?;
         let operands = Operands::of(if self.noted { &[] } else { &self.storages });
         self.executor.submit(stream, &operands, self.workspace)?;
-        self.next.as_mut().map_or(Ok(()), |next| next.run())
+        self.following.iter_mut().try_for_each(Self::run)
     }
 }
 
@@ -284,7 +288,7 @@ impl Device {
             storages: Storages::new(),
             workspace: None,
             noted: false,
-            next: None,
+            following: Vec::new(),
         };
         hold_storages(args, &mut launch.storages);
         let executor = &mut launch.executor;

@@ -56,19 +56,21 @@ impl Operator {
         let mut launch = None;
         // SAFETY: a temporary of the same dtype and shape meets the rules that its output met.
         unsafe { lower(&dense)?.launch(device, args, &dense, Some(&mut launch)) }?;
-        let mut launch = launch.expect("a call that is lowered without error is prepared");
+        let launch = launch.expect("a call that is lowered without error is prepared");
+        let mut before = Vec::new();
+        let mut after = Vec::new();
         for (position, temporaries) in &staged {
             let spec = &self.outputs[*position];
             let pairs = slots[*position].tensors().iter().zip(temporaries.tensors());
             for (target, temporary) in pairs.filter(|(target, _)| !target.layout().is_contiguous())
             {
                 if spec.in_place.is_some() || spec.partly_written {
-                    launch = prepare_copy(device, target, temporary)?.then(launch);
+                    before.push(prepare_copy(device, target, temporary)?);
                 }
-                launch = launch.then(prepare_copy(device, temporary, target)?);
+                after.push(prepare_copy(device, temporary, target)?);
             }
         }
-        Ok(launch)
+        Ok(launch.between(before, after))
     }
 }
 

@@ -187,3 +187,15 @@ fn a_call_that_passes_one_tensor_twice_does_not_decide_for_later_calls() {
 fn a_backward_on_lists_is_checked_with_the_samples_of_its_forward() {
     assert_passes_check(&squares_backward::OPERATOR);
 }
+
+#[test]
+fn a_list_may_have_thousands_of_strided_tensors() {
+    const COUNT: usize = 3000;
+    for device in devices() {
+        let buffer = vector(&device, F32, &[2.0; 3 * COUNT]);
+        let part = |index| buffer.as_strided(&[2], &[2], 3 * index).unwrap();
+        let mut parts: Vec<_> = (0..COUNT).map(part).collect();
+        decay_::call(&device, &mut parts, 0.5, &Default::default()).unwrap();
+        assert_holds(&buffer, F32, &[1.0, 2.0, 1.0].repeat(COUNT));
+    }
+}
