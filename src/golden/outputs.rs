@@ -8,7 +8,7 @@ use super::precision::coarser;
 use super::ties::compare_indices;
 use super::tolerance::Criterion;
 use super::{Difference, Elements, Standard, fault, output_dtype};
-use crate::op::{Compare, Golden, Operator, PlannedOutput, Value};
+use crate::op::{Compare, Golden, Operator, Plan, PlannedOutput, Value};
 use crate::{DType, Result, Tensor};
 
 /// The golden of one output tensor, with what else of its call a comparison needs.
@@ -250,20 +250,26 @@ pub fn quantised_by(op: &Operator, position: usize) -> Option<usize> {
         .map(|(_, values)| values)
 }
 
-/// For a tensor of an output with `written`: how many slices of its first axis the call writes.
+/// For each tensor of the output at `position`, if that has `written`: how many slices of its first
+/// axis the call writes.
 #[doc(hidden)]
-pub fn written_slices(
+pub fn written_slices<'a>(
     op: &Operator,
     args: &[Value<'_>],
-    tensor: &PlannedOutput,
-) -> Result<Option<usize>> {
-    if !op.outputs[tensor.position].partly_written {
-        return Ok(None);
+    plan: &'a Plan,
+    position: usize,
+) -> Result<Vec<(&'a PlannedOutput, usize)>> {
+    let tensors = plan.of(position);
+    let is_written = tensors.iter().any(|tensor| tensor.state.is_written());
+    if !(op.outputs[position].partly_written && is_written) {
+        return Ok(Vec::new());
     }
-    let written = op.named(op.written_slices(args, tensor.position, tensor.index))?;
-    Ok(Some(
-        written.unwrap_or(tensor.shape.first().copied().unwrap_or(1)),
-    ))
+    let written = op.named(op.written_slices(args, position, tensors.len()))?;
+    let or_all = |(tensor, written): (&'a PlannedOutput, Option<usize>)| {
+        let all = tensor.shape.first().copied().unwrap_or(1);
+        (tensor, written.unwrap_or(all))
+    };
+    Ok(tensors.iter().zip(written).map(or_all).collect())
 }
 
 /// A golden's values before rounding, where those were kept.

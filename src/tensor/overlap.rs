@@ -3,6 +3,8 @@
 //! Views whose address ranges meet may still interleave, as two column blocks of a matrix do.
 //! They share a byte if a sum of bounded multiples of their strides can bridge their distance.
 
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 
 use crate::{DType, Layout, MAX_RANK, Tensor};
@@ -21,8 +23,8 @@ impl Tensor {
 
     /// From the view's first byte to its last. Views overlap only if these ranges meet.
     #[inline]
-    pub(crate) fn address_range(&self) -> (usize, usize) {
-        (self.addresses.start, self.addresses.end)
+    pub(crate) fn addresses(&self) -> Range<usize> {
+        self.addresses.start..self.addresses.end
     }
 
     /// Whether two elements lie at the same address.

@@ -146,7 +146,8 @@ impl FromSpec {
     ) -> Outcome {
         let platform = platform(chip, release);
         let Form { operator, entry } = self.resolved().0[form];
-        let written = || args.iter().flat_map(Arg::views).filter(|view| view.written);
+        let written = args.iter().flat_map(Arg::views).filter(|view| view.written);
+        let written: op::Spans = written.map(|view| view.span().addresses()).collect();
         let on_host = |view: &View| {
             let (base, len) = view.locate(heap)?;
             // SAFETY: the heap holds the range until this call returns, and its lock keeps everyone
@@ -159,7 +160,7 @@ impl FromSpec {
                     view.layout,
                 )
             };
-            match !view.written && written().any(|output| output.span().overlaps(&view.span())) {
+            match !view.written && written.meet(&view.span().addresses()) {
                 true => tensor.and_then(|tensor| {
                     Tensor::from_bytes(
                         &Device::cpu(),

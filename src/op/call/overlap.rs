@@ -1,10 +1,12 @@
 //! The rule that an output shares no memory with another tensor of its call.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use crate::Tensor;
 use crate::op::error::Checked;
-use crate::op::{OpErrorKind, Operator, OutputState, Plan, Value};
+use crate::op::{OpErrorKind, Operator, OutputState, Plan, Spans, Value};
 
 /// A tensor of a call. Arguments come before outputs, as they do in a message.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,7 +21,7 @@ struct Placed<'a> {
     /// Its place in its list.
     index: usize,
     tensor: &'a Tensor,
-    range: (usize, usize),
+    range: Range<usize>,
 }
 
 impl Operator {
@@ -33,19 +35,25 @@ impl Operator {
         let read = (0..args.len()).filter(|&arg| !self.args[arg].mutated);
         let read = read.map(|arg| (Role::Arg(arg), args[arg]));
         let written = (0..slots.len()).map(|output| (Role::Output(output), slots[output]));
+        let outputs = slots.iter().flat_map(|slot| slot.tensors());
+        let outputs: Spans = outputs.map(Tensor::addresses).collect();
         let mut placed = SmallVec::<[Placed<'_>; 16]>::new();
         for (role, value) in read.chain(written) {
             for (index, tensor) in value.tensors().iter().enumerate() {
+                // Arguments may overlap each other freely, and a list may hold one many times.
+                if matches!(role, Role::Arg(_)) && !outputs.meet(&tensor.addresses()) {
+                    continue;
+                }
                 placed.push(Placed {
                     role,
                     index,
                     tensor,
-                    range: tensor.address_range(),
+                    range: tensor.addresses(),
                 });
             }
         }
         // In order of address, a tensor can meet only those that start before its end.
-        placed.sort_unstable_by_key(|placed| placed.range.0);
+        placed.sort_unstable_by_key(|placed| placed.range.start);
         let mut clashes = Vec::new();
         for (at, one) in placed.iter().enumerate() {
             if let Role::Output(output) = one.role
@@ -55,7 +63,7 @@ impl Operator {
             }
             for other in placed[at + 1..]
                 .iter()
-                .take_while(|other| other.range.0 < one.range.1)
+                .take_while(|other| other.range.start < one.range.end)
             {
                 let (earlier, later) = if one.role < other.role {
                     (one, other)
@@ -104,7 +112,7 @@ impl Operator {
             Role::Arg(arg) => {
                 let (one, two) = (written.tensor, other.tensor);
                 self.outputs[output].may_alias.contains(&arg)
-                    && (written.index, written.range) == (other.index, other.range)
+                    && (written.index, &written.range) == (other.index, &other.range)
                     && (one.dtype(), one.shape()) == (two.dtype(), two.shape())
                     && one.layout().strides() == two.layout().strides()
             }
@@ -117,28 +125,32 @@ impl Operator {
 /// this, and need no closer look for overlaps.
 #[inline]
 pub(crate) fn are_disjoint(args: &[Value<'_>], outputs: &[Value<'_>]) -> bool {
-    let meet = |one: (usize, usize), other: (usize, usize)| one.0 < other.1 && other.0 < one.1;
+    let meet =
+        |one: &Range<usize>, other: &Range<usize>| one.start < other.end && other.start < one.end;
     // A tensor that misses the hull of the outputs needs no comparison with each of them.
-    let meets_any = |range, hull, outputs: &[Value<'_>]| {
+    let meets_any = |range: &Range<usize>, hull: &Range<usize>, outputs: &[Value<'_>]| {
         let mut others = outputs.iter().flat_map(|output| output.tensors());
-        meet(range, hull) && others.any(|other| meet(range, other.address_range()))
+        meet(range, hull) && others.any(|other| meet(range, &other.addresses()))
     };
-    let mut hull = (usize::MAX, 0);
+    let mut hull = Range {
+        start: usize::MAX,
+        end: 0,
+    };
     for (position, output) in outputs.iter().enumerate() {
         let output = match output.tensors() {
             [] => continue,
             [output] => output,
             _ => return false,
         };
-        let range = output.address_range();
-        if !output.layout().is_contiguous() || meets_any(range, hull, &outputs[..position]) {
+        let range = output.addresses();
+        if !output.layout().is_contiguous() || meets_any(&range, &hull, &outputs[..position]) {
             return false;
         }
-        hull = (hull.0.min(range.0), hull.1.max(range.1));
+        hull = hull.start.min(range.start)..hull.end.max(range.end);
     }
     for arg in args {
         for tensor in arg.tensors() {
-            if meets_any(tensor.address_range(), hull, outputs) {
+            if meets_any(&tensor.addresses(), &hull, outputs) {
                 return false;
             }
         }

@@ -90,23 +90,17 @@ impl Operator {
         self.allocate(&device, args, &plan, &mut outputs)?;
         let slots: Slots<'_> = outputs.iter().map(Owned::value).collect();
         self.refuse_overlaps(args, &slots, &plan)?;
-        let is_quantised = |position: usize| self.outputs[position].compare == Compare::Quantised;
-        let mut unrounded: Vec<Vec<_>> = (0..slots.len())
-            .map(|position| {
-                vec![
-                    Vec::new();
-                    if is_quantised(position) {
-                        plan.of(position).len()
-                    } else {
-                        0
-                    }
-                ]
-            })
-            .collect();
+        let mut unrounded = vec![Vec::new(); slots.len()];
+        for planned in plan.outputs() {
+            if self.outputs[planned.position].compare == Compare::Quantised {
+                unrounded[planned.position].push(Vec::new());
+            }
+        }
         // Worked out first: the reference may change what it depends on.
-        let written = (plan.outputs().iter())
-            .map(|planned| self.written_slices(args, planned.position, planned.index))
-            .collect::<Checked<Vec<_>>>()?;
+        let mut written = Vec::new();
+        for position in 0..slots.len() {
+            written.extend(self.written_slices(args, position, plan.of(position).len())?);
+        }
         self.run_on_host(&device, args, &slots, &plan, &mut unrounded)?;
         drop(slots);
         let tensors = flatten(outputs.clone()).into_iter().zip(plan.outputs());

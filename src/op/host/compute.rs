@@ -4,7 +4,10 @@
 use std::ops::{Deref, Range};
 use std::slice;
 
+use smallvec::SmallVec;
+
 use super::frame::Written;
+use super::spans::Spans;
 use crate::op::call::forms::Slots;
 use crate::op::error::Checked;
 use crate::op::npu::launch::zero;
@@ -78,19 +81,21 @@ impl Operator {
         Ok(tails.iter().try_for_each(|tail| tail.fill_zero(device))?)
     }
 
-    /// How many slices of the first axis the call writes in one tensor of an output, if not all.
+    /// For each of the `count` tensors of an output: how many slices of its first axis the call
+    /// writes, if not all.
     pub(crate) fn written_slices(
         &self,
         args: &[Value<'_>],
         position: usize,
-        index: usize,
-    ) -> Checked<Option<usize>> {
+        count: usize,
+    ) -> Checked<Vec<Option<usize>>> {
         if !self.outputs[position].partly_written {
-            return Ok(None);
+            return Ok(vec![None; count]);
         }
-        Ok(self
-            .interpret(args)?
-            .written(&self.model().outputs[position], index)?)
+        let mut call = self.interpret(args)?;
+        let output = &self.model().outputs[position];
+        let each = (0..count).map(|index| Ok(call.written(output, index)?));
+        each.collect()
     }
 
     /// The part of each output that lies beyond what the call writes.
@@ -102,13 +107,11 @@ impl Operator {
         let mut tails = Vec::new();
         for position in (0..outputs.len()).filter(|&position| self.outputs[position].partly_written)
         {
-            let (mut call, output) = (self.interpret(args)?, &self.model().outputs[position]);
-            for (index, tensor) in outputs[position].tensors().iter().enumerate() {
+            let tensors = outputs[position].tensors();
+            let written = self.written_slices(args, position, tensors.len())?;
+            for (tensor, written) in tensors.iter().zip(written) {
                 let length = tensor.shape().first().copied().unwrap_or(0);
-                if let Some(written) = call
-                    .written(output, index)?
-                    .filter(|&written| written < length)
-                {
+                if let Some(written) = written.filter(|&written| written < length) {
                     tails.push(tensor.narrow(0, written, length - written)?);
                 }
             }
@@ -146,15 +149,8 @@ impl Operator {
                 inputs.push((position, transposed, packed));
             }
         }
-        let mut outputs: Vec<(usize, &Tensor, Staged<'_>)> = Vec::with_capacity(written.len());
-        for (position, (spec, output)) in self.outputs.iter().zip(written).enumerate() {
-            for tensor in output.tensors() {
-                let others = inputs.iter().map(|(.., input)| &**input);
-                let others = others.chain(outputs.iter().map(|(.., output)| &**output));
-                let staged = writable(tensor, spec.in_place.is_some(), others)?;
-                outputs.push((position, tensor, staged));
-            }
-        }
+        let read = inputs.iter().map(|(.., input)| input.addresses());
+        let outputs = self.stage_outputs(written, &read.collect())?;
 
         let access = HostAccess::lock(
             inputs.iter().map(|(.., input)| &**input),
@@ -169,7 +165,7 @@ impl Operator {
         };
         for (position, transposed, tensor) in &inputs {
             let span = span(tensor)?;
-            // SAFETY: the span is locked for reading, and `writable` keeps every output out of it.
+            // SAFETY: the span is locked for reading, and `stage_outputs` keeps every output out of it.
             let bytes =
                 unsafe { slice::from_raw_parts(span.start, span.end.addr() - span.start.addr()) };
             let (dtype, layout) = (tensor.dtype(), tensor.layout());
@@ -184,7 +180,7 @@ impl Operator {
         for (position, _, tensor) in &outputs {
             let unrounded = unrounded.get_mut(*position).and_then(Iterator::next);
             let (dtype, span) = (tensor.dtype(), span(tensor)?);
-            // SAFETY: the span is locked for writing, and `writable` keeps it clear of all others.
+            // SAFETY: the span is locked for writing, and `stage_outputs` keeps it clear of all others.
             let bytes = unsafe {
                 slice::from_raw_parts_mut(span.start, span.end.addr() - span.start.addr())
             };
@@ -214,6 +210,39 @@ impl Operator {
         }
         Ok(())
     }
+
+    /// Each tensor of `written`, between the position of its output and what the kernel is to write:
+    /// the tensor itself where that can be, or else a stand-in to be copied back.
+    fn stage_outputs<'a>(
+        &self,
+        written: &[Value<'a>],
+        read: &Spans,
+    ) -> Result<Vec<(usize, &'a Tensor, Staged<'a>)>> {
+        let mut outputs = Vec::with_capacity(written.len());
+        for (position, output) in written.iter().enumerate() {
+            let own = output.tensors().iter();
+            outputs.extend(own.map(|tensor| (position, tensor, Staged::Direct(tensor))));
+        }
+        // Strided tensors can interleave with others, and two slices must not.
+        let mut by_address: SmallVec<[_; 16]> = outputs.iter_mut().collect();
+        by_address.sort_unstable_by_key(|(_, tensor, _)| tensor.addresses().start);
+        let mut written_up_to = 0;
+        for (position, tensor, staged) in by_address {
+            let in_place = self.outputs[*position].in_place.is_some();
+            let own = tensor.addresses();
+            let is_clear = written_up_to <= own.start && !read.meet(&own);
+            let has_layout = is_packed(tensor) || (in_place && tensor.dtype() != DType::Int4);
+            if is_clear && has_layout && tensor.is_aligned() {
+                written_up_to = own.end;
+            } else if in_place {
+                *staged = Staged::Copy(tensor.to(&Device::cpu())?.into());
+            } else {
+                let zeros = Tensor::zeros(&Device::cpu(), tensor.dtype(), tensor.shape())?;
+                *staged = Staged::Copy(zeros.into());
+            }
+        }
+        Ok(outputs)
+    }
 }
 
 fn is_packed(tensor: &Tensor) -> bool {
@@ -227,29 +256,6 @@ pub(crate) fn lies_transposed(tensor: &Tensor) -> bool {
         && tensor
             .transpose(rank - 2, rank - 1)
             .is_ok_and(|swapped| is_packed(&swapped))
-}
-
-/// `tensor` if a kernel can write it where it lies, or else a stand-in to be copied back.
-fn writable<'a, 'b>(
-    tensor: &'a Tensor,
-    in_place: bool,
-    others: impl Iterator<Item = &'b Tensor>,
-) -> Result<Staged<'a>> {
-    let mut direct = is_packed(tensor) || (in_place && tensor.dtype() != DType::Int4);
-    direct &= tensor.is_aligned();
-    // Strided tensors can interleave with others, and two slices must not.
-    let own = span(tensor)?;
-    for other in others {
-        let other = span(other)?;
-        direct &= other.end <= own.start || own.end <= other.start;
-    }
-    Ok(match (direct, in_place) {
-        (true, _) => Staged::Direct(tensor),
-        (false, true) => Staged::Copy(tensor.to(&Device::cpu())?.into()),
-        (false, false) => {
-            Staged::Copy(Tensor::zeros(&Device::cpu(), tensor.dtype(), tensor.shape())?.into())
-        }
-    })
 }
 
 /// From a host tensor's first byte to just past its last.

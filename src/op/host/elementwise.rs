@@ -68,13 +68,14 @@ fn sources<'a>(frame: &Frame<'a>, index: usize, shape: &[usize]) -> Checked<Vec<
     for (position, (param, arg)) in frame.op.args.iter().zip(frame.args).enumerate() {
         let tensor = match arg {
             _ if param.mutated => continue,
-            Value::Tensor(_) => frame.input::<Strided<'_>>(position),
-            Value::Tensors(_) => frame.inputs(position).get(index).copied(),
+            Value::Tensor(_) => frame.inputs_of(position).first(),
+            Value::Tensors(_) => frame.inputs_of(position).get(index),
             _ => continue,
         };
         // A spec's own rules may not have ruled these out.
         let refusal = |problem: String| Refusal::rule(format!("`{}` {problem}", param.name));
-        let tensor = tensor.ok_or_else(|| refusal(format!("has no entry at index {index}")))?;
+        let &(_, tensor, _) =
+            tensor.ok_or_else(|| refusal(format!("has no entry at index {index}")))?;
         let strides = broadcast_strides(&tensor, shape)
             .ok_or_else(|| refusal(format!("must broadcast to {shape:?}, got {arg}")))?;
         sources.push(Source {

@@ -20,7 +20,7 @@ pub type Kernel = fn(Frame<'_>) -> Result<()>;
 pub struct Frame<'a> {
     pub(crate) op: &'a Operator,
     pub(crate) args: &'a [Value<'a>],
-    /// Each after the position of its argument, and before whether it is read transposed.
+    /// In the order of the arguments: the position of each, a tensor, and whether it is read transposed.
     pub(crate) inputs: Vec<(usize, Strided<'a>, bool)>,
     /// Each after the position of its output, until the kernel takes it.
     pub(crate) outputs: Vec<(usize, Option<Written<'a>>)>,
@@ -292,8 +292,13 @@ impl<'a> Frame<'a> {
             .named(argument(self.args[position], self.op.args[position].name).map_err(Into::into))
     }
 
+    pub(super) fn inputs_of(&self, position: usize) -> &[(usize, Strided<'a>, bool)] {
+        let rest = &self.inputs[self.inputs.partition_point(|(arg, ..)| *arg < position)..];
+        &rest[..rest.partition_point(|(arg, ..)| *arg == position)]
+    }
+
     fn each_input<T: Readable<'a>>(&self, position: usize) -> impl Iterator<Item = T> {
-        let own = self.inputs.iter().filter(move |(arg, ..)| *arg == position);
+        let own = self.inputs_of(position).iter();
         own.map(|&(_, input, transposed)| T::new(input, transposed))
     }
 

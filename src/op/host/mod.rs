@@ -3,3 +3,4 @@
 pub(super) mod compute;
 pub(super) mod elementwise;
 pub(super) mod frame;
+pub(super) mod spans;

@@ -1,7 +1,7 @@
 //! The two phases of an operator: the first checks a call, and the second queues it.
 
 use crate::argument::{Arg, Content, Raw, Role, View};
-use crate::device::{Access, Address};
+use crate::device::{Access, Address, first_overwrite};
 use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
 use crate::misuse::Rule;
@@ -127,21 +127,20 @@ impl State {
             self.check_memory(view, device)
                 .map_err(|refusal| refusal.about(name))?;
             let access = view.access();
-            let clashes =
-                |earlier: &Access| earlier.writes && access.writes && earlier.overlaps(&access);
             if accesses[0].overlaps(&access) {
                 let message = format!("{name} lies in the workspace");
                 self.rules.report(Rule::Workspace, ACLNN_INVALID, message)?;
                 accesses[0] = Access::default();
             }
-            if accesses[1..].iter().any(clashes) {
-                return Err(Refusal::misuse(
-                    Rule::OutputOverlap,
-                    ACLNN_INVALID,
-                    format!("{name} overlaps another output"),
-                ));
-            }
             accesses.push(access);
+        }
+        let overwrite = first_overwrite(&accesses[1..]);
+        if let Some((name, _)) = overwrite.and_then(|position| launch.views().nth(position)) {
+            return Err(Refusal::misuse(
+                Rule::OutputOverlap,
+                ACLNN_INVALID,
+                format!("{name} overlaps another output"),
+            ));
         }
         launch.accesses = accesses;
         let dynamic_output = launch.dynamic_output();

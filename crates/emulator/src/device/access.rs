@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ascend_ops::Layout;
+use smallvec::SmallVec;
 
 use super::heap::Address;
 
@@ -13,6 +14,24 @@ pub(crate) struct Access {
     pub writes: bool,
     /// For a view that may skip bytes of the range: its layout, whose first element is at `start`, and its element bits.
     pattern: Option<Box<(Layout, usize)>>,
+}
+
+/// The position of the first access that writes what an earlier one does.
+pub(crate) fn first_overwrite(accesses: &[Access]) -> Option<usize> {
+    let all = accesses.iter().enumerate();
+    let mut writes: SmallVec<[_; 16]> = all.filter(|(_, access)| access.writes).collect();
+    // In order of address, an access can meet only those that start before its end.
+    writes.sort_unstable_by_key(|(_, access)| access.start);
+    let clashes = writes
+        .iter()
+        .enumerate()
+        .flat_map(|(at, &(position, one))| {
+            let near = writes[at + 1..].iter();
+            near.take_while(|(_, other)| other.start < one.end)
+                .filter(|(_, other)| one.overlaps(other))
+                .map(move |(other_position, _)| position.max(*other_position))
+        });
+    clashes.min()
 }
 
 impl Access {
@@ -38,6 +57,10 @@ impl Access {
             pattern: Some(Box::new((layout, bits))),
             ..self
         }
+    }
+
+    pub fn addresses(&self) -> Range<usize> {
+        self.start.0..self.end.0
     }
 
     pub fn len(&self) -> usize {

@@ -4,7 +4,7 @@ mod access;
 mod heap;
 mod transfer;
 
-pub(crate) use access::Access;
+pub(crate) use access::{Access, first_overwrite};
 pub use heap::Address;
 pub(crate) use heap::{Heap, MemoryKind, POISON};
 pub(crate) use transfer::Transfer;

@@ -166,15 +166,17 @@ impl Call {
         for (name, planned) in self.outputs() {
             if planned.state == OutputState::Masked {
                 info.placeholders.push(name);
-            } else if planned.state.is_written() {
-                match golden::written_slices(op, &args, planned) {
-                    Ok(slices) => info.written.extend(slices.map(|slices| (name, slices))),
-                    Err(_) if lacks_data => {}
-                    Err(error) => return Err(error.into()),
-                }
             }
         }
         for (position, output) in op.outputs.iter().enumerate() {
+            let written = match golden::written_slices(op, &args, &self.plan, position) {
+                Err(_) if lacks_data => Vec::new(),
+                written => written?,
+            };
+            for (planned, slices) in written {
+                let name = names::of_tensor(output.name, output.is_list, planned.index);
+                info.written.insert(name, slices);
+            }
             if output.is_list {
                 let own = self
                     .plan
