@@ -7,10 +7,10 @@ use super::platforms;
 use super::scope::{Level, declared, identifier, param, scope, type_word};
 use super::types::Names;
 use crate::Error;
-use crate::error::{At, Checked, one_of};
+use crate::error::{At, Checked, Fault, one_of};
 use crate::model::{
-    Binding, Bound, CType, Entry, Expr, Form, Inverse, Kind, Param, ParamMask, Platforms, SeenAs,
-    Spec, Workaround,
+    Binding, Bound, CType, Entry, Expr, Form, Inverse, Kind, Param, ParamMask, Platforms,
+    Requirement, SeenAs, Spec, Step, Workaround,
 };
 use crate::syntax::{expression, shapes};
 use crate::yaml::{Fields, Key, Node};
@@ -274,6 +274,52 @@ fn mask(details: &Fields<'_>) -> Checked<Option<ParamMask>> {
             shapes(otherwise)?
         },
     }))
+}
+
+/// A fault for each tensor whose elements only the entry point's rules read. On an NPU, a safe call
+/// copies and checks just those that the operator's do.
+pub(super) fn unguarded_elements(entry: &Entry, spec: &Spec) -> Vec<Fault> {
+    let mut read = Vec::new();
+    for step in &entry.scope.steps {
+        if let Step::Let { value: expr, .. } | Step::Require(Requirement { that: expr, .. }) = step
+        {
+            expr.walk(&mut |expr| match &expr.form {
+                Form::Call(function, args) if function.reads_values => read.extend(args),
+                _ => {}
+            });
+        }
+    }
+    let guarded = spec.values_read();
+    let arguments_behind = |tensor: &Expr| {
+        let params = entry.scope.params_in([tensor]);
+        if params.is_empty() {
+            // The name is inherited.
+            return spec.scope.params_in([tensor]);
+        }
+        let values = params.into_iter().map(|param| &entry.bindings[param].value);
+        let args = values.flat_map(|value| match value {
+            Bound::Arg(arg, _) => vec![*arg],
+            Bound::Output(output, _) => {
+                Vec::from_iter(spec.scope.position(&spec.outputs[*output].name))
+            }
+            Bound::Computed(expr) => spec.scope.params_in([expr]),
+            Bound::Mapped(..) | Bound::Constant(_) => vec![],
+        });
+        args.collect()
+    };
+    let tensors = read.into_iter().filter(|arg| arg.ty.kind.holds_tensors());
+    let faults = tensors.filter_map(|tensor| {
+        let mut params = arguments_behind(tensor)
+            .into_iter()
+            .filter(|arg| !guarded.contains(arg))
+            .map(|arg| &spec.scope.params[arg]);
+        let name = &params.find(|param| param.holds_tensors())?.name;
+        Some(tensor.at.fault(format!(
+            "expected a rule on the elements of `{name}` under the operator's `require` too, \
+             or a safe call would launch with any"
+        )))
+    });
+    faults.collect()
 }
 
 /// Entry points of one name are one C function, whichever operators they serve.

@@ -227,7 +227,9 @@ pub(crate) fn from_tree(file: &Path, source: &str, root: &Node) -> Checked<Spec>
     }
     for node in fields.list("aclnn")? {
         let mut entry = entry::entry(node, &spec, &names)?;
-        for fault in inverse::invert(&mut entry, &spec, node)? {
+        let mut faults = inverse::invert(&mut entry, &spec, node)?;
+        faults.extend(entry::unguarded_elements(&entry, &spec));
+        for fault in faults {
             if spec.format > 1 {
                 return Err(fault);
             }

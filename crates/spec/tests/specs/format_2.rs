@@ -53,6 +53,26 @@ fn in_format_1_it_is_a_warning() {
 }
 
 #[test]
+fn elements_that_only_an_entry_point_checks_are_an_error() {
+    let with_rule = |that: &str| {
+        format!("    inherit: true\n    require: [{{that: '{that}', else: no}}]\n    params:")
+    };
+    let spec = SPEC.replace("x: tensor", "first: tensor = x");
+    let phrase = "a rule on the elements of `x` under the operator's";
+    let rules = ["min(^first) >= 0", "sorted(^x)"].map(with_rule);
+    assert_located(
+        &spec,
+        &rules
+            .each_ref()
+            .map(|rule| ("    params:", rule.as_str(), phrase)),
+    );
+
+    let guarded = spec.replace("require:", "require:\n  - {that: min(x) >= 0, else: no}");
+    let guarded = guarded.replace("    params:", &with_rule("min(first) >= 0"));
+    read(&[("turn.yaml", guarded.as_bytes())]).unwrap();
+}
+
+#[test]
 fn a_map_must_be_reversible() {
     let mistakes = [
         (
