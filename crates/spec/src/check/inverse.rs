@@ -80,7 +80,7 @@ fn mark_unknown(entry: &mut Entry, spec: &Spec, known: &[bool]) -> Vec<Fault> {
         {
             binding.inverse = Inverse::Unknown(arg);
             faults.push(expr.at.fault(format!(
-                "expected a binding that the emulator can undo, but it cannot tell `{}` from `{}`; \
+                "expected a binding that the emulator can undo, but it cannot work out the argument `{}` from the C value `{}`; \
                  pass it as it is, or list its values under `map`",
                 spec.scope.params[arg].name, param.name
             )));

@@ -70,6 +70,12 @@ pub(crate) fn outputs(spec: &Fields<'_>, scope: &Scope, names: &Names<'_>) -> Ch
         if (scope.position(&key.name)).is_some_and(|position| scope.params[position].mutated) {
             continue;
         }
+        if (scope.position(&key.name)).is_some_and(|arg| scope.params[arg].holds_tensors()) {
+            return Err(key.at.fault(format!(
+                "expected a new name, or `mut` on the argument `{}` if it is changed in place",
+                key.name
+            )));
+        }
         if names.types.contains_key(&key.name) {
             return Err(key
                 .at
@@ -239,8 +245,18 @@ fn described(
     };
     let is_alike =
         |param: &Param| param.holds_tensors() && !param.mutated && param.is_tensor() != is_list;
-    let alias = |node: &Node| find(scope, node.text()?, node.at, is_alike);
+    let alias = |node: &Node| {
+        if !scope.params.iter().any(is_alike) {
+            let kind = if is_list { "list" } else { "single tensor" };
+            let message = format!(
+                "expected no `may_alias`, since no argument that is read is a {kind} like `{name}`"
+            );
+            return Err(node.at.fault(message));
+        }
+        find(scope, node.text()?, node.at, is_alike)
+    };
     let may_alias = fields.list("may_alias")?.iter().map(alias);
+    let may_alias = may_alias.collect::<Checked<_>>()?;
     Ok(Output {
         name,
         declared,
@@ -249,7 +265,7 @@ fn described(
         origin,
         returned: fields.get("returned").is_none() || fields.flag("returned")?,
         added: fields.flag("added")?,
-        may_alias: may_alias.collect::<Checked<_>>()?,
+        may_alias,
         written: None,
         bounded: fields.flag("bounded")?,
         ties: None,

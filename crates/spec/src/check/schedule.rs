@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::types::{Names, unknown_name};
+use super::types::{Names, coerce, unknown_name};
 use crate::error::{At, Checked, Fault};
 use crate::model::{
     Expr, Form, Item, Kind, MessagePart, Param, Pattern, Rank, Requirement, Scope, ShapePattern,
@@ -90,7 +90,13 @@ fn check_shape(names: &Names<'_>, shape: &mut ShapePattern) -> Checked<()> {
         *guard = names.check_as(guard, Kind::Bool)?;
     }
     for item in &mut shape.items {
-        item.size = names.check_as(&item.size, if item.group { Kind::Ints } else { Kind::Int })?;
+        let size = names.check(&item.size)?;
+        if !item.group && size.ty.kind == Kind::Ints {
+            let text = &item.text;
+            let message = format!("expected `*{text}`, since `{text}` is several sizes");
+            return Err(size.at.fault(message));
+        }
+        item.size = coerce(size, if item.group { Kind::Ints } else { Kind::Int })?;
         if let Rank::Exactly(rank) = &mut item.rank {
             *rank = names.check_as(rank, Kind::Int)?;
         }

@@ -142,9 +142,16 @@ impl Names<'_> {
     }
 
     pub fn check_loop(&self, each: &Loop) -> Checked<Loop> {
+        let count = self.check(&each.count)?;
+        if count.ty.kind.element().is_some() {
+            return Err(count.at.fault(format!(
+                "expected a count, as in `for i in n` or `for i in len(list)`, found {}",
+                count.ty
+            )));
+        }
         Ok(Loop {
             counter: each.counter.clone(),
-            count: self.check_as(&each.count, Kind::Int)?,
+            count: coerce(count, Kind::Int)?,
         })
     }
 
@@ -278,6 +285,15 @@ fn binary(at: At, operator: Operator, left: Expr, right: Expr) -> Checked<Expr> 
                 unwrapped(right),
             )
         }
+        Eq | Ne if left.ty.optional && right.ty.kind == Kind::None => {
+            let name = left.described();
+            return Err(at.fault(format!(
+                "expected `{name}` for \"is given\" or `not {name}`, in place of a comparison with `none`"
+            )));
+        }
+        Lt | Le | Gt | Ge if matches!(left.form, Form::Binary(Lt | Le | Gt | Ge, ..)) => {
+            return Err(at.fault("expected `and` between two comparisons, as in `a < b and b < c`"));
+        }
         Eq | Ne => {
             if matches!(
                 left.ty.kind,
@@ -335,6 +351,9 @@ pub(crate) fn constant(expr: &Expr, ty: Type) -> Checked<Literal> {
         (Form::Literal(Literal::Int(value)), _) if ty.kind == Kind::Float => {
             Ok(Literal::Float(*value as f64))
         }
+        (Form::Name(name), _) if ty.kind == Kind::Str => Err(expr
+            .at
+            .fault(format!("expected text in quotes, as in `\"{name}\"`"))),
         (Form::Literal(literal), _) if converts(kind_of(literal), ty.kind) => Ok(literal.clone()),
         (Form::List(items), Some(element @ (Kind::Int | Kind::Float | Kind::Bool))) => {
             let (mut ints, mut floats, mut bools) = (vec![], vec![], vec![]);

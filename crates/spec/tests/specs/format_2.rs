@@ -32,7 +32,7 @@ aclnn:
 
 #[test]
 fn a_binding_that_cannot_be_undone_is_an_error() {
-    let phrase = "cannot tell `steps` from `twice`";
+    let phrase = "the argument `steps` from the C value `twice`";
     assert_located(
         SPEC,
         &[("steps: int64", "twice: int64 = ^steps * 2", phrase)],
@@ -125,6 +125,34 @@ fn a_misused_key_is_located() {
         ),
     ];
     assert_located(SPEC, &mistakes);
+}
+
+#[test]
+fn a_habit_from_python_gets_the_form_to_write() {
+    let rule = r#"mode in ["half", "quarter"]"#;
+    let mistakes = [
+        (rule, "^0 < steps <= D", "`a < b and b < c`"),
+        (
+            rule,
+            "all(numel(part) > 0 for part in ^parts)",
+            "`for i in len(list)`",
+        ),
+        (rule, "^bias == None", "`not bias`"),
+        ("i in n", "i in ^range(3)", "`for i in n`"),
+        (r#"= "half""#, "= ^half", r#"`"half"`"#),
+        ("y: f32[M, D]", "y: f32[^shape(x)]", "`*shape(x)`"),
+        ("y: f32[M, D]", "^x: f32[M, D]", "`mut` on the argument `x`"),
+    ];
+    let spec = SPEC.replace("keywords:", "keywords:\n  bias: f32[D]?");
+    assert_located(&spec, &mistakes);
+}
+
+#[test]
+fn a_list_cannot_alias_a_single_tensor() {
+    let spec = SPEC.replace("f32[K[i]] for i in n", "f32[n]");
+    let spec = spec.replace("parts: tensor[]", "parts: tensor");
+    let list = "y: {is: 'f32[D] for i in M', may_alias: [^x]}";
+    assert_located(&spec, &[("y: f32[M, D]", list, "is a list like `y`")]);
 }
 
 #[test]
