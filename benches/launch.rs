@@ -81,7 +81,7 @@ impl<'a> Bare<'a> {
             acl: call.npu.cann()?.functions(),
             // SAFETY: this is its prototype.
             phase_one: unsafe { mem::transmute::<*mut c_void, PhaseOne>(phase_one.as_ptr()) },
-            // SAFETY: likewise.
+            // SAFETY: every second phase has this prototype.
             phase_two: unsafe { mem::transmute::<*mut c_void, sys::PhaseTwo>(phase_two.as_ptr()) },
             tensors: tensors.map(Described::from),
             workspace: workspace.as_raw()?.0,

@@ -126,7 +126,7 @@ fn the_pool_refuses_a_stream_that_is_capturing() {
             Err(Error::Capturing)
         ));
         npu.empty_cache()?;
-        // SAFETY: as above.
+        // SAFETY: the prototypes are CANN's, the stream is capturing, and the graph is destroyed once.
         unsafe {
             assert_eq!(
                 function::<End>(emulator, "aclmdlRICaptureEnd")(stream, &mut graph),

@@ -4,7 +4,7 @@ use crate::Converted;
 use crate::call::Call;
 use crate::cpp::{self, Expr};
 use crate::draft::{Draft, Mask, Output};
-use crate::entry::{Recipe, ResultRule};
+use crate::entry::{GenOpapi, ResultRule};
 use crate::schema::{Argument, Form, Schema};
 use crate::term::{Level, Term, Type};
 use crate::translate::Scope;
@@ -12,37 +12,37 @@ use crate::translate::Scope;
 /// More than a spec takes.
 const MAX_NAMES: usize = 256;
 
-/// `inherited` is the `out` variant that the recipe belongs to, if it is not the entry's own.
+/// `inherited` is the `out` variant that the `gen_opapi` belongs to, if it is not the entry's own.
 pub(crate) fn convert<'a>(
     schema: &'a Schema,
-    recipe: &Recipe,
+    gen_opapi: &GenOpapi,
     inherited: Option<&'a Schema>,
 ) -> Converted<Draft<'a>> {
-    if recipe.locals.len() + recipe.results.len() > MAX_NAMES {
+    if gen_opapi.locals.len() + gen_opapi.results.len() > MAX_NAMES {
         return Err(format!(
             "it has more than {MAX_NAMES} results and `new_params`"
         ));
     }
     match (schema.form(), inherited) {
         (Form::Functional, _) => {
-            if recipe.results.len() != schema.returns {
-                let (described, returns) = (recipe.results.len(), schema.returns);
+            if gen_opapi.results.len() != schema.returns {
+                let (described, returns) = (gen_opapi.results.len(), schema.returns);
                 return Err(format!(
                     "it describes {described} results, but returns {returns}"
                 ));
             }
-            let results: Vec<_> = recipe.results.iter().collect();
-            allocating(schema, recipe, &results)
+            let results: Vec<_> = gen_opapi.results.iter().collect();
+            allocating(schema, gen_opapi, &results)
         }
-        (Form::InPlace, None) => writing(schema, schema, recipe),
-        (_, Some(out)) => writing(schema, out, recipe),
+        (Form::InPlace, None) => writing(schema, schema, gen_opapi),
+        (_, Some(out)) => writing(schema, out, gen_opapi),
         // One that says all about its results can allocate them too.
         (Form::Out, None) => {
-            let rules = outs(schema).map(|out| rule_for(recipe, out));
+            let rules = outs(schema).map(|out| rule_for(gen_opapi, out));
             let complete = rules.collect::<Option<Vec<_>>>();
-            let complete = complete.filter(|rules| rules.len() == recipe.results.len());
-            let allocates = complete.and_then(|rules| allocating(schema, recipe, &rules).ok());
-            allocates.map_or_else(|| writing(schema, schema, recipe), Ok)
+            let complete = complete.filter(|rules| rules.len() == gen_opapi.results.len());
+            let allocates = complete.and_then(|rules| allocating(schema, gen_opapi, &rules).ok());
+            allocates.map_or_else(|| writing(schema, schema, gen_opapi), Ok)
         }
     }
 }
@@ -51,14 +51,14 @@ fn outs(schema: &Schema) -> impl Iterator<Item = &Argument> {
     schema.args.iter().filter(|arg| arg.is_out())
 }
 
-fn rule_for<'a>(recipe: &'a Recipe, out: &Argument) -> Option<&'a ResultRule> {
-    recipe.results.iter().find(|rule| rule.name == out.name)
+fn rule_for<'a>(gen_opapi: &'a GenOpapi, out: &Argument) -> Option<&'a ResultRule> {
+    gen_opapi.results.iter().find(|rule| rule.name == out.name)
 }
 
 /// An operator that makes its results.
 fn allocating<'a>(
     schema: &'a Schema,
-    recipe: &Recipe,
+    gen_opapi: &GenOpapi,
     results: &[&ResultRule],
 ) -> Converted<Draft<'a>> {
     let args: Vec<_> = schema.args.iter().filter(|arg| !arg.is_out()).collect();
@@ -66,7 +66,7 @@ fn allocating<'a>(
         return Err("it has no result and changes no argument, and a spec needs an output".into());
     }
     let mut scope = Scope::new(args.iter().copied())?;
-    define_locals(&mut scope, recipe)?;
+    define_locals(&mut scope, gen_opapi)?;
     let outputs = results.iter().map(|rule| output(&mut scope, rule));
     let outputs = outputs.collect::<Converted<Vec<_>>>()?;
     for rule in results {
@@ -76,7 +76,7 @@ fn allocating<'a>(
     if schema.form() == Form::Functional {
         implied.extend(results.iter().map(|rule| rule.name.as_str()));
     }
-    let call = call(recipe, implied, &scope)?;
+    let call = call(gen_opapi, implied, &scope)?;
     Ok(Draft {
         schema,
         args,
@@ -86,25 +86,29 @@ fn allocating<'a>(
     })
 }
 
-/// An operator that writes its arguments, by the recipe of `owner`: itself, or the `out` variant
+/// An operator that writes its arguments, by the `gen_opapi` of `owner`: itself, or the `out` variant
 /// that it calls with its first argument as the result.
-fn writing<'a>(schema: &'a Schema, owner: &Schema, recipe: &Recipe) -> Converted<Draft<'a>> {
+fn writing<'a>(schema: &'a Schema, owner: &Schema, gen_opapi: &GenOpapi) -> Converted<Draft<'a>> {
     let mut scope = Scope::new(&schema.args)?;
     if schema.form() == Form::InPlace {
         for out in outs(owner) {
             scope.define(&out.name, schema.args[0].term())?;
         }
     }
-    define_locals(&mut scope, recipe)?;
-    // op-plugin ignores the size and the dtype in an in-place entry's own recipe.
-    for rule in recipe.results.iter().filter(|_| owner.form() == Form::Out) {
+    define_locals(&mut scope, gen_opapi)?;
+    // op-plugin ignores the size and the dtype in an in-place entry's own `gen_opapi`.
+    for rule in gen_opapi
+        .results
+        .iter()
+        .filter(|_| owner.form() == Form::Out)
+    {
         let is_out = outs(owner).any(|out| out.name == rule.name);
         let tensor = scope.get(&rule.name).filter(|_| is_out).cloned();
         let tensor = tensor.ok_or_else(|| format!("`{}` is no `out` argument", rule.name))?;
         require_rule(&mut scope, &tensor, rule)?;
     }
     let implied = owner.args.iter().map(|arg| arg.name.as_str()).collect();
-    let call = call(recipe, implied, &scope)?;
+    let call = call(gen_opapi, implied, &scope)?;
     Ok(Draft {
         schema,
         args: schema.args.iter().collect(),
@@ -114,16 +118,16 @@ fn writing<'a>(schema: &'a Schema, owner: &Schema, recipe: &Recipe) -> Converted
     })
 }
 
-fn define_locals(scope: &mut Scope, recipe: &Recipe) -> Converted<()> {
-    recipe.locals.iter().try_for_each(|(name, code)| {
+fn define_locals(scope: &mut Scope, gen_opapi: &GenOpapi) -> Converted<()> {
+    gen_opapi.locals.iter().try_for_each(|(name, code)| {
         scope
             .define_local(name, code)
             .map_err(|reason| format!("`new_params.{name}`: {reason}"))
     })
 }
 
-fn call(recipe: &Recipe, implied: Vec<&str>, scope: &Scope) -> Converted<Call> {
-    let exec = recipe.exec.as_ref().ok_or("it has no `exec`")?;
+fn call(gen_opapi: &GenOpapi, implied: Vec<&str>, scope: &Scope) -> Converted<Call> {
+    let exec = gen_opapi.exec.as_ref().ok_or("it has no `exec`")?;
     Call::parse(exec, implied, scope).map_err(|reason| format!("`exec`: {reason}"))
 }
 

@@ -18,12 +18,12 @@ pub(crate) struct Entry {
     pub until: (u32, u32),
     pub has_legacy_kernel: bool,
     /// `gen_opapi`, if it has one.
-    pub recipe: Option<Converted<Recipe>>,
+    pub gen_opapi: Option<Converted<GenOpapi>>,
 }
 
 #[derive(Default)]
-pub(crate) struct Recipe {
-    /// The `out` variant whose recipe stands for this one.
+pub(crate) struct GenOpapi {
+    /// The `out` variant whose `gen_opapi` stands for this one.
     pub inherits: Option<String>,
     pub exec: Option<String>,
     /// `new_params`: names, and their C++.
@@ -73,11 +73,10 @@ fn entry(node: &Node, custom: bool) -> Result<Entry, Fault> {
         func: words.join(" "),
         until: fields.get("op_api").map_or((0, 0), last_release),
         has_legacy_kernel: fields.get("acl_op").is_some(),
-        recipe: written.map(|(_, node)| match structured {
+        gen_opapi: written.map(|(_, node)| match structured {
             true => Err("it is `structured`: its results come from PyTorch's meta function".into()),
-            false => {
-                recipe(node).map_err(|fault| format!("{} (line {})", fault.message, fault.at.line))
-            }
+            false => gen_opapi(node)
+                .map_err(|fault| format!("{} (line {})", fault.message, fault.at.line)),
         }),
     })
 }
@@ -93,17 +92,17 @@ fn last_release(versions: &Node) -> (u32, u32) {
     numbers().unwrap_or((u32::MAX, 0))
 }
 
-fn recipe(node: &Node) -> Result<Recipe, Fault> {
-    let mut recipe = Recipe::default();
+fn gen_opapi(node: &Node) -> Result<GenOpapi, Fault> {
+    let mut gen_opapi = GenOpapi::default();
     let text = |node: &Node| node.text().map(|text| text.trim().to_owned());
     for (key, value) in node.map()? {
         let unsupported = |what| Err(key.at.fault(format!("`{}` {what}", key.name)));
         match key.name.as_str() {
-            "structured_inherit" => recipe.inherits = Some(text(value)?),
-            "exec" => recipe.exec = Some(text(value)?),
+            "structured_inherit" => gen_opapi.inherits = Some(text(value)?),
+            "exec" => gen_opapi.exec = Some(text(value)?),
             "new_params" => {
                 for (name, code) in value.map()? {
-                    recipe.locals.push((name.name.clone(), text(code)?));
+                    gen_opapi.locals.push((name.name.clone(), text(code)?));
                 }
             }
             "cpu_scalar_h2d" | "cpu_scalar_op" => {
@@ -120,7 +119,7 @@ fn recipe(node: &Node) -> Result<Recipe, Fault> {
             name => {
                 // `name` only carries PyTorch's dimension names along.
                 let fields = value.fields(&["size", "dtype", "name"])?;
-                recipe.results.push(ResultRule {
+                gen_opapi.results.push(ResultRule {
                     name: name.to_owned(),
                     size: fields.text("size")?,
                     dtype: fields.text("dtype")?,
@@ -128,5 +127,5 @@ fn recipe(node: &Node) -> Result<Recipe, Fault> {
             }
         }
     }
-    Ok(recipe)
+    Ok(gen_opapi)
 }

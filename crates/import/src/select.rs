@@ -7,26 +7,26 @@ use ascend_ops_spec::Error;
 
 use crate::convert::convert;
 use crate::draft::Draft;
-use crate::entry::{Entry, Recipe};
+use crate::entry::{Entry, GenOpapi};
 use crate::schema::{Form, Schema};
 use crate::{Converted, Import, Imported, Skipped};
 
 /// An entry that has a `gen_opapi`.
 struct Candidate<'a> {
     entry: &'a Entry,
-    parsed: Converted<(Schema, &'a Recipe)>,
+    parsed: Converted<(Schema, &'a GenOpapi)>,
 }
 
 pub(crate) fn import(entries: &[Entry]) -> Import {
     let mut import = Import::default();
     let mut newest = BTreeMap::new();
     for entry in entries {
-        let Some(recipe) = &entry.recipe else {
+        let Some(gen_opapi) = &entry.gen_opapi else {
             import.hand_written.push(entry.id().to_owned());
             continue;
         };
-        let recipe = recipe.as_ref().map_err(String::clone);
-        let parsed = recipe.and_then(|recipe| Ok((Schema::parse(&entry.func)?, recipe)));
+        let gen_opapi = gen_opapi.as_ref().map_err(String::clone);
+        let parsed = gen_opapi.and_then(|gen_opapi| Ok((Schema::parse(&entry.func)?, gen_opapi)));
         let rivals: &mut Vec<_> = newest.entry(entry.id()).or_default();
         rivals.push(Candidate { entry, parsed });
     }
@@ -99,19 +99,19 @@ fn draft<'a>(
     candidate: &'a Candidate<'_>,
     all: &'a BTreeMap<&str, Candidate<'_>>,
 ) -> Converted<Draft<'a>> {
-    let (schema, recipe) = candidate.parsed.as_ref().map_err(String::clone)?;
-    let Some(id) = &recipe.inherits else {
-        return convert(schema, recipe, None);
+    let (schema, gen_opapi) = candidate.parsed.as_ref().map_err(String::clone)?;
+    let Some(id) = &gen_opapi.inherits else {
+        return convert(schema, gen_opapi, None);
     };
     let inherit = || {
         let parent = all
             .get(id.as_str())
             .ok_or("no entry with a `gen_opapi` has that name")?;
-        let (out, recipe) = parent.parsed.as_ref().map_err(String::clone)?;
+        let (out, gen_opapi) = parent.parsed.as_ref().map_err(String::clone)?;
         if out.form() != Form::Out || schema.form() == Form::Out {
             return Err("only an operator can inherit, and only from an `out` variant".into());
         }
-        convert(schema, recipe, Some(out))
+        convert(schema, gen_opapi, Some(out))
     };
     inherit().map_err(|reason: String| format!("it inherits from `{id}`: {reason}"))
 }

@@ -200,7 +200,7 @@ impl NativeOperator {
     /// The gate must have been found, and the twin defined with the same signature.
     fn register_gate(&self) -> PyResult<()> {
         let gate = self.trampolines()?.gate;
-        // SAFETY: as above.
+        // SAFETY: the schema and the gate's slots come from one list of parameters.
         Ok(unsafe { torch().register(self.namespace, &self.outline.kernel, c"Autograd", gate) }?)
     }
 

@@ -133,7 +133,8 @@ impl Operator {
             outputs.push(match spec.in_place {
                 Some(arg) => Owned::like(args[arg], |tensor| Ok(tensor.clone()))?,
                 None => plan.make(position, spec.is_list, |planned| {
-                    // SAFETY: the call writes it, but for parts that no operator reads.
+                    // SAFETY: the call writes it, but for placeholders and the slices that its spec
+                    // leaves unwritten. A safe call checks any element that its kernel would trust.
                     unsafe { Tensor::empty_of(device, planned.dtype, &planned.shape) }
                 })?,
             });

@@ -17,9 +17,12 @@ use crate::op::{
 use crate::tensor::{HostAccess, catch_shortage};
 use crate::{DType, Device, DeviceKind, Error, Parallel, Result, Tensor};
 
-/// A kernel, and whether it reads the arguments marked `transposed` as they lie.
 #[derive(Clone, Copy)]
-pub(crate) struct Chosen(Kernel, bool);
+pub(crate) struct HostKernel {
+    function: Kernel,
+    /// Whether it reads the arguments marked `transposed` as they lie.
+    reads_transposed: bool,
+}
 
 /// The caller's tensor, or a packed stand-in. The box keeps lists of these small.
 enum Staged<'a> {
@@ -39,11 +42,13 @@ impl Deref for Staged<'_> {
 }
 
 impl Operator {
-    pub(crate) fn kernel_for(&self, device: &Device) -> Checked<Chosen> {
+    pub(crate) fn kernel_for(&self, device: &Device) -> Checked<HostKernel> {
         let tuned = self.code.cpu.filter(|_| device.kind() == DeviceKind::Cpu);
-        let tuned = tuned.map(|kernel| Chosen(kernel, self.code.reads_transposed));
-        let chosen = tuned.or(self.code.reference.map(|kernel| Chosen(kernel, false)));
-        chosen.ok_or_else(|| {
+        let kernel = tuned.or(self.code.reference).map(|function| HostKernel {
+            function,
+            reads_transposed: tuned.is_some() && self.code.reads_transposed,
+        });
+        kernel.ok_or_else(|| {
             OpErrorKind::NoKernel {
                 device: device.to_string(),
             }
@@ -122,7 +127,7 @@ impl Operator {
     /// Runs `kernel` on host tensors. `written` has none for an output that is switched off.
     pub(crate) fn compute(
         &self,
-        Chosen(kernel, reads_transposed): Chosen,
+        kernel: HostKernel,
         parallel: &dyn Parallel,
         args: &[Value<'_>],
         written: &[Value<'_>],
@@ -138,8 +143,10 @@ impl Operator {
         {
             for tensor in arg.tensors() {
                 let aligned = tensor.is_aligned();
-                let transposed =
-                    reads_transposed && param.transposed && aligned && lies_transposed(tensor);
+                let transposed = kernel.reads_transposed
+                    && param.transposed
+                    && aligned
+                    && lies_transposed(tensor);
                 let as_it_lies = param.strided && aligned && tensor.dtype() != DType::Int4;
                 let packed = if transposed || as_it_lies || (aligned && is_packed(tensor)) {
                     Staged::Direct(tensor)
@@ -200,7 +207,7 @@ impl Operator {
             frame.outputs.push((*position, Some(output)));
         }
         // The locks are held while the kernel waits for its threads: see `Parallel::run`.
-        catch_shortage(|| kernel(frame))?;
+        catch_shortage(|| (kernel.function)(frame))?;
         drop(access);
 
         for (_, target, output) in &outputs {

@@ -17,7 +17,7 @@ fn read(contents: impl AsRef<[u8]>) -> Result<Import, Error> {
 fn import(entries: &[(&str, &str)]) -> Import {
     let lines = entries
         .iter()
-        .map(|(func, recipe)| format!("- {{func: '{func}', gen_opapi: {{{recipe}}}}}\n"));
+        .map(|(func, gen_opapi)| format!("- {{func: '{func}', gen_opapi: {{{gen_opapi}}}}}\n"));
     read(lines.collect::<String>()).unwrap()
 }
 

@@ -7,9 +7,9 @@ const PLAIN: (&str, &str) = (
 
 /// The entry must be skipped for `reason`, and must not hold up the next.
 #[track_caller]
-fn assert_skipped(func: &str, recipe: &str, reason: &str) {
-    let import = import(&[(func, recipe), PLAIN]);
-    assert_eq!(ids(&import), ["g"], "{func} {recipe}");
+fn assert_skipped(func: &str, gen_opapi: &str, reason: &str) {
+    let import = import(&[(func, gen_opapi), PLAIN]);
+    assert_eq!(ids(&import), ["g"], "{func} {gen_opapi}");
     let skipped = &import.skipped[0];
     assert!(
         skipped.line == 1 && skipped.reason.contains(reason),
@@ -47,9 +47,9 @@ fn schemas_that_a_spec_cannot_express() {
 }
 
 #[test]
-fn recipes_that_a_spec_cannot_express() {
+fn entries_that_a_spec_cannot_express() {
     let with = |key: &str| format!("{}, {key}", PLAIN.1);
-    for (recipe, reason) in [
+    for (gen_opapi, reason) in [
         (with("cpu_scalar_h2d: [x]"), "CPU scalar"),
         (
             with("cpu_scalar_op: [{param: x, exec: aclnnFs}]"),
@@ -73,7 +73,7 @@ fn recipes_that_a_spec_cannot_express() {
         ),
         ("structured_inherit: f".into(), "only from an `out` variant"),
     ] {
-        assert_skipped("f(Tensor x) -> Tensor", &recipe, reason);
+        assert_skipped("f(Tensor x) -> Tensor", &gen_opapi, reason);
     }
     assert_skipped("f(Tensor x) -> ()", "exec: aclnnF", "no result");
 }
@@ -116,10 +116,10 @@ fn cpp_that_is_not_understood_is_never_guessed_at() {
         (&long, "400 tokens"),
         (&doubling, "4000 characters"),
     ] {
-        let recipe = format!("y: {{size: '{size}', dtype: x}}, exec: aclnnF");
+        let gen_opapi = format!("y: {{size: '{size}', dtype: x}}, exec: aclnnF");
         assert_skipped(
             "f(Tensor x, Tensor? maybe, int k) -> Tensor",
-            &recipe,
+            &gen_opapi,
             reason,
         );
     }

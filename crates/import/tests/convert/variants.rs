@@ -15,8 +15,8 @@ fn an_out_variant_folds_into_its_operator_wherever_it_stands() {
 
 #[test]
 fn one_that_makes_another_call_does_not() {
-    for recipe in ["exec: aclnnOther", "exec: 'aclnnF, out, x'"] {
-        let import = import(&[FUNCTIONAL, (OUT, recipe)]);
+    for gen_opapi in ["exec: aclnnOther", "exec: 'aclnnF, out, x'"] {
+        let import = import(&[FUNCTIONAL, (OUT, gen_opapi)]);
         assert_eq!(ids(&import), ["f", "f.out"]);
         assert!(import.specs[1].text.contains("out: mut tensor"));
     }
@@ -24,7 +24,7 @@ fn one_that_makes_another_call_does_not() {
 
 #[test]
 fn one_on_its_own_allocates_if_it_says_all_about_its_result() {
-    let text = |recipe| import(&[(OUT, recipe)]).specs.remove(0).text;
+    let text = |gen_opapi| import(&[(OUT, gen_opapi)]).specs.remove(0).text;
     assert!(text("out: {size: x, dtype: x}, exec: aclnnF").contains("out: dtype(x)[*shape(x)]"));
     assert!(text("out: {size: x, dtype: out}, exec: aclnnF").contains("out: mut tensor"));
 }
@@ -44,10 +44,12 @@ fn names_that_share_a_module_get_files_of_their_own() {
 #[test]
 fn of_entries_with_one_name_the_newest_counts() {
     let with = |versions: [&str; 2]| {
-        let (func, recipe) = FUNCTIONAL;
+        let (func, gen_opapi) = FUNCTIONAL;
         read(
             versions
-                .map(|api| format!("- {{func: {func}, op_api: {api}, gen_opapi: {{{recipe}}}}}\n"))
+                .map(|api| {
+                    format!("- {{func: {func}, op_api: {api}, gen_opapi: {{{gen_opapi}}}}}\n")
+                })
                 .concat(),
         )
         .unwrap()

@@ -45,7 +45,7 @@ unsafe fn items(list: Word) -> impl Iterator<Item = Word> {
     unsafe { (shim.torch_list_size)(list as Opaque, &mut length) };
     (0..length).map(move |index| {
         let mut item = 0;
-        // SAFETY: as above.
+        // SAFETY: the list outlives the iterator, and the index is below its length.
         unsafe { (shim.torch_list_get_item)(list as Opaque, index, &mut item) };
         item
     })
