@@ -24,7 +24,7 @@ custom:
       exec: aclnnPadRows, x, rows, text, flavour, kept, y
 "#;
 
-const SPEC: &str = r#"format: 1
+const SPEC: &str = r#"format: 2
 name: npu_pad_rows
 doc: Imported from op-plugin's `npu_pad_rows(Tensor x, int[2] by=1, *, str mode='edge', bool[2] keep=[]) -> (Tensor, Tensor)`.
 imported: true
