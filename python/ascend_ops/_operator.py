@@ -10,7 +10,7 @@ from ._builtins import NoShapeError
 from ._described import UnknownSizeError, example, without_data
 from ._dtypes import DTYPES
 from ._results import as_tuple, from_tuple, map_each, tensors_in
-from ._shapes import ENVIRONMENT, OnlyInRustError, Output
+from ._shapes import ENVIRONMENT, OnlyInRustError, Output, size_within
 
 
 class Operator:
@@ -132,7 +132,21 @@ class Operator:
         def empty(output: Output) -> torch.Tensor:
             return torch.empty(output.shape, dtype=output.dtype, device=device)
 
-        return from_tuple(map_each(empty, self.infer(arguments)))
+        outputs = self.infer(arguments)
+        if device.type != "meta":
+            outputs = self._with_found_sizes(outputs)
+        return from_tuple(map_each(empty, outputs))
+
+    def _with_found_sizes(self, outputs: list[Any]) -> list[Any]:
+        """Puts a size that depends on data in place of each bound."""
+        named = dict(zip(self.outputs[len(self.mutated) :], outputs, strict=True))
+        # A plugin from before there were such outputs does not list them.
+        for name, like in self.spec.get("bounded", []):
+            if (output := named[name]) and output.live:
+                bound, *rest = output.shape
+                size = size_within(bound) if like == name else named[like].shape[0]
+                named[name] = output._replace(shape=[size, *rest])
+        return list(named.values())
 
     def _device(self, arguments: Mapping[str, Any]) -> torch.device:
         """The device that every tensor is on."""

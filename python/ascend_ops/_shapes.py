@@ -22,6 +22,15 @@ class Output(NamedTuple):
     live: bool = True
 
 
+def size_within(bound: Any) -> Any:
+    """A size that the kernel will find."""
+    if isinstance(bound, int) and bound == 0:
+        return 0
+    size = torch.library.get_ctx().new_dynamic_size()
+    torch._check(size <= bound)
+    return size
+
+
 # How many axes an item of a pattern takes: one (`None`), a given number, or the rest (`...`).
 Width = int | EllipsisType | None
 # A shape whose guard holds: for each item, its width and the dimension that it defines, if any.

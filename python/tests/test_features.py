@@ -190,6 +190,7 @@ CALLS = {
     "merge_heads": lambda: (torch.randn(2, 3, 4), "TND"),
     "owners": lambda: (torch.tensor([2, 0, 3]),),
     "pad": lambda: (torch.randn(5),),
+    "positives": lambda: (torch.tensor([2.0, -1.0, 3.0, 4.0]),),
 }
 
 
@@ -246,6 +247,27 @@ def test_a_size_that_is_data_compiles():
         lambda counts: ops.owners(counts) + 1, backend="aot_eager", fullgraph=True
     )
     assert compiled(torch.tensor([2, 0, 1])).tolist() == [1, 1, 3]
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_size_that_the_kernel_finds(compiled):
+    def weighted(x):
+        values, positions = ops.positives(x)
+        return values, positions, values * positions[:, 0]
+
+    function = torch.compile(weighted, backend="aot_eager", fullgraph=True, dynamic=True)
+    for x in (torch.randn(9), -torch.ones(5), torch.ones(4), torch.empty(0)):
+        values, positions = x[x > 0], (x > 0).nonzero()
+        expected = values, positions, values * positions[:, 0]
+        assert_close((function if compiled else weighted)(x), expected)
+
+
+def test_a_found_size_is_data_for_fake_tensors_and_the_bound_for_meta_ones():
+    with FakeTensorMode(shape_env=ShapeEnv()):
+        values, positions = ops.positives(torch.empty(6))
+        size = values.shape[0]
+        assert isinstance(size, torch.SymInt) and size == positions.shape[0] and size <= 6
+    assert [t.shape for t in ops.positives(torch.empty(6, device="meta"))] == [(6,), (6, 1)]
 
 
 def test_fake_tensors_are_checked_with_their_strides():

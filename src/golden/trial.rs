@@ -8,7 +8,7 @@ use super::outputs::places;
 use super::placement::{PoisonedBuffer, Striding};
 use super::{Arguments, Case, Difference, Standard};
 use crate::op::{Golden, OutputState, Owned};
-use crate::{Device, Error, Result};
+use crate::{Device, Error, Result, Tensor};
 
 /// A case with its values drawn and its golden computed, ready to be run on any device.
 #[derive(Debug)]
@@ -127,7 +127,7 @@ impl<'a> Trial<'a> {
     fn expect_goldens(&self, device: &Device, standard: &Standard) -> Result<Outcome> {
         let op = &self.case.op;
         let mut arguments = self.case.place(&self.drawn, device, self.seed)?;
-        let buffers = self.poisoned_outputs(device)?;
+        let buffers = self.poisoned_outputs(device, &arguments)?;
         if let Some(alias) = self.alias() {
             self.move_into_output(&mut arguments, alias, &buffers)?;
         }
@@ -136,7 +136,10 @@ impl<'a> Trial<'a> {
             .iter()
             .map(|buffer| buffer.as_ref().map(|buffer| &buffer.view))
             .collect();
-        op.call_into(device, &arguments.values(), &views)?;
+        let found = match op.code.finds_sizes {
+            true => op.call_into_bounds(device, &arguments.values(), &views)?,
+            false => (op.call_into(device, &arguments.values(), &views)).map(|()| Vec::new())?,
+        };
         device.synchronize()?;
 
         let mut results = Vec::new();
@@ -145,7 +148,11 @@ impl<'a> Trial<'a> {
                 Some(arg) => arguments.tensors[arg].tensors().get(index),
                 None => view,
             };
-            results.push(result.map(|result| result.to(&Device::cpu())).transpose()?);
+            let on_host = |result: &Tensor| match found.iter().find(|(at, _)| *at == position) {
+                Some(&(_, size)) => result.narrow(0, 0, size)?.to(&Device::cpu()),
+                None => result.to(&Device::cpu()),
+            };
+            results.push(result.map(on_host).transpose()?);
         }
         let outputs = standard.compare_call(op, &self.goldens, &results)?;
         let wrong = outputs
@@ -189,17 +196,32 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// For each golden that the call does not change in place.
-    fn poisoned_outputs(&self, device: &Device) -> Result<Vec<Option<PoisonedBuffer>>> {
+    /// For each golden that the call does not change in place. A bounded one has room for its bound.
+    fn poisoned_outputs(
+        &self,
+        device: &Device,
+        arguments: &Arguments,
+    ) -> Result<Vec<Option<PoisonedBuffer>>> {
         let striding = match self.case.variation {
             Variation::StridedOutputs => Striding::Padded,
             Variation::Aliased(_, striding) => striding,
             _ => Striding::Contiguous,
         };
-        let buffers = self.goldens.iter().map(|golden| {
+        let op = &self.case.op;
+        let plan = op.code.finds_sizes.then(|| op.infer(&arguments.values()));
+        let plan = plan.transpose()?;
+        let buffers = self.goldens.iter().enumerate().map(|(at, golden)| {
+            let planned = plan.as_ref().map(|plan| &*plan.outputs()[at].shape);
             let new = (golden.tensor.as_ref()).filter(|_| golden.state != OutputState::InPlace);
-            new.map(|like| PoisonedBuffer::new(device, like.dtype(), like.shape(), striding))
-                .transpose()
+            new.map(|like| {
+                PoisonedBuffer::new(
+                    device,
+                    like.dtype(),
+                    planned.unwrap_or(like.shape()),
+                    striding,
+                )
+            })
+            .transpose()
         });
         buffers.collect()
     }

@@ -44,6 +44,7 @@ pub use describe::registry::Registry;
 pub use describe::sample::Mode;
 pub use describe::sample::{Fill, Refused, SampleInput, Samples, Settings};
 pub use error::{OpError, OpErrorKind};
+pub use host::bounded::Bounded;
 pub use host::frame::{Frame, Input, Kernel, Mutated, Output, Strided};
 #[doc(hidden)]
 pub use host::spans::Spans;

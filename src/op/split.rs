@@ -115,7 +115,9 @@ impl Operator {
         let mut outputs = Vec::new();
         let inferred = call.outputs.iter().zip(rule.infer(&inputs)?);
         for (position, (output, layout)) in inferred.enumerate() {
-            let (false, [planned]) = (self.outputs[position].is_list, plan.of(position)) else {
+            let spec = &self.outputs[position];
+            let is_whole = spec.is_list || spec.bounded.is_some();
+            let (false, [planned]) = (is_whole, plan.of(position)) else {
                 outputs.push(None);
                 continue;
             };
@@ -179,7 +181,8 @@ impl SplitPlan {
     }
 
     /// For each output that is one tensor, where it will be. A rank's result has the elements of
-    /// [`Layout::local_shape`], but comes unflattened if ragged, and flat if folded.
+    /// [`Layout::local_shape`], but comes unflattened if ragged, and flat if folded. A list, and
+    /// an output whose size the kernel finds, is `None` here and whole on every rank.
     pub fn outputs(&self) -> &[Option<Spread>] {
         &self.outputs
     }

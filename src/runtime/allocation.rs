@@ -118,7 +118,7 @@ impl Stream {
     }
 
     #[inline]
-    fn is_capturing(&self) -> Result<bool> {
+    pub(super) fn is_capturing(&self) -> Result<bool> {
         if !self.may_capture() {
             return Ok(false);
         }

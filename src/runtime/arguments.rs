@@ -87,6 +87,34 @@ enum Descriptor {
 pub(super) struct Descriptors(SmallVec<[Descriptor; INLINE]>);
 
 impl Descriptors {
+    /// The shape that the tensor at `index` has now. Those in lists do not count.
+    ///
+    /// # Safety
+    ///
+    /// They were made for `stream`, and CANN is not writing them.
+    pub(super) unsafe fn view_shape(&self, stream: &Stream, index: usize) -> Result<Vec<usize>> {
+        let mut tensors = self.0.iter().filter_map(|descriptor| match descriptor {
+            Descriptor::Tensor(tensor) => Some(*tensor),
+            _ => None,
+        });
+        let tensor = tensors
+            .nth(index)
+            .expect("the launch has that many tensors");
+        let (mut sizes, mut rank) = (ptr::null_mut(), 0);
+        // SAFETY: the descriptor is live, and the call writes an array of `rank` sizes that is then
+        // ours. No C function frees it. It comes from C++'s `new[]`, which for plain integers
+        // gives a block of `malloc`'s as it is.
+        unsafe {
+            acl!(stream.cann, aclGetViewShape(tensor, &mut sizes, &mut rank))?;
+            // A negative size becomes one that fits no tensor.
+            let shape = (0..rank as usize)
+                .map(|axis| *sizes.add(axis) as usize)
+                .collect();
+            libc::free(sizes.cast());
+            Ok(shape)
+        }
+    }
+
     /// # Safety
     ///
     /// They were made for `stream`, and no executor refers to them any more.

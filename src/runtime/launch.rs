@@ -5,7 +5,7 @@ use std::fmt;
 use super::arguments::{Operands, Storages, hold_storages};
 use super::phases::Executor;
 use super::{AclArg, DeviceMemory, EntrySymbol, Stream};
-use crate::{Device, Result, Tensor, sys};
+use crate::{Device, Error, Result, Tensor, sys};
 
 /// An executor that is submitted within one call, and so can borrow all that it needs.
 struct ExecutorGuard<'a>(Executor, &'a Stream);
@@ -102,6 +102,39 @@ impl Launch {
     pub unsafe fn detach(mut self) -> Result<DetachedLaunch> {
         self.take_workspace()?;
         Ok(DetachedLaunch(self))
+    }
+
+    /// Runs it to its end. Gives the shapes that some tensor arguments of the operator `symbol` then
+    /// have, each by its place among those.
+    pub(crate) fn run_and_read_shapes(
+        mut self,
+        symbol: &EntrySymbol,
+        tensors: &[usize],
+    ) -> Result<Vec<Vec<usize>>> {
+        let stream = self.device.require_stream()?.clone();
+        let _context = stream.enter()?;
+        if stream.is_capturing()? {
+            return Err(Error::InvalidLaunch {
+                entry_point: symbol.name(),
+                reason: "a graph cannot capture it, since the host must wait for its sizes".into(),
+            });
+        }
+        if self.device.allocator().is_some() {
+            self.take_workspace()?;
+        }
+        // The descriptors are needed afterwards, so the launch cannot go to a queue's thread.
+        stream.drain_queue()?;
+        self.run()?;
+        stream.synchronize()?;
+        let mut all = std::iter::once(&self).chain(&self.following);
+        let own = all.find(|launch| std::ptr::eq(launch.executor.symbol, symbol));
+        let descriptors = &own
+            .expect("the launch is of that operator")
+            .executor
+            .descriptors;
+        // SAFETY: the descriptors were made for this stream, and no work that writes them is left.
+        let shape = |&index: &usize| unsafe { descriptors.view_shape(&stream, index) };
+        tensors.iter().map(shape).collect()
     }
 
     fn take_workspace(&mut self) -> Result<()> {

@@ -20,7 +20,7 @@ pub(super) struct Executor {
     /// Null before the first phase, and once the second has consumed it.
     handle: *mut sys::aclOpExecutor,
     pub(super) workspace_size: u64,
-    descriptors: Descriptors,
+    pub(super) descriptors: Descriptors,
 }
 
 impl Executor {

@@ -324,6 +324,11 @@ macro_rules! with_functions { ($callback:ident) => { $callback! {
         tensors: *const *const aclTensor,
         count: u64,
     ) -> *mut aclTensorList;
+    pub fn aclGetViewShape(
+        tensor: *const aclTensor,
+        shape: *mut *mut i64,
+        rank: *mut u64,
+    ) -> aclnnStatus;
     pub fn aclDestroyTensor(tensor: *const aclTensor) -> aclnnStatus;
     pub fn aclDestroyScalar(scalar: *const aclScalar) -> aclnnStatus;
     pub fn aclDestroyIntArray(array: *const aclIntArray) -> aclnnStatus;

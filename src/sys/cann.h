@@ -224,6 +224,7 @@ aclIntArray *aclCreateIntArray(const int64_t *values, uint64_t count);
 aclFloatArray *aclCreateFloatArray(const float *values, uint64_t count);
 aclBoolArray *aclCreateBoolArray(const bool *values, uint64_t count);
 aclTensorList *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count);
+aclnnStatus aclGetViewShape(const aclTensor *tensor, int64_t **shape, uint64_t *rank);
 aclnnStatus aclDestroyTensor(const aclTensor *tensor);
 aclnnStatus aclDestroyScalar(const aclScalar *scalar);
 aclnnStatus aclDestroyIntArray(const aclIntArray *array);

@@ -49,6 +49,7 @@ fn find(resolver: &dyn Resolver, libraries: &[String], name: &CStr) -> Result<No
     let stand_in = || match name.to_bytes() {
         b"aclmdlRICaptureGetInfo" => NonNull::new(capture_is_unsupported as *mut c_void),
         b"aclsysGetCANNVersion" => NonNull::new(version_is_unknown as *mut c_void),
+        b"aclGetViewShape" => NonNull::new(shape_is_unknown as *mut c_void),
         _ => None,
     };
     (0..libraries.len())
@@ -63,6 +64,11 @@ fn find(resolver: &dyn Resolver, libraries: &[String], name: &CStr) -> Result<No
 
 /// The one way to ask that works from 8.1 on is deprecated, and a later release may drop it.
 extern "C" fn version_is_unknown(_: aclCANNPackageName, _: *mut aclCANNPackageVersion) -> aclError {
+    ACL_ERROR_API_NOT_SUPPORT
+}
+
+/// Every CANN has it, but a program's own resolver need not: only bounded outputs ask.
+extern "C" fn shape_is_unknown(_: *const aclTensor, _: *mut *mut i64, _: *mut u64) -> aclnnStatus {
     ACL_ERROR_API_NOT_SUPPORT
 }
 

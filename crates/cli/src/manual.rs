@@ -148,6 +148,9 @@ pub(crate) fn outputs(op: &Operator) -> Listing<4> {
             (true, false) => " A placeholder when switched off.",
             _ => "",
         };
+        if output.bounded.is_some() {
+            notes += " The first axis is a bound: the kernel finds its size.";
+        }
         for &arg in output.may_alias {
             notes += &format!(" May be the same memory as `{}`.", op.args[arg].name);
         }

@@ -117,7 +117,18 @@ impl EntryPoint {
         }
     }
 
-    /// Runs the kernel. Gives the output's shape if that depends on the data.
+    /// The positions of the outputs whose shapes depend on the data.
+    #[inline]
+    pub(crate) fn dynamic_outputs(&self, form: usize) -> impl Iterator<Item = usize> {
+        let (from_spec, params) = match &self.source {
+            Source::Spec(spec) => (spec.dynamic_outputs(form), &[][..]),
+            Source::Aten(operator) => (&[][..], operator.params),
+        };
+        let marked = (0..params.len()).filter(|&index| params[index].1 == Role::DynamicOutput);
+        from_spec.iter().copied().chain(marked)
+    }
+
+    /// Runs the kernel. Gives the position and the shape of each of its dynamic outputs.
     pub(crate) fn compute(
         &self,
         form: usize,
@@ -126,12 +137,13 @@ impl EntryPoint {
         rules: &Rules,
         args: &[Arg],
         heap: &mut Heap,
-    ) -> Outcome<Option<Vec<usize>>> {
+    ) -> Outcome<Vec<(usize, Vec<usize>)>> {
         match &self.source {
-            Source::Spec(spec) => spec
-                .compute(form, chip, release, rules, args, heap)
-                .map(|()| None),
-            Source::Aten(operator) => (operator.prepare)(args)?(heap),
+            Source::Spec(spec) => spec.compute(form, chip, release, rules, args, heap),
+            Source::Aten(operator) => {
+                let shape = (operator.prepare)(args)?(heap)?;
+                Ok(self.dynamic_outputs(form).zip(shape).collect())
+            }
         }
     }
 }

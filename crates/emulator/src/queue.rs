@@ -4,6 +4,7 @@
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crate::argument::Content;
 use crate::device::{Access, POISON, Transfer};
 use crate::handle::Handle;
 use crate::misuse::Rule;
@@ -226,7 +227,7 @@ impl State {
             Transfer::fill(workspace.start, POISON, workspace.len())
                 .run(&mut self.heap, &self.rules)?;
         }
-        self.dynamic_shape = launch.entry.compute(
+        let found = launch.entry.compute(
             launch.form,
             self.settings.chip,
             self.settings.release,
@@ -234,6 +235,14 @@ impl State {
             &launch.args,
             &mut self.heap,
         )?;
+        for (position, shape) in found {
+            if let [view] = launch.args[position].views()
+                && let Some(descriptor) = self.descriptors.find_mut(view.descriptor)
+                && let Content::Tensor(tensor) = &mut descriptor.content
+            {
+                tensor.reshape(&shape);
+            }
+        }
         Ok(())
     }
 

@@ -26,10 +26,11 @@ pub(crate) struct FromSpec {
     forms: OnceLock<(Vec<Form>, Option<Release>)>,
 }
 
-#[derive(Clone, Copy)]
 struct Form {
     operator: &'static Operator,
     entry: &'static op::Entry,
+    /// The positions of the parameters whose sizes the kernel finds.
+    dynamic_outputs: Vec<usize>,
 }
 
 impl FromSpec {
@@ -44,14 +45,22 @@ impl FromSpec {
     #[inline]
     fn resolved(&self) -> &(Vec<Form>, Option<Release>) {
         self.forms.get_or_init(|| {
-            let forms_of = |&operator: &&'static Operator| {
-                operator
+            let mut forms = Vec::new();
+            for &operator in (self.operator.code.siblings)() {
+                for entry in operator
                     .entries
                     .iter()
-                    .map(move |entry| Form { operator, entry })
-            };
-            let all = (self.operator.code.siblings)().iter().flat_map(forms_of);
-            let forms: Vec<_> = all.filter(|form| form.entry.name == self.name).collect();
+                    .filter(|entry| entry.name == self.name)
+                {
+                    let is_dynamic =
+                        |&at: &usize| operator.code.finds_sizes && entry.reports_size(at);
+                    forms.push(Form {
+                        operator,
+                        entry,
+                        dynamic_outputs: (0..entry.params.len()).filter(is_dynamic).collect(),
+                    });
+                }
+            }
             let entries = forms.iter().map(|form| form.entry);
             let shipped = entries.filter(|entry| !entry.custom_package);
             let since = shipped
@@ -78,6 +87,11 @@ impl FromSpec {
         )
     }
 
+    #[inline]
+    pub fn dynamic_outputs(&self, form: usize) -> &[usize] {
+        &self.resolved().0[form].dynamic_outputs
+    }
+
     pub fn check(
         &self,
         chip: Chip,
@@ -101,7 +115,9 @@ impl FromSpec {
         };
         let (form, masked) = with_values(forms[0].entry, args, meta, |values| {
             let check = |form: usize| {
-                let Form { operator, entry } = forms[form];
+                let Form {
+                    operator, entry, ..
+                } = forms[form];
                 operator
                     .check_entry_on(entry, platform, values)
                     .map(|masked| (form, masked))
@@ -143,9 +159,11 @@ impl FromSpec {
         rules: &Rules,
         args: &[Arg],
         heap: &mut Heap,
-    ) -> Outcome {
+    ) -> Outcome<Vec<(usize, Vec<usize>)>> {
         let platform = platform(chip, release);
-        let Form { operator, entry } = self.resolved().0[form];
+        let Form {
+            operator, entry, ..
+        } = self.resolved().0[form];
         let written = args.iter().flat_map(Arg::views).filter(|view| view.written);
         let written: op::Spans = written.map(|view| view.span().addresses()).collect();
         let on_host = |view: &View| {
@@ -175,13 +193,18 @@ impl FromSpec {
         };
         with_values(entry, args, on_host, |values| {
             let reliable = operator.check_reliable_on(entry, platform, values);
-            operator
+            let found = operator
                 .compute_entry_on(entry, platform, values)
                 .map_err(faulted)?;
             reliable.or_else(|error| {
                 let message = refused(error).message;
                 rules.report(Rule::UnreliableInput, KERNEL_FAULT, message)
-            })
+            })?;
+            let shapes = found.into_iter().map(|(position, size)| {
+                let bound = args[position].views()[0].shape();
+                (position, [&[size], &bound[1..]].concat())
+            });
+            Ok(shapes.collect())
         })
     }
 }

@@ -59,8 +59,6 @@ pub(crate) struct State {
     pub executors: Table<Launch>,
     /// Finished launches, whose buffers the next ones reuse.
     pub spare_launches: Vec<Launch>,
-    /// The shape that the last kernel found for its output, if that depends on data.
-    pub dynamic_shape: Option<Vec<usize>>,
     /// Only the running totals; `counts` adds the live objects.
     pub totals: Counts,
     pub rules: Rules,
@@ -91,7 +89,6 @@ impl State {
             descriptors: Table::new(HandleKind::Descriptor, slot),
             executors: Table::new(HandleKind::Executor, slot),
             spare_launches: Vec::new(),
-            dynamic_shape: None,
             totals: Counts::default(),
             rules: Rules::new(settings.allowed.clone(), settings.strict),
             calls: Vec::new(),

@@ -83,3 +83,11 @@ fn read_rows(mut call: ops::read_rows::Call<'_>) -> Result<()> {
     }
     Ok(())
 }
+
+fn keep_rows(call: ops::keep_rows::Call<'_>) -> Result<()> {
+    let rows = call.x.slice::<f32>().chunks(2).filter(|row| row[0] > 0.0);
+    let rows: Vec<_> = rows.collect();
+    let kept = call.kept.with_size(rows.len())?;
+    kept.into_slice().copy_from_slice(&rows.concat());
+    Ok(())
+}

@@ -110,6 +110,10 @@ impl Kernel {
         for (spec, output) in self.operator.outputs.iter().zip(&outputs) {
             results.push(match output {
                 _ if spec.in_place.is_some() => continue,
+                // torch's tensor still has the shape of the bound.
+                Owned::Tensor(output) if spec.bounded.is_some() => {
+                    Returned::tensor(allocations.claim(output).shrunk(output.shape())?)
+                }
                 Owned::Tensor(output) => Returned::tensor(allocations.claim(output)),
                 Owned::Tensors(list) => {
                     Returned::list(list.iter().map(|output| allocations.claim(output)))?

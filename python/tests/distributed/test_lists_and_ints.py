@@ -51,3 +51,9 @@ def test_an_int_is_that_of_the_global_call(mesh, extension_file, inference):
         sums, count, squares = torch.ops.test_ops.row_sums.with_squares(spread(x, mesh, split), 2)
         assert (count, sums.placements) == (24, tuple(split))
         assert_close(whole([sums, squares]), [x.sum(1), x.square().sum(1)])
+
+
+def test_a_size_that_the_kernel_finds_is_that_of_the_global_call(mesh, extension_file):
+    x = torch.arange(8.0).cos()
+    values, positions = load(extension_file).positives(spread(x, mesh, on_axis(mesh, Shard(0))))
+    assert_close(whole([values, positions]), [x[x > 0], (x > 0).nonzero()])

@@ -40,6 +40,18 @@ def test_order_devices_memory_and_settings(queue, stable_only, tmp_path):
     )
 
 
+@pytest.mark.parametrize("queue", [0, 1])
+def test_a_size_that_the_kernel_finds(queue, extension_file):
+    paths = [str(FOLDER.parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    run_on_emulator(
+        [],
+        ["-p", "task_queue", "bounded_on_npu.py"],
+        TASK_QUEUE_ENABLE=str(queue),
+        EXTENSION_FILE=extension_file,
+        PYTHONPATH=os.pathsep.join(paths),
+    )
+
+
 @pytest.mark.parametrize("soc", ["a2", "950"])
 def test_sample_cases(soc):
     run_on_emulator([f"--soc={soc}", "--custom-operators"], ["samples_on_npu.py"])

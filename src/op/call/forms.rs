@@ -61,13 +61,16 @@ impl Operator {
     /// Runs the operator into new tensors. On an NPU it returns once the work is queued.
     ///
     /// An absent output is `None`, and one that is changed in place is a view of the argument. A list
-    /// gives all its tensors in turn, as in [`Plan::outputs`].
+    /// gives all its tensors in turn, as in [`Plan::outputs`]. If the kernel finds the size of an
+    /// output, the call waits for it, and gives a view of that size.
     pub fn call(&self, device: &Device, args: &[Value<'_>]) -> Result<Vec<Option<Tensor>>> {
         self.run_flat(device, args, Trust::NOTHING)
     }
 
     /// Runs the operator into the caller's tensors: one for each of [`Plan::outputs`], and `None` for
     /// one that is absent or changed in place.
+    ///
+    /// It refuses an output whose size the kernel finds, and so does [`prepare`](Self::prepare).
     #[inline]
     pub fn call_into(
         &self,

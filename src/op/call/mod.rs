@@ -1,5 +1,6 @@
 //! A call, from its arguments to the device that runs it.
 
+pub(super) mod bounded;
 pub(super) mod forms;
 pub(super) mod outputs;
 pub(super) mod overlap;

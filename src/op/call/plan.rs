@@ -20,7 +20,7 @@ pub struct Plan {
 pub struct PlannedOutput {
     /// Its dtype.
     pub dtype: DType,
-    /// Its shape; a placeholder's if it is masked.
+    /// Its shape; a placeholder's if it is masked, and the largest if the kernel finds its size.
     pub shape: Shape,
     /// Whether the call writes it.
     pub state: OutputState,
@@ -180,6 +180,12 @@ impl Plan {
         let has_elements =
             |output: &PlannedOutput| output.state.is_written() && !output.shape.contains(&0);
         self.outputs.iter().any(has_elements)
+    }
+
+    /// Whether the call writes the output at `position`, and its first axis is not empty.
+    pub fn has_slices(&self, position: usize) -> bool {
+        let mut own = self.of(position).iter();
+        own.any(|output| output.state.is_written() && output.shape.first() > Some(&0))
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! A call, from its checks to the device that runs it.
 
+use super::bounded::narrow;
 use super::forms::{Slots, Trust};
 use super::overlap::are_disjoint;
 use super::owned::flatten;
@@ -26,7 +27,12 @@ impl Operator {
             if self.outputs[0].in_place.is_some() {
                 self.refuse_overlaps(args, &slots, &plan)?;
             }
-            self.dispatch(device, args, &slots, &plan, trust)
+            if !self.code.finds_sizes {
+                return self.dispatch(device, args, &slots, &plan, trust);
+            }
+            let found = self.dispatch_bounded(device, args, &slots, &plan, trust)?;
+            drop(slots);
+            Ok(narrow(outputs, &found)?)
         }))
     }
 
@@ -44,6 +50,7 @@ impl Operator {
             }
             let (mut plan, mut slots) = (Plan::new(), Slots::new());
             self.check_on(device, args, trust, &mut plan)?;
+            self.refuse_bounded(&plan)?;
             self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
             self.dispatch(device, args, &slots, &plan, trust)
         }))
@@ -101,8 +108,9 @@ impl Operator {
         for position in 0..slots.len() {
             written.extend(self.written_slices(args, position, plan.of(position).len())?);
         }
-        self.run_on_host(&device, args, &slots, &plan, &mut unrounded)?;
+        let found = self.run_on_host(&device, args, &slots, &plan, &mut unrounded)?;
         drop(slots);
+        narrow(&mut outputs, &found)?;
         let tensors = flatten(outputs.clone()).into_iter().zip(plan.outputs());
         tensors
             .zip(written)
@@ -159,6 +167,7 @@ impl Operator {
         }
         let (mut plan, mut slots) = (Plan::new(), Slots::new());
         self.check_on(device, args, trust, &mut plan)?;
+        self.refuse_bounded(&plan)?;
         self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
         self.launch(device, args, &slots, &plan, trust, prepared)
     }
@@ -174,9 +183,9 @@ impl Operator {
     ) -> Checked<()> {
         match device.kind() {
             DeviceKind::Meta => Ok(()),
-            DeviceKind::Reference | DeviceKind::Cpu => {
-                self.run_on_host(device, args, slots, plan, &mut [])
-            }
+            DeviceKind::Reference | DeviceKind::Cpu => self
+                .run_on_host(device, args, slots, plan, &mut [])
+                .map(drop),
             DeviceKind::Npu => self.launch(device, args, slots, plan, trust, None),
         }
     }

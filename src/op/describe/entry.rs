@@ -69,6 +69,13 @@ impl Entry {
         self.params[position].is_output() && !strided.any(|on| on.contains(platform))
     }
 
+    /// Whether the function puts the shape that it found into the descriptor at `position`.
+    #[doc(hidden)]
+    pub fn reports_size(&self, position: usize) -> bool {
+        let outputs = &self.code.model.spec().outputs;
+        (self.params[position].output).is_some_and(|output| outputs[output].bounded == Some(output))
+    }
+
     /// Applies this function's own rules. Gives a bit for each parameter that is switched off.
     pub(crate) fn check(&self, cx: &Context, args: &[Value<'_>]) -> Checked<u64> {
         let check = || {

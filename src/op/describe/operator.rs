@@ -118,6 +118,9 @@ pub struct OutputSpec {
     pub unreturned: bool,
     #[doc(hidden)]
     pub partly_written: bool,
+    /// If its first axis is a bound: the position of the output whose found size it has.
+    #[doc(hidden)]
+    pub bounded: Option<usize>,
     #[doc(hidden)]
     pub may_alias: &'static [usize],
 }

@@ -83,6 +83,7 @@ pub const fn output(name: &'static str, declared: &'static str) -> OutputSpec {
         added: false,
         unreturned: false,
         partly_written: false,
+        bounded: None,
         may_alias: &[],
     }
 }
@@ -91,7 +92,7 @@ setters!(OutputSpec {
     flags: conditional, may_be_absent, whole_tensor_floor, summed, is_list, added, unreturned,
         partly_written;
     values: doc: &'static str, compare: Compare, may_alias: &'static [usize];
-    options: in_place: usize, cpu_tolerance: f64, hardware_tolerance: f64, per: &'static str,
+    options: in_place: usize, bounded: usize, cpu_tolerance: f64, hardware_tolerance: f64, per: &'static str,
         repeats: Repeats;
 });
 
@@ -182,6 +183,7 @@ pub const fn parts(
         takes_f64: false,
         values_read: &[],
         sizes_read_values: false,
+        finds_sizes: false,
         int_outputs: 0,
     }
 }

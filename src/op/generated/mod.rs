@@ -60,6 +60,8 @@ pub struct CodeParts {
     pub takes_f64: bool,
     pub values_read: &'static [usize],
     pub sizes_read_values: bool,
+    /// Whether some output is bounded.
+    pub finds_sizes: bool,
     pub int_outputs: usize,
 }
 

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::frame::Written;
 use super::spans::Spans;
+use crate::op::call::bounded::Found;
 use crate::op::call::forms::Slots;
 use crate::op::error::Checked;
 use crate::op::npu::launch::zero;
@@ -64,13 +65,13 @@ impl Operator {
         slots: &[Value<'_>],
         plan: &Plan,
         unrounded: &mut [Vec<Vec<f64>>],
-    ) -> Checked<()> {
+    ) -> Checked<Found> {
         let kernel = self.kernel_for(device)?;
         zero(device, slots, plan, |state| {
             state == OutputState::Masked || (plan.is_idle() && state == OutputState::Live)
         })?;
         if plan.is_idle() {
-            return Ok(());
+            return Ok(self.found_by_idle(plan));
         }
         let mut written: Slots<'_> = slots.iter().copied().collect();
         for planned in plan
@@ -82,8 +83,9 @@ impl Operator {
         }
         // Worked out first: the kernel may change what it depends on.
         let tails = self.unwritten_tails(args, &written)?;
-        self.compute(kernel, device.parallel(), args, &written, unrounded)?;
-        Ok(tails.iter().try_for_each(|tail| tail.fill_zero(device))?)
+        let found = self.compute(kernel, device.parallel(), args, &written, unrounded)?;
+        tails.iter().try_for_each(|tail| tail.fill_zero(device))?;
+        Ok(found)
     }
 
     /// For each of the `count` tensors of an output: how many slices of its first axis the call
@@ -132,7 +134,7 @@ impl Operator {
         args: &[Value<'_>],
         written: &[Value<'_>],
         unrounded: &mut [Vec<Vec<f64>>],
-    ) -> Result<()> {
+    ) -> Checked<Found> {
         let mut inputs = Vec::with_capacity(args.len());
         for (position, (param, arg)) in self
             .args
@@ -163,11 +165,13 @@ impl Operator {
             inputs.iter().map(|(.., input)| &**input),
             outputs.iter().map(|(.., output)| &**output),
         );
+        let mut reports = self.blank_reports();
         let mut frame = Frame {
             op: self,
             args,
             inputs: Vec::with_capacity(inputs.len()),
             outputs: Vec::with_capacity(outputs.len()),
+            reports: reports.iter_mut().map(Some).collect(),
             parallel,
         };
         for (position, transposed, tensor) in &inputs {
@@ -215,7 +219,7 @@ impl Operator {
                 Tensor::clone(target).copy_from(staged)?;
             }
         }
-        Ok(())
+        self.reported(&reports, written)
     }
 
     /// Each tensor of `written`, between the position of its output and what the kernel is to write:

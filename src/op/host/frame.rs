@@ -8,7 +8,7 @@ use crate::op::error::Checked;
 use crate::op::generated::{FromValue, argument, given};
 use crate::op::{Operator, Value};
 use crate::tensor::CollectFallibly;
-use crate::{DType, Layout, Parallel, Result};
+use crate::{DType, Layout, Parallel, Result, Shape};
 
 /// A function that computes an operator on the host. It starts with `ops::<name>::Call::new(frame)`.
 ///
@@ -24,6 +24,8 @@ pub struct Frame<'a> {
     pub(crate) inputs: Vec<(usize, Strided<'a>, bool)>,
     /// Each after the position of its output, until the kernel takes it.
     pub(crate) outputs: Vec<(usize, Option<Written<'a>>)>,
+    /// By position, where the shape of a bounded output goes, until the kernel takes that.
+    pub(crate) reports: Vec<Option<&'a mut Option<Shape>>>,
     pub(crate) parallel: &'a dyn Parallel,
 }
 
@@ -347,7 +349,7 @@ impl<'a> Frame<'a> {
         self.op.named(self.required(mutated, position))
     }
 
-    fn required<T>(&self, output: Option<T>, position: usize) -> Checked<T> {
+    pub(super) fn required<T>(&self, output: Option<T>, position: usize) -> Checked<T> {
         Ok(given(output, self.op.outputs[position].name)?)
     }
 }

@@ -1,5 +1,6 @@
 //! Running a checked call on the CPU.
 
+pub(super) mod bounded;
 pub(super) mod compute;
 pub(super) mod elementwise;
 pub(super) mod frame;

@@ -40,14 +40,9 @@ impl Operator {
         prepared: Option<&mut Option<Launch>>,
     ) -> Checked<()> {
         let known = self.recall(device, args, slots, trust);
-        let Some(platform) = device.platform() else {
-            return Err(Refusal::rule(format!(
-                "a launch needs an NPU, not `{device}`"
-            )));
-        };
         let entry = match &known {
             Some(lowering) => lowering.entry,
-            None => self.choose_for(device, platform, args, slots)?,
+            None => self.choose_for(device, args, slots)?,
         };
         if plan.is_idle() {
             return Ok(zero(device, slots, plan, |state| {
@@ -104,7 +99,7 @@ impl Operator {
 
     /// `passed` are the `slots`, with temporaries for those that C cannot take.
     #[cold]
-    fn lower_and_remember(
+    pub(super) fn lower_and_remember(
         &self,
         device: &Device,
         entry: &'static Entry,
@@ -123,6 +118,7 @@ impl Operator {
             Trust::CALLER => self.code.sizes_read_values,
         };
         lowering.settles_all_rules = !reads_values
+            && !self.code.finds_sizes
             && self.outputs.iter().all(|output| output.in_place.is_none())
             && !slots.iter().any(is_strided);
         let lowering = Rc::new(lowering);
@@ -136,13 +132,17 @@ impl Operator {
     }
 
     #[cold]
-    fn choose_for(
+    pub(super) fn choose_for(
         &self,
         device: &Device,
-        platform: Platform,
         args: &[Value<'_>],
         slots: &[Value<'_>],
     ) -> Checked<&'static Entry> {
+        let Some(platform) = device.platform() else {
+            return Err(Refusal::rule(format!(
+                "a launch needs an NPU, not `{device}`"
+            )));
+        };
         self.choose(device, platform, |entry| {
             if entry.model().when.is_empty() {
                 return Ok(true);

@@ -119,6 +119,20 @@ impl Lowering {
         })
     }
 
+    /// Which of the call's `aclTensor` arguments an output is. Nulls and lists do not count.
+    pub(super) fn tensor_index(
+        &self,
+        output: usize,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+    ) -> Option<usize> {
+        let all = self.passed.iter().zip(self.values(args, slots, &[]));
+        let mut tensors = all.filter(|(_, value)| value.tensor().is_some());
+        tensors.position(
+            |(passed, _)| matches!(passed, Passed::Whole(Place::Output(at)) if *at == output),
+        )
+    }
+
     /// With `prepared`, only the first phase.
     ///
     /// # Safety

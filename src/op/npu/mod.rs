@@ -1,5 +1,6 @@
 //! Launching a checked call through aclnn.
 
+mod bounded;
 pub(super) mod launch;
 pub(super) mod lowering;
 pub(super) mod strided;

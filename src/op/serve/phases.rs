@@ -3,6 +3,7 @@
 use ascend_ops_kernels::Serial;
 
 use super::recover::PublicCall;
+use crate::op::call::bounded::Found;
 use crate::op::call::forms::expect_count;
 use crate::op::error::Checked;
 use crate::op::generated::{Context, Platform};
@@ -30,6 +31,7 @@ impl Operator {
     /// The tensors are on the host. What `chip` leaves unwritten stays as it is.
     pub fn compute_entry(&self, entry: &Entry, chip: Chip, c_args: &[Value<'_>]) -> Result<()> {
         self.compute_entry_on(entry, Platform::new(chip), c_args)
+            .map(drop)
     }
 
     /// [`check_entry`](Self::check_entry), for one release.
@@ -43,15 +45,22 @@ impl Operator {
         self.named(self.check_c_level(entry, platform, false, c_args))
     }
 
-    /// [`compute_entry`](Self::compute_entry), for one release.
+    /// [`compute_entry`](Self::compute_entry), for one release. Gives the position of each
+    /// parameter whose size the function [reports](Entry::reports_size), and that size.
     #[doc(hidden)]
     pub fn compute_entry_on(
         &self,
         entry: &Entry,
         platform: Platform,
         c_args: &[Value<'_>],
-    ) -> Result<()> {
-        self.named(self.serve(entry, platform, c_args))
+    ) -> Result<Vec<(usize, usize)>> {
+        let found = self.named(self.serve(entry, platform, c_args))?;
+        let reported = found.into_iter().filter_map(|(output, size)| {
+            let param = (entry.params.iter()).position(|param| param.output == Some(output))?;
+            let is_reported = entry.reports_size(param) && c_args[param].tensor().is_some();
+            is_reported.then_some((param, size))
+        });
+        Ok(reported.collect())
     }
 
     /// Applies the rules that only some kernels depend on, to a call that has passed the others.
@@ -159,7 +168,7 @@ impl Operator {
         Ok(call.holds(idle)?)
     }
 
-    fn serve(&self, entry: &Entry, platform: Platform, c_args: &[Value<'_>]) -> Checked<()> {
+    fn serve(&self, entry: &Entry, platform: Platform, c_args: &[Value<'_>]) -> Checked<Found> {
         let masked = self.check_c_level(entry, platform, true, c_args)?;
         let PublicCall {
             args,
@@ -171,15 +180,20 @@ impl Operator {
             }
         }
         let mut tensors = written.iter().flat_map(|output| output.tensors());
-        if tensors.all(|tensor| tensor.numel() == 0) || self.says_idle(&args)? {
-            return Ok(());
+        let bounded = || {
+            let positions = (0..written.len()).filter(|&at| self.outputs[at].bounded.is_some());
+            positions.filter_map(|at| Some((at, *written[at].tensor()?.shape().first()?)))
+        };
+        let is_empty = tensors.all(|tensor| tensor.numel() == 0);
+        if (is_empty && bounded().all(|(_, bound)| bound == 0)) || self.says_idle(&args)? {
+            return Ok(bounded().map(|(position, _)| (position, 0)).collect());
         }
         let kept = self.unwritten_slices(platform.chip, &args, &written)?;
         let discarded = self.discarded_outputs(&args, &written)?;
         for (position, tensors) in &discarded {
             written[*position] = tensors.value();
         }
-        self.compute(
+        let found = self.compute(
             self.kernel_for(&Device::cpu())?,
             &Serial,
             &args,
@@ -189,7 +203,7 @@ impl Operator {
         for (mut slice, before) in kept {
             slice.copy_from(&before)?;
         }
-        Ok(())
+        Ok(found)
     }
 
     /// Somewhere to put each output that the kernel always gives, but that C was not asked for.

@@ -91,6 +91,7 @@ fn parts(spec: &Spec) -> TokenStream {
             "sizes_read_values",
             spec.sizes_read_values().then_some(true),
         ),
+        field("finds_sizes", spec.finds_sizes().then_some(true)),
         field("int_outputs", (ints > 0).then(|| number(ints))),
     ];
     quote!(rt::CodeParts { #(#fields)* ..rt::parts(|| &OPERATOR, || super::ALL, &_MODEL, _check) })
@@ -185,6 +186,7 @@ fn output(output: &Output) -> TokenStream {
         flag("is_list", output.is_list),
         flag("added", output.added),
         flag("unreturned", !output.returned),
+        set("bounded", output.bounded.map(number)),
         flag("partly_written", output.written.is_some()),
         set(
             "may_alias",

@@ -66,7 +66,14 @@ pub(super) fn output(output: &Output) -> String {
         Some(None) => " Absent when it is switched off.".into(),
         None => String::new(),
     };
-    prose(&format!("`{}`. {}{masked}", output.declared, output.doc))
+    let bounded = match output.bounded {
+        Some(_) => " The first axis is only a bound, within which a call finds the size.",
+        None => "",
+    };
+    prose(&format!(
+        "`{}`. {}{bounded}{masked}",
+        output.declared, output.doc
+    ))
 }
 
 pub(super) fn module(spec: &Spec) -> String {

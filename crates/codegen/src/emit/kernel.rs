@@ -66,6 +66,14 @@ pub(super) fn call(spec: &Spec) -> TokenStream {
                 quote!(frame.output_list(#position)),
             ),
             Origin::InPlace(_) => (quote!(op::Mutated<'a>), quote!(frame.mutated(#position)?)),
+            Origin::New { mask: None, .. } if output.bounded.is_some() => (
+                quote!(op::Bounded<'a>),
+                quote!(frame.required_bounded(#position)?),
+            ),
+            Origin::New { .. } if output.bounded.is_some() => (
+                quote!(Option<op::Bounded<'a>>),
+                quote!(frame.bounded(#position)),
+            ),
             Origin::New { mask: None, .. } => (
                 quote!(op::Output<'a>),
                 quote!(frame.required_output(#position)?),

@@ -12,10 +12,13 @@ pub(super) fn check(spec: &Spec) -> TokenStream {
     let steps = statements(&spec.scope);
     let outputs = infer_outputs(spec);
     let idle = spec.idle.as_ref().map(rust).map(|idle| quote!(|| #idle));
+    // How many slices there are is a result even if each is empty.
+    let bounded = (0..spec.outputs.len()).filter(|&at| spec.outputs[at].bounded.is_some());
+    let bounded = bounded.map(number);
     let body = quote! {
         #steps
         #outputs
-        outputs.idle_if(!outputs.has_elements() #idle);
+        outputs.idle_if(!outputs.has_elements() #(&& !outputs.has_slices(#bounded))* #idle);
     };
     let (imports, arguments) = (imports(), arguments(&spec.scope, &body));
     quote! {

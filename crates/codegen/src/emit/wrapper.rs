@@ -152,16 +152,26 @@ fn functions(spec: &Spec) -> TokenStream {
             quote!(#args #set_ints OPERATOR.run_into(device, &args, &outputs._slots(), #trust));
         let prepare_body =
             quote!(#args #set_ints OPERATOR.prepare_into(device, &args, &outputs._slots(), #trust));
+        let [returns, refused] = match spec.finds_sizes() {
+            true => ["done", BOUNDED],
+            false => ["queued", ""],
+        };
+        let summary = format!(
+            "Runs the operator on `device`, into new tensors. On an NPU it returns once the work is {returns}."
+        );
+        let [summary, refused] = [&summary, refused].map(docs::attribute);
         quote! {
-            /// Runs the operator on `device`, into new tensors. On an NPU it returns once the work is queued.
+            #summary
             #notes
             pub #qualifier fn #call(device: &Device, #(#params,)* options: &Options<'_>) -> Result<Outputs> { #call_body }
 
             /// Runs the operator on `device`, into the caller's tensors.
+            #refused
             #notes
             pub #qualifier fn #call_into(device: &Device, #(#params,)* options: &Options<'_>, outputs: &mut Outputs) -> Result<()> { #into_body }
 
             /// The first phase of an NPU launch, to be submitted later. `None` if there is nothing to launch.
+            #refused
             #notes
             pub #qualifier fn #prepare(
                 device: &Device, #(#params,)* options: &Options<'_>, outputs: &mut Outputs
@@ -197,6 +207,8 @@ fn functions(spec: &Spec) -> TokenStream {
 
 const IMPORTED: &str = "\n# Safety\n\nThis spec was imported: nothing checks the arguments, and the C types are inferred. The arguments\n\
     must be valid for the aclnn operator, and its prototype must be the one in the spec.";
+const BOUNDED: &str =
+    "\nIt refuses a call that writes an output whose size the kernel finds: [`call`] gives those.";
 const WAITS: &str = "\nIt checks the values of an index tensor. On an NPU that reads them back, which waits for the stream;\n\
     the `_unchecked` form does not. `prepare` refuses such a tensor, whose values could change before the launch.";
 const TRUSTS: &str = "\nIt reads an index tensor back from an NPU only if an output's size cannot be known without it.\n\n\

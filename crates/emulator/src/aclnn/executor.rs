@@ -59,7 +59,7 @@ impl State {
     pub fn make_repeatable(&mut self, executor: Handle) -> Outcome {
         let granted = self.settings.repeatable_executors;
         let launch = self.executor(executor, ACLNN_INNER_NULLPTR)?;
-        launch.repeatable = granted && launch.dynamic_output().is_none();
+        launch.repeatable = granted && !launch.finds_shapes();
         if launch.repeatable {
             Ok(())
         } else {

@@ -1,6 +1,6 @@
 //! The two phases of an operator: the first checks a call, and the second queues it.
 
-use crate::argument::{Arg, Content, Raw, Role, View};
+use crate::argument::{Arg, Raw, Role, View};
 use crate::device::{Access, Address, first_overwrite};
 use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
@@ -143,20 +143,12 @@ impl State {
             ));
         }
         launch.accesses = accesses;
-        let dynamic_output = launch.dynamic_output();
+        let finds_shapes = launch.finds_shapes();
         self.enqueue(stream, Work::Launch(launch))
             .map_err(in_operator)?;
         self.totals.launches += 1;
-        dynamic_output.map_or(Ok(()), |output| self.await_shape(stream, output))
-    }
-
-    fn await_shape(&mut self, stream: Handle, output: Handle) -> Outcome {
-        self.synchronize_stream(stream, -1).map_err(in_operator)?;
-        if let Some(shape) = self.dynamic_shape.take()
-            && let Some(descriptor) = self.descriptors.find_mut(output)
-            && let Content::Tensor(tensor) = &mut descriptor.content
-        {
-            tensor.reshape(&shape);
+        if finds_shapes {
+            self.synchronize_stream(stream, -1).map_err(in_operator)?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! One call of an operator.
 
-use crate::argument::{Arg, Role, View};
+use crate::argument::{Arg, View};
 use crate::device::Access;
 use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
@@ -29,11 +29,10 @@ impl Launch {
         &self.accesses
     }
 
-    /// The descriptor of the output whose shape depends on the data.
-    pub fn dynamic_output(&self) -> Option<Handle> {
-        let position =
-            (0..self.args.len()).find(|index| self.entry.param(*index).1 == Role::DynamicOutput)?;
-        Some(self.args[position].views().first()?.descriptor)
+    /// Whether it writes an output whose shape depends on the data, so that phase two must wait.
+    pub fn finds_shapes(&self) -> bool {
+        let mut positions = self.entry.dynamic_outputs(self.form);
+        positions.any(|position| self.args[position].views().iter().any(|view| view.written))
     }
 
     pub fn views(&self) -> impl Iterator<Item = (&'static str, &View)> {

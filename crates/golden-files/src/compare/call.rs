@@ -108,13 +108,15 @@ impl Comparison {
             planned.state.is_written() && self.expected.tensors.contains_key(name)
         });
         let typed = wanted.map(|(name, planned)| {
-            (
-                name,
-                TensorType {
-                    dtype: planned.dtype,
-                    shape: planned.shape,
-                },
-            )
+            let planned_type = TensorType {
+                dtype: planned.dtype,
+                shape: planned.shape,
+            };
+            let of_type = match call.op.outputs[planned.position].bounded {
+                Some(_) => self.expected.tensors[&name].within(planned_type),
+                None => planned_type,
+            };
+            (name, of_type)
         });
         typed.collect()
     }

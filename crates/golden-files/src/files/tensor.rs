@@ -154,6 +154,22 @@ impl FileTensor {
         Ok(of_type)
     }
 
+    /// The type `bound`, with no more slices of its first axis than this tensor has.
+    pub fn within(&self, bound: TensorType) -> TensorType {
+        let mut sizes = bound.shape.to_vec();
+        let Some((first, rest)) = sizes.split_first_mut() else {
+            return bound;
+        };
+        let slice_bits = self.dtype.unwrap_or(bound.dtype).bits() * rest.iter().product::<usize>();
+        let own = match self.shape {
+            Some(shape) => shape.first().copied(),
+            None => (self.bytes().saturating_mul(8) as usize).checked_div(slice_bits),
+        };
+        *first = own.map_or(*first, |own| own.min(*first));
+        let shape = Shape::new(&sizes).unwrap_or(bound.shape);
+        TensorType { shape, ..bound }
+    }
+
     /// Whether it can be a tensor of this type.
     pub fn fits(&self, wanted: TensorType) -> bool {
         self.type_like(Some(wanted))

@@ -450,3 +450,33 @@ fn check_fails_if_no_sample_writes_an_output() {
         "no sample that ran writes any of `y`"
     );
 }
+
+#[test]
+fn a_file_holds_as_much_of_a_bounded_output_as_was_found() {
+    let folder = Folder::new();
+    folder.write_f32("x.npy", "(3, 2)", &[1.0, 2.0, -3.0, 4.0, 5.0, 6.0]);
+    let kept = f32s(&[1.0, 2.0, 5.0, 6.0]);
+    for (device, output) in [("reference", "golden"), ("emulator", "npu")] {
+        let run = format!("run keep_rows -i x.npy --device {device} -o {output} --format bin");
+        folder.run(&run).expect(0, &["kept f32[2, 2]"]);
+        assert_eq!(folder.read(&format!("{output}/kept.bin")), kept);
+    }
+    for more in ["", "-i x.npy", "--dim M=3"] {
+        let compared = folder.run(&format!("compare golden npu {more}"));
+        compared.expect(0, &["f32[2, 2]"]);
+    }
+
+    // Without a record, the length of a raw golden tells its size.
+    folder.write("raw/kept.bin", &kept);
+    let compare = |result| format!("compare raw {result} --op keep_rows -i x.npy");
+    folder.run(&compare("npu")).expect(0, &["f32[2, 2]"]);
+    folder.write_f32("fewer/kept.npy", "(1, 2)", &[1.0, 2.0]);
+    folder.run(&compare("fewer")).expect(1, &["[1, 2]"]);
+    folder.write("padded/kept.bin", [kept, f32s(&[0.0; 2])].concat());
+    folder
+        .run(&compare("padded"))
+        .expect(1, &["takes 16 bytes, but it has 24"]);
+
+    let shown = folder.run("show keep_rows");
+    shown.expect(0, &["the kernel finds its size"]);
+}

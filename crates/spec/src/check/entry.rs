@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::binding::{bind, bind_through, from_metadata};
+use super::bounded;
 use super::platforms;
 use super::scope::{Level, declared, identifier, param, scope, type_word};
 use super::types::Names;
@@ -62,6 +63,8 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
         params.push(param);
         bindings.push(binding);
     }
+    let values = bindings.iter().map(|binding| &binding.value);
+    bounded::check_passed(values, spec, fields.require("params")?.at)?;
     let inherits = fields.flag("inherit")?;
     let is_view = |binding: &Binding| {
         matches!(
@@ -89,10 +92,13 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
     let mut workarounds = Vec::new();
     for node in fields.list("workarounds")? {
         let fields = node.fields(&["on", "when", "pass"])?;
+        let pass = fields.require("pass")?;
+        let values = rebound(pass, &params, &bindings, spec, public)?;
+        bounded::check_passed(values.iter(), spec, pass.at)?;
         workarounds.push(Workaround {
             on: platforms::list(fields.require("on")?.list()?)?,
             when: condition(fields.require("when")?)?,
-            values: rebound(fields.require("pass")?, &params, &bindings, spec, public)?,
+            values,
         });
     }
     let name = fields.require("name")?;

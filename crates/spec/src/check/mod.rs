@@ -2,6 +2,7 @@
 
 mod backward;
 mod binding;
+mod bounded;
 mod elementwise;
 mod entry;
 mod inverse;
@@ -215,6 +216,7 @@ pub(crate) fn from_tree(file: &Path, source: &str, root: &Node) -> Checked<Spec>
         .iter()
         .map(|node| split(node, &spec, &names))
         .collect::<Checked<_>>()?;
+    bounded::check_operator(&fields, &spec)?;
     spec.backward = fields.read("backward", |node| backward::backward(node, &spec))?;
     for output in &spec.outputs {
         names.types.insert(

@@ -1,6 +1,7 @@
 //! Reads a spec's `outputs`.
 
 use super::binding::from_metadata;
+use super::bounded;
 use super::samples::find;
 use super::schedule::check_shapes;
 use super::scope::{chips, declared, dimension, identifier};
@@ -85,7 +86,7 @@ pub(crate) fn outputs(spec: &Fields<'_>, scope: &Scope, names: &Names<'_>) -> Ch
             follows_int = true;
             continue;
         }
-        let output = new_output(key, node, scope, names)?;
+        let output = new_output(key, node, scope, names, &outputs)?;
         if follows_int {
             return Err(key
                 .at
@@ -107,7 +108,13 @@ pub(crate) fn outputs(spec: &Fields<'_>, scope: &Scope, names: &Names<'_>) -> Ch
     Ok(outputs)
 }
 
-fn new_output(key: &Key, node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<Output> {
+fn new_output(
+    key: &Key,
+    node: &Node,
+    scope: &Scope,
+    names: &Names<'_>,
+    earlier: &[Output],
+) -> Checked<Output> {
     let (declaration, fields) = declared(node, KEYS)?;
     let plain = !declaration.optional && !declaration.mutated && declaration.value.is_none();
     let is_settled = |pattern: &Pattern| pattern.shapes.len() == 1 || pattern.is_guarded();
@@ -144,7 +151,8 @@ fn new_output(key: &Key, node: &Node, scope: &Scope, names: &Names<'_>) -> Check
         }
         output.written = Some(names.check_as(&written, Kind::Int)?);
     }
-    if output.is_list && (output.mask().is_some() || output.bounded) {
+    output.bounded = bounded::read(&fields, &output, earlier)?;
+    if output.is_list && (output.mask().is_some() || output.bounded.is_some()) {
         return Err(key
             .at
             .fault("expected neither `when` nor `bounded` on a list; its length may be 0"));
@@ -267,7 +275,7 @@ fn described(
         added: fields.flag("added")?,
         may_alias,
         written: None,
-        bounded: fields.flag("bounded")?,
+        bounded: None,
         ties: None,
         compare: fields
             .read("compare", |node| node.choice(COMPARISONS))?

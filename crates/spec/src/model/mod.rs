@@ -96,6 +96,11 @@ impl Spec {
             .any(Expr::reads_values)
     }
 
+    /// Whether the kernel finds the size of some output.
+    pub fn finds_sizes(&self) -> bool {
+        self.outputs.iter().any(|output| output.bounded.is_some())
+    }
+
     /// The positions of the arguments whose elements a check or a size may depend on.
     pub fn values_read(&self) -> Vec<usize> {
         let tensors = self

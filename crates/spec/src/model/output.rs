@@ -23,8 +23,9 @@ pub struct Output {
     pub may_alias: Vec<usize>,
     /// How many slices of the first axis are written, if not all.
     pub written: Option<Expr>,
-    /// The first axis is only a bound: the kernel finds its size.
-    pub bounded: bool,
+    /// If the first axis is only a bound: the position of the output whose size the kernel reports
+    /// for it, which is its own or an earlier one.
+    pub bounded: Option<usize>,
     pub compare: Compare,
     pub ties: Option<Ties>,
     pub tolerance: Tolerance,

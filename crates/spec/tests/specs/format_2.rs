@@ -214,3 +214,70 @@ reference: crate::join
         assert!(error.contains(&format!("a.yaml:{expected}")), "{error}");
     }
 }
+
+#[test]
+fn what_cannot_go_with_a_found_size_is_located() {
+    const FINDS: &str = "format: 2
+name: distinct
+doc: The distinct rows, and how often each occurs.
+args:
+  x: f32[M, *row]
+outputs:
+  rows:
+    is: f32[M, *row]
+    bounded: true
+  counts: {is: 'i64[M]', bounded: rows}
+reference: crate::distinct
+aclnn:
+  - name: aclnnDistinct
+    params:
+      x: tensor
+      rows: tensor
+      counts: tensor
+";
+    let (first, passed) = (
+        "is: f32[M, *row]\n    bounded: true",
+        "x: tensor\n      rows: tensor",
+    );
+    let mistakes = [
+        ("bounded: rows", "bounded: ^x", "`rows`, found `x`"),
+        ("bounded: true", "bounded: ^counts", "an earlier output"),
+        (
+            "bounded: rows",
+            "bounded: ^rows, written: M",
+            "no `written`",
+        ),
+        (
+            "bounded: rows",
+            "bounded: ^rows, may_alias: [x]",
+            "no `may_alias`",
+        ),
+        (
+            first,
+            "is: f32[*row]\n    bounded: ^true",
+            "starts with one axis",
+        ),
+        (
+            first,
+            "is: f32[]\n    bounded: ^true",
+            "starts with one axis",
+        ),
+        (
+            "counts: {is: 'i64[M]'",
+            "^counts: {is: 'i64[M] for i in 2'",
+            "on a list",
+        ),
+        (
+            "reference:",
+            "split: ^[M]\nreference:",
+            "no `split`, since `rows`",
+        ),
+        (passed, "^x: tensor", "`rows` itself"),
+        (
+            passed,
+            "^x: tensor\n      rows: tensor = view(rows, [numel(x)])",
+            "`rows` itself",
+        ),
+    ];
+    assert_located(FINDS, &mistakes);
+}

@@ -12,9 +12,6 @@ use crate::schema::{schema, validator, yaml};
 
 const PAGES: [&str; 3] = ["specs.md", "spec-entry-points.md", "spec-families.md"];
 
-/// The manual only names these, which have no effect yet.
-const RESERVED: &[&str] = &["/definitions/output/properties/bounded"];
-
 fn manual() -> String {
     let read = |page| fs::read_to_string(in_repository("docs").join(page)).unwrap();
     PAGES.map(read).concat()
@@ -77,7 +74,7 @@ fn each_key_is_in_an_example() {
         let keys = keys.map(|key| format!("{map}/properties/{key}"));
         missing.extend(keys.filter(|key| !shown.contains(key)));
     }
-    assert_eq!(missing, RESERVED);
+    assert!(missing.is_empty(), "{missing:?}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::{ptr, slice};
 
+use super::stack::new_list;
 use super::{Status, Word, torch};
 use crate::error::Result;
 
@@ -70,6 +71,18 @@ impl Handle {
             )
         };
         torch.check(status, "allocate a tensor").map(|()| Self(raw))
+    }
+
+    /// The same tensor with a `shape` of no more elements, which keep their place and their values.
+    pub(crate) fn shrunk(self, shape: &[usize]) -> Result<Self> {
+        let sizes = new_list(shape.iter().map(|&size| size as Word))?;
+        // The last argument, a memory format, is absent.
+        let mut stack = [self.into_word(), sizes, 0];
+        // SAFETY: these are the arguments of `resize_`, which consumes them and returns one tensor.
+        unsafe {
+            torch().call(c"aten::resize_", c"", stack.as_mut_ptr())?;
+            Ok(Self::from_word(stack[0]))
+        }
     }
 
     #[inline]

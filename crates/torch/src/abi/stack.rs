@@ -10,6 +10,20 @@ use super::{Handle, Opaque, RawHandle, Word, torch};
 use crate::arguments::{Argument, Few};
 use crate::error::Result;
 
+/// A list that owns these items.
+pub(super) fn new_list(items: impl ExactSizeIterator<Item = Word>) -> Result<Word> {
+    let (torch, mut raw) = (torch(), ptr::null_mut());
+    // SAFETY: it writes one new list.
+    let status = unsafe { (torch.shim.torch_new_list_reserve_size)(items.len(), &mut raw) };
+    torch.check(status, "make a list")?;
+    for item in items {
+        // SAFETY: the list is live, and has room for the item.
+        let status = unsafe { (torch.shim.torch_list_push_back)(raw, item) };
+        torch.check(status, "fill a list")?;
+    }
+    Ok(raw as Word)
+}
+
 /// A schema type, as far as it decides how a word is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SlotKind {
@@ -172,20 +186,10 @@ impl Returned {
     }
 
     pub(crate) fn list(handles: impl ExactSizeIterator<Item = Handle>) -> Result<Self> {
-        let (torch, mut raw) = (torch(), ptr::null_mut());
-        // SAFETY: it writes one new list.
-        let status = unsafe { (torch.shim.torch_new_list_reserve_size)(handles.len(), &mut raw) };
-        torch.check(status, "make a list")?;
-        let list = Self {
-            word: raw as Word,
+        Ok(Self {
+            word: new_list(handles.map(Handle::into_word))?,
             is_list: true,
-        };
-        for handle in handles {
-            // SAFETY: the list is live, and owns the tensor from here on.
-            let status = unsafe { (torch.shim.torch_list_push_back)(raw, handle.into_word()) };
-            torch.check(status, "fill a list")?;
-        }
-        Ok(list)
+        })
     }
 
     #[inline]

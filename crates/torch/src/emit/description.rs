@@ -17,6 +17,8 @@ pub(crate) struct Description {
     outputs: Vec<&'static str>,
     /// How many of them, at the end, came after the operator's release.
     added: usize,
+    /// For each output whose first axis is a bound, the output whose found size it has.
+    bounded: Vec<(&'static str, &'static str)>,
     int_outputs: Vec<&'static str>,
     /// Python that defines `shapes`, `ints`, `stub`, `defaults` and `saving`.
     source: String,
@@ -44,6 +46,9 @@ impl Description {
             positional: args.iter().filter(|param| !param.keyword_only).count(),
             outputs: outputs.iter().map(|output| output.name).collect(),
             added: outputs.iter().filter(|output| output.added).count(),
+            bounded: (outputs.iter())
+                .filter_map(|output| Some((output.name, outputs[output.bounded?].name)))
+                .collect(),
             int_outputs: spec.int_outputs.iter().map(|int| &*int.name).collect(),
             source: source(operator),
             backward: (operator.backward).map(|backward| BackwardRule::new(operator, &backward)),

@@ -103,3 +103,20 @@ pub(crate) fn power_of_two(count: i64) -> i64 {
 pub(crate) fn never_run<Call>(_: Call) -> Result<()> {
     unreachable!("no test runs this operator")
 }
+
+pub(crate) fn positives(call: ops::positives::Call<'_>) -> Result<()> {
+    let x = call.x.to_f64();
+    let found: Vec<_> = (0..x.len()).filter(|&at| x[at] > 0.0).collect();
+    fill(&mut call.values.with_size(found.len())?, |at| x[found[at]]);
+    fill(&mut call.positions.with_size(found.len())?, |at| {
+        found[at] as f64
+    });
+    Ok(())
+}
+
+pub(crate) fn select(call: ops::select::Call<'_>) -> Result<()> {
+    let set = (0..call.x.numel()).filter(|&at| call.mask.get(at) != 0.0);
+    let values: Vec<_> = set.map(|at| call.x.get(at)).collect();
+    fill(&mut call.selected.with_size(values.len())?, |at| values[at]);
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! Calls whose kernel finds the size of an output, within the bound that the spec gives.
+
+use super::forms::{Slots, Trust};
+use crate::op::error::{Checked, Refusal};
+use crate::op::{Operator, OutputState, Owned, Plan, Value};
+use crate::{Device, DeviceKind, Result, Tensor};
+
+/// For each bounded output that a call writes: its position, and the size of its first axis.
+pub(crate) type Found = Vec<(usize, usize)>;
+
+impl Operator {
+    /// The positions of the bounded outputs that the call writes.
+    pub(crate) fn live_bounded(&self, plan: &Plan) -> impl Iterator<Item = usize> {
+        let planned = plan.outputs().iter();
+        let live = planned.filter(|planned| planned.state == OutputState::Live);
+        let positions = live.map(|planned| planned.position);
+        positions.filter(|&position| self.outputs[position].bounded.is_some())
+    }
+
+    /// An idle call finds nothing.
+    pub(crate) fn found_by_idle(&self, plan: &Plan) -> Found {
+        let positions = self.live_bounded(plan);
+        positions.map(|position| (position, 0)).collect()
+    }
+
+    /// For the forms that take the caller's tensors, and so could not tell the size.
+    #[inline]
+    pub(crate) fn refuse_bounded(&self, plan: &Plan) -> Checked<()> {
+        if self.code.finds_sizes
+            && let Some(position) = self.live_bounded(plan).next()
+        {
+            return Err(Refusal::rule(format!(
+                "the kernel finds the size of `{}`, so only `call` can give it",
+                self.outputs[position].name
+            )));
+        }
+        Ok(())
+    }
+
+    /// Runs a checked call, and waits for it. Without data there is nothing to find.
+    #[cold]
+    pub(crate) fn dispatch_bounded(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+        plan: &Plan,
+        trust: Trust,
+    ) -> Checked<Found> {
+        match device.kind() {
+            DeviceKind::Meta => Ok(Found::new()),
+            DeviceKind::Reference | DeviceKind::Cpu => {
+                self.run_on_host(device, args, slots, plan, &mut [])
+            }
+            DeviceKind::Npu => self.launch_bounded(device, args, slots, plan, trust),
+        }
+    }
+
+    /// [`call_into`](Self::call_into), with bounded outputs that have the shapes of their bounds.
+    pub(crate) fn call_into_bounds(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Option<&Tensor>],
+    ) -> Result<Found> {
+        let trust = Trust::NOTHING;
+        self.with_grouped(args, outputs, |outputs| {
+            let mut found = Found::new();
+            self.named(self.with_private_values(device, args, trust, |args| {
+                let (mut plan, mut slots) = (Plan::new(), Slots::new());
+                self.check_on(device, args, trust, &mut plan)?;
+                self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
+                found = self.dispatch_bounded(device, args, &slots, &plan, trust)?;
+                Ok(())
+            }))?;
+            Ok(found)
+        })
+    }
+}
+
+/// Cuts each bounded output down to the size that was found.
+pub(crate) fn narrow(outputs: &mut [Owned], found: &Found) -> Result<()> {
+    for &(position, size) in found {
+        let whole = outputs[position].value();
+        outputs[position] = Owned::like(whole, |tensor| tensor.narrow(0, 0, size))?;
+    }
+    Ok(())
+}

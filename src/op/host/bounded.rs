@@ -1,0 +1,108 @@
+//! An output whose size the kernel finds, as that kernel sees it.
+
+use super::frame::{Frame, Output};
+use crate::op::call::bounded::Found;
+use crate::op::error::{Checked, Refusal};
+use crate::op::{Operator, Value};
+use crate::{DType, Result, Shape};
+
+/// An output that its spec marks `bounded`. The kernel must give it a size, and then fills it.
+pub struct Bounded<'a> {
+    op: &'a Operator,
+    position: usize,
+    whole: Output<'a>,
+    report: &'a mut Option<Shape>,
+}
+
+impl<'a> Bounded<'a> {
+    /// The type of the elements.
+    pub fn dtype(&self) -> DType {
+        self.whole.dtype
+    }
+
+    /// The largest size that the first axis can have.
+    pub fn bound(&self) -> usize {
+        self.whole.shape.first().copied().unwrap_or(0)
+    }
+
+    /// Reports the size of the first axis, and gives the tensor of that size to fill. It fails if
+    /// the size is above the [bound](Self::bound).
+    pub fn with_size(self, size: usize) -> Result<Output<'a>> {
+        let whole = self.whole.shape;
+        if whole.first().is_none_or(|&bound| size > bound) {
+            return self.op.named(Err(Refusal::rule(format!(
+                "the kernel found {size} slices of `{}`, which do not fit its shape {whole:?}",
+                self.op.outputs[self.position].name
+            ))));
+        }
+        let shape = Shape::new(&[&[size], &whole[1..]].concat())?;
+        let length = self.whole.dtype.bytes_for(shape.numel());
+        let Output { bytes, .. } = self.whole;
+        Ok(Output {
+            shape: self.report.insert(shape),
+            bytes: &mut bytes[..length],
+            ..self.whole
+        })
+    }
+}
+
+/// For generated code.
+#[doc(hidden)]
+impl<'a> Frame<'a> {
+    pub fn bounded(&mut self, position: usize) -> Option<Bounded<'a>> {
+        Some(Bounded {
+            op: self.op,
+            position,
+            whole: self.output(position)?,
+            report: self.reports.get_mut(position)?.take()?,
+        })
+    }
+
+    pub fn required_bounded(&mut self, position: usize) -> Result<Bounded<'a>> {
+        let output = self.bounded(position);
+        self.op.named(self.required(output, position))
+    }
+}
+
+impl Operator {
+    /// Where a kernel puts the shape of each output. There are none unless some output is bounded.
+    pub(super) fn blank_reports(&self) -> Vec<Option<Shape>> {
+        match self.code.finds_sizes {
+            true => vec![None; self.outputs.len()],
+            false => Vec::new(),
+        }
+    }
+
+    /// The sizes in the `reports` of a kernel that was to write `written`.
+    pub(super) fn reported(
+        &self,
+        reports: &[Option<Shape>],
+        written: &[Value<'_>],
+    ) -> Checked<Found> {
+        let mut found = Found::new();
+        for (position, report) in reports.iter().enumerate() {
+            let output = &self.outputs[position];
+            let Some(like) = output
+                .bounded
+                .filter(|_| written[position].tensor().is_some())
+            else {
+                continue;
+            };
+            let name = output.name;
+            let Some(size) = report.map(|shape| shape[0]) else {
+                return Err(Refusal::rule(format!("the kernel gave `{name}` no size")));
+            };
+            if let Some(other) = reports[like]
+                .map(|shape| shape[0])
+                .filter(|&other| other != size)
+            {
+                return Err(Refusal::rule(format!(
+                    "the kernel must give `{name}` the size of `{}`, {other}, got {size}",
+                    self.outputs[like].name
+                )));
+            }
+            found.push((position, size));
+        }
+        Ok(found)
+    }
+}
