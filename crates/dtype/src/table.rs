@@ -117,6 +117,7 @@ const FOREIGN: &[Info] = &[
     Info::F8E4M3FNUZ,
     Info::F8E5M2FNUZ,
     Info::F8E8M0,
+    Info::new("f8e5m3fnu", 8, Float).torch(47, "float8_e5m3fnu", "Float8_e5m3fnu"),
     Info::new("hif8", 8, Float).acl(34, "ACL_HIFLOAT8"),
     Info::new("f6e3m2", 6, Float).acl(38, "ACL_FLOAT6_E3M2").safetensors("F6_E3M2"),
     Info::new("f6e2m3", 6, Float).acl(39, "ACL_FLOAT6_E2M3").safetensors("F6_E2M3"),
