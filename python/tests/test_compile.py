@@ -63,6 +63,10 @@ def test_opcheck(case):
     args, kwargs = case.arguments()
     if case.op in DIFFERENTIABLE and not (case.op == "npu_mhc_sinkhorn" and args[0].shape[-1] > 8):
         args = with_grad(args)
+    # That release cannot compile the backward without it, as the manual says.
+    if case.op == "repeat_interleave.self_Tensor" and torch.__version__ < "2.11":
+        dim = by_name(case.op, args, kwargs).get("dim")
+        kwargs["output_size"] = torch_op(case.op)(*args, **kwargs).shape[dim or 0]
     results = torch.library.opcheck(torch_op(case.op), tuple(args), kwargs)
     assert set(results.values()) == {"SUCCESS"}
 
