@@ -134,6 +134,7 @@ aclnn:
     types:
       T: [f16, bf16]
       Y: {all: [i8], 950: [f8e4m3, f8e5m2]}
+    omits: [output_mask]
     params:
       x1: T[*rows{1..7}, D]
       x2: T[*rows, D]

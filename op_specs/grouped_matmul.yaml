@@ -92,6 +92,7 @@ aclnn:
     library: transformer
     chips: [A2, A3, 950]
     inherit: true
+    omits: [output_dtype]
     params:
       x: tensor[]
       weight: tensor[]
@@ -141,6 +142,7 @@ aclnn:
     library: transformer
     chips: [A2, A3, 950]
     inherit: true
+    omits: [tuning_config, output_dtype]
     params:
       x: tensor[]
       weight: tensor[]

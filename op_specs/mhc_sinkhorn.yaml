@@ -45,6 +45,7 @@ aclnn:
     library: transformer
     chips: [950]
     refuses_empty: [950]
+    omits: [out_flag]
     params:
       x: f32[*tokens{1..2}, N, N]
       eps: float

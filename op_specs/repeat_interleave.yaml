@@ -48,6 +48,7 @@ aclnn:
     types:
       T: {all: [f16, bf16, f32, bool, u8, i8, i16, i32, i64], 950: [u16, u32, u64]}
       Count: {all: [i64], since 8.5: [i32]}
+    omits: [output_size]
     params:
       self: T[*sizes]
       repeats: Count[*counts{0..1}]
@@ -71,6 +72,7 @@ aclnn:
     types:
       T: {all: [f16, bf16, f32, bool, u8, i8, i16, i32, i64], 950: [u16, u32, u64]}
       Count: {all: [i64], since 8.5: [i32]}
+    omits: [output_size]
     params:
       self: T[*sizes{1..8}]
       repeats: Count[*counts{0..1}]

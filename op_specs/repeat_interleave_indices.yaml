@@ -35,6 +35,7 @@ aclnn:
     # In 8.1 `out` is i64 whatever `repeats` is.
     types:
       Count: {all: [i64], since 8.5: [i32]}
+    omits: [output_size]
     params:
       repeats: Count[L]
       output_size: int64 = numel(out)

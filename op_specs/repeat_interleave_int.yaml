@@ -38,6 +38,7 @@ aclnn:
     when: not dim
     types:
       T: {all: [f16, bf16, f32, bool, u8, i8, i16, i32, i64], 950: [u16, u32, u64]}
+    omits: [output_size]
     params:
       self: T[*sizes]
       repeats: int64
@@ -56,6 +57,7 @@ aclnn:
     when: dim
     types:
       T: {all: [f16, bf16, f32, bool, u8, i8, i16, i32, i64], 950: [u16, u32, u64]}
+    omits: [output_size]
     params:
       self: T[*sizes{1..8}]
       repeats: int64

@@ -25,6 +25,7 @@ reference: crate::features::long_lists
 aclnn:
   - name: aclnnLongLists
     custom_package: true
+    omits: [prime, rank, others]
     params:
       x: tensor
       ends: int[]

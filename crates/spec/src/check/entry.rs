@@ -33,6 +33,7 @@ pub(crate) const KEYS: &[&str] = &[
     "strided",
     "workarounds",
     "inherit",
+    "omits",
 ];
 pub(crate) const PARAM_KEYS: &[&str] = &["is", "when", "else", "map", "any"];
 

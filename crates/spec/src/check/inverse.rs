@@ -50,14 +50,55 @@ pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec
         let at = node.any_fields()?.require("params")?.at;
         return Err(at.fault(format!("expected a C parameter for {}", one_of(unbound))));
     }
-    Ok(if is_computed {
-        mark_unknown(entry, spec, &known)
-    } else {
-        vec![]
-    })
+    let omitted = omitted(spec, node, &known)?;
+    if !is_computed {
+        return Ok(vec![]);
+    }
+    let lost = lost_arguments(spec, &known);
+    let mut faults = mark_unknown(entry, spec, &lost);
+    let computed = entry
+        .bindings
+        .iter()
+        .filter_map(|binding| match &binding.value {
+            Bound::Computed(expr) => Some(expr),
+            _ => None,
+        });
+    let passed = spec.scope.params_in(computed);
+    let at = node.any_fields()?.require("params")?.at;
+    for &arg in lost
+        .iter()
+        .filter(|arg| !passed.contains(arg) && !omitted.contains(arg))
+    {
+        faults.push(at.fault(format!(
+            "expected a C parameter for `{}`, which would have no effect on an NPU; leave it one value with `when`, \
+             or list it under `omits` if the function does without it",
+            spec.scope.params[arg].name
+        )));
+    }
+    Ok(faults)
 }
 
-fn mark_unknown(entry: &mut Entry, spec: &Spec, known: &[bool]) -> Vec<Fault> {
+/// The arguments under `omits`.
+fn omitted(spec: &Spec, entry: &Node, known: &[bool]) -> Checked<Vec<usize>> {
+    let position = |node: &Node| {
+        let name = node.text()?;
+        let position = spec.scope.position(name).filter(|&arg| !known[arg]);
+        position.ok_or_else(|| {
+            node.at.fault(format!(
+                "expected an argument that the function does not get, found `{name}`"
+            ))
+        })
+    };
+    entry
+        .any_fields()?
+        .list("omits")?
+        .iter()
+        .map(position)
+        .collect()
+}
+
+/// The arguments whose values a C call does not tell.
+fn lost_arguments(spec: &Spec, known: &[bool]) -> Vec<usize> {
     // A kernel takes these from its outputs.
     let dtypes = spec
         .outputs
@@ -72,11 +113,19 @@ fn mark_unknown(entry: &mut Entry, spec: &Spec, known: &[bool]) -> Vec<Fault> {
         let is_shown = param.ty.kind == Kind::DType && in_dtypes.contains(&arg);
         !known[arg] && !param.lacked && !is_shown
     };
+    (0..known.len()).filter(is_lost).collect()
+}
+
+fn mark_unknown(entry: &mut Entry, spec: &Spec, lost: &[usize]) -> Vec<Fault> {
     let mut faults = Vec::new();
     for (param, binding) in entry.scope.params.iter().zip(&mut entry.bindings) {
         if let Bound::Computed(expr) = &binding.value
             && binding.inverse == Inverse::NotNeeded
-            && let Some(arg) = spec.scope.params_in([expr]).into_iter().find(is_lost)
+            && let Some(arg) = spec
+                .scope
+                .params_in([expr])
+                .into_iter()
+                .find(|arg| lost.contains(arg))
         {
             binding.inverse = Inverse::Unknown(arg);
             faults.push(expr.at.fault(format!(

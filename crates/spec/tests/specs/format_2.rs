@@ -40,7 +40,26 @@ fn a_binding_that_cannot_be_undone_is_an_error() {
 }
 
 #[test]
-fn in_format_1_it_is_a_warning() {
+fn an_argument_that_c_never_gets_is_an_error_unless_the_entry_accounts_for_it() {
+    let spec = SPEC.replace("      steps: int64\n", "");
+    let omitting = spec.replace("    params:", "    omits: [steps]\n    params:");
+    let mistakes = [
+        (
+            "omits: [steps]\n    params:\n      x:",
+            "params:\n      ^x:",
+            "a C parameter for `steps`",
+        ),
+        ("[steps]", "[steps, ^mode]", "found `mode`"),
+    ];
+    assert_located(&omitting, &mistakes);
+    for key in ["omits: [steps]", "when: steps == 1"] {
+        let text = spec.replace("    params:", &format!("    {key}\n    params:"));
+        read(&[("turn.yaml", text.as_bytes())]).unwrap();
+    }
+}
+
+#[test]
+fn in_format_1_such_a_binding_is_a_warning() {
     let text = SPEC.replace("steps: int64", "twice: int64 = steps * 2");
     let text = text.replace("format: 2", "format: 1");
     let specs = read(&[("turn.yaml", text.as_bytes())]).unwrap();
@@ -144,6 +163,7 @@ fn a_habit_from_python_gets_the_form_to_write() {
         ("y: f32[M, D]", "^x: f32[M, D]", "`mut` on the argument `x`"),
     ];
     let spec = SPEC.replace("keywords:", "keywords:\n  bias: f32[D]?");
+    let spec = spec.replace("steps: int64", "steps: int64\n      bias: tensor?");
     assert_located(&spec, &mistakes);
 }
 
