@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use ascend_ops_spec::model::{Form, Requirement, Step};
+use ascend_ops_spec::model::{ExprKind, Requirement, Step};
 
 use super::builder::{LARGE, LegalCalls, SuiteBuilder};
 use super::case::Variation;
@@ -85,7 +85,7 @@ fn has_rules_on_transposition(op: &Operator) -> bool {
         };
         expr.walk(&mut |expr| {
             is_asked |=
-                matches!(&expr.form, Form::Call(function, _) if function.name == "transposed");
+                matches!(&expr.form, ExprKind::Call(function, _) if function.name == "transposed");
         });
     }
     is_asked

@@ -22,7 +22,7 @@ use crate::{DType, Device, DeviceKind, Error, Result, Shape, Tensor};
 pub struct Reader {
     path: PathBuf,
     files: Vec<OpenFile>,
-    entries: BTreeMap<String, Entry>,
+    entries: BTreeMap<String, IndexedTensor>,
 }
 
 struct OpenFile {
@@ -32,7 +32,7 @@ struct OpenFile {
     is_raw: bool,
 }
 
-struct Entry {
+struct IndexedTensor {
     /// An index into the reader's files.
     file: usize,
     /// The tensor, or what is stored in place of one.
@@ -117,7 +117,7 @@ impl Reader {
                 }
                 _ => {}
             }
-            self.entries.insert(name, Entry { file, tensor });
+            self.entries.insert(name, IndexedTensor { file, tensor });
         }
         Ok(())
     }

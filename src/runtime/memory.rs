@@ -15,10 +15,10 @@ pub(crate) struct DeviceMemory {
     /// The stream that it was made on, and returns to.
     pub(crate) home: Arc<Stream>,
     pub(super) history: History,
-    source: Source,
+    source: Backing,
 }
 
-enum Source {
+enum Backing {
     Pool(Block),
     Lent(Loan),
 }
@@ -42,22 +42,22 @@ impl DeviceMemory {
         }
         let block = home.allocate(len)?;
         let base = ptr::with_exposed_provenance_mut(block.address);
-        Ok((Self::new(home, Source::Pool(block)), base))
+        Ok((Self::new(home, Backing::Pool(block)), base))
     }
 
     #[inline]
     pub(crate) fn lent(home: &Arc<Stream>, loan: Loan) -> Self {
-        Self::new(home, Source::Lent(loan))
+        Self::new(home, Backing::Lent(loan))
     }
 
     /// Whether dropping this gives the memory back to someone.
     #[inline]
     pub(super) fn has_owner(&self) -> bool {
-        !matches!(self.source, Source::Lent(Loan::Unowned))
+        !matches!(self.source, Backing::Lent(Loan::Unowned))
     }
 
     #[inline]
-    fn new(home: &Arc<Stream>, source: Source) -> Self {
+    fn new(home: &Arc<Stream>, source: Backing) -> Self {
         Self {
             home: home.clone(),
             history: History::new(),
@@ -74,12 +74,12 @@ impl Drop for DeviceMemory {
             home.failure.keep(home.wait_for(other)).is_some()
                 || other.stream.wait_deferring_errors()
         });
-        match mem::replace(&mut self.source, Source::Lent(Loan::Unowned)) {
+        match mem::replace(&mut self.source, Backing::Lent(Loan::Unowned)) {
             // Another stream may still be using it, so it can never be given to anyone.
             source if !ordered => mem::forget(source),
-            Source::Pool(block) => lock(&home.state).pool.give_back(block),
-            Source::Lent(Loan::Owned(owner)) => home.retire(owner),
-            Source::Lent(Loan::Unowned | Loan::StreamOrdered { .. }) => {}
+            Backing::Pool(block) => lock(&home.state).pool.give_back(block),
+            Backing::Lent(Loan::Owned(owner)) => home.retire(owner),
+            Backing::Lent(Loan::Unowned | Loan::StreamOrdered { .. }) => {}
         }
     }
 }

@@ -22,7 +22,7 @@ pub struct EntryPoint {
     pub(crate) name: &'static str,
     pub(crate) phase_one_name: &'static str,
     functions: [Function; 2],
-    source: Source,
+    source: Implementation,
 }
 
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ struct Function(*const c_void);
 // SAFETY: the pointer is the address of a function, and no data is read or written through it.
 unsafe impl Sync for Function {}
 
-enum Source {
+enum Implementation {
     Spec(FromSpec),
     Aten(AtenOperator),
 }
@@ -48,7 +48,11 @@ pub(crate) struct AtenOperator {
 pub(crate) type Kernel<'a> = Box<dyn FnOnce(&mut Heap) -> Outcome<Option<Vec<usize>>> + 'a>;
 
 impl EntryPoint {
-    const fn new(names: [&'static str; 2], functions: [*const c_void; 2], source: Source) -> Self {
+    const fn new(
+        names: [&'static str; 2],
+        functions: [*const c_void; 2],
+        source: Implementation,
+    ) -> Self {
         let functions = [Function(functions[0]), Function(functions[1])];
         Self {
             name: names[0],
@@ -67,7 +71,7 @@ impl EntryPoint {
         Self::new(
             names,
             functions,
-            Source::Spec(FromSpec::new(operator, names[0])),
+            Implementation::Spec(FromSpec::new(operator, names[0])),
         )
     }
 
@@ -76,7 +80,7 @@ impl EntryPoint {
         functions: [*const c_void; 2],
         operator: AtenOperator,
     ) -> Self {
-        Self::new(names, functions, Source::Aten(operator))
+        Self::new(names, functions, Implementation::Aten(operator))
     }
 
     /// The address of the phase that has this name.
@@ -90,16 +94,16 @@ impl EntryPoint {
     /// The first release that ships it, or `None` if only a custom operator package has it.
     pub(crate) fn since(&self) -> Option<Release> {
         match &self.source {
-            Source::Spec(spec) => spec.since(),
-            Source::Aten(operator) => Some(operator.since),
+            Implementation::Spec(spec) => spec.since(),
+            Implementation::Aten(operator) => Some(operator.since),
         }
     }
 
     #[inline]
     pub(crate) fn param(&self, index: usize) -> (&'static str, Role) {
         match &self.source {
-            Source::Spec(spec) => spec.param(index),
-            Source::Aten(operator) => operator.params[index],
+            Implementation::Spec(spec) => spec.param(index),
+            Implementation::Aten(operator) => operator.params[index],
         }
     }
 
@@ -112,8 +116,8 @@ impl EntryPoint {
         args: &mut [Arg],
     ) -> Outcome<usize> {
         match &self.source {
-            Source::Spec(spec) => spec.check(chip, release, rules, args),
-            Source::Aten(operator) => (operator.prepare)(args).map(|_| 0),
+            Implementation::Spec(spec) => spec.check(chip, release, rules, args),
+            Implementation::Aten(operator) => (operator.prepare)(args).map(|_| 0),
         }
     }
 
@@ -121,8 +125,8 @@ impl EntryPoint {
     #[inline]
     pub(crate) fn dynamic_outputs(&self, form: usize) -> impl Iterator<Item = usize> {
         let (from_spec, params) = match &self.source {
-            Source::Spec(spec) => (spec.dynamic_outputs(form), &[][..]),
-            Source::Aten(operator) => (&[][..], operator.params),
+            Implementation::Spec(spec) => (spec.dynamic_outputs(form), &[][..]),
+            Implementation::Aten(operator) => (&[][..], operator.params),
         };
         let marked = (0..params.len()).filter(|&index| params[index].1 == Role::DynamicOutput);
         from_spec.iter().copied().chain(marked)
@@ -139,8 +143,8 @@ impl EntryPoint {
         heap: &mut Heap,
     ) -> Outcome<Vec<(usize, Vec<usize>)>> {
         match &self.source {
-            Source::Spec(spec) => spec.compute(form, chip, release, rules, args, heap),
-            Source::Aten(operator) => {
+            Implementation::Spec(spec) => spec.compute(form, chip, release, rules, args, heap),
+            Implementation::Aten(operator) => {
                 let shape = (operator.prepare)(args)?(heap)?;
                 Ok(self.dynamic_outputs(form).zip(shape).collect())
             }

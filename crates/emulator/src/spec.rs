@@ -23,10 +23,10 @@ const INLINE: usize = 24;
 pub(crate) struct FromSpec {
     operator: &'static Operator,
     name: &'static str,
-    forms: OnceLock<(Vec<Form>, Option<Release>)>,
+    forms: OnceLock<(Vec<OperatorEntry>, Option<Release>)>,
 }
 
-struct Form {
+struct OperatorEntry {
     operator: &'static Operator,
     entry: &'static op::Entry,
     /// The positions of the parameters whose sizes the kernel finds.
@@ -43,7 +43,7 @@ impl FromSpec {
     }
 
     #[inline]
-    fn resolved(&self) -> &(Vec<Form>, Option<Release>) {
+    fn resolved(&self) -> &(Vec<OperatorEntry>, Option<Release>) {
         self.forms.get_or_init(|| {
             let mut forms = Vec::new();
             for &operator in (self.operator.code.siblings)() {
@@ -54,7 +54,7 @@ impl FromSpec {
                 {
                     let is_dynamic =
                         |&at: &usize| operator.code.finds_sizes && entry.reports_size(at);
-                    forms.push(Form {
+                    forms.push(OperatorEntry {
                         operator,
                         entry,
                         dynamic_outputs: (0..entry.params.len()).filter(is_dynamic).collect(),
@@ -115,7 +115,7 @@ impl FromSpec {
         };
         let (form, masked) = with_values(forms[0].entry, args, meta, |values| {
             let check = |form: usize| {
-                let Form {
+                let OperatorEntry {
                     operator, entry, ..
                 } = forms[form];
                 operator
@@ -161,7 +161,7 @@ impl FromSpec {
         heap: &mut Heap,
     ) -> Outcome<Vec<(usize, Vec<usize>)>> {
         let platform = platform(chip, release);
-        let Form {
+        let OperatorEntry {
             operator, entry, ..
         } = self.resolved().0[form];
         let written = args.iter().flat_map(Arg::views).filter(|view| view.written);

@@ -30,7 +30,9 @@ pub(crate) struct DescribedTensor {
 impl DescribedTensor {
     /// With data it is packed, or transposed if the original is, since a rule may ask for that.
     pub(crate) fn build(self) -> Result<Tensor> {
-        let (dtype, shape, strides) = (parse(self.dtype)?, &self.shape, &self.strides);
+        let dtype = parse(self.dtype)?;
+        let shape = &self.shape;
+        let strides = &self.strides;
         let extent = Layout::new(shape, strides, 0)?.extent();
         let meta = Tensor::meta(dtype, &[extent])?.as_strided(shape, strides, 0)?;
         let Some(bytes) = self.data else {

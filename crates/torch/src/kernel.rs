@@ -139,7 +139,8 @@ impl Kernel {
                     .map_err(|error| error.in_argument(param.name))?;
                 let expected = *expected.get_or_insert(actual);
                 if actual != expected && (actual.0, expected.0) != (torch().cpu, torch().cpu) {
-                    let (expected, actual) = (device_name(expected), device_name(actual));
+                    let expected = device_name(expected);
+                    let actual = device_name(actual);
                     return Err(Error::WrongDevice { expected, actual }.in_argument(param.name));
                 }
             }
@@ -182,7 +183,8 @@ impl Kernel {
 
     fn on_npu(&self, taken: &Taken, place: TorchDevice, outputs: &mut OwnedOutputs) -> Result<()> {
         let stream = npu::CurrentStream::on(place)?;
-        let (device, torch_npu) = (&*stream.device, stream.torch_npu);
+        let device = &*stream.device;
+        let torch_npu = stream.torch_npu;
         // SAFETY: like torch_npu's own, the op trusts the values of index tensors on the device.
         let trust = unsafe { Trust::caller() };
         self.with_values(

@@ -49,7 +49,8 @@ impl Plugin {
         let ids: HashSet<_> = self.operators.iter().map(|operator| operator.id).collect();
         for Operator { id, backward, .. } in self.operators {
             if let Some(lacked) = backward.filter(|backward| !ids.contains(backward.op.id)) {
-                let (namespace, lacked) = (self.namespace, lacked.op.id);
+                let namespace = self.namespace;
+                let lacked = lacked.op.id;
                 let message = format!("{namespace} has `{id}`, but not its backward `{lacked}`");
                 return Err(PyImportError::new_err(message));
             }

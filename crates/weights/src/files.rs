@@ -33,7 +33,7 @@ impl MappedFile {
 }
 
 /// A tensor in a file, or one box of it.
-pub(crate) struct Entry {
+pub(crate) struct StoredBox {
     pub name: String,
     /// Its type, or what it is if it cannot be compared.
     dtype: Result<DType, String>,
@@ -45,7 +45,7 @@ pub(crate) struct Entry {
     pub bytes: Range<u64>,
 }
 
-impl Entry {
+impl StoredBox {
     /// Everything in one of a checkpoint's files that is or may hold a tensor.
     pub fn list(checkpoint: &Checkpoint, path: &Path) -> Result<Vec<Self>> {
         let contents = checkpoint.read(path).map_err(Error::unreadable)?;

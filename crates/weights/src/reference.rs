@@ -8,7 +8,7 @@ use ascend_ops_io::input::Checkpoint;
 
 use crate::dtype::DType;
 use crate::error::require;
-use crate::files::{Entry, MappedFile};
+use crate::files::{MappedFile, StoredBox};
 use crate::geometry::{
     FlatBlock, Region, Side, bounded_union_volume, first_gap, validate_shape, volume,
 };
@@ -20,12 +20,12 @@ pub(crate) struct Reference {
     /// Every file that is read, with any index.
     pub inputs: Vec<PathBuf>,
     /// In order of name, without the ignored ones.
-    pub tensors: Vec<Source>,
+    pub tensors: Vec<ReferenceTensor>,
     pub ignored: BTreeSet<String>,
 }
 
 /// A tensor of the reference.
-pub(crate) struct Source {
+pub(crate) struct ReferenceTensor {
     pub name: String,
     pub dtype: DType,
     pub shape: Vec<u64>,
@@ -59,9 +59,9 @@ impl Reference {
             tensors: Vec::new(),
             ignored: checkpoint.other_values().map(str::to_owned).collect(),
         };
-        let mut tensors = BTreeMap::<String, Source>::new();
+        let mut tensors = BTreeMap::<String, ReferenceTensor>::new();
         for path in per_rank::in_rank_order(checkpoint.files()) {
-            let entries = Entry::list(&checkpoint, path)?;
+            let entries = StoredBox::list(&checkpoint, path)?;
             reference.files.push(MappedFile::open(path)?);
             for mut entry in entries {
                 if conversions.ignores(&entry.name) {
@@ -81,7 +81,7 @@ impl Reference {
             }
             // A tensor of which no file has a shard is empty or lost, and its type plays no part.
             let source = tensors.entry(name.to_owned());
-            let source = source.or_insert_with(|| Source::new(name, DType::U8, shape));
+            let source = source.or_insert_with(|| ReferenceTensor::new(name, DType::U8, shape));
             source.shape = shape.to_vec();
         }
         reference.tensors = tensors.into_values().collect();
@@ -104,8 +104,8 @@ impl Reference {
     /// Puts a plain shard of the latest file after those of the earlier files.
     fn place(
         &self,
-        entry: &mut Entry,
-        tensors: &BTreeMap<String, Source>,
+        entry: &mut StoredBox,
+        tensors: &BTreeMap<String, ReferenceTensor>,
         conversions: &Conversions,
         checkpoint: &Checkpoint,
     ) -> Result<(), String> {
@@ -132,7 +132,11 @@ impl Reference {
     }
 
     /// Ranks whose files differ in a tensor hold parts of it, and no copies.
-    fn refuse_undeclared_shard(&self, entry: &Entry, earlier: &Source) -> Result<(), String> {
+    fn refuse_undeclared_shard(
+        &self,
+        entry: &StoredBox,
+        earlier: &ReferenceTensor,
+    ) -> Result<(), String> {
         let (Some(file), Some(first)) = (self.files.last(), earlier.chunks.first()) else {
             return Ok(());
         };
@@ -148,9 +152,13 @@ impl Reference {
     }
 }
 
-fn add(tensors: &mut BTreeMap<String, Source>, entry: Entry, file: usize) -> Result<(), String> {
+fn add(
+    tensors: &mut BTreeMap<String, ReferenceTensor>,
+    entry: StoredBox,
+    file: usize,
+) -> Result<(), String> {
     let dtype = entry.dtype()?;
-    let Entry {
+    let StoredBox {
         name,
         region,
         strides,
@@ -160,7 +168,7 @@ fn add(tensors: &mut BTreeMap<String, Source>, entry: Entry, file: usize) -> Res
     } = entry;
     let source = tensors
         .entry(name)
-        .or_insert_with_key(|name| Source::new(name, dtype, region.lengths()));
+        .or_insert_with_key(|name| ReferenceTensor::new(name, dtype, region.lengths()));
     let fits = if is_placed {
         source.shape.len() == region.ndim()
     } else {
@@ -209,7 +217,7 @@ impl Chunk {
     }
 }
 
-impl Source {
+impl ReferenceTensor {
     fn new(name: &str, dtype: DType, shape: &[u64]) -> Self {
         Self {
             name: name.to_owned(),

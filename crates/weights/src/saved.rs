@@ -9,7 +9,7 @@ use ascend_ops_io::output::same_file;
 
 use crate::conversions::Target;
 use crate::error::require;
-use crate::files::{Entry, MappedFile};
+use crate::files::{MappedFile, StoredBox};
 use crate::findings::{Findings, Holder};
 use crate::geometry::validate_shape;
 use crate::jobs::Placed;
@@ -105,9 +105,9 @@ impl<'a> SavedModel<'a> {
         let mut groups: Vec<Vec<&Path>> = Vec::new();
         let mut entries_in_group = 0;
         // What may be plain shards, by target. They can be placed only once all are known.
-        let mut partial = BTreeMap::<usize, Vec<(&Path, Entry)>>::new();
+        let mut partial = BTreeMap::<usize, Vec<(&Path, StoredBox)>>::new();
         for &path in files {
-            let entries = Entry::list(self.checkpoint, path)?;
+            let entries = StoredBox::list(self.checkpoint, path)?;
             entries_in_group += entries.len();
             match groups.last_mut() {
                 Some(group) if group.len() < GROUP_FILES && entries_in_group <= GROUP_ENTRIES => {
@@ -164,7 +164,7 @@ impl<'a> SavedModel<'a> {
         Ok(())
     }
 
-    fn announce(&mut self, path: &Path, entry: &Entry) -> Result<()> {
+    fn announce(&mut self, path: &Path, entry: &StoredBox) -> Result<()> {
         let shape = self
             .shape_of(entry)
             .map_err(|problem| Error::file(path, problem))?;
@@ -179,7 +179,7 @@ impl<'a> SavedModel<'a> {
     }
 
     /// Places the plain shards of a target. Those that do not fit keep their wrong shape.
-    fn place(&mut self, target: &Target, entries: &mut [(&'a Path, Entry)]) -> Result<()> {
+    fn place(&mut self, target: &Target, entries: &mut [(&'a Path, StoredBox)]) -> Result<()> {
         let parts: Vec<Part> = entries
             .iter()
             .map(|(path, entry)| Part {
@@ -200,8 +200,8 @@ impl<'a> SavedModel<'a> {
     }
 
     /// The global shape of a tensor, as far as the checkpoint or this one entry tells.
-    fn shape_of(&self, entry: &Entry) -> Result<Vec<u64>, String> {
-        let Entry { name, region, .. } = entry;
+    fn shape_of(&self, entry: &StoredBox) -> Result<Vec<u64>, String> {
+        let StoredBox { name, region, .. } = entry;
         if let Some(shape) = self.checkpoint.shape(name) {
             return Ok(shape.to_vec());
         }
@@ -236,7 +236,7 @@ impl<'a> SavedModel<'a> {
         let plan = &self.verifier.plan;
         let mut files = Vec::new();
         for path in paths {
-            let entries = Entry::list(self.checkpoint, path)?;
+            let entries = StoredBox::list(self.checkpoint, path)?;
             files.push((
                 Holder::File(file_name(path)),
                 MappedFile::open(path)?,

@@ -67,7 +67,8 @@ impl Operator {
         self.with_grouped(args, outputs, |outputs| {
             let mut found = Found::new();
             self.named(self.with_private_values(device, args, trust, |args| {
-                let (mut plan, mut slots) = (Plan::new(), Slots::new());
+                let mut plan = Plan::new();
+                let mut slots = Slots::new();
                 self.check_on(device, args, trust, &mut plan)?;
                 self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
                 found = self.dispatch_bounded(device, args, &slots, &plan, trust)?;

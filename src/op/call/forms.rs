@@ -172,7 +172,8 @@ impl Operator {
     /// A call at the level of the operator, for expressions that no code was emitted for.
     pub(crate) fn interpret<'a>(&self, args: &[Value<'a>]) -> Checked<Interpreter<'a, Tensor>> {
         expect_count("arguments", self.args.len(), args.len())?;
-        let (scope, cx) = (&self.model().scope, self.context_to_infer(args));
+        let scope = &self.model().scope;
+        let cx = self.context_to_infer(args);
         Ok(self.code.model.interpret(scope, cx, args)?)
     }
 
@@ -266,7 +267,8 @@ pub(crate) fn expect_device(
 
 #[cold]
 fn wrong_device(argument: &'static str, tensor: &Tensor, device: &Device) -> Refusal {
-    let (expected, actual) = (device.to_string(), tensor.device().to_string());
+    let expected = device.to_string();
+    let actual = tensor.device().to_string();
     OpErrorKind::WrongDevice {
         argument,
         expected,

@@ -95,8 +95,10 @@ impl Operator {
         given: Value<'_>,
         plan: &Plan,
     ) -> Checked<()> {
-        let (spec, planned) = (&self.outputs[position], plan.of(position));
-        let (argument, tensors) = (spec.name, given.tensors());
+        let spec = &self.outputs[position];
+        let planned = plan.of(position);
+        let argument = spec.name;
+        let tensors = given.tensors();
         match (planned, tensors) {
             _ if spec.is_list => expect_length(tensors.len(), planned.len() as i64, argument)?,
             ([planned], []) if planned.state == OutputState::Absent => {}
@@ -128,7 +130,8 @@ fn expect_placeholder(
     tensor: &Tensor,
     planned: &PlannedOutput,
 ) -> Checked<()> {
-    let (dtype, shape) = (tensor.dtype(), tensor.layout().shape());
+    let dtype = tensor.dtype();
+    let shape = tensor.layout().shape();
     if dtype != planned.dtype {
         return Err(OpErrorKind::WrongDType {
             argument,

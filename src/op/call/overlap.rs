@@ -110,7 +110,8 @@ impl Operator {
             // One tensor may stand in for every masked output.
             Role::Output(earlier) => is_masked(output) && is_masked(earlier),
             Role::Arg(arg) => {
-                let (one, two) = (written.tensor, other.tensor);
+                let one = written.tensor;
+                let two = other.tensor;
                 self.outputs[output].may_alias.contains(&arg)
                     && (written.index, &written.range) == (other.index, &other.range)
                     && (one.dtype(), one.shape()) == (two.dtype(), two.shape())

@@ -48,7 +48,8 @@ impl Operator {
             if device.kind() == DeviceKind::Npu {
                 return self.launch_into(device, args, outputs, trust, None);
             }
-            let (mut plan, mut slots) = (Plan::new(), Slots::new());
+            let mut plan = Plan::new();
+            let mut slots = Slots::new();
             self.check_on(device, args, trust, &mut plan)?;
             self.refuse_bounded(&plan)?;
             self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
@@ -91,7 +92,8 @@ impl Operator {
     }
 
     pub(crate) fn run_golden(&self, args: &[Value<'_>]) -> Checked<Vec<Golden>> {
-        let (device, mut plan) = (Device::reference(), Plan::new());
+        let device = Device::reference();
+        let mut plan = Plan::new();
         self.check_on(&device, args, Trust::NOTHING, &mut plan)?;
         let mut outputs = OwnedOutputs::new();
         self.allocate(&device, args, &plan, &mut outputs)?;
@@ -165,7 +167,8 @@ impl Operator {
             // SAFETY: a call that no rule can tell from this one has passed them all.
             return unsafe { lowering.launch(device, args, outputs, prepared) };
         }
-        let (mut plan, mut slots) = (Plan::new(), Slots::new());
+        let mut plan = Plan::new();
+        let mut slots = Slots::new();
         self.check_on(device, args, trust, &mut plan)?;
         self.refuse_bounded(&plan)?;
         self.accept_outputs(device, args, outputs, &plan, &mut slots)?;

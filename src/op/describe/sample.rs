@@ -139,10 +139,8 @@ impl Operator {
             .iter()
             .map(|&(name, size)| (name, size.into()))
             .collect();
-        let (args, functions) = (
-            args.iter().map(|&arg| arg.into()),
-            self.code.model.functions,
-        );
+        let args = args.iter().map(|&arg| arg.into());
+        let functions = self.code.model.functions;
         let input = |drawn: Drawn| {
             Ok(SampleInput {
                 position: drawn.position,

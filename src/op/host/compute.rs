@@ -179,7 +179,8 @@ impl Operator {
             // SAFETY: the span is locked for reading, and `stage_outputs` keeps every output out of it.
             let bytes =
                 unsafe { slice::from_raw_parts(span.start, span.end.addr() - span.start.addr()) };
-            let (dtype, layout) = (tensor.dtype(), tensor.layout());
+            let dtype = tensor.dtype();
+            let layout = tensor.layout();
             let input = Strided {
                 dtype,
                 layout,
@@ -190,7 +191,8 @@ impl Operator {
         let mut unrounded: Vec<_> = unrounded.iter_mut().map(|lists| lists.iter_mut()).collect();
         for (position, _, tensor) in &outputs {
             let unrounded = unrounded.get_mut(*position).and_then(Iterator::next);
-            let (dtype, span) = (tensor.dtype(), span(tensor)?);
+            let dtype = tensor.dtype();
+            let span = span(tensor)?;
             // SAFETY: the span is locked for writing, and `stage_outputs` keeps it clear of all others.
             let bytes = unsafe {
                 slice::from_raw_parts_mut(span.start, span.end.addr() - span.start.addr())

@@ -16,7 +16,8 @@ pub fn elementwise(frame: Frame<'_>, function: Function<'_>) -> Result<()> {
 }
 
 fn compute(mut frame: Frame<'_>, function: Function<'_>) -> Checked<()> {
-    let (op, args) = (frame.op, frame.args);
+    let op = frame.op;
+    let args = frame.args;
     let spec = op.model();
     let rule = (spec.elementwise.as_ref()).expect("only such a spec generates this call");
     let mut call = op.interpret(args)?;
@@ -56,14 +57,18 @@ fn compute(mut frame: Frame<'_>, function: Function<'_>) -> Checked<()> {
 }
 
 /// A tensor argument, broadcast to the output's shape.
-struct Source<'a> {
+struct BroadcastInput<'a> {
     position: usize,
     tensor: Strided<'a>,
     broadcast: Layout,
 }
 
 /// What tensor `index` of the output is computed from: that one of each list, and each lone tensor.
-fn sources<'a>(frame: &Frame<'a>, index: usize, shape: &[usize]) -> Checked<Vec<Source<'a>>> {
+fn sources<'a>(
+    frame: &Frame<'a>,
+    index: usize,
+    shape: &[usize],
+) -> Checked<Vec<BroadcastInput<'a>>> {
     let mut sources = Vec::new();
     for (position, (param, arg)) in frame.op.args.iter().zip(frame.args).enumerate() {
         let tensor = match arg {
@@ -78,7 +83,7 @@ fn sources<'a>(frame: &Frame<'a>, index: usize, shape: &[usize]) -> Checked<Vec<
             tensor.ok_or_else(|| refusal(format!("has no entry at index {index}")))?;
         let strides = broadcast_strides(&tensor, shape)
             .ok_or_else(|| refusal(format!("must broadcast to {shape:?}, got {arg}")))?;
-        sources.push(Source {
+        sources.push(BroadcastInput {
             position,
             tensor,
             broadcast: Layout::new(shape, &strides, 0)?,
@@ -106,7 +111,7 @@ struct EachElement<'a> {
 }
 
 impl EachElement<'_> {
-    fn fill(&mut self, mut output: Output<'_>, sources: Vec<Source<'_>>) {
+    fn fill(&mut self, mut output: Output<'_>, sources: Vec<BroadcastInput<'_>>) {
         let mut next = reader(sources, self.dtype);
         for index in 0..output.numel() {
             next(&mut self.numbers);
@@ -124,7 +129,7 @@ impl EachElement<'_> {
         &mut self,
         target: Mutated<'_>,
         position: usize,
-        sources: Vec<Source<'_>>,
+        sources: Vec<BroadcastInput<'_>>,
     ) -> Checked<()> {
         let mut next = reader(sources, self.dtype);
         for offset in Layout::new(target.shape(), target.strides(), 0)?.offsets() {
@@ -138,7 +143,7 @@ impl EachElement<'_> {
 }
 
 /// A function that puts the next element of each source, as `dtype`, in the place of its argument.
-fn reader(sources: Vec<Source<'_>>, dtype: DType) -> impl FnMut(&mut [Option<Number>]) {
+fn reader(sources: Vec<BroadcastInput<'_>>, dtype: DType) -> impl FnMut(&mut [Option<Number>]) {
     let mut offsets: Vec<_> = (sources.iter().map(|source| source.broadcast.offsets())).collect();
     move |numbers| {
         for (source, offsets) in sources.iter().zip(&mut offsets) {

@@ -165,7 +165,8 @@ impl Lowering {
                 _ => c_args.push(c_argument(param, value)?),
             }
         }
-        let (symbol, phase_one) = (self.entry.code.symbol, self.entry.code.phase_one);
+        let symbol = self.entry.code.symbol;
+        let phase_one = self.entry.code.phase_one;
         // SAFETY: the adapter and the arguments come from one prototype, and its rules hold.
         unsafe {
             match prepared {

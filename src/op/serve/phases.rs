@@ -136,7 +136,8 @@ impl Operator {
         cx: &Context,
         public: &PublicCall<'_>,
     ) -> Checked<u64> {
-        let (mut plan, mut masked) = (Plan::new(), 0);
+        let mut plan = Plan::new();
+        let mut masked = 0;
         self.check(cx, &public.args, &mut plan)?;
         for (position, param) in entry.params.iter().enumerate() {
             let Some(output) = param.output else { continue };

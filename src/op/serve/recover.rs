@@ -18,7 +18,8 @@ pub(crate) struct PublicCall<'a> {
 
 impl Entry {
     pub(crate) fn recover<'a>(&self, c_args: &[Value<'a>]) -> Checked<PublicCall<'a>> {
-        let (spec, entry) = (self.code.model.spec(), self.model());
+        let spec = self.code.model.spec();
+        let entry = self.model();
         let defaults = spec.scope.params.iter().map(|param| param.default.as_ref());
         let mut args: Vec<_> = defaults
             .map(|default| default.map_or(Value::None, value_of))

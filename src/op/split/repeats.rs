@@ -84,7 +84,8 @@ impl Repetition {
     }
 
     pub(super) fn output_axes(&self) -> Result<Vec<Axis>> {
-        let (axis, width) = (self.axis.unwrap_or(0), self.counts_per_index());
+        let axis = self.axis.unwrap_or(0);
+        let width = self.counts_per_index();
         let size = self.shape[axis];
         let counts = match &self.counts {
             Counts::Uniform(count) => Counts::Uniform(count.saturating_mul(width)),
@@ -111,7 +112,8 @@ impl Repetition {
         source: &Spread,
         rank: u64,
     ) -> Result<Vec<(usize, Adjustment)>> {
-        let (axis, width) = (self.axis.unwrap_or(0), self.counts_per_index());
+        let axis = self.axis.unwrap_or(0);
+        let width = self.counts_per_index();
         let piece = &source.layout.pieces(&source.shape, rank)?[0];
         let held = piece.offsets[axis] * width..(piece.offsets[axis] + piece.lengths[axis]) * width;
         let mut adjustments = Vec::new();

@@ -60,7 +60,8 @@ impl Description {
             return Err(operator.invalid("at least one tensor needs a layout".into()));
         };
         if args.len() != operator.args.len() {
-            let (expected, given) = (operator.args.len(), args.len());
+            let expected = operator.args.len();
+            let given = args.len();
             return Err(operator.invalid(format!("expected {expected} arguments, got {given}")));
         }
         let placed = operator.place(layouts)?;
@@ -222,7 +223,8 @@ impl Description {
         for input in folded.filter(|_| self.plan.is_some()) {
             let expected = self.folded_shape(&input.axes, input.shape.iter().product());
             if input.shape != expected {
-                let (name, given) = (self.operator.args[input.position].name, &input.shape);
+                let name = self.operator.args[input.position].name;
+                let given = &input.shape;
                 return Err(self.operator.invalid(format!(
                     "`{name}` must be flat or have shape {expected:?}, got {given:?}"
                 )));

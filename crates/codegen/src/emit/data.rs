@@ -8,8 +8,8 @@ use quote::{ToTokens, format_ident, quote};
 use super::values::constant;
 use super::{entry, ident, kernel, number, optional, rules, samples, variant};
 use crate::model::{
-    ANY_CHIP, Backward, Bound, CType, Chip, Compare, DType, Form, Literal, Origin, Output, Param,
-    Source, Spec, Step,
+    ANY_CHIP, Backward, Bound, CType, Chip, Compare, DType, ExprKind, Literal, Origin, Output,
+    Param, Source, Spec, Step,
 };
 
 /// `name: value,` in a struct, if there is a value.
@@ -46,7 +46,8 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
     let Spec { name, module, .. } = spec;
     let entries = (0..spec.entries.len()).map(|index| entry(spec, index));
     let samples = samples::samples(spec);
-    let (spec_file, generated_file) = (format!("{module}.yaml"), format!("{module}.rs"));
+    let spec_file = format!("{module}.yaml");
+    let generated_file = format!("{module}.rs");
     let fields = [
         field("id", text(&spec.overload).map(|_| spec.id())),
         field("overload", text(&spec.overload)),
@@ -61,7 +62,8 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
         field("derivative", some(spec.derivative.as_ref())),
         field("samples", samples.is_some().then(|| quote!(_SAMPLES))),
     ];
-    let (functions, parts) = (rules::named_functions(spec), parts(spec));
+    let functions = rules::named_functions(spec);
+    let parts = parts(spec);
     quote! {
         /// The operator as data, for a registry.
         pub static OPERATOR: op::Operator = op::Operator {
@@ -81,7 +83,8 @@ fn parts(spec: &Spec) -> TokenStream {
         Some(_) => Some(quote!(_elementwise)),
         None => spec.reference.as_deref().map(kernel::adapter),
     };
-    let (values_read, ints) = (spec.values_read(), spec.int_outputs.len());
+    let values_read = spec.values_read();
+    let ints = spec.int_outputs.len();
     let fields = [
         field("reference", some(reference)),
         field("cpu", some(spec.cpu.as_deref().map(kernel::adapter))),
@@ -99,8 +102,9 @@ fn parts(spec: &Spec) -> TokenStream {
 
 /// Whether f64 is one of the operator's own dtypes, rather than a stand-in for f32 on the reference.
 fn takes_f64(spec: &Spec) -> bool {
-    let is_f64 =
-        |expr: &crate::model::Expr| matches!(expr.form, Form::Literal(Literal::DType(DType::F64)));
+    let is_f64 = |expr: &crate::model::Expr| {
+        matches!(expr.form, ExprKind::Literal(Literal::DType(DType::F64)))
+    };
     let listed = spec.scope.steps.iter().any(|step| matches!(step, Step::BindType { choices, .. } if choices.iter().any(|choice| is_f64(&choice.dtype))));
     let mut tensors = spec
         .scope
@@ -127,7 +131,9 @@ fn position(value: Option<usize>) -> TokenStream {
 }
 
 fn param(param: &Param) -> TokenStream {
-    let (name, declared, kind) = (&param.name, &param.declared, variant(param.ty.kind));
+    let name = &param.name;
+    let declared = &param.declared;
+    let kind = variant(param.ty.kind);
     let is_option = param.keyword_only && param.default == Some(Literal::None);
     let start = match (is_option, param.keyword_only) {
         (true, _) => quote!(option),
@@ -151,27 +157,25 @@ fn param(param: &Param) -> TokenStream {
 }
 
 fn output(output: &Output) -> TokenStream {
-    let (name, declared, tolerance) = (&output.name, &output.declared, output.tolerance);
+    let name = &output.name;
+    let declared = &output.declared;
+    let tolerance = output.tolerance;
     let in_place = match output.origin {
         Origin::InPlace(arg) => Some(number(arg)),
         Origin::New { .. } => None,
     };
     let compare = (output.compare != Compare::Float).then(|| variant(output.compare));
     let unwritten = output.unwritten.iter().map(|unwritten| {
-        let (chips, start, step) = (
-            chips(&unwritten.chips),
-            number(unwritten.start),
-            number(unwritten.step),
-        );
+        let chips = chips(&unwritten.chips);
+        let start = number(unwritten.start);
+        let step = number(unwritten.step);
         quote!(rt::unwritten(#chips, #start, #step))
     });
     let repeats = output.repeats.map(|repeats| {
-        let (of, axis, by, size) = (
-            position(repeats.of),
-            position(repeats.axis),
-            number(repeats.by),
-            position(repeats.size),
-        );
+        let of = position(repeats.of);
+        let axis = position(repeats.axis);
+        let by = number(repeats.by);
+        let size = position(repeats.size);
         quote!(rt::Repeats { of: #of, axis: #axis, by: #by, size: #size })
     });
     let details = [
@@ -208,7 +212,9 @@ fn entry(spec: &Spec, index: usize) -> TokenStream {
     let entry = &spec.entries[index];
     let params = entry.scope.params.iter().zip(&entry.bindings);
     let params = params.map(|(param, binding)| {
-        let (name, declared, ctype) = (&param.name, &param.declared, variant(binding.ctype));
+        let name = &param.name;
+        let declared = &param.declared;
+        let ctype = variant(binding.ctype);
         let output = match binding.value {
             Bound::Output(position, _) => set("output", Some(number(position))),
             _ => quote!(),

@@ -8,9 +8,12 @@ use crate::model::{Kind, Spec};
 
 pub(super) fn adapter(spec: &Spec) -> Option<TokenStream> {
     let function = spec.elementwise.as_ref().and(spec.reference.as_ref())?;
-    let (mut attributes, mut numbers, mut names) = (Vec::new(), Vec::new(), Vec::new());
+    let mut attributes = Vec::new();
+    let mut numbers = Vec::new();
+    let mut names = Vec::new();
     for (position, param) in spec.scope.params.iter().enumerate() {
-        let (position, name) = (number(position), ident(&param.name));
+        let position = number(position);
+        let name = ident(&param.name);
         if !param.holds_tensors() && param.ty.kind != Kind::Scalar {
             attributes.push(quote!(let #name = _frame.attribute(#position)?;));
             numbers.push(quote!(_));

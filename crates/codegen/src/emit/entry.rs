@@ -34,7 +34,8 @@ pub(super) fn prototype(entry: &Entry, sys: &TokenStream) -> Vec<TokenStream> {
         .iter()
         .zip(&entry.bindings)
         .map(|(param, binding)| {
-            let (name, ty) = (ident(&param.name), c_type(binding.ctype, sys));
+            let name = ident(&param.name);
+            let ty = c_type(binding.ctype, sys);
             quote!(#name: #ty)
         });
     params.collect()
@@ -61,7 +62,8 @@ pub(super) fn declarations(spec: &Spec) -> TokenStream {
     let distinct = (0..spec.entries.len()).filter(|&index| first_alike(spec, index) == index);
     let declarations = distinct.map(|index| {
         let ((symbol, phase_one), entry) = (item_names(spec, index), &spec.entries[index]);
-        let (name, params) = (&entry.name, prototype(entry, &quote!(sys)));
+let name = &entry.name;
+let params = prototype(entry, &quote!(sys));
         quote! {
             static #symbol: EntrySymbol = EntrySymbol::new(#name);
 

@@ -7,7 +7,7 @@ use quote::{ToTokens, format_ident, quote};
 
 use super::values::plain;
 use super::{ident, path};
-use crate::model::{DType, Expr, Form, Function, FunctionBody, Item, Kind, Literal, Operator};
+use crate::model::{DType, Expr, ExprKind, Function, FunctionBody, Item, Kind, Literal, Operator};
 
 /// What a check imports, so that it can name dtypes and spans without a prefix.
 pub(super) fn imports() -> TokenStream {
@@ -62,8 +62,11 @@ fn joined(items: &[&Expr]) -> TokenStream {
 /// Whether evaluating it does nothing but read names, and so cannot fail.
 pub(super) fn is_trivial(expr: &Expr) -> bool {
     match &expr.form {
-        Form::Splice(list) => is_trivial(list),
-        form => matches!(form, Form::Literal(_) | Form::Name(_) | Form::Counter(_)),
+        ExprKind::Splice(list) => is_trivial(list),
+        form => matches!(
+            form,
+            ExprKind::Literal(_) | ExprKind::Name(_) | ExprKind::Counter(_)
+        ),
     }
 }
 
@@ -125,11 +128,11 @@ fn negated(condition: &Expr) -> Code {
         _ => None,
     };
     match &condition.form {
-        Form::Not(inner) => return code(inner),
-        Form::Given(inner) => return method(inner, quote!(is_none())),
-        Form::Binary(And, left, right) => return infix(Or, negated(left), negated(right)),
-        Form::Binary(Or, left, right) => return infix(And, negated(left), negated(right)),
-        Form::Binary(operator, left, right) => {
+        ExprKind::Not(inner) => return code(inner),
+        ExprKind::Given(inner) => return method(inner, quote!(is_none())),
+        ExprKind::Binary(And, left, right) => return infix(Or, negated(left), negated(right)),
+        ExprKind::Binary(Or, left, right) => return infix(And, negated(left), negated(right)),
+        ExprKind::Binary(operator, left, right) => {
             if let Some(opposite) = opposite(*operator, left.ty.kind) {
                 return binary(opposite, left, right);
             }
@@ -160,10 +163,10 @@ fn call<'a>(function: TokenStream, args: impl IntoIterator<Item = &'a Expr>) -> 
 /// Whether a list of ints lies in something that outlives the expression.
 fn is_borrowed(list: &Expr) -> bool {
     match &list.form {
-        Form::Splice(inner) | Form::Slice(inner, ..) => is_borrowed(inner),
-        Form::If(_, yes, no) => is_borrowed(yes) && is_borrowed(no),
-        Form::Binary(_, _, otherwise) => is_borrowed(otherwise),
-        Form::List(_) | Form::Call(..) => false,
+        ExprKind::Splice(inner) | ExprKind::Slice(inner, ..) => is_borrowed(inner),
+        ExprKind::If(_, yes, no) => is_borrowed(yes) && is_borrowed(no),
+        ExprKind::Binary(_, _, otherwise) => is_borrowed(otherwise),
+        ExprKind::List(_) | ExprKind::Call(..) => false,
         _ => true,
     }
 }
@@ -179,18 +182,19 @@ fn owned(list: &Expr) -> Code {
     };
     match &list.form {
         _ if is_borrowed(list) => atom(call(quote!(rt::List::Borrowed), [list])),
-        Form::Splice(inner) => owned(inner),
-        Form::Call(function, args) => atom(function_call(function, args)),
-        Form::If(condition, yes, no) => branch(rust(condition), owned(yes).1, no),
-        Form::Binary(_, optional, otherwise) => {
-            let (optional, given) = (rust(optional), quote!(rt::List::Borrowed(_given)));
+        ExprKind::Splice(inner) => owned(inner),
+        ExprKind::Call(function, args) => atom(function_call(function, args)),
+        ExprKind::If(condition, yes, no) => branch(rust(condition), owned(yes).1, no),
+        ExprKind::Binary(_, optional, otherwise) => {
+            let optional = rust(optional);
+            let given = quote!(rt::List::Borrowed(_given));
             branch(quote!(let Some(_given) = #optional), given, otherwise)
         }
-        Form::Slice(inner, from, to) => {
+        ExprKind::Slice(inner, from, to) => {
             let part = slice(inner, from, to);
             atom(quote!(rt::join(&[#part])?))
         }
-        Form::List(items) => {
+        ExprKind::List(items) => {
             let parts = joined(&items.iter().collect::<Vec<_>>());
             atom(quote!(rt::join(#parts)?))
         }
@@ -206,60 +210,66 @@ fn slice(list: &Expr, from: &Option<Box<Expr>>, to: &Option<Box<Expr>>) -> Token
 }
 
 fn code(expr: &Expr) -> Code {
-    let is_spliced = |item: &Expr| matches!(item.form, Form::Splice(_));
+    let is_spliced = |item: &Expr| matches!(item.form, ExprKind::Splice(_));
     match &expr.form {
-        Form::Literal(Literal::DType(dtype)) => {
+        ExprKind::Literal(Literal::DType(dtype)) => {
             let variant = format_ident!("{}", dtype.variant());
             atom(quote!(#variant))
         }
         // A number may have a sign.
-        Form::Literal(literal @ (Literal::Int(_) | Literal::Float(_))) => {
+        ExprKind::Literal(literal @ (Literal::Int(_) | Literal::Float(_))) => {
             Code(Tightness::Prefix, plain(literal))
         }
-        Form::Literal(literal) => atom(plain(literal)),
-        Form::Name(name) => atom(variable(name).into_token_stream()),
-        Form::Counter(name) => atom(counter(name).into_token_stream()),
-        Form::Reduce(reducer, each, body) => {
+        ExprKind::Literal(literal) => atom(plain(literal)),
+        ExprKind::Name(name) => atom(variable(name).into_token_stream()),
+        ExprKind::Counter(name) => atom(counter(name).into_token_stream()),
+        ExprKind::Reduce(reducer, each, body) => {
             let function = format_ident!("{}", format!("{reducer:?}").to_lowercase());
-            let (counter, count, body) = (counter(&each.counter), rust(&each.count), rust(body));
+            let counter = counter(&each.counter);
+            let count = rust(&each.count);
+            let body = rust(body);
             atom(quote!(rt::#function(#count, |#counter| Ok(#body))?))
         }
-        Form::List(items) if !items.is_empty() && !items.iter().any(is_spliced) => {
+        ExprKind::List(items) if !items.is_empty() && !items.iter().any(is_spliced) => {
             let items = items.iter().map(rust);
             match expr.ty.kind {
                 Kind::Ints => Code(Tightness::Prefix, quote!(&[#(#items),*])),
                 _ => atom(quote!([#(#items),*])),
             }
         }
-        Form::Splice(list) => code(list),
+        ExprKind::Splice(list) => code(list),
         _ if expr.ty.kind == Kind::Ints && !is_borrowed(expr) => prefixed(quote!(&), owned(expr)),
-        Form::Not(inner) => negated(inner),
-        Form::Binary(operator, left, right) => binary(*operator, left, right),
-        Form::If(condition, yes, no) => {
-            let (condition, yes, no) = (rust(condition), rust(yes), rust(no));
+        ExprKind::Not(inner) => negated(inner),
+        ExprKind::Binary(operator, left, right) => binary(*operator, left, right),
+        ExprKind::If(condition, yes, no) => {
+            let condition = rust(condition);
+            let yes = rust(yes);
+            let no = rust(no);
             Code(
                 Tightness::Branch,
                 quote!(if #condition { #yes } else { #no }),
             )
         }
-        Form::Index(list, index) => {
+        ExprKind::Index(list, index) => {
             let name = list.described();
-            let (list, index) = (argument(list), rust(index));
+            let list = argument(list);
+            let index = rust(index);
             let element = atom(quote!(rt::index(#list, #index, #name)?));
             match expr.ty.kind {
                 Kind::Tensor => element,
                 _ => prefixed(quote!(*), element),
             }
         }
-        Form::Slice(list, from, to) => atom(slice(list, from, to)),
-        Form::Call(function, args) => atom(function_call(function, args)),
-        Form::Given(inner) => method(inner, quote!(is_some())),
-        Form::Unwrap(inner) => {
-            let (name, inner) = (inner.described(), rust(inner));
+        ExprKind::Slice(list, from, to) => atom(slice(list, from, to)),
+        ExprKind::Call(function, args) => atom(function_call(function, args)),
+        ExprKind::Given(inner) => method(inner, quote!(is_some())),
+        ExprKind::Unwrap(inner) => {
+            let name = inner.described();
+            let inner = rust(inner);
             atom(quote!(rt::given(#inner, #name)?))
         }
-        Form::Convert(inner) => match (&inner.form, expr.ty.kind, inner.ty.kind) {
-            (Form::Literal(Literal::Int(value)), Kind::Float, _) => {
+        ExprKind::Convert(inner) => match (&inner.form, expr.ty.kind, inner.ty.kind) {
+            (ExprKind::Literal(Literal::Int(value)), Kind::Float, _) => {
                 Code(Tightness::Prefix, plain(&Literal::Float(*value as f64)))
             }
             (_, Kind::Float, _) => atom(call(quote!(rt::to_float), [&**inner])),
@@ -268,8 +278,8 @@ fn code(expr: &Expr) -> Code {
                 atom(call(quote!(runtime::Scalar::#from), [&**inner]))
             }
         },
-        Form::List(_) => unreachable!("only a list of ints can be empty or spliced"),
-        Form::Unresolved(..) => unreachable!("checking resolves every call"),
+        ExprKind::List(_) => unreachable!("only a list of ints can be empty or spliced"),
+        ExprKind::Unresolved(..) => unreachable!("checking resolves every call"),
     }
 }
 
@@ -279,7 +289,8 @@ fn binary(operator: Operator, left: &Expr, right: &Expr) -> Code {
         (In, _) => atom(call(quote!(rt::contains), [right, left])),
         (OrElse, _) if is_trivial(right) => method(left, call(quote!(unwrap_or), [right])),
         (OrElse, _) => {
-            let (left, right) = (rust(left), rust(right));
+            let left = rust(left);
+            let right = rust(right);
             let choice = quote!(if let Some(_given) = #left { _given } else { #right });
             Code(Tightness::Branch, choice)
         }
@@ -313,7 +324,8 @@ fn infix(operator: Operator, left: Code, right: Code) -> Code {
         Operator::Rem => (quote!(%), Product, Product, Prefix),
         Operator::In | Operator::OrElse => unreachable!("Rust has no symbol for {operator:?}"),
     };
-    let (left, right) = (left.within(before), right.within(after));
+    let left = left.within(before);
+    let right = right.within(after);
     Code(own, quote!(#left #symbol #right))
 }
 

@@ -11,9 +11,11 @@ pub(super) fn call(spec: &Spec) -> TokenStream {
     if (spec.reference.is_none() || spec.elementwise.is_some()) && spec.cpu.is_none() {
         return quote!();
     }
-    let (mut fields, mut values) = (Vec::new(), Vec::new());
+    let mut fields = Vec::new();
+    let mut values = Vec::new();
     let mut field = |name: &str, doc: String, ty: TokenStream, value: TokenStream| {
-        let (name, doc) = (ident(name), docs::attribute(&doc));
+        let name = ident(name);
+        let doc = docs::attribute(&doc);
         fields.push(quote!(#doc pub #name: #ty));
         values.push(quote!(#name: #value));
     };

@@ -42,12 +42,11 @@ fn formatted(code: TokenStream) -> String {
 }
 
 fn operator(spec: &Spec) -> TokenStream {
-    let (wrapper, call, data) = (
-        wrapper::wrapper(spec),
-        kernel::call(spec),
-        data::operator(spec),
-    );
-    let (rules, elementwise) = (rules::check(spec), elementwise::adapter(spec));
+    let wrapper = wrapper::wrapper(spec);
+    let call = kernel::call(spec);
+    let data = data::operator(spec);
+    let rules = rules::check(spec);
+    let elementwise = elementwise::adapter(spec);
     let entries = entry::declarations(spec);
     quote! {
         use ::ascend_ops::op::generated::{self as rt, Trust};
@@ -80,11 +79,10 @@ fn index(specs: &[Spec]) -> TokenStream {
     let mut seen = std::collections::BTreeSet::new();
     let entry_points = entries.filter(|(.., entry)| seen.insert(&entry.name)).map(
         |(spec, index, entry)| {
-            let (module, index) = (ident(&spec.module), number(index));
-            let (phase_two, phase_one) = (
-                ident(&entry.name),
-                format_ident!("{}GetWorkspaceSize", entry.name),
-            );
+            let module = ident(&spec.module);
+            let index = number(index);
+            let phase_two = ident(&entry.name);
+            let phase_one = format_ident!("{}GetWorkspaceSize", entry.name);
             let params = entry::prototype(entry, &quote!(::ascend_ops::sys));
             quote!(($crate::ops::#module::OPERATOR, #index, #phase_two, #phase_one, (#(#params),*)))
         },

@@ -19,15 +19,20 @@ fn rust_type(output: &Output) -> TokenStream {
 }
 
 pub(super) fn outputs(spec: &Spec) -> TokenStream {
-    let (mut fields, mut taken) = (Vec::new(), Vec::new());
-    let (mut params, mut given, mut setters) = (Vec::new(), Vec::new(), Vec::new());
+    let mut fields = Vec::new();
+    let mut taken = Vec::new();
+    let mut params = Vec::new();
+    let mut given = Vec::new();
+    let mut setters = Vec::new();
     for (position, output) in spec
         .outputs
         .iter()
         .enumerate()
         .filter(|(_, output)| is_new(output))
     {
-        let (position, name, ty) = (number(position), ident(&output.name), rust_type(output));
+        let position = number(position);
+        let name = ident(&output.name);
+        let ty = rust_type(output);
         let doc = docs::attribute(&docs::output(output));
         fields.push(quote!(#doc pub #name: #ty));
         taken.push(quote!(#name: outputs[#position].take()));

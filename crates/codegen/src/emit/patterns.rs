@@ -33,13 +33,17 @@ fn if_given<'a>(
 }
 
 pub(super) fn bind_type(param: &Param, name: &str, choices: &[TypeChoice]) -> TokenStream {
-    let (name, tensors, text) = (variable(name), variable(&param.name), &param.name);
+    let name = variable(name);
+    let tensors = variable(&param.name);
+    let text = &param.name;
     let dtypes = choices.iter().map(|choice| rust(&choice.dtype));
     quote!(let #name = rt::bind_dtype(cx, #tensors, &[#(#dtypes),*], #text)?;)
 }
 
 pub(super) fn check_type(param: &Param) -> TokenStream {
-    let (tensors, text, dtype) = (variable(&param.name), &param.name, &pattern_of(param).dtype);
+    let tensors = variable(&param.name);
+    let text = &param.name;
+    let dtype = &pattern_of(param).dtype;
     let code = rust(dtype);
     let check = quote!(rt::expect_dtype(cx, #tensors, #code, #text)?;);
     if_given(param, [dtype], check)
@@ -47,11 +51,15 @@ pub(super) fn check_type(param: &Param) -> TokenStream {
 
 /// Both checks as one, if the argument has one plain shape.
 pub(super) fn check_type_and_shape(param: &Param) -> Option<TokenStream> {
-    let (tensor, text, pattern) = (variable(&param.name), &param.name, pattern_of(param));
+    let tensor = variable(&param.name);
+    let text = &param.name;
+    let pattern = pattern_of(param);
     let [shape] = &pattern.shapes[..] else {
         return None;
     };
-    let (dtype, parts, written) = (rust(&pattern.dtype), parts(&shape.items), &shape.text);
+    let dtype = rust(&pattern.dtype);
+    let parts = parts(&shape.items);
+    let written = &shape.text;
     // A size that cannot be computed must not get ahead of a wrong dtype.
     let is_safe = pattern.shape_exprs().all(is_trivial) && can_evaluate(param, [&pattern.dtype]);
     (pattern.is_plain() && is_safe)
@@ -70,7 +78,8 @@ fn span(item: &Item) -> TokenStream {
             quote!(Exactly(#rank))
         }
         Rank::Between(least, most) => {
-            let (least, most) = (number(*least), number(*most));
+            let least = number(*least);
+            let most = number(*most);
             quote!(Between(#least, #most))
         }
         Rank::Any => quote!(Any),
@@ -94,7 +103,8 @@ fn match_each_tensor(
         }
     });
     let index = (pattern.counter()).map_or_else(|| format_ident!("_"), counter);
-    let (tensors, position) = (variable(&param.name), number(position));
+    let tensors = variable(&param.name);
+    let position = number(position);
     let name = optional(pattern.counter());
     quote! {
         for (#index, mut _tensor) in rt::each_of(#tensors, &OPERATOR.args[#position], #name) {
@@ -112,14 +122,16 @@ pub(super) fn bind_dims(scope: &Scope, position: usize, dims: &[(String, Kind)])
     }
     let bind = match_each_tensor(scope, position, |shape| {
         let items = shape.items.iter().map(|item| {
-            let (span, binds) = (span(item), optional(item.binds.map(number)));
+            let span = span(item);
+            let binds = optional(item.binds.map(number));
             quote!((#span, #binds))
         });
         let text = &shape.text;
         quote!(_tensor.may_bind(#text, &[#(#items),*], &mut _dims);)
     });
     let names = dims.iter().enumerate().map(|(slot, (name, kind))| {
-        let (slot, name) = (number(slot), variable(name));
+        let slot = number(slot);
+        let name = variable(name);
         match kind {
             Kind::Int => quote!(let #name = _dims.size(#slot);),
             Kind::Ints => quote!(let #name = _dims.group(#slot);),
@@ -136,7 +148,9 @@ pub(super) fn bind_dims(scope: &Scope, position: usize, dims: &[(String, Kind)])
 }
 
 fn bind_plain_dims(param: &Param, shape: &ShapePattern, dims: &[(String, Kind)]) -> TokenStream {
-    let (tensor, text, pattern) = (variable(&param.name), &param.name, &shape.text);
+    let tensor = variable(&param.name);
+    let text = &param.name;
+    let pattern = &shape.text;
     let slots = shape.items.iter().map(|item| match item.binds {
         Some(slot) => variable(&dims[slot].0),
         None => format_ident!("_"),
@@ -163,7 +177,9 @@ fn defines_every_size(pattern: &Pattern) -> bool {
 
 pub(super) fn check_shape(scope: &Scope, position: usize) -> TokenStream {
     let param = &scope.params[position];
-    let (tensors, text, pattern) = (variable(&param.name), &param.name, pattern_of(param));
+    let tensors = variable(&param.name);
+    let text = &param.name;
+    let pattern = pattern_of(param);
     let defines_length =
         |step: &Step| matches!(step, Step::BindLength { param, .. } if *param == position);
     let each = pattern.each.as_ref();
@@ -185,7 +201,8 @@ pub(super) fn check_shape(scope: &Scope, position: usize) -> TokenStream {
         return if_given(param, pattern.shape_exprs(), check);
     }
     let check = match_each_tensor(scope, position, |shape| {
-        let (text, parts) = (&shape.text, parts(&shape.items));
+        let text = &shape.text;
+        let parts = parts(&shape.items);
         quote!(_tensor.may_be(#text, #parts);)
     });
     quote!(#length #check)

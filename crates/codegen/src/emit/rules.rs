@@ -20,7 +20,8 @@ pub(super) fn check(spec: &Spec) -> TokenStream {
         #outputs
         outputs.idle_if(!outputs.has_elements() #(&& !outputs.has_slices(#bounded))* #idle);
     };
-    let (imports, arguments) = (imports(), arguments(&spec.scope, &body));
+    let imports = imports();
+    let arguments = arguments(&spec.scope, &body);
     quote! {
         /// Checks a call, and gives the dtype and shape of each output.
         fn _check(cx: &rt::Context, args: &[Value], outputs: &mut op::Plan) -> rt::Evaluated<()> {
@@ -52,7 +53,8 @@ fn infer_outputs(spec: &Spec) -> TokenStream {
 }
 
 fn written(spec: &Spec, position: usize) -> TokenStream {
-    let (output, position) = (&spec.outputs[position], number(position));
+    let output = &spec.outputs[position];
+    let position = number(position);
     let pattern = match &output.origin {
         Origin::New { pattern, .. } => pattern,
         Origin::InPlace(arg) => {
@@ -60,7 +62,8 @@ fn written(spec: &Spec, position: usize) -> TokenStream {
             return quote!(outputs.in_place(#position, #tensors.each()););
         }
     };
-    let (text, dtype) = (&output.name, rust(&pattern.dtype));
+    let text = &output.name;
+    let dtype = rust(&pattern.dtype);
     // The last shape's guard says only that no other holds.
     let mut live = quote!();
     for shape in pattern.shapes.iter().rev() {
@@ -72,7 +75,8 @@ fn written(spec: &Spec, position: usize) -> TokenStream {
         };
     }
     if let Some(each) = &pattern.each {
-        let (counter, count) = (counter(&each.counter), rust(&each.count));
+        let counter = counter(&each.counter);
+        let count = rust(&each.count);
         return quote!(for #counter in rt::count_to(#count)? { #live });
     }
     live
@@ -82,7 +86,8 @@ fn switched_off(spec: &Spec, position: usize) -> Option<TokenStream> {
     let Origin::New { pattern, mask } = &spec.outputs[position].origin else {
         return None;
     };
-    let (position, dtype) = (number(position), rust(&pattern.dtype));
+    let position = number(position);
+    let dtype = rust(&pattern.dtype);
     Some(match &mask.as_ref()?.otherwise {
         Some(sizes) => {
             let sizes = sizes
@@ -104,20 +109,20 @@ fn adapter(function: &Function) -> Option<TokenStream> {
     let FunctionBody::Named(rust_path) = &function.body else {
         return None;
     };
-    let (name, rust_path) = (&function.name, path(rust_path));
+    let name = &function.name;
+    let rust_path = path(rust_path);
     let (patterns, args): (Vec<_>, Vec<_>) = (function.takes.iter().enumerate())
         .map(|(position, kind)| {
-            let (arg, variant) = (format_ident!("_{position}"), super::variant(kind));
+            let arg = format_ident!("_{position}");
+            let variant = super::variant(kind);
             match kind {
                 Kind::Ints | Kind::Tensor => (quote!(rt::Literal::Ints(#arg)), quote!(#arg)),
                 _ => (quote!(rt::Literal::#variant(#arg)), quote!(*#arg)),
             }
         })
         .unzip();
-    let (gives, to_vec) = (
-        super::variant(function.gives),
-        (function.gives == Kind::Ints).then(|| quote!(.to_vec())),
-    );
+    let gives = super::variant(function.gives);
+    let to_vec = (function.gives == Kind::Ints).then(|| quote!(.to_vec()));
     Some(quote! {
         (#name, |args| match args {
             [#(#patterns),*] => rt::Literal::#gives(#rust_path(#(#args),*) #to_vec),

@@ -30,7 +30,8 @@ fn settings(settings: &Settings) -> TokenStream {
 /// `None` if there is nothing to say.
 pub(super) fn samples(spec: &Spec) -> Option<TokenStream> {
     let vary = spec.samples.vary.iter().map(|(position, values)| {
-        let (position, values) = (number(*position), values.iter().map(setting));
+        let position = number(*position);
+        let values = values.iter().map(setting);
         quote!((#position, &[#(#values),*]))
     });
     let types = spec.scope.steps.iter().filter_map(|step| match step {
@@ -48,7 +49,8 @@ pub(super) fn samples(spec: &Spec) -> Option<TokenStream> {
         .map(|(name, count)| (name, number(count)))
         .map(|(name, count)| quote!((#name, #count)));
     let refused = spec.samples.refused.iter().map(|refusal| {
-        let (changes, says) = (settings(&refusal.set), &refusal.says);
+        let changes = settings(&refusal.set);
+        let says = &refusal.says;
         let give = set("give", list(refusal.give.iter().copied().map(number)));
         let base = set("base", (refusal.base > 0).then(|| number(refusal.base)));
         quote!(rt::refused(#changes, #says) #give #base)

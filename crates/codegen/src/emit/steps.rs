@@ -6,7 +6,7 @@ use quote::quote;
 use super::expr::{rust, value, variable, violated};
 use super::values::rust_type;
 use super::{number, patterns};
-use crate::model::{Form, Kind, MessagePart, Param, Requirement, Scope, Step};
+use crate::model::{ExprKind, Kind, MessagePart, Param, Requirement, Scope, Step};
 
 /// Binds the arguments to their names, with their types checked. One that the operator lacks needs a
 /// name only if the `body` that follows has it.
@@ -26,7 +26,9 @@ fn mentions(code: TokenStream, name: &Ident) -> bool {
 }
 
 fn argument(position: usize, param: &Param, body: &TokenStream) -> TokenStream {
-    let (position, name, text) = (number(position), variable(&param.name), &param.name);
+    let position = number(position);
+    let name = variable(&param.name);
+    let text = &param.name;
     let mut given = quote!(args[#position]);
     if param.is_absent_if_empty() {
         given = quote!(rt::unless_empty(#given));
@@ -48,7 +50,8 @@ fn argument(position: usize, param: &Param, body: &TokenStream) -> TokenStream {
 }
 
 pub(super) fn statements(scope: &Scope) -> TokenStream {
-    let (mut code, mut rest) = (TokenStream::new(), &scope.steps[..]);
+    let mut code = TokenStream::new();
+    let mut rest = &scope.steps[..];
     while let [step, after @ ..] = rest {
         if let [
             Step::CheckType { param },
@@ -77,7 +80,8 @@ fn statement(scope: &Scope, step: &Step) -> TokenStream {
         } => patterns::bind_type(&scope.params[*param], name, choices),
         Step::CheckType { param } => patterns::check_type(&scope.params[*param]),
         Step::BindLength { param, name } => {
-            let (name, tensors) = (variable(name), variable(&scope.params[*param].name));
+            let name = variable(name);
+            let tensors = variable(&scope.params[*param].name);
             quote!(let #name = rt::len(#tensors.each())?;)
         }
         Step::BindDims { param, dims } => patterns::bind_dims(scope, *param, dims),
@@ -85,13 +89,14 @@ fn statement(scope: &Scope, step: &Step) -> TokenStream {
         Step::Let { name, value } => {
             // Where Rust would infer an array, an `rt::List` or an `i32`.
             let ty = match (value.ty.kind, &value.form) {
-                (Kind::Ints, _) | (Kind::Int, Form::Literal(_) | Form::If(..)) => {
+                (Kind::Ints, _) | (Kind::Int, ExprKind::Literal(_) | ExprKind::If(..)) => {
                     let ty = rust_type(value.ty, &quote!());
                     quote!(: #ty)
                 }
                 _ => quote!(),
             };
-            let (name, value) = (variable(name), rust(value));
+            let name = variable(name);
+            let value = rust(value);
             quote!(let #name #ty = #value;)
         }
         Step::Require(requirement) => require(requirement),
@@ -99,7 +104,8 @@ fn statement(scope: &Scope, step: &Step) -> TokenStream {
 }
 
 fn require(requirement: &Requirement) -> TokenStream {
-    let (mut message, mut values) = (String::new(), Vec::new());
+    let mut message = String::new();
+    let mut values = Vec::new();
     for part in &requirement.message {
         match part {
             MessagePart::Text(text) => message += text,

@@ -8,11 +8,9 @@ use super::{docs, ident, number, variant};
 use crate::model::{Kind, Literal, Param, Spec};
 
 pub(super) fn wrapper(spec: &Spec) -> TokenStream {
-    let (options, outputs, functions) = (
-        options(spec),
-        super::outputs::outputs(spec),
-        functions(spec),
-    );
+    let options = options(spec);
+    let outputs = super::outputs::outputs(spec);
+    let functions = functions(spec);
     quote!(#options #outputs #functions)
 }
 
@@ -50,7 +48,8 @@ fn options(spec: &Spec) -> TokenStream {
         .iter()
         .filter_map(|param| Some(default(param, param.default.as_ref()?)));
     let setters = params.iter().map(|param| {
-        let (name, doc) = (ident(&param.name), docs::attribute(&docs::param(param)));
+        let name = ident(&param.name);
+        let doc = docs::attribute(&docs::param(param));
         let ty = rust_type(param.ty.kind.into(), &quote!('a));
         // An array would not turn into a slice on its way into an `Option`.
         let (ty, field) = match (param.ty.optional, param.ty.kind.element()) {
@@ -141,7 +140,8 @@ fn functions(spec: &Spec) -> TokenStream {
     let forms = |suffix: &str, notes: &str, is_unsafe: bool| {
         let [call, call_into, prepare] =
             ["call", "call_into", "prepare"].map(|name| format_ident!("{name}{suffix}"));
-        let (notes, qualifier) = (docs::attribute(notes), is_unsafe.then(|| quote!(unsafe)));
+        let notes = docs::attribute(notes);
+        let qualifier = is_unsafe.then(|| quote!(unsafe));
         let trust = match is_unsafe {
             true => quote!(unsafe { Trust::caller() }),
             false => quote!(Trust::NOTHING),

@@ -109,7 +109,8 @@ pub(super) struct Theirs(Vec<Header<Declarations>>);
 impl Theirs {
     /// A header that cannot be read is an error, unless others declare all that it mentions.
     fn new(headers: Vec<Header<Result<Declarations, Error>>>) -> Result<Self, Error> {
-        let (mut readable, mut unreadable) = (Vec::new(), Vec::new());
+        let mut readable = Vec::new();
+        let mut unreadable = Vec::new();
         for Header {
             rank,
             file,

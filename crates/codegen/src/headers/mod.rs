@@ -77,7 +77,8 @@ pub(crate) fn check_build(
     for header in &report.headers {
         println!("cargo::rerun-if-changed={}", header.display());
     }
-    let (text, file) = (report.to_string(), out.join("signatures.txt"));
+    let text = report.to_string();
+    let file = out.join("signatures.txt");
     text.lines()
         .for_each(|line| println!("cargo::warning={line}"));
     std::fs::write(&file, text).map_err(Error::io(file))?;

@@ -200,7 +200,9 @@ impl fmt::Display for Report {
 }
 
 fn totals<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> String {
-    let (mut confirmed, mut different, mut absent) = (0, 0, 0);
+    let mut confirmed = 0;
+    let mut different = 0;
+    let mut absent = 0;
     for verdict in verdicts {
         match verdict {
             Verdict::Confirmed { .. } => confirmed += 1,

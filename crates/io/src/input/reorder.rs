@@ -46,7 +46,7 @@ pub(super) fn to_row_major(
         let sides: Vec<_> = (0..shape.len())
             .map(|axis| tile[axis].min(shape[axis] - corner[axis]))
             .collect();
-        let block = Block {
+        let block = Region {
             corner: &corner,
             sides: &sides,
         };
@@ -80,12 +80,12 @@ pub(super) fn to_row_major(
 }
 
 /// A box within an array.
-struct Block<'a> {
+struct Region<'a> {
     corner: &'a [usize],
     sides: &'a [usize],
 }
 
-impl Block<'_> {
+impl Region<'_> {
     /// The length and the starts of its runs, in an array whose `axes` go from fastest to slowest.
     fn runs(&self, axes: &[usize], strides: &[usize]) -> (usize, Vec<usize>) {
         let mut length = 1;

@@ -79,7 +79,8 @@ pub fn result_type_of<'a, T: Operand + 'a>(
     cx: &Context,
     tensors: impl IntoIterator<Item = &'a T>,
 ) -> Evaluated<DType> {
-    let (mut strong, mut weak) = (None, None);
+    let mut strong = None;
+    let mut weak = None;
     for tensor in tensors {
         let dtype = dtype(cx, tensor)?;
         let common = if tensor.sizes().is_empty() {

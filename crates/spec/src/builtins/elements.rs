@@ -99,7 +99,9 @@ pub fn is_set_above_diagonal(mask: &impl Operand) -> Evaluated<bool> {
     let &[.., rows, columns] = mask.sizes() else {
         return Ok(false);
     };
-    let (rows, columns, width) = (rows as usize, columns as usize, mask.dtype().bits() / 8);
+    let rows = rows as usize;
+    let columns = columns as usize;
+    let width = mask.dtype().bits() / 8;
     if rows * columns * width == 0 {
         return Ok(width > 0);
     }

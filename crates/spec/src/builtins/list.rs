@@ -42,7 +42,8 @@ impl PartialEq for List<'_> {
 
 #[inline]
 pub(super) fn collect(values: impl IntoIterator<Item = i64>) -> Evaluated<List<'static>> {
-    let (mut list, mut length) = ([0; MAX_RANK], 0);
+    let mut list = [0; MAX_RANK];
+    let mut length = 0;
     let mut values = values.into_iter();
     while let Some(value) = values.next() {
         let Some(free) = list.get_mut(usize::from(length)) else {

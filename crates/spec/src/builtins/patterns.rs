@@ -170,7 +170,8 @@ pub(super) fn split_into<'a>(sizes: &'a [i64], spans: &[Span], items: &mut [&'a 
     if !(least..=most).contains(&sizes.len()) {
         return false;
     }
-    let (spare, mut rest) = (sizes.len() - least, sizes);
+    let spare = sizes.len() - least;
+    let mut rest = sizes;
     for (item, span) in items.iter_mut().zip(spans) {
         let (least, most) = span.bounds();
         (*item, rest) = rest.split_at(most.min(least + spare));

@@ -2,7 +2,7 @@
 
 use super::samples::{find, setting};
 use crate::error::{Checked, one_of};
-use crate::model::{Backward, Form, Param, Source, Spec};
+use crate::model::{Backward, ExprKind, Param, Source, Spec};
 use crate::syntax::expression;
 use crate::yaml::Node;
 
@@ -29,11 +29,12 @@ pub(crate) fn backward(node: &Node, spec: &Spec) -> Checked<Backward> {
     }
     for (key, value) in fields.map("args")? {
         let source = match &expression(value)?.form {
-            Form::Name(name) => named_source(spec, name),
-            Form::Unresolved(function, args) if function == "grad" && args.len() == 1 => args[0]
-                .name()
-                .and_then(|name| spec.output_position(name))
-                .map(Source::Gradient),
+            ExprKind::Name(name) => named_source(spec, name),
+            ExprKind::Unresolved(function, args) if function == "grad" && args.len() == 1 => args
+                [0]
+            .name()
+            .and_then(|name| spec.output_position(name))
+            .map(Source::Gradient),
             _ => None,
         };
         let source = source.ok_or_else(|| {
@@ -106,7 +107,8 @@ pub(crate) fn link(written: &Backward, forward: &Spec, specs: &[Spec]) -> Checke
             return Err(at.fault(format!("expected {names}, found `{name}`")));
         };
         if target.outputs[output].kind() != kind {
-            let (expected, found) = (kind.described(), target.outputs[output].kind().described());
+            let expected = kind.described();
+            let found = target.outputs[output].kind().described();
             return Err(at.fault(format!(
                 "expected {expected}, as the argument is, but `{name}` is {found}"
             )));

@@ -3,19 +3,19 @@
 use super::samples::setting;
 use super::types::{Names, constant};
 use crate::error::{Checked, one_of};
-use crate::model::{Bound, Expr, Form, Kind, Literal, SeenAs, Spec, Step, Type};
+use crate::model::{Bound, Expr, ExprKind, Kind, Literal, SeenAs, Spec, Step, Type};
 use crate::yaml::{Body, Node};
 
 /// `public` holds the public operator's names, its outputs included.
 pub(super) fn bind(written: &Expr, ty: Type, spec: &Spec, public: &Names<'_>) -> Checked<Bound> {
     // Expressions have no lists of floats or flags.
     let is_constant_list =
-        matches!(written.form, Form::List(_)) && matches!(ty.kind, Kind::Bools | Kind::Floats);
-    if matches!(written.form, Form::Literal(_)) || is_constant_list {
+        matches!(written.form, ExprKind::List(_)) && matches!(ty.kind, Kind::Bools | Kind::Floats);
+    if matches!(written.form, ExprKind::Literal(_)) || is_constant_list {
         return constant(written, ty).map(Bound::Constant);
     }
     let (named, kind, seen_as) = match (&written.form, ty.kind) {
-        (Form::Unresolved(function, args), _) if function == "view" => match args.as_slice() {
+        (ExprKind::Unresolved(function, args), _) if function == "view" => match args.as_slice() {
             [tensor, shape] if ty.kind == Kind::Tensor && tensor.name().is_some() => {
                 let shape = from_metadata(public.check_as(shape, Kind::Ints)?, spec)?;
                 (tensor, Kind::Tensor, SeenAs::View(shape))
@@ -26,7 +26,7 @@ pub(super) fn bind(written: &Expr, ty: Type, spec: &Spec, public: &Names<'_>) ->
                     .fault("expected `view(name, shape)`, for a tensor parameter"));
             }
         },
-        (Form::List(items), Kind::Tensors) => match items.as_slice() {
+        (ExprKind::List(items), Kind::Tensors) => match items.as_slice() {
             [tensor] => (tensor, Kind::Tensor, SeenAs::List),
             _ => return Err(written.at.fault("expected one tensor between the brackets")),
         },
@@ -75,7 +75,8 @@ pub(super) fn bind_through(map: &Node, written: &Expr, ty: Type, spec: &Spec) ->
             at: key.at,
             body: Body::Text(key.name.clone()),
         };
-        let (ours, theirs) = (setting(&key, params[arg].ty)?, setting(node, ty)?);
+        let ours = setting(&key, params[arg].ty)?;
+        let theirs = setting(node, ty)?;
         if pairs
             .iter()
             .any(|known| known.0 == ours || known.1 == theirs)

@@ -10,7 +10,7 @@ use super::types::Names;
 use crate::Error;
 use crate::error::{At, Checked, Fault, one_of};
 use crate::model::{
-    Binding, Bound, CType, Entry, Expr, Form, Inverse, Kind, Param, ParamMask, Platforms,
+    Binding, Bound, CType, Entry, Expr, ExprKind, Inverse, Kind, Param, ParamMask, Platforms,
     Requirement, SeenAs, Spec, Step, Workaround,
 };
 use crate::syntax::{expression, shapes};
@@ -58,7 +58,8 @@ const C_TYPES: &[(&str, (CType, Kind))] = &[
 /// `public` holds the public operator's names, its outputs included.
 pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Entry> {
     let fields = node.fields(KEYS)?;
-    let (mut params, mut bindings) = (Vec::new(), Vec::new());
+    let mut params = Vec::new();
+    let mut bindings = Vec::new();
     for (key, node) in fields.require("params")?.map()? {
         let (param, binding) = c_param(key, node, spec, public)?;
         params.push(param);
@@ -157,7 +158,7 @@ fn c_param(key: &Key, node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<(
         return Err(key.at.fault(unbound(&param, spec, public)));
     }
     let written =
-        (declaration.value).unwrap_or_else(|| Expr::new(key.at, Form::Name(key.name.clone())));
+        (declaration.value).unwrap_or_else(|| Expr::new(key.at, ExprKind::Name(key.name.clone())));
     let value = match details.get("map") {
         Some(map) => bind_through(map, &written, param.ty, spec)?,
         None => bind(&written, param.ty, spec, public)?,
@@ -291,7 +292,7 @@ pub(super) fn unguarded_elements(entry: &Entry, spec: &Spec) -> Vec<Fault> {
         if let Step::Let { value: expr, .. } | Step::Require(Requirement { that: expr, .. }) = step
         {
             expr.walk(&mut |expr| match &expr.form {
-                Form::Call(function, args) if function.reads_values => read.extend(args),
+                ExprKind::Call(function, args) if function.reads_values => read.extend(args),
                 _ => {}
             });
         }

@@ -2,7 +2,8 @@
 
 use crate::error::{Checked, Fault, one_of};
 use crate::model::{
-    Bound, Entry, Expr, Form, FunctionBody, Inverse, Kind, Literal, Operator, Origin, Spec, Step,
+    Bound, Entry, Expr, ExprKind, FunctionBody, Inverse, Kind, Literal, Operator, Origin, Spec,
+    Step,
 };
 use crate::yaml::Node;
 
@@ -148,15 +149,17 @@ fn inverse_of(expr: &Expr, spec: &Spec) -> Option<(usize, WayBack)> {
         (inverse(arg) == Inverse::Same(arg)).then_some(arg)
     };
     match &expr.form {
-        Form::Name(name) => match spec.scope.definition(name) {
+        ExprKind::Name(name) => match spec.scope.definition(name) {
             Some(Step::Let { value, .. }) => inverse_of(value, spec),
             _ => Some((spec.scope.position(name)?, Inverse::Same)),
         },
-        Form::Unwrap(inner) | Form::Binary(Operator::OrElse, inner, _) => inverse_of(inner, spec),
+        ExprKind::Unwrap(inner) | ExprKind::Binary(Operator::OrElse, inner, _) => {
+            inverse_of(inner, spec)
+        }
         // A scalar keeps the kind of number that it was given.
-        Form::Convert(inner) if expr.ty.kind == Kind::Scalar => inverse_of(inner, spec),
-        Form::Not(inner) => Some((passed_on(inner)?, Inverse::Negated)),
-        Form::Call(function, args) => match function.body {
+        ExprKind::Convert(inner) if expr.ty.kind == Kind::Scalar => inverse_of(inner, spec),
+        ExprKind::Not(inner) => Some((passed_on(inner)?, Inverse::Negated)),
+        ExprKind::Call(function, args) => match function.body {
             FunctionBody::Builtin("wrap" | "single") => Some((passed_on(&args[0])?, Inverse::Same)),
             FunctionBody::Builtin("acl_code") => Some((passed_on(&args[0])?, Inverse::AclCode)),
             _ => None,
@@ -168,22 +171,22 @@ fn inverse_of(expr: &Expr, spec: &Spec) -> Option<(usize, WayBack)> {
 /// Adds the attributes that can have but one value if `condition` holds.
 fn find_pinned(condition: &Expr, spec: &Spec, pinned: &mut Vec<(usize, Literal)>) {
     let argument = |expr: &Expr| match &expr.form {
-        Form::Name(name) => spec.scope.position(name),
-        Form::Unwrap(inner) => spec.scope.position(inner.name()?),
+        ExprKind::Name(name) => spec.scope.position(name),
+        ExprKind::Unwrap(inner) => spec.scope.position(inner.name()?),
         _ => None,
     };
     let (name, value) = match &condition.form {
-        Form::Binary(Operator::And, left, right) => {
+        ExprKind::Binary(Operator::And, left, right) => {
             find_pinned(left, spec, pinned);
             return find_pinned(right, spec, pinned);
         }
-        Form::Binary(Operator::Eq, left, right) => match (&left.form, &right.form) {
-            (_, Form::Literal(value)) => (&**left, value.clone()),
-            (Form::Literal(value), _) => (&**right, value.clone()),
+        ExprKind::Binary(Operator::Eq, left, right) => match (&left.form, &right.form) {
+            (_, ExprKind::Literal(value)) => (&**left, value.clone()),
+            (ExprKind::Literal(value), _) => (&**right, value.clone()),
             _ => return,
         },
-        Form::Not(inner) => match &inner.form {
-            Form::Given(optional) => (&**optional, Literal::None),
+        ExprKind::Not(inner) => match &inner.form {
+            ExprKind::Given(optional) => (&**optional, Literal::None),
             _ => (&**inner, Literal::Bool(false)),
         },
         _ => (condition, Literal::Bool(true)),

@@ -8,7 +8,7 @@ use super::scope::{chips, declared, dimension, identifier};
 use super::types::{Names, constant};
 use crate::error::Checked;
 use crate::model::{
-    ALL_SLICES, Compare, Form, IntOutput, Kind, Literal, Origin, Output, OutputMask, Param,
+    ALL_SLICES, Compare, ExprKind, IntOutput, Kind, Literal, Origin, Output, OutputMask, Param,
     Pattern, Place, Repeats, Scope, Spec, Ties, Tolerance, Type, Unwritten,
 };
 use crate::syntax::{expression, guarded};
@@ -230,7 +230,7 @@ fn mask(fields: &Fields<'_>, names: &Names<'_>) -> Checked<Option<OutputMask>> {
         },
     ) {
         Ok(Literal::Ints(sizes)) if sizes.iter().all(|size| matches!(size, 0 | 1)) => Some(sizes),
-        _ if matches!(otherwise.form, Form::Literal(Literal::None)) => None,
+        _ if matches!(otherwise.form, ExprKind::Literal(Literal::None)) => None,
         _ => {
             return Err(otherwise
                 .at

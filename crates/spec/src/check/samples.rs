@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::types::{Names, constant};
 use crate::error::{At, Checked, one_of};
 use crate::model::{
-    Expr, Form, Kind, Literal, Mode, Param, Pattern, Refusal, Samples, Scope, Settings, Step, Type,
+    Expr, ExprKind, Kind, Literal, Mode, Param, Pattern, RefusedSample, Samples, Scope, Settings,
+    Step, Type,
 };
 use crate::syntax::expression;
 use crate::yaml::{Body, Node};
@@ -102,7 +103,7 @@ pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<
                 param.holds_tensors() && param.ty.optional
             })
         };
-        samples.refused.push(Refusal {
+        samples.refused.push(RefusedSample {
             base: mode.unwrap_or(0),
             set: set.unwrap_or_default(),
             give: refusal
@@ -222,8 +223,8 @@ fn ensure_drawable(scope: &Scope, samples: &Samples, at: At) -> Checked<()> {
 /// A tensor of which `expr` asks more than whether it is given.
 fn tensor_in(expr: &Expr) -> Option<(At, &str)> {
     match &expr.form {
-        Form::Name(name) if expr.ty.kind.holds_tensors() => Some((expr.at, name)),
-        Form::Given(inner) if inner.name().is_some() => None,
+        ExprKind::Name(name) if expr.ty.kind.holds_tensors() => Some((expr.at, name)),
+        ExprKind::Given(inner) if inner.name().is_some() => None,
         _ => expr.children().into_iter().find_map(tensor_in),
     }
 }

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use super::types::{Names, coerce, unknown_name};
 use crate::error::{At, Checked, Fault};
 use crate::model::{
-    Expr, Form, Item, Kind, MessagePart, Param, Pattern, Rank, Requirement, Scope, ShapePattern,
-    Step, TypeChoice, names_in,
+    Expr, ExprKind, Item, Kind, MessagePart, Param, Pattern, Rank, Requirement, Scope,
+    ShapePattern, Step, TypeChoice, names_in,
 };
 
 /// A scope as written.
@@ -150,7 +150,8 @@ impl Scheduler<'_, '_> {
 
     /// Whether this is where a free name first stands in `shape`.
     fn would_bind(&self, shape: &ShapePattern, position: usize) -> bool {
-        let (before, name) = (&shape.items[..position], shape.items[position].dimension());
+        let before = &shape.items[..position];
+        let name = shape.items[position].dimension();
         name.is_some_and(|name| self.is_free(name))
             && !before.iter().any(|item| item.dimension() == name)
     }
@@ -292,7 +293,8 @@ impl Scheduler<'_, '_> {
 
     /// Marks the items that define dimensions, and gives those.
     fn bind_dims(&mut self, param: usize) -> Checked<Vec<(String, Kind)>> {
-        let (mut dims, mut marks) = (Vec::<(String, Kind)>::new(), Vec::new());
+        let mut dims = Vec::<(String, Kind)>::new();
+        let mut marks = Vec::new();
         for (index, shape) in self.binding_shapes(param).iter().enumerate() {
             for (position, item) in shape.items.iter().enumerate() {
                 let Some(name) = item
@@ -302,8 +304,8 @@ impl Scheduler<'_, '_> {
                     continue;
                 };
                 let kind = match (&item.size.form, item.group) {
-                    (Form::Index(..), false) => Kind::Sizes,
-                    (Form::Index(..), true) => Kind::Shapes,
+                    (ExprKind::Index(..), false) => Kind::Sizes,
+                    (ExprKind::Index(..), true) => Kind::Shapes,
                     (_, false) => Kind::Int,
                     (_, true) => Kind::Ints,
                 };
@@ -336,7 +338,8 @@ impl Scheduler<'_, '_> {
         let step = match self.unbound_type(param) {
             None => Step::CheckType { param },
             Some((name, choices)) => {
-                let (name, mut choices) = (name.clone(), choices.clone());
+                let name = name.clone();
+                let mut choices = choices.clone();
                 for choice in &mut choices {
                     choice.dtype = self.names.check_as(&choice.dtype, Kind::DType)?;
                 }

@@ -7,7 +7,7 @@ use super::schedule::{Draft, schedule};
 use super::types::Names;
 use crate::error::{At, Checked, one_of};
 use crate::model::{
-    CHIPS, Chip, Expr, Form, Kind, MessagePart, Param, Pattern, Platforms, Requirement, Scope,
+    CHIPS, Chip, Expr, ExprKind, Kind, MessagePart, Param, Pattern, Platforms, Requirement, Scope,
     Type, TypeChoice,
 };
 use crate::syntax::{Declaration, declaration, expression, message};
@@ -100,11 +100,9 @@ pub(crate) fn scope(
             .at
             .fault(format!("expected at most {MAX_PARAMS} arguments")));
     }
-    let (types, lets, requirements) = (
-        fields.map("types")?,
-        fields.map("let")?,
-        fields.list("require")?,
-    );
+    let types = fields.map("types")?;
+    let lets = fields.map("let")?;
+    let requirements = fields.list("require")?;
     if let Some(node) = types
         .iter()
         .chain(lets)
@@ -151,7 +149,7 @@ fn broadcast_rules(param: &Param) -> impl Iterator<Item = Requirement> {
     let items = param.pattern.iter().flat_map(Pattern::items);
     items.filter_map(|item| {
         let groups = [item.size.clone(), item.broadcasts_to.clone()?];
-        let call = Form::Unresolved("broadcasts".into(), groups.to_vec());
+        let call = ExprKind::Unresolved("broadcasts".into(), groups.to_vec());
         let [own, target] = groups.map(MessagePart::Value);
         let start = MessagePart::Text(format!("`{}` must broadcast to the sizes ", param.name));
         Some(Requirement {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::error::{At, Checked, Fault, one_of};
-use crate::model::{DType, Expr, Form, Function, Kind, Literal, Loop, Operator, Reducer, Type};
+use crate::model::{DType, Expr, ExprKind, Function, Kind, Literal, Loop, Operator, Reducer, Type};
 
 /// The names and functions that an expression may use.
 #[derive(Clone)]
@@ -12,7 +12,7 @@ pub(crate) struct Names<'a> {
     pub functions: &'a [Function],
 }
 
-fn typed(at: At, ty: impl Into<Type>, form: Form) -> Expr {
+fn typed(at: At, ty: impl Into<Type>, form: ExprKind) -> Expr {
     Expr {
         at,
         ty: ty.into(),
@@ -30,7 +30,7 @@ fn converts(from: Kind, to: Kind) -> bool {
 
 fn unwrapped(expr: Expr) -> Expr {
     if expr.ty.optional {
-        typed(expr.at, expr.ty.kind, Form::Unwrap(expr.into()))
+        typed(expr.at, expr.ty.kind, ExprKind::Unwrap(expr.into()))
     } else {
         expr
     }
@@ -39,7 +39,7 @@ fn unwrapped(expr: Expr) -> Expr {
 /// `expr` as a `kind`. Where a condition is wanted, an optional value means "is given".
 pub(crate) fn coerce(expr: Expr, kind: Kind) -> Checked<Expr> {
     if kind == Kind::Bool && expr.ty.optional {
-        return Ok(typed(expr.at, kind, Form::Given(expr.into())));
+        return Ok(typed(expr.at, kind, ExprKind::Given(expr.into())));
     }
     if !converts(expr.ty.kind, kind) {
         return Err(expr.at.fault(format!("expected {kind}, found {}", expr.ty)));
@@ -48,7 +48,7 @@ pub(crate) fn coerce(expr: Expr, kind: Kind) -> Checked<Expr> {
     Ok(if expr.ty.kind == kind {
         expr
     } else {
-        typed(expr.at, kind, Form::Convert(expr.into()))
+        typed(expr.at, kind, ExprKind::Convert(expr.into()))
     })
 }
 
@@ -74,8 +74,8 @@ impl Names<'_> {
         let at = expr.at;
         let boxed = |expr: &Expr, kind| self.check_as(expr, kind).map(Box::new);
         Ok(match &expr.form {
-            Form::Literal(literal) => typed(at, kind_of(literal), expr.form.clone()),
-            Form::Name(name) => match self.type_of(name, at)? {
+            ExprKind::Literal(literal) => typed(at, kind_of(literal), expr.form.clone()),
+            ExprKind::Name(name) => match self.type_of(name, at)? {
                 ty if ty.kind.is_per_tensor() => {
                     return Err(at.fault(format!(
                         "expected `{name}[i]`: each tensor of its list has its own `{name}`"
@@ -83,30 +83,34 @@ impl Names<'_> {
                 }
                 ty => typed(at, ty, expr.form.clone()),
             },
-            Form::Counter(_) => typed(at, Kind::Int, expr.form.clone()),
-            Form::Reduce(reducer, each, body) => {
+            ExprKind::Counter(_) => typed(at, Kind::Int, expr.form.clone()),
+            ExprKind::Reduce(reducer, each, body) => {
                 let kind = if *reducer == Reducer::Sum {
                     Kind::Int
                 } else {
                     Kind::Bool
                 };
                 let each = self.check_loop(each)?.into();
-                typed(at, kind, Form::Reduce(*reducer, each, boxed(body, kind)?))
+                typed(
+                    at,
+                    kind,
+                    ExprKind::Reduce(*reducer, each, boxed(body, kind)?),
+                )
             }
-            Form::List(items) => self.list(at, items)?,
-            Form::Not(inner) => typed(at, Kind::Bool, Form::Not(boxed(inner, Kind::Bool)?)),
-            Form::Binary(operator, left, right) => {
+            ExprKind::List(items) => self.list(at, items)?,
+            ExprKind::Not(inner) => typed(at, Kind::Bool, ExprKind::Not(boxed(inner, Kind::Bool)?)),
+            ExprKind::Binary(operator, left, right) => {
                 binary(at, *operator, self.check(left)?, self.check(right)?)?
             }
-            Form::If(condition, yes, no) => {
+            ExprKind::If(condition, yes, no) => {
                 let (yes, no) = unify(self.check(yes)?, self.check(no)?)?;
                 typed(
                     at,
                     yes.ty,
-                    Form::If(boxed(condition, Kind::Bool)?, yes.into(), no.into()),
+                    ExprKind::If(boxed(condition, Kind::Bool)?, yes.into(), no.into()),
                 )
             }
-            Form::Index(list, index) => {
+            ExprKind::Index(list, index) => {
                 let list = unwrapped(match list.name() {
                     Some(name) => typed(list.at, self.type_of(name, list.at)?, list.form.clone()),
                     None => self.check(list)?,
@@ -119,10 +123,10 @@ impl Names<'_> {
                 typed(
                     at,
                     element,
-                    Form::Index(list.into(), boxed(index, Kind::Int)?),
+                    ExprKind::Index(list.into(), boxed(index, Kind::Int)?),
                 )
             }
-            Form::Slice(list, from, to) => {
+            ExprKind::Slice(list, from, to) => {
                 let bound = |bound: &Option<Box<Expr>>| {
                     bound
                         .as_ref()
@@ -132,12 +136,17 @@ impl Names<'_> {
                 typed(
                     at,
                     Kind::Ints,
-                    Form::Slice(boxed(list, Kind::Ints)?, bound(from)?, bound(to)?),
+                    ExprKind::Slice(boxed(list, Kind::Ints)?, bound(from)?, bound(to)?),
                 )
             }
-            Form::Unresolved(name, args) => self.call(at, name, args)?,
-            Form::Splice(inner) => typed(at, Kind::Ints, Form::Splice(boxed(inner, Kind::Ints)?)),
-            Form::Call(..) | Form::Given(_) | Form::Unwrap(_) | Form::Convert(_) => expr.clone(),
+            ExprKind::Unresolved(name, args) => self.call(at, name, args)?,
+            ExprKind::Splice(inner) => {
+                typed(at, Kind::Ints, ExprKind::Splice(boxed(inner, Kind::Ints)?))
+            }
+            ExprKind::Call(..)
+            | ExprKind::Given(_)
+            | ExprKind::Unwrap(_)
+            | ExprKind::Convert(_) => expr.clone(),
         })
     }
 
@@ -171,10 +180,14 @@ impl Names<'_> {
             _ => (Kind::Ints, Kind::Int),
         };
         let items = items.into_iter().map(|item| match item.form {
-            Form::Splice(_) => coerce(item, kind),
+            ExprKind::Splice(_) => coerce(item, kind),
             _ => coerce(item, element),
         });
-        Ok(typed(at, kind, Form::List(items.collect::<Checked<_>>()?)))
+        Ok(typed(
+            at,
+            kind,
+            ExprKind::List(items.collect::<Checked<_>>()?),
+        ))
     }
 
     fn call(&self, at: At, name: &str, args: &[Expr]) -> Checked<Expr> {
@@ -229,7 +242,7 @@ impl Names<'_> {
         Ok(typed(
             at,
             function.gives,
-            Form::Call(function.clone(), args.collect::<Checked<_>>()?),
+            ExprKind::Call(function.clone(), args.collect::<Checked<_>>()?),
         ))
     }
 }
@@ -291,7 +304,7 @@ fn binary(at: At, operator: Operator, left: Expr, right: Expr) -> Checked<Expr> 
                 "expected `{name}` for \"is given\" or `not {name}`, in place of a comparison with `none`"
             )));
         }
-        Lt | Le | Gt | Ge if matches!(left.form, Form::Binary(Lt | Le | Gt | Ge, ..)) => {
+        Lt | Le | Gt | Ge if matches!(left.form, ExprKind::Binary(Lt | Le | Gt | Ge, ..)) => {
             return Err(at.fault("expected `and` between two comparisons, as in `a < b and b < c`"));
         }
         Eq | Ne => {
@@ -325,7 +338,7 @@ fn binary(at: At, operator: Operator, left: Expr, right: Expr) -> Checked<Expr> 
     Ok(typed(
         at,
         kind,
-        Form::Binary(operator, left.into(), right.into()),
+        ExprKind::Binary(operator, left.into(), right.into()),
     ))
 }
 
@@ -347,16 +360,20 @@ fn kind_of(literal: &Literal) -> Kind {
 pub(crate) fn constant(expr: &Expr, ty: Type) -> Checked<Literal> {
     let wrong = || expr.at.fault(format!("expected a constant of type {ty}"));
     match (&expr.form, ty.kind.element()) {
-        (Form::Literal(Literal::None), _) if ty.optional => Ok(Literal::None),
-        (Form::Literal(Literal::Int(value)), _) if ty.kind == Kind::Float => {
+        (ExprKind::Literal(Literal::None), _) if ty.optional => Ok(Literal::None),
+        (ExprKind::Literal(Literal::Int(value)), _) if ty.kind == Kind::Float => {
             Ok(Literal::Float(*value as f64))
         }
-        (Form::Name(name), _) if ty.kind == Kind::Str => Err(expr
+        (ExprKind::Name(name), _) if ty.kind == Kind::Str => Err(expr
             .at
             .fault(format!("expected text in quotes, as in `\"{name}\"`"))),
-        (Form::Literal(literal), _) if converts(kind_of(literal), ty.kind) => Ok(literal.clone()),
-        (Form::List(items), Some(element @ (Kind::Int | Kind::Float | Kind::Bool))) => {
-            let (mut ints, mut floats, mut bools) = (vec![], vec![], vec![]);
+        (ExprKind::Literal(literal), _) if converts(kind_of(literal), ty.kind) => {
+            Ok(literal.clone())
+        }
+        (ExprKind::List(items), Some(element @ (Kind::Int | Kind::Float | Kind::Bool))) => {
+            let mut ints = vec![];
+            let mut floats = vec![];
+            let mut bools = vec![];
             for item in items {
                 match constant(item, element.into())? {
                     Literal::Int(value) => ints.push(value),

@@ -100,7 +100,8 @@ impl<T: Operand> Interpreter<'_, T> {
         let Some(target) = group.name().and_then(|name| scope.broadcast_target(name)) else {
             return Ok(());
         };
-        let (own, sizes) = (self.part(group)?, self.part(target)?);
+        let own = self.part(group)?;
+        let sizes = self.part(target)?;
         let own = names.iter_mut().zip(own.iter()).rev();
         for ((name, own), (index, size)) in own.zip(sizes.iter().enumerate().rev()) {
             if own == size {

@@ -2,32 +2,34 @@
 
 use super::Interpreter;
 use crate::builtins::{self as rt, Evaluated, List, Operand, Val};
-use crate::model::{Expr, Form, Function, FunctionBody, Kind, Literal, Loop, Operator, Reducer};
+use crate::model::{
+    Expr, ExprKind, Function, FunctionBody, Kind, Literal, Loop, Operator, Reducer,
+};
 
 impl<'a, T: Operand> Interpreter<'a, T> {
     pub fn eval(&mut self, expr: &'static Expr) -> Evaluated<Val<'a, T>> {
         Ok(match &expr.form {
-            Form::Literal(literal) => literal.into(),
-            Form::Name(name) => self.look_up(name)?,
-            Form::Counter(name) => {
+            ExprKind::Literal(literal) => literal.into(),
+            ExprKind::Name(name) => self.look_up(name)?,
+            ExprKind::Counter(name) => {
                 let running = self.counters.iter().rfind(|(counter, _)| counter == name);
                 Val::Int(running.expect("a counter stands only inside its loop").1)
             }
-            Form::Reduce(reducer, each, body) => self.reduce(*reducer, each, body)?,
-            Form::List(_) if matches!(expr.ty.kind, Kind::DTypes | Kind::Strs) => {
+            ExprKind::Reduce(reducer, each, body) => self.reduce(*reducer, each, body)?,
+            ExprKind::List(_) if matches!(expr.ty.kind, Kind::DTypes | Kind::Strs) => {
                 Val::Deferred(expr)
             }
-            Form::Call(..) if expr.ty.kind == Kind::Fill => Val::Deferred(expr),
-            Form::List(items) => Val::Ints(self.joined(items)?),
-            Form::Splice(list) => self.eval(list)?,
-            Form::Not(inner) => Val::Bool(!self.holds(inner)?),
-            Form::Binary(operator, left, right) => self.binary(*operator, left, right)?,
-            Form::If(condition, yes, no) => {
+            ExprKind::Call(..) if expr.ty.kind == Kind::Fill => Val::Deferred(expr),
+            ExprKind::List(items) => Val::Ints(self.joined(items)?),
+            ExprKind::Splice(list) => self.eval(list)?,
+            ExprKind::Not(inner) => Val::Bool(!self.holds(inner)?),
+            ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right)?,
+            ExprKind::If(condition, yes, no) => {
                 let branch = if self.holds(condition)? { yes } else { no };
                 self.eval(branch)?
             }
-            Form::Index(list, index) => self.index(list, index)?,
-            Form::Slice(list, from, to) => {
+            ExprKind::Index(list, index) => self.index(list, index)?,
+            ExprKind::Slice(list, from, to) => {
                 let list = self.eval(list)?.ints();
                 let from = from.as_ref().map_or(Ok(0), |from| self.int(from))?;
                 let to = to.as_ref().map_or(Ok(i64::MAX), |to| self.int(to))?;
@@ -36,17 +38,17 @@ impl<'a, T: Operand> Interpreter<'a, T> {
                     computed => rt::join(&[rt::slice(&computed, from, to)])?,
                 })
             }
-            Form::Call(function, args) => self.call(function, args)?,
-            Form::Given(inner) => Val::Bool(self.eval(inner)?.is_given()),
-            Form::Unwrap(inner) => {
+            ExprKind::Call(function, args) => self.call(function, args)?,
+            ExprKind::Given(inner) => Val::Bool(self.eval(inner)?.is_given()),
+            ExprKind::Unwrap(inner) => {
                 let value = self.eval(inner)?;
                 rt::given(value.is_given().then_some(value), inner.described())?
             }
-            Form::Convert(inner) => {
+            ExprKind::Convert(inner) => {
                 let value = self.eval(inner)?;
                 value.as_kind(expr.ty.kind).unwrap_or(value)
             }
-            Form::Unresolved(..) => unreachable!("checking resolves every call"),
+            ExprKind::Unresolved(..) => unreachable!("checking resolves every call"),
         })
     }
 
@@ -89,14 +91,17 @@ impl<'a, T: Operand> Interpreter<'a, T> {
 
     fn index(&mut self, list: &'static Expr, index: &'static Expr) -> Evaluated<Val<'a, T>> {
         if list.ty.kind.is_per_tensor() {
-            let (name, index) = (list.described(), self.int(index)?);
+            let name = list.described();
+            let index = self.int(index)?;
             let sizes = rt::index(self.look_up_each(name)?, index, name)?;
             return Ok(match list.ty.kind {
                 Kind::Sizes => Val::Int(rt::size(sizes)),
                 _ => Val::Ints(sizes.clone()),
             });
         }
-        let (name, list, index) = (list.described(), self.eval(list)?, self.int(index)?);
+        let name = list.described();
+        let list = self.eval(list)?;
+        let index = self.int(index)?;
         Ok(match list {
             Val::Tensors(list) => Val::Tensor(rt::index(list, index, name)?),
             Val::Floats(list) => Val::Float(*rt::index(list, index, name)?),

@@ -2,7 +2,7 @@
 
 use super::Interpreter;
 use crate::builtins::{Evaluated, Operand, Val, Violation, either};
-use crate::model::{Bound, Entry, Expr, Form, Literal, Operator, Place, SeenAs, Spec, Step};
+use crate::model::{Bound, Entry, Expr, ExprKind, Literal, Operator, Place, SeenAs, Spec, Step};
 
 /// What a C parameter gets. It is the same for all calls that differ only in their tensors' values.
 #[derive(Clone, Debug)]
@@ -99,15 +99,15 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     /// Its address would not tell: this call may pass one tensor twice, and a later one not.
     fn source_of(&mut self, expr: &'static Expr) -> Evaluated<Passed> {
         let chosen = match &expr.form {
-            Form::Name(name) => match self.scope.definition(name) {
+            ExprKind::Name(name) => match self.scope.definition(name) {
                 Some(Step::Let { value, .. }) => value,
                 _ => return Ok(Passed::Whole(self.place_of(name))),
             },
-            Form::Unwrap(inner) => inner,
-            Form::If(condition, yes, _) if self.holds(condition)? => yes,
-            Form::Binary(Operator::OrElse, left, _) if self.eval(left)?.is_given() => left,
-            Form::If(_, _, other) | Form::Binary(Operator::OrElse, _, other) => other,
-            Form::Index(list, index) => {
+            ExprKind::Unwrap(inner) => inner,
+            ExprKind::If(condition, yes, _) if self.holds(condition)? => yes,
+            ExprKind::Binary(Operator::OrElse, left, _) if self.eval(left)?.is_given() => left,
+            ExprKind::If(_, _, other) | ExprKind::Binary(Operator::OrElse, _, other) => other,
+            ExprKind::Index(list, index) => {
                 let Passed::Whole(place) = self.source_of(list)? else {
                     unreachable!("a list of tensors is no element of another")
                 };

@@ -62,7 +62,8 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         functions: NamedFunctions,
         cx: Context,
     ) -> Evaluated<Self> {
-        let (mut names, count) = (Vec::new(), scope.params.len() + scope.steps.len());
+        let mut names = Vec::new();
+        let count = scope.params.len() + scope.steps.len();
         let bytes = count * size_of::<(&str, Val<'a, T>)>();
         names
             .try_reserve_exact(count)

@@ -26,13 +26,15 @@ impl<'a, T: Operand> Interpreter<'a, T> {
                 dtypes.push(self.eval(&choice.dtype)?.dtype());
             }
         }
-        let (tensors, name) = (self.arg(param).each(), &self.scope.params[param].name);
+        let tensors = self.arg(param).each();
+        let name = &self.scope.params[param].name;
         let shared = rt::shared_dtype(&self.cx, tensors, &dtypes, name)?;
         Ok(Val::DType(shared.unwrap_or(otherwise)))
     }
 
     pub(super) fn check_type(&mut self, position: usize) -> Evaluated<()> {
-        let (param, tensors) = (&self.scope.params[position], self.arg(position).each());
+        let param = &self.scope.params[position];
+        let tensors = self.arg(position).each();
         if let Some(pattern) = param.pattern.as_ref().filter(|_| !tensors.is_empty()) {
             let dtype = self.eval(&pattern.dtype)?.dtype();
             rt::expect_dtype(&self.cx, tensors, dtype, &param.name)?;

@@ -2,7 +2,7 @@
 
 use super::{Interpreter, NamedFunctions, argument};
 use crate::builtins::{Context, Evaluated, List, Operand, Val, join, wrong_type};
-use crate::model::{DType, Form, Kind, Literal, Param, Spec};
+use crate::model::{DType, ExprKind, Kind, Literal, Param, Spec};
 
 /// What a sample has in place of tensors.
 pub struct Choices<'a, T> {
@@ -95,7 +95,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         let Val::Deferred(fill) = self.eval(fill)? else {
             unreachable!("a fill is checked to be one")
         };
-        let Form::Call(function, args) = &fill.form else {
+        let ExprKind::Call(function, args) = &fill.form else {
             unreachable!("only a call makes a fill")
         };
         let args = self.values(args)?;

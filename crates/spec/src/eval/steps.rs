@@ -66,7 +66,8 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             MessagePart::Value(expr) => self.eval(expr),
         });
         let message = message.map(|part| part.map(|part| part.to_string()));
-        let (message, status) = (message.collect::<Evaluated<_>>()?, requirement.status);
+        let message = message.collect::<Evaluated<_>>()?;
+        let status = requirement.status;
         Err(match requirement.lacked {
             true => Cause::UnsupportedMode { message }.into(),
             false => Cause::Rule { message, status }.into(),

@@ -183,11 +183,11 @@ pub struct Expr {
     pub at: At,
     /// Meaningful once the expression is checked, as all in a `Spec` are.
     pub ty: Type,
-    pub form: Form,
+    pub form: ExprKind,
 }
 
 #[derive(Clone, Debug)]
-pub enum Form {
+pub enum ExprKind {
     Literal(Literal),
     Name(String),
     /// The counter of a [`Loop`] around this expression.
@@ -233,15 +233,15 @@ pub enum Reducer {
 macro_rules! children {
     ($form:expr, $iter:ident $(, $mut:tt)?) => {
         match $form {
-            Form::Literal(_) | Form::Name(_) | Form::Counter(_) => vec![],
-            Form::List(items) | Form::Unresolved(_, items) | Form::Call(_, items) => {
+            ExprKind::Literal(_) | ExprKind::Name(_) | ExprKind::Counter(_) => vec![],
+            ExprKind::List(items) | ExprKind::Unresolved(_, items) | ExprKind::Call(_, items) => {
                 items.$iter().collect()
             }
-            Form::Splice(a) | Form::Not(a) | Form::Given(a) | Form::Unwrap(a) | Form::Convert(a) => vec![a],
-            Form::Binary(_, a, b) | Form::Index(a, b) => vec![a, b],
-            Form::If(a, b, c) => vec![a, b, c],
-            Form::Reduce(_, each, body) => vec![&$($mut)? each.count, body],
-            Form::Slice(a, from, to) => {
+            ExprKind::Splice(a) | ExprKind::Not(a) | ExprKind::Given(a) | ExprKind::Unwrap(a) | ExprKind::Convert(a) => vec![a],
+            ExprKind::Binary(_, a, b) | ExprKind::Index(a, b) => vec![a, b],
+            ExprKind::If(a, b, c) => vec![a, b, c],
+            ExprKind::Reduce(_, each, body) => vec![&$($mut)? each.count, body],
+            ExprKind::Slice(a, from, to) => {
                 let parts = std::iter::once(a).chain(from).chain(to);
                 parts.map(|part| &$($mut)? **part).collect()
             }
@@ -250,7 +250,7 @@ macro_rules! children {
 }
 
 impl Expr {
-    pub(crate) fn new(at: At, form: Form) -> Self {
+    pub(crate) fn new(at: At, form: ExprKind) -> Self {
         Self {
             at,
             ty: Kind::None.into(),
@@ -260,7 +260,7 @@ impl Expr {
 
     pub fn name(&self) -> Option<&str> {
         match &self.form {
-            Form::Name(name) => Some(name),
+            ExprKind::Name(name) => Some(name),
             _ => None,
         }
     }
@@ -268,7 +268,7 @@ impl Expr {
     /// The items of a list, or the arguments of a call.
     pub fn parts(&self) -> &[Expr] {
         match &self.form {
-            Form::List(parts) | Form::Call(_, parts) => parts,
+            ExprKind::List(parts) | ExprKind::Call(_, parts) => parts,
             _ => &[],
         }
     }
@@ -276,9 +276,9 @@ impl Expr {
     /// What an error calls this value.
     pub fn described(&self) -> &str {
         match &self.form {
-            Form::Name(name) => name,
-            Form::Unwrap(inner) => inner.described(),
-            Form::Call(_, args) => args.first().map_or("a list", Self::described),
+            ExprKind::Name(name) => name,
+            ExprKind::Unwrap(inner) => inner.described(),
+            ExprKind::Call(_, args) => args.first().map_or("a list", Self::described),
             _ => "a list",
         }
     }
@@ -299,7 +299,7 @@ impl Expr {
     /// Makes each mention of `counter` refer to a loop around this expression.
     pub(crate) fn count_with(&mut self, counter: &str) {
         if self.name() == Some(counter) {
-            self.form = Form::Counter(counter.to_owned());
+            self.form = ExprKind::Counter(counter.to_owned());
         }
         let children: Vec<&mut Expr> = children!(&mut self.form, iter_mut, mut);
         children
@@ -310,7 +310,7 @@ impl Expr {
     pub fn reads_values(&self) -> bool {
         let mut reads = false;
         self.walk(&mut |expr| {
-            reads |= matches!(&expr.form, Form::Call(function, _) if function.reads_values)
+            reads |= matches!(&expr.form, ExprKind::Call(function, _) if function.reads_values)
         });
         reads
     }

@@ -131,7 +131,9 @@ impl Spec {
         let mut calls = Vec::new();
         for expr in rules.chain(self.outputs.iter().flat_map(Output::exprs)) {
             expr.walk(&mut |expr| match &expr.form {
-                Form::Call(function, args) if function.reads_values => calls.push(args.as_slice()),
+                ExprKind::Call(function, args) if function.reads_values => {
+                    calls.push(args.as_slice())
+                }
                 _ => {}
             });
         }
@@ -186,7 +188,7 @@ pub struct Samples {
     pub vary: Vec<(usize, Vec<Literal>)>,
     /// How to fill the tensor argument at a position.
     pub fills: Vec<(usize, Expr)>,
-    pub refused: Vec<Refusal>,
+    pub refused: Vec<RefusedSample>,
 }
 
 pub type Settings = Vec<(String, Literal)>;
@@ -202,7 +204,7 @@ pub struct Mode {
 
 /// A change to a size that must be refused.
 #[derive(Clone, Debug)]
-pub struct Refusal {
+pub struct RefusedSample {
     /// The position of the size to change.
     pub base: usize,
     pub set: Settings,

@@ -1,6 +1,6 @@
 //! The dtype and shapes that a tensor is declared with.
 
-use super::{Expr, Form, Loop};
+use super::{Expr, ExprKind, Loop};
 
 /// `T[*rows, D]`, or several shapes of which one must fit.
 #[derive(Clone, Debug)]
@@ -76,7 +76,9 @@ impl Item {
     /// The dimension that this item is: `D`, or in a list's pattern `D[i]`.
     pub fn dimension(&self) -> Option<&str> {
         match &self.size.form {
-            Form::Index(list, index) if matches!(index.form, Form::Counter(_)) => list.name(),
+            ExprKind::Index(list, index) if matches!(index.form, ExprKind::Counter(_)) => {
+                list.name()
+            }
             _ => self.size.name(),
         }
     }

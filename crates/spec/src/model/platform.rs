@@ -15,7 +15,8 @@ pub const CHIPS: &[(&str, Chip)] = &[
 
 /// The chips that a spec can name, and any other.
 pub const ANY_CHIP: [Chip; CHIPS.len() + 1] = {
-    let (mut chips, mut index) = ([Chip::Unknown; CHIPS.len() + 1], 0);
+    let mut chips = [Chip::Unknown; CHIPS.len() + 1];
+    let mut index = 0;
     while index < CHIPS.len() {
         chips[index] = CHIPS[index].1;
         index += 1;

@@ -3,7 +3,7 @@
 use super::expr::{atom, expr, for_clause};
 use super::tokens::{Class, Tokens};
 use crate::error::{At, Checked};
-use crate::model::{Expr, Form, Item, Operator, Pattern, Rank, ShapePattern};
+use crate::model::{Expr, ExprKind, Item, Operator, Pattern, Rank, ShapePattern};
 use crate::yaml::{Body, Node};
 
 pub(crate) struct Declaration {
@@ -38,7 +38,9 @@ fn declared_type(tokens: &mut Tokens<'_>) -> Checked<Declaration> {
     let at = tokens.at();
     let first = tokens.peek(0);
     let mut word = first.text.to_ascii_lowercase();
-    let (mut length, mut pattern, mut has_last_resort) = (None, None, false);
+    let mut length = None;
+    let mut pattern = None;
+    let mut has_last_resort = false;
     if first.class == Class::Word && !matches!(tokens.peek(1).text, "[" | "(") {
         tokens.advance();
     } else if is_list(&word, tokens) {
@@ -50,7 +52,8 @@ fn declared_type(tokens: &mut Tokens<'_>) -> Checked<Declaration> {
         tokens.expect("]")?;
         word += "[]";
     } else if first.class == Class::Word || first.text == "(" {
-        let (dtype, mut shapes) = (atom(tokens)?, alternatives(tokens)?);
+        let dtype = atom(tokens)?;
+        let mut shapes = alternatives(tokens)?;
         has_last_resort = shapes.last().is_some_and(|shape| shape.guard.is_none());
         guard_the_rest(&mut shapes);
         pattern = Some(Pattern {
@@ -145,11 +148,11 @@ fn guard_the_rest(shapes: &mut [ShapePattern]) {
     let any_holds = guards.reduce(|left, right| {
         Expr::new(
             left.at,
-            Form::Binary(Operator::Or, left.into(), right.into()),
+            ExprKind::Binary(Operator::Or, left.into(), right.into()),
         )
     });
     let Some(any_holds) = any_holds else { return };
-    let otherwise = Expr::new(any_holds.at, Form::Not(any_holds.into()));
+    let otherwise = Expr::new(any_holds.at, ExprKind::Not(any_holds.into()));
     for shape in shapes {
         shape.guard.get_or_insert_with(|| otherwise.clone());
     }

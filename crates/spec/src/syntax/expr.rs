@@ -2,7 +2,7 @@
 
 use super::tokens::{Class, Tokens};
 use crate::error::Checked;
-use crate::model::{DType, Expr, Form, Literal, Loop, MessagePart, Operator, Reducer};
+use crate::model::{DType, Expr, ExprKind, Literal, Loop, MessagePart, Operator, Reducer};
 use crate::yaml::{Body, Node};
 
 /// Binary operators, loosest first. `not` binds between `and` and the comparisons.
@@ -37,10 +37,10 @@ const KEYWORDS: &[&str] = &["if", "then", "else", "and", "or", "not", "in"];
 /// The expression that a node holds. A YAML list is a list, and YAML's null is `none`.
 pub(crate) fn expression(node: &Node) -> Checked<Expr> {
     match &node.body {
-        Body::Null => Ok(Expr::new(node.at, Form::Literal(Literal::None))),
+        Body::Null => Ok(Expr::new(node.at, ExprKind::Literal(Literal::None))),
         Body::List(items) => Ok(Expr::new(
             node.at,
-            Form::List(items.iter().map(expression).collect::<Checked<_>>()?),
+            ExprKind::List(items.iter().map(expression).collect::<Checked<_>>()?),
         )),
         Body::Map(_) => Err(node
             .at
@@ -54,11 +54,11 @@ pub(crate) fn guarded(node: &Node, otherwise: Literal) -> Checked<Expr> {
     let tokens = &mut Tokens::new(node.text()?, node.at)?;
     let mut value = expr(tokens)?;
     if tokens.take("if") {
-        let otherwise = Expr::new(value.at, Form::Literal(otherwise));
+        let otherwise = Expr::new(value.at, ExprKind::Literal(otherwise));
         let condition = expr(tokens)?;
         value = Expr::new(
             value.at,
-            Form::If(condition.into(), value.into(), otherwise.into()),
+            ExprKind::If(condition.into(), value.into(), otherwise.into()),
         );
     }
     tokens.finish()?;
@@ -102,7 +102,7 @@ pub(super) fn expr(tokens: &mut Tokens<'_>) -> Checked<Expr> {
         tokens.expect("else")?;
         Ok(Expr::new(
             at,
-            Form::If(condition.into(), yes.into(), expr(tokens)?.into()),
+            ExprKind::If(condition.into(), yes.into(), expr(tokens)?.into()),
         ))
     })
 }
@@ -115,14 +115,14 @@ fn binary(tokens: &mut Tokens<'_>, level: usize) -> Checked<Expr> {
     if level == COMPARISON_LEVEL && tokens.take("not") {
         return Ok(Expr::new(
             at,
-            Form::Not(tokens.nested(|tokens| binary(tokens, level))?.into()),
+            ExprKind::Not(tokens.nested(|tokens| binary(tokens, level))?.into()),
         ));
     }
     let mut left = binary(tokens, level + 1)?;
     while let Some((_, operator)) = operators.iter().find(|(text, _)| tokens.take(text)) {
         left = Expr::new(
             at,
-            Form::Binary(*operator, left.into(), binary(tokens, level + 1)?.into()),
+            ExprKind::Binary(*operator, left.into(), binary(tokens, level + 1)?.into()),
         );
     }
     Ok(left)
@@ -135,11 +135,11 @@ fn signed(tokens: &mut Tokens<'_>) -> Checked<Expr> {
     }
     let operand = indexed(tokens)?;
     let form = match operand.form {
-        Form::Literal(Literal::Int(value)) => Form::Literal(Literal::Int(-value)),
-        Form::Literal(Literal::Float(value)) => Form::Literal(Literal::Float(-value)),
-        _ => Form::Binary(
+        ExprKind::Literal(Literal::Int(value)) => ExprKind::Literal(Literal::Int(-value)),
+        ExprKind::Literal(Literal::Float(value)) => ExprKind::Literal(Literal::Float(-value)),
+        _ => ExprKind::Binary(
             Operator::Sub,
-            Expr::new(at, Form::Literal(Literal::Int(0))).into(),
+            Expr::new(at, ExprKind::Literal(Literal::Int(0))).into(),
             operand.into(),
         ),
     };
@@ -156,14 +156,14 @@ fn indexed(tokens: &mut Tokens<'_>) -> Checked<Expr> {
             Some(Box::new(expr(tokens)?))
         };
         let form = match (from, tokens.take(":")) {
-            (Some(index), false) => Form::Index(list.into(), index),
+            (Some(index), false) => ExprKind::Index(list.into(), index),
             (from, _) => {
                 let to = if tokens.peek(0).text == "]" {
                     None
                 } else {
                     Some(Box::new(expr(tokens)?))
                 };
-                Form::Slice(list.into(), from, to)
+                ExprKind::Slice(list.into(), from, to)
             }
         };
         tokens.expect("]")?;
@@ -180,21 +180,25 @@ pub(super) fn atom(tokens: &mut Tokens<'_>) -> Checked<Expr> {
         return Ok(inner);
     }
     if tokens.take("[") {
-        return Ok(Expr::new(at, Form::List(tokens.separated("]", list_item)?)));
+        return Ok(Expr::new(
+            at,
+            ExprKind::List(tokens.separated("]", list_item)?),
+        ));
     }
     let token = tokens.peek(0);
     let form = match token.class {
-        Class::Number => Form::Literal(
+        Class::Number => ExprKind::Literal(
             number(token.text).ok_or_else(|| tokens.unexpected("a number that fits 64 bits"))?,
         ),
         Class::Quoted => {
-            Form::Literal(Literal::Str(token.text[1..token.text.len() - 1].to_owned()))
+            ExprKind::Literal(Literal::Str(token.text[1..token.text.len() - 1].to_owned()))
         }
         Class::Word if !KEYWORDS.contains(&token.text) => {
             if tokens.peek(1).text == "(" {
                 return call(tokens);
             }
-            word(token.text).map_or_else(|| Form::Name(token.text.to_owned()), Form::Literal)
+            word(token.text)
+                .map_or_else(|| ExprKind::Name(token.text.to_owned()), ExprKind::Literal)
         }
         _ => return Err(tokens.unexpected("a value")),
     };
@@ -204,12 +208,13 @@ pub(super) fn atom(tokens: &mut Tokens<'_>) -> Checked<Expr> {
 
 /// `name(a, b)`, or `all(a for i in n)`.
 fn call(tokens: &mut Tokens<'_>) -> Checked<Expr> {
-    let (at, name) = (tokens.at(), tokens.advance().text);
+    let at = tokens.at();
+    let name = tokens.advance().text;
     tokens.expect("(")?;
     let mut args = tokens.separated(")", |tokens| Ok((expr(tokens)?, for_clause(tokens)?)))?;
     if args.iter().all(|(_, each)| each.is_none()) {
         let args = args.into_iter().map(|(arg, _)| arg).collect();
-        return Ok(Expr::new(at, Form::Unresolved(name.to_owned(), args)));
+        return Ok(Expr::new(at, ExprKind::Unresolved(name.to_owned(), args)));
     }
     let reducer = REDUCERS.iter().find(|(known, _)| *known == name);
     match (reducer, args.pop(), args.len()) {
@@ -217,7 +222,7 @@ fn call(tokens: &mut Tokens<'_>) -> Checked<Expr> {
             body.count_with(&each.counter);
             Ok(Expr::new(
                 at,
-                Form::Reduce(*reducer, each.into(), body.into()),
+                ExprKind::Reduce(*reducer, each.into(), body.into()),
             ))
         }
         _ => Err(at.fault(
@@ -232,7 +237,7 @@ pub(super) fn for_clause(tokens: &mut Tokens<'_>) -> Checked<Option<Loop>> {
         return Ok(None);
     }
     let at = tokens.at();
-    let Form::Name(counter) = tokens.nested(atom)?.form else {
+    let ExprKind::Name(counter) = tokens.nested(atom)?.form else {
         return Err(at.fault("expected the name of a counter, such as `i`"));
     };
     tokens.expect("in")?;
@@ -243,7 +248,7 @@ pub(super) fn for_clause(tokens: &mut Tokens<'_>) -> Checked<Option<Loop>> {
 fn list_item(tokens: &mut Tokens<'_>) -> Checked<Expr> {
     let at = tokens.at();
     if tokens.take("*") {
-        Ok(Expr::new(at, Form::Splice(expr(tokens)?.into())))
+        Ok(Expr::new(at, ExprKind::Splice(expr(tokens)?.into())))
     } else {
         expr(tokens)
     }

@@ -42,7 +42,8 @@ impl Handle {
     }
 
     pub(crate) fn undefined() -> Result<Self> {
-        let (torch, mut raw) = (torch(), ptr::null_mut());
+        let torch = torch();
+        let mut raw = ptr::null_mut();
         // SAFETY: it writes one new handle.
         let status = unsafe { (torch.shim.aoti_torch_new_uninitialized_tensor)(&mut raw) };
         torch.check(status, "make a tensor").map(|()| Self(raw))
@@ -56,8 +57,10 @@ impl Handle {
         (device, index): TorchDevice,
     ) -> Result<Self> {
         assert_eq!(sizes.len(), strides.len());
-        let (torch, mut raw) = (torch(), ptr::null_mut());
-        let (rank, empty) = (sizes.len() as i64, torch.shim.aoti_torch_empty_strided);
+        let torch = torch();
+        let mut raw = ptr::null_mut();
+        let rank = sizes.len() as i64;
+        let empty = torch.shim.aoti_torch_empty_strided;
         // SAFETY: both arrays have `rank` elements, and it writes one new handle.
         let status = unsafe {
             empty(

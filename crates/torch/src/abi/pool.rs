@@ -107,7 +107,8 @@ impl Parallel for TorchPool {
             task,
             panic: Mutex::new(None),
         };
-        let (parallel_for, context) = (torch().shim.torch_parallel_for, &raw const work);
+        let parallel_for = torch().shim.torch_parallel_for;
+        let context = &raw const work;
         // SAFETY: `worker` only reads `work`, and the call returns when all workers have. As they
         // throw nothing, it fails only if it could not start.
         let ran = tasks > 1

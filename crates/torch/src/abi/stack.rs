@@ -12,7 +12,8 @@ use crate::error::Result;
 
 /// A list that owns these items.
 pub(super) fn new_list(items: impl ExactSizeIterator<Item = Word>) -> Result<Word> {
-    let (torch, mut raw) = (torch(), ptr::null_mut());
+    let torch = torch();
+    let mut raw = ptr::null_mut();
     // SAFETY: it writes one new list.
     let status = unsafe { (torch.shim.torch_new_list_reserve_size)(items.len(), &mut raw) };
     torch.check(status, "make a list")?;
@@ -54,7 +55,8 @@ fn to_bool(word: Word) -> bool {
 ///
 /// `list` must be a list's handle that outlives the iterator.
 unsafe fn items(list: Word) -> impl Iterator<Item = Word> {
-    let (shim, mut length) = (&torch().shim, 0);
+    let shim = &torch().shim;
+    let mut length = 0;
     // SAFETY: the list is live. Neither call can fail for an index below its length.
     unsafe { (shim.torch_list_size)(list as Opaque, &mut length) };
     (0..length).map(move |index| {
@@ -81,7 +83,8 @@ unsafe fn take_list<T, C: FromIterator<T>>(list: Word, item: impl FnMut(Word) ->
 ///
 /// `string` must be a string's handle that nothing else will free.
 unsafe fn take_string(string: Word) -> SmallVec<[u8; 16]> {
-    let (shim, mut text) = (&torch().shim, ptr::null());
+    let shim = &torch().shim;
+    let mut text = ptr::null();
     // SAFETY: the text is terminated, and is copied before the string is freed.
     unsafe {
         (shim.torch_string_c_str)(string as Opaque, &mut text);

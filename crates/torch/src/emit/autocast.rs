@@ -1,7 +1,7 @@
 //! Which tensor arguments must share a dtype, and which dtypes they may have. `_autocast.py` makes
 //! an operator's autocast rule of that.
 
-use ascend_ops_spec::model::{Bound, Expr, Form, Literal, Param, Scope, Spec, Step};
+use ascend_ops_spec::model::{Bound, Expr, ExprKind, Literal, Param, Scope, Spec, Step};
 use pyo3::IntoPyObject;
 
 /// The tensors that are declared with one type variable, or one tensor with a dtype of its own.
@@ -57,7 +57,7 @@ fn dtype_of(param: &Param) -> Option<&Expr> {
 
 fn literal(dtype: &Expr) -> Option<&'static str> {
     match dtype.form {
-        Form::Literal(Literal::DType(dtype)) => Some(dtype.name()),
+        ExprKind::Literal(Literal::DType(dtype)) => Some(dtype.name()),
         _ => None,
     }
 }

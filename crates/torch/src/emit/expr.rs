@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use ascend_ops_spec::model::{
-    Expr, Form, FunctionBody, Item, Kind, Literal, Loop, Operator, Reducer,
+    Expr, ExprKind, FunctionBody, Item, Kind, Literal, Loop, Operator, Reducer,
 };
 
 /// Translates the expressions of one spec.
@@ -59,11 +59,11 @@ impl Translator<'_> {
     pub(super) fn expr(&self, expr: &Expr) -> String {
         let bound = |end: &Option<Box<Expr>>| end.as_ref().map_or(String::new(), |e| self.expr(e));
         match &expr.form {
-            Form::Literal(value) => literal(value),
-            Form::Name(name) if self.deferred.contains(name.as_str()) => variable(name) + "()",
-            Form::Name(name) => variable(name),
-            Form::Counter(name) => counter(name),
-            Form::Reduce(reducer, each, body) => {
+            ExprKind::Literal(value) => literal(value),
+            ExprKind::Name(name) if self.deferred.contains(name.as_str()) => variable(name) + "()",
+            ExprKind::Name(name) => variable(name),
+            ExprKind::Counter(name) => counter(name),
+            ExprKind::Reduce(reducer, each, body) => {
                 let function = match reducer {
                     Reducer::All => "all",
                     Reducer::Any => "any",
@@ -71,13 +71,13 @@ impl Translator<'_> {
                 };
                 format!("{function}({} {})", self.expr(body), self.for_each(each))
             }
-            Form::List(items) => format!("[{}]", self.all(items)),
-            Form::Splice(list) => format!("*{}", self.expr(list)),
-            Form::Not(condition) => format!("(not {})", self.expr(condition)),
-            Form::Binary(operator, left, right) => {
+            ExprKind::List(items) => format!("[{}]", self.all(items)),
+            ExprKind::Splice(list) => format!("*{}", self.expr(list)),
+            ExprKind::Not(condition) => format!("(not {})", self.expr(condition)),
+            ExprKind::Binary(operator, left, right) => {
                 binary(*operator, expr.ty.kind, &self.expr(left), &self.expr(right))
             }
-            Form::If(condition, yes, no) => {
+            ExprKind::If(condition, yes, no) => {
                 format!(
                     "({} if {} else {})",
                     self.expr(yes),
@@ -85,22 +85,22 @@ impl Translator<'_> {
                     self.expr(no)
                 )
             }
-            Form::Index(list, index) => format!("{}[{}]", self.expr(list), self.expr(index)),
-            Form::Slice(list, from, to) => {
+            ExprKind::Index(list, index) => format!("{}[{}]", self.expr(list), self.expr(index)),
+            ExprKind::Slice(list, from, to) => {
                 format!("{}[{}:{}]", self.expr(list), bound(from), bound(to))
             }
-            Form::Call(function, arguments) => match function.body {
+            ExprKind::Call(function, arguments) => match function.body {
                 FunctionBody::Builtin(name) => {
                     format!("builtin(\"{name}\")({})", self.all(arguments))
                 }
                 FunctionBody::Named(_) => "builtin(None)".to_owned(),
             },
-            Form::Given(value) => format!("({} is not None)", self.expr(value)),
-            Form::Convert(value) if expr.ty.kind == Kind::Float && !expr.ty.optional => {
+            ExprKind::Given(value) => format!("({} is not None)", self.expr(value)),
+            ExprKind::Convert(value) if expr.ty.kind == Kind::Float && !expr.ty.optional => {
                 format!("(1.0 * {})", self.expr(value))
             }
-            Form::Unwrap(value) | Form::Convert(value) => self.expr(value),
-            Form::Unresolved(..) => unreachable!("checking a spec resolves every call"),
+            ExprKind::Unwrap(value) | ExprKind::Convert(value) => self.expr(value),
+            ExprKind::Unresolved(..) => unreachable!("checking a spec resolves every call"),
         }
     }
 

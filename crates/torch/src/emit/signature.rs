@@ -107,6 +107,7 @@ pub(super) fn schema(operator: &Operator, results: &[usize]) -> String {
 /// That of an op that changes nothing, and returns changed copies in a list before the new outputs.
 pub(super) fn functional_schema(operator: &Operator) -> String {
     let made = new_outputs(operator).map(|output| tensor_type(None, output.is_list));
-    let (parameters, made) = (parameters(operator, false), joined(made));
+    let parameters = parameters(operator, false);
+    let made = joined(made);
     format!("({parameters}) -> (Tensor[], {made})")
 }

@@ -10,7 +10,7 @@ use crate::findings::Findings;
 use crate::geometry::{
     FlatBlock, Region, Side, bounded_union_volume, first_gap, strides, unravel, volume,
 };
-use crate::reference::{Reference, Source};
+use crate::reference::{Reference, ReferenceTensor};
 use crate::{Error, Result};
 
 /// How much of a tensor was compared. Replicas count once.
@@ -86,7 +86,7 @@ pub(super) fn uses<'a>(reference: &Reference, plan: &'a Plan) -> Vec<Vec<Use<'a>
 
 /// Maps the compared boxes of the model back to a reference tensor, and counts their union.
 pub(super) fn of_source(
-    source: &Source,
+    source: &ReferenceTensor,
     uses: &[Use],
     findings: &Findings,
     model: &[Coverage],
