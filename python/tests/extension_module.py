@@ -12,7 +12,10 @@ from pathlib import Path
 def build():
     """The path of its shared library."""
     manifest = Path(__file__).with_name("extension") / "Cargo.toml"
-    command = ["cargo", "build", f"--manifest-path={manifest}"]
+    # Another interpreter rebuilds pyo3, which would pull it from under a running `cargo test`.
+    shared = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target"))
+    target = shared / "test-extension"
+    command = ["cargo", "build", f"--manifest-path={manifest}", f"--target-dir={target}"]
     built = subprocess.run(
         [*command, "--message-format=json-render-diagnostics"],
         env=os.environ | {"PYO3_BUILD_EXTENSION_MODULE": "1", "PYO3_PYTHON": sys.executable},
