@@ -47,8 +47,8 @@ pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec
     let unbound: Vec<_> = (outputs.map(|(output, _)| &output.name))
         .chain(args.map(|(param, _)| &param.name))
         .collect();
+    let at = node.any_fields()?.require("params")?.at;
     if !unbound.is_empty() {
-        let at = node.any_fields()?.require("params")?.at;
         return Err(at.fault(format!("expected a C parameter for {}", one_of(unbound))));
     }
     let omitted = omitted(spec, node, &known)?;
@@ -57,6 +57,19 @@ pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec
     }
     let lost = lost_arguments(spec, &known);
     let mut faults = mark_unknown(entry, spec, &lost);
+    let unaccounted = never_passed(entry, spec, lost).filter(|arg| !omitted.contains(arg));
+    faults.extend(unaccounted.map(|arg| {
+        at.fault(format!(
+            "expected a C parameter for `{}`, which would have no effect on an NPU; leave it one value with `when`, \
+             or list it under `omits` if the function does without it",
+            spec.scope.params[arg].name
+        ))
+    }));
+    Ok(faults)
+}
+
+/// Those of the `lost` arguments that no C value is even computed from.
+fn never_passed(entry: &Entry, spec: &Spec, lost: Vec<usize>) -> impl Iterator<Item = usize> {
     let computed = entry
         .bindings
         .iter()
@@ -65,18 +78,7 @@ pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec
             _ => None,
         });
     let passed = spec.scope.params_in(computed);
-    let at = node.any_fields()?.require("params")?.at;
-    for &arg in lost
-        .iter()
-        .filter(|arg| !passed.contains(arg) && !omitted.contains(arg))
-    {
-        faults.push(at.fault(format!(
-            "expected a C parameter for `{}`, which would have no effect on an NPU; leave it one value with `when`, \
-             or list it under `omits` if the function does without it",
-            spec.scope.params[arg].name
-        )));
-    }
-    Ok(faults)
+    lost.into_iter().filter(move |arg| !passed.contains(arg))
 }
 
 /// The arguments under `omits`.
