@@ -3,10 +3,10 @@
 use super::forms::{Slots, Trust};
 use crate::op::error::{Checked, Refusal};
 use crate::op::{Operator, OutputState, Owned, Plan, Value};
-use crate::{Device, DeviceKind, Result, Tensor};
+use crate::{Device, Result, Tensor};
 
 /// For each bounded output that a call writes: its position, and the size of its first axis.
-pub(crate) type Found = Vec<(usize, usize)>;
+pub(crate) type OutputSizes = Vec<(usize, usize)>;
 
 impl Operator {
     /// The positions of the bounded outputs that the call writes.
@@ -18,7 +18,7 @@ impl Operator {
     }
 
     /// An idle call finds nothing.
-    pub(crate) fn found_by_idle(&self, plan: &Plan) -> Found {
+    pub(crate) fn found_by_idle(&self, plan: &Plan) -> OutputSizes {
         let positions = self.live_bounded(plan);
         positions.map(|position| (position, 0)).collect()
     }
@@ -37,41 +37,22 @@ impl Operator {
         Ok(())
     }
 
-    /// Runs a checked call, and waits for it. Without data there is nothing to find.
-    #[cold]
-    pub(crate) fn dispatch_bounded(
-        &self,
-        device: &Device,
-        args: &[Value<'_>],
-        slots: &[Value<'_>],
-        plan: &Plan,
-        trust: Trust,
-    ) -> Checked<Found> {
-        match device.kind() {
-            DeviceKind::Meta => Ok(Found::new()),
-            DeviceKind::Reference | DeviceKind::Cpu => {
-                self.run_on_host(device, args, slots, plan, &mut [])
-            }
-            DeviceKind::Npu => self.launch_bounded(device, args, slots, plan, trust),
-        }
-    }
-
     /// [`call_into`](Self::call_into), with bounded outputs that have the shapes of their bounds.
     pub(crate) fn call_into_bounds(
         &self,
         device: &Device,
         args: &[Value<'_>],
         outputs: &[Option<&Tensor>],
-    ) -> Result<Found> {
+    ) -> Result<OutputSizes> {
         let trust = Trust::NOTHING;
         self.with_grouped(args, outputs, |outputs| {
-            let mut found = Found::new();
+            let mut found = OutputSizes::new();
             self.named(self.with_private_values(device, args, trust, |args| {
                 let mut plan = Plan::new();
                 let mut slots = Slots::new();
                 self.check_on(device, args, trust, &mut plan)?;
                 self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
-                found = self.dispatch_bounded(device, args, &slots, &plan, trust)?;
+                found = self.dispatch(device, args, &slots, &plan, trust)?;
                 Ok(())
             }))?;
             Ok(found)
@@ -80,7 +61,7 @@ impl Operator {
 }
 
 /// Cuts each bounded output down to the size that was found.
-pub(crate) fn narrow(outputs: &mut [Owned], found: &Found) -> Result<()> {
+pub(crate) fn narrow(outputs: &mut [Owned], found: &OutputSizes) -> Result<()> {
     for &(position, size) in found {
         let whole = outputs[position].value();
         outputs[position] = Owned::like(whole, |tensor| tensor.narrow(0, 0, size))?;

@@ -1,6 +1,6 @@
 //! A call, from its checks to the device that runs it.
 
-use super::bounded::narrow;
+use super::bounded::{OutputSizes, narrow};
 use super::forms::{Slots, Trust};
 use super::overlap::are_disjoint;
 use super::owned::flatten;
@@ -27,10 +27,7 @@ impl Operator {
             if self.outputs[0].in_place.is_some() {
                 self.refuse_overlaps(args, &slots, &plan)?;
             }
-            if !self.code.finds_sizes {
-                return self.dispatch(device, args, &slots, &plan, trust);
-            }
-            let found = self.dispatch_bounded(device, args, &slots, &plan, trust)?;
+            let found = self.dispatch(device, args, &slots, &plan, trust)?;
             drop(slots);
             Ok(narrow(outputs, &found)?)
         }))
@@ -53,7 +50,7 @@ impl Operator {
             self.check_on(device, args, trust, &mut plan)?;
             self.refuse_bounded(&plan)?;
             self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
-            self.dispatch(device, args, &slots, &plan, trust)
+            self.dispatch(device, args, &slots, &plan, trust).map(drop)
         }))
     }
 
@@ -175,21 +172,26 @@ impl Operator {
         self.launch(device, args, &slots, &plan, trust, prepared)
     }
 
+    /// Runs a checked call. It waits only if the kernel finds a size.
     #[inline]
-    fn dispatch(
+    pub(super) fn dispatch(
         &self,
         device: &Device,
         args: &[Value<'_>],
         slots: &[Value<'_>],
         plan: &Plan,
         trust: Trust,
-    ) -> Checked<()> {
+    ) -> Checked<OutputSizes> {
         match device.kind() {
-            DeviceKind::Meta => Ok(()),
-            DeviceKind::Reference | DeviceKind::Cpu => self
-                .run_on_host(device, args, slots, plan, &mut [])
-                .map(drop),
-            DeviceKind::Npu => self.launch(device, args, slots, plan, trust, None),
+            DeviceKind::Meta => {}
+            DeviceKind::Reference | DeviceKind::Cpu => {
+                return self.run_on_host(device, args, slots, plan, &mut []);
+            }
+            DeviceKind::Npu if self.code.finds_sizes => {
+                return self.launch_bounded(device, args, slots, plan, trust);
+            }
+            DeviceKind::Npu => self.launch(device, args, slots, plan, trust, None)?,
         }
+        Ok(OutputSizes::new())
     }
 }

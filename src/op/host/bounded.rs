@@ -1,7 +1,7 @@
 //! An output whose size the kernel finds, as that kernel sees it.
 
 use super::frame::{Frame, Output};
-use crate::op::call::bounded::Found;
+use crate::op::call::bounded::OutputSizes;
 use crate::op::error::{Checked, Refusal};
 use crate::op::{Operator, Value};
 use crate::{DType, Result, Shape};
@@ -78,8 +78,8 @@ impl Operator {
         &self,
         reports: &[Option<Shape>],
         written: &[Value<'_>],
-    ) -> Checked<Found> {
-        let mut found = Found::new();
+    ) -> Checked<OutputSizes> {
+        let mut found = OutputSizes::new();
         for (position, report) in reports.iter().enumerate() {
             let output = &self.outputs[position];
             let Some(like) = output

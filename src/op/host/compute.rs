@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::frame::Written;
 use super::spans::Spans;
-use crate::op::call::bounded::Found;
+use crate::op::call::bounded::OutputSizes;
 use crate::op::call::forms::Slots;
 use crate::op::error::Checked;
 use crate::op::npu::launch::zero;
@@ -65,7 +65,7 @@ impl Operator {
         slots: &[Value<'_>],
         plan: &Plan,
         unrounded: &mut [Vec<Vec<f64>>],
-    ) -> Checked<Found> {
+    ) -> Checked<OutputSizes> {
         let kernel = self.kernel_for(device)?;
         zero(device, slots, plan, |state| {
             state == OutputState::Masked || (plan.is_idle() && state == OutputState::Live)
@@ -134,7 +134,7 @@ impl Operator {
         args: &[Value<'_>],
         written: &[Value<'_>],
         unrounded: &mut [Vec<Vec<f64>>],
-    ) -> Checked<Found> {
+    ) -> Checked<OutputSizes> {
         let mut inputs = Vec::with_capacity(args.len());
         for (position, (param, arg)) in self
             .args

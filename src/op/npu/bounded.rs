@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use crate::op::call::bounded::Found;
+use crate::op::call::bounded::OutputSizes;
 use crate::op::call::forms::Trust;
 use crate::op::error::Checked;
 use crate::op::{Operator, Plan, Value};
@@ -20,7 +20,7 @@ impl Operator {
         slots: &[Value<'_>],
         plan: &Plan,
         trust: Trust,
-    ) -> Checked<Found> {
+    ) -> Checked<OutputSizes> {
         if plan.is_idle() || self.live_bounded(plan).next().is_none() {
             self.launch(device, args, slots, plan, trust, None)?;
             return Ok(self.found_by_idle(plan));

@@ -3,7 +3,7 @@
 use ascend_ops_kernels::Serial;
 
 use super::recover::PublicCall;
-use crate::op::call::bounded::Found;
+use crate::op::call::bounded::OutputSizes;
 use crate::op::call::forms::expect_count;
 use crate::op::error::Checked;
 use crate::op::generated::{Context, Platform};
@@ -169,7 +169,12 @@ impl Operator {
         Ok(call.holds(idle)?)
     }
 
-    fn serve(&self, entry: &Entry, platform: Platform, c_args: &[Value<'_>]) -> Checked<Found> {
+    fn serve(
+        &self,
+        entry: &Entry,
+        platform: Platform,
+        c_args: &[Value<'_>],
+    ) -> Checked<OutputSizes> {
         let masked = self.check_c_level(entry, platform, true, c_args)?;
         let PublicCall {
             args,
