@@ -318,7 +318,7 @@ impl AddRmsNormDynamicQuant<'_> {
             let mut shifted = Scratch::new(if folds { 0 } else { width })?;
             let mut pending = None;
             for index in range {
-                let [x1, x2] = [self.x1, self.x2].map(|x| x.row(index, width));
+                let (x1, x2) = (self.x1.row(index, width), self.x2.row(index, width));
                 let weighing = Weighing {
                     x: x1,
                     residual: Some((x2, sum.take(width))),

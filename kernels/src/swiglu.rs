@@ -85,6 +85,9 @@ impl<'a> SwiGlu<'a> {
     }
 
     fn halves(&self, row: usize, span: Range<usize>) -> [Floats<'a>; 2] {
-        [2 * row, 2 * row + 1].map(|index| self.x.row(index, self.half).slice(span.clone()))
+        // Not `array::map`, which is left as a call for each row.
+        let gates = self.x.row(2 * row, self.half).slice(span.clone());
+        let values = self.x.row(2 * row + 1, self.half).slice(span);
+        [gates, values]
     }
 }

@@ -5,7 +5,10 @@ use super::forms::{Slots, Trust};
 use super::overlap::are_disjoint;
 use super::owned::flatten;
 use crate::op::error::Checked;
-use crate::op::{Compare, Golden, OpErrorKind, Operator, Owned, OwnedOutputs, Plan, Value};
+use crate::op::{
+    Compare, Golden, OpErrorKind, Operator, OutputState, Owned, OwnedOutputs, Plan, PlannedOutput,
+    Value,
+};
 use crate::runtime::Launch;
 use crate::{Device, DeviceKind, Result, Tensor};
 
@@ -136,15 +139,20 @@ impl Operator {
         outputs: &mut OwnedOutputs,
     ) -> Result<()> {
         outputs.clear();
+        let empty = |planned: &PlannedOutput| {
+            // SAFETY: the call writes it, but for placeholders and the slices that its spec
+            // leaves unwritten. A safe call checks any element that its kernel would trust.
+            unsafe { Tensor::empty_of(device, planned.dtype, &planned.shape) }
+        };
         for (position, spec) in self.outputs.iter().enumerate() {
-            outputs.push(match spec.in_place {
-                Some(arg) => Owned::like(args[arg], |tensor| Ok(tensor.clone()))?,
-                None => plan.make(position, spec.is_list, |planned| {
-                    // SAFETY: the call writes it, but for placeholders and the slices that its spec
-                    // leaves unwritten. A safe call checks any element that its kernel would trust.
-                    unsafe { Tensor::empty_of(device, planned.dtype, &planned.shape) }
-                })?,
-            });
+            match (spec.in_place, plan.of(position)) {
+                (Some(arg), _) => outputs.push(Owned::like(args[arg], |own| Ok(own.clone()))?),
+                // The usual case, without the moves of a tensor that `make` costs.
+                (None, [planned]) if !spec.is_list && planned.state != OutputState::Absent => {
+                    outputs.push(Owned::Tensor(empty(planned)?));
+                }
+                (None, _) => outputs.push(plan.make(position, spec.is_list, empty)?),
+            }
         }
         Ok(())
     }

@@ -115,7 +115,7 @@ fn require(requirement: &Requirement) -> TokenStream {
             }
         }
     }
-    let only_if = (requirement.that.reads_values()).then(|| quote!(cx.checks_values));
+    let only_if = (requirement.reads_values).then(|| quote!(cx.checks_values));
     if values.is_empty() && only_if.is_none() && !requirement.lacked {
         let holds = rust(&requirement.that);
         return quote!(rt::require(#holds, #message)?;);

@@ -245,6 +245,7 @@ impl Scheduler<'_, '_> {
             Task::Require(index) => {
                 let mut requirement = self.draft.requirements[index].clone();
                 requirement.that = self.names.check_as(&requirement.that, Kind::Bool)?;
+                requirement.reads_values = requirement.that.reads_values();
                 for part in &mut requirement.message {
                     if let MessagePart::Value(value) = part {
                         *value = storable(self.names.check(value)?)?;

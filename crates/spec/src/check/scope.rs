@@ -154,6 +154,7 @@ fn broadcast_rules(param: &Param) -> impl Iterator<Item = Requirement> {
         let start = MessagePart::Text(format!("`{}` must broadcast to the sizes ", param.name));
         Some(Requirement {
             that: Expr::new(item.size.at, call),
+            reads_values: false,
             message: vec![start, target, MessagePart::Text(", got ".into()), own],
             on: vec![],
             unreliable: false,
@@ -208,6 +209,7 @@ fn requirement(node: &Node, level: Level) -> Checked<Requirement> {
     })?;
     Ok(Requirement {
         that: expression(fields.require("that")?)?,
+        reads_values: false,
         message: message(fields.require("else")?)?,
         on: platforms::list(fields.list("on")?)?,
         unreliable: fields.flag("unreliable")?,

@@ -56,7 +56,8 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         let applies = if requirement.unreliable {
             self.cx.checks_unreliable && (on.is_empty() || self.cx.may_be_on(on))
         } else {
-            (self.cx.checks_values || !that.reads_values()) && (on.is_empty() || self.cx.is_on(on))
+            (self.cx.checks_values || !requirement.reads_values)
+                && (on.is_empty() || self.cx.is_on(on))
         };
         if !applies || self.holds(that)? {
             return Ok(());

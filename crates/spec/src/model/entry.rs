@@ -43,10 +43,8 @@ impl Entry {
     pub fn reads_values(&self, cx: &Context) -> bool {
         self.scope.steps.iter().any(|step| match step {
             Step::Let { value, .. } => value.reads_values(),
-            Step::Require(rule) if rule.unreliable => {
-                cx.checks_unreliable && rule.that.reads_values()
-            }
-            Step::Require(rule) => cx.checks_values && rule.that.reads_values(),
+            Step::Require(rule) if rule.unreliable => cx.checks_unreliable && rule.reads_values,
+            Step::Require(rule) => cx.checks_values && rule.reads_values,
             _ => false,
         })
     }

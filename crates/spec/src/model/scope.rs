@@ -92,6 +92,8 @@ pub struct TypeChoice {
 #[derive(Clone, Debug)]
 pub struct Requirement {
     pub that: Expr,
+    /// Whether `that` looks at the elements of a tensor, which each call has to ask.
+    pub reads_values: bool,
     pub message: Vec<MessagePart>,
     /// Empty: everywhere.
     pub on: Vec<Platforms>,
