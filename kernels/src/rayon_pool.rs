@@ -21,7 +21,8 @@ thread_local! {
     static QUEUED: Arc<()> = Arc::default();
 }
 
-/// Runs on rayon's current pool, or on the calling thread if the global pool cannot be started.
+/// Runs on rayon's current pool, or on the calling thread if the global pool cannot be started,
+/// or was started before a `fork`.
 #[derive(Clone, Copy, Debug)]
 pub struct Rayon;
 
@@ -73,13 +74,15 @@ impl Parallel for Rayon {
 
 /// Starts the global pool if this thread needs it. Left to itself, rayon panics where that fails.
 fn has_pool() -> bool {
-    static GLOBAL: OnceLock<bool> = OnceLock::new();
-    let start = || match rayon::ThreadPoolBuilder::new().build_global() {
-        Ok(()) => true,
-        // With no error of the system behind it, this says that the pool is there already.
-        Err(error) => error.source().is_none(),
+    /// The process that has the pool's threads. A forked child has only their locks, perhaps held.
+    static OWNER: OnceLock<Option<u32>> = OnceLock::new();
+    let start = || {
+        let failure = rayon::ThreadPoolBuilder::new().build_global().err();
+        // With no error of the system behind it, a failure says that the pool is there already.
+        let exists = failure.is_none_or(|error| error.source().is_none());
+        exists.then(std::process::id)
     };
-    rayon::current_thread_index().is_some() || *GLOBAL.get_or_init(start)
+    rayon::current_thread_index().is_some() || *OWNER.get_or_init(start) == Some(std::process::id())
 }
 
 type Task = &'static (dyn Fn(usize) + Sync);

@@ -22,7 +22,7 @@ pub struct EntryPoint {
     pub(crate) name: &'static str,
     pub(crate) phase_one_name: &'static str,
     functions: [Function; 2],
-    source: Implementation,
+    pub(crate) source: Implementation,
 }
 
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ struct Function(*const c_void);
 // SAFETY: the pointer is the address of a function, and no data is read or written through it.
 unsafe impl Sync for Function {}
 
-enum Implementation {
+pub(crate) enum Implementation {
     Spec(FromSpec),
     Aten(AtenOperator),
 }
@@ -130,25 +130,6 @@ impl EntryPoint {
         };
         let marked = (0..params.len()).filter(|&index| params[index].1 == Role::DynamicOutput);
         from_spec.iter().copied().chain(marked)
-    }
-
-    /// Runs the kernel. Gives the position and the shape of each of its dynamic outputs.
-    pub(crate) fn compute(
-        &self,
-        form: usize,
-        chip: Chip,
-        release: Release,
-        rules: &Rules,
-        args: &[Arg],
-        heap: &mut Heap,
-    ) -> Outcome<Vec<(usize, Vec<usize>)>> {
-        match &self.source {
-            Implementation::Spec(spec) => spec.compute(form, chip, release, rules, args, heap),
-            Implementation::Aten(operator) => {
-                let shape = (operator.prepare)(args)?(heap)?;
-                Ok(self.dynamic_outputs(form).zip(shape).collect())
-            }
-        }
     }
 }
 

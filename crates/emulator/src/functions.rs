@@ -10,8 +10,7 @@ use crate::handle::{Handle, SLOTS};
 use crate::objects::EventKind;
 use crate::pointer::{Array, Out, Text};
 use crate::release::Release;
-use crate::slots;
-use crate::state::State;
+use crate::slots::{self, Locked};
 use crate::status::UNINITIALIZED;
 
 /// Calls `$callback!` with every runtime function, as `name(parameters) -> result, since release => body`.
@@ -225,7 +224,7 @@ for_each_runtime_function!(define);
 fn call<T>(
     slot: usize,
     name: &'static str,
-    body: impl FnOnce(&mut State) -> crate::status::Outcome<T>,
+    body: impl FnOnce(&mut Locked) -> crate::status::Outcome<T>,
 ) -> Result<T, i32> {
     slots::enter(slot, name, |state| {
         state.admit(name).and_then(|()| body(state))

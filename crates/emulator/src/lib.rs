@@ -21,6 +21,7 @@
 
 mod acl;
 mod aclnn;
+mod advance;
 mod argument;
 mod aten;
 mod built_in;
@@ -34,6 +35,7 @@ mod error;
 mod fork;
 mod functions;
 mod handle;
+mod kernel;
 mod misuse;
 mod names;
 mod notices;

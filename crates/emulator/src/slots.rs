@@ -2,7 +2,9 @@
 //! each slot has its own copy of the runtime's functions.
 
 use std::cell::Cell;
+use std::ops::{Deref, DerefMut};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -10,15 +12,29 @@ use crate::handle::SLOTS;
 use crate::state::State;
 use crate::status::{INTERNAL, Outcome, Refusal, UNINITIALIZED};
 
+type Guard = MutexGuard<'static, Option<Box<State>>>;
+
 static STATES: [Mutex<Option<Box<State>>>; SLOTS] = [const { Mutex::new(None) }; SLOTS];
+/// For each slot: signals that a kernel or a fork has ended.
+static PROGRESS: [Condvar; SLOTS] = [const { Condvar::new() }; SLOTS];
+/// How many threads are about to fork.
+static FORKS: AtomicUsize = AtomicUsize::new(0);
 /// One bit for each slot in use.
 static TAKEN: Mutex<u64> = Mutex::new(0);
 static VACATED: Condvar = Condvar::new();
 
 thread_local! {
     static LAST_CALLED: Cell<usize> = const { Cell::new(0) };
-    /// The slot whose call this thread is in. A kernel or a hook is the user's code, and may fork.
-    static ENTERED: Cell<Option<usize>> = const { Cell::new(None) };
+    /// A kernel or a hook is the user's code, and may fork.
+    static PLACE: Cell<Place> = const { Cell::new(Place::Outside) };
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Outside,
+    /// In a C call, with the lock of this slot.
+    Locked(usize),
+    Kernel,
 }
 
 /// The right to a slot. Dropping it ends the emulator.
@@ -49,7 +65,11 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let state = lock(&STATES[self.0]).take();
+        let mut guard = lock(&STATES[self.0]);
+        if let Some(state) = guard.as_mut() {
+            state.is_ending = true;
+        }
+        let state = wait_while(self.0, guard, |state| state.calls_away > 0).take();
         drop(state);
         *lock(&TAKEN) &= !(1 << self.0);
         VACATED.notify_one();
@@ -69,32 +89,144 @@ pub(crate) fn last_called() -> usize {
 pub(crate) fn enter<T>(
     slot: usize,
     name: &'static str,
-    body: impl FnOnce(&mut State) -> Outcome<T>,
+    body: impl FnOnce(&mut Locked) -> Outcome<T>,
 ) -> Result<T, i32> {
     LAST_CALLED.set(slot);
     let mut guard = lock(&STATES[slot]);
-    let state = guard.as_deref_mut().ok_or(UNINITIALIZED)?;
-    state.rules.call = name;
-    let outer = ENTERED.replace(Some(slot));
-    let outcome = catch_unwind(AssertUnwindSafe(|| body(state)));
-    ENTERED.set(outer);
+    guard.as_mut().ok_or(UNINITIALIZED)?.rules.call = name;
+    let mut locked = Locked {
+        slot,
+        guard: Some(guard),
+    };
+    let outer = PLACE.replace(Place::Locked(slot));
+    let outcome = catch_unwind(AssertUnwindSafe(|| body(&mut locked)));
+    PLACE.set(outer);
     outcome
         .unwrap_or_else(|_| Err(Refusal::new(INTERNAL, "the emulator panicked")))
-        .map_err(|refusal| state.refuse(name, refusal))
+        .map_err(|refusal| locked.refuse(name, refusal))
 }
 
-/// Keeps every other thread out of every emulator.
+/// An emulator during a C call.
+///
+/// A method of [`State`] holds the lock from start to end. A method of this type may give it up,
+/// to run a kernel or to wait for one, and then other calls may have changed anything.
+pub(crate) struct Locked {
+    slot: usize,
+    /// `None` only within [`away`](Self::away).
+    guard: Option<Guard>,
+}
+
+impl Locked {
+    /// Runs `kernel` without the lock, and gives its result unless it panicked.
+    pub fn unlocked<T>(&mut self, kernel: impl FnOnce() -> T) -> Option<T> {
+        let slot = self.slot;
+        let mut result = None;
+        self.away(|guard| {
+            drop(guard);
+            let outer = PLACE.replace(Place::Kernel);
+            result = catch_unwind(AssertUnwindSafe(kernel)).ok();
+            PLACE.set(outer);
+            lock(&STATES[slot])
+        });
+        // Signalling is a system call, which a program with one thread should not pay for.
+        if self.calls_away > 0 || is_fork_pending() {
+            PROGRESS[slot].notify_all();
+        }
+        result
+    }
+
+    /// Sleeps without the lock until a kernel or a fork ends. It may wake early.
+    pub fn sleep(&mut self) {
+        let progress = &PROGRESS[self.slot];
+        self.away(|guard| progress.wait(guard).unwrap_or_else(PoisonError::into_inner));
+    }
+
+    fn away(&mut self, leave_and_return: impl FnOnce(Guard) -> Guard) {
+        let call = self.rules.call;
+        self.calls_away += 1;
+        self.guard = self.guard.take().map(leave_and_return);
+        self.calls_away -= 1;
+        self.rules.call = call;
+        if self.is_ending {
+            PROGRESS[self.slot].notify_all();
+        }
+    }
+}
+
+const OUTLIVES_CALLS: &str = "an emulator ends only after the calls that are in it";
+
+impl Deref for Locked {
+    type Target = State;
+
+    #[inline]
+    fn deref(&self) -> &State {
+        let state = self.guard.as_ref().and_then(|guard| guard.as_deref());
+        state.expect(OUTLIVES_CALLS)
+    }
+}
+
+impl DerefMut for Locked {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut State {
+        let state = self.guard.as_mut().and_then(|guard| guard.as_deref_mut());
+        state.expect(OUTLIVES_CALLS)
+    }
+}
+
+/// While it is, no kernel may start.
+pub(crate) fn is_fork_pending() -> bool {
+    // The slots' locks order it: a fork takes each of them after it has counted itself.
+    FORKS.load(Ordering::Relaxed) > 0
+}
+
+/// Keeps every other thread out of every emulator, for the time of a fork.
 pub(crate) struct AllLocks {
     _taken: MutexGuard<'static, u64>,
-    _states: [Option<MutexGuard<'static, Option<Box<State>>>>; SLOTS],
+    states: [Option<Guard>; SLOTS],
 }
 
-pub(crate) fn lock_all() -> AllLocks {
-    let unless_held = |slot| (ENTERED.get() != Some(slot)).then(|| lock(&STATES[slot]));
-    AllLocks {
-        _taken: lock(&TAKEN),
-        _states: std::array::from_fn(unless_held),
+impl AllLocks {
+    /// Lets the running kernels end first, since a child could not finish them. A kernel or a hook
+    /// that forks does not, as it would be waiting for itself.
+    pub fn take() -> Self {
+        FORKS.fetch_add(1, Ordering::Relaxed);
+        if PLACE.get() == Place::Outside {
+            for (slot, state) in STATES.iter().enumerate() {
+                drop(wait_while(slot, lock(state), |state| {
+                    !state.running.is_empty()
+                }));
+            }
+        }
+        let unless_held = |slot| (PLACE.get() != Place::Locked(slot)).then(|| lock(&STATES[slot]));
+        Self {
+            _taken: lock(&TAKEN),
+            states: std::array::from_fn(unless_held),
+        }
     }
+
+    pub fn release_in_parent(self) {
+        FORKS.fetch_sub(1, Ordering::Relaxed);
+        PROGRESS.iter().for_each(Condvar::notify_all);
+    }
+
+    /// The threads that slept, or were about to fork too, do not exist here.
+    pub fn release_in_child(mut self) {
+        FORKS.store(0, Ordering::Relaxed);
+        for state in self
+            .states
+            .iter_mut()
+            .flatten()
+            .flat_map(|guard| guard.as_mut())
+        {
+            state.calls_away = state.running.len();
+        }
+    }
+}
+
+fn wait_while(slot: usize, guard: Guard, holds: impl Fn(&State) -> bool) -> Guard {
+    PROGRESS[slot]
+        .wait_while(guard, |state| state.as_deref().is_some_and(&holds))
+        .unwrap_or_else(PoisonError::into_inner)
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -9,7 +9,6 @@ use ascend_ops::{Chip, DType, Device, Error, RawStorage, Tensor};
 use smallvec::SmallVec;
 
 use crate::argument::{Arg, Role, View};
-use crate::device::Heap;
 use crate::misuse::Rule;
 use crate::release::Release;
 use crate::rules::Rules;
@@ -31,6 +30,16 @@ struct OperatorEntry {
     entry: &'static op::Entry,
     /// The positions of the parameters whose sizes the kernel finds.
     dynamic_outputs: Vec<usize>,
+}
+
+/// The position and the shape of each output whose shape depends on the data.
+pub(crate) type FoundShapes = Vec<(usize, Vec<usize>)>;
+
+/// What a kernel has to tell, besides the values that it wrote.
+pub(crate) struct Computed {
+    pub shapes: FoundShapes,
+    /// Why some kernel of the chip would not have handled the input.
+    pub unreliable: Option<Box<str>>,
 }
 
 impl FromSpec {
@@ -151,25 +160,29 @@ impl FromSpec {
         Ok(form)
     }
 
-    pub fn compute(
+    /// # Safety
+    ///
+    /// `storages` has what [`View::locate`] gave for each view of `args`. That memory stays mapped,
+    /// and nothing else writes it, or reads an output, until this returns.
+    pub unsafe fn compute(
         &self,
         form: usize,
         chip: Chip,
         release: Release,
-        rules: &Rules,
         args: &[Arg],
-        heap: &mut Heap,
-    ) -> Outcome<Vec<(usize, Vec<usize>)>> {
+        storages: &[(*mut u8, usize)],
+    ) -> Outcome<Computed> {
         let platform = platform(chip, release);
         let OperatorEntry {
             operator, entry, ..
         } = self.resolved().0[form];
         let written = args.iter().flat_map(Arg::views).filter(|view| view.written);
         let written: op::Spans = written.map(|view| view.span().addresses()).collect();
+        let mut storages = storages.iter();
         let on_host = |view: &View| {
-            let (base, len) = view.locate(heap)?;
-            // SAFETY: the heap holds the range until this call returns, and its lock keeps everyone
-            // else out. Outputs do not overlap each other, and an input that overlaps one is copied.
+            let &(base, len) = storages.next().expect("each view has a storage");
+            // SAFETY: the caller keeps the range, and everyone else out of it. Outputs do not
+            // overlap each other, and an input that overlaps one is copied.
             let tensor = unsafe {
                 Tensor::from_raw(
                     &Device::cpu(),
@@ -196,15 +209,14 @@ impl FromSpec {
             let found = operator
                 .compute_entry_on(entry, platform, values)
                 .map_err(faulted)?;
-            reliable.or_else(|error| {
-                let message = refused(error).message;
-                rules.report(Rule::UnreliableInput, KERNEL_FAULT, message)
-            })?;
             let shapes = found.into_iter().map(|(position, size)| {
                 let bound = args[position].views()[0].shape();
                 (position, [&[size], &bound[1..]].concat())
             });
-            Ok(shapes.collect())
+            Ok(Computed {
+                shapes: shapes.collect(),
+                unreliable: reliable.err().map(|error| refused(error).message),
+            })
         })
     }
 }

@@ -48,6 +48,12 @@ pub(crate) struct State {
     pub streams: Table<Stream>,
     /// The streams that have queued work.
     pub busy: Vec<Handle>,
+    /// The streams whose oldest work is a kernel that some thread is running, outside the lock.
+    pub running: Vec<Handle>,
+    /// The C calls that have given up the lock, and will take it again.
+    pub calls_away: usize,
+    /// Whether the emulator's end is waiting for those calls.
+    pub is_ending: bool,
     pub events: Table<Event>,
     pub graphs: Table<Graph>,
     /// What each thread has chosen to forbid itself during a capture.
@@ -81,6 +87,9 @@ impl State {
             contexts: Table::new(HandleKind::Context, slot),
             streams: Table::new(HandleKind::Stream, slot),
             busy: Vec::new(),
+            running: Vec::new(),
+            calls_away: 0,
+            is_ending: false,
             events: Table::new(HandleKind::Event, slot),
             graphs: Table::new(HandleKind::Graph, slot),
             capture_modes: HashMap::new(),

@@ -1,7 +1,5 @@
 //! The two phases of an entry point: its checks, and its kernel.
 
-use ascend_ops_kernels::Serial;
-
 use super::recover::PublicCall;
 use crate::op::call::bounded::OutputSizes;
 use crate::op::call::forms::expect_count;
@@ -27,7 +25,7 @@ impl Operator {
         self.check_entry_on(entry, Platform::new(chip), c_args)
     }
 
-    /// The kernel: checks the values that a device would trust, and computes on the calling thread.
+    /// The kernel: checks the values that a device would trust, and computes as `cpu` does.
     /// The tensors are on the host. What `chip` leaves unwritten stays as it is.
     pub fn compute_entry(&self, entry: &Entry, chip: Chip, c_args: &[Value<'_>]) -> Result<()> {
         self.compute_entry_on(entry, Platform::new(chip), c_args)
@@ -201,7 +199,7 @@ impl Operator {
         }
         let found = self.compute(
             self.kernel_for(&Device::cpu())?,
-            &Serial,
+            Device::cpu().parallel(),
             &args,
             &written,
             &mut [],

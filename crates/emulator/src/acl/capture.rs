@@ -4,6 +4,7 @@ use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::Graph;
 use crate::pointer::{Out, bad_argument};
+use crate::slots::Locked;
 use crate::state::State;
 use crate::status::*;
 use crate::thread;
@@ -71,16 +72,6 @@ impl State {
         })
     }
 
-    pub fn replay(&mut self, graph: Handle, stream: Handle) -> Outcome {
-        let (stream, _) = self.own_stream(stream)?;
-        self.graphs
-            .get(graph)?
-            .work
-            .clone()
-            .into_iter()
-            .try_for_each(|work| self.enqueue(stream, work))
-    }
-
     pub fn destroy_graph(&mut self, graph: Handle) -> Outcome {
         if self
             .streams
@@ -120,5 +111,17 @@ impl State {
                 .report(Rule::Capture, CAPTURE_MODE, "a stream is capturing")?;
         }
         Ok(())
+    }
+}
+
+impl Locked {
+    pub fn replay(&mut self, graph: Handle, stream: Handle) -> Outcome {
+        let (stream, _) = self.own_stream(stream)?;
+        self.graphs
+            .get(graph)?
+            .work
+            .clone()
+            .into_iter()
+            .try_for_each(|work| self.enqueue(stream, work))
     }
 }

@@ -6,6 +6,7 @@ use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::{Context, DeviceState, Stream};
 use crate::pointer::{Out, bad_argument, null};
+use crate::slots::Locked;
 use crate::state::{Lifecycle, State};
 use crate::status::*;
 use crate::thread;
@@ -84,31 +85,6 @@ impl State {
         device.set(self.probe_current()?.1.device as i32)
     }
 
-    pub fn reset_device(&mut self, device: i32, force: bool) -> Outcome {
-        self.check_initialized(UNINITIALIZED)?;
-        let index = self.device_index(device)?;
-        let DeviceState {
-            users,
-            default_context,
-            ..
-        } = &mut self.devices[index];
-        match *users {
-            0 => Err(Refusal::misuse(
-                Rule::NoContext,
-                CONTEXT_RELEASE,
-                format!("device {index} is not set"),
-            )),
-            2.. if !force => {
-                *users -= 1;
-                Ok(())
-            }
-            _ => {
-                let context = *default_context;
-                self.tear_down(context)
-            }
-        }
-    }
-
     pub fn create_context(&mut self, context: Out<Handle>, device: i32) -> Outcome {
         let hand_out = context.required()?;
         self.check_initialized(UNINITIALIZED)?;
@@ -127,24 +103,13 @@ impl State {
             .map_err(|refusal| refusal.with_status(CONTEXT_NULL))
     }
 
-    pub fn destroy_context(&mut self, context: Handle) -> Outcome {
-        if self.devices[self.live_context(context)?.device].default_context == context {
-            return Err(bad_argument(
-                CONTEXT_NULL,
-                "only aclrtResetDevice ends a default context",
-            ));
-        }
-        self.tear_down(context)
-    }
-
-    /// Finishes a context's work and destroys it with all that it still owns.
+    /// Destroys a context that has no work, with all that it still owns.
     /// The last context of a device takes the device's memory with it.
-    pub fn tear_down(&mut self, context: Handle) -> Outcome {
+    fn tear_down(&mut self, context: Handle) -> Outcome {
         for stream in self
             .streams
             .handles_where(|stream| stream.context == context)
         {
-            self.drain(stream);
             self.totals.reclaimed += usize::from(!self.streams.remove(stream)?.is_default);
         }
         for event in self.events.handles_where(|event| event.context == context) {
@@ -212,5 +177,61 @@ impl State {
             Lifecycle::Finalized => "aclFinalize has been called",
         };
         self.rules.report(Rule::NotInitialized, status, message)
+    }
+}
+
+impl Locked {
+    pub fn reset_device(&mut self, device: i32, force: bool) -> Outcome {
+        self.check_initialized(UNINITIALIZED)?;
+        let index = self.device_index(device)?;
+        // Another thread may set the device during the wait, so the users are counted again.
+        if force || self.devices[index].users == 1 {
+            self.finish_work_of(|state| state.devices[index].default_context);
+        }
+        let DeviceState {
+            users,
+            default_context,
+            ..
+        } = &mut self.devices[index];
+        match *users {
+            0 => Err(Refusal::misuse(
+                Rule::NoContext,
+                CONTEXT_RELEASE,
+                format!("device {index} is not set"),
+            )),
+            2.. if !force => {
+                *users -= 1;
+                Ok(())
+            }
+            _ => {
+                let context = *default_context;
+                self.tear_down(context)
+            }
+        }
+    }
+
+    pub fn destroy_context(&mut self, context: Handle) -> Outcome {
+        if self.devices[self.live_context(context)?.device].default_context == context {
+            return Err(bad_argument(
+                CONTEXT_NULL,
+                "only aclrtResetDevice ends a default context",
+            ));
+        }
+        self.finish_work_of(|_| context);
+        self.live_context(context)?;
+        self.tear_down(context)
+    }
+
+    /// Returns at a moment when `context` has no work, even if other threads were adding some.
+    fn finish_work_of(&mut self, context: impl Fn(&State) -> Handle) {
+        loop {
+            let context = context(self);
+            let busy = (self.streams)
+                .handles_where(|stream| stream.context == context && stream.queued() > 0);
+            if busy.is_empty() {
+                return;
+            }
+            self.drain(&busy);
+        }
     }
 }

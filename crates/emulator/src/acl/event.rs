@@ -5,6 +5,7 @@ use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::{Event, EventKind, Work};
 use crate::pointer::{Out, null};
+use crate::slots::Locked;
 use crate::state::State;
 use crate::status::*;
 
@@ -56,18 +57,6 @@ impl State {
         self.events.remove(event).map(drop)
     }
 
-    pub fn record_event(&mut self, event: Handle, stream: Handle) -> Outcome {
-        let (stream, _) = self.own_stream(stream)?;
-        self.event(event)?;
-        self.enqueue(stream, Work::Record(event))?;
-        let mark = self.streams.get(stream)?.mark(stream);
-        let event = self.events.get_mut(event)?;
-        event.mark = Some(mark);
-        event.reached_at = None;
-        event.was_reset = false;
-        Ok(())
-    }
-
     pub fn reset_event(&mut self, event: Handle, stream: Handle) -> Outcome {
         self.own_stream(stream)?;
         let kind = self.event(event)?.kind;
@@ -79,6 +68,44 @@ impl State {
         let event = self.events.get_mut(event)?;
         // The stream resets it after the record, so the host may still wait for that record.
         event.was_reset = true;
+        Ok(())
+    }
+
+    pub fn elapsed_time(&self, milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
+        let time = |event, name: &str| {
+            let event = self.event(event)?;
+            if event.mark.is_some() && !event.kind.has(TIME_LINE) {
+                let message = format!("the {name} event was made without ACL_EVENT_TIME_LINE");
+                self.rules.report(Rule::EventUse, NO_TIMESTAMP, message)?;
+            }
+            let (status, problem) = match event.reached_at {
+                _ if event.mark.is_none() => (RT_INTERNAL, "was never recorded"),
+                None => (NO_TIMESTAMP, "has not completed"),
+                Some(time) => return Ok(time),
+            };
+            Err(Refusal::misuse(
+                Rule::EventUse,
+                status,
+                format!("the {name} event {problem}"),
+            ))
+        };
+        let start = time(start, "start")?;
+        let end = time(end, "end")?;
+        // One of the two saturates at zero.
+        milliseconds.set(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1e3)
+    }
+}
+
+impl Locked {
+    pub fn record_event(&mut self, event: Handle, stream: Handle) -> Outcome {
+        let (stream, _) = self.own_stream(stream)?;
+        self.event(event)?;
+        self.enqueue(stream, Work::Record(event))?;
+        let mark = self.streams.get(stream)?.mark(stream);
+        let event = self.events.get_mut(event)?;
+        event.mark = Some(mark);
+        event.reached_at = None;
+        event.was_reset = false;
         Ok(())
     }
 
@@ -112,29 +139,5 @@ impl State {
             self.run_until(stream, end);
             self.take_fault(stream)
         })
-    }
-
-    pub fn elapsed_time(&self, milliseconds: Out<f32>, start: Handle, end: Handle) -> Outcome {
-        let time = |event, name: &str| {
-            let event = self.event(event)?;
-            if event.mark.is_some() && !event.kind.has(TIME_LINE) {
-                let message = format!("the {name} event was made without ACL_EVENT_TIME_LINE");
-                self.rules.report(Rule::EventUse, NO_TIMESTAMP, message)?;
-            }
-            let (status, problem) = match event.reached_at {
-                _ if event.mark.is_none() => (RT_INTERNAL, "was never recorded"),
-                None => (NO_TIMESTAMP, "has not completed"),
-                Some(time) => return Ok(time),
-            };
-            Err(Refusal::misuse(
-                Rule::EventUse,
-                status,
-                format!("the {name} event {problem}"),
-            ))
-        };
-        let start = time(start, "start")?;
-        let end = time(end, "end")?;
-        // One of the two saturates at zero.
-        milliseconds.set(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1e3)
     }
 }

@@ -4,6 +4,7 @@ use ascend_ops::Chip;
 
 use super::cores::Core;
 use crate::pointer::{Out, bad_argument};
+use crate::slots::Locked;
 use crate::state::{Lifecycle, State};
 use crate::status::*;
 
@@ -28,33 +29,6 @@ impl State {
 
     pub fn finalize_aclnn(&mut self) -> Outcome {
         self.aclnn_initialized = false;
-        Ok(())
-    }
-
-    /// As in CANN, contexts outlive it, so that a late destructor can still release what it holds.
-    pub fn finalize(&mut self) -> Outcome {
-        if self.lifecycle == Lifecycle::Finalized {
-            return Err(Refusal::new(REPEAT_FINALIZE, "ACL is already finalised"));
-        }
-        self.check_initialized(UNINITIALIZED)?;
-        for stream in self.busy.clone() {
-            self.drain(stream);
-        }
-        self.lifecycle = Lifecycle::Finalized;
-        Ok(())
-    }
-
-    pub fn finalize_reference(&mut self, left: Out<u64>) -> Outcome {
-        let Lifecycle::Running(count) = self.lifecycle else {
-            return Err(Refusal::new(REPEAT_FINALIZE, "ACL is not initialised"));
-        };
-        if count > 1 {
-            self.lifecycle = Lifecycle::Running(count - 1);
-        } else {
-            self.finalize()?;
-        }
-        // The pointer is optional.
-        let _ = left.set(count - 1);
         Ok(())
     }
 
@@ -92,5 +66,33 @@ impl State {
             .ok()
             .and_then(|which| figures.get(which));
         value.set(*figure.ok_or_else(|| Refusal::not_emulated(format!("capability {which}")))?)
+    }
+}
+
+impl Locked {
+    /// As in CANN, contexts outlive it, so that a late destructor can still release what it holds.
+    pub fn finalize(&mut self) -> Outcome {
+        if self.lifecycle == Lifecycle::Finalized {
+            return Err(Refusal::new(REPEAT_FINALIZE, "ACL is already finalised"));
+        }
+        self.check_initialized(UNINITIALIZED)?;
+        self.lifecycle = Lifecycle::Finalized;
+        let busy = self.busy.clone();
+        self.drain(&busy);
+        Ok(())
+    }
+
+    pub fn finalize_reference(&mut self, left: Out<u64>) -> Outcome {
+        let Lifecycle::Running(count) = self.lifecycle else {
+            return Err(Refusal::new(REPEAT_FINALIZE, "ACL is not initialised"));
+        };
+        if count > 1 {
+            self.lifecycle = Lifecycle::Running(count - 1);
+        } else {
+            self.finalize()?;
+        }
+        // The pointer is optional.
+        let _ = left.set(count - 1);
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@ use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::Stream;
 use crate::pointer::{Array, Out, bad_argument, null};
+use crate::slots::Locked;
 use crate::state::State;
 use crate::status::*;
 
@@ -66,49 +67,6 @@ impl State {
             .map(hand_out)
     }
 
-    pub fn destroy_stream(&mut self, stream: Handle) -> Outcome {
-        if stream.is_null() {
-            return Err(null("the stream"));
-        }
-        self.own_stream(stream)?;
-        self.drain(stream);
-        self.streams.remove(stream).map(drop)
-    }
-
-    pub fn synchronize_stream(&mut self, stream: Handle, timeout: i32) -> Outcome {
-        check_timeout(timeout)?;
-        let stream = self.any_stream(stream)?;
-        self.refuse_if_capturing(stream, STREAM_CAPTURED)?;
-        self.totals.synchronizations += 1;
-        self.drain(stream);
-        self.take_fault(stream)
-    }
-
-    pub fn synchronize_device(&mut self, timeout: i32) -> Outcome {
-        check_timeout(timeout)?;
-        let (context, _) = self.current()?;
-        let streams = self
-            .streams
-            .handles_where(|stream| stream.context == context);
-        streams
-            .iter()
-            .try_for_each(|stream| self.refuse_if_capturing(*stream, STREAM_CAPTURED))?;
-        self.totals.synchronizations += 1;
-        streams.iter().for_each(|stream| self.drain(*stream));
-        streams
-            .iter()
-            .try_for_each(|stream| self.take_fault(*stream))
-    }
-
-    pub fn query_stream(&mut self, stream: Handle, status: Out<i32>) -> Outcome {
-        let report = status.required()?;
-        let stream = self.any_stream(stream)?;
-        self.refuse_if_capturing(stream, STREAM_CAPTURED)?;
-        let end = self.streams.get(stream)?.submitted();
-        report(i32::from(!self.poll(stream, end)));
-        Ok(())
-    }
-
     pub fn set_stream_attribute(
         &mut self,
         stream: Handle,
@@ -142,6 +100,51 @@ impl State {
             ),
             None => Ok(()),
         }
+    }
+}
+
+impl Locked {
+    pub fn destroy_stream(&mut self, stream: Handle) -> Outcome {
+        if stream.is_null() {
+            return Err(null("the stream"));
+        }
+        self.own_stream(stream)?;
+        self.run_until(stream, u64::MAX);
+        self.streams.remove(stream).map(drop)
+    }
+
+    pub fn synchronize_stream(&mut self, stream: Handle, timeout: i32) -> Outcome {
+        check_timeout(timeout)?;
+        let stream = self.any_stream(stream)?;
+        self.refuse_if_capturing(stream, STREAM_CAPTURED)?;
+        self.totals.synchronizations += 1;
+        self.drain(&[stream]);
+        self.take_fault(stream)
+    }
+
+    pub fn synchronize_device(&mut self, timeout: i32) -> Outcome {
+        check_timeout(timeout)?;
+        let (context, _) = self.current()?;
+        let streams = self
+            .streams
+            .handles_where(|stream| stream.context == context);
+        streams
+            .iter()
+            .try_for_each(|stream| self.refuse_if_capturing(*stream, STREAM_CAPTURED))?;
+        self.totals.synchronizations += 1;
+        self.drain(&streams);
+        streams
+            .iter()
+            .try_for_each(|stream| self.take_fault(*stream))
+    }
+
+    pub fn query_stream(&mut self, stream: Handle, status: Out<i32>) -> Outcome {
+        let report = status.required()?;
+        let stream = self.any_stream(stream)?;
+        self.refuse_if_capturing(stream, STREAM_CAPTURED)?;
+        let end = self.streams.get(stream)?.submitted();
+        report(i32::from(!self.poll(stream, end)));
+        Ok(())
     }
 }
 

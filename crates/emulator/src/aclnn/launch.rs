@@ -7,6 +7,7 @@ use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::{Launch, Work};
 use crate::pointer::Out;
+use crate::slots::Locked;
 use crate::state::State;
 use crate::status::*;
 use crate::thread;
@@ -99,18 +100,15 @@ impl State {
         })
     }
 
-    pub fn phase_two(
-        &mut self,
-        entry: &EntryPoint,
+    /// Checks that what a launch refers to is still there, and notes which bytes it touches.
+    #[inline]
+    fn bind_memory(
+        &self,
+        launch: &mut Launch,
         workspace: Address,
         size: u64,
-        executor: Handle,
-        stream: Handle,
+        device: usize,
     ) -> Outcome {
-        let admitted = self.admit(entry.name);
-        let mut launch = self.consume_executor(executor, entry)?;
-        admitted?;
-        let (stream, device) = self.own_stream(stream).map_err(in_operator)?;
         if let Some(dead) = launch
             .descriptors
             .iter()
@@ -143,13 +141,6 @@ impl State {
             ));
         }
         launch.accesses = accesses;
-        let finds_shapes = launch.finds_shapes();
-        self.enqueue(stream, Work::Launch(launch))
-            .map_err(in_operator)?;
-        self.totals.launches += 1;
-        if finds_shapes {
-            self.synchronize_stream(stream, -1).map_err(in_operator)?;
-        }
         Ok(())
     }
 
@@ -183,6 +174,31 @@ impl State {
             owner.map_err(|refusal| refusal.about("the workspace").with_status(ACLNN_INVALID))?;
         }
         Ok(Access::write(address, asked as usize))
+    }
+}
+
+impl Locked {
+    pub fn phase_two(
+        &mut self,
+        entry: &EntryPoint,
+        workspace: Address,
+        size: u64,
+        executor: Handle,
+        stream: Handle,
+    ) -> Outcome {
+        let admitted = self.admit(entry.name);
+        let mut launch = self.consume_executor(executor, entry)?;
+        admitted?;
+        let (stream, device) = self.own_stream(stream).map_err(in_operator)?;
+        self.bind_memory(&mut launch, workspace, size, device)?;
+        let finds_shapes = launch.finds_shapes();
+        self.enqueue(stream, Work::Launch(launch))
+            .map_err(in_operator)?;
+        self.totals.launches += 1;
+        if finds_shapes {
+            self.synchronize_stream(stream, -1).map_err(in_operator)?;
+        }
+        Ok(())
     }
 }
 

@@ -73,6 +73,11 @@ impl Access {
         (self.writes || other.writes) && self.overlaps(other)
     }
 
+    /// As `conflicts_with`, if both touched every byte from their first to their last.
+    pub fn span_conflicts_with(&self, other: &Self) -> bool {
+        (self.writes || other.writes) && self.start.max(other.start) < self.end.min(other.end)
+    }
+
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         let common = self.start.max(other.start).0..self.end.min(other.end).0;

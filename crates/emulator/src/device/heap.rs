@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::{MmapOptions, MmapRaw};
 
 use crate::misuse::Rule;
 use crate::status::{OUT_OF_MEMORY, Outcome, RT_PARAM_INVALID, Refusal};
@@ -59,18 +60,25 @@ impl MemoryKind {
     }
 }
 
+/// Keeps an allocation's memory mapped.
+pub(crate) type Pages = Arc<MmapRaw>;
+
 pub(crate) struct Allocation {
     pub start: Address,
     pub size: usize,
     /// `None` for pinned host memory.
     pub device: Option<usize>,
-    pages: MmapMut,
+    pages: Pages,
     poisoned: Vec<bool>,
 }
 
 impl Allocation {
     pub fn end(&self) -> Address {
         self.start.plus(self.size)
+    }
+
+    pub fn pages(&self) -> Pages {
+        self.pages.clone()
     }
 
     fn touch(&mut self, offset: usize, len: usize) -> *mut u8 {
@@ -127,12 +135,13 @@ impl Heap {
             }
             options.no_reserve_swap();
         }
-        let mut pages = options.len(size).map_anon().map_err(|error| {
+        let pages = options.len(size).map_anon().map_err(|error| {
             Refusal::new(
                 OUT_OF_MEMORY,
                 format!("the host cannot map {size} bytes: {error}"),
             )
         })?;
+        let pages = Pages::new(pages.into());
         let start = Address(match device {
             Some(_) => NEXT.fetch_add(size.next_multiple_of(GAP) + GAP, Ordering::Relaxed),
             None => pages.as_mut_ptr().expose_provenance(),

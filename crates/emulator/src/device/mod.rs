@@ -6,5 +6,5 @@ mod transfer;
 
 pub(crate) use access::{Access, first_overwrite};
 pub use heap::Address;
-pub(crate) use heap::{Heap, MemoryKind, POISON};
+pub(crate) use heap::{Heap, MemoryKind, POISON, Pages};
 pub(crate) use transfer::Transfer;

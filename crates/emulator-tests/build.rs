@@ -1,0 +1,5 @@
+//! Generates the operators.
+
+fn main() -> Result<(), ascend_ops_codegen::Error> {
+    ascend_ops_codegen::Specs::read("op_specs")?.generate()
+}
