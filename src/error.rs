@@ -95,6 +95,14 @@ pub enum Error {
         reason: String,
     },
 
+    /// A [read-only](crate::Tensor::read_only) tensor was to be written.
+    #[error("{tensor} is read-only; `to` gives a copy that can be written")]
+    #[non_exhaustive]
+    ReadOnly {
+        /// Its dtype, layout and device.
+        tensor: String,
+    },
+
     /// The elements of a meta tensor were asked for.
     #[error("a meta tensor has no data")]
     NoData,

@@ -95,6 +95,14 @@ pub enum OpErrorKind {
         other: Option<&'static str>,
     },
 
+    /// An output, or an argument that is changed in place, is [read-only](crate::Tensor::read_only).
+    #[error("`{output}` is written, but is read-only")]
+    #[non_exhaustive]
+    ReadOnly {
+        /// Its name.
+        output: &'static str,
+    },
+
     /// One of the spec's rules does not hold, or a size cannot be worked out.
     #[error("{message}")]
     #[non_exhaustive]

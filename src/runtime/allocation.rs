@@ -84,6 +84,7 @@ impl Stream {
                 freed.map_err(|error| outcome = Err(error)).is_err()
             });
         }
+        self.free_spare_blocks();
         let pool = &mut lock(&self.state).pool;
         segments
             .into_iter()

@@ -226,6 +226,12 @@ impl<'a> Lowering<'a, '_> {
         if dtype == DType::Int4 && layout.offset() % 2 == 1 {
             return Err(self.splits_a_byte(tensor));
         }
+        if writes {
+            tensor.require_writable()?;
+            if tensor.overlaps_itself() {
+                return Err(self.repeats_an_element(tensor));
+            }
+        }
         self.operands.add(storage, writes);
         let shape = tensor.shape();
         let capacity = dtype.count_in(storage.len) as i64;
@@ -326,6 +332,11 @@ impl<'a> Lowering<'a, '_> {
     #[cold]
     fn splits_a_byte(&self, tensor: &Tensor) -> Error {
         self.invalid(format!("{tensor:?} starts in the middle of a byte"))
+    }
+
+    #[cold]
+    fn repeats_an_element(&self, tensor: &Tensor) -> Error {
+        self.invalid(format!("{tensor:?} is written, and overlaps itself"))
     }
 
     #[cold]

@@ -101,7 +101,8 @@ impl Retired {
 }
 
 impl Stream {
-    fn retire(&self, owner: Owner) {
+    /// Keeps `owner` until the work that is queued now is done.
+    pub(super) fn retire(&self, owner: Owner) {
         self.release_retired();
         let mut state = lock(&self.state);
         let position = self.queued.fetch_add(1, Ordering::Release) + 1;

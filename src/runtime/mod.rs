@@ -31,6 +31,7 @@ mod pinned;
 pub(crate) mod platform;
 mod pool;
 mod queue;
+mod staging;
 mod stream;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -122,6 +122,7 @@ impl Executor {
         mut arguments: impl Iterator<Item = &'a DeviceMemory>,
     ) -> Result<*mut u8> {
         let storage = workspace.storage_on(device)?;
+        workspace.require_writable()?;
         let bytes = workspace.packed_range().unwrap_or_default();
         let address = storage.base.wrapping_add(bytes.start);
         let size = self.workspace_size;

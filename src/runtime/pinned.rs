@@ -129,6 +129,9 @@ impl PinnedBuffer {
         upload: bool,
     ) -> Result<Region<'a>> {
         let storage = tensor.storage_on(device)?;
+        if upload {
+            tensor.require_writable()?;
+        }
         let refuse = |reason| Error::InvalidLayout {
             operation: if upload { "upload" } else { "download" },
             reason,

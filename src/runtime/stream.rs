@@ -9,6 +9,7 @@ use super::context::ContextGuard;
 use super::memory::Retired;
 use super::platform::Platform;
 use super::pool::Pool;
+use super::staging::SpareBlocks;
 use super::{Cann, Queue, lock};
 use crate::{Device, Error, Result, sys};
 
@@ -84,6 +85,7 @@ pub(crate) struct Stream {
     /// A position up to which the work is known to be done.
     pub(super) finished: AtomicU64,
     pub(super) state: Mutex<StreamState>,
+    pub(super) spare_blocks: SpareBlocks,
     pub(super) failure: DeferredError,
 }
 
@@ -148,6 +150,7 @@ impl Stream {
             queued: AtomicU64::new(0),
             finished: AtomicU64::new(0),
             state: Mutex::default(),
+            spare_blocks: SpareBlocks::default(),
             failure: DeferredError::default(),
         });
         let mut streams = lock(&npu.streams);
@@ -225,6 +228,7 @@ impl Stream {
                 self.failure.keep(unsafe { self.free_segment(segment) });
             }
         }
+        self.free_spare_blocks();
         if self.owned {
             // SAFETY: it gives back the count that `create` took.
             unsafe { acl!(self.cann, aclrtResetDevice(self.npu.index as i32)) }?;
@@ -237,7 +241,8 @@ impl Drop for Stream {
     fn drop(&mut self) {
         let state = mem::take(&mut *lock(&self.state));
         // A lender may have shut ACL down by now, so its stream is left alone if it can be.
-        if self.owned || state.pool.reserved() > 0 || !state.retired.is_empty() {
+        let has_memory = state.pool.reserved() > 0 || !self.spare_blocks.is_empty();
+        if self.owned || has_memory || !state.retired.is_empty() {
             self.failure.keep(self.close(state));
         }
         self.npu.failure.keep(self.failure.report());

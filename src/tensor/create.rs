@@ -36,7 +36,7 @@ impl Tensor {
         }
     }
 
-    fn from_pool(device: &Device, dtype: DType, layout: Layout) -> Result<Self> {
+    pub(super) fn from_pool(device: &Device, dtype: DType, layout: Layout) -> Result<Self> {
         let len = dtype.bytes_for(layout.numel());
         let storage = match (device.stream(), device.kind()) {
             (Some(stream), _) => {

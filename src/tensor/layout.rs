@@ -131,7 +131,8 @@ impl Layout {
         self.permuted(&axes[..rank]).unwrap_or(*self)
     }
 
-    fn permuted(&self, axes: &[usize]) -> Result<Self> {
+    /// `axes` are some of this layout's, each once.
+    pub(super) fn permuted(&self, axes: &[usize]) -> Result<Self> {
         let mut sizes = [0; MAX_RANK];
         let mut strides = [0; MAX_RANK];
         for (to, &from) in axes.iter().enumerate() {
@@ -140,26 +141,8 @@ impl Layout {
         Self::new(&sizes[..axes.len()], &strides[..axes.len()], self.offset)
     }
 
-    pub(super) fn transpose(&self, first: usize, second: usize) -> Result<Self> {
-        self.size_of_axis("transpose", first.max(second))?;
-        let mut axes: [_; MAX_RANK] = std::array::from_fn(|axis| axis);
-        axes.swap(first, second);
-        self.permuted(&axes[..self.shape.len()])
-    }
-
-    pub(super) fn narrow(&self, axis: usize, start: usize, length: usize) -> Result<Self> {
-        if start.saturating_add(length) > self.size_of_axis("narrow", axis)? {
-            let shape = self.shape;
-            let reason = format!("{length} from {start} on do not fit axis {axis} of {shape}");
-            return Err(invalid("narrow", reason));
-        }
-        let mut sizes = padded(&self.shape);
-        sizes[axis] = length;
-        let offset = self.offset + start * self.strides[axis];
-        Self::new(&sizes[..self.shape.len()], self.strides(), offset)
-    }
-
-    pub(super) fn view(&self, shape: &[usize]) -> Result<Self> {
+    /// The same elements in another shape. Strides may rule a shape out.
+    pub fn view(&self, shape: &[usize]) -> Result<Self> {
         let packed = Self::contiguous(shape)?;
         if packed.numel != self.numel {
             let reason = format!(
@@ -228,11 +211,6 @@ impl Layout {
             *stride = scale(*stride).or((size == 1 || self.numel == 0).then_some(1))?;
         }
         Self::new(&sizes[..=last], &strides[..=last], scale(self.offset)?).ok()
-    }
-
-    fn size_of_axis(&self, operation: &'static str, axis: usize) -> Result<usize> {
-        let size = self.shape.get(axis).copied();
-        size.ok_or_else(|| invalid(operation, format!("{} has no axis {axis}", self.shape)))
     }
 }
 

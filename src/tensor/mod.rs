@@ -9,12 +9,15 @@ mod host_block;
 pub mod host_cache;
 mod host_memory;
 mod layout;
+mod layout_views;
 mod lend;
 mod overlap;
+mod read_only;
 mod shape;
 mod storage;
 mod summary;
 mod transfer;
+mod views;
 
 use std::ffi::c_void;
 use std::fmt;
@@ -112,6 +115,14 @@ impl Tensor {
         self.layout.shape()
     }
 
+    /// The sizes of a tensor of rank `N`, as in `let [rows, columns] = matrix.dims()?`.
+    pub fn dims<const N: usize>(&self) -> Result<[usize; N]> {
+        self.shape().try_into().map_err(|_| {
+            let shape = self.layout.shape();
+            layout::invalid("dims", format!("expected rank {N}, got {shape}"))
+        })
+    }
+
     /// Shape, strides and offset.
     #[inline]
     pub fn layout(&self) -> &Layout {
@@ -142,44 +153,6 @@ impl Tensor {
         self.storage
             .as_ref()
             .map(|storage| (storage.base.cast(), storage.len))
-    }
-
-    /// The same elements in another shape. It never copies, so strides may rule a shape out.
-    pub fn view(&self, shape: &[usize]) -> Result<Self> {
-        self.with_layout(self.layout.view(shape)?)
-    }
-
-    /// A view with two axes swapped.
-    pub fn transpose(&self, first: usize, second: usize) -> Result<Self> {
-        self.with_layout(self.layout.transpose(first, second)?)
-    }
-
-    /// A view of `length` positions along `axis`, from `start` on.
-    pub fn narrow(&self, axis: usize, start: usize, length: usize) -> Result<Self> {
-        self.with_layout(self.layout.narrow(axis, start, length)?)
-    }
-
-    /// Any view that fits the storage. `offset` counts from the storage's start.
-    pub fn as_strided(&self, shape: &[usize], strides: &[usize], offset: usize) -> Result<Self> {
-        self.with_layout(Layout::new(shape, strides, offset)?)
-    }
-
-    /// The same bytes as another dtype. If the widths differ, the last dimension takes up the
-    /// difference, and its elements must be neighbours.
-    pub fn view_dtype(&self, dtype: DType) -> Result<Self> {
-        let layout = self
-            .layout
-            .rescale(self.dtype.bits(), dtype.bits())
-            .ok_or_else(|| {
-                let reason = format!("{}{} is not made of whole {dtype}", self.dtype, self.layout);
-                layout::invalid("view_dtype", reason)
-            })?;
-        Self::new(self.storage.clone(), dtype, layout)
-    }
-
-    #[inline]
-    fn with_layout(&self, layout: Layout) -> Result<Self> {
-        Self::new(self.storage.clone(), self.dtype, layout)
     }
 
     /// Whether an operator on `device` can use this tensor.

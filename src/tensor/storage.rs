@@ -4,6 +4,7 @@ use std::ptr;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::host_memory::HostMemory;
+use super::read_only::Fixed;
 use crate::Tensor;
 use crate::runtime::{DeviceMemory, Loan};
 
@@ -15,6 +16,7 @@ pub(crate) struct Storage {
     pub(crate) base: *mut u8,
     pub(crate) len: usize,
     location: Location,
+    pub(super) fixed: Option<Box<Fixed>>,
 }
 
 enum Location {
@@ -54,6 +56,7 @@ impl Storage {
             base,
             len,
             location,
+            fixed: None,
         }
     }
 
@@ -66,6 +69,7 @@ impl Storage {
             base,
             len,
             location,
+            fixed: None,
         }
     }
 

@@ -56,6 +56,7 @@ impl Tensor {
     /// Overwrites the elements with those of `source`, which has the same dtype and shape and may
     /// be on any device. It waits when [`to`](Self::to) does.
     pub fn copy_from(&mut self, source: &Tensor) -> Result<()> {
+        self.require_writable()?;
         if source.dtype != self.dtype {
             return Err(Error::DTypeMismatch {
                 expected: self.dtype,
@@ -78,6 +79,7 @@ impl Tensor {
 
     /// Sets every element to zero, in the order of `device`'s stream.
     pub(crate) fn fill_zero(&self, device: &Device) -> Result<()> {
+        self.require_writable()?;
         if self.addresses.is_empty() {
             return Ok(());
         }
@@ -126,10 +128,13 @@ impl Tensor {
         }
     }
 
-    /// Calls `read` with the span of a host tensor.
+    /// Calls `read` with the span of a host tensor, or of a read-only one's host copy.
     fn read_on_host<R>(&self, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
-        let base = self.host_base()?;
         let span = self.span();
+        if let Some(copy) = self.fixed().and_then(|fixed| fixed.host_copy.as_ref()) {
+            return Some(read(&copy[span]));
+        }
+        let base = self.host_base()?;
         let _access = HostAccess::lock([self], []);
         // SAFETY: the span lies in the storage, which is locked for reading.
         Some(read(unsafe {
@@ -149,6 +154,7 @@ impl Tensor {
     }
 
     pub(super) fn write_packed(&self, packed: &[u8]) -> Result<()> {
+        self.require_writable()?;
         if let Some((storage, bytes)) = self.packed_on_npu() {
             return storage.upload(bytes.start, packed);
         }

@@ -11,6 +11,7 @@ mod grouped_matmul;
 mod guards;
 mod mhc;
 mod movement;
+mod read_only;
 mod releases;
 mod rotary;
 mod strided_outputs;

@@ -5,9 +5,15 @@ use ascend_ops_spec::eval::Interpreter;
 
 use crate::op::error::{Checked, Refusal};
 use crate::op::generated::Context;
+use crate::op::memo::Memo;
 use crate::op::{MAX_OUTPUTS, OpErrorKind, Operator, OutputState, Plan, Value};
 use crate::runtime::Launch;
 use crate::{DType, Device, DeviceKind, Result, Tensor};
+
+thread_local! {
+    /// The calls whose read-only values have met the operator's rules.
+    static PASSED: Memo<()> = const { Memo::new() };
+}
 
 /// The tensors of each output, arguments changed in place included, or [`Value::None`].
 pub(crate) type Slots<'a> = ArrayVec<Value<'a>, MAX_OUTPUTS>;
@@ -98,7 +104,7 @@ impl Operator {
     /// the outputs, and gives `None`.
     ///
     /// A call with a tensor whose [values are checked](Self::reads_values) is refused, since they
-    /// could change before the launch is submitted.
+    /// could change before the launch is submitted, unless it is [read-only](Tensor::read_only).
     pub fn prepare(
         &self,
         device: &Device,
@@ -196,6 +202,27 @@ impl Operator {
         Ok((self.code.check)(cx, args, plan)?)
     }
 
+    /// Skips the rules about read-only values that have passed them in a call of this kind.
+    fn check_values_once(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        plan: &mut Plan,
+    ) -> Checked<()> {
+        self.with_exact_signature(device, args, &[], |signature| {
+            let has_passed = signature.and_then(|signature| signature.recall(&PASSED));
+            let cx = Context {
+                checks_values: has_passed.is_none(),
+                ..Context::default()
+            };
+            self.check(&cx, args, plan)?;
+            if let (Some(signature), None) = (signature, has_passed) {
+                signature.remember(&PASSED, ());
+            }
+            Ok(())
+        })
+    }
+
     #[inline]
     pub(crate) fn check_on(
         &self,
@@ -223,6 +250,9 @@ impl Operator {
             }
             DeviceKind::Npu if trust == Trust::CALLER && self.code.sizes_read_values => {
                 return self.check_what_is_read(args, plan);
+            }
+            DeviceKind::Npu if trust == Trust::NOTHING && self.reads_values => {
+                return self.check_values_once(device, args, plan);
             }
             DeviceKind::Npu => Context {
                 checks_values: trust == Trust::NOTHING,

@@ -1,4 +1,4 @@
-//! The rule that an output shares no memory with another tensor of its call.
+//! The rule that an output can be written, and shares no memory with another tensor of its call.
 
 use std::ops::Range;
 
@@ -31,6 +31,11 @@ impl Operator {
         slots: &[Value<'_>],
         plan: &Plan,
     ) -> Checked<()> {
+        for (spec, slot) in self.outputs.iter().zip(slots) {
+            if slot.tensors().iter().any(Tensor::is_read_only) {
+                return Err(OpErrorKind::ReadOnly { output: spec.name }.into());
+            }
+        }
         // An argument that is changed in place stands among the outputs.
         let read = (0..args.len()).filter(|&arg| !self.args[arg].mutated);
         let read = read.map(|arg| (Role::Arg(arg), args[arg]));
@@ -122,7 +127,7 @@ impl Operator {
     }
 }
 
-/// Whether no output is strided or meets another tensor's range of addresses. Most calls pass
+/// Whether no output is strided or read-only, or meets another tensor's range of addresses. Most calls pass
 /// this, and need no closer look for overlaps.
 #[inline]
 pub(crate) fn are_disjoint(args: &[Value<'_>], outputs: &[Value<'_>]) -> bool {
@@ -144,7 +149,10 @@ pub(crate) fn are_disjoint(args: &[Value<'_>], outputs: &[Value<'_>]) -> bool {
             _ => return false,
         };
         let range = output.addresses();
-        if !output.layout().is_contiguous() || meets_any(&range, &hull, &outputs[..position]) {
+        if !output.layout().is_contiguous()
+            || output.is_read_only()
+            || meets_any(&range, &hull, &outputs[..position])
+        {
             return false;
         }
         hull = hull.start.min(range.start)..hull.end.max(range.end);

@@ -1,15 +1,18 @@
 //! The values of NPU tensors that a call's checks read.
 
+use smallvec::SmallVec;
+
 use super::forms::Trust;
 use crate::op::error::Checked;
 use crate::op::generated::Context;
+use crate::op::memo::Signature;
 use crate::op::npu::strided::is_strided;
 use crate::op::{Operator, Owned, Plan, Value};
 use crate::{Device, DeviceKind, Result, Tensor};
 
 impl Operator {
-    /// Calls `run` with a copy of each NPU tensor whose values are checked. Another thread may hold
-    /// the original, and a device kernel trusts its indices. Host kernels check their bounds.
+    /// Calls `run` with a copy of each NPU tensor whose values are checked and could change. Another
+    /// thread may hold the original, and a device kernel trusts its indices. Host kernels check their bounds.
     #[inline]
     pub(crate) fn with_private_values<R>(
         &self,
@@ -21,18 +24,61 @@ impl Operator {
         if self.code.values_read.is_empty()
             || trust == Trust::CALLER
             || device.kind() != DeviceKind::Npu
+            || self.tensors_read(args).all(Tensor::is_read_only)
         {
             return run(args);
         }
         let copy = |tensor: &Tensor| {
             // A tensor on another device stays, to be refused by name.
-            if tensor.is_on(device) {
+            if tensor.is_on(device) && !tensor.is_read_only() {
                 tensor.to(device)
             } else {
                 Ok(tensor.clone())
             }
         };
         self.with_values_replaced(args, copy, run)
+    }
+
+    /// The tensors whose values a check may read.
+    pub(crate) fn tensors_read<'a>(&self, args: &[Value<'a>]) -> impl Iterator<Item = &'a Tensor> {
+        let read = self
+            .code
+            .values_read
+            .iter()
+            .filter_map(|&arg| args.get(arg));
+        read.flat_map(|arg| arg.tensors())
+    }
+
+    /// Calls `run` with a signature that also tells the call's values apart, if there are some to
+    /// check and all are read-only.
+    pub(in crate::op) fn with_exact_signature<R>(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+        run: impl FnOnce(Option<&Signature<'_>>) -> R,
+    ) -> R {
+        let mut views = SmallVec::<[i64; 16]>::new();
+        for tensor in self.tensors_read(args) {
+            let Some(id) = tensor.values_id() else {
+                return run(None);
+            };
+            let layout = tensor.layout();
+            views.extend([id as i64, layout.offset() as i64]);
+            views.extend(layout.strides().iter().map(|&stride| stride as i64));
+        }
+        let Some(stream) = device.stream().filter(|_| !views.is_empty()) else {
+            return run(None);
+        };
+        let mut rest = SmallVec::<[Value<'_>; 8]>::from_slice(slots);
+        rest.push(Value::Ints(&views));
+        run(Some(&Signature {
+            entries: self.entries,
+            circumstances: stream.id,
+            device: Some(device),
+            args,
+            outputs: &rest,
+        }))
     }
 
     /// Checks a call whose values are trusted. If a size needs them all the same, they are read

@@ -64,9 +64,8 @@ impl Operator {
         outputs: &[Value<'_>],
         trust: Trust,
     ) -> Result<Option<Launch>> {
-        let is_given = |&arg: &usize| args.get(arg).is_some_and(|arg| !arg.tensors().is_empty());
-        if trust == Trust::NOTHING && self.code.values_read.iter().any(is_given) {
-            let reason = "the values that it checks could change before the launch";
+        if trust == Trust::NOTHING && !self.tensors_read(args).all(Tensor::is_read_only) {
+            let reason = "the values that it checks could change before the launch, as they are not read-only";
             return self.named(Err(OpErrorKind::NeedsUnsafe { reason }.into()));
         }
         let mut prepared = None;

@@ -241,6 +241,7 @@ impl Operator {
         by_address.sort_unstable_by_key(|(_, tensor, _)| tensor.addresses().start);
         let mut written_up_to = 0;
         for (position, tensor, staged) in by_address {
+            tensor.require_writable()?;
             let in_place = self.outputs[*position].in_place.is_some();
             let own = tensor.addresses();
             let is_clear = written_up_to <= own.start && !read.meet(&own);

@@ -15,6 +15,8 @@ use crate::{Chip, Device, DeviceKind, Error, Result};
 
 thread_local! {
     static LOWERINGS: Memo<Rc<Lowering>> = const { Memo::new() };
+    /// Those that hold only for certain read-only values. Kept apart, since they soon go stale.
+    static EXACT_LOWERINGS: Memo<Rc<Lowering>> = const { Memo::new() };
 }
 
 impl Operator {
@@ -112,6 +114,18 @@ impl Operator {
             checks_unreliable: trust == Trust::NOTHING,
             ..Context::default()
         };
+        if trust == Trust::NOTHING && entry.model().reads_values(&cx) {
+            return self.with_exact_signature(device, args, slots, |signature| {
+                if let Some(known) = signature.and_then(|it| it.recall(&EXACT_LOWERINGS)) {
+                    return Ok(known);
+                }
+                let lowering = Rc::new(entry.lower(cx, args, passed)?);
+                if let Some(signature) = signature {
+                    signature.remember(&EXACT_LOWERINGS, lowering.clone());
+                }
+                Ok(lowering)
+            });
+        }
         let mut lowering = entry.lower(cx, args, passed)?;
         let reads_values = match trust {
             Trust::NOTHING => self.reads_values,

@@ -209,7 +209,7 @@ const IMPORTED: &str = "\n# Safety\n\nThis spec was imported: nothing checks the
     must be valid for the aclnn operator, and its prototype must be the one in the spec.";
 const BOUNDED: &str =
     "\nIt refuses a call that writes an output whose size the kernel finds: [`call`] gives those.";
-const WAITS: &str = "\nIt checks the values of an index tensor. On an NPU that reads them back, which waits for the stream;\n\
-    the `_unchecked` form does not. `prepare` refuses such a tensor, whose values could change before the launch.";
+const WAITS: &str = "\nIt checks the values of an index tensor. With one from [`Tensor::read_only`], nothing waits. Any other is\n\
+    read back from an NPU, which waits for the stream, and `prepare` refuses it, as it could change before the launch.";
 const TRUSTS: &str = "\nIt reads an index tensor back from an NPU only if an output's size cannot be known without it.\n\n\
     # Safety\n\nValues on an NPU must meet the operator's requirements, or its kernel reaches outside its tensors.";
