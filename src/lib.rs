@@ -1,6 +1,6 @@
 //! A host layer for Huawei Ascend NPUs whose operators are declared once, in YAML.
 //!
-//! Each operator is a module of [`ops`], and runs on any [`Device`]: the `f64` reference, the tuned
+//! Each operator is a module of [`ops`] or [`aten`], and runs on any [`Device`]: the `f64` reference, the tuned
 //! CPU kernels, or an NPU.
 //!
 //! ```
@@ -56,9 +56,22 @@ macro_rules! include_ops {
 
 include_ops!();
 
+/// The core operators, which PyTorch calls ATen. Each module has the same parts as those of [`ops`].
+// The exceptions of `ops`, for the same reasons.
+#[allow(non_snake_case, unused_imports, unused_variables, unused_mut)]
+#[allow(clippy::complexity, clippy::style, clippy::manual_unwrap_or_default)]
+#[allow(clippy::undocumented_unsafe_blocks)]
+pub mod aten {
+    include!(concat!(env!("OUT_DIR"), "/ascend_ops/aten/mod.rs"));
+}
+
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/core-operators.md")]
+struct CoreOperators;
 
 #[cfg(all(doctest, feature = "io"))]
 #[doc = include_str!("../docs/tensor-files.md")]

@@ -74,10 +74,22 @@ def _result_type(*tensors: Tensor) -> torch.dtype:
     return functools.reduce(_with_weaker, common)
 
 
-def _result_type_with_scalar(tensor: Tensor, scalar: object) -> torch.dtype:
+def _dtype_of_scalar(scalar: object) -> torch.dtype:
     # `torch.result_type` would follow the default dtype, which the kernel does not.
-    weak = torch.int64 if isinstance(scalar, int) else torch.float32
-    return _with_weaker(tensor.dtype, torch.bool if isinstance(scalar, bool) else weak)
+    if isinstance(scalar, bool):
+        return torch.bool
+    return torch.int64 if isinstance(scalar, int) else torch.float32
+
+
+def _result_type_with_scalar(tensor: Tensor, scalar: object) -> torch.dtype:
+    return _with_weaker(tensor.dtype, _dtype_of_scalar(scalar))
+
+
+def _cann_promote(first: torch.dtype, second: torch.dtype) -> torch.dtype:
+    real, other = sorted((first, second), key=_category)
+    if other.is_complex and real in (torch.uint16, torch.uint32, torch.uint64):
+        return torch.complex128 if real == torch.uint64 else other
+    return torch.promote_types(first, second)
 
 
 def _has_values(tensor: Tensor) -> bool:
@@ -130,6 +142,7 @@ BUILTINS: dict[str, Callable[..., Any]] = {
     "shape": lambda tensor: list(tensor.shape),
     "numel": lambda tensor: tensor.numel(),
     "dtype": lambda tensor: tensor.dtype,
+    "dtype_of_scalar": _dtype_of_scalar,
     "contiguous": lambda tensor: tensor.is_contiguous(),
     "transposed": _transposed,
     "len": len,
@@ -142,6 +155,7 @@ BUILTINS: dict[str, Callable[..., Any]] = {
     "is_sorted": _is_sorted,
     "span": _span,
     "wrap": lambda axis, rank: axis % max(rank, 1),
+    "distinct_axes": lambda axes, rank: len({axis % max(rank, 1) for axis in axes}) == len(axes),
     "ones": lambda count: [1] * count,
     "broadcast": lambda first, second: list(torch.broadcast_shapes(first, second)),
     "broadcasts": _broadcasts,
@@ -153,9 +167,14 @@ BUILTINS: dict[str, Callable[..., Any]] = {
     "result_type_with_scalar": _result_type_with_scalar,
     "result_type_of_three": _result_type,
     "result_type_of": lambda tensors: _result_type(*tensors),
+    "cann_promote": _cann_promote,
+    "can_cast": torch.can_cast,
+    "is_complex": lambda dtype: dtype.is_complex,
     "is_float": lambda dtype: dtype.is_floating_point,
     "is_integer": lambda dtype: _category(dtype) == 1,
     "acl_code": lambda dtype: plugin.acl_code(name_of(dtype)),
+    "number": float,
+    "ceil": math.ceil,
     "sqrt": lambda value: math.sqrt(value) if value >= 0 else math.nan,
     "single": lambda value: ctypes.c_float(float(value)).value,
     "sum_of_values": _size_from(sum),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::case::{Alias, Variation, backward_arguments};
-use super::covering::{candidates, covering};
+use super::covering::{candidates, covering, sparse};
 use super::factors::{Factors, Size};
 use super::invalid::InvalidArgument;
 use super::placement::Striding;
@@ -50,6 +50,11 @@ impl<'a> SuiteBuilder<'a> {
             cases: Vec::new(),
             seen: HashSet::new(),
         })
+    }
+
+    /// There are hundreds of core operators, each with a dozen dtypes, so they get fewer cases.
+    pub fn is_sparse(&self) -> bool {
+        self.op.group().is_some()
     }
 
     fn accepts(&self, sample: &Sample) -> Result<()> {
@@ -148,9 +153,12 @@ impl<'a> SuiteBuilder<'a> {
         let sample = |factors: &Factors<'_>, levels: &[usize]| {
             factors.sample(sizes[levels[0]], &levels[1..])
         };
-        for chosen in covering(&levels, |levels| {
-            self.accepts(&sample(&self.factors, levels)).is_ok()
-        }) {
+        let is_legal = |levels: &[usize]| self.accepts(&sample(&self.factors, levels)).is_ok();
+        let combinations = match self.is_sparse() {
+            true => sparse(&levels, is_legal),
+            false => covering(&levels, is_legal),
+        };
+        for chosen in combinations {
             let sample = sample(&self.factors, &chosen);
             match self.accepts(&sample) {
                 Ok(()) => self.add(sample, Variation::None, None)?,
@@ -329,7 +337,12 @@ impl<'a> SuiteBuilder<'a> {
             let arguments = self.arguments(&case.sample)?;
             for &alias in &aliases {
                 if let Some(dtype) = self.aliased_dtype(&arguments, alias)?
-                    && covered.insert((alias, case.sample.mode, dtype, case.large))
+                    && covered.insert((
+                        alias,
+                        case.sample.mode,
+                        (!self.is_sparse()).then_some(dtype),
+                        case.large,
+                    ))
                 {
                     let stridings = [Striding::Contiguous, Striding::Padded];
                     for striding in stridings.into_iter().take(if case.large { 1 } else { 2 }) {

@@ -8,6 +8,11 @@ use rand_chacha::ChaCha8Rng;
 /// Above this many combinations, a seeded sample of them is considered.
 const MOST_CONSIDERED: usize = 8192;
 
+/// How often [`sparse`] wants each size, and each level of a factor that has no more levels than this.
+const FEW: usize = 3;
+/// How many combinations it draws for a level before it gives up.
+const ATTEMPTS: usize = 64;
+
 /// Combinations of levels, one level for each factor.
 ///
 /// Any three levels that occur together in a legal combination do so in one of the result. Any two
@@ -43,6 +48,56 @@ pub(super) fn covering(
         if pairs.uncovered_in(candidate) > 0 {
             pairs.add(candidate);
             chosen.insert(candidate.clone());
+        }
+    }
+    chosen
+}
+
+/// Far fewer combinations than [`covering`] gives, all legal. The first factor is the size.
+///
+/// Each size has a few, and each level of another factor occurs, at the first size if it can.
+pub(super) fn sparse(
+    levels: &[usize],
+    mut is_legal: impl FnMut(&[usize]) -> bool,
+) -> BTreeSet<Vec<usize>> {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut draw = |factor: usize, level: usize, attempt: usize| -> Vec<usize> {
+        let level_of = |other: usize| match other {
+            _ if other == factor => level,
+            0 if attempt < ATTEMPTS * 3 / 4 => 0,
+            // Factors with many levels, and as many as each other, are the dtypes of operands.
+            // Those are most often alike.
+            _ if factor > 0
+                && other > 0
+                && attempt < ATTEMPTS / 2
+                && levels[other] == levels[factor]
+                && levels[other] > FEW =>
+            {
+                level
+            }
+            _ => random.random_range(0..levels[other]),
+        };
+        (0..levels.len()).map(level_of).collect()
+    };
+    let mut chosen = BTreeSet::<Vec<usize>>::new();
+    let mut factors: Vec<_> = (1..levels.len()).collect();
+    factors.sort_by_key(|&factor| std::cmp::Reverse(levels[factor]));
+    for factor in factors.into_iter().chain([0]) {
+        let wanted = if factor > 0 && levels[factor] > FEW {
+            1
+        } else {
+            FEW
+        };
+        for level in 0..levels[factor] {
+            for attempt in 0..ATTEMPTS {
+                if chosen.iter().filter(|each| each[factor] == level).count() >= wanted {
+                    break;
+                }
+                let drawn = draw(factor, level, attempt);
+                if !chosen.contains(&drawn) && is_legal(&drawn) {
+                    chosen.insert(drawn);
+                }
+            }
         }
     }
     chosen
@@ -139,6 +194,24 @@ mod tests {
             assert_eq!(
                 triples(&mut chosen.iter().cloned()),
                 triples(&mut candidates(&levels).into_iter())
+            );
+        }
+    }
+
+    #[test]
+    fn a_sparse_choice_is_small_and_legal_and_has_every_level_and_equal_dtypes() {
+        let levels = [6, 1, 15, 15, 3];
+        let is_legal = |levels: &[usize]| levels[4] != 2 || levels[2] < 4;
+        let chosen = sparse(&levels, is_legal);
+        assert!(chosen.len() < 40 && chosen.iter().all(|each| is_legal(each)));
+        for (factor, &count) in levels.iter().enumerate() {
+            let seen: BTreeSet<_> = chosen.iter().map(|each| each[factor]).collect();
+            assert_eq!(seen.len(), count, "factor {factor}");
+        }
+        for dtype in 0..15 {
+            assert!(
+                chosen.iter().any(|each| each[..4] == [0, 0, dtype, dtype]),
+                "{dtype}"
             );
         }
     }

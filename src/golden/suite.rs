@@ -17,7 +17,8 @@ use crate::op::{Operator, Registry, Value};
 ///
 /// They combine every size, dtype, optional tensor and listed attribute, and add strided views, no
 /// rows, a row of zeros, equal scores, outputs over the arguments that they may alias, and calls
-/// that must be refused. A chip may refuse more of them.
+/// that must be refused. A chip may refuse more of them. A core operator gets each dtype and
+/// attribute, but few of their combinations.
 pub fn cases(registry: &Registry, op: &Operator) -> Result<Vec<Case>> {
     let mut suite = SuiteBuilder::new(registry, op)?;
     let mut small = Vec::new();
@@ -41,7 +42,8 @@ pub fn cases(registry: &Registry, op: &Operator) -> Result<Vec<Case>> {
 
     // A case's values depend on its number, so a new kind of case goes at the end.
     suite.add_combinations(&small.iter().map(|legal| legal.size).collect::<Vec<_>>())?;
-    for legal in &small {
+    let varied = if suite.is_sparse() { 2 } else { small.len() };
+    for legal in small.iter().take(varied) {
         suite.add_variations(legal)?;
     }
     for legal in &firsts {

@@ -61,6 +61,18 @@ pub enum OpErrorKind {
         actual: DType,
     },
 
+    /// The chip's function does not take this dtype there.
+    #[error("`{argument}` must have dtype {}, got {actual}", either(expected))]
+    #[non_exhaustive]
+    UnsupportedDType {
+        /// The name of the tensor, or of the argument that is a dtype.
+        argument: &'static str,
+        /// The dtypes that the chip takes.
+        expected: Vec<DType>,
+        /// Its dtype.
+        actual: DType,
+    },
+
     /// A tensor's shape does not fit the others.
     #[error("`{argument}` must have shape {expected}, got {actual}")]
     #[non_exhaustive]
@@ -276,6 +288,26 @@ impl Refusal {
         matches!(&*self.0, Error::Op(error) if matches!(error.kind, OpErrorKind::NeedsValues))
     }
 
+    /// For a call whose dtypes the chip takes: a complex one that the operator refuses is our gap.
+    #[cold]
+    pub(super) fn or_complex_gap(mut self) -> Self {
+        let is_complex = |dtype: &DType| matches!(dtype, DType::Complex64 | DType::Complex128);
+        if let Error::Op(error) = &mut *self.0
+            && let OpErrorKind::WrongDType {
+                argument,
+                expected,
+                actual,
+            } = &error.kind
+            && is_complex(actual)
+            && !expected.iter().any(is_complex)
+        {
+            let message =
+                format!("`{argument}` is {actual}, and complex arithmetic is not emulated");
+            error.kind = OpErrorKind::UnsupportedMode { message };
+        }
+        self
+    }
+
     #[cold]
     pub(super) fn by_entry(mut self, entry: &'static str, platform: Option<Platform>) -> Self {
         if let Error::Op(error) = &mut *self.0 {
@@ -321,6 +353,15 @@ impl From<Violation> for Refusal {
                 expected,
                 actual,
             } => Kind::WrongDType {
+                argument,
+                expected: expected.into_iter().map(DType::from).collect(),
+                actual: actual.into(),
+            },
+            Cause::UnsupportedDType {
+                argument,
+                expected,
+                actual,
+            } => Kind::UnsupportedDType {
                 argument,
                 expected: expected.into_iter().map(DType::from).collect(),
                 actual: actual.into(),

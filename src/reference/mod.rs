@@ -3,6 +3,7 @@
 //! It shares no arithmetic with the tuned kernels. Its vectors come from `collect_or_unwind`, so
 //! that a lack of memory ends the call with an error.
 
+pub(crate) mod aten;
 mod attention;
 mod grouped_matmul;
 mod matmul;

@@ -128,6 +128,16 @@ fn only_the_reference_takes_f64() {
 }
 
 #[test]
+fn an_own_operator_replaces_every_overload_of_a_core_one() {
+    assert_eq!(Registry::builtin().overloads("add").len(), 2);
+    let mut own = ops::swiglu::OPERATOR;
+    (own.id, own.name) = ("npu_add", "npu_add");
+    let registry = Registry::builtin().with(&[Box::leak(Box::new(own))]);
+    let ids: Vec<_> = registry.overloads("add").iter().map(|op| op.id).collect();
+    assert_eq!(ids, ["npu_add"]);
+}
+
+#[test]
 fn a_registry_finds_operators_as_users_type_them() {
     let registry = Registry::builtin();
     for name in ["npu_rms_norm", "rms_norm", "NPU_RMS_NORM"] {

@@ -38,7 +38,10 @@ macro_rules! export_unless_built_in {
     (($operator:expr, $index:tt, $name:ident, $($prototype:tt)*)) => {
         $crate::unless_from_spec!(
             $name,
-            $crate::unless_aten!($name, $crate::forward_operator!($name))
+            $crate::unless_core!(
+                $name,
+                $crate::unless_aten!($name, $crate::forward_operator!($name))
+            )
         )
     };
 }
@@ -67,7 +70,12 @@ pub(crate) fn own() -> Own {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Export> {
-    let operators = FROM_SPEC.iter().chain(ATEN).copied().chain(own().exports);
+    let operators = FROM_SPEC
+        .iter()
+        .chain(CORE)
+        .chain(ATEN)
+        .copied()
+        .chain(own().exports);
     operators.chain([RUNTIME, CACHE]).flatten().copied()
 }
 
@@ -92,6 +100,12 @@ macro_rules! export_from_spec {
     };
 }
 
+macro_rules! export_core {
+    ($(($operator:expr, $index:tt, $name:ident, $($prototype:tt)*))*) => {
+        export_operators!(CORE, unless_core: $($name)*);
+    };
+}
+
 macro_rules! export_aten {
     ($($name:ident $params:tt $(, since $release:ident)? => $plan:expr;)*) => {
         export_operators!(ATEN, unless_aten: $($name)*);
@@ -111,6 +125,7 @@ macro_rules! export_cache {
 }
 
 ascend_ops::for_each_entry_point!(export_from_spec);
+ascend_ops::for_each_core_entry_point!(export_core);
 for_each_aten_operator!(export_aten);
 for_each_runtime_function!(export_runtime);
 for_each_cache_function!(export_cache);

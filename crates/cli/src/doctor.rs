@@ -95,14 +95,16 @@ fn describe(command: &CommandLine, cann: &Cann) -> Result<Exit> {
     let row = |op: &Operator, entry: &Entry| {
         [op.id.into(), entry.name.into(), supplier(cann, chip, entry)]
     };
-    let rows = command
-        .registry
-        .operators()
-        .iter()
-        .flat_map(|op| op.entries.iter().map(|entry| row(op, entry)));
+    let operators = command.registry.operators().iter();
+    let entries = operators.flat_map(|op| op.entries.iter().map(move |entry| (op, entry)));
+    let (found, listed): (Vec<_>, Vec<_>) = entries.partition(|(op, entry)| {
+        op.group().is_some() && cann.entry_library(entry.code.symbol).is_ok()
+    });
+    let rows = listed.into_iter().map(|(op, entry)| row(op, entry));
     say(format_args!(
-        "\n{}",
-        Table::of(["operator", "entry point", "library"], rows)
+        "\n{}\n\nIt also has {} entry points of core operators. Any that it lacks are listed above.",
+        Table::of(["operator", "entry point", "library"], rows),
+        found.len()
     ))?;
     Ok(Exit::PASSED)
 }

@@ -1,20 +1,50 @@
 //! `ascend-ops list`: the operators.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ascend_ops::op::{Operator, Registry};
 
 use crate::output::say;
 use crate::table::Table;
-use crate::{Exit, manual};
+use crate::{Exit, manual, names};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Print the whole operator reference, as Markdown
+    /// List the core operators of this group, or all of them for `aten`
+    group: Option<String>,
+    /// Print the reference page of these operators, as Markdown
     #[arg(long)]
     markdown: bool,
 }
 
 pub(crate) fn run(registry: &Registry, args: Args) -> Result<Exit> {
+    let (core, others): (Vec<_>, Vec<_>) =
+        (registry.operators().iter().copied()).partition(|op| op.group().is_some());
+    let groups = manual::groups(&core).map(|(name, ops)| format!("{name} ({})", ops.len()));
+    let groups = groups.collect::<Vec<_>>().join(", ");
+    say(match (args.group, args.markdown) {
+        (None, true) => manual::reference(&others),
+        (None, false) => format!(
+            "{}\n\nCore operators, which `list GROUP` or `list {}` shows: {groups}.",
+            table(&others),
+            names::CORE
+        ),
+        (Some(name), markdown) => {
+            let ops = names::group(registry, &name);
+            ensure!(
+                !ops.is_empty(),
+                "there is no group `{name}`; the groups are {groups}"
+            );
+            if markdown {
+                manual::core_reference(&ops)
+            } else {
+                table(&ops)
+            }
+        }
+    })?;
+    Ok(Exit::PASSED)
+}
+
+fn table(ops: &[&Operator]) -> String {
     let row = |op: &&Operator| {
         [
             op.id.into(),
@@ -23,11 +53,8 @@ pub(crate) fn run(registry: &Registry, args: Args) -> Result<Exit> {
             manual::summary(op),
         ]
     };
-    if args.markdown {
-        say(manual::reference(registry))?;
-    } else {
-        let header = ["operator", "chips", "on the CPU", "computes"];
-        say(Table::of(header, registry.operators().iter().map(row)))?;
-    }
-    Ok(Exit::PASSED)
+    Table::of(
+        ["operator", "chips", "on the CPU", "computes"],
+        ops.iter().map(row),
+    )
 }

@@ -1,7 +1,7 @@
 //! What the specs say about their operators, for `list`, `show` and the operator reference.
 
 use ascend_ops::Chip;
-use ascend_ops::op::{Compare, Entry, Operator, OutputSpec, Param, Registry, Value};
+use ascend_ops::op::{Compare, Entry, Operator, OutputSpec, Param, Value};
 
 /// A table, whose cells may hold code in backticks.
 pub(crate) struct Listing<const N: usize> {
@@ -59,6 +59,7 @@ pub(crate) fn chips(op: &Operator) -> String {
         !op.entries.is_empty() && op.entries.iter().all(|entry| entry.custom_package);
     match op.chips() {
         chips if chips.is_empty() => "none".into(),
+        chips if chips.contains(&Chip::Unknown) && op.group().is_some() => "any".into(),
         chips => {
             joined(chips)
                 + if needs_package {
@@ -83,7 +84,8 @@ pub(crate) fn implementations(op: &Operator) -> String {
         .backward
         .map(|backward| format!(" Its gradients come from `{}`.", backward.op.id));
     format!(
-        "Rust module: `ops::{}`. On the CPU: {}.{}",
+        "Rust module: `{}::{}`. On the CPU: {}.{}",
+        op.group().map_or("ops", |_| "aten"),
         op.module,
         host_code(op),
         gradients.unwrap_or_default()
@@ -282,6 +284,7 @@ const PREFACE: &str = "\
 # Operators
 
 This page is generated from the specs by `ascend-ops list --markdown`. To change it, edit a spec.
+The [core operators](aten.md) have a page of their own.
 
 In a type, `T[*rows, D]` is a tensor of dtype `T` with any number of leading dimensions, `?` marks
 what is optional, and `|` separates shapes that are all accepted, or only where their `if` holds.
@@ -290,18 +293,17 @@ what is optional, and `|` separates shapes that are all accepted, or only where 
 sizes than the CPU: `ascend-ops show OP --spec` prints those limits and every other rule.";
 
 /// The operator reference.
-pub(crate) fn reference(registry: &Registry) -> String {
+pub(crate) fn reference(ops: &[&Operator]) -> String {
     let link = |op: &Operator| format!("[`{}`](#{})", op.id, op.id.to_lowercase().replace('.', ""));
     let index = Listing {
         header: ["operator", "chips", "computes"],
-        rows: registry
-            .operators()
+        rows: ops
             .iter()
             .map(|op| [link(op), chips(op), summary(op)])
             .collect(),
     };
     let mut parts = vec![PREFACE.into(), index.markdown()];
-    for op in registry.operators() {
+    for op in ops {
         parts.extend([
             format!("## {}", op.id),
             format!("```text\n{}\n```", signature(op)),
@@ -312,6 +314,53 @@ pub(crate) fn reference(registry: &Registry) -> String {
         parts.extend(modes(op).map(|modes| modes.markdown()));
         parts.extend(definitions(op).map(|lines| format!("```yaml\n{lines}\n```")));
         parts.push(entry_points(op).markdown());
+    }
+    parts.join("\n\n")
+}
+
+/// Each group of core operators, after its name.
+pub(crate) fn groups<'a>(
+    ops: &'a [&'static Operator],
+) -> impl Iterator<Item = (&'static str, &'a [&'static Operator])> {
+    let groups = ops.chunk_by(|one, next| one.group() == next.group());
+    groups.map(|ops| (ops[0].group().unwrap_or_default(), ops))
+}
+
+const CORE_PREFACE: &str = "\
+# The core operators
+
+This page is generated from the specs by `ascend-ops list aten --markdown`. To change it, edit a spec.
+
+Each [core operator](core-operators.md) is a module of `ascend_ops::aten`. `ascend-ops show OP` describes its
+arguments, and with `--spec` prints each chip's dtypes and rules. An entry point is in every CANN from 8.1 on,
+for every chip, unless it says otherwise.";
+
+/// The reference page of the core operators: a line for each.
+pub(crate) fn core_reference(ops: &[&'static Operator]) -> String {
+    let entry_point = |entry: &Entry| {
+        let platforms = entry.model().platforms.iter().filter(|on| !on.is_all());
+        let since = entry.since.filter(|since| !since.starts_with("8.1"));
+        let limits = platforms.map(ToString::to_string);
+        match joined(limits.chain(since.map(|since| format!("CANN {since}")))) {
+            limits if limits.is_empty() => format!("`{}`", entry.name),
+            limits => format!("`{}` ({limits})", entry.name),
+        }
+    };
+    let row = |op: &&Operator| {
+        [
+            format!("`{}`", op.id),
+            format!("`{}`", op.module),
+            joined(op.entries.iter().map(entry_point)),
+            summary(op),
+        ]
+    };
+    let mut parts = vec![CORE_PREFACE.to_owned()];
+    for (name, ops) in groups(ops) {
+        let listing = Listing {
+            header: ["operator", "module", "entry points", "computes"],
+            rows: ops.iter().map(row).collect(),
+        };
+        parts.extend([format!("## {name}"), listing.markdown()]);
     }
     parts.join("\n\n")
 }

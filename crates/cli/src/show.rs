@@ -1,6 +1,6 @@
 //! `ascend-ops show`: one operator in full.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ascend_ops::op::{Operator, Registry};
 
 use crate::manual::{self, Listing};
@@ -21,14 +21,16 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(registry: &Registry, args: Args) -> Result<Exit> {
-    let shown =
-        names::operators(registry, &args.op)?
-            .into_iter()
-            .map(|op| match (args.spec, args.code) {
-                (true, _) => op.spec.trim_end().into(),
-                (_, true) => op.generated.trim_end().into(),
-                _ => describe(op),
-            });
+    let ops = names::operators(registry, &args.op)?;
+    ensure!(
+        !args.code || ops.iter().all(|op| op.group().is_none()),
+        "the code of a core operator is not kept as text; `cargo doc` shows it, under `ascend_ops::aten`"
+    );
+    let shown = ops.into_iter().map(|op| match (args.spec, args.code) {
+        (true, _) => op.spec.trim_end().into(),
+        (_, true) => op.generated.trim_end().into(),
+        _ => describe(op),
+    });
     say(shown
         .collect::<Vec<_>>()
         .join(if args.spec { "\n---\n" } else { "\n\n" }))?;
@@ -46,11 +48,13 @@ fn describe(op: &Operator) -> String {
     parts.extend(manual::modes(op).map(table));
     parts.extend(manual::definitions(op));
     parts.push(table(manual::entry_points(op)));
-    parts.push(format!(
-        "Generated for ops::{} (--code prints all of it, and --spec the spec):\n\n{}",
-        op.module,
-        interface(op)
-    ));
+    parts.extend(op.group().is_none().then(|| {
+        format!(
+            "Generated for ops::{} (--code prints all of it, and --spec the spec):\n\n{}",
+            op.module,
+            interface(op)
+        )
+    }));
     parts.join("\n\n")
 }
 

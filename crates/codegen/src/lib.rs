@@ -20,12 +20,15 @@ use std::path::{Path, PathBuf};
 
 pub use ascend_ops_spec::Error;
 use ascend_ops_spec::model;
+use emit::Module;
 
 /// The checked specs of one folder.
 #[derive(Debug)]
 pub struct Specs {
     folder: PathBuf,
     specs: Vec<model::Spec>,
+    /// Only `ascend-ops` itself has any.
+    core: Vec<model::Spec>,
 }
 
 impl Specs {
@@ -35,7 +38,15 @@ impl Specs {
         Ok(Self {
             folder: folder.to_owned(),
             specs: ascend_ops_spec::read_folder(folder)?,
+            core: Vec::new(),
         })
+    }
+
+    /// Adds the core operators, whose groups are the folders in `aten`.
+    #[doc(hidden)]
+    pub fn with_core_operators(self) -> Result<Self, Error> {
+        let core = ascend_ops_spec::read_groups(&self.folder.join("aten"))?;
+        Ok(Self { core, ..self })
     }
 
     /// From a build script: writes the code that `ascend_ops::include_ops!` includes.
@@ -58,7 +69,7 @@ impl Specs {
         };
         let folder =
             PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(missing)?).join("ascend_ops");
-        fs::create_dir_all(folder.join("ops")).map_err(Error::io(&folder))?;
+        fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
         let specs = &self.specs;
         for warning in specs.iter().flat_map(model::Spec::warnings) {
             println!("cargo::warning={}", warning.to_string().replace('\n', " "));
@@ -68,9 +79,9 @@ impl Specs {
             Some(_) => headers::check_build(self, runtime, &folder)?.confirm(specs),
             None => specs.clone(),
         };
-        for (name, text) in emit::files(specs) {
-            let file = folder.join(name);
-            fs::write(&file, text).map_err(Error::io(file))?;
+        write(&folder, specs, Module::Ops)?;
+        if !self.core.is_empty() {
+            write(&folder.join("aten"), &self.core, Module::Aten)?;
         }
         Ok(())
     }
@@ -79,4 +90,13 @@ impl Specs {
     pub fn models(&self) -> &[model::Spec] {
         &self.specs
     }
+}
+
+fn write(folder: &Path, specs: &[model::Spec], module: Module) -> Result<(), Error> {
+    fs::create_dir_all(folder.join("ops")).map_err(Error::io(folder))?;
+    for (name, text) in emit::files(specs, module) {
+        let file = folder.join(name);
+        fs::write(&file, text).map_err(Error::io(file))?;
+    }
+    Ok(())
 }

@@ -4,6 +4,7 @@ use crate::aten;
 use crate::entry_point::EntryPoint;
 
 pub(crate) fn entry_points() -> impl Iterator<Item = &'static EntryPoint> {
-    let from_specs = ascend_ops::for_each_entry_point!(crate::package);
-    from_specs.0.iter().chain(aten::ENTRIES).copied()
+    let fused = ascend_ops::for_each_entry_point!(crate::package);
+    let core = ascend_ops::for_each_core_entry_point!(crate::package);
+    fused.0.iter().chain(core.0).chain(aten::ENTRIES).copied()
 }

@@ -136,7 +136,9 @@ impl Emulator {
     fn find(&self, library: Library, name: &str) -> Option<NonNull<c_void>> {
         let settings = &self.settings;
         let built_in = |custom: bool| {
-            built_in::entry_points().filter(move |entry| entry.since().is_none() == custom)
+            // By name first: `since` looks at every operator.
+            let named = built_in::entry_points().filter(|entry| entry.function(name).is_some());
+            named.filter(move |entry| entry.since().is_none() == custom)
         };
         let offered = |entry: &EntryPoint| entry.function(name).filter(|_| settings.offers(entry));
         let address = match library {

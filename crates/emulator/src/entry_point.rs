@@ -5,7 +5,7 @@ use std::fmt;
 
 use ascend_ops::Chip;
 
-use crate::argument::{Arg, Role};
+use crate::argument::{Arg, Role, check_formats};
 use crate::device::Heap;
 use crate::release::Release;
 use crate::rules::Rules;
@@ -117,7 +117,10 @@ impl EntryPoint {
     ) -> Outcome<usize> {
         match &self.source {
             Implementation::Spec(spec) => spec.check(chip, release, rules, args),
-            Implementation::Aten(operator) => (operator.prepare)(args).map(|_| 0),
+            Implementation::Aten(operator) => {
+                check_formats(args, std::iter::empty(), |at| operator.params[at].0)?;
+                (operator.prepare)(args).map(|_| 0)
+            }
         }
     }
 

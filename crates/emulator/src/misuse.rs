@@ -94,6 +94,7 @@ rules! {
     EventUse = Error "event-use": "an event is made with the flags that its use needs, and is complete before it is timed",
     Capture = Error "capture": "nothing synchronises while a stream captures a graph, and the thread that begins a capture ends it",
     KernelInput = Error "kernel-input": "indices and counts in device memory are in range",
+    ChipDtype = Error "chip-dtype": "a core operator gets only the dtypes that its function takes on this chip",
     StridedOutput = Error "strided-output": "an entry point that writes densely gets a contiguous output",
     UnreliableInput = Warning "unreliable-input": "an operator gets only input that all of its kernels on this chip handle",
     StorageLength = Warning "storage-length": "a storage's length counts the view's offset, and stays inside the allocation",

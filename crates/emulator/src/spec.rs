@@ -3,12 +3,12 @@
 
 use std::sync::OnceLock;
 
-use ascend_ops::op::generated::Platform;
+use ascend_ops::op::generated::{Context, Platform};
 use ascend_ops::op::{self, CType, Number, Operator, Value};
 use ascend_ops::{Chip, DType, Device, Error, RawStorage, Tensor};
 use smallvec::SmallVec;
 
-use crate::argument::{Arg, Role, View};
+use crate::argument::{Arg, Role, View, check_formats, unknown_dtype};
 use crate::misuse::Rule;
 use crate::release::Release;
 use crate::rules::Rules;
@@ -61,8 +61,7 @@ impl FromSpec {
                     .iter()
                     .filter(|entry| entry.name == self.name)
                 {
-                    let is_dynamic =
-                        |&at: &usize| operator.code.finds_sizes && entry.reports_size(at);
+                    let is_dynamic = |&at: &usize| operator.reports_size(entry, at);
                     forms.push(OperatorEntry {
                         operator,
                         entry,
@@ -122,20 +121,26 @@ impl FromSpec {
             }
             .map_err(refused)
         };
+        refuse_unknown_values(forms[0].entry, args)?;
+        let formats = forms[0].entry.model().formats.iter();
+        let formats = formats.filter(|(on, _)| on.contains(platform));
+        check_formats(args, formats.map(|(_, rule)| *rule), |at| self.param(at).0)?;
         let (form, masked) = with_values(forms[0].entry, args, meta, |values| {
-            let check = |form: usize| {
-                let OperatorEntry {
-                    operator, entry, ..
-                } = forms[form];
-                operator
-                    .check_entry_on(entry, platform, values)
-                    .map(|masked| (form, masked))
-            };
-            let mut on_chip = (0..forms.len()).filter(|form| forms[*form].entry.is_on(platform));
-            let first = check(on_chip.next().unwrap_or(0));
-            first
-                .or_else(|error| on_chip.find_map(|form| check(form).ok()).ok_or(error))
-                .map_err(refused)
+            let strictly = Context::on(platform);
+            match self.first_form_to_take(values, strictly) {
+                Err(Error::Op(error))
+                    if matches!(error.kind, op::OpErrorKind::UnsupportedDType { .. }) =>
+                {
+                    let message = format!("on {platform}, {}", error.kind);
+                    rules.report(Rule::ChipDtype, ACLNN_INVALID, message)?;
+                    let waived = Context {
+                        waives_dtype_limits: true,
+                        ..strictly
+                    };
+                    self.first_form_to_take(values, waived).map_err(refused)
+                }
+                outcome => outcome.map_err(refused),
+            }
         })?;
         for (_, arg) in args
             .iter_mut()
@@ -158,6 +163,22 @@ impl FromSpec {
             }
         }
         Ok(form)
+    }
+
+    /// That form, and the parameters that the call switches off. The error is the first form's.
+    #[inline]
+    fn first_form_to_take(&self, values: &[Value], cx: Context) -> Result<(usize, u64), Error> {
+        let forms = &self.resolved().0;
+        let check = |form: usize| {
+            let OperatorEntry {
+                operator, entry, ..
+            } = forms[form];
+            Ok((form, operator.check_entry_in(entry, cx, values)?))
+        };
+        let is_on_chip = |form: &usize| cx.platform.is_some_and(|on| forms[*form].entry.is_on(on));
+        let mut on_chip = (0..forms.len()).filter(is_on_chip);
+        let first = check(on_chip.next().unwrap_or(0));
+        first.or_else(|error| on_chip.find_map(|form| check(form).ok()).ok_or(error))
     }
 
     /// # Safety
@@ -225,6 +246,25 @@ impl FromSpec {
 fn platform(chip: Chip, release: Release) -> Platform {
     let [major, minor] = release.numbers();
     Platform::with_release(chip, major as u8, minor as u8)
+}
+
+/// Refuses what a [`Value`] cannot hold.
+#[inline]
+fn refuse_unknown_values(entry: &op::Entry, args: &[Arg]) -> Outcome {
+    for (param, arg) in entry.params.iter().zip(args) {
+        match *arg {
+            Arg::Scalar(DType::Complex64 | DType::Complex128, _) => {
+                return Err(Refusal::not_emulated("a complex scalar").about(param.name));
+            }
+            Arg::Int(code)
+                if param.ctype == CType::DataType && DType::from_acl(code as i32).is_none() =>
+            {
+                return Err(unknown_dtype(code as i32).about(param.name));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn with_values<T>(

@@ -23,6 +23,22 @@ pub fn operators(registry: &Registry, name: &str) -> Result<Vec<&'static Operato
     ))
 }
 
+/// Stands for all core operators.
+pub const CORE: &str = "aten";
+
+/// The core operators of the group called `name`, or all for [`CORE`]. None if it is no group.
+pub fn group(registry: &Registry, name: &str) -> Vec<&'static Operator> {
+    let is_named = |group: &str| {
+        [CORE, group]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(name.trim()))
+    };
+    let operators = registry.operators().iter().copied();
+    operators
+        .filter(|op| op.group().is_some_and(is_named))
+        .collect()
+}
+
 /// What a file calls a tensor: the name of its argument or output, and in a list `name.index`.
 pub fn of_tensor(name: &str, is_list: bool, index: usize) -> String {
     if is_list {

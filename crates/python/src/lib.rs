@@ -13,6 +13,11 @@ use pyo3::prelude::*;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("plugin", Plugin::new("ascend_ops", ascend_ops::ops::ALL))?;
+    // Never loaded into torch, which has these operators. Tests reach their references through it.
+    module.add(
+        "_core",
+        Plugin::new("ascend_ops_core", ascend_ops::aten::ALL),
+    )?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     add_submodule(module, "checkpoint", checkpoint::register)?;
     add_submodule(module, "distributed", distributed::register)

@@ -10,11 +10,32 @@ use crate::model::Spec;
 
 /// Reads and checks every `.yaml` or `.yml` file in `folder`.
 pub fn read_folder(folder: &Path) -> Result<Vec<Spec>, Error> {
+    let mut specs = read_unlinked(folder)?;
+    link(&mut specs)?;
+    Ok(specs)
+}
+
+/// Reads the specs of every folder in `parent`, and checks them as one set.
+pub fn read_groups(parent: &Path) -> Result<Vec<Spec>, Error> {
+    let mut specs = Vec::new();
+    for folder in sorted_entries(parent)?.iter().filter(|path| path.is_dir()) {
+        specs.extend(read_unlinked(folder)?);
+    }
+    link(&mut specs)?;
+    Ok(specs)
+}
+
+fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let entries =
         fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut files: Vec<PathBuf> = entries.map_err(Error::io(folder))?;
+    let mut paths: Vec<PathBuf> = entries.map_err(Error::io(folder))?;
+    paths.sort();
+    Ok(paths)
+}
+
+fn read_unlinked(folder: &Path) -> Result<Vec<Spec>, Error> {
+    let mut files = sorted_entries(folder)?;
     files.retain(|file| is_spec(file));
-    files.sort();
     if files.is_empty() {
         return Err(Error::io(folder)(std::io::Error::other(
             "it holds no .yaml file",
@@ -24,7 +45,6 @@ pub fn read_folder(folder: &Path) -> Result<Vec<Spec>, Error> {
     for file in &files {
         specs.extend(parse_file(file, &read_text(file)?)?);
     }
-    link(&mut specs)?;
     Ok(specs)
 }
 

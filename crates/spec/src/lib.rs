@@ -23,4 +23,4 @@ pub use error::Error;
 #[doc(hidden)]
 pub use family::parse_file;
 #[doc(hidden)]
-pub use files::read_folder;
+pub use files::{read_folder, read_groups};

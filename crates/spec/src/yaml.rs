@@ -29,6 +29,13 @@ pub struct Key {
     pub name: String,
 }
 
+impl Key {
+    /// The parts of a key such as `A2|A3`, each of which has its value.
+    pub fn alternatives(&self) -> impl Iterator<Item = &str> {
+        self.name.split('|').map(str::trim)
+    }
+}
+
 pub fn parse(source: &str) -> Checked<Node> {
     // `y`, `n` and `on` are names here, not booleans.
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };

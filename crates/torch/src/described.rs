@@ -9,7 +9,7 @@ use ascend_ops_spec::builtins::Operand;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::PyString;
+use pyo3::types::{PyBool, PyInt, PyString};
 
 use crate::arguments::{self, Argument, Few};
 use crate::dtype;
@@ -108,6 +108,8 @@ impl Described {
     /// The outer error is for a value of another type, and the inner one for a bad value.
     fn convert(&mut self, param: &Param, value: &Bound<'_, PyAny>) -> PyResult<Result<Argument>> {
         let first = self.tensors.len();
+        // A torch op gets every scalar as a float. A core operator has none.
+        let is_core = self.operator.group().is_some();
         Ok(Ok(match param.kind {
             _ if value.is_none() => Argument::None,
             Kind::Tensor => {
@@ -123,6 +125,12 @@ impl Described {
                 return Ok(
                     parse(value.extract()?).map(|dtype| Argument::Int(dtype::to_argument(dtype)))
                 );
+            }
+            Kind::Scalar if is_core && value.is_instance_of::<PyBool>() => {
+                Argument::Bool(value.extract()?)
+            }
+            Kind::Scalar if is_core && value.is_instance_of::<PyInt>() => {
+                Argument::Int(value.extract()?)
             }
             Kind::Int | Kind::DType => Argument::Int(value.extract()?),
             Kind::Bool => Argument::Bool(value.is_truthy()?),

@@ -25,14 +25,14 @@ impl Operator {
                 slots.push(tensor.into());
             }
         } else {
-            grouped = self.group(args, flat)?;
+            grouped = self.group_outputs(args, flat)?;
             slots = grouped.iter().map(Owned::value).collect();
         }
         run(&slots)
     }
 
     #[cold]
-    fn group(&self, args: &[Value<'_>], flat: &[Option<&Tensor>]) -> Result<OwnedOutputs> {
+    fn group_outputs(&self, args: &[Value<'_>], flat: &[Option<&Tensor>]) -> Result<OwnedOutputs> {
         let has_lists = self.outputs.iter().any(|spec| spec.is_list);
         let plan = has_lists.then(|| self.infer(args)).transpose()?;
         let count = |position| plan.as_ref().map_or(1, |plan| plan.of(position).len());

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use ascend_ops_spec::eval::Interpreter;
 use ascend_ops_spec::model::{self, Bound, Platforms};
 
-use crate::Chip;
 use crate::op::error::{Checked, Refusal};
 use crate::op::generated::{Context, EntryCode, Platform};
 use crate::op::{CType, Value};
+use crate::{Chip, Tensor};
 
 /// An aclnn function that can serve an operator.
 pub struct Entry {
@@ -69,21 +70,13 @@ impl Entry {
         self.params[position].is_output() && !strided.any(|on| on.contains(platform))
     }
 
-    /// Whether the function puts the shape that it found into the descriptor at `position`.
-    #[doc(hidden)]
-    pub fn reports_size(&self, position: usize) -> bool {
-        let outputs = &self.code.model.spec().outputs;
-        (self.params[position].output).is_some_and(|output| outputs[output].bounded == Some(output))
-    }
-
     /// Applies this function's own rules. Gives a bit for each parameter that is switched off.
     pub(crate) fn check(&self, cx: &Context, args: &[Value<'_>]) -> Checked<u64> {
         let check = || {
             let entry = self.model();
-            let mut call = self.code.model.interpret(&entry.scope, *cx, args)?;
-            if entry.inherits {
-                let public = self.recover(args)?;
-                call.inherit(self.public_call(*cx, &public.args, &public.outputs)?);
+            let mut call = self.interpret(cx, args)?;
+            if !cx.waives_dtype_limits {
+                call.check_dtypes(&entry.dtype_limits)?;
             }
             let masked = call.check()?;
             if cx.is_on(&entry.refuses_empty) {
@@ -92,6 +85,29 @@ impl Entry {
             Ok(masked)
         };
         check().map_err(|refusal: Refusal| refusal.by_entry(self.name, cx.platform))
+    }
+
+    /// A call at the C level, with the operator's names if this function inherits them.
+    pub(crate) fn interpret<'a>(
+        &self,
+        cx: &Context,
+        args: &[Value<'a>],
+    ) -> Checked<Interpreter<'a, Tensor>> {
+        let entry = self.model();
+        let mut call = self.code.model.interpret(&entry.scope, *cx, args)?;
+        if entry.inherits {
+            let public = self.recover(args)?;
+            call.inherit(self.public_call(*cx, &public.args, &public.outputs)?);
+        }
+        Ok(call)
+    }
+
+    /// Whether the function returns from this call without writing anything.
+    pub(crate) fn is_idle(&self, cx: &Context, args: &[Value<'_>]) -> Checked<bool> {
+        match &self.model().idle {
+            Some(idle) => Ok(self.interpret(cx, args)?.holds(idle)?),
+            None => Ok(false),
+        }
     }
 
     /// The checked spec that it was generated from.

@@ -40,7 +40,7 @@ pub struct Operator {
     pub samples: Samples,
     /// The spec's text.
     pub spec: &'static str,
-    /// The Rust code that was generated from it.
+    /// The Rust code that was generated from it; empty for a core operator.
     pub generated: &'static str,
     #[doc(hidden)]
     pub code: Code,
@@ -152,6 +152,11 @@ impl Operator {
     /// The position of the argument called `name`.
     pub fn position(&self, name: &str) -> Option<usize> {
         self.args.iter().position(|param| param.name == name)
+    }
+
+    /// For a core operator, the group that it is listed under, such as `arithmetic`.
+    pub fn group(&self) -> Option<&'static str> {
+        self.code.group
     }
 
     /// The chips that have this operator.

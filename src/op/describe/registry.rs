@@ -9,15 +9,23 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// The operators of this library.
+    /// The operators of this library: those of [`ops`](crate::ops), then of [`aten`](crate::aten).
     pub fn builtin() -> Self {
-        Self::default().with(crate::ops::ALL)
+        let operators = [crate::ops::ALL, crate::aten::ALL].concat();
+        Self { operators }
     }
 
     /// Adds `operators`, such as a downstream crate's `ops::ALL`. One replaces an earlier one of
     /// its id, with or without `npu_`, so that a later release of this library cannot displace it.
+    /// It also replaces every overload of the core operator whose name it has.
     #[must_use]
     pub fn with(mut self, operators: &[&'static Operator]) -> Self {
+        for own in operators.iter().filter(|own| own.group().is_none()) {
+            self.operators.retain(|known| {
+                let is_named_so = |name| same_name(known.name, name);
+                known.group().is_none() || !(is_named_so(own.name) || is_named_so(own.module))
+            });
+        }
         let earlier = self.operators.len();
         for &operator in operators {
             let known = &self.operators;

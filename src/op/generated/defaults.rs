@@ -175,6 +175,7 @@ pub const fn parts(
     CodeParts {
         generated,
         siblings,
+        group: None,
         model,
         check,
         reference: None,

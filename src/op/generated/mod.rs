@@ -10,7 +10,7 @@ use std::ops::Deref;
 
 pub use arguments::*;
 pub use ascend_ops_spec::builtins::*;
-pub use ascend_ops_spec::model::{DType, Literal, Platform, Repeats, Unwritten};
+pub use ascend_ops_spec::model::{DType, Formats, Literal, Platform, Repeats, Unwritten};
 pub use defaults::*;
 pub use rules::*;
 
@@ -52,6 +52,7 @@ pub struct CodeParts {
     pub generated: fn() -> &'static Operator,
     /// The operators that were generated with it, itself included.
     pub siblings: fn() -> &'static [&'static Operator],
+    pub group: Option<&'static str>,
     pub model: &'static Model,
     pub check: Check,
     pub reference: Option<Kernel>,

@@ -22,7 +22,7 @@ impl Operator {
     ///
     /// Gives a bit for each parameter, by position, that is an output which the call switches off.
     pub fn check_entry(&self, entry: &Entry, chip: Chip, c_args: &[Value<'_>]) -> Result<u64> {
-        self.check_entry_on(entry, Platform::new(chip), c_args)
+        self.check_entry_in(entry, Context::on(Platform::new(chip)), c_args)
     }
 
     /// The kernel: checks the values that a device would trust, and computes as `cpu` does.
@@ -32,19 +32,21 @@ impl Operator {
             .map(drop)
     }
 
-    /// [`check_entry`](Self::check_entry), for one release.
+    /// [`check_entry`](Self::check_entry), in the circumstances of `cx`, which has a platform.
     #[doc(hidden)]
-    pub fn check_entry_on(
-        &self,
-        entry: &Entry,
-        platform: Platform,
-        c_args: &[Value<'_>],
-    ) -> Result<u64> {
-        self.named(self.check_c_level(entry, platform, false, c_args))
+    pub fn check_entry_in(&self, entry: &Entry, cx: Context, c_args: &[Value<'_>]) -> Result<u64> {
+        self.named(self.check_c_level(entry, &cx, c_args))
+    }
+
+    /// Whether `entry` puts the shape that it found into the descriptor at `position`.
+    #[doc(hidden)]
+    pub fn reports_size(&self, entry: &Entry, position: usize) -> bool {
+        let output = entry.params[position].output;
+        output.is_some_and(|output| self.outputs[output].bounded == Some(output))
     }
 
     /// [`compute_entry`](Self::compute_entry), for one release. Gives the position of each
-    /// parameter whose size the function [reports](Entry::reports_size), and that size.
+    /// parameter whose size the function [reports](Self::reports_size), and that size.
     #[doc(hidden)]
     pub fn compute_entry_on(
         &self,
@@ -55,7 +57,7 @@ impl Operator {
         let found = self.named(self.serve(entry, platform, c_args))?;
         let reported = found.into_iter().filter_map(|(output, size)| {
             let param = (entry.params.iter()).position(|param| param.output == Some(output))?;
-            let is_reported = entry.reports_size(param) && c_args[param].tensor().is_some();
+            let is_reported = self.reports_size(entry, param) && c_args[param].tensor().is_some();
             is_reported.then_some((param, size))
         });
         Ok(reported.collect())
@@ -75,18 +77,14 @@ impl Operator {
         }
         let cx = Context {
             checks_unreliable: true,
+            waives_dtype_limits: true,
             ..Context::on(platform)
         };
         self.named(entry.check(&cx, c_args).map(drop))
     }
 
-    fn check_c_level(
-        &self,
-        entry: &Entry,
-        platform: Platform,
-        checks_values: bool,
-        c_args: &[Value<'_>],
-    ) -> Checked<u64> {
+    fn check_c_level(&self, entry: &Entry, cx: &Context, c_args: &[Value<'_>]) -> Checked<u64> {
+        let platform = cx.platform.expect("a C function runs on a platform");
         expect_count("C arguments", entry.params.len(), c_args.len())?;
         if !entry.is_on(platform) {
             return Err(absent_from(platform, std::slice::from_ref(entry)));
@@ -98,7 +96,7 @@ impl Operator {
                 platform.chip as u8,
                 major,
                 minor,
-                checks_values.into(),
+                u8::from(cx.checks_values) | u8::from(cx.waives_dtype_limits) << 1,
             ])
             .into(),
             device: None,
@@ -108,23 +106,45 @@ impl Operator {
         if let Some(masked) = signature.recall(&MASKS) {
             return Ok(masked);
         }
-        let cx = Context {
-            checks_values,
-            ..Context::on(platform)
-        };
         let public = entry.recover(c_args)?;
-        entry.expect_recovered(cx, &public, c_args)?;
+        entry.expect_recovered(*cx, &public, c_args)?;
         let inherits = entry.model().inherits;
         let mut masked = 0;
         if inherits {
-            let checked = self.check_inherited(entry, &cx, &public);
+            let checked = self.check_as_heir(entry, cx, &public, c_args);
             masked = checked.map_err(|refusal| refusal.by_entry(entry.name, cx.platform))?;
         }
-        masked |= entry.check(&cx, c_args)?;
-        if !(entry.model().reads_values(&cx) || (inherits && checks_values && self.reads_values)) {
+        masked |= entry.check(cx, c_args)?;
+        if !(entry.model().reads_values(cx) || (inherits && cx.checks_values && self.reads_values))
+        {
             signature.remember(&MASKS, masked);
         }
         Ok(masked)
+    }
+
+    /// The chip's dtypes come first, so that a refusal lists those and not the operator's.
+    fn check_as_heir(
+        &self,
+        entry: &Entry,
+        cx: &Context,
+        public: &PublicCall<'_>,
+        c_args: &[Value<'_>],
+    ) -> Checked<u64> {
+        let limits = &entry.model().dtype_limits;
+        let is_limited = !limits.is_empty() && !cx.waives_dtype_limits;
+        let check = || {
+            if is_limited {
+                entry.interpret(cx, c_args)?.check_dtypes(limits)?;
+            }
+            match entry.is_idle(cx, c_args)? {
+                true => Ok(0),
+                false => self.check_inherited(entry, cx, public),
+            }
+        };
+        check().map_err(|refusal| match is_limited {
+            true => refusal.or_complex_gap(),
+            false => refusal,
+        })
     }
 
     /// Applies the operator's rules to a C call. Gives a bit for each parameter that is switched off.
@@ -149,7 +169,7 @@ impl Operator {
             {
                 masked |= 1 << position;
             } else if self.outputs[output].in_place.is_none() && !is_declined {
-                self.expect_output(output, given, &plan)?;
+                self.expect_convertible(output, given, &entry.model().bindings[position], &plan)?;
             }
         }
         Ok(masked)
@@ -173,7 +193,13 @@ impl Operator {
         platform: Platform,
         c_args: &[Value<'_>],
     ) -> Checked<OutputSizes> {
-        let masked = self.check_c_level(entry, platform, true, c_args)?;
+        // The first phase has applied the chip's dtypes, or was told not to.
+        let cx = Context {
+            checks_values: true,
+            waives_dtype_limits: true,
+            ..Context::on(platform)
+        };
+        let masked = self.check_c_level(entry, &cx, c_args)?;
         let PublicCall {
             args,
             outputs: mut written,
@@ -189,13 +215,20 @@ impl Operator {
             positions.filter_map(|at| Some((at, *written[at].tensor()?.shape().first()?)))
         };
         let is_empty = tensors.all(|tensor| tensor.numel() == 0);
-        if (is_empty && bounded().all(|(_, bound)| bound == 0)) || self.says_idle(&args)? {
+        if (is_empty && bounded().all(|(_, bound)| bound == 0))
+            || entry.is_idle(&cx, c_args)?
+            || self.says_idle(&args)?
+        {
             return Ok(bounded().map(|(position, _)| (position, 0)).collect());
         }
         let kept = self.unwritten_slices(platform.chip, &args, &written)?;
         let discarded = self.discarded_outputs(&args, &written)?;
         for (position, tensors) in &discarded {
             written[*position] = tensors.value();
+        }
+        let conversions = self.conversions(entry, &args, &written)?;
+        for conversion in &conversions {
+            written[conversion.output] = conversion.result.value();
         }
         let found = self.compute(
             self.kernel_for(&Device::cpu())?,
@@ -204,6 +237,9 @@ impl Operator {
             &written,
             &mut [],
         )?;
+        for conversion in &conversions {
+            conversion.finish()?;
+        }
         for (mut slice, before) in kept {
             slice.copy_from(&before)?;
         }

@@ -6,7 +6,7 @@ mod summary;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ascend_ops_golden_files::check::{self, CaseFilter, CaseResult, SuiteResults};
+use ascend_ops_golden_files::check::{self, CaseFilter, CaseResult, Suite, SuiteResults};
 use ascend_ops_golden_files::device::OpenDevice;
 
 use crate::emulation::Emulation;
@@ -17,7 +17,7 @@ use crate::{CommandLine, Exit};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The operators, with or without `npu_` [default: all]
+    /// Operators, with or without `npu_`; groups of core operators; or `aten` for all of those [default: all]
     #[arg(value_name = "OP")]
     ops: Vec<String>,
     /// cpu, npu:N, emulator or emulator:SOC; may be repeated [default: cpu, and the NPU or else the emulator]
@@ -34,7 +34,7 @@ pub(crate) struct Args {
     /// Leave out the cases of real model sizes
     #[arg(long, conflicts_with = "case")]
     quick: bool,
-    /// Show the worst error of every output, and why a chip refuses calls
+    /// Show every core operator, the worst error of every output, and why a chip refuses calls
     #[arg(long, short)]
     verbose: bool,
     /// Print nothing, and leave the result to the exit status and the reports
@@ -91,17 +91,26 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
     for device in &devices {
         // On hardware, an operator that is asked for by name and not installed is a fault of the set-up.
         if device.is_hardware() && !args.ops.is_empty() {
-            for suite in &suites {
+            for suite in suites.iter().filter(|suite| suite.group.is_none()) {
                 suite.op.probe(&device.device)?;
             }
         }
         say(format!("Checking {}", device.introduction()))?;
     }
 
+    let verbose = args.verbose || args.case.is_some();
+    let group_of = |suite: &Suite| suite.group.filter(|_| !verbose);
+    let rows: Vec<_> = suites
+        .chunk_by(|one, next| group_of(one).is_some() && group_of(one) == group_of(next))
+        .map(|suites| match group_of(&suites[0]) {
+            Some(group) => (format!("{group} ({} operators)", suites.len()), suites),
+            None => (suites[0].op.id.to_owned(), suites),
+        })
+        .collect();
     let widest =
         |widths: &mut dyn Iterator<Item = usize>| widths.max().unwrap_or(0).max("operator".len());
     let table = Table([
-        widest(&mut suites.iter().map(|suite| suite.op.id.len())),
+        widest(&mut rows.iter().map(|(name, _)| name.len())),
         widest(&mut devices.iter().map(|device| device.name.len())),
         5,
         6,
@@ -113,14 +122,20 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
     ]);
     say(format!("\n{}", table.row(&summary::COLUMNS)))?;
     let progress = progress_bar(suites.iter().map(|suite| suite.cases.len() as u64).sum());
-    let verbose = args.verbose || args.case.is_some();
     let mut all = Vec::new();
-    for suite in &suites {
-        progress.set_message(suite.op.id);
-        let adjust = |standard| args.tolerances.applied_to(standard);
-        for results in suite.run(&devices, args.seed, adjust, || progress.inc(1))? {
-            progress.suspend(|| say(summary::lines(&results, &table, verbose)))?;
-            all.push(results);
+    for (name, suites) in &rows {
+        let first = all.len();
+        for suite in *suites {
+            progress.set_message(suite.op.id);
+            let adjust = |standard| args.tolerances.applied_to(standard);
+            all.extend(suite.run(&devices, args.seed, adjust, || progress.inc(1))?);
+        }
+        for device in 0..devices.len() {
+            let results: Vec<_> = all[first + device..]
+                .iter()
+                .step_by(devices.len())
+                .collect();
+            progress.suspend(|| say(summary::lines(name, &results, &table, verbose)))?;
         }
     }
     progress.finish_and_clear();

@@ -25,27 +25,42 @@ pub(super) const COLUMNS: [&str; 9] = [
 /// How many failures of one operator on one device are shown. The reports have them all.
 const FAILURES_SHOWN: usize = 3;
 
-/// A row of the table, and with `verbose` what lies behind that.
-pub(super) fn lines(suite: &SuiteResults<'_>, table: &Table<9>, verbose: bool) -> String {
-    let worst = suite.worst();
-    let result = match (suite.passed(), suite.count(Verdict::Failed)) {
-        (true, _) if suite.absence.is_some() => "absent".into(),
+/// The row of one operator or of a group, on one device. With `verbose`, what lies behind that.
+pub(super) fn lines(
+    name: &str,
+    suites: &[&SuiteResults<'_>],
+    table: &Table<9>,
+    verbose: bool,
+) -> String {
+    let count = |verdict| {
+        suites
+            .iter()
+            .map(|suite| suite.count(verdict))
+            .sum::<usize>()
+    };
+    let worst = SuiteResults::worst_of(suites);
+    let result = match (
+        suites.iter().all(|suite| suite.passed()),
+        count(Verdict::Failed),
+    ) {
+        (true, _) if suites.iter().all(|suite| suite.absence.is_some()) => "absent".into(),
         (true, _) => "ok".into(),
         (false, 0) => "FAILED".into(),
         (false, failed) => format!("FAILED {failed}"),
     };
+    let cases: usize = suites.iter().map(|suite| suite.cases.len()).sum();
     let mut lines = vec![table.row(&[
-        suite.op.id.into(),
-        suite.device.name.clone(),
-        suite.cases.len().to_string(),
-        suite.count(Verdict::Agreed).to_string(),
-        suite.count(Verdict::Refused).to_string(),
-        suite.count(Verdict::Unsupported).to_string(),
+        name.into(),
+        suites[0].device.name.clone(),
+        cases.to_string(),
+        count(Verdict::Agreed).to_string(),
+        count(Verdict::Refused).to_string(),
+        count(Verdict::Unsupported).to_string(),
         worst.map_or("-".into(), worst_error),
         worst.map_or("-".into(), |worst| worst.tolerance.to_string()),
         result,
     ])];
-    if verbose {
+    for suite in suites.iter().filter(|_| verbose) {
         if let [only] = suite.cases.as_slice() {
             lines.push(format!("    case {}: {}", only.case.id(), only.case));
             if only.outcome.verdict == Verdict::Refused {
@@ -117,11 +132,12 @@ pub(super) fn conclusion(
     let untuned = all.iter().filter(|suite| {
         suite.device.device.kind() == DeviceKind::Cpu && !suite.op.has_tuned_kernel()
     });
-    if let untuned @ [_, ..] = untuned
-        .map(|suite| suite.op.id)
-        .collect::<Vec<_>>()
-        .as_slice()
-    {
+    let (core, others): (Vec<_>, Vec<_>) = untuned.partition(|suite| suite.op.group().is_some());
+    let mut untuned: Vec<_> = others.iter().map(|suite| suite.op.id.to_owned()).collect();
+    if !core.is_empty() {
+        untuned.push(names::listed(core.iter().map(|suite| suite.op.id)));
+    }
+    if !untuned.is_empty() {
         text += &format!(
             "With no tuned kernel, cpu ran the reference itself: {}.\n",
             untuned.join(", ")

@@ -16,11 +16,13 @@ fn count(result: &Json, verdict: &str) -> usize {
 }
 
 #[test]
-fn every_operator_passes_on_the_cpu_and_on_both_emulated_chips() {
+fn every_fused_operator_passes_on_the_cpu_and_on_both_emulated_chips() {
     let folder = Folder::new();
-    let ran = folder.run(
-        "check --device cpu,emulator:a2,emulator:950 --custom-operators --quick --json all.json",
-    );
+    let fused: Vec<_> = ascend_ops::ops::ALL.iter().map(|op| op.id).collect();
+    let ran = folder.run(&format!(
+        "check {} --device cpu,emulator:a2,emulator:950 --custom-operators --quick --json all.json",
+        fused.join(" ")
+    ));
     ran.expect(
         0,
         &[
@@ -66,6 +68,23 @@ fn every_operator_passes_on_the_cpu_and_on_both_emulated_chips() {
         ("npu_mhc_pre_clamp_sinkhorn_backward", ascend_950),
     ];
     assert_eq!(absent, BTreeSet::from(expected));
+}
+
+/// A device that has an operator and computes none of its cases fails the command.
+#[test]
+fn every_core_operator_passes_and_counts_under_its_group() {
+    let folder = Folder::new();
+    let ran = folder.run("check aten --device cpu,emulator:a2,emulator:950 --json core.json");
+    ran.expect(0, &["arithmetic (", "indexing ("]);
+    assert!(!ran.text.contains("\nadd.Tensor "));
+    let results = &folder.json("core.json")["results"];
+    assert_eq!(
+        results.as_array().unwrap().len(),
+        3 * ascend_ops::aten::ALL.len()
+    );
+    folder
+        .run("check add --device cpu")
+        .expect(0, &["\nadd.Tensor ", "\nadd.Scalar "]);
 }
 
 #[test]

@@ -69,10 +69,28 @@ fn doctor_says_where_it_looked_or_what_it_found() {
 
 #[test]
 fn the_operator_reference_is_that_of_the_specs() {
-    let committed = std::fs::read_to_string(in_crate("../../docs/operators.md")).unwrap();
-    let is_current = Folder::new().run("list --markdown").text == committed;
-    assert!(
-        is_current,
-        "run `cargo run -q -- list --markdown > docs/operators.md`"
-    );
+    for (page, command) in [
+        ("operators", "list --markdown"),
+        ("aten", "list aten --markdown"),
+    ] {
+        let committed = std::fs::read_to_string(in_crate(&format!("../../docs/{page}.md")));
+        let is_current = Folder::new().run(command).text == committed.unwrap();
+        assert!(is_current, "run ci/refresh");
+    }
+}
+
+#[test]
+fn core_operators_are_listed_by_group_and_shown() {
+    let folder = Folder::new();
+    folder
+        .run("list")
+        .expect(0, &["arithmetic (", "reduction ("]);
+    folder.run("list Reduction").expect(0, &["sum.dim_IntList"]);
+    folder
+        .run("list sums")
+        .expect(2, &["no group `sums`", "reduction ("]);
+    folder
+        .run("show add.Tensor")
+        .expect(0, &["`aten::add`", "aclnnAdd"]);
+    folder.run("show add --code").expect(2, &["cargo doc"]);
 }

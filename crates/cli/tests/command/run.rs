@@ -244,7 +244,11 @@ fn drawn_inputs_follow_the_seed_and_repeat_the_call_with_no_flags() {
 fn every_operator_can_be_drawn_run_again_and_compared_in_every_format() {
     let registry = ascend_ops::op::Registry::builtin();
     let mut calls = Vec::new();
-    for op in registry.operators() {
+    let core = [
+        &ascend_ops::aten::add::OPERATOR,
+        &ascend_ops::aten::sum::OPERATOR,
+    ];
+    for op in ascend_ops::ops::ALL.iter().chain(&core) {
         let sampled = registry.forward_of(op).unwrap_or(op);
         let modes = sampled.modes();
         calls.extend(modes.is_empty().then_some((op, sampled, None)));

@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
 use super::values::constant;
-use super::{entry, ident, kernel, number, optional, rules, samples, variant};
+use super::{Module, entry, ident, kernel, number, optional, rules, samples, variant};
 use crate::model::{
     ANY_CHIP, Backward, Bound, CType, Chip, Compare, DType, ExprKind, Literal, Origin, Output,
     Param, Source, Spec, Step,
@@ -42,7 +42,8 @@ fn text(text: &str) -> Option<&str> {
     (!text.is_empty()).then_some(text)
 }
 
-pub(super) fn operator(spec: &Spec) -> TokenStream {
+pub(super) fn operator(spec: &Spec, parent: Module) -> TokenStream {
+    let group = spec.folder().filter(|_| parent == Module::Aten);
     let Spec { name, module, .. } = spec;
     let entries = (0..spec.entries.len()).map(|index| entry(spec, index));
     let samples = samples::samples(spec);
@@ -61,14 +62,20 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
         field("backward", some(spec.backward.as_ref().map(backward))),
         field("derivative", some(spec.derivative.as_ref())),
         field("samples", samples.is_some().then(|| quote!(_SAMPLES))),
+        // There are hundreds of core operators, and their code would be in every program as text.
+        field(
+            "generated",
+            group
+                .is_none()
+                .then(|| quote!(include_str!(#generated_file))),
+        ),
     ];
     let functions = rules::named_functions(spec);
-    let parts = parts(spec);
+    let parts = parts(spec, group);
     quote! {
         /// The operator as data, for a registry.
         pub static OPERATOR: op::Operator = op::Operator {
             #(#fields)*
-            generated: include_str!(#generated_file),
             ..rt::operator(#name, unsafe { rt::Code::new(_PARTS) })
         };
 
@@ -78,7 +85,7 @@ pub(super) fn operator(spec: &Spec) -> TokenStream {
     }
 }
 
-fn parts(spec: &Spec) -> TokenStream {
+fn parts(spec: &Spec, group: Option<&str>) -> TokenStream {
     let reference = match spec.elementwise {
         Some(_) => Some(quote!(_elementwise)),
         None => spec.reference.as_deref().map(kernel::adapter),
@@ -86,6 +93,7 @@ fn parts(spec: &Spec) -> TokenStream {
     let values_read = spec.values_read();
     let ints = spec.int_outputs.len();
     let fields = [
+        field("group", some(group)),
         field("reference", some(reference)),
         field("cpu", some(spec.cpu.as_deref().map(kernel::adapter))),
         field("takes_f64", takes_f64(spec).then_some(true)),

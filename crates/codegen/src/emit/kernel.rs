@@ -98,6 +98,7 @@ pub(super) fn call(spec: &Spec) -> TokenStream {
 
         impl<'a> Call<'a> {
             /// Names the parts of a frame of this operator.
+            #[inline]
             pub fn new(mut frame: op::Frame<'a>) -> Result<Self> {
                 Ok(Self { #(#values,)* parallel: frame.parallel() })
             }

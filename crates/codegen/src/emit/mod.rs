@@ -19,11 +19,20 @@ use quote::{format_ident, quote};
 
 use crate::model::Spec;
 
+/// The module that a set of operators is in.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Module {
+    Ops,
+    /// The core operators.
+    Aten,
+}
+
 /// Each generated file's path and text.
-pub(crate) fn files(specs: &[Spec]) -> Vec<(String, String)> {
-    let mut files = vec![("mod.rs".to_owned(), formatted(index(specs)))];
+pub(crate) fn files(specs: &[Spec], module: Module) -> Vec<(String, String)> {
+    let mut files = vec![("mod.rs".to_owned(), formatted(index(specs, module)))];
     for spec in specs {
-        files.push((format!("ops/{}.rs", spec.module), formatted(operator(spec))));
+        let code = formatted(operator(spec, module));
+        files.push((format!("ops/{}.rs", spec.module), code));
         files.push((format!("ops/{}.yaml", spec.module), spec.source.clone()));
     }
     files
@@ -41,10 +50,10 @@ fn formatted(code: TokenStream) -> String {
     )
 }
 
-fn operator(spec: &Spec) -> TokenStream {
+fn operator(spec: &Spec, module: Module) -> TokenStream {
     let wrapper = wrapper::wrapper(spec);
     let call = kernel::call(spec);
-    let data = data::operator(spec);
+    let data = data::operator(spec, module);
     let rules = rules::check(spec);
     let elementwise = elementwise::adapter(spec);
     let entries = entry::declarations(spec);
@@ -63,7 +72,15 @@ fn operator(spec: &Spec) -> TokenStream {
     }
 }
 
-fn index(specs: &[Spec]) -> TokenStream {
+fn index(specs: &[Spec], module: Module) -> TokenStream {
+    let (parent, for_each, hidden) = match module {
+        Module::Ops => (quote!(ops), quote!(for_each_entry_point), None),
+        Module::Aten => (
+            quote!(aten),
+            quote!(for_each_core_entry_point),
+            Some(quote!(#[doc(hidden)])),
+        ),
+    };
     let modules: Vec<_> = specs.iter().map(|spec| ident(&spec.module)).collect();
     let docs = specs
         .iter()
@@ -84,7 +101,7 @@ fn index(specs: &[Spec]) -> TokenStream {
             let phase_two = ident(&entry.name);
             let phase_one = format_ident!("{}GetWorkspaceSize", entry.name);
             let params = entry::prototype(entry, &quote!(::ascend_ops::sys));
-            quote!(($crate::ops::#module::OPERATOR, #index, #phase_two, #phase_one, (#(#params),*)))
+            quote!(($crate::#parent::#module::OPERATOR, #index, #phase_two, #phase_one, (#(#params),*)))
         },
     );
     quote! {
@@ -99,8 +116,9 @@ fn index(specs: &[Spec]) -> TokenStream {
         )*
 
         /// Passes the prototype of every C entry point to another macro, such as the emulator's `package!`.
+        #hidden
         #[macro_export]
-        macro_rules! for_each_entry_point {
+        macro_rules! #for_each {
             ($($callback:tt)+) => {
                 $($callback)+! { #(#entry_points)* }
             };

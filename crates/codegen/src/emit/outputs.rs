@@ -91,6 +91,7 @@ pub(super) fn outputs(spec: &Spec) -> TokenStream {
 
         impl Outputs {
             /// The caller's own tensors, to be written by [`call_into`].
+            #[inline]
             pub fn new(#(#params),*) -> Self {
                 Self { #(#given,)* #(#ints: 0,)* }
             }
@@ -98,14 +99,17 @@ pub(super) fn outputs(spec: &Spec) -> TokenStream {
             #(#setters)*
 
             /// Zeros of the same dtypes and shapes on `device`, as for the result of [`infer`].
+            #[inline]
             pub fn zeros_on(&self, device: &Device) -> Result<Self> {
                 #zeros
             }
 
+            #[inline]
             fn _named(outputs: &mut [op::Owned]) -> Self {
                 Self { #(#taken,)* #(#ints: 0,)* }
             }
 
+            #[inline]
             fn _slots(&self) -> [Value<'_>; #count] {
                 [#(#slots),*]
             }

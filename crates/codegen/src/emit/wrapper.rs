@@ -57,7 +57,7 @@ fn options(spec: &Spec) -> TokenStream {
             (true, Some(_)) => (ty, quote!(#name: Some(#name))),
             (true, None) => (quote!(impl Into<Option<#ty>>), quote!(#name: #name.into())),
         };
-        quote!(#doc pub fn #name(self, #name: #ty) -> Self { Self { #field, ..self } })
+        quote!(#doc #[inline] pub fn #name(self, #name: #ty) -> Self { Self { #field, ..self } })
     });
     // The lifetime is there even if nothing borrows, so that a later option can.
     let borrows = |param: &&Param| {
@@ -81,6 +81,7 @@ fn options(spec: &Spec) -> TokenStream {
 
         impl<'a> Options<'a> {
             /// Every default.
+            #[inline]
             pub const fn new() -> Self {
                 Self { #(#names: #defaults,)* #marked }
             }
@@ -89,6 +90,7 @@ fn options(spec: &Spec) -> TokenStream {
         }
 
         impl Default for Options<'_> {
+            #[inline]
             fn default() -> Self {
                 Self::new()
             }
@@ -163,16 +165,19 @@ fn functions(spec: &Spec) -> TokenStream {
         quote! {
             #summary
             #notes
+            #[inline]
             pub #qualifier fn #call(device: &Device, #(#params,)* options: &Options<'_>) -> Result<Outputs> { #call_body }
 
             /// Runs the operator on `device`, into the caller's tensors.
             #refused
             #notes
+            #[inline]
             pub #qualifier fn #call_into(device: &Device, #(#params,)* options: &Options<'_>, outputs: &mut Outputs) -> Result<()> { #into_body }
 
             /// The first phase of an NPU launch, to be submitted later. `None` if there is nothing to launch.
             #refused
             #notes
+            #[inline]
             pub #qualifier fn #prepare(
                 device: &Device, #(#params,)* options: &Options<'_>, outputs: &mut Outputs
             ) -> Result<Option<runtime::Launch>> { #prepare_body }
@@ -191,6 +196,7 @@ fn functions(spec: &Spec) -> TokenStream {
     let infer = with_ints(quote!(rt::infer_meta(&OPERATOR, &args, Outputs::_named)));
     quote! {
         /// Checks a call, and gives its outputs as meta tensors. It needs no device.
+        #[inline]
         pub fn infer(#(#read,)* options: &Options<'_>) -> Result<Outputs> {
             #args
             #infer

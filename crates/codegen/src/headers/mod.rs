@@ -36,7 +36,8 @@ pub fn compare(
     functions.extend(
         specs
             .iter()
-            .flat_map(|specs| ours::entry_points(specs.models())),
+            .flat_map(|specs| [specs.models(), &specs.core])
+            .flat_map(ours::entry_points),
     );
     functions.sort();
     functions.dedup();

@@ -2,11 +2,13 @@
 
 mod codes;
 mod descriptor;
+mod formats;
 mod value;
 mod view;
 
 pub(crate) use codes::unknown_dtype;
 pub(crate) use descriptor::{Content, Descriptor, DescriptorKind, Dims, TensorDesc};
+pub(crate) use formats::check_formats;
 pub(crate) use value::{Arg, Passed, Role};
 pub use value::{CArgument, Raw};
 pub(crate) use view::View;

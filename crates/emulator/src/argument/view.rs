@@ -1,8 +1,8 @@
 //! A tensor argument whose descriptor has been checked.
 
-use ascend_ops::{DType, Layout, MAX_RANK, sys};
+use ascend_ops::{DType, Layout, MAX_RANK};
 
-use super::codes::{unknown_dtype, unknown_format};
+use super::codes::unknown_dtype;
 use super::descriptor::TensorDesc;
 use crate::device::{Access, Address, Heap};
 use crate::handle::Handle;
@@ -10,23 +10,13 @@ use crate::misuse::Rule;
 use crate::rules::Rules;
 use crate::status::{ACLNN_INVALID, Outcome, Refusal};
 
-/// These only name the axes of strided memory. The other formats are tiled.
-const PLAIN_FORMATS: [i32; 8] = [
-    sys::ACL_FORMAT_ND,
-    sys::ACL_FORMAT_NCL,
-    sys::ACL_FORMAT_NCHW,
-    sys::ACL_FORMAT_NCDHW,
-    sys::ACL_FORMAT_NC,
-    sys::ACL_FORMAT_NHWC,
-    sys::ACL_FORMAT_NDHWC,
-    sys::ACL_FORMAT_HWCN,
-];
-
 #[derive(Clone)]
 pub(crate) struct View {
     pub descriptor: Handle,
     pub dtype: DType,
     pub layout: Layout,
+    /// The entry point refuses one that is tiled.
+    pub format: i32,
     pub data: Address,
     pub storage_bytes: usize,
     pub written: bool,
@@ -50,9 +40,6 @@ impl View {
             ..
         } = tensor;
         let dtype = DType::from_acl(tensor.dtype).ok_or_else(|| unknown_dtype(tensor.dtype))?;
-        if !PLAIN_FORMATS.contains(format) {
-            return Err(unknown_format(*format));
-        }
         if shape.len() > MAX_RANK {
             return Err(Refusal::invalid(format!(
                 "the rank is {}, over {MAX_RANK}",
@@ -106,6 +93,7 @@ impl View {
             descriptor,
             dtype,
             layout,
+            format: *format,
             data: *data,
             storage_bytes: dtype.bytes_for(capacity),
             written,

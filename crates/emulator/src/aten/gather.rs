@@ -150,26 +150,6 @@ pub(super) fn position(value: Number, size: usize) -> Outcome<usize> {
     Ok(value.rem_euclid(size) as usize)
 }
 
-pub(super) fn index_select<'a>(
-    out: &'a View,
-    x: &'a View,
-    dim: i64,
-    indices: &'a View,
-) -> Outcome<Kernel<'a>> {
-    require_indices(indices)?;
-    require(indices.shape().len() <= 1, || {
-        "the indices must have rank 0 or 1".into()
-    })?;
-    let along = axis(dim, x.shape().len())?;
-    let mut shape = x.shape().to_vec();
-    shape.resize(shape.len().max(1), 1);
-    let size = std::mem::replace(&mut shape[along], indices.layout.numel());
-    build(out, shape, vec![x, indices], move |index, inputs| {
-        index[along] = position(inputs[1].at(&index[along..=along]), size)?;
-        Ok(inputs[0].at(index))
-    })
-}
-
 pub(super) fn gather<'a>(
     out: &'a View,
     x: &'a View,

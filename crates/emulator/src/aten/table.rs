@@ -24,8 +24,6 @@ macro_rules! for_each_aten_operator {
     ($callback:ident) => { $crate::with_in_place_forms! { $callback
         // The second name is the form that has no `out`, and writes its first tensor.
         [
-            aclnnAdd aclnnInplaceAdd(a, b: Input, alpha: Scalar) -> out => arithmetic(out, [a.into(), b.into(), alpha.into()], |[a, b, k]| a + k * b);
-            aclnnAdds aclnnInplaceAdds(a, b: Scalar, alpha: Scalar) -> out => arithmetic(out, [a.into(), b.into(), alpha.into()], |[a, b, k]| a + k * b);
             aclnnSub aclnnInplaceSub(a, b: Input, alpha: Scalar) -> out => arithmetic(out, [a.into(), b.into(), alpha.into()], |[a, b, k]| a - k * b);
             aclnnSubs aclnnInplaceSubs(a, b: Scalar, alpha: Scalar) -> out => arithmetic(out, [a.into(), b.into(), alpha.into()], |[a, b, k]| a - k * b);
             aclnnMul aclnnInplaceMul(a, b: Input) -> out => arithmetic(out, [a.into(), b.into()], |[a, b]| a * b);
@@ -121,7 +119,6 @@ macro_rules! for_each_aten_operator {
         aclnnStack(parts: Inputs, dim: Int, out: Output) => stack(out, parts, dim);
         aclnnRepeat(x: Input, times: Ints, out: Output) => repeat(out, x, times);
         aclnnFlip(x: Input, dims: Ints, out: Output) => flip(out, x, dims);
-        aclnnIndexSelect(x: Input, dim: Int, indices: Input, out: Output) => index_select(out, x, dim, indices);
         aclnnGather(x: Input, dim: Int, indices: Input, out: Output) => gather(out, x, dim, indices);
         aclnnIndex(x: Input, indices: Inputs, out: Output) => index(out, x, indices);
         aclnnIndexPutImpl(x: Output, indices: Inputs, values: Input, accumulate: Bool, _unchecked: Bool) => index_put(x, indices, values, accumulate);
@@ -133,7 +130,6 @@ macro_rules! for_each_aten_operator {
         aclnnMm(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
         aclnnBatchMatMul(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
 
-        aclnnReduceSum(x: Input, dims: Ints, keep: Bool, dtype: DType, out: Output) => reduce(out, x, dims, keep, move |lane| sum(lane, dtype));
         aclnnMean(x: Input, dims: Ints, keep: Bool, dtype: DType, out: Output) => reduce(out, x, dims, keep, move |lane| mean(lane, dtype));
         aclnnProd(x: Input, dtype: DType, out: Output) => reduce(out, x, &[], false, move |lane| product(lane, dtype));
         aclnnProdDim(x: Input, dim: Int, keep: Bool, dtype: DType, out: Output) => reduce(out, x, &[dim], keep, move |lane| product(lane, dtype));

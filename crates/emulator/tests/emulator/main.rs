@@ -4,6 +4,7 @@
 mod rig;
 
 mod capture;
+mod core_operators;
 mod descriptors;
 mod executors;
 mod fork;

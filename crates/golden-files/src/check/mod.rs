@@ -27,52 +27,74 @@ pub enum CaseFilter {
 pub struct Suite {
     pub op: &'static Operator,
     pub cases: Vec<Case>,
+    /// For a core operator that was not named itself, the group that it counts under.
+    pub group: Option<&'static str>,
     filter: CaseFilter,
 }
 
 /// The id of an operator that cannot be checked, with the reason.
 pub type Unchecked = (&'static str, &'static str);
 
-/// The suites of the operators that are named. Without names, those of every operator that has
-/// one, and the operators that have none.
+/// The suites of the operators and groups that are named. Without names, those of every operator
+/// that has one, and the operators that have none; but own operators leave out the core ones.
 pub fn suites(
     registry: &Registry,
     named: &[String],
     filter: CaseFilter,
 ) -> Result<(Vec<Suite>, Vec<Unchecked>)> {
-    let mut ops: Vec<&'static Operator> = Vec::new();
+    let mut unchecked = Vec::new();
+    // Each with whether it was named itself.
+    let mut ops: Vec<(&'static Operator, bool)> = Vec::new();
     if named.is_empty() {
-        ops.extend(registry.operators());
+        ops.extend(registry.operators().iter().map(|&op| (op, false)));
+        let has_core = ops.iter().any(|(op, _)| op.group().is_some());
+        if has_core && ops.iter().any(|(op, _)| !is_built_in(op)) {
+            ops.retain(|(op, _)| op.group().is_none());
+            unchecked.push((
+                names::CORE,
+                "the core operators are checked only if they are named",
+            ));
+        }
     }
     for name in named {
-        for op in names::operators(registry, name)? {
-            if ops.iter().all(|other| other.id != op.id) {
-                ops.push(op);
+        let (found, is_named) = match (
+            names::operators(registry, name),
+            names::group(registry, name),
+        ) {
+            (Err(_), group) if !group.is_empty() => (group, false),
+            (overloads, _) => (overloads?, true),
+        };
+        for op in found {
+            if ops.iter().all(|(other, _)| other.id != op.id) {
+                ops.push((op, is_named));
             }
         }
     }
     let mut suites = Vec::new();
-    let mut unchecked = Vec::new();
-    for op in ops {
+    for (op, is_named) in ops {
         let reason = if !op.has_reference() {
             "its spec has no `reference`"
         } else if sampled(registry, op).samples.sizes.is_empty() {
             "its spec has no `samples`"
-        } else if named.is_empty() && is_displaced(registry, op) {
+        } else if !is_named && is_displaced(registry, op) {
             "it calls a C function whose name an own operator has"
         } else {
-            suites.push(Suite::new(registry, op, filter)?);
+            let group = op.group().filter(|_| !is_named);
+            suites.push(Suite::new(registry, op, group, filter)?);
             continue;
         };
-        ensure!(named.is_empty(), "{} cannot be checked: {reason}", op.id);
+        ensure!(!is_named, "{} cannot be checked: {reason}", op.id);
         unchecked.push((op.id, reason));
     }
     Ok((suites, unchecked))
 }
 
+fn is_built_in(op: &Operator) -> bool {
+    op.group().is_some() || ops::ALL.iter().any(|each| std::ptr::eq(*each, op))
+}
+
 /// Whether a built-in operator could reach an own one's C function, whose prototype may differ.
 fn is_displaced(registry: &Registry, op: &Operator) -> bool {
-    let is_built_in = |op: &Operator| ops::ALL.iter().any(|each| std::ptr::eq(*each, op));
     let own = registry.operators().iter().filter(|op| !is_built_in(op));
     let mut taken = own.flat_map(|own| own.entries);
     // A backward operator's cases run its forward on the same device.
@@ -82,7 +104,12 @@ fn is_displaced(registry: &Registry, op: &Operator) -> bool {
 }
 
 impl Suite {
-    fn new(registry: &Registry, op: &'static Operator, filter: CaseFilter) -> Result<Self> {
+    fn new(
+        registry: &Registry,
+        op: &'static Operator,
+        group: Option<&'static str>,
+        filter: CaseFilter,
+    ) -> Result<Self> {
         let mut cases = golden::cases(registry, op)?;
         match filter {
             CaseFilter::All => {}
@@ -93,7 +120,12 @@ impl Suite {
                 ensure!(!cases.is_empty(), "the cases of {} are 1 to {count}", op.id);
             }
         }
-        Ok(Self { op, cases, filter })
+        Ok(Self {
+            op,
+            cases,
+            group,
+            filter,
+        })
     }
 
     /// Runs each case on every device, whose standard `adjust` may change.

@@ -94,8 +94,8 @@ impl<'a> SuiteResults<'a> {
     }
 
     /// The comparison that came closest to failing.
-    pub fn worst(&self) -> Option<&Difference> {
-        let outputs = self.worst_outputs().into_iter();
+    pub fn worst_of<'s>(suites: &[&'s Self]) -> Option<&'s Difference> {
+        let outputs = suites.iter().flat_map(|suite| suite.worst_outputs());
         outputs.map(|(_, difference)| difference).reduce(worse)
     }
 

@@ -29,6 +29,8 @@ pub struct Context {
     pub checks_values: bool,
     /// Whether the rules that only some kernels depend on apply.
     pub checks_unreliable: bool,
+    /// An entry point takes every dtype that its operator does.
+    pub waives_dtype_limits: bool,
 }
 
 impl Context {

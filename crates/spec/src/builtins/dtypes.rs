@@ -25,6 +25,31 @@ pub fn dtype(cx: &Context, tensor: &impl Operand) -> Evaluated<DType> {
     Ok(cx.narrowed(tensor.dtype()))
 }
 
+/// The dtype that PyTorch gives a number: `bool`, `i64` or `f32`.
+#[inline]
+pub fn dtype_of_scalar<'a, T: Operand + 'a>(
+    _: &Context,
+    scalar: impl Into<Val<'a, T>>,
+) -> Evaluated<DType> {
+    Ok(match scalar.into() {
+        Val::Bool(_) => DType::Bool,
+        Val::Int(_) => DType::I64,
+        _ => DType::F32,
+    })
+}
+
+#[inline]
+pub fn is_complex(dtype: DType) -> Evaluated<bool> {
+    Ok(dtype.is_complex())
+}
+
+/// Whether a result may be stored as `to`: in its own category or a higher one. PyTorch's
+/// `can_cast` and CANN's `CanCast` agree.
+#[inline]
+pub fn can_cast(from: DType, to: DType) -> Evaluated<bool> {
+    Ok(category(from) <= category(to))
+}
+
 #[inline]
 pub fn is_float(dtype: DType) -> Evaluated<bool> {
     Ok(dtype.is_float())
@@ -53,15 +78,32 @@ pub fn promote(first: DType, second: DType) -> Evaluated<DType> {
             .iter()
             .any(|dtype| matches!(dtype, U16 | U32 | U64 | Int4 | F8E4M3 | F8E5M2)) =>
         {
-            return Err(Violation::rule(format!(
-                "{first} and {second} have no common dtype"
-            )));
+            return Err(no_common_dtype(first, second));
         }
         [U8, I8] => I16,
         [F16, BF16] => F32,
         [F64, Complex64] => Complex128,
         [_, higher] => higher,
     })
+}
+
+/// CANN's `PromoteType`, which pairs an unsigned integer of over 8 bits with no other real dtype.
+pub fn cann_promote(first: DType, second: DType) -> Evaluated<DType> {
+    use DType::*;
+    match [first, second] {
+        _ if first == second => Ok(first),
+        [U64, Complex64] | [Complex64, U64] => Ok(Complex128),
+        [U16 | U32 | U64, other] | [other, U16 | U32 | U64] => match other.is_complex() {
+            true => Ok(other),
+            false => Err(no_common_dtype(first, second)),
+        },
+        _ => promote(first, second),
+    }
+}
+
+#[cold]
+fn no_common_dtype(first: DType, second: DType) -> Violation {
+    Violation::rule(format!("{first} and {second} have no common dtype"))
 }
 
 /// A rank-0 tensor or a number counts only if it is of a higher category than the other operand.
@@ -115,10 +157,8 @@ pub fn result_type_with_scalar<'a, T: Operand + 'a>(
     tensor: &T,
     scalar: impl Into<Val<'a, T>>,
 ) -> Evaluated<DType> {
-    let weak = match scalar.into() {
-        Val::Bool(_) => DType::Bool,
-        Val::Int(_) => DType::I64,
-        _ => DType::F32,
-    };
-    Ok(with_weaker(dtype(cx, tensor)?, weak))
+    Ok(with_weaker(
+        dtype(cx, tensor)?,
+        dtype_of_scalar(cx, scalar)?,
+    ))
 }

@@ -1,6 +1,6 @@
 //! Arithmetic and the functions on shapes that specs can call. Any may fail.
 
-use super::{Evaluated, List, Operand, Violation, collect};
+use super::{Evaluated, List, Operand, Val, Violation, collect};
 
 #[inline]
 fn checked(result: Option<i64>, left: i64, symbol: char, right: i64) -> Evaluated<i64> {
@@ -74,6 +74,23 @@ pub fn single(value: f64) -> Evaluated<f64> {
     Ok((value as f32).into())
 }
 
+/// The value of a scalar.
+#[inline]
+pub fn number<'a, T: Operand + 'a>(scalar: impl Into<Val<'a, T>>) -> Evaluated<f64> {
+    Ok(match scalar.into() {
+        Val::Bool(flag) => flag.into(),
+        Val::Int(value) => value as f64,
+        value => value.float(),
+    })
+}
+
+pub fn ceil(value: f64) -> Evaluated<i64> {
+    match value.abs() < i64::MAX as f64 {
+        true => Ok(value.ceil() as i64),
+        false => Err(Violation::rule(format!("{value:?} cannot be an int"))),
+    }
+}
+
 #[inline]
 pub fn rank(tensor: &impl Operand) -> Evaluated<i64> {
     Ok(tensor.sizes().len() as i64)
@@ -119,6 +136,13 @@ pub fn wrap(axis: i64, rank: i64) -> Evaluated<i64> {
         )));
     }
     Ok(axis.rem_euclid(rank))
+}
+
+/// Whether no two of `axes` are the same axis.
+pub fn distinct_axes(axes: &[i64], rank: i64) -> Evaluated<bool> {
+    let wrapped = axes.iter().map(|&axis| wrap(axis, rank));
+    let wrapped = wrapped.collect::<Evaluated<std::collections::BTreeSet<_>>>()?;
+    Ok(wrapped.len() == axes.len())
 }
 
 #[inline]

@@ -67,6 +67,7 @@ table! {
         "shape" => shape(Tensor) -> Ints;
         "numel" => numel(Tensor) -> Int;
         "dtype" => dtype[cx](Tensor) -> DType;
+        "dtype" => dtype_of_scalar[cx](Scalar) -> DType;
         "contiguous" => contiguous(Tensor) -> Bool;
         "transposed" => transposed(Tensor) -> Bool;
         "prod" => prod(Ints) -> Int;
@@ -78,6 +79,7 @@ table! {
         "sorted" => is_sorted(Ints) -> Bool;
         "span" => span(Ints, Int) -> Int;
         "wrap" => wrap(Int, Int) -> Int;
+        "distinct_axes" => distinct_axes(Ints, Int) -> Bool;
         "ones" => ones(Int) -> Ints;
         "broadcast" => broadcast(Ints, Ints) -> Ints;
         "broadcasts" => broadcasts(Ints, Ints) -> Bool;
@@ -89,9 +91,14 @@ table! {
         "result_type" => result_type_with_scalar[cx](Tensor, Scalar) -> DType;
         "result_type" => result_type_of_three[cx](Tensor, Tensor, Tensor) -> DType;
         "result_type" => result_type_of[cx](Tensors) -> DType;
+        "cann_promote" => cann_promote(DType, DType) -> DType;
+        "can_cast" => can_cast(DType, DType) -> Bool;
+        "is_complex" => is_complex(DType) -> Bool;
         "is_float" => is_float(DType) -> Bool;
         "is_integer" => is_integer(DType) -> Bool;
         "acl_code" => acl_code(DType) -> Int;
+        "number" => number(Scalar) -> Float;
+        "ceil" => ceil(Float) -> Int;
         "sqrt" => sqrt(Float) -> Float;
         "single" => single(Float) -> Float;
     }

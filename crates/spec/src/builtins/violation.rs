@@ -31,6 +31,11 @@ pub enum Cause {
         expected: Vec<DType>,
         actual: DType,
     },
+    UnsupportedDType {
+        argument: &'static str,
+        expected: Vec<DType>,
+        actual: DType,
+    },
     WrongShape {
         argument: &'static str,
         expected: String,

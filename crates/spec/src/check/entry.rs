@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::binding::{bind, bind_through, from_metadata};
-use super::bounded;
-use super::platforms;
 use super::scope::{Level, declared, identifier, param, scope, type_word};
 use super::types::Names;
+use super::{bounded, inherited, platforms};
 use crate::Error;
 use crate::error::{At, Checked, Fault, one_of};
 use crate::model::{
-    Binding, Bound, CType, Entry, Expr, ExprKind, Inverse, Kind, Param, ParamMask, Platforms,
-    Requirement, SeenAs, Spec, Step, Workaround,
+    Binding, Bound, CType, Entry, Expr, ExprKind, Formats, Inverse, Kind, Param, ParamMask,
+    Platforms, Requirement, SeenAs, Spec, Step, Workaround,
 };
 use crate::syntax::{expression, shapes};
 use crate::yaml::{Fields, Key, Node};
@@ -34,8 +33,18 @@ pub(crate) const KEYS: &[&str] = &[
     "workarounds",
     "inherit",
     "omits",
+    "casts",
+    "reshapes",
+    "idle",
+    "formats",
 ];
 pub(crate) const PARAM_KEYS: &[&str] = &["is", "when", "else", "map", "any"];
+
+const FORMATS: &[(&str, Formats)] = &[
+    ("plain", Formats::Plain),
+    ("same", Formats::Same),
+    ("nd", Formats::Nd),
+];
 
 const C_TYPES: &[(&str, (CType, Kind))] = &[
     ("tensor", (CType::Tensor, Kind::Tensor)),
@@ -82,6 +91,12 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
     if inherits && spec.sizes_read_values() {
         return Err(node.at.fault("expected no `inherit` where a size depends on values, which the first phase cannot read"));
     }
+    if let Some(key) = inherited::KEYS.iter().find(|key| fields.get(key).is_some())
+        && !inherits
+    {
+        let at = fields.require(key)?.at;
+        return Err(at.fault(format!("expected `{key}` only with `inherit`")));
+    }
     if let Some(node) = fields.get("strided") {
         mark_strided(node, &params, &mut bindings)?;
     }
@@ -103,8 +118,25 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
             values,
         });
     }
+    let mut formats = Vec::new();
+    for (on, node) in fields
+        .read("formats", platforms::keyed)?
+        .unwrap_or_default()
+    {
+        formats.push((on, node.choice(FORMATS)?));
+    }
+    let (limits, variables): (Vec<_>, Vec<_>) = (fields.map("types")?.iter().cloned())
+        .partition(|(key, _)| inherits && inherited::is_limit(key, &fields, &params, public));
+    let mut names = Names {
+        types: if inherits {
+            public.types.clone()
+        } else {
+            BTreeMap::new()
+        },
+        functions: public.functions,
+    };
     let name = fields.require("name")?;
-    let entry = Entry {
+    let mut entry = Entry {
         name: identifier(name.text()?, name.at)?,
         header: fields.text("header")?,
         source: fields.text("source")?,
@@ -116,24 +148,19 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
             .unwrap_or_else(|| vec![Platforms::default()]),
         refuses_empty: platforms::list(fields.list("refuses_empty")?)?,
         when,
-        scope: scope(
-            &fields,
-            params,
-            Level::Entry,
-            &mut Names {
-                types: if inherits {
-                    public.types.clone()
-                } else {
-                    BTreeMap::new()
-                },
-                functions: public.functions,
-            },
-        )?,
+        scope: scope(&fields, &variables, params, Level::Entry, &mut names)?,
         bindings,
         workarounds,
         inherits,
         pinned: vec![],
+        dtype_limits: vec![],
+        formats,
+        idle: fields.read("idle", |node| {
+            from_metadata(names.check_as(&expression(node)?, Kind::Bool)?, spec)
+        })?,
     };
+    entry.dtype_limits = inherited::dtype_limits(&limits, &entry, spec, &names)?;
+    inherited::mark_conversions(&fields, &mut entry, spec)?;
     if let Some(stem) = entry.name.strip_suffix("GetWorkspaceSize") {
         return Err(name
             .at
@@ -180,6 +207,8 @@ fn c_param(key: &Key, node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<(
         ctype,
         value,
         strided: Vec::new(),
+        cast: None,
+        reshape: None,
         takes_any,
         inverse: Inverse::NotNeeded,
     };
@@ -204,7 +233,7 @@ fn unbound(param: &Param, spec: &Spec, public: &Names<'_>) -> String {
     )
 }
 
-fn position_of(name: &str, at: At, params: &[Param]) -> Checked<usize> {
+pub(super) fn position_of(name: &str, at: At, params: &[Param]) -> Checked<usize> {
     let names = params.iter().map(|param| &param.name);
     names
         .clone()

@@ -3,8 +3,10 @@
 mod backward;
 mod binding;
 mod bounded;
+mod dtypes;
 mod elementwise;
 mod entry;
+mod inherited;
 mod inverse;
 mod outputs;
 mod platforms;
@@ -152,7 +154,8 @@ pub(crate) fn from_tree(file: &Path, source: &str, root: &Node) -> Checked<Spec>
         types: Default::default(),
         functions: &functions,
     };
-    let mut scope = scope::scope(&fields, params(&fields)?, Level::Public, &mut names)?;
+    let types = fields.map("types")?;
+    let mut scope = scope::scope(&fields, types, params(&fields)?, Level::Public, &mut names)?;
     let cpu = fields.read("cpu", |node| cpu_kernel(node, &mut scope))?;
     for param in &scope.params {
         param

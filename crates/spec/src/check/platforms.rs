@@ -55,20 +55,23 @@ pub(crate) fn list(nodes: &[Node]) -> Checked<Vec<Platforms>> {
     nodes.iter().map(one).collect()
 }
 
-/// A value that holds everywhere, or a map such as `{all: …, 950 since 9.1: …}`.
+/// A value that holds everywhere, or a map such as `{all: …, A2|A3: …, 950 since 9.1: …}`.
 pub(crate) fn keyed(node: &Node) -> Checked<Vec<(Platforms, &Node)>> {
     if !node.is_map() {
         return Ok(vec![(Platforms::default(), node)]);
     }
-    let entries = node.map()?.iter().map(|(key, value)| {
-        if key.name == "all" {
-            return Ok((Platforms::default(), value));
+    let mut entries = Vec::new();
+    for (key, value) in node.map()? {
+        for name in key.alternatives() {
+            let platforms = match name {
+                "all" => Platforms::default(),
+                _ => one(&Node {
+                    at: key.at,
+                    body: Body::Text(name.into()),
+                })?,
+            };
+            entries.push((platforms, value));
         }
-        let key = Node {
-            at: key.at,
-            body: Body::Text(key.name.clone()),
-        };
-        Ok((one(&key)?, value))
-    });
-    entries.collect()
+    }
+    Ok(entries)
 }

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::platforms;
 use super::schedule::{Draft, schedule};
 use super::types::Names;
+use super::{dtypes, platforms};
 use crate::error::{At, Checked, one_of};
 use crate::model::{
-    CHIPS, Chip, Expr, ExprKind, Kind, MessagePart, Param, Pattern, Platforms, Requirement, Scope,
-    Type, TypeChoice,
+    CHIPS, Chip, Expr, ExprKind, Kind, MessagePart, Param, Pattern, Requirement, Scope, Type,
 };
 use crate::syntax::{Declaration, declaration, expression, message};
 use crate::yaml::{Body, Fields, Key, Node};
@@ -89,8 +88,10 @@ pub(crate) fn type_word<T: Copy>(declaration: &Declaration, table: &[(&str, T)])
     })
 }
 
+/// `types` are the entries under that key which define variables.
 pub(crate) fn scope(
     fields: &Fields<'_>,
+    types: &[(Key, Node)],
     params: Vec<Param>,
     level: Level,
     names: &mut Names<'_>,
@@ -100,7 +101,6 @@ pub(crate) fn scope(
             .at
             .fault(format!("expected at most {MAX_PARAMS} arguments")));
     }
-    let types = fields.map("types")?;
     let lets = fields.map("let")?;
     let requirements = fields.list("require")?;
     if let Some(node) = types
@@ -127,11 +127,13 @@ pub(crate) fn scope(
         }
     }
     let implied: Vec<_> = params.iter().flat_map(broadcast_rules).collect();
+    let defines = |name: &str| taken.contains(name) || names.types.contains_key(name);
+    let choices = |node| dtypes::choices(node, level, &defines);
     let draft = Draft {
         params,
         types: types
             .iter()
-            .map(|(key, node)| Ok((key.name.clone(), (key.at, type_choices(node, level)?))))
+            .map(|(key, node)| Ok((key.name.clone(), (key.at, choices(node)?))))
             .collect::<Checked<BTreeMap<_, _>>>()?,
         lets: lets
             .iter()
@@ -173,32 +175,6 @@ pub(crate) fn dimension(name: &str, at: At, scope: &Scope) -> Checked<String> {
             one_of(dimensions)
         ))),
     }
-}
-
-/// `[f16, bf16]`, or at the C level `{all: [i8], 950: [f8e4m3]}`.
-fn type_choices(node: &Node, level: Level) -> Checked<Vec<TypeChoice>> {
-    let lists = match level {
-        Level::Public => vec![(Platforms::default(), node)],
-        Level::Entry => platforms::keyed(node)?,
-    };
-    if !lists.iter().any(|(on, _)| on.is_all()) {
-        return Err(node
-            .at
-            .fault("expected `all`, with the dtypes that every chip takes"));
-    }
-    let mut choices = Vec::new();
-    for (on, list) in lists {
-        if list.list()?.is_empty() {
-            return Err(list.at.fault("expected at least one dtype"));
-        }
-        for dtype in list.list()? {
-            choices.push(TypeChoice {
-                dtype: expression(dtype)?,
-                on,
-            });
-        }
-    }
-    Ok(choices)
 }
 
 fn requirement(node: &Node, level: Level) -> Checked<Requirement> {

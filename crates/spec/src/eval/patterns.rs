@@ -6,7 +6,7 @@ use super::Interpreter;
 use crate::builtins::{
     self as rt, Dimensions, Evaluated, List, MAX_RANK, Operand, Span, Subject, Val,
 };
-use crate::model::{Item, Kind, Param, Pattern, Rank, ShapePattern, TypeChoice};
+use crate::model::{DType, Item, Kind, Param, Pattern, Rank, ShapePattern, TypeChoice};
 
 impl<'a, T: Operand> Interpreter<'a, T> {
     pub(super) fn bind_type(
@@ -20,16 +20,24 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         }
         let everywhere = choices.iter().find(|choice| choice.on.is_all());
         let otherwise = self.eval(&everywhere.unwrap_or(&choices[0]).dtype)?.dtype();
+        let dtypes = self.dtypes_on_platform(choices)?;
+        let tensors = self.arg(param).each();
+        let name = &self.scope.params[param].name;
+        let shared = rt::shared_dtype(&self.cx, tensors, &dtypes, name)?;
+        Ok(Val::DType(shared.unwrap_or(otherwise)))
+    }
+
+    pub(super) fn dtypes_on_platform(
+        &mut self,
+        choices: &'static [TypeChoice],
+    ) -> Evaluated<Vec<DType>> {
         let mut dtypes = Vec::with_capacity(choices.len());
         for choice in choices {
             if choice.on.is_all() || self.cx.is_on(&[choice.on]) {
                 dtypes.push(self.eval(&choice.dtype)?.dtype());
             }
         }
-        let tensors = self.arg(param).each();
-        let name = &self.scope.params[param].name;
-        let shared = rt::shared_dtype(&self.cx, tensors, &dtypes, name)?;
-        Ok(Val::DType(shared.unwrap_or(otherwise)))
+        Ok(dtypes)
     }
 
     pub(super) fn check_type(&mut self, position: usize) -> Evaluated<()> {

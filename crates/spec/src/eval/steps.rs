@@ -2,7 +2,7 @@
 
 use super::Interpreter;
 use crate::builtins::{Cause, Evaluated, Operand, Val};
-use crate::model::{MessagePart, Requirement, Step};
+use crate::model::{DTypeLimit, MessagePart, Requirement, Step};
 
 impl<'a, T: Operand> Interpreter<'a, T> {
     /// Applies every rule. Gives a bit for each parameter that is an output and is switched off.
@@ -17,6 +17,28 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             }
         }
         Ok(masked)
+    }
+
+    pub fn check_dtypes(&mut self, limits: &'static [DTypeLimit]) -> Evaluated<()> {
+        for DTypeLimit { subject, choices } in limits {
+            let mut expected = self.dtypes_on_platform(choices)?;
+            let is_refused = |dtype: &_| !expected.contains(dtype);
+            let refused = match self.eval(subject)? {
+                Val::DType(dtype) => Some(dtype).filter(is_refused),
+                tensors => tensors.each().iter().map(T::dtype).find(is_refused),
+            };
+            if let Some(actual) = refused {
+                expected.sort_unstable();
+                expected.dedup();
+                return Err(Cause::UnsupportedDType {
+                    argument: subject.described(),
+                    expected,
+                    actual,
+                }
+                .into());
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn step(&mut self, step: &'static Step) -> Evaluated<()> {

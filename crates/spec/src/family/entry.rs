@@ -20,30 +20,18 @@ pub(super) fn entry(form: &Form<'_>, own: &Node) -> Checked<Node> {
     let mut entry = Map::new(own.at);
     entry.set("name", fields.require("name")?.clone());
     entry.set_text("inherit", "true");
-    entry.extend(written.map()?);
-    let narrowed = fields.map("types")?;
-    if !narrowed.is_empty() {
-        let mut types = Map::new(own.at);
-        let variables = form.args.iter().filter_map(Argument::dtype);
-        for (key, choices) in narrowed {
-            if !variables.clone().any(|dtype| dtype == key.name) {
-                let message = format!("expected the dtype of an operand, found `{}`", key.name);
-                return Err(key.at.fault(message));
-            }
-            if !form.is_only_of_scalars(&key.name) {
-                let name = at_c_level(&key.name);
-                types.insert(&Key { at: key.at, name }, choices.clone());
-            }
-        }
-        entry.set("types", types.into());
-    }
+    // A form that works in place has no `out` to convert.
+    let converts_out = |key: &Key| ["casts", "reshapes"].contains(&key.name.as_str());
+    let is_kept = |key: &Key| key.name != "types" && !(form.is_in_place() && converts_out(key));
+    entry.extend(written.map()?.iter().filter(|(key, _)| is_kept(key)));
+    entry.set_map("types", types(form, fields.map("types")?));
     if let Some(strided) = fields.get("strided") {
         entry.set("strided", with_output(strided, form.output()));
     }
 
     let mut params = Map::new(own.at);
     for arg in form.args.iter().filter(|arg| !arg.lacked) {
-        params.insert(arg.key, text(own.at, c_type(form, arg, narrowed)?));
+        params.insert(arg.key, text(own.at, c_type(form, arg)?));
     }
     if !form.is_in_place() {
         params.set_text("out", any_tensor(form));
@@ -55,9 +43,27 @@ pub(super) fn entry(form: &Form<'_>, own: &Node) -> Checked<Node> {
     Ok(entry.into())
 }
 
-/// An entry point that inherits cannot define a name of its operator's again.
-fn at_c_level(variable: &str) -> String {
-    format!("{variable}_on_chip")
+/// The limits on dtypes, without those on operands that are numbers in this form.
+fn types(form: &Form<'_>, written: &[(Key, Node)]) -> Map {
+    let is_number = |name: &str| {
+        form.is_only_of_scalars(name)
+            || (form.args.iter()).any(|arg| arg.is_scalar() && arg.name() == name)
+    };
+    let mut types = Map::new(form.at);
+    for (key, choices) in written {
+        let names = key.alternatives().filter(|name| !is_number(name));
+        let names = names.map(|name| if name == "out" { form.output() } else { name });
+        let mut name = names.collect::<Vec<_>>().join("|");
+        if name.is_empty() {
+            continue;
+        }
+        // `out` may have become a key that is there already, and both limits count.
+        if types.has(&name) {
+            name = format!("{name}|{}", form.output());
+        }
+        types.insert(&Key { at: key.at, name }, choices.clone());
+    }
+    types
 }
 
 fn any_tensor(form: &Form<'_>) -> &'static str {
@@ -68,12 +74,8 @@ fn any_tensor(form: &Form<'_>) -> &'static str {
     }
 }
 
-/// `narrowed` has the dtype variables that the chips take fewer choices of.
-fn c_type(form: &Form<'_>, arg: &Argument<'_>, narrowed: &[(Key, Node)]) -> Checked<String> {
+fn c_type(form: &Form<'_>, arg: &Argument<'_>) -> Checked<String> {
     Ok(match arg.role {
-        Role::Tensor(dtype) if narrowed.iter().any(|(key, _)| key.name == dtype) => {
-            form.pattern(&at_c_level(dtype), Some(arg))
-        }
         Role::Tensor(_) => any_tensor(form).to_owned(),
         Role::Scalar(_) => "scalar".to_owned(),
         Role::Attribute => {

@@ -209,9 +209,9 @@ fn role<'a>(declared: &'a Node, variables: &[(Key, Node)]) -> Checked<Role<'a>> 
     };
     match text.strip_suffix(ANY_SHAPE) {
         Some(dtype) if is_dtype(dtype) => {
-ensure_real(dtype, declared.at)?;
-Ok(Role::Tensor(dtype))
-}
+            ensure_real(dtype, declared.at)?;
+            Ok(Role::Tensor(dtype))
+        }
         None if !text.contains("...") && !is_tensor(declared)? => Ok(Role::Attribute),
         _ => Err(declared.at.fault(format!(
             "expected an operand such as `T{ANY_SHAPE}`, with a dtype or a name from `types`, or an attribute, found `{text}`"

@@ -110,7 +110,7 @@ impl<'a> Family<'a> {
 }
 
 fn ensure_real(dtype: &str, at: At) -> Checked<()> {
-    if DType::from_any_name(dtype).is_some_and(DType::is_complex) {
+    if dtype == "complex" || DType::from_any_name(dtype).is_some_and(DType::is_complex) {
         return Err(at.fault("expected a real dtype; the function gets real numbers"));
     }
     Ok(())

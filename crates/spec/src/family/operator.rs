@@ -154,9 +154,10 @@ fn rules(form: &Form<'_>) -> Vec<Node> {
     }
     if form.is_in_place() && form.family.promotion != Promotion::AlwaysBool {
         require(
-            "is_float(dtype(first)) or common == bool or is_integer(dtype(first)) and is_integer(common)"
-                .to_owned(),
-            format!("`{changed}` has dtype {{dtype(first)}}, and cannot hold a result of {{common}}"),
+            "can_cast(common, dtype(first))".to_owned(),
+            format!(
+                "`{changed}` has dtype {{dtype(first)}}, and cannot hold a result of {{common}}"
+            ),
         );
     }
     rules

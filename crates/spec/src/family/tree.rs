@@ -30,6 +30,10 @@ impl Map {
         }
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.entries.iter().any(|(key, _)| key.name == name)
+    }
+
     pub fn extend<'a>(&mut self, entries: impl IntoIterator<Item = &'a (Key, Node)>) {
         for (key, value) in entries {
             self.insert(key, value.clone());

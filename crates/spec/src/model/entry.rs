@@ -1,6 +1,6 @@
 //! A C entry point, and how it is bound to its operator.
 
-use super::{ANY_CHIP, Chip, Expr, Literal, Platforms, Scope, Step};
+use super::{ANY_CHIP, Chip, Expr, Literal, Platforms, Scope, Step, TypeChoice};
 use crate::builtins::Context;
 
 /// A C entry point.
@@ -30,6 +30,46 @@ pub struct Entry {
     pub inherits: bool,
     /// The attributes, by position, whose value `when` settles.
     pub pinned: Vec<(usize, Literal)>,
+    /// Where the function takes fewer dtypes than the operator that it inherits from.
+    pub dtype_limits: Vec<DTypeLimit>,
+    /// Each must hold on its platforms.
+    pub formats: Vec<(Platforms, Formats)>,
+    /// When true the function writes nothing, and the operator's rules do not apply.
+    pub idle: Option<Expr>,
+}
+
+/// The dtypes that a tensor, a list of them or a dtype may have.
+#[derive(Clone, Debug)]
+pub struct DTypeLimit {
+    /// A name.
+    pub subject: Expr,
+    pub choices: Vec<TypeChoice>,
+}
+
+/// The `aclFormat` that a function wants of its tensors. None of these allows a private one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Formats {
+    Plain,
+    /// One for all tensors.
+    Same,
+    Nd,
+}
+
+/// The dtypes, besides the result's, that a function takes for an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cast {
+    /// Those that `can_cast` allows.
+    Checked,
+    Any,
+}
+
+/// The shapes, besides the result's, that a function takes for an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reshape {
+    /// A result of one element may have any rank.
+    Single,
+    /// Any with as many elements.
+    Any,
 }
 
 impl Entry {
@@ -75,6 +115,8 @@ pub struct Binding {
     pub value: Bound,
     /// For an output: where the function honours its strides.
     pub strided: Vec<Platforms>,
+    pub cast: Option<Cast>,
+    pub reshape: Option<Reshape>,
     /// For a constant: the function takes any other value too, to the same effect.
     pub takes_any: bool,
     /// For a computed value: what it tells about the operator's arguments.

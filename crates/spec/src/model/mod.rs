@@ -77,6 +77,11 @@ impl Spec {
         }
     }
 
+    /// The name of its file's folder, which is a core operator's group.
+    pub fn folder(&self) -> Option<&str> {
+        self.file.parent()?.file_name()?.to_str()
+    }
+
     pub fn output_position(&self, name: &str) -> Option<usize> {
         self.outputs.iter().position(|output| output.name == name)
     }

@@ -3,6 +3,7 @@
 mod families;
 mod format_1;
 mod format_2;
+mod inherited;
 mod manual;
 mod schema;
 

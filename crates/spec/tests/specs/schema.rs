@@ -157,6 +157,10 @@ fn every_spec_validates() {
             sources.extend([fs::read_to_string(&spec.file).unwrap(), spec.source]);
         }
     }
+    for spec in ascend_ops_spec::read_groups(&in_repository("op_specs/aten")).unwrap() {
+        sources.push(fs::read_to_string(&spec.file).unwrap());
+    }
+    sources.dedup();
     for source in &sources {
         validate(&yaml(source)).unwrap_or_else(|error| panic!("{error}\n{source}"));
     }

@@ -15,6 +15,10 @@ keywords:
 outputs:
   own: dtype(a)[1]
   promoted: promote(A, named)[1]
+  by_cann: cann_promote(A, B)[1]
+  of_number: dtype(number)[1]
+  of_bool: dtype(true)[1]
+  casts: u8[if can_cast(A, B) then 1 else 0, if is_complex(A) then 1 else 0]
   of_two: result_type(a, b)[1]
   of_three: result_type(a, b, a)[1]
   of_list: result_type(rest)[1]

@@ -40,6 +40,8 @@ def test_every_listed_operator_is_reached(recorded):
     section = page.split("## ATen operators")[1].split("\n- ")[0].split("|---|")[-1]
     listed = {f"aclnn{name}" for name in re.findall(r"`(\w+)`", section)}
     listed |= {f"aclnnInplace{name}" for name in re.findall(r"`(\w+)`†", section)}
+    core = (HERE.parents[3] / "docs/aten.md").read_text(encoding="utf-8")
+    listed |= set(re.findall(r"`(aclnn\w+)`", core))
     reached = {call["call"] for result in recorded.values() for call in result["calls"]}
     assert listed - reached == UNREACHED
 

@@ -1,0 +1,130 @@
+//! Where the C function of a core operator takes less, or more, than the operator.
+
+use ascend_ops_emulator::{Emulator, Rule};
+
+use crate::rig::{F32, I32, NULL, Prepared, Rig};
+
+const U32: i32 = 8;
+const C64: i32 = 16;
+
+fn add(rig: &Rig, x: usize, out: usize) -> (i32, Prepared) {
+    let one = c!(rig, aclCreateScalar(&1_i32, I32) -> usize);
+    phase_one!(rig, aclnnAddGetWorkspaceSize(x, x, one, out))
+}
+
+fn run_add(rig: &Rig, x: usize, out: usize) {
+    let (status, call) = add(rig, x, out);
+    assert_eq!(status, 0, "{:?}", rig.error_text());
+    ok!(
+        rig,
+        aclnnAdd(rig.workspace(call), call.size, call.executor, rig.stream)
+    );
+}
+
+/// The bits of two 32-bit integers.
+fn integers(rig: &Rig, values: [u32; 2]) -> usize {
+    rig.upload(&values.map(f32::from_bits))
+}
+
+#[track_caller]
+fn assert_says(rig: &Rig, words: &str) {
+    let text = rig.error_text().unwrap();
+    assert!(text.contains(words), "{text}");
+}
+
+#[test]
+fn a_dtype_that_the_chip_lacks_is_refused_by_name_unless_it_is_allowed() {
+    let rig = Rig::new();
+    let x = rig.dense(integers(&rig, [3, 4]), U32, &[2]);
+    assert_eq!(add(&rig, x, rig.dense(rig.malloc(8), U32, &[2])).0, 161002);
+    assert_says(
+        &rig,
+        "on the A2 with CANN 9.2, `self` must have dtype bool, u8, i8, i16, i32, i64, f16,",
+    );
+    rig.broke(Rule::ChipDtype);
+
+    let rig = Rig::of(Emulator::builder().allow(Rule::ChipDtype));
+    let (x, out) = (integers(&rig, [3, 4]), rig.malloc(8));
+    run_add(&rig, rig.dense(x, U32, &[2]), rig.dense(out, U32, &[2]));
+    assert_eq!(rig.read(out, 2), [6, 8].map(f32::from_bits));
+}
+
+#[test]
+fn complex_arithmetic_is_not_emulated_and_is_no_misuse() {
+    let rig = Rig::new();
+    let [x, out] = [(); 2].map(|()| rig.dense(rig.malloc(8), C64, &[1]));
+    assert_eq!(add(&rig, x, out).0, 200001);
+    assert_says(&rig, "complex arithmetic is not emulated");
+}
+
+#[test]
+fn a_result_is_computed_in_its_own_dtype_and_then_converted() {
+    let rig = Rig::new();
+    let x = rig.dense(integers(&rig, [21, 1 << 30]), I32, &[2]);
+    let out = rig.upload(&[7.0; 4]);
+    run_add(&rig, x, rig.view(out, F32, &[2], &[2], 0, 4));
+    assert_eq!(rig.read(out, 4), [42.0, 7.0, i32::MIN as f32, 7.0]);
+    run_add(&rig, x, rig.dense(out, C64, &[2]));
+    assert_eq!(rig.read(out, 4), [42.0, 0.0, i32::MIN as f32, 0.0]);
+
+    let floats = rig.vector(rig.malloc(8), 2);
+    assert_eq!(add(&rig, floats, rig.dense(out, I32, &[2])).0, 161002);
+    assert_says(&rig, "`out` has dtype i32, and cannot hold a result of f32");
+    assert_eq!(add(&rig, x, rig.vector(out, 3)).0, 161002);
+    assert_says(&rig, "`out` must have shape [2]");
+}
+
+#[test]
+fn only_a_sum_of_one_element_may_have_any_rank() {
+    let rig = Rig::new();
+    let x = rig.dense(rig.upload(&[1.0, 2.0, 3.0, 4.0]), F32, &[2, 2]);
+    let out = rig.malloc(8);
+    let sum = |dims: &[i64], shape: &[i64]| {
+        let dims = c!(rig, aclCreateIntArray(dims.as_ptr(), dims.len()) -> usize);
+        let out = rig.dense(out, F32, shape);
+        phase_one!(
+            rig,
+            aclnnReduceSumGetWorkspaceSize(x, dims, false, F32, out)
+        )
+    };
+    assert_eq!(sum(&[0], &[1, 2]).0, 161002);
+    let (_, call) = sum(&[0, 1], &[1, 1, 1]);
+    ok!(
+        rig,
+        aclnnReduceSum(rig.workspace(call), call.size, call.executor, rig.stream)
+    );
+    assert_eq!(rig.read(out, 1), [10.0]);
+}
+
+#[test]
+fn an_idle_call_writes_nothing_and_still_meets_the_functions_own_rules() {
+    let rig = Rig::new();
+    let (x, index) = (rig.vector(rig.malloc(8), 2), rig.dense(NULL, I32, &[0]));
+    let out = rig.upload(&[7.0; 3]);
+    let select = |out| phase_one!(rig, aclnnIndexSelectGetWorkspaceSize(x, 0_i64, index, out));
+    assert_eq!(select(rig.dense(out, I32, &[3])).0, 161002);
+    let (_, call) = select(rig.vector(out, 3));
+    ok!(
+        rig,
+        aclnnIndexSelect(rig.workspace(call), call.size, call.executor, rig.stream)
+    );
+    assert_eq!(rig.read(out, 3), [7.0; 3]);
+}
+
+#[test]
+fn a_private_format_is_invalid_only_where_cann_says_so() {
+    let rig = Rig::new();
+    let shape = [16_i64, 16];
+    let tiled = c!(rig, aclCreateTensor(&shape, 2_u64, F32, NULL, 0_i64, 29, &shape, 2_u64, rig.malloc(1024)) -> usize);
+    let (index, out) = (
+        rig.dense(rig.malloc(64), I32, &[16]),
+        rig.dense(rig.malloc(1024), F32, &shape),
+    );
+    let (status, _) = phase_one!(
+        rig,
+        aclnnIndexSelectGetWorkspaceSize(tiled, 0_i64, index, out)
+    );
+    assert_eq!(status, 161002);
+    assert_says(&rig, "`self` must have a format that is not private");
+    assert_eq!(add(&rig, tiled, out).0, 200001);
+}

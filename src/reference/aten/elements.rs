@@ -1,0 +1,17 @@
+//! Elements as exact numbers: an `f64` cannot hold every `i64` or `u64`.
+
+use crate::op::{Input, Number, Output};
+
+impl Input<'_> {
+    /// The element at a row-major `index`.
+    pub(super) fn number(&self, index: usize) -> Number {
+        Number::load(self.dtype, self.bytes, index)
+    }
+}
+
+impl Output<'_> {
+    /// Stores the element at a row-major `index`. A float is rounded once, and an integer wraps.
+    pub(super) fn set_number(&mut self, index: usize, value: Number) {
+        value.store(self.dtype, self.bytes, index);
+    }
+}
