@@ -39,6 +39,17 @@ impl<'a> Cpu<'a> {
         }
     }
 
+    /// How many threads `rows` deserve, and how many of them make a job.
+    pub(crate) fn share(self, rows: usize, work_per_row: usize) -> (usize, usize) {
+        let work = rows.saturating_mul(work_per_row);
+        let threads = self.threads_for(work).min(rows);
+        let jobs = match threads {
+            0 | 1 => 1,
+            _ => threads * (work / (32 * WORK_PER_THREAD * threads)).clamp(1, JOBS_PER_THREAD),
+        };
+        (threads, rows.div_ceil(jobs))
+    }
+
     /// Runs every job exactly once, on up to `threads` threads.
     ///
     /// Task `i` starts with job `i`, so that from call to call a thread meets the rows that are in
@@ -78,13 +89,8 @@ impl<'a> Cpu<'a> {
         mut claim: impl FnMut(Range<usize>) -> Outputs + Send,
         run: impl Fn(Range<usize>, Outputs) + Sync,
     ) {
-        let work = rows.saturating_mul(work_per_row);
-        let threads = self.threads_for(work).min(rows);
-        let jobs = match threads {
-            0 | 1 => 1,
-            _ => threads * (work / (32 * WORK_PER_THREAD * threads)).clamp(1, JOBS_PER_THREAD),
-        };
-        let jobs = spans(rows, rows.div_ceil(jobs)).map(move |range| (range.clone(), claim(range)));
+        let (threads, rows_per_job) = self.share(rows, work_per_row);
+        let jobs = spans(rows, rows_per_job).map(move |range| (range.clone(), claim(range)));
         self.for_each(threads, jobs, |(range, outputs)| run(range, outputs));
     }
 

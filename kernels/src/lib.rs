@@ -18,6 +18,8 @@
 
 mod cpu;
 mod error;
+#[doc(hidden)]
+pub mod loops;
 mod matmul;
 mod mhc;
 mod norm;

@@ -1,5 +1,6 @@
 //! The `cpu` device: each function hands a checked call to its kernel in `ascend-ops-kernels`.
 
+pub(crate) mod aten;
 mod matmul;
 mod mhc;
 mod movement;

@@ -7,25 +7,19 @@ use fearless_simd::prelude::*;
 use super::block::{each, for_blocks};
 use super::isa::Isa;
 use super::level::{Level, dispatch};
+use super::math::{EXP_SERIES, LN_2_HIGH, LN_2_LOW, ROUNDER};
 use super::memory::Stores;
 use crate::slices::{Floats, FloatsMut, typed};
 
 /// `1 + exp(-x)`, to a relative error of 3e-7. It is infinite below -88.4.
 #[inline(always)]
 fn sigmoid_denominator<S: Isa>(simd: S, x: S::f32s) -> S::f32s {
-    // The high part has few bits, so its product with a whole number is exact.
-    const LN_2_HIGH: f32 = 355.0 / 512.0;
-    const LN_2_LOW: f32 = (std::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
-    // Adding this rounds to a whole number and leaves it, with the exponent's bias, in the low bits.
-    const ROUNDER: f32 = 1.5 * (1 << 23) as f32 + 127.0;
-
     let x = x.max(-89.0).min(87.0);
     let rounded = x.mul_add(-LOG2_E, ROUNDER);
     let whole = rounded - ROUNDER;
     let rest = whole.mul_add(-LN_2_LOW, whole.mul_sub(-LN_2_HIGH, x));
-    // The polynomial of this degree with the least relative error over the rest's range: 1e-7.
-    let mut series = simd.splat(0.008290298);
-    for coefficient in [0.041897975, 0.16667637, 0.4999915, 0.9999997, 1.0] {
+    let mut series = simd.splat(EXP_SERIES[0]);
+    for &coefficient in &EXP_SERIES[1..] {
         series = series.mul_add(rest, coefficient);
     }
     let power_of_two: S::f32s = (rounded.bitcast::<S::u32s>() << 23).bitcast();

@@ -115,6 +115,13 @@ macro_rules! dispatch {
 }
 pub(super) use dispatch;
 
+/// Runs plain code that the compiler vectorises for `level`. `body` and all that it calls must be
+/// `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorized<R>(level: Level, body: impl FnOnce() -> R) -> R {
+    dispatch!(level, |_simd| body())
+}
+
 #[cfg(test)]
 mod tests {
     use super::Level;

@@ -6,10 +6,13 @@
 
 mod block;
 pub(crate) mod bytes;
+pub(crate) mod convert;
+pub(crate) mod dense;
 pub(crate) mod gate;
 pub(crate) mod int8;
 mod isa;
 mod level;
+pub(crate) mod math;
 mod memory;
 pub(crate) mod mix;
 #[cfg(target_arch = "aarch64")]
@@ -23,6 +26,6 @@ mod tile;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use level::Level;
+pub use level::{Level, vectorized};
 pub(crate) use memory::{CACHE_LINE, Lookahead, Stores};
 pub(crate) use tile::{Panel, Product, Sums};

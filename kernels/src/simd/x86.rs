@@ -11,6 +11,7 @@ use fearless_simd::{
 use super::block::each;
 use super::isa::{Int8Dot, Isa, round_bf16};
 use super::memory::Stores;
+use super::tile::MultiplyAdd;
 
 #[inline(always)]
 fn can_stream<const BYTES: usize>(to: &[u8], stores: Stores) -> bool {
@@ -306,5 +307,45 @@ impl Int8Dot for Avx512 {
             }
         );
         vnni(self, sums.into(), left.into(), right.into())
+    }
+}
+
+/// Proof that the processor has AVX512-BF16.
+#[derive(Clone, Copy)]
+pub(super) struct Bf16Dot(pub(super) Avx512);
+
+impl Bf16Dot {
+    pub(super) fn detect(simd: Avx512) -> Option<Self> {
+        is_x86_feature_detected!("avx512bf16").then_some(Self(simd))
+    }
+}
+
+/// Each lane of a factor holds two bf16 values.
+impl MultiplyAdd<f32x16<Avx512>> for Bf16Dot {
+    #[inline(always)]
+    fn multiply_add(
+        self,
+        sums: f32x16<Avx512>,
+        left: f32x16<Avx512>,
+        right: f32x16<Avx512>,
+    ) -> f32x16<Avx512> {
+        kernel!(
+            #[inline(always)]
+            fn dot(simd: Avx512, sums: __m512, left: __m512, right: __m512) -> f32x16<Avx512> {
+                let mut sums = sums;
+                // SAFETY: the one caller has a `Bf16Dot`, and only the named registers are touched.
+                unsafe {
+                    asm!(
+                        "vdpbf16ps {0}, {1}, {2}",
+                        inout(zmm_reg) sums,
+                        in(zmm_reg) left,
+                        in(zmm_reg) right,
+                        options(pure, nomem, nostack, preserves_flags),
+                    );
+                }
+                sums.simd_into(simd)
+            }
+        );
+        dot(self.0, sums.into(), left.into(), right.into())
     }
 }

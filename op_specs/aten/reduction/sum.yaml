@@ -20,6 +20,7 @@ require:
 outputs:
   out: result[*reduced]
 reference: crate::reference::aten::reduction::sum
+cpu: crate::cpu::aten::reduction::sum
 aclnn:
   - name: aclnnReduceSum
     header: aclnnop/aclnn_reduce_sum.h

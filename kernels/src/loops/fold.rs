@@ -1,0 +1,196 @@
+//! Folds of packed numbers, in an order that depends on their count alone.
+
+use bytemuck::{bytes_of_mut, cast_slice};
+
+use super::block::{typed, typed_mut};
+use super::function::tuned;
+use super::number::{F32, F64, I64, Number, U64, Wide};
+use crate::Level;
+
+/// The partial results that are kept side by side.
+const LANES: usize = 64;
+
+/// The most values that follow each other into one partial result. Longer chains lose accuracy.
+pub(super) const CHAIN: usize = 64;
+
+/// The most values that are folded in one go.
+pub(super) const SEGMENT: usize = LANES * CHAIN;
+
+/// An operation whose operands may be grouped and ordered in any way.
+pub trait Combine {
+    /// The result for no values.
+    fn identity<T: Number>() -> T;
+    /// The result for two. It should be `#[inline(always)]`.
+    fn combine<T: Number>(a: T, b: T) -> T;
+}
+
+/// A [`Combine`], compiled for each [`Number`].
+pub struct Fold([Loops; 4]);
+
+/// A fold's loops over blocks of one type.
+pub(super) struct Loops {
+    /// Sets each total to the identity.
+    pub(super) clear: fn(&mut [u8]),
+    /// Folds values into a single new total.
+    pub(super) along: fn(Level, &[u8], &mut [u8]),
+    /// Folds rows of values into a row of totals. The last row may be short.
+    pub(super) across: fn(Level, &[u8], &mut [u8]),
+}
+
+impl Fold {
+    /// Keep it in a `static`, so that it is compiled once.
+    pub const fn new<C: Combine>() -> Self {
+        Self([
+            loops::<C, F32>(),
+            loops::<C, F64>(),
+            loops::<C, I64>(),
+            loops::<C, U64>(),
+        ])
+    }
+
+    /// The fold of `values`.
+    pub fn of<T: Number>(&self, level: Level, values: &[T]) -> T {
+        let mut total = T::ZERO;
+        (self.loops(T::WIDE).along)(level, cast_slice(values), bytes_of_mut(&mut total));
+        total
+    }
+
+    pub(super) fn loops(&self, wide: Wide) -> &Loops {
+        &self.0[wide as usize]
+    }
+}
+
+const fn loops<C: Combine, T: Number>() -> Loops {
+    Loops {
+        clear: |totals| typed_mut(totals).fill(C::identity::<T>()),
+        along: |level, values, total| typed_mut(total)[0] = along::<C, T>(level, typed(values)),
+        across: |level, values, totals| across::<C, T>(level, typed(values), typed_mut(totals)),
+    }
+}
+
+fn along<C: Combine, T: Number>(level: Level, values: &[T]) -> T {
+    if values.len() > SEGMENT {
+        let (first, second) = values.split_at((values.len() / 2).next_multiple_of(LANES));
+        return C::combine(along::<C, T>(level, first), along::<C, T>(level, second));
+    }
+    let (rows, rest) = values.as_chunks::<LANES>();
+    let mut lanes = [C::identity(); LANES];
+    if rows.is_empty() && rest.len() <= LANES / 4 {
+        return rest
+            .iter()
+            .fold(lanes[0], |total, &value| C::combine(total, value));
+    }
+    lanes[..rest.len()].copy_from_slice(rest);
+    tuned::<T, _>(
+        level,
+        #[inline(always)]
+        move || {
+            let mut lanes = lanes;
+            for row in rows {
+                merge::<C, T>(&mut lanes, row);
+            }
+            // Through memory, or the compiler picks narrow vectors to suit the steps below.
+            let lanes = std::hint::black_box(&mut lanes);
+            for half in [32, 16, 8, 4, 2, 1] {
+                let (first, second) = lanes.split_at_mut(half);
+                merge::<C, T>(first, second);
+            }
+            lanes[0]
+        },
+    )
+}
+
+fn across<C: Combine, T: Number>(level: Level, values: &[T], totals: &mut [T]) {
+    tuned::<T, _>(
+        level,
+        #[inline(always)]
+        || {
+            for row in values.chunks(totals.len()) {
+                merge::<C, T>(totals, row);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn merge<C: Combine, T: Number>(totals: &mut [T], row: &[T]) {
+    for (total, &value) in totals.iter_mut().zip(row) {
+        *total = C::combine(*total, value);
+    }
+}
+
+macro_rules! fold {
+    ($(#[$doc:meta])* $name:ident = $identity:ident, $combine:ident) => {
+        $(#[$doc])*
+        pub static $name: Fold = {
+            struct Operation;
+
+            impl Combine for Operation {
+                fn identity<T: Number>() -> T {
+                    T::$identity
+                }
+
+                #[inline(always)]
+                fn combine<T: Number>(a: T, b: T) -> T {
+                    a.$combine(b)
+                }
+            }
+            Fold::new::<Operation>()
+        };
+    };
+}
+
+fold! {
+    /// The sum.
+    SUM = ZERO, add
+}
+fold! {
+    /// The product.
+    PRODUCT = ONE, mul
+}
+fold! {
+    /// The greatest value, or NaN if there is one.
+    MAX = LOWEST, maximum
+}
+fold! {
+    /// The least value, or NaN if there is one.
+    MIN = HIGHEST, minimum
+}
+
+/// An end of the order of numbers. NaN is beyond both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extreme {
+    /// The greatest.
+    Max,
+    /// The least.
+    Min,
+}
+
+impl Extreme {
+    /// The index of the first extreme among `values`.
+    pub fn position<T: Number>(self, level: Level, values: &[T]) -> Option<usize> {
+        let best = match self {
+            Self::Max => MAX.of(level, values),
+            Self::Min => MIN.of(level, values),
+        };
+        tuned::<T, _>(
+            level,
+            #[inline(always)]
+            || {
+                let is_best = |value: &T| (*value == best) | value.is_nan();
+                let mut start = 0;
+                // A search that does not stop within a row vectorises.
+                for row in values.as_chunks::<LANES>().0 {
+                    if row
+                        .iter()
+                        .fold(false, |found, value| found | is_best(value))
+                    {
+                        break;
+                    }
+                    start += LANES;
+                }
+                Some(start + values[start..].iter().position(is_best)?)
+            },
+        )
+    }
+}

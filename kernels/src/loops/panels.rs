@@ -1,0 +1,250 @@
+//! The sums of one tile of a matrix product. Its factors are packed a panel at a time, or not at
+//! all, so neither is ever widened whole.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+
+use super::DType;
+use super::block::{Blocks, Buffer, typed, typed_mut};
+use super::elements::Source;
+use super::number::{I64, Wide};
+use super::view::View;
+use crate::cpu::spans;
+use crate::error::Result;
+use crate::simd::dense::{FewRows, PairProduct, multiply_f64, pair_product};
+use crate::simd::{Panel, Product, Sums, mix, vectorized};
+use crate::{Floats, Level};
+
+/// Up to this many rows, weights are not worth packing.
+pub(super) const FEW_ROWS: usize = 8;
+
+/// The columns of a packed panel of `b`: those of the widest register tile.
+pub(super) const STRIP: usize = 64;
+
+/// Its bytes along the depth, so that it stays in the first-level cache.
+const DEPTH_BYTES: usize = 512;
+
+/// The depth over which a few rows are summed in one chain.
+const FEW_ROWS_DEPTH: usize = 8192;
+
+/// How a product is computed. It is the same for all its tiles.
+pub(super) enum Method {
+    /// `b` is contiguous along its columns, and is read where it lies.
+    Rows,
+    /// The same along the depth.
+    Dots,
+    /// Panels of the wide type.
+    Panels,
+    /// Panels of pairs of bf16.
+    Pairs(PairProduct),
+}
+
+impl Method {
+    pub(super) fn choose(level: Level, wide: Wide, a: View, b: View) -> Self {
+        let is_float = matches!(b.dtype, DType::F32 | DType::F16 | DType::BF16);
+        if wide == Wide::F32 && is_float && a.layout.sizes[0] <= FEW_ROWS {
+            match b.layout.strides {
+                [1, ..] => return Self::Dots,
+                [_, 1, ..] => return Self::Rows,
+                _ => {}
+            }
+        }
+        let pairs = ([a.dtype, b.dtype] == [DType::BF16; 2]).then(|| pair_product(level));
+        pairs.flatten().map_or(Self::Panels, Self::Pairs)
+    }
+}
+
+/// One job's working memory.
+pub(super) struct Multiplier<'a> {
+    level: Level,
+    wide: Wide,
+    method: &'a Method,
+    /// The dtype of the panels.
+    dtype: DType,
+    left: Factor,
+    right: Factor,
+    pairs: Buffer,
+    sums: Buffer,
+}
+
+impl<'a> Multiplier<'a> {
+    pub(super) fn new(level: Level, wide: Wide, method: &'a Method) -> Self {
+        let dtype = match method {
+            Method::Pairs(_) => DType::BF16,
+            _ => wide.dtype(),
+        };
+        let [left, right] = [(); 2].map(|()| Factor {
+            dtype,
+            blocks: Blocks::new(level, dtype),
+            panel: Buffer::default(),
+        });
+        Self {
+            level,
+            wide,
+            method,
+            dtype,
+            left,
+            right,
+            pairs: Buffer::default(),
+            sums: Buffer::default(),
+        }
+    }
+
+    /// `a @ b` as `[strips, rows, strip]`, and the number of columns in a strip.
+    pub(super) fn sums(&mut self, a: View, b: View) -> Result<(&[u8], usize)> {
+        let (rows, columns) = (a.layout.sizes[0], b.layout.sizes[1]);
+        let strip = match self.method {
+            Method::Rows | Method::Dots => columns,
+            Method::Panels | Method::Pairs(_) => STRIP,
+        };
+        let len = rows * columns.next_multiple_of(strip);
+        let mut buffer = std::mem::take(&mut self.sums);
+        let sums = buffer.hold(self.wide.dtype(), len)?;
+        sums.fill(0);
+        match self.method {
+            Method::Rows | Method::Dots => self.add_unpacked(a, b, typed_mut(sums))?,
+            Method::Panels | Method::Pairs(_) => self.add_panels(a, b, sums)?,
+        }
+        self.sums = buffer;
+        Ok((self.sums.hold(self.wide.dtype(), len)?, strip))
+    }
+
+    fn add_unpacked(&mut self, a: View, b: View, sums: &mut [f32]) -> Result {
+        let ([rows, depth, ..], [_, columns, ..]) = (a.layout.sizes, b.layout.sizes);
+        for steps in spans(depth, FEW_ROWS_DEPTH) {
+            let layout = b.layout.narrow(0, steps.clone());
+            let bytes = &b.bytes[b.dtype.bytes_for(layout.offset)..b.dtype.bytes_for(layout.end())];
+            let is_dots = matches!(self.method, Method::Dots);
+            let product = FewRows {
+                sizes: [rows, steps.len(), columns],
+                left: typed(
+                    self.left
+                        .pack(a, [0..rows, steps.clone()], [rows, steps.len()])?,
+                ),
+                weights: match b.dtype {
+                    DType::F16 => Floats::F16(typed(bytes)),
+                    DType::BF16 => Floats::BF16(typed(bytes)),
+                    _ => Floats::F32(typed(bytes)),
+                },
+                stride: layout.strides[usize::from(is_dots)],
+            };
+            if is_dots {
+                product.add_dots(self.level, sums);
+            } else {
+                product.add_rows(self.level, sums);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_panels(&mut self, a: View, b: View, sums: &mut [u8]) -> Result {
+        let ([rows, depth, ..], [_, columns, ..]) = (a.layout.sizes, b.layout.sizes);
+        let group = if self.dtype == DType::BF16 { 2 } else { 1 };
+        for steps in spans(depth, self.dtype.count_in(DEPTH_BYTES)) {
+            let padded = steps.len().next_multiple_of(group);
+            let left = self
+                .left
+                .pack(a, [0..rows, steps.clone()], [rows, padded])?;
+            let strips = sums.chunks_mut(self.wide.dtype().bytes_for(rows * STRIP));
+            for (columns, sums) in spans(columns, STRIP).zip(strips) {
+                let sizes = [rows, padded / group, columns.len()];
+                let right = self
+                    .right
+                    .pack(b, [steps.clone(), columns], [padded, STRIP])?;
+                match (self.method, self.wide) {
+                    (Method::Pairs(multiply), _) => {
+                        let pairs = self.pairs.hold(DType::BF16, padded * STRIP)?;
+                        interleave(self.level, typed(right), typed_mut(pairs));
+                        multiply(product(sizes, left, pairs), typed_mut(sums));
+                    }
+                    (_, Wide::F32) => {
+                        mix::multiply(
+                            self.level,
+                            product(sizes, left, right),
+                            Sums::Increase(typed_mut(sums)),
+                        );
+                    }
+                    (_, Wide::F64) => {
+                        multiply_f64(self.level, product(sizes, left, right), typed_mut(sums))
+                    }
+                    (_, Wide::I64 | Wide::U64) => {
+                        multiply_integers(product(sizes, left, right), typed_mut(sums))
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Where one factor is packed.
+struct Factor {
+    dtype: DType,
+    blocks: Blocks,
+    panel: Buffer,
+}
+
+impl Factor {
+    /// Part of `matrix`, padded with zeros to `height` rows of `width`.
+    fn pack(
+        &mut self,
+        matrix: View,
+        [rows, columns]: [Range<usize>; 2],
+        [height, width]: [usize; 2],
+    ) -> Result<&[u8]> {
+        let (count, len) = (rows.len(), self.dtype.bytes_for(columns.len()));
+        let part = matrix.with(matrix.layout.narrow(0, rows).narrow(1, columns));
+        let panel = self.panel.hold(self.dtype, height * width)?;
+        self.blocks.read_into(
+            &Source::new(part),
+            0..part.numel(),
+            &mut panel[..count * len],
+        )?;
+        let stride = self.dtype.bytes_for(width);
+        if len < stride {
+            for row in (0..count).rev() {
+                panel.copy_within(row * len..(row + 1) * len, row * stride);
+                panel[row * stride..][len..stride].fill(0);
+            }
+        }
+        panel[count * stride..].fill(0);
+        Ok(panel)
+    }
+}
+
+fn product<'a, T: Pod>(sizes: [usize; 3], left: &'a [u8], right: &'a [u8]) -> Product<'a, T> {
+    Product {
+        sizes,
+        left: Panel::new(typed(left), sizes[1]),
+        right: Panel::new(typed(right), STRIP),
+        ahead: &mut [],
+    }
+}
+
+/// Makes one row of pairs from every two rows of a strip.
+fn interleave(level: Level, rows: &[[[u16; STRIP]; 2]], pairs: &mut [[u32; STRIP]]) {
+    vectorized(
+        level,
+        #[inline(always)]
+        || {
+            for ([even, odd], pairs) in rows.iter().zip(pairs) {
+                for ((&even, &odd), pair) in even.iter().zip(odd).zip(pairs) {
+                    *pair = u32::from(even) | u32::from(odd) << 16;
+                }
+            }
+        },
+    );
+}
+
+/// The bits of a sum that wraps around are the same with a sign and without.
+fn multiply_integers(product: Product<I64>, sums: &mut [I64]) {
+    let [_, depth, columns] = product.sizes;
+    for (left, sums) in product.left.data.chunks(depth).zip(sums.chunks_mut(STRIP)) {
+        for (&factor, right) in left.iter().zip(product.right.data.chunks(STRIP)) {
+            for (sum, &value) in sums[..columns].iter_mut().zip(right) {
+                *sum = *sum + factor * value;
+            }
+        }
+    }
+}

@@ -1,0 +1,314 @@
+//! Reductions over any set of axes.
+//!
+//! A pass folds segments of a fixed length, and further passes fold their results. So the error
+//! grows with the logarithm of the count, and threads have no say in the order.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::block::{Blocks, Buffer};
+use super::elements::{Grid, Tile};
+use super::fold::{CHAIN, Extreme, Fold, Loops, SEGMENT};
+use super::function::{Function, Loop};
+use super::lanes::{Lane, Lanes};
+use super::map::{Inputs, Operand, Reader};
+use super::number::Wide;
+use super::view::{Layout, MAX_RANK, View, ViewMut, chosen, order_by};
+use super::walk::{BLOCK, within};
+use super::{DType, with_number};
+use crate::error::{Result, invalid};
+use crate::scratch::Scratch;
+use crate::{Cpu, Level};
+
+/// Fewer values than this are not worth a loop of their own, wherever they lie.
+const SHORT: usize = 32;
+
+/// `out = after(fold(before(operands)))`.
+#[derive(Clone, Copy)]
+pub struct Reduction<'a> {
+    /// Such as [`SUM`](super::SUM).
+    pub fold: &'a Fold,
+    /// As for [`map`](super::map).
+    pub dtype: DType,
+    /// Those to reduce. An empty list names none.
+    pub axes: &'a [usize],
+    /// A function of the operands. Without it there is just one.
+    pub before: Option<&'a Function<'a>>,
+    /// A function of each result, before that is rounded.
+    pub after: Option<&'a Function<'a>>,
+}
+
+impl<'a> Reduction<'a> {
+    /// Without functions.
+    pub fn new(fold: &'a Fold, dtype: DType, axes: &'a [usize]) -> Self {
+        Self {
+            fold,
+            dtype,
+            axes,
+            before: None,
+            after: None,
+        }
+    }
+
+    /// The `others` are broadcast to `x`, and follow it as operands. `out` may keep the reduced
+    /// axes, with size 1, or lack them.
+    pub fn run(&self, cpu: Cpu, x: View, others: &[Operand], out: ViewMut) -> Result {
+        let operands = [&[x.into()], others].concat();
+        let function = |function: Option<&'a Function>, arity| {
+            function
+                .map(|function| function.for_dtype(self.dtype, arity))
+                .transpose()
+        };
+        let (before, after) = (
+            function(self.before, operands.len())?,
+            function(self.after, 1)?,
+        );
+        if before.is_none() && !others.is_empty() {
+            return invalid("others", "need a function that combines them");
+        }
+        let reduced = chosen(self.axes, x.layout.rank)?;
+        let kept = out
+            .layout
+            .with_unit_axes("out", collapsed(x.layout, reduced).shape())?;
+
+        let Layout { sizes, strides, .. } = x.layout;
+        let long = |axis: &usize| reduced[*axis] && sizes[*axis] > 1;
+        let nearest = (0..MAX_RANK).filter(long).map(|axis| strides[axis]).min();
+        let len = x.layout.count(|axis| reduced[axis]);
+        let is_nearer = |axis: usize| !reduced[axis] && Some(strides[axis]) < nearest;
+        let is_short = len * x.layout.count(is_nearer) < SHORT;
+        let is_inner = |axis: usize| is_nearer(axis) || is_short && !reduced[axis];
+        let order = order_by(|axis| (is_inner(axis), reduced[axis], Reverse(strides[axis])));
+        let inner = x.layout.count(is_inner);
+        if out.numel() == 0 {
+            return Ok(());
+        }
+        let inputs = Inputs::new(&operands, self.dtype, x.shape(), order)?;
+        let pass = Pass {
+            loops: self.fold.loops(inputs.wide),
+            inputs,
+            sizes: [out.numel() / inner, len, inner],
+            before,
+            after,
+        };
+        pass.finish(cpu, out.with(kept.ordered(order)))
+    }
+}
+
+/// The shape that is left of `layout`, with size 1 along the `reduced` axes.
+fn collapsed(mut layout: Layout, reduced: [bool; MAX_RANK]) -> Layout {
+    for axis in (0..MAX_RANK).filter(|&axis| reduced[axis]) {
+        layout.sizes[axis] = 1;
+    }
+    layout
+}
+
+/// Folds `[outer, len, inner]` to `[outer, segments, inner]`.
+struct Pass<'a> {
+    loops: &'a Loops,
+    inputs: Inputs<'a>,
+    /// `[outer, len, inner]`.
+    sizes: [usize; 3],
+    before: Option<&'a Loop<'a>>,
+    after: Option<&'a Loop<'a>>,
+}
+
+impl Pass<'_> {
+    /// Runs this pass and those that must follow.
+    fn finish(mut self, cpu: Cpu, out: ViewMut) -> Result {
+        if self.segments() == 1 {
+            return self.run(cpu, out);
+        }
+        let after = self.after.take();
+        let (dtype, sizes) = (
+            self.inputs.wide.dtype(),
+            [self.sizes[0], self.segments(), self.sizes[2]],
+        );
+        let mut partial = Scratch::<u8>::new(dtype.bytes_for(sizes.iter().product()))?;
+        let mut partial = ViewMut::packed(dtype, &sizes, &mut partial[..])?;
+        self.run(cpu, partial.reborrow())?;
+        let inputs = Inputs::new(
+            &[partial.view().into()],
+            dtype,
+            &sizes,
+            order_by(|axis| axis),
+        )?;
+        Pass {
+            loops: self.loops,
+            inputs,
+            sizes,
+            before: None,
+            after,
+        }
+        .finish(cpu, out)
+    }
+
+    /// How many steps along `len` have totals of their own, so that a row of totals fills a block.
+    fn abreast(&self) -> usize {
+        let [_, len, inner] = self.sizes;
+        1 << (BLOCK / inner).min(len / 4).max(1).ilog2()
+    }
+
+    fn segment_len(&self) -> usize {
+        if self.sizes[2] == 1 {
+            SEGMENT
+        } else {
+            self.abreast() * CHAIN
+        }
+    }
+
+    fn segments(&self) -> usize {
+        self.sizes[1].div_ceil(self.segment_len()).max(1)
+    }
+
+    fn run(&self, cpu: Cpu, out: ViewMut) -> Result {
+        let [outer, len, inner] = self.sizes;
+        let (rows, steps) = (outer * self.segments(), len.clamp(1, self.segment_len()));
+        // Reading alone is about half of a unit of work.
+        let mut grid = Grid::of_rows(cpu, rows, (steps * inner).div_ceil(2));
+        if inner > BLOCK {
+            grid.threads = cpu.threads_for((rows * inner).saturating_mul(steps) / 2);
+            grid.tile[1] = BLOCK;
+        }
+        grid.run(cpu, &mut [out], &|tiles| {
+            self.fill(cpu.level, &mut tiles[0])
+        })
+    }
+
+    fn fill(&self, level: Level, tile: &mut Tile) -> Result {
+        let (dtype, inner, columns) = (self.inputs.wide.dtype(), self.sizes[2], tile.columns());
+        let mut job = Job {
+            pass: self,
+            level,
+            reader: self.inputs.reader(level),
+            mapped: Buffer::default(),
+        };
+        let (mut writer, mut totals, mut results) = (
+            Blocks::new(level, dtype),
+            Buffer::default(),
+            Buffer::default(),
+        );
+        let (segments, segment_len, len) = (self.segments(), self.segment_len(), self.sizes[1]);
+        for rows in within(tile.rows(), BLOCK / inner) {
+            let range = rows.start * inner + columns.start..(rows.end - 1) * inner + columns.end;
+            let results = results.hold(dtype, range.len())?;
+            for (row, result) in rows.zip(results.chunks_mut(dtype.bytes_for(columns.len()))) {
+                let (start, first) = (row / segments * len, row % segments * segment_len);
+                let steps = start + first..start + len.min(first + segment_len);
+                if inner == 1 {
+                    (self.loops.along)(level, job.read(steps)?, result);
+                } else {
+                    let totals = totals.hold(dtype, self.abreast() * columns.len())?;
+                    job.across(steps, &columns, totals)?;
+                    result.copy_from_slice(&totals[..result.len()]);
+                }
+            }
+            let block = writer.open(tile, &range)?;
+            match self.after {
+                Some(after) => after(level, &[results], block),
+                None => block.copy_from_slice(results),
+            }
+            writer.close(tile, range)?;
+        }
+        Ok(())
+    }
+}
+
+struct Job<'a> {
+    pass: &'a Pass<'a>,
+    level: Level,
+    reader: Reader<'a>,
+    mapped: Buffer,
+}
+
+impl Job<'_> {
+    /// The values to fold.
+    fn read(&mut self, range: Range<usize>) -> Result<&[u8]> {
+        let blocks = self.reader.read(range.clone(), None)?;
+        let Some(before) = self.pass.before else {
+            return Ok(blocks[0]);
+        };
+        let mapped = self
+            .mapped
+            .hold(self.pass.inputs.wide.dtype(), range.len())?;
+        before(self.level, &blocks, mapped);
+        Ok(mapped)
+    }
+
+    /// Folds the rows `steps`, and leaves a result for each of `columns` at the start of `totals`.
+    fn across(&mut self, steps: Range<usize>, columns: &Range<usize>, totals: &mut [u8]) -> Result {
+        let (loops, inner, level) = (self.pass.loops, self.pass.sizes[2], self.level);
+        let abreast = self.pass.abreast();
+        let at_once = if columns.len() == inner {
+            (SEGMENT / inner / abreast).max(1) * abreast
+        } else {
+            1
+        };
+        (loops.clear)(totals);
+        for steps in within(steps, at_once) {
+            let range = steps.start * inner + columns.start..(steps.end - 1) * inner + columns.end;
+            (loops.across)(level, self.read(range)?, totals);
+        }
+        let mut totals = totals;
+        for _ in 0..abreast.ilog2() {
+            let (first, second) = totals.split_at_mut(totals.len() / 2);
+            (loops.across)(level, second, first);
+            totals = first;
+        }
+        Ok(())
+    }
+}
+
+/// The first extreme, or the first NaN, along `axes`, and its row-major index among them. The
+/// outputs may keep those axes, with size 1, or lack them.
+pub fn extreme(
+    cpu: Cpu,
+    which: Extreme,
+    x: View,
+    axes: &[usize],
+    values: Option<ViewMut>,
+    indices: ViewMut,
+) -> Result {
+    fn keeping<'a>(name: &'static str, out: ViewMut<'a>, shape: &[usize]) -> Result<ViewMut<'a>> {
+        let layout = out.layout.with_unit_axes(name, shape)?;
+        Ok(out.with(layout))
+    }
+    let kept = collapsed(x.layout, chosen(axes, x.layout.rank)?);
+    if x.numel() == 0 && kept.numel() > 0 {
+        return invalid("x", "has no extreme along an empty axis");
+    }
+    let values = values
+        .map(|values| keeping("values", values, kept.shape()))
+        .transpose()?;
+    let lanes = Lanes {
+        axes,
+        inputs: [x],
+        outputs: [],
+        indices: Some(keeping("indices", indices, kept.shape())?),
+    };
+    with_number!(Wide::of(x.dtype)?, |T| {
+        let find = |[x]: [&[T]; 1], indices: &mut [i64]| {
+            let index = which.position(cpu.level, x).unwrap_or_default();
+            indices[0] = index as i64;
+            x[index]
+        };
+        match values {
+            None => lanes.run(cpu, &|lane: Lane<T, 1, 0>| {
+                find(lane.inputs, lane.indices);
+                Ok(())
+            }),
+            Some(values) => {
+                let lanes = Lanes {
+                    axes,
+                    inputs: [x],
+                    outputs: [values],
+                    indices: lanes.indices,
+                };
+                lanes.run(cpu, &|lane: Lane<T, 1, 1>| {
+                    lane.outputs[0][0] = find(lane.inputs, lane.indices);
+                    Ok(())
+                })
+            }
+        }
+    })
+}

@@ -1,0 +1,72 @@
+//! Softmax and its logarithm.
+
+use super::DType;
+use super::fold::{MAX, SUM};
+use super::function::tuned;
+use super::lanes::{Lane, Lanes};
+use super::number::{F32, F64, Float};
+use super::view::{View, ViewMut};
+use crate::error::{Result, invalid};
+use crate::{Cpu, Level};
+
+/// `exp(x) / Σ exp(x)` along `axis`. A lane whose greatest value is not finite gives NaNs.
+pub fn softmax(cpu: Cpu, x: View, axis: usize, out: ViewMut) -> Result {
+    run(cpu, x, axis, out, false)
+}
+
+/// The logarithm of [`softmax`].
+pub fn log_softmax(cpu: Cpu, x: View, axis: usize, out: ViewMut) -> Result {
+    run(cpu, x, axis, out, true)
+}
+
+fn run(cpu: Cpu, x: View, axis: usize, mut out: ViewMut, log: bool) -> Result {
+    if x.shape() != out.shape() {
+        return invalid(
+            "out",
+            format!("must be {:?}, got {:?}", x.shape(), out.shape()),
+        );
+    }
+    let is_double = x.dtype == DType::F64 || out.dtype == DType::F64;
+    let lanes = Lanes {
+        axes: &[axis],
+        inputs: [x],
+        outputs: [out.reborrow()],
+        indices: None,
+    };
+    if is_double {
+        lanes.run(cpu, &|lane| normalize::<F64>(cpu.level, lane, log))
+    } else {
+        lanes.run(cpu, &|lane| normalize::<F32>(cpu.level, lane, log))
+    }
+}
+
+fn normalize<T: Float>(level: Level, lane: Lane<T, 1, 1>, log: bool) -> Result {
+    let Lane {
+        inputs: [x],
+        outputs: [out],
+        ..
+    } = lane;
+    let peak = MAX.of(level, x);
+    tuned::<T, _>(
+        level,
+        #[inline(always)]
+        move || {
+            for (out, &x) in out.iter_mut().zip(x) {
+                *out = (x - peak).exp();
+            }
+            let total = SUM.of(level, out);
+            if log {
+                let shift = total.ln();
+                for (out, &x) in out.iter_mut().zip(x) {
+                    *out = x - peak - shift;
+                }
+            } else {
+                let scale = T::ONE / total;
+                for out in out {
+                    *out = *out * scale;
+                }
+            }
+        },
+    );
+    Ok(())
+}

@@ -1,0 +1,313 @@
+//! Tensors as the loops take them: a dtype, a shape and strides over bytes.
+
+use std::ops::{Deref, Range};
+
+use super::DType;
+use crate::error::{Result, invalid};
+
+pub(super) const MAX_RANK: usize = 8;
+
+/// A tensor whose elements all lie within its bytes. Strides count elements, and may be 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Strided<Bytes> {
+    pub(super) dtype: DType,
+    pub(super) layout: Layout,
+    pub(super) bytes: Bytes,
+}
+
+/// A tensor to read.
+pub type View<'a> = Strided<&'a [u8]>;
+
+/// A tensor to write. One whose elements may coincide is written by a single thread.
+pub type ViewMut<'a> = Strided<&'a mut [u8]>;
+
+/// Where elements lie. Axes past the rank have size 1.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    pub(super) rank: usize,
+    pub(super) sizes: [usize; MAX_RANK],
+    pub(super) strides: [usize; MAX_RANK],
+    pub(super) offset: usize,
+}
+
+/// A permutation of all axes, outermost first.
+pub(super) type Order = [usize; MAX_RANK];
+
+/// The axes in the order of `key`; equal ones stay as they are.
+pub(super) fn order_by<K: Ord>(key: impl Fn(usize) -> K) -> Order {
+    let mut order = std::array::from_fn(|axis| axis);
+    order.sort_by_key(|&axis| key(axis));
+    order
+}
+
+/// Whether each axis is among `axes`. A tensor of rank 0 has an axis 0, as in PyTorch.
+pub(super) fn chosen(axes: &[usize], rank: usize) -> Result<[bool; MAX_RANK]> {
+    let mut chosen = [false; MAX_RANK];
+    for &axis in axes {
+        if axis >= rank.max(1) || std::mem::replace(&mut chosen[axis], true) {
+            return invalid(
+                "axes",
+                format!("must be distinct and below {rank}, got {axes:?}"),
+            );
+        }
+    }
+    Ok(chosen)
+}
+
+impl Layout {
+    pub(super) fn packed(shape: &[usize]) -> Result<Self> {
+        let rank = shape.len();
+        if rank > MAX_RANK {
+            return invalid(
+                "shape",
+                format!("has {rank} axes, above the limit of {MAX_RANK}"),
+            );
+        }
+        let (mut sizes, mut strides, mut count) = ([1; MAX_RANK], [0; MAX_RANK], 1_usize);
+        for (axis, &size) in shape.iter().enumerate().rev() {
+            (sizes[axis], strides[axis]) = (size, count);
+            let Some(product) = count.checked_mul(size.max(1)) else {
+                return invalid("shape", format!("{shape:?} has too many elements"));
+            };
+            count = product;
+        }
+        Ok(Self {
+            rank,
+            sizes,
+            strides,
+            offset: 0,
+        })
+    }
+
+    pub(super) fn shape(&self) -> &[usize] {
+        &self.sizes[..self.rank]
+    }
+
+    pub(super) fn numel(&self) -> usize {
+        self.sizes.iter().product()
+    }
+
+    /// The product of the sizes of the axes that pass `test`.
+    pub(super) fn count(&self, test: impl Fn(usize) -> bool) -> usize {
+        let axes = (0..MAX_RANK).filter(|&axis| test(axis));
+        axes.map(|axis| self.sizes[axis]).product()
+    }
+
+    /// The offset after the last element, or `usize::MAX` if that overflows.
+    pub(super) fn end(&self) -> usize {
+        if self.sizes.contains(&0) {
+            return 0;
+        }
+        let reaches = (self.sizes.iter().zip(self.strides))
+            .map(|(size, stride)| (size - 1).saturating_mul(stride));
+        reaches.fold(self.offset.saturating_add(1), usize::saturating_add)
+    }
+
+    /// Whether each axis steps over all that those with smaller strides reach, so that no two
+    /// elements coincide.
+    pub(super) fn is_nested(&self) -> bool {
+        let mut reach = 0;
+        order_by(|axis| self.strides[axis]).into_iter().all(|axis| {
+            let steps_over = self.sizes[axis] <= 1 || self.strides[axis] > reach;
+            reach += self.sizes[axis].saturating_sub(1) * self.strides[axis];
+            steps_over
+        })
+    }
+
+    pub(super) fn ordered(&self, order: Order) -> Self {
+        Self {
+            rank: MAX_RANK,
+            sizes: order.map(|axis| self.sizes[axis]),
+            strides: order.map(|axis| self.strides[axis]),
+            offset: self.offset,
+        }
+    }
+
+    /// With axes of size 1 in front, up to `rank`.
+    pub(super) fn raised(mut self, rank: usize) -> Self {
+        let added = rank.saturating_sub(self.rank);
+        self.sizes.rotate_right(added);
+        self.strides.rotate_right(added);
+        self.rank += added;
+        self
+    }
+
+    pub(super) fn broadcast(&self, name: &'static str, shape: &[usize]) -> Result<Self> {
+        let wanted = Self::packed(shape)?;
+        let mut own = self.raised(wanted.rank);
+        let fits = |axis: usize| own.sizes[axis] == 1 || own.sizes[axis] == wanted.sizes[axis];
+        if own.rank != wanted.rank || !(0..own.rank).all(fits) {
+            return invalid(
+                name,
+                format!("must broadcast to {shape:?}, got {:?}", self.shape()),
+            );
+        }
+        for axis in (0..own.rank).filter(|&axis| own.sizes[axis] == 1) {
+            own.strides[axis] = 0;
+        }
+        own.sizes = wanted.sizes;
+        Ok(own)
+    }
+
+    /// As `shape`, which differs from its own only by axes of size 1.
+    pub(super) fn with_unit_axes(&self, name: &'static str, shape: &[usize]) -> Result<Self> {
+        let mut wanted = Self {
+            offset: self.offset,
+            ..Self::packed(shape)?
+        };
+        let long = |size: &&usize| **size != 1;
+        if !shape
+            .iter()
+            .filter(long)
+            .eq(self.shape().iter().filter(long))
+        {
+            let own = self.shape();
+            return invalid(
+                name,
+                format!("must be {shape:?} but for axes of size 1, got {own:?}"),
+            );
+        }
+        let own = (0..self.rank).filter(|&axis| self.sizes[axis] != 1);
+        for (to, from) in (0..shape.len()).filter(|&axis| shape[axis] != 1).zip(own) {
+            wanted.strides[to] = self.strides[from];
+        }
+        Ok(wanted)
+    }
+
+    pub(super) fn narrow(mut self, axis: usize, range: Range<usize>) -> Self {
+        self.offset = self
+            .offset
+            .saturating_add(range.start.saturating_mul(self.strides[axis]));
+        self.sizes[axis] = range.len();
+        self
+    }
+
+    pub(super) fn swapped(mut self, first: usize, second: usize) -> Self {
+        self.sizes.swap(first, second);
+        self.strides.swap(first, second);
+        self
+    }
+}
+
+impl<Bytes: Deref<Target = [u8]>> Strided<Bytes> {
+    /// `bytes` start at the first element, and are aligned for the dtype.
+    pub fn new(dtype: DType, shape: &[usize], strides: &[usize], bytes: Bytes) -> Result<Self> {
+        let mut layout = Layout::packed(shape)?;
+        if strides.len() != shape.len() {
+            return invalid(
+                "strides",
+                format!("are {strides:?} for the shape {shape:?}"),
+            );
+        }
+        if layout.numel() > 0 {
+            layout.strides[..strides.len()].copy_from_slice(strides);
+        }
+        Self::checked(dtype, layout, bytes)
+    }
+
+    /// In row-major order.
+    pub fn packed(dtype: DType, shape: &[usize], bytes: Bytes) -> Result<Self> {
+        Self::checked(dtype, Layout::packed(shape)?, bytes)
+    }
+
+    fn checked(dtype: DType, layout: Layout, bytes: Bytes) -> Result<Self> {
+        let (needed, len) = (dtype.bytes_for(layout.end()), bytes.len());
+        if needed > len {
+            return invalid(
+                "bytes",
+                format!("are {len}, but the elements reach to {needed}"),
+            );
+        }
+        let alignment = dtype.bytes_for(1) / if dtype.is_complex() { 2 } else { 1 };
+        if needed > 0 && !bytes.as_ptr().addr().is_multiple_of(alignment) {
+            return invalid("bytes", format!("are not aligned for {dtype}"));
+        }
+        Ok(Self {
+            dtype,
+            layout,
+            bytes,
+        })
+    }
+
+    /// The type of the elements.
+    pub fn dtype(&self) -> DType {
+        self.dtype
+    }
+
+    /// The size of each axis.
+    pub fn shape(&self) -> &[usize] {
+        self.layout.shape()
+    }
+
+    /// The number of elements.
+    pub fn numel(&self) -> usize {
+        self.layout.numel()
+    }
+
+    pub(super) fn with(self, layout: Layout) -> Self {
+        Self { layout, ..self }
+    }
+
+    /// Repeated to `shape`, by PyTorch's rules.
+    pub fn broadcast(self, shape: &[usize]) -> Result<Self> {
+        let layout = self.layout.broadcast("view", shape)?;
+        Ok(self.with(layout))
+    }
+
+    /// As `shape`, which may add and drop axes of size 1.
+    pub fn with_unit_axes(self, shape: &[usize]) -> Result<Self> {
+        let layout = self.layout.with_unit_axes("view", shape)?;
+        Ok(self.with(layout))
+    }
+
+    /// The part that has an index in `range` along `axis`.
+    pub fn narrow(self, axis: usize, range: Range<usize>) -> Result<Self> {
+        let shape = self.shape();
+        if shape
+            .get(axis)
+            .is_none_or(|&size| range.start > range.end || range.end > size)
+        {
+            return invalid(
+                "range",
+                format!("{range:?} is not within axis {axis} of {shape:?}"),
+            );
+        }
+        let layout = self.layout.narrow(axis, range);
+        Ok(self.with(layout))
+    }
+
+    /// Axis `i` of the result is `axes[i]`.
+    pub fn permute(self, axes: &[usize]) -> Result<Self> {
+        let rank = self.layout.rank;
+        chosen(axes, rank)?;
+        if axes.len() != rank {
+            return invalid("axes", format!("must name all {rank} axes, got {axes:?}"));
+        }
+        let order = std::array::from_fn(|axis| axes.get(axis).copied().unwrap_or(axis));
+        let layout = Layout {
+            rank,
+            ..self.layout.ordered(order)
+        };
+        Ok(self.with(layout))
+    }
+}
+
+impl ViewMut<'_> {
+    /// The same tensor, to read.
+    pub fn view(&self) -> View<'_> {
+        Strided {
+            dtype: self.dtype,
+            layout: self.layout,
+            bytes: self.bytes,
+        }
+    }
+
+    /// The same tensor, for a call after which it is needed again.
+    pub fn reborrow(&mut self) -> ViewMut<'_> {
+        Strided {
+            dtype: self.dtype,
+            layout: self.layout,
+            bytes: self.bytes,
+        }
+    }
+}

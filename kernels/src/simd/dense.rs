@@ -1,0 +1,163 @@
+//! The inner loops of a matrix product of floats. Each adds to `sums`.
+
+use fearless_simd::prelude::*;
+
+use super::block::{each, for_blocks};
+use super::isa::{Element, Isa};
+use super::level::{Level, dispatch};
+use super::memory::Stores;
+use super::tile::{MultiplyAdd, Panel, Product, Sums};
+use crate::slices::{Floats, row_mut, typed};
+
+pub(crate) fn multiply_f64(level: Level, product: Product<f64>, sums: &mut [f64]) {
+    #[derive(Clone, Copy)]
+    struct Fused<S>(S);
+
+    impl<S: Isa> MultiplyAdd<S::f64s> for Fused<S> {
+        #[inline(always)]
+        fn multiply_add(self, sums: S::f64s, left: S::f64s, right: S::f64s) -> S::f64s {
+            left.mul_add(right, sums)
+        }
+    }
+    dispatch!(level, |simd| product.run(
+        simd,
+        Fused(simd),
+        Sums::Increase(sums)
+    ));
+}
+
+/// A product whose factors have two bf16 values, neighbours along the depth, in the place of each
+/// f32. It takes subnormals as zero.
+pub(crate) type PairProduct = Box<dyn Fn(Product<f32>, &mut [f32]) + Sync>;
+
+/// `None` unless `level` has an instruction for it.
+pub(crate) fn pair_product(level: Level) -> Option<PairProduct> {
+    match level.0 {
+        #[cfg(target_arch = "x86_64")]
+        super::level::Token::Avx512(simd) => {
+            let dot = super::x86::Bf16Dot::detect(simd)?;
+            Some(Box::new(move |product, sums| {
+                dot.0.vectorize(
+                    #[inline(always)]
+                    move || product.run(dot.0, dot, Sums::Increase(sums)),
+                );
+            }))
+        }
+        _ => None,
+    }
+}
+
+/// A few packed rows times weights, which are read once and where they lie.
+pub(crate) struct FewRows<'a> {
+    /// `[rows, depth, columns]`.
+    pub(crate) sizes: [usize; 3],
+    pub(crate) left: &'a [f32],
+    pub(crate) weights: Floats<'a>,
+    /// The distance between the weights' contiguous stretches.
+    pub(crate) stride: usize,
+}
+
+/// Stretches of weights that are read side by side.
+const STRETCHES: usize = 4;
+
+impl FewRows<'_> {
+    /// For weights that are contiguous along the columns.
+    pub(crate) fn add_rows(&self, level: Level, sums: &mut [f32]) {
+        typed!(Floats, self.weights, |weights| dispatch!(level, |simd| {
+            let (depth, weights) = (self.sizes[1], Panel::new(weights, self.stride));
+            let whole = depth - depth % STRETCHES;
+            for first in (0..whole).step_by(STRETCHES) {
+                self.add_stretches::<_, _, STRETCHES>(simd, weights, first, sums);
+            }
+            for first in whole..depth {
+                self.add_stretches::<_, _, 1>(simd, weights, first, sums);
+            }
+        }));
+    }
+
+    #[inline(always)]
+    fn add_stretches<S: Isa, T: Element, const N: usize>(
+        &self,
+        simd: S,
+        weights: Panel<T>,
+        first: usize,
+        sums: &mut [f32],
+    ) {
+        let [rows, depth, columns] = self.sizes;
+        let stretches = weights.rows::<N>(first, usize::MAX, columns);
+        for_blocks!(simd, 0..columns, 2, |block| {
+            let weights = each!([[simd.splat(0.0); 2]; N], |i| {
+                block.prefetch(stretches[i], N * self.stride);
+                block.load(stretches[i])
+            });
+            for row in 0..rows {
+                let factors = &self.left[row * depth + first..][..N];
+                let sums = row_mut(sums, row, columns);
+                let mut totals = block.load(sums);
+                for i in 0..N {
+                    totals = each!(totals, |v| weights[i][v].mul_add(factors[i], totals[v]));
+                }
+                block.store(totals, sums, Stores::Cached);
+            }
+        });
+    }
+
+    /// For weights that are contiguous along the depth.
+    pub(crate) fn add_dots(&self, level: Level, sums: &mut [f32]) {
+        typed!(Floats, self.weights, |weights| dispatch!(level, |simd| {
+            self.dots(simd, Panel::new(weights, self.stride), sums);
+        }));
+    }
+
+    #[inline(always)]
+    fn dots<S: Isa, T: Element>(&self, simd: S, weights: Panel<T>, sums: &mut [f32]) {
+        let [rows, _, columns] = self.sizes;
+        for column in (0..columns).step_by(STRETCHES) {
+            let mut row = 0;
+            while row < rows {
+                let place = [row, column];
+                row += match rows - row {
+                    4.. if S::MANY_REGISTERS => self.tile::<S, T, 4>(simd, weights, place, sums),
+                    2.. if S::TUNED => self.tile::<S, T, 2>(simd, weights, place, sums),
+                    _ => self.tile::<S, T, 1>(simd, weights, place, sums),
+                };
+            }
+        }
+    }
+
+    /// Returns `ROWS`.
+    #[inline(always)]
+    fn tile<S: Isa, T: Element, const ROWS: usize>(
+        &self,
+        simd: S,
+        weights: Panel<T>,
+        [row, column]: [usize; 2],
+        sums: &mut [f32],
+    ) -> usize {
+        let [_, depth, columns] = self.sizes;
+        let left = Panel::new(self.left, depth).rows::<ROWS>(row, usize::MAX, depth);
+        let stretches = weights.rows::<STRETCHES>(column, columns - 1, depth);
+        let zeros = [simd.splat(0.0); STRETCHES];
+        let mut tile = [zeros; ROWS];
+        for_blocks!(simd, 0..depth, 1, |block| {
+            let weights = each!(zeros, |i| {
+                block.prefetch(stretches[i], STRETCHES * self.stride);
+                block.load(stretches[i])[0]
+            });
+            for r in 0..ROWS {
+                let [factor] = block.load(left[r]);
+                tile[r] = each!(zeros, |i| factor.mul_add(weights[i], tile[r][i]));
+            }
+        });
+        for (r, lanes) in tile.into_iter().enumerate() {
+            let totals = each!([0.0; STRETCHES], |i| lanes[i].reduce_sum());
+            for (sum, total) in row_mut(sums, row + r, columns)[column..]
+                .iter_mut()
+                .zip(totals)
+            {
+                *sum += total;
+            }
+        }
+        ROWS
+    }
+}
