@@ -41,6 +41,11 @@ impl Entry {
                 }
             }
         }
+        for &(arg, output) in &entry.shown_dtypes {
+            if let Some(tensor) = outputs[output].tensors().first() {
+                args[arg] = Value::DType(tensor.dtype());
+            }
+        }
         Ok(PublicCall { args, outputs })
     }
 

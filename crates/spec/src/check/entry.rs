@@ -153,6 +153,7 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
         workarounds,
         inherits,
         pinned: vec![],
+        shown_dtypes: vec![],
         dtype_limits: vec![],
         formats,
         idle: fields.read("idle", |node| {

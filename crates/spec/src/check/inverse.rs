@@ -38,6 +38,10 @@ pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec
         }
     }
 
+    if entry.inherits {
+        entry.shown_dtypes = shown_dtypes(spec, &known);
+    }
+
     let is_computed = spec.reference.is_some() || spec.cpu.is_some();
     // An older C function may lack an output that was added later.
     let outputs = spec.outputs.iter().zip(written);
@@ -66,6 +70,16 @@ pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec
         ))
     }));
     Ok(faults)
+}
+
+/// Each argument that is not `known` but is the dtype of an output, and that output.
+fn shown_dtypes(spec: &Spec, known: &[bool]) -> Vec<(usize, usize)> {
+    let shown_by = |position: usize| match &spec.outputs[position].origin {
+        Origin::New { pattern, .. } => Some((inverse_of(&pattern.dtype, spec)?.0, position)),
+        Origin::InPlace(_) => None,
+    };
+    let shown = (0..spec.outputs.len()).filter_map(shown_by);
+    shown.filter(|&(arg, _)| !known[arg]).collect()
 }
 
 /// Those of the `lost` arguments that no C value is even computed from.

@@ -30,6 +30,8 @@ pub struct Entry {
     pub inherits: bool,
     /// The attributes, by position, whose value `when` settles.
     pub pinned: Vec<(usize, Literal)>,
+    /// The `dtype` attributes that only an output shows: the position of each, and of that output.
+    pub shown_dtypes: Vec<(usize, usize)>,
     /// Where the function takes fewer dtypes than the operator that it inherits from.
     pub dtype_limits: Vec<DTypeLimit>,
     /// Each must hold on its platforms.
