@@ -52,7 +52,10 @@ pub(super) fn compare_with_exemption(
     let mut known_floor = None;
     let same_type = golden.dtype == result.dtype;
     // An f64 cannot tell all 64-bit integers apart, nor imaginary parts, nor the two zeros.
-    let by_bits = same_type && tolerance.criterion == Criterion::Exact && golden.dtype.bits() >= 16;
+    let by_bits = same_type
+        && tolerance.criterion == Criterion::Exact
+        && golden.dtype.bits() >= 16
+        && !tolerance.allows_ties;
     for (run, written) in runs(&golden.shape.clone(), tolerance) {
         if !written {
             accumulator.add_unwritten(run.len());

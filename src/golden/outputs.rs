@@ -135,6 +135,10 @@ impl Standard {
             return compare_indices(golden, actual, scores, &tolerance).map(Some);
         }
 
+        // The values that go with tied indices may be either of the two zeros.
+        tolerance.allows_ties =
+            dtype.is_float() && (op.model().outputs.iter()).any(|output| output.ties.is_some());
+
         // A row of zeros has scale 1 in the reference, and probably 0 on hardware.
         let is_scale = output.compare == Compare::Scale;
         let mut values = expected.quantised.map(|values| Reader::new(values, true));

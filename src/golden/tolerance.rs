@@ -25,7 +25,7 @@ pub struct Tolerance {
     pub(super) unwritten: Vec<(usize, usize)>,
     /// How many slices of the first axis the call writes, if the rest are left out too.
     pub(super) written: Option<usize>,
-    /// Whether an index may differ where its score does not.
+    /// Whether an index, or the sign of a zero, may differ where the score does not.
     pub(super) allows_ties: bool,
 }
 
