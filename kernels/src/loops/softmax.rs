@@ -1,4 +1,4 @@
-//! Softmax and its logarithm.
+//! Softmax, its logarithm, and their gradients.
 
 use super::DType;
 use super::fold::{MAX, SUM};
@@ -6,7 +6,7 @@ use super::function::tuned;
 use super::lanes::{Lane, Lanes};
 use super::number::{F32, F64, Float};
 use super::view::{View, ViewMut};
-use crate::error::{Result, invalid};
+use crate::error::Result;
 use crate::{Cpu, Level};
 
 /// `exp(x) / Σ exp(x)` along `axis`. A lane whose greatest value is not finite gives NaNs.
@@ -20,12 +20,7 @@ pub fn log_softmax(cpu: Cpu, x: View, axis: usize, out: ViewMut) -> Result {
 }
 
 fn run(cpu: Cpu, x: View, axis: usize, mut out: ViewMut, log: bool) -> Result {
-    if x.shape() != out.shape() {
-        return invalid(
-            "out",
-            format!("must be {:?}, got {:?}", x.shape(), out.shape()),
-        );
-    }
+    out.expect_shape("out", x.shape())?;
     let is_double = x.dtype == DType::F64 || out.dtype == DType::F64;
     let lanes = Lanes {
         axes: &[axis],
@@ -64,6 +59,58 @@ fn normalize<T: Float>(level: Level, lane: Lane<T, 1, 1>, log: bool) -> Result {
                 let scale = T::ONE / total;
                 for out in out {
                     *out = *out * scale;
+                }
+            }
+        },
+    );
+    Ok(())
+}
+
+/// `y * (grad - Σ grad * y)` along `axis`, where `y` is the result of [`softmax`].
+pub fn softmax_backward(cpu: Cpu, grad: View, y: View, axis: usize, out: ViewMut) -> Result {
+    run_backward(cpu, grad, y, axis, out, false)
+}
+
+/// `grad - exp(y) * Σ grad` along `axis`, where `y` is the result of [`log_softmax`].
+pub fn log_softmax_backward(cpu: Cpu, grad: View, y: View, axis: usize, out: ViewMut) -> Result {
+    run_backward(cpu, grad, y, axis, out, true)
+}
+
+fn run_backward(cpu: Cpu, grad: View, y: View, axis: usize, mut out: ViewMut, log: bool) -> Result {
+    grad.expect_shape("grad", y.shape())?;
+    out.expect_shape("out", y.shape())?;
+    let is_double = out.dtype == DType::F64;
+    let lanes = Lanes {
+        axes: &[axis],
+        inputs: [grad, y],
+        outputs: [out.reborrow()],
+        indices: None,
+    };
+    if is_double {
+        lanes.run(cpu, &|lane| gradient::<F64>(cpu.level, lane, log))
+    } else {
+        lanes.run(cpu, &|lane| gradient::<F32>(cpu.level, lane, log))
+    }
+}
+
+fn gradient<T: Float>(level: Level, lane: Lane<T, 2, 1>, log: bool) -> Result {
+    let ([grad, y], [out]) = (lane.inputs, lane.outputs);
+    tuned::<T, _>(
+        level,
+        #[inline(always)]
+        move || {
+            if log {
+                let total = SUM.of(level, grad);
+                for ((out, &grad), &y) in out.iter_mut().zip(grad).zip(y) {
+                    *out = grad - y.exp() * total;
+                }
+            } else {
+                for ((out, &grad), &y) in out.iter_mut().zip(grad).zip(y) {
+                    *out = grad * y;
+                }
+                let total = SUM.of(level, out);
+                for ((out, &grad), &y) in out.iter_mut().zip(grad).zip(y) {
+                    *out = y * (grad - total);
                 }
             }
         },

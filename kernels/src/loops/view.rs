@@ -244,6 +244,13 @@ impl<Bytes: Deref<Target = [u8]>> Strided<Bytes> {
         self.layout.numel()
     }
 
+    pub(super) fn expect_shape(&self, name: &'static str, shape: &[usize]) -> Result {
+        if self.shape() == shape {
+            return Ok(());
+        }
+        invalid(name, format!("must be {shape:?}, got {:?}", self.shape()))
+    }
+
     pub(super) fn with(self, layout: Layout) -> Self {
         Self { layout, ..self }
     }

@@ -1,5 +1,6 @@
 //! The shared loops against plain ones, at every level, on one thread and on several.
 
+mod along_axes;
 mod elementwise;
 mod matmul;
 mod movement;

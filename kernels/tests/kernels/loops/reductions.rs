@@ -8,7 +8,7 @@ use ascend_ops_kernels::loops::{
 use super::*;
 
 /// The shape without `axes`, and for each of its elements the indices of those along them.
-fn groups(shape: &[usize], axes: &[usize]) -> (Vec<usize>, Vec<Vec<usize>>) {
+pub(super) fn groups(shape: &[usize], axes: &[usize]) -> (Vec<usize>, Vec<Vec<usize>>) {
     let kept: Vec<_> = (0..shape.len())
         .filter(|axis| !axes.contains(axis))
         .collect();
