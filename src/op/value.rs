@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use ascend_ops_dtype::Number;
+
 use crate::op::describe::model::Val;
 use crate::runtime::Scalar;
 use crate::{DType, Tensor};
@@ -95,6 +97,16 @@ impl From<Scalar> for Value<'_> {
             Scalar::Int(value) => Self::Int(value),
             Scalar::Float(value) => Self::Float(value),
             Scalar::Bool(value) => Self::Bool(value),
+        }
+    }
+}
+
+impl From<Scalar> for Number {
+    fn from(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Int(value) => Self::Int(value.into()),
+            Scalar::Float(value) => Self::Float(value),
+            Scalar::Bool(value) => value.into(),
         }
     }
 }

@@ -34,7 +34,7 @@ class CoreOperator:
     def golden(self, arguments):
         """The reference's tensors, or None if the spec refuses the call."""
         try:
-            return tensors(from_native(self.native.golden(with_data(list(arguments.values())))))
+            return outputs(from_native(self.native.golden(with_data(list(arguments.values())))))
         except RuntimeError:
             return None
 
@@ -49,6 +49,11 @@ OPERATORS = {op.id: op for op in map(CoreOperator, _native._core.operators())}
 
 def tensors(tree):
     return [leaf for leaf in tree_leaves(tree) if isinstance(leaf, Tensor)]
+
+
+def outputs(tree):
+    """Its tensors, with None for each that is switched off."""
+    return [leaf for leaf in tree_leaves(tree) if isinstance(leaf, Tensor | None)]
 
 
 def with_special_values(arguments):

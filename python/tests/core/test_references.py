@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from core_calls import OPERATORS, calls, tensors
+from core_calls import OPERATORS, calls, outputs
 from torch import Tensor
 from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 
@@ -43,7 +43,7 @@ def run(operator, witness, arguments):
     arguments = tree_map_only(Tensor, Tensor.clone, arguments)
     made = witness(**arguments)
     changed = [arguments[name] for name in operator.mutated]
-    return tensors([changed, made if operator.new_outputs else []])
+    return outputs([changed, made if operator.new_outputs else []])
 
 
 def widened(value):
@@ -64,7 +64,7 @@ def has_rare_dtype(arguments):
 
 
 def kinds(results):
-    return [(result.dtype, tuple(result.shape)) for result in results]
+    return tree_map_only(Tensor, lambda result: (result.dtype, tuple(result.shape)), results)
 
 
 def disagreements(operator, witness, arguments, golden):
@@ -89,7 +89,9 @@ def disagreements(operator, witness, arguments, golden):
         wide = run(operator, witness, tree_map(widened, arguments))
     except RuntimeError:
         return found
-    rounded = [result.to(like.dtype) for result, like in zip(wide, golden, strict=True)]
+    rounded = tree_map(
+        lambda result, like: None if like is None else result.to(like.dtype), wide, golden
+    )
     return [] if operator.id in RANDOM else operator.differences(arguments, rounded)
 
 

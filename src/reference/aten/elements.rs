@@ -1,6 +1,6 @@
 //! Elements as exact numbers: an `f64` cannot hold every `i64` or `u64`.
 
-use crate::op::{Input, Number, Output};
+use crate::op::{Input, Mutated, Number, Output};
 
 impl Input<'_> {
     /// The element at a row-major `index`.
@@ -13,5 +13,16 @@ impl Output<'_> {
     /// Stores the element at a row-major `index`. A float is rounded once, and an integer wraps.
     pub(super) fn set_number(&mut self, index: usize, value: Number) {
         value.store(self.dtype, self.bytes, index);
+    }
+}
+
+impl Mutated<'_> {
+    /// Replaces each element by what `value` makes of its row-major index and of it, in that order.
+    pub(super) fn update_each(self, mut value: impl FnMut(usize, Number) -> Number) {
+        let first = self.layout.offset();
+        for (index, offset) in self.layout.offsets().enumerate() {
+            let old = Number::load(self.dtype, self.bytes, offset - first);
+            value(index, old).store(self.dtype, self.bytes, offset - first);
+        }
     }
 }

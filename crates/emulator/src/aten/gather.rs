@@ -1,6 +1,6 @@
-//! Operators that find each element by its index: joins, lookups, selections and matrix products.
+//! Operators that find each element by its index: joins, lookups and selections.
 
-use ascend_ops::op::Number::{self, Int};
+use ascend_ops::op::Number;
 use ascend_ops::{DType, Layout};
 
 use super::accessor::{Accessor, expanded, require_real};
@@ -179,37 +179,6 @@ pub(super) fn gather<'a>(
             Ok(inputs[0].at(index))
         },
     )
-}
-
-/// The product of matrices or vectors, with broadcast batches.
-pub(super) fn matmul<'a>(out: &'a View, a: &'a View, b: &'a View) -> Outcome<Kernel<'a>> {
-    let left = a.shape();
-    let right = b.shape();
-    let has_rows = left.len() > 1;
-    let has_columns = right.len() > 1;
-    let depth = left
-        .last()
-        .filter(|depth| right.get(right.len().saturating_sub(2)) == Some(depth));
-    let depth = *depth.ok_or_else(|| {
-        Refusal::invalid(format!(
-            "shapes {left:?} and {right:?} cannot be multiplied"
-        ))
-    })?;
-    let mut shape = broadcast([left, right].map(|shape| &shape[..shape.len().saturating_sub(2)]))?;
-    shape.extend(has_rows.then(|| left[left.len() - 2]));
-    shape.extend(has_columns.then(|| right[right.len() - 1]));
-    build(out, shape, vec![a, b], move |index, inputs| {
-        let column = index.pop_if(|_| has_columns);
-        let row = index.pop_if(|_| has_rows);
-        let mut in_a: Vec<usize> = index.iter().copied().chain(row).chain([0]).collect();
-        let last = in_a.len() - 1;
-        let batch = index.len();
-        index.extend([0].into_iter().chain(column));
-        Ok((0..depth).fold(Int(0), |sum, step| {
-            (in_a[last], index[batch]) = (step, step);
-            sum + inputs[0].at(&in_a) * inputs[1].at(index)
-        }))
-    })
 }
 
 /// Writes what `arrange` makes of the indices of the true elements of `mask`, and gives its shape.

@@ -32,7 +32,6 @@ kinds! {
     DType: i32 => ascend_ops::DType { Arg::Int(code) => ascend_ops::DType::from_acl(*code as i32)? }
     Int: i64 => i64 { Arg::Int(value) => *value }
     Int32: i32 => i64 { Arg::Int(value) => *value }
-    Int8: i8 => i64 { Arg::Int(value) => *value }
     Double: f64 => f64 { Arg::Float(value) => *value }
     Single: f32 => f64 { Arg::Float(value) => *value }
     Bool: bool => bool { Arg::Bool(value) => *value }

@@ -9,7 +9,6 @@ use super::elementwise::*;
 use super::gather::*;
 use super::index::{index, index_add, index_put};
 use super::kind;
-use super::reduce::Part::{Index, Value};
 use super::reduce::*;
 use crate::argument::{Arg, Role, unknown_dtype};
 use crate::entry_point::{AtenOperator, EntryPoint};
@@ -126,27 +125,6 @@ macro_rules! for_each_aten_operator {
         aclnnMaskedSelect(x: Input, mask: Input, out: DynamicOutput) => masked_select(out, x, mask);
         aclnnNonzero(x: Input, out: DynamicOutput) => nonzero(out, x, false);
         aclnnNonzeroV2(x: Input, out: DynamicOutput) => nonzero(out, x, true);
-        aclnnMatmul(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
-        aclnnMm(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
-        aclnnBatchMatMul(a: Input, b: Input, out: Output, _precision: Int8) => matmul(out, a, b);
-
-        aclnnMean(x: Input, dims: Ints, keep: Bool, dtype: DType, out: Output) => reduce(out, x, dims, keep, move |lane| mean(lane, dtype));
-        aclnnProd(x: Input, dtype: DType, out: Output) => reduce(out, x, &[], false, move |lane| product(lane, dtype));
-        aclnnProdDim(x: Input, dim: Int, keep: Bool, dtype: DType, out: Output) => reduce(out, x, &[dim], keep, move |lane| product(lane, dtype));
-        aclnnNorm(x: Input, order: Scalar, dims: Ints, keep: Bool, out: Output) => reduce(out, x, dims, keep, move |lane| norm(lane, order.float()));
-        aclnnLinalgVectorNorm(x: Input, order: Scalar, dims: Ints, keep: Bool, _dtype: DType, out: Output) => reduce(out, x, dims, keep, move |lane| norm(lane, order.float()));
-        aclnnAll(x: Input, dims: Ints, keep: Bool, out: Output) => reduce(out, x, dims, keep, |mut lane| (&mut lane).all(Number::is_true).into());
-        aclnnAny(x: Input, dims: Ints, keep: Bool, out: Output) => reduce(out, x, dims, keep, |mut lane| (&mut lane).any(Number::is_true).into());
-        aclnnMax(x: Input, out: Output) => extreme([(Value, out)], x, &[], false, Number::gt);
-        aclnnMin(x: Input, out: Output) => extreme([(Value, out)], x, &[], false, Number::lt);
-        aclnnAmax(x: Input, dims: Ints, keep: Bool, out: Output) => extreme([(Value, out)], nonempty(x, dims)?, dims, keep, Number::gt);
-        aclnnAmin(x: Input, dims: Ints, keep: Bool, out: Output) => extreme([(Value, out)], nonempty(x, dims)?, dims, keep, Number::lt);
-        aclnnMaxDim(x: Input, dim: Int, keep: Bool, out: Output, indices: Output) => extreme([(Value, out), (Index, indices)], x, &[dim], keep, Number::gt);
-        aclnnMinDim(x: Input, dim: Int, keep: Bool, out: Output, indices: Output) => extreme([(Value, out), (Index, indices)], x, &[dim], keep, Number::lt);
-        aclnnArgMax(x: Input, dim: Int, keep: Bool, out: Output) => extreme([(Index, out)], x, &[dim], keep, Number::gt);
-        aclnnArgMin(x: Input, dim: Int, keep: Bool, out: Output) => extreme([(Index, out)], nonempty(x, &[dim])?, &[dim], keep, Number::lt);
-        aclnnCumsum(x: Input, dim: Int, dtype: DType, out: Output) => along(out, x, dim, move |lane| running_sum(lane, dtype));
-        aclnnSoftmax(x: Input, dim: Int, out: Output) => along(out, x, dim, softmax);
     } };
 }
 

@@ -43,7 +43,7 @@ ON_NUMBERS = [
     *["a.flip(0, -1)", "a.index_select(2, index)", "a.gather(-1, index.expand(1, 2, 3))"],
     *["a.sum()", "a.sum((0, -1), keepdim=True)", "a[:0].sum(0)", "a.cumsum(1)", "b.prod()"],
     *["b.expand(3, 2).prod(1)", "a.max()", "a.min()", "a.amax((0, 2))", "a.amin(1, keepdim=True)"],
-    *["a.max(1)", "a.min(-1, keepdim=True)", "a.argmax()", "a.argmin(0)", "a.all(1)", "a.any()"],
+    *["a.long().max(1)", "a.argmax()", "a.argmin(0)", "a.all(1)", "a.any()"],
     *[
         "a[:, :, index]",
         "a[index % 2, :, index]",
@@ -107,7 +107,38 @@ ON_INTEGERS = [
         "torch.eye(2, 3, **like)",
     ],
 ]
+ALONG_AXES = [
+    *["a.max(1)", "a.min(-1, keepdim=True)"],
+    *["a.std()", "a.std(1, correction=0)", "a.var((0, 2), keepdim=True)"],
+    *["a.sort(dim=1, stable=True)", "a.sort(descending=True, stable=True)", "a.topk(2).values"],
+    *["b.topk(2, 0, largest=False)", "b.argsort(0, descending=True)", "a.cumsum_(1)"],
+    *["a[0, 0].dot(a[1, 1])", "a[0].mv(a[1, 0])", "b.addmm(a[0], a[1].mT, beta=2, alpha=0.5)"],
+    *[
+        "a[0].addmm_(b, a[1, :1], beta=-1)",
+        "b.baddbmm(a, a.mT, beta=0)",
+        "(a + 0).baddbmm_(a @ a.mT, a)",
+    ],
+    *[
+        "F.linear(a, a[0], b[:, 0])",
+        "F.layer_norm(a, [4], a[0, 0], a[1, 1])",
+        "F.layer_norm(a[:0], [3, 4])",
+    ],
+    *(f"F.nll_loss(a[0], index, a[1, 0].abs(), reduction='{r}')" for r in ["none", "mean", "sum"]),
+    "F.nll_loss(a[0, 0], index[0])",
+]
+# In 16 bits, PyTorch's CPU rounds the steps of these, and CANN has no histogram of bf16.
+ON_F32 = [
+    *["a.log_softmax(-1)", "a.histc(5)", "a.histc(4, -1, 2)"],
+    *["grads(lambda x: x.softmax(1), a)", "grads(lambda x: x.log_softmax(-1), a)"],
+    "grads(lambda x, w, b: F.layer_norm(x, [4], w, b), a, a[0, 0], a[1, 1])",
+    "grads(lambda x: F.layer_norm(x, [3, 4]), a)",
+    "grads(lambda x: F.cross_entropy(x, index, ignore_index=0), a[0])",
+    "grads(lambda x: F.nll_loss(x, index, reduction='none'), a[0])",
+    "grads(F.linear, a, a[0], b[:, 0])",
+]
 CASES = [
+    *((text, dtype) for text in ALONG_AXES for dtype in FLOATS),
+    *((text, torch.float32) for text in ON_F32),
     *((text, dtype) for text in ON_NUMBERS + ON_FLOATS for dtype in FLOATS),
     *((text, dtype) for text in ON_NUMBERS + ON_INTEGERS for dtype in INTEGERS),
     # Past the 53 bits of a double.
@@ -119,9 +150,18 @@ RANDOM = {
     "uniform": "torch.empty(20000, **like).bfloat16().uniform_(1, 2)",
     "integers": "torch.randint(-2, 3, (20000,), device=a.device)",
     "permutation": "torch.randperm(100, device=a.device)",
+    "drawn": "torch.tensor([1, 0, 3, 4], **like).multinomial(20000, replacement=True)",
+    "drawn_once": "torch.tensor([1, 0, 3, 4], **like).repeat(20000, 1).multinomial(3)",
     "seeded": "[(torch.manual_seed(s), torch.randn(2, 9, **like) - 0)[1] for s in (1, 1, 2)]",
     "successive": "[torch.randn(9, **like) for _ in range(2)]",
 }
+
+
+def grads(function, *inputs):
+    """The inputs' gradients, where that of the result varies from element to element."""
+    inputs = [tensor.detach().requires_grad_() for tensor in inputs]
+    result = function(*inputs)
+    return torch.autograd.grad(result, inputs, result.detach() + 1)
 
 
 def evaluate(text, dtype, device):
@@ -134,5 +174,5 @@ def evaluate(text, dtype, device):
         "index": torch.tensor([3, 0, 3]).to(device),
         "like": {"dtype": dtype, "device": device},
     }
-    result = eval(text, {"torch": torch, **names})
+    result = eval(text, {"torch": torch, "F": torch.nn.functional, "grads": grads, **names})
     return tuple(result) if isinstance(result, tuple | list) else (result,)

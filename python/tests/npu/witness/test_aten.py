@@ -9,6 +9,7 @@ from emulated import HERE, record
 
 # torch_npu makes these with other operators. Each shares its code with one that it does call.
 UNREACHED = {
+    "aclnnArgsort",
     "aclnnCast",
     "aclnnInplaceBitwiseOrScalar",
     "aclnnInplaceBitwiseOrTensor",
@@ -60,6 +61,16 @@ def test_random_numbers_have_their_distribution(drawn):
     assert (integers + 2).bincount().tolist() == pytest.approx([4000] * 5, abs=250)
     permutation = drawn["permutation"][0].tolist()
     assert sorted(permutation) == list(range(100)) != permutation
+
+
+def test_multinomial_draws_by_weight(drawn):
+    (again,), (once,) = drawn["drawn"], drawn["drawn_once"]
+    for indices in [again, once[:, 0]]:
+        assert indices.bincount().tolist() == pytest.approx([2500, 0, 7500, 10000], rel=0.06)
+    assert (once.sort().values == torch.tensor([0, 2, 3])).all()
+    # With the weight of 4 gone, that of 3 is three quarters of the rest.
+    second = once[once[:, 0] == 3, 1]
+    assert (second == 2).float().mean().item() == pytest.approx(0.75, abs=0.02)
 
 
 def test_random_numbers_follow_the_seed(drawn):

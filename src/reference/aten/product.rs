@@ -1,0 +1,110 @@
+//! Products of matrices and vectors.
+
+use crate::op::Number::{self, Int};
+use crate::op::{Input, Output};
+use crate::reference::{broadcast_index, size_from_end};
+use crate::runtime::Scalar;
+use crate::{DType, Result, aten};
+
+/// Gives the element of `left @ right`, which has `shape`, at a row-major index.
+fn product<'a>(
+    left: Input<'a>,
+    right: Input<'a>,
+    cube_math_type: i64,
+    shape: &'a [usize],
+) -> impl Fn(usize) -> Number {
+    let outer_size = |factor: Input<'_>, back| {
+        (factor.shape().len() > 1).then(|| size_from_end(factor.shape(), back))
+    };
+    let (rows, columns) = (outer_size(left, 2), outer_size(right, 1));
+    let batch = &shape[..shape.len() - rows.iter().chain(&columns).count()];
+    let (rows, columns) = (rows.unwrap_or(1), columns.unwrap_or(1));
+    let depth = size_from_end(left.shape(), 1);
+
+    let is_halved = cube_math_type == 2 && [left.dtype(), right.dtype()] != [DType::BF16; 2];
+    let factor = move |input: Input<'_>, index| match input.number(index) {
+        value @ Number::Float(_) if is_halved => value.cast(DType::F16),
+        value => value,
+    };
+    move |index| {
+        let (matrix, row, column) = (
+            index / columns / rows,
+            index / columns % rows,
+            index % columns,
+        );
+        let [in_left, in_right] = [left.shape(), right.shape()]
+            .map(|own| broadcast_index(matrix, batch, &own[..own.len().saturating_sub(2)], 0));
+        (0..depth).fold(Int(0), |total, step| {
+            let a = factor(left, (in_left * rows + row) * depth + step);
+            let b = factor(right, (in_right * depth + step) * columns + column);
+            total + a * b
+        })
+    }
+}
+
+fn set_each(mut out: Output<'_>, value: impl Fn(usize) -> Number) -> Result<()> {
+    (0..out.numel()).for_each(|index| out.set_number(index, value(index)));
+    Ok(())
+}
+
+pub(crate) fn matmul(call: aten::matmul::Call<'_>) -> Result<()> {
+    let product = product(
+        call.self_,
+        call.other,
+        call.cube_math_type,
+        call.out.shape(),
+    );
+    set_each(call.out, product)
+}
+
+pub(crate) fn mv(call: aten::mv::Call<'_>) -> Result<()> {
+    let product = product(call.self_, call.vec, call.cube_math_type, call.out.shape());
+    set_each(call.out, product)
+}
+
+pub(crate) fn dot(call: aten::dot::Call<'_>) -> Result<()> {
+    set_each(call.out, product(call.self_, call.tensor, 0, &[]))
+}
+
+fn scaled_sum(beta: Scalar, addend: Number, alpha: Scalar, product: Number) -> Number {
+    let (beta, scaled) = (Number::from(beta), Number::from(alpha) * product);
+    if beta.is_true() {
+        beta * addend + scaled
+    } else {
+        scaled
+    }
+}
+
+pub(crate) fn addmm(call: aten::addmm::Call<'_>) -> Result<()> {
+    let shape = call.out.shape();
+    let product = product(call.mat1, call.mat2, call.cube_math_type, shape);
+    set_each(call.out, |index| {
+        let addend = call
+            .self_
+            .number(broadcast_index(index, shape, call.self_.shape(), 0));
+        scaled_sum(call.beta, addend, call.alpha, product(index))
+    })
+}
+
+pub(crate) fn addmm_in_place(call: aten::addmm_in_place::Call<'_>) -> Result<()> {
+    let product = product(
+        call.mat1,
+        call.mat2,
+        call.cube_math_type,
+        call.self_.shape(),
+    );
+    let sum = |index, addend| scaled_sum(call.beta, addend, call.alpha, product(index));
+    call.self_.update_each(sum);
+    Ok(())
+}
+
+pub(crate) fn baddbmm(call: aten::baddbmm::Call<'_>) -> Result<()> {
+    let shape = call.out.shape();
+    let product = product(call.batch1, call.batch2, call.cube_math_type, shape);
+    set_each(call.out, |index| {
+        let addend = call
+            .self_
+            .number(broadcast_index(index, shape, call.self_.shape(), 0));
+        scaled_sum(call.beta, addend, call.alpha, product(index))
+    })
+}
