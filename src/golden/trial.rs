@@ -149,7 +149,7 @@ impl<'a> Trial<'a> {
                 None => view,
             };
             let on_host = |result: &Tensor| match found.iter().find(|(at, _)| *at == position) {
-                Some(&(_, size)) => result.narrow(0, 0, size)?.to(&Device::cpu()),
+                Some((_, shape)) => result.narrow(0, 0, shape[0])?.to(&Device::cpu()),
                 None => result.to(&Device::cpu()),
             };
             results.push(result.map(on_host).transpose()?);

@@ -230,10 +230,7 @@ impl FromSpec {
             let found = operator
                 .compute_entry_on(entry, platform, values)
                 .map_err(faulted)?;
-            let shapes = found.into_iter().map(|(position, size)| {
-                let bound = args[position].views()[0].shape();
-                (position, [&[size], &bound[1..]].concat())
-            });
+            let shapes = found.into_iter().map(|(at, shape)| (at, shape.to_vec()));
             Ok(Computed {
                 shapes: shapes.collect(),
                 unreliable: reliable.err().map(|error| refused(error).message),

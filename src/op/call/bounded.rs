@@ -3,10 +3,10 @@
 use super::forms::{Slots, Trust};
 use crate::op::error::{Checked, Refusal};
 use crate::op::{Operator, OutputState, Owned, Plan, Value};
-use crate::{Device, Result, Tensor};
+use crate::{Device, Result, Shape, Tensor};
 
-/// For each bounded output that a call writes: its position, and the size of its first axis.
-pub(crate) type OutputSizes = Vec<(usize, usize)>;
+/// For each bounded output that a call writes: its position, and the shape that was found.
+pub(crate) type OutputSizes = Vec<(usize, Shape)>;
 
 impl Operator {
     /// The positions of the bounded outputs that the call writes.
@@ -20,7 +20,8 @@ impl Operator {
     /// An idle call finds nothing.
     pub(crate) fn found_by_idle(&self, plan: &Plan) -> OutputSizes {
         let positions = self.live_bounded(plan);
-        positions.map(|position| (position, 0)).collect()
+        let found = positions.map(|position| (position, emptied(plan.of(position)[0].shape)));
+        found.collect()
     }
 
     /// For the forms that take the caller's tensors, and so could not tell the size.
@@ -60,11 +61,17 @@ impl Operator {
     }
 }
 
+/// `bound`, with no slices along its first axis.
+pub(crate) fn emptied(bound: Shape) -> Shape {
+    let sizes = [&[0], bound.get(1..).unwrap_or_default()].concat();
+    Shape::new(&sizes).expect("it is no larger than its bound")
+}
+
 /// Cuts each bounded output down to the size that was found.
 pub(crate) fn narrow(outputs: &mut [Owned], found: &OutputSizes) -> Result<()> {
-    for &(position, size) in found {
+    for &(position, shape) in found {
         let whole = outputs[position].value();
-        outputs[position] = Owned::like(whole, |tensor| tensor.narrow(0, 0, size))?;
+        outputs[position] = Owned::like(whole, |tensor| tensor.narrow(0, 0, shape[0]))?;
     }
     Ok(())
 }

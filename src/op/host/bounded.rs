@@ -35,7 +35,18 @@ impl<'a> Bounded<'a> {
                 self.op.outputs[self.position].name
             ))));
         }
-        let shape = Shape::new(&[&[size], &whole[1..]].concat())?;
+        self.with_shape(&[&[size], &whole[1..]].concat())
+    }
+
+    /// For a C function that reports any shape whose elements fit the tensor that it was given.
+    pub(crate) fn with_shape(self, shape: &[usize]) -> Result<Output<'a>> {
+        let shape = Shape::new(shape)?;
+        if shape.numel() > self.whole.numel() {
+            return self.op.named(Err(Refusal::rule(format!(
+                "a result of shape {shape} does not fit `{}`, of shape {:?}",
+                self.op.outputs[self.position].name, self.whole.shape
+            ))));
+        }
         let length = self.whole.dtype.bytes_for(shape.numel());
         let Output { bytes, .. } = self.whole;
         Ok(Output {
@@ -89,9 +100,10 @@ impl Operator {
                 continue;
             };
             let name = output.name;
-            let Some(size) = report.map(|shape| shape[0]) else {
+            let Some(shape) = *report else {
                 return Err(Refusal::rule(format!("the kernel gave `{name}` no size")));
             };
+            let size = shape[0];
             if let Some(other) = reports[like]
                 .map(|shape| shape[0])
                 .filter(|&other| other != size)
@@ -101,7 +113,7 @@ impl Operator {
                     self.outputs[like].name
                 )));
             }
-            found.push((position, size));
+            found.push((position, shape));
         }
         Ok(found)
     }

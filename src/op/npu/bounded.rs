@@ -9,7 +9,7 @@ use crate::op::call::bounded::OutputSizes;
 use crate::op::call::forms::Trust;
 use crate::op::error::Checked;
 use crate::op::{Operator, Plan, Value};
-use crate::{Device, Error};
+use crate::{Device, Error, Shape};
 
 impl Operator {
     /// Launches a checked call, and waits if it has sizes to find.
@@ -63,7 +63,7 @@ impl Operator {
                     [position, reporter(position)].map(|at| plan.of(at)[0].shape);
                 match shape.split_first() {
                     Some((&size, rest)) if size <= bound[0] && *rest == reported[1..] => {
-                        Ok((position, size))
+                        Ok((position, Shape::new(&[&[size], &bound[1..]].concat())?))
                     }
                     _ => Err(invalid(format!(
                         "it found the shape {shape:?}, which does not fit `{}` of shape {bound}",

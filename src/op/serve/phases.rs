@@ -1,14 +1,14 @@
 //! The two phases of an entry point: its checks, and its kernel.
 
 use super::recover::PublicCall;
-use crate::op::call::bounded::OutputSizes;
+use crate::op::call::bounded::{OutputSizes, emptied};
 use crate::op::call::forms::expect_count;
 use crate::op::error::Checked;
 use crate::op::generated::{Context, Platform};
 use crate::op::memo::{Memo, Signature};
 use crate::op::npu::launch::absent_from;
 use crate::op::{Entry, Operator, Owned, Plan, Value};
-use crate::{Chip, Device, Result, Tensor};
+use crate::{Chip, Device, Result, Shape, Tensor};
 
 thread_local! {
     /// The outputs that a C call switches off, for those that meet their rules.
@@ -46,19 +46,19 @@ impl Operator {
     }
 
     /// [`compute_entry`](Self::compute_entry), for one release. Gives the position of each
-    /// parameter whose size the function [reports](Self::reports_size), and that size.
+    /// parameter whose size the function [reports](Self::reports_size), and its shape.
     #[doc(hidden)]
     pub fn compute_entry_on(
         &self,
         entry: &Entry,
         platform: Platform,
         c_args: &[Value<'_>],
-    ) -> Result<Vec<(usize, usize)>> {
+    ) -> Result<Vec<(usize, Shape)>> {
         let found = self.named(self.serve(entry, platform, c_args))?;
-        let reported = found.into_iter().filter_map(|(output, size)| {
+        let reported = found.into_iter().filter_map(|(output, shape)| {
             let param = (entry.params.iter()).position(|param| param.output == Some(output))?;
             let is_reported = self.reports_size(entry, param) && c_args[param].tensor().is_some();
-            is_reported.then_some((param, size))
+            is_reported.then_some((param, shape))
         });
         Ok(reported.collect())
     }
@@ -212,14 +212,14 @@ impl Operator {
         let mut tensors = written.iter().flat_map(|output| output.tensors());
         let bounded = || {
             let positions = (0..written.len()).filter(|&at| self.outputs[at].bounded.is_some());
-            positions.filter_map(|at| Some((at, *written[at].tensor()?.shape().first()?)))
+            positions.filter_map(|at| Some((at, *written[at].tensor()?.layout().shape())))
         };
         let is_empty = tensors.all(|tensor| tensor.numel() == 0);
-        if (is_empty && bounded().all(|(_, bound)| bound == 0))
+        if (is_empty && bounded().all(|(_, bound)| bound.first() == Some(&0)))
             || entry.is_idle(&cx, c_args)?
             || self.says_idle(&args)?
         {
-            return Ok(bounded().map(|(position, _)| (position, 0)).collect());
+            return Ok(bounded().map(|(at, bound)| (at, emptied(bound))).collect());
         }
         let kept = self.unwritten_slices(platform.chip, &args, &written)?;
         let discarded = self.discarded_outputs(&args, &written)?;

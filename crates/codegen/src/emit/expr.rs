@@ -7,7 +7,9 @@ use quote::{ToTokens, format_ident, quote};
 
 use super::values::plain;
 use super::{ident, path};
-use crate::model::{DType, Expr, ExprKind, Function, FunctionBody, Item, Kind, Literal, Operator};
+use crate::model::{
+    DType, Expr, ExprKind, Function, FunctionBody, Item, Kind, Literal, Loop, Operator, Reducer,
+};
 
 /// What a check imports, so that it can name dtypes and spans without a prefix.
 pub(super) fn imports() -> TokenStream {
@@ -166,7 +168,7 @@ fn is_borrowed(list: &Expr) -> bool {
         ExprKind::Splice(inner) | ExprKind::Slice(inner, ..) => is_borrowed(inner),
         ExprKind::If(_, yes, no) => is_borrowed(yes) && is_borrowed(no),
         ExprKind::Binary(_, _, otherwise) => is_borrowed(otherwise),
-        ExprKind::List(_) | ExprKind::Call(..) => false,
+        ExprKind::List(_) | ExprKind::Call(..) | ExprKind::Reduce(..) => false,
         _ => true,
     }
 }
@@ -184,6 +186,7 @@ fn owned(list: &Expr) -> Code {
         _ if is_borrowed(list) => atom(call(quote!(rt::List::Borrowed), [list])),
         ExprKind::Splice(inner) => owned(inner),
         ExprKind::Call(function, args) => atom(function_call(function, args)),
+        ExprKind::Reduce(reducer, each, body) => reduction(*reducer, each, body),
         ExprKind::If(condition, yes, no) => branch(rust(condition), owned(yes).1, no),
         ExprKind::Binary(_, optional, otherwise) => {
             let optional = rust(optional);
@@ -200,6 +203,14 @@ fn owned(list: &Expr) -> Code {
         }
         _ => unreachable!("every other list is borrowed"),
     }
+}
+
+fn reduction(reducer: Reducer, each: &Loop, body: &Expr) -> Code {
+    let function = format_ident!("{}", format!("{reducer:?}").to_lowercase());
+    let counter = counter(&each.counter);
+    let count = rust(&each.count);
+    let body = rust(body);
+    atom(quote!(rt::#function(#count, |#counter| Ok(#body))?))
 }
 
 fn slice(list: &Expr, from: &Option<Box<Expr>>, to: &Option<Box<Expr>>) -> TokenStream {
@@ -223,13 +234,6 @@ fn code(expr: &Expr) -> Code {
         ExprKind::Literal(literal) => atom(plain(literal)),
         ExprKind::Name(name) => atom(variable(name).into_token_stream()),
         ExprKind::Counter(name) => atom(counter(name).into_token_stream()),
-        ExprKind::Reduce(reducer, each, body) => {
-            let function = format_ident!("{}", format!("{reducer:?}").to_lowercase());
-            let counter = counter(&each.counter);
-            let count = rust(&each.count);
-            let body = rust(body);
-            atom(quote!(rt::#function(#count, |#counter| Ok(#body))?))
-        }
         ExprKind::List(items) if !items.is_empty() && !items.iter().any(is_spliced) => {
             let items = items.iter().map(rust);
             match expr.ty.kind {
@@ -239,6 +243,7 @@ fn code(expr: &Expr) -> Code {
         }
         ExprKind::Splice(list) => code(list),
         _ if expr.ty.kind == Kind::Ints && !is_borrowed(expr) => prefixed(quote!(&), owned(expr)),
+        ExprKind::Reduce(reducer, each, body) => reduction(*reducer, each, body),
         ExprKind::Not(inner) => negated(inner),
         ExprKind::Binary(operator, left, right) => binary(*operator, left, right),
         ExprKind::If(condition, yes, no) => {

@@ -37,7 +37,11 @@ pub(super) fn bind_type(param: &Param, name: &str, choices: &[TypeChoice]) -> To
     let tensors = variable(&param.name);
     let text = &param.name;
     let dtypes = choices.iter().map(|choice| rust(&choice.dtype));
-    quote!(let #name = rt::bind_dtype(cx, #tensors, &[#(#dtypes),*], #text)?;)
+    let bind = match param.mixed {
+        true => quote!(bind_mixed_dtype),
+        false => quote!(bind_dtype),
+    };
+    quote!(let #name = rt::#bind(cx, #tensors, &[#(#dtypes),*], #text)?;)
 }
 
 pub(super) fn check_type(param: &Param) -> TokenStream {

@@ -35,14 +35,18 @@ pub(crate) fn check_formats(
     if views().all(|(_, view)| view.format == sys::ACL_FORMAT_ND) {
         return Ok(());
     }
-    let first = views().next().map(|(_, view)| view.format);
+    // `aclnnCat` drops these before it compares formats.
+    let counts = |view: &View| view.shape() != [0];
+    let first = (views().find(|(_, view)| counts(view))).map(|(_, view)| view.format);
     let is_plain = |view: &View| PLAIN.contains(&view.format);
     for rule in rules {
         for (at, view) in views() {
             let wanted = match rule {
                 Formats::Nd if view.format != sys::ACL_FORMAT_ND => "the format ND",
                 _ if !is_plain(view) => "a format that is not private",
-                Formats::Same if Some(view.format) != first => "the first tensor's format",
+                Formats::Same if counts(view) && Some(view.format) != first => {
+                    "the first tensor's format"
+                }
                 _ => continue,
             };
             return Err(Refusal::invalid(format!(

@@ -148,6 +148,13 @@ pub fn sum(count: i64, mut term: impl FnMut(i64) -> Evaluated<i64>) -> Evaluated
     count_to(count)?.try_fold(0, |sum, index| add(sum, term(index)?))
 }
 
+pub fn list(count: i64, mut term: impl FnMut(i64) -> Evaluated<i64>) -> Evaluated<List<'static>> {
+    let mut outcome = Ok(());
+    let terms = count_to(count)?;
+    let list = collect(terms.map_while(|index| term(index).map_err(|why| outcome = Err(why)).ok()));
+    outcome.and(list)
+}
+
 pub fn sum_of(list: &[i64]) -> Evaluated<i64> {
     list.iter().copied().try_fold(0, add)
 }

@@ -109,6 +109,20 @@ pub fn bind_dtype<'a>(
     Ok(shared_dtype(cx, tensors, choices, name)?.unwrap_or(choices[0]))
 }
 
+/// As [`bind_dtype`], for tensors that may each have another of the `choices`. The first one counts.
+pub fn bind_mixed_dtype<'a>(
+    cx: &Context,
+    tensors: impl Tensors<'a>,
+    choices: &[DType],
+    name: &'static str,
+) -> Evaluated<DType> {
+    let mut first = None;
+    for tensor in tensors.each() {
+        first = first.or(Some(dtype_among(cx, tensor, choices, name)?));
+    }
+    Ok(first.unwrap_or(choices[0]))
+}
+
 #[inline(always)]
 pub fn expect_dtype<'a>(
     cx: &Context,

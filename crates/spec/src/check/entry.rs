@@ -125,8 +125,11 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
     {
         formats.push((on, node.choice(FORMATS)?));
     }
-    let (limits, variables): (Vec<_>, Vec<_>) = (fields.map("types")?.iter().cloned())
-        .partition(|(key, _)| inherits && inherited::is_limit(key, &fields, &params, public));
+    let (limits, variables): (Vec<_>, Vec<_>) =
+        (fields.map("types")?.iter().cloned()).partition(|(key, _)| match inherits {
+            true => inherited::is_limit(key, &fields, &params, public),
+            false => (key.alternatives()).any(|name| params.iter().any(|param| param.name == name)),
+        });
     let mut names = Names {
         types: if inherits {
             public.types.clone()

@@ -59,7 +59,7 @@ const KEYS: &[&str] = &[
     "elementwise",
 ];
 
-pub(crate) const ARGUMENT_KEYS: &[&str] = &["is", "doc", "per", "strided"];
+pub(crate) const ARGUMENT_KEYS: &[&str] = &["is", "doc", "per", "strided", "mixed"];
 
 const TYPES: &[(&str, Kind)] = &[
     ("tensor", Kind::Tensor),
@@ -274,6 +274,12 @@ fn params(fields: &Fields<'_>) -> Checked<Vec<Param>> {
             return Err(key
                 .at
                 .fault("expected `strided` only on tensors that are read"));
+        }
+        param.mixed = details.flag("mixed")?;
+        if param.mixed && (param.ty.kind != Kind::Tensors || param.mutated) {
+            return Err(key
+                .at
+                .fault("expected `mixed` only on a list of tensors that is read"));
         }
         param.per = details.text("per")?;
         param.default = match &declaration.value {

@@ -337,6 +337,10 @@ impl Scheduler<'_, '_> {
 
     fn type_step(&mut self, param: usize) -> Checked<Step> {
         let step = match self.unbound_type(param) {
+            None if self.draft.params[param].mixed => {
+                let message = "expected a `mixed` list to be the first with its dtype variable";
+                return Err(self.draft.params[param].at.fault(message));
+            }
             None => Step::CheckType { param },
             Some((name, choices)) => {
                 let name = name.clone();

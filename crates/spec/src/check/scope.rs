@@ -68,6 +68,7 @@ pub(crate) fn param(key: &Key, declaration: &Declaration, kind: Kind) -> Checked
         symbolic: declaration.word.starts_with("size"),
         transposed: false,
         strided: false,
+        mixed: false,
         per: None,
         mask: None,
     })

@@ -85,16 +85,16 @@ impl Names<'_> {
             },
             ExprKind::Counter(_) => typed(at, Kind::Int, expr.form.clone()),
             ExprKind::Reduce(reducer, each, body) => {
-                let kind = if *reducer == Reducer::Sum {
-                    Kind::Int
-                } else {
-                    Kind::Bool
+                let (term, kind) = match reducer {
+                    Reducer::All | Reducer::Any => (Kind::Bool, Kind::Bool),
+                    Reducer::Sum => (Kind::Int, Kind::Int),
+                    Reducer::List => (Kind::Int, Kind::Ints),
                 };
                 let each = self.check_loop(each)?.into();
                 typed(
                     at,
                     kind,
-                    ExprKind::Reduce(*reducer, each, boxed(body, kind)?),
+                    ExprKind::Reduce(*reducer, each, boxed(body, term)?),
                 )
             }
             ExprKind::List(items) => self.list(at, items)?,

@@ -86,6 +86,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             Reducer::All => Val::Bool(rt::all(count, |index| Ok(term(index)?.bool()))?),
             Reducer::Any => Val::Bool(rt::any(count, |index| Ok(term(index)?.bool()))?),
             Reducer::Sum => Val::Int(rt::sum(count, |index| Ok(term(index)?.int()))?),
+            Reducer::List => Val::Ints(rt::list(count, |index| Ok(term(index)?.int()))?),
         })
     }
 

@@ -22,7 +22,10 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         let otherwise = self.eval(&everywhere.unwrap_or(&choices[0]).dtype)?.dtype();
         let dtypes = self.dtypes_on_platform(choices)?;
         let tensors = self.arg(param).each();
-        let name = &self.scope.params[param].name;
+        let Param { name, mixed, .. } = &self.scope.params[param];
+        if *mixed {
+            return rt::bind_mixed_dtype(&self.cx, tensors, &dtypes, name).map(Val::DType);
+        }
         let shared = rt::shared_dtype(&self.cx, tensors, &dtypes, name)?;
         Ok(Val::DType(shared.unwrap_or(otherwise)))
     }

@@ -1,7 +1,7 @@
 //! The tensors of a sample call.
 
 use super::{Interpreter, NamedFunctions, argument};
-use crate::builtins::{Context, Evaluated, List, Operand, Val, join, wrong_type};
+use crate::builtins::{Context, Evaluated, List, Operand, Val, join, replace, wrong_type};
 use crate::model::{DType, ExprKind, Kind, Literal, Param, Spec};
 
 /// What a sample has in place of tensors.
@@ -155,7 +155,8 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         Ok(())
     }
 
-    /// Sizes are taken in turn from those given. A group's first size grows along the list.
+    /// Sizes are taken in turn from those given. One size of a group grows along the list: the
+    /// one with a minus sign, or else the first.
     fn draw_one_of_list(&self, name: &'static str, kind: Kind, index: i64) -> Evaluated<List<'a>> {
         let given = match self.sample().setting(name) {
             Val::Int(size) => join(&[&[size]])?,
@@ -164,7 +165,11 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         match (kind, &given[..]) {
             (_, []) => Ok(List::EMPTY),
             (Kind::Sizes, sizes) => join(&[&[sizes[index as usize % sizes.len()]]]),
-            (_, [first, rest @ ..]) => join(&[&[first.saturating_add(index)], rest]),
+            (_, sizes) => {
+                let grown = sizes.iter().position(|&size| size < 0).unwrap_or(0);
+                let size = sizes[grown].saturating_abs().saturating_add(index);
+                replace(sizes, grown as i64, size)
+            }
         }
     }
 }

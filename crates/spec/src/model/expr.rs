@@ -227,6 +227,8 @@ pub enum Reducer {
     All,
     Any,
     Sum,
+    /// `[body for i in n]`.
+    List,
 }
 
 /// One walk over the forms, for shared and for exclusive references.

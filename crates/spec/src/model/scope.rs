@@ -36,6 +36,8 @@ pub struct Param {
     pub transposed: bool,
     /// Kernels read it as it lies, whatever its strides.
     pub strided: bool,
+    /// Each tensor of the list may have any of its variable's dtypes.
+    pub mixed: bool,
     /// For a flat buffer: the dimension that its size is proportional to.
     pub per: Option<String>,
     /// For a C output that the call may switch off.

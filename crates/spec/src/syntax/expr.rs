@@ -180,10 +180,7 @@ pub(super) fn atom(tokens: &mut Tokens<'_>) -> Checked<Expr> {
         return Ok(inner);
     }
     if tokens.take("[") {
-        return Ok(Expr::new(
-            at,
-            ExprKind::List(tokens.separated("]", list_item)?),
-        ));
+        return Ok(Expr::new(at, list(tokens)?));
     }
     let token = tokens.peek(0);
     let form = match token.class {
@@ -204,6 +201,24 @@ pub(super) fn atom(tokens: &mut Tokens<'_>) -> Checked<Expr> {
     };
     tokens.advance();
     Ok(Expr::new(at, form))
+}
+
+/// What follows the `[` of `[a, *b]`, or of `[a for i in n]`.
+fn list(tokens: &mut Tokens<'_>) -> Checked<ExprKind> {
+    let at = tokens.at();
+    let mut items =
+        tokens.separated("]", |tokens| Ok((list_item(tokens)?, for_clause(tokens)?)))?;
+    if items.iter().all(|(_, each)| each.is_none()) {
+        let items = items.into_iter().map(|(item, _)| item);
+        return Ok(ExprKind::List(items.collect()));
+    }
+    match (items.pop(), items.len()) {
+        (Some((mut body, Some(each))), 0) => {
+            body.count_with(&each.counter);
+            Ok(ExprKind::Reduce(Reducer::List, each.into(), body.into()))
+        }
+        _ => Err(at.fault("expected one item in a list with `for`, as in `[2 * i for i in n]`")),
+    }
 }
 
 /// `name(a, b)`, or `all(a for i in n)`.

@@ -59,6 +59,15 @@ fn a_specs_own_name_wins_over_a_set() {
 }
 
 #[test]
+fn a_function_that_does_not_inherit_can_limit_its_parameters() {
+    let (own, _) = SPEC.split_once("    casts:").unwrap();
+    let own = own.replace("inherit: true", "inherit: false");
+    let specs = read(&[("total.yaml", own.replace("T|out", "y|out").as_bytes())]).unwrap();
+    let limits = limits(&specs[0]);
+    assert!(limits.len() == 2 && limits[1].starts_with("out: f8e4m3"));
+}
+
+#[test]
 fn a_mistake_is_located() {
     let mistakes = [
         ("not f64", "not ^i8", "a dtype that the list has before it"),
@@ -68,6 +77,8 @@ fn a_mistake_is_located() {
         ("casts: [out]", "casts: [^y]", "not changed in place"),
         ("{out: any}", "{out: ^all}", "`single` or `any`"),
         ("N == 0", "^N", "expected bool"),
+        ("N == 0", "'[^1, i for i in N] == []'", "one item in a list"),
+        ("x: T[N]", "^x: {is: 'T[N]', mixed: true}", "only on a list"),
         ("{A2: nd}", "{A2: ^nz}", "`plain`"),
     ];
     assert_located(SPEC, &mistakes);

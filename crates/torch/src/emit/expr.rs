@@ -68,6 +68,7 @@ impl Translator<'_> {
                     Reducer::All => "all",
                     Reducer::Any => "any",
                     Reducer::Sum => "sum",
+                    Reducer::List => "list",
                 };
                 format!("{function}({} {})", self.expr(body), self.for_each(each))
             }

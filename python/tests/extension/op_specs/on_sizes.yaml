@@ -22,6 +22,7 @@ outputs:
     if all(numbers[i] > 0 for i in len(numbers)) then 1 else 0,
     if any(numbers[i] == axis for i in len(numbers)) then 1 else 0]
   rounded: u8[if real > -9 and real < 9 then 20 + ceil(real) else 0, 20 + ceil(number(len(axes))), if distinct_axes([0, axis], 2) then 1 else 0]
+  listed: 'u8[*[max(numbers[i], i) for i in min(len(numbers), 4)], max([i * i for i in axis])]'
   counted: u8[*ones(axis), *range(rank(y))]
   broadcast: {is: 'u8[*broadcast(shape(x), others)]', when: not keep, else: none}
   expands: u8[if broadcasts(others, sizes) then 1 else 0]
