@@ -6,8 +6,8 @@ doc: |
   Repeats each slice along `dim` as often as `repeats` says, in order. Without `dim` the input is
   flattened first.
 
-  On an NPU, a safe call reads `repeats` back to check it. The `_unchecked` forms and PyTorch do so
-  only without `output_size`. With it, they trust that `repeats` is not negative and adds up to that.
+  On an NPU, a safe call reads `repeats` back to check it, unless that tensor is read-only. The `_unchecked` forms and
+  PyTorch do so only without `output_size`. With it, they trust that `repeats` is not negative and adds up to that.
 types:
   T: [f16, bf16, f32, f64, bool, u8, i8, i16, u16, i32, u32, i64, u64, f8e4m3, f8e5m2, c64, c128]
   Count: [i64, i32]

@@ -30,6 +30,7 @@ mod reference;
 pub mod runtime;
 pub mod sys;
 mod tensor;
+mod to_dtype;
 
 #[doc(inline)]
 pub use ascend_ops_sharding as sharding;

@@ -736,9 +736,9 @@ def repeat_interleave(
     """Repeats each slice along `dim` as often as `repeats` says, in order. Without `dim` the
     input is flattened first.
 
-    On an NPU, a safe call reads `repeats` back to check it. The `_unchecked` forms and
-    PyTorch do so only without `output_size`. With it, they trust that `repeats` is not
-    negative and adds up to that.
+    On an NPU, a safe call reads `repeats` back to check it, unless that tensor is
+    read-only. The `_unchecked` forms and PyTorch do so only without `output_size`. With it,
+    they trust that `repeats` is not negative and adds up to that.
 
     Args:
         self (T[*sizes])

@@ -2,11 +2,13 @@
 
 mod create;
 mod device;
+mod device_copy;
 mod dtype;
 mod fallible;
 mod host_block;
 #[doc(hidden)]
 pub mod host_cache;
+mod host_copy;
 mod host_memory;
 mod layout;
 mod layout_views;

@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::slice;
 
 use ascend_ops_dtype::{load_nibble, store_nibble};
+use ascend_ops_kernels::Serial;
 
+use super::HostAccess;
 use super::fallible::{CollectFallibly, zeroed};
 use super::layout::invalid;
-use super::{HostAccess, Storage};
-use crate::{DType, Device, DeviceKind, Element, Error, Result, Tensor};
+use crate::{DType, Device, DeviceKind, Element, Error, Result, Shape, Tensor};
 
 impl Tensor {
     /// The elements in row-major order. `T` must match the dtype. Waits for queued work.
@@ -41,16 +42,32 @@ impl Tensor {
 
     /// A contiguous copy on `device`, even if the tensor is there already.
     ///
-    /// A contiguous tensor is copied within one NPU asynchronously. Every other copy to or from
+    /// A copy within one NPU is queued, whatever the strides. Every other copy to or from
     /// an NPU waits; a [`PinnedBuffer`](crate::runtime::PinnedBuffer) avoids that.
     pub fn to(&self, device: &Device) -> Result<Self> {
         // SAFETY: one of the two copies below writes every element before the tensor is returned.
         let copy = unsafe { Self::empty(device, self.dtype, self.shape()) }?;
-        if device.kind() != DeviceKind::Meta && !copy.queue_copy_from(self)? {
+        if device.kind() != DeviceKind::Meta && !copy.copy_directly(self, device)? {
             // Nobody else has the copy, so locking it second cannot deadlock.
             self.read_packed(|bytes| copy.write_packed(bytes))??;
         }
         Ok(copy)
+    }
+
+    /// This tensor if it is contiguous, or else a [copy](Self::to) that is, on its own device.
+    pub fn contiguous(&self) -> Result<Self> {
+        match self.layout.is_contiguous() {
+            true => Ok(self.clone()),
+            false => self.to(&self.device()),
+        }
+    }
+
+    /// The same elements in another shape: a [view](Self::view) if the strides allow, or else a copy.
+    pub fn reshape(&self, shape: &[usize]) -> Result<Self> {
+        match self.view(shape) {
+            Err(_) if Shape::new(shape)?.numel() == self.numel() => self.contiguous()?.view(shape),
+            viewed => viewed,
+        }
     }
 
     /// Overwrites the elements with those of `source`, which has the same dtype and shape and may
@@ -71,10 +88,34 @@ impl Tensor {
             );
             return Err(invalid("copy_from", reason));
         }
-        if !self.queue_copy_from(source)? {
-            self.write_packed(&source.to_bytes()?)?;
+        let device = self.device();
+        let overlaps = self.overlaps(source);
+        if !overlaps && self.copy_directly(source, &device)? {
+            return Ok(());
         }
-        Ok(())
+        // A packed copy beside this tensor spares the host from editing device memory.
+        let is_wanted = if source.is_on(&device) {
+            overlaps
+        } else {
+            self.packed_range().is_none()
+        };
+        if is_wanted && (self.packed_on_npu().is_some() || self.has_strided_copies(&device)) {
+            let packed = source.to(&device)?;
+            if self.queue_copy_from(&packed, &device)? {
+                return Ok(());
+            }
+        }
+        self.write_packed(&source.to_bytes()?)
+    }
+
+    /// Copies with no stop on the way, and says whether it could. This tensor is on `device`, and
+    /// shares no memory with `source`.
+    fn copy_directly(&self, source: &Tensor, device: &Device) -> Result<bool> {
+        if device.stream().is_some() {
+            return self.queue_copy_from(source, device);
+        }
+        let is_strided = !(self.layout.is_contiguous() && source.layout.is_contiguous());
+        Ok(is_strided && self.convert_on_host(source, &Serial)?)
     }
 
     /// Sets every element to zero, in the order of `device`'s stream.
@@ -176,27 +217,6 @@ impl Tensor {
         // SAFETY: the span lies in the storage, which is locked for writing.
         change(unsafe { slice::from_raw_parts_mut(base.add(span.start), span.len()) });
         Ok(())
-    }
-
-    /// Copies on the device if both tensors are packed on one NPU, and says whether it did.
-    fn queue_copy_from(&self, source: &Tensor) -> Result<bool> {
-        match (
-            self.home().zip(source.home()),
-            source.packed_on_npu(),
-            self.packed_on_npu(),
-        ) {
-            (Some((stream, other)), Some(from), Some(to))
-                if stream.shares_npu_with(other) && !self.overlaps(source) =>
-            {
-                stream.copy(from, to).map(|()| true)
-            }
-            _ => Ok(false),
-        }
-    }
-
-    fn packed_on_npu(&self) -> Option<(&Storage, Range<usize>)> {
-        self.home()?;
-        self.storage.as_deref().zip(self.packed_range())
     }
 
     fn gather(&self, span: &[u8]) -> Result<Vec<u8>> {

@@ -5,6 +5,7 @@
 
 mod allocations;
 mod contexts;
+mod copies;
 mod elements;
 mod failures;
 mod heap;

@@ -9,6 +9,7 @@ mod fused_quantiser;
 mod gradients;
 mod grouped_matmul;
 mod guards;
+mod indexing;
 mod mhc;
 mod movement;
 mod read_only;

@@ -44,8 +44,7 @@ pub(crate) struct AtenOperator {
     pub prepare: fn(&[Arg]) -> Outcome<Kernel<'_>>,
 }
 
-/// Computes, and gives the output's shape if that depends on the data.
-pub(crate) type Kernel<'a> = Box<dyn FnOnce(&mut Heap) -> Outcome<Option<Vec<usize>>> + 'a>;
+pub(crate) type Kernel<'a> = Box<dyn FnOnce(&mut Heap) -> Outcome + 'a>;
 
 impl EntryPoint {
     const fn new(
@@ -127,12 +126,11 @@ impl EntryPoint {
     /// The positions of the outputs whose shapes depend on the data.
     #[inline]
     pub(crate) fn dynamic_outputs(&self, form: usize) -> impl Iterator<Item = usize> {
-        let (from_spec, params) = match &self.source {
-            Implementation::Spec(spec) => (spec.dynamic_outputs(form), &[][..]),
-            Implementation::Aten(operator) => (&[][..], operator.params),
+        let positions = match &self.source {
+            Implementation::Spec(spec) => spec.dynamic_outputs(form),
+            Implementation::Aten(_) => &[],
         };
-        let marked = (0..params.len()).filter(|&index| params[index].1 == Role::DynamicOutput);
-        from_spec.iter().copied().chain(marked)
+        positions.iter().copied()
     }
 }
 

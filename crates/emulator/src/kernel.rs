@@ -37,10 +37,8 @@ impl Kernel {
         let spec = match &entry.source {
             Implementation::Spec(spec) => spec,
             Implementation::Aten(operator) => {
-                let shape = (operator.prepare)(args)?(heap)?;
-                return Ok(Started::Done(
-                    entry.dynamic_outputs(*form).zip(shape).collect(),
-                ));
+                (operator.prepare)(args)?(heap)?;
+                return Ok(Started::Done(Vec::new()));
             }
         };
         let views = || args.iter().flat_map(Arg::views);

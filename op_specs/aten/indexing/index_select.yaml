@@ -5,7 +5,7 @@ types:
   T: [floats, integers, bool, wide_unsigned, float8s, complex]
   I: [i64, i32]
 args:
-  self: T[*sizes]
+  self: {is: 'T[*sizes]', strided: true}
   dim: int
   index: I[*count{0..1}]
 let:
@@ -17,7 +17,7 @@ require:
   - {that: 'within(index, [size])', else: 'each of `index` must be from 0 to below {size}'}
 outputs:
   out: {is: 'T[*picked]', compare: exact}
-reference: crate::reference::aten::indexing::index_select
+reference: crate::cpu::aten::gather::index_select
 aclnn:
   - name: aclnnIndexSelect
     header: aclnnop/aclnn_index_select.h

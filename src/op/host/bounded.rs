@@ -4,7 +4,7 @@ use super::frame::{Frame, Output};
 use crate::op::call::bounded::OutputSizes;
 use crate::op::error::{Checked, Refusal};
 use crate::op::{Operator, Value};
-use crate::{DType, Result, Shape};
+use crate::{DType, Error, Layout, Result, Shape};
 
 /// An output that its spec marks `bounded`. The kernel must give it a size, and then fills it.
 pub struct Bounded<'a> {
@@ -41,17 +41,20 @@ impl<'a> Bounded<'a> {
     /// For a C function that reports any shape whose elements fit the tensor that it was given.
     pub(crate) fn with_shape(self, shape: &[usize]) -> Result<Output<'a>> {
         let shape = Shape::new(shape)?;
-        if shape.numel() > self.whole.numel() {
-            return self.op.named(Err(Refusal::rule(format!(
-                "a result of shape {shape} does not fit `{}`, of shape {:?}",
-                self.op.outputs[self.position].name, self.whole.shape
-            ))));
+        let dtype = self.whole.dtype;
+        let (needed, available) = (dtype.bytes_for(shape.numel()), self.whole.bytes.len());
+        if needed > available {
+            return Err(Error::OutOfBounds {
+                dtype,
+                layout: Layout::contiguous(&shape)?.into(),
+                needed,
+                available,
+            });
         }
-        let length = self.whole.dtype.bytes_for(shape.numel());
         let Output { bytes, .. } = self.whole;
         Ok(Output {
             shape: self.report.insert(shape),
-            bytes: &mut bytes[..length],
+            bytes: &mut bytes[..needed],
             ..self.whole
         })
     }

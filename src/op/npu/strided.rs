@@ -10,10 +10,8 @@ use crate::op::call::forms::Slots;
 use crate::op::error::Checked;
 use crate::op::generated::Platform;
 use crate::op::{Entry, Operator, Owned, Value};
-use crate::runtime::{AclArg, EntrySymbol, Launch};
-use crate::{DType, Device, Error, Result, Tensor, phase_one};
-
-static COPY: EntrySymbol = EntrySymbol::new("aclnnInplaceCopy");
+use crate::runtime::Launch;
+use crate::{Device, Tensor};
 
 #[inline]
 pub(crate) fn is_strided(slot: &Value<'_>) -> bool {
@@ -65,9 +63,9 @@ impl Operator {
             for (target, temporary) in pairs.filter(|(target, _)| !target.layout().is_contiguous())
             {
                 if spec.in_place.is_some() || spec.partly_written {
-                    before.push(prepare_copy(device, target, temporary)?);
+                    before.push(temporary.prepare_copy_from(target, device)?);
                 }
-                after.push(prepare_copy(device, temporary, target)?);
+                after.push(target.prepare_copy_from(temporary, device)?);
             }
         }
         Ok(launch.between(before, after))
@@ -79,27 +77,4 @@ impl Entry {
         let mut params = self.params.iter().enumerate();
         params.any(|(at, param)| param.output == Some(output) && self.ignores_strides(at, platform))
     }
-}
-
-/// The two have one dtype and shape, and share no memory.
-fn prepare_copy(device: &Device, source: &Tensor, target: &Tensor) -> Result<Launch> {
-    // A copy only moves bits, and an A2 cannot write these dtypes with every stride.
-    let dtype = match source.dtype() {
-        DType::F8E4M3 | DType::F8E5M2 => DType::I8,
-        DType::U16 => DType::I16,
-        DType::U32 => DType::I32,
-        DType::U64 => DType::I64,
-        DType::Int4 => {
-            return Err(Error::InvalidLaunch {
-                entry_point: COPY.name(),
-                reason: "an int4 output must be contiguous".into(),
-            });
-        }
-        dtype => dtype,
-    };
-    let source = source.view_dtype(dtype)?;
-    let target = target.view_dtype(dtype)?;
-    let args = [AclArg::Output(&target), AclArg::Input(&source)];
-    // SAFETY: it takes the tensor to write, then the one to read, and honours the strides of both.
-    unsafe { device.prepare_launch(&COPY, phase_one!(ptr, ptr), &args) }
 }

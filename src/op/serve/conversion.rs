@@ -6,8 +6,8 @@ use ascend_ops_spec::model::{Binding, Cast, Reshape};
 
 use crate::op::error::{Checked, Refusal};
 use crate::op::generated::Context;
-use crate::op::{Entry, Number, Operator, Owned, Plan, PlannedOutput, Value};
-use crate::{DType, Device, Result, Tensor};
+use crate::op::{Entry, Operator, Owned, Plan, PlannedOutput, Value};
+use crate::{Device, Result, Tensor};
 
 /// A result on its way into the tensors that C gave for it.
 pub(super) struct Conversion<'a> {
@@ -112,17 +112,11 @@ fn as_converted(given: &Tensor, planned: &PlannedOutput, binding: &Binding) -> R
 
 /// Stores the elements of `source` in `target`, which has its shape. Both are on the host.
 fn convert(source: &Tensor, target: &Tensor) -> Result<()> {
-    let (from, to, count) = match (source.dtype(), target.dtype()) {
-        (from, to) if from == to => return target.clone().copy_from(source),
-        (DType::Complex64, DType::Complex128) => (DType::F32, DType::F64, 2 * source.numel()),
-        (DType::Complex128, DType::Complex64) => (DType::F64, DType::F32, 2 * source.numel()),
-        (from, to) => (from, to, source.numel()),
-    };
-    let elements = source.to_bytes()?;
-    let mut converted = target.to_bytes()?;
-    for index in 0..count {
-        Number::load(from, &elements, index).store(to, &mut converted, index);
+    let cpu = Device::cpu();
+    if target.convert_on_host(source, cpu.parallel())? {
+        return Ok(());
     }
-    let converted = Tensor::from_bytes(&Device::cpu(), target.dtype(), target.shape(), &converted)?;
-    target.clone().copy_from(&converted)
+    let aligned = Tensor::zeros(&cpu, target.dtype(), target.shape())?;
+    aligned.convert_on_host(source, cpu.parallel())?;
+    target.clone().copy_from(&aligned)
 }

@@ -2,10 +2,10 @@
 
 use std::iter;
 
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::Rng;
 use rand_distr::Exp1;
 
+use super::random::generator;
 use crate::op::Number::{self, Int};
 use crate::reference::size_from_end;
 use crate::tensor::CollectFallibly;
@@ -38,8 +38,7 @@ pub(crate) fn histc(mut call: aten::histc::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn multinomial(call: aten::multinomial::Call<'_>) -> Result<()> {
-    let mut generator = ChaCha8Rng::seed_from_u64(call.seed as u64);
-    generator.set_stream(call.offset as u64);
+    let mut generator = generator(call.seed, call.offset);
     let classes = size_from_end(call.self_.shape(), 1);
     let rows = call.out.into_slice().chunks_mut(call.num_samples as usize);
     for (row, drawn) in rows.enumerate() {

@@ -73,8 +73,6 @@ impl Raw {
 pub(crate) enum Role {
     Input,
     Output,
-    /// An output whose shape depends on the data. Phase two waits for it, and updates its descriptor.
-    DynamicOutput,
 }
 
 /// A copy of an argument, which outlives the caller's descriptor.

@@ -35,37 +35,6 @@ impl<'a> Accessor<'a> {
     pub fn set(&self, offset: usize, value: Number) {
         self.with_bytes(|bytes| value.store(self.view.dtype, bytes, offset));
     }
-
-    /// Copies an element of the same whole-byte dtype, bit for bit.
-    #[inline]
-    pub fn copy(&self, offset: usize, source: &Self, from: usize) {
-        let width = self.view.dtype.bytes_for(1);
-        let mut element = [0; 16];
-        source
-            .with_bytes(|bytes| element[..width].copy_from_slice(&bytes[from * width..][..width]));
-        self.with_bytes(|bytes| {
-            bytes[offset * width..][..width].copy_from_slice(&element[..width])
-        });
-    }
-
-    /// Where the element at `index` is. Its leading and its size-1 axes are ignored, as in broadcasting.
-    pub fn offset_of(&self, index: &[usize]) -> usize {
-        let layout = &self.view.layout;
-        let axes = layout
-            .shape()
-            .iter()
-            .zip(layout.strides())
-            .rev()
-            .zip(index.iter().rev());
-        layout.offset()
-            + axes
-                .map(|((size, stride), at)| if *size == 1 { 0 } else { stride * at })
-                .sum::<usize>()
-    }
-
-    pub fn at(&self, index: &[usize]) -> Number {
-        self.get(self.offset_of(index))
-    }
 }
 
 pub(super) fn require_real<'a>(views: impl IntoIterator<Item = &'a View>) -> Outcome {

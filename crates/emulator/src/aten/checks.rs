@@ -6,7 +6,7 @@ use crate::entry_point::Kernel;
 use crate::status::{Outcome, Refusal};
 
 pub(super) fn kernel<'a>(run: impl FnOnce(&mut Heap) -> Outcome + 'a) -> Outcome<Kernel<'a>> {
-    Ok(Box::new(|heap| run(heap).map(|()| None)))
+    Ok(Box::new(run))
 }
 
 pub(super) fn require(holds: bool, problem: impl FnOnce() -> String) -> Outcome {
@@ -29,15 +29,6 @@ pub(super) fn expect_shape(out: &View, shape: &[usize]) -> Outcome {
             )
         },
     )
-}
-
-/// The axis that `dim` names. Rank 0 counts as rank 1.
-pub(super) fn axis(dim: i64, rank: usize) -> Outcome<usize> {
-    let rank = rank.max(1) as i64;
-    require((-rank..rank).contains(&dim), || {
-        format!("dim {dim} is out of range for rank {rank}")
-    })?;
-    Ok(dim.rem_euclid(rank) as usize)
 }
 
 pub(super) fn broadcast<'a>(shapes: impl IntoIterator<Item = &'a [usize]>) -> Outcome<Vec<usize>> {

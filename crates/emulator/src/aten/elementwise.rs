@@ -125,36 +125,6 @@ pub(super) fn compare<'a>(
 }
 
 /// Copies `source`, broadcast and converted.
-pub(super) fn copy<'a>(out: &'a View, source: &'a View) -> Outcome<Kernel<'a>> {
-    expect_shape(out, &broadcast([out.shape(), source.shape()])?)?;
-    let same_bits = out.dtype == source.dtype && out.dtype != DType::Int4;
-    if !same_bits {
-        require_real([out, source])?;
-    }
-    let from = expanded(source, out.shape())?;
-    kernel(move |heap| {
-        let target = Accessor::new(out, heap)?;
-        let source = Accessor::new(source, heap)?;
-        for (to, from) in out.layout.offsets().zip(from.offsets()) {
-            if same_bits {
-                target.copy(to, &source, from)
-            } else {
-                target.set(to, source.get(from))
-            }
-        }
-        Ok(())
-    })
-}
-
-pub(super) fn cast<'a>(out: &'a View, source: &'a View, dtype: DType) -> Outcome<Kernel<'a>> {
-    require(out.dtype == dtype, || {
-        format!("the output must have dtype {dtype}, got {}", out.dtype)
-    })?;
-    expect_shape(out, source.shape())?;
-    copy(out, source)
-}
-
-/// Division by rounding mode: none, towards zero, or down. An integer divided by zero gives -1.
 pub(super) fn division(mode: i64) -> Outcome<fn([Number; 2]) -> Number> {
     Ok(match mode {
         0 => |[a, b]| Float(a.float() / b.float()),

@@ -3,7 +3,7 @@
 #![allow(non_snake_case)]
 
 use ascend_ops::op::Number;
-use ascend_ops::sys::{aclIntArray, aclScalar, aclTensor, aclTensorList};
+use ascend_ops::sys::{aclScalar, aclTensor};
 
 use crate::argument::{Arg, View};
 
@@ -24,15 +24,9 @@ macro_rules! kinds {
 kinds! {
     Input: *const aclTensor => &View { Arg::Tensor(view) => view }
     Output: *const aclTensor => &View { Arg::Tensor(view) => view }
-    DynamicOutput: *const aclTensor => &View { Arg::Tensor(view) => view }
-    Inputs: *const aclTensorList => &[View] { Arg::Tensors(views) => views }
     Scalar: *const aclScalar => Number { Arg::Scalar(_, value) => *value }
     MaybeScalar: *const aclScalar => Option<Number> { Arg::Scalar(_, value) => Some(*value), Arg::Null(_) => None }
-    Ints: *const aclIntArray => &[i64] { Arg::Ints(values) => values, Arg::Null(_) => &[] }
-    DType: i32 => ascend_ops::DType { Arg::Int(code) => ascend_ops::DType::from_acl(*code as i32)? }
-    Int: i64 => i64 { Arg::Int(value) => *value }
     Int32: i32 => i64 { Arg::Int(value) => *value }
     Double: f64 => f64 { Arg::Float(value) => *value }
-    Single: f32 => f64 { Arg::Float(value) => *value }
     Bool: bool => bool { Arg::Bool(value) => *value }
 }

@@ -5,10 +5,7 @@
 
 mod accessor;
 mod checks;
-mod create;
 mod elementwise;
-mod gather;
-mod index;
 mod kind;
 mod reduce;
 mod table;

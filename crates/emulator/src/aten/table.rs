@@ -4,10 +4,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use ascend_ops::op::Number::{self, Int};
 
-use super::create::*;
 use super::elementwise::*;
-use super::gather::*;
-use super::index::{index, index_add, index_put};
 use super::kind;
 use super::reduce::*;
 use crate::argument::{Arg, Role, unknown_dtype};
@@ -99,32 +96,6 @@ macro_rules! for_each_aten_operator {
         aclnnLeftShifts(a: Input, b: Scalar, out: Output), since V9_0 => bitwise(out, a, b, |a, b| a << b.clamp(0, 64));
         aclnnRightShift(a: Input, b: Input, out: Output), since V8_5 => bitwise(out, a, b, |a, b| a >> b.clamp(0, 64));
         aclnnBitwiseNot(x: Input, out: Output) => bitwise(out, x, Int(-1).cast(x.dtype), i128::bitxor);
-
-        aclnnInplaceZero(out: Output) => fill(out, |_| Int(0));
-        aclnnInplaceOne(out: Output) => fill(out, |_| Int(1));
-        aclnnInplaceFillScalar(out: Output, value: Scalar) => fill(out, move |_| value);
-        aclnnInplaceFillTensor(out: Output, value: Input) => copy(out, value);
-        aclnnArange(start: Scalar, end: Scalar, step: Scalar, out: Output) => arange(out, start, end, step);
-        aclnnLinspace(start: Scalar, end: Scalar, steps: Int, out: Output) => linspace(out, start, end, steps);
-        aclnnEye(rows: Int, columns: Int, out: Output) => eye(out, rows as usize, columns as usize);
-        aclnnInplaceNormal(out: Output, mean: Single, std: Single, seed: Int, offset: Int) => normal(out, mean, std, seed, offset);
-        aclnnInplaceUniform(out: Output, from: Double, to: Double, seed: Int, offset: Int) => uniform(out, from, to, seed, offset);
-        aclnnInplaceRandom(out: Output, from: Int, to: Int, seed: Int, offset: Int) => integers(out, from, to, seed, offset);
-        aclnnRandperm(length: Int, seed: Int, offset: Int, out: Output) => permutation(out, length as usize, seed, offset);
-
-        aclnnInplaceCopy(out: Output, source: Input) => copy(out, source);
-        aclnnCast(x: Input, dtype: DType, out: Output) => cast(out, x, dtype);
-        aclnnCat(parts: Inputs, dim: Int, out: Output) => concatenate(out, parts, dim);
-        aclnnStack(parts: Inputs, dim: Int, out: Output) => stack(out, parts, dim);
-        aclnnRepeat(x: Input, times: Ints, out: Output) => repeat(out, x, times);
-        aclnnFlip(x: Input, dims: Ints, out: Output) => flip(out, x, dims);
-        aclnnGather(x: Input, dim: Int, indices: Input, out: Output) => gather(out, x, dim, indices);
-        aclnnIndex(x: Input, indices: Inputs, out: Output) => index(out, x, indices);
-        aclnnIndexPutImpl(x: Output, indices: Inputs, values: Input, accumulate: Bool, _unchecked: Bool) => index_put(x, indices, values, accumulate);
-        aclnnIndexAdd(x: Input, dim: Int, indices: Input, source: Input, alpha: Scalar, out: Output) => index_add(out, x, dim, indices, source, alpha);
-        aclnnMaskedSelect(x: Input, mask: Input, out: DynamicOutput) => masked_select(out, x, mask);
-        aclnnNonzero(x: Input, out: DynamicOutput) => nonzero(out, x, false);
-        aclnnNonzeroV2(x: Input, out: DynamicOutput) => nonzero(out, x, true);
     } };
 }
 
@@ -148,9 +119,6 @@ macro_rules! with_in_place_forms {
 macro_rules! role {
     (Output) => {
         Role::Output
-    };
-    (DynamicOutput) => {
-        Role::DynamicOutput
     };
     ($other:ident) => {
         Role::Input

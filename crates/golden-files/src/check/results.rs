@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ascend_ops::golden::{Case, Difference, Outcome, Verdict};
-use ascend_ops::op::Operator;
+use ascend_ops::op::{Compare, Operator};
 
 use crate::device::OpenDevice;
 
@@ -54,11 +54,12 @@ impl<'a> SuiteResults<'a> {
         if !self.is_complete || self.absence.is_some() {
             return None;
         }
-        if self
-            .differences()
-            .all(|(_, difference)| difference.count == 0)
-            && let Some(first) = self.with_verdict(Verdict::Unsupported).next()
-        {
+        let is_opaque = (self.op.outputs.iter()).all(|output| output.compare == Compare::Opaque);
+        let has_results = match is_opaque {
+            true => self.count(Verdict::Agreed) > 0,
+            false => (self.differences()).any(|(_, difference)| difference.count > 0),
+        };
+        if !has_results && let Some(first) = self.with_verdict(Verdict::Unsupported).next() {
             return Some(format!(
                 "the device has the operator, but refused every sample; the first: {}",
                 first.outcome

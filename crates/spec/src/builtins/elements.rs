@@ -9,7 +9,11 @@ fn integers(dtype: DType, bytes: &[u8], count: usize) -> impl ExactSizeIterator<
         // An `f64` cannot hold all of these.
         DType::I64 => i64::from_le_bytes(bytes.as_chunks().0[index]),
         DType::I32 => i32::from_le_bytes(bytes.as_chunks().0[index]).into(),
-        other => other.decode(bytes, index) as i64,
+        other => match other.decode(bytes, index) {
+            // No range has it, whatever a device would make of it.
+            value if value.is_nan() => i64::MIN,
+            value => value as i64,
+        },
     })
 }
 

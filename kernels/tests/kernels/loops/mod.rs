@@ -4,6 +4,7 @@ mod along_axes;
 mod elementwise;
 mod matmul;
 mod movement;
+mod places;
 mod reductions;
 
 use ascend_ops_kernels::loops::{DType, Scalar, View, ViewMut};

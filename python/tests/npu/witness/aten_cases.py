@@ -58,6 +58,11 @@ ON_NUMBERS = [
     "a.index_put_((index[:0],), b)",
     "(a.__setitem__((slice(None), slice(None), index[:2]), b), a)[1]",
     *both_forms(["a.index_add{}(-1, index, a[..., 1:] + 1, alpha=2)"]),
+    *both_forms(["a.triu{}(1)", "a.tril{}(-1)", "a.index_copy{}(2, index[:2], a[..., 2:] + 1)"]),
+    *both_forms(["a.scatter{}(2, picks, a + 1)", "a.scatter{}(2, picks, 7)"]),
+    *both_forms(["a.scatter_add{}(2, index.expand(2, 3, 3), a + 1)"]),
+    *["a.roll((1, -5), (0, 2))", "a.roll(5)", "torch.nn.functional.pad(a, (2, -1, 0, 1), value=7)"],
+    *["torch.cat([a, a.float(), a.new_empty(0)], -1)", "torch.embedding(a[0].mT, index)"],
     *["(a > 2).any(-1)", "str(a).split(']]]')[0]", "a[1, 2, 3].item()"],
 ]
 ON_FLOATS = [
@@ -92,6 +97,12 @@ ON_FLOATS = [
         "torch.full_like(a, 0.1) == 0.1",
     ],
     *["a.mT @ b", "a[0].mm(a[1].mT)", "a.bmm(a.mT)", "a @ a[0, 0]", "b[:, 0] @ a"],
+    *both_forms(["a.index_fill{}(-1, -index, 7)"]),
+    *[
+        f"torch.ops.aten.embedding_dense_backward(a[0], index, 5, {options})"
+        for options in ["-1, False", "0, True"]
+    ],
+    "a.log().to(torch.float16)",
     *["torch.linspace(-1, 2, 7, **like)", "torch.arange(0, 2, 0.25, **like)"],
     "str(a.repeat(20, 1, 20)).split(']]]')[0]",
 ]
@@ -103,7 +114,6 @@ ON_INTEGERS = [
         "~(a > 1)",
         "a * 100",
         "a + 0.5",
-        "torch.arange(9, 1, -2, **like)",
         "torch.eye(2, 3, **like)",
     ],
 ]
@@ -141,6 +151,7 @@ CASES = [
     *((text, torch.float32) for text in ON_F32),
     *((text, dtype) for text in ON_NUMBERS + ON_FLOATS for dtype in FLOATS),
     *((text, dtype) for text in ON_NUMBERS + ON_INTEGERS for dtype in INTEGERS),
+    *(("torch.arange(9, 1, -2, **like)", dtype) for dtype in [torch.int64, torch.int32]),
     # Past the 53 bits of a double.
     *((text, torch.int64) for text in ["a + 2**60", "(a + 2**60) > 2**60", "(a + 2**58).sum()"]),
 ]
@@ -172,6 +183,7 @@ def evaluate(text, dtype, device):
         "a": stored.to(dtype).to(device)[1:, 1:5].mT,
         "b": torch.tensor([[1], [2], [3]]).to(dtype).to(device),
         "index": torch.tensor([3, 0, 3]).to(device),
+        "picks": torch.tensor([[[3, 0], [1, 2], [0, 1]]]).to(device),
         "like": {"dtype": dtype, "device": device},
     }
     result = eval(text, {"torch": torch, "F": torch.nn.functional, "grads": grads, **names})

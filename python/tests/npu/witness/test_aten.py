@@ -7,15 +7,20 @@ import torch
 from aten_cases import CASES, RANDOM, evaluate
 from emulated import HERE, record
 
-# torch_npu makes these with other operators. Each shares its code with one that it does call.
+# torch_npu makes these with other operators. `ascend-ops check` calls those that have specs.
 UNREACHED = {
     "aclnnArgsort",
     "aclnnCast",
+    "aclnnGatherV2",
+    "aclnnIndexFillTensor",
     "aclnnInplaceBitwiseOrScalar",
     "aclnnInplaceBitwiseOrTensor",
+    "aclnnInplaceIndexFillTensor",
     "aclnnInplaceNeg",
     "aclnnInplaceRound",
     "aclnnInplaceTrunc",
+    "aclnnPermute",
+    "aclnnSlice",
 }
 
 

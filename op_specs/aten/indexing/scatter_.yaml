@@ -1,0 +1,63 @@
+format: 2
+name: scatter_
+overload: src
+rust: scatter_in_place
+doc: |
+  Writes each element of `src` at its own place, but with its `index` along `dim`.
+
+  Without `reduce`, it is not defined which of several values for one place is stored.
+types:
+  T: [floats, integers, bool, wide_unsigned, float8s, complex]
+  I: [i64, i32]
+args:
+  self: mut T[*sizes]
+  dim: int
+  index: I[*picked]
+  src: T[*offered]
+keywords:
+  reduce: {is: str = "none", doc: 'With `add` or `multiply`, the new values are combined with the old one.'}
+let:
+  axis: wrap(dim, len(sizes))
+  size: if len(sizes) == 0 then 1 else sizes[axis]
+require:
+  - {that: 'reduce in ["none", "add", "multiply"]', else: '`reduce` must be none, add or multiply, got {reduce}'}
+  - {that: reduce == "none" or not is_complex(T), lacks: true, else: complex arithmetic is not emulated}
+  - that: >-
+      prod(picked) == 0 or max(len(picked), 1) == max(len(sizes), 1)
+      and all(i == axis or picked[i] <= sizes[i] for i in len(sizes))
+    else: '`index` of shape {picked} does not fit `self` of shape {sizes}'
+  - that: >-
+      prod(picked) == 0 or max(len(picked), 1) == max(len(offered), 1) and prod(picked) <= prod(offered)
+      and all(picked[i] <= offered[i] for i in min(len(picked), len(offered)))
+    else: '`index` of shape {picked} does not fit `src` of shape {offered}'
+  - {that: 'within(index, [size])', else: 'each of `index` must be from 0 to below {size}'}
+reference: crate::reference::aten::indexing::scatter_in_place
+cpu: crate::cpu::aten::scatter::scatter_in_place
+aclnn:
+  - name: aclnnInplaceScatter
+    header: aclnnop/aclnn_scatter.h
+    source: ops-nn/index/scatter_elements_v2/op_api/aclnn_scatter.cpp
+    library: nn
+    since: 8.1.RC1
+    inherit: true
+    params:
+      self: tensor
+      dim: int64
+      index: tensor
+      src: tensor
+      reduce: {is: int64, map: {none: 0, add: 1, multiply: 2}}
+    types: {self: [floats, integers, bool, complex]}
+    strided: [self]
+    require:
+      - that: numel(index) == 0 or rank(index) == rank(self) and rank(src) == rank(self)
+        on: [A2, A3]
+        else: 'a tensor with no axes does not go with one that has an axis'
+samples:
+  sizes:
+    - {sizes: [3, 20], dim: 1, picked: [2, 9], offered: [3, 10]}
+    - {sizes: [24, 3, 2], dim: 0, picked: [4, 3, 2], offered: [4, 3, 2]}
+    - {sizes: [], dim: -1, picked: [], offered: []}
+    - {sizes: [4, 3], dim: 0, picked: [0, 3], offered: [2, 3]}
+  vary: {reduce: [none, add, multiply]}
+  fill: {index: 'if reduce == "none" then distinct(size) else integers(0, size - 1)'}
+  refused: [{set: {picked: [4, 2]}, says: does not fit}]
