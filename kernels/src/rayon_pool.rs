@@ -3,18 +3,22 @@
 //! A rayon thread that waits for a scope runs the pool's other jobs meanwhile, and one of those may
 //! want the lock that the thread holds. Any other thread waits until the pool gets round to its
 //! tasks, which is never if the pool's threads are all waiting for that lock. So here the caller
-//! takes every task that no helper has started, and then sleeps until the started ones are done.
+//! takes every task that no helper has started, and then waits until the started ones are done.
 
 use std::any::Any;
 use std::error::Error;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::{Parallel, Serial};
 
 /// A busy pool gets no more helpers from a thread that has queued this many.
 const MOST_QUEUED: usize = 4096;
+
+/// How long the caller waits before it sleeps. Being woken can take as long as a small kernel.
+const WAIT_AWAKE: Duration = Duration::from_micros(100);
 
 thread_local! {
     /// Each helper that this thread has queued holds a clone until it ends.
@@ -130,8 +134,12 @@ struct Finish<'a>(&'a Call);
 
 impl Drop for Finish<'_> {
     fn drop(&mut self) {
-        let mut progress = self.0.progress();
-        progress.task = None;
-        drop(self.0.idle.wait_while(progress, |now| now.running > 0));
+        let call = self.0;
+        call.progress().task = None;
+        let start = Instant::now();
+        while call.progress().running > 0 && start.elapsed() < WAIT_AWAKE {
+            std::thread::yield_now();
+        }
+        drop(call.idle.wait_while(call.progress(), |now| now.running > 0));
     }
 }

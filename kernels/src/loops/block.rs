@@ -40,9 +40,15 @@ impl Buffer {
     pub(super) fn hold(&mut self, dtype: DType, len: usize) -> Result<&mut [u8]> {
         let bytes = len.saturating_mul(dtype.bytes_for(1));
         if self.0.as_ref().is_none_or(|scratch| scratch.len() < bytes) {
-            self.0 = Some(Scratch::new(bytes)?);
+            self.grow(bytes)?;
         }
         Ok(&mut self.0.as_deref_mut().unwrap_or_default()[..bytes])
+    }
+
+    #[cold]
+    fn grow(&mut self, bytes: usize) -> Result {
+        self.0 = Some(Scratch::new(bytes)?);
+        Ok(())
     }
 }
 
@@ -107,6 +113,18 @@ impl Blocks {
             return Ok(block);
         }
         self.converted.hold(self.dtype, range.len())
+    }
+
+    /// [`open`](Self::open), with the values that the elements have.
+    pub(super) fn open_filled<'a>(
+        &'a mut self,
+        to: &'a mut Tile,
+        range: &Range<usize>,
+    ) -> Result<&'a mut [u8]> {
+        if to.dtype() != self.dtype || to.contiguous(range).is_none() {
+            self.read_copy(to, range.clone())?;
+        }
+        self.open(to, range)
     }
 
     /// Stores what was put into the open block.

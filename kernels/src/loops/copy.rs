@@ -5,7 +5,7 @@ use super::Scalar;
 use super::block::Blocks;
 use super::elements::{Grid, Source};
 use super::view::{View, ViewMut};
-use super::walk::{BLOCK, visiting_order, within};
+use super::walk::{visiting_order, within};
 use crate::cpu::Cpu;
 use crate::error::{Result, invalid};
 
@@ -30,7 +30,7 @@ pub fn cast(cpu: Cpu, from: View, to: ViewMut) -> Result {
     Grid::of_rows(cpu, to.numel(), 1).run(cpu, &mut [to.with(layout)], &|tiles| {
         let tile = &mut tiles[0];
         let [mut reader, mut writer] = [(); 2].map(|()| Blocks::new(cpu.level, dtype));
-        for range in within(tile.rows(), source.block().max(4 * BLOCK)) {
+        for range in within(tile.rows(), source.stretch()) {
             reader.read_into(&source, range.clone(), writer.open(tile, &range)?)?;
             writer.close(tile, range)?;
         }

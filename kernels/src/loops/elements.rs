@@ -1,5 +1,5 @@
 //! Moves elements between strided tensors and packed blocks, by their width alone, and shares
-//! outputs among threads. This is all the `unsafe` of the loops.
+//! outputs among threads.
 //!
 //! Elements are numbered in row-major order. In a block, an int4 has a byte to itself.
 
@@ -210,9 +210,9 @@ impl<'a> Source<'a> {
         )
     }
 
-    /// See [`Walk::block`].
-    pub(super) fn block(&self) -> usize {
-        self.0.walk.block()
+    /// See [`Walk::stretch`].
+    pub(super) fn stretch(&self) -> usize {
+        self.0.walk.stretch()
     }
 }
 
@@ -249,9 +249,9 @@ impl Tile<'_> {
         self.columns.clone()
     }
 
-    /// See [`Walk::block`].
-    pub(super) fn block(&self) -> usize {
-        self.memory.walk.block()
+    /// See [`Walk::stretch`].
+    pub(super) fn stretch(&self) -> usize {
+        self.memory.walk.stretch()
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! Folds of packed numbers, in an order that depends on their count alone.
 
+use std::hint::black_box;
+
 use bytemuck::{bytes_of_mut, cast_slice};
 
 use super::block::{typed, typed_mut};
@@ -7,8 +9,11 @@ use super::function::tuned;
 use super::number::{F32, F64, I64, Number, U64, Wide};
 use crate::Level;
 
+/// The f32 values in the widest vector.
+const VECTOR: usize = 16;
+
 /// The partial results that are kept side by side.
-const LANES: usize = 64;
+const LANES: usize = 4 * VECTOR;
 
 /// The most values that follow each other into one partial result. Longer chains lose accuracy.
 pub(super) const CHAIN: usize = 64;
@@ -73,31 +78,57 @@ fn along<C: Combine, T: Number>(level: Level, values: &[T]) -> T {
         let (first, second) = values.split_at((values.len() / 2).next_multiple_of(LANES));
         return C::combine(along::<C, T>(level, first), along::<C, T>(level, second));
     }
-    let (rows, rest) = values.as_chunks::<LANES>();
-    let mut lanes = [C::identity(); LANES];
-    if rows.is_empty() && rest.len() <= LANES / 4 {
-        return rest
-            .iter()
-            .fold(lanes[0], |total, &value| C::combine(total, value));
+    let (vectors, rest) = values.as_chunks::<VECTOR>();
+    let rest = (rest.iter()).fold(C::identity(), |total, &value| C::combine(total, value));
+    if vectors.is_empty() {
+        return rest;
     }
-    lanes[..rest.len()].copy_from_slice(rest);
-    tuned::<T, _>(
+    let whole = tuned::<T, _>(
         level,
         #[inline(always)]
         move || {
-            let mut lanes = lanes;
+            let (rows, last) = vectors.as_flattened().as_chunks::<LANES>();
+            let mut running = [C::identity(); LANES];
+            // Four rows at a step, since a long operation leaves `running` in memory.
+            let (fours, rows) = rows.as_chunks::<4>();
+            for [a, b, c, d] in fours {
+                for lane in 0..LANES {
+                    let pairs = [C::combine(a[lane], b[lane]), C::combine(c[lane], d[lane])];
+                    running[lane] = C::combine(running[lane], C::combine(pairs[0], pairs[1]));
+                }
+            }
             for row in rows {
-                merge::<C, T>(&mut lanes, row);
+                merge::<C, T>(&mut running, row);
             }
-            // Through memory, or the compiler picks narrow vectors to suit the steps below.
-            let lanes = std::hint::black_box(&mut lanes);
-            for half in [32, 16, 8, 4, 2, 1] {
-                let (first, second) = lanes.split_at_mut(half);
-                merge::<C, T>(first, second);
+            // Through memory, or the compiler picks narrow vectors to suit the steps below. It is
+            // a copy, so that the loops above can keep to registers.
+            let mut lanes = Aligned(running);
+            let Aligned(lanes) = black_box(&mut lanes);
+            halve::<C, T>(lanes, 32);
+            halve::<C, T>(lanes, 16);
+            for vector in last.as_chunks::<VECTOR>().0 {
+                merge::<C, T>(black_box(&mut *lanes), vector);
             }
-            lanes[0]
+            // A loop over these steps would not be unrolled.
+            let lanes = black_box(lanes);
+            halve::<C, T>(lanes, 8);
+            halve::<C, T>(lanes, 4);
+            halve::<C, T>(lanes, 2);
+            C::combine(lanes[0], lanes[1])
         },
-    )
+    );
+    C::combine(whole, rest)
+}
+
+/// A load of what was just stored is slow if it straddles two cache lines.
+#[repr(align(64))]
+struct Aligned<T>(T);
+
+/// Merges the second `half` values into the first.
+#[inline(always)]
+fn halve<C: Combine, T: Number>(lanes: &mut [T; LANES], half: usize) {
+    let (first, second) = lanes.split_at_mut(half);
+    merge::<C, T>(first, second);
 }
 
 fn across<C: Combine, T: Number>(level: Level, values: &[T], totals: &mut [T]) {

@@ -106,20 +106,22 @@ fn blocks<'a, T: Number, const N: usize>(
 #[inline(always)]
 fn apply<T: Number, const N: usize>(
     function: impl Fn([T; N]) -> T,
-    mut inputs: [&[T]; N],
+    inputs: [&[T]; N],
     out: &mut [T],
 ) {
-    // With one length for all, the loop checks no bounds. Iterators would only slow the build.
+    // Iterators would only slow the build.
     let (len, mut i) = (out.len(), 0);
     while i < N {
-        inputs[i] = &inputs[i][..len];
+        assert!(inputs[i].len() == len);
         i += 1;
     }
     let mut at = 0;
     while at < len {
         let (mut values, mut i) = ([T::ZERO; N], 0);
         while i < N {
-            values[i] = inputs[i][at];
+            // SAFETY: each input has `len` elements. A check would leave the last few vectors of
+            // every block to scalar code.
+            values[i] = unsafe { *inputs[i].get_unchecked(at) };
             i += 1;
         }
         out[at] = function(values);

@@ -128,11 +128,11 @@ fn for_groups(
         let mut readers: Vec<_> = sources.iter().map(|_| blocks(dtype)).collect();
         let dtypes = (0..tiles.len()).map(|i| if i < numbers { dtype } else { DType::I64 });
         let mut writers: Vec<_> = dtypes.map(blocks).collect();
-        let block = sources
+        let stretch = sources
             .iter()
-            .map(|(source, _)| source.block())
-            .chain(tiles.iter().map(Tile::block));
-        for lanes in within(tiles[0].rows(), block.max().unwrap_or(0) / longest) {
+            .map(|(source, _)| source.stretch())
+            .chain(tiles.iter().map(Tile::stretch));
+        for lanes in within(tiles[0].rows(), stretch.max().unwrap_or(0) / longest) {
             let range = |len: usize| lanes.start * len..lanes.end * len;
             let inputs = (readers.iter_mut().zip(&sources))
                 .map(|(reader, (source, len))| reader.read(source, range(*len)));

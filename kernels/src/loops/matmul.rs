@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::block::{Blocks, Buffer, typed, typed_mut};
 use super::elements::{Grid, Source, Tile};
-use super::map::Operand;
+use super::function::tuned;
 use super::number::{Number, Wide};
+use super::operands::Operand;
 use super::panels::{FEW_ROWS, Method, Multiplier, STRIP};
 use super::view::{Layout, View, ViewMut};
 use super::walk::Walk;
@@ -229,14 +230,20 @@ impl Plan<'_> {
                 });
                 let out: &mut [T] = typed_mut(writer.open(tile, &range)?);
                 let strips = typed::<T>(sums).chunks(rows.len() * strip);
-                for (out, sums) in out.chunks_mut(strip).zip(strips) {
-                    for (out, &sum) in out.iter_mut().zip(&sums[within * strip..]) {
-                        *out = alpha * sum;
-                    }
-                }
-                for (out, &c) in out.iter_mut().zip(c) {
-                    *out = *out + beta * c;
-                }
+                tuned::<T, _>(
+                    level,
+                    #[inline(always)]
+                    move || {
+                        for (out, sums) in out.chunks_mut(strip).zip(strips) {
+                            for (out, &sum) in out.iter_mut().zip(&sums[within * strip..]) {
+                                *out = alpha * sum;
+                            }
+                        }
+                        for (out, &c) in out.iter_mut().zip(c) {
+                            *out = *out + beta * c;
+                        }
+                    },
+                );
                 writer.close(tile, range)?;
                 row += 1;
             }

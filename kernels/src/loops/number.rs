@@ -4,6 +4,7 @@
 //! would be chosen before the ones that vectorise.
 
 use std::fmt::Debug;
+use std::hint::select_unpredictable;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Rem, Sub};
 
 use bytemuck::{Pod, Zeroable};
@@ -118,21 +119,13 @@ pub trait Number:
     /// The greater of the two, or NaN if either is.
     #[inline(always)]
     fn maximum(self, other: Self) -> Self {
-        if (other > self) | other.is_nan() {
-            other
-        } else {
-            self
-        }
+        select_unpredictable((other > self) | other.is_nan(), other, self)
     }
 
     /// The lesser of the two, or NaN if either is.
     #[inline(always)]
     fn minimum(self, other: Self) -> Self {
-        if (other < self) | other.is_nan() {
-            other
-        } else {
-            self
-        }
+        select_unpredictable((other < self) | other.is_nan(), other, self)
     }
 }
 

@@ -64,7 +64,8 @@ pub(super) struct Multiplier<'a> {
     dtype: DType,
     left: Factor,
     right: Factor,
-    pairs: Buffer,
+    /// Two bf16 values of `b` count as one f32 here.
+    pairs: Factor,
     sums: Buffer,
 }
 
@@ -74,7 +75,7 @@ impl<'a> Multiplier<'a> {
             Method::Pairs(_) => DType::BF16,
             _ => wide.dtype(),
         };
-        let [left, right] = [(); 2].map(|()| Factor {
+        let [left, right, pairs] = [dtype, dtype, DType::F32].map(|dtype| Factor {
             dtype,
             blocks: Blocks::new(level, dtype),
             panel: Buffer::default(),
@@ -86,7 +87,7 @@ impl<'a> Multiplier<'a> {
             dtype,
             left,
             right,
-            pairs: Buffer::default(),
+            pairs,
             sums: Buffer::default(),
         }
     }
@@ -149,26 +150,22 @@ impl<'a> Multiplier<'a> {
             let strips = sums.chunks_mut(self.wide.dtype().bytes_for(rows * STRIP));
             for (columns, sums) in spans(columns, STRIP).zip(strips) {
                 let sizes = [rows, padded / group, columns.len()];
-                let right = self
-                    .right
-                    .pack(b, [steps.clone(), columns], [padded, STRIP])?;
-                match (self.method, self.wide) {
-                    (Method::Pairs(multiply), _) => {
-                        let pairs = self.pairs.hold(DType::BF16, padded * STRIP)?;
-                        interleave(self.level, typed(right), typed_mut(pairs));
-                        multiply(product(sizes, left, pairs), typed_mut(sums));
+                let part = [steps.clone(), columns];
+                if let Method::Pairs(multiply) = self.method {
+                    let right = pack_pairs(self.level, b, part, &mut self.right, &mut self.pairs)?;
+                    multiply(product(sizes, left, right), typed_mut(sums));
+                    continue;
+                }
+                let right = self.right.pack(b, part, [padded, STRIP])?;
+                match self.wide {
+                    Wide::F32 => {
+                        let sums = Sums::Increase(typed_mut(sums));
+                        mix::multiply(self.level, product(sizes, left, right), sums);
                     }
-                    (_, Wide::F32) => {
-                        mix::multiply(
-                            self.level,
-                            product(sizes, left, right),
-                            Sums::Increase(typed_mut(sums)),
-                        );
-                    }
-                    (_, Wide::F64) => {
+                    Wide::F64 => {
                         multiply_f64(self.level, product(sizes, left, right), typed_mut(sums))
                     }
-                    (_, Wide::I64 | Wide::U64) => {
+                    Wide::I64 | Wide::U64 => {
                         multiply_integers(product(sizes, left, right), typed_mut(sums))
                     }
                 }
@@ -220,6 +217,30 @@ fn product<'a, T: Pod>(sizes: [usize; 3], left: &'a [u8], right: &'a [u8]) -> Pr
         right: Panel::new(typed(right), STRIP),
         ahead: &mut [],
     }
+}
+
+/// A strip of `matrix`, with one row of pairs for every two of its rows.
+fn pack_pairs<'a>(
+    level: Level,
+    matrix: View,
+    [rows, columns]: [Range<usize>; 2],
+    singles: &mut Factor,
+    pairs: &'a mut Factor,
+) -> Result<&'a [u8]> {
+    let height = rows.len().div_ceil(2);
+    let [down, across, ..] = matrix.layout.strides;
+    // In a transposed matrix the pairs are there already. If aligned, they are moved whole.
+    if down == 1 && across.is_multiple_of(2) && rows.len().is_multiple_of(2) {
+        let start = DType::BF16.bytes_for(matrix.layout.offset + rows.start);
+        let shape = [height, matrix.layout.sizes[1]];
+        if let Ok(words) = View::new(DType::F32, &shape, &[1, across / 2], &matrix.bytes[start..]) {
+            return pairs.pack(words, [0..height, columns], [height, STRIP]);
+        }
+    }
+    let singles = singles.pack(matrix, [rows, columns], [2 * height, STRIP])?;
+    let panel = pairs.panel.hold(DType::F32, height * STRIP)?;
+    interleave(level, typed(singles), typed_mut(panel));
+    Ok(panel)
 }
 
 /// Makes one row of pairs from every two rows of a strip.

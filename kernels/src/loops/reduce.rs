@@ -11,13 +11,14 @@ use super::elements::{Grid, Tile};
 use super::fold::{CHAIN, Extreme, Fold, Loops, SEGMENT};
 use super::function::{Function, Loop};
 use super::lanes::{Lane, Lanes};
-use super::map::{Inputs, Operand, Reader};
 use super::number::Wide;
+use super::operands::{Inputs, Operand, Reader, Widener};
 use super::view::{Layout, MAX_RANK, View, ViewMut, chosen, order_by};
 use super::walk::{BLOCK, within};
 use super::{DType, with_number};
 use crate::error::{Result, invalid};
 use crate::scratch::Scratch;
+use crate::slices::row;
 use crate::{Cpu, Level};
 
 /// Fewer values than this are not worth a loop of their own, wherever they lie.
@@ -83,7 +84,7 @@ impl<'a> Reduction<'a> {
         if out.numel() == 0 {
             return Ok(());
         }
-        let inputs = Inputs::new(&operands, self.dtype, x.shape(), order)?;
+        let inputs = Inputs::new(&operands, self.dtype, None, x.shape(), order)?;
         let pass = Pass {
             loops: self.fold.loops(inputs.wide),
             inputs,
@@ -130,6 +131,7 @@ impl Pass<'_> {
         let inputs = Inputs::new(
             &[partial.view().into()],
             dtype,
+            None,
             &sizes,
             order_by(|axis| axis),
         )?;
@@ -161,6 +163,13 @@ impl Pass<'_> {
         self.sizes[1].div_ceil(self.segment_len()).max(1)
     }
 
+    /// The segment that gives `row` of the result, counted along `outer` and `len` together.
+    fn steps(&self, row: usize) -> Range<usize> {
+        let (segments, segment_len, len) = (self.segments(), self.segment_len(), self.sizes[1]);
+        let (start, first) = (row / segments * len, row % segments * segment_len);
+        start + first..start + len.min(first + segment_len)
+    }
+
     fn run(&self, cpu: Cpu, out: ViewMut) -> Result {
         let [outer, len, inner] = self.sizes;
         let (rows, steps) = (outer * self.segments(), len.clamp(1, self.segment_len()));
@@ -181,6 +190,7 @@ impl Pass<'_> {
             pass: self,
             level,
             reader: self.inputs.reader(level),
+            widener: self.inputs.widener(level, SEGMENT)?,
             mapped: Buffer::default(),
         };
         let (mut writer, mut totals, mut results) = (
@@ -188,18 +198,15 @@ impl Pass<'_> {
             Buffer::default(),
             Buffer::default(),
         );
-        let (segments, segment_len, len) = (self.segments(), self.segment_len(), self.sizes[1]);
         for rows in within(tile.rows(), BLOCK / inner) {
             let range = rows.start * inner + columns.start..(rows.end - 1) * inner + columns.end;
             let results = results.hold(dtype, range.len())?;
-            for (row, result) in rows.zip(results.chunks_mut(dtype.bytes_for(columns.len()))) {
-                let (start, first) = (row / segments * len, row % segments * segment_len);
-                let steps = start + first..start + len.min(first + segment_len);
-                if inner == 1 {
-                    (self.loops.along)(level, job.read(steps)?, result);
-                } else {
-                    let totals = totals.hold(dtype, self.abreast() * columns.len())?;
-                    job.across(steps, &columns, totals)?;
+            if inner == 1 {
+                job.along(rows, results)?;
+            } else {
+                let totals = totals.hold(dtype, self.abreast() * columns.len())?;
+                for (row, result) in rows.zip(results.chunks_mut(dtype.bytes_for(columns.len()))) {
+                    job.across(self.steps(row), &columns, totals)?;
                     result.copy_from_slice(&totals[..result.len()]);
                 }
             }
@@ -218,13 +225,15 @@ struct Job<'a> {
     pass: &'a Pass<'a>,
     level: Level,
     reader: Reader<'a>,
+    widener: Widener,
     mapped: Buffer,
 }
 
 impl Job<'_> {
-    /// The values to fold.
+    /// The values to fold: at most a [`SEGMENT`].
     fn read(&mut self, range: Range<usize>) -> Result<&[u8]> {
-        let blocks = self.reader.read(range.clone(), None)?;
+        let stretches = self.reader.read(range.clone())?;
+        let blocks = self.widener.widen(&stretches, 0..range.len(), &[]);
         let Some(before) = self.pass.before else {
             return Ok(blocks[0]);
         };
@@ -233,6 +242,21 @@ impl Job<'_> {
             .hold(self.pass.inputs.wide.dtype(), range.len())?;
         before(self.level, &blocks, mapped);
         Ok(mapped)
+    }
+
+    /// Folds a segment for each of `rows`. Short ones are read several at a time.
+    fn along(&mut self, rows: Range<usize>, results: &mut [u8]) -> Result {
+        let (pass, level) = (self.pass, self.level);
+        let width = pass.inputs.wide.dtype().bytes_for(1);
+        let mut results = results.chunks_mut(width);
+        for rows in within(rows, SEGMENT / pass.sizes[1].max(1)) {
+            let first = pass.steps(rows.start);
+            let values = self.read(first.start..first.start + rows.len() * first.len())?;
+            for (index, result) in results.by_ref().take(rows.len()).enumerate() {
+                (pass.loops.along)(level, row(values, index, first.len() * width), result);
+            }
+        }
+        Ok(())
     }
 
     /// Folds the rows `steps`, and leaves a result for each of `columns` at the start of `totals`.

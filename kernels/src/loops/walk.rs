@@ -10,11 +10,14 @@ use crate::cpu::spans;
 /// The elements of a block. A few blocks fit in the first-level cache.
 pub(super) const BLOCK: usize = 1024;
 
-/// A block of a transposed tensor has this many rows, so that it uses whole cache lines.
+/// The elements that are looked up at a time, so that finding them costs little.
+pub(super) const STRETCH: usize = 8 * BLOCK;
+
+/// A stretch of a transposed tensor has this many rows, so that it uses whole cache lines.
 const TRANSPOSED_ROWS: usize = 32;
 
 /// But no more elements than this.
-const LONGEST_BLOCK: usize = 1 << 18;
+const LONGEST_STRETCH: usize = 1 << 18;
 
 /// Axes that continue each other are merged. The innermost comes first.
 #[derive(Clone, Copy)]
@@ -60,14 +63,15 @@ impl Walk {
     }
 
     /// How many elements are best moved at a time.
-    pub(super) fn block(&self) -> usize {
+    pub(super) fn stretch(&self) -> usize {
         if (1..self.strides[0]).contains(&self.strides[1]) {
-            (self.sizes[0].saturating_mul(TRANSPOSED_ROWS)).clamp(BLOCK, LONGEST_BLOCK)
+            (self.sizes[0].saturating_mul(TRANSPOSED_ROWS)).clamp(STRETCH, LONGEST_STRETCH)
         } else {
-            BLOCK
+            STRETCH
         }
     }
 
+    #[inline]
     pub(super) fn offset(&self, mut index: usize) -> usize {
         let (mut offset, last) = (self.offset, self.rank.saturating_sub(1));
         for axis in 0..last {

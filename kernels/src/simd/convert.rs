@@ -19,6 +19,9 @@ use crate::slices::Floats;
 /// The elements that go through a third dtype at a time.
 const STEP: usize = 512;
 
+/// How many elements ahead a conversion asks for its output, which is seldom in a cache.
+const WRITE_AHEAD: usize = 1024;
+
 /// Fills `out`, of dtype `to`, from as many `values` of dtype `from`. Both are aligned.
 pub(crate) fn convert(level: Level, from: DType, values: &[u8], to: DType, out: &mut [u8]) {
     use DType::*;
@@ -142,6 +145,7 @@ fn narrow<T: Element>(level: Level, values: &[f32], out: &mut [T]) {
         let out = &mut out[..values.len()];
         for_blocks!(simd, 0..values.len(), 2, |block| {
             let values = block.load(values);
+            block.prefetch(out, WRITE_AHEAD);
             // A store takes only quiet NaNs.
             let nan = simd.splat(f32::NAN);
             let values = each!(values, |i| values[i]

@@ -166,7 +166,7 @@ pub(crate) fn widen(level: Level, x: Floats, weight: Option<Floats>, out: &mut [
     typed!(Floats, x, |x| dispatch!(level, |simd| {
         let (weight, out) = (weight.map(|weight| weight.like(x)), &mut out[..x.len()]);
         for_blocks!(simd, 0..x.len(), 2, |block| {
-            let mut values = block.load(x);
+            let mut values = block.read(x);
             if let Some(weight) = weight {
                 let weight = block.load(weight);
                 values = each!(values, |i| values[i] * weight[i]);

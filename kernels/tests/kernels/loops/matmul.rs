@@ -68,6 +68,26 @@ fn every_method_is_exact_on_whole_numbers_at_the_edges_of_its_tiles() {
 }
 
 #[test]
+fn transposed_bf16_weights_may_start_and_end_within_a_pair() {
+    let b = Tensor::whole(DType::BF16, &[300, 70], Lie::Transposed);
+    let values = b.values();
+    for steps in [0..300, 0..299, 1..299, 2..300] {
+        let a = Tensor::whole(DType::BF16, &[9, steps.len()], Lie::Packed);
+        let part = Tensor::from_fn(DType::BF16, &[steps.len(), 70], Lie::Packed, |i| {
+            values[steps.start * 70 + i]
+        });
+        let (shape, expected) = product(&[], &a, &part);
+        let b = b.view().narrow(0, steps.clone()).unwrap();
+        check(
+            &format!("{steps:?}"),
+            (DType::F32, &shape, Lie::Packed),
+            &expected,
+            |cpu, out| Matmul::new(a.view(), b).run(cpu, out).unwrap(),
+        );
+    }
+}
+
+#[test]
 fn threads_do_not_change_the_rounding() {
     for (m, dtype, lie) in [
         (5, DType::F16, Lie::Packed),

@@ -86,6 +86,18 @@ fn sums_and_extremes_over_every_set_of_axes() {
 }
 
 #[test]
+fn a_fold_takes_each_value_once_at_every_length() {
+    let values: Vec<_> = (1..=700).map(F32::from_i64).collect();
+    for level in Level::available() {
+        for len in 1..=values.len() {
+            let [sum, max, min] = [&SUM, &MAX, &MIN].map(|fold| fold.of(level, &values[..len]));
+            let expected = [len * (len + 1) / 2, len, 1].map(|value| F32(value as f32));
+            assert_eq!([sum, max, min], expected, "{len} values at {level}");
+        }
+    }
+}
+
+#[test]
 fn a_nan_is_beyond_both_extremes() {
     let x = Tensor::from_fn(DType::F16, &[2, 300], Lie::Packed, |i| match i {
         70 | 200 => Scalar::Float(f64::NAN),
