@@ -327,6 +327,10 @@ fn faulted(error: Error) -> Refusal {
         Error::Op(error) => {
             Refusal::misuse(Rule::KernelInput, KERNEL_FAULT, error.kind.to_string())
         }
+        // A kernel found that indices do not fit, where no rule could tell.
+        Error::InvalidLayout { .. } => {
+            Refusal::misuse(Rule::KernelInput, KERNEL_FAULT, error.to_string())
+        }
         Error::OutOfBounds { .. } => {
             let message = format!("the result does not fit its output: {error}");
             Refusal::misuse(Rule::OutOfBounds, KERNEL_FAULT, message)

@@ -128,3 +128,49 @@ fn a_private_format_is_invalid_only_where_cann_says_so() {
     assert_says(&rig, "`self` must have a format that is not private");
     assert_eq!(add(&rig, tiled, out).0, 200001);
 }
+
+#[test]
+fn only_c_indexes_with_a_mask_or_a_final_colon() {
+    const BOOL: i32 = 12;
+    let rig = Rig::new();
+    let data = rig.upload(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+    let x = rig.dense(data, F32, &[3, 2]);
+    let bits = |bits: u32| rig.upload(&[f32::from_bits(bits)]);
+    let outer_rows = || rig.dense(bits(u32::from_le_bytes([1, 0, 1, 0])), BOOL, &[3]);
+    let row = |index| rig.dense(bits(index), I32, &[1]);
+    let list = |two: [usize; 2]| c!(rig, aclCreateTensorList(&two, 2_u64) -> usize);
+    let index = |indices, shape: &[i64]| {
+        let out = rig.malloc(16);
+        let picked = rig.dense(out, F32, shape);
+        let (status, call) = phase_one!(rig, aclnnIndexGetWorkspaceSize(x, list(indices), picked));
+        assert_eq!(status, 0);
+        ok!(
+            rig,
+            aclnnIndex(rig.workspace(call), call.size, call.executor, rig.stream)
+        );
+        match c!(rig, aclrtSynchronizeStream(rig.stream)) {
+            0 => Ok(rig.read(out, 2)),
+            fault => Err(fault),
+        }
+    };
+    assert_eq!(index([outer_rows(), row(1)], &[2]), Ok(vec![2.0, 6.0]));
+    assert_eq!(
+        index([row(1), rig.vector(NULL, 0)], &[1, 2]),
+        Ok(vec![3.0, 4.0])
+    );
+
+    let values = rig.vector(rig.upload(&[10.0, 20.0]), 2);
+    let indices = list([outer_rows(), row(0)]);
+    let (_, call) = phase_one!(
+        rig,
+        aclnnIndexPutImplGetWorkspaceSize(x, indices, values, true, false)
+    );
+    ok!(
+        rig,
+        aclnnIndexPutImpl(rig.workspace(call), call.size, call.executor, rig.stream)
+    );
+    assert_eq!(rig.read(data, 6), [11.0, 2.0, 3.0, 4.0, 25.0, 6.0]);
+
+    let stray = index([outer_rows(), row(2)], &[2]);
+    rig.refused(stray.unwrap_err(), 507035, Rule::KernelInput);
+}
