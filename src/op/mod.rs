@@ -45,6 +45,8 @@ pub use describe::sample::Mode;
 pub use describe::sample::{Fill, Refused, SampleInput, Samples, Settings};
 pub use error::{OpError, OpErrorKind};
 pub use host::bounded::Bounded;
+pub(crate) use host::elementwise::Operand;
+pub(crate) use host::frame::Written;
 pub use host::frame::{Frame, Input, Kernel, Mutated, Output, Strided};
 #[doc(hidden)]
 pub use host::spans::Spans;

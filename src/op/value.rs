@@ -5,7 +5,7 @@ use std::fmt;
 use ascend_ops_dtype::Number;
 
 use crate::op::describe::model::Val;
-use crate::runtime::Scalar;
+use crate::runtime::{Scalar, Scalars};
 use crate::{DType, Tensor};
 
 /// One argument of a call.
@@ -97,6 +97,17 @@ impl From<Scalar> for Value<'_> {
             Scalar::Int(value) => Self::Int(value),
             Scalar::Float(value) => Self::Float(value),
             Scalar::Bool(value) => Self::Bool(value),
+        }
+    }
+}
+
+impl<'a> From<Scalars<'a>> for Value<'a> {
+    #[inline]
+    fn from(scalars: Scalars<'a>) -> Self {
+        match scalars {
+            Scalars::Ints(list) => Self::Ints(list),
+            Scalars::Floats(list) => Self::Floats(list),
+            Scalars::Bools(list) => Self::Bools(list),
         }
     }
 }

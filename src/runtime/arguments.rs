@@ -30,6 +30,18 @@ pub enum Scalar {
     Bool(bool),
 }
 
+/// Numbers that are passed as an `aclScalarList`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Scalars<'a> {
+    /// Each passed as `i64`.
+    Ints(&'a [i64]),
+    /// Each passed as `f64`.
+    Floats(&'a [f64]),
+    /// Each passed as `bool`.
+    Bools(&'a [bool]),
+}
+
 /// One argument of an aclnn operator's first phase.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -68,6 +80,8 @@ pub enum AclArg<'a> {
     U64(u64),
     /// A `bool`.
     Bool(bool),
+    /// An `aclScalarList`.
+    Scalars(Scalars<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -75,6 +89,7 @@ enum Descriptor {
     Tensor(*mut sys::aclTensor),
     TensorList(*mut sys::aclTensorList),
     Scalar(*mut sys::aclScalar),
+    ScalarList(*mut sys::aclScalarList),
     Ints(*mut sys::aclIntArray),
     Floats(*mut sys::aclFloatArray),
     Bools(*mut sys::aclBoolArray),
@@ -129,6 +144,7 @@ impl Descriptors {
                     Descriptor::Tensor(tensor) => acl!(cann, aclDestroyTensor(tensor)),
                     Descriptor::TensorList(list) => acl!(cann, aclDestroyTensorList(list)),
                     Descriptor::Scalar(scalar) => acl!(cann, aclDestroyScalar(scalar)),
+                    Descriptor::ScalarList(list) => acl!(cann, aclDestroyScalarList(list)),
                     Descriptor::Ints(array) => acl!(cann, aclDestroyIntArray(array)),
                     Descriptor::Floats(array) => acl!(cann, aclDestroyFloatArray(array)),
                     Descriptor::Bools(array) => acl!(cann, aclDestroyBoolArray(array)),
@@ -193,6 +209,7 @@ impl<'a> Lowering<'a, '_> {
                 pointer(self.tensor_list(list, writes)?)
             }
             AclArg::Scalar(scalar) => pointer(self.scalar(scalar)?),
+            AclArg::Scalars(scalars) => pointer(self.scalar_list(scalars)?),
             AclArg::Ints(values) => pointer(self.array(
                 "aclCreateIntArray",
                 acl.aclCreateIntArray,
@@ -286,6 +303,28 @@ impl<'a> Lowering<'a, '_> {
     }
 
     #[inline(never)]
+    fn scalar_list(&mut self, scalars: Scalars<'_>) -> Result<*mut c_void> {
+        let scalars: SmallVec<[_; INLINE]> = match scalars {
+            Scalars::Ints(list) => list.iter().copied().map(Scalar::Int).collect(),
+            Scalars::Floats(list) => list.iter().copied().map(Scalar::Float).collect(),
+            Scalars::Bools(list) => list.iter().copied().map(Scalar::Bool).collect(),
+        };
+        let first = self.descriptors.0.len();
+        let elements = (scalars.iter()).map(|&scalar| Ok(self.scalar(scalar)?.cast_const().cast()));
+        let elements: SmallVec<[_; INLINE]> = elements.collect::<Result<_>>()?;
+        let create = self.stream.cann.functions().aclCreateScalarList;
+        let list = self.array(
+            "aclCreateScalarList",
+            create,
+            &elements,
+            Descriptor::ScalarList,
+        )?;
+        // The list now owns its elements, and destroys them with itself.
+        self.descriptors.0.drain(first..first + scalars.len());
+        Ok(list)
+    }
+
+    #[inline(never)]
     fn floats(&mut self, values: &[f64]) -> Result<*mut c_void> {
         let values: SmallVec<[_; INLINE]> = values.iter().map(|&value| value as f32).collect();
         let create = self.stream.cann.functions().aclCreateFloatArray;
@@ -300,7 +339,7 @@ impl<'a> Lowering<'a, '_> {
         values: &[T],
         kind: fn(*mut D) -> Descriptor,
     ) -> Result<*mut c_void> {
-        // SAFETY: `create` is an `aclCreate*Array` or `aclCreateTensorList`, which copies the
+        // SAFETY: `create` is an `aclCreate*Array` or `aclCreate*List`, which copies the
         // `values.len()` elements and keeps no pointer to the slice.
         let created = unsafe { create(values.as_ptr(), values.len() as u64) };
         self.keep(call, created, kind)

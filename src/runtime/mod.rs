@@ -37,7 +37,7 @@ mod stream;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use allocation::MemoryStats;
-pub use arguments::{AclArg, Scalar};
+pub use arguments::{AclArg, Scalar, Scalars};
 pub use cann::Cann;
 pub use entry::EntrySymbol;
 pub use event::Event;

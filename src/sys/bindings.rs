@@ -324,6 +324,10 @@ macro_rules! with_functions { ($callback:ident) => { $callback! {
         tensors: *const *const aclTensor,
         count: u64,
     ) -> *mut aclTensorList;
+    pub fn aclCreateScalarList(
+        scalars: *const *const aclScalar,
+        count: u64,
+    ) -> *mut aclScalarList;
     pub fn aclGetViewShape(
         tensor: *const aclTensor,
         shape: *mut *mut i64,
@@ -335,6 +339,7 @@ macro_rules! with_functions { ($callback:ident) => { $callback! {
     pub fn aclDestroyFloatArray(array: *const aclFloatArray) -> aclnnStatus;
     pub fn aclDestroyBoolArray(array: *const aclBoolArray) -> aclnnStatus;
     pub fn aclDestroyTensorList(list: *const aclTensorList) -> aclnnStatus;
+    pub fn aclDestroyScalarList(list: *const aclScalarList) -> aclnnStatus;
     pub fn aclDestroyAclOpExecutor(executor: *mut aclOpExecutor) -> aclnnStatus;
 } } }
 pub(super) use with_functions;

@@ -224,6 +224,7 @@ aclIntArray *aclCreateIntArray(const int64_t *values, uint64_t count);
 aclFloatArray *aclCreateFloatArray(const float *values, uint64_t count);
 aclBoolArray *aclCreateBoolArray(const bool *values, uint64_t count);
 aclTensorList *aclCreateTensorList(const aclTensor *const *tensors, uint64_t count);
+aclScalarList *aclCreateScalarList(const aclScalar *const *scalars, uint64_t count);
 aclnnStatus aclGetViewShape(const aclTensor *tensor, int64_t **shape, uint64_t *rank);
 aclnnStatus aclDestroyTensor(const aclTensor *tensor);
 aclnnStatus aclDestroyScalar(const aclScalar *scalar);
@@ -231,6 +232,7 @@ aclnnStatus aclDestroyIntArray(const aclIntArray *array);
 aclnnStatus aclDestroyFloatArray(const aclFloatArray *array);
 aclnnStatus aclDestroyBoolArray(const aclBoolArray *array);
 aclnnStatus aclDestroyTensorList(const aclTensorList *list);
+aclnnStatus aclDestroyScalarList(const aclScalarList *list);
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor *executor);
 
 #endif

@@ -50,6 +50,8 @@ fn find(resolver: &dyn Resolver, libraries: &[String], name: &CStr) -> Result<No
         b"aclmdlRICaptureGetInfo" => NonNull::new(capture_is_unsupported as *mut c_void),
         b"aclsysGetCANNVersion" => NonNull::new(version_is_unknown as *mut c_void),
         b"aclGetViewShape" => NonNull::new(shape_is_unknown as *mut c_void),
+        b"aclCreateScalarList" => NonNull::new(no_scalar_list_is_made as *mut c_void),
+        b"aclDestroyScalarList" => NonNull::new(no_scalar_list_exists as *mut c_void),
         _ => None,
     };
     (0..libraries.len())
@@ -69,6 +71,15 @@ extern "C" fn version_is_unknown(_: aclCANNPackageName, _: *mut aclCANNPackageVe
 
 /// Every CANN has it, but a program's own resolver need not: only bounded outputs ask.
 extern "C" fn shape_is_unknown(_: *const aclTensor, _: *mut *mut i64, _: *mut u64) -> aclnnStatus {
+    ACL_ERROR_API_NOT_SUPPORT
+}
+
+/// Likewise: only operators that take a list of scalars make one.
+extern "C" fn no_scalar_list_is_made(_: *const *const aclScalar, _: u64) -> *mut aclScalarList {
+    std::ptr::null_mut()
+}
+
+extern "C" fn no_scalar_list_exists(_: *const aclScalarList) -> aclnnStatus {
     ACL_ERROR_API_NOT_SUPPORT
 }
 

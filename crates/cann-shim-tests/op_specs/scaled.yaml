@@ -8,11 +8,11 @@ outputs:
   y: f32[*sizes]
 reference: crate::scaled::reference
 aclnn:
-  # Built in from a spec.
+  # Built in as a fused operator.
   - name: aclnnRmsNorm
     custom_package: true
     params: {x: 'f32[*sizes]', factor: double, y: 'f32[*sizes]'}
-  # Built in as an ATen operator.
+  # Built in as a core operator.
   - name: aclnnAdd
     custom_package: true
     params: {x: 'f32[*sizes]', factor: double, y: 'f32[*sizes]'}

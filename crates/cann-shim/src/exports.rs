@@ -2,9 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use ascend_ops_emulator::{
-    Package, for_each_aten_operator, for_each_cache_function, for_each_runtime_function,
-};
+use ascend_ops_emulator::{Package, for_each_cache_function, for_each_runtime_function};
 
 use crate::Export;
 
@@ -38,10 +36,7 @@ macro_rules! export_unless_built_in {
     (($operator:expr, $index:tt, $name:ident, $($prototype:tt)*)) => {
         $crate::unless_from_spec!(
             $name,
-            $crate::unless_core!(
-                $name,
-                $crate::unless_aten!($name, $crate::forward_operator!($name))
-            )
+            $crate::unless_core!($name, $crate::forward_operator!($name))
         )
     };
 }
@@ -70,12 +65,7 @@ pub(crate) fn own() -> Own {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Export> {
-    let operators = FROM_SPEC
-        .iter()
-        .chain(CORE)
-        .chain(ATEN)
-        .copied()
-        .chain(own().exports);
+    let operators = FROM_SPEC.iter().chain(CORE).copied().chain(own().exports);
     operators.chain([RUNTIME, CACHE]).flatten().copied()
 }
 
@@ -106,12 +96,6 @@ macro_rules! export_core {
     };
 }
 
-macro_rules! export_aten {
-    ($($name:ident $params:tt $(, since $release:ident)? => $plan:expr;)*) => {
-        export_operators!(ATEN, unless_aten: $($name)*);
-    };
-}
-
 macro_rules! export_runtime {
     ($($name:ident $params:tt $(-> $result:ty)? $(, since $release:ident)? => $body:expr;)*) => {
         static RUNTIME: Exports = &[$(crate::forward!(stringify!($name))),*];
@@ -126,6 +110,5 @@ macro_rules! export_cache {
 
 ascend_ops::for_each_entry_point!(export_from_spec);
 ascend_ops::for_each_core_entry_point!(export_core);
-for_each_aten_operator!(export_aten);
 for_each_runtime_function!(export_runtime);
 for_each_cache_function!(export_cache);

@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::argument::Content;
 use crate::device::{Access, POISON, Transfer};
 use crate::handle::Handle;
-use crate::kernel::{Kernel, Started};
+use crate::kernel::Kernel;
 use crate::misuse::Rule;
 use crate::objects::Work;
 use crate::slots::{self, Locked};
@@ -78,8 +78,8 @@ impl Locked {
         let waiting_call = self.rules.call;
         let started = catch_unwind(AssertUnwindSafe(|| self.start_oldest(handle)));
         let outcome = match started.unwrap_or_else(|_| Err(panicked())) {
-            Ok(Started::Done(shapes)) => Ok(shapes),
-            Ok(Started::Kernel(kernel)) => self.run_kernel(handle, kernel),
+            Ok(None) => Ok(FoundShapes::new()),
+            Ok(Some(kernel)) => self.run_kernel(handle, kernel),
             Err(fault) => Err(fault),
         };
         self.finish_oldest(handle, outcome);
@@ -132,8 +132,8 @@ impl State {
         }
     }
 
-    /// Does the part of a stream's oldest work that needs the lock.
-    fn start_oldest(&mut self, handle: Handle) -> Outcome<Started> {
+    /// Does the part of a stream's oldest work that needs the lock, and gives the kernel that is left.
+    fn start_oldest(&mut self, handle: Handle) -> Outcome<Option<Kernel>> {
         let stream = self.streams.get(handle)?;
         let work = stream.queue.front().expect("`next` has found work");
         self.rules.call = work.name();
@@ -157,11 +157,11 @@ impl State {
                         Transfer::fill(workspace.start, POISON, workspace.len())
                             .run(&mut self.heap, &self.rules)?;
                     }
-                    return Kernel::start(launch, &self.settings, &mut self.heap);
+                    return Kernel::start(launch, &self.settings, &mut self.heap).map(Some);
                 }
             }
         }
-        Ok(Started::Done(FoundShapes::new()))
+        Ok(None)
     }
 
     fn finish_oldest(&mut self, handle: Handle, outcome: Outcome<FoundShapes>) {

@@ -138,7 +138,7 @@ impl Emulator {
         let built_in = |custom: bool| {
             // By name first: `since` looks at every operator.
             let named = built_in::entry_points().filter(|entry| entry.function(name).is_some());
-            named.filter(move |entry| entry.since().is_none() == custom)
+            named.filter(move |entry| entry.spec.since().is_none() == custom)
         };
         let offered = |entry: &EntryPoint| entry.function(name).filter(|_| settings.offers(entry));
         let address = match library {

@@ -4,18 +4,11 @@ use ascend_ops::Chip;
 
 use crate::argument::{Arg, View};
 use crate::device::{Heap, Pages};
-use crate::entry_point::Implementation;
 use crate::objects::Launch;
 use crate::release::Release;
 use crate::settings::Settings;
-use crate::spec::{Computed, FoundShapes, FromSpec};
+use crate::spec::{Computed, FromSpec};
 use crate::status::Outcome;
-
-/// What is left of a piece of work after the part that needs the lock.
-pub(crate) enum Started {
-    Done(FoundShapes),
-    Kernel(Kernel),
-}
 
 pub(crate) struct Kernel {
     spec: &'static FromSpec,
@@ -30,31 +23,24 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    pub fn start(launch: &Launch, settings: &Settings, heap: &mut Heap) -> Outcome<Started> {
+    pub fn start(launch: &Launch, settings: &Settings, heap: &mut Heap) -> Outcome<Self> {
         let Launch {
             entry, form, args, ..
         } = launch;
-        let spec = match &entry.source {
-            Implementation::Spec(spec) => spec,
-            Implementation::Aten(operator) => {
-                (operator.prepare)(args)?(heap)?;
-                return Ok(Started::Done(Vec::new()));
-            }
-        };
         let views = || args.iter().flat_map(Arg::views);
         let storages = views()
             .map(|view| view.locate(heap))
             .collect::<Outcome<_>>()?;
         let pages_of = |view: &View| Some(heap.allocation(view.span().start)?.pages());
-        Ok(Started::Kernel(Self {
-            spec,
+        Ok(Self {
+            spec: &entry.spec,
             form: *form,
             chip: settings.chip,
             release: settings.release,
             args: args.clone(),
             storages,
             _pages: views().filter_map(pages_of).collect(),
-        }))
+        })
     }
 
     /// # Safety

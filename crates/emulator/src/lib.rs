@@ -23,7 +23,6 @@ mod acl;
 mod aclnn;
 mod advance;
 mod argument;
-mod aten;
 mod built_in;
 mod counts;
 mod device;

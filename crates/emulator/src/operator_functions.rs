@@ -11,7 +11,7 @@ use crate::{slots, thread_exit};
 #[doc(hidden)]
 #[macro_export]
 macro_rules! entry_point {
-    ($name:ident($($param:ident: $type:ty),*), $make:ident($source:expr)) => {{
+    ($name:ident($($param:ident: $type:ty),*), $operator:expr) => {{
         use $crate::abi::{Address, EntryPoint, Handle, Out};
 
         #[allow(non_snake_case)]
@@ -24,10 +24,10 @@ macro_rules! entry_point {
             ENTRY.phase_two(workspace, size, executor, stream)
         }
 
-        static ENTRY: EntryPoint = EntryPoint::$make(
+        static ENTRY: EntryPoint = EntryPoint::new(
             [stringify!($name), concat!(stringify!($name), "GetWorkspaceSize")],
             [phase_one as *const _, phase_two as *const _],
-            $source,
+            $operator,
         );
         &ENTRY
     }};
@@ -38,7 +38,7 @@ macro_rules! entry_point {
 #[macro_export]
 macro_rules! package {
     ($(($operator:expr, $index:tt, $name:ident, $phase_one:ident, ($($param:ident: $type:ty),*)))*) => {{
-        static ENTRIES: &[&$crate::abi::EntryPoint] = &[$($crate::entry_point!($name($($param: $type),*), of_spec(&$operator))),*];
+        static ENTRIES: &[&$crate::abi::EntryPoint] = &[$($crate::entry_point!($name($($param: $type),*), &$operator)),*];
         $crate::Package(ENTRIES)
     }};
 }

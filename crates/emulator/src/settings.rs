@@ -258,6 +258,7 @@ impl Settings {
 
     pub fn offers(&self, entry: &EntryPoint) -> bool {
         let shipped = entry
+            .spec
             .since()
             .map_or(self.custom_operators, |since| since <= self.release);
         shipped || self.packaged().any(|own| std::ptr::eq(own, entry))

@@ -78,6 +78,7 @@ impl FromSpec {
         })
     }
 
+    /// The first release that ships it, or `None` if only a custom operator package has it.
     pub fn since(&self) -> Option<Release> {
         self.resolved().1
     }
@@ -95,11 +96,13 @@ impl FromSpec {
         )
     }
 
+    /// The positions of the outputs whose shapes depend on the data.
     #[inline]
     pub fn dynamic_outputs(&self, form: usize) -> &[usize] {
         &self.resolved().0[form].dynamic_outputs
     }
 
+    /// Applies the operator's own rules, and tells which of its forms took the call.
     pub fn check(
         &self,
         chip: Chip,
@@ -165,7 +168,8 @@ impl FromSpec {
         Ok(form)
     }
 
-    /// That form, and the parameters that the call switches off. The error is the first form's.
+    /// That form, and the parameters that the call switches off. The error is that of the first
+    /// form whose constants fit, or else of the first.
     #[inline]
     fn first_form_to_take(&self, values: &[Value], cx: Context) -> Result<(usize, u64), Error> {
         let forms = &self.resolved().0;
@@ -178,7 +182,17 @@ impl FromSpec {
         let is_on_chip = |form: &usize| cx.platform.is_some_and(|on| forms[*form].entry.is_on(on));
         let mut on_chip = (0..forms.len()).filter(is_on_chip);
         let first = check(on_chip.next().unwrap_or(0));
-        first.or_else(|error| on_chip.find_map(|form| check(form).ok()).ok_or(error))
+        let has_other_constants = |error: &Error| matches!(error, Error::Op(error) if matches!(error.kind, op::OpErrorKind::UnsupportedOption { .. }));
+        on_chip.fold(first, |outcome, form| {
+            outcome.or_else(|earlier| {
+                check(form).map_err(|later| {
+                    match has_other_constants(&earlier) && !has_other_constants(&later) {
+                        true => later,
+                        false => earlier,
+                    }
+                })
+            })
+        })
     }
 
     /// # Safety

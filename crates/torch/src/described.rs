@@ -136,7 +136,10 @@ impl Described {
             Kind::Bool => Argument::Bool(value.is_truthy()?),
             Kind::Str => Argument::Str(value.extract::<String>()?.into_bytes().into()),
             Kind::Ints => Argument::Ints(value.extract::<Vec<_>>()?.into()),
-            Kind::Floats => Argument::Floats(value.extract::<Vec<_>>()?.into()),
+            Kind::Scalars if is_core && value.extract::<Vec<i64>>().is_ok() => {
+                Argument::Ints(value.extract::<Vec<_>>()?.into())
+            }
+            Kind::Floats | Kind::Scalars => Argument::Floats(value.extract::<Vec<_>>()?.into()),
             Kind::Bools => {
                 let items = value.try_iter()?.map(|item| item?.is_truthy());
                 Argument::Bools(items.collect::<PyResult<_>>()?)

@@ -210,6 +210,24 @@ float_trait! {
     sin() = f32::sin, f64::sin;
     /// The cosine. It does not vectorise.
     cos() = f32::cos, f64::cos;
+    /// The tangent. It does not vectorise.
+    tan() = f32::tan, f64::tan;
+    /// The inverse sine. It does not vectorise.
+    asin() = f32::asin, f64::asin;
+    /// The inverse cosine. It does not vectorise.
+    acos() = f32::acos, f64::acos;
+    /// The inverse tangent. It does not vectorise.
+    atan() = f32::atan, f64::atan;
+    /// The hyperbolic sine. It does not vectorise.
+    sinh() = f32::sinh, f64::sinh;
+    /// The hyperbolic cosine. It does not vectorise.
+    cosh() = f32::cosh, f64::cosh;
+    /// The logarithm to base 2, exact at its powers. It does not vectorise.
+    log2() = f32::log2, f64::log2;
+    /// The logarithm to base 10. It does not vectorise.
+    log10() = f32::log10, f64::log10;
+    /// `1 - erf(self)`. It does not vectorise.
+    erfc() = libm::erfcf, libm::erfc;
     /// A power. It does not vectorise.
     powf(exponent) = f32::powf, f64::powf;
 }

@@ -3,7 +3,7 @@
 use ascend_ops_kernels::loops::{View, ViewMut};
 
 use crate::Result;
-use crate::op::{Input, Mutated, Output, Strided};
+use crate::op::{Input, Mutated, Output, Strided, Written};
 
 /// A tensor of a call.
 pub(super) trait Viewable {
@@ -51,5 +51,16 @@ impl<'a> Viewable for Mutated<'a> {
     fn view(self) -> Result<ViewMut<'a>> {
         let (shape, strides) = (self.shape(), self.strides());
         Ok(ViewMut::new(self.dtype.into(), shape, strides, self.bytes)?)
+    }
+}
+
+impl<'a> Viewable for Written<'a> {
+    type View = ViewMut<'a>;
+
+    fn view(self) -> Result<ViewMut<'a>> {
+        match self {
+            Self::New(output) => output.view(),
+            Self::InPlace(mutated) => mutated.view(),
+        }
     }
 }

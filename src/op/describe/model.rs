@@ -10,7 +10,7 @@ use ascend_ops_spec::model::{self, Literal, Scope, Spec};
 use crate::Tensor;
 use crate::op::Value;
 use crate::op::host::compute::lies_transposed;
-use crate::runtime::Scalar;
+use crate::runtime::{Scalar, Scalars};
 
 pub type Val<'a> = builtins::Val<'a, Tensor>;
 
@@ -103,6 +103,13 @@ impl From<Scalar> for Val<'_> {
     #[inline]
     fn from(scalar: Scalar) -> Self {
         Value::from(scalar).into()
+    }
+}
+
+impl<'a> From<Scalars<'a>> for Val<'a> {
+    #[inline]
+    fn from(scalars: Scalars<'a>) -> Self {
+        Value::from(scalars).into()
     }
 }
 

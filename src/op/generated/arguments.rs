@@ -5,7 +5,7 @@ use ascend_ops_spec::model::{self, Kind};
 
 use super::Val;
 use crate::op::{Param, Value};
-use crate::runtime::Scalar;
+use crate::runtime::{Scalar, Scalars};
 use crate::{DType, Tensor};
 
 pub trait FromValue<'a>: Sized {
@@ -38,6 +38,7 @@ from_value! {
     f64, Float { Value::Float(value) => value, Value::Int(value) => value as f64 }
     bool, Bool { Value::Bool(value) => value }
     Scalar, Scalar { Value::Int(value) => Scalar::Int(value), Value::Float(value) => Scalar::Float(value), Value::Bool(value) => Scalar::Bool(value) }
+    Scalars<'a>, Scalars { Value::Ints(list) => Scalars::Ints(list), Value::Floats(list) => Scalars::Floats(list), Value::Bools(list) => Scalars::Bools(list) }
     &'a str, Str { Value::Str(text) => text }
     DType, DType { Value::DType(dtype) => dtype }
     model::DType, DType { Value::DType(dtype) => dtype.into() }

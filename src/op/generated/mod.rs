@@ -17,7 +17,8 @@ pub use rules::*;
 use super::{Kernel, Operator, Owned, OwnedOutputs, Plan, Value};
 pub use crate::op::call::forms::Trust;
 pub use crate::op::describe::model::{Model, Val};
-pub use crate::op::host::elementwise::elementwise;
+pub use crate::op::host::each_element::elementwise;
+pub use crate::op::host::elementwise::Elementwise;
 use crate::runtime::EntrySymbol;
 use crate::{Device, Result, Tensor, sys};
 

@@ -1,154 +1,138 @@
-//! Applies a function of one element of each argument to whole tensors.
+//! A call of an elementwise operator, as the operands of each tensor that it writes.
 
 use std::iter;
 
-use super::frame::{Frame, Mutated, Output, Strided, Written};
+use smallvec::SmallVec;
+
+use super::frame::{Frame, Strided, Written};
+use crate::op::describe::model::value_of;
 use crate::op::error::{Checked, Refusal};
-use crate::op::{Kind, Number, Value};
-use crate::{DType, Layout, Result};
+use crate::op::{Kind, Number, Param, Value};
+use crate::{DType, Parallel, Result};
 
-/// Gets a number for each argument that is a tensor or a scalar, and is given.
-type Function<'a> = &'a dyn Fn(&[Option<Number>]) -> Number;
-
-/// Computes the one output of a spec whose `reference` is `elementwise`.
-pub fn elementwise(frame: Frame<'_>, function: Function<'_>) -> Result<()> {
-    frame.op.named(compute(frame, function))
-}
-
-fn compute(mut frame: Frame<'_>, function: Function<'_>) -> Checked<()> {
-    let op = frame.op;
-    let args = frame.args;
-    let spec = op.model();
-    let rule = (spec.elementwise.as_ref()).expect("only such a spec generates this call");
-    let mut call = op.interpret(args)?;
-    let cx = op.context_to_infer(args);
-    let dtype = cx.widened(call.eval(&rule.dtype)?.dtype()).into();
-    let scalar_dtype = cx.widened(call.eval(&rule.scalar_dtype)?.dtype());
-
-    let scalar = |(param, arg): (&crate::op::Param, &Value<'_>)| match *arg {
-        _ if param.kind != Kind::Scalar => None,
-        Value::Int(value) => Some(Number::Int(value.into()).cast(scalar_dtype)),
-        Value::Float(value) => Some(Number::Float(value).cast(scalar_dtype)),
-        Value::Bool(value) => Some(Number::from(value).cast(scalar_dtype)),
-        _ => None,
-    };
-    let mut each = EachElement {
-        function,
-        dtype,
-        numbers: op.args.iter().zip(args).map(scalar).collect(),
-    };
-    let targets = std::mem::take(&mut frame.outputs);
-    let targets = targets.into_iter().filter_map(|(_, target)| target);
-    for (index, target) in targets.enumerate() {
-        let shape = match &target {
-            Written::New(output) => output.shape(),
-            Written::InPlace(mutated) => mutated.shape(),
-        };
-        let sources = sources(&frame, index, shape)?;
-        match (target, op.outputs[0].in_place) {
-            (Written::New(output), _) => each.fill(output, sources),
-            (Written::InPlace(mutated), position) => {
-                let position = position.expect("an output that is changed in place is an argument");
-                each.update(mutated, position, sources)?;
-            }
-        }
-    }
-    Ok(())
-}
-
-/// A tensor argument, broadcast to the output's shape.
-struct BroadcastInput<'a> {
-    position: usize,
-    tensor: Strided<'a>,
-    broadcast: Layout,
-}
-
-/// What tensor `index` of the output is computed from: that one of each list, and each lone tensor.
-fn sources<'a>(
-    frame: &Frame<'a>,
-    index: usize,
-    shape: &[usize],
-) -> Checked<Vec<BroadcastInput<'a>>> {
-    let mut sources = Vec::new();
-    for (position, (param, arg)) in frame.op.args.iter().zip(frame.args).enumerate() {
-        let tensor = match arg {
-            _ if param.mutated => continue,
-            Value::Tensor(_) => frame.inputs_of(position).first(),
-            Value::Tensors(_) => frame.inputs_of(position).get(index),
-            _ => continue,
-        };
-        // A spec's own rules may not have ruled these out.
-        let refusal = |problem: String| Refusal::rule(format!("`{}` {problem}", param.name));
-        let &(_, tensor, _) =
-            tensor.ok_or_else(|| refusal(format!("has no entry at index {index}")))?;
-        let strides = broadcast_strides(&tensor, shape)
-            .ok_or_else(|| refusal(format!("must broadcast to {shape:?}, got {arg}")))?;
-        sources.push(BroadcastInput {
-            position,
-            tensor,
-            broadcast: Layout::new(shape, &strides, 0)?,
-        });
-    }
-    Ok(sources)
-}
-
-fn broadcast_strides(tensor: &Strided<'_>, shape: &[usize]) -> Option<Vec<usize>> {
-    let added = shape.len().checked_sub(tensor.shape().len())?;
-    let own = iter::zip(tensor.shape(), tensor.strides()).zip(&shape[added..]);
-    let own = own.map(|((&size, &stride), &wanted)| match size {
-        1 => Some(0),
-        _ => (size == wanted).then_some(stride),
-    });
-    iter::repeat_n(Some(0), added).chain(own).collect()
-}
-
-struct EachElement<'a> {
-    function: Function<'a>,
+/// A checked call of an operator whose `reference` is `elementwise`.
+pub struct Elementwise<'a> {
+    frame: Frame<'a>,
     /// What the elements of tensors are converted to.
-    dtype: DType,
-    /// One for each argument.
-    numbers: Vec<Option<Number>>,
+    pub(crate) dtype: DType,
+    scalar_dtype: DType,
+    constants: Vec<Number>,
 }
 
-impl EachElement<'_> {
-    fn fill(&mut self, mut output: Output<'_>, sources: Vec<BroadcastInput<'_>>) {
-        let mut next = reader(sources, self.dtype);
-        for index in 0..output.numel() {
-            next(&mut self.numbers);
-            let result = (self.function)(&self.numbers);
-            if output.dtype.is_float() {
-                // This also keeps the unrounded value, for a golden file.
-                output.set(index, result.float());
-            } else {
-                result.store(output.dtype, output.bytes, index);
-            }
-        }
+/// What gives a function one of its numbers.
+#[derive(Clone, Copy)]
+pub(crate) enum Operand<'a> {
+    /// An optional argument that is not given.
+    Absent,
+    Scalar(Number),
+    /// It broadcasts to the output's shape.
+    Tensor(Strided<'a>),
+    /// The argument that is changed in place.
+    Output,
+}
+
+impl<'a> Elementwise<'a> {
+    /// Works out the dtypes and the constants.
+    pub fn new(frame: Frame<'a>) -> Result<Self> {
+        frame.op.named(Self::interpret(frame))
     }
 
-    fn update(
-        &mut self,
-        target: Mutated<'_>,
-        position: usize,
-        sources: Vec<BroadcastInput<'_>>,
-    ) -> Checked<()> {
-        let mut next = reader(sources, self.dtype);
-        for offset in Layout::new(target.shape(), target.strides(), 0)?.offsets() {
-            next(&mut self.numbers);
-            let own = Number::load(target.dtype, target.bytes, offset);
-            self.numbers[position] = Some(own.cast(self.dtype));
-            (self.function)(&self.numbers).store(target.dtype, target.bytes, offset);
+    fn interpret(frame: Frame<'a>) -> Checked<Self> {
+        let Frame { op, args, .. } = frame;
+        let rule = (op.model().elementwise.as_ref()).expect("only such a spec generates this call");
+        let mut call = op.interpret(args)?;
+        let cx = op.context_to_infer(args);
+        let dtype = cx.widened(call.eval(&rule.dtype)?.dtype()).into();
+        let scalar_dtype = cx.widened(call.eval(&rule.scalar_dtype)?.dtype()).into();
+        let mut constants = Vec::new();
+        for constant in &rule.constants {
+            let literal = call.eval(constant)?.to_literal();
+            constants.extend(literal.and_then(|literal| number(value_of(&literal), 0)));
+        }
+        Ok(Self {
+            frame,
+            dtype,
+            scalar_dtype,
+            constants,
+        })
+    }
+
+    pub(crate) fn parallel(&self) -> &'a dyn Parallel {
+        self.frame.parallel
+    }
+
+    /// The argument of this name, if it is given.
+    pub(crate) fn argument(&self, name: &str) -> Option<Value<'a>> {
+        let value = self.frame.args[self.frame.op.position(name)?];
+        (!matches!(value, Value::None)).then_some(value)
+    }
+
+    /// Gives `compute` each tensor of the output, after an operand for each argument that holds
+    /// tensors or scalars, and for each constant.
+    pub(crate) fn for_each_output(
+        mut self,
+        compute: &dyn Fn(&[Operand<'a>], Written<'a>) -> Result<()>,
+    ) -> Result<()> {
+        let targets = std::mem::take(&mut self.frame.outputs);
+        let targets = targets.into_iter().filter_map(|(_, target)| target);
+        for (index, target) in targets.enumerate() {
+            let operands = self.frame.op.named(self.operands(index, target.shape()))?;
+            compute(&operands, target)?;
         }
         Ok(())
     }
+
+    /// For tensor `index` of the output: that entry of each list, and each lone tensor and scalar.
+    fn operands(&self, index: usize, shape: &[usize]) -> Checked<SmallVec<[Operand<'a>; 8]>> {
+        let frame = &self.frame;
+        let scalar = |number: Number| Operand::Scalar(number.cast(self.scalar_dtype));
+        let tensor = |position, index| {
+            let input = frame.inputs_of(position).get(index);
+            input.map(|&(_, tensor, _)| Operand::Tensor(tensor))
+        };
+        let mut operands = SmallVec::new();
+        for (position, (param, &arg)) in iter::zip(frame.op.args, frame.args).enumerate() {
+            let operand = match (param.kind, arg) {
+                _ if !is_operand(param) => continue,
+                _ if param.mutated => Some(Operand::Output),
+                (_, Value::None) => Some(Operand::Absent),
+                (Kind::Tensor, _) => tensor(position, 0),
+                (Kind::Tensors, _) => tensor(position, index),
+                _ => number(arg, index).map(scalar),
+            };
+            // A spec's own rules may not have ruled these out.
+            let refusal = |problem: String| Refusal::rule(format!("`{}` {problem}", param.name));
+            match operand {
+                None => return Err(refusal(format!("has no entry at index {index}"))),
+                Some(Operand::Tensor(tensor)) if !broadcasts(tensor.shape(), shape) => {
+                    return Err(refusal(format!("must broadcast to {shape:?}, got {arg}")));
+                }
+                Some(operand) => operands.push(operand),
+            }
+        }
+        operands.extend(self.constants.iter().copied().map(scalar));
+        Ok(operands)
+    }
 }
 
-/// A function that puts the next element of each source, as `dtype`, in the place of its argument.
-fn reader(sources: Vec<BroadcastInput<'_>>, dtype: DType) -> impl FnMut(&mut [Option<Number>]) {
-    let mut offsets: Vec<_> = (sources.iter().map(|source| source.broadcast.offsets())).collect();
-    move |numbers| {
-        for (source, offsets) in sources.iter().zip(&mut offsets) {
-            let load = |offset| Number::load(source.tensor.dtype, source.tensor.bytes, offset);
-            numbers[source.position] = offsets.next().map(|offset| load(offset).cast(dtype));
-        }
+fn is_operand(param: &Param) -> bool {
+    param.kind.holds_tensors() || matches!(param.kind, Kind::Scalar | Kind::Scalars)
+}
+
+/// A scalar, or the one at `index` of a list.
+fn number(value: Value<'_>, index: usize) -> Option<Number> {
+    match value {
+        Value::Int(value) => Some(Number::Int(value.into())),
+        Value::Float(value) => Some(value.into()),
+        Value::Bool(value) => Some(value.into()),
+        Value::Ints(list) => list.get(index).map(|&value| Number::Int(value.into())),
+        Value::Floats(list) => list.get(index).map(|&value| value.into()),
+        Value::Bools(list) => list.get(index).map(|&value| value.into()),
+        _ => None,
     }
+}
+
+fn broadcasts(own: &[usize], shape: &[usize]) -> bool {
+    let mut pairs = iter::zip(own.iter().rev(), shape.iter().rev());
+    own.len() <= shape.len() && pairs.all(|(size, wanted)| *size == 1 || size == wanted)
 }

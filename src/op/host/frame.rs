@@ -245,6 +245,13 @@ impl<'a> Mutated<'a> {
 }
 
 impl<'a> Written<'a> {
+    pub(super) fn shape(&self) -> &'a [usize] {
+        match self {
+            Self::New(output) => output.shape(),
+            Self::InPlace(mutated) => mutated.shape(),
+        }
+    }
+
     fn new_output(self) -> Option<Output<'a>> {
         match self {
             Self::New(output) => Some(output),

@@ -2,6 +2,7 @@
 
 pub(super) mod bounded;
 pub(super) mod compute;
+pub(super) mod each_element;
 pub(super) mod elementwise;
 pub(super) mod frame;
 pub(super) mod spans;

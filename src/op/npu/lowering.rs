@@ -187,6 +187,7 @@ fn c_argument<'a>(param: &EntryParam, value: Value<'a>) -> Checked<AclArg<'a>> {
         CType::TensorList if param.is_output() => AclArg::Outputs(argument(value, name)?),
         CType::TensorList => AclArg::Inputs(argument(value, name)?),
         CType::Scalar => AclArg::Scalar(argument(value, name)?),
+        CType::ScalarList => AclArg::Scalars(argument(value, name)?),
         CType::IntArray => AclArg::Ints(argument(value, name)?),
         CType::FloatArray => AclArg::Floats(argument(value, name)?),
         CType::BoolArray => AclArg::Bools(argument(value, name)?),

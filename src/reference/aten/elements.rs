@@ -1,6 +1,7 @@
 //! Elements as exact numbers: an `f64` cannot hold every `i64` or `u64`.
 
 use crate::op::{Input, Mutated, Number, Output};
+use crate::tensor::CollectFallibly;
 
 impl Input<'_> {
     /// The element at a row-major `index`.
@@ -24,5 +25,12 @@ impl Mutated<'_> {
             let old = Number::load(self.dtype, self.bytes, offset - first);
             value(index, old).store(self.dtype, self.bytes, offset - first);
         }
+    }
+
+    /// Every element, in row-major order.
+    pub(super) fn to_f64(&self) -> Vec<f64> {
+        let offsets = self.layout.offsets();
+        let value = |offset| self.dtype.decode(self.bytes, offset - self.layout.offset());
+        offsets.map(value).collect_or_unwind()
     }
 }

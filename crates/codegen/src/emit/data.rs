@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
 use super::values::constant;
-use super::{Module, entry, ident, kernel, number, optional, rules, samples, variant};
+use super::{Module, elementwise, entry, ident, kernel, number, optional, rules, samples, variant};
 use crate::model::{
     ANY_CHIP, Backward, Bound, CType, Chip, Compare, DType, ExprKind, Literal, Origin, Output,
     Param, Source, Spec, Step,
@@ -90,12 +90,13 @@ fn parts(spec: &Spec, group: Option<&str>) -> TokenStream {
         Some(_) => Some(quote!(_elementwise)),
         None => spec.reference.as_deref().map(kernel::adapter),
     };
+    let cpu = (spec.cpu.as_deref().map(kernel::adapter)).or_else(|| elementwise::tuned(spec));
     let values_read = spec.values_read();
     let ints = spec.int_outputs.len();
     let fields = [
         field("group", some(group)),
         field("reference", some(reference)),
-        field("cpu", some(spec.cpu.as_deref().map(kernel::adapter))),
+        field("cpu", some(cpu)),
         field("takes_f64", takes_f64(spec).then_some(true)),
         field("values_read", list(values_read.into_iter().map(number))),
         field(

@@ -11,6 +11,7 @@ fn c_type(ctype: CType, sys: &TokenStream) -> TokenStream {
         CType::Tensor => quote!(*const #sys::aclTensor),
         CType::TensorList => quote!(*const #sys::aclTensorList),
         CType::Scalar => quote!(*const #sys::aclScalar),
+        CType::ScalarList => quote!(*const #sys::aclScalarList),
         CType::IntArray => quote!(*const #sys::aclIntArray),
         CType::FloatArray => quote!(*const #sys::aclFloatArray),
         CType::BoolArray => quote!(*const #sys::aclBoolArray),

@@ -14,6 +14,8 @@ pub(super) fn rust_type(ty: Type, lifetime: &TokenStream) -> TokenStream {
         Kind::Float => quote!(f64),
         Kind::Bool => quote!(bool),
         Kind::Scalar => quote!(runtime::Scalar),
+        Kind::Scalars if lifetime.is_empty() => quote!(runtime::Scalars<'_>),
+        Kind::Scalars => quote!(runtime::Scalars<#lifetime>),
         Kind::Str => quote!(&#lifetime str),
         Kind::DType => quote!(DType),
         Kind::Ints => quote!(&#lifetime [i64]),

@@ -26,6 +26,10 @@ fn default(param: &Param, literal: &Literal) -> TokenStream {
             });
             quote!(runtime::Scalar::#kind(#value))
         }
+        (Kind::Scalars, literal) => {
+            let list = super::values::value_variant(literal);
+            quote!(runtime::Scalars::#list)
+        }
         _ => value,
     };
     if param.ty.optional {
@@ -61,7 +65,8 @@ fn options(spec: &Spec) -> TokenStream {
     });
     // The lifetime is there even if nothing borrows, so that a later option can.
     let borrows = |param: &&Param| {
-        matches!(param.ty.kind, Kind::Tensor | Kind::Str) || param.ty.kind.element().is_some()
+        matches!(param.ty.kind, Kind::Tensor | Kind::Str | Kind::Scalars)
+            || param.ty.kind.element().is_some()
     };
     let (marker, marked) = match params.iter().any(borrows) {
         true => (quote!(), quote!()),

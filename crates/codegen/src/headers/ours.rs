@@ -42,6 +42,7 @@ fn abi(ctype: CType) -> Abi {
         CType::Scalar => pointer("aclScalar"),
         CType::IntArray => pointer("aclIntArray"),
         CType::FloatArray => pointer("aclFloatArray"),
+        CType::ScalarList => pointer("aclScalarList"),
         CType::BoolArray => pointer("aclBoolArray"),
         CType::Str => pointer("char"),
         CType::F64 => Abi::named("double"),

@@ -1,5 +1,7 @@
 //! Reads the arguments of a first phase out of their descriptors, and checks their memory.
 
+use ascend_ops::DType;
+
 use crate::argument::{Arg, Content, DescriptorKind, Passed, Raw, View};
 use crate::handle::Handle;
 use crate::misuse::Rule;
@@ -34,6 +36,9 @@ impl State {
         };
         Ok(match &self.descriptor(handle, class)?.content {
             Content::Tensor(_) => Arg::Tensor(view(handle)?),
+            Content::List(elements) if class == DescriptorKind::ScalarList => {
+                self.read_scalars(elements)?
+            }
             Content::List(elements) => {
                 Arg::Tensors(elements.iter().copied().map(view).collect::<Outcome<_>>()?)
             }
@@ -41,6 +46,23 @@ impl State {
             Content::Ints(values) => Arg::Ints(values.clone()),
             Content::Floats(values) => Arg::Floats(values.clone()),
             Content::Bools(values) => Arg::Bools(values.clone()),
+        })
+    }
+
+    /// As a list of the highest kind among them: flags, integers or floats.
+    fn read_scalars(&self, elements: &[Handle]) -> Outcome<Arg> {
+        let read = |&handle| match self.descriptor(handle, DescriptorKind::Scalar)?.content {
+            Content::Scalar(dtype, value) => Ok((dtype, value)),
+            _ => unreachable!("a descriptor's class tells its content"),
+        };
+        let scalars: Vec<_> = elements.iter().map(read).collect::<Outcome<_>>()?;
+        let values = scalars.iter().map(|(_, value)| value);
+        Ok(if scalars.iter().any(|(dtype, _)| dtype.is_float()) {
+            Arg::Floats(values.map(|value| value.float()).collect())
+        } else if scalars.iter().any(|(dtype, _)| *dtype != DType::Bool) {
+            Arg::Ints(values.map(|value| value.int() as i64).collect())
+        } else {
+            Arg::Bools(values.map(|value| value.is_true()).collect())
         })
     }
 

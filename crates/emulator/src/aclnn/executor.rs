@@ -151,7 +151,7 @@ fn fits(launch: &Launch, numbering: Numbering, index: usize, tensor: Handle) -> 
             .args
             .iter()
             .enumerate()
-            .filter(|(at, _)| (launch.entry.param(*at).1 != Role::Input) == written);
+            .filter(|(at, _)| (launch.entry.spec.param(*at).1 != Role::Input) == written);
         for (_, arg) in args {
             for view in arg.views() {
                 if view.descriptor == tensor && (position..=position + slack).contains(&index) {

@@ -57,7 +57,7 @@ impl State {
         descriptors.clear();
         descriptors.extend(raws.iter().filter_map(Raw::handle));
         for (index, raw) in raws.iter().enumerate() {
-            let (name, role) = entry.param(index);
+            let (name, role) = entry.spec.param(index);
             args.push(
                 self.read_argument(*raw, role != Role::Input, device)
                     .map_err(|refusal| refusal.about(name))?,
@@ -75,7 +75,7 @@ impl State {
                 "the CANN that is played lacks this operator",
             ));
         }
-        let form = entry.check(
+        let form = entry.spec.check(
             self.settings.chip,
             self.settings.release,
             &self.rules,

@@ -44,7 +44,7 @@ fn line(
     raws: &[Raw],
     workspace: Result<u64, &Refusal>,
 ) -> Value {
-    let named = |(index, raw): (usize, &Raw)| json!({"name": entry.param(index).0, "value": argument(state, *raw)});
+    let named = |(index, raw): (usize, &Raw)| json!({"name": entry.spec.param(index).0, "value": argument(state, *raw)});
     let context = state.find_current().map(|(_, context)| context);
     let option = |option: i32| {
         json!({

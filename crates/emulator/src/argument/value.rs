@@ -49,6 +49,7 @@ c_arguments! {
     *const sys::aclFloatArray => |p| Passed::Descriptor(DescriptorKind::FloatArray, Handle(p.addr()));
     *const sys::aclBoolArray => |p| Passed::Descriptor(DescriptorKind::BoolArray, Handle(p.addr()));
     *const sys::aclTensorList => |p| Passed::Descriptor(DescriptorKind::TensorList, Handle(p.addr()));
+    *const sys::aclScalarList => |p| Passed::Descriptor(DescriptorKind::ScalarList, Handle(p.addr()));
     *const c_char => |p| Passed::Text(Text(p));
     f64 => |value| Passed::Float(value);
     f32 => |value| Passed::Float(value.into());

@@ -31,7 +31,7 @@ impl Launch {
 
     /// Whether it writes an output whose shape depends on the data, so that phase two must wait.
     pub fn finds_shapes(&self) -> bool {
-        let mut positions = self.entry.dynamic_outputs(self.form);
+        let mut positions = self.entry.spec.dynamic_outputs(self.form).iter().copied();
         positions.any(|position| self.args[position].views().iter().any(|view| view.written))
     }
 
@@ -40,7 +40,7 @@ impl Launch {
         args.flat_map(move |(index, arg)| {
             arg.views()
                 .iter()
-                .map(move |view| (self.entry.param(index).0, view))
+                .map(move |view| (self.entry.spec.param(index).0, view))
         })
     }
 }

@@ -174,3 +174,28 @@ fn only_c_indexes_with_a_mask_or_a_final_colon() {
     let stray = index([outer_rows(), row(2)], &[2]);
     rig.refused(stray.unwrap_err(), 507035, Rule::KernelInput);
 }
+
+#[test]
+fn a_list_of_scalars_has_one_for_each_tensor() {
+    let rig = Rig::new();
+    let data = [rig.upload(&[1.0, 2.0]), rig.upload(&[3.0, 4.0])];
+    let scale = |factors: &[usize]| {
+        let tensors = data.map(|data| rig.vector(data, 2));
+        let tensors = c!(rig, aclCreateTensorList(tensors.as_ptr(), 2_u64) -> usize);
+        let factors = c!(rig, aclCreateScalarList(factors.as_ptr(), factors.len()) -> usize);
+        phase_one!(
+            rig,
+            aclnnForeachMulScalarListGetWorkspaceSize(tensors, factors, tensors)
+        )
+    };
+    let whole = || c!(rig, aclCreateScalar(&3_i32, I32) -> usize);
+    assert_eq!(scale(&[whole()]).0, 161002);
+    assert_says(&rig, "a number for each of 2 tensors, got 1");
+
+    let (_, call) = scale(&[whole(), c!(rig, aclCreateScalar(&0.5_f32, F32) -> usize)]);
+    ok!(
+        rig,
+        aclnnForeachMulScalarList(rig.workspace(call), call.size, call.executor, rig.stream)
+    );
+    assert_eq!(data.map(|data| rig.read(data, 2)), [[3.0, 6.0], [1.5, 2.0]]);
+}

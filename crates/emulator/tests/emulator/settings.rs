@@ -205,7 +205,7 @@ fn the_trace_has_each_call_as_it_was_made() {
         "workspace": call.size, "error": null,
         "deterministic": {"process": 0, "context": 0}, "strong_consistency": {"process": 0, "context": 0},
         "cores": {"cube": 20, "vector": 40}, "cache_key": null,
-        "args": [{"name": "a", "value": tensor}, {"name": "b", "value": {"dtype": "f64", "scalar": "inf"}}],
+        "args": [{"name": "self", "value": tensor}, {"name": "other", "value": {"dtype": "f64", "scalar": "inf"}}],
     });
     assert_eq!(lines[0], expected);
     assert_eq!(

@@ -107,6 +107,12 @@ fn from_json(name: &str, kind: Kind, json: &Json) -> Result<Value<'static>> {
             list(json, flag).map(Value::Bools),
             "a list such as [true, false]",
         ),
+        Kind::Scalars => (
+            (list(json, Json::as_i64).map(Value::Ints))
+                .or_else(|| list(json, float).map(Value::Floats))
+                .or_else(|| list(json, Json::as_bool).map(Value::Bools)),
+            "a list of numbers such as [0.5, 2]",
+        ),
         _ => (None, "given in a file"),
     };
     value.with_context(|| format!("`{name}` must be {expected}, got {json}"))

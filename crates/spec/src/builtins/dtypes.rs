@@ -38,6 +38,19 @@ pub fn dtype_of_scalar<'a, T: Operand + 'a>(
     })
 }
 
+/// The same for the numbers of a list, which are all of one kind.
+#[inline]
+pub fn dtype_of_scalars<'a, T: Operand + 'a>(
+    _: &Context,
+    scalars: impl Into<Val<'a, T>>,
+) -> Evaluated<DType> {
+    Ok(match scalars.into() {
+        Val::Bools(_) => DType::Bool,
+        Val::Ints(_) => DType::I64,
+        _ => DType::F32,
+    })
+}
+
 #[inline]
 pub fn is_complex(dtype: DType) -> Evaluated<bool> {
     Ok(dtype.is_complex())
@@ -160,5 +173,17 @@ pub fn result_type_with_scalar<'a, T: Operand + 'a>(
     Ok(with_weaker(
         dtype(cx, tensor)?,
         dtype_of_scalar(cx, scalar)?,
+    ))
+}
+
+#[inline]
+pub fn result_type_with_scalars<'a, T: Operand + 'a>(
+    cx: &Context,
+    tensor: &T,
+    scalars: impl Into<Val<'a, T>>,
+) -> Evaluated<DType> {
+    Ok(with_weaker(
+        dtype(cx, tensor)?,
+        dtype_of_scalars(cx, scalars)?,
     ))
 }

@@ -120,6 +120,13 @@ pub fn len<T>(list: &[T]) -> Evaluated<i64> {
     Ok(list.len() as i64)
 }
 
+#[inline]
+pub fn count_scalars<'a, T: super::Operand + 'a>(
+    scalars: impl Into<super::Val<'a, T>>,
+) -> Evaluated<i64> {
+    Ok(scalars.into().list_length().unwrap_or(0) as i64)
+}
+
 /// The values of a loop's counter.
 #[inline]
 pub fn count_to(count: i64) -> Evaluated<Range<i64>> {

@@ -29,6 +29,9 @@ macro_rules! argument {
     (Scalar, $value:expr) => {
         $value.clone()
     };
+    (Scalars, $value:expr) => {
+        $value.clone()
+    };
 }
 
 /// Each row has the name in a spec, the Rust function, and its types. `[cx]` passes the context.
@@ -68,6 +71,8 @@ table! {
         "numel" => numel(Tensor) -> Int;
         "dtype" => dtype[cx](Tensor) -> DType;
         "dtype" => dtype_of_scalar[cx](Scalar) -> DType;
+        "dtype" => dtype_of_scalars[cx](Scalars) -> DType;
+        "len" => count_scalars(Scalars) -> Int;
         "contiguous" => contiguous(Tensor) -> Bool;
         "transposed" => transposed(Tensor) -> Bool;
         "prod" => prod(Ints) -> Int;
@@ -89,6 +94,7 @@ table! {
         "promote" => promote(DType, DType) -> DType;
         "result_type" => result_type[cx](Tensor, Tensor) -> DType;
         "result_type" => result_type_with_scalar[cx](Tensor, Scalar) -> DType;
+        "result_type" => result_type_with_scalars[cx](Tensor, Scalars) -> DType;
         "result_type" => result_type_of_three[cx](Tensor, Tensor, Tensor) -> DType;
         "result_type" => result_type_of[cx](Tensors) -> DType;
         "cann_promote" => cann_promote(DType, DType) -> DType;

@@ -108,9 +108,9 @@ impl<'a, T: Operand> Val<'a, T> {
             | (Kind::Bool | Kind::Scalar, Self::Bool(_))
             | (Kind::Str, Self::Str(_))
             | (Kind::DType, Self::DType(_))
-            | (Kind::Ints, Self::Ints(_))
-            | (Kind::Floats, Self::Floats(_))
-            | (Kind::Bools, Self::Bools(_)) => Some(self.clone()),
+            | (Kind::Ints | Kind::Scalars, Self::Ints(_))
+            | (Kind::Floats | Kind::Scalars, Self::Floats(_))
+            | (Kind::Bools | Kind::Scalars, Self::Bools(_)) => Some(self.clone()),
             _ => None,
         }
     }

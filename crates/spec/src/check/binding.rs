@@ -9,8 +9,8 @@ use crate::yaml::{Body, Node};
 /// `public` holds the public operator's names, its outputs included.
 pub(super) fn bind(written: &Expr, ty: Type, spec: &Spec, public: &Names<'_>) -> Checked<Bound> {
     // Expressions have no lists of floats or flags.
-    let is_constant_list =
-        matches!(written.form, ExprKind::List(_)) && matches!(ty.kind, Kind::Bools | Kind::Floats);
+    let is_constant_list = matches!(written.form, ExprKind::List(_))
+        && matches!(ty.kind, Kind::Bools | Kind::Floats | Kind::Scalars);
     if matches!(written.form, ExprKind::Literal(_)) || is_constant_list {
         return constant(written, ty).map(Bound::Constant);
     }
@@ -71,10 +71,11 @@ pub(super) fn bind_through(map: &Node, written: &Expr, ty: Type, spec: &Spec) ->
     })?;
     let mut pairs: Vec<(Literal, Literal)> = Vec::new();
     for (key, node) in map.map()? {
-        let key = Node {
-            at: key.at,
-            body: Body::Text(key.name.clone()),
+        let body = match key.name.as_str() {
+            "null" if params[arg].ty.optional => Body::Null,
+            text => Body::Text(text.into()),
         };
+        let key = Node { at: key.at, body };
         let ours = setting(&key, params[arg].ty)?;
         let theirs = setting(node, ty)?;
         if pairs

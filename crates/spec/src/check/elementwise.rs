@@ -7,20 +7,30 @@ use crate::model::{Elementwise, Kind, Spec};
 use crate::syntax::expression;
 use crate::yaml::Node;
 
-/// `path`, or `{elementwise: path, dtype: expression, scalar_dtype: expression}`.
+/// `path`, or `{elementwise: path, dtype: expression, scalar_dtype: expression}`, which may add
+/// `constants` and `cpu`.
 pub(super) fn reference(node: &Node, spec: &mut Spec, names: &Names<'_>) -> Checked<String> {
     if !node.is_map() {
         return super::rust_path(node);
     }
-    let fields = node.fields(&["elementwise", "dtype", "scalar_dtype"])?;
+    let fields = node.fields(&["elementwise", "dtype", "scalar_dtype", "constants", "cpu"])?;
     let function = super::rust_path(fields.require("elementwise")?)?;
     let dtype = |key| {
         let written = expression(fields.require(key)?)?;
         from_metadata(names.check_as(&written, Kind::DType)?, spec)
     };
+    let constant = |node| from_metadata(names.check_as(&expression(node)?, Kind::Scalar)?, spec);
+    let constants = fields.list("constants")?.iter().map(constant);
+    if fields.get("cpu").is_some() && spec.cpu.is_some() {
+        return Err(
+            (fields.require("cpu")?.at).fault("expected `cpu` either here or beside `reference`")
+        );
+    }
     let elementwise = Elementwise {
         dtype: dtype("dtype")?,
         scalar_dtype: dtype("scalar_dtype")?,
+        constants: constants.collect::<Checked<_>>()?,
+        cpu: fields.read("cpu", super::rust_path)?,
     };
     if !matches!(&spec.outputs[..], [only] if only.mask().is_none()) {
         return Err(node

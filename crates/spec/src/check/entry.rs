@@ -53,6 +53,7 @@ const C_TYPES: &[(&str, (CType, Kind))] = &[
     ("int[]", (CType::IntArray, Kind::Ints)),
     ("float[]", (CType::FloatArray, Kind::Floats)),
     ("bool[]", (CType::BoolArray, Kind::Bools)),
+    ("scalar[]", (CType::ScalarList, Kind::Scalars)),
     ("str", (CType::Str, Kind::Str)),
     ("dtype", (CType::DataType, Kind::DType)),
     ("double", (CType::F64, Kind::Float)),

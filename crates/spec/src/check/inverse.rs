@@ -175,8 +175,14 @@ fn inverse_of(expr: &Expr, spec: &Spec) -> Option<(usize, WayBack)> {
         // A scalar keeps the kind of number that it was given.
         ExprKind::Convert(inner) if expr.ty.kind == Kind::Scalar => inverse_of(inner, spec),
         ExprKind::Not(inner) => Some((passed_on(inner)?, Inverse::Negated)),
+        ExprKind::If(_, yes, no) => {
+            let arg = passed_on(yes).filter(|&arg| passed_on(no) == Some(arg))?;
+            Some((arg, Inverse::Same))
+        }
         ExprKind::Call(function, args) => match function.body {
-            FunctionBody::Builtin("wrap" | "single") => Some((passed_on(&args[0])?, Inverse::Same)),
+            FunctionBody::Builtin("wrap" | "single" | "number") => {
+                Some((passed_on(&args[0])?, Inverse::Same))
+            }
             FunctionBody::Builtin("acl_code") => Some((passed_on(&args[0])?, Inverse::AclCode)),
             _ => None,
         },

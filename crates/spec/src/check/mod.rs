@@ -75,6 +75,7 @@ const TYPES: &[(&str, Kind)] = &[
     ("size[]", Kind::Ints),
     ("float[]", Kind::Floats),
     ("bool[]", Kind::Bools),
+    ("scalar[]", Kind::Scalars),
 ];
 
 /// Parses and checks one spec. Its `backward` is linked by [`link`].

@@ -370,6 +370,12 @@ pub(crate) fn constant(expr: &Expr, ty: Type) -> Checked<Literal> {
         (ExprKind::Literal(literal), _) if converts(kind_of(literal), ty.kind) => {
             Ok(literal.clone())
         }
+        (ExprKind::List(_), _) if ty.kind == Kind::Scalars => {
+            [Kind::Ints, Kind::Floats, Kind::Bools]
+                .into_iter()
+                .find_map(|kind| constant(expr, kind.into()).ok())
+                .ok_or_else(wrong)
+        }
         (ExprKind::List(items), Some(element @ (Kind::Int | Kind::Float | Kind::Bool))) => {
             let mut ints = vec![];
             let mut floats = vec![];

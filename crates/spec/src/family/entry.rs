@@ -1,5 +1,6 @@
 //! The C entry point of a form. It takes the arguments in their order, then the output.
 
+use super::foreach;
 use super::form::{Argument, Form, Role};
 use super::tree::{Map, list, text};
 use crate::error::Checked;
@@ -8,7 +9,9 @@ use crate::yaml::{Body, Key, Node};
 /// `own` is the function's name, or keys that go over those which the family shares.
 pub(super) fn entry(form: &Form<'_>, own: &Node) -> Checked<Node> {
     let mut written = Map::new(own.at);
-    written.extend(form.family.block.map("aclnn")?);
+    let is_foreach = form.takes_lists() && form.family.block.get("foreach").is_some();
+    let shared = if is_foreach { "foreach" } else { "aclnn" };
+    written.extend(form.family.block.map(shared)?);
     if own.is_map() {
         written.extend(own.map()?);
     } else {
@@ -28,17 +31,34 @@ pub(super) fn entry(form: &Form<'_>, own: &Node) -> Checked<Node> {
     if let Some(strided) = fields.get("strided") {
         entry.set("strided", with_output(strided, form.output()));
     }
+    if form.is_in_place() {
+        // So that one rule serves all forms.
+        let mut lets = Map::new(own.at);
+        lets.set_text("out", form.output());
+        lets.extend(fields.map("let")?);
+        entry.set_map("let", lets);
+    }
 
     let mut params = Map::new(own.at);
+    let mut scalars = Vec::new();
     for arg in form.args.iter().filter(|arg| !arg.lacked) {
-        params.insert(arg.key, text(own.at, c_type(form, arg)?));
+        let mut declared = c_type(form, arg)?;
+        if is_foreach && declared == "scalar" {
+            declared = foreach::scalar(arg.name());
+            scalars.push(arg.name());
+        }
+        params.insert(arg.key, text(own.at, declared));
     }
-    if !form.is_in_place() {
-        params.set_text("out", any_tensor(form));
+    if is_foreach {
+        let rules = [&foreach::rules(form, &scalars), fields.list("require")?].concat();
+        entry.set("require", list(own.at, rules));
     }
     let is_lacked = |name: &str| (form.args.iter()).any(|arg| arg.lacked && arg.name() == name);
     let others = fields.map("params")?.iter();
     params.extend(others.filter(|(key, _)| !is_lacked(&key.name)));
+    if !form.is_in_place() && !params.has("out") {
+        params.set_text("out", any_tensor(form));
+    }
     entry.set_map("params", params);
     Ok(entry.into())
 }
@@ -78,6 +98,7 @@ fn c_type(form: &Form<'_>, arg: &Argument<'_>) -> Checked<String> {
     Ok(match arg.role {
         Role::Tensor(_) => any_tensor(form).to_owned(),
         Role::Scalar(_) => "scalar".to_owned(),
+        Role::Scalars(_) => "scalar[]".to_owned(),
         Role::Attribute => {
             let declaration = crate::syntax::declaration(arg.declared)?;
             let word = match declaration.word.as_str() {

@@ -12,7 +12,7 @@ const ANY_SHAPE: &str = "[...]";
 const MAX_TENSORS: usize = 3;
 
 /// The names that a form defines. It also has `x_sizes` for an operand `x`.
-const OWN_NAMES: &[&str] = &["common", "first", "sizes", "count", "i", "out"];
+const OWN_NAMES: &[&str] = &["promoted", "common", "first", "sizes", "count", "i", "out"];
 
 pub(super) struct Form<'a> {
     pub family: &'a Family<'a>,
@@ -42,6 +42,8 @@ pub(super) enum Role<'a> {
     Tensor(&'a str),
     /// An operand that this form takes as a number, and others with this dtype.
     Scalar(&'a str),
+    /// Likewise, with a number for each tensor of the lists.
+    Scalars(&'a str),
     Attribute,
 }
 
@@ -51,7 +53,8 @@ impl<'a> Form<'a> {
             Body::Null => (Fields::none(key.at), None),
             Body::Text(_) => (Fields::none(key.at), Some(node)),
             _ => {
-                let details = node.fields(&["scalars", "lacks", "rust", "aclnn"])?;
+                let details =
+                    node.fields(&["scalars", "scalar_lists", "lacks", "rust", "aclnn"])?;
                 (details, details.get("aclnn"))
             }
         };
@@ -73,6 +76,13 @@ impl<'a> Form<'a> {
             if let Role::Tensor(dtype) = operand.role {
                 operand.role = Role::Scalar(dtype);
             }
+        }
+        for node in details.list("scalar_lists")? {
+            if !form.takes_lists() {
+                return Err((node.at).fault("expected `scalar_lists` only in a form on lists"));
+            }
+            let operand = form.find(node, |role| matches!(role, Role::Tensor(_)))?;
+            operand.role = operand.dtype().map_or(operand.role, Role::Scalars);
         }
         for node in details.list("lacks")? {
             form.find(node, |role| role == Role::Attribute)?.lacked = true;
@@ -122,7 +132,8 @@ impl<'a> Form<'a> {
     /// Whether it has numbers in place of all the operands whose dtype is `variable`.
     pub fn is_only_of_scalars(&self, variable: &str) -> bool {
         let has = |role| self.args.iter().any(|arg| arg.role == role);
-        has(Role::Scalar(variable)) && !has(Role::Tensor(variable))
+        (has(Role::Scalar(variable)) || has(Role::Scalars(variable)))
+            && !has(Role::Tensor(variable))
     }
 
     /// Whether its tensors may differ in shape.
@@ -157,13 +168,18 @@ impl<'a> Argument<'a> {
     /// What an operand is declared with.
     pub fn dtype(&self) -> Option<&'a str> {
         match self.role {
-            Role::Tensor(dtype) | Role::Scalar(dtype) => Some(dtype),
+            Role::Tensor(dtype) | Role::Scalar(dtype) | Role::Scalars(dtype) => Some(dtype),
             Role::Attribute => None,
         }
     }
 
+    /// Whether it is an operand that is a number here, or a list of them.
     pub fn is_scalar(&self) -> bool {
-        matches!(self.role, Role::Scalar(_))
+        matches!(self.role, Role::Scalar(_) | Role::Scalars(_))
+    }
+
+    pub fn is_scalar_list(&self) -> bool {
+        matches!(self.role, Role::Scalars(_))
     }
 
     /// The name of its shape, in a form that broadcasts.

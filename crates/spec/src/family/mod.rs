@@ -4,6 +4,7 @@
 //! checked, so that an error points at what the user wrote, and printed as the form's source.
 
 mod entry;
+mod foreach;
 mod form;
 mod operator;
 mod samples;
@@ -30,6 +31,17 @@ const KEYS: &[&str] = &[
     "outputs",
     "elementwise",
     "samples",
+];
+
+/// Those under `elementwise`.
+const BLOCK_KEYS: &[&str] = &[
+    "function",
+    "cpu",
+    "constants",
+    "promotion",
+    "aclnn",
+    "foreach",
+    "forms",
 ];
 
 /// Each form is checked on its own, and becomes a module.
@@ -94,7 +106,7 @@ impl<'a> Family<'a> {
             return Err(root.at.fault("expected `format: 2` in a family"));
         }
         let root = root.fields(KEYS)?;
-        let block = block.fields(&["function", "promotion", "aclnn", "forms"])?;
+        let block = block.fields(BLOCK_KEYS)?;
         for (_, choices) in root.map("types")? {
             for choice in choices.list()? {
                 ensure_real(choice.text()?, choice.at)?;

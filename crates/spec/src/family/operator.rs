@@ -1,7 +1,7 @@
 //! The spec of a form: its arguments, its rules for shapes and dtypes, and its output.
 
 use super::form::{Argument, Form, Role};
-use super::tree::{Map, list, text};
+use super::tree::{Map, list, rule, text};
 use super::{Promotion, entry, samples};
 use crate::error::Checked;
 use crate::yaml::Node;
@@ -68,6 +68,7 @@ fn argument(form: &Form<'_>, arg: &Argument<'_>) -> Checked<Node> {
     let declared = match arg.role {
         Role::Attribute => return Ok(arg.node.clone()),
         Role::Scalar(_) => "scalar".to_owned(),
+        Role::Scalars(_) => "scalar[]".to_owned(),
         Role::Tensor(dtype) if is_changed => format!("mut {}", form.pattern(dtype, Some(arg))),
         Role::Tensor(dtype) => form.pattern(dtype, Some(arg)),
     };
@@ -104,11 +105,12 @@ fn lets(form: &Form<'_>) -> Checked<Map> {
             "if {before} == bool or is_integer({before}) and is_float({with}) then {with} else {before}"
         );
     }
-    if form.family.promotion == Promotion::IntToFloat {
-        lets.set_text("promoted", dtype);
-        dtype = "if is_float(promoted) then promoted else f32".to_owned();
-    }
-    lets.set_text("common", dtype);
+    lets.set_text("promoted", dtype);
+    let common = match form.family.promotion {
+        Promotion::IntToFloat => "if is_float(promoted) then promoted else f32",
+        _ => "promoted",
+    };
+    lets.set_text("common", common);
     lets.extend(form.family.root.map("let")?);
     Ok(lets)
 }
@@ -131,17 +133,21 @@ fn dtype_of_tensors(form: &Form<'_>, tensors: &[String]) -> String {
 
 fn rules(form: &Form<'_>) -> Vec<Node> {
     let mut rules = Vec::new();
-    let mut require = |that: String, message: String| {
-        let mut rule = Map::new(form.at);
-        rule.set_text("that", that);
-        rule.set_text("else", message);
-        rules.push(rule.into());
-    };
+    let mut require = |that, message| rules.push(rule(form.at, that, message).into());
     for list in form.tensors().filter(|_| form.takes_lists()) {
         let name = list.name();
         require(
             format!("len({name}) > 0"),
             format!("`{name}` must have at least one tensor"),
+        );
+    }
+    for list in form.args.iter().filter(|arg| arg.is_scalar_list()) {
+        let name = list.name();
+        require(
+            format!("len({name}) == count"),
+            format!(
+                "`{name}` must have a number for each of {{count}} tensors, got {{len({name})}}"
+            ),
         );
     }
     let changed = form.output();
@@ -199,5 +205,10 @@ fn reference(form: &Form<'_>) -> Checked<Map> {
         _ => "if is_float(common) and common != f64 then f32 else common",
     };
     reference.set_text("scalar_dtype", scalar_dtype);
+    for key in ["constants", "cpu"] {
+        if let Some(node) = form.family.block.get(key) {
+            reference.set(key, node.clone());
+        }
+    }
     Ok(reference)
 }

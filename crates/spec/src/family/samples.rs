@@ -18,8 +18,13 @@ const SHAPES: &[[&[u16]; 3]] = &[
 /// Shapes that each widen the result.
 const CROSSED: [&[u16]; 3] = [&[4, 1], &[2, 1, 5], &[4, 5]];
 
-/// The length of a list, and the shape of its first tensor.
-const LISTS: &[(u16, &[u16])] = &[(3, &[2, 5]), (1, &[37]), (2, &[0, 4]), (2, &[])];
+/// The shape of a list's first tensor, and a number for each tensor that it has.
+const LISTS: &[(&[u16], &[&str])] = &[
+    (&[2, 5], &["2", "1", "3"]),
+    (&[37], &["1.5"]),
+    (&[0, 4], &["1.5", "3"]),
+    (&[], &["3", "2"]),
+];
 
 pub(super) fn samples(form: &Form<'_>) -> Checked<Map> {
     let written = (form.family.root).read("samples", |node| node.fields(&["vary", "fill"]))?;
@@ -27,13 +32,18 @@ pub(super) fn samples(form: &Form<'_>) -> Checked<Map> {
     let argument = |key: &Key| form.args.iter().find(|arg| arg.name() == key.name);
 
     let mut vary = Map::new(form.at);
-    for scalar in form.args.iter().filter(|arg| arg.is_scalar()) {
+    for scalar in form
+        .args
+        .iter()
+        .filter(|arg| matches!(arg.role, Role::Scalar(_)))
+    {
         let numbers = ["2", "0.5"].map(|number| text(form.at, number));
         vary.insert(scalar.key, list(form.at, numbers));
     }
     // What concerns other forms is left out. An unknown name stays, and is refused.
     vary.extend(written.map("vary")?.iter().filter(|(key, _)| {
-        argument(key).is_none_or(|arg| !arg.lacked && !matches!(arg.role, Role::Tensor(_)))
+        argument(key)
+            .is_none_or(|arg| !arg.lacked && matches!(arg.role, Role::Scalar(_) | Role::Attribute))
     }));
     let mut fill = Map::new(form.at);
     let fills = written.map("fill")?.iter();
@@ -49,10 +59,14 @@ pub(super) fn samples(form: &Form<'_>) -> Checked<Map> {
 fn sizes(form: &Form<'_>) -> Vec<Node> {
     let number = |number: &u16| text(form.at, number.to_string());
     let shape = |sizes: &[u16]| list(form.at, sizes.iter().map(number));
-    let of_lists = |(count, first): &(u16, &[u16])| {
+    let of_lists = |(first, numbers): &(&[u16], &[&str])| {
         let mut size = Map::new(form.at);
-        size.set("count", number(count));
+        size.set_text("count", numbers.len().to_string());
         size.set("sizes", shape(first));
+        for operand in form.args.iter().filter(|arg| arg.is_scalar_list()) {
+            let numbers = numbers.iter().map(|number| text(form.at, *number));
+            size.set(operand.name(), list(form.at, numbers));
+        }
         size.into()
     };
     let of_tensors = |shapes: &[&[u16]; 3]| {

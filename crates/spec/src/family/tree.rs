@@ -83,6 +83,14 @@ pub(super) fn list(at: At, items: impl IntoIterator<Item = Node>) -> Node {
     }
 }
 
+/// An entry under `require`.
+pub(super) fn rule(at: At, that: String, message: String) -> Map {
+    let mut rule = Map::new(at);
+    rule.set_text("that", that);
+    rule.set_text("else", message);
+    rule
+}
+
 /// Text that parses to the same tree.
 pub(super) fn print(root: &Node) -> Checked<String> {
     serde_saphyr::to_string(&Printed(root))

@@ -196,4 +196,6 @@ pub enum CType {
     U64,
     /// `bool`.
     Bool,
+    /// `aclScalarList*`.
+    ScalarList,
 }

@@ -32,6 +32,8 @@ pub enum Kind {
     Floats,
     /// A list of flags.
     Bools,
+    /// A list of integers, of floats or of flags.
+    Scalars,
     // Only expressions have the rest.
     #[doc(hidden)]
     DTypes,
@@ -89,6 +91,7 @@ impl Kind {
             Self::Ints => "a list of integers",
             Self::Floats => "a list of floats",
             Self::Bools => "a list of true and false",
+            Self::Scalars => "a list of numbers",
             _ => "no argument",
         }
     }
@@ -98,6 +101,7 @@ impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.element() {
             Some(element) => write!(f, "{element}[]"),
+            None if *self == Self::Scalars => f.write_str("scalar[]"),
             None => f.write_str(&format!("{self:?}").to_lowercase()),
         }
     }

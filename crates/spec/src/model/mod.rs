@@ -152,6 +152,10 @@ pub struct Elementwise {
     /// For the elements of tensors.
     pub dtype: Expr,
     pub scalar_dtype: Expr,
+    /// Scalars that the functions get after the arguments.
+    pub constants: Vec<Expr>,
+    /// The path of the tuned kernel.
+    pub cpu: Option<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -98,7 +98,7 @@ fn is_list(word: &str, tokens: &Tokens<'_>) -> bool {
         || (tokens.peek(2).class == Class::Number && tokens.peek(3).text == "]");
     matches!(word, "int" | "float" | "tensor")
         || (word == "bool" && closes)
-        || (word == "size" && tokens.peek(2).text == "]")
+        || (matches!(word, "size" | "scalar") && tokens.peek(2).text == "]")
 }
 
 /// Shapes with no dtype, such as `[] | [1]`.

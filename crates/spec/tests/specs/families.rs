@@ -141,6 +141,21 @@ fn a_mistake_is_located_in_the_familys_file() {
         ("aclnnAdd\n", "^aclnnAddGetWorkspaceSize\n", "second phase"),
         ("add.Tensor", "^add.3d", "found `3d`"),
         ("[other]", "[^alpha]", "expected `self` or `other`"),
+        (
+            "scalars: [other]",
+            "scalar_lists: [^other]",
+            "only in a form on lists",
+        ),
+        (
+            "crate::add",
+            "crate::add\n  cpu: ^add(x)",
+            "path of a Rust function",
+        ),
+        (
+            "crate::add",
+            "crate::add\n  constants: [^common]",
+            "expected scalar",
+        ),
         ("[alpha]", "[^other]", "expected `alpha`"),
         (
             "add_.Scalar: {scalars: [other]",

@@ -15,7 +15,7 @@ pub(crate) fn slot(param: &Param) -> Slot {
         Kind::Int | Kind::DType => SlotKind::Int,
         Kind::Ints => SlotKind::Ints,
         Kind::Float | Kind::Scalar => SlotKind::Float,
-        Kind::Floats => SlotKind::Floats,
+        Kind::Floats | Kind::Scalars => SlotKind::Floats,
         Kind::Bool => SlotKind::Bool,
         Kind::Bools => SlotKind::Bools,
         Kind::Str => SlotKind::Str,

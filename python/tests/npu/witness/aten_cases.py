@@ -1,4 +1,4 @@
-"""Expressions that reach the emulator's ATen operators, and also run on the CPU."""
+"""Expressions that reach the core operators, and also run on the CPU."""
 
 import torch
 
@@ -146,7 +146,79 @@ ON_F32 = [
     "grads(lambda x: F.nll_loss(x, index, reduction='none'), a[0])",
     "grads(F.linear, a, a[0], b[:, 0])",
 ]
+ACTIVATIONS = [
+    *(
+        f"torch.ops.aten.{call}"
+        for call in both_forms(
+            [
+                *["elu{}(a, 1.5, 0.75, 2)", "leaky_relu{}(a, 0.25)", "threshold{}(a, 0.5, 7)"],
+                *["hardtanh{}(a, -1, 2)", "hardsigmoid{}(a)", "hardswish{}(a)", "mish{}(a)"],
+            ]
+        )
+    ),
+    *["torch.ops.aten.softplus(a, 2, 4)", "torch.ops.aten.gelu(a, approximate='tanh')"],
+    *(
+        f"torch.ops.aten.{name}_backward(a + 1, {rest})"
+        for name, rest in {
+            **dict.fromkeys(["silu", "mish", "sigmoid", "hardsigmoid", "hardswish"], "a"),
+            "tanh": "a",
+            "gelu": "a, approximate='tanh'",
+            "elu": "1.5, 0.75, 2, False, a",
+            "leaky_relu": "a, 0.25, False",
+            "threshold": "a, 0.5",
+            "hardtanh": "a, -1, 2",
+            "softplus": "a, 2, 4",
+        }.items()
+    ),
+]
+FUNCTIONS = ["acos", "asin", "atan", "cosh", "sinh", "tan", "erf", "erfc", "expm1", "frac"]
+FUNCTIONS += ["log2", "log10", "log1p"]
+ON_FLOATS += [
+    *ACTIVATIONS,
+    *both_forms(f"a.{name}{{}}()" for name in FUNCTIONS),
+    *both_forms(["a.addcmul{}(b, b, value=0.5)", "a.addcdiv{}(b, b + 1, value=2)"]),
+    *both_forms(["a.lerp{}(b, 0.25)", "a.lerp{}(b, b / 4)", "a.log().nan_to_num{}(2.0)"]),
+    "a.masked_fill_(b > 1, b[2, 0])",
+]
+# torch_npu calls a `Foreach` function only on dense tensors.
+XS, YS = "[a.contiguous(), b + 0]", "[a.abs().contiguous() + 1, b * 2]"
+ON_LISTS = [
+    *(
+        f"torch._foreach_{name}({XS})"
+        for name in [
+            *FUNCTIONS,
+            *["abs", "neg", "sign", "reciprocal", "sqrt", "exp", "log", "sin", "cos", "tanh"],
+            *["sigmoid", "ceil", "floor", "round", "trunc", "norm"],
+        ]
+    ),
+    *(
+        f"torch._foreach_{name}({XS}, {other})"
+        for name in ["add", "sub", "mul", "div", "pow", "maximum", "minimum"]
+        for other in [YS, "2", "2.0", "[0.5, 3.0]"]
+    ),
+    *(
+        f"torch._foreach_{name}({XS}, {XS}, {YS}, {value})"
+        for name in ["addcmul", "addcdiv"]
+        for value in ["2", "torch.tensor([0.5, 2.0])"]
+    ),
+    *(f"torch._foreach_lerp({XS}, {YS}, {weight})" for weight in ["0.25", XS]),
+    f"torch._foreach_pow(2.0, {XS})",
+    *(
+        f"(xs := {XS}, torch._foreach_{call})[0]"
+        for call in ["zero_(xs)", f"copy_(xs, {YS})", f"add_(xs, {YS}, alpha=2)", "sqrt_(xs)"]
+    ),
+]
+# The A2 lacks these dtypes.
+REFUSED = {
+    *(
+        (text, dtype)
+        for text in [*with_tensor_and_scalar(["remainder"], "3"), "a.sign()"]
+        for dtype in [torch.int8, torch.uint8]
+    ),
+    *((text, torch.uint8) for text in ["a.neg()", "a.neg_()", "a.masked_fill_(b > 1, 7)"]),
+}
 CASES = [
+    *((text, dtype) for text in ON_LISTS for dtype in [torch.float32, torch.bfloat16]),
     *((text, dtype) for text in ALONG_AXES for dtype in FLOATS),
     *((text, torch.float32) for text in ON_F32),
     *((text, dtype) for text in ON_NUMBERS + ON_FLOATS for dtype in FLOATS),
@@ -155,6 +227,7 @@ CASES = [
     # Past the 53 bits of a double.
     *((text, torch.int64) for text in ["a + 2**60", "(a + 2**60) > 2**60", "(a + 2**58).sum()"]),
 ]
+CASES = [case for case in CASES if case not in REFUSED]
 # Hardware draws other numbers than the CPU, and so does the emulator.
 RANDOM = {
     "normal": "torch.empty(20000, **like).normal_(3, 2)",

@@ -2,8 +2,10 @@
 
 import torch
 from aten_cases import CASES, RANDOM, evaluate
+from optimizer_cases import TRAINING, train
 from recording import Recorder
 
 recorder = Recorder()
 cases = [*CASES, *((text, torch.float32) for text in RANDOM.values())]
-recorder.save({case: recorder.run(evaluate, *case, "npu") for case in cases})
+results = {case: recorder.run(evaluate, *case, "npu") for case in cases}
+recorder.save(results | {name: recorder.run(train, name, "npu") for name in TRAINING})

@@ -1,4 +1,4 @@
-"""The emulator's ATen operators, called by torch_npu, against PyTorch on the CPU."""
+"""The core operators on the emulator, called by torch_npu, against PyTorch on the CPU."""
 
 import re
 
@@ -6,12 +6,16 @@ import pytest
 import torch
 from aten_cases import CASES, RANDOM, evaluate
 from emulated import HERE, record
+from optimizer_cases import TRAINING, train
 
-# torch_npu makes these with other operators. `ascend-ops check` calls those that have specs.
+# torch_npu makes these with other operators. `ascend-ops check` calls them.
 UNREACHED = {
     "aclnnArgsort",
     "aclnnCast",
     "aclnnGatherV2",
+    "aclnnGeluBackwardV2",
+    "aclnnGeluV2",
+    "aclnnHardswishBackward",
     "aclnnIndexFillTensor",
     "aclnnInplaceBitwiseOrScalar",
     "aclnnInplaceBitwiseOrTensor",
@@ -19,6 +23,7 @@ UNREACHED = {
     "aclnnInplaceNeg",
     "aclnnInplaceRound",
     "aclnnInplaceTrunc",
+    "aclnnIsInf",
     "aclnnPermute",
     "aclnnSlice",
 }
@@ -41,13 +46,17 @@ def test_agrees_with_the_cpu(recorded, text, dtype):
             assert actual == expected
 
 
+@pytest.mark.parametrize("name", TRAINING)
+def test_a_step_of_training_agrees_with_the_cpu(recorded, name):
+    result = recorded[name]
+    assert result["error"] is None
+    assert TRAINING[name][-1] in {call["call"] for call in result["calls"]}
+    torch.testing.assert_close(result["outputs"], train(name, "cpu"))
+
+
 def test_every_listed_operator_is_reached(recorded):
-    page = (HERE.parents[3] / "docs/emulator-operators.md").read_text(encoding="utf-8")
-    section = page.split("## ATen operators")[1].split("\n- ")[0].split("|---|")[-1]
-    listed = {f"aclnn{name}" for name in re.findall(r"`(\w+)`", section)}
-    listed |= {f"aclnnInplace{name}" for name in re.findall(r"`(\w+)`†", section)}
     core = (HERE.parents[3] / "docs/aten.md").read_text(encoding="utf-8")
-    listed |= set(re.findall(r"`(aclnn\w+)`", core))
+    listed = set(re.findall(r"`(aclnn\w+)`", core))
     reached = {call["call"] for result in recorded.values() for call in result["calls"]}
     assert listed - reached == UNREACHED
 

@@ -61,6 +61,15 @@ def test_a_race_fails_the_run_even_if_the_program_swallows_the_error():
     assert "aclnnAdds: on stream" in run.stderr and "races with aclnnInplaceOne" in run.stderr
 
 
+def test_a_dtype_that_the_chip_lacks_is_refused_with_those_that_it_takes():
+    script = "import torch, torch_npu; torch.ones(4, dtype=torch.uint64).npu() + 1"
+    run = emulate([], "-c", script, queue="0")
+    assert run.returncode != 0
+    assert "161002" in run.stderr
+    assert "`self` must have dtype bool, u8, i8, i16, i32, i64, f16," in run.stderr
+    assert "got u64" in run.stderr
+
+
 def test_a_missing_operator_fails_and_is_listed():
     script = "import torch, torch_npu; torch.ones(4).npu().erfinv().cpu()"
     run = emulate(["--list-missing"], "-c", script)

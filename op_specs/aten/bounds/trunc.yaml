@@ -1,0 +1,31 @@
+format: 2
+doc: Each value, rounded towards zero.
+types: {T: [floats, integers, wide_unsigned, float8s]}
+args: {self: 'T[...]'}
+elementwise:
+  function: crate::reference::aten::bounds::trunc
+  cpu: crate::cpu::aten::bounds::trunc
+  aclnn:
+    header: aclnnop/aclnn_trunc.h
+    source: ops-math/math/trunc/op_api/aclnn_trunc.cpp
+    library: math
+    since: 8.1.RC1
+    types: {T: {all: [f32, f16, bf16], 950: [i32, i8, u8]}}
+    strided: [out]
+  foreach:
+    header: aclnnop/aclnn_foreach_round_off_number_v2.h
+    source: ops-nn/foreach/foreach_round_off_number/op_host/op_api/aclnn_foreach_round_off_number_v2.cpp
+    library: nn
+    since: 8.1.RC1
+    chips: [A2, A3, 950]
+    types: {T: {all: [f32, f16, bf16, i32], A2 since 9.2|A3 since 9.2: [i16]}}
+  forms:
+    trunc: aclnnTrunc
+    trunc_: aclnnInplaceTrunc
+    _foreach_trunc:
+      aclnn:
+        name: aclnnForeachRoundOffNumberV2
+        params: {round_mode: scalar = 5}
+        formats: plain
+samples:
+  fill: {self: 'normal(0, 9)'}
