@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::{Add, Mul, Neg, Sub};
 
 use crate::DType;
+use crate::narrow::{E5M2, Overflow};
 
 /// The exact value of an element. Arithmetic on two integers wraps, and any other is in `f64`.
 #[derive(Clone, Copy, Debug)]
@@ -31,10 +32,15 @@ impl Number {
     }
 
     /// Stores it as element `index` of packed `bytes`. To whole bytes of integer it converts as
-    /// PyTorch does, towards zero and wrapping around; to the rest as [`DType::encode`] does.
+    /// PyTorch does, towards zero and wrapping around. So it does to f8e5m2, which overflows to
+    /// infinity. To the rest it converts as [`DType::encode`] does.
     #[inline]
     pub fn store(self, dtype: impl Into<DType>, bytes: &mut [u8], index: usize) {
         let dtype = dtype.into();
+        if dtype == DType::F8E5M2 {
+            bytes[index] = E5M2.format.encode(self.float(), Overflow::AsTorch) as u8;
+            return;
+        }
         if !dtype.is_integer() || dtype == DType::Int4 {
             return dtype.encode(self.float(), bytes, index);
         }

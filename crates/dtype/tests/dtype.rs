@@ -100,3 +100,10 @@ fn integers_stay_exact_and_wrap() {
     assert_eq!(Number::Float(200.9).cast(DType::I8).int(), -56);
     assert_eq!(Number::Float(0.1).cast(DType::Bool).int(), 1);
 }
+
+#[test]
+fn a_number_overflows_an_8_bit_float_as_in_pytorch() {
+    let large = Number::Float(-1e6);
+    assert_eq!(large.cast(DType::F8E5M2).float(), f64::NEG_INFINITY);
+    assert_eq!(large.cast(DType::F8E4M3).float(), -448.0);
+}

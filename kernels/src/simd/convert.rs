@@ -3,7 +3,6 @@
 //! Here an int4 has a byte to itself. Few pairs have a loop of their own: the rest go through a
 //! wider dtype that loses nothing.
 
-use ascend_ops_dtype::narrow::{E4M3, E5M2, Overflow};
 use ascend_ops_dtype::{DType, Number};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
@@ -131,12 +130,7 @@ fn through(
 fn one_by_one(from: DType, values: &[u8], to: DType, out: &mut [u8]) {
     let outs = out.chunks_exact_mut(to.bytes_for(1));
     for (value, out) in values.chunks_exact(from.bytes_for(1)).zip(outs) {
-        let value = Number::load(from, value, 0);
-        match to {
-            DType::F8E4M3 => out[0] = E4M3.format.encode(value.float(), Overflow::AsTorch) as u8,
-            DType::F8E5M2 => out[0] = E5M2.format.encode(value.float(), Overflow::AsTorch) as u8,
-            _ => value.store(to, out, 0),
-        }
+        Number::load(from, value, 0).store(to, out, 0);
     }
 }
 

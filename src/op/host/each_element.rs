@@ -22,8 +22,9 @@ pub fn elementwise(frame: Frame<'_>, function: Function<'_>) -> Result<()> {
                 for index in 0..output.numel() {
                     next(&mut numbers, None);
                     let result = function(&numbers);
-                    if output.dtype.is_float() {
-                        // This also keeps the unrounded value, for a golden file.
+                    if output.dtype.is_float() && output.dtype != DType::F8E5M2 {
+                        // This also keeps the unrounded value, for a golden file. It would
+                        // saturate an f8e5m2.
                         output.set(index, result.float());
                     } else {
                         result.store(output.dtype, output.bytes, index);

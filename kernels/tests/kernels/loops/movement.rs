@@ -82,8 +82,7 @@ fn every_pair_of_dtypes_converts_as_single_elements_do() {
     .collect();
     for &from in DType::ALL {
         let x = Tensor::from_fn(from, &[601], Lie::Packed, |i| values[i % values.len()]);
-        // Only there does PyTorch overflow differently from `Scalar::store`.
-        for &to in DType::ALL.iter().filter(|&&to| to != DType::F8E5M2) {
+        for &to in DType::ALL {
             let case = format!("{from} to {to}");
             check(&case, (to, &[601], Lie::Packed), &x.values(), |cpu, out| {
                 cast(cpu, x.view(), out).unwrap()
