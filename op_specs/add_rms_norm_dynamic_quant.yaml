@@ -47,6 +47,7 @@ outputs:
 split: [rows]
 reference: crate::reference::add_rms_norm_dynamic_quant
 cpu: crate::cpu::add_rms_norm_dynamic_quant
+composed: crate::composed::add_rms_norm_dynamic_quant
 aclnn:
   - name: aclnnAddRmsNormDynamicQuantV2
     header: aclnnop/aclnn_add_rms_norm_dynamic_quant_v2.h

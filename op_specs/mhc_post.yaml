@@ -16,6 +16,7 @@ outputs:
 split: [tokens, C]
 reference: crate::reference::mhc_post
 cpu: crate::cpu::mhc_post
+composed: crate::composed::mhc_post
 backward:
   op: npu_mhc_post_backward
   args: {grad_y: grad(y)}

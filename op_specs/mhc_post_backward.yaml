@@ -18,6 +18,7 @@ idle: numel(x) == 0
 split: [tokens, C]
 reference: crate::reference::mhc_post_backward
 cpu: crate::cpu::mhc_post_backward
+composed: crate::composed::mhc_post_backward
 aclnn:
   - name: aclnnMhcPostBackward
     header: aclnnop/aclnn_mhc_post_backward.h

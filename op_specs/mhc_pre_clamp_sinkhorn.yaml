@@ -3,8 +3,8 @@ name: npu_mhc_pre_clamp_sinkhorn
 doc: |
   `npu_mhc_pre_sinkhorn`, with the residual logits clamped before the Sinkhorn iteration.
 
-  Bounds of 0 and 0 turn clamping off. No CANN release is known to have this operator: on an NPU it
-  needs a custom operator package.
+  Bounds of 0 and 0 turn clamping off. No CANN release is known to have this operator, so on an NPU
+  it is composed, unless a custom operator package supplies it.
 types: {T: [f16, bf16, f32]}
 args:
   x: T[*tokens{1..2}, N, C]
@@ -75,6 +75,7 @@ outputs:
 split: [tokens]
 reference: crate::reference::mhc_pre_clamp_sinkhorn
 cpu: crate::cpu::mhc_pre_clamp_sinkhorn
+composed: crate::composed::mhc_pre_clamp_sinkhorn
 backward:
   op: npu_mhc_pre_clamp_sinkhorn_backward
   saving: {out_flag: true}

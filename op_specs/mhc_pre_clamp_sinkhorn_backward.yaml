@@ -3,7 +3,7 @@ name: npu_mhc_pre_clamp_sinkhorn_backward
 doc: |
   The gradients of `npu_mhc_pre_clamp_sinkhorn`, from what it saved with `out_flag`.
 
-  A logit on a bound keeps its gradient. On an NPU this needs a custom operator package.
+  A logit on a bound keeps its gradient.
 types: {T: [f16, bf16, f32]}
 args:
   grad_h_in: T[*tokens{1..2}, C]
@@ -40,6 +40,7 @@ idle: prod(tokens) == 0
 split: [tokens]
 reference: crate::reference::mhc_pre_clamp_sinkhorn_backward
 cpu: crate::cpu::mhc_pre_clamp_sinkhorn_backward
+composed: crate::composed::mhc_pre_clamp_sinkhorn_backward
 aclnn:
   - name: aclnnMhcPreClampSinkhornBackward
     header: aclnnop/aclnn_mhc_pre_clamp_sinkhorn_backward.h

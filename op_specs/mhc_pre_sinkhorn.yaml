@@ -67,6 +67,7 @@ outputs:
 split: [tokens]
 reference: crate::reference::mhc_pre_sinkhorn
 cpu: crate::cpu::mhc_pre_sinkhorn
+composed: crate::composed::mhc_pre_sinkhorn
 backward:
   op: npu_mhc_pre_sinkhorn_backward
   saving: {out_flag: true}

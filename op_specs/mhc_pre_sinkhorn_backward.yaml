@@ -36,6 +36,7 @@ idle: prod(tokens) == 0
 split: [tokens]
 reference: crate::reference::mhc_pre_sinkhorn_backward
 cpu: crate::cpu::mhc_pre_sinkhorn_backward
+composed: crate::composed::mhc_pre_sinkhorn_backward
 aclnn:
   - name: aclnnMhcPreSinkhornBackward
     header: aclnnop/aclnn_mhc_pre_sinkhorn_backward.h

@@ -32,6 +32,7 @@ outputs:
 split: [tokens]
 reference: crate::reference::mhc_sinkhorn
 cpu: crate::cpu::mhc_sinkhorn
+composed: crate::composed::mhc_sinkhorn
 backward:
   op: npu_mhc_sinkhorn_backward
   saving: {out_flag: 1}

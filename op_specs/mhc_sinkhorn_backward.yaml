@@ -16,6 +16,7 @@ outputs:
 split: [tokens]
 reference: crate::reference::mhc_sinkhorn_backward
 cpu: crate::cpu::mhc_sinkhorn_backward
+composed: crate::composed::mhc_sinkhorn_backward
 aclnn:
   - name: aclnnMhcSinkhornBackward
     header: aclnnop/aclnn_mhc_sinkhorn_backward.h

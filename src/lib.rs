@@ -20,21 +20,23 @@
 // Generated code names this crate the same way here as downstream.
 extern crate self as ascend_ops;
 
+mod composed;
 mod cpu;
 mod error;
 pub mod golden;
 #[cfg(feature = "io")]
 pub mod io;
+mod methods;
 pub mod op;
 mod reference;
 pub mod runtime;
 pub mod sys;
 mod tensor;
-mod to_dtype;
 
 #[doc(inline)]
 pub use ascend_ops_sharding as sharding;
 pub use error::{Error, Result};
+pub use methods::Operand;
 pub use tensor::*;
 
 /// Declares the module `ops`, with the operators that `ascend-ops-codegen` generated in `build.rs`.

@@ -336,8 +336,8 @@ def npu_mhc_pre_clamp_sinkhorn(
 ) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor]:
     """`npu_mhc_pre_sinkhorn`, with the residual logits clamped before the Sinkhorn iteration.
 
-    Bounds of 0 and 0 turn clamping off. No CANN release is known to have this operator: on
-    an NPU it needs a custom operator package.
+    Bounds of 0 and 0 turn clamping off. No CANN release is known to have this operator, so
+    on an NPU it is composed, unless a custom operator package supplies it.
 
     Args:
         x (T[*tokens{1..2}, N, C])
@@ -385,7 +385,7 @@ def npu_mhc_pre_clamp_sinkhorn_backward(
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """The gradients of `npu_mhc_pre_clamp_sinkhorn`, from what it saved with `out_flag`.
 
-    A logit on a bound keeps its gradient. On an NPU this needs a custom operator package.
+    A logit on a bound keeps its gradient.
 
     Args:
         grad_h_in (T[*tokens{1..2}, C])

@@ -1,4 +1,4 @@
-"""The two example models."""
+"""The example models."""
 
 import runpy
 from pathlib import Path
@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from safetensors.torch import load_file
 
 import ascend_ops
 
@@ -65,3 +66,11 @@ def test_smollm2_in_w8a8_keeps_its_perplexity_and_answers():
     full, quantised = (smollm2.perplexity(model, tokenizer) for model in models.values())
     assert quantised == pytest.approx(full, rel=0.1)
     assert "Paris" in smollm2.reply(models["W8A8"], tokenizer)
+
+
+def test_the_rust_llama_layer_is_compared_with_pytorch():
+    export = example("llama_layer/export")
+    stored = load_file(EXAMPLES / "llama_layer" / "tiny.safetensors")
+    torch.testing.assert_close(
+        stored, export.first_layer(export.tiny_model()), rtol=1e-5, atol=1e-4
+    )

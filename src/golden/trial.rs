@@ -30,6 +30,8 @@ pub struct Outcome {
     pub messages: Vec<String>,
     /// Each output that was compared, by name. A list has an entry for each of its tensors.
     pub outputs: Vec<(&'static str, Difference)>,
+    /// Whether the call ran as core operators.
+    pub composed: bool,
 }
 
 /// The result of one case in a word.
@@ -141,6 +143,7 @@ impl<'a> Trial<'a> {
             false => (op.call_into(device, &arguments.values(), &views)).map(|()| Vec::new())?,
         };
         device.synchronize()?;
+        let composed = op.composes(device, &arguments.values(), &views)?;
 
         let mut results = Vec::new();
         for ((position, index), view) in places(&self.goldens).zip(views) {
@@ -186,6 +189,7 @@ impl<'a> Trial<'a> {
             verdict,
             messages,
             outputs,
+            composed,
         })
     }
 
@@ -271,6 +275,7 @@ impl Outcome {
             verdict,
             messages: vec![message.to_string()],
             outputs: Vec::new(),
+            composed: false,
         }
     }
 

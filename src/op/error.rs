@@ -183,6 +183,14 @@ pub enum OpErrorKind {
         searched: Vec<String>,
     },
 
+    /// The call is composed on this device, and one of the operators that make it up was refused.
+    #[error("it is composed here, and a part of it cannot run: {cause}")]
+    #[non_exhaustive]
+    PartRefused {
+        /// The part's error.
+        cause: Box<OpError>,
+    },
+
     /// The spec gives nothing that this kind of device could run.
     #[error("its spec names no function for the device `{device}`")]
     #[non_exhaustive]
@@ -201,6 +209,10 @@ pub enum OpErrorKind {
 }
 
 impl OpError {
+    pub(crate) fn rule(op: &Operator, message: &str) -> Error {
+        Refusal::rule(message.into()).named(op.name)
+    }
+
     /// The status with which an aclnn function refuses such a call.
     pub fn status(&self) -> sys::aclnnStatus {
         match self.kind {
@@ -231,6 +243,7 @@ impl OpError {
             OpErrorKind::UnsupportedChip { .. }
             | OpErrorKind::UnsupportedRelease { .. }
             | OpErrorKind::NeedsCustomPackage { .. } => true,
+            OpErrorKind::PartRefused { cause } => cause.is_declared_limit(op),
             OpErrorKind::Rule { message, .. } if message.ends_with(INEXPRESSIBLE) => true,
             OpErrorKind::WrongShape {
                 argument, expected, ..

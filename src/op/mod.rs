@@ -50,6 +50,7 @@ pub(crate) use host::frame::Written;
 pub use host::frame::{Frame, Input, Kernel, Mutated, Output, Strided};
 #[doc(hidden)]
 pub use host::spans::Spans;
+pub use npu::composed::{Composition, Support};
 pub use split::{Adjustment, SplitPlan, Spread};
 pub use value::Value;
 

@@ -46,9 +46,33 @@ pub struct Launch {
     noted: bool,
     /// What is queued right after it, such as the copies out of temporaries. Those have none.
     following: Vec<Launch>,
+    /// For a composed operator, what queues its parts. The executor is then empty.
+    parts: Option<Box<dyn FnOnce() -> Result<()> + Send>>,
 }
 
 impl Launch {
+    pub(crate) fn composed(
+        device: &Device,
+        parts: impl FnOnce() -> Result<()> + Send + 'static,
+    ) -> Self {
+        let mut launch = Self::new(device, Executor::of_composed());
+        launch.parts = Some(Box::new(parts));
+        launch
+    }
+
+    #[inline]
+    fn new(device: &Device, executor: Executor) -> Self {
+        Self {
+            executor,
+            device: device.clone(),
+            storages: Storages::new(),
+            workspace: None,
+            noted: false,
+            following: Vec::new(),
+            parts: None,
+        }
+    }
+
     /// The bytes of scratch memory that the operator needs, which may be zero.
     pub fn workspace_size(&self) -> usize {
         self.most_demanding().workspace_size as usize
@@ -100,6 +124,12 @@ impl Launch {
     /// The calling thread does not end before the result is submitted or dropped, or else the result
     /// is leaked.
     pub unsafe fn detach(mut self) -> Result<DetachedLaunch> {
+        if self.parts.is_some() {
+            return Err(Error::InvalidLaunch {
+                entry_point: self.executor.symbol.name(),
+                reason: "it allocates as it is submitted, so it cannot be detached".into(),
+            });
+        }
         self.take_workspace()?;
         Ok(DetachedLaunch(self))
     }
@@ -158,6 +188,9 @@ impl Launch {
 
     #[inline]
     fn run_or_push(mut self) -> Result<()> {
+        if let Some(queue_parts) = self.parts.take() {
+            return queue_parts();
+        }
         let following = std::mem::take(&mut self.following);
         self.run_or_push_first()?;
         following.into_iter().try_for_each(Self::run_or_push_first)
@@ -315,14 +348,7 @@ impl Device {
         let stream = self.require_stream()?;
         let phases = stream.cann.phases(symbol)?;
         let _context = stream.enter()?;
-        let mut launch = Launch {
-            executor: Executor::new(symbol, phases.phase_two),
-            device: self.clone(),
-            storages: Storages::new(),
-            workspace: None,
-            noted: false,
-            following: Vec::new(),
-        };
+        let mut launch = Launch::new(self, Executor::new(symbol, phases.phase_two));
         hold_storages(args, &mut launch.storages);
         let executor = &mut launch.executor;
         let operands = &mut Operands::default();

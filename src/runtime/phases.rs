@@ -35,6 +35,20 @@ impl Executor {
         }
     }
 
+    /// Stands for a composed operator, whose parts have executors of their own. It is never run.
+    pub(super) fn of_composed() -> Self {
+        static SYMBOL: EntrySymbol = EntrySymbol::new("a composed operator");
+        extern "C" fn refuse(
+            _: *mut c_void,
+            _: u64,
+            _: *mut sys::aclOpExecutor,
+            _: sys::aclrtStream,
+        ) -> sys::aclnnStatus {
+            sys::ACLNN_ERR_PARAM_NULLPTR
+        }
+        Self::new(&SYMBOL, refuse)
+    }
+
     /// # Safety
     ///
     /// As for [`Device::launch`], and the stream's context is current.

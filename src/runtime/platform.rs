@@ -1,8 +1,9 @@
-//! The chip and the release of CANN that an NPU counts as.
+//! The chip and the release of CANN that an NPU counts as, and when it composes operators.
 
 pub(crate) use ascend_ops_spec::model::Platform;
 use ascend_ops_spec::model::{CHIPS, Version};
 
+use crate::op::Composition;
 use crate::{Chip, Error, Result};
 
 /// The user can name the family of a chip that is not known, and overrule the release: one that was
@@ -18,6 +19,16 @@ pub(crate) fn of_npu(soc_name: &str, release: Option<&str>) -> Result<Platform> 
         Some((major, minor)) => Platform::with_release(chip, major, minor),
         None => Platform::new(chip),
     })
+}
+
+pub(crate) fn composition() -> Result<Composition> {
+    let parse = |word: &str| match word.to_ascii_lowercase().as_str() {
+        "never" => Some(Composition::Never),
+        "missing" => Some(Composition::Missing),
+        "always" => Some(Composition::Always),
+        _ => None,
+    };
+    Ok(variable("ASCEND_OPS_COMPOSE", "never, missing or always", parse)?.unwrap_or_default())
 }
 
 /// `None` if the variable is not set, or is blank.

@@ -11,12 +11,15 @@ use super::platform::Platform;
 use super::pool::Pool;
 use super::staging::SpareBlocks;
 use super::{Cann, Queue, lock};
+use crate::op::Composition;
 use crate::{Device, Error, Result, sys};
 
 /// What the streams of one NPU have in common.
 pub(crate) struct Npu {
     pub(crate) index: usize,
     pub(crate) platform: Platform,
+    /// What its devices start with.
+    pub(crate) composition: Composition,
     soc_name: String,
     /// Held while work is queued on memory that several streams use. Taken before a stream's lock.
     pub(super) sharing: Mutex<()>,
@@ -30,10 +33,16 @@ pub(crate) struct Npu {
 }
 
 impl Npu {
-    pub(super) fn new(index: usize, soc_name: String, platform: Platform) -> Self {
+    pub(super) fn new(
+        index: usize,
+        soc_name: String,
+        platform: Platform,
+        composition: Composition,
+    ) -> Self {
         Self {
             index,
             platform,
+            composition,
             soc_name,
             sharing: Mutex::default(),
             reclaiming: Mutex::default(),
@@ -258,7 +267,8 @@ impl Device {
     /// Another stream on the same NPU, which takes its memory from a pool of its own.
     pub fn new_stream(&self) -> Result<Self> {
         let stream = self.require_stream()?;
-        Stream::create(&stream.cann, stream.npu.clone()).map(Self::on_stream)
+        let stream = Stream::create(&stream.cann, stream.npu.clone())?;
+        Ok(Self::on_stream(stream).with_composition(self.composition()))
     }
 
     /// The CANN that drives an NPU.

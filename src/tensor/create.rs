@@ -44,7 +44,7 @@ impl Tensor {
                 Some(Storage::on_npu(base, len, memory))
             }
             (_, DeviceKind::Meta) => None,
-            _ => Some(Storage::host(HostMemory::any(len)?, len)),
+            _ => Some(Storage::host(HostMemory::any(len)?, len).made_on(device)),
         };
         Self::new(storage.map(Arc::new), dtype, layout)
     }
@@ -74,7 +74,7 @@ impl Tensor {
         if on_host && device.allocator().is_none() {
             let layout = Layout::contiguous(shape)?;
             let len = dtype.bytes_for(layout.numel());
-            let storage = Storage::host(HostMemory::zeroed(len)?, len);
+            let storage = Storage::host(HostMemory::zeroed(len)?, len).made_on(device);
             return Self::new(Some(Arc::new(storage)), dtype, layout);
         }
         // SAFETY: `fill_zero` writes every element before the tensor is returned.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ascend_ops_kernels::Rayon;
 
+use crate::op::Composition;
 use crate::runtime::Stream;
 use crate::runtime::platform::Platform;
 use crate::{Chip, DType, Error, Parallel, Result, Tensor};
@@ -61,6 +62,7 @@ pub unsafe trait Allocator: Send + Sync {
 #[derive(Clone)]
 pub struct Device {
     kind: DeviceKind,
+    composition: Composition,
     pub(super) space: Space,
     stream: Option<Arc<Stream>>,
     parallel: Option<Arc<dyn Parallel>>,
@@ -71,6 +73,7 @@ impl Device {
     const fn of_kind(kind: DeviceKind) -> Self {
         Self {
             kind,
+            composition: Composition::Missing,
             space: match kind {
                 DeviceKind::Meta => Space::NONE,
                 _ => Space::HOST,
@@ -84,6 +87,7 @@ impl Device {
     pub(crate) fn on_stream(stream: Arc<Stream>) -> Self {
         Self {
             space: Space::of(&stream),
+            composition: stream.npu.composition,
             stream: Some(stream),
             ..Self::of_kind(DeviceKind::Npu)
         }
@@ -116,6 +120,19 @@ impl Device {
     pub fn with_allocator(mut self, allocator: Arc<dyn Allocator>) -> Self {
         self.allocator = Some(allocator);
         self
+    }
+
+    /// Sets when an NPU builds operators from core operators. The default comes from the variable
+    /// `ASCEND_OPS_COMPOSE`.
+    #[must_use]
+    pub fn with_composition(mut self, composition: Composition) -> Self {
+        self.composition = composition;
+        self
+    }
+
+    #[inline]
+    pub(crate) fn composition(&self) -> Composition {
+        self.composition
     }
 
     /// What this device runs.

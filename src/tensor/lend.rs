@@ -105,7 +105,7 @@ impl Tensor {
             (_, DeviceKind::Meta) => None,
             _ => {
                 aligned_to(1)?;
-                Some(Storage::lent_host(base, len, loan))
+                Some(Storage::lent_host(base, len, loan).made_on(device))
             }
         };
         Self::new(storage.map(Arc::new), dtype, layout)

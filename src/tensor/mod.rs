@@ -15,6 +15,7 @@ mod layout_views;
 mod lend;
 mod overlap;
 mod read_only;
+mod scope;
 mod shape;
 mod storage;
 mod summary;

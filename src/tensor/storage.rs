@@ -5,8 +5,8 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::host_memory::HostMemory;
 use super::read_only::Fixed;
-use crate::Tensor;
 use crate::runtime::{DeviceMemory, Loan};
+use crate::{Device, DeviceKind, Tensor};
 
 /// Whatever keeps lent memory alive.
 pub(crate) type Owner = Box<dyn Send + Sync>;
@@ -17,6 +17,8 @@ pub(crate) struct Storage {
     pub(crate) len: usize,
     location: Location,
     pub(super) fixed: Option<Box<Fixed>>,
+    /// Whether it was made on `reference`, where the methods of its tensors then run.
+    pub(super) is_for_reference: bool,
 }
 
 enum Location {
@@ -57,6 +59,7 @@ impl Storage {
             len,
             location,
             fixed: None,
+            is_for_reference: false,
         }
     }
 
@@ -70,7 +73,13 @@ impl Storage {
             len,
             location,
             fixed: None,
+            is_for_reference: false,
         }
+    }
+
+    pub(super) fn made_on(mut self, device: &Device) -> Self {
+        self.is_for_reference = device.kind() == DeviceKind::Reference;
+        self
     }
 
     #[inline]

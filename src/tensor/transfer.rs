@@ -25,7 +25,7 @@ impl Tensor {
 
     /// The elements in row-major order, packed and little-endian. Waits for queued work.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        match self.read_on_host(|span| self.gather(span)) {
+        match self.read_on_host(|span| self.packed_from(span)) {
             Some(packed) => packed,
             None => self.download(),
         }
@@ -58,7 +58,7 @@ impl Tensor {
     pub fn contiguous(&self) -> Result<Self> {
         match self.layout.is_contiguous() {
             true => Ok(self.clone()),
-            false => self.to(&self.device()),
+            false => self.to(&self.running_device()),
         }
     }
 
@@ -88,7 +88,7 @@ impl Tensor {
             );
             return Err(invalid("copy_from", reason));
         }
-        let device = self.device();
+        let device = self.running_device();
         let overlaps = self.overlaps(source);
         if !overlaps && self.copy_directly(source, &device)? {
             return Ok(());
@@ -190,7 +190,7 @@ impl Tensor {
         storage.download(span.start, &mut bytes)?;
         match self.packed_range() {
             Some(_) => Ok(bytes),
-            None => self.gather(&bytes),
+            None => self.packed_from(&bytes),
         }
     }
 
@@ -219,7 +219,7 @@ impl Tensor {
         Ok(())
     }
 
-    fn gather(&self, span: &[u8]) -> Result<Vec<u8>> {
+    fn packed_from(&self, span: &[u8]) -> Result<Vec<u8>> {
         let mut packed = zeroed(self.dtype.bytes_for(self.numel()))?;
         self.for_each_run(|strided, next, length| {
             copy_elements(self.dtype, (span, strided), (&mut packed, next), length);

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use ascend_ops::golden::{self, Case, Standard, Trial, Verdict};
-use ascend_ops::op::{Operator, Registry};
+use ascend_ops::op::{Composition, Operator, Registry};
 use ascend_ops::{Device, Tensor, ops};
 use ascend_ops_emulator::{Emulator, Release};
 
@@ -26,11 +26,18 @@ impl Played {
         let builder = Emulator::builder().soc(soc).release(release);
         let builder = builder.custom_operators(true).strict(true);
         let emulator = builder.clone().build().unwrap();
+        // These are the limits of entry points. `composed.rs` tests what runs in their place.
+        let open = |emulator: &Emulator| {
+            emulator
+                .device(0)
+                .unwrap()
+                .with_composition(Composition::Never)
+        };
         Self {
             soc,
             release,
-            device: emulator.device(0).unwrap(),
-            dry: builder.no_compute(true).build().unwrap().device(0).unwrap(),
+            device: open(&emulator),
+            dry: open(&builder.no_compute(true).build().unwrap()),
             emulator,
         }
     }

@@ -1,7 +1,7 @@
 //! Which C function a call reaches, and what it says when there is none.
 
 use ascend_ops::DType::{BF16, F16, F32, F64, I8, I64, Int4};
-use ascend_ops::op::OpErrorKind;
+use ascend_ops::op::{Composition, OpErrorKind, Support};
 use ascend_ops::ops::{self, add_rms_norm_dynamic_quant as fused};
 use ascend_ops::{Chip, Device, Error, Tensor};
 use ascend_ops_emulator::Release;
@@ -11,6 +11,7 @@ use crate::support::*;
 #[test]
 fn an_old_cann_serves_what_the_first_quantiser_can_express() {
     let (emulator, device) = emulated(|builder| builder.release(Release::V8_1));
+    let device = device.with_composition(Composition::Never);
     let (x, ones) = (
         varied(&device, BF16, &[2, 8], 1),
         built(&device, BF16, &[8], |_| 1.0),
@@ -111,6 +112,7 @@ fn repeat_interleave_has_five() {
 #[test]
 fn an_operator_that_the_chip_lacks_names_the_chips_that_have_it() {
     let (_emulator, device) = emulated(|builder| builder);
+    let device = device.with_composition(Composition::Never);
     let Err(Error::Op(error)) = ops::mhc_sinkhorn::OPERATOR.probe(&device) else {
         panic!("the probe must say no")
     };
@@ -126,14 +128,14 @@ fn an_operator_that_the_chip_lacks_names_the_chips_that_have_it() {
 }
 
 #[test]
-fn the_clamp_pair_needs_a_custom_package() {
+fn the_kernels_of_the_clamp_pair_need_a_custom_package() {
     for op in [
         &ops::mhc_pre_clamp_sinkhorn::OPERATOR,
         &ops::mhc_pre_clamp_sinkhorn_backward::OPERATOR,
     ] {
         let (_emulator, stock) = emulated(|builder| builder);
         assert_refused(
-            op.probe(&stock),
+            op.probe(&stock.with_composition(Composition::Never)),
             &[
                 "aclnnMhcPreClampSinkhorn",
                 "custom operator package",
@@ -141,7 +143,7 @@ fn the_clamp_pair_needs_a_custom_package() {
             ],
         );
         let (_emulator, extended) = emulated(|builder| builder.custom_operators(true));
-        op.probe(&extended).unwrap();
+        assert_eq!(op.support(&extended).unwrap(), Support::Native);
     }
 }
 

@@ -4,12 +4,14 @@
 
 mod attention;
 mod calls;
+mod composed;
 mod entry_points;
 mod fused_quantiser;
 mod gradients;
 mod grouped_matmul;
 mod guards;
 mod indexing;
+mod methods;
 mod mhc;
 mod movement;
 mod read_only;

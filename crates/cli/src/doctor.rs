@@ -1,7 +1,7 @@
 //! `ascend-ops doctor`: what this machine has.
 
 use anyhow::Result;
-use ascend_ops::op::{Entry, Operator};
+use ascend_ops::op::{Entry, Operator, Support};
 use ascend_ops::runtime::Cann;
 use ascend_ops::{Chip, Error};
 use ascend_ops_golden_files::device::OpenDevice;
@@ -11,7 +11,7 @@ use crate::output::say;
 use crate::table::Table;
 use crate::{CommandLine, Exit};
 
-const VARIABLES: [&str; 7] = [
+const VARIABLES: [&str; 8] = [
     "ASCEND_HOME_PATH",
     "ASCEND_TOOLKIT_HOME",
     "ASCEND_OPP_PATH",
@@ -19,6 +19,7 @@ const VARIABLES: [&str; 7] = [
     "ASCEND_RT_VISIBLE_DEVICES",
     "ASCEND_OPS_CHIP",
     "ASCEND_OPS_CANN",
+    "ASCEND_OPS_COMPOSE",
 ];
 
 #[derive(clap::Args)]
@@ -93,7 +94,15 @@ fn describe(command: &CommandLine, cann: &Cann) -> Result<Exit> {
         say("Set ASCEND_OPS_CHIP to the family that it should count as: A2, A3 or 950.")?;
     }
     let row = |op: &Operator, entry: &Entry| {
-        [op.id.into(), entry.name.into(), supplier(cann, chip, entry)]
+        let support = opened
+            .as_ref()
+            .ok()
+            .and_then(|(_, device)| op.support(device).ok());
+        let mut library = supplier(cann, chip, entry);
+        if support == Some(Support::Composed) {
+            library += "; composed of core operators";
+        }
+        [op.id.into(), entry.name.into(), library]
     };
     let operators = command.registry.operators().iter();
     let entries = operators.flat_map(|op| op.entries.iter().map(move |entry| (op, entry)));

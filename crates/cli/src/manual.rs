@@ -57,7 +57,7 @@ pub(crate) fn summary(op: &Operator) -> String {
 pub(crate) fn chips(op: &Operator) -> String {
     let needs_package =
         !op.entries.is_empty() && op.entries.iter().all(|entry| entry.custom_package);
-    match op.chips() {
+    let native = match op.chips() {
         chips if chips.is_empty() => "none".into(),
         chips if chips.contains(&Chip::Unknown) && op.group().is_some() => "any".into(),
         chips => {
@@ -68,6 +68,10 @@ pub(crate) fn chips(op: &Operator) -> String {
                     ""
                 }
         }
+    };
+    match op.has_composition() {
+        true => native + ", or composed",
+        false => native,
     }
 }
 

@@ -1,7 +1,8 @@
 format: 2
 name: std
 overload: correction
-rust: std
+# A module named `std` would hide the standard library under `use aten::*`.
+rust: std_dev
 doc: The standard deviation over some axes, or over all.
 types: {T: [floats]}
 args:

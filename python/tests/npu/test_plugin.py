@@ -14,16 +14,16 @@ CANN = {"2.10.0": "9.0", "2.10.0.post4": "9.1", "2.12.0": "9.1", "2.14.0": "9.2"
 PLAYED = CANN[version("torch-npu")]
 
 
-def run_on_emulator(options, tests, **environment):
+def run_on_emulator(options, tests, cann=PLAYED, **environment):
     emulate = [sys.executable, "-m", "_ascend_ops_command", "emulate"]
-    emulate += [f"--cann={PLAYED}", *options]
+    emulate += [f"--cann={cann}", *options]
     tests = [sys.executable, "-m", "pytest", "-q", "--tb=short", "--noconftest", *tests]
     done = subprocess.run(
         [*emulate, "--", *tests],
         capture_output=True,
         text=True,
         cwd=FOLDER,
-        env=os.environ | environment | {"PLAYED_CANN": PLAYED},
+        env=os.environ | environment | {"PLAYED_CANN": cann},
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -55,3 +55,11 @@ def test_a_size_that_the_kernel_finds(queue, extension_file):
 @pytest.mark.parametrize("soc", ["a2", "950"])
 def test_sample_cases(soc):
     run_on_emulator([f"--soc={soc}", "--custom-operators"], ["samples_on_npu.py"])
+
+
+def test_the_clamp_operator_trains_on_a_stock_a2_with_an_old_cann(tmp_path):
+    trace = tmp_path / "trace.jsonl"
+    run_on_emulator(["--soc=a2", f"--trace={trace}"], ["composed_on_npu.py"], cann="8.5")
+    called = trace.read_text()
+    assert "aclnnReduceSum" in called
+    assert "aclnnMhc" not in called

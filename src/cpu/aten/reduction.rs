@@ -185,7 +185,7 @@ pub(crate) fn var(call: aten::var::Call<'_>) -> Result<()> {
     Operands::new(call.parallel, call.self_, dims, call.out)?.spread(call.correction, false)
 }
 
-pub(crate) fn std(call: aten::std::Call<'_>) -> Result<()> {
+pub(crate) fn std(call: aten::std_dev::Call<'_>) -> Result<()> {
     let dims = call.dim.unwrap_or_default();
     Operands::new(call.parallel, call.self_, dims, call.out)?.spread(call.correction, true)
 }

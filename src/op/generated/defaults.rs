@@ -180,6 +180,7 @@ pub const fn parts(
         check,
         reference: None,
         cpu: None,
+        composed: None,
         reads_transposed: true,
         takes_f64: false,
         values_read: &[],

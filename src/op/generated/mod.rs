@@ -47,6 +47,9 @@ impl Deref for Code {
 /// Checks a call, and gives the dtype and shape of each output.
 pub type Check = fn(&Context, &[Value<'_>], &mut Plan) -> Evaluated<()>;
 
+/// Runs a checked call as other operators. An output that is switched off is [`Owned::None`].
+pub type Compose = fn(&Device, &[Value<'_>], &mut [Owned]) -> Result<()>;
+
 #[derive(Clone, Copy)]
 pub struct CodeParts {
     /// The operator as it was generated. A copy's public fields can be changed.
@@ -58,6 +61,7 @@ pub struct CodeParts {
     pub check: Check,
     pub reference: Option<Kernel>,
     pub cpu: Option<Kernel>,
+    pub composed: Option<Compose>,
     pub reads_transposed: bool,
     pub takes_f64: bool,
     pub values_read: &'static [usize],
@@ -89,6 +93,21 @@ pub fn call<R>(
     let mut outputs = OwnedOutputs::new();
     op.run(device, args, trust, &mut outputs)?;
     Ok(named(&mut outputs))
+}
+
+/// An argument of a checked call, as a composition sees it.
+pub fn composed_argument<'a, T: FromValue<'a>>(
+    op: &Operator,
+    args: &[Value<'a>],
+    position: usize,
+) -> Result<T> {
+    let param = &op.args[position];
+    // As the checks saw it: an empty list stands for an optional one that is not given.
+    let value = match param.optional && param.length.is_some() {
+        true => unless_empty(args[position]),
+        false => args[position],
+    };
+    op.named(argument(value, param.name).map_err(Into::into))
 }
 
 pub fn zeros_like<R>(device: &Device, outputs: &[Value<'_>], named: Named<R>) -> Result<R> {

@@ -28,7 +28,8 @@ impl Operator {
         let mut lowering = self.recall(device, args, slots, trust);
         let entry = match &lowering {
             Some(lowering) => lowering.entry,
-            None => self.choose_for(device, args, slots)?,
+            None => (self.choose_for(device, args, slots)?)
+                .expect("a spec with a bounded output has no composition"),
         };
         let lower = |passed: &[Value<'_>]| {
             let made = match lowering.take() {

@@ -9,7 +9,7 @@ use crate::op::call::forms::Trust;
 use crate::op::error::{Checked, INEXPRESSIBLE, Refusal};
 use crate::op::generated::{Context, Platform};
 use crate::op::memo::{Memo, Signature};
-use crate::op::{Entry, OpErrorKind, Operator, OutputState, Plan, Value};
+use crate::op::{Composition, Entry, OpErrorKind, Operator, OutputState, Plan, Support, Value};
 use crate::runtime::Launch;
 use crate::{Chip, Device, DeviceKind, Error, Result};
 
@@ -23,10 +23,16 @@ impl Operator {
     /// Whether `device` can run this operator at all, and if not, why. A call can still be refused
     /// for its arguments.
     pub fn probe(&self, device: &Device) -> Result<()> {
+        self.support(device).map(drop)
+    }
+
+    /// [`probe`](Self::probe), which also says whether the operator is composed there.
+    pub fn support(&self, device: &Device) -> Result<Support> {
         self.named(match (device.platform(), device.kind()) {
-            (Some(platform), _) => self.choose(device, platform, |_| Ok(true)).map(drop),
-            (None, DeviceKind::Meta) => Ok(()),
-            (None, _) => self.kernel_for(device).map(drop),
+            (Some(platform), _) => (self.choose(device, platform, |_| Ok(true)))
+                .map(|entry| entry.map_or(Support::Composed, |_| Support::Native)),
+            (None, DeviceKind::Meta) => Ok(Support::Native),
+            (None, _) => self.kernel_for(device).map(|_| Support::Native),
         })
     }
 
@@ -43,7 +49,7 @@ impl Operator {
     ) -> Checked<()> {
         let known = self.recall(device, args, slots, trust);
         let entry = match &known {
-            Some(lowering) => lowering.entry,
+            Some(lowering) => Some(lowering.entry),
             None => self.choose_for(device, args, slots)?,
         };
         if plan.is_idle() {
@@ -51,6 +57,9 @@ impl Operator {
                 state == OutputState::Live
             })?);
         }
+        let Some(entry) = entry else {
+            return self.compose(device, (args, slots), plan, prepared);
+        };
         let lower = |passed: &[Value<'_>]| match known {
             Some(lowering) => Ok(lowering),
             None => self.lower_and_remember(device, entry, (args, slots), passed, trust),
@@ -89,6 +98,10 @@ impl Operator {
         outputs: &'a [Value<'a>],
         trust: Trust,
     ) -> Option<Signature<'a>> {
+        // What is remembered is the way to an entry point.
+        if self.composition_on(device) == Composition::Always {
+            return None;
+        }
         let stream = device.stream()?.id << 1 | u64::from(trust == Trust::CALLER);
         Some(Signature {
             entries: self.entries,
@@ -145,13 +158,14 @@ impl Operator {
         Ok(lowering)
     }
 
+    /// `None` if the call is composed.
     #[cold]
     pub(super) fn choose_for(
         &self,
         device: &Device,
         args: &[Value<'_>],
         slots: &[Value<'_>],
-    ) -> Checked<&'static Entry> {
+    ) -> Checked<Option<&'static Entry>> {
         let Some(platform) = device.platform() else {
             return Err(Refusal::rule(format!(
                 "a launch needs an NPU, not `{device}`"
@@ -167,23 +181,31 @@ impl Operator {
     }
 
     /// The first entry point that the platform has, that `applies`, and that this CANN supplies.
+    /// `None` if the operator is composed instead.
     #[inline]
     fn choose(
         &self,
         device: &Device,
         platform: Platform,
         applies: impl Fn(&Entry) -> Checked<bool>,
-    ) -> Checked<&'static Entry> {
+    ) -> Checked<Option<&'static Entry>> {
+        let composition = self.composition_on(device);
+        if composition == Composition::Always {
+            return Ok(None);
+        }
         let mut first_missing = None;
         for entry in self.entries {
             if entry.is_on(platform) && applies(entry)? {
                 if device.has_entry(entry.code.symbol) {
-                    return Ok(entry);
+                    return Ok(Some(entry));
                 }
                 first_missing = first_missing.or(Some(entry));
             }
         }
-        Err(self.why_none(device, platform, first_missing))
+        match composition {
+            Composition::Never => Err(self.why_none(device, platform, first_missing)),
+            _ => Ok(None),
+        }
     }
 
     #[cold]

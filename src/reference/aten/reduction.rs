@@ -94,7 +94,7 @@ pub(crate) fn var(mut call: aten::var::Call<'_>) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn std(mut call: aten::std::Call<'_>) -> Result<()> {
+pub(crate) fn std(mut call: aten::std_dev::Call<'_>) -> Result<()> {
     for (index, lane) in lanes(call.self_, call.dim.unwrap_or_default())?.enumerate() {
         call.out.set(index, variance(lane, call.correction).sqrt());
     }

@@ -3,6 +3,7 @@
 //! Their specs are samples of their formats, which every release must read: add files, and never edit these.
 
 mod bounded;
+mod composed;
 mod elementwise;
 mod features;
 

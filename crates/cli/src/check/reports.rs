@@ -44,6 +44,7 @@ fn suite_json(suite: &SuiteResults<'_>, invocation: &Invocation<'_>) -> Json {
             "arguments": result.case.to_string(),
             "verdict": word(outcome.verdict),
             "messages": outcome.messages,
+            "composed": outcome.composed,
         });
         if !outcome.passed() {
             case["command"] = json!(invocation.repeating(suite, result));

@@ -44,6 +44,7 @@ pub(super) fn lines(
         count(Verdict::Failed),
     ) {
         (true, _) if suites.iter().all(|suite| suite.absence.is_some()) => "absent".into(),
+        (true, _) if suites.iter().any(|suite| suite.composed() > 0) => "ok, composed".into(),
         (true, _) => "ok".into(),
         (false, 0) => "FAILED".into(),
         (false, failed) => format!("FAILED {failed}"),
@@ -120,6 +121,12 @@ pub(super) fn conclusion(
         let device = &suite.device.name;
         if let Some(reason) = &suite.absence {
             text += &format!("Absent on {device}, and its refusal checked: {reason}\n");
+        }
+        if let composed @ 1.. = suite.composed() {
+            text += &format!(
+                "Composed of core operators on {device}: {composed} cases of {}.\n",
+                suite.op.id
+            );
         }
         if let modes @ [_, ..] = suite.unsupported_modes().as_slice() {
             let modes = names::listed(modes.iter().copied());

@@ -23,13 +23,7 @@ fn every_fused_operator_passes_on_the_cpu_and_on_both_emulated_chips() {
         "check {} --device cpu,emulator:a2,emulator:950 --custom-operators --quick --json all.json",
         fused.join(" ")
     ));
-    ran.expect(
-        0,
-        &[
-            "no device kernel ran",
-            "the A2 does not have this operator; it runs on the 950",
-        ],
-    );
+    ran.expect(0, &["no device kernel ran", "ok, composed"]);
 
     let report = folder.json("all.json");
     let results = report["results"].as_array().unwrap();
@@ -37,27 +31,22 @@ fn every_fused_operator_passes_on_the_cpu_and_on_both_emulated_chips() {
         (&report["version"], results.len()),
         (&1.into(), 3 * ascend_ops::ops::ALL.len())
     );
-    let mut absent = BTreeSet::new();
+    let mut composed = BTreeSet::new();
     for result in results {
         let (op, device) = (
             result["operator"].as_str().unwrap(),
             result["device"].as_str().unwrap(),
         );
         assert!(count(result, "refused") >= 3, "{op} on {device}");
-        if result["absent"].is_null() {
-            // A 950 takes these only at a model's size, and `unsupported.txt` pins that it does.
-            let needs_large = op.starts_with("npu_mhc_pre_sinkhorn") && device.contains("950");
-            assert!(
-                count(result, "agreed") >= 10 || needs_large,
-                "{op} on {device}"
-            );
-            assert!(device != "cpu" || count(result, "unsupported") == 0, "{op}");
-        } else {
-            assert!(
-                count(result, "agreed") == 0 && count(result, "unsupported") > 0,
-                "{op} on {device}"
-            );
-            absent.insert((op, device));
+        // A 950 takes these only at a model's size, and `unsupported.txt` pins that it does.
+        let needs_large = op.starts_with("npu_mhc_pre_sinkhorn") && device.contains("950");
+        assert!(
+            count(result, "agreed") >= 10 || needs_large,
+            "{op} on {device}"
+        );
+        assert!(device != "cpu" || count(result, "unsupported") == 0, "{op}");
+        if (result["cases"].as_array().unwrap().iter()).any(|case| case["composed"] == true) {
+            composed.insert((op, device));
         }
     }
     let (a2, ascend_950) = ("emulator:Ascend910B3", "emulator:Ascend950PR_9599");
@@ -67,7 +56,7 @@ fn every_fused_operator_passes_on_the_cpu_and_on_both_emulated_chips() {
         ("npu_mhc_pre_clamp_sinkhorn", ascend_950),
         ("npu_mhc_pre_clamp_sinkhorn_backward", ascend_950),
     ];
-    assert_eq!(absent, BTreeSet::from(expected));
+    assert_eq!(composed, BTreeSet::from(expected));
 }
 
 /// A device that has an operator and computes none of its cases fails the command.
@@ -105,18 +94,18 @@ fn an_older_cann_runs_what_its_entry_points_can_express() {
     folder.run("check add_rms_norm_dynamic_quant quant_matmul --quick --device emulator --cann 8.1 --json old.json").expect(0, &[]);
     let results = &folder.json("old.json")["results"];
     assert!(count(&results[0], "agreed") > 10 && count(&results[1], "agreed") > 10);
-    assert!(
-        results[0]
-            .to_string()
-            .contains("no `aclnnAddRmsNormDynamicQuantV2`")
-    );
+    assert!(results[0].to_string().contains(r#""composed":true"#));
 }
 
 #[test]
-fn a_custom_operator_is_listed_as_absent_until_its_package_is_installed() {
-    Folder::new()
-        .run("check mhc_pre_clamp_sinkhorn --device emulator --case 1")
-        .expect(0, &["absent", "needs a custom operator package"]);
+fn a_custom_operator_is_composed_until_its_package_is_installed() {
+    let check = "check mhc_pre_clamp_sinkhorn --device emulator --case 1";
+    Folder::new().run(check).expect(
+        0,
+        &["ok, composed", "1 cases of npu_mhc_pre_clamp_sinkhorn"],
+    );
+    let installed = Folder::new().run(&format!("{check} --custom-operators"));
+    assert!(!installed.text.contains("omposed"), "{}", installed.text);
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn doctor_says_where_it_looked_or_what_it_found() {
     );
     assert_eq!(
         library_of("aclnnMhcPreClampSinkhorn"),
-        "missing: it needs a custom operator package"
+        "missing: it needs a custom operator package; composed of core operators"
     );
     assert!(library_of("aclnnMhcSinkhorn").starts_with("not for the A2"));
     folder.run("doctor --device npu:99").expect(2, &["npu:99"]);

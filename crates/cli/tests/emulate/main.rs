@@ -134,6 +134,28 @@ fn a_leaked_executor_fails_only_a_run_that_would_have_passed() {
 }
 
 #[test]
+fn a_variable_forbids_composition() {
+    let check = |value| {
+        let mut command = std::process::Command::new(PROGRAM);
+        command.args("check mhc_sinkhorn --device emulator --case 1".split(' '));
+        finish(command.env("ASCEND_OPS_COMPOSE", value))
+    };
+    let forbidden = check("Never");
+    assert!(
+        forbidden.stdout.contains("absent") && forbidden.stdout.contains("it runs on the 950"),
+        "{}",
+        forbidden.stdout
+    );
+    let mistyped = check("no");
+    assert_eq!(mistyped.status, 2);
+    assert!(
+        mistyped.stderr.contains("never, missing or always"),
+        "{}",
+        mistyped.stderr
+    );
+}
+
+#[test]
 fn our_own_host_layer_finds_it_through_the_real_loader() {
     let check = [
         "--",

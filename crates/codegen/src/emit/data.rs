@@ -6,7 +6,9 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
 use super::values::constant;
-use super::{Module, elementwise, entry, ident, kernel, number, optional, rules, samples, variant};
+use super::{
+    Module, composed, elementwise, entry, ident, kernel, number, optional, rules, samples, variant,
+};
 use crate::model::{
     ANY_CHIP, Backward, Bound, CType, Chip, Compare, DType, ExprKind, Literal, Origin, Output,
     Param, Source, Spec, Step,
@@ -97,6 +99,10 @@ fn parts(spec: &Spec, group: Option<&str>) -> TokenStream {
         field("group", some(group)),
         field("reference", some(reference)),
         field("cpu", some(cpu)),
+        field(
+            "composed",
+            some(spec.composed.as_deref().map(composed::adapter)),
+        ),
         field("takes_f64", takes_f64(spec).then_some(true)),
         field("values_read", list(values_read.into_iter().map(number))),
         field(

@@ -1,5 +1,6 @@
 //! From checked specs to Rust source: a file per operator, and an index.
 
+mod composed;
 mod data;
 mod docs;
 mod elementwise;
@@ -53,6 +54,7 @@ fn formatted(code: TokenStream) -> String {
 fn operator(spec: &Spec, module: Module) -> TokenStream {
     let wrapper = wrapper::wrapper(spec);
     let call = kernel::call(spec);
+    let composed = composed::call(spec);
     let data = data::operator(spec, module);
     let rules = rules::check(spec);
     let elementwise = elementwise::adapter(spec);
@@ -65,6 +67,7 @@ fn operator(spec: &Spec, module: Module) -> TokenStream {
 
         #wrapper
         #call
+        #composed
         #rules
         #elementwise
         #entries

@@ -45,6 +45,13 @@ impl<'a> SuiteResults<'a> {
         self.with_verdict(verdict).count()
     }
 
+    /// How many cases ran as core operators.
+    pub fn composed(&self) -> usize {
+        (self.cases.iter())
+            .filter(|result| result.outcome.composed)
+            .count()
+    }
+
     fn differences(&self) -> impl Iterator<Item = &(&'static str, Difference)> {
         self.cases.iter().flat_map(|result| &result.outcome.outputs)
     }

@@ -63,6 +63,9 @@ pub(super) fn check_operator(fields: &Fields<'_>, spec: &Spec) -> Checked<()> {
     if !spec.split.is_empty() {
         return refuse("split", "`split`");
     }
+    if spec.composed.is_some() {
+        return refuse("composed", "`composed`");
+    }
     if spec.elementwise.is_some() {
         return refuse("reference", "elementwise function");
     }

@@ -51,6 +51,7 @@ const KEYS: &[&str] = &[
     "split",
     "reference",
     "cpu",
+    "composed",
     "backward",
     "derivative",
     "aclnn",
@@ -205,6 +206,7 @@ pub(crate) fn from_tree(file: &Path, source: &str, root: &Node) -> Checked<Spec>
         reference: None,
         elementwise: None,
         cpu,
+        composed: fields.read("composed", rust_path)?,
         backward: None,
         derivative: fields.text("derivative")?,
     };

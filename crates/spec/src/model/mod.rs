@@ -53,6 +53,7 @@ pub struct Spec {
     /// Rust paths.
     pub reference: Option<String>,
     pub cpu: Option<String>,
+    pub composed: Option<String>,
     /// Set if the reference is a function of one element of each argument.
     pub elementwise: Option<Elementwise>,
     pub backward: Option<Backward>,

@@ -292,6 +292,11 @@ aclnn:
             "split: ^[M]\nreference:",
             "no `split`, since `rows`",
         ),
+        (
+            "reference:",
+            "composed: ^crate::parts\nreference:",
+            "no `composed`, since `rows`",
+        ),
         (passed, "^x: tensor", "`rows` itself"),
         (
             passed,

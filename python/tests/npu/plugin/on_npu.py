@@ -184,14 +184,13 @@ def test_no_room_for_a_workspace_is_out_of_memory_too():
     assert cache.cpu()[:, 0].tolist() == [0, 0, 1, 0]
 
 
-def test_a_limit_of_the_chip_or_the_release_is_reported_at_the_call():
-    x, phi, *rest = (tensor.npu() for tensor in mhc_inputs())
-    says = "aclnnMhcPreSinkhorn on the" if HAS_MHC else "this CANN has no `aclnnMhcPreSinkhorn`"
-    with pytest.raises(RuntimeError, match=says):
-        ascend_ops.npu_mhc_pre_sinkhorn(x[..., :8], phi[:, :32], *rest)
+def test_a_limit_of_the_chip_is_reported_at_the_call():
+    x = torch.ones(2, 8, device="npu")
+    with pytest.raises(RuntimeError, match="aclnnAddRmsNormDynamicQuantV2 on the"):
+        ascend_ops.npu_add_rms_norm_dynamic_quant(x, x, x[0])
 
 
-@pytest.mark.skipif(not HAS_MHC, reason="the played CANN lacks the mHC operators")
+@pytest.mark.skipif(not HAS_MHC, reason="composed there, as composed_on_npu.py tests")
 @pytest.mark.parametrize("out_flag", [True, False])
 def test_an_mhc_layer_trains(out_flag):
     def gradients(device):
@@ -212,6 +211,9 @@ def test_repeat_interleave_has_a_gradient(repeats):
     assert x.grad[:, 0].tolist() == torch.as_tensor(repeats).expand(3).tolist()
 
 
-def test_the_clamp_form_asks_for_its_package():
-    with pytest.raises(RuntimeError, match="needs a custom operator package"):
-        ascend_ops.npu_mhc_pre_clamp_sinkhorn(*(tensor.npu() for tensor in mhc_inputs()))
+def test_a_composed_operator_keeps_the_order_of_the_queue():
+    x = torch.zeros(3, 4, 4, device="npu")
+    x[:, 0, 0] = 5
+    y = ascend_ops.npu_mhc_sinkhorn(x)[0]
+    expected = ascend_ops.npu_mhc_sinkhorn(x.cpu())[0]
+    torch.testing.assert_close((y * 2).cpu(), expected * 2)

@@ -6,7 +6,6 @@ import pytest
 import torch
 import torch_npu
 import yaml
-from releases import TOO_NEW
 
 import ascend_ops
 from ascend_ops import testing
@@ -15,7 +14,6 @@ IS_950 = "950" in torch_npu.npu.get_device_name()
 CHIP = "950" if IS_950 else "A2"
 # Saved buffers belong to the device that made them, so gradients are tested through autograd.
 FORWARDS = [name for name in testing.operators() if not name.endswith("_backward")]
-LACKED = TOO_NEW | {"npu_mhc_pre_clamp_sinkhorn" if IS_950 else "npu_mhc_sinkhorn"}
 
 
 def unwritten_slices():
@@ -64,9 +62,8 @@ def test_what_the_chip_takes_is_right(name):
         actual = list(on_host) if isinstance(results, list) else on_host
         testing.assert_close(name, actual, *case.arguments(), standard="cpu")
         ran += 1
-    causes = [" on the ", "does not have"] + (["this CANN has no"] if name in TOO_NEW else [])
-    assert [each for each in refusals if not any(cause in each for cause in causes)] == []
-    assert ran == 0 if name in LACKED else ran >= 3
+    assert [each for each in refusals if " on the " not in each] == []
+    assert ran >= 3
 
 
 def test_a_compiled_function_runs():

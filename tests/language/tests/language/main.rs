@@ -1,6 +1,7 @@
 //! The generated code of this crate's specs, on the host and through the C ABI.
 
 mod bounded;
+mod composed;
 mod families;
 mod format_1;
 mod format_2;

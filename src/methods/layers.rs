@@ -1,0 +1,25 @@
+//! Methods that apply a layer's weights.
+
+use crate::{Result, Tensor, aten};
+
+/// # Layers
+impl Tensor {
+    /// The matrix product. Leading axes are a batch, and are broadcast.
+    pub fn matmul(&self, other: &Tensor) -> Result<Self> {
+        Ok(aten::matmul::call(&self.running_device(), self, other, &Default::default())?.out)
+    }
+
+    /// Normalises the last axes, as many as `weight` has, and then scales and shifts them.
+    pub fn layer_norm(&self, weight: &Tensor, bias: Option<&Tensor>, eps: f64) -> Result<Self> {
+        let shape: Vec<i64> = weight.shape().iter().map(|&size| size as i64).collect();
+        let options = aten::layer_norm::Options::new().eps(eps);
+        let device = &self.running_device();
+        Ok(aten::layer_norm::call(device, self, &shape, Some(weight), bias, &options)?.out)
+    }
+
+    /// The rows of this table that `ids` name. An NPU is waited for unless `ids` is
+    /// [read-only](Self::read_only).
+    pub fn embedding(&self, ids: &Tensor) -> Result<Self> {
+        Ok(aten::embedding::call(&self.running_device(), self, ids, &Default::default())?.out)
+    }
+}
