@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use ascend_ops::golden::Standard;
+use ascend_ops::op::{Operator, Support};
 use ascend_ops::{Device, DeviceKind, Error};
 use ascend_ops_emulator::{Builder, Emulator, Misuse};
 
@@ -55,9 +56,12 @@ impl OpenDevice {
         self.device.kind() == DeviceKind::Npu && self.emulator.is_none()
     }
 
-    pub fn standard(&self) -> Standard {
+    pub fn standard(&self, op: &Operator) -> Standard {
         if self.is_hardware() {
             Standard::hardware()
+        } else if matches!(op.support(&self.device), Ok(Support::Composed)) {
+            // It stands in for a chip's kernel, and rounds after each of its parts.
+            Standard::hardware().on_host()
         } else {
             Standard::cpu()
         }

@@ -150,7 +150,7 @@ impl Suite {
             for results in &mut all {
                 let device = results.device;
                 let start = Instant::now();
-                let mut outcome = trial.run(&device.device, &adjust(device.standard()));
+                let mut outcome = trial.run(&device.device, &adjust(device.standard(self.op)));
                 for misuse in device.take_misuses() {
                     outcome.verdict = Verdict::Failed;
                     (outcome.messages).push(format!("the emulator saw a misuse of CANN: {misuse}"));
