@@ -4,9 +4,11 @@ pub(crate) mod aten;
 mod matmul;
 mod mhc;
 mod movement;
+mod room;
 mod rows;
 #[cfg(test)]
 mod tests;
+mod views;
 
 use ascend_ops_kernels::{Cpu, Floats, FloatsMut, Indices, Level};
 

@@ -16,11 +16,10 @@ pub(crate) mod optimizer;
 pub(crate) mod places;
 pub(crate) mod product;
 pub(crate) mod reduction;
-mod room;
 pub(crate) mod scatter;
 pub(crate) mod softmax;
 pub(crate) mod sorting;
-mod views;
 
 use self::dims::*;
-use self::views::Viewable;
+use super::room;
+use super::views::Viewable;
