@@ -52,6 +52,10 @@ def _greatest(values: Sequence[Any]) -> Any:
     return functools.reduce(torch.sym_max, values) if values else 0
 
 
+def _dense_rows(tensor: Tensor) -> bool:
+    return tensor.is_contiguous() or tensor.shape[-1] == 1 or tensor.stride(-1) == 1
+
+
 def _transposed(tensor: Tensor) -> bool:
     return tensor.ndim >= 2 and not tensor.is_contiguous() and tensor.mT.is_contiguous()
 
@@ -145,6 +149,7 @@ BUILTINS: dict[str, Callable[..., Any]] = {
     "dtype_of_scalar": _dtype_of_scalar,
     "dtype_of_scalars": lambda scalars: torch.float32,  # The kernel gets a list of floats.
     "contiguous": lambda tensor: tensor.is_contiguous(),
+    "dense_rows": _dense_rows,
     "transposed": _transposed,
     "len": len,
     "count_scalars": len,

@@ -1,10 +1,11 @@
 //! What a thread has worked out for the kinds of call that it has seen.
 //!
 //! A model makes the same few calls in every layer and step. Unless rules read values, they see
-//! nothing of a tensor but dtype, shape and whether it is contiguous or transposed. So a call that
+//! nothing of a tensor but dtype, shape and its kind of strides. So a call that
 //! matches an earlier one in those and in its attributes has the same outcome. Overlaps depend on
 //! addresses, and are never remembered.
 
+use ascend_ops_spec::builtins::Operand as _;
 use std::cell::RefCell;
 use std::thread::LocalKey;
 
@@ -134,7 +135,7 @@ impl Signature<'_> {
             }
         }
         if !tensor.layout().is_contiguous() {
-            word(lies_transposed(tensor).into())?;
+            word(u64::from(lies_transposed(tensor)) << 1 | u64::from(tensor.has_dense_rows()))?;
         }
         Some(())
     }

@@ -75,6 +75,12 @@ impl Operand for Tensor {
         lies_transposed(self)
     }
 
+    fn has_dense_rows(&self) -> bool {
+        let last = self.shape().iter().zip(self.layout().strides()).next_back();
+        self.layout().is_contiguous()
+            || last.is_none_or(|(&size, &stride)| size == 1 || stride == 1)
+    }
+
     fn read_packed<R>(&self, visit: impl Fn(&[u8]) -> R) -> Evaluated<R> {
         Tensor::read_packed(self, visit).map_err(|error| Cause::Unreadable(error.into()).into())
     }

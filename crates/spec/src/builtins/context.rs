@@ -14,6 +14,9 @@ pub trait Operand {
     /// Whether it is strided only in that its last two axes are swapped.
     fn is_transposed(&self) -> bool;
 
+    /// Whether neighbours along its last axis are neighbours in memory.
+    fn has_dense_rows(&self) -> bool;
+
     /// Gives `visit` the elements in row-major order.
     fn read_packed<R>(&self, visit: impl Fn(&[u8]) -> R) -> Evaluated<R>;
 }

@@ -118,6 +118,11 @@ pub fn transposed(tensor: &impl Operand) -> Evaluated<bool> {
 }
 
 #[inline]
+pub fn dense_rows(tensor: &impl Operand) -> Evaluated<bool> {
+    Ok(tensor.has_dense_rows())
+}
+
+#[inline]
 pub fn prod(sizes: &[i64]) -> Evaluated<i64> {
     sizes
         .iter()

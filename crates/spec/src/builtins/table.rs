@@ -74,6 +74,7 @@ table! {
         "dtype" => dtype_of_scalars[cx](Scalars) -> DType;
         "len" => count_scalars(Scalars) -> Int;
         "contiguous" => contiguous(Tensor) -> Bool;
+        "dense_rows" => dense_rows(Tensor) -> Bool;
         "transposed" => transposed(Tensor) -> Bool;
         "prod" => prod(Ints) -> Int;
         "min" => min(Int, Int) -> Int;
