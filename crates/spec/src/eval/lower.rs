@@ -76,7 +76,13 @@ impl<'a, T: Operand> Interpreter<'a, T> {
 
     fn mapped(&self, arg: usize, pairs: &'static [(Literal, Literal)]) -> Evaluated<Passed> {
         let given = self.arg(arg);
-        if let Some((_, code)) = pairs.iter().find(|(value, _)| given == value.into()) {
+        let default = self.scope.params[arg].default.as_ref();
+        let as_default = || {
+            let pair = pairs.iter().find(|(value, _)| Some(value) == default);
+            pair.filter(|_| !given.is_given())
+        };
+        let pair = pairs.iter().find(|(value, _)| given == value.into());
+        if let Some((_, code)) = pair.or_else(as_default) {
             return Ok(Passed::Constant(code.clone()));
         }
         let values: Vec<Val<'_, T>> = pairs.iter().map(|(value, _)| value.into()).collect();
