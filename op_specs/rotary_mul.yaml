@@ -28,6 +28,7 @@ reference: crate::reference::rotary_mul
 backward:
   op: npu_rotary_mul_backward
   args: {grad: grad(out)}
+  only_for: {input: [r1, r2]}
   gives: {input: grad_input, r1: grad_r1, r2: grad_r2}
 aclnn:
   - name: aclnnRotaryPositionEmbeddingV2

@@ -44,6 +44,8 @@ class Derivative:
     sources: dict[str, tuple[str, str]]
     # Gives gradients by the name of the forward argument, and a list of them for a list.
     compute: Callable[[dict[str, Any]], Mapping[str, Any]]
+    # Arguments that are saved only if one of those that are listed with them needs its gradient.
+    only_for: Sequence[tuple[str, Sequence[str]]] = ()
 
     def needs(self, kind: str) -> list[str]:
         return [name for source, name in self.sources.values() if source == kind]
@@ -59,7 +61,9 @@ def _from_operator(rule: Mapping[str, Any], backward: Operator) -> Derivative:
         outputs = [*(arguments[name] for name in backward.mutated), *results]
         return {name: outputs[position] for name, position in rule["gradients"]}
 
-    return Derivative(dict(zip(backward.parameters, rule["sources"], strict=True)), compute)
+    sources = dict(zip(backward.parameters, rule["sources"], strict=True))
+    # A plugin from before there was such a key does not give it.
+    return Derivative(sources, compute, rule.get("only_for", ()))
 
 
 def _from_function(path: str, operator: Operator) -> Derivative:
@@ -168,6 +172,9 @@ class AutogradKernel:
     @staticmethod
     def _save(ctx: Any, derivative: Derivative, values: Mapping[str, Any]) -> None:
         needed = {name: values[name] for name in derivative.needs("value")}
+        for name, served in derivative.only_for:
+            if not any(tensor.requires_grad for tensor in tensors_in(map(values.get, served))):
+                needed[name] = None
         ctx.saved_names = [name for name, value in needed.items() if list(tensors_in([value]))]
         saved = [needed.pop(name) for name in ctx.saved_names]
         ctx.saved_lengths = lengths_of(saved)

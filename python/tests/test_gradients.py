@@ -64,6 +64,15 @@ def test_unused_outputs_count_as_zero(name, out_flag, used):
     assert_gradients_match(name, args[:4], {"out_flag": out_flag}, used)
 
 
+def test_an_input_is_saved_only_for_the_gradients_that_need_it():
+    x, table = torch.randn(2, 3, 8, requires_grad=True), torch.randn(2, 1, 8)
+    y = ascend_ops.npu_rotary_mul(x, table, table)
+    assert [tensor.shape for tensor in y.grad_fn.saved_tensors] == [table.shape] * 2
+    (expected,) = formula("npu_rotary_mul", [x, table, table], {})
+    gradients = [torch.autograd.grad(out.square().sum(), x) for out in (y, expected)]
+    torch.testing.assert_close(*gradients)
+
+
 def test_saved_outputs_do_not_pretend_to_be_differentiable():
     outputs = ascend_ops.npu_mhc_pre_sinkhorn(*with_grad(first_case("mhc_pre_sinkhorn")[0][:4]))
     assert [output.requires_grad for output in outputs] == [True] * 3 + [False] * 5

@@ -6,7 +6,7 @@ use crate::model::{Backward, ExprKind, Param, Source, Spec};
 use crate::syntax::expression;
 use crate::yaml::Node;
 
-pub(crate) const KEYS: &[&str] = &["op", "saving", "args", "gives"];
+pub(crate) const KEYS: &[&str] = &["op", "saving", "args", "only_for", "gives"];
 
 pub(crate) fn backward(node: &Node, spec: &Spec) -> Checked<Backward> {
     let fields = node.fields(KEYS)?;
@@ -16,6 +16,7 @@ pub(crate) fn backward(node: &Node, spec: &Spec) -> Checked<Backward> {
         at: op.at,
         saving: vec![],
         renamed: vec![],
+        only_for: vec![],
         gives: vec![],
         module: String::new(),
         sources: vec![],
@@ -43,6 +44,14 @@ pub(crate) fn backward(node: &Node, spec: &Spec) -> Checked<Backward> {
                 .fault("expected an argument, an output or `grad(output)` of this operator")
         })?;
         backward.renamed.push((key.name.clone(), key.at, source));
+    }
+    let tensor = |name, at| find(&spec.scope, name, at, Param::holds_tensors);
+    for (key, value) in fields.map("only_for")? {
+        let served = value.list()?.iter().map(|of| tensor(of.text()?, of.at));
+        let served = served.collect::<Checked<_>>()?;
+        backward
+            .only_for
+            .push((tensor(&key.name, key.at)?, key.at, served));
     }
     for (key, value) in fields.require("gives")?.map()? {
         backward.gives.push((
@@ -99,6 +108,13 @@ pub(crate) fn link(written: &Backward, forward: &Spec, specs: &[Spec]) -> Checke
             ))
         };
         linked.sources.push(source.ok_or_else(missing)?);
+    }
+    for (arg, at, _) in &written.only_for {
+        let mut takers = target.scope.params.iter().zip(&linked.sources);
+        if takers.any(|(param, &source)| source == Source::Arg(*arg) && !param.ty.optional) {
+            let op = &written.op;
+            return Err(at.fault(format!("expected an argument that `{op}` can do without")));
+        }
     }
     for (arg, name, at) in &written.gives {
         let kind = forward.scope.params[*arg].ty.kind;

@@ -166,6 +166,8 @@ pub struct Backward {
     pub at: At,
     /// Attributes that make the forward save what the backward needs.
     pub saving: Vec<(usize, Literal)>,
+    /// Forward arguments that the backward gets only if one of some others needs its gradient.
+    pub only_for: Vec<(usize, At, Vec<usize>)>,
     /// As written: backward arguments whose source has another name, and each argument's gradient.
     pub(crate) renamed: Vec<(String, At, Source)>,
     pub(crate) gives: Vec<(usize, String, At)>,

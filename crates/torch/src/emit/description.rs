@@ -34,6 +34,8 @@ struct BackwardRule {
     sources: Vec<(&'static str, &'static str)>,
     /// Each forward argument that has a gradient, and the position of that among the outputs.
     gradients: Vec<(&'static str, usize)>,
+    /// Forward arguments that it needs only for the gradients of those that are listed with them.
+    only_for: Vec<(&'static str, Vec<&'static str>)>,
 }
 
 impl Description {
@@ -68,10 +70,15 @@ impl BackwardRule {
             _ => unreachable!("no spec of this version has a {source:?}"),
         };
         let gradients = backward.gradients.iter();
+        let only_for = (operator.model().backward.iter()).flat_map(|rule| &rule.only_for);
+        let names = |positions: &[usize]| positions.iter().map(|&at| args[at].name).collect();
         Self {
             op: backward.op.id,
             sources: backward.sources.iter().map(source).collect(),
             gradients: gradients.map(|&(of, at)| (args[of].name, at)).collect(),
+            only_for: only_for
+                .map(|(arg, _, served)| (args[*arg].name, names(served)))
+                .collect(),
         }
     }
 }
