@@ -8,7 +8,7 @@ doc: |
   cast `r1` and `r2` to the dtype of `input`.
 types: {T: [f16, bf16, f32]}
 args:
-  input: T[*rows{2..3}, D]
+  input: {is: 'T[*rows{2..3}, D]', strided: true}
   r1: {is: 'T[*table{len(rows)} to rows, D]', doc: The cosines.}
   r2: {is: 'T[*table, D]', doc: The sines.}
   rotary_mode: {is: str = "half", doc: '`half` or `interleave`.'}
@@ -25,6 +25,7 @@ outputs:
   out: T[*rows, D]
 split: [rows]
 reference: crate::reference::rotary_mul
+cpu: crate::cpu::rotary_mul
 backward:
   op: npu_rotary_mul_backward
   args: {grad: grad(out)}

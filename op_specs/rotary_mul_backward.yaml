@@ -7,8 +7,8 @@ doc: |
   and `grad * rotated(input)` over the axes along which `r1` is broadcast.
 types: {T: [f16, bf16, f32]}
 args:
-  grad: T[*rows{2..3}, D]
-  input: {is: 'T[*rows, D]?', doc: 'Without it only `grad_input` is computed.'}
+  grad: {is: 'T[*rows{2..3}, D]', strided: true}
+  input: {is: 'T[*rows, D]?', doc: 'Without it only `grad_input` is computed.', strided: true}
   r1: T[*table{len(rows)} to rows, D]
   r2: T[*table, D]
   rotary_mode: str = "half"
@@ -26,6 +26,7 @@ outputs:
 idle: numel(grad) == 0
 split: [rows]
 reference: crate::reference::rotary_mul_backward
+cpu: crate::cpu::rotary_mul_backward
 aclnn:
   - name: aclnnRotaryPositionEmbeddingGrad
     header: aclnnop/aclnn_rotary_position_embedding_grad.h

@@ -12,6 +12,7 @@ from torch import Tensor
 import ascend_ops  # noqa: F401  (registers the operators)
 
 HIDDEN, STREAMS, STREAM_WIDTH, MATMUL_WIDTH = 7168, 4, 4096, 4096
+HEADS, HEAD = 32, 128
 CLAMP = 30.0
 
 Function = Callable[..., Any]
@@ -152,5 +153,29 @@ def _repeat_cases() -> Iterator[Case]:
             )
 
 
+def _rotary_inputs(x: tuple[int, ...], table: tuple[int, ...], mode: str) -> list[Any]:
+    return [*_bf16(x, table, table), mode]
+
+
+def _mrope_inputs(tokens: int) -> list[Any]:
+    tensors = _bf16((tokens, HEADS * HEAD), (tokens, HEADS * HEAD // 4), (4096, HEAD))
+    return [torch.randperm(4096)[:tokens], *tensors, HEAD]
+
+
+def _rotary_cases() -> Iterator[Case]:
+    for tokens in (48, 4096):
+        for name, x, table, mode in [
+            ("BNSD", (1, HEADS, tokens, HEAD), (1, 1, tokens, HEAD), "half"),
+            ("BSND", (1, tokens, HEADS, HEAD), (1, tokens, 1, HEAD), "interleave"),
+        ]:
+            inputs = partial(_rotary_inputs, x, table, mode)
+            shape = f"{tokens} tokens, {name}, {mode}"
+            yield Case(
+                "npu_rotary_mul", shape, 2, inputs, ops.npu_rotary_mul, [formulas.rotary_mul]
+            )
+        inputs = partial(_mrope_inputs, tokens)
+        yield Case("npu_mrope", f"{tokens} tokens", 2, inputs, ops.npu_mrope, [formulas.mrope])
+
+
 def cases() -> list[Case]:
-    return [*_row_cases(), *_mhc_cases(), *_matmul_cases(), *_repeat_cases()]
+    return [*_row_cases(), *_mhc_cases(), *_matmul_cases(), *_repeat_cases(), *_rotary_cases()]

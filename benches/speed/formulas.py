@@ -84,3 +84,19 @@ def mhc_layer(x: Tensor, phi: Tensor, alpha: Tensor, bias: Tensor) -> Tensor:
     """A hyper-connection around a sublayer that returns its input."""
     h_in, h_post, h_res = mhc_pre(x, phi, alpha, bias)
     return mhc_post(x, h_res.unflatten(1, (x.shape[1], -1)), h_in, h_post)
+
+
+def rotary_mul(x: Tensor, cos: Tensor, sin: Tensor, mode: str) -> Tensor:
+    wide = x.float()
+    if mode == "half":
+        first, second = wide.chunk(2, -1)
+        rotated = torch.cat([-second, first], -1)
+    else:
+        rotated = torch.stack([-wide[..., 1::2], wide[..., ::2]], -1).flatten(-2)
+    return (wide * cos.float() + rotated * sin.float()).to(x.dtype)
+
+
+def mrope(positions: Tensor, query: Tensor, key: Tensor, cache: Tensor, size: int) -> list[Tensor]:
+    cos, sin = (half.repeat(1, 1, 2) for half in cache[positions, None].chunk(2, -1))
+    heads = (x.unflatten(1, (-1, size)) for x in (query, key))
+    return [rotary_mul(x, cos, sin, "half").flatten(1) for x in heads]

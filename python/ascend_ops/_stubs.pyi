@@ -70,6 +70,32 @@ def npu_add_rms_norm_dynamic_quant(
         scale2 (f32[*rows])
     """
 
+def npu_apply_rotary_pos_emb(
+    query: Tensor,
+    key: Tensor,
+    cos: Tensor,
+    sin: Tensor,
+    layout: str = "BSND",
+    rotary_mode: str = "half",
+) -> tuple[Tensor, Tensor]:
+    """Applies `npu_rotary_mul` to `query` and `key` in place, with one pair of tables for all
+    heads.
+
+    `outer` and `inner` are the axes that `layout` has before and after the heads.
+
+    Args:
+        query (mut T[*outer{outer_rank}, heads, *inner{inner_rank}, D])
+        key (mut T[*outer, key_heads, *inner, D])
+        cos (T[*table{outer_rank} to outer, 1, *inner, R])
+        sin (T[*table, 1, *inner, R])
+        layout (str): `BSND`, `SBND`, `BNSD` or `TND`.
+        rotary_mode (str): `half` or `interleave`.
+
+    Returns:
+        query (mut T[*outer{outer_rank}, heads, *inner{inner_rank}, D])
+        key (mut T[*outer, key_heads, *inner, D])
+    """
+
 def npu_dynamic_quant(
     input: Tensor,
     *,
@@ -274,6 +300,75 @@ def npu_grouped_matmul(
     Returns:
         y (T[M, N[0]] if by_rows | [parts, M, N[0]] if by_depth | [*rows[i], N[i]] for i in
             (if separate then inputs else 1))
+    """
+
+def npu_interleave_rope(
+    x: Tensor,
+    cos: Tensor,
+    sin: Tensor,
+) -> Tensor:
+    """DeepSeek's rotary position embedding. It moves the even elements of the last axis ahead
+    of the odd ones, and applies `npu_rotary_mul` in the mode `half`. The result stays in
+    that order.
+
+    Args:
+        x (T[*rows{3}, D]): `[B, N, S, D]`.
+        cos (T[*table{3} to rows, D])
+        sin (T[*table, D])
+
+    Returns:
+        out (T[*rows, D])
+    """
+
+def npu_kv_rmsnorm_rope_cache(
+    kv: Tensor,
+    gamma: Tensor,
+    cos: Tensor,
+    sin: Tensor,
+    index: Tensor,
+    k_cache: Tensor,
+    ckv_cache: Tensor,
+    *,
+    k_rope_scale: Tensor | None = None,
+    c_kv_scale: Tensor | None = None,
+    k_rope_offset: Tensor | None = None,
+    c_kv_offset: Tensor | None = None,
+    v: Tensor | None = None,
+    epsilon: float = 1e-5,
+    cache_mode: str = "Norm",
+    is_output_kv: bool = False,
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Writes the new tokens of multi-head latent attention into its two paged caches, in
+    place.
+
+    The first `C` elements of a token get `npu_rms_norm` and go to `ckv_cache`. The other
+    `R` get `npu_interleave_rope` and go to `k_cache`. Slot `s` is row `s % block_size` of
+    block `s / block_size`, and a token whose slot is -1 is skipped. Where two slots are the
+    same, the later wins on the CPU.
+
+    Args:
+        kv (T[B, 1, S, width]): `width` is `C + R`.
+        gamma (T[C])
+        cos (T[B, 1, steps, R]): `steps` is `S` or 1.
+        sin (T[B, 1, steps, R])
+        index (i64[tokens]): The slot of each of the `B * S` tokens.
+        k_cache (mut T[blocks, block_size, 1, R])
+        ckv_cache (mut T[blocks, block_size, 1, C])
+        k_rope_scale (tensor?): Not supported: it must keep its default.
+        c_kv_scale (tensor?): Not supported: it must keep its default.
+        k_rope_offset (tensor?): Not supported: it must keep its default.
+        c_kv_offset (tensor?): Not supported: it must keep its default.
+        v (tensor?): Not supported: it must keep its default.
+        epsilon (float)
+        cache_mode (str): Must be `PA`, or its synonym `PA_BNSD`.
+        is_output_kv (bool): Without it, `k_rope` and `c_kv` are zero on the CPU, and an NPU
+            does not write them.
+
+    Returns:
+        k_cache (mut T[blocks, block_size, 1, R])
+        ckv_cache (mut T[blocks, block_size, 1, C])
+        k_rope (T[B, 1, S, R]): What goes to `k_cache`.
+        c_kv (T[B, 1, S, C]): What goes to `ckv_cache`.
     """
 
 def npu_mhc_post(
@@ -538,6 +633,38 @@ def npu_mhc_sinkhorn_backward(
         grad_x (f32[*tokens, N, N])
     """
 
+def npu_mrope(
+    positions: Tensor,
+    query: Tensor,
+    key: Tensor,
+    cos_sin_cache: Tensor,
+    head_size: int,
+    *,
+    mrope_section: Sequence[int] | None = None,
+    rotary_mode: str | None = "half",
+    cache_mode: str | None = "default",
+) -> tuple[Tensor, Tensor]:
+    """Rotary position embedding of queries and keys, with angles from a cache.
+
+    Row `positions[t]` of the cache has the cosine of each pair of token `t`, and then the
+    sines. The first `R` elements of each head turn as in `npu_rotary_mul`, and the others
+    are copied.
+
+    Args:
+        positions (i64[tokens])
+        query (T[tokens, Q]): The heads side by side.
+        key (T[tokens, K])
+        cos_sin_cache (T[P, R])
+        head_size (int)
+        mrope_section (int[]?): Only zeros are supported. They stand for no sections.
+        rotary_mode (str?): `half` or `interleave`.
+        cache_mode (str?)
+
+    Returns:
+        query_out (T[tokens, Q])
+        key_out (T[tokens, K])
+    """
+
 def npu_quant_matmul(
     x1: Tensor,
     x2: Tensor,
@@ -723,6 +850,57 @@ def npu_swiglu_backward(
 
     Returns:
         grad_input (T[*before, W, *after])
+    """
+
+def npu_top_k_top_p(
+    logits: Tensor,
+    p: Tensor | None = None,
+    k: Tensor | None = None,
+) -> Tensor:
+    """Filters each row of logits for sampling. Those that are dropped become minus infinity.
+
+    `k` drops what is below the `k`-th greatest, so its equals stay. Then `p` takes the
+    softmax of the rest, and drops from the least upwards while the probabilities add up to
+    at most `1 - p`. Of equal logits the earlier is dropped first, and the last of the
+    greatest always stays.
+
+    Args:
+        logits (T[B, V])
+        p (T[B]?)
+        k (i32[B]?): One that is -1, 0 or above `V` drops nothing.
+
+    Returns:
+        out (T[B, V])
+    """
+
+def npu_transpose_batchmatmul(
+    input: Tensor,
+    weight: Tensor,
+    *,
+    bias: Tensor | None = None,
+    scale: Tensor | None = None,
+    perm_x1: Sequence[int] | None = None,
+    perm_x2: Sequence[int] | None = None,
+    perm_y: Sequence[int] | None = None,
+    batch_split_factor: int | None = 1,
+) -> Tensor:
+    """A batched matrix product whose result has the rows first: `out[m, b] = input[b, m] @
+    weight[b]`, rounded once. Multi-head latent attention projects each head with it.
+
+    Args:
+        input (T[M, B, K] if rows_first | [B, M, K])
+        weight (T[B, N, K] if columns_first | [B, K, N])
+        bias (tensor?): Not supported: it must keep its default.
+        scale (tensor?): Not supported: it must keep its default.
+        perm_x1 (int[]?): `[0, 1, 2]` by default, or `[1, 0, 2]` for an `input` of `[M, B,
+            K]`.
+        perm_x2 (int[]?): `[0, 1, 2]` by default, or `[0, 2, 1]` for a `weight` of `[B, N,
+            K]`.
+        perm_y (int[]?): Only `[1, 0, 2]`, the default.
+        batch_split_factor (int?)
+
+    Returns:
+        out (T[M, B, N])
     """
 
 @overload

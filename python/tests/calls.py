@@ -23,11 +23,17 @@ DIFFERENTIABLE = {
 WITHOUT_DERIVATIVE = [
     "npu_add_rms_norm",
     "npu_add_rms_norm_dynamic_quant",
+    "npu_apply_rotary_pos_emb",
     "npu_dynamic_quant",
     "npu_fused_infer_attention_score",
     "npu_grouped_matmul",
+    "npu_interleave_rope",
+    "npu_kv_rmsnorm_rope_cache",
+    "npu_mrope",
     "npu_quant_matmul",
     "npu_scatter_nd_update_",
+    "npu_top_k_top_p",
+    "npu_transpose_batchmatmul",
 ]
 WITHOUT_FLOATS = ["repeat_interleave.Tensor"]
 BACKWARDS = [

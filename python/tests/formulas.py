@@ -179,6 +179,63 @@ def npu_rotary_mul(input, r1, r2, rotary_mode="half", rotate=None):
     return (x * r1.double() + rotated * r2.double(),)
 
 
+def npu_mrope(positions, query, key, cos_sin_cache, head_size, rotary_mode="half", **_):
+    angles = torch.complex(*cos_sin_cache.double()[positions, None].chunk(2, -1))
+    width = cos_sin_cache.shape[1]
+
+    def embed(x):
+        heads = x.double().unflatten(1, (x.shape[1] // head_size, head_size))
+        turning, rest = heads.tensor_split([width], -1)
+        if rotary_mode == "half":
+            turned = torch.complex(*turning.chunk(2, -1)) * angles
+            return torch.cat([turned.real, turned.imag, rest], -1).flatten(1)
+        turned = torch.complex(turning[..., ::2], turning[..., 1::2]) * angles
+        return torch.cat([torch.view_as_real(turned).flatten(2), rest], -1).flatten(1)
+
+    return embed(query), embed(key)
+
+
+def npu_apply_rotary_pos_emb(query, key, cos, sin, layout="BSND", rotary_mode="half"):
+    return tuple(npu_rotary_mul(x, cos, sin, rotary_mode)[0] for x in (query, key))
+
+
+def npu_interleave_rope(x, cos, sin):
+    return npu_rotary_mul(torch.cat([x[..., ::2], x[..., 1::2]], -1), cos, sin)
+
+
+def npu_kv_rmsnorm_rope_cache(
+    kv, gamma, cos, sin, index, k_cache, ckv_cache, epsilon=1e-5, is_output_kv=False, **_
+):
+    latent, rope = kv.tensor_split([len(gamma)], -1)
+    parts = npu_interleave_rope(rope, cos, sin)[0], npu_rms_norm(latent, gamma, epsilon)[0]
+    kept = index != -1
+
+    def updated(cache, rows):
+        slots = cache.double().flatten(0, 2)
+        return slots.index_put((index[kept],), rows.flatten(0, 2)[kept]).view(cache.shape)
+
+    return *map(updated, (k_cache, ckv_cache), parts), *(rows * is_output_kv for rows in parts)
+
+
+def npu_transpose_batchmatmul(input, weight, perm_x1=None, perm_x2=None, **_):
+    left = "mbk" if perm_x1 == [1, 0, 2] else "bmk"
+    right = "bnk" if perm_x2 == [0, 2, 1] else "bkn"
+    return (torch.einsum(f"{left},{right}->mbn", input.double(), weight.double()),)
+
+
+def npu_top_k_top_p(logits, p=None, k=None):
+    rising, order = logits.sort(stable=True)
+    if k is not None:
+        width = logits.shape[1]
+        least = rising.gather(1, torch.where((k > 0) & (k < width), width - k, 0).long()[:, None])
+        rising = rising.masked_fill(rising < least, -torch.inf)
+    if p is not None:
+        dropped = rising.double().softmax(1).cumsum(1) <= 1 - p.double()[:, None]
+        dropped[:, -1] = False
+        rising = rising.masked_fill(dropped, -torch.inf)
+    return (rising.scatter(1, order, rising),)
+
+
 def npu_grouped_matmul(
     x, weight, bias=None, group_list=None, group_type=None, group_list_type=0, **_
 ):

@@ -5,6 +5,7 @@ import torch
 from calls import FORWARDS, as_tuple, assert_matches, each_case, formula, torch_op
 
 import ascend_ops
+from ascend_ops import testing
 
 
 @each_case(FORWARDS, large=True)
@@ -71,3 +72,23 @@ def test_padded_slots_are_skipped():
     cache, slots = torch.full((4, 16), 9.0), torch.tensor([[2], [-1], [0], [-1]])
     ascend_ops.npu_scatter_nd_update_(cache, slots, torch.arange(1.0, 5)[:, None].expand(4, 16))
     assert cache.tolist() == [[row] * 16 for row in (3, 9, 1, 9)]
+
+
+def test_parts_of_one_projection_are_turned_where_they_lie():
+    qkv, table = torch.randn(700, 8, 16), torch.randn(700, 1, 16)
+    query, key, value = qkv.clone().split([4, 2, 2], 1)
+    expected = formula("npu_rotary_mul", [qkv[:, :6], table, table], {})[0]
+    ascend_ops.npu_apply_rotary_pos_emb(query, key, table, table, "TND")
+    assert_matches(torch.cat([query, key], 1), expected)
+    assert torch.equal(value, qkv[:, 6:])
+
+
+@pytest.mark.parametrize("p", [0.0, 0.5, 1.0, torch.nan])
+@pytest.mark.parametrize("k", [0, 1, 2, 3])
+def test_logits_that_are_not_finite(p, k):
+    inf, nan = torch.inf, torch.nan
+    rows = [[-inf, 1, -inf, 2], [-inf] * 4, [1, inf, 2, inf], [nan, 1, 3, nan], [0, -0.0, 0, -0.0]]
+    args = [torch.tensor(rows), torch.full((5,), p), torch.full((5,), k, dtype=torch.int32)]
+    (expected,) = formula("npu_top_k_top_p", args, {})
+    assert_matches(ascend_ops.npu_top_k_top_p(*args), expected)
+    assert_matches(testing.golden("npu_top_k_top_p", *args).float(), expected)

@@ -1,7 +1,9 @@
-//! The int8 matrix product, over broadcast batches.
+//! Matrix products over batches.
 
+use ascend_ops_kernels::loops::Matmul;
 use ascend_ops_kernels::{Bias, QuantMatmul};
 
+use super::views::Viewable;
 use super::{cpu, floats, floats_mut, matrices};
 use crate::{DType, Result, ops};
 
@@ -33,6 +35,16 @@ pub(crate) fn quant_matmul(call: ops::quant_matmul::Call<'_>) -> Result<()> {
         kernel.run(cpu, out.take(m * n))?;
     }
     Ok(())
+}
+
+pub(crate) fn transpose_batchmatmul(call: ops::transpose_batchmatmul::Call<'_>) -> Result<()> {
+    let axes = |order: Option<&[i64]>| {
+        std::array::from_fn::<_, 3, _>(|axis| order.map_or(axis, |order| order[axis] as usize))
+    };
+    let input = call.input.view()?.permute(&axes(call.perm_x1))?;
+    let weight = call.weight.view()?.permute(&axes(call.perm_x2))?;
+    let out = call.out.view()?.permute(&[1, 0, 2])?;
+    Ok(Matmul::new(input, weight).run(cpu(call.parallel)?, out)?)
 }
 
 /// Which of an operand's matrices goes into matrix `batch` of the output.

@@ -5,14 +5,16 @@ mod matmul;
 mod mhc;
 mod movement;
 mod room;
+mod rotary;
 mod rows;
+mod sampling;
 #[cfg(test)]
 mod tests;
 mod views;
 
 use ascend_ops_kernels::{Cpu, Floats, FloatsMut, Indices, Level};
 
-pub(crate) use self::{matmul::*, mhc::*, movement::*, rows::*};
+pub(crate) use self::{matmul::*, mhc::*, movement::*, rotary::*, rows::*, sampling::*};
 use crate::op::{Input, Output};
 use crate::{DType, Parallel, Result};
 

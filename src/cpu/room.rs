@@ -4,6 +4,7 @@ use ascend_ops_kernels::Cpu;
 use ascend_ops_kernels::loops::{DType, View, ViewMut, cast};
 
 use crate::Result;
+use crate::op::Input;
 use crate::tensor::CollectFallibly;
 
 /// It takes no memory until it holds a tensor. Its words align every real dtype.
@@ -19,6 +20,23 @@ impl Room {
             shape,
             bytemuck::cast_slice_mut(&mut self.0),
         )?)
+    }
+
+    /// A copy of `x`, which has `shape`, for a kernel that takes slices.
+    pub(super) fn pack<'a>(
+        &'a mut self,
+        cpu: Cpu,
+        x: View<'_>,
+        dtype: crate::DType,
+        shape: &'a [usize],
+    ) -> Result<Input<'a>> {
+        cast(cpu, x, self.hold(dtype.into(), shape)?)?;
+        Ok(Input {
+            dtype,
+            shape,
+            bytes: &bytemuck::cast_slice(&self.0)[..dtype.bytes_for(x.numel())],
+            transposed: false,
+        })
     }
 
     /// `x` itself if it has `dtype`, and else a converted copy.

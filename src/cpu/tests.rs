@@ -163,6 +163,23 @@ fn mhc_calls(dtype: DType, tokens: usize, width: usize) -> Calls {
     operators.map(|op| (op, named.clone())).to_vec()
 }
 
+fn rotary_calls(dtype: DType, tokens: usize, width: usize) -> Calls {
+    let named = NamedTensors::default()
+        .with(&["input", "x", "grad"], dtype, &[tokens, 3, 7, width], 2.0)
+        .with(
+            &["r1", "r2", "cos", "sin"],
+            dtype,
+            &[tokens, 3, 1, width],
+            1.0,
+        );
+    let operators = [
+        &ops::rotary_mul::OPERATOR,
+        &ops::rotary_mul_backward::OPERATOR,
+        &ops::interleave_rope::OPERATOR,
+    ];
+    operators.map(|op| (op, named.clone())).to_vec()
+}
+
 /// Calls that span several batches, spans and threads, with ragged ends.
 fn medium_calls() -> Calls {
     let logits = NamedTensors::default().with(&["x"], DType::F32, &[100, 4, 4], 3.0);
@@ -178,6 +195,7 @@ fn medium_calls() -> Calls {
     [
         row_calls(DType::BF16, 70, 1502),
         mhc_calls(DType::BF16, 53, 601),
+        rotary_calls(DType::BF16, 53, 102),
         others,
     ]
     .concat()
@@ -264,6 +282,7 @@ fn outputs_large_enough_to_bypass_the_caches_have_the_same_rows() {
     for (op, named) in [
         row_calls(DType::F32, 1030, 4096),
         mhc_calls(DType::F32, 130, 4096),
+        rotary_calls(DType::F32, 800, 128),
     ]
     .concat()
     {

@@ -1,4 +1,4 @@
-//! The int8 matrix product.
+//! Matrix products over batches.
 
 use super::{broadcast_index, size_from_end};
 use crate::{DType, Result, ops};
@@ -35,6 +35,23 @@ pub(crate) fn quant_matmul(mut call: ops::quant_matmul::Call<'_>) -> Result<()> 
                 call.out.set((batch * rows + row) * columns + column, value);
             }
         }
+    }
+    Ok(())
+}
+
+pub(crate) fn transpose_batchmatmul(mut call: ops::transpose_batchmatmul::Call<'_>) -> Result<()> {
+    // Each order that is allowed undoes itself.
+    let permuted = |index: [usize; 3], order: Option<&[i64]>| -> [usize; 3] {
+        std::array::from_fn(|axis| order.map_or(index[axis], |order| index[order[axis] as usize]))
+    };
+    let (batches, columns) = (call.out.shape()[1], call.out.shape()[2]);
+    for at in 0..call.out.numel() {
+        let (row, batch, column) = (at / columns / batches, at / columns % batches, at % columns);
+        let products = (0..call.input.shape()[2]).map(|k| {
+            call.input.at(&permuted([batch, row, k], call.perm_x1))
+                * call.weight.at(&permuted([batch, k, column], call.perm_x2))
+        });
+        call.out.set(at, products.sum());
     }
     Ok(())
 }

@@ -13,12 +13,13 @@ mod movement;
 mod norm;
 mod quant;
 mod rotary;
+mod sampling;
 mod sinkhorn;
 mod swiglu;
 
 pub(crate) use self::{
     attention::*, grouped_matmul::*, matmul::*, mhc_post::*, mhc_pre::*, movement::*, norm::*,
-    quant::*, rotary::*, sinkhorn::*, swiglu::*,
+    quant::*, rotary::*, sampling::*, sinkhorn::*, swiglu::*,
 };
 use crate::tensor::CollectFallibly;
 

@@ -1,46 +1,73 @@
 //! Rotary position embedding.
 
-use super::{broadcast_index, size_from_end, zeros};
+use super::{broadcast_index, elementwise, inverse_rms, size_from_end, zeros};
+use crate::op::{Input, Mutated, Number};
+use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
+
+/// The positions of the two elements of a `pair`, in a row of `width`.
+fn members(mode: &str, width: usize, pair: usize) -> [usize; 2] {
+    match mode {
+        "half" => [pair, pair + width / 2],
+        _ => [2 * pair, 2 * pair + 1],
+    }
+}
 
 /// Each pair that turns together: its two positions in the input, then those in the tables.
 fn pairs(input: &[usize], table: &[usize], mode: &str) -> impl Iterator<Item = [[usize; 2]; 2]> {
     let width = size_from_end(input, 1);
-    let (step, gap) = match mode {
-        "half" => (1, width / 2),
-        _ => (2, 1),
-    };
     let rows = input[..input.len() - 1].iter().product();
     (0..rows).flat_map(move |row| {
         let starts = [row, broadcast_index(row, input, table, 1)].map(|row| row * width);
         (0..width / 2)
-            .map(move |pair| starts.map(|start| [start + pair * step, start + pair * step + gap]))
+            .map(move |pair| starts.map(|start| members(mode, width, pair).map(|at| start + at)))
     })
 }
 
-pub(crate) fn rotary_mul(mut call: ops::rotary_mul::Call<'_>) -> Result<()> {
-    for [at, in_table] in pairs(call.input.shape(), call.r1.shape(), call.rotary_mode) {
-        let [a, b] = at.map(|at| call.input.get(at));
-        let cos = in_table.map(|at| call.r1.get(at));
-        let sin = in_table.map(|at| call.r2.get(at));
-        call.out.set(at[0], a * cos[0] - b * sin[0]);
-        call.out.set(at[1], b * cos[1] + a * sin[1]);
+fn turned([a, b]: [f64; 2], cos: [f64; 2], sin: [f64; 2]) -> [f64; 2] {
+    [a * cos[0] - b * sin[0], b * cos[1] + a * sin[1]]
+}
+
+/// `x * cos + rotated(x) * sin`.
+fn embedded(mut x: Vec<f64>, shape: &[usize], tables: [Input<'_>; 2], mode: &str) -> Vec<f64> {
+    for [at, in_table] in pairs(shape, tables[0].shape(), mode) {
+        let [cos, sin] = tables.map(|table| in_table.map(|at| table.get(at)));
+        [x[at[0]], x[at[1]]] = turned(at.map(|at| x[at]), cos, sin);
     }
+    x
+}
+
+/// Of each row of `width`, the last `turned` elements: the even ones, then the odd ones.
+fn deinterleaved(x: &[f64], width: usize, turned: usize) -> Vec<f64> {
+    let source = |at: usize| {
+        let (row, half, pair) = (at / turned, at % turned / (turned / 2), at % (turned / 2));
+        x[(row + 1) * width - turned + 2 * pair + half]
+    };
+    (0..x.len() / width * turned)
+        .map(source)
+        .collect_or_unwind()
+}
+
+pub(crate) fn rotary_mul(mut call: ops::rotary_mul::Call<'_>) -> Result<()> {
+    let (x, tables) = (call.input, [call.r1, call.r2]);
+    let y = embedded(x.to_f64(), x.shape(), tables, call.rotary_mode);
+    call.out.set_row(0, &y);
     Ok(())
 }
 
 pub(crate) fn rotary_mul_backward(mut call: ops::rotary_mul_backward::Call<'_>) -> Result<()> {
+    let (grads, input) = (call.grad.to_f64(), call.input.map(|input| input.to_f64()));
     let mut grad_cos = zeros(call.r1.numel());
     let mut grad_sin = zeros(call.r2.numel());
     for [at, in_table] in pairs(call.grad.shape(), call.r1.shape(), call.rotary_mode) {
-        let grad = at.map(|at| call.grad.get(at));
+        let grad = at.map(|at| grads[at]);
         let cos = in_table.map(|at| call.r1.get(at));
         let sin = in_table.map(|at| call.r2.get(at));
         let grad_input = &mut call.grad_input;
         grad_input.set(at[0], grad[0] * cos[0] + grad[1] * sin[1]);
         grad_input.set(at[1], grad[1] * cos[1] - grad[0] * sin[0]);
-        if let Some(input) = call.input {
-            let [a, b] = at.map(|at| input.get(at));
+        if let Some(input) = &input {
+            let [a, b] = at.map(|at| input[at]);
             grad_cos[in_table[0]] += grad[0] * a;
             grad_cos[in_table[1]] += grad[1] * b;
             grad_sin[in_table[0]] -= grad[0] * b;
@@ -50,4 +77,73 @@ pub(crate) fn rotary_mul_backward(mut call: ops::rotary_mul_backward::Call<'_>) 
     call.grad_r1.set_row(0, &grad_cos);
     call.grad_r2.set_row(0, &grad_sin);
     Ok(())
+}
+
+pub(crate) fn mrope(call: ops::mrope::Call<'_>) -> Result<()> {
+    let (mode, head_size) = (call.rotary_mode.unwrap_or("half"), call.head_size as usize);
+    let width = call.cos_sin_cache.shape()[1];
+    for (x, mut out) in [(call.query, call.query_out), (call.key, call.key_out)] {
+        let (heads, mut x) = (x.shape()[1] / head_size, x.to_f64());
+        for (index, head) in x.chunks_mut(head_size).enumerate() {
+            let position = call.positions.get(index / heads) as usize;
+            let angles = call.cos_sin_cache.row(position, width);
+            let (cos, sin) = angles.split_at(width / 2);
+            for pair in 0..width / 2 {
+                let [a, b] = members(mode, width, pair);
+                [head[a], head[b]] = turned([head[a], head[b]], [cos[pair]; 2], [sin[pair]; 2]);
+            }
+        }
+        out.set_row(0, &x);
+    }
+    Ok(())
+}
+
+pub(crate) fn apply_rotary_pos_emb(call: ops::apply_rotary_pos_emb::Call<'_>) -> Result<()> {
+    let tables = [call.cos, call.sin];
+    for x in [call.query, call.key] {
+        let y = embedded(x.to_f64(), x.shape(), tables, call.rotary_mode);
+        x.update_each(|at, _| Number::Float(y[at]));
+    }
+    Ok(())
+}
+
+pub(crate) fn interleave_rope(mut call: ops::interleave_rope::Call<'_>) -> Result<()> {
+    let shape = call.x.shape();
+    let x = deinterleaved(&call.x.to_f64(), shape[3], shape[3]);
+    let y = embedded(x, shape, [call.cos, call.sin], "half");
+    call.out.set_row(0, &y);
+    Ok(())
+}
+
+pub(crate) fn kv_rmsnorm_rope_cache(mut call: ops::kv_rmsnorm_rope_cache::Call<'_>) -> Result<()> {
+    let (kv, gamma) = (call.kv.to_f64(), call.gamma.to_f64());
+    let width = call.kv.shape()[3];
+    let mut c_kv = zeros(call.c_kv.numel());
+    for (normed, row) in c_kv.chunks_mut(gamma.len()).zip(kv.chunks(width)) {
+        let latent = &row[..gamma.len()];
+        let rstd = inverse_rms(latent, call.epsilon);
+        normed.copy_from_slice(&elementwise(latent, &gamma, |x, gamma| x * rstd * gamma));
+    }
+    let rope = deinterleaved(&kv, width, width - gamma.len());
+    let k_rope = embedded(rope, call.k_rope.shape(), [call.cos, call.sin], "half");
+    write_slots(call.k_cache, call.index, &k_rope);
+    write_slots(call.ckv_cache, call.index, &c_kv);
+    call.k_rope.set_row(0, &k_rope);
+    call.c_kv.set_row(0, &c_kv);
+    Ok(())
+}
+
+/// Stores each row at its slot of a `[blocks, block_size, 1, width]` cache, unless that is -1.
+fn write_slots(cache: Mutated<'_>, slots: Input<'_>, rows: &[f64]) {
+    let (dtype, shape, strides) = (cache.dtype(), cache.shape(), cache.strides());
+    let bytes = cache.into_bytes();
+    for (row, &slot) in rows.chunks(shape[3]).zip(slots.slice::<i64>()) {
+        let Ok(slot) = usize::try_from(slot) else {
+            continue;
+        };
+        let start = slot / shape[1] * strides[0] + slot % shape[1] * strides[1];
+        for (column, &value) in row.iter().enumerate() {
+            dtype.encode(value, bytes, start + column * strides[3]);
+        }
+    }
 }

@@ -68,6 +68,7 @@ impl Call<'_> {
             "npu_mhc_sinkhorn" => {
                 matches!(self.value("out_flag"), Value::Int(0)) || self.last_size("x") <= 8
             }
+            "npu_top_k_top_p" => self.has("p") || self.has("k"),
             _ => true,
         }
     }

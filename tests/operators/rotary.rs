@@ -1,8 +1,8 @@
 //! Rotary position embedding.
 
-use ascend_ops::DType::{BF16, F16, F32};
+use ascend_ops::DType::{BF16, F16, F32, I64};
 use ascend_ops::op::Value;
-use ascend_ops::ops::{rotary_mul, rotary_mul_backward};
+use ascend_ops::ops::{kv_rmsnorm_rope_cache, mrope, rotary_mul, rotary_mul_backward};
 use ascend_ops::runtime::{AclArg, EntrySymbol};
 use ascend_ops::sharding::{Layout, Mesh, Reduction};
 use ascend_ops::{Device, Result, Tensor, phase_one};
@@ -144,4 +144,36 @@ fn a_table_is_split_with_the_input_except_where_it_is_broadcast() {
     let expected = [of_rows.clone(), summed.clone(), summed];
     assert_eq!(infer(&of_table).unwrap(), expected.map(Some));
     assert_refused(infer(&layout([&[]; 3])), &["r1", "rows[0]"]);
+}
+
+#[test]
+fn a_position_or_a_slot_outside_its_cache_is_refused() {
+    for device in devices() {
+        let indices = |value| tensor(&device, I64, &[1], &[value]);
+        let floats = |shape: &[usize]| varied(&device, F16, shape, 1);
+        let (heads, cache) = (floats(&[1, 64]), floats(&[4, 64]));
+        for position in [-1.0, 4.0] {
+            let (positions, options) = (indices(position), Default::default());
+            let call = mrope::call(&device, &positions, &heads, &heads, &cache, 64, &options);
+            assert_refused(call, &["`positions`", "among the 4"]);
+        }
+        let (kv, gamma) = (floats(&[1, 1, 1, 576]), floats(&[512]));
+        let table = floats(&[1, 1, 1, 64]);
+        let [mut k_cache, mut ckv_cache] = [64, 512].map(|width| floats(&[2, 16, 1, width]));
+        let options = kv_rmsnorm_rope_cache::Options::new().cache_mode("PA");
+        for slot in [-2.0, 32.0] {
+            let call = kv_rmsnorm_rope_cache::call(
+                &device,
+                &kv,
+                &gamma,
+                &table,
+                &table,
+                &indices(slot),
+                &mut k_cache,
+                &mut ckv_cache,
+                &options,
+            );
+            assert_refused(call, &["`index`", "among the 32"]);
+        }
+    }
 }

@@ -22,7 +22,7 @@ pub type View<'a> = Strided<&'a [u8]>;
 pub type ViewMut<'a> = Strided<&'a mut [u8]>;
 
 /// Where elements lie. Axes past the rank have size 1.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Layout {
     pub(super) rank: usize,
     pub(super) sizes: [usize; MAX_RANK],
@@ -280,6 +280,24 @@ impl<Bytes: Deref<Target = [u8]>> Strided<Bytes> {
             );
         }
         let layout = self.layout.narrow(axis, range);
+        Ok(self.with(layout))
+    }
+
+    /// With two axes of these `sizes` in place of `axis`.
+    pub fn split_axis(self, axis: usize, sizes: [usize; 2]) -> Result<Self> {
+        let (shape, mut layout) = (self.shape(), self.layout);
+        let size = shape.get(axis).filter(|_| shape.len() < MAX_RANK);
+        if size.is_none_or(|&size| sizes[0].checked_mul(sizes[1]) != Some(size)) {
+            return invalid(
+                "sizes",
+                format!("{sizes:?} cannot replace axis {axis} of {shape:?}"),
+            );
+        }
+        layout.rank += 1;
+        layout.sizes.copy_within(axis..MAX_RANK - 1, axis + 1);
+        layout.strides.copy_within(axis..MAX_RANK - 1, axis + 1);
+        layout.sizes[axis..][..2].copy_from_slice(&sizes);
+        layout.strides[axis] = layout.strides[axis].saturating_mul(sizes[1]);
         Ok(self.with(layout))
     }
 

@@ -20,6 +20,7 @@ mod neon;
 mod portable;
 pub(crate) mod project;
 pub(crate) mod quantize;
+pub(crate) mod rotate;
 pub(crate) mod rows;
 pub(crate) mod square;
 mod tile;

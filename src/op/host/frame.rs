@@ -177,6 +177,16 @@ impl<'a> Output<'a> {
         self.shape.iter().product()
     }
 
+    /// The same tensor, for a call after which it is needed again.
+    pub(crate) fn reborrow(&mut self) -> Output<'_> {
+        Output {
+            dtype: self.dtype,
+            shape: self.shape,
+            bytes: self.bytes,
+            unrounded: self.unrounded.as_deref_mut(),
+        }
+    }
+
     /// The elements' bytes.
     pub fn into_bytes(self) -> &'a mut [u8] {
         self.bytes

@@ -1,12 +1,21 @@
 //! Elements as exact numbers: an `f64` cannot hold every `i64` or `u64`.
 
-use crate::op::{Input, Mutated, Number, Output};
+use crate::op::{Input, Mutated, Number, Output, Strided};
 use crate::tensor::CollectFallibly;
 
 impl Input<'_> {
     /// The element at a row-major `index`.
     pub(super) fn number(&self, index: usize) -> Number {
         Number::load(self.dtype, self.bytes, index)
+    }
+}
+
+impl Strided<'_> {
+    /// Every element, in row-major order.
+    pub(in crate::reference) fn to_f64(self) -> Vec<f64> {
+        let offsets = self.layout.offsets();
+        let value = |offset| self.dtype.decode(self.bytes, offset - self.layout.offset());
+        offsets.map(value).collect_or_unwind()
     }
 }
 
@@ -19,7 +28,7 @@ impl Output<'_> {
 
 impl Mutated<'_> {
     /// Replaces each element by what `value` makes of its row-major index and of it, in that order.
-    pub(super) fn update_each(self, mut value: impl FnMut(usize, Number) -> Number) {
+    pub(in crate::reference) fn update_each(self, mut value: impl FnMut(usize, Number) -> Number) {
         let first = self.layout.offset();
         for (index, offset) in self.layout.offsets().enumerate() {
             let old = Number::load(self.dtype, self.bytes, offset - first);
@@ -28,9 +37,13 @@ impl Mutated<'_> {
     }
 
     /// Every element, in row-major order.
-    pub(super) fn to_f64(&self) -> Vec<f64> {
-        let offsets = self.layout.offsets();
-        let value = |offset| self.dtype.decode(self.bytes, offset - self.layout.offset());
-        offsets.map(value).collect_or_unwind()
+    pub(in crate::reference) fn to_f64(&self) -> Vec<f64> {
+        let (dtype, layout, bytes) = (self.dtype, self.layout, &*self.bytes);
+        Strided {
+            dtype,
+            layout,
+            bytes,
+        }
+        .to_f64()
     }
 }

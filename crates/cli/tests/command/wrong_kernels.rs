@@ -14,6 +14,8 @@ const NO_EPSILON: u8 = 3;
 const NO_TRANSPOSE: u8 = 4;
 const NO_TAIL: u8 = 5;
 const ROUNDED_SUM: u8 = 6;
+const UNSTABLE_SORT: u8 = 20;
+const EXACTLY_K: u8 = 21;
 
 /// The exit status of `check`, and the cases in its report.
 fn check(op: &Operator, kernel: Kernel, arguments: &str) -> (u8, Vec<Json>) {
@@ -334,6 +336,48 @@ fn the_quantised_matmul() {
         &ops::quant_matmul::OPERATOR,
         matmul::<CORRECT>,
         &[(matmul::<NO_TRANSPOSE>, "`out`")],
+    );
+}
+
+fn top_k_top_p<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
+    let mut call = ops::top_k_top_p::Call::new(frame)?;
+    let width = call.logits.shape()[1];
+    for row in 0..call.logits.shape()[0] {
+        let logits = call.logits.row(row, width);
+        let mut falling: Vec<_> = (0..width).rev().collect();
+        if FAULT == UNSTABLE_SORT {
+            falling.reverse();
+        }
+        falling.sort_by(|&a, &b| logits[b].partial_cmp(&logits[a]).unwrap());
+        let k = call.k.map_or(0, |k| k.get(row) as usize);
+        if (1..width).contains(&k) {
+            let least = logits[falling[k - 1]];
+            let with_ties = falling.partition_point(|&at| logits[at] >= least);
+            falling.truncate(if FAULT == EXACTLY_K { k } else { with_ties });
+        }
+        let weight = |at: usize| (logits[at] - logits[falling[0]]).exp();
+        let total: f64 = falling.iter().map(|&at| weight(at)).sum();
+        let (mut out, mut kept) = (vec![f64::NEG_INFINITY; width], 0.0);
+        for &at in &falling {
+            if kept == 0.0 || call.p.is_none_or(|p| kept < p.get(row) * total) {
+                out[at] = logits[at];
+            }
+            kept += weight(at);
+        }
+        call.out.set_row(row, &out);
+    }
+    Ok(())
+}
+
+#[test]
+fn ties_among_logits() {
+    only_the_correct_one_passes(
+        &ops::top_k_top_p::OPERATOR,
+        top_k_top_p::<CORRECT>,
+        &[
+            (top_k_top_p::<UNSTABLE_SORT>, "`out`"),
+            (top_k_top_p::<EXACTLY_K>, "`out`"),
+        ],
     );
 }
 

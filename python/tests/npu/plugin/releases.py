@@ -3,4 +3,5 @@
 import os
 
 FIRST_RELEASE = {"npu_mhc_pre_sinkhorn": "9.1", "npu_mhc_sinkhorn": "9.2"}
+FIRST_RELEASE |= {"npu_top_k_top_p": "8.2", "npu_transpose_batchmatmul": "8.2"}
 TOO_NEW = {name for name, first in FIRST_RELEASE.items() if os.environ["PLAYED_CANN"] < first}

@@ -24,7 +24,7 @@ def unwritten_slices():
         name = ".".join(spec[key] for key in ("name", "overload") if key in spec)
         found[name] = [
             (position, slice(int(slices["from"]), None, int(slices.get("step", 1))))
-            for position, output in enumerate(spec["outputs"].values())
+            for position, output in enumerate(spec.get("outputs", {}).values())
             if isinstance(output, dict)
             for slices in output.get("unwritten", [])
             if CHIP in slices["on"]

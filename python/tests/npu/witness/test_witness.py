@@ -7,6 +7,7 @@ CANN, so it is the outside witness of both.
 import copy
 import functools
 import math
+import re
 
 import pytest
 import torch
@@ -165,11 +166,23 @@ def test_each_intended_difference_still_occurs(recorded, difference):
 
 
 @pytest.mark.parametrize(
-    "name", ["npu_rotary_mul", "npu_grouped_matmul", "npu_fused_infer_attention_score"]
+    "name",
+    [
+        *("npu_rotary_mul", "npu_mrope", "npu_interleave_rope"),
+        *("npu_transpose_batchmatmul", "npu_top_k_top_p"),
+        *("npu_grouped_matmul", "npu_fused_infer_attention_score"),
+    ],
 )
 def test_the_schema_is_torch_npus(recorded, name):
     theirs, ours = recorded("a2")["schemas"][name]
     assert ours == theirs
+
+
+@pytest.mark.parametrize("name", ["npu_apply_rotary_pos_emb", "npu_kv_rmsnorm_rope_cache"])
+def test_the_schema_also_says_what_torch_npu_changes_silently(recorded, name):
+    theirs, ours = recorded("a2")["schemas"][name]
+    assert ours != theirs
+    assert re.sub(r"\(a\d+!\)", "", ours) == theirs
 
 
 def test_every_operator_that_both_have_is_witnessed(recorded):

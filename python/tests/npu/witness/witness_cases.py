@@ -188,6 +188,55 @@ def rotary():
     yield Case("npu_rotary_mul_backward", [x, x, learnt, table], {}, NEW)
 
 
+def serving_rotary():
+    # Without sections, torch_npu passes a list that no longer exists.
+    positions, plain = Drawn((5,), torch.int64, below=9), {"mrope_section": [0, 0, 0]}
+    for dtype, layout, mode in itertools.product(FLOATS, ["dense", "sliced"], ["half", None]):
+        heads = [Drawn((5, 256), dtype, layout), Drawn((5, 128), dtype, layout)]
+        args = [positions, *heads, Drawn((9, 64), dtype), 64]
+        yield Case("npu_mrope", args, plain | {"rotary_mode": mode})
+    yield Case("npu_mrope", [*args[:4], 128], plain | {"rotary_mode": "interleave"})
+
+    name = "npu_apply_rotary_pos_emb"
+    for dtype, layout, tokens, machines, options in [
+        *((dtype, "dense", (2, 3), tuple(MACHINES), []) for dtype in FLOATS),
+        (torch.bfloat16, "sliced", (5,), NEW, ["TND"]),
+        (torch.bfloat16, "dense", (5,), ("950",), ["TND", "interleave"]),
+        (torch.float16, "transposed", (2, 3), ("950",), ["SBND"]),
+    ]:
+        tensors = [Drawn((*tokens, heads, 128), dtype, layout) for heads in (4, 2, 1, 1)]
+        yield Case(name, [*tensors, *options], {}, machines)
+    tensors = [Drawn((2, heads, 3, 16)) for heads in (4, 2, 1, 1)]
+    yield Case(name, [*tensors, "BNSD"], {}, ("950",))
+
+
+def latent_attention():
+    for dtype, layout in itertools.product(HALVES, LAYOUTS):
+        table = Drawn((3, 1, 2, 64), dtype)
+        yield Case("npu_interleave_rope", [Drawn((3, 4, 2, 64), dtype, layout), table, table])
+        slots = Drawn((6,), torch.int64, values=[17, 0, -1, 31, 5, 16])
+        args = [Drawn((3, 1, 2, 576), dtype, layout), Drawn((512,), dtype), table, table, slots]
+        args += [Drawn((2, 16, 1, width), dtype) for width in (64, 512)]
+        for mode in ["PA", "PA_BNSD"]:
+            options = {"cache_mode": mode, "is_output_kv": True, "epsilon": 0.25}
+            yield Case("npu_kv_rmsnorm_rope_cache", args, options)
+    name = "npu_transpose_batchmatmul"
+    for dtype, layout in itertools.product(FLOATS, LAYOUTS):
+        args = [Drawn((5, 3, 32), dtype, layout), Drawn((3, 32, 16), dtype, layout)]
+        yield Case(name, args, {"perm_x1": [1, 0, 2], "perm_y": [1, 0, 2]}, NEW)
+    yield Case(name, [Drawn((3, 5, 32)), args[1]], {"batch_split_factor": None}, NEW)
+    orders = {"perm_x1": [1, 0, 2], "perm_x2": [0, 2, 1]}
+    yield Case(name, [args[0], Drawn((3, 16, 32))], orders, NEW)
+
+
+def sampling():
+    k = Drawn((3,), torch.int32, values=[1, 7, 40])
+    for dtype, layout in itertools.product(FLOATS, LAYOUTS):
+        logits, p = Drawn((3, 40), dtype, layout), Drawn((3,), dtype, values=[0.9, 0.5, 1.0])
+        for filters in [{"p": p}, {"k": k}, {"p": p, "k": k}]:
+            yield Case("npu_top_k_top_p", [logits], filters, NEW)
+
+
 def grouped_matmul():
     name, ends = "npu_grouped_matmul", Drawn((3,), torch.int64, values=[2, 2, 7])
     counts = {"group_list": Drawn((3,), torch.int64, values=[2, 0, 5]), "group_list_type": 1}
@@ -237,5 +286,6 @@ def attention():
 def cases(machine, operator=None):
     families = [fused_quantiser, norms_and_activations, w8a8, hyper_connections, indexing]
     families += [rotary, grouped_matmul, attention]
+    families += [serving_rotary, latent_attention, sampling]
     on_machine = [case for family in families for case in family() if machine in case.machines]
     return [case for case in on_machine if operator in (None, case.operator)]
