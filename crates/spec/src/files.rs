@@ -59,7 +59,7 @@ fn is_spec(file: &Path) -> bool {
         })
 }
 
-fn read_text(file: &Path) -> Result<String, Error> {
+pub(crate) fn read_text(file: &Path) -> Result<String, Error> {
     let size = fs::metadata(file).map_err(Error::io(file))?.len();
     ensure_small(size).map_err(|fault| fault.in_file(file))?;
     fs::read_to_string(file).map_err(Error::io(file))

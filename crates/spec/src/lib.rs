@@ -9,11 +9,13 @@ mod check;
 mod error;
 #[doc(hidden)]
 pub mod eval;
+mod extends;
 mod family;
 mod files;
 #[doc(hidden)]
 pub mod model;
 mod syntax;
+mod tree;
 #[doc(hidden)]
 pub mod yaml;
 

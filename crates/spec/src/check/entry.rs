@@ -37,6 +37,8 @@ pub(crate) const KEYS: &[&str] = &[
     "reshapes",
     "idle",
     "formats",
+    // It is expanded first.
+    "extends",
 ];
 pub(crate) const PARAM_KEYS: &[&str] = &["is", "when", "else", "map", "any"];
 

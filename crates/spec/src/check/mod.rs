@@ -58,6 +58,9 @@ const KEYS: &[&str] = &[
     "samples",
     // A file that has it is a family, and never comes here.
     "elementwise",
+    // These are expanded first.
+    "extends",
+    "renames",
 ];
 
 pub(crate) const ARGUMENT_KEYS: &[&str] = &["is", "doc", "per", "strided", "mixed"];
@@ -123,7 +126,15 @@ pub(crate) fn ensure_small(bytes: u64) -> Checked<()> {
 
 fn spec(file: &Path, source: &str) -> Checked<Spec> {
     ensure_small(source.len() as u64)?;
-    from_tree(file, source, &yaml::parse(source)?)
+    from_file(file, source, &yaml::parse(source)?)
+}
+
+/// `root` is what `source` parses to. It may extend another spec.
+pub(crate) fn from_file(file: &Path, source: &str, root: &Node) -> Checked<Spec> {
+    match crate::extends::expand(file, root)? {
+        Some((root, source)) => from_tree(file, &source, &root),
+        None => from_tree(file, source, root),
+    }
 }
 
 pub(crate) fn format(root: &Node) -> Checked<u32> {

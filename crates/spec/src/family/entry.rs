@@ -2,8 +2,8 @@
 
 use super::foreach;
 use super::form::{Argument, Form, Role};
-use super::tree::{Map, list, text};
 use crate::error::Checked;
+use crate::tree::{Map, list, text};
 use crate::yaml::{Body, Key, Node};
 
 /// `own` is the function's name, or keys that go over those which the family shares.

@@ -1,7 +1,7 @@
 //! What all of CANN's `Foreach` functions want, beyond their operators' rules.
 
 use super::form::Form;
-use super::tree::rule;
+use crate::tree::rule;
 use crate::yaml::Node;
 
 /// Their tiling looks at no more, and the rest are left as they are.

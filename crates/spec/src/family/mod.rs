@@ -8,15 +8,15 @@ mod foreach;
 mod form;
 mod operator;
 mod samples;
-mod tree;
 
 use std::path::Path;
 
 use self::form::Form;
 use crate::Error;
-use crate::check::{ensure_small, from_tree};
+use crate::check::{ensure_small, from_file, from_tree};
 use crate::error::{At, Checked, Fault};
 use crate::model::{DType, Spec};
+use crate::tree;
 use crate::yaml::{self, Fields, Node};
 
 const KEYS: &[&str] = &[
@@ -78,7 +78,7 @@ fn specs(file: &Path, source: &str) -> Checked<Vec<Spec>> {
     ensure_small(source.len() as u64)?;
     let root = yaml::parse(source)?;
     let Some(block) = root.any_fields()?.get("elementwise") else {
-        return Ok(vec![from_tree(file, source, &root)?]);
+        return Ok(vec![from_file(file, source, &root)?]);
     };
     let family = Family::read(&root, block)?;
     let forms = family.block.require("forms")?;

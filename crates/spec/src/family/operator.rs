@@ -1,9 +1,9 @@
 //! The spec of a form: its arguments, its rules for shapes and dtypes, and its output.
 
 use super::form::{Argument, Form, Role};
-use super::tree::{Map, list, rule, text};
 use super::{Promotion, entry, samples};
 use crate::error::Checked;
+use crate::tree::{Map, list, rule, text};
 use crate::yaml::Node;
 
 pub(super) fn spec(form: &Form<'_>) -> Checked<Node> {

@@ -1,8 +1,8 @@
 //! The samples of a form. The family may say how to fill its tensors, and what numbers to try.
 
 use super::form::{Form, Role};
-use super::tree::{Map, list, text};
 use crate::error::Checked;
+use crate::tree::{Map, list, text};
 use crate::yaml::{Fields, Key, Node};
 
 /// A shape for each tensor operand: alike, broadcast, with a rank of 0, and empty. The first is also

@@ -53,7 +53,7 @@ fn each_example_is_a_valid_spec() {
     let mut specs = Vec::new();
     for example in examples(&manual()) {
         validate(&yaml(example)).unwrap_or_else(|error| panic!("{error}\n{example}"));
-        let parsed = parse_file(Path::new("example"), example);
+        let parsed = parse_file(&in_repository("op_specs/example"), example);
         specs.extend(parsed.unwrap_or_else(|error| panic!("{error}\n{example}")));
     }
     link(&mut specs).unwrap();

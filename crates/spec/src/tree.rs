@@ -8,7 +8,7 @@ use crate::yaml::{Body, Key, Node};
 
 /// A map in the making. What is copied into it keeps its place in the user's file, and what is made
 /// up gets the map's own.
-pub(super) struct Map {
+pub(crate) struct Map {
     at: At,
     entries: Vec<(Key, Node)>,
 }
@@ -28,6 +28,10 @@ impl Map {
             Some(known) => *known = entry,
             None => self.entries.push(entry),
         }
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.entries.retain(|(key, _)| key.name != name);
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -69,14 +73,14 @@ impl From<Map> for Node {
     }
 }
 
-pub(super) fn text(at: At, text: impl Into<String>) -> Node {
+pub(crate) fn text(at: At, text: impl Into<String>) -> Node {
     Node {
         at,
         body: Body::Text(text.into()),
     }
 }
 
-pub(super) fn list(at: At, items: impl IntoIterator<Item = Node>) -> Node {
+pub(crate) fn list(at: At, items: impl IntoIterator<Item = Node>) -> Node {
     Node {
         at,
         body: Body::List(items.into_iter().collect()),
@@ -84,7 +88,7 @@ pub(super) fn list(at: At, items: impl IntoIterator<Item = Node>) -> Node {
 }
 
 /// An entry under `require`.
-pub(super) fn rule(at: At, that: String, message: String) -> Map {
+pub(crate) fn rule(at: At, that: String, message: String) -> Map {
     let mut rule = Map::new(at);
     rule.set_text("that", that);
     rule.set_text("else", message);
@@ -92,7 +96,7 @@ pub(super) fn rule(at: At, that: String, message: String) -> Map {
 }
 
 /// Text that parses to the same tree.
-pub(super) fn print(root: &Node) -> Checked<String> {
+pub(crate) fn print(root: &Node) -> Checked<String> {
     serde_saphyr::to_string(&Printed(root))
         .map_err(|error| root.at.fault(format!("expected a printable spec: {error}")))
 }
