@@ -2,11 +2,13 @@
 
 mod repeats;
 mod rule;
+mod together;
 
 use std::ops::Range;
 
 use self::repeats::Repetition;
 use self::rule::Description;
+use self::together::Link;
 use super::{Kind, Operator, OutputState, Value};
 use crate::sharding::{self, Layout};
 use crate::{Error, Result};
@@ -22,6 +24,7 @@ pub struct SplitPlan {
     /// The positions of the flat buffers that came folded.
     folded: Vec<usize>,
     repetition: Option<Repetition>,
+    links: Vec<Link>,
 }
 
 /// A tensor on a mesh.
@@ -38,7 +41,7 @@ pub struct Spread {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Adjustment {
-    /// Flatten the tensor, and pass this part of it.
+    /// Pass this part of the list, or of the flattened tensor.
     Interval(Range<u64>),
     /// Pass this size in place of the global one.
     Size(u64),
@@ -149,6 +152,7 @@ impl Operator {
             outputs,
             folded: folded.map(|input| input.position).collect(),
             repetition: call.repetition,
+            links: call.links,
         })
     }
 
@@ -200,6 +204,9 @@ impl SplitPlan {
             && let Some(source) = &self.args[repetition.source]
         {
             adjustments.extend(repetition.adjustments(source, rank)?);
+        }
+        for link in &self.links {
+            adjustments.extend(link.adjustments(&self.args, rank)?);
         }
         Ok(adjustments)
     }

@@ -81,7 +81,8 @@ def _run(operator: Operator, arguments: Mapping[str, Any]) -> Any:
     }
     local |= {name: [_unwrap(t, active) for t in tensors] for name, tensors in moved_lists.items()}
     for name, change in steps["changes"]:
-        local[name] = change if isinstance(change, int) else local[name].flatten()[slice(*change)]
+        flat = local[name].flatten() if isinstance(local[name], Tensor) else local[name]
+        local[name] = change if isinstance(change, int) else flat[slice(*change)]
 
     args, kwargs = operator.unbind(local)
     results = operator.unpack(operator.op(*args, **kwargs))

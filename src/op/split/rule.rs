@@ -2,6 +2,7 @@
 
 use super::repeats::Repetition;
 use super::sizes;
+use super::together::{Link, NamedCall};
 use crate::op::{Axes, OpErrorKind, Operator, OutputSpec, Param, Plan, Value};
 use crate::sharding::Layout;
 use crate::sharding::rule::{Axis, Operand, Rule};
@@ -16,6 +17,7 @@ pub(super) struct Description {
     pub(super) inputs: Vec<Input>,
     pub(super) outputs: Vec<Output>,
     pub(super) repetition: Option<Repetition>,
+    pub(super) links: Vec<Link>,
     /// `None` if a size was not given, so that the call could not be checked.
     plan: Option<Plan>,
 }
@@ -25,7 +27,7 @@ pub(super) struct Input {
     pub(super) shape: Vec<u64>,
     pub(super) layout: Layout,
     pub(super) is_folded: bool,
-    axes: Vec<Axis>,
+    pub(super) axes: Vec<Axis>,
 }
 
 pub(super) struct Output {
@@ -85,6 +87,7 @@ impl Description {
             repetition: Repetition::of(operator, args, &inputs)?,
             inputs,
             outputs: Vec::new(),
+            links: Vec::new(),
             plan: None,
         };
         let is_sized = call
@@ -107,7 +110,19 @@ impl Description {
         };
         match operator.outputs {
             [only] if only.repeats.is_some() => call.take_repetition(only)?,
-            _ if is_sized => call.take_names(&operator.unchecked_axes(&args)?)?,
+            _ if is_sized => {
+                let axes = &operator.unchecked_axes(&args)?;
+                call.take_names(axes)?;
+                if let Some(plan) = &call.plan {
+                    let named = NamedCall {
+                        operator,
+                        args: &args,
+                        plan,
+                        axes,
+                    };
+                    call.links = named.link(&mut call.inputs, &mut call.outputs)?;
+                }
+            }
             _ => {
                 // A size may decide a rank, as the length of an index does, so each is tried.
                 let retry = |named: Result<Axes>, size| {

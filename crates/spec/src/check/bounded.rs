@@ -66,6 +66,9 @@ pub(super) fn check_operator(fields: &Fields<'_>, spec: &Spec) -> Checked<()> {
     if spec.composed.is_some() {
         return refuse("composed", "`composed`");
     }
+    if !spec.split_together.is_empty() {
+        return refuse("split_together", "`split_together`");
+    }
     if spec.elementwise.is_some() {
         return refuse("reference", "elementwise function");
     }

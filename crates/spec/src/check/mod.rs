@@ -13,6 +13,7 @@ mod platforms;
 mod samples;
 mod schedule;
 mod scope;
+mod split;
 mod types;
 
 use std::path::Path;
@@ -21,9 +22,7 @@ use self::scope::{Level, declared, dimension, identifier, type_word};
 use self::types::{Names, constant};
 use crate::Error;
 use crate::error::{At, Checked};
-use crate::model::{
-    Expr, Function, FunctionBody, Kind, Literal, Param, Samples, Scope, Spec, Type,
-};
+use crate::model::{Function, FunctionBody, Kind, Literal, Param, Samples, Scope, Spec, Type};
 use crate::syntax::expression;
 use crate::yaml::{self, Fields, Key, Node};
 
@@ -49,6 +48,7 @@ const KEYS: &[&str] = &[
     "outputs",
     "idle",
     "split",
+    "split_together",
     "reference",
     "cpu",
     "composed",
@@ -213,6 +213,7 @@ pub(crate) fn from_tree(file: &Path, source: &str, root: &Node) -> Checked<Spec>
         scope,
         idle: None,
         split: vec![],
+        split_together: vec![],
         entries: vec![],
         reference: None,
         elementwise: None,
@@ -228,11 +229,7 @@ pub(crate) fn from_tree(file: &Path, source: &str, root: &Node) -> Checked<Spec>
     spec.idle = fields.read("idle", |node| {
         binding::from_metadata(names.check_as(&expression(node)?, Kind::Bool)?, &spec)
     })?;
-    spec.split = fields
-        .list("split")?
-        .iter()
-        .map(|node| split(node, &spec, &names))
-        .collect::<Checked<_>>()?;
+    split::read(&fields, &mut spec, &names)?;
     bounded::check_operator(&fields, &spec)?;
     spec.backward = fields.read("backward", |node| backward::backward(node, &spec))?;
     for output in &spec.outputs {
@@ -324,16 +321,6 @@ fn params(fields: &Fields<'_>) -> Checked<Vec<Param>> {
             .lacked = true;
     }
     Ok(params)
-}
-
-/// `rows`, or `{rows: condition}`.
-fn split(node: &Node, spec: &Spec, names: &Names<'_>) -> Checked<(String, Option<Expr>)> {
-    if let Ok([(key, condition)]) = node.map() {
-        let condition =
-            binding::from_metadata(names.check_as(&expression(condition)?, Kind::Bool)?, spec)?;
-        return Ok((dimension(&key.name, key.at, &spec.scope)?, Some(condition)));
-    }
-    Ok((dimension(node.text()?, node.at, &spec.scope)?, None))
 }
 
 /// `path`, or `{function: path, transposed: [argument]}`.

@@ -15,6 +15,12 @@ pub struct NamedAxes {
     pub splittable: Vec<&'static str>,
 }
 
+/// The names that one call may split together, and how many parts they have.
+pub struct Linked {
+    pub names: Vec<&'static str>,
+    pub parts: i64,
+}
+
 impl<T: Operand> Interpreter<'_, T> {
     /// The sizes may be made up: where none of an argument's shapes fits, its rank decides.
     pub fn name_axes(&mut self, spec: &'static Spec) -> Evaluated<NamedAxes> {
@@ -34,26 +40,53 @@ impl<T: Operand> Interpreter<'_, T> {
                 }
             });
         }
-        let mut splittable = Vec::new();
-        // Lists stay whole, so nothing may be split that could be an axis of theirs.
-        let mut typed = self.scope.params.iter().enumerate();
-        let has_lists = spec.outputs.iter().any(|output| output.each().is_some())
-            || typed.any(|(position, param)| {
-                param.pattern.is_some() && self.arg(position).list_length() > Some(0)
-            });
-        for (name, condition) in spec.split.iter().filter(|_| !has_lists) {
-            if condition
-                .as_ref()
-                .map_or(Ok(true), |when| self.holds(when))?
-            {
-                splittable.push(name.as_str());
-            }
-        }
+        let splittable = match self.has_lists(spec) {
+            true => Vec::new(),
+            false => self.names_that_count(&spec.split)?,
+        };
         Ok(NamedAxes {
             args,
             outputs,
             splittable,
         })
+    }
+
+    /// For a call that has passed its checks.
+    pub fn linked_names(&mut self, spec: &'static Spec) -> Evaluated<Vec<Linked>> {
+        let mut linked = Vec::new();
+        for together in &spec.split_together {
+            if !self.has_lists(spec) && self.allows(&together.when)? {
+                linked.push(Linked {
+                    names: self.names_that_count(&together.names)?,
+                    parts: self.int(&together.parts)?,
+                });
+            }
+        }
+        Ok(linked)
+    }
+
+    /// Lists stay whole, so nothing may be split that could be an axis of theirs.
+    fn has_lists(&self, spec: &Spec) -> bool {
+        let mut typed = self.scope.params.iter().enumerate();
+        spec.outputs.iter().any(|output| output.each().is_some())
+            || typed.any(|(position, param)| {
+                param.pattern.is_some() && self.arg(position).list_length() > Some(0)
+            })
+    }
+
+    fn allows(&mut self, condition: &'static Option<Expr>) -> Evaluated<bool> {
+        condition.as_ref().map_or(Ok(true), |when| self.holds(when))
+    }
+
+    fn names_that_count(
+        &mut self,
+        names: &'static [(String, Option<Expr>)],
+    ) -> Evaluated<Vec<&'static str>> {
+        let mut counted = Vec::new();
+        for (name, condition) in names {
+            counted.extend(self.allows(condition)?.then_some(name.as_str()));
+        }
+        Ok(counted)
     }
 
     fn argument_axes(&mut self, position: usize) -> Evaluated<Option<AxisNames>> {

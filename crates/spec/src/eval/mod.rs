@@ -11,7 +11,7 @@ mod patterns;
 mod samples;
 mod steps;
 
-pub use axes::{AxisNames, NamedAxes};
+pub use axes::{AxisNames, Linked, NamedAxes};
 pub use lower::Passed;
 pub use outputs::{Inferred, OutputState};
 pub use samples::{Choices, Drawn};

@@ -49,6 +49,7 @@ pub struct Spec {
     pub idle: Option<Expr>,
     /// The dimensions that may be split over devices, each perhaps under a condition.
     pub split: Vec<(String, Option<Expr>)>,
+    pub split_together: Vec<Together>,
     pub entries: Vec<Entry>,
     /// Rust paths.
     pub reference: Option<String>,
@@ -177,6 +178,15 @@ pub struct Backward {
     pub sources: Vec<Source>,
     /// Pairs of a forward argument and the backward output that is its gradient.
     pub gradients: Vec<(usize, usize)>,
+}
+
+/// Sizes and attributes that are split as one dimension, into whole parts.
+#[derive(Clone, Debug)]
+pub struct Together {
+    /// Each perhaps under a condition.
+    pub names: Vec<(String, Option<Expr>)>,
+    pub parts: Expr,
+    pub when: Option<Expr>,
 }
 
 /// A value of the forward call, by position.

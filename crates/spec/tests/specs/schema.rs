@@ -28,6 +28,7 @@ outputs:
     repeats: {by: k}
     ties: {in: x, axis: 0}
   total: {returned: false}
+split_together: [{names: [N, k], parts: k}]
 cpu: {function: kernel}
 backward: {op: other, gives: {x: grad_x}}
 aclnn:
@@ -68,6 +69,7 @@ pub const MAPS: &[(&str, &str)] = &[
     ("/outputs/y/repeats", "/definitions/repeats"),
     ("/outputs/y/ties", "/definitions/ties"),
     ("/outputs/total", "/definitions/inPlace"),
+    ("/split_together/0", "/definitions/together"),
     ("/cpu", "/definitions/kernel"),
     ("/reference", "/definitions/elementwise"),
     ("/elementwise", "/definitions/family"),
