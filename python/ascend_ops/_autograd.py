@@ -56,12 +56,13 @@ def _from_operator(rule: Mapping[str, Any], backward: Operator) -> Derivative:
         if torch.is_grad_enabled():
             # The saved outputs carry no graph, so terms of a second derivative would be lost.
             raise NotImplementedError(f"{backward.name} has no derivative, as create_graph needs")
-        args, kwargs = backward.unbind(arguments)
+        args, kwargs = backward.unbind(backward.defaults | arguments)
         results = backward.unpack(backward.op(*args, **kwargs))
         outputs = [*(arguments[name] for name in backward.mutated), *results]
         return {name: outputs[position] for name, position in rule["gradients"]}
 
-    sources = dict(zip(backward.parameters, rule["sources"], strict=True))
+    named = zip(backward.parameters, rule["sources"], strict=True)
+    sources = {name: source for name, source in named if source[0] != "default"}
     # A plugin from before there was such a key does not give it.
     return Derivative(sources, compute, rule.get("only_for", ()))
 

@@ -222,15 +222,15 @@ pub(super) fn backward_arguments(
         })
     };
     let mut arguments = Arguments::new(Vec::new(), Vec::new());
-    for source in forward
-        .backward
-        .iter()
-        .flat_map(|backward| backward.sources)
-    {
+    let Some(backward) = &forward.backward else {
+        return Ok(arguments);
+    };
+    for source in backward.sources {
         let (attribute, tensors) = match *source {
             Source::Arg(arg) => (drawn.attributes[arg], drawn.tensors[arg].clone()),
             Source::Output(output) => (Value::None, outputs[output].clone()),
             Source::Gradient(output) => (Value::None, gradients(output)?),
+            Source::Default(arg) => (backward.op.defaults()[arg], Owned::None),
             _ => unreachable!("no spec of this version has a {source:?}"),
         };
         arguments.attributes.push(attribute);

@@ -264,6 +264,7 @@ fn backward(backward: &Backward) -> TokenStream {
             Source::Arg(position) => (quote!(Arg), number(*position)),
             Source::Output(position) => (quote!(Output), number(*position)),
             Source::Gradient(position) => (quote!(Gradient), number(*position)),
+            Source::Default(position) => (quote!(Default), number(*position)),
             _ => unreachable!("no spec of this version has a {source:?}"),
         };
         quote!(op::Source::#kind(#position))

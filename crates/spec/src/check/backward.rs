@@ -30,7 +30,10 @@ pub(crate) fn backward(node: &Node, spec: &Spec) -> Checked<Backward> {
     }
     for (key, value) in fields.map("args")? {
         let source = match &expression(value)?.form {
-            ExprKind::Name(name) => named_source(spec, name),
+            // The position is known once the specs are linked.
+            ExprKind::Name(name) => {
+                named_source(spec, name).or((name == "default").then_some(Source::Default(0)))
+            }
             ExprKind::Unresolved(function, args) if function == "grad" && args.len() == 1 => args
                 [0]
             .name()
@@ -39,9 +42,9 @@ pub(crate) fn backward(node: &Node, spec: &Spec) -> Checked<Backward> {
             _ => None,
         };
         let source = source.ok_or_else(|| {
-            value
-                .at
-                .fault("expected an argument, an output or `grad(output)` of this operator")
+            value.at.fault(
+                "expected an argument, an output or `grad(output)` of this operator, or `default`",
+            )
         })?;
         backward.renamed.push((key.name.clone(), key.at, source));
     }
@@ -87,15 +90,19 @@ pub(crate) fn link(written: &Backward, forward: &Spec, specs: &[Spec]) -> Checke
     for (name, at, _) in &written.renamed {
         find(&target.scope, name, *at, |_| true)?;
     }
-    for param in &target.scope.params {
+    for (position, param) in target.scope.params.iter().enumerate() {
         let renamed = written
             .renamed
             .iter()
             .find(|(name, ..)| *name == param.name)
-            .map(|(.., source)| *source);
+            .map(|(.., source)| match source {
+                Source::Default(_) => Source::Default(position),
+                other => *other,
+            });
         let source = renamed
             .or_else(|| named_source(forward, &param.name))
             .filter(|source| match source {
+                Source::Default(_) => param.default.is_some(),
                 Source::Arg(arg) => forward.scope.params[*arg].ty.kind == param.ty.kind,
                 Source::Output(output) | Source::Gradient(output) => {
                     forward.outputs[*output].kind() == param.ty.kind

@@ -2,8 +2,8 @@
 
 use crate::error::{Checked, Fault, one_of};
 use crate::model::{
-    Bound, Entry, Expr, ExprKind, FunctionBody, Inverse, Kind, Literal, Operator, Origin, Spec,
-    Step,
+    Bound, Entry, Expr, ExprKind, FunctionBody, Inverse, Item, Kind, Literal, Operator, Origin,
+    Output, Spec, Step,
 };
 use crate::yaml::Node;
 
@@ -45,7 +45,8 @@ pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec
     let is_computed = spec.reference.is_some() || spec.cpu.is_some();
     // An older C function may lack an output that was added later.
     let outputs = spec.outputs.iter().zip(written);
-    let outputs = outputs.filter(|(output, written)| !written && !output.added);
+    let outputs =
+        outputs.filter(|(output, written)| !written && !output.added && !is_always_empty(output));
     let args = spec.scope.params.iter().zip(&known);
     let args = args.filter(|(param, known)| is_computed && param.default.is_none() && !**known);
     let unbound: Vec<_> = (outputs.map(|(output, _)| &output.name))
@@ -70,6 +71,15 @@ pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec
         ))
     }));
     Ok(faults)
+}
+
+/// A placeholder such as `f32[0]`, which C has no need of.
+fn is_always_empty(output: &Output) -> bool {
+    let Origin::New { pattern, .. } = &output.origin else {
+        return false;
+    };
+    let is_zero = |item: &Item| matches!(item.size.form, ExprKind::Literal(Literal::Int(0)));
+    (pattern.shapes.iter()).all(|shape| shape.items.iter().any(is_zero))
 }
 
 /// Each argument that is not `known` but is the dtype of an output, and that output.

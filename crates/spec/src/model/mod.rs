@@ -199,6 +199,8 @@ pub enum Source {
     Output(usize),
     /// The gradient of an output.
     Gradient(usize),
+    /// None: the backward operator's argument at this position keeps its default.
+    Default(usize),
 }
 
 #[derive(Clone, Debug, Default)]

@@ -67,6 +67,7 @@ impl BackwardRule {
             Source::Arg(position) => ("value", args[position].name),
             Source::Output(position) => ("value", outputs[position].name),
             Source::Gradient(position) => ("gradient", outputs[position].name),
+            Source::Default(position) => ("default", backward.op.args[position].name),
             _ => unreachable!("no spec of this version has a {source:?}"),
         };
         let gradients = backward.gradients.iter();
