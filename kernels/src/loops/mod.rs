@@ -4,6 +4,7 @@
 //! function to the blocks, and converts the result. So only that function is compiled for each
 //! operator. No result depends on the number of threads.
 
+mod attention;
 mod block;
 mod copy;
 mod elements;
@@ -30,6 +31,7 @@ pub use ascend_ops_dtype::{DType, Number as Scalar};
 
 pub use crate::simd::vectorized;
 pub use crate::{floats, integers, numbers, with_number};
+pub use attention::{Attention, Dropout, NO_KEYS, Saved, Sequence, Window, merge_attention};
 pub use copy::{cast, copy, fill};
 pub use fold::{Combine, Extreme, Fold, MAX, MIN, PRODUCT, SUM};
 pub use function::{Function, Outcome};

@@ -10,11 +10,11 @@ use super::block::{Blocks, Buffer, typed, typed_mut};
 use super::elements::Source;
 use super::number::{I64, Wide};
 use super::view::View;
+use crate::Level;
 use crate::cpu::spans;
 use crate::error::Result;
 use crate::simd::dense::{FewRows, PairProduct, multiply_f64, pair_product};
 use crate::simd::{Panel, Product, Sums, mix, vectorized};
-use crate::{Floats, Level};
 
 /// Up to this many rows, weights are not worth packing.
 pub(super) const FEW_ROWS: usize = 8;
@@ -115,7 +115,6 @@ impl<'a> Multiplier<'a> {
         let ([rows, depth, ..], [_, columns, ..]) = (a.layout.sizes, b.layout.sizes);
         for steps in spans(depth, FEW_ROWS_DEPTH) {
             let layout = b.layout.narrow(0, steps.clone());
-            let bytes = &b.bytes[b.dtype.bytes_for(layout.offset)..b.dtype.bytes_for(layout.end())];
             let is_dots = matches!(self.method, Method::Dots);
             let product = FewRows {
                 sizes: [rows, steps.len(), columns],
@@ -123,11 +122,7 @@ impl<'a> Multiplier<'a> {
                     self.left
                         .pack(a, [0..rows, steps.clone()], [rows, steps.len()])?,
                 ),
-                weights: match b.dtype {
-                    DType::F16 => Floats::F16(typed(bytes)),
-                    DType::BF16 => Floats::BF16(typed(bytes)),
-                    _ => Floats::F32(typed(bytes)),
-                },
+                weights: b.with(layout).floats(),
                 stride: layout.strides[usize::from(is_dots)],
             };
             if is_dots {

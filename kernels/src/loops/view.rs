@@ -2,7 +2,10 @@
 
 use std::ops::{Deref, Range};
 
+use bytemuck::cast_slice;
+
 use super::DType;
+use crate::Floats;
 use crate::error::{Result, invalid};
 
 pub(super) const MAX_RANK: usize = 8;
@@ -314,6 +317,33 @@ impl<Bytes: Deref<Target = [u8]>> Strided<Bytes> {
             ..self.layout.ordered(order)
         };
         Ok(self.with(layout))
+    }
+}
+
+impl<'a> View<'a> {
+    /// The element that has an `index` along each axis.
+    ///
+    /// # Panics
+    ///
+    /// It may if there is none.
+    pub fn at(&self, index: &[usize]) -> f64 {
+        let steps = index.iter().zip(self.layout.strides);
+        let offset = steps.fold(self.layout.offset, |offset, (index, stride)| {
+            offset + index * stride
+        });
+        self.dtype.decode(self.bytes, offset)
+    }
+
+    /// From the first element to the last, for f16, bf16 and f32. It must have some.
+    pub(super) fn floats(&self) -> Floats<'a> {
+        let [start, end] =
+            [self.layout.offset, self.layout.end()].map(|at| self.dtype.bytes_for(at));
+        let bytes = &self.bytes[start..end];
+        match self.dtype {
+            DType::F16 => Floats::F16(cast_slice(bytes)),
+            DType::BF16 => Floats::BF16(cast_slice(bytes)),
+            _ => Floats::F32(cast_slice(bytes)),
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! Only `x86`, `neon` and `portable` know an instruction set, and only for the few conversions,
 //! stores and dot products that `fearless_simd` lacks.
 
+pub(crate) mod attention;
 mod block;
 pub(crate) mod bytes;
 pub(crate) mod convert;
