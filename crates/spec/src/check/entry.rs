@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::binding::{bind, bind_through, from_metadata};
 use super::scope::{Level, declared, identifier, param, scope, type_word};
-use super::types::Names;
+use super::types::{Names, constant};
 use super::{bounded, inherited, platforms};
 use crate::Error;
 use crate::error::{At, Checked, Fault, one_of};
@@ -193,9 +193,12 @@ fn c_param(key: &Key, node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<(
     }
     let written =
         (declaration.value).unwrap_or_else(|| Expr::new(key.at, ExprKind::Name(key.name.clone())));
-    let value = match details.get("map") {
-        Some(map) => bind_through(map, &written, param.ty, spec)?,
-        None => bind(&written, param.ty, spec, public)?,
+    let takes_any = details.flag("any")?;
+    let value = match (details.get("map"), constant(&written, param.ty)) {
+        (Some(map), _) => bind_through(map, &written, param.ty, spec)?,
+        // Without `any`, a list of ints is an expression.
+        (None, Ok(literal)) if takes_any => Bound::Constant(literal),
+        (None, _) => bind(&written, param.ty, spec, public)?,
     };
     let is_shaped_output =
         matches!(value, Bound::Output(..)) && param.pattern.is_some() && param.is_tensor();
@@ -204,7 +207,6 @@ fn c_param(key: &Key, node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<(
             .at
             .fault("expected `when` only on an output that has a dtype and a shape"));
     }
-    let takes_any = details.flag("any")?;
     if takes_any && !matches!(value, Bound::Constant(_)) {
         return Err(key
             .at
