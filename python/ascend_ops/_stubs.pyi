@@ -96,6 +96,27 @@ def npu_apply_rotary_pos_emb(
         key (mut T[*outer, key_heads, *inner, D])
     """
 
+def npu_attention_update(
+    lse: Sequence[Tensor],
+    local_out: Sequence[Tensor],
+    update_type: int,
+) -> tuple[Tensor, Tensor | None]:
+    """Attention over all keys, from its results over parts of them.
+
+    `lse_out = ln(sum(exp(lse[i])))` and `out = sum(exp(lse[i] - lse_out) * local_out[i])`,
+    rounded once. An infinite `lse` marks a row that saw no key of its part, which is then
+    left out. If all are, `out` is 0 and `lse_out` infinite on the CPU.
+
+    Args:
+        lse (f32[rows] for i in parts): The logarithm of the denominator of each softmax.
+        local_out (T[rows, D] for i in parts)
+        update_type (int): 1 also gives `lse_out`. 0 does not.
+
+    Returns:
+        out (T[rows, D])
+        lse_out (f32[rows])
+    """
+
 def npu_dynamic_quant(
     input: Tensor,
     *,
@@ -170,31 +191,43 @@ def npu_fused_infer_attention_score(
     value_antiquant_mode: int = 0,
     softmax_lse_flag: bool = False,
 ) -> tuple[Tensor, Tensor]:
-    """Attention for inference, over sequences that are packed along one axis of tokens: the
-    layout `TND`.
+    """Attention for inference, with grouped heads, windows and a paged cache.
 
-    Each row is `softmax(scale * query @ key.T) @ value` over the keys that it sees, rounded
-    once. Query heads share the key heads in consecutive runs. With `block_table` the keys
-    are in a paged cache, where key `j` of sequence `b` is at `j % block_size` in block
-    `block_table[b, j / block_size]`.
+    Each row is `softmax(scale * (query @ key.T + query_rope @ key_rope.T) + pse_shift) @
+    value` over the keys that it sees, rounded once. Query heads share the key heads in
+    consecutive runs. With `block_table` the keys are in a paged cache, where key `j` of
+    sequence `b` is at `j % block_size` in block `block_table[b, j / block_size]`.
 
-    In `sparse_mode` 0 a query sees all keys of its sequence. Otherwise the last query lines
-    up with the last key: in mode 3 a query sees the keys up to its own place, and in mode 4
-    those from `pre_tokens` before it to `next_tokens` after it. A row that sees none is 0,
-    and its `softmax_lse` is infinite. Rows after the last sequence are zero on the CPU, and
-    an NPU does not write them.
+    In `sparse_mode` 0 and 1 a query sees the keys of its sequence that `atten_mask` does
+    not set. In mode 2 it sees those up to its own place. In mode 3 it does too, but the
+    last query lines up with the last key. So it does in mode 4, where it sees those from
+    `pre_tokens` before it to `next_tokens` after it. A row that sees none, or is past the
+    length of its sequence, is 0, and its `softmax_lse` is infinite. In `TND`, rows after
+    the last sequence are zero on the CPU, and an NPU does not write them.
 
     Args:
-        query (T[tokens, num_heads, D])
-        key (T[blocks, *block{2..3}] if block_table | [kv_tokens, kv_heads, D]): A block is
-            `[block_size, kv_heads * D]` or `[kv_heads, block_size, D]`.
-        value (T[blocks, *block] if block_table | [kv_tokens, kv_heads, Dv])
-        pse_shift (tensor?): Not supported: it must keep its default.
-        atten_mask (Mask[*unit{0..2}, side, side]?): For modes 3 and 4. It is set above the
-            diagonal and nowhere else, whatever the lengths.
-        actual_seq_lengths (size[]?): Must be given: where the queries of each sequence end.
-        actual_seq_lengths_kv (size[]?): Must be given: the number of keys of each sequence
-            with `block_table`, and where they end without.
+        query (T[tokens, num_heads, D] if layout == \"TND\" | [B, num_heads, S, D] if layout
+            == \"BNSD\" | [B, S, D] if layout == \"BSH\" | [B, S, num_heads, D]): In `BSH` the
+            last axis holds all heads.
+        key (T[blocks, *block_heads{0..1}, block_size, key_row] if block_table | [kv_tokens,
+            kv_heads, key_row] if key_layout == \"TND\" | [B, kv_heads, KS, key_row] if
+            key_layout == \"BNSD\" | [B, KS, key_row] if key_layout == \"BSH\" | [B, KS,
+            kv_heads, key_row]): A block of a paged cache is `[block_size, kv_heads * D]` or
+            `[kv_heads, block_size, D]`.
+        value (T[blocks, *block_heads, block_size, Dv] if block_table | [kv_tokens,
+            kv_heads, Dv] if key_layout == \"TND\" | [B, kv_heads, KS, Dv] if key_layout ==
+            \"BNSD\" | [B, KS, Dv] if key_layout == \"BSH\" | [B, KS, kv_heads, Dv]): With rope
+            parts and heads of 512, pass `key` again, since an NPU reads that in its place.
+        pse_shift (T[pse_batch, num_heads, pse_rows, pse_columns]?): A bias of each score,
+            for all sequences or for each. It may have rows and columns to spare.
+        atten_mask (Mask[*mask_batch{0..2}, mask_rows, mask_columns]?): In modes 2 to 4 it
+            is set above the diagonal and nowhere else, whatever the lengths. In modes 0 and
+            1 it is `[S, KS]`, `[B, S, KS]` or `[B, 1, S, KS]`, where `B` may be 1 and the
+            others larger. For one query, a matrix is `[B, KS]`.
+        actual_seq_lengths (size[]?): In `TND`, where the queries of each sequence end.
+            Otherwise their number, for each or for all.
+        actual_seq_lengths_kv (size[]?): Likewise for the keys. With `block_table` it must
+            be given, and is their number in `TND` too.
         dequant_scale1 (tensor?): Not supported: it must keep its default.
         quant_scale1 (tensor?): Not supported: it must keep its default.
         dequant_scale2 (tensor?): Not supported: it must keep its default.
@@ -206,24 +239,31 @@ def npu_fused_infer_attention_score(
         key_antiquant_offset (tensor?): Not supported: it must keep its default.
         value_antiquant_scale (tensor?): Not supported: it must keep its default.
         value_antiquant_offset (tensor?): Not supported: it must keep its default.
-        block_table (i32[batch, width]?): Entries beyond the length of a sequence may be
+        block_table (i32[batch, entries]?): Entries beyond the length of a sequence may be
             anything.
         query_padding_size (tensor?): Not supported: it must keep its default.
         kv_padding_size (tensor?): Not supported: it must keep its default.
         key_shared_prefix (tensor?): Not supported: it must keep its default.
         value_shared_prefix (tensor?): Not supported: it must keep its default.
         actual_shared_prefix_len (size[]?): Not supported: it must keep its default.
-        query_rope (tensor?): Not supported: it must keep its default.
-        key_rope (tensor?): Not supported: it must keep its default.
+        query_rope (T[tokens, num_heads, R] if layout == \"TND\" | [B, num_heads, S, R] if
+            layout == \"BNSD\" | [B, S, R] if layout == \"BSH\" | [B, S, num_heads, R]?): More
+            columns of `query`, as in multi-head latent attention.
+        key_rope (T[blocks, *block_heads, block_size, rope_row] if block_table | [kv_tokens,
+            kv_heads, rope_row] if key_layout == \"TND\" | [B, kv_heads, KS, rope_row] if
+            key_layout == \"BNSD\" | [B, KS, rope_row] if key_layout == \"BSH\" | [B, KS,
+            kv_heads, rope_row]?)
         key_rope_antiquant_scale (tensor?): Not supported: it must keep its default.
         num_heads (int)
         scale (float)
         pre_tokens (int)
         next_tokens (int)
-        input_layout (str): Must be `TND`.
+        input_layout (str): `BSH`, `BSND`, `BNSD` or `TND`. A second word is the result's,
+            in `BNSD_BSND`, `TND_NTD`, `BSH_NBSD`, `BSND_NBSD` and `BNSD_NBSD`.
         num_key_value_heads (int): `kv_heads`. 0 stands for `num_heads`.
-        sparse_mode (int): 0, 3 or 4.
-        inner_precise (int): Not supported: it must keep its default.
+        sparse_mode (int): From 0 to 4.
+        inner_precise (int): From 0 to 3. It changes nothing on the CPU. An NPU needs 2 or 3
+            if a mask hides a whole row.
         block_size (int)
         antiquant_mode (int): Not supported: it must keep its default.
         key_antiquant_mode (int): Not supported: it must keep its default.
@@ -231,9 +271,147 @@ def npu_fused_infer_attention_score(
         softmax_lse_flag (bool)
 
     Returns:
-        attention_out (T[tokens, num_heads, out_width])
-        softmax_lse (f32[tokens, num_heads, 1]): The logarithm of the denominator of each
-            softmax.
+        attention_out (T[num_heads, tokens, out_width] if packed and heads_out | [tokens,
+            num_heads, out_width] if packed | [num_heads, B, S, out_width] if heads_out |
+            [B, num_heads, S, out_width] if input_layout == \"BNSD\" | [B, S, out_row] if
+            input_layout == \"BSH\" | [B, S, num_heads, out_width])
+        softmax_lse (f32[tokens, num_heads, 1] if packed | [B, num_heads, S, 1]): The
+            logarithm of the denominator of each softmax.
+    """
+
+def npu_fused_infer_attention_score_v2(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    *,
+    query_rope: Tensor | None = None,
+    key_rope: Tensor | None = None,
+    pse_shift: Tensor | None = None,
+    atten_mask: Tensor | None = None,
+    actual_seq_qlen: Sequence[int] | None = None,
+    actual_seq_kvlen: Sequence[int] | None = None,
+    block_table: Tensor | None = None,
+    dequant_scale_query: Tensor | None = None,
+    dequant_scale_key: Tensor | None = None,
+    dequant_offset_key: Tensor | None = None,
+    dequant_scale_value: Tensor | None = None,
+    dequant_offset_value: Tensor | None = None,
+    dequant_scale_key_rope: Tensor | None = None,
+    quant_scale_out: Tensor | None = None,
+    quant_offset_out: Tensor | None = None,
+    quant_scale_p: Tensor | None = None,
+    learnable_sink: Tensor | None = None,
+    num_query_heads: int = 1,
+    num_key_value_heads: int = 0,
+    softmax_scale: float = 1.0,
+    pre_tokens: int = 2147483647,
+    next_tokens: int = 2147483647,
+    input_layout: str = "BSH",
+    sparse_mode: int = 0,
+    block_size: int = 0,
+    query_quant_mode: int = 0,
+    key_quant_mode: int = 0,
+    value_quant_mode: int = 0,
+    inner_precise: int = 0,
+    return_softmax_lse: bool = False,
+    query_dtype: int | None = None,
+    key_dtype: int | None = None,
+    value_dtype: int | None = None,
+    query_rope_dtype: int | None = None,
+    key_rope_dtype: int | None = None,
+    key_shared_prefix_dtype: int | None = None,
+    value_shared_prefix_dtype: int | None = None,
+    dequant_scale_query_dtype: int | None = None,
+    dequant_scale_key_dtype: int | None = None,
+    dequant_scale_value_dtype: int | None = None,
+    dequant_scale_key_rope_dtype: int | None = None,
+    out_dtype: int | None = None,
+) -> tuple[Tensor, Tensor]:
+    """`npu_fused_infer_attention_score` with attention sinks, and other names for some
+    arguments.
+
+    A sink is one more score in each row of its head. It counts in the denominator, but has
+    no value.
+
+    Args:
+        query (T[tokens, num_query_heads, D] if layout == \"TND\" | [B, num_query_heads, S, D]
+            if layout == \"BNSD\" | [B, S, D] if layout == \"BSH\" | [B, S, num_query_heads,
+            D]): In `BSH` the last axis holds all heads.
+        key (T[blocks, *block_heads{0..1}, block_size, key_row] if block_table | [kv_tokens,
+            kv_heads, key_row] if key_layout == \"TND\" | [B, kv_heads, KS, key_row] if
+            key_layout == \"BNSD\" | [B, KS, key_row] if key_layout == \"BSH\" | [B, KS,
+            kv_heads, key_row]): A block of a paged cache is `[block_size, kv_heads * D]` or
+            `[kv_heads, block_size, D]`.
+        value (T[blocks, *block_heads, block_size, Dv] if block_table | [kv_tokens,
+            kv_heads, Dv] if key_layout == \"TND\" | [B, kv_heads, KS, Dv] if key_layout ==
+            \"BNSD\" | [B, KS, Dv] if key_layout == \"BSH\" | [B, KS, kv_heads, Dv]): With rope
+            parts and heads of 512, pass `key` again, since an NPU reads that in its place.
+        query_rope (T[tokens, num_query_heads, R] if layout == \"TND\" | [B, num_query_heads,
+            S, R] if layout == \"BNSD\" | [B, S, R] if layout == \"BSH\" | [B, S,
+            num_query_heads, R]?): More columns of `query`, as in multi-head latent
+            attention.
+        key_rope (T[blocks, *block_heads, block_size, rope_row] if block_table | [kv_tokens,
+            kv_heads, rope_row] if key_layout == \"TND\" | [B, kv_heads, KS, rope_row] if
+            key_layout == \"BNSD\" | [B, KS, rope_row] if key_layout == \"BSH\" | [B, KS,
+            kv_heads, rope_row]?)
+        pse_shift (T[pse_batch, num_query_heads, pse_rows, pse_columns]?): A bias of each
+            score, for all sequences or for each. It may have rows and columns to spare.
+        atten_mask (Mask[*mask_batch{0..2}, mask_rows, mask_columns]?): In modes 2 to 4 it
+            is set above the diagonal and nowhere else, whatever the lengths. In modes 0 and
+            1 it is `[S, KS]`, `[B, S, KS]` or `[B, 1, S, KS]`, where `B` may be 1 and the
+            others larger. For one query, a matrix is `[B, KS]`.
+        actual_seq_qlen (size[]?): In `TND`, where the queries of each sequence end.
+            Otherwise their number, for each or for all.
+        actual_seq_kvlen (size[]?): Likewise for the keys. With `block_table` it must be
+            given, and is their number in `TND` too.
+        block_table (i32[batch, entries]?): Entries beyond the length of a sequence may be
+            anything.
+        dequant_scale_query (tensor?): Not supported: it must keep its default.
+        dequant_scale_key (tensor?): Not supported: it must keep its default.
+        dequant_offset_key (tensor?): Not supported: it must keep its default.
+        dequant_scale_value (tensor?): Not supported: it must keep its default.
+        dequant_offset_value (tensor?): Not supported: it must keep its default.
+        dequant_scale_key_rope (tensor?): Not supported: it must keep its default.
+        quant_scale_out (tensor?): Not supported: it must keep its default.
+        quant_offset_out (tensor?): Not supported: it must keep its default.
+        quant_scale_p (tensor?): Not supported: it must keep its default.
+        learnable_sink (Sink[num_query_heads]?)
+        num_query_heads (int)
+        num_key_value_heads (int): `kv_heads`. 0 stands for `num_query_heads`.
+        softmax_scale (float)
+        pre_tokens (int)
+        next_tokens (int)
+        input_layout (str): `BSH`, `BSND`, `BNSD` or `TND`. A second word is the result's,
+            in `BNSD_BSND`, `TND_NTD`, `BSH_NBSD`, `BSND_NBSD` and `BNSD_NBSD`.
+        sparse_mode (int): From 0 to 4.
+        block_size (int)
+        query_quant_mode (int): Not supported: it must keep its default.
+        key_quant_mode (int): Not supported: it must keep its default.
+        value_quant_mode (int): Not supported: it must keep its default.
+        inner_precise (int): From 0 to 3. It changes nothing on the CPU. An NPU needs 2 or 3
+            if a mask hides a whole row.
+        return_softmax_lse (bool)
+        query_dtype (int?): Not supported: it must keep its default.
+        key_dtype (int?): Not supported: it must keep its default.
+        value_dtype (int?): Not supported: it must keep its default.
+        query_rope_dtype (int?): Not supported: it must keep its default.
+        key_rope_dtype (int?): Not supported: it must keep its default.
+        key_shared_prefix_dtype (int?): Not supported: it must keep its default.
+        value_shared_prefix_dtype (int?): Not supported: it must keep its default.
+        dequant_scale_query_dtype (int?): Not supported: it must keep its default.
+        dequant_scale_key_dtype (int?): Not supported: it must keep its default.
+        dequant_scale_value_dtype (int?): Not supported: it must keep its default.
+        dequant_scale_key_rope_dtype (int?): Not supported: it must keep its default.
+        out_dtype (int?): Not supported: it must keep its default.
+
+    Returns:
+        attention_out (T[num_query_heads, tokens, out_width] if packed and heads_out |
+            [tokens, num_query_heads, out_width] if packed | [num_query_heads, B, S,
+            out_width] if heads_out | [B, num_query_heads, S, out_width] if input_layout ==
+            \"BNSD\" | [B, S, out_row] if input_layout == \"BSH\" | [B, S, num_query_heads,
+            out_width])
+        softmax_lse (f32[tokens, num_query_heads, 1] if packed | [B, num_query_heads, S,
+            1]): The logarithm of the denominator of each softmax.
     """
 
 def npu_grouped_matmul(
@@ -817,6 +995,36 @@ def npu_scatter_nd_update_(
 
     Returns:
         self (mut T[*indexed{depth}, *slice])
+    """
+
+def npu_scatter_pa_kv_cache(
+    key: Tensor,
+    value: Tensor,
+    key_cache: Tensor,
+    value_cache: Tensor,
+    slot_mapping: Tensor,
+    *,
+    compress_lens: Tensor | None = None,
+    compress_seq_offsets: Tensor | None = None,
+    seq_lens: Tensor | None = None,
+    cache_mode: str | None = "PA_NZ",
+) -> None:
+    """Writes each token's keys and values into a paged cache, in place.
+
+    Slot `s` is at `s % block_size` in block `s / block_size`. A token whose slot is -1 is
+    padding, and is skipped. Where two have the same slot, the later wins on the CPU.
+
+    Args:
+        key (T[tokens, heads, D])
+        value (T[tokens, heads, Dv])
+        key_cache (mut T[blocks, block_size, heads, D])
+        value_cache (mut T[blocks, block_size, heads, Dv])
+        slot_mapping (Index[tokens])
+        compress_lens (tensor?): Not supported: it must keep its default.
+        compress_seq_offsets (tensor?): Not supported: it must keep its default.
+        seq_lens (tensor?): Not supported: it must keep its default.
+        cache_mode (str?): Pass `Norm`, or none. The default is the vendor's, and is not
+            supported.
     """
 
 def npu_swiglu(

@@ -24,14 +24,17 @@ WITHOUT_DERIVATIVE = [
     "npu_add_rms_norm",
     "npu_add_rms_norm_dynamic_quant",
     "npu_apply_rotary_pos_emb",
+    "npu_attention_update",
     "npu_dynamic_quant",
     "npu_fused_infer_attention_score",
+    "npu_fused_infer_attention_score_v2",
     "npu_grouped_matmul",
     "npu_interleave_rope",
     "npu_kv_rmsnorm_rope_cache",
     "npu_mrope",
     "npu_quant_matmul",
     "npu_scatter_nd_update_",
+    "npu_scatter_pa_kv_cache",
     "npu_top_k_top_p",
     "npu_transpose_batchmatmul",
 ]
@@ -72,6 +75,14 @@ def by_name(name, args, kwargs):
 
 def formula(name, args, kwargs):
     return getattr(formulas, name.partition(".")[0])(**by_name(name, args, kwargs))
+
+
+def results_of(name, args, kwargs):
+    """What the torch op returns or, if that is nothing, the arguments that it changes."""
+    results, given = torch_op(name)(*args, **kwargs), by_name(name, args, kwargs)
+    if results is not None:
+        return as_tuple(results)
+    return tuple(given[arg.name] for arg in torch_op(name)._schema.arguments if arg.is_write)
 
 
 def as_tuple(results):

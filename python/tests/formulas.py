@@ -8,6 +8,7 @@ import itertools
 from dataclasses import dataclass
 
 import torch
+from attention_formulas import *  # noqa: F403
 
 LIMITS = {torch.int8: 127, torch.quint4x2: 7, torch.float8_e4m3fn: 448, torch.float8_e5m2: 57344}
 
@@ -255,51 +256,3 @@ def npu_grouped_matmul(
         return tuple(products)
     joined = torch.cat(products)
     return (torch.nn.functional.pad(joined, (0, 0, 0, sum(map(len, x)) - len(joined))),)
-
-
-def cached(cache, row, length, heads):
-    """A sequence's `[length, heads, D]`, from the blocks that its row of the table names."""
-    blocks = cache.transpose(1, 2) if cache.ndim == 4 else cache.unflatten(2, (heads, -1))
-    used = -(-length // blocks.shape[1])
-    return blocks[row[:used].long()].flatten(0, 1)[:length]
-
-
-def npu_fused_infer_attention_score(
-    query,
-    key,
-    value,
-    actual_seq_lengths,
-    actual_seq_lengths_kv,
-    block_table=None,
-    num_heads=1,
-    num_key_value_heads=0,
-    scale=1.0,
-    sparse_mode=0,
-    pre_tokens=2**31 - 1,
-    next_tokens=2**31 - 1,
-    softmax_lse_flag=False,
-    **_,
-):
-    heads = num_key_value_heads or num_heads
-    width = (value if block_table is None else query).shape[-1]
-    out = torch.zeros(len(query), num_heads, width, dtype=torch.float64)
-    lse = torch.zeros(len(query), num_heads, 1, dtype=torch.float64)
-    for b, (start, end) in enumerate(itertools.pairwise([0, *actual_seq_lengths])):
-        length = actual_seq_lengths_kv[b]
-        if block_table is None:
-            pair = [t[[0, *actual_seq_lengths_kv][b] : length] for t in (key, value)]
-        else:
-            pair = [cached(t, block_table[b], length, heads) for t in (key, value)]
-        k, v = (t.double().repeat_interleave(num_heads // heads, 1) for t in pair)
-        scores = scale * torch.einsum("ihd,jhd->ihj", query[start:end].double(), k)
-        # How far each key is ahead of each query, when the last of both line up.
-        ahead = torch.arange(-len(k), 0) - torch.arange(start - end, 0)[:, None, None]
-        if sparse_mode:
-            hidden = (
-                ahead > 0 if sparse_mode == 3 else (ahead > next_tokens) | (ahead < -pre_tokens)
-            )
-            scores = scores.masked_fill(hidden, -torch.inf)
-        out[start:end] = torch.einsum("ihj,jhd->ihd", scores.softmax(-1).nan_to_num(), v)
-        total = scores.logsumexp(-1, keepdim=True)
-        lse[start:end] = torch.where(total == -torch.inf, torch.inf, total)
-    return out, lse if softmax_lse_flag else None

@@ -13,6 +13,7 @@ from calls import (
     first_case,
     formula,
     is_float,
+    results_of,
     torch_op,
     with_grad,
 )
@@ -82,7 +83,7 @@ def test_saved_outputs_do_not_pretend_to_be_differentiable():
 def test_a_missing_derivative_is_an_error_in_backward(name):
     args, kwargs = first_case(name, lambda args, _: any(map(is_float, tree_leaves(args))))
     args = tree_map(lambda arg: arg * 1 if is_float(arg) else arg, with_grad(args))
-    outputs = as_tuple(torch_op(name)(*args, **kwargs))
+    outputs = results_of(name, args, kwargs)
     loss = sum(output.float().sum() for output in outputs if is_float(output))
     with pytest.raises(NotImplementedError, match=f"{name} has no derivative"):
         loss.backward()

@@ -2,7 +2,15 @@
 
 import pytest
 import torch
-from calls import FORWARDS, OPERATORS, as_tuple, assert_matches, each_case, formula, torch_op
+from calls import (
+    FORWARDS,
+    OPERATORS,
+    as_tuple,
+    assert_matches,
+    each_case,
+    formula,
+    results_of,
+)
 
 import ascend_ops
 from ascend_ops import testing
@@ -11,7 +19,7 @@ from ascend_ops import testing
 @each_case(OPERATORS)
 def test_our_operators_pass(case):
     args, kwargs = case.arguments(seed=1)
-    actual = torch_op(case.op)(*args, **kwargs)
+    actual = results_of(case.op, args, kwargs)
     testing.assert_close(case.op, actual, *case.arguments(seed=1))
 
 

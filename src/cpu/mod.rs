@@ -1,6 +1,7 @@
 //! The `cpu` device: each function hands a checked call to its kernel in `ascend-ops-kernels`.
 
 pub(crate) mod aten;
+mod attention;
 mod matmul;
 mod mhc;
 mod movement;
@@ -14,7 +15,9 @@ mod views;
 
 use ascend_ops_kernels::{Cpu, Floats, FloatsMut, Indices, Level};
 
-pub(crate) use self::{matmul::*, mhc::*, movement::*, rotary::*, rows::*, sampling::*};
+pub(crate) use self::{
+    attention::*, matmul::*, mhc::*, movement::*, rotary::*, rows::*, sampling::*,
+};
 use crate::op::{Input, Output};
 use crate::{DType, Parallel, Result};
 

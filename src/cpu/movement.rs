@@ -1,11 +1,13 @@
 //! Operators that only move elements.
 
 use arrayvec::ArrayVec;
-use ascend_ops_kernels::{RepeatInterleave, Repeats, ScatterNdUpdate};
+use ascend_ops_kernels::{Indices, RepeatInterleave, Repeats, ScatterNdUpdate};
 use bytemuck::Pod;
 
+use super::aten::places::integers;
 use super::{cpu, indices, split_at_axis};
-use crate::op::{Input, Output};
+use crate::op::{Input, Mutated, Output};
+use crate::tensor::CollectFallibly;
 use crate::{DType, MAX_RANK, Parallel, Result, ops};
 
 fn repeat(
@@ -56,22 +58,44 @@ pub(crate) fn repeat_interleave_indices(
     }
 }
 
-pub(crate) fn scatter_nd_update(call: ops::scatter_nd_update::Call<'_>) -> Result<()> {
-    let [count, depth, _] = split_at_axis(call.indices.shape(), -1);
-    let sizes = call.self_.shape();
-    let element = call.self_.dtype().bytes_for(1);
-    let strides = call.self_.strides().iter();
+/// `indices` has `count` positions along the first `depth` axes of `target`.
+fn scatter(
+    parallel: &dyn Parallel,
+    target: Mutated<'_>,
+    (indices, [count, depth]): (Indices<'_>, [usize; 2]),
+    updates: Input<'_>,
+) -> Result<()> {
+    let element = target.dtype().bytes_for(1);
+    let strides = target.strides().iter();
     let strides: ArrayVec<_, MAX_RANK> = strides
         .map(|stride| stride.saturating_mul(element))
         .collect();
     let kernel = ScatterNdUpdate {
-        sizes,
+        sizes: target.shape(),
         strides: &strides,
         element_bytes: element,
         depth,
         count,
-        indices: indices(call.indices),
-        updates: call.updates.bytes(),
+        indices,
+        updates: updates.bytes(),
     };
-    Ok(kernel.run(cpu(call.parallel)?, call.self_.into_bytes())?)
+    Ok(kernel.run(cpu(parallel)?, target.into_bytes())?)
+}
+
+pub(crate) fn scatter_nd_update(call: ops::scatter_nd_update::Call<'_>) -> Result<()> {
+    let [count, depth, _] = split_at_axis(call.indices.shape(), -1);
+    let positions = (indices(call.indices), [count, depth]);
+    scatter(call.parallel, call.self_, positions, call.updates)
+}
+
+pub(crate) fn scatter_pa_kv_cache(call: ops::scatter_pa_kv_cache::Call<'_>) -> Result<()> {
+    let block_size = call.key_cache.shape()[1] as i64;
+    let places = integers(call.slot_mapping).map(|slot| match slot {
+        ..0 => [-1, -1],
+        _ => [slot / block_size, slot % block_size],
+    });
+    let places = places.collect_or_unwind();
+    let positions = (Indices::I64(places.as_flattened()), [places.len(), 2]);
+    scatter(call.parallel, call.key_cache, positions, call.key)?;
+    scatter(call.parallel, call.value_cache, positions, call.value)
 }

@@ -4,7 +4,7 @@
 //! that a lack of memory ends the call with an error.
 
 pub(crate) mod aten;
-mod attention;
+pub(crate) mod attention;
 mod grouped_matmul;
 mod matmul;
 mod mhc_post;

@@ -73,3 +73,31 @@ pub(crate) fn scatter_nd_update(call: ops::scatter_nd_update::Call<'_>) -> Resul
     }
     Ok(())
 }
+
+pub(crate) fn scatter_pa_kv_cache(call: ops::scatter_pa_kv_cache::Call<'_>) -> Result<()> {
+    for (tokens, cache) in [(call.key, call.key_cache), (call.value, call.value_cache)] {
+        let (&[_, block_size, heads, columns], strides) = (cache.shape(), cache.strides()) else {
+            unreachable!("a cache has four axes")
+        };
+        let (width, target) = (cache.dtype().bytes_for(1), cache.into_bytes());
+        for (index, element) in tokens.bytes().chunks(width).enumerate() {
+            let Ok(slot) = usize::try_from(call.slot_mapping.get(index / (heads * columns)) as i64)
+            else {
+                continue;
+            };
+            let place = [
+                slot / block_size,
+                slot % block_size,
+                index / columns % heads,
+                index % columns,
+            ];
+            let offset: usize = place
+                .iter()
+                .zip(strides)
+                .map(|(at, stride)| at * stride)
+                .sum();
+            target[offset * width..][..width].copy_from_slice(element);
+        }
+    }
+    Ok(())
+}

@@ -1,7 +1,11 @@
-//! A launch into existing outputs leaves the heap alone.
+//! What calls take from the heap.
 
-use ascend_ops::Result;
+use std::sync::Arc;
+
+use ascend_ops::ops::fused_infer_attention_score as inference;
+use ascend_ops::{DType, Device, Result, Tensor};
 use ascend_ops_emulator::Emulator;
+use ascend_ops_kernels::Serial;
 
 use crate::allocations;
 use crate::rig::{Adder, filled, with_cann};
@@ -32,4 +36,29 @@ fn a_warm_launch_allocates_nothing() {
         assert_eq!(emulator.counts().mallocs, mallocs);
         Ok(())
     });
+}
+
+/// The bytes that `attend` allocates for one head of `tokens`, whether it frees them or not.
+fn bytes_to_attend(tokens: usize, attend: fn(&Device, &Tensor) -> Result<()>) -> usize {
+    // A new thread has no working memory left from earlier calls.
+    let measured = std::thread::spawn(move || {
+        let cpu = Device::cpu().with_parallel(Arc::new(Serial));
+        let heads = Tensor::zeros(&cpu, DType::BF16, &[1, tokens, 8]).unwrap();
+        let before = allocations::bytes_so_far();
+        attend(&cpu, &heads).unwrap();
+        allocations::bytes_so_far() - before
+    });
+    measured.join().unwrap()
+}
+
+#[track_caller]
+fn assert_linear(attend: fn(&Device, &Tensor) -> Result<()>) {
+    // The first call reads the spec.
+    let [_, short, long] = [1, 200, 2000].map(|tokens| bytes_to_attend(tokens, attend));
+    assert!(long <= 10 * short, "{short} bytes, and then {long}");
+}
+
+#[test]
+fn attention_over_ten_times_the_tokens_takes_at_most_ten_times_the_memory() {
+    assert_linear(|cpu, x| inference::call(cpu, x, x, x, &inference::Options::new()).map(drop));
 }

@@ -1,8 +1,9 @@
-//! Attention over packed sequences.
+//! Attention for inference.
 
 use ascend_ops::DType::{BF16, F32, I8, I32};
 use ascend_ops::op::OpErrorKind;
 use ascend_ops::ops::fused_infer_attention_score::{self as attention, Options, Outputs};
+use ascend_ops::ops::{attention_update, scatter_pa_kv_cache as scatter};
 use ascend_ops::{Device, Error, Result, Tensor};
 use ascend_ops_emulator::{Release, Rule};
 
@@ -170,7 +171,7 @@ fn a_mask_is_checked_for_its_dtype_and_then_for_its_values() {
 #[test]
 fn another_layout_is_unsupported_rather_than_wrong() {
     let batch = Batch::unpaged(&Device::cpu());
-    let Err(Error::Op(error)) = batch.call(batch.options().input_layout("BSND")) else {
+    let Err(Error::Op(error)) = batch.call(batch.options().input_layout("NTD")) else {
         panic!("it must be refused")
     };
     assert!(matches!(error.kind, OpErrorKind::UnsupportedMode { .. }));
@@ -205,4 +206,41 @@ fn more_queries_than_keys_are_refused_where_a_kernel_would_misplace_them() {
     device.synchronize().unwrap();
     let mut warnings = emulator.warnings().into_iter();
     assert!(warnings.any(|warning| warning.rule == Rule::UnreliableInput));
+}
+
+#[test]
+fn a_part_that_saw_no_key_is_left_out_of_an_update() {
+    for device in devices() {
+        let lse =
+            [[0.0, f64::INFINITY], [3.0_f64.ln(), 5.0]].map(|lse| tensor(&device, F32, &[2], &lse));
+        let outs = [[4.0, f64::NAN], [8.0, 2.0]]
+            .map(|rows| built(&device, F32, &[2, 8], |at| rows[at / 8]));
+        let outputs = attention_update::call(&device, &lse, &outs, 1, &Default::default()).unwrap();
+        assert_close(&values(&outputs.out), &[[7.0; 8], [2.0; 8]].concat(), 1e-6);
+        assert_close(
+            &values(&outputs.lse_out.unwrap()),
+            &[4.0_f64.ln(), 5.0],
+            1e-6,
+        );
+    }
+}
+
+#[test]
+fn a_slot_must_be_in_the_cache() {
+    for device in devices() {
+        let token = varied(&device, BF16, &[1, 2, 16], 1);
+        let [mut keys, mut values] = [2, 3].map(|seed| varied(&device, BF16, &[2, 4, 2, 16], seed));
+        let slots = tensor(&device, I32, &[1], &[8.0]);
+        let options = scatter::Options::new().cache_mode("Norm");
+        let written = scatter::call(
+            &device,
+            &token,
+            &token,
+            &mut keys,
+            &mut values,
+            &slots,
+            &options,
+        );
+        assert_refused(written, &["`slot_mapping`", "among the 8"]);
+    }
 }

@@ -1,6 +1,7 @@
 //! The kernels at every level that this processor has: rounding, extreme values, the edges of
 //! tiles and blocks, and refusals. The library's own tests compare them with its reference.
 
+mod attention;
 mod loops;
 mod matmul;
 mod movement;

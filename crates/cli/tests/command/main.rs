@@ -11,6 +11,7 @@ mod outputs;
 mod own_operators;
 mod run;
 mod verify_weights;
+mod wrong_attention;
 mod wrong_kernels;
 
 use std::path::{Path, PathBuf};

@@ -263,7 +263,13 @@ fn every_operator_can_be_drawn_run_again_and_compared_in_every_format() {
             None => sampled.samples.sizes[0],
         };
         let flags = size.iter().map(|(name, value)| {
-            let flag = sampled.position(name).map_or("dim", |_| "set");
+            let flag = match sampled.position(name) {
+                Some(at) if sampled.args[at].kind.holds_tensors() => {
+                    return format!("--give {name}");
+                }
+                Some(_) => "set",
+                None => "dim",
+            };
             format!("--{flag} {name}={}", value.to_string().replace(' ', ""))
         });
         let mut flags: Vec<_> = flags.collect();

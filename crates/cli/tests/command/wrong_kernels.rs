@@ -38,7 +38,7 @@ fn check(op: &Operator, kernel: Kernel, arguments: &str) -> (u8, Vec<Json>) {
 
 /// Each wrong kernel must fail with its phrase, and so must the command that is given to repeat that.
 #[track_caller]
-fn only_the_correct_one_passes(op: &Operator, correct: Kernel, wrong: &[(Kernel, &str)]) {
+pub fn only_the_correct_one_passes(op: &Operator, correct: Kernel, wrong: &[(Kernel, &str)]) {
     let arguments = format!("ascend-ops check {} --device cpu --quick --seed 7", op.id);
     assert_eq!(check(op, correct, &arguments).0, 0);
     for &(kernel, phrase) in wrong {

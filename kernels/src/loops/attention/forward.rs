@@ -143,8 +143,9 @@ impl<'a> Products<'a> {
         let [query_views, key_views] = factors(part.call);
         let query_views = query_views.map(|view| Some(part.of_queries(view?, queries)));
         let columns = |view: View| view.layout.sizes[3];
+        let has_packed_rows = |view: View| view.layout.strides[3] == 1 && columns(view) > 0;
         let mut cached = key_views.into_iter().flatten().chain([value]);
-        let method = if count <= FEW_ROWS && cached.all(|view| view.layout.strides[3] == 1) {
+        let method = if count <= FEW_ROWS && cached.all(has_packed_rows) {
             let widened = |view: View| {
                 let mut matrix = Matrix::new(count, columns(view), columns(view))?;
                 matrix.load(level, view).map(|()| matrix)

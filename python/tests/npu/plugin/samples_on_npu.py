@@ -55,6 +55,11 @@ def test_what_the_chip_takes_is_right(name):
         except RuntimeError as error:
             refusals.append(str(error))
             continue
+        if results is None:
+            schema = getattr(torch.ops.ascend_ops, name).default._schema
+            results = tuple(
+                arg for arg, of in zip(args, schema.arguments, strict=False) if of.is_write
+            )
         outputs = results if isinstance(results, tuple | list) else [results]
         assert all(output is None or output.is_npu for output in outputs)
         on_host = tuple(None if output is None else output.cpu() for output in outputs)

@@ -32,6 +32,7 @@ OLDER_ENTRY_POINTS = {
     ),
     "npu_quant_matmul": ("aclnnQuantMatmulV5", "aclnnQuantMatmulV4"),
 }
+DIVIDES_BY_KEY_HEADS = ("aclnnFusedInferAttentionScoreV3", "aclnnFusedInferAttentionScoreV4")
 
 
 def empty_offsets(case, calls):
@@ -65,11 +66,12 @@ def batch_axis(case, calls):
 
 
 def key_heads(case, calls):
-    """torch_npu passes 0 for "as many as the query has". We pass the number: V3 divides by it."""
-    for call in (call for call in calls if call["call"] == "aclnnFusedInferAttentionScoreV3"):
+    """torch_npu passes 0 for "as many as the query has". We pass the number, as C divides by it."""
+    for call in (call for call in calls if call["call"] in DIVIDES_BY_KEY_HEADS):
         named = {arg["name"]: arg for arg in call["args"]}
+        heads = named.get("num_heads") or named["num_query_heads"]
         named["num_key_value_heads"]["value"] = (
-            named["num_key_value_heads"]["value"] or named["num_heads"]["value"]
+            named["num_key_value_heads"]["value"] or heads["value"]
         )
     return calls
 
@@ -171,10 +173,12 @@ def test_each_intended_difference_still_occurs(recorded, difference):
         *("npu_rotary_mul", "npu_mrope", "npu_interleave_rope"),
         *("npu_transpose_batchmatmul", "npu_top_k_top_p"),
         *("npu_grouped_matmul", "npu_fused_infer_attention_score"),
+        *("npu_fused_infer_attention_score_v2", "npu_scatter_pa_kv_cache", "npu_attention_update"),
     ],
 )
 def test_the_schema_is_torch_npus(recorded, name):
-    theirs, ours = recorded("a2")["schemas"][name]
+    # The label of a tensor that is changed in place means nothing.
+    theirs, ours = (re.sub(r"\(\w+!\)", "(!)", text) for text in recorded("a2")["schemas"][name])
     assert ours == theirs
 
 

@@ -281,11 +281,61 @@ def attention():
     yield Case(name, [Drawn((6, 4, 192), dtype), Drawn((9, 2, 192), dtype), keys], unpaged)
     keys = Drawn((9, 4, 128), dtype)
     yield Case(name, [query, keys, keys], unpaged | {"num_key_value_heads": 0})
+    ropes = {"query_rope": Drawn((6, 4, 64), dtype), "key_rope": Drawn((9, 4, 64), dtype)}
+    prefill = unpaged | causal | ropes | {"num_key_value_heads": 4, "softmax_lse_flag": True}
+    yield Case(name, [query, keys, keys], prefill)
+
+    heads = {"num_heads": 4, "num_key_value_heads": 2, "scale": 0.125}
+    cache = Drawn((6, 16, 128), dtype)
+    for layout, shape in [("BSND", (3, 1, 4, 64)), ("BSH", (3, 1, 256))]:
+        yield Case(
+            name, [Drawn(shape, dtype), cache, cache], heads | paged | {"input_layout": layout}
+        )
+    biased = {"atten_mask": Drawn((2, 1, 3, 5), torch.bool, below=2), "inner_precise": 2}
+    biased |= {"pse_shift": Drawn((1, 4, 3, 5), dtype), "softmax_lse_flag": True}
+    lengths = {"actual_seq_lengths": [3, 2], "actual_seq_lengths_kv": [4]}
+    for layout, shapes, mode in [
+        ("BNSD", [(2, 4, 3, 16), (2, 2, 5, 16)], biased),
+        ("BNSD_BSND", [(2, 4, 3, 16), (2, 2, 5, 16)], causal | {"sparse_mode": 2}),
+        ("BSND", [(2, 3, 4, 16), (2, 5, 2, 16)], causal),
+        ("BSH", [(2, 3, 64), (2, 5, 32)], lengths),
+    ]:
+        query, keys = (Drawn(shape, dtype) for shape in shapes)
+        yield Case(name, [query, keys, keys], heads | mode | {"input_layout": layout})
+
+    latent, second = Drawn((6, 1, 16, 512), dtype), "npu_fused_infer_attention_score_v2"
+    decode = paged | {"num_key_value_heads": 1, "key_rope": Drawn((6, 1, 16, 64), dtype)}
+    keywords = {"input_layout": "BSND", "num_heads": 2, "query_rope": Drawn((3, 1, 2, 64), dtype)}
+    yield Case(name, [Drawn((3, 1, 2, 512), dtype), latent, latent], decode | keywords)
+    decode["actual_seq_kvlen"] = decode.pop("actual_seq_lengths_kv")
+    for layout, rows, ends in [("BNSD_NBSD", (3, 2, 1), None), ("TND_NTD", (3, 2), [1, 2, 3])]:
+        keywords = {"input_layout": layout, "num_query_heads": 2, "actual_seq_qlen": ends}
+        keywords["query_rope"] = Drawn((*rows, 64), dtype)
+        yield Case(second, [Drawn((*rows, 512), dtype), latent, latent], decode | keywords, NEW)
+    keywords = {"input_layout": "TND", "num_query_heads": 4, "num_key_value_heads": 2}
+    keywords |= {"actual_seq_qlen": [3, 4, 6], "actual_seq_kvlen": [20, 7, 32], "block_size": 16}
+    keywords |= {"block_table": table, "learnable_sink": Drawn((4,), dtype), "softmax_scale": 0.125}
+    for mode in [causal, window | {"return_softmax_lse": True}]:
+        yield Case(second, [Drawn((6, 4, 64), dtype), cache, cache], keywords | mode, NEW)
+
+
+def caches_and_parts():
+    for dtype, index, mode in [
+        (torch.bfloat16, torch.int32, "Norm"),
+        (torch.int8, torch.int64, None),
+    ]:
+        tokens = [Drawn((3, 2, 32), dtype, "sliced", 99), Drawn((3, 2, 16), dtype, below=99)]
+        caches = [Drawn((2, 4, 2, width), dtype, below=99) for width in (32, 16)]
+        args = [*tokens, *caches, Drawn((3,), index, values=[6, -1, 1])]
+        yield Case("npu_scatter_pa_kv_cache", args, {"cache_mode": mode}, NEW)
+    for dtype, update_type in itertools.product(FLOATS, [0, 1]):
+        parts = [[Drawn((5,))] * 3, [Drawn((5, 16), dtype)] * 3]
+        yield Case("npu_attention_update", [*parts, update_type], {}, NEW)
 
 
 def cases(machine, operator=None):
     families = [fused_quantiser, norms_and_activations, w8a8, hyper_connections, indexing]
-    families += [rotary, grouped_matmul, attention]
+    families += [rotary, grouped_matmul, attention, caches_and_parts]
     families += [serving_rotary, latent_attention, sampling]
     on_machine = [case for family in families for case in family() if machine in case.machines]
     return [case for case in on_machine if operator in (None, case.operator)]

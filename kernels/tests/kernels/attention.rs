@@ -1,0 +1,166 @@
+//! What the samples of the attention operators cannot show.
+
+use ascend_ops_kernels::loops::{
+    Attention, DType, NO_KEYS, Saved, Sequence, View, ViewMut, Window,
+};
+use ascend_ops_kernels::{Cpu, Result, Serial};
+use bytemuck::{cast_slice, cast_slice_mut};
+use rand::Rng;
+
+use crate::{cpus, random};
+
+const WIDTH: usize = 24;
+
+fn heads(values: &[f32], count: usize) -> View<'_> {
+    let shape = [1, values.len() / (count * WIDTH), count, WIDTH];
+    View::packed(DType::F32, &shape, cast_slice(values)).unwrap()
+}
+
+fn like<'a>(view: View, values: &'a mut [f32]) -> ViewMut<'a> {
+    ViewMut::packed(DType::F32, view.shape(), cast_slice_mut(values)).unwrap()
+}
+
+fn noise(rows: usize) -> Vec<f32> {
+    random(rows * WIDTH, |random| random.random_range(-1.0..1.0))
+}
+
+/// One sequence, whose keys are its values.
+fn plain<'a>(query: View<'a>, key: View<'a>) -> Attention<'a> {
+    Attention {
+        query,
+        key,
+        value: key,
+        rope: None,
+        sequences: vec![Sequence {
+            batch: 0,
+            queries: 0..query.shape()[1],
+            keys: 0..key.shape()[1],
+        }],
+        pages: None,
+        scale: 0.5,
+        window: Window::ALL,
+        mask: None,
+        bias: None,
+        sinks: None,
+        dropout: None,
+    }
+}
+
+fn forward(cpu: Cpu, attention: &Attention) -> Result<(Vec<f32>, Vec<[f32; 2]>)> {
+    let mut out = vec![0.0; attention.query.numel()];
+    let mut statistics = vec![NO_KEYS; out.len() / WIDTH];
+    attention.run(cpu, like(attention.query, &mut out), &mut statistics)?;
+    Ok((out, statistics))
+}
+
+/// The result, which also serves as its own gradient, and then the three gradients.
+fn both_passes(cpu: Cpu, attention: &Attention) -> Vec<Vec<f32>> {
+    let (out, statistics) = forward(cpu, attention).unwrap();
+    let view = heads(&out, attention.query.shape()[2]);
+    let saved = Saved {
+        out: view,
+        grad: view,
+        statistics: &statistics,
+    };
+    let inputs = [attention.query, attention.key, attention.value];
+    let [mut dq, mut dk, mut dv] = inputs.map(|input| vec![f32::NAN; input.numel()]);
+    let gradients = [
+        like(inputs[0], &mut dq),
+        like(inputs[1], &mut dk),
+        like(inputs[2], &mut dv),
+    ];
+    attention.backward(cpu, saved, gradients).unwrap();
+    vec![out, dq, dk, dv]
+}
+
+/// With one key head, three threads get the gradients as many jobs, and one thread as a single job.
+#[test]
+fn results_do_not_depend_on_the_threads() {
+    let (queries, keys) = (noise(4 * 90), noise(300));
+    let attention = Attention {
+        window: Window {
+            before: 230,
+            after: 0,
+            from_end: true,
+        },
+        ..plain(heads(&queries, 4), heads(&keys, 1))
+    };
+    for cpu in cpus() {
+        let alone = both_passes(
+            Cpu {
+                parallel: &Serial,
+                ..cpu
+            },
+            &attention,
+        );
+        assert!(alone == both_passes(cpu, &attention), "{}", cpu.level);
+    }
+}
+
+#[test]
+fn a_nan_key_spoils_only_the_rows_that_see_it() {
+    let (values, mut keys) = (noise(70), noise(70));
+    keys[68 * WIDTH] = f32::NAN;
+    // Few rows and many take different ways.
+    for (cpu, count) in cpus().flat_map(|cpu| [(cpu, 3), (cpu, 20)]) {
+        let queries = noise(count);
+        let attention = Attention {
+            value: heads(&values, 1),
+            window: Window {
+                after: 0,
+                from_end: true,
+                ..Window::ALL
+            },
+            ..plain(heads(&queries, 1), heads(&keys, 1))
+        };
+        let (out, _) = forward(cpu, &attention).unwrap();
+        let (sound, spoilt) = out.split_at((count - 2) * WIDTH);
+        assert!(sound.iter().all(|x| x.is_finite()) && spoilt.iter().all(|x| x.is_nan()));
+    }
+}
+
+#[test]
+fn a_far_greater_score_in_a_later_tile_takes_all_the_weight() {
+    let mut keys = noise(200);
+    keys[150 * WIDTH..][..WIDTH].fill(1e4);
+    for (cpu, count) in cpus().flat_map(|cpu| [(cpu, 1), (cpu, 20)]) {
+        let queries = vec![1.0; count * WIDTH];
+        let (out, statistics) = forward(cpu, &plain(heads(&queries, 1), heads(&keys, 1))).unwrap();
+        assert_eq!(out, vec![1e4; count * WIDTH]);
+        assert_eq!(statistics, vec![[12e4, 1.0]; count]);
+    }
+}
+
+#[test]
+fn what_lies_outside_a_tensor_is_refused() {
+    let (values, table) = (noise(4), [0, 1]);
+    let sound = plain(heads(&values, 1), heads(&values, 1));
+    let pages = View::packed(DType::I32, &[1, 2], cast_slice::<i32, _>(&table)).ok();
+    let mask = View::packed(DType::U8, &[1, 1, 4, 3], &[0; 12][..]).ok();
+    let sequences = vec![Sequence {
+        batch: 0,
+        queries: 0..4,
+        keys: 0..5,
+    }];
+    for (attention, says) in [
+        (
+            Attention {
+                sequences: sequences.clone(),
+                ..sound.clone()
+            },
+            "0..5 is not within",
+        ),
+        (
+            Attention {
+                sequences,
+                pages,
+                ..sound.clone()
+            },
+            "`pages` must name 2 of the 1 blocks",
+        ),
+        (Attention { mask, ..sound }, "must cover [1, 1, 4, 4]"),
+    ] {
+        let error = forward(Cpu::new(&Serial).unwrap(), &attention).unwrap_err();
+        assert!(error.to_string().contains(says), "{error}");
+    }
+}
