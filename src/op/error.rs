@@ -62,11 +62,13 @@ pub enum OpErrorKind {
     },
 
     /// The chip's function does not take this dtype there.
-    #[error("`{argument}` must have dtype {}, got {actual}", either(expected))]
+    #[error("{} {}, got {actual}", must_be(argument, operands), either(expected))]
     #[non_exhaustive]
     UnsupportedDType {
-        /// The name of the tensor, or of the argument that is a dtype.
+        /// The name of the tensor, of the argument that is a dtype, or the spec's for a promoted dtype.
         argument: &'static str,
+        /// For a promoted dtype, the arguments that were promoted to it. Otherwise empty.
+        operands: Vec<&'static str>,
         /// The dtypes that the chip takes.
         expected: Vec<DType>,
         /// Its dtype.
@@ -372,10 +374,12 @@ impl From<Violation> for Refusal {
             },
             Cause::UnsupportedDType {
                 argument,
+                operands,
                 expected,
                 actual,
             } => Kind::UnsupportedDType {
                 argument,
+                operands: operands.iter().map(String::as_str).collect(),
                 expected: expected.into_iter().map(DType::from).collect(),
                 actual: actual.into(),
             },
@@ -419,4 +423,14 @@ impl From<OpErrorKind> for Refusal {
         })
         .into()
     }
+}
+
+/// The start of a refusal of a dtype.
+fn must_be(argument: &str, operands: &[&str]) -> String {
+    let names = match operands {
+        [] => return format!("`{argument}` must have dtype"),
+        [only] => format!("`{only}`"),
+        [others @ .., last] => format!("`{}` and `{last}`", others.join("`, `")),
+    };
+    format!("the promoted dtype of {names} must be")
 }

@@ -4,6 +4,8 @@ use ascend_ops_emulator::{Emulator, Rule};
 
 use crate::rig::{F32, I32, NULL, Prepared, Rig};
 
+const I8: i32 = 2;
+const U8: i32 = 4;
 const U32: i32 = 8;
 const C64: i32 = 16;
 
@@ -47,6 +49,28 @@ fn a_dtype_that_the_chip_lacks_is_refused_by_name_unless_it_is_allowed() {
     let (x, out) = (integers(&rig, [3, 4]), rig.malloc(8));
     run_add(&rig, rig.dense(x, U32, &[2]), rig.dense(out, U32, &[2]));
     assert_eq!(rig.read(out, 2), [6, 8].map(f32::from_bits));
+}
+
+#[test]
+fn a_promoted_dtype_is_refused_with_the_names_of_its_operands() {
+    let rig = Rig::new();
+    let [x, y, z, out] = [I8, U8, I8, I32].map(|dtype| rig.dense(rig.malloc(4), dtype, &[1]));
+    let (status, _) = phase_one!(rig, aclnnRemainderTensorTensorGetWorkspaceSize(x, y, out));
+    assert_eq!(status, 161002);
+    assert_says(
+        &rig,
+        "the promoted dtype of `self` and `other` must be i32, i64, f16, bf16, f32 or f64, got i16",
+    );
+    rig.broke(Rule::ChipDtype);
+
+    let one = c!(rig, aclCreateScalar(&1_i32, I32) -> usize);
+    let (status, _) = phase_one!(rig, aclnnAddcmulGetWorkspaceSize(x, y, z, one, out));
+    assert_eq!(status, 161002);
+    assert_says(
+        &rig,
+        "the promoted dtype of `self`, `tensor1` and `tensor2` must be",
+    );
+    rig.broke(Rule::ChipDtype);
 }
 
 #[test]

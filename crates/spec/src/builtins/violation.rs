@@ -33,6 +33,7 @@ pub enum Cause {
     },
     UnsupportedDType {
         argument: &'static str,
+        operands: &'static [String],
         expected: Vec<DType>,
         actual: DType,
     },

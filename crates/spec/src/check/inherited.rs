@@ -1,6 +1,8 @@
 //! Reads where an entry point departs from the operator that it inherits from: the dtypes that it
 //! takes, and the outputs that it converts.
 
+use std::collections::BTreeSet;
+
 use super::dtypes;
 use super::entry::position_of;
 use super::scope::Level;
@@ -8,7 +10,7 @@ use super::types::Names;
 use crate::error::{At, Checked};
 use crate::model::{
     Binding, Bound, Cast, DTypeLimit, Entry, Expr, ExprKind, Kind, Origin, Param, Reshape, Spec,
-    Step,
+    Step, names_in,
 };
 use crate::yaml::{Body, Fields, Key, Node};
 
@@ -52,11 +54,36 @@ pub(super) fn dtype_limits(
                     subject.ty
                 )));
             }
-            let choices = choices.clone();
-            limits.push(DTypeLimit { subject, choices });
+            limits.push(DTypeLimit {
+                subject,
+                operands: operands(name, entry, spec),
+                choices: choices.clone(),
+            });
         }
     }
     Ok(limits)
+}
+
+/// The arguments that the `let` called `name` depends on, the C function's first.
+fn operands(name: &str, entry: &Entry, spec: &Spec) -> Vec<String> {
+    let scopes = [&entry.scope, &spec.scope];
+    if scopes.iter().any(|scope| scope.position(name).is_some()) {
+        return vec![];
+    }
+    let mut wanted = BTreeSet::from([name]);
+    for scope in scopes {
+        for step in scope.steps.iter().rev() {
+            match step {
+                _ if !step.defines().any(|name| wanted.contains(name)) => {}
+                Step::Let { value, .. } => wanted.extend(names_in([value])),
+                Step::BindType { param, .. } => wanted.extend([&*scope.params[*param].name]),
+                _ => {}
+            }
+        }
+    }
+    let params = scopes.iter().flat_map(|scope| &scope.params);
+    let names = params.map(|param| param.name.clone());
+    names.filter(|name| wanted.remove(name.as_str())).collect()
 }
 
 /// A dtype variable of the operator stands for the C parameters that have it.

@@ -20,7 +20,12 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     }
 
     pub fn check_dtypes(&mut self, limits: &'static [DTypeLimit]) -> Evaluated<()> {
-        for DTypeLimit { subject, choices } in limits {
+        for DTypeLimit {
+            subject,
+            operands,
+            choices,
+        } in limits
+        {
             let mut expected = self.dtypes_on_platform(choices)?;
             let is_refused = |dtype: &_| !expected.contains(dtype);
             let refused = match self.eval(subject)? {
@@ -32,6 +37,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
                 expected.dedup();
                 return Err(Cause::UnsupportedDType {
                     argument: subject.described(),
+                    operands,
                     expected,
                     actual,
                 }

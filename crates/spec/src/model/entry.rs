@@ -45,6 +45,8 @@ pub struct Entry {
 pub struct DTypeLimit {
     /// A name.
     pub subject: Expr,
+    /// If that is a `let`, which no caller knows: the arguments that it comes from.
+    pub operands: Vec<String>,
     pub choices: Vec<TypeChoice>,
 }
 

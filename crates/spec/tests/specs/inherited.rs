@@ -85,3 +85,18 @@ fn a_mistake_is_located() {
     let (.., message) = fault(&SPEC.replace("inherit: true", "inherit: false"));
     assert_eq!(message, "expected `casts` only with `inherit`");
 }
+
+#[test]
+fn a_limit_on_a_let_knows_the_arguments_behind_it() {
+    let spec = SPEC
+        .replace("reference:", "let: {wide: 'promote(T, f32)'}\nreference:")
+        .replace("T|out", "wide|both|out")
+        .replace(
+            "    casts:",
+            "    let: {both: 'promote(dtype(y), wide)'}\n    casts:",
+        );
+    let specs = read(&[("total.yaml", spec.as_bytes())]).unwrap();
+    let limits = specs[0].entries[0].dtype_limits.iter();
+    let operands: Vec<_> = limits.map(|limit| limit.operands.join(" ")).collect();
+    assert_eq!(operands, ["x", "x y", ""]);
+}
