@@ -156,3 +156,15 @@ fn nan_is_no_index() {
         assert_refused(gradient, &["`indices`", "below 3"]);
     }
 }
+
+#[test]
+fn a_negative_padding_index_is_none() -> Result<()> {
+    for device in devices() {
+        let grad = tensor(&device, F32, &[2, 1], &[3.0, 4.0]);
+        let ids = Tensor::read_only(&device, &[1i64, 0], &[2])?;
+        let options = embedding_backward::Options::new().padding_idx(-1);
+        let rows = embedding_backward::call(&device, &grad, &ids, 2, &options)?.out;
+        assert_eq!(values(&rows), [4.0, 3.0]);
+    }
+    Ok(())
+}

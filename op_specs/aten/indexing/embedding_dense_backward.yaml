@@ -9,7 +9,7 @@ args:
   grad_output: T[*rows, D]
   indices: I[*tokens]
   num_weights: int
-  padding_idx: {is: int? = none, doc: A row that stays zero.}
+  padding_idx: {is: int? = none, doc: 'A row that stays zero. A negative one, such as PyTorch''s -1, is none.'}
   scale_grad_by_freq: {is: bool = false, doc: Whether each sum is divided by the number of its terms.}
 require:
   - {that: num_weights >= 0, else: '`num_weights` must not be negative, got {num_weights}'}
@@ -40,11 +40,13 @@ aclnn:
     formats: plain
     casts: {out: any}
     strided: [out]
+    workarounds:
+      - {on: [since 8.1], when: '(padding_idx ?? 0) < 0', pass: {padding_idx: 9223372036854775807}}
 samples:
   sizes:
     - {rows: [3, 5], D: 6, tokens: [3, 5], num_weights: 7}
     - {rows: [4], D: 3, tokens: [2, 2], num_weights: 9}
     - {rows: [0], D: 3, tokens: [0], num_weights: 2}
-  vary: {padding_idx: [none, 1], scale_grad_by_freq: [false, true]}
+  vary: {padding_idx: [none, 1, -1], scale_grad_by_freq: [false, true]}
   fill: {indices: 'integers(0, num_weights - 1)'}
   refused: [{set: {tokens: [14]}, says: must have 15 elements}]
