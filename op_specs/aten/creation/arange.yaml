@@ -22,7 +22,7 @@ require:
   # The length is worked out in f64.
   - that: not whole or number(start) * number(start) + number(end) * number(end) < 8e31
     lacks: true
-    else: whole bounds near or above 2^53
+    else: 'whole bounds near or above 2^53 are not supported, got {start} and {end}'
 outputs:
   out: result[length]
 reference: crate::reference::aten::creation::arange
@@ -50,4 +50,6 @@ samples:
     - {start: 1.5, end: -2, step: -0.25}
     - {start: 2, end: 2}
   vary: {dtype: [none, f32, f16, bf16, f64, i32, u8]}
-  refused: [{set: {step: -1}, says: does not lead}]
+  refused:
+    - {set: {step: -1}, says: does not lead}
+    - {set: {start: 9007199254740993, end: 9007199254740997}, says: 2^53 are not supported}

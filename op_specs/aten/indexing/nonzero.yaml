@@ -7,7 +7,7 @@ args:
 keywords:
   as_tuple: {is: bool = false, doc: 'A row for each axis instead. Only C has that form; transpose the result.'}
 require:
-  - {that: not as_tuple, lacks: true, else: a result with a row for each axis}
+  - {that: not as_tuple, lacks: true, else: '`as_tuple` is not supported; transpose the result'}
 outputs:
   out: {is: 'i64[prod(sizes), len(sizes)]', bounded: true, compare: exact}
 reference: crate::cpu::aten::gather::nonzero
@@ -33,3 +33,4 @@ aclnn:
 samples:
   sizes: [{sizes: [3, 4, 5]}, {sizes: [9]}, {sizes: []}, {sizes: [0, 2]}]
   fill: {self: 'integers(0, 2)'}
+  refused: [{set: {as_tuple: true}, says: is not supported}]

@@ -11,7 +11,9 @@ let:
   is_greatest: number(ord) > 1.7976931348623157e308
 require:
   - {that: count > 0, else: '`self` must have at least one tensor'}
-  - {that: number(ord) == 1 or number(ord) == 2 or is_greatest, lacks: true, else: 'a norm of order {ord}'}
+  - that: number(ord) == 1 or number(ord) == 2 or is_greatest
+    lacks: true
+    else: 'only the `ord` 1, 2 or infinity is supported, got {ord}'
 outputs:
   out: T[] for i in count
 reference: crate::reference::aten::optimizer::foreach_norm
@@ -34,4 +36,4 @@ aclnn:
 samples:
   sizes: [{count: 3, sizes: [2, 5]}, {count: 1, sizes: [37]}, {count: 2, sizes: [0, 4]}]
   vary: {ord: [2, 1]}
-  refused: [{set: {ord: 3}, says: order 3}]
+  refused: [{set: {ord: 3}, says: 'infinity is supported, got 3'}]
