@@ -31,7 +31,9 @@ mod scatter;
 mod scratch;
 mod simd;
 mod slices;
+mod static_quant;
 mod swiglu;
+mod swiglu_quant;
 
 pub use cpu::Cpu;
 pub use error::{Error, Result};
@@ -48,4 +50,8 @@ pub use repeat::{RepeatInterleave, Repeats, repeat_indices};
 pub use scatter::ScatterNdUpdate;
 pub use simd::Level;
 pub use slices::{Floats, FloatsMut, Indices};
+#[doc(hidden)]
+pub use static_quant::{AddRmsNormQuant, StaticQuant, Steps};
 pub use swiglu::SwiGlu;
+#[doc(hidden)]
+pub use swiglu_quant::{Activations, DequantSwigluQuant};

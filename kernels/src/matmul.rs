@@ -50,9 +50,28 @@ pub struct QuantMatmul<'a> {
     pub bias: Option<Bias<'a>>,
 }
 
+/// What the elements of an output are.
+#[derive(Clone, Copy)]
+enum Results {
+    Scaled,
+    /// The bits of i32 values, in the place of f32 ones.
+    Sums,
+}
+
 impl QuantMatmul<'_> {
     /// Writes `out`, `[M, N]`, in any format.
-    pub fn run(&self, cpu: Cpu, mut out: FloatsMut) -> Result {
+    pub fn run(&self, cpu: Cpu, out: FloatsMut) -> Result {
+        self.in_blocks(cpu, out, Results::Scaled)
+    }
+
+    /// Writes the sums, `[M, N]`, with an integer bias but no scale.
+    #[doc(hidden)]
+    pub fn sums(&self, cpu: Cpu, out: &mut [i32]) -> Result {
+        let words = FloatsMut::F32(bytemuck::cast_slice_mut(out));
+        self.in_blocks(cpu, words, Results::Sums)
+    }
+
+    fn in_blocks(&self, cpu: Cpu, mut out: FloatsMut, results: Results) -> Result {
         let [m, k, n] = self.sizes;
         self.check()?;
         check_len("out", out.shared().len(), &[m, n])?;
@@ -79,7 +98,7 @@ impl QuantMatmul<'_> {
         });
         cpu.try_for_each(threads, jobs, |job: Result<_>| {
             let (rows, columns, out) = job?;
-            self.block(cpu.level, rows, columns, out)
+            self.block(cpu.level, rows, columns, out, results)
         })
     }
 
@@ -108,6 +127,7 @@ impl QuantMatmul<'_> {
         rows: Range<usize>,
         columns: Range<usize>,
         out: Vec<FloatsMut>,
+        results: Results,
     ) -> Result {
         let [_, depth, width] = self.sizes;
         let product = Product {
@@ -139,7 +159,16 @@ impl QuantMatmul<'_> {
                 .token_scale
                 .map_or(1.0, |scales| scales[rows.start + index]);
             let sums = &row(&sums, index, panel_stride(len))[..len];
-            rows::dequantize(level, [sums, &before], [&scale, &after], token_scale, out);
+            match results {
+                Results::Scaled => {
+                    rows::dequantize(level, [sums, &before], [&scale, &after], token_scale, out);
+                }
+                Results::Sums => {
+                    for ((out, sum), &bias) in out.like(sums).iter_mut().zip(sums).zip(&*before) {
+                        *out = sum.wrapping_add(bias);
+                    }
+                }
+            }
         }
         Ok(())
     }

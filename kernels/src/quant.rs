@@ -65,7 +65,7 @@ pub struct Quantized<'a> {
 }
 
 impl<'a> Quantized<'a> {
-    fn check(&self, [count, width]: [usize; 2]) -> Result {
+    pub(crate) fn check(&self, [count, width]: [usize; 2]) -> Result {
         if self.kind == QuantType::Int4 && width % 2 == 1 {
             return invalid(
                 "values",
@@ -80,7 +80,7 @@ impl<'a> Quantized<'a> {
         check_len("scales", self.scales.len(), &[count])
     }
 
-    fn take(&mut self, count: usize, width: usize) -> Self {
+    pub(crate) fn take(&mut self, count: usize, width: usize) -> Self {
         let values = take(&mut self.values, count * self.kind.row_bytes(width));
         Self {
             kind: self.kind,
@@ -89,13 +89,13 @@ impl<'a> Quantized<'a> {
         }
     }
 
-    fn stores(&self) -> Stores {
+    pub(crate) fn stores(&self) -> Stores {
         Stores::for_output(self.values.len())
     }
 
     /// Quantises the next row, which is `row * factor`; `peak` is the largest magnitude in `row`.
     /// The rounding of an ordinary int8 row is left to the caller.
-    fn push(
+    pub(crate) fn push(
         &mut self,
         level: Level,
         stores: Stores,
@@ -150,7 +150,7 @@ impl<'a> Quantized<'a> {
 }
 
 /// Does what [`Quantized::push`] left over.
-fn finish(level: Level, stores: Stores, pending: Option<Rounding>, row: &[f32]) {
+pub(crate) fn finish(level: Level, stores: Stores, pending: Option<Rounding>, row: &[f32]) {
     if let Some(rounding) = pending {
         rounding.run(level, stores, Code::Integer, row);
     }

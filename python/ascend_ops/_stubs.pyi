@@ -70,6 +70,48 @@ def npu_add_rms_norm_dynamic_quant(
         scale2 (f32[*rows])
     """
 
+def npu_add_rms_norm_quant(
+    x1: Tensor,
+    x2: Tensor,
+    gamma: Tensor,
+    scales1: Tensor,
+    zero_points1: Tensor | None,
+    beta: Tensor | None = None,
+    scales2: Tensor | None = None,
+    zero_points2: Tensor | None = None,
+    *,
+    axis: int = -1,
+    epsilon: float = 1e-6,
+    div_mode: bool = True,
+    dst_type: torch.dtype | int | None = None,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Residual add, RMSNorm, then quantisation to i8 with given scales.
+
+    With `s = x1 + x2` unrounded, `y1 = (s / sqrt(mean(s * s) + epsilon) * gamma + beta) /
+    scales1 + zero_points1`, as `npu_quantize` rounds it. Without `div_mode` it multiplies
+    by the scales.
+
+    Args:
+        x1 (T[*rows, *columns])
+        x2 (T[*rows, *columns])
+        gamma (T[*columns{1..8}])
+        scales1 (S[*columns])
+        zero_points1 (Z[*columns]?)
+        beta (T[*columns]?)
+        scales2 (tensor?): Not supported: it must keep its default.
+        zero_points2 (tensor?): Not supported: it must keep its default.
+        axis (int): Not supported: it must keep its default.
+        epsilon (float)
+        div_mode (bool)
+        dst_type (dtype?): Only i8, the default.
+
+    Returns:
+        y1 (Y[*rows, *columns])
+        y2 (Y[*rows, *columns]): For `scales2`. It is zero on the CPU, and an NPU does not
+            write it.
+        x (T[*rows, *columns]): The sum of `x1` and `x2`.
+    """
+
 def npu_apply_rotary_pos_emb(
     query: Tensor,
     key: Tensor,
@@ -115,6 +157,59 @@ def npu_attention_update(
     Returns:
         out (T[rows, D])
         lse_out (f32[rows])
+    """
+
+def npu_dequant_swiglu_quant(
+    x: Tensor,
+    *,
+    weight_scale: Tensor | None = None,
+    activation_scale: Tensor | None = None,
+    bias: Tensor | None = None,
+    quant_scale: Tensor | None = None,
+    quant_offset: Tensor | None = None,
+    group_index: Tensor | None = None,
+    activate_left: bool = False,
+    quant_mode: int = 0,
+    dst_type: torch.dtype | int | None = None,
+    round_mode: int | None = None,
+    activate_dim: int | None = None,
+    swiglu_mode: int = 0,
+    clamp_limit: float = 7.0,
+    glu_alpha: float = 1.702,
+    glu_bias: float = 1.0,
+) -> tuple[Tensor, Tensor]:
+    """The activation between two int8 products: dequantisation, SwiGLU, then
+    `npu_dynamic_quant` to i8.
+
+    An i32 `x` is first multiplied by `weight_scale` and `activation_scale`. Its halves then
+    give `silu(gate) * value`, which is multiplied by `quant_scale`. With `group_index`,
+    each group of rows has its own row of the two scales. Rows after the last group are zero
+    on the CPU, and an NPU does not write them.
+
+    Args:
+        x (T[*rows{1..7}, W])
+        weight_scale (f32[G, W] | [W]?): It must be given for an i32 `x`, and only then. `G`
+            is `groups`, or else 1.
+        activation_scale (f32[*rows] | [*rows, 1]?): Only for an i32 `x`.
+        bias (tensor?): Not supported: it must keep its default.
+        quant_scale (f32[G, H] | [H]?)
+        quant_offset (tensor?): Not supported: it must keep its default.
+        group_index (i64[groups]?): The number of rows in each group, where
+            `npu_dynamic_quant` takes their ends.
+        activate_left (bool): Whether the gates are the first half, as in `npu_swiglu`, or
+            the second.
+        quant_mode (int): Must be 1, for a scale that is found for each row.
+        dst_type (dtype?): Only i8, the default.
+        round_mode (int?): Not supported: it must keep its default.
+        activate_dim (int?): Only the last axis, the default.
+        swiglu_mode (int): Not supported: it must keep its default.
+        clamp_limit (float): It has no effect in `swiglu_mode` 0, nor have the next two.
+        glu_alpha (float)
+        glu_bias (float)
+
+    Returns:
+        y (Y[*rows, H])
+        scale (f32[*rows])
     """
 
 def npu_dynamic_quant(
@@ -859,11 +954,16 @@ def npu_quant_matmul(
     group_sizes: Sequence[int] | None = None,
     y_scale: Tensor | None = None,
 ) -> Tensor:
-    """An int8 matrix product, scaled for each token and each channel.
+    """An int8 matrix product, scaled for each channel and perhaps each token.
 
     `out = (x1 @ x2) * scale * pertoken_scale`, where the product is summed in i32 and the
     result is rounded once. An i32 `bias` is added before the scales, and a float one after
-    them.
+    them. An i32 result is not scaled.
+
+    The static form has no `pertoken_scale`. Its scale may be packed by
+    `npu_trans_quant_param`, which keeps ten bits of the mantissa, and for an f16 result an
+    NPU takes no other. The CPU then truncates an f32 scale likewise, since torch_npu packs
+    it first.
 
     Args:
         x1 (i8[*batch1{0..4}, M, K])
@@ -871,9 +971,9 @@ def npu_quant_matmul(
             `[N, K]`.
         scale (S[N] | [1])
         offset (tensor?): Not supported: it must keep its default.
-        pertoken_scale (f32[M]?): Must be given.
+        pertoken_scale (f32[M]?)
         bias (B[N] | [*batch, 1, N]?)
-        output_dtype (dtype?): Must be given: f16, bf16 or f32.
+        output_dtype (dtype?): Must be given: f16, bf16, f32, or in the static form i32.
         x1_dtype (dtype?): Not supported: it must keep its default.
         x2_dtype (dtype?): Not supported: it must keep its default.
         pertoken_scale_dtype (dtype?): Not supported: it must keep its default.
@@ -883,6 +983,33 @@ def npu_quant_matmul(
 
     Returns:
         out (O[*batch, M, N])
+    """
+
+def npu_quantize(
+    input: Tensor,
+    scales: Tensor,
+    zero_points: Tensor | None,
+    dtype: torch.dtype | int,
+    axis: int = 1,
+    div_mode: bool = True,
+) -> Tensor:
+    """Quantisation with given scales: `input / scales + zero_points`, with ties to even,
+    saturated. NaN gives 0.
+
+    Without `div_mode` it multiplies by the scales, and their axis is the last, whatever
+    `axis` says.
+
+    Args:
+        input (T[*before{position}, C, *after])
+        scales (S[C] | [1]): One for each index along the axis, or one for all.
+        zero_points (Z[C] | [1]?): With the shape of `scales`.
+        dtype (dtype): i8, or with `div_mode` u8. PyTorch may name them `qint8` and
+            `quint8`.
+        axis (int)
+        div_mode (bool)
+
+    Returns:
+        out (dtype[*before, C, *after])
     """
 
 def npu_rms_norm(
@@ -1079,6 +1206,27 @@ def npu_top_k_top_p(
 
     Returns:
         out (T[B, V])
+    """
+
+def npu_trans_quant_param(
+    scale: Tensor,
+    offset: Tensor | None = None,
+    round_mode: int | None = 0,
+) -> Tensor:
+    """Packs scales and offsets as a chip's matrix unit reads them, for `npu_quant_matmul`.
+
+    Bits 13 to 31 are those of the f32 scale, which keeps ten bits of its mantissa. Bits 37
+    to 45 are the offset, rounded and held within -256 to 255. Bit 46 is set.
+
+    Args:
+        scale (f32[*scales{1..2}])
+        offset (f32[*offsets{len(scales)}]?): With the shape of `scale`, unless one of the
+            two is `[1]`.
+        round_mode (int?): 0 truncates the scale. 1 rounds it to nearest, ties to even, and
+            a subnormal to zero.
+
+    Returns:
+        out (i64[*sizes])
     """
 
 def npu_transpose_batchmatmul(

@@ -23,8 +23,10 @@ DIFFERENTIABLE = {
 WITHOUT_DERIVATIVE = [
     "npu_add_rms_norm",
     "npu_add_rms_norm_dynamic_quant",
+    "npu_add_rms_norm_quant",
     "npu_apply_rotary_pos_emb",
     "npu_attention_update",
+    "npu_dequant_swiglu_quant",
     "npu_dynamic_quant",
     "npu_fused_infer_attention_score",
     "npu_fused_infer_attention_score_v2",
@@ -38,7 +40,7 @@ WITHOUT_DERIVATIVE = [
     "npu_top_k_top_p",
     "npu_transpose_batchmatmul",
 ]
-WITHOUT_FLOATS = ["repeat_interleave.Tensor"]
+WITHOUT_FLOATS = ["npu_quantize", "npu_trans_quant_param", "repeat_interleave.Tensor"]
 BACKWARDS = [
     "npu_mhc_post_backward",
     "npu_mhc_pre_clamp_sinkhorn_backward",

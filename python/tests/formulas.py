@@ -85,10 +85,73 @@ def npu_swiglu(self, dim=-1):
     return (torch.nn.functional.silu(gate) * value,)
 
 
+def npu_quantize(input, scales, zero_points, dtype, axis=1, div_mode=True):
+    x = input.double().movedim(axis if div_mode else -1, -1)
+    steps = x / scales.double() if div_mode else x * scales.double()
+    steps = steps if zero_points is None else steps + zero_points.double()
+    steps = steps.nan_to_num(0).clamp(torch.iinfo(dtype).min, torch.iinfo(dtype).max)
+    return (Quantised(steps.movedim(-1, axis if div_mode else -1), dtype),)
+
+
+def npu_add_rms_norm_quant(
+    x1, x2, gamma, scales1, zero_points1, beta=None, epsilon=1e-6, div_mode=True, **_
+):
+    normed, _, total = npu_add_rms_norm(x1, x2, gamma, epsilon)
+    normed = normed if beta is None else normed + beta.double()
+    (y1,) = npu_quantize(normed, scales1, zero_points1, torch.int8, -1, div_mode)
+    return y1, torch.zeros(x1.shape, dtype=torch.int8), total
+
+
+def npu_dequant_swiglu_quant(
+    x,
+    weight_scale=None,
+    activation_scale=None,
+    quant_scale=None,
+    group_index=None,
+    activate_left=False,
+    **_,
+):
+    def by_row(scale):
+        if scale is None or group_index is None:
+            return 1 if scale is None else scale.double()
+        # Rows after the last group get zeros.
+        rows = scale.double().repeat_interleave(group_index, 0)
+        return torch.nn.functional.pad(rows, (0, 0, 0, len(x) - len(rows)))
+
+    wide = x.double() * by_row(weight_scale)
+    if activation_scale is not None:
+        wide = wide * activation_scale.double().reshape(*x.shape[:-1], 1)
+    (gated,) = npu_swiglu(wide if activate_left else wide.roll(x.shape[-1] // 2, -1))
+    y, scale = quantise(gated * by_row(quant_scale), torch.int8)
+    if group_index is not None:
+        y.steps[group_index.sum() :], scale[group_index.sum() :] = 0, 0
+    return y, scale
+
+
+def ten_bits(scale, rounding=torch.trunc):
+    """With that much of a mantissa."""
+    mantissa, exponent = scale.double().frexp()
+    return torch.ldexp(rounding(mantissa * 2**11), exponent - 11)
+
+
+def npu_trans_quant_param(scale, offset=None, round_mode=0):
+    kept = ten_bits(scale, torch.round if round_mode else torch.trunc)
+    packed = 2**46 + kept.float().view(torch.int32).long() % 2**32
+    if offset is not None:
+        packed = packed + offset.round().clamp(-256, 255).long() % 2**9 * 2**37
+    return (packed,)
+
+
 def npu_quant_matmul(x1, x2, scale, pertoken_scale=None, bias=None, output_dtype=None):
     total = x1.double() @ x2.double()
     if bias is not None and not bias.is_floating_point():
         total, bias = total + bias, None
+    if output_dtype == torch.int32:
+        return (total.int(),)
+    if not scale.is_floating_point():
+        scale = ten_bits(scale.view(torch.float32)[::2])
+    elif pertoken_scale is None and output_dtype == torch.float16:
+        scale = ten_bits(scale)
     total = total * scale.double()
     if pertoken_scale is not None:
         total = total * pertoken_scale.double()[:, None]

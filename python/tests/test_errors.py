@@ -79,7 +79,7 @@ def test_every_dtype_that_we_lack_is_named():
             if "not a supported dtype" in str(error):
                 assert f"`dst_type`: {dtype} is" in str(error)
                 refused.add(dtype)
-    assert refused >= {torch.qint8, torch.complex32, torch.uint3, torch.float8_e8m0fnu}
+    assert refused >= {torch.qint32, torch.complex32, torch.uint3, torch.float8_e8m0fnu}
 
 
 def test_an_output_too_large_for_memory_is_an_exception():

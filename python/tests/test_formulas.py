@@ -92,3 +92,17 @@ def test_logits_that_are_not_finite(p, k):
     (expected,) = formula("npu_top_k_top_p", args, {})
     assert_matches(ascend_ops.npu_top_k_top_p(*args), expected)
     assert_matches(testing.golden("npu_top_k_top_p", *args).float(), expected)
+
+
+def test_static_quantisation_rounds_ties_to_even_and_saturates():
+    x = torch.tensor([[1, 3, 5, -1, -3, 999, -999, torch.inf, torch.nan]])
+    for div_mode, scale in [(True, 2.0), (False, 0.5)]:
+        y = ascend_ops.npu_quantize(x, torch.tensor([scale]), None, torch.qint8, -1, div_mode)
+        assert (y.dtype, y.tolist()) == (torch.int8, [[0, 2, 2, 0, -2, 127, -128, 127, 0]])
+
+
+def test_a_packed_scale_keeps_ten_bits():
+    step, tiny = 2.0**-10, 1e-40
+    scales = torch.tensor([1 + step / 2, 1 + 1.5 * step, 2 - step / 4, -tiny, torch.inf])
+    packed = ascend_ops.npu_trans_quant_param(scales, round_mode=1)
+    assert packed.view(torch.float32)[::2].tolist() == [1, 1 + 2 * step, 2, 0, torch.inf]

@@ -1,18 +1,24 @@
 //! Matrix products over batches.
 
 use ascend_ops_kernels::loops::Matmul;
-use ascend_ops_kernels::{Bias, QuantMatmul};
+use ascend_ops_kernels::{Bias, Floats, QuantMatmul};
 
 use super::views::Viewable;
 use super::{cpu, floats, floats_mut, matrices};
+use crate::op::{Input, Output};
+use crate::tensor::CollectFallibly;
 use crate::{DType, Result, ops};
 
 pub(crate) fn quant_matmul(call: ops::quant_matmul::Call<'_>) -> Result<()> {
     let cpu = cpu(call.parallel)?;
     let shape = call.out.shape();
-    let ([batches, m, n], [.., k]) = (matrices(shape), matrices(call.x1.shape()));
-    let mut out = floats_mut(call.out);
-    for batch in 0..batches {
+    let ([_, m, n], [.., k]) = (matrices(shape), matrices(call.x1.shape()));
+    let dtype = call.out.dtype();
+    let is_packed =
+        !call.scale.dtype().is_float() || dtype == DType::F16 && call.pertoken_scale.is_none();
+    let unpacked = is_packed.then(|| as_packed(call.scale)).transpose()?;
+    let outputs = call.out.into_bytes().chunks_mut(dtype.bytes_for(m * n));
+    for (batch, bytes) in outputs.enumerate() {
         let [x, weights] = [(call.x1, m * k), (call.x2, k * n)].map(|(operand, len)| {
             &operand.slice::<i8>()[broadcast_source(batch, shape, operand.shape()) * len..][..len]
         });
@@ -28,13 +34,34 @@ pub(crate) fn quant_matmul(call: ops::quant_matmul::Call<'_>) -> Result<()> {
             x,
             weights,
             transposed: call.x2.is_transposed(),
-            scale: floats(call.scale),
+            scale: unpacked
+                .as_deref()
+                .map_or_else(|| floats(call.scale), Floats::F32),
             token_scale: call.pertoken_scale.map(|scale| scale.slice()),
             bias,
         };
-        kernel.run(cpu, out.take(m * n))?;
+        let out = Output {
+            dtype,
+            shape: &[m, n],
+            bytes,
+            unrounded: None,
+        };
+        match dtype {
+            DType::I32 => kernel.sums(cpu, out.into_slice())?,
+            _ => kernel.run(cpu, floats_mut(out))?,
+        }
     }
     Ok(())
+}
+
+/// What a chip reads of scales that are packed, or of f32 ones once they are.
+fn as_packed(scales: Input<'_>) -> Result<Vec<f32>> {
+    const KEPT_BITS: u32 = 0xffff_e000;
+    let words = scales.slice::<u32>().iter();
+    let low_words = words.step_by(scales.dtype().bytes_for(1) / 4);
+    low_words
+        .map(|bits| f32::from_bits(bits & KEPT_BITS))
+        .collect_or_fail()
 }
 
 pub(crate) fn transpose_batchmatmul(call: ops::transpose_batchmatmul::Call<'_>) -> Result<()> {

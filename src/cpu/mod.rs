@@ -5,6 +5,7 @@ mod attention;
 mod matmul;
 mod mhc;
 mod movement;
+mod quant;
 mod room;
 mod rotary;
 mod rows;
@@ -16,7 +17,7 @@ mod views;
 use ascend_ops_kernels::{Cpu, Floats, FloatsMut, Indices, Level};
 
 pub(crate) use self::{
-    attention::*, matmul::*, mhc::*, movement::*, rotary::*, rows::*, sampling::*,
+    attention::*, matmul::*, mhc::*, movement::*, quant::*, rotary::*, rows::*, sampling::*,
 };
 use crate::op::{Input, Output};
 use crate::{DType, Parallel, Result};

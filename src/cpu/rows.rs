@@ -51,7 +51,7 @@ pub(crate) fn rms_norm_backward(call: ops::rms_norm_backward::Call<'_>) -> Resul
     )?)
 }
 
-fn quantized<'a>((values, scales): (Output<'a>, Output<'a>)) -> Quantized<'a> {
+pub(super) fn quantized<'a>((values, scales): (Output<'a>, Output<'a>)) -> Quantized<'a> {
     let kind = match values.dtype() {
         DType::I32 | DType::Int4 => QuantType::Int4,
         DType::F8E4M3 => QuantType::E4M3,

@@ -91,6 +91,8 @@ impl NamedTensors {
             .map(|param| match (self.0.get(param.name), param.name) {
                 (Some(tensor), _) => Value::Tensor(tensor),
                 (None, "output_dtype") => Value::DType(DType::F32),
+                (None, "dtype") => Value::DType(DType::I8),
+                (None, "quant_mode") if op.name == "npu_dequant_swiglu_quant" => Value::Int(1),
                 (None, _) => param.default.unwrap_or(Value::None),
             });
         values.collect()
@@ -114,14 +116,20 @@ type Calls = Vec<(&'static Operator, NamedTensors)>;
 fn row_calls(dtype: DType, rows: usize, width: usize) -> Calls {
     let named = NamedTensors::default()
         .with(
-            &["self", "x1", "x2", "input", "dy"],
+            &["self", "x", "x1", "x2", "input", "dy"],
             dtype,
             &[rows, width],
             2.0,
         )
         .with(&["grad_output"], dtype, &[rows, width / 2], 1.0)
         .with(
-            &["gamma", "smooth_scale1", "smooth_scales"],
+            &[
+                "gamma",
+                "smooth_scale1",
+                "smooth_scales",
+                "scales",
+                "scales1",
+            ],
             dtype,
             &[width],
             1.0,
@@ -136,6 +144,9 @@ fn row_calls(dtype: DType, rows: usize, width: usize) -> Calls {
         &ops::add_rms_norm::OPERATOR,
         &ops::dynamic_quant::OPERATOR,
         &ops::add_rms_norm_dynamic_quant::OPERATOR,
+        &ops::quantize::OPERATOR,
+        &ops::add_rms_norm_quant::OPERATOR,
+        &ops::dequant_swiglu_quant::OPERATOR,
         &ops::swiglu::OPERATOR,
         &ops::swiglu_backward::OPERATOR,
     ];

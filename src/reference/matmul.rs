@@ -1,5 +1,6 @@
 //! Matrix products over batches.
 
+use super::static_quant::SCALE_BITS;
 use super::{broadcast_index, size_from_end};
 use crate::{DType, Result, ops};
 
@@ -11,6 +12,14 @@ pub(crate) fn quant_matmul(mut call: ops::quant_matmul::Call<'_>) -> Result<()> 
         size_from_end(call.x1.shape(), 1),
     );
     let (x1, x2) = (call.x1.slice::<i8>(), call.x2.slice::<i8>());
+    let (dtype, is_static) = (call.out.dtype(), call.pertoken_scale.is_none());
+    let truncated = |bits: u32| f64::from(f32::from_bits(bits & SCALE_BITS));
+    let channel_scale = |at: usize| match call.scale.dtype() {
+        _ if dtype == DType::I32 => 1.0,
+        DType::I64 | DType::U64 => truncated(call.scale.slice::<u64>()[at] as u32),
+        _ if is_static && dtype == DType::F16 => truncated((call.scale.get(at) as f32).to_bits()),
+        _ => call.scale.get(at),
+    };
     for batch in 0..call.out.numel() / (rows * columns) {
         let x1 = &x1[broadcast_index(batch, shape, call.x1.shape(), 2) * rows * depth..];
         let x2 = &x2[broadcast_index(batch, shape, call.x2.shape(), 2) * depth * columns..];
@@ -20,7 +29,7 @@ pub(crate) fn quant_matmul(mut call: ops::quant_matmul::Call<'_>) -> Result<()> 
                 let products = (0..depth)
                     .map(|k| i32::from(x1[row * depth + k]) * i32::from(x2[k * columns + column]));
                 let sum = products.fold(0, i32::wrapping_add);
-                let scale = call.scale.get(column % call.scale.numel()) * token_scale;
+                let scale = channel_scale(column % call.scale.numel()) * token_scale;
                 let bias = call.bias.map(|bias| {
                     (
                         bias.dtype(),

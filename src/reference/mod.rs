@@ -15,11 +15,12 @@ mod quant;
 mod rotary;
 mod sampling;
 mod sinkhorn;
+mod static_quant;
 mod swiglu;
 
 pub(crate) use self::{
     attention::*, grouped_matmul::*, matmul::*, mhc_post::*, mhc_pre::*, movement::*, norm::*,
-    quant::*, rotary::*, sampling::*, sinkhorn::*, swiglu::*,
+    quant::*, rotary::*, sampling::*, sinkhorn::*, static_quant::*, swiglu::*,
 };
 use crate::tensor::CollectFallibly;
 

@@ -1,6 +1,6 @@
 //! Per-row dynamic quantisation.
 
-use super::{elementwise, inverse_rms, size_from_end, zeros};
+use super::{elementwise, inverse_rms, sigmoid, size_from_end, zeros};
 use crate::op::Output;
 use crate::tensor::CollectFallibly;
 use crate::{DType, Result, ops};
@@ -48,6 +48,30 @@ pub(crate) fn dynamic_quant(mut call: ops::dynamic_quant::Call<'_>) -> Result<()
             &mut call.y,
             &mut call.scale,
         );
+    }
+    Ok(())
+}
+
+pub(crate) fn dequant_swiglu_quant(mut call: ops::dequant_swiglu_quant::Call<'_>) -> Result<()> {
+    let width = size_from_end(call.x.shape(), 1);
+    let all_rows = vec![call.scale.numel() as f64];
+    let counts = call.group_index.map_or(all_rows, |counts| counts.to_f64());
+    let groups = counts.iter().enumerate();
+    let groups = groups.flat_map(|(group, &count)| std::iter::repeat_n(group, count as usize));
+    for (row, group) in groups.enumerate() {
+        let mut x = call.x.row(row, width);
+        if let Some(weight_scale) = call.weight_scale {
+            let token_scale = call.activation_scale.map_or(1.0, |scales| scales.get(row));
+            let scales = weight_scale.row(group, width);
+            x = elementwise(&x, &scales, |x, scale| x * scale * token_scale);
+        }
+        let (gates, values) = match x.split_at(width / 2) {
+            (left, right) if call.activate_left => (left, right),
+            (left, right) => (right, left),
+        };
+        let gated = elementwise(gates, values, |gate, value| gate * sigmoid(gate) * value);
+        let smooth = call.quant_scale.map(|scale| scale.row(group, width / 2));
+        quantise_row(row, &gated, smooth, &mut call.y, &mut call.scale);
     }
     Ok(())
 }

@@ -3,10 +3,10 @@
 //! A case expects whatever refusal its operator's own rules give, so a rule that is too strict would
 //! pass `check`.
 
-use ascend_ops::DType::{BF16, F16, F32, Int4};
+use ascend_ops::DType::{BF16, F16, F32, I32, I64, Int4, U64};
 use ascend_ops::golden;
 use ascend_ops::op::{Operator, Registry, Value};
-use ascend_ops::{Device, Tensor, ops};
+use ascend_ops::{DType, Device, Tensor, ops};
 
 struct Call<'a> {
     op: &'a Operator,
@@ -24,6 +24,10 @@ impl Call<'_> {
 
     fn has(&self, name: &str) -> bool {
         self.tensor(name).is_some()
+    }
+
+    fn dtype(&self, name: &str) -> Option<DType> {
+        self.tensor(name).map(Tensor::dtype)
     }
 
     fn last_size(&self, name: &str) -> usize {
@@ -56,13 +60,30 @@ impl Call<'_> {
                 fits_groups && self.can_pack("input", "dst_type")
             }
             "npu_quant_matmul" => {
-                let Value::DType(output @ (F16 | BF16 | F32)) = self.value("output_dtype") else {
+                let Value::DType(output) = self.value("output_dtype") else {
                     return false;
                 };
                 let rank = |name| self.tensor(name).map_or(1, |tensor| tensor.shape().len());
-                self.has("pertoken_scale")
-                    && (self.tensor("scale").unwrap().dtype() == F32 || output == BF16)
-                    && (rank("bias") == 1 || rank("x1").max(rank("x2")) == 3)
+                let has_float_bias = self.dtype("bias").is_some_and(|bias| bias != I32);
+                let fits = match (self.has("pertoken_scale"), self.dtype("scale"), output) {
+                    (true, Some(F32), F16 | BF16 | F32) | (_, Some(BF16), BF16) => true,
+                    (false, Some(F32), BF16 | F32) => true,
+                    (false, Some(F32), F16) | (false, Some(F32 | BF16), I32) => !has_float_bias,
+                    (false, Some(I64 | U64), F16 | BF16 | F32) => !has_float_bias,
+                    _ => false,
+                };
+                fits && (rank("bias") == 1 || rank("x1").max(rank("x2")) == 3)
+            }
+            "npu_quantize" => (self.tensor("zero_points"))
+                .is_none_or(|zeros| zeros.numel() == self.last_size("scales")),
+            "npu_dequant_swiglu_quant" => {
+                let is_vector = |name| self.tensor(name).is_some_and(|t| t.shape().len() == 1);
+                let has_scales = match self.dtype("x") {
+                    Some(I32) => self.has("weight_scale"),
+                    _ => !self.has("weight_scale") && !self.has("activation_scale"),
+                };
+                let lacks_groups = is_vector("weight_scale") || is_vector("quant_scale");
+                has_scales && !(self.has("group_index") && lacks_groups)
             }
             // Its saved buffers have eight columns.
             "npu_mhc_sinkhorn" => {

@@ -14,7 +14,18 @@ pub(crate) fn from_argument(number: i64) -> Result<DType> {
     let of_torch = || table::DType::from_torch(number.try_into().ok()?);
     let of_acl = || table::DType::from_acl(acl_code(number)?);
     let dtype = of_torch().or_else(of_acl).map(DType::from);
+    let dtype = dtype.or_else(|| storage_of_quantised(number));
     dtype.ok_or_else(|| Error::UnknownDType(unsupported_name(number)))
+}
+
+/// torch_npu takes the name of a quantised dtype for the integers that hold it.
+#[cold]
+fn storage_of_quantised(number: i64) -> Option<DType> {
+    match Info::from_torch(number.try_into().ok()?)?.torch?.name {
+        "qint8" => Some(DType::I8),
+        "quint8" => Some(DType::U8),
+        _ => None,
+    }
 }
 
 fn acl_code(number: i64) -> Option<i32> {

@@ -315,8 +315,15 @@ fn matmul<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
         let sum: f64 = (0..depth)
             .map(|k| f64::from(x1[k]) * f64::from(weight(k)))
             .sum();
-        let scale =
-            call.scale.get(column % call.scale.numel()) * call.pertoken_scale.unwrap().get(row);
+        let own = call.scale.get(column % call.scale.numel());
+        let ten_bits = |bits: u32| f64::from(f32::from_bits(bits >> 13 << 13));
+        let scale = match (call.pertoken_scale, call.out.dtype()) {
+            (Some(token_scale), _) => own * token_scale.get(row),
+            (None, DType::I32) => 1.0,
+            _ if !call.scale.dtype().is_float() => ten_bits(own as u32),
+            (None, DType::F16) => ten_bits((own as f32).to_bits()),
+            _ => own,
+        };
         let bias = call.bias.map_or(0.0, |bias| {
             bias.get((batch * columns + column) % bias.numel())
                 * if bias.dtype() == DType::I32 {

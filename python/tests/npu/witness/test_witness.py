@@ -110,14 +110,15 @@ def comparable(side):
     return calls
 
 
-def assert_same_outputs(ours, theirs):
-    for mine, expected in zip(ours["outputs"], theirs["outputs"], strict=True):
+def assert_same_outputs(ours, theirs, unwritten=()):
+    pairs = zip(ours["outputs"], theirs["outputs"], strict=True)
+    for position, (mine, expected) in enumerate(pairs):
         if isinstance(expected, tuple):
             assert mine[0] == expected[0]
             mine, expected = mine[1], expected[1]
         if expected is None:
             assert mine is None
-        elif expected.dim() == 0:
+        elif expected.dim() == 0 or position in unwritten:
             # A masked output, which no kernel writes.
             assert (mine.shape, mine.dtype) == (expected.shape, expected.dtype)
         else:
@@ -143,7 +144,7 @@ def test_same_call_and_result(recorded, machine, case):
         for difference in INTENDED_DIFFERENCES:
             expected = difference(case, expected)
         assert comparable(ours) == expected
-    assert_same_outputs(ours, theirs)
+    assert_same_outputs(ours, theirs, case.unwritten)
 
 
 def test_the_fused_quantiser_gives_under_9_1_what_torch_npu_gives_under_9_2(recorded, tmp_path):
@@ -172,6 +173,8 @@ def test_each_intended_difference_still_occurs(recorded, difference):
     [
         *("npu_rotary_mul", "npu_mrope", "npu_interleave_rope"),
         *("npu_transpose_batchmatmul", "npu_top_k_top_p"),
+        *("npu_quantize", "npu_trans_quant_param"),
+        *("npu_add_rms_norm_quant", "npu_dequant_swiglu_quant"),
         *("npu_grouped_matmul", "npu_fused_infer_attention_score"),
         *("npu_fused_infer_attention_score_v2", "npu_scatter_pa_kv_cache", "npu_attention_update"),
     ],

@@ -53,6 +53,8 @@ class Case:
     args: list
     keywords: dict = field(default_factory=dict)
     machines: tuple = tuple(MACHINES)
+    # Positions of outputs that are allocated, but that no kernel writes.
+    unwritten: tuple = ()
 
     def draw(self, device):
         generator = torch.Generator().manual_seed(0)
@@ -137,6 +139,56 @@ def w8a8():
     keywords = {"pertoken_scale": Drawn((5,)), "output_dtype": torch.bfloat16}
     batched = Drawn((2, 5, 32), torch.int8, below=99)
     yield Case("npu_quant_matmul", [batched, x2, Drawn((16,), torch.bfloat16)], keywords)
+
+
+def static_quantisation():
+    for dtype, layout in itertools.product(FLOATS, LAYOUTS):
+        x, row = Drawn((2, 3, 16), dtype, layout), Drawn((16,), dtype)
+        yield Case("npu_quantize", [x, row, row, torch.qint8, -1, False])
+        zeros = Drawn((3,), torch.int32, below=99)
+        yield Case("npu_quantize", [x, Drawn((3,)), zeros, torch.quint8])
+    yield Case("npu_quantize", [x, row, None, torch.int8], {"div_mode": False})
+    yield Case("npu_quantize", [x, Drawn((1,)), None, torch.qint8, -1])
+
+    name, scale = "npu_trans_quant_param", Drawn((16,), layout="sliced")
+    yield Case(name, [scale])
+    yield Case(name, [Drawn((1,)), scale, None])
+    yield Case(name, [Drawn((1, 16)), Drawn((1, 16)), 1], {}, NEW)
+
+    packed = Drawn((16,), torch.int64, values=[2**46 + 0x3C000000 + (n << 20) for n in range(16)])
+    for layout, bias in itertools.product(LAYOUTS, [None, Drawn((16,), torch.int32, below=999)]):
+        x1, x2 = Drawn((5, 32), torch.int8, below=99), Drawn((32, 16), torch.int8, layout, 99)
+        for scale, dtype in [
+            (Drawn((16,)), torch.bfloat16),
+            (Drawn((16,), torch.bfloat16), torch.bfloat16),
+            (packed, torch.float16),
+            (Drawn((1,)), torch.int32),
+        ]:
+            yield Case("npu_quant_matmul", [x1, x2, scale], {"bias": bias, "output_dtype": dtype})
+
+    name = "npu_add_rms_norm_quant"
+    pairs = [(torch.float16, torch.float32, torch.int32), (torch.bfloat16,) * 3]
+    for (dtype, of_scales, of_zeros), layout in itertools.product(pairs, LAYOUTS):
+        x, gamma = Drawn((2, 3, 16), dtype, layout), Drawn((16,), dtype)
+        args = [x, x, gamma, Drawn((16,), of_scales), Drawn((16,), of_zeros, below=9)]
+        yield Case(name, args, {"epsilon": 0.25}, unwritten=(1,))
+        yield Case(name, [*args, gamma], {}, NEW, unwritten=(1,))
+    yield Case(name, [*args[:4], None], {"div_mode": False}, NEW, unwritten=(1,))
+
+
+def between_int8_products():
+    name, dynamic = "npu_dequant_swiglu_quant", {"activate_left": True, "quant_mode": 1}
+    counts = {"group_index": Drawn((3,), torch.int64, values=[2, 0, 3])}
+    for layout in LAYOUTS:
+        x, tokens = Drawn((5, 64), torch.int32, layout, 9), {"activation_scale": Drawn((5,))}
+        yield Case(name, [x], dynamic | tokens | {"weight_scale": Drawn((64,))})
+        scales = {"weight_scale": Drawn((3, 64)), "quant_scale": Drawn((3, 32))}
+        yield Case(name, [x], dynamic | tokens | scales | counts)
+    for dtype in HALVES:
+        yield Case(name, [Drawn((5, 64), dtype)], dynamic | counts)
+        yield Case(name, [Drawn((2, 3, 64), dtype)], {"quant_mode": 1})
+    options = dynamic | {"dst_type": torch.int8, "activate_dim": 1}
+    yield Case(name, [Drawn((5, 64), dtype)], options, ("950",))
 
 
 def hyper_connections():
@@ -337,5 +389,6 @@ def cases(machine, operator=None):
     families = [fused_quantiser, norms_and_activations, w8a8, hyper_connections, indexing]
     families += [rotary, grouped_matmul, attention, caches_and_parts]
     families += [serving_rotary, latent_attention, sampling]
+    families += [static_quantisation, between_int8_products]
     on_machine = [case for family in families for case in family() if machine in case.machines]
     return [case for case in on_machine if operator in (None, case.operator)]
