@@ -23,6 +23,8 @@ require:
   - {that: R == D, lacks: true, else: 'only tables as wide as a head are supported, got {R} for {D}'}
   - {that: D % 2 == 0, else: 'the last dimension must be even, got {D}'}
 split: [outer, inner]
+split_together:
+  - {names: [heads, key_heads], parts: key_heads, when: key_heads > 1 and heads % key_heads == 0}
 reference: crate::reference::apply_rotary_pos_emb
 cpu: crate::cpu::apply_rotary_pos_emb
 aclnn:

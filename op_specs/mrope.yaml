@@ -34,6 +34,8 @@ outputs:
   query_out: T[tokens, Q]
   key_out: T[tokens, K]
 split: [tokens]
+split_together:
+  - {names: [Q, K], parts: K / head_size, when: K > 0 and Q % K == 0}
 reference: crate::reference::mrope
 cpu: crate::cpu::mrope
 aclnn:

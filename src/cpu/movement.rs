@@ -89,13 +89,28 @@ pub(crate) fn scatter_nd_update(call: ops::scatter_nd_update::Call<'_>) -> Resul
 }
 
 pub(crate) fn scatter_pa_kv_cache(call: ops::scatter_pa_kv_cache::Call<'_>) -> Result<()> {
-    let block_size = call.key_cache.shape()[1] as i64;
-    let places = integers(call.slot_mapping).map(|slot| match slot {
+    write_slots(call.parallel, call.key_cache, call.slot_mapping, call.key)?;
+    write_slots(
+        call.parallel,
+        call.value_cache,
+        call.slot_mapping,
+        call.value,
+    )
+}
+
+/// Copies each token to its slot of a `[blocks, block_size, ..]` cache, unless that is negative.
+pub(super) fn write_slots(
+    parallel: &dyn Parallel,
+    cache: Mutated<'_>,
+    slots: Input<'_>,
+    tokens: Input<'_>,
+) -> Result<()> {
+    let block_size = cache.shape()[1] as i64;
+    let places = integers(slots).map(|slot| match slot {
         ..0 => [-1, -1],
         _ => [slot / block_size, slot % block_size],
     });
     let places = places.collect_or_unwind();
     let positions = (Indices::I64(places.as_flattened()), [places.len(), 2]);
-    scatter(call.parallel, call.key_cache, positions, call.key)?;
-    scatter(call.parallel, call.value_cache, positions, call.value)
+    scatter(parallel, cache, positions, tokens)
 }

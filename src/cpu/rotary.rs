@@ -3,12 +3,13 @@
 use ascend_ops_kernels::loops::{
     Angles, Operand, Pairing, Reduction, Rotary, SUM, Scalar, View, ViewMut, numbers,
 };
-use ascend_ops_kernels::{Cpu, Indices, RmsNorm, ScatterNdUpdate};
+use ascend_ops_kernels::{Cpu, RmsNorm};
 
+use super::movement::write_slots;
 use super::room::Room;
 use super::views::Viewable;
 use super::{cpu, floats, floats_mut};
-use crate::op::{Input, Mutated, Output};
+use crate::op::Input;
 use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
 
@@ -127,29 +128,6 @@ pub(crate) fn kv_rmsnorm_rope_cache(call: ops::kv_rmsnorm_rope_cache::Call<'_>) 
     let mut rstd: Vec<f32> = std::iter::repeat_n(0.0, call.index.numel()).collect_or_fail()?;
     norm.run(cpu, floats_mut(c_kv.reborrow()), &mut rstd)?;
 
-    write_slots(cpu, call.k_cache, call.index.slice(), k_rope)?;
-    write_slots(cpu, call.ckv_cache, call.index.slice(), c_kv)
-}
-
-/// Copies each row to its slot of a `[blocks, block_size, ..]` cache, unless that is -1.
-fn write_slots(cpu: Cpu<'_>, cache: Mutated<'_>, slots: &[i64], rows: Output<'_>) -> Result<()> {
-    let block_size = cache.shape()[1].max(1) as i64;
-    let place = |&slot: &i64| match slot {
-        -1 => [-1, -1],
-        _ => [slot / block_size, slot % block_size],
-    };
-    let places: Vec<_> = slots.iter().map(place).collect_or_fail()?;
-    let element_bytes = cache.dtype().bytes_for(1);
-    let strides = cache.strides().iter();
-    let strides: Vec<_> = strides.map(|n| n.saturating_mul(element_bytes)).collect();
-    let scatter = ScatterNdUpdate {
-        sizes: cache.shape(),
-        strides: &strides,
-        element_bytes,
-        depth: 2,
-        count: slots.len(),
-        indices: Indices::I64(places.as_flattened()),
-        updates: rows.into_bytes(),
-    };
-    Ok(scatter.run(cpu, cache.into_bytes())?)
+    write_slots(call.parallel, call.k_cache, call.index, k_rope.as_input())?;
+    write_slots(call.parallel, call.ckv_cache, call.index, c_kv.as_input())
 }

@@ -177,6 +177,16 @@ impl<'a> Output<'a> {
         self.shape.iter().product()
     }
 
+    /// The same tensor, to read what has been written.
+    pub(crate) fn as_input(&self) -> Input<'_> {
+        Input {
+            dtype: self.dtype,
+            shape: self.shape,
+            bytes: self.bytes,
+            transposed: false,
+        }
+    }
+
     /// The same tensor, for a call after which it is needed again.
     pub(crate) fn reborrow(&mut self) -> Output<'_> {
         Output {
