@@ -38,8 +38,8 @@ require:
   - {that: W > 0 and W % 2 == 0, else: 'the last dimension of `x` must be even and above 0, got {W}'}
   - {that: T != i32 or weight_scale, else: an i32 `x` needs `weight_scale`}
   - {that: T == i32 or not weight_scale and not activation_scale, else: only an i32 `x` takes `weight_scale` and `activation_scale`}
-  - that: not group_index or (not weight_scale or rank(weight_scale) == 2) and (not quant_scale or rank(quant_scale) == 2)
-    else: with `group_index`, `weight_scale` and `quant_scale` must have a row for each group
+  - that: G <= 1 or (not weight_scale or rank(weight_scale) == 2) and (not quant_scale or rank(quant_scale) == 2)
+    else: with several groups, `weight_scale` and `quant_scale` must have a row for each
   - {that: G > 0, else: '`group_index` must not be empty'}
   - {that: not group_index or len(rows) == 1, lacks: true, else: '`group_index` is supported only for an `x` of rank 2'}
   - that: not group_index or min(group_index) >= 0 and sum(group_index) <= prod(rows)
