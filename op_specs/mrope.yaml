@@ -15,14 +15,13 @@ args:
 keywords:
   mrope_section: {is: 'int[]?', doc: Only zeros are supported. They stand for no sections.}
   rotary_mode: {is: 'str? = "half"', doc: '`half` or `interleave`.'}
-  cache_mode: str? = "default"
+  cache_mode: {is: 'str? = "default"', doc: 'Or `interleave`. It only says how sections are joined.'}
 require:
   - that: not mrope_section or min(mrope_section) == 0 and max(mrope_section) == 0
     lacks: true
     else: 'only zeros are supported as `mrope_section`, got {mrope_section}'
-  - that: (cache_mode ?? "default") == "default"
-    lacks: true
-    else: 'only the `cache_mode` default is supported, got {cache_mode}'
+  - that: '(cache_mode ?? "default") in ["default", "interleave"]'
+    else: '`cache_mode` must be default or interleave, got {cache_mode}'
   - that: '(rotary_mode ?? "half") in ["half", "interleave"]'
     else: '`rotary_mode` must be half or interleave, got {rotary_mode}'
   - that: R > 0 and R % 2 == 0 and R <= head_size
@@ -56,7 +55,7 @@ aclnn:
       mrope_section: &sections 'int[]? = mrope_section ?? [0, 0, 0]'
       head_size: int64
       is_neox_style: &style {is: bool = rotary_mode, map: {half: true, interleave: false}}
-      cache_mode: {is: int64, map: {default: 0}}
+      cache_mode: {is: int64, map: {default: 0, interleave: 1}}
       query_out: tensor
       key_out: tensor
     strided: [query_out, key_out]
@@ -106,7 +105,7 @@ samples:
     cos_sin_cache: uniform(-1, 1)
   refused:
     - {set: {mrope_section: [8, 12, 12]}, says: only zeros are supported}
-    - {set: {cache_mode: interleave}, says: only the `cache_mode` default}
+    - {set: {cache_mode: half}, says: must be default or interleave}
     - {set: {rotary_mode: quarter}, says: must be half or interleave}
     - {set: {R: 66}, says: an even length from 2 to}
     - {set: {K: 96}, says: whole heads}

@@ -931,7 +931,7 @@ def npu_mrope(
         head_size (int)
         mrope_section (int[]?): Only zeros are supported. They stand for no sections.
         rotary_mode (str?): `half` or `interleave`.
-        cache_mode (str?)
+        cache_mode (str?): Or `interleave`. It only says how sections are joined.
 
     Returns:
         query_out (T[tokens, Q])

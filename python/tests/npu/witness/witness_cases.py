@@ -248,6 +248,7 @@ def serving_rotary():
         args = [positions, *heads, Drawn((9, 64), dtype), 64]
         yield Case("npu_mrope", args, plain | {"rotary_mode": mode})
     yield Case("npu_mrope", [*args[:4], 128], plain | {"rotary_mode": "interleave"})
+    yield Case("npu_mrope", args, plain | {"cache_mode": "interleave"}, NEW)
 
     name = "npu_apply_rotary_pos_emb"
     for dtype, layout, tokens, machines, options in [
