@@ -40,6 +40,7 @@ aclnn:
       - {that: not k or max(k) <= 1024, on: [before 9.0], unreliable: true, else: each `k` can be at most 1024}
 samples:
   sizes:
+    - {B: 3, V: 20, k: true}
     - {B: 6, V: 50}
     - {B: 4, V: 1500}
     - {B: 9, V: 3}
@@ -52,4 +53,4 @@ samples:
     p: uniform(0, 1)
     k: if V < 10 then integers(-1, V + 1) else integers(1, min(V, 1024))
   refused:
-    - {says: '`p` or `k` must be given'}
+    - {set: {k: false}, says: '`p` or `k` must be given'}

@@ -274,10 +274,6 @@ fn every_operator_can_be_drawn_run_again_and_compared_in_every_format() {
         });
         let mut flags: Vec<_> = flags.collect();
         flags.extend(mode.map(|mode| format!("--mode {}", mode.name)));
-        flags.extend(
-            op.position("pertoken_scale")
-                .map(|_| "--give pertoken_scale".into()),
-        );
         let folder = Folder::new();
         let id = op.id;
         let suffix = if *format == "safetensors" {
