@@ -54,6 +54,7 @@ samples:
     - {scales: [1], offsets: [9]}
     - {scales: [9], offsets: [1]}
     - {scales: [1, 40], offsets: [1, 40]}
+    - {scales: [0], offsets: [0]}
   vary:
     round_mode: [0, 1]
   fill:
