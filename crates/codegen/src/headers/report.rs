@@ -234,7 +234,7 @@ mod tests {
             constants: BTreeMap::new(),
             headers: vec![],
         };
-        let (_, index) = &crate::emit::files(&report.confirm(&[spec]))[0];
+        let (_, index) = &crate::emit::files(&report.confirm(&[spec]), crate::emit::Module::Ops)[0];
         let line = |name| index.lines().find(|line| line.contains(name)).unwrap();
         assert!(line("`aclnnFound`").ends_with("`aclnn_found.h` confirms its signature"));
         assert!(line("`aclnnLost`").ends_with("Its signature is unconfirmed"));
