@@ -188,6 +188,7 @@ BUILTINS: dict[str, Callable[..., Any]] = {
     "sum_of_values": _size_from(sum),
     "least_value": _size_from(_least),
     "greatest_value": _size_from(_greatest),
+    "count_values": lambda tensor, start, end: sum(start <= x < end for x in _values(tensor)),
     "values_are_sorted": lambda tensor: _is_sorted(_values(tensor)),
     "values_are_within": _within,
     "within_or_padding": _within,

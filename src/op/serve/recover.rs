@@ -46,6 +46,12 @@ impl Entry {
                 args[arg] = Value::DType(tensor.dtype());
             }
         }
+        for &(arg, output, axis) in &entry.shown_sizes {
+            let shape = outputs[output].tensor().map(|tensor| tensor.shape());
+            // An output that lacks the axis is refused for its shape.
+            let size = shape.and_then(|shape| shape.get(axis));
+            args[arg] = Value::Int(size.map_or(0, |&size| size as i64));
+        }
         Ok(PublicCall { args, outputs })
     }
 

@@ -48,7 +48,8 @@ impl Dimensions {
         }
         let of_mode = mode.iter().flat_map(|mode| &mode.set);
         let known: Vec<_> = given.iter().chain(of_mode).map(|(name, _)| *name).collect();
-        examples.retain(|(name, _)| !known.contains(name));
+        // A dtype variable that is not fixed takes each of its choices.
+        examples.retain(|(name, like)| !known.contains(name) && !matches!(like, Value::DType(_)));
         Ok(Self {
             owner: op,
             given,
@@ -98,6 +99,7 @@ impl Dimensions {
 }
 
 /// One size; or several for a group, and for a dimension that each tensor of a list has for itself.
+/// Samples may also fix a dtype variable.
 fn kind_of(op: &Operator, dimension: &str) -> Kind {
     let several = |step: &Step| match step {
         Step::BindDims { dims, .. } => dims
@@ -105,7 +107,10 @@ fn kind_of(op: &Operator, dimension: &str) -> Kind {
             .any(|(name, kind)| name == dimension && *kind != Kind::Int),
         _ => false,
     };
-    if op.model().scope.steps.iter().any(several) {
+    let scope = &op.model().scope;
+    if matches!(scope.definition(dimension), Some(Step::BindType { .. })) {
+        Kind::DType
+    } else if scope.steps.iter().any(several) {
         Kind::Ints
     } else {
         Kind::Int

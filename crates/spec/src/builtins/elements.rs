@@ -53,6 +53,12 @@ pub fn greatest_value(tensor: &impl Operand) -> Evaluated<i64> {
     read!(tensor, |values| values.max().unwrap_or(0))
 }
 
+/// How many elements are at least `start` and below `end`.
+pub fn count_values(tensor: &impl Operand, start: i64, end: i64) -> Evaluated<i64> {
+    let is_counted = |value: &i64| (start..end).contains(value);
+    read!(tensor, |values| values.filter(is_counted).count() as i64)
+}
+
 pub fn values_are_sorted(tensor: &impl Operand) -> Evaluated<bool> {
     read!(tensor, |values| values.is_sorted())
 }

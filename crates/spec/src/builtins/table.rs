@@ -113,6 +113,7 @@ table! {
         "sum" => sum_of_values(Tensor) -> Int;
         "min" => least_value(Tensor) -> Int;
         "max" => greatest_value(Tensor) -> Int;
+        "count" => count_values(Tensor, Int, Int) -> Int;
         "sorted" => values_are_sorted(Tensor) -> Bool;
         "within" => values_are_within(Tensor, Ints) -> Bool;
         "within" => within_or_padding(Tensor, Ints, Int) -> Bool;

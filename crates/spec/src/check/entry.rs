@@ -160,6 +160,7 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
         inherits,
         pinned: vec![],
         shown_dtypes: vec![],
+        shown_sizes: vec![],
         dtype_limits: vec![],
         formats,
         idle: fields.read("idle", |node| {

@@ -40,6 +40,11 @@ pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec
 
     if entry.inherits {
         entry.shown_dtypes = shown_dtypes(spec, &known);
+        entry.shown_sizes = shown_sizes(spec, &known);
+        let dtypes = entry.shown_dtypes.iter().map(|shown| shown.0);
+        for arg in dtypes.chain(entry.shown_sizes.iter().map(|shown| shown.0)) {
+            known[arg] |= spec.scope.params[arg].default.is_none();
+        }
     }
 
     let is_computed = spec.reference.is_some() || spec.cpu.is_some();
@@ -90,6 +95,24 @@ fn shown_dtypes(spec: &Spec, known: &[bool]) -> Vec<(usize, usize)> {
     };
     let shown = (0..spec.outputs.len()).filter_map(shown_by);
     shown.filter(|&(arg, _)| !known[arg]).collect()
+}
+
+/// Each required argument that is not `known` but is the size of an output, that output and the axis.
+fn shown_sizes(spec: &Spec, known: &[bool]) -> Vec<(usize, usize, usize)> {
+    let mut shown = Vec::new();
+    for (position, output) in spec.outputs.iter().enumerate() {
+        if let Origin::New { pattern, .. } = &output.origin
+            && pattern.is_plain()
+        {
+            let axes = pattern.items().take_while(|item| !item.group).enumerate();
+            shown.extend(axes.filter_map(|(axis, item)| {
+                let arg = spec.scope.position(item.size.name()?)?;
+                let is_needed = !known[arg] && spec.scope.params[arg].default.is_none();
+                is_needed.then_some((arg, position, axis))
+            }));
+        }
+    }
+    shown
 }
 
 /// Those of the `lost` arguments that no C value is even computed from.

@@ -39,7 +39,11 @@ pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<
                 .optional
                 .then_some((&param.name, Kind::Bool.into())),
         });
-    let settable: BTreeMap<_, _> = dims.chain(params).collect();
+    let variables = scope.steps.iter().filter_map(|step| match step {
+        Step::BindType { name, .. } => Some((name.as_str(), Kind::DType.into())),
+        _ => None,
+    });
+    let settable: BTreeMap<_, _> = dims.chain(params).chain(variables).collect();
 
     for (key, node) in fields.map("vary")? {
         let position = find(scope, &key.name, key.at, |param| !param.holds_tensors())?;

@@ -16,6 +16,9 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         choices: &'static [TypeChoice],
     ) -> Evaluated<Val<'a, T>> {
         if let Some(sample) = &self.choices {
+            if let fixed @ Val::DType(_) = sample.setting(name) {
+                return Ok(fixed);
+            }
             return self.eval(&choices[sample.pick(name, choices.len())].dtype);
         }
         let everywhere = choices.iter().find(|choice| choice.on.is_all());

@@ -13,7 +13,7 @@ pub struct Choices<'a, T> {
 }
 
 impl<'a, T> Choices<'a, T> {
-    fn setting(&self, name: &str) -> Val<'a, T> {
+    pub(super) fn setting(&self, name: &str) -> Val<'a, T> {
         let setting = self.sizes.iter().rfind(|(given, _)| *given == name);
         setting.map_or(Val::None, |(_, value)| value.clone())
     }

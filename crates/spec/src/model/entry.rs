@@ -32,6 +32,8 @@ pub struct Entry {
     pub pinned: Vec<(usize, Literal)>,
     /// The `dtype` attributes that only an output shows: the position of each, and of that output.
     pub shown_dtypes: Vec<(usize, usize)>,
+    /// Likewise the required ints that are the size of an output, and along which axis.
+    pub shown_sizes: Vec<(usize, usize, usize)>,
     /// Where the function takes fewer dtypes than the operator that it inherits from.
     pub dtype_limits: Vec<DTypeLimit>,
     /// Each must hold on its platforms.

@@ -9,7 +9,7 @@ args:
   block_size: int = 2
 outputs:
   totals: u8[200 + sum(table), 9 + min(table), 9 + max(table)]
-  order: u8[if sorted(table) then 1 else 0]
+  order: u8[if sorted(table) then 1 else 0, count(table, 0, 2)]
   ranges: u8[if within(table, bounds) then 1 else 0, if within(table, bounds, -1) then 1 else 0]
   blocks: u8[if within(table, 3, lengths, block_size) then 1 else 0]
   triangle: u8[if upper_triangular(mask) then 1 else 0]
