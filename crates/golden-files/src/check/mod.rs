@@ -64,6 +64,12 @@ pub fn suites(
             (Err(_), group) if !group.is_empty() => (group, false),
             (overloads, _) => (overloads?, true),
         };
+        // Each overload numbers its own cases, and the default one has no longer name.
+        let default = found.iter().find(|op| op.id == op.name);
+        let found = match (default, filter) {
+            (Some(&op), CaseFilter::Only(_)) if is_named => vec![op],
+            _ => found,
+        };
         for op in found {
             if ops.iter().all(|(other, _)| other.id != op.id) {
                 ops.push((op, is_named));
