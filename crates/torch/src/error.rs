@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ffi::NulError;
 
 use ascend_ops::DType;
-use pyo3::exceptions::{PyOverflowError, PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyIndexError, PyOverflowError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::{PyErr, Python};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -117,4 +117,5 @@ pub fn is_bad_value(py: Python<'_>, error: &PyErr) -> bool {
     error.is_instance_of::<PyTypeError>(py)
         || error.is_instance_of::<PyValueError>(py)
         || error.is_instance_of::<PyOverflowError>(py)
+        || error.is_instance_of::<PyIndexError>(py)
 }
