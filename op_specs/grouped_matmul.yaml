@@ -1,7 +1,7 @@
 format: 2
 name: npu_grouped_matmul
 doc: |
-  A float matrix product for each group, such as the tokens of each expert, rounded once.
+  A matrix product for each group, such as the tokens of each expert, rounded once.
 
   With `group_type` 0 the groups are consecutive rows: `y[rows] = x[rows] @ weight[e] + bias[e]`.
   Either `group_list` cuts one `x`, or `x` has a tensor for each group. Rows after the last group are
@@ -9,21 +9,32 @@ doc: |
 
   With `group_type` 2 `group_list` cuts the shared axis, as for the gradient of a weight:
   `y[e] = x[:, part] @ weight[part]`. With -1 the products are independent: `y[i] = x[i] @ weight[i] + bias[i]`.
+
+  | `x` | `weight` | The product |
+  |---|---|---|
+  | A float | The same | As above |
+  | i8 | i8 | `(x @ weight + bias) * scale * per_token_scale`, summed in i32. With no `scale`, the result is i32 |
+  | A float | i8, or int4 from `npu_convert_weight_to_int4pack` | `x @ ((weight + antiquant_offset) * antiquant_scale) + bias` |
 types:
-  T: [f16, bf16, f32]
-  B: [f32, T]
+  T: [f16, bf16, f32, i8]
+  W: [T, i8, i32]
+  B: [f32, T, i32]
+  S: [f32, bf16]
+  A: [T]
 args:
   x: T[*rows[i]{1..5}, K[i]] for i in inputs
   weight:
-    is: T[E, K[0], N[i]] if stacked | [K[min(i, inputs - 1)], N[i]] for i in weights
-    doc: With `group_type` 0, a lone tensor holds the weights of all groups.
+    is: W[E, K[0], C[i]] if stacked | [K[min(i, inputs - 1)], C[i]] for i in weights
+    doc: With `group_type` 0, a lone tensor holds the weights of all groups. An i32 holds eight columns.
 keywords:
-  bias: B[E, N[0]] if stacked | [N[i]] for i in weights?
-  scale: tensor[]?
+  bias: B[E, N] if stacked | [pack * C[i]] for i in weights?
+  scale: S[E, N] if stacked | [C[i]] for i in weights?
   offset: tensor[]?
-  antiquant_scale: tensor[]?
-  antiquant_offset: tensor[]?
-  per_token_scale: tensor[]?
+  antiquant_scale:
+    is: A[E, *G{0..1}, N] if stacked | [*G{0..1}, pack * C[i]] for i in weights?
+    doc: With the axis `G`, the rows of a weight form that many equal groups, each with its own scales.
+  antiquant_offset: A[E, *G, N] if stacked | [*G, pack * C[i]] for i in weights?
+  per_token_scale: f32[M] for i in inputs?
   group_list: i64[E] if stacked | [parts] if by_depth | [weights]?
   activation_input: tensor[]?
   activation_quant_scale: tensor[]?
@@ -33,13 +44,13 @@ keywords:
   group_list_type: {is: 'int? = 0', doc: '0 if `group_list` has the end of each group, 1 if it has the size.'}
   act_type: int? = 0
   tuning_config: {is: 'int[]?', doc: A hint for the NPU. It changes no result.}
-  output_dtype: {is: 'dtype?', doc: 'If given, that of `x`.'}
+  output_dtype: {is: 'dtype?', doc: 'If given, that of `x`. For i8 it must be given: f16, bf16, f32 or i32.'}
   x_dtype: dtype?
   weight_dtype: dtype?
   scale_dtype: dtype?
   per_token_scale_dtype: dtype?
-lacks: [scale, offset, antiquant_scale, antiquant_offset, per_token_scale, activation_input, activation_quant_scale,
-        activation_quant_offset, x_dtype, weight_dtype, scale_dtype, per_token_scale_dtype]
+lacks: [offset, activation_input, activation_quant_scale, activation_quant_offset, x_dtype, weight_dtype, scale_dtype,
+        per_token_scale_dtype]
 let:
   separate: group_type == -1
   by_rows: group_type == 0
@@ -47,6 +58,12 @@ let:
   stacked: by_rows and weights == 1
   counted: (group_list_type ?? 0) == 1
   M: sum(prod(rows[i]) for i in inputs)
+  pack: if W == i32 then 8 else 1
+  N: pack * C[0]
+  O: output_dtype ?? T
+  int8: T == i8
+  scaled: int8 and O != i32
+  weight_only: W != T and not int8
   # The size of the axis that `group_list` cuts.
   length: if by_depth then K[0] else M
 require:
@@ -57,7 +74,21 @@ require:
     else: '`split_item` must be 0 or 1 with `group_type` -1, and otherwise 2 or 3, got {split_item}'
   - {that: '(group_list_type ?? 0) in [0, 1]', lacks: true, else: '`group_list_type` must be 0 or 1, got {group_list_type}'}
   - {that: '(act_type ?? 0) == 0', else: '`act_type` must be 0, got {act_type}'}
-  - {that: '(output_dtype ?? T) == T', else: '`output_dtype` must be that of `x`, {T}, got {output_dtype}'}
+  - {that: int8 or O == T, else: '`output_dtype` must be that of `x`, {T}, got {output_dtype}'}
+  - {that: not int8 or W == i8, lacks: true, else: an i8 `x` needs an i8 `weight`}
+  - that: not int8 or O in [f16, bf16, f32, i32]
+    lacks: true
+    else: 'an i8 `x` needs an `output_dtype` of f16, bf16 or i32, or f32 on the CPU, got {O}'
+  - that: scaled and scale or not scaled and not scale
+    else: '`scale` must be given for an i8 `x` with a float result, and only then'
+  - {that: not per_token_scale or scale and inputs == 1, else: '`per_token_scale` needs `scale`, and a single `x`'}
+  - that: weight_only and antiquant_scale or not weight_only and not antiquant_scale and not antiquant_offset
+    else: '`antiquant_scale` must be given for an integer `weight` with a float `x`, and it or its offset only then'
+  - {that: not bias or (B == i32) == int8, else: '`bias` must be i32 for an i8 `x`, and otherwise a float, got {B}'}
+  - {that: not by_depth or W == T and not int8, else: '`group_type` 2 takes only floats'}
+  - {that: W != i32 or not separate, lacks: true, else: an int4 `weight` needs `group_type` 0}
+  - that: prod(G) > 0 and all(K[i] % prod(G) == 0 for i in inputs)
+    else: 'the {prod(G)} groups of `antiquant_scale` must divide the rows of `weight`'
   - {that: inputs > 0 and weights > 0, else: '`x` and `weight` must not be empty lists'}
   - that: not by_depth or inputs == 1 and weights == 1 and not bias
     else: '`group_type` 2 takes one `x`, one `weight` and no `bias`'
@@ -67,9 +98,9 @@ require:
   - {that: not group_list or not separate, else: '`group_type` -1 takes no `group_list`'}
   - {that: not group_list or inputs == 1, lacks: true, else: 'several tensors in `x` are the groups, and take no `group_list`'}
   - {that: not group_list or numel(group_list) > 0, else: '`group_list` must not be empty'}
-  - that: separate or all(len(rows[i]) == 1 for i in inputs)
-    else: 'each `x` must have rank 2, unless `group_type` is -1'
-  - that: not by_rows or all(K[i] == K[0] for i in inputs) and all(N[i] == N[0] for i in weights)
+  - that: separate and not per_token_scale or all(len(rows[i]) == 1 for i in inputs)
+    else: 'each `x` must have rank 2, unless `group_type` is -1 and there is no `per_token_scale`'
+  - that: not by_rows or all(K[i] == K[0] for i in inputs) and all(C[i] == C[0] for i in weights)
     else: 'with `group_type` 0, every `weight` must have the same shape'
   - {that: 'by_depth or all(K[i] > 0 for i in inputs)', else: the shared dimension must not be empty}
   - that: not group_list or counted or sorted(group_list) and min(group_list) >= 0 and max(group_list) <= length
@@ -78,11 +109,12 @@ require:
     else: 'the sizes in `group_list` must not be negative, and add up to at most {length}'
 outputs:
   y:
-    is: T[M, N[0]] if by_rows | [parts, M, N[0]] if by_depth | [*rows[i], N[i]] for i in (if separate then inputs else 1)
+    is: O[M, N] if by_rows | [parts, M, N] if by_depth | [*rows[i], C[i]] for i in (if separate then inputs else 1)
     written: (if counted then sum(group_list) else max(group_list)) if by_rows and group_list
 # With no tokens at all, older releases leave the gradient of the weights unwritten.
 idle: by_depth and length == 0
 reference: crate::reference::grouped_matmul
+cpu: {function: crate::cpu::grouped_matmul, transposed: [weight]}
 aclnn:
   - name: aclnnGroupedMatmulV5
     header: aclnnop/aclnn_grouped_matmul_v5.h
@@ -118,7 +150,15 @@ aclnn:
     require: &limits
       - {that: weights <= 128, on: [A2, A3], else: 'a list can have at most 128 tensors, got {weights}'}
       - {that: 'max(weights, E) <= 1024', else: 'there can be at most 1024 weights, got {max(weights, E)}'}
-      - that: not bias or B == (if T == bf16 then f32 else T)
+      - {that: W == T and not int8 or T != f32 and O != f32, else: 'with integer weights, the result cannot be f32'}
+      - that: not scale or (S == bf16) == (O == bf16)
+        on: [A2, A3]
+        else: '`scale` must be bf16 for a bf16 result, and f32 for an f16 one, got {S}'
+      - {that: not weight_only or antiquant_offset, on: [A2, A3], else: '`antiquant_offset` must be given'}
+      - {that: W == i32 or len(G) == 0, on: [A2, A3], else: only int4 can have groups of scales}
+      # C would take its words to run along the rows.
+      - {that: 'W != i32 or not transposed(weight[0])', else: an int4 `weight` must not be transposed}
+      - that: not bias or int8 or B == (if T == bf16 then f32 else T)
         on: [A2, A3]
         status: 561103
         else: '`bias` must be f16 for f16, and otherwise f32, got {B}'
@@ -132,7 +172,7 @@ aclnn:
         else: either every `weight` must be transposed, or none
       - that: >-
           all((if by_depth then M else K[i]) <= 65535 for i in inputs)
-          and all(shape(weight[i])[if transposed(weight[i]) then -2 else -1] <= 65535 for i in weights)
+          and all(shape(weight[i])[if transposed(weight[i]) then -2 else -1] * pack <= 65535 for i in weights)
         on: [A2, A3]
         else: the innermost axis in memory of `x` and of `weight` can be at most 65535
   - name: aclnnGroupedMatmulV4
@@ -168,35 +208,58 @@ aclnn:
 samples:
   modes:
     stacked:
-      set: {group_type: 0, split_item: 2, inputs: 1, weights: 1, group_list: true}
+      set: {group_type: 0, split_item: 2, inputs: 1, weights: 1, group_list: true,
+            scale: false, per_token_scale: false, antiquant_scale: false, antiquant_offset: false}
       sizes:
-        - {rows: [13], K: 40, N: 24, E: 4}
-        - {rows: [9], K: 7, N: 5, E: 3, split_item: 3}
-        - {rows: [1], K: 1, N: 1, E: 1}
-        - {rows: [48], K: 576, N: 192, E: 8}
-        - {rows: [0], K: 64, N: 32, E: 2}
+        - {rows: [13], K: 40, C: 24, E: 4}
+        - {rows: [30], K: 7, C: 5, E: 3, split_item: 3}
+        - {rows: [48], K: 256, C: 96, E: 3}
+        - {rows: [0], K: 64, C: 32, E: 2, T: bf16, W: bf16, bias: false}
     weights:
-      set: {group_type: 0, split_item: 3, inputs: 1, group_list: true}
-      sizes: [{weights: 3, rows: [11], K: 33, N: 17}]
+      set: {group_type: 0, split_item: 3, inputs: 1, group_list: true, T: f16, W: f16,
+            scale: false, per_token_scale: false, antiquant_scale: false, antiquant_offset: false}
+      sizes: [{weights: 3, rows: [11], K: 33, C: 17}]
     concatenated:
-      set: {group_type: 0, split_item: 2, group_list: false}
-      sizes: [{inputs: 3, weights: 3, rows: [0], K: 19, N: 6}]
+      set: {group_type: 0, split_item: 2, group_list: false, group_list_type: 0,
+            scale: false, per_token_scale: false, antiquant_scale: false, antiquant_offset: false}
+      sizes: [{inputs: 3, weights: 3, rows: [0], K: 19, C: 6}]
     separate:
-      set: {group_type: -1, group_list: false}
+      set: {group_type: -1, group_list: false, group_list_type: 0,
+            scale: false, per_token_scale: false, antiquant_scale: false, antiquant_offset: false}
       sizes:
-        - {inputs: 3, weights: 3, rows: [2], K: [5, 64, 33], N: [7, 3, 16]}
-        - {inputs: 1, weights: 1, rows: [2, 3], K: 9, N: 4, split_item: 1}
+        - {inputs: 3, weights: 3, rows: [2], K: [5, 64, 33], C: [7, 3, 16]}
+        - {inputs: 1, weights: 1, rows: [2, 3], K: 9, C: 4, split_item: 1, T: f32, W: f32}
     weight_gradient:
-      set: {group_type: 2, split_item: 3, inputs: 1, weights: 1, group_list: true, bias: false}
+      set: {group_type: 2, split_item: 3, inputs: 1, weights: 1, group_list: true, bias: false,
+            scale: false, per_token_scale: false, antiquant_scale: false, antiquant_offset: false}
       sizes:
-        - {rows: [6], K: 21, N: 10, parts: 4}
-        - {rows: [6], K: 0, N: 10, parts: 2}
+        - {rows: [12], K: 21, C: 10, parts: 4}
+        - {rows: [6], K: 0, C: 10, parts: 2, T: f16, W: f16}
+    w8a8:
+      set: {group_type: 0, split_item: 2, inputs: 1, weights: 1, group_list: true, T: i8, W: i8, B: i32, scale: true,
+            antiquant_scale: false, antiquant_offset: false}
+      sizes:
+        - {rows: [24], K: 70, C: 19, E: 3, output_dtype: bf16, S: bf16}
+        - {rows: [5], K: 9, C: 4, weights: 2, output_dtype: f16, S: f32, group_list_type: 1}
+        - {rows: [9], K: 33, C: 8, E: 3, output_dtype: i32, scale: false, per_token_scale: false, group_list_type: 1}
+    weight_only:
+      set: {group_type: 0, split_item: 2, inputs: 1, weights: 1, group_list: true, W: i32, antiquant_scale: true,
+            scale: false, per_token_scale: false, group_list_type: 1}
+      sizes:
+        - {rows: [24], K: 96, C: 9, E: 3, G: [3]}
+        - {rows: [5], K: 17, C: 5, weights: 2, G: [], W: i8, T: f16, B: f16, antiquant_offset: true}
+        - {rows: [20], K: 1152, C: 10, E: 3, G: [6], T: bf16, B: f32, antiquant_offset: true}
   vary:
     group_list_type: [0, 1]
   fill:
     # `split_item` 3 means the same as 2, and marks the samples whose groups stop short.
     group_list: >-
       if counted then counts(length - (split_item - 2) * length / 4) else ends(length - (split_item - 2) * length / 4)
+    bias: if B == i32 then integers(-20000, 20000) else normal(0, 1)
+    scale: uniform(0.001, 0.01)
+    per_token_scale: uniform(0.01, 0.1)
+    antiquant_scale: uniform(0.01, 0.1)
+    antiquant_offset: uniform(-4, 4)
   refused:
     - {set: {group_type: 1}, says: '`group_type` must be -1, 0 or 2'}
     - {set: {split_item: 0}, says: otherwise 2 or 3}
@@ -207,6 +270,10 @@ samples:
     - {set: {group_list: false}, says: '`group_list` must be given'}
     - {set: {rows: [2, 3]}, says: must have rank 2}
     - {set: {K: 0}, says: must not be empty}
-    - {mode: weights, set: {N: [17, 18]}, says: the same shape}
+    - {mode: weights, set: {C: [17, 18]}, says: the same shape}
     - {mode: separate, set: {weights: 2}, says: a tensor for each}
     - {mode: weight_gradient, set: {bias: true}, says: no `bias`}
+    - {mode: w8a8, set: {output_dtype: none}, says: needs an `output_dtype`}
+    - {mode: w8a8, set: {scale: false}, says: '`scale` must be given'}
+    - {mode: weight_only, set: {G: [5]}, says: must divide the rows}
+    - {set: {W: i8}, says: '`antiquant_scale` must be given'}

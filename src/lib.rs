@@ -24,6 +24,7 @@ mod composed;
 mod cpu;
 mod error;
 pub mod golden;
+mod groups;
 #[cfg(feature = "io")]
 pub mod io;
 mod methods;

@@ -14,6 +14,7 @@ import ascend_ops  # noqa: F401  (registers the operators)
 HIDDEN, STREAMS, STREAM_WIDTH, MATMUL_WIDTH = 7168, 4, 4096, 4096
 HEADS, HEAD = 32, 128
 CLAMP = 30.0
+EXPERTS, EXPERT_DEPTH, EXPERT_WIDTH, INT4_GROUP = 16, 2048, 1536, 128
 
 Function = Callable[..., Any]
 ops = torch.ops.ascend_ops
@@ -135,6 +136,79 @@ def _matmul_cases() -> Iterator[Case]:
             yield Case("npu_quant_matmul", shape, 1, inputs, _matmul, [formulas.quant_matmul])
 
 
+def _int4_weights(*shape: int) -> list[Tensor]:
+    """With scales and offsets for which the weights are exact in bf16, as the peers make them."""
+    *experts, depth, width = shape
+    table = (*experts, depth // INT4_GROUP, width)
+    packed = ops.npu_convert_weight_to_int4pack(torch.randint(-8, 8, shape, dtype=torch.int32))
+    scale, offset = torch.randint(-8, -4, table).exp2(), torch.randint(-2, 2, table)
+    return [packed, scale.bfloat16(), offset.bfloat16()]
+
+
+def _weight_only_inputs(rows: int, bits: int) -> list[Any]:
+    """The first is the weight and its scales, as PyTorch's own kernel takes them."""
+    x, square = _bf16((rows, MATMUL_WIDTH)), (MATMUL_WIDTH, MATMUL_WIDTH)
+    if bits == 4:
+        words, scale, offset = _int4_weights(*square)
+        unsigned = formulas.unpacked(words).T.contiguous() + 8
+        packed = torch._convert_weight_to_int4pack_for_cpu(unsigned, 2)
+        return [(packed, torch.stack([scale, scale * offset], -1)), *x, words, scale, offset]
+    weight = torch.randint(-128, 128, square, dtype=torch.int8)
+    scale = torch.randint(-12, -8, square[1:]).exp2().bfloat16()
+    return [(weight.T.contiguous(), scale), *x, weight, scale]
+
+
+def _weight_only(group: int, _: Any, *inputs: Tensor) -> Any:
+    return ops.npu_weight_quant_batchmatmul(*inputs, antiquant_group_size=group)
+
+
+def _weight_only_cases() -> Iterator[Case]:
+    peers = [lambda _, *inputs: formulas.weight_only_matmul(*inputs), formulas.packed_matmul]
+    for bits, group in [(8, 0), (4, INT4_GROUP)]:
+        for rows in (1, 48, 512):
+            inputs, ours = partial(_weight_only_inputs, rows, bits), partial(_weight_only, group)
+            shape = f"M={rows}, int{bits}"
+            yield Case("npu_weight_quant_batchmatmul", shape, 1, inputs, ours, peers)
+
+
+def _grouped_inputs(form: str, counts: list[int]) -> list[Tensor]:
+    rows, shape = sum(counts), (EXPERTS, EXPERT_DEPTH, EXPERT_WIDTH)
+    (x,) = _bf16((rows, EXPERT_DEPTH))
+    if form == "W8A8":
+        x, weight = (torch.randint(-128, 128, s, dtype=torch.int8) for s in (x.shape, shape))
+        return [x, weight, *_bf16(shape[::2]), torch.rand(rows)]
+    if form == "weight gradient":
+        return [x.T, *_bf16((rows, EXPERT_WIDTH))]
+    return [x, *(_int4_weights(*shape) if form == "W4A16" else _bf16(shape))]
+
+
+def _grouped(names: list[str], options: dict[str, Any], x: Tensor, *weights: Tensor) -> Any:
+    lists = {name: [tensor] for name, tensor in zip(names, weights, strict=True)}
+    return ops.npu_grouped_matmul.default([x], **lists, **options)[0]
+
+
+def _grouped_cases() -> Iterator[Case]:
+    forms: list[tuple[str, list[str], Function, tuple[int, ...]]] = [
+        ("bf16", [], formulas.grouped_matmul, (32, 2048)),
+        ("W8A8", ["scale", "per_token_scale"], formulas.grouped_w8a8, (32, 2048)),
+        ("W4A16", ["antiquant_scale", "antiquant_offset"], formulas.grouped_matmul, (32, 2048)),
+        ("weight gradient", [], formulas.grouped_weight_gradient, (2048,)),
+    ]
+    for form, names, formula, sizes in forms:
+        for rows in sizes:
+            counts = [rows // EXPERTS * (1 + expert % 2 * 2) // 2 for expert in range(EXPERTS)]
+            options = {"group_list": torch.tensor(counts), "group_list_type": 1, "split_item": 2}
+            options |= {"group_type": 2 * ("gradient" in form), "output_dtype": torch.bfloat16}
+            yield Case(
+                "npu_grouped_matmul",
+                f"M={rows}, {form}",
+                1,
+                partial(_grouped_inputs, form, counts),
+                partial(_grouped, ["weight", *names], options),
+                [partial(formula, counts)],
+            )
+
+
 def _repeat_inputs(dim: int, kind: str) -> list[Any]:
     (x,) = _bf16((4096, 1024))
     return [x, 3 if kind == "int" else torch.randint(0, 7, (x.shape[dim],)), dim]
@@ -178,4 +252,5 @@ def _rotary_cases() -> Iterator[Case]:
 
 
 def cases() -> list[Case]:
-    return [*_row_cases(), *_mhc_cases(), *_matmul_cases(), *_repeat_cases(), *_rotary_cases()]
+    products = [*_matmul_cases(), *_weight_only_cases(), *_grouped_cases()]
+    return [*_row_cases(), *_mhc_cases(), *products, *_repeat_cases(), *_rotary_cases()]

@@ -50,6 +50,47 @@ def quant_matmul(x: Tensor, weight: Tensor, scale: Tensor, token_scale: Tensor) 
     return (torch._int_mm(x, weight) * scale * token_scale[:, None]).bfloat16()
 
 
+def unpacked(words: Tensor) -> Tensor:
+    return (words[..., None] << torch.arange(28, -4, -4, dtype=torch.int32) >> 28).flatten(-2)
+
+
+def packed_matmul(packed: tuple[Tensor, Tensor], x: Tensor, *_: Tensor) -> Tensor:
+    """PyTorch's own kernels for int8 and int4 weights."""
+    weight, scales = packed
+    if scales.ndim == 1:
+        return torch._weight_int8pack_mm(x, weight, scales)
+    return torch._weight_int4pack_mm_for_cpu(x, weight, x.shape[1] // len(scales), scales)
+
+
+def weight_only_matmul(
+    x: Tensor, weight: Tensor, scale: Tensor | None = None, offset: Tensor | None = None
+) -> Tensor:
+    """In bf16, which is faster than f32. The inputs' weights are exact in it."""
+    if scale is None:
+        return x @ weight
+    if offset is None:
+        return x @ (weight.to(x.dtype) * scale)
+    groups = unpacked(weight).to(x.dtype).view(len(scale), -1, scale.shape[1])
+    return x @ ((groups + offset[:, None]) * scale[:, None]).flatten(0, 1)
+
+
+def grouped_matmul(counts: list[int], x: Tensor, *weights: Tensor) -> Tensor:
+    groups = zip(x.split(counts), *weights, strict=True)
+    return torch.cat([weight_only_matmul(*group) for group in groups])
+
+
+def grouped_w8a8(
+    counts: list[int], x: Tensor, weight: Tensor, scale: Tensor, token_scale: Tensor
+) -> Tensor:
+    groups = zip(x.split(counts), weight, scale.float(), token_scale.split(counts), strict=True)
+    return torch.cat([quant_matmul(*group) for group in groups])
+
+
+def grouped_weight_gradient(counts: list[int], x: Tensor, grad: Tensor) -> Tensor:
+    pairs = zip(x.split(counts, 1), grad.split(counts), strict=True)
+    return torch.stack([left @ right for left, right in pairs])
+
+
 def mhc_pre(
     x: Tensor, phi: Tensor, alpha: Tensor, bias: Tensor, bound: float | None = None
 ) -> tuple[Tensor, ...]:

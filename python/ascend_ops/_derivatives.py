@@ -1,4 +1,4 @@
-"""Derivatives that specs name, for operators that have no backward operator."""
+"""Derivatives that specs name, where there is no backward operator or it needs sizes."""
 
 import torch
 from torch import Tensor
@@ -19,3 +19,25 @@ def repeat_interleave(
         wide = grad_out.to(torch.promote_types(grad_out.dtype, torch.float32))
         total = wide.new_zeros(shape).index_add(axis, sources.long(), wide)
     return {"self": total.reshape(self_shape)}
+
+
+def moe_token_permute(
+    grad_permuted_tokens: Tensor, sorted_indices: Tensor, indices_shape: torch.Size
+) -> dict[str, Tensor]:
+    """Its backward operator takes sizes, so that the tokens need not be saved."""
+    tokens, choices, *_ = *indices_shape, 1
+    grad = torch.ops.ascend_ops.npu_moe_token_permute_grad_v2(
+        grad_permuted_tokens, sorted_indices, tokens, grad_permuted_tokens.dtype, choices
+    )
+    return {"tokens": grad}
+
+
+def moe_token_unpermute(
+    grad_out: Tensor, permuted_tokens: Tensor, sorted_indices: Tensor, probs: Tensor | None
+) -> dict[str, Tensor]:
+    """Likewise."""
+    rows, dtype = permuted_tokens.shape[0], permuted_tokens.dtype
+    grads = torch.ops.ascend_ops.npu_moe_token_unpermute_grad_v2(
+        grad_out, sorted_indices, rows, dtype, probs, permuted_tokens=permuted_tokens
+    )
+    return dict(zip(["permuted_tokens", "probs"], grads, strict=True))

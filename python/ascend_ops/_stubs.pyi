@@ -159,6 +159,20 @@ def npu_attention_update(
         lse_out (f32[rows])
     """
 
+def npu_convert_weight_to_int4pack(
+    weight: Tensor,
+    inner_k_tiles: int = 0,
+) -> Tensor:
+    """Packs each eight values of a row into an i32, the first in its lowest four bits.
+
+    The values should be from -8 to 7. As in torch_npu, higher bits are dropped.
+
+    Args:
+        weight (i32[*rows{1..2}, C])
+        inner_k_tiles (int): It has no effect.
+
+    Returns:
+        packed (i32[*rows, C / 8])
 def npu_dequant_swiglu_quant(
     x: Tensor,
     *,
@@ -509,6 +523,7 @@ def npu_fused_infer_attention_score_v2(
             1]): The logarithm of the denominator of each softmax.
     """
 
+@overload
 def npu_grouped_matmul(
     x: Sequence[Tensor],
     weight: Sequence[Tensor],
@@ -534,7 +549,7 @@ def npu_grouped_matmul(
     scale_dtype: torch.dtype | int | None = None,
     per_token_scale_dtype: torch.dtype | int | None = None,
 ) -> list[Tensor]:
-    """A float matrix product for each group, such as the tokens of each expert, rounded once.
+    """A matrix product for each group, such as the tokens of each expert, rounded once.
 
     With `group_type` 0 the groups are consecutive rows: `y[rows] = x[rows] @ weight[e] +
     bias[e]`. Either `group_list` cuts one `x`, or `x` has a tensor for each group. Rows
@@ -544,16 +559,24 @@ def npu_grouped_matmul(
     `y[e] = x[:, part] @ weight[part]`. With -1 the products are independent: `y[i] = x[i] @
     weight[i] + bias[i]`.
 
+    | `x` | `weight` | The product | |---|---|---| | A float | The same | As above | | i8 |
+    i8 | `(x @ weight + bias) * scale * per_token_scale`, summed in i32. With no `scale`,
+    the result is i32 | | A float | i8, or int4 from `npu_convert_weight_to_int4pack` | `x @
+    ((weight + antiquant_offset) * antiquant_scale) + bias` |
+
     Args:
         x (T[*rows[i]{1..5}, K[i]] for i in inputs)
-        weight (T[E, K[0], N[i]] if stacked | [K[min(i, inputs - 1)], N[i]] for i in
-            weights): With `group_type` 0, a lone tensor holds the weights of all groups.
-        bias (B[E, N[0]] if stacked | [N[i]] for i in weights?)
-        scale (tensor[]?): Not supported: it must keep its default.
+        weight (W[E, K[0], C[i]] if stacked | [K[min(i, inputs - 1)], C[i]] for i in
+            weights): With `group_type` 0, a lone tensor holds the weights of all groups. An
+            i32 holds eight columns.
+        bias (B[E, N] if stacked | [pack * C[i]] for i in weights?)
+        scale (S[E, N] if stacked | [C[i]] for i in weights?)
         offset (tensor[]?): Not supported: it must keep its default.
-        antiquant_scale (tensor[]?): Not supported: it must keep its default.
-        antiquant_offset (tensor[]?): Not supported: it must keep its default.
-        per_token_scale (tensor[]?): Not supported: it must keep its default.
+        antiquant_scale (A[E, *G{0..1}, N] if stacked | [*G{0..1}, pack * C[i]] for i in
+            weights?): With the axis `G`, the rows of a weight form that many equal groups,
+            each with its own scales.
+        antiquant_offset (A[E, *G, N] if stacked | [*G, pack * C[i]] for i in weights?)
+        per_token_scale (f32[M] for i in inputs?)
         group_list (i64[E] if stacked | [parts] if by_depth | [weights]?)
         activation_input (tensor[]?): Not supported: it must keep its default.
         activation_quant_scale (tensor[]?): Not supported: it must keep its default.
@@ -564,15 +587,68 @@ def npu_grouped_matmul(
             size.
         act_type (int?)
         tuning_config (int[]?): A hint for the NPU. It changes no result.
-        output_dtype (dtype?): If given, that of `x`.
+        output_dtype (dtype?): If given, that of `x`. For i8 it must be given: f16, bf16,
+            f32 or i32.
         x_dtype (dtype?): Not supported: it must keep its default.
         weight_dtype (dtype?): Not supported: it must keep its default.
         scale_dtype (dtype?): Not supported: it must keep its default.
         per_token_scale_dtype (dtype?): Not supported: it must keep its default.
 
     Returns:
-        y (T[M, N[0]] if by_rows | [parts, M, N[0]] if by_depth | [*rows[i], N[i]] for i in
-            (if separate then inputs else 1))
+        y (O[M, N] if by_rows | [parts, M, N] if by_depth | [*rows[i], C[i]] for i in (if
+            separate then inputs else 1))
+    """
+
+@overload
+def npu_grouped_matmul(
+    x: Sequence[Tensor],
+    weight: Sequence[Tensor],
+    *,
+    bias: Sequence[Tensor] | None = None,
+    scale: Sequence[Tensor] | None = None,
+    offset: Sequence[Tensor] | None = None,
+    antiquant_scale: Sequence[Tensor] | None = None,
+    antiquant_offset: Sequence[Tensor] | None = None,
+    per_token_scale: Sequence[Tensor] | None = None,
+    group_list: Sequence[int] | None = None,
+    activation_input: Sequence[Tensor] | None = None,
+    activation_quant_scale: Sequence[Tensor] | None = None,
+    activation_quant_offset: Sequence[Tensor] | None = None,
+    split_item: int | None = 0,
+    group_type: int | None = None,
+    group_list_type: int | None = 0,
+    act_type: int | None = 0,
+    output_dtype: torch.dtype | int | None = None,
+) -> list[Tensor]:
+    """`npu_grouped_matmul` with the ends of the groups on the host, and a matrix in `weight`
+    for each group.
+
+    `x` has a tensor for each group too, or is one that `group_list` cuts. With `split_item`
+    0 or 1 each group gets its own result, and with 2 or 3 they are joined. An i8 `weight`
+    stands for `(weight + antiquant_offset) * antiquant_scale`.
+
+    Args:
+        x (T[*rows[i]{1..5}, K[i]] for i in inputs)
+        weight (W[K[min(i, inputs - 1)], N[i]] for i in weights)
+        bias (B[N[i]] for i in weights?)
+        scale (tensor[]?): Not supported: it must keep its default.
+        offset (tensor[]?): Not supported: it must keep its default.
+        antiquant_scale (A[N[i]] for i in weights?)
+        antiquant_offset (A[N[i]] for i in weights?)
+        per_token_scale (tensor[]?): Not supported: it must keep its default.
+        group_list (int[]?)
+        activation_input (tensor[]?): Not supported: it must keep its default.
+        activation_quant_scale (tensor[]?): Not supported: it must keep its default.
+        activation_quant_offset (tensor[]?): Not supported: it must keep its default.
+        split_item (int?)
+        group_type (int?): If given, -1 or 0. The lengths of the lists decide.
+        group_list_type (int?)
+        act_type (int?)
+        output_dtype (dtype?): If given, that of `x`.
+
+    Returns:
+        y (T[M, N[0]] if joined | [span(ends, i), N[i]] if cuts | [*rows[i], N[i]] for i in
+            (if joined then 1 else weights))
     """
 
 def npu_interleave_rope(
@@ -904,6 +980,282 @@ def npu_mhc_sinkhorn_backward(
 
     Returns:
         grad_x (f32[*tokens, N, N])
+    """
+
+def npu_moe_finalize_routing(
+    expanded_permuted_rows: Tensor,
+    skip1: Tensor | None,
+    skip2: Tensor | None,
+    bias: Tensor | None,
+    scales: Tensor | None,
+    expanded_src_to_dst_row: Tensor,
+    export_for_source_row: Tensor | None,
+    drop_pad_mode: int | None = 0,
+    k: int | None = 1,
+) -> Tensor:
+    """Gives each token the weighted sum of its experts' rows, rounded once: `out[t] = skip1[t]
+    + skip2[t] + Σ scales[t, k] * (rows[index] + bias[expert[t, k]])`.
+
+    With `drop_pad_mode` 2 the index is entry `t * K + k` of `expanded_src_to_dst_row`, as
+    `npu_moe_init_routing_v2` gives it. With 0 it is entry `k * M + t`.
+
+    Args:
+        expanded_permuted_rows (T[R, H])
+        skip1 (T[M, H]?)
+        skip2 (T[M, H]?)
+        bias (T[E, H]?)
+        scales (S[weighted, choices]?)
+        expanded_src_to_dst_row (i32[N])
+        export_for_source_row (i32[M, K]?): The expert of each choice. Only `bias` needs it.
+        drop_pad_mode (int?)
+        k (int?): `K`, if there are no `scales`.
+
+    Returns:
+        out (T[M, H])
+    """
+
+def npu_moe_gating_top_k(
+    x: Tensor,
+    k: int,
+    *,
+    bias: Tensor | None = None,
+    input_ids: Tensor | None = None,
+    tid2eid: Tensor | None = None,
+    k_group: int = 1,
+    group_count: int = 1,
+    group_select_mode: int = 0,
+    renorm: int = 0,
+    norm_type: int = 0,
+    out_flag: bool = False,
+    routed_scaling_factor: float = 1.0,
+    eps: float = 1e-20,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Chooses `k` experts for each token, and weighs them.
+
+    `p` is the softmax or the sigmoid of `x`, and experts are ranked by `p + bias`. They
+    form `group_count` groups, of which only the best `k_group` compete. Of equals, the
+    first wins. The weights are the chosen `p`, without the bias, divided by their sum plus
+    `eps` unless they are a softmax with `renorm` 0, and then multiplied by
+    `routed_scaling_factor`.
+
+    Args:
+        x (T[M, E]): The router's logits.
+        k (int)
+        bias (T[E]?)
+        input_ids (tensor?): Not supported: it must keep its default.
+        tid2eid (tensor?): Not supported: it must keep its default.
+        k_group (int)
+        group_count (int)
+        group_select_mode (int): A group is ranked by its best expert if 0, and by the sum
+            of its best two if 1.
+        renorm (int)
+        norm_type (int): 0 for softmax, 1 for sigmoid.
+        out_flag (bool)
+        routed_scaling_factor (float)
+        eps (float)
+
+    Returns:
+        y (T[M, k]): The weights, best expert first.
+        expert_idx (i32[M, k])
+        norm_out (f32[M, E]): `p`, if `out_flag` is set.
+    """
+
+def npu_moe_gating_top_k_backward(
+    x_norm: Tensor,
+    grad_y: Tensor,
+    expertIdx: Tensor,
+    *,
+    renorm: int = 0,
+    norm_type: int = 0,
+    routed_scaling_factor: float = 1.0,
+    eps: float = 1e-20,
+) -> Tensor:
+    """The gradient of `npu_moe_gating_top_k` with respect to its logits. The choice of experts
+    counts as constant.
+
+    Args:
+        x_norm (f32[M, E]): The forward's `norm_out`.
+        grad_y (T[M, K])
+        expertIdx (i32[M, K])
+        renorm (int)
+        norm_type (int)
+        routed_scaling_factor (float)
+        eps (float)
+
+    Returns:
+        grad_x (T[M, E])
+    """
+
+def npu_moe_gating_top_k_softmax(
+    x: Tensor,
+    finished: Tensor | None = None,
+    k: int = 1,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The `k` greatest values of each token's softmax, and their experts. Of equals, the first
+    wins. Nothing is renormalised.
+
+    Args:
+        x (T[*tokens{1..2}, E]): The router's logits.
+        finished ((bool)[*tokens]?): The tokens that go to no expert.
+        k (int)
+
+    Returns:
+        y (T[*tokens, k])
+        expert_idx (i32[*tokens, k]): For a finished token, `E`.
+        row_idx (i32[*tokens, k]): For choice `j` of token `t`: `j` times the number of
+            tokens, plus `t`.
+    """
+
+def npu_moe_init_routing_v2(
+    x: Tensor,
+    expert_idx: Tensor,
+    *,
+    scale: Tensor | None = None,
+    offset: Tensor | None = None,
+    active_num: int = -1,
+    expert_capacity: int = -1,
+    expert_num: int = -1,
+    drop_pad_mode: int = 0,
+    expert_tokens_num_type: int = 0,
+    expert_tokens_num_flag: bool = False,
+    quant_mode: int = -1,
+    active_expert_range: Sequence[int] = [],
+    row_idx_type: int = 0,
+    x_dtype: torch.dtype | int | None = None,
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Copies each token once for each of its experts, in the order of the experts.
+
+    The choices in `expert_idx` are sorted stably. Those outside `active_expert_range` get
+    no row, so the last rows of `expanded_x` and `expanded_scale` are then left over: they
+    are zero on the CPU, and an NPU does not write them.
+
+    Args:
+        x (T[M, H])
+        expert_idx (i32[M, K])
+        scale (f32[M]?): The scales of an `x` that is already quantised. They are copied
+            along.
+        offset (tensor?): Not supported: it must keep its default.
+        active_num (int): -1, 0, or at least the number of choices.
+        expert_capacity (int): It has no effect.
+        expert_num (int): Must be given.
+        drop_pad_mode (int): Not supported: it must keep its default.
+        expert_tokens_num_type (int): 0 if `expert_tokens` is to have the end of each group,
+            1 if the size.
+        expert_tokens_num_flag (bool)
+        quant_mode (int): 1 quantises each row as `npu_dynamic_quant` does, and -1 copies
+            it.
+        active_expert_range (int[2]): The first expert, and the one after the last. By
+            default, all.
+        row_idx_type (int): Not supported: it must keep its default.
+        x_dtype (dtype?): Not supported: it must keep its default.
+
+    Returns:
+        expanded_x ((if quantises then i8 else T)[M * K, H])
+        expanded_row_idx (i32[M * K]): The row of each choice, token by token, or -1.
+        expert_tokens (i64[end - first]): With `expert_tokens_num_flag`, the `group_list`
+            for `npu_grouped_matmul`.
+        expanded_scale (f32[M * K]): The scale of each row, if it has one.
+    """
+
+def npu_moe_token_permute(
+    tokens: Tensor,
+    indices: Tensor,
+    num_out_tokens: int | None = None,
+    padded_mode: bool = False,
+) -> tuple[Tensor, Tensor]:
+    """Copies each token once for each of its experts, in the order of the experts.
+
+    The choices in `indices` are sorted stably. An NPU sorts them rightly only from 0 to
+    16777214, and the least and the greatest value of their dtype.
+
+    Args:
+        tokens (T[M, H])
+        indices (I[M, *choices{0..1}]): The experts of each token.
+        num_out_tokens (int?): How many rows to keep or, if negative, to drop. 0 keeps all.
+        padded_mode (bool): Not supported: it must keep its default.
+
+    Returns:
+        permuted_tokens (T[R, H])
+        sorted_indices (i32[N]): The row of each choice, token by token, even if that row is
+            dropped.
+    """
+
+def npu_moe_token_permute_grad_v2(
+    grad_permuted_tokens: Tensor,
+    sorted_indices: Tensor,
+    tokens_size_0: int,
+    tokens_dtype: torch.dtype | int,
+    num_topK: int,
+    padded_mode: bool = False,
+) -> Tensor:
+    """The gradient of `npu_moe_token_permute`: each token gets the sum of its rows, but for
+    those that were dropped.
+
+    Args:
+        grad_permuted_tokens ((tokens_dtype)[R, H])
+        sorted_indices (i32[N])
+        tokens_size_0 (size): The number of tokens.
+        tokens_dtype (dtype)
+        num_topK (size): The number of experts of each.
+        padded_mode (bool): Not supported: it must keep its default.
+
+    Returns:
+        grad_tokens ((tokens_dtype)[tokens_size_0, H])
+    """
+
+def npu_moe_token_unpermute(
+    permuted_tokens: Tensor,
+    sorted_indices: Tensor,
+    probs: Tensor | None = None,
+    padded_mode: bool = False,
+    restore_shape: Sequence[int] | None = None,
+) -> Tensor:
+    """Gives each token the weighted sum of its rows: `out[t] = Σ probs[t, k] *
+    permuted_tokens[sorted_indices[t * K + k]]`, rounded once.
+
+    Without `probs`, `K` is 1. A row is not read if its weight is 0, or if it lies beyond
+    the last.
+
+    Args:
+        permuted_tokens (T[R, H])
+        sorted_indices (i32[N])
+        probs (P[weighted, choices]?)
+        padded_mode (bool): Not supported: it must keep its default.
+        restore_shape (int[]?): It has no effect.
+
+    Returns:
+        out (T[M, H])
+    """
+
+def npu_moe_token_unpermute_grad_v2(
+    grad_unpermuted_tokens: Tensor,
+    sorted_indices: Tensor,
+    permuted_tokens_size_0: int,
+    permuted_tokens_dtype: torch.dtype | int,
+    probs: Tensor | None = None,
+    padded_mode: bool = False,
+    restore_shape: Sequence[int] | None = None,
+    permuted_tokens: Tensor | None = None,
+) -> tuple[Tensor, Tensor]:
+    """The gradients of `npu_moe_token_unpermute`.
+
+    A row gets its token's gradient times its weight, and a weight the dot product of its
+    row and that gradient. On an NPU, `sorted_indices` must name each row exactly once.
+
+    Args:
+        grad_unpermuted_tokens ((permuted_tokens_dtype)[M, H])
+        sorted_indices (i32[N])
+        permuted_tokens_size_0 (size): The number of rows.
+        permuted_tokens_dtype (dtype)
+        probs (P[M, choices]?)
+        padded_mode (bool): Not supported: it must keep its default.
+        restore_shape (int[]?): It has no effect.
+        permuted_tokens ((permuted_tokens_dtype)[permuted_tokens_size_0, H]?): Needed with
+            `probs`.
+
+    Returns:
+        grad_permuted_tokens ((permuted_tokens_dtype)[permuted_tokens_size_0, H])
+        grad_probs ((if probs then P else permuted_tokens_dtype)[M, K])
     """
 
 def npu_mrope(
@@ -1257,6 +1609,41 @@ def npu_transpose_batchmatmul(
 
     Returns:
         out (T[M, B, N])
+    """
+
+def npu_weight_quant_batchmatmul(
+    x: Tensor,
+    weight: Tensor,
+    antiquant_scale: Tensor,
+    antiquant_offset: Tensor | None = None,
+    quant_scale: Tensor | None = None,
+    quant_offset: Tensor | None = None,
+    bias: Tensor | None = None,
+    antiquant_group_size: int = 0,
+    inner_precise: int = 0,
+    weight_dtype: torch.dtype | int | None = None,
+) -> Tensor:
+    """A float matrix times integer weights: `y = x @ ((weight + antiquant_offset) *
+    antiquant_scale) + bias`, rounded once.
+
+    The offset is added, so negate a zero point. With `antiquant_group_size`, that many rows
+    of `weight` share a row of scales.
+
+    Args:
+        x (T[M, K])
+        weight (W[R, C]): `[K, N]` in i8, or int4 from `npu_convert_weight_to_int4pack`:
+            `[K, N / 8]`, or the transpose of a packed `[N, K / 8]`.
+        antiquant_scale (A[groups, N] if grouped | [N] | [1, N] | [1] | [1, 1])
+        antiquant_offset (A[groups, N] if grouped | [N] | [1, N] | [1] | [1, 1]?)
+        quant_scale (tensor?): Not supported: it must keep its default.
+        quant_offset (tensor?): Not supported: it must keep its default.
+        bias (B[N] | [1, N]?)
+        antiquant_group_size (int)
+        inner_precise (int): 1 lets an NPU trade precision for speed.
+        weight_dtype (dtype?): Not supported: it must keep its default.
+
+    Returns:
+        y (T[M, N])
     """
 
 @overload

@@ -45,7 +45,7 @@ class Case:
         self, seed: int = 0, device: torch.device | str = "cpu"
     ) -> tuple[list[Any], dict[str, Any]]:
         """New `args` and `kwargs`. Keywords that keep their default are left out."""
-        (operator,) = _overloads(self.op)
+        (operator,) = (each for each in _overloads(self.op) if _name(each) == self.op)
         drawn = operator.native.case_arguments(self._index, seed)
         values = [from_native(value, device) for value in drawn]
         args, kwargs = operator.unbind(dict(zip(operator.parameters, values, strict=True)))

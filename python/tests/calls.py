@@ -14,6 +14,9 @@ DIFFERENTIABLE = {
     "npu_mhc_pre_clamp_sinkhorn": [0, 1, 2],
     "npu_mhc_pre_sinkhorn": [0, 1, 2],
     "npu_mhc_sinkhorn": [0],
+    "npu_moe_gating_top_k": [0],
+    "npu_moe_token_permute": [0],
+    "npu_moe_token_unpermute": [0],
     "npu_rms_norm": [0],
     "npu_rotary_mul": [0],
     "npu_swiglu": [0],
@@ -31,21 +34,34 @@ WITHOUT_DERIVATIVE = [
     "npu_fused_infer_attention_score",
     "npu_fused_infer_attention_score_v2",
     "npu_grouped_matmul",
+    "npu_grouped_matmul.List",
     "npu_interleave_rope",
     "npu_kv_rmsnorm_rope_cache",
     "npu_mrope",
+    "npu_moe_finalize_routing",
+    "npu_moe_gating_top_k_softmax",
+    "npu_moe_init_routing_v2",
     "npu_quant_matmul",
     "npu_scatter_nd_update_",
     "npu_scatter_pa_kv_cache",
     "npu_top_k_top_p",
     "npu_transpose_batchmatmul",
+    "npu_weight_quant_batchmatmul",
 ]
-WITHOUT_FLOATS = ["npu_quantize", "npu_trans_quant_param", "repeat_interleave.Tensor"]
+WITHOUT_FLOATS = [
+    "npu_convert_weight_to_int4pack",
+    "npu_quantize",
+    "npu_trans_quant_param",
+    "repeat_interleave.Tensor",
+]
 BACKWARDS = [
     "npu_mhc_post_backward",
     "npu_mhc_pre_clamp_sinkhorn_backward",
     "npu_mhc_pre_sinkhorn_backward",
     "npu_mhc_sinkhorn_backward",
+    "npu_moe_gating_top_k_backward",
+    "npu_moe_token_permute_grad_v2",
+    "npu_moe_token_unpermute_grad_v2",
     "npu_rms_norm_backward",
     "npu_rotary_mul_backward",
     "npu_swiglu_backward",
@@ -55,7 +71,8 @@ OPERATORS = [*FORWARDS, *BACKWARDS]
 
 
 def each_case(names, **options):
-    cases = [case for name in names for case in testing.sample_cases(name, **options)]
+    # The name of a default overload also stands for the others.
+    cases = [c for name in names for c in testing.sample_cases(name, **options) if c.op == name]
     assert {case.op for case in cases} == set(names), "an operator has no such case"
     return pytest.mark.parametrize("case", cases, ids=str)
 
@@ -83,7 +100,7 @@ def results_of(name, args, kwargs):
     """What the torch op returns or, if that is nothing, the arguments that it changes."""
     results, given = torch_op(name)(*args, **kwargs), by_name(name, args, kwargs)
     if results is not None:
-        return as_tuple(results)
+        return results
     return tuple(given[arg.name] for arg in torch_op(name)._schema.arguments if arg.is_write)
 
 
@@ -99,16 +116,11 @@ def with_grad(args):
     return tree_map(lambda arg: arg.detach().requires_grad_() if is_float(arg) else arg, list(args))
 
 
-def unpack_int4(words):
-    nibbles = (words[..., None] >> torch.arange(0, 32, 4)) & 15
-    return torch.where(nibbles > 7, nibbles - 16, nibbles).flatten(-2)
-
-
 def assert_quantised(actual, expected):
     """Each value is the nearest step, give or take a hundredth of a step."""
     packed = expected.dtype == torch.quint4x2
     assert actual.dtype == (torch.int32 if packed else expected.dtype)
-    values = (unpack_int4(actual) if packed else actual).double()
+    values = (formulas.unpack_int4(actual) if packed else actual).double()
     assert values.shape == expected.steps.shape
     step = 1.0
     if actual.is_floating_point():

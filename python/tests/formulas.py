@@ -300,22 +300,154 @@ def npu_top_k_top_p(logits, p=None, k=None):
     return (rising.scatter(1, order, rising),)
 
 
-def npu_grouped_matmul(
-    x, weight, bias=None, group_list=None, group_type=None, group_list_type=0, **_
+def best(scores, count):
+    return scores.argsort(dim=-1, descending=True, stable=True)[..., :count]
+
+
+def npu_moe_gating_top_k(
+    x,
+    k,
+    bias=None,
+    k_group=1,
+    group_count=1,
+    group_select_mode=0,
+    renorm=0,
+    norm_type=0,
+    out_flag=False,
+    routed_scaling_factor=1.0,
+    eps=1e-20,
 ):
-    xs, weights = [t.double() for t in x], [t.double() for t in weight]
-    biases = [t.double() for t in bias or []]
-    if group_type == 0 and len(weights) == 1:
-        weights, biases = list(weights[0]), list(biases[0]) if biases else []
-    biases = biases or [0] * len(weights)
-    if group_list is not None:
-        ends = (group_list.cumsum(0) if group_list_type else group_list).tolist()
+    p = x.double().sigmoid() if norm_type else x.double().softmax(-1)
+    groups = (p if bias is None else p + bias.double()).unflatten(-1, (group_count, -1))
+    ranks = groups.topk(group_select_mode + 1).values.sum(-1)
+    losers = torch.ones_like(ranks, dtype=torch.bool).scatter(-1, best(ranks, k_group), False)
+    experts = best(groups.masked_fill(losers[..., None], -torch.inf).flatten(-2), k)
+    y = p.gather(-1, experts)
+    if norm_type or renorm:
+        y = y / (y.sum(-1, keepdim=True) + eps)
+    return y * routed_scaling_factor, experts.int(), p * out_flag
+
+
+def npu_moe_gating_top_k_softmax(x, finished=None, k=1):
+    p = x.double().softmax(-1)
+    experts, tokens = best(p, k), x.shape[:-1].numel()
+    rows = torch.arange(k * tokens).view(k, tokens).T.reshape(experts.shape)
+    named = experts if finished is None else experts.masked_fill(finished[..., None], x.shape[-1])
+    return p.gather(-1, experts), named.int(), rows.int()
+
+
+def npu_moe_init_routing_v2(
+    x,
+    expert_idx,
+    scale=None,
+    expert_num=-1,
+    expert_tokens_num_type=0,
+    expert_tokens_num_flag=False,
+    quant_mode=-1,
+    active_expert_range=(),
+    **_,
+):
+    first, end = active_expert_range or (0, expert_num)
+    experts = expert_idx.flatten()
+    local = (experts >= first) & (experts < end)
+    order = experts.masked_fill(~local, end).argsort(stable=True)
+    tokens, kept = order // expert_idx.shape[1], local[order]
+    rows = torch.where(kept[:, None], x[tokens], 0)
+    scales = torch.zeros(len(rows)) if scale is None else scale[tokens]
+    if quant_mode == 1:
+        rows, scales = quantise(rows.double(), torch.int8)
+    counts = torch.bincount(experts[local] - first, minlength=end - first)
+    counts = (counts if expert_tokens_num_type else counts.cumsum(0)) * expert_tokens_num_flag
+    return rows, torch.where(local, order.argsort(), -1).int(), counts, torch.where(kept, scales, 0)
+
+
+def npu_moe_token_permute(tokens, indices, num_out_tokens=None, padded_mode=False):
+    order = indices.flatten().argsort(stable=True)
+    copies = tokens.repeat_interleave(indices.shape[1:].numel(), 0)
+    return copies[order[: num_out_tokens or None]], order.argsort().int()
+
+
+def npu_moe_token_unpermute(permuted_tokens, sorted_indices, probs=None, **_):
+    padded = torch.nn.functional.pad(permuted_tokens.double(), (0, 0, 0, 1))
+    rows = padded[sorted_indices.clamp(max=len(permuted_tokens))]
+    if probs is None:
+        return (rows,)
+    return (torch.einsum("tk,tkh->th", probs.double(), rows.unflatten(0, probs.shape)),)
+
+
+def npu_moe_finalize_routing(
+    expanded_permuted_rows,
+    skip1,
+    skip2,
+    bias,
+    scales,
+    expanded_src_to_dst_row,
+    export_for_source_row,
+    drop_pad_mode=0,
+    k=1,
+):
+    k, index = k if scales is None else scales.shape[1], expanded_src_to_dst_row
+    index = index.reshape(-1, k) if drop_pad_mode == 2 else index.reshape(k, -1).T
+    rows = expanded_permuted_rows.double()[index]
+    if bias is not None:
+        rows = rows + bias.double()[export_for_source_row]
+    if scales is not None:
+        rows = rows * scales.double()[..., None]
+    return (rows.sum(1) + sum(skip.double() for skip in (skip1, skip2) if skip is not None),)
+
+
+def unpack_int4(words):
+    nibbles = (words[..., None] >> torch.arange(0, 32, 4)) & 15
+    return torch.where(nibbles > 7, nibbles - 16, nibbles).flatten(-2)
+
+
+def npu_convert_weight_to_int4pack(weight, inner_k_tiles=0):
+    nibbles = (weight % 16).to(torch.uint8).contiguous()
+    pairs = nibbles[..., ::2] + 16 * nibbles[..., 1::2]
+    return (pairs.flatten().view(torch.int32).view(*weight.shape[:-1], weight.shape[-1] // 8),)
+
+
+def dequantised(weight, scale, offset, group=0):
+    def by_row(table):
+        return table.double().repeat_interleave(group, 0)[: len(weight)] if group else table
+
+    weight = weight.double() if offset is None else weight.double() + by_row(offset)
+    return weight if scale is None else weight * by_row(scale)
+
+
+def npu_weight_quant_batchmatmul(
+    x, weight, antiquant_scale, antiquant_offset=None, bias=None, antiquant_group_size=0, **_
+):
+    if weight.dtype == torch.int32:
+        weight = unpack_int4(weight) if len(weight) == x.shape[1] else unpack_int4(weight.T).T
+    y = x.double() @ dequantised(weight, antiquant_scale, antiquant_offset, antiquant_group_size)
+    return (y if bias is None else y + bias,)
+
+
+def npu_grouped_matmul(
+    x, weight, group_list=None, split_item=0, group_type=None, group_list_type=0, **options
+):
+    xs = [t.double() for t in x]
+    if group_list is not None and len(group_list) and len(x) == 1:
+        ends = group_list.cumsum(0) if group_list_type else group_list
         parts = [slice(*bounds) for bounds in itertools.pairwise([0, *ends])]
         if group_type == 2:
-            return (torch.stack([xs[0][:, part] @ weights[0][part] for part in parts]),)
+            return (torch.stack([xs[0][:, part] @ weight[0][part].double() for part in parts]),)
         xs = [xs[0][part] for part in parts]
-    products = [a @ w + b for a, w, b in zip(xs, weights, biases, strict=True)]
-    if group_type == -1:
-        return tuple(products)
-    joined = torch.cat(products)
-    return (torch.nn.functional.pad(joined, (0, 0, 0, sum(map(len, x)) - len(joined))),)
+
+    def of_each_group(tensors):
+        return (tensors[0] if weight[0].ndim == 3 else tensors) if tensors else [None] * len(xs)
+
+    tables = map(options.get, ["antiquant_scale", "antiquant_offset", "bias", "scale"])
+    products = []
+    for a, w, *own in zip(xs, *map(of_each_group, [weight, *tables]), strict=True):
+        w = unpack_int4(w) if w.dtype == torch.int32 else w
+        group = len(w) // len(own[0]) if own[0] is not None and own[0].ndim == 2 else 0
+        bias, scale = (none if t is None else t for t, none in zip(own[2:], [0, 1], strict=True))
+        products.append((a @ dequantised(w, *own[:2], group) + bias) * scale)
+    if split_item >= 2:
+        joined = torch.cat(products)
+        products = [torch.nn.functional.pad(joined, (0, 0, 0, sum(map(len, x)) - len(joined)))]
+    for scale in options.get("per_token_scale") or []:
+        products[0] *= scale[:, None]
+    return tuple(y.int() if options.get("output_dtype") == torch.int32 else y for y in products)

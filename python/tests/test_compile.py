@@ -15,6 +15,7 @@ from ascend_ops import testing
 
 SWITCHES = [
     *("output_mask", "out_flag", "dim", "output_size", "rotary_mode"),
+    *("quant_mode", "num_out_tokens"),
     *("group_type", "group_list_type", "sparse_mode", "softmax_lse_flag"),
 ]
 
@@ -31,7 +32,7 @@ def metadata(outputs):
 def one_of_each_form(name):
     """A case for each mask, flag and set of optional tensors. opcheck cannot compare fp8."""
     forms = {}
-    for case in testing.sample_cases(name):
+    for case in (case for case in testing.sample_cases(name) if case.op == name):
         args, kwargs = case.arguments()
         arguments = by_name(name, args, kwargs)
         tensors = [key for key, value in arguments.items() if isinstance(value, torch.Tensor)]

@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from calls import FORWARDS, assert_matches, each_case, formula, results_of
+from calls import FORWARDS, as_tuple, assert_matches, each_case, formula, results_of
 
 import ascend_ops
 from ascend_ops import testing
@@ -12,7 +12,7 @@ from ascend_ops import testing
 def test_outputs_match_the_formula(case):
     args, kwargs = case.arguments()
     expected = formula(case.op, args, kwargs)
-    actual = results_of(case.op, args, kwargs)
+    actual = as_tuple(results_of(case.op, args, kwargs))
     assert any(output is not None for output in expected)
     for result, wanted in zip(actual, expected, strict=True):
         if wanted is not None:

@@ -31,7 +31,9 @@ def assert_gradients_match(name, args, kwargs, used=None):
     exact = with_grad([arg.double() if is_float(arg) else arg for arg in args])
     outputs, expected = as_tuple(torch_op(name)(*ours, **kwargs)), formula(name, exact, kwargs)
     plain = as_tuple(torch_op(name)(*args, **kwargs))
-    torch.testing.assert_close(outputs, plain, rtol=0, atol=0, equal_nan=True)
+    # A call that saves its last output fills it, where another leaves it unwritten.
+    same = slice(-1 if name == "npu_moe_gating_top_k" else None)
+    torch.testing.assert_close(outputs[same], plain[same], rtol=0, atol=0, equal_nan=True)
     recorded = [index for index, y in enumerate(outputs) if y is not None and y.requires_grad]
     assert recorded == DIFFERENTIABLE[name]
     used = used or recorded
@@ -83,9 +85,9 @@ def test_saved_outputs_do_not_pretend_to_be_differentiable():
 def test_a_missing_derivative_is_an_error_in_backward(name):
     args, kwargs = first_case(name, lambda args, _: any(map(is_float, tree_leaves(args))))
     args = tree_map(lambda arg: arg * 1 if is_float(arg) else arg, with_grad(args))
-    outputs = results_of(name, args, kwargs)
+    outputs = as_tuple(results_of(name, args, kwargs))
     loss = sum(output.float().sum() for output in outputs if is_float(output))
-    with pytest.raises(NotImplementedError, match=f"{name} has no derivative"):
+    with pytest.raises(NotImplementedError, match=f"{name.split('.')[0]} has no derivative"):
         loss.backward()
 
 

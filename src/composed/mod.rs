@@ -2,11 +2,13 @@
 //!
 //! They compute in `f32`, as the fused kernels do, and never read a value on the host.
 
+mod int4;
 mod mhc_post;
 mod mhc_pre;
 mod quant;
 mod sinkhorn;
 
+pub(crate) use int4::*;
 pub(crate) use mhc_post::*;
 pub(crate) use mhc_pre::*;
 pub(crate) use quant::*;

@@ -2,22 +2,27 @@
 
 pub(crate) mod aten;
 mod attention;
+mod gating;
+mod grouped_matmul;
 mod matmul;
 mod mhc;
 mod movement;
 mod quant;
 mod room;
 mod rotary;
+mod routing;
 mod rows;
 mod sampling;
 #[cfg(test)]
 mod tests;
 mod views;
+mod weight_quant;
 
 use ascend_ops_kernels::{Cpu, Floats, FloatsMut, Indices, Level};
 
 pub(crate) use self::{
-    attention::*, matmul::*, mhc::*, movement::*, quant::*, rotary::*, rows::*, sampling::*,
+    attention::*, gating::*, grouped_matmul::*, matmul::*, mhc::*, movement::*, quant::*,
+    rotary::*, routing::*, rows::*, sampling::*, weight_quant::*,
 };
 use crate::op::{Input, Output};
 use crate::{DType, Parallel, Result};

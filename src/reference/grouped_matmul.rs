@@ -1,91 +1,62 @@
 //! The grouped matrix product.
 
-use std::ops::Range;
-
-use super::size_from_end;
+use super::weight_quant::nibble;
+use crate::groups::{Product, listed_products, products};
 use crate::op::{Input, Output};
-use crate::{Result, ops};
+use crate::{DType, Result, ops};
 
-/// `x[rows, depth] @ weight[matrix, depth] + bias[matrix]`.
-struct Product<'a> {
-    x: Input<'a>,
-    rows: Range<usize>,
-    depth: Range<usize>,
-    weight: Input<'a>,
-    bias: Option<Input<'a>>,
-    matrix: usize,
-}
-
-impl Product<'_> {
-    fn write(&self, out: &mut Output<'_>, first_row: usize) {
-        let [width, columns] = [self.x, self.weight].map(|of| size_from_end(of.shape(), 1));
-        for (out_row, row) in (first_row..).zip(self.rows.clone()) {
-            for column in 0..columns {
-                let weight = |k| {
-                    self.weight
-                        .get((self.matrix * width + k) * columns + column)
-                };
-                let terms = self
-                    .depth
-                    .clone()
-                    .map(|k| self.x.get(row * width + k) * weight(k));
-                let bias = self
-                    .bias
-                    .map(|bias| bias.get(self.matrix * columns + column));
-                out.set(
-                    out_row * columns + column,
-                    terms.sum::<f64>() + bias.unwrap_or(0.0),
-                );
-            }
-        }
-    }
-}
-
-/// The rows, or the part of the shared axis, of each group.
-fn groups(list: Input<'_>, holds_sizes: bool) -> impl Iterator<Item = Range<usize>> {
-    let mut end = 0;
-    (0..list.numel()).map(move |group| {
-        let start = end;
-        end = list.get(group) as usize + if holds_sizes { start } else { 0 };
-        start..end
-    })
-}
-
-pub(crate) fn grouped_matmul(mut call: ops::grouped_matmul::Call<'_>) -> Result<()> {
-    let whole = |x: usize, weight: usize| {
-        let shape = call.x[x].shape();
-        Product {
-            x: call.x[x],
-            rows: 0..shape[..shape.len() - 1].iter().product(),
-            depth: 0..size_from_end(shape, 1),
-            weight: call.weight[weight],
-            bias: call.bias.get(weight).copied(),
-            matrix: 0,
-        }
-    };
-    let Some(list) = call.group_list else {
-        let mut first_row = 0;
-        for group in 0..call.x.len() {
-            let product = whole(group, group);
-            match call.group_type {
-                Some(0) => product.write(&mut call.y[0], first_row),
-                _ => product.write(&mut call.y[group], 0),
-            }
-            first_row += product.rows.len();
-        }
-        return Ok(());
-    };
-    for (group, part) in groups(list, call.group_list_type == Some(1)).enumerate() {
-        let is_stacked = call.weight.len() == 1;
-        let mut product = whole(0, if is_stacked { 0 } else { group });
-        if call.group_type == Some(2) {
-            product.depth = part;
-            product.write(&mut call.y[0], group * product.rows.len());
-        } else {
-            product.rows = part;
-            product.matrix = if is_stacked { group } else { 0 };
-            product.write(&mut call.y[0], product.rows.start);
-        }
-    }
+pub(crate) fn grouped_matmul(call: ops::grouped_matmul::Call<'_>) -> Result<()> {
+    write(&products(&call), call.y);
     Ok(())
+}
+
+pub(crate) fn grouped_matmul_list(call: ops::grouped_matmul_list::Call<'_>) -> Result<()> {
+    write(&listed_products(&call), call.y);
+    Ok(())
+}
+
+fn write(products: &[Product<'_>], mut outputs: Vec<Output<'_>>) {
+    let mut written = 0;
+    for (group, product) in products.iter().enumerate() {
+        let (out, start) = match &mut outputs[..] {
+            [joined] => (joined, written),
+            each => (&mut each[group], 0),
+        };
+        let [_, columns] = product.widths();
+        for (row, m) in product.rows.clone().enumerate() {
+            for n in 0..columns {
+                out.set(start + row * columns + n, element(product, m, n));
+            }
+        }
+        written += product.rows.len() * columns;
+    }
+}
+
+fn element(product: &Product<'_>, m: usize, n: usize) -> f64 {
+    let [depth, columns] = product.widths();
+    let weight = |k: usize| {
+        let at = (product.expert * depth + k) * columns + n;
+        let stored = match product.weight.dtype() {
+            DType::I32 => nibble(product.weight, at / 8, at % 8),
+            _ => product.weight.get(at),
+        };
+        let of_group = |table: Input<'_>| {
+            let groups = table.numel() / (product.experts * columns);
+            table.get((product.expert * groups + k * groups / depth) * columns + n)
+        };
+        (stored + product.antiquant_offset.map_or(0.0, of_group))
+            * product.antiquant_scale.map_or(1.0, of_group)
+    };
+    let of_column = |table: Input<'_>| table.get(product.expert * columns + n);
+    let terms = product
+        .depth
+        .clone()
+        .map(|k| product.x.get(m * depth + k) * weight(k));
+    let mut sum = terms.sum::<f64>() + product.bias.map_or(0.0, of_column);
+    if product.x.dtype() == DType::I8 {
+        // The sum has 32 bits.
+        sum = f64::from(sum as i64 as i32);
+    }
+    sum * product.scale.map_or(1.0, of_column)
+        * product.per_token_scale.map_or(1.0, |scale| scale.get(m))
 }

@@ -5,6 +5,7 @@
 
 pub(crate) mod aten;
 pub(crate) mod attention;
+mod gating;
 mod grouped_matmul;
 mod matmul;
 mod mhc_post;
@@ -13,14 +14,17 @@ mod movement;
 mod norm;
 mod quant;
 mod rotary;
+mod routing;
 mod sampling;
 mod sinkhorn;
 mod static_quant;
 mod swiglu;
+mod weight_quant;
 
 pub(crate) use self::{
-    attention::*, grouped_matmul::*, matmul::*, mhc_post::*, mhc_pre::*, movement::*, norm::*,
-    quant::*, rotary::*, sampling::*, sinkhorn::*, static_quant::*, swiglu::*,
+    attention::*, gating::*, grouped_matmul::*, matmul::*, mhc_post::*, mhc_pre::*, movement::*,
+    norm::*, quant::*, rotary::*, routing::*, sampling::*, sinkhorn::*, static_quant::*, swiglu::*,
+    weight_quant::*,
 };
 use crate::tensor::CollectFallibly;
 

@@ -76,7 +76,7 @@ pub(crate) fn dequant_swiglu_quant(mut call: ops::dequant_swiglu_quant::Call<'_>
     Ok(())
 }
 
-fn quantise_row(
+pub(super) fn quantise_row(
     row: usize,
     values: &[f64],
     smooth: Option<Vec<f64>>,

@@ -48,7 +48,7 @@ fn composed() -> impl Iterator<Item = &'static Operator> {
 
 #[test]
 fn every_small_case_passes_on_the_oldest_release_of_two_chips() {
-    assert_eq!(composed().count(), 9);
+    assert_eq!(composed().count(), 10);
     for op in composed() {
         run_cases(op, &[("A2", Release::V8_1), ("950", Release::V8_5)], 1);
     }

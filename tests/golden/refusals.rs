@@ -59,6 +59,15 @@ impl Call<'_> {
                 );
                 fits_groups && self.can_pack("input", "dst_type")
             }
+            "npu_grouped_matmul" | "npu_grouped_matmul.List" => {
+                let dtype = |name| self.value(name).tensors().first().map(Tensor::dtype);
+                let (x, weight) = (dtype("x").unwrap(), dtype("weight").unwrap());
+                let is_weight_only = x.is_float() && !weight.is_float();
+                let names_result = !matches!(self.value("output_dtype"), Value::None);
+                (x.is_float() || names_result)
+                    && is_weight_only == dtype("antiquant_scale").is_some()
+                    && dtype("bias").is_none_or(|bias| bias.is_float() == x.is_float())
+            }
             "npu_quant_matmul" => {
                 let Value::DType(output) = self.value("output_dtype") else {
                     return false;
@@ -89,6 +98,15 @@ impl Call<'_> {
             "npu_mhc_sinkhorn" => {
                 matches!(self.value("out_flag"), Value::Int(0)) || self.last_size("x") <= 8
             }
+            "npu_moe_finalize_routing" => {
+                (self.has("skip1") || !self.has("skip2"))
+                    && (self.has("export_for_source_row") || !self.has("bias"))
+            }
+            "npu_moe_init_routing_v2" => {
+                let is_float = self.tensor("x").unwrap().dtype().is_float();
+                matches!(self.value("quant_mode"), Value::Int(-1)) || is_float && !self.has("scale")
+            }
+            "npu_moe_token_unpermute_grad_v2" => self.has("permuted_tokens") || !self.has("probs"),
             "npu_top_k_top_p" => self.has("p") || self.has("k"),
             _ => true,
         }

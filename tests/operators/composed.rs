@@ -195,6 +195,7 @@ fn each_takes_the_launches_that_the_manual_gives_and_never_waits() -> Result<()>
         let mut settings = vec![("tokens", tokens), ("N", Value::Int(4))];
         match op.module {
             "add_rms_norm_dynamic_quant" => settings = vec![("rows", tokens), ("D", Value::Int(8))],
+            "convert_weight_to_int4pack" => settings = vec![("rows", tokens), ("C", Value::Int(8))],
             "mhc_sinkhorn" | "mhc_sinkhorn_backward" => settings.push(("out_flag", Value::Int(1))),
             _ => settings.push(("C", Value::Int(8))),
         }

@@ -135,18 +135,18 @@ fn groups_must_lie_within_x() {
 }
 
 #[test]
-fn a_scale_is_refused_unless_its_list_is_empty() {
+fn an_offset_is_refused_unless_its_list_is_empty() {
     let x = [Tensor::meta(F16, &[2, 2]).unwrap()];
     let op = &grouped_matmul::OPERATOR;
-    let infer = |scale| {
+    let infer = |offset| {
         let mut args = op.defaults();
         args[..2].fill(Value::Tensors(&x));
         args[op.position("group_type").unwrap()] = Value::Int(-1);
-        args[op.position("scale").unwrap()] = Value::Tensors(scale);
+        args[op.position("offset").unwrap()] = Value::Tensors(offset);
         op.infer(&args)
     };
     assert_eq!(infer(&[]).unwrap().outputs().len(), 1);
-    assert_refused(infer(&x), &["`scale` is not supported"]);
+    assert_refused(infer(&x), &["`offset` is not supported"]);
 }
 
 #[test]

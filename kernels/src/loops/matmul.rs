@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::block::{Blocks, Buffer, typed, typed_mut};
+use super::dequantize::{Dequantizer, Scales, integer_weights};
 use super::elements::{Grid, Source, Tile};
 use super::function::tuned;
 use super::number::{Number, Wide};
@@ -49,7 +50,23 @@ impl<'a> Matmul<'a> {
     }
 
     /// Writes `out`, `[.., M, N]`.
-    pub fn run(&self, cpu: Cpu, mut out: ViewMut) -> Result {
+    pub fn run(&self, cpu: Cpu, out: ViewMut) -> Result {
+        self.multiply(cpu, None, out)
+    }
+
+    /// [`run`](Self::run) for matrices, with `(b + offset) * scale` in the place of `b`. That is never
+    /// built: the scales are applied to the f32 sums of each group.
+    ///
+    /// `b` is int8, or has eight int4 in each i32, the first lowest: `[K, N / 8]` or `[K / 8, N]`.
+    pub fn run_dequantized(&self, cpu: Cpu, scales: Scales, out: ViewMut) -> Result {
+        let mut buffer = Buffer::default();
+        let b = integer_weights(cpu, self.a, self.b, &mut buffer)?;
+        let dequantizer = Dequantizer::new(cpu, self.a, b, scales)?;
+        out.expect_shape("out", &[self.a.shape()[0], b.shape()[1]])?;
+        Matmul { b, ..*self }.multiply(cpu, Some(&dequantizer), out)
+    }
+
+    fn multiply(&self, cpu: Cpu, dequantizer: Option<&Dequantizer>, mut out: ViewMut) -> Result {
         let (&[.., m, k], &[.., depth, n]) = (self.a.shape(), self.b.shape()) else {
             return invalid("a", "and `b` must have at least two axes");
         };
@@ -83,7 +100,7 @@ impl<'a> Matmul<'a> {
             return Ok(());
         }
         // A few columns are a few rows of the transposed product.
-        if n <= FEW_ROWS && n < m {
+        if n <= FEW_ROWS && n < m && dequantizer.is_none() {
             let transposed = |view: View<'a>| view.with(view.layout.swapped(rows, columns));
             (a, b) = (transposed(b), transposed(a));
             out.layout = out.layout.swapped(rows, columns);
@@ -102,6 +119,7 @@ impl<'a> Matmul<'a> {
             wide,
             alpha: self.alpha,
             addend,
+            dequantizer,
         };
         let grid = plan.grid(cpu, out.numel());
         grid.run(cpu, &mut [out], &|tiles| {
@@ -158,6 +176,7 @@ struct Plan<'a> {
     method: Method,
     alpha: Scalar,
     addend: Option<(Scalar, Operand<'a>)>,
+    dequantizer: Option<&'a Dequantizer<'a>>,
 }
 
 impl Plan<'_> {
@@ -172,7 +191,9 @@ impl Plan<'_> {
         let rows = numel / n;
         let work = (k.saturating_mul(n) / 16).saturating_mul(rows + 2 * (rows / m));
         let threads = cpu.threads_for(work.saturating_add(numel));
-        let widest = if m <= FEW_ROWS {
+        // Unpacked weights must fit the cache, and along the depth a narrow tile reads as well.
+        let is_narrow = self.dequantizer.is_some() && matches!(self.method, Method::Dots);
+        let widest = if m <= FEW_ROWS && !is_narrow {
             FEW_ROWS_COLUMNS
         } else {
             TILE[1]
@@ -202,7 +223,7 @@ impl Plan<'_> {
         ) = (tile.rows(), tile.columns());
         let mut multiplier = Multiplier::new(level, self.wide, &self.method);
         let (mut reader, mut writer) = (Blocks::new(level, dtype), Blocks::new(level, dtype));
-        let mut constant = Buffer::default();
+        let (mut constant, mut scaled) = (Buffer::default(), Buffer::default());
         let alpha = T::from_scalar(self.alpha);
         let (beta, c) = self.addend.unzip();
         let beta = beta.map_or(T::ZERO, T::from_scalar);
@@ -215,7 +236,14 @@ impl Plan<'_> {
             let rows = first..m.min(first + end - row);
             let (a, b) = (self.a.matrix(index), self.b.matrix(index));
             let a = a.with(a.layout.narrow(0, rows.clone()));
-            let (sums, strip) = multiplier.sums(a, b.with(b.layout.narrow(1, columns.clone())))?;
+            let b = b.with(b.layout.narrow(1, columns.clone()));
+            let (sums, strip) = match self.dequantizer {
+                Some(weights) => {
+                    let corner = [rows.start, columns.start];
+                    weights.sums(&mut multiplier, [a, b], corner, &mut scaled)?
+                }
+                None => multiplier.sums(a, b)?,
+            };
             for within in 0..rows.len() {
                 let range = row * n + columns.start..row * n + columns.end;
                 let c: &[T] = typed(match (&source, c) {

@@ -14,7 +14,7 @@ use crate::Level;
 use crate::cpu::spans;
 use crate::error::Result;
 use crate::simd::dense::{FewRows, PairProduct, multiply_f64, pair_product};
-use crate::simd::{Panel, Product, Sums, mix, vectorized};
+use crate::simd::{Lookahead, Panel, Product, Sums, mix, vectorized};
 
 /// Up to this many rows, weights are not worth packing.
 pub(super) const FEW_ROWS: usize = 8;
@@ -42,24 +42,27 @@ pub(super) enum Method {
 
 impl Method {
     pub(super) fn choose(level: Level, wide: Wide, a: View, b: View) -> Self {
+        // Int4 is unpacked to int8 before it is multiplied.
+        let is_quantized = matches!(b.dtype, DType::I8 | DType::Int4);
         let is_float = matches!(b.dtype, DType::F32 | DType::F16 | DType::BF16);
-        if wide == Wide::F32 && is_float && a.layout.sizes[0] <= FEW_ROWS {
+        if wide == Wide::F32 && (is_float || is_quantized) && a.layout.sizes[0] <= FEW_ROWS {
             match b.layout.strides {
                 [1, ..] => return Self::Dots,
                 [_, 1, ..] => return Self::Rows,
                 _ => {}
             }
         }
-        let pairs = ([a.dtype, b.dtype] == [DType::BF16; 2]).then(|| pair_product(level));
+        let fit_bf16 = a.dtype == DType::BF16 && (b.dtype == DType::BF16 || is_quantized);
+        let pairs = fit_bf16.then(|| pair_product(level));
         pairs.flatten().map_or(Self::Panels, Self::Pairs)
     }
 }
 
 /// One job's working memory.
 pub(super) struct Multiplier<'a> {
-    level: Level,
+    pub(super) level: Level,
     wide: Wide,
-    method: &'a Method,
+    pub(super) method: &'a Method,
     /// The dtype of the panels.
     dtype: DType,
     left: Factor,
@@ -92,13 +95,18 @@ impl<'a> Multiplier<'a> {
         }
     }
 
+    /// How many of a tile's `columns` make a strip of its sums.
+    pub(super) fn strip(&self, columns: usize) -> usize {
+        match self.method {
+            Method::Rows | Method::Dots => columns,
+            Method::Panels | Method::Pairs(_) => STRIP,
+        }
+    }
+
     /// `a @ b` as `[strips, rows, strip]`, and the number of columns in a strip.
     pub(super) fn sums(&mut self, a: View, b: View) -> Result<(&[u8], usize)> {
         let (rows, columns) = (a.layout.sizes[0], b.layout.sizes[1]);
-        let strip = match self.method {
-            Method::Rows | Method::Dots => columns,
-            Method::Panels | Method::Pairs(_) => STRIP,
-        };
+        let strip = self.strip(columns);
         let len = rows * columns.next_multiple_of(strip);
         let mut buffer = std::mem::take(&mut self.sums);
         let sums = buffer.hold(self.wide.dtype(), len)?;
@@ -122,7 +130,7 @@ impl<'a> Multiplier<'a> {
                     self.left
                         .pack(a, [0..rows, steps.clone()], [rows, steps.len()])?,
                 ),
-                weights: b.with(layout).floats(),
+                weights: b.with(layout).weights(),
                 stride: layout.strides[usize::from(is_dots)],
             };
             if is_dots {
@@ -145,23 +153,26 @@ impl<'a> Multiplier<'a> {
             let strips = sums.chunks_mut(self.wide.dtype().bytes_for(rows * STRIP));
             for (columns, sums) in spans(columns, STRIP).zip(strips) {
                 let sizes = [rows, padded / group, columns.len()];
+                let ahead = &mut [next_panel(b, [&steps, &columns])];
                 let part = [steps.clone(), columns];
                 if let Method::Pairs(multiply) = self.method {
                     let right = pack_pairs(self.level, b, part, &mut self.right, &mut self.pairs)?;
-                    multiply(product(sizes, left, right), typed_mut(sums));
+                    multiply(product(sizes, left, right, ahead), typed_mut(sums));
                     continue;
                 }
                 let right = self.right.pack(b, part, [padded, STRIP])?;
                 match self.wide {
                     Wide::F32 => {
                         let sums = Sums::Increase(typed_mut(sums));
-                        mix::multiply(self.level, product(sizes, left, right), sums);
+                        mix::multiply(self.level, product(sizes, left, right, ahead), sums);
                     }
-                    Wide::F64 => {
-                        multiply_f64(self.level, product(sizes, left, right), typed_mut(sums))
-                    }
+                    Wide::F64 => multiply_f64(
+                        self.level,
+                        product(sizes, left, right, ahead),
+                        typed_mut(sums),
+                    ),
                     Wide::I64 | Wide::U64 => {
-                        multiply_integers(product(sizes, left, right), typed_mut(sums))
+                        multiply_integers(product(sizes, left, right, ahead), typed_mut(sums))
                     }
                 }
             }
@@ -205,13 +216,36 @@ impl Factor {
     }
 }
 
-fn product<'a, T: Pod>(sizes: [usize; 3], left: &'a [u8], right: &'a [u8]) -> Product<'a, T> {
+fn product<'a, T: Pod>(
+    sizes: [usize; 3],
+    left: &'a [u8],
+    right: &'a [u8],
+    ahead: &'a mut [Lookahead],
+) -> Product<'a, T> {
     Product {
         sizes,
         left: Panel::new(typed(left), sizes[1]),
         right: Panel::new(typed(right), STRIP),
-        ahead: &mut [],
+        ahead,
     }
+}
+
+/// The part of `matrix` that is packed after this one. Its lines are too short for the processor
+/// to fetch them ahead by itself.
+fn next_panel(matrix: View, [steps, columns]: [&Range<usize>; 2]) -> Lookahead {
+    let [depth, width, ..] = matrix.layout.sizes;
+    let (steps, first) = match columns.end < width {
+        true => (steps.clone(), columns.end),
+        false => (steps.end..depth.min(steps.end + steps.len()), 0),
+    };
+    let part = (matrix.layout.narrow(0, steps)).narrow(1, first..width.min(first + STRIP));
+    let (lines, len, stride) = match (part.sizes, part.strides) {
+        ([rows, columns, ..], [down, 1, ..]) => (rows, columns, down),
+        ([rows, columns, ..], [1, across, ..]) => (columns, rows, across),
+        _ => (0, 0, 0),
+    };
+    let [start, len, stride] = [part.offset, len, stride].map(|of| matrix.dtype.bytes_for(of));
+    Lookahead::new(matrix.bytes, start, [lines, len, stride])
 }
 
 /// A strip of `matrix`, with one row of pairs for every two of its rows.
@@ -225,7 +259,11 @@ fn pack_pairs<'a>(
     let height = rows.len().div_ceil(2);
     let [down, across, ..] = matrix.layout.strides;
     // In a transposed matrix the pairs are there already. If aligned, they are moved whole.
-    if down == 1 && across.is_multiple_of(2) && rows.len().is_multiple_of(2) {
+    if matrix.dtype == DType::BF16
+        && down == 1
+        && across.is_multiple_of(2)
+        && rows.len().is_multiple_of(2)
+    {
         let start = DType::BF16.bytes_for(matrix.layout.offset + rows.start);
         let shape = [height, matrix.layout.sizes[1]];
         if let Ok(words) = View::new(DType::F32, &shape, &[1, across / 2], &matrix.bytes[start..]) {

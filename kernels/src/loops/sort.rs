@@ -74,7 +74,7 @@ fn run<const O: usize>(cpu: Cpu, first: Extreme, lanes: Lanes<1, O>) -> Result {
 }
 
 /// A key is an element's rank above its index, so one sort of integers is stable, and serves all types.
-fn find_order<T: Number>(first: Extreme, x: &[T], indices: &mut [i64]) -> Result {
+pub(super) fn find_order<T: Number>(first: Extreme, x: &[T], indices: &mut [i64]) -> Result {
     let flip = if first == Extreme::Max { u64::MAX } else { 0 };
     let mut keys = Scratch::<u128>::new(x.len())?;
     for (index, (key, &value)) in keys.iter_mut().zip(x).enumerate() {

@@ -7,6 +7,7 @@ use bytemuck::cast_slice;
 use super::DType;
 use crate::Floats;
 use crate::error::{Result, invalid};
+use crate::simd::dense::Weights;
 
 pub(super) const MAX_RANK: usize = 8;
 
@@ -334,15 +335,16 @@ impl<'a> View<'a> {
         self.dtype.decode(self.bytes, offset)
     }
 
-    /// From the first element to the last, for f16, bf16 and f32. It must have some.
-    pub(super) fn floats(&self) -> Floats<'a> {
+    /// From the first element to the last, for i8, f16, bf16 and f32. It must have some.
+    pub(super) fn weights(&self) -> Weights<'a> {
         let [start, end] =
             [self.layout.offset, self.layout.end()].map(|at| self.dtype.bytes_for(at));
         let bytes = &self.bytes[start..end];
         match self.dtype {
-            DType::F16 => Floats::F16(cast_slice(bytes)),
-            DType::BF16 => Floats::BF16(cast_slice(bytes)),
-            _ => Floats::F32(cast_slice(bytes)),
+            DType::I8 => Weights::Int8(cast_slice(bytes)),
+            DType::F16 => Weights::Floats(Floats::F16(cast_slice(bytes))),
+            DType::BF16 => Weights::Floats(Floats::BF16(cast_slice(bytes))),
+            _ => Weights::Floats(Floats::F32(cast_slice(bytes))),
         }
     }
 }

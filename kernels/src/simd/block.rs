@@ -3,7 +3,7 @@
 
 use bytemuck::Pod;
 
-use super::isa::{Element, Isa, MAX_LANES};
+use super::isa::{Element, Isa, Load, MAX_LANES};
 use super::memory::{CACHE_LINE, Stores, ahead_among, prefetch};
 
 /// The elements in the widest block.
@@ -73,7 +73,7 @@ impl<S: Isa, const N: usize> Block<S, N> {
     const WIDTH: usize = N * S::LANES;
 
     #[inline(always)]
-    pub(super) fn load<T: Element>(self, row: &[T]) -> [S::f32s; N] {
+    pub(super) fn load<T: Load>(self, row: &[T]) -> [S::f32s; N] {
         if S::TUNED {
             self.load_inline(row)
         } else {
@@ -82,12 +82,12 @@ impl<S: Isa, const N: usize> Block<S, N> {
     }
 
     #[inline(never)]
-    fn load_outlined<T: Element>(self, row: &[T]) -> [S::f32s; N] {
+    fn load_outlined<T: Load>(self, row: &[T]) -> [S::f32s; N] {
         self.load_inline(row)
     }
 
     #[inline(always)]
-    fn load_inline<T: Element>(self, row: &[T]) -> [S::f32s; N] {
+    fn load_inline<T: Load>(self, row: &[T]) -> [S::f32s; N] {
         let buffer;
         let from = if self.whole {
             &row[self.at..][..Self::WIDTH]
@@ -104,7 +104,7 @@ impl<S: Isa, const N: usize> Block<S, N> {
 
     /// Loads from a row that comes from memory, and prefetches further on.
     #[inline(always)]
-    pub(super) fn read<T: Element>(self, row: &[T]) -> [S::f32s; N] {
+    pub(super) fn read<T: Load>(self, row: &[T]) -> [S::f32s; N] {
         self.prefetch(row, READ_AHEAD_BYTES / size_of::<T>());
         self.load(row)
     }
@@ -112,7 +112,7 @@ impl<S: Isa, const N: usize> Block<S, N> {
     /// [`read`](Self::read) for one of several rows. See [`ahead_among`]. A kernel whose `stores`
     /// are cached is small, so its rows are probably in a cache too.
     #[inline(always)]
-    pub(super) fn read_among<T: Element>(
+    pub(super) fn read_among<T: Load>(
         self,
         row: &[T],
         next: usize,

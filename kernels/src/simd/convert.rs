@@ -13,7 +13,7 @@ use super::isa::{Element, Isa};
 use super::level::{Level, dispatch, vectorized};
 use super::memory::Stores;
 use super::rows::widen;
-use crate::slices::Floats;
+use crate::slices::{Floats, FloatsMut};
 
 /// The elements that go through a third dtype at a time.
 const STEP: usize = 512;
@@ -72,6 +72,7 @@ pub(crate) fn convert(level: Level, from: DType, values: &[u8], to: DType, out: 
 
         (Bool, F32) => each_value!(|x: u8| f32::from(x != 0)),
         (I8, F32) => each_value!(|x: i8| f32::from(x)),
+        (I8, BF16) => each_value!(|x: i8| (f32::from(x).to_bits() >> 16) as u16),
         (I64, F32) => each_value!(|x: i64| x as f32),
         (U64, F32) => each_value!(|x: u64| x as f32),
         (F64, F32) => each_value!(|x: f64| x as f32),
@@ -131,6 +132,15 @@ fn one_by_one(from: DType, values: &[u8], to: DType, out: &mut [u8]) {
     let outs = out.chunks_exact_mut(to.bytes_for(1));
     for (value, out) in values.chunks_exact(from.bytes_for(1)).zip(outs) {
         Number::load(from, value, 0).store(to, out, 0);
+    }
+}
+
+/// Rounds `values` into as many of `out`.
+pub(crate) fn narrow_into(level: Level, values: &[f32], out: FloatsMut) {
+    match out {
+        FloatsMut::F16(out) => narrow(level, values, out),
+        FloatsMut::BF16(out) => narrow(level, values, out),
+        FloatsMut::F32(out) => out.copy_from_slice(values),
     }
 }
 

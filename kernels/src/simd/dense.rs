@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::block::{each, for_blocks};
-use super::isa::{Element, Isa};
+use super::isa::{Isa, Load};
 use super::level::{Level, dispatch};
 use super::memory::Stores;
 use super::tile::{MultiplyAdd, Panel, Product, Sums};
@@ -47,12 +47,28 @@ pub(crate) fn pair_product(level: Level) -> Option<PairProduct> {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Weights<'a> {
+    Floats(Floats<'a>),
+    Int8(&'a [i8]),
+}
+
+/// As [`typed`].
+macro_rules! with_weights {
+    ($weights:expr, |$slice:ident| $body:expr) => {
+        match $weights {
+            Weights::Floats(floats) => typed!(Floats, floats, |$slice| $body),
+            Weights::Int8($slice) => $body,
+        }
+    };
+}
+
 /// A few packed rows times weights, which are read once and where they lie.
 pub(crate) struct FewRows<'a> {
     /// `[rows, depth, columns]`.
     pub(crate) sizes: [usize; 3],
     pub(crate) left: &'a [f32],
-    pub(crate) weights: Floats<'a>,
+    pub(crate) weights: Weights<'a>,
     /// The distance between the weights' contiguous stretches.
     pub(crate) stride: usize,
 }
@@ -63,7 +79,7 @@ const STRETCHES: usize = 4;
 impl FewRows<'_> {
     /// For weights that are contiguous along the columns.
     pub(crate) fn add_rows(&self, level: Level, sums: &mut [f32]) {
-        typed!(Floats, self.weights, |weights| dispatch!(level, |simd| {
+        with_weights!(self.weights, |weights| dispatch!(level, |simd| {
             let (depth, weights) = (self.sizes[1], Panel::new(weights, self.stride));
             let whole = depth - depth % STRETCHES;
             for first in (0..whole).step_by(STRETCHES) {
@@ -76,7 +92,7 @@ impl FewRows<'_> {
     }
 
     #[inline(always)]
-    fn add_stretches<S: Isa, T: Element, const N: usize>(
+    fn add_stretches<S: Isa, T: Load, const N: usize>(
         &self,
         simd: S,
         weights: Panel<T>,
@@ -104,13 +120,13 @@ impl FewRows<'_> {
 
     /// For weights that are contiguous along the depth.
     pub(crate) fn add_dots(&self, level: Level, sums: &mut [f32]) {
-        typed!(Floats, self.weights, |weights| dispatch!(level, |simd| {
+        with_weights!(self.weights, |weights| dispatch!(level, |simd| {
             self.dots(simd, Panel::new(weights, self.stride), sums);
         }));
     }
 
     #[inline(always)]
-    fn dots<S: Isa, T: Element>(&self, simd: S, weights: Panel<T>, sums: &mut [f32]) {
+    fn dots<S: Isa, T: Load>(&self, simd: S, weights: Panel<T>, sums: &mut [f32]) {
         let [rows, _, columns] = self.sizes;
         for column in (0..columns).step_by(STRETCHES) {
             let mut row = 0;
@@ -127,7 +143,7 @@ impl FewRows<'_> {
 
     /// Returns `ROWS`.
     #[inline(always)]
-    fn tile<S: Isa, T: Element, const ROWS: usize>(
+    fn tile<S: Isa, T: Load, const ROWS: usize>(
         &self,
         simd: S,
         weights: Panel<T>,

@@ -96,18 +96,35 @@ pub(super) trait Int8Dot: Copy {
 
 pub(super) type Words<D> = <<D as Int8Dot>::Simd as Simd>::i32s;
 
-/// A format that is computed on as f32. Stores take two vectors, which fill one 16-bit vector.
-pub(super) trait Element: Pod {
+/// A format that is read as f32.
+pub(super) trait Load: Pod {
     fn load<S: Isa>(simd: S, from: &[Self]) -> S::f32s;
+}
+
+impl Load for i8 {
+    #[inline(always)]
+    fn load<S: Isa>(simd: S, from: &[Self]) -> S::f32s {
+        let mut lanes = [0; MAX_LANES];
+        for (lane, &value) in lanes.iter_mut().zip(&from[..S::LANES]) {
+            *lane = i32::from(value);
+        }
+        S::i32s::from_slice(simd, &lanes[..S::LANES]).to_float()
+    }
+}
+
+/// One that is also written. Stores take two vectors, which fill one 16-bit vector.
+pub(super) trait Element: Load {
     fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self], stores: Stores);
 }
 
-impl Element for f32 {
+impl Load for f32 {
     #[inline(always)]
     fn load<S: Isa>(simd: S, from: &[Self]) -> S::f32s {
         S::f32s::from_slice(simd, from)
     }
+}
 
+impl Element for f32 {
     #[inline(always)]
     fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self], stores: Stores) {
         let (first, second) = to.split_at_mut(S::LANES);
@@ -116,12 +133,14 @@ impl Element for f32 {
     }
 }
 
-impl Element for f16 {
+impl Load for f16 {
     #[inline(always)]
     fn load<S: Isa>(simd: S, from: &[Self]) -> S::f32s {
         simd.load_f16(cast_slice(from))
     }
+}
 
+impl Element for f16 {
     #[inline(always)]
     fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self], stores: Stores) {
         simd.write(
@@ -132,12 +151,14 @@ impl Element for f16 {
     }
 }
 
-impl Element for bf16 {
+impl Load for bf16 {
     #[inline(always)]
     fn load<S: Isa>(simd: S, from: &[Self]) -> S::f32s {
         simd.load_bf16(cast_slice(from))
     }
+}
 
+impl Element for bf16 {
     #[inline(always)]
     fn store<S: Isa>(simd: S, values: [S::f32s; 2], to: &mut [Self], stores: Stores) {
         simd.write(

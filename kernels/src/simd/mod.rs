@@ -18,6 +18,7 @@ mod memory;
 pub(crate) mod mix;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+pub(crate) mod nibbles;
 mod portable;
 pub(crate) mod project;
 pub(crate) mod quantize;

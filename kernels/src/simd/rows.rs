@@ -176,6 +176,29 @@ pub(crate) fn widen(level: Level, x: Floats, weight: Option<Floats>, out: &mut [
     }));
 }
 
+/// `sums += weight * x`.
+pub(crate) fn add_scaled(level: Level, weight: f32, x: Floats, sums: &mut [f32]) {
+    typed!(Floats, x, |x| dispatch!(level, |simd| {
+        let sums = &mut sums[..x.len()];
+        for_blocks!(simd, 0..x.len(), 2, |block| {
+            let (x, so_far) = (block.read(x), block.load(sums));
+            let values = each!(x, |i| x[i].mul_add(weight, so_far[i]));
+            block.store(values, sums, Stores::Cached);
+        });
+    }));
+}
+
+/// The dot product of two rows of one format.
+pub(crate) fn dot(level: Level, [left, right]: [Floats; 2]) -> f64 {
+    typed!(Floats, left, |left| dispatch!(level, |simd| {
+        let (right, mut sum) = (&right.like(left)[..left.len()], Sum::new(simd));
+        for_blocks!(simd, 0..left.len(), 2, |block| {
+            sum.add_products(block, block.load(left), block.read(right));
+        });
+        sum.total()
+    }))
+}
+
 /// `out = (sums + before) * scale * factor + after`.
 pub(crate) fn dequantize(
     level: Level,

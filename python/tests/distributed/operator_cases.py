@@ -98,6 +98,10 @@ def block_cases(tokens):
         "repeat_interleave", {"self": rand(3)}, True, repeats=torch.tensor([2, 0, 3]), dim=-1
     )
     if len(tokens) == 1:
+        words, table = torch.randint(2**31, (8, 4), dtype=torch.int32), torch.randn(2, 32)
+        tables = {"antiquant_scale": table, "antiquant_offset": -table, "antiquant_group_size": 4}
+        yield case("npu_weight_quant_batchmatmul", {"x": x}, weight=words, **tables)
+        yield case("npu_moe_gating_top_k", {"x": x}, True, k=3, norm_type=1, out_flag=True)
         left, right = (torch.randint(-9, 9, s, dtype=torch.int8) for s in [(*tokens, 8), (8, 5)])
         yield case(
             "npu_quant_matmul",
@@ -120,7 +124,10 @@ def other_cases():
     groups = {"smooth_scales": torch.rand(2, 8) + 1, "group_index": torch.tensor([2, 5])}
     writes = {"indices": torch.tensor([[4], [0], [2]]), "updates": torch.randn(3, 3, 2)}
     counts = torch.tensor([2, 0, 1, 0, 4])
+    rows = {"sorted_indices": torch.randperm(10).int(), "probs": torch.rand(5, 2)}
     return [
+        case("npu_moe_token_permute", {}, True, tokens=torch.randn(5, 6), indices=counts),
+        case("npu_moe_token_unpermute", {}, True, permuted_tokens=torch.randn(10, 6), **rows),
         case("npu_mhc_sinkhorn_backward", {}, grad_y=x, norm=norm, sum=total),
         case("npu_dynamic_quant", {}, input=torch.randn(5, 8), **groups),
         case("npu_swiglu", {}, True, self=torch.randn(3, 4, 5), dim=1),

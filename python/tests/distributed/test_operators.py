@@ -32,8 +32,9 @@ CARRIED = {torch.float32, torch.float16, torch.bfloat16, torch.int8, torch.int32
 @pytest.mark.parametrize("mesh", [(2, 2)], indirect=True)
 @pytest.mark.parametrize("operator", testing.operators())
 def test_each_spec_s_samples_with_any_dimension_split(mesh, operator):
-    # Each rank rounds its term of the tables' gradients, which in 16 bits moves their sum.
-    dtypes = {torch.float32} if operator == "npu_rotary_mul_backward" else CARRIED
+    # Each rank rounds its term of a summed gradient, which in 16 bits moves the sum.
+    summed = ("npu_rotary_mul_backward", "npu_moe_token_unpermute_grad_v2")
+    dtypes = {torch.float32, torch.int32} if operator in summed else CARRIED
     carried = []
     for sample in testing.sample_cases(operator):
         args, kwargs = sample.arguments()
@@ -150,6 +151,8 @@ def test_tensor_parallel_splits_need_no_collective(mesh):
     for name, dims in {
         "npu_mhc_post": {"x": 2, "h_out": 1},
         "npu_mhc_post_backward": {"grad_y": 2, "x": 2, "h_out": 1},
+        "npu_moe_token_permute": {"tokens": 1},
+        "npu_moe_token_unpermute": {"permuted_tokens": 1},
         "npu_quant_matmul": {"x2": 1, "scale": 0, "bias": 0},
         "npu_scatter_nd_update_": {"self": 1, "updates": 1},
     }.items():

@@ -51,6 +51,8 @@ fn every_fused_operator_passes_on_the_cpu_and_on_both_emulated_chips() {
     }
     let (a2, ascend_950) = ("emulator:Ascend910B3", "emulator:Ascend950PR_9599");
     let expected = [
+        ("npu_convert_weight_to_int4pack", a2),
+        ("npu_convert_weight_to_int4pack", ascend_950),
         ("npu_mhc_sinkhorn", a2),
         ("npu_mhc_sinkhorn_backward", a2),
         ("npu_mhc_pre_clamp_sinkhorn", ascend_950),

@@ -12,6 +12,7 @@ mod own_operators;
 mod run;
 mod verify_weights;
 mod wrong_attention;
+mod wrong_experts;
 mod wrong_kernels;
 
 use std::path::{Path, PathBuf};

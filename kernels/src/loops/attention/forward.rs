@@ -239,7 +239,7 @@ fn few_rows<'a>(sizes: [usize; 3], left: &'a [f32], run: View<'a>) -> FewRows<'a
     FewRows {
         sizes,
         left,
-        weights: run.floats(),
+        weights: run.weights(),
         stride: run.layout.strides[1],
     }
 }

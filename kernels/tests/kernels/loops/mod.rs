@@ -1,6 +1,7 @@
 //! The shared loops against plain ones, at every level, on one thread and on several.
 
 mod along_axes;
+mod dequantize;
 mod elementwise;
 mod matmul;
 mod movement;

@@ -1,5 +1,6 @@
 """Every sample case on torch_npu's tensors. test_plugin.py runs this file for each chip."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ IS_950 = "950" in torch_npu.npu.get_device_name()
 CHIP = "950" if IS_950 else "A2"
 # Saved buffers belong to the device that made them, so gradients are tested through autograd.
 FORWARDS = [name for name in testing.operators() if not name.endswith("_backward")]
+# Some calls need an entry point of the newest release.
+CAUSES = [" on the "] + (["this CANN has no"] if os.environ["PLAYED_CANN"] < "9.2" else [])
 
 
 def unwritten_slices():
@@ -67,7 +70,7 @@ def test_what_the_chip_takes_is_right(name):
         actual = list(on_host) if isinstance(results, list) else on_host
         testing.assert_close(name, actual, *case.arguments(), standard="cpu")
         ran += 1
-    assert [each for each in refusals if " on the " not in each] == []
+    assert [each for each in refusals if not any(cause in each for cause in CAUSES)] == []
     assert ran >= 3
 
 

@@ -24,6 +24,10 @@ results["schemas"] = {
     for name in names
     if hasattr(torch.ops.npu, name)
 }
+results["schemas"]["npu_grouped_matmul.List"] = [
+    str(namespace.npu_grouped_matmul.List._schema).partition("::")[2]
+    for namespace in (torch.ops.npu, torch.ops.ascend_ops)
+]
 for case in cases(*recorder.arguments):
     sides = []
     for function in [vendor_function(case.operator), getattr(ascend_ops, case.operator)]:
@@ -31,5 +35,8 @@ for case in cases(*recorder.arguments):
         given = [value for value in tree_leaves((args, keywords)) if torch.is_tensor(value)]
         storages = [hex(tensor.untyped_storage().data_ptr()) for tensor in given]
         sides.append({**recorder.run(function, *args, **keywords), "storages": storages})
+        outputs = sides[-1].get("outputs")
+        for position, count in case.written.items() if outputs else []:
+            outputs[position][count:] = 0
     results[str(case)] = sides
 recorder.save(results)

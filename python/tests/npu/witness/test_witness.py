@@ -13,9 +13,9 @@ import pytest
 import torch
 from emulated import record
 from torch.utils._pytree import tree_leaves
-from witness_cases import INT32_REPEATS, MACHINES, cases
+from witness_cases import INT32_REPEATS, MACHINES, PACKING, cases
 
-CASES = [(machine, case) for machine in MACHINES for case in cases(machine)]
+CASES = [(machine, case) for machine in MACHINES for case in cases(machine) if case is not PACKING]
 # The `aclFormat` that both give a tensor of rank 4.
 NCHW = 0
 ONLY_OURS = {
@@ -110,15 +110,14 @@ def comparable(side):
     return calls
 
 
-def assert_same_outputs(ours, theirs, unwritten=()):
-    pairs = zip(ours["outputs"], theirs["outputs"], strict=True)
-    for position, (mine, expected) in enumerate(pairs):
+def assert_same_outputs(ours, theirs):
+    for mine, expected in zip(ours["outputs"], theirs["outputs"], strict=True):
         if isinstance(expected, tuple):
             assert mine[0] == expected[0]
             mine, expected = mine[1], expected[1]
         if expected is None:
             assert mine is None
-        elif expected.dim() == 0 or position in unwritten:
+        elif expected.dim() == 0:
             # A masked output, which no kernel writes.
             assert (mine.shape, mine.dtype) == (expected.shape, expected.dtype)
         else:
@@ -144,7 +143,7 @@ def test_same_call_and_result(recorded, machine, case):
         for difference in INTENDED_DIFFERENCES:
             expected = difference(case, expected)
         assert comparable(ours) == expected
-    assert_same_outputs(ours, theirs, case.unwritten)
+    assert_same_outputs(ours, theirs)
 
 
 def test_the_fused_quantiser_gives_under_9_1_what_torch_npu_gives_under_9_2(recorded, tmp_path):
@@ -192,7 +191,24 @@ def test_the_schema_also_says_what_torch_npu_changes_silently(recorded, name):
     assert re.sub(r"\(a\d+!\)", "", ours) == theirs
 
 
+def test_the_schemas_of_experts_and_packed_weights_are_torch_npus(recorded):
+    schemas = recorded("a2")["schemas"]
+    words = ["_moe_", "_weight_", ".List"]
+    pairs = [schemas[name] for name in schemas if any(word in name for word in words)]
+    assert len(pairs) == 12
+    for theirs, ours in pairs:
+        assert ours == theirs.replace("ScalarType", "int")
+
+
 def test_every_operator_that_both_have_is_witnessed(recorded):
     has_vendor_function = recorded("950")["operators"]
     assert {name for name, shared in has_vendor_function.items() if not shared} == ONLY_OURS
-    assert {case.operator for _, case in CASES} == has_vendor_function.keys() - ONLY_OURS
+    witnessed = {case.operator for _, case in CASES} | {PACKING.operator}
+    assert witnessed == has_vendor_function.keys() - ONLY_OURS
+
+
+@pytest.mark.parametrize("machine", MACHINES)
+def test_int4_is_packed_on_the_device_as_torch_npu_packs_it_on_the_host(recorded, machine):
+    theirs, ours = recorded(machine)[str(PACKING)]
+    assert theirs["calls"] == [] != ours["calls"]
+    assert_same_outputs(ours, theirs)

@@ -53,8 +53,8 @@ class Case:
     args: list
     keywords: dict = field(default_factory=dict)
     machines: tuple = tuple(MACHINES)
-    # Positions of outputs that are allocated, but that no kernel writes.
-    unwritten: tuple = ()
+    # By position, for the outputs that are not written in full: how many slices are.
+    written: dict = field(default_factory=dict)
 
     def draw(self, device):
         generator = torch.Generator().manual_seed(0)
@@ -79,6 +79,10 @@ class Case:
 
 
 INT32_REPEATS = Case("repeat_interleave", [Drawn((3,), torch.int32, values=[2, 0, 3])])
+# Of a stack of matrices, torch_npu packs only the first on A2 and A3.
+PACKING = Case(
+    "npu_convert_weight_to_int4pack", [Drawn((6, 16), torch.int32, values=[*range(-48, 48)])]
+)
 
 
 def fused_quantiser():
@@ -171,9 +175,9 @@ def static_quantisation():
     for (dtype, of_scales, of_zeros), layout in itertools.product(pairs, LAYOUTS):
         x, gamma = Drawn((2, 3, 16), dtype, layout), Drawn((16,), dtype)
         args = [x, x, gamma, Drawn((16,), of_scales), Drawn((16,), of_zeros, below=9)]
-        yield Case(name, args, {"epsilon": 0.25}, unwritten=(1,))
-        yield Case(name, [*args, gamma], {}, NEW, unwritten=(1,))
-    yield Case(name, [*args[:4], None], {"div_mode": False}, NEW, unwritten=(1,))
+        yield Case(name, args, {"epsilon": 0.25}, written={1: 0})
+        yield Case(name, [*args, gamma], {}, NEW, written={1: 0})
+    yield Case(name, [*args[:4], None], {"div_mode": False}, NEW, written={1: 0})
 
 
 def between_int8_products():
@@ -290,6 +294,50 @@ def sampling():
             yield Case("npu_top_k_top_p", [logits], filters, NEW)
 
 
+def gating():
+    grouped = {"group_count": 4, "k_group": 2, "group_select_mode": 1, "norm_type": 1}
+    for dtype, layout in itertools.product(FLOATS, ["dense", "sliced"]):
+        x, name = Drawn((5, 16), dtype, layout), "npu_moe_gating_top_k"
+        options = {"bias": Drawn((16,), dtype), "routed_scaling_factor": 2.5, "out_flag": True}
+        yield Case(name, [x, 3], grouped | options)
+        yield Case(name, [x, 3], {"group_select_mode": 1, "renorm": 1}, NEW, {2: 0})
+        yield Case(f"{name}_softmax", [x], {"k": 3})
+        saved = [Drawn((5, 16)), Drawn((5, 3), dtype), Drawn((5, 3), torch.int32, below=16)]
+        yield Case(f"{name}_backward", saved, {"norm_type": 1, "eps": 0.5}, NEW)
+    yield Case(f"{name}_softmax", [Drawn((2, 3, 8)), Drawn((2, 3), torch.bool, below=2), 2])
+
+
+def routing():
+    experts = Drawn((3, 2), torch.int32, values=[3, 0, 1, 3, 2, 1])
+    rows = Drawn((6,), torch.int32, values=[4, 0, 1, 5, 3, 2])
+    counted = {"expert_num": 4, "expert_tokens_num_type": 1, "expert_tokens_num_flag": True}
+    every = counted | {"active_num": 6, "active_expert_range": [0, 4]}
+    some = every | {"active_expert_range": [1, 3]}
+    for dtype, layout in itertools.product(FLOATS, ["dense", "sliced"]):
+        x, expanded = Drawn((3, 16), dtype, layout), Drawn((6, 16), dtype, layout)
+        name, probs = "npu_moe_init_routing_v2", Drawn((3, 2), dtype)
+        yield Case(name, [x, experts], every, written={3: 0})
+        yield Case(name, [x, experts], some | {"quant_mode": 1}, written={0: 3, 3: 3})
+        yield Case("npu_moe_token_permute", [x, experts])
+        yield Case("npu_moe_token_permute_grad_v2", [expanded, rows, 3, dtype, 2])
+        yield Case("npu_moe_token_unpermute", [expanded, rows, probs])
+        args = [x, rows, 6, dtype, probs, False, None, expanded]
+        yield Case("npu_moe_token_unpermute_grad_v2", args)
+        name, bias = "npu_moe_finalize_routing", Drawn((4, 16), dtype)
+        yield Case(name, [expanded, None, None, None, probs, rows, experts, 2])
+        yield Case(name, [expanded, x, x, bias, probs, rows, experts])
+    yield Case(name, [expanded, None, None, None, None, rows, None, 2, 2], {}, NEW)
+    name, quantised = "npu_moe_init_routing_v2", Drawn((3, 16), torch.int8, below=99)
+    yield Case(name, [quantised, experts], every | {"scale": Drawn((3,))})
+    yield Case(name, [x, experts], {"expert_num": 4}, NEW, {2: 0, 3: 0})
+    for kept in (4, -1, 9):
+        yield Case("npu_moe_token_permute", [x, Drawn((3, 2), torch.int64, below=4), kept])
+    yield Case("npu_moe_token_permute", [quantised, Drawn((3,), torch.int32, below=2)])
+    yield Case("npu_moe_token_unpermute", [expanded, rows], {"restore_shape": [6, 16]})
+    yield Case("npu_moe_token_unpermute", [Drawn((6, 16), torch.bfloat16), rows, probs])
+    yield Case("npu_moe_token_unpermute_grad_v2", [expanded, rows, 6, dtype], {}, ("a2",))
+
+
 def grouped_matmul():
     name, ends = "npu_grouped_matmul", Drawn((3,), torch.int64, values=[2, 2, 7])
     counts = {"group_list": Drawn((3,), torch.int64, values=[2, 0, 5]), "group_list_type": 1}
@@ -311,6 +359,48 @@ def grouped_matmul():
     yield Case(name, [[Drawn((7, 16), layout="sliced")], [stack]], by_rows | counts | options)
     ragged = [[Drawn((2, 3, 16)), Drawn((5, 4))], [Drawn((16, 8)), Drawn((4, 6))]]
     yield Case(name, ragged, {"split_item": 1, "group_type": -1})
+
+
+def listed_groups():
+    name, x = "npu_grouped_matmul", Drawn((7, 16), torch.float16)
+    weights, tables = [Drawn((16, 8), torch.float16)] * 3, [Drawn((8,), torch.float16)] * 3
+    for split_item in range(4):
+        options = {"group_list": [2, 2, 7], "split_item": split_item, "bias": tables}
+        yield Case(name, [[x], weights], options)
+        ends = [7, 14, 21] if split_item >= 2 else []
+        yield Case(name, [[x] * 3, weights], options | {"group_list": ends})
+    quantised = {"group_list": [1, 3, 7], "antiquant_scale": tables, "antiquant_offset": tables}
+    yield Case(name, [[x], [Drawn((16, 8), torch.int8, below=99)] * 3], quantised)
+
+
+def quantised_groups():
+    name, x = "npu_grouped_matmul", Drawn((7, 16), torch.int8, below=9)
+    groups = {"group_list": Drawn((3,), torch.int64, values=[2, 0, 5]), "group_list_type": 1}
+    groups |= {"split_item": 2, "group_type": 0}
+    for (dtype, scale), layout in itertools.product(
+        [(torch.bfloat16, torch.bfloat16), (torch.float16, torch.float32)], LAYOUTS[:2]
+    ):
+        weight = Drawn((3, 16, 8), torch.int8, layout, below=9)
+        scales = groups | {"scale": [Drawn((3, 8), scale)], "output_dtype": dtype}
+        yield Case(name, [[x], [weight]], scales | {"per_token_scale": [Drawn((7,))]})
+        yield Case(name, [[x], [weight]], scales | {"bias": [Drawn((3, 8), torch.int32, below=99)]})
+        yield Case(name, [[x], [weight]], groups | {"output_dtype": torch.int32})
+        packed = Drawn((3, 16, 1), torch.int32, below=2**31)
+        for weights, shape in [(weight, (3, 8)), (packed, (3, 2, 8))][: 1 + (layout == "dense")]:
+            tables = {f"antiquant_{key}": [Drawn(shape, dtype)] for key in ("scale", "offset")}
+            yield Case(name, [[Drawn((7, 16), dtype)], [weights]], groups | tables)
+
+
+def weight_only():
+    name = "npu_weight_quant_batchmatmul"
+    for dtype, layout in itertools.product(HALVES, LAYOUTS[:2]):
+        x, row, table = Drawn((3, 64), dtype), Drawn((16,), dtype), Drawn((2, 16), dtype, layout)
+        bias = Drawn((16,), torch.float16 if dtype == torch.float16 else torch.float32)
+        yield Case(name, [x, Drawn((64, 16), torch.int8, layout, 99), row, row], {"bias": bias})
+        packed = Drawn((64, 2) if layout == "dense" else (8, 16), torch.int32, layout, 2**31)
+        yield Case(name, [x, packed, table, table], {"antiquant_group_size": 32})
+        yield Case(name, [x, packed, table], {"antiquant_group_size": 32, "inner_precise": 1})
+    yield PACKING
 
 
 def attention():
@@ -390,6 +480,7 @@ def cases(machine, operator=None):
     families = [fused_quantiser, norms_and_activations, w8a8, hyper_connections, indexing]
     families += [rotary, grouped_matmul, attention, caches_and_parts]
     families += [serving_rotary, latent_attention, sampling]
+    families += [gating, routing, listed_groups, quantised_groups, weight_only]
     families += [static_quantisation, between_int8_products]
     on_machine = [case for family in families for case in family() if machine in case.machines]
     return [case for case in on_machine if operator in (None, case.operator)]
