@@ -91,6 +91,17 @@ impl<'a> Inputs<'a> {
         })
     }
 
+    /// Whether each is packed and of the wide type, so that any range is read where it lies.
+    pub(super) fn need_no_copy(&self) -> bool {
+        self.inputs.iter().all(|input| match input {
+            Input::Tensor(source) => {
+                [source.dtype(), self.dtype] == [self.wide.dtype(); 2]
+                    && source.contiguous(&(0..self.numel)).is_some()
+            }
+            _ => false,
+        })
+    }
+
     pub(super) fn reader(&self, level: Level) -> Reader<'_> {
         let tensors = self.inputs.iter().map(|input| match input {
             Input::Tensor(source) => Some((source, Blocks::new(level, source.dtype()))),

@@ -230,7 +230,7 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// The values to fold: at most a [`SEGMENT`].
+    /// The values to fold: at most a [`SEGMENT`], unless they need no buffer.
     fn read(&mut self, range: Range<usize>) -> Result<&[u8]> {
         let stretches = self.reader.read(range.clone())?;
         let blocks = self.widener.widen(&stretches, 0..range.len(), &[]);
@@ -249,7 +249,13 @@ impl Job<'_> {
         let (pass, level) = (self.pass, self.level);
         let width = pass.inputs.wide.dtype().bytes_for(1);
         let mut results = results.chunks_mut(width);
-        for rows in within(rows, SEGMENT / pass.sizes[1].max(1)) {
+        let is_direct = pass.before.is_none() && pass.inputs.need_no_copy();
+        let are_equal = pass.segments() == 1 || pass.sizes[1].is_multiple_of(SEGMENT);
+        let at_once = match is_direct && are_equal {
+            true => rows.len(),
+            false => SEGMENT / pass.sizes[1].max(1),
+        };
+        for rows in within(rows, at_once) {
             let first = pass.steps(rows.start);
             let values = self.read(first.start..first.start + rows.len() * first.len())?;
             for (index, result) in results.by_ref().take(rows.len()).enumerate() {
