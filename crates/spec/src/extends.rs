@@ -162,13 +162,18 @@ fn merge(base: &Node, own: &Node) -> Checked<Node> {
     Ok(merged.into())
 }
 
-/// Each of `changes` replaces the entry of its name. A new one goes after the change before it.
+/// Each of `changes` replaces the entry of its name, or removes it if it has no value. A new one goes
+/// after the change before it.
 fn amended(inherited: &[(Key, Node)], changes: &Node) -> Checked<Node> {
     let mut entries = inherited.to_vec();
     let mut next = entries.len();
     for (key, value) in changes.map()? {
         let entry = (key.clone(), resolved(key, value, inherited)?);
         match entries.iter().position(|(known, _)| known.name == key.name) {
+            Some(position) if matches!(value.body, Body::Null) => {
+                entries.remove(position);
+                next = position;
+            }
             Some(position) => (entries[position], next) = (entry, position + 1),
             None => {
                 entries.insert(next, entry);

@@ -213,6 +213,7 @@ impl Operator {
             let has_passed = signature.and_then(|signature| signature.recall(&PASSED));
             let cx = Context {
                 checks_values: has_passed.is_none(),
+                is_own_call: true,
                 ..Context::default()
             };
             self.check(&cx, args, plan)?;
@@ -239,7 +240,7 @@ impl Operator {
                 _ => {}
             }
         }
-        let cx = match device.kind() {
+        let mut cx = match device.kind() {
             DeviceKind::Npu if self.imported && trust == Trust::NOTHING => {
                 let reason = "its spec was imported, and nothing checks its arguments";
                 return Err(OpErrorKind::NeedsUnsafe { reason }.into());
@@ -264,6 +265,7 @@ impl Operator {
             },
             DeviceKind::Reference | DeviceKind::Meta => self.context_to_infer(args),
         };
+        cx.is_own_call = true;
         self.check(&cx, args, plan)
     }
 }

@@ -84,7 +84,10 @@ impl Operator {
     /// Checks a call whose values are trusted. If a size needs them all the same, they are read
     /// once, and then the rules about them cost nothing more.
     pub(crate) fn check_what_is_read(&self, args: &[Value<'_>], plan: &mut Plan) -> Checked<()> {
-        let mut cx = Context::default();
+        let mut cx = Context {
+            is_own_call: true,
+            ..Context::default()
+        };
         let mut read = self
             .code
             .values_read

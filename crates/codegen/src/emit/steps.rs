@@ -115,7 +115,11 @@ fn require(requirement: &Requirement) -> TokenStream {
             }
         }
     }
-    let only_if = (requirement.reads_values).then(|| quote!(cx.checks_values));
+    let conditions = [
+        (requirement.reads_values).then(|| quote!(cx.checks_values)),
+        (requirement.own_calls_only).then(|| quote!(cx.is_own_call)),
+    ];
+    let only_if = (conditions.into_iter().flatten()).reduce(|a, b| quote!(#a && #b));
     if values.is_empty() && only_if.is_none() && !requirement.lacked {
         let holds = rust(&requirement.that);
         return quote!(rt::require(#holds, #message)?;);

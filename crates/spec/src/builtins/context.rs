@@ -32,6 +32,8 @@ pub struct Context {
     pub checks_values: bool,
     /// Whether the rules that only some kernels depend on apply.
     pub checks_unreliable: bool,
+    /// Whether the operator itself is being called, rather than a C function of the emulator's.
+    pub is_own_call: bool,
     /// An entry point takes every dtype that its operator does.
     pub waives_dtype_limits: bool,
 }

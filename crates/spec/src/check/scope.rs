@@ -162,6 +162,7 @@ fn broadcast_rules(param: &Param) -> impl Iterator<Item = Requirement> {
             on: vec![],
             unreliable: false,
             lacked: false,
+            own_calls_only: false,
             status: None,
         })
     })
@@ -182,7 +183,7 @@ fn requirement(node: &Node, level: Level) -> Checked<Requirement> {
     let fields = node.fields(if level == Level::Entry {
         &["that", "else", "on", "status", "unreliable"]
     } else {
-        &["that", "else", "lacks"]
+        &["that", "else", "lacks", "own_calls_only"]
     })?;
     Ok(Requirement {
         that: expression(fields.require("that")?)?,
@@ -191,6 +192,7 @@ fn requirement(node: &Node, level: Level) -> Checked<Requirement> {
         on: platforms::list(fields.list("on")?)?,
         unreliable: fields.flag("unreliable")?,
         lacked: fields.flag("lacks")?,
+        own_calls_only: fields.flag("own_calls_only")?,
         status: fields.read("status", |node| node.parsed("an aclnn status code"))?,
     })
 }

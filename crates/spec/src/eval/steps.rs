@@ -85,6 +85,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             self.cx.checks_unreliable && (on.is_empty() || self.cx.may_be_on(on))
         } else {
             (self.cx.checks_values || !requirement.reads_values)
+                && (self.cx.is_own_call || !requirement.own_calls_only)
                 && (on.is_empty() || self.cx.is_on(on))
         };
         if !applies || self.holds(that)? {

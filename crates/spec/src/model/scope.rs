@@ -103,6 +103,8 @@ pub struct Requirement {
     pub unreliable: bool,
     /// The vendor's operator takes a call that breaks it, in a mode that we do not have.
     pub lacked: bool,
+    /// It guards the operator's callers against a mistake. The kernel can do without it.
+    pub own_calls_only: bool,
     /// What the C function returns when this does not hold.
     pub status: Option<i32>,
 }

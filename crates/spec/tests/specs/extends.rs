@@ -29,7 +29,7 @@ keywords: {gain_limit: same, factor: same}
 let: {reach: size + offset}
 require: [{that: reach > 0, else: too short}]
 split:
-aclnn: [{extends: aclnnScaleV2, chips: [950], params: {x: same, offset: double, factor: float}}]
+aclnn: [{extends: aclnnScaleV2, chips: [950], params: {x: same, offset: double, factor: float, gain_limit: null}}]
 ";
     let whole = "
 format: 2
@@ -43,7 +43,7 @@ outputs: {y: 'f32[N]'}
 aclnn:
   - name: aclnnScaleV2
     chips: [950]
-    params: {x: tensor, offset: double, factor: float, gain_limit: double, y: tensor}
+    params: {x: tensor, offset: double, factor: float, y: tensor}
 ";
     // Two prototypes of one name cannot be read as one folder.
     let folder = tempfile::tempdir().unwrap();
@@ -52,7 +52,7 @@ aclnn:
     assert_eq!(yaml(&spec.source), yaml(whole));
     let params = spec.entries[0].scope.params.iter();
     let names: Vec<_> = params.map(|param| param.name.as_str()).collect();
-    assert_eq!(names, ["x", "offset", "factor", "gain_limit", "y"]);
+    assert_eq!(names, ["x", "offset", "factor", "y"]);
 }
 
 #[test]
