@@ -337,6 +337,12 @@ aclnn:
       - that: not decoding or sparse_mode < 2 and all(query_counts[i] == 1 for i in batch)
         unreliable: true
         else: 'for one query outside TND, `sparse_mode` and `actual_seq_lengths` are ignored'
+  # ggml calls it. It shares its checks and kernels with V3.
+  - name: aclnnFusedInferAttentionScoreV2
+    extends: aclnnFusedInferAttentionScoreV3
+    header: aclnnop/aclnn_fused_infer_attention_score_v2.h
+    when: not query_rope and not key_rope
+    params: {query_rope: null, key_rope: null, key_rope_antiquant_scale: null}
   - name: aclnnFusedInferAttentionScoreV5
     header: aclnnop/aclnn_fused_infer_attention_score_v5.h
     source: ops-transformer/attention/fused_infer_attention_score

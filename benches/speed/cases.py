@@ -32,6 +32,8 @@ class Case:
     formulas: Sequence[Function]
     """Each is run eagerly and compiled."""
     backward: bool = False
+    floor: float = 1e-5
+    """What a peer may lose to rounding, as a share of the largest value."""
 
 
 def _bf16(*shapes: tuple[int, ...]) -> list[Tensor]:
@@ -251,6 +253,66 @@ def _rotary_cases() -> Iterator[Case]:
         yield Case("npu_mrope", f"{tokens} tokens", 2, inputs, ops.npu_mrope, [formulas.mrope])
 
 
+TEMPLATE = torch.ones(2048, 2048, dtype=torch.bool).triu(1)
+BLOCK = 128
+
+
+def _infer(query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Any:
+    heads = {"num_heads": query.shape[1], "num_key_value_heads": key.shape[1]}
+    return ops.npu_fused_infer_attention_score(
+        query, key, value, input_layout="BNSD", scale=query.shape[-1] ** -0.5, **heads, **options
+    )[0]
+
+
+def _paged(query: Tensor, key: Tensor, value: Tensor, table: Tensor) -> Any:
+    return ops.npu_fused_infer_attention_score(
+        query,
+        key,
+        value,
+        block_table=table,
+        block_size=BLOCK,
+        actual_seq_lengths_kv=[table.shape[1] * BLOCK],
+        input_layout="BNSD",
+        scale=HEAD**-0.5,
+        num_heads=query.shape[1],
+        num_key_value_heads=key.shape[2] // HEAD,
+    )[0]
+
+
+def _paged_inputs(batch: int, blocks: int) -> list[Tensor]:
+    cache = (batch * blocks, BLOCK, HEADS * HEAD // 4)
+    table = torch.randperm(batch * blocks).int().view(batch, blocks)
+    return [*_bf16((batch, HEADS, 1, HEAD), cache, cache), table]
+
+
+def _train(query: Tensor, key: Tensor, value: Tensor) -> Any:
+    causal = {"atten_mask": TEMPLATE, "sparse_mode": 2, "scale": query.shape[-1] ** -0.5}
+    return ops.npu_fusion_attention(query, key, value, query.shape[1], "BNSD", **causal)[0]
+
+
+def _heads(query: tuple[int, ...], key: tuple[int, ...], dtype: torch.dtype) -> list[Tensor]:
+    return [torch.randn(shape).to(dtype) for shape in (query, key, key)]
+
+
+def _attention_cases() -> Iterator[Case]:
+    # PyTorch rounds the weights to bf16.
+    case = partial(Case, "npu_fused_infer_attention_score", floor=2**-7)
+    prefill = partial(_infer, atten_mask=TEMPLATE, sparse_mode=3)
+    for dtype, name in [(torch.bfloat16, "bf16"), (torch.float32, "f32")]:
+        inputs = partial(_heads, (1, HEADS, 1024, HEAD), (1, HEADS // 4, 1024, HEAD), dtype)
+        yield case(f"prefill of 1024, {name}", 1, inputs, prefill, [formulas.causal_attention])
+        inputs = partial(_heads, (2, 8, 1024, 64), (2, 8, 1024, 64), dtype)
+        shape, peers = f"forward and backward, {name}", [formulas.causal_attention]
+        yield Case("npu_fusion_attention", shape, 1, inputs, _train, peers, backward=True)
+    for batch in (1, 16):
+        shapes = (batch, HEADS, 1, HEAD), (batch, HEADS // 4, 2048, HEAD)
+        inputs = partial(_heads, *shapes, torch.bfloat16)
+        yield case(f"decoding {batch} x 2048", 1, inputs, _infer, [formulas.attention])
+    inputs = partial(_paged_inputs, 16, 2048 // BLOCK)
+    yield case("decoding 16 x 2048, paged", 1, inputs, _paged, [formulas.paged_attention])
+
+
 def cases() -> list[Case]:
-    products = [*_matmul_cases(), *_weight_only_cases(), *_grouped_cases()]
-    return [*_row_cases(), *_mhc_cases(), *products, *_repeat_cases(), *_rotary_cases()]
+    families = [_row_cases, _mhc_cases, _matmul_cases, _weight_only_cases, _grouped_cases]
+    families += [_repeat_cases, _rotary_cases, _attention_cases]
+    return [case for family in families for case in family()]

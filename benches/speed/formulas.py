@@ -141,3 +141,20 @@ def mrope(positions: Tensor, query: Tensor, key: Tensor, cache: Tensor, size: in
     cos, sin = (half.repeat(1, 1, 2) for half in cache[positions, None].chunk(2, -1))
     heads = (x.unflatten(1, (-1, size)) for x in (query, key))
     return [rotary_mul(x, cos, sin, "half").flatten(1) for x in heads]
+
+
+def attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    return functional.scaled_dot_product_attention(query, key, value, enable_gqa=True)
+
+
+def causal_attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    return functional.scaled_dot_product_attention(
+        query, key, value, is_causal=True, enable_gqa=True
+    )
+
+
+def paged_attention(query: Tensor, key: Tensor, value: Tensor, table: Tensor) -> Tensor:
+    def gathered(cache: Tensor) -> Tensor:
+        return cache[table].flatten(1, 2).unflatten(2, (-1, query.shape[-1])).transpose(1, 2)
+
+    return attention(query, gathered(key), gathered(value))

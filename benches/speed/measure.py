@@ -63,7 +63,7 @@ def check_agreement(case: Case, ours: Any, theirs: Any) -> None:
             continue
         rtol = 2**-6 if actual.dtype == torch.bfloat16 else 1e-4
         # Gradients pass through bf16 values that the contenders round at different points.
-        floor = 2**-7 if case.backward else 1e-5
+        floor = 2**-7 if case.backward else case.floor
         atol = floor * expected.abs().max().item()
         torch.testing.assert_close(actual, expected, rtol=rtol, atol=atol)
 

@@ -524,6 +524,216 @@ def npu_fused_infer_attention_score_v2(
     """
 
 @overload
+def npu_fusion_attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    head_num: int,
+    input_layout: str,
+    pse: Tensor | None = None,
+    padding_mask: Tensor | None = None,
+    atten_mask: Tensor | None = None,
+    scale: float = 1.0,
+    keep_prob: float = 1.0,
+    pre_tockens: int = 2147483647,
+    next_tockens: int = 2147483647,
+    inner_precise: int = 0,
+    prefix: Sequence[int] | None = None,
+    actual_seq_qlen: Sequence[int] | None = None,
+    actual_seq_kvlen: Sequence[int] | None = None,
+    sparse_mode: int = 0,
+    gen_mask_parallel: bool = True,
+    sync: bool = False,
+    softmax_layout: str = "",
+    sink: Tensor | None = None,
+    dropout_mask: Tensor | None = None,
+    seed: int = 0,
+    offset: int = 0,
+) -> tuple[Tensor, Tensor, Tensor, Tensor, int, int, int]:
+    """Attention for training, with grouped heads and windows.
+
+    Each row is `dropout(softmax(scale * (query @ key.T + pse))) @ value` over the keys that
+    it sees, rounded once. Query heads share the key heads in consecutive runs.
+
+    Without `atten_mask` a query sees all keys of its sequence, whatever the `sparse_mode`.
+    In modes 0 and 1 it sees those that the mask does not set. In mode 2 it sees those up to
+    its own place. In mode 3 it does too, but the last query lines up with the last key. So
+    it does in mode 4, where it sees those from `pre_tockens` before it to `next_tockens`
+    after it. A row that sees none is 0, with the least finite `softmax_max` and the
+    greatest `softmax_sum`. In `TND`, rows after the last sequence are zero on the CPU.
+
+    Args:
+        query (T[tokens, head_num, D] if packed | [B, head_num, S, D] if input_layout ==
+            \"BNSD\" | [B, S, D] if input_layout == \"BSH\" | [S, B, D] if input_layout == \"SBH\"
+            | [B, S, head_num, D]): In `BSH` and `SBH` the last axis holds all heads.
+        key (T[kv_tokens, N, Dk] if packed | [B, N, KS, Dk] if input_layout == \"BNSD\" | [B,
+            KS, Dk] if input_layout == \"BSH\" | [KS, B, Dk] if input_layout == \"SBH\" | [B,
+            KS, N, Dk])
+        value (T[kv_tokens, N, Dv] if packed | [B, N, KS, Dv] if input_layout == \"BNSD\" |
+            [B, KS, Dv] if input_layout == \"BSH\" | [KS, B, Dv] if input_layout == \"SBH\" |
+            [B, KS, N, Dv])
+        head_num (int)
+        input_layout (str): `BSH`, `SBH`, `BSND`, `BNSD` or `TND`.
+        pse (T[pse_batch, head_num, pse_rows, KS]?): A bias of each product, for all
+            sequences or for each, and for all queries or for each. It has no gradient.
+        padding_mask (tensor?): Not supported: it must keep its default.
+        atten_mask (Mask[*mask_heads{0..2}, mask_rows, mask_columns]?): In modes 2 to 4 it
+            is set above the diagonal and nowhere else, whatever the lengths. In modes 0 and
+            1 it is `[S, KS]`, `[1, 1, S, KS]`, `[B, 1, S, KS]` or `[B, head_num, S, KS]`,
+            and in `TND` a matrix for the longest sequences.
+        scale (float)
+        keep_prob (float): The probability that dropout keeps a weight. Below 1 it needs
+            `dropout_mask`, or `seed` and `offset`.
+        pre_tockens (int)
+        next_tockens (int)
+        inner_precise (int): It changes nothing on the CPU. An NPU needs 2 if a mask hides a
+            whole row.
+        prefix (int[]?): Not supported: it must keep its default.
+        actual_seq_qlen (int[]?): For `TND`: where the queries of each sequence end. Zeros
+            may follow the last.
+        actual_seq_kvlen (int[]?): Likewise for the keys.
+        sparse_mode (int): From 0 to 4.
+        gen_mask_parallel (bool): It changes nothing, since no mask is drawn ahead.
+        sync (bool): Likewise.
+        softmax_layout (str): In the layout `TND`, the statistics lie as one `[head_num, S,
+            8]` after another, whatever their shape says. With `TND` here they lie as it
+            says.
+        sink (tensor?): Not supported: it must keep its default.
+        dropout_mask (u8[mask_bytes]?): A bit for each of `[head_num, S, KS]` of one
+            sequence after another, from the lowest bit of each byte. A weight is kept if it
+            is 1.
+        seed (int): Without `dropout_mask`, what is kept depends on it and `offset` alone,
+            so change one of them in each call. A 950 draws other weights than the host and
+            the emulator, and an A2 or an A3 draws none.
+        offset (int)
+
+    Returns:
+        attention_out (T[tokens, head_num, out_width] if packed | [B, head_num, S,
+            out_width] if input_layout == \"BNSD\" | [B, S, out_row] if input_layout == \"BSH\"
+            | [S, B, out_row] if input_layout == \"SBH\" | [B, S, head_num, out_width])
+        softmax_max (f32[tokens, head_num, 8] if packed | [B, head_num, S, 8]): The greatest
+            score of each row, eight times.
+        softmax_sum (f32[tokens, head_num, 8] if packed | [B, head_num, S, 8]): The sum of
+            `exp(score - softmax_max)` over each row, eight times.
+        softmax_out (T[0]): A placeholder.
+        used_seed (int)
+        used_offset (int)
+        numels (int): The number of scores.
+    """
+
+def npu_fusion_attention_grad(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    dy: Tensor,
+    head_num: int,
+    input_layout: str,
+    *,
+    pse: Tensor | None = None,
+    padding_mask: Tensor | None = None,
+    atten_mask: Tensor | None = None,
+    softmax_max: Tensor | None = None,
+    softmax_sum: Tensor | None = None,
+    softmax_in: Tensor | None = None,
+    attention_in: Tensor | None = None,
+    scale_value: float = 1.0,
+    keep_prob: float = 1.0,
+    pre_tockens: int = 2147483647,
+    next_tockens: int = 2147483647,
+    inner_precise: int = 0,
+    seed: int = 0,
+    offset: int = 0,
+    numels: int = 0,
+    prefix: Sequence[int] | None = None,
+    actual_seq_qlen: Sequence[int] | None = None,
+    actual_seq_kvlen: Sequence[int] | None = None,
+    sparse_mode: int = 0,
+    gen_mask_parallel: bool = True,
+    sync: bool = False,
+    softmax_layout: str = "",
+    sink: Tensor | None = None,
+    dropout_mask: Tensor | None = None,
+) -> tuple[Tensor, Tensor, Tensor, Tensor | None, Tensor]:
+    """The gradients of `npu_fusion_attention`.
+
+    The weights are computed again, as `exp(score - softmax_max) / softmax_sum`. The
+    statistics and `attention_in` may be those of more keys than this call has, as in ring
+    attention. `dq` is then the term of these keys.
+
+    torch_npu has no `dropout_mask` here, and always draws the mask again from `seed` and
+    `offset`.
+
+    Args:
+        query (T[tokens, head_num, D] if packed | [B, head_num, S, D] if input_layout ==
+            \"BNSD\" | [B, S, D] if input_layout == \"BSH\" | [S, B, D] if input_layout == \"SBH\"
+            | [B, S, head_num, D]): In `BSH` and `SBH` the last axis holds all heads.
+        key (T[kv_tokens, N, Dk] if packed | [B, N, KS, Dk] if input_layout == \"BNSD\" | [B,
+            KS, Dk] if input_layout == \"BSH\" | [KS, B, Dk] if input_layout == \"SBH\" | [B,
+            KS, N, Dk])
+        value (T[kv_tokens, N, Dv] if packed | [B, N, KS, Dv] if input_layout == \"BNSD\" |
+            [B, KS, Dv] if input_layout == \"BSH\" | [KS, B, Dv] if input_layout == \"SBH\" |
+            [B, KS, N, Dv])
+        dy (T[tokens, head_num, out_width] if packed | [B, head_num, S, out_width] if
+            input_layout == \"BNSD\" | [B, S, out_row] if input_layout == \"BSH\" | [S, B,
+            out_row] if input_layout == \"SBH\" | [B, S, head_num, out_width])
+        head_num (int)
+        input_layout (str): `BSH`, `SBH`, `BSND`, `BNSD` or `TND`.
+        pse (T[pse_batch, head_num, pse_rows, KS]?): A bias of each product, for all
+            sequences or for each, and for all queries or for each. It has no gradient.
+        padding_mask (tensor?): Not supported: it must keep its default.
+        atten_mask (Mask[*mask_heads{0..2}, mask_rows, mask_columns]?): In modes 2 to 4 it
+            is set above the diagonal and nowhere else, whatever the lengths. In modes 0 and
+            1 it is `[S, KS]`, `[1, 1, S, KS]`, `[B, 1, S, KS]` or `[B, head_num, S, KS]`,
+            and in `TND` a matrix for the longest sequences.
+        softmax_max (f32[tokens, head_num, 8] if packed | [B, head_num, S, 8]?)
+        softmax_sum (f32[tokens, head_num, 8] if packed | [B, head_num, S, 8]?)
+        softmax_in (T[0]?): The forward's placeholder.
+        attention_in (T[tokens, head_num, out_width] if packed | [B, head_num, S, out_width]
+            if input_layout == \"BNSD\" | [B, S, out_row] if input_layout == \"BSH\" | [S, B,
+            out_row] if input_layout == \"SBH\" | [B, S, head_num, out_width]?): The result of
+            the forward.
+        scale_value (float)
+        keep_prob (float): The probability that dropout keeps a weight. Below 1 it needs
+            `dropout_mask`, or `seed` and `offset`.
+        pre_tockens (int)
+        next_tockens (int)
+        inner_precise (int): It changes nothing on the CPU. An NPU needs 2 if a mask hides a
+            whole row.
+        seed (int): Without `dropout_mask`, what is kept depends on it and `offset` alone,
+            so change one of them in each call. A 950 draws other weights than the host and
+            the emulator, and an A2 or an A3 draws none.
+        offset (int)
+        numels (int): It is not read.
+        prefix (int[]?): Not supported: it must keep its default.
+        actual_seq_qlen (int[]?): For `TND`: where the queries of each sequence end. Zeros
+            may follow the last.
+        actual_seq_kvlen (int[]?): Likewise for the keys.
+        sparse_mode (int): From 0 to 4.
+        gen_mask_parallel (bool): It changes nothing, since no mask is drawn ahead.
+        sync (bool): Likewise.
+        softmax_layout (str): In the layout `TND`, the statistics lie as one `[head_num, S,
+            8]` after another, whatever their shape says. With `TND` here they lie as it
+            says.
+        sink (tensor?): Not supported: it must keep its default.
+        dropout_mask (u8[mask_bytes]?): A bit for each of `[head_num, S, KS]` of one
+            sequence after another, from the lowest bit of each byte. A weight is kept if it
+            is 1.
+
+    Returns:
+        dq (T[tokens, head_num, D] if packed | [B, head_num, S, D] if input_layout == \"BNSD\"
+            | [B, S, D] if input_layout == \"BSH\" | [S, B, D] if input_layout == \"SBH\" | [B,
+            S, head_num, D])
+        dk (T[kv_tokens, N, Dk] if packed | [B, N, KS, Dk] if input_layout == \"BNSD\" | [B,
+            KS, Dk] if input_layout == \"BSH\" | [KS, B, Dk] if input_layout == \"SBH\" | [B,
+            KS, N, Dk])
+        dv (T[kv_tokens, N, Dv] if packed | [B, N, KS, Dv] if input_layout == \"BNSD\" | [B,
+            KS, Dv] if input_layout == \"BSH\" | [KS, B, Dv] if input_layout == \"SBH\" | [B,
+            KS, N, Dv])
+        dpse (T[pse_batch, head_num, pse_rows, KS]): A placeholder, since no NPU computes
+            it. It is zero on the CPU.
+        dsink (f32[0]): A placeholder.
+    """
+
 def npu_grouped_matmul(
     x: Sequence[Tensor],
     weight: Sequence[Tensor],

@@ -131,6 +131,60 @@ def npu_fused_infer_attention_score_v2(**arguments):
     return npu_fused_infer_attention_score(**{names.get(n, n): v for n, v in arguments.items()})
 
 
+def npu_fusion_attention(
+    query,
+    key,
+    value,
+    head_num,
+    input_layout,
+    pse=None,
+    atten_mask=None,
+    scale=1.0,
+    keep_prob=1.0,
+    pre_tockens=EVERY_KEY,
+    next_tockens=EVERY_KEY,
+    actual_seq_qlen=None,
+    actual_seq_kvlen=None,
+    sparse_mode=0,
+    softmax_layout="",
+    dropout_mask=None,
+    seed=0,
+    offset=0,
+    **_,
+):
+    q = by_token(query, input_layout, head_num)
+    k, v = (by_token(x, input_layout, key.shape[-1] // q.shape[-1]) for x in (key, value))
+    is_packed = input_layout == "TND"
+    queries = packed(actual_seq_qlen) if is_packed else padded(None, q)
+    keys = packed(actual_seq_kvlen) if is_packed else padded(None, k)
+    limit, count = torch.finfo(torch.float32).max, 0
+    # Even with no sequence, it depends on every input.
+    out = q.new_zeros(*q.shape[:-1], v.shape[-1]) + 0 * (q.sum() + k.sum() + v.sum())
+    statistics = [q.new_zeros(2, 0)]
+    for rows, columns in zip(queries, keys, strict=True):
+        products = q[rows].transpose(0, 1) @ for_each_head(k[columns], head_num).mT
+        scores = scale * (products if pse is None else products + corner(pse, rows[0], products))
+        if atten_mask is not None:
+            mask = corner(atten_mask[(None,) * (4 - atten_mask.ndim)], rows[0], scores)
+            scores = hide(scores, sparse_mode, pre_tockens, next_tockens, mask)
+        greatest = torch.nn.functional.pad(scores.detach(), (0, 1), value=-limit).amax(-1)
+        weights = (scores - greatest[..., None]).exp()
+        total = torch.where(greatest == -limit, limit, weights.sum(-1))
+        weights = weights / total[..., None]
+        if dropout_mask is not None:
+            bits = torch.arange(count, count + scores.numel()).view(scores.shape)
+            weights = weights * (dropout_mask[bits // 8] >> bits % 8 & 1) / keep_prob
+        count += scores.numel()
+        out[rows] = (weights @ for_each_head(v[columns], head_num)).transpose(0, 1)
+        both = torch.stack([greatest, total.detach()])
+        statistics.append((both.mT if softmax_layout == "TND" else both).flatten(1))
+    flat = torch.cat(statistics, 1)
+    flat = torch.nn.functional.pad(flat, (0, q.shape[:-1].numel() - flat.shape[1]))
+    shape = (q.shape[1], head_num) if is_packed else (len(q), head_num, q.shape[1])
+    greatest, total = flat.view(2, *shape, 1).expand(2, *shape, 8)
+    return in_layout(out, input_layout), greatest, total, None, seed, offset, count
+
+
 def npu_scatter_pa_kv_cache(key, value, key_cache, value_cache, slot_mapping, **_):
     kept = slot_mapping != -1
     slots = (slot_mapping[kept].long(),)

@@ -10,6 +10,7 @@ from ascend_ops import testing
 # The operators are written out, so that one that goes missing or changes its kind fails a test.
 # Each of these has gradients for the outputs at the given positions.
 DIFFERENTIABLE = {
+    "npu_fusion_attention": [0],
     "npu_mhc_post": [0],
     "npu_mhc_pre_clamp_sinkhorn": [0, 1, 2],
     "npu_mhc_pre_sinkhorn": [0, 1, 2],
@@ -55,6 +56,7 @@ WITHOUT_FLOATS = [
     "repeat_interleave.Tensor",
 ]
 BACKWARDS = [
+    "npu_fusion_attention_grad",
     "npu_mhc_post_backward",
     "npu_mhc_pre_clamp_sinkhorn_backward",
     "npu_mhc_pre_sinkhorn_backward",
@@ -133,6 +135,9 @@ def assert_matches(actual, expected, noise=2e-5):
     """`actual` is the exact `expected`, but for one rounding and the noise of f32 arithmetic."""
     if isinstance(expected, formulas.Quantised):
         return assert_quantised(actual, expected)
+    if isinstance(expected, int):
+        assert actual == expected
+        return None
     assert actual.shape == expected.shape
     if expected.dtype == actual.dtype != torch.float64 or not is_float(expected):
         assert actual.dtype == expected.dtype

@@ -4,7 +4,16 @@ import io
 
 import pytest
 import torch
-from calls import DIFFERENTIABLE, OPERATORS, as_tuple, by_name, each_case, torch_op, with_grad
+from calls import (
+    DIFFERENTIABLE,
+    OPERATORS,
+    as_tuple,
+    by_name,
+    each_case,
+    is_float,
+    torch_op,
+    with_grad,
+)
 from torch._dynamo.testing import CompileCounterWithBackend
 from torch._subclasses import FakeTensorMode
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
@@ -26,7 +35,7 @@ def fresh_compiler():
 
 
 def metadata(outputs):
-    return [y if y is None else (y.dtype, y.shape, y.stride()) for y in as_tuple(outputs)]
+    return tree_map_only(torch.Tensor, lambda y: (y.dtype, y.shape, y.stride()), as_tuple(outputs))
 
 
 def one_of_each_form(name):
@@ -41,7 +50,7 @@ def one_of_each_form(name):
         if form in forms:
             continue
         outputs = as_tuple(torch_op(name)(*args, **kwargs))
-        if not any(y is not None and y.is_floating_point() and y.itemsize == 1 for y in outputs):
+        if not any(is_float(y) and y.itemsize == 1 for y in outputs):
             forms[form] = case
     assert forms, name
     return list(forms.values())
@@ -63,7 +72,9 @@ def test_fake_outputs_are_like_real_ones(case):
 def test_opcheck(case):
     args, kwargs = case.arguments()
     if case.op in DIFFERENTIABLE and not (case.op == "npu_mhc_sinkhorn" and args[0].shape[-1] > 8):
-        args = with_grad(args)
+        # Only the queries, keys and values of attention have gradients.
+        count = 3 if case.op == "npu_fusion_attention" else len(args)
+        args = [*with_grad(args[:count]), *args[count:]]
     # That release cannot compile the backward without it, as the manual says.
     if case.op == "repeat_interleave.self_Tensor" and torch.__version__ < "2.11":
         dim = by_name(case.op, args, kwargs).get("dim")

@@ -9,6 +9,7 @@ from calls import (
     WITHOUT_DERIVATIVE,
     as_tuple,
     assert_matches,
+    by_name,
     each_case,
     first_case,
     formula,
@@ -34,7 +35,7 @@ def assert_gradients_match(name, args, kwargs, used=None):
     # A call that saves its last output fills it, where another leaves it unwritten.
     same = slice(-1 if name == "npu_moe_gating_top_k" else None)
     torch.testing.assert_close(outputs[same], plain[same], rtol=0, atol=0, equal_nan=True)
-    recorded = [index for index, y in enumerate(outputs) if y is not None and y.requires_grad]
+    recorded = [index for index, y in enumerate(outputs) if is_float(y) and y.requires_grad]
     assert recorded == DIFFERENTIABLE[name]
     used = used or recorded
     generator = torch.Generator().manual_seed(0)
@@ -56,6 +57,11 @@ def test_gradients_match_the_formula(case):
         with pytest.raises(RuntimeError, match="at most 8 rows"):
             torch_op(case.op)(*with_grad(args), **kwargs)
         args[0] = args[0][..., :8, :8]
+    if case.op == "npu_fusion_attention":
+        # Our backward reads the rounded result, unlike the formula's. `pse` has no gradient.
+        named = by_name(case.op, args, kwargs).items()
+        kwargs = {name: value.float() if is_float(value) else value for name, value in named}
+        args = [kwargs.pop(name) for name in ("query", "key", "value")]
     assert_gradients_match(case.op, args, kwargs)
 
 

@@ -9,6 +9,8 @@ import ascend_ops
 
 
 def at_odd_address(tensor):
+    if tensor.numel() == 0:
+        return tensor
     buffer = bytearray(1 + tensor.nbytes)
     moved = torch.frombuffer(buffer, dtype=tensor.dtype, offset=1).view(tensor.shape)
     assert moved.data_ptr() % 2 == 1

@@ -7,8 +7,8 @@ use super::fill::draw;
 use super::invalid::InvalidArgument;
 use super::placement::Striding;
 use super::sample::Sample;
-use crate::op::{Operator, Owned, OwnedOutputs, SampleInput, Source, Trust, Value};
-use crate::{Device, DeviceKind, Result, Tensor};
+use crate::op::{Compare, Operator, Owned, OwnedOutputs, SampleInput, Source, Trust, Value};
+use crate::{DType, Device, DeviceKind, Result, Tensor};
 
 /// A sample call of an operator, from [`cases`](super::cases). It prints as its arguments.
 #[derive(Clone, Debug)]
@@ -205,6 +205,9 @@ pub(super) fn backward_arguments(
     let inputs = drawn.map_tensors(|tensor| tensor.to(device))?;
     let mut outputs = OwnedOutputs::new();
     forward.run(device, &inputs.values(), Trust::NOTHING, &mut outputs)?;
+    if !matches!(device.kind(), DeviceKind::Meta | DeviceKind::Reference) {
+        round_as_the_reference(forward, drawn, device, &mut outputs)?;
+    }
     let gradients = |output: usize| {
         let mut indices = 0..;
         Owned::like(outputs[output].value(), |like| {
@@ -237,6 +240,43 @@ pub(super) fn backward_arguments(
         arguments.tensors.push(tensors);
     }
     Ok(arguments)
+}
+
+/// Takes saved floats of 16 bits from the reference. A forward may round one the other way, and that
+/// step would move the gradients by more than their tolerance.
+fn round_as_the_reference(
+    forward: &Operator,
+    drawn: &Arguments,
+    device: &Device,
+    outputs: &mut OwnedOutputs,
+) -> Result<()> {
+    let sources = forward
+        .backward
+        .iter()
+        .flat_map(|backward| backward.sources);
+    let is_coarse = |&output: &usize| {
+        let is_half = |tensor: &Tensor| matches!(tensor.dtype(), DType::F16 | DType::BF16);
+        sources
+            .clone()
+            .any(|source| *source == Source::Output(output))
+            && forward.outputs[output].compare != Compare::Opaque
+            && outputs[output].tensors().iter().any(is_half)
+    };
+    let coarse: Vec<_> = (0..outputs.len()).filter(is_coarse).collect();
+    if coarse.is_empty() {
+        return Ok(());
+    }
+    let mut exact = OwnedOutputs::new();
+    forward.run(
+        &Device::reference(),
+        &drawn.values(),
+        Trust::NOTHING,
+        &mut exact,
+    )?;
+    for output in coarse {
+        outputs[output] = Owned::like(exact[output].value(), |tensor| tensor.to(device))?;
+    }
+    Ok(())
 }
 
 impl Variation {

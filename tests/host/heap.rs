@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use ascend_ops::ops::fused_infer_attention_score as inference;
+use ascend_ops::ops::{
+    fused_infer_attention_score as inference, fusion_attention as forward,
+    fusion_attention_grad as backward,
+};
 use ascend_ops::{DType, Device, Result, Tensor};
 use ascend_ops_emulator::Emulator;
 use ascend_ops_kernels::Serial;
@@ -61,4 +64,16 @@ fn assert_linear(attend: fn(&Device, &Tensor) -> Result<()>) {
 #[test]
 fn attention_over_ten_times_the_tokens_takes_at_most_ten_times_the_memory() {
     assert_linear(|cpu, x| inference::call(cpu, x, x, x, &inference::Options::new()).map(drop));
+}
+
+#[test]
+fn the_memory_of_both_passes_of_training_grows_no_faster() {
+    assert_linear(|cpu, x| {
+        let saved = forward::call(cpu, x, x, x, 1, "BSH", &forward::Options::new())?;
+        let options = backward::Options::new()
+            .softmax_max(&saved.softmax_max)
+            .softmax_sum(&saved.softmax_sum)
+            .attention_in(&saved.attention_out);
+        backward::call(cpu, x, x, x, x, 1, "BSH", &options).map(drop)
+    });
 }

@@ -1,9 +1,11 @@
-//! Attention for inference.
+//! Attention.
 
 use ascend_ops::DType::{BF16, F32, I8, I32};
 use ascend_ops::op::OpErrorKind;
 use ascend_ops::ops::fused_infer_attention_score::{self as attention, Options, Outputs};
-use ascend_ops::ops::{attention_update, scatter_pa_kv_cache as scatter};
+use ascend_ops::ops::{
+    attention_update, fusion_attention as training, scatter_pa_kv_cache as scatter,
+};
 use ascend_ops::{Device, Error, Result, Tensor};
 use ascend_ops_emulator::{Release, Rule};
 
@@ -189,6 +191,42 @@ fn each_chip_gets_its_own_function_and_an_old_release_no_pages() {
     let (_emulator, device) = emulated(|builder| builder.release(Release::V8_1));
     let batch = Batch::paged(&device, false);
     assert_refused(batch.call(batch.options()), &["CANN 8.1", "`block_table`"]);
+}
+
+/// As ggml calls it: the older function, with a mask of infinities that all heads share.
+#[test]
+fn a_broadcast_bias_of_minus_infinity_hides_its_key() {
+    let hidden = "aclnnFusedInferAttentionScoreV3";
+    let (emulator, a2) = emulated(|builder| builder.hide(hidden));
+    for device in [Device::cpu(), a2] {
+        let query = built(&device, BF16, &[1, 2, 4, 16], |_| 0.0);
+        let key = built(&device, BF16, &[1, 2, 4, 16], |at| [2.0, 6.0][at / 64]);
+        let bias = tensor(&device, BF16, &[2, 2], &[0.0, f64::NEG_INFINITY, 0.0, 0.0]);
+        let bias = bias.as_strided(&[1, 4, 2, 2], &[0, 0, 2, 1], 0).unwrap();
+        let options = Options::new().input_layout("BSND").num_heads(4);
+        let outputs = attention::call(&device, &query, &key, &key, &options.pse_shift(&bias));
+        let means = [[2.0; 64], [4.0; 64]].concat();
+        assert_eq!(values(&outputs.unwrap().attention_out), means);
+    }
+    assert_eq!(launched(&emulator), ["aclnnFusedInferAttentionScoreV2"]);
+}
+
+#[test]
+fn dropout_without_a_mask_needs_a_seed_and_a_chip_that_draws() {
+    let (_emulator, ascend_950) = emulated(|builder| builder.soc("950"));
+    let (_emulator, a2) = emulated(|builder| builder);
+    let drop_out = |device: &Device, seed| {
+        let x = varied(device, F32, &[1, 9, 16], 1);
+        let options = training::Options::new().keep_prob(0.5).seed(seed);
+        training::call(device, &x, &x, &x, 1, "BSH", &options).map(|out| values(&out.attention_out))
+    };
+    let on_host = drop_out(&Device::cpu(), 7).unwrap();
+    assert_close(&on_host, &drop_out(&Device::reference(), 7).unwrap(), 1e-5);
+    assert_eq!(on_host, drop_out(&ascend_950, 7).unwrap());
+    assert_refused(drop_out(&a2, 7), &["A2", "needs `dropout_mask`"]);
+    for device in [Device::cpu(), ascend_950] {
+        assert_refused(drop_out(&device, 0), &["`seed`", "no generator"]);
+    }
 }
 
 #[test]

@@ -43,6 +43,8 @@ workloads! {
     quant_matmul_transposed: [1, 48, 512],
     repeat_interleave_rows: [4096],
     repeat_interleave_columns: [4096],
+    attention: [1024],
+    attention_backward: [1024],
 }
 
 fn random<T: Copy>(len: usize, convert: impl Fn(f32) -> T) -> Buffer<T> {
@@ -331,4 +333,65 @@ fn repeat_interleave_rows(rows: usize) -> Kernel {
 
 fn repeat_interleave_columns(rows: usize) -> Kernel {
     repeat_thrice([rows, 1024, size_of::<bf16>()])
+}
+
+/// Four query heads and one key head of 128, over one causal sequence.
+fn causal(tokens: usize, is_backward: bool) -> Kernel {
+    use loops::{Attention, DType, Saved, Sequence, View, ViewMut, Window};
+
+    let [rows, keys] = [4, 1].map(|heads| [1, tokens, heads, 128]);
+    let [of_rows, of_keys] = [rows, keys].map(|shape| shape.iter().product());
+    let [query, key, value, out] = halves([of_rows, of_keys, of_keys, of_rows]);
+    let mut results = halves([of_rows, of_keys, of_keys]);
+    let mut statistics = vec![[8.0, 100.0]; 4 * tokens];
+    kernel(move |cpu| {
+        let view = |shape: &[usize], values| {
+            View::packed(DType::BF16, shape, bytemuck::cast_slice::<bf16, _>(values))
+        };
+        let attention = Attention {
+            query: view(&rows, &query)?,
+            key: view(&keys, &key)?,
+            value: view(&keys, &value)?,
+            rope: None,
+            sequences: vec![Sequence {
+                batch: 0,
+                queries: 0..tokens,
+                keys: 0..tokens,
+            }],
+            pages: None,
+            scale: 0.125,
+            window: Window {
+                after: 0,
+                ..Window::ALL
+            },
+            mask: None,
+            bias: None,
+            sinks: None,
+            dropout: None,
+        };
+        let [first, second, third] = results
+            .each_mut()
+            .map(|values| bytemuck::cast_slice_mut::<bf16, _>(values));
+        let first = ViewMut::packed(DType::BF16, &rows, first)?;
+        if !is_backward {
+            return attention.run(cpu, first, &mut statistics);
+        }
+        let out = view(&rows, &out)?;
+        let saved = Saved {
+            out,
+            grad: out,
+            statistics: &statistics,
+        };
+        let [second, third] =
+            [second, third].map(|bytes| ViewMut::packed(DType::BF16, &keys, bytes));
+        attention.backward(cpu, saved, [first, second?, third?])
+    })
+}
+
+fn attention(tokens: usize) -> Kernel {
+    causal(tokens, false)
+}
+
+fn attention_backward(tokens: usize) -> Kernel {
+    causal(tokens, true)
 }

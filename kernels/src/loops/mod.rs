@@ -35,7 +35,7 @@ pub use ascend_ops_dtype::{DType, Number as Scalar};
 
 pub use crate::simd::vectorized;
 pub use crate::{floats, integers, numbers, with_number};
-pub use attention::{Attention, Dropout, NO_KEYS, Saved, Sequence, Window, merge_attention};
+pub use attention::{Attention, Dropout, Kept, NO_KEYS, Saved, Sequence, Window, merge_attention};
 pub use batches::for_each_product;
 pub use copy::{cast, copy, fill};
 pub use dequantize::{Scales, pack_int4};

@@ -65,3 +65,19 @@ def test_sinks_go_with_their_heads(mesh):
     call = case(f"{INFERENCE}_v2", {}, **tensors, **lengths, **heads)
     split = run(mesh, call, query=[1], key=[1], value=[1])
     assert not split.collectives and split.outputs[0].placements == (Shard(1),)
+
+
+@pytest.mark.parametrize("mesh", [(2, 2)], indirect=True)
+def test_training_by_batch_and_by_head_needs_no_collective(mesh):
+    tensors = {
+        "query": torch.randn(3, 2, 4 * 5),
+        "key": torch.randn(6, 2, 10),
+        "value": torch.randn(6, 2, 6),
+    }
+    mask = torch.rand(2, 1, 3, 6) < 0.3
+    call = case(
+        "npu_fusion_attention", {}, True, **tensors, head_num=4, input_layout="SBH", atten_mask=mask
+    )
+    split = run(mesh, call, **dict.fromkeys(tensors, (1, 2)), atten_mask=[0, None])
+    assert not split.collectives
+    assert split.arguments["key"].grad.placements == (Shard(1), Shard(2))

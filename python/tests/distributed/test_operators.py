@@ -50,7 +50,7 @@ def test_each_spec_s_samples_with_any_dimension_split(mesh, operator):
         return spread(tensor, mesh, draw.choices(choices, k=mesh.ndim))
 
     def unfold(ours, golden):
-        return ours.flatten() if golden is not None and golden.ndim == 1 else ours
+        return ours.flatten() if torch.is_tensor(golden) and golden.ndim == 1 else ours
 
     for call, golden in draw.choices(carried, k=8):
         args, kwargs = tree_map_only(torch.Tensor, split, call)

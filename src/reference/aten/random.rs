@@ -9,7 +9,7 @@ use crate::op::Number::{Float, Int};
 use crate::tensor::CollectFallibly;
 use crate::{Result, aten};
 
-pub(super) fn generator(seed: i64, offset: i64) -> ChaCha8Rng {
+pub(crate) fn generator(seed: i64, offset: i64) -> ChaCha8Rng {
     let mut generator = ChaCha8Rng::seed_from_u64(seed as u64);
     generator.set_stream(offset as u64);
     generator

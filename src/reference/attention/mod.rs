@@ -1,11 +1,14 @@
 //! Attention, one row of scores at a time.
 
-pub(crate) mod calls;
 mod heads;
+pub(crate) mod inference;
+pub(crate) mod sequences;
+pub(crate) mod training;
 
 use ascend_ops_kernels::loops::{Attention, Sequence, View};
 
-use self::calls::Inference;
+use self::inference::Inference;
+use self::training::{Backward, Forward};
 use super::{dot, size_from_end, zeros};
 use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
@@ -35,6 +38,8 @@ struct Keys<'a> {
     call: &'a Attention<'a>,
     sequence: &'a Sequence,
     key_head: usize,
+    /// How many scores the sequences before it have.
+    earlier_scores: usize,
     keys: Vec<Vec<f64>>,
     values: Vec<Vec<f64>>,
 }
@@ -43,17 +48,26 @@ struct Keys<'a> {
 struct Row {
     out: Vec<f64>,
     /// The greatest score, and the sum of `exp(score - greatest)`, if it sees a key.
-    statistics: Option<(f64, f64)>,
+    statistics: Option<[f64; 2]>,
 }
 
 impl<'a> Keys<'a> {
     fn all(call: &'a Attention<'a>) -> impl Iterator<Item = Self> {
-        (0..call.sequences.len()).flat_map(move |number| {
-            (0..call.key.shape()[2]).map(move |key_head| Self::read(call, number, key_head))
+        let mut scores = 0;
+        (call.sequences.iter().enumerate()).flat_map(move |(number, sequence)| {
+            let earlier = scores;
+            scores += call.query.shape()[2] * sequence.queries.len() * sequence.keys.len();
+            (0..call.key.shape()[2])
+                .map(move |key_head| Self::read(call, number, key_head, earlier))
         })
     }
 
-    fn read(call: &'a Attention<'a>, number: usize, key_head: usize) -> Self {
+    fn read(
+        call: &'a Attention<'a>,
+        number: usize,
+        key_head: usize,
+        earlier_scores: usize,
+    ) -> Self {
         let (sequence, block_size) = (&call.sequences[number], call.key.shape()[1]);
         let places = sequence.keys.clone().map(|token| match call.pages {
             Some(table) => [
@@ -69,6 +83,7 @@ impl<'a> Keys<'a> {
             call,
             sequence,
             key_head,
+            earlier_scores,
             keys: places.clone().map(key).collect_or_unwind(),
             values: places.map(value).collect_or_unwind(),
         }
@@ -116,6 +131,17 @@ impl<'a> Keys<'a> {
         (0..self.keys.len()).map(score).collect_or_unwind()
     }
 
+    /// What dropout multiplies a weight by.
+    fn dropout(&self, [_, token, head]: [usize; 3], key: usize) -> f64 {
+        let Some(dropout) = self.call.dropout else {
+            return 1.0;
+        };
+        let queries = &self.sequence.queries;
+        let row = head * queries.len() + token - queries.start;
+        let weight = self.earlier_scores + row * self.keys.len() + key;
+        f64::from(dropout.keeps(weight)) / dropout.probability
+    }
+
     fn attend(&self, row: [usize; 3]) -> Row {
         let (scores, mut out) = (self.scores(row), zeros(self.call.value.shape()[3]));
         let sink = self.call.sinks.map(|sinks| sinks.at(&[row[2]]));
@@ -123,10 +149,10 @@ impl<'a> Keys<'a> {
         let greatest = all().fold(HIDDEN, f64::max);
         let total: f64 = all().map(|score| (score - greatest).exp()).sum();
         for (key, score) in seen(&scores) {
-            let weight = (score - greatest).exp() / total;
+            let weight = (score - greatest).exp() / total * self.dropout(row, key);
             add_multiple(&mut out, weight, &self.values[key]);
         }
-        let statistics = seen(&scores).next().map(|_| (greatest, total));
+        let statistics = seen(&scores).next().map(|_| [greatest, total]);
         Row { out, statistics }
     }
 }
@@ -146,7 +172,7 @@ fn infer(mut call: Inference<'_>) {
             let Row { out, statistics } = keys.attend(row);
             call.out.set(row, &out);
             if let Some(lse) = &mut call.lse {
-                let logarithm = statistics.map(|(greatest, total)| greatest + total.ln());
+                let logarithm = statistics.map(|[greatest, total]| greatest + total.ln());
                 lse.set(row, &[logarithm.unwrap_or(f64::INFINITY)]);
             }
         }
@@ -163,6 +189,49 @@ pub(crate) fn fused_infer_attention_score_v2(
     call: ops::fused_infer_attention_score_v2::Call<'_>,
 ) -> Result<()> {
     Inference::of_v2(call).map(infer)
+}
+
+pub(crate) fn fusion_attention(call: ops::fusion_attention::Call<'_>) -> Result<()> {
+    let mut call = Forward::new(call)?;
+    for keys in Keys::all(&call.attention) {
+        for row in keys.rows() {
+            let Row { out, statistics } = keys.attend(row);
+            call.out.set(row, &out);
+            call.statistics.set(keys.sequence, row, statistics);
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn fusion_attention_grad(call: ops::fusion_attention_grad::Call<'_>) -> Result<()> {
+    let mut call = Backward::new(call)?;
+    let [dq, dk, dv] = &mut call.gradients;
+    for keys in Keys::all(&call.attention) {
+        let zeros_like =
+            |rows: &[Vec<f64>]| rows.iter().map(|row| zeros(row.len())).collect_or_unwind();
+        let (mut of_keys, mut of_values) = (zeros_like(&keys.keys), zeros_like(&keys.values));
+        for row in keys.rows() {
+            let (query, grad) = (keys.query(row), columns(call.grad, None, row));
+            let [greatest, total] = call.statistics.get(keys.sequence, row);
+            let mean = dot(&grad, &columns(call.out, None, row));
+            let mut of_query = zeros(query.len());
+            for (key, score) in seen(&keys.scores(row)) {
+                let (weight, dropout) = ((score - greatest).exp() / total, keys.dropout(row, key));
+                let of_weight = dropout * dot(&grad, &keys.values[key]);
+                let of_product = call.attention.scale * weight * (of_weight - mean);
+                add_multiple(&mut of_query, of_product, &keys.keys[key]);
+                add_multiple(&mut of_keys[key], of_product, &query);
+                add_multiple(&mut of_values[key], weight * dropout, &grad);
+            }
+            dq.set(row, &of_query);
+        }
+        for (key, token) in keys.sequence.keys.clone().enumerate() {
+            let place = [keys.sequence.batch, token, keys.key_head];
+            dk.set(place, &of_keys[key]);
+            dv.set(place, &of_values[key]);
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn attention_update(mut call: ops::attention_update::Call<'_>) -> Result<()> {

@@ -99,3 +99,4 @@ macro_rules! planted_faults_fail {
 }
 
 planted_faults_fail!(fused_infer_attention_score);
+planted_faults_fail!(fusion_attention);

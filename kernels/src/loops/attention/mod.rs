@@ -1,6 +1,7 @@
 //! Attention, a tile of scores at a time. Keys and values are read where they lie.
 
 mod backward;
+mod dropout;
 mod forward;
 mod merge;
 mod part;
@@ -9,6 +10,7 @@ mod tiles;
 use std::ops::Range;
 
 pub use backward::Saved;
+pub use dropout::{Dropout, Kept};
 pub use merge::merge_attention;
 
 use super::DType;
@@ -80,16 +82,6 @@ impl Window {
     };
 }
 
-/// Weights that are set to 0, while the others grow to make up for them.
-#[derive(Clone, Copy, Debug)]
-pub struct Dropout<'a> {
-    /// A bit for each of `[head, query, key]` of one sequence after another, from the lowest bit
-    /// of each byte. A weight is kept if it is 1.
-    pub kept: &'a [u8],
-    /// The probability of that.
-    pub probability: f64,
-}
-
 /// The greatest score of a row that sees no key, and the sum of its weights.
 pub const NO_KEYS: [f32; 2] = [f32::MIN, 0.0];
 
@@ -148,7 +140,9 @@ impl Attention<'_> {
             let own = sequence.queries.len().saturating_mul(sequence.keys.len());
             scores = scores.saturating_add(own.saturating_mul(heads));
         }
-        if (self.dropout).is_some_and(|dropout| dropout.kept.len() < scores.div_ceil(8)) {
+        if let Some(Kept::Bits(bits)) = self.dropout.map(|dropout| dropout.kept)
+            && bits.len() < scores.div_ceil(8)
+        {
             return invalid("dropout", format!("must have {scores} bits"));
         }
         Ok(())

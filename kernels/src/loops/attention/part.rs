@@ -247,7 +247,7 @@ impl<'a> Part<'a> {
         for ([query, head], row) in self.each_row(queries.clone()).zip(rows) {
             let first = self.first_bit + (head * self.queries().len() + query) * self.keys().len();
             for (bit, value) in (first + keys.start..first + keys.end).zip(row) {
-                *value *= factors[usize::from(dropout.kept[bit / 8] >> (bit % 8) & 1)];
+                *value *= factors[usize::from(dropout.keeps(bit))];
             }
         }
     }

@@ -14,7 +14,7 @@ from ascend_ops import testing
 IS_950 = "950" in torch_npu.npu.get_device_name()
 CHIP = "950" if IS_950 else "A2"
 # Saved buffers belong to the device that made them, so gradients are tested through autograd.
-FORWARDS = [name for name in testing.operators() if not name.endswith("_backward")]
+FORWARDS = [name for name in testing.operators() if not name.endswith(("_backward", "_grad"))]
 # Some calls need an entry point of the newest release.
 CAUSES = [" on the "] + (["this CANN has no"] if os.environ["PLAYED_CANN"] < "9.2" else [])
 

@@ -48,6 +48,38 @@ except RuntimeError:
     pass
 """
 
+ATTENTION = """
+import torch, torch_npu
+from torch.nn.functional import scaled_dot_product_attention as attention
+
+torch.manual_seed(0)
+inputs, grad = torch.randn(3, 2, 4, 16, 16).unbind(), torch.randn(2, 4, 16, 16)
+
+def both_passes(device, **options):
+    leaves = [x.to(device, copy=True).requires_grad_() for x in inputs]
+    options = {name: x.to(device) if torch.is_tensor(x) else x for name, x in options.items()}
+    out = attention(*leaves, **options)
+    return [x.cpu() for x in (out, *torch.autograd.grad(out, leaves, grad.to(device)))]
+
+for options in [{}, {"is_causal": True}, {"attn_mask": torch.rand(2, 1, 1, 16) < 0.7}]:
+    torch.testing.assert_close(both_passes("npu", **options), both_passes("cpu", **options))
+
+# This chip draws the mask inside the operator, here from the seed 0 and the offset 0.
+if "950" in torch.npu.get_device_name():
+    torch.manual_seed(0)
+    inputs = *inputs[:2], torch.eye(16).repeat(2, 4, 1, 1)
+    weights, _, _, of_values = both_passes("npu", dropout_p=0.5)
+    assert 0.4 < (weights == 0).float().mean() < 0.6
+    torch.testing.assert_close(of_values, weights.mT @ grad)
+"""
+
+
+@pytest.mark.parametrize("soc", ["a2", "950"])
+def test_pytorchs_attention_trains_on_the_fused_operator(soc, tmp_path):
+    run = emulate(["--soc", soc, "--trace", tmp_path / "trace"], "-c", ATTENTION)
+    assert run.returncode == 0, run.stderr
+    assert "aclnnFlashAttentionScoreGrad" in (tmp_path / "trace").read_text()
+
 
 @pytest.mark.parametrize("queue", ["0", "1"])
 def test_devices_streams_autograd_graphs_and_finite_memory(queue):

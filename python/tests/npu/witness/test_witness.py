@@ -76,8 +76,16 @@ def key_heads(case, calls):
     return calls
 
 
+def no_bias(case, calls):
+    """With no `pse`, torch_npu passes an empty tensor for its gradient. We pass null."""
+    for arg in (arg for call in calls for arg in call["args"]):
+        if arg["name"] == "dpse" and arg["value"]["shape"] == [0]:
+            arg["value"] = None
+    return calls
+
+
 # Each turns torch_npu's calls into the ones that we mean to make.
-INTENDED_DIFFERENCES = [empty_offsets, sum_of_repeats, no_rows, batch_axis, key_heads]
+INTENDED_DIFFERENCES = [empty_offsets, sum_of_repeats, no_rows, batch_axis, key_heads, no_bias]
 
 
 @pytest.fixture(scope="module")
@@ -115,9 +123,9 @@ def assert_same_outputs(ours, theirs):
         if isinstance(expected, tuple):
             assert mine[0] == expected[0]
             mine, expected = mine[1], expected[1]
-        if expected is None:
-            assert mine is None
-        elif expected.dim() == 0:
+        if expected is None or isinstance(expected, int):
+            assert mine == expected
+        elif expected.dim() == 0 or position in unwritten:
             # A masked output, which no kernel writes.
             assert (mine.shape, mine.dtype) == (expected.shape, expected.dtype)
         else:
@@ -174,14 +182,16 @@ def test_each_intended_difference_still_occurs(recorded, difference):
         *("npu_transpose_batchmatmul", "npu_top_k_top_p"),
         *("npu_quantize", "npu_trans_quant_param"),
         *("npu_add_rms_norm_quant", "npu_dequant_swiglu_quant"),
-        *("npu_grouped_matmul", "npu_fused_infer_attention_score"),
+        *("npu_grouped_matmul", "npu_fused_infer_attention_score", "npu_fusion_attention"),
         *("npu_fused_infer_attention_score_v2", "npu_scatter_pa_kv_cache", "npu_attention_update"),
     ],
 )
 def test_the_schema_is_torch_npus(recorded, name):
     # The label of a tensor that is changed in place means nothing.
     theirs, ours = (re.sub(r"\(\w+!\)", "(!)", text) for text in recorded("a2")["schemas"][name])
-    assert ours == theirs
+    # An int that we return may be a symbolic size.
+    arguments, results = ours.split(" -> ")
+    assert f"{arguments} -> {results.replace('SymInt', 'int')}" == theirs
 
 
 @pytest.mark.parametrize("name", ["npu_apply_rotary_pos_emb", "npu_kv_rmsnorm_rope_cache"])
@@ -198,6 +208,11 @@ def test_the_schemas_of_experts_and_packed_weights_are_torch_npus(recorded):
     assert len(pairs) == 12
     for theirs, ours in pairs:
         assert ours == theirs.replace("ScalarType", "int")
+
+
+def test_the_schema_of_attention_s_gradient_only_adds_the_mask_of_dropout(recorded):
+    theirs, ours = recorded("a2")["schemas"]["npu_fusion_attention_grad"]
+    assert ours == theirs.replace(") -> ", ", Tensor? dropout_mask=None) -> ")
 
 
 def test_every_operator_that_both_have_is_witnessed(recorded):

@@ -462,6 +462,36 @@ def attention():
         yield Case(second, [Drawn((6, 4, 64), dtype), cache, cache], keywords | mode, NEW)
 
 
+def attention_for_training():
+    dtype, template = torch.bfloat16, Drawn((2048, 2048), torch.bool, "causal")
+    causal = {"atten_mask": template, "sparse_mode": 3}
+    window = causal | {"sparse_mode": 4, "pre_tockens": 2, "next_tockens": 0}
+    ends = {"actual_seq_qlen": [2, 6], "actual_seq_kvlen": [3, 9]}
+    biased = {"atten_mask": Drawn((2, 1, 3, 5), torch.bool, below=2), "inner_precise": 2}
+    biased["pse"] = Drawn((1, 4, 3, 5), dtype)
+    for layout, rows, keys, mode, machines in [
+        ("BSND", (2, 3, 4, 16), (2, 5, 2, 16), {}, MACHINES),
+        ("BSND", (2, 3, 4, 16), (2, 5, 2, 16), causal, MACHINES),
+        ("BNSD", (2, 4, 3, 16), (2, 2, 5, 16), causal | {"sparse_mode": 2}, MACHINES),
+        ("BNSD", (2, 4, 3, 16), (2, 2, 5, 16), biased, MACHINES),
+        ("SBH", (3, 2, 64), (5, 2, 32), causal, MACHINES),
+        ("BSH", (2, 3, 64), (2, 5, 32), window, MACHINES),
+        ("TND", (6, 4, 16), (9, 2, 16), ends, MACHINES),
+        ("TND", (6, 4, 16), (9, 2, 16), ends | window, MACHINES),
+        ("TND", (6, 4, 16), (9, 2, 16), ends | causal | {"softmax_layout": "TND"}, NEW),
+    ]:
+        query, key = Drawn(rows, dtype), Drawn(keys, dtype)
+        args = [query, key, key, 4, layout]
+        yield Case("npu_fusion_attention", args, mode | {"scale": 0.25}, tuple(machines))
+        shape = (6, 4, 8) if layout == "TND" else (2, 4, 3, 8)
+        saved = {"softmax_max": Drawn(shape), "attention_in": query, "scale_value": 0.25}
+        saved["softmax_sum"] = Drawn(shape, values=[2.0] * 192)
+        args = [query, key, key, query, 4, layout]
+        yield Case("npu_fusion_attention_grad", args, mode | saved, tuple(machines), unwritten=(3,))
+    dropout = {"keep_prob": 0.5, "dropout_mask": Drawn((16,), torch.uint8, below=256), "seed": 7}
+    yield Case("npu_fusion_attention", [query, key, key, 4, "TND"], ends | dropout)
+
+
 def caches_and_parts():
     for dtype, index, mode in [
         (torch.bfloat16, torch.int32, "Norm"),
@@ -478,7 +508,7 @@ def caches_and_parts():
 
 def cases(machine, operator=None):
     families = [fused_quantiser, norms_and_activations, w8a8, hyper_connections, indexing]
-    families += [rotary, grouped_matmul, attention, caches_and_parts]
+    families += [rotary, grouped_matmul, attention, attention_for_training, caches_and_parts]
     families += [serving_rotary, latent_attention, sampling]
     families += [gating, routing, listed_groups, quantised_groups, weight_only]
     families += [static_quantisation, between_int8_products]

@@ -1,50 +1,13 @@
-//! What the arguments of each attention operator mean. The reference and the kernel both start here.
-
-use std::ops::Range;
+//! What the arguments of `npu_fused_infer_attention_score` mean, to the reference and to the kernel.
 
 use ascend_ops_kernels::loops::{Attention, Sequence, View, Window};
 
 use super::heads::{Heads, by_score, heads_of};
+use super::sequences::{prefix, span, window};
 use crate::op::{Input, Output, Strided};
 use crate::reference::zeros;
 use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
-
-/// Where a sequence lies on an axis, from where each ends.
-fn span(ends: &[i64], sequence: usize) -> Range<usize> {
-    let start = sequence.checked_sub(1).map_or(0, |before| ends[before]);
-    start as usize..ends[sequence].max(start) as usize
-}
-
-/// The start of an axis of `size`, from a length for each sequence, one for all, or none.
-fn prefix(lengths: &[i64], sequence: usize, size: usize) -> Range<usize> {
-    0..lengths
-        .get(sequence)
-        .or(lengths.first())
-        .map_or(size, |&length| length as usize)
-}
-
-fn window(sparse_mode: i64, pre_tokens: i64, next_tokens: i64) -> Window {
-    let (before, after) = match sparse_mode {
-        0 | 1 => return Window::ALL,
-        2 | 3 => (i64::MAX, 0),
-        _ => (pre_tokens, next_tokens),
-    };
-    Window {
-        before,
-        after,
-        from_end: sparse_mode > 2,
-    }
-}
-
-/// The batch, the token and the head of each row of the sequences.
-pub(crate) fn rows(attention: &Attention) -> impl Iterator<Item = [usize; 3]> {
-    let heads = attention.query.shape()[2];
-    attention.sequences.iter().flat_map(move |sequence| {
-        let tokens = sequence.queries.clone();
-        tokens.flat_map(move |token| (0..heads).map(move |head| [sequence.batch, token, head]))
-    })
-}
 
 /// A call of either version of `npu_fused_infer_attention_score`.
 pub(crate) struct Inference<'a> {
