@@ -173,6 +173,8 @@ def npu_convert_weight_to_int4pack(
 
     Returns:
         packed (i32[*rows, C / 8])
+    """
+
 def npu_dequant_swiglu_quant(
     x: Tensor,
     *,
@@ -523,7 +525,6 @@ def npu_fused_infer_attention_score_v2(
             1]): The logarithm of the denominator of each softmax.
     """
 
-@overload
 def npu_fusion_attention(
     query: Tensor,
     key: Tensor,
@@ -734,6 +735,7 @@ def npu_fusion_attention_grad(
         dsink (f32[0]): A placeholder.
     """
 
+@overload
 def npu_grouped_matmul(
     x: Sequence[Tensor],
     weight: Sequence[Tensor],

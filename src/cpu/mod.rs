@@ -27,7 +27,7 @@ pub(crate) use self::{
 use crate::op::{Input, Output};
 use crate::{DType, Parallel, Result};
 
-fn cpu(parallel: &dyn Parallel) -> Result<Cpu<'_>> {
+pub(crate) fn cpu(parallel: &dyn Parallel) -> Result<Cpu<'_>> {
     let level = Level::selected()?;
     #[cfg(test)]
     let level = tests::LEVEL.get().unwrap_or(level);

@@ -208,6 +208,22 @@ pub enum OpErrorKind {
         /// What cannot be checked.
         reason: &'static str,
     },
+
+    /// The reference is in Python, and no Python with torch could be started.
+    #[error("{message}")]
+    #[non_exhaustive]
+    NoPython {
+        /// What was tried, and what to do.
+        message: String,
+    },
+
+    /// A reference in Python raised, hung, died, or returned something else than the outputs.
+    #[error("{message}")]
+    #[non_exhaustive]
+    ReferenceFailed {
+        /// Which of those, with the traceback if there is one.
+        message: String,
+    },
 }
 
 impl OpError {

@@ -38,6 +38,8 @@ pub use call::owned::{Owned, OwnedOutputs};
 pub use call::plan::{Plan, PlannedOutput};
 pub use describe::axes::{Axes, Axis};
 pub use describe::entry::{Entry, EntryParam};
+#[doc(hidden)]
+pub use describe::load;
 pub use describe::operator::{Backward, Operator, OutputSpec, Param};
 pub use describe::registry::Registry;
 #[doc(hidden)]

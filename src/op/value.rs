@@ -34,6 +34,9 @@ pub enum Value<'a> {
     Floats(&'a [f64]),
     /// A list of flags.
     Bools(&'a [bool]),
+    /// A scalar's real and imaginary parts, which only a reference in Python can take.
+    #[doc(hidden)]
+    Complex(f64, f64),
 }
 
 impl<'a> Value<'a> {

@@ -11,6 +11,7 @@ mod gradients;
 mod grouped_matmul;
 mod guards;
 mod indexing;
+mod loaded;
 mod methods;
 mod mhc;
 mod movement;

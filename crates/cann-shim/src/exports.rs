@@ -2,7 +2,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use ascend_ops_emulator::{Package, for_each_cache_function, for_each_runtime_function};
+use ascend_ops_emulator::{
+    Package, for_each_cache_function, for_each_long_tail_function, for_each_runtime_function,
+};
 
 use crate::Export;
 
@@ -36,7 +38,10 @@ macro_rules! export_unless_built_in {
     (($operator:expr, $index:tt, $name:ident, $($prototype:tt)*)) => {
         $crate::unless_from_spec!(
             $name,
-            $crate::unless_core!($name, $crate::forward_operator!($name))
+            $crate::unless_core!(
+                $name,
+                $crate::unless_long_tail!($name, $crate::forward_operator!($name))
+            )
         )
     };
 }
@@ -65,7 +70,8 @@ pub(crate) fn own() -> Own {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Export> {
-    let operators = FROM_SPEC.iter().chain(CORE).copied().chain(own().exports);
+    let operators = FROM_SPEC.iter().chain(CORE).chain(LONG_TAIL);
+    let operators = operators.copied().chain(own().exports);
     operators.chain([RUNTIME, CACHE]).flatten().copied()
 }
 
@@ -96,6 +102,12 @@ macro_rules! export_core {
     };
 }
 
+macro_rules! export_long_tail {
+    ($($name:ident)*) => {
+        export_operators!(LONG_TAIL, unless_long_tail: $($name)*);
+    };
+}
+
 macro_rules! export_runtime {
     ($($name:ident $params:tt $(-> $result:ty)? $(, since $release:ident)? => $body:expr;)*) => {
         static RUNTIME: Exports = &[$(crate::forward!(stringify!($name))),*];
@@ -110,5 +122,6 @@ macro_rules! export_cache {
 
 ascend_ops::for_each_entry_point!(export_from_spec);
 ascend_ops::for_each_core_entry_point!(export_core);
+for_each_long_tail_function!(export_long_tail);
 for_each_runtime_function!(export_runtime);
 for_each_cache_function!(export_cache);

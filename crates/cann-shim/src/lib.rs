@@ -8,6 +8,7 @@ mod exports;
 mod forward;
 mod withdraw;
 
+use std::ffi::{CStr, c_char, c_void};
 use std::sync::LazyLock;
 
 use ascend_ops_emulator::{Emulator, drop_in};
@@ -59,5 +60,26 @@ extern "C" fn on_load() {
     if let Err(error) = withdraw::withdraw(lacking.into_iter()) {
         eprintln!("ascend-ops emulator: cannot hide the functions that this CANN lacks: {error}");
         std::process::exit(COULD_NOT_RUN)
+    }
+}
+
+/// Fills the jump table of the library that `ascend-ops emulate --spec` writes for the specs' names.
+///
+/// # Safety
+///
+/// `names` is terminated strings, of which the last is empty, and `table` has room for the others.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn ascend_ops_bind(mut table: *mut *const c_void, mut names: *const c_char) {
+    // SAFETY: each step stays within what the caller has promised.
+    unsafe {
+        while *names != 0 {
+            let name = CStr::from_ptr(names);
+            let Some(function) = EMULATOR.0.function(&name.to_string_lossy()) else {
+                eprintln!("ascend-ops emulator: no spec of this run has {name:?} any longer");
+                std::process::exit(COULD_NOT_RUN)
+            };
+            table.write(function.as_ptr());
+            (table, names) = (table.add(1), names.add(name.count_bytes() + 1));
+        }
     }
 }

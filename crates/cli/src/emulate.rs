@@ -44,6 +44,9 @@ pub(crate) struct Args {
     /// Offer the operators that only a custom operator package has
     #[arg(long)]
     custom_operators: bool,
+    /// Add the operators of this spec, or of this folder of specs, whose Python then runs; may be repeated
+    #[arg(long, value_name = "PATH")]
+    spec: Vec<PathBuf>,
     /// Leave out this C function; may be repeated
     #[arg(long, value_name = "SYMBOL")]
     hide: Vec<String>,
@@ -82,6 +85,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         emulator: builder,
         release: args.cann,
         custom_operators: args.custom_operators,
+        specs: args.spec,
         hide: args.hide,
         trace: args.trace,
         list_missing: args.list_missing,

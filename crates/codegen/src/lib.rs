@@ -37,7 +37,7 @@ impl Specs {
         let folder = folder.as_ref();
         Ok(Self {
             folder: folder.to_owned(),
-            specs: ascend_ops_spec::read_folder(folder)?,
+            specs: in_rust(ascend_ops_spec::read_folder(folder)?)?,
             core: Vec::new(),
         })
     }
@@ -45,7 +45,7 @@ impl Specs {
     /// Adds the core operators, whose groups are the folders in `aten`.
     #[doc(hidden)]
     pub fn with_core_operators(self) -> Result<Self, Error> {
-        let core = ascend_ops_spec::read_groups(&self.folder.join("aten"))?;
+        let core = in_rust(ascend_ops_spec::read_groups(&self.folder.join("aten"))?)?;
         Ok(Self { core, ..self })
     }
 
@@ -89,6 +89,14 @@ impl Specs {
     #[doc(hidden)]
     pub fn models(&self) -> &[model::Spec] {
         &self.specs
+    }
+}
+
+fn in_rust(specs: Vec<model::Spec>) -> Result<Vec<model::Spec>, Error> {
+    let message = "expected a reference in Rust; a spec with one in Python is loaded at run time";
+    match specs.iter().find(|spec| spec.python().is_some()) {
+        Some(spec) => Err(spec.name_at.fault(message).in_file(&spec.file)),
+        None => Ok(specs),
     }
 }
 

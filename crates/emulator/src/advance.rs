@@ -9,12 +9,12 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::argument::Content;
 use crate::device::{Access, POISON, Transfer};
+use crate::form::FoundShapes;
 use crate::handle::Handle;
 use crate::kernel::Kernel;
 use crate::misuse::Rule;
 use crate::objects::Work;
 use crate::slots::{self, Locked};
-use crate::spec::FoundShapes;
 use crate::state::State;
 use crate::status::{INTERNAL, KERNEL_FAULT, Outcome, Refusal};
 

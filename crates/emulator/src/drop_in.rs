@@ -56,10 +56,20 @@ pub fn slot(emulator: &Emulator) -> usize {
 /// the name before the library could withdraw it.
 pub fn any_function(emulator: &Emulator, name: &str) -> Option<*const c_void> {
     emulator.with(|state| {
-        let mut entries = state.settings.packaged().chain(built_in::entry_points());
+        let mut entries = state.settings.packaged().chain(built_in::named(name));
         let operator = entries.find_map(|entry| entry.function(name));
         operator.or_else(|| Some(functions::find(state.slot, name)?.0))
     })
+}
+
+/// The C functions of the operators that were added to an emulator, but for those that it hides.
+pub fn own_functions(emulator: &Emulator) -> Vec<&'static str> {
+    let mut names: Vec<_> = emulator.with(|state| {
+        let own = state.settings.packaged().filter(|it| !it.is_fallback());
+        own.flat_map(|it| [it.phase_one_name, it.name]).collect()
+    });
+    names.retain(|name| emulator.function(name).is_some());
+    names
 }
 
 /// The files by which an installation tells its release: each path under its root, and its text.

@@ -136,8 +136,7 @@ impl Emulator {
     fn find(&self, library: Library, name: &str) -> Option<NonNull<c_void>> {
         let settings = &self.settings;
         let built_in = |custom: bool| {
-            // By name first: `since` looks at every operator.
-            let named = built_in::entry_points().filter(|entry| entry.function(name).is_some());
+            let named = built_in::named(name).into_iter();
             named.filter(move |entry| entry.spec.since().is_none() == custom)
         };
         let offered = |entry: &EntryPoint| entry.function(name).filter(|_| settings.offers(entry));

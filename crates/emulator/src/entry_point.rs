@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::fmt;
 
-use crate::spec::FromSpec;
+use crate::spec::{FromSpec, Source};
 
 /// The operators of a crate, for [`Builder::custom_package`](crate::Builder::custom_package).
 /// [`package!`](crate::package) makes one.
@@ -14,7 +14,8 @@ pub struct Package(#[doc(hidden)] pub &'static [&'static EntryPoint]);
 pub struct EntryPoint {
     pub(crate) name: &'static str,
     pub(crate) phase_one_name: &'static str,
-    functions: [Function; 2],
+    /// A fallback has none: it is reached through the built-in function of its name.
+    functions: Option<[Function; 2]>,
     pub(crate) spec: FromSpec,
 }
 
@@ -34,9 +35,28 @@ impl EntryPoint {
         Self {
             name: names[0],
             phase_one_name: names[1],
-            functions: [Function(functions[0]), Function(functions[1])],
-            spec: FromSpec::new(operator, names[0]),
+            functions: Some([Function(functions[0]), Function(functions[1])]),
+            spec: FromSpec::new(Source::Operator(operator), names[0]),
         }
+    }
+
+    /// One for which no code was compiled.
+    pub(crate) fn interpreted(
+        names: [&'static str; 2],
+        functions: Option<[*const c_void; 2]>,
+        spec: FromSpec,
+    ) -> Self {
+        Self {
+            name: names[0],
+            phase_one_name: names[1],
+            functions: functions.map(|functions| functions.map(Function)),
+            spec,
+        }
+    }
+
+    /// Whether it only takes the calls that the built-in function of its name leaves out.
+    pub(crate) fn is_fallback(&self) -> bool {
+        self.functions.is_none()
     }
 
     /// The address of the phase that has this name.
@@ -44,7 +64,7 @@ impl EntryPoint {
         let phase = [self.phase_one_name, self.name]
             .iter()
             .position(|known| *known == name)?;
-        Some(self.functions[phase].0)
+        Some(self.functions?[phase].0)
     }
 }
 

@@ -57,4 +57,15 @@ pub enum Error {
         /// The family that was asked for.
         family: ascend_ops::Chip,
     },
+
+    /// A spec cannot be read, or has a mistake.
+    #[error(transparent)]
+    Spec(Box<dyn std::error::Error + Send + Sync>),
+
+    /// The specs that the process has loaded have more C functions than it has room for.
+    #[error(
+        "a process has room for {} entry points that are not compiled",
+        crate::stubs::CAPACITY
+    )]
+    TooManyEntryPoints,
 }

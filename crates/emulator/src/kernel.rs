@@ -1,20 +1,17 @@
 //! A launch with all that it needs to compute outside the emulator's lock.
 
-use ascend_ops::Chip;
+use ascend_ops::op::generated::Platform;
 
 use crate::argument::{Arg, View};
 use crate::device::{Heap, Pages};
+use crate::form::{Computed, Form};
 use crate::objects::Launch;
-use crate::release::Release;
 use crate::settings::Settings;
-use crate::spec::{Computed, FromSpec};
 use crate::status::Outcome;
 
 pub(crate) struct Kernel {
-    spec: &'static FromSpec,
-    form: usize,
-    chip: Chip,
-    release: Release,
+    form: &'static Form,
+    platform: Platform,
     args: Vec<Arg>,
     /// For each view of `args`: where the host holds its storage, and the length.
     storages: Vec<(*mut u8, usize)>,
@@ -24,19 +21,15 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     pub fn start(launch: &Launch, settings: &Settings, heap: &mut Heap) -> Outcome<Self> {
-        let Launch {
-            entry, form, args, ..
-        } = launch;
+        let Launch { form, args, .. } = launch;
         let views = || args.iter().flat_map(Arg::views);
         let storages = views()
             .map(|view| view.locate(heap))
             .collect::<Outcome<_>>()?;
         let pages_of = |view: &View| Some(heap.allocation(view.span().start)?.pages());
         Ok(Self {
-            spec: &entry.spec,
-            form: *form,
-            chip: settings.chip,
-            release: settings.release,
+            form,
+            platform: settings.platform(),
             args: args.clone(),
             storages,
             _pages: views().filter_map(pages_of).collect(),
@@ -48,16 +41,7 @@ impl Kernel {
     /// Until it returns, nothing else writes within the span of one of its tensors, or reads within
     /// that of an output.
     pub unsafe fn run(self) -> Outcome<Computed> {
-        let Self {
-            spec,
-            form,
-            chip,
-            release,
-            args,
-            storages,
-            ..
-        } = &self;
         // SAFETY: `_pages` keeps the storages mapped, and the caller keeps everyone else out.
-        unsafe { spec.compute(*form, *chip, *release, args, storages) }
+        unsafe { self.form.compute(self.platform, &self.args, &self.storages) }
     }
 }

@@ -27,6 +27,8 @@ pub enum Notice {
     Leak(String),
     /// A call that hardware would have served.
     NotEmulated(String),
+    /// A call for which Python gave no results.
+    ReferenceFailed(String),
     /// A broken rule that does not decide the run.
     Warning(Rule, String),
 }
@@ -135,6 +137,14 @@ impl Notices {
         let text = format!("{call}: {what}");
         print("lacking", &text);
         self.deliver(&Notice::NotEmulated(shortened(text)));
+    }
+
+    /// The summary has no room for the traceback, which follows the first line.
+    pub fn reference_failed(&self, call: &str, message: &str) {
+        let text = format!("{call}: {message}");
+        print("error", &text);
+        let first_line = text.lines().next().unwrap_or_default();
+        self.deliver(&Notice::ReferenceFailed(shortened(first_line)));
     }
 
     /// The end of the run prints it, once for all processes.

@@ -11,6 +11,13 @@ use crate::status::{INVALID_PARAM, OUT_OF_MEMORY, Outcome, Refusal};
 pub struct Out<T>(*mut T);
 
 impl<T> Out<T> {
+    /// # Safety
+    ///
+    /// C has passed this address for such a parameter.
+    pub(crate) unsafe fn at(address: usize) -> Self {
+        Self(std::ptr::with_exposed_provenance_mut(address))
+    }
+
     /// Refuses null before the call has any effect.
     pub(crate) fn required(self) -> Outcome<impl FnOnce(T)> {
         if self.0.is_null() {

@@ -68,6 +68,7 @@ impl Rules {
                 self.misuses.push(misuse);
             }
             (Blame::Emulator, Some(notices)) => notices.not_emulated(self.call, message),
+            (Blame::Reference, Some(notices)) => notices.reference_failed(self.call, message),
             _ => {}
         }
     }

@@ -4,12 +4,15 @@ use std::ffi::CString;
 use std::path::PathBuf;
 
 use ascend_ops::Chip;
+use ascend_ops::op::generated::Platform;
+use ascend_ops::op::load;
 use serde::{Deserialize, Serialize};
 
 use crate::entry_point::{EntryPoint, Package};
 use crate::error::Error;
 use crate::misuse::Rule;
 use crate::release::Release;
+use crate::{loaded, long_tail};
 
 const MAX_DEVICES: usize = 64;
 
@@ -37,6 +40,8 @@ pub struct Builder {
     allowed: Vec<Rule>,
     #[serde(default)]
     strict: bool,
+    #[serde(default)]
+    specs: Vec<PathBuf>,
 }
 
 impl Default for Builder {
@@ -57,6 +62,7 @@ impl Default for Builder {
             family: None,
             allowed: Vec::new(),
             strict: false,
+            specs: Vec::new(),
         }
     }
 }
@@ -139,6 +145,13 @@ impl Builder {
         self
     }
 
+    /// Installs the operators of a spec's file, or of a folder of them, which win over all others of
+    /// the same name. Their references are in Python, and run when they are called.
+    pub fn spec(mut self, path: impl Into<PathBuf>) -> Self {
+        self.specs.push(path.into());
+        self
+    }
+
     /// The workspace that every operator asks for, 4096 bytes by default. A strided tensor adds its size.
     pub fn workspace(self, bytes: u64) -> Self {
         Self {
@@ -176,8 +189,12 @@ impl Builder {
         }
     }
 
-    pub(crate) fn into_settings(self) -> Result<Settings, Error> {
+    pub(crate) fn into_settings(mut self) -> Result<Settings, Error> {
         let (soc, chip) = self.soc_and_family()?;
+        if !self.specs.is_empty() {
+            let operators = load::from_paths(&self.specs).map_err(|it| Error::Spec(it.into()))?;
+            self.packages.insert(0, loaded::package(operators)?);
+        }
         if self.devices > MAX_DEVICES {
             return Err(Error::TooManyDevices(self.devices));
         }
@@ -251,9 +268,24 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// The entry points of other crates.
+    #[inline]
+    pub fn platform(&self) -> Platform {
+        let [major, minor] = self.release.numbers();
+        Platform::with_release(self.chip, major as u8, minor as u8)
+    }
+
+    /// The entry points of other crates, and of specs that were loaded.
     pub fn packaged(&self) -> impl Iterator<Item = &'static EntryPoint> {
         self.packages.iter().flat_map(|package| package.0).copied()
+    }
+
+    /// What takes the calls that a built-in `entry` leaves out.
+    pub fn fallback(&self, entry: &EntryPoint) -> Option<&'static EntryPoint> {
+        let mut all = self
+            .packaged()
+            .chain(long_tail::entry_points().iter().copied());
+        let is_own = self.packaged().any(|own| std::ptr::eq(own, entry));
+        all.find(|other| !is_own && other.is_fallback() && other.name == entry.name)
     }
 
     pub fn offers(&self, entry: &EntryPoint) -> bool {

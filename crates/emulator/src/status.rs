@@ -51,6 +51,8 @@ pub(crate) enum Blame {
     Caller(Rule),
     /// Hardware would have done it.
     Emulator,
+    /// Python that was to compute the call.
+    Reference,
 }
 
 impl Refusal {
@@ -109,7 +111,7 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.blame {
             Blame::Caller(rule) => write!(f, "{} [{}]", self.message, rule.name()),
-            Blame::Nobody | Blame::Emulator => f.write_str(&self.message),
+            Blame::Nobody | Blame::Emulator | Blame::Reference => f.write_str(&self.message),
         }
     }
 }

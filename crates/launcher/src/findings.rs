@@ -13,6 +13,7 @@ const MAX_LISTED: usize = 20;
 pub struct Findings {
     misuses: BTreeMap<String, usize>,
     not_emulated: BTreeMap<String, usize>,
+    failed_references: BTreeMap<String, usize>,
     /// The first of each rule, by its name.
     warnings: BTreeMap<&'static str, String>,
     pub(crate) missing: BTreeSet<String>,
@@ -25,6 +26,7 @@ impl Findings {
         let (list, text) = match notice {
             Notice::Misuse(text) | Notice::Leak(text) => (&mut self.misuses, text),
             Notice::NotEmulated(text) => (&mut self.not_emulated, text),
+            Notice::ReferenceFailed(text) => (&mut self.failed_references, text),
             Notice::Warning(rule, text) => {
                 self.warnings.entry(rule.name()).or_insert(text);
                 return;
@@ -47,6 +49,7 @@ impl fmt::Display for Findings {
         for (title, list) in [
             ("misuse", &self.misuses),
             ("calls that are not emulated", &self.not_emulated),
+            ("calls that failed in Python", &self.failed_references),
         ] {
             if !list.is_empty() {
                 writeln!(f, "ascend-ops emulate: {title}:")?;

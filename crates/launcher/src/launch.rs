@@ -1,11 +1,12 @@
 //! One run of a program.
 
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
-use ascend_ops_emulator::drop_in::{Inbox, SETUP_VARIABLE, Setup};
+use ascend_ops_emulator::drop_in::{self, Inbox, SETUP_VARIABLE, Setup};
 use ascend_ops_emulator::{Builder, Release};
+use ascend_ops_worker::{ADDRESS_VARIABLE, Supervisor};
 
 use crate::findings::Findings;
 use crate::lookups::Lookups;
@@ -20,6 +21,8 @@ pub struct Launch {
     pub release: Release,
     /// Whether a custom operator package is installed.
     pub custom_operators: bool,
+    /// Files and folders of specs, whose operators are added.
+    pub specs: Vec<PathBuf>,
     /// The C functions to leave out.
     pub hide: Vec<String>,
     /// The file for each aclnn call. Only an earlier trace is replaced.
@@ -37,6 +40,11 @@ impl Launch {
             .emulator
             .release(self.release)
             .custom_operators(self.custom_operators);
+        for path in self.specs {
+            // Each process reads them, wherever it has moved to.
+            let full = path::absolute(&path);
+            builder = builder.spec(full.with_context(|| format!("cannot read {path:?}"))?);
+        }
         let complete = builder
             .clone()
             .release(Release::default())
@@ -50,7 +58,8 @@ impl Launch {
         }
         // The same machine as the command's, to know what that lacks.
         let twin = builder.clone().build()?;
-        let toolkit = Toolkit::link(&library::find(self.library)?, self.release)?;
+        let own = drop_in::own_functions(&twin);
+        let toolkit = Toolkit::link(&library::find(self.library)?, self.release, &own)?;
         if let Some(path) = self.trace {
             builder = builder.trace(trace::start(&path)?);
         }
@@ -61,7 +70,10 @@ impl Launch {
             inbox: Some(inbox.address()),
         };
         command.env(SETUP_VARIABLE, serde_json::to_string(&setup)?);
-        toolkit.install(&mut command, self.custom_operators)?;
+        toolkit.install(&mut command, self.custom_operators || !own.is_empty())?;
+        let worker = Supervisor::start(Some(command.get_program()))
+            .context("cannot open a socket for the Python worker")?;
+        command.env(ADDRESS_VARIABLE, worker.address());
         let lookups = self
             .list_missing
             .then(|| Lookups::watch(&mut command))

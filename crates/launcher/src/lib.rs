@@ -3,6 +3,7 @@
 
 mod child;
 mod findings;
+mod front;
 mod launch;
 mod library;
 mod lookups;

@@ -12,6 +12,8 @@ use anyhow::{Context, Result, ensure};
 use ascend_ops_emulator::{Release, drop_in};
 use ascend_ops_io::output;
 
+use crate::front;
+
 const LIBRARIES: [&str; 12] = [
     "libascendcl.so",
     "libacl_rt.so",
@@ -28,6 +30,9 @@ const LIBRARIES: [&str; 12] = [
 ];
 const CUSTOM_PACKAGE: &str = "opp/vendors/emulator";
 const CUSTOM_LIBRARY: &str = "libcust_opapi.so";
+/// It stands in for the libraries in which a client looks for operators, if specs add some.
+const FRONT: &str = "libascend_ops_specs.so";
+const OPERATOR_LIBRARY: &str = "libopapi.so";
 /// torch_npu refuses a toolkit without these.
 const EMPTY_FOLDERS: [&str; 2] = ["runtime", "compiler"];
 
@@ -36,8 +41,9 @@ pub(crate) struct Toolkit {
 }
 
 impl Toolkit {
-    /// Each step may be repeated, so runs can start at once, and a damaged cache is mended.
-    pub fn link(library: &Path, release: Release) -> Result<Self> {
+    /// Each step may be repeated, so runs can start at once, and a damaged cache is mended. `own` is
+    /// the C functions that `library` computes without exporting them.
+    pub fn link(library: &Path, release: Release, own: &[&str]) -> Result<Self> {
         let cache = env::var_os("XDG_CACHE_HOME")
             .map(PathBuf::from)
             .filter(|path| path.is_absolute());
@@ -45,7 +51,7 @@ impl Toolkit {
             .or_else(|| Some(env::home_dir()?.join(".cache")))
             .context("there is no home folder; set XDG_CACHE_HOME")?;
         let mut hasher = DefaultHasher::new();
-        library.hash(&mut hasher);
+        (library, own).hash(&mut hasher);
         let home = cache.join(format!(
             "ascend-ops/cann-{release}-{:016x}",
             hasher.finish()
@@ -55,18 +61,31 @@ impl Toolkit {
             .join(CUSTOM_PACKAGE)
             .join("op_api/lib")
             .join(CUSTOM_LIBRARY);
-        let mut links = LIBRARIES
-            .iter()
-            .map(|name| home.join("lib64").join(name))
-            .chain([custom]);
-        let made = links
-            .try_for_each(|path| link(library, &path))
+        let mut links: Vec<_> = LIBRARIES.map(|name| home.join("lib64").join(name)).into();
+        links.push(custom);
+        let (front, has_front) = (home.join(FRONT), !own.is_empty());
+        links.extend(has_front.then(|| home.join("lib64").join(CUSTOM_LIBRARY)));
+        let target = |path: &Path| {
+            let has_operators = path.ends_with(OPERATOR_LIBRARY) || path.ends_with(CUSTOM_LIBRARY);
+            if has_front && has_operators {
+                &front
+            } else {
+                library
+            }
+        };
+        let mut files =
+            Vec::from(drop_in::version_files(release).map(|(name, text)| (name, text.into())));
+        if has_front {
+            files.push((FRONT.into(), front::library(library, own)?));
+        }
+        let made = (links.iter())
+            .try_for_each(|path| link(target(path), path))
             .and_then(|()| {
                 Ok(EMPTY_FOLDERS
                     .iter()
                     .try_for_each(|name| fs::create_dir_all(home.join(name)))?)
             })
-            .and_then(|()| describe(release, &home));
+            .and_then(|()| write(&files, &home));
         made.with_context(|| {
             format!(
                 "cannot make links in {}; XDG_CACHE_HOME chooses another place",
@@ -105,12 +124,12 @@ impl Toolkit {
     }
 }
 
-fn describe(release: Release, home: &Path) -> Result<()> {
-    for (name, text) in drop_in::version_files(release) {
+fn write(files: &[(String, Vec<u8>)], home: &Path) -> Result<()> {
+    for (name, bytes) in files {
         let path = home.join(name);
-        if !fs::read(&path).is_ok_and(|present| present == text.as_bytes()) {
+        if !fs::read(&path).is_ok_and(|present| present == *bytes) {
             fs::create_dir_all(path.parent().unwrap_or(home))?;
-            output::write(&path, text)?;
+            output::write(&path, bytes)?;
         }
     }
     Ok(())

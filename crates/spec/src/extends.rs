@@ -57,28 +57,42 @@ fn read_base(file: &Path, name: &Node, fields: &Fields<'_>) -> Checked<Node> {
         .map_err(|error| unusable(format!("cannot be read: {error}")))?;
     let base = yaml::parse(&source).and_then(|base| with_entries_expanded(&base, None));
     let mut base = base.map_err(|fault| unusable(format!("has a mistake: {}", fault.message)))?;
-    for key in ["extends", "elementwise"] {
+    for key in ["extends", "elementwise", "emulate"] {
         if base.any_fields()?.get(key).is_some() {
             return Err(unusable(format!("has the key `{key}`")));
         }
     }
     let renames = fields.map("renames")?.iter();
     let renames = renames.map(|(old, new)| Ok((old.name.as_str(), new.text()?)));
-    adopt(&mut base, name.at, &renames.collect::<Checked<Vec<_>>>()?);
+    rename(&mut base, &renames.collect::<Checked<Vec<_>>>()?);
+    adopt(&mut base, name.at);
     Ok(base)
 }
 
-fn adopt(node: &mut Node, at: At, renames: &[(&str, &str)]) {
+fn adopt(node: &mut Node, at: At) {
     node.at = at;
+    match &mut node.body {
+        Body::Null | Body::Text(_) => {}
+        Body::List(items) => items.iter_mut().for_each(|item| adopt(item, at)),
+        Body::Map(entries) => {
+            for (key, value) in entries {
+                key.at = at;
+                adopt(value, at);
+            }
+        }
+    }
+}
+
+/// Replaces each old word with its new one, in keys and in values.
+pub(crate) fn rename(node: &mut Node, renames: &[(&str, &str)]) {
     match &mut node.body {
         Body::Null => {}
         Body::Text(text) => *text = renamed(text, renames),
-        Body::List(items) => items.iter_mut().for_each(|item| adopt(item, at, renames)),
+        Body::List(items) => items.iter_mut().for_each(|item| rename(item, renames)),
         Body::Map(entries) => {
             for (key, value) in entries {
-                let name = renamed(&key.name, renames);
-                *key = Key { at, name };
-                adopt(value, at, renames);
+                key.name = renamed(&key.name, renames);
+                rename(value, renames);
             }
         }
     }
@@ -134,7 +148,7 @@ fn find_entry<'a>(name: &Node, entries: impl Iterator<Item = &'a Node>) -> Check
 }
 
 /// Two specs, or two entry points.
-fn merge(base: &Node, own: &Node) -> Checked<Node> {
+pub(crate) fn merge(base: &Node, own: &Node) -> Checked<Node> {
     let (inherited, mut merged) = (base.any_fields()?, Map::new(own.at));
     merged.extend(base.map()?);
     for (key, value) in own.map()? {

@@ -25,6 +25,19 @@ pub fn read_groups(parent: &Path) -> Result<Vec<Spec>, Error> {
     Ok(specs)
 }
 
+/// Reads each path, which is a spec's file or a folder of them, and checks all as one set.
+pub fn read_paths(paths: &[PathBuf]) -> Result<Vec<Spec>, Error> {
+    let mut specs = Vec::new();
+    for path in paths {
+        specs.extend(match path.is_dir() {
+            true => read_unlinked(path)?,
+            false => parse_file(path, &read_text(path)?)?,
+        });
+    }
+    link(&mut specs)?;
+    Ok(specs)
+}
+
 fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let entries =
         fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

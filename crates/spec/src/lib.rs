@@ -25,4 +25,4 @@ pub use error::Error;
 #[doc(hidden)]
 pub use family::parse_file;
 #[doc(hidden)]
-pub use files::{read_folder, read_groups};
+pub use files::{read_folder, read_groups, read_paths};

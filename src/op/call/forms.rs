@@ -199,7 +199,10 @@ impl Operator {
     #[inline]
     pub(crate) fn check(&self, cx: &Context, args: &[Value<'_>], plan: &mut Plan) -> Checked<()> {
         expect_count("arguments", self.args.len(), args.len())?;
-        Ok((self.code.check)(cx, args, plan)?)
+        Ok(match self.code.check {
+            Some(generated) => generated(cx, args, plan),
+            None => self.check_interpreted(cx, args, plan),
+        }?)
     }
 
     /// Skips the rules about read-only values that have passed them in a call of this kind.

@@ -2,6 +2,7 @@
 
 pub(super) mod bounded;
 pub(super) mod forms;
+mod interpreted;
 pub(super) mod outputs;
 pub(super) mod overlap;
 pub(super) mod owned;

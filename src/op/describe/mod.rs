@@ -2,6 +2,7 @@
 
 pub(super) mod axes;
 pub(super) mod entry;
+pub mod load;
 pub(super) mod model;
 pub(super) mod operator;
 pub(super) mod registry;

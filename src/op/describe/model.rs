@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use ascend_ops_spec::builtins::{self, Cause, Context, Evaluated, List, Operand};
 use ascend_ops_spec::eval::{Interpreter, NamedFunctions};
 use ascend_ops_spec::model::{self, Literal, Scope, Spec};
+use ascend_ops_worker::Reference;
 
 use crate::Tensor;
 use crate::op::Value;
@@ -19,6 +20,7 @@ pub struct Model {
     pub source: &'static str,
     pub functions: NamedFunctions,
     spec: OnceLock<Spec>,
+    pub(crate) python: Option<Reference>,
 }
 
 impl Model {
@@ -27,6 +29,17 @@ impl Model {
             source,
             functions,
             spec: OnceLock::new(),
+            python: None,
+        }
+    }
+
+    /// For a spec that was parsed at run time.
+    pub(super) fn loaded(mut spec: Spec, python: Option<Reference>) -> Self {
+        Self {
+            source: std::mem::take(&mut spec.source).leak(),
+            functions: &[],
+            spec: spec.into(),
+            python,
         }
     }
 
@@ -101,6 +114,7 @@ impl<'a> From<Value<'a>> for Val<'a> {
             Value::Ints(list) => Self::Ints(List::Borrowed(list)),
             Value::Floats(list) => Self::Floats(list),
             Value::Bools(list) => Self::Bools(list),
+            Value::Complex(real, imaginary) => Self::Complex(real, imaginary),
         }
     }
 }

@@ -201,7 +201,7 @@ impl Operator {
     /// samples or another kernel, and fewer of the entry points.
     #[inline]
     pub(crate) fn has_its_guards(&self) -> bool {
-        let generated = (self.code.generated)();
+        let generated = self.code.original();
         let own_entries = generated.entries.as_ptr_range();
         self.imported == generated.imported
             && self.reads_values == generated.reads_values

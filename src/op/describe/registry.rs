@@ -80,7 +80,7 @@ impl Registry {
             operators.find(|op| op.backward.is_some_and(|link| is_it(link.op)))
         };
         // Two crates may each have a backward operator of this id.
-        let generated = (backward.code.generated)();
+        let generated = backward.code.original();
         find(&|op| std::ptr::eq(op, generated)).or_else(|| find(&|op| op.id == backward.id))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Check, Code, CodeParts, EntryCode, Model, Repeats, Unwritten};
+use super::{Check, Code, CodeParts, EntryCode, Maker, Model, Repeats, Unwritten};
 use crate::Chip;
 use crate::op::{
     CType, Compare, Entry, EntryParam, Kind, Operator, OutputSpec, Param, Refused, Samples,
@@ -138,7 +138,7 @@ pub const fn entry<P: Prototype>(
             model,
             index,
             symbol,
-            phase_one: P::ADAPTER,
+            phase_one: Some(P::ADAPTER),
         },
     }
 }
@@ -173,11 +173,10 @@ pub const fn parts(
     check: Check,
 ) -> CodeParts {
     CodeParts {
-        generated,
-        siblings,
+        maker: Maker::Generator(generated, siblings),
         group: None,
         model,
-        check,
+        check: Some(check),
         reference: None,
         cpu: None,
         composed: None,

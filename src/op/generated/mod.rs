@@ -7,10 +7,13 @@ mod defaults;
 mod rules;
 
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 pub use arguments::*;
 pub use ascend_ops_spec::builtins::*;
-pub use ascend_ops_spec::model::{DType, Formats, Literal, Platform, Repeats, Unwritten};
+pub use ascend_ops_spec::model::{
+    DType, Formats, LAYOUTS, Layout, Layouts, Literal, Platform, Repeats, Unwritten,
+};
 pub use defaults::*;
 pub use rules::*;
 
@@ -29,7 +32,7 @@ pub struct Code(pub(super) CodeParts);
 impl Code {
     /// # Safety
     ///
-    /// The parts, and the operator that `generated` gives, come from one spec.
+    /// The parts, and the operator that `maker` gives, come from one spec.
     pub const unsafe fn new(parts: CodeParts) -> Self {
         Self(parts)
     }
@@ -52,13 +55,11 @@ pub type Compose = fn(&Device, &[Value<'_>], &mut [Owned]) -> Result<()>;
 
 #[derive(Clone, Copy)]
 pub struct CodeParts {
-    /// The operator as it was generated. A copy's public fields can be changed.
-    pub generated: fn() -> &'static Operator,
-    /// The operators that were generated with it, itself included.
-    pub siblings: fn() -> &'static [&'static Operator],
+    pub maker: Maker,
     pub group: Option<&'static str>,
     pub model: &'static Model,
-    pub check: Check,
+    /// Without one, the model is interpreted.
+    pub check: Option<Check>,
     pub reference: Option<Kernel>,
     pub cpu: Option<Kernel>,
     pub composed: Option<Compose>,
@@ -71,12 +72,44 @@ pub struct CodeParts {
     pub int_outputs: usize,
 }
 
+/// Where an operator comes from.
+#[derive(Clone, Copy)]
+pub enum Maker {
+    /// The build. These give the operator, and all of its module.
+    Generator(
+        fn() -> &'static Operator,
+        fn() -> &'static [&'static Operator],
+    ),
+    /// It is at this position of a set that was loaded at run time.
+    Loader(&'static OnceLock<Vec<&'static Operator>>, usize),
+}
+
+impl CodeParts {
+    /// The operator as it was made. A copy's public fields can be changed.
+    #[inline]
+    pub fn original(&self) -> &'static Operator {
+        match self.maker {
+            Maker::Generator(operator, _) => operator(),
+            Maker::Loader(_, position) => self.siblings()[position],
+        }
+    }
+
+    /// The operators that were made with it, itself included.
+    pub fn siblings(&self) -> &'static [&'static Operator] {
+        match self.maker {
+            Maker::Generator(_, all) => all(),
+            Maker::Loader(set, _) => set.get().expect("a set is whole before it is handed out"),
+        }
+    }
+}
+
 pub struct EntryCode {
     pub model: &'static Model,
     /// Its position among the spec's entry points.
     pub index: usize,
     pub symbol: &'static EntrySymbol,
-    pub phase_one: sys::PhaseOne,
+    /// Only the build can make one.
+    pub phase_one: Option<sys::PhaseOne>,
 }
 
 /// Makes a typed `Outputs`.

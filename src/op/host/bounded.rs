@@ -106,11 +106,10 @@ impl Operator {
             let Some(shape) = *report else {
                 return Err(Refusal::rule(format!("the kernel gave `{name}` no size")));
             };
-            let size = shape[0];
-            if let Some(other) = reports[like]
-                .map(|shape| shape[0])
-                .filter(|&other| other != size)
-            {
+            // The emulator's own functions may find a rank of 0.
+            let slices = |shape: Shape| shape.first().copied().unwrap_or(1);
+            let size = slices(shape);
+            if let Some(other) = reports[like].map(slices).filter(|&other| other != size) {
                 return Err(Refusal::rule(format!(
                     "the kernel must give `{name}` the size of `{}`, {other}, got {size}",
                     self.outputs[like].name

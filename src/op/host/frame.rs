@@ -258,6 +258,15 @@ impl<'a> Mutated<'a> {
         self.layout.strides()
     }
 
+    /// What it holds now.
+    pub(super) fn as_read(&self) -> Strided<'_> {
+        Strided {
+            dtype: self.dtype,
+            layout: self.layout,
+            bytes: self.bytes,
+        }
+    }
+
     /// The bytes from the first element to the last. Those between elements must not change.
     pub fn into_bytes(self) -> &'a mut [u8] {
         self.bytes
@@ -265,6 +274,13 @@ impl<'a> Mutated<'a> {
 }
 
 impl<'a> Written<'a> {
+    pub(super) fn dtype(&self) -> DType {
+        match self {
+            Self::New(output) => output.dtype,
+            Self::InPlace(mutated) => mutated.dtype,
+        }
+    }
+
     pub(super) fn shape(&self) -> &'a [usize] {
         match self {
             Self::New(output) => output.shape(),

@@ -5,4 +5,5 @@ pub(super) mod compute;
 pub(super) mod each_element;
 pub(super) mod elementwise;
 pub(super) mod frame;
+pub(super) mod python;
 pub(super) mod spans;

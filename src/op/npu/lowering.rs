@@ -166,7 +166,7 @@ impl Lowering {
             }
         }
         let symbol = self.entry.code.symbol;
-        let phase_one = self.entry.code.phase_one;
+        let phase_one = self.entry.code.phase_one.ok_or_else(not_compiled)?;
         // SAFETY: the adapter and the arguments come from one prototype, and its rules hold.
         unsafe {
             match prepared {
@@ -176,6 +176,12 @@ impl Lowering {
         }
         Ok(())
     }
+}
+
+#[cold]
+fn not_compiled() -> Refusal {
+    let message = "an operator that was loaded at run time cannot be launched".into();
+    crate::op::OpErrorKind::UnsupportedMode { message }.into()
 }
 
 /// A `value` that is not absent. It has passed the entry point's check, so it is of the parameter's type.

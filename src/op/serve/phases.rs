@@ -5,6 +5,7 @@ use crate::op::call::bounded::{OutputSizes, emptied};
 use crate::op::call::forms::expect_count;
 use crate::op::error::Checked;
 use crate::op::generated::{Context, Platform};
+use crate::op::host::python;
 use crate::op::memo::{Memo, Signature};
 use crate::op::npu::launch::absent_from;
 use crate::op::{Entry, Operator, Owned, Plan, Value};
@@ -13,6 +14,8 @@ use crate::{Chip, Device, Result, Shape, Tensor};
 thread_local! {
     /// The outputs that a C call switches off, for those that meet their rules.
     static MASKS: Memo<u64> = const { Memo::new() };
+    /// The C calls that have passed a dry run.
+    static DRY_RUNS: Memo<()> = const { Memo::new() };
 }
 
 impl Operator {
@@ -81,6 +84,66 @@ impl Operator {
             ..Context::on(platform)
         };
         self.named(entry.check(&cx, c_args).map(drop))
+    }
+
+    /// The rest of the first phase, for a function whose reference has a say in it. That may wait
+    /// for the Python worker. The call has passed the entry point's rules.
+    #[doc(hidden)]
+    pub fn dry_run(&self, entry: &Entry, platform: Platform, c_args: &[Value<'_>]) -> Result<()> {
+        let signature = Signature {
+            entries: std::slice::from_ref(entry),
+            circumstances: 0,
+            device: None,
+            args: c_args,
+            outputs: &[],
+        };
+        if signature.recall(&DRY_RUNS).is_some() {
+            return Ok(());
+        }
+        let cx = Context {
+            waives_dtype_limits: true,
+            ..Context::on(platform)
+        };
+        let run = || {
+            let PublicCall { args, outputs } = self.written_by(entry, &cx, c_args)?;
+            if self.is_on_empty_tensors(&args, &outputs) || entry.is_idle(&cx, c_args)? {
+                return Ok(());
+            }
+            python::dry_run(self, &args, &outputs)?;
+            signature.remember(&DRY_RUNS, ());
+            Ok(())
+        };
+        self.named(run())
+    }
+
+    /// CANN takes many such calls that PyTorch does not, and they have nothing to compute.
+    fn is_on_empty_tensors(&self, args: &[Value<'_>], written: &[Value<'_>]) -> bool {
+        let is_empty = |tensor: &Tensor| tensor.numel() == 0;
+        let read = self
+            .args
+            .iter()
+            .zip(args)
+            .filter(|(param, _)| !param.mutated);
+        let mut read = read.flat_map(|(_, arg)| arg.tensors()).peekable();
+        (written.iter().flat_map(|output| output.tensors())).all(is_empty)
+            && (read.peek().is_none() || read.any(is_empty))
+    }
+
+    /// The operator's call, without the outputs that the C call switches off.
+    fn written_by<'a>(
+        &self,
+        entry: &Entry,
+        cx: &Context,
+        c_args: &[Value<'a>],
+    ) -> Checked<PublicCall<'a>> {
+        let masked = self.check_c_level(entry, cx, c_args)?;
+        let mut call = entry.recover(c_args)?;
+        for (position, param) in entry.params.iter().enumerate() {
+            if let Some(output) = param.output.filter(|_| masked >> position & 1 == 1) {
+                call.outputs[output] = Value::None;
+            }
+        }
+        Ok(call)
     }
 
     fn check_c_level(&self, entry: &Entry, cx: &Context, c_args: &[Value<'_>]) -> Checked<u64> {
@@ -199,16 +262,10 @@ impl Operator {
             waives_dtype_limits: true,
             ..Context::on(platform)
         };
-        let masked = self.check_c_level(entry, &cx, c_args)?;
         let PublicCall {
             args,
             outputs: mut written,
-        } = entry.recover(c_args)?;
-        for (position, param) in entry.params.iter().enumerate() {
-            if let Some(output) = param.output.filter(|_| masked >> position & 1 == 1) {
-                written[output] = Value::None;
-            }
-        }
+        } = self.written_by(entry, &cx, c_args)?;
         let mut tensors = written.iter().flat_map(|output| output.tensors());
         let bounded = || {
             let positions = (0..written.len()).filter(|&at| self.outputs[at].bounded.is_some());
@@ -253,7 +310,10 @@ impl Operator {
         written: &[Value<'_>],
     ) -> Result<Vec<(usize, Owned)>> {
         let is_discarded = |&position: &usize| {
-            matches!(written[position], Value::None) && !self.outputs[position].conditional
+            let output = &self.outputs[position];
+            matches!(written[position], Value::None)
+                && !output.conditional
+                && output.in_place.is_none()
         };
         let mut discarded = Vec::new();
         for position in (0..written.len()).filter(is_discarded) {

@@ -3,6 +3,7 @@
 mod files;
 mod rules;
 mod signals;
+mod specs;
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -10,8 +10,7 @@ use super::{
     Module, composed, elementwise, entry, ident, kernel, number, optional, rules, samples, variant,
 };
 use crate::model::{
-    ANY_CHIP, Backward, Bound, CType, Chip, Compare, DType, ExprKind, Literal, Origin, Output,
-    Param, Source, Spec, Step,
+    ANY_CHIP, Backward, Bound, CType, Chip, Compare, Literal, Origin, Output, Param, Source, Spec,
 };
 
 /// `name: value,` in a struct, if there is a value.
@@ -103,7 +102,7 @@ fn parts(spec: &Spec, group: Option<&str>) -> TokenStream {
             "composed",
             some(spec.composed.as_deref().map(composed::adapter)),
         ),
-        field("takes_f64", takes_f64(spec).then_some(true)),
+        field("takes_f64", spec.takes_f64().then_some(true)),
         field("values_read", list(values_read.into_iter().map(number))),
         field(
             "sizes_read_values",
@@ -113,27 +112,6 @@ fn parts(spec: &Spec, group: Option<&str>) -> TokenStream {
         field("int_outputs", (ints > 0).then(|| number(ints))),
     ];
     quote!(rt::CodeParts { #(#fields)* ..rt::parts(|| &OPERATOR, || super::ALL, &_MODEL, _check) })
-}
-
-/// Whether f64 is one of the operator's own dtypes, rather than a stand-in for f32 on the reference.
-fn takes_f64(spec: &Spec) -> bool {
-    let is_f64 = |expr: &crate::model::Expr| {
-        matches!(expr.form, ExprKind::Literal(Literal::DType(DType::F64)))
-    };
-    let listed = spec.scope.steps.iter().any(|step| matches!(step, Step::BindType { choices, .. } if choices.iter().any(|choice| is_f64(&choice.dtype))));
-    let mut tensors = spec
-        .scope
-        .params
-        .iter()
-        .filter(|param| param.is_tensor() && !param.lacked);
-    listed
-        || spec.imported
-        || tensors.any(|param| {
-            param
-                .pattern
-                .as_ref()
-                .is_none_or(|pattern| is_f64(&pattern.dtype))
-        })
 }
 
 fn chips(chips: &[Chip]) -> TokenStream {

@@ -6,7 +6,7 @@ use quote::quote;
 use super::data::{field, list, set};
 use super::number;
 use super::values::{constant, value_variant};
-use crate::model::{Literal, Settings, Spec, Step};
+use crate::model::{Literal, Settings, Spec};
 
 fn setting(literal: &Literal) -> TokenStream {
     match literal {
@@ -34,18 +34,8 @@ pub(super) fn samples(spec: &Spec) -> Option<TokenStream> {
         let values = values.iter().map(setting);
         quote!((#position, &[#(#values),*]))
     });
-    let types = spec.scope.steps.iter().filter_map(|step| match step {
-        Step::BindType { name, choices, .. } => Some((name, choices.len())),
-        _ => None,
-    });
-    let shapes = spec
-        .scope
-        .params
-        .iter()
-        .filter_map(|param| Some((&param.name, param.pattern.as_ref()?.shapes.len())));
-    let choices = types
-        .chain(shapes)
-        .filter(|(_, count)| *count > 1)
+    let choices = spec
+        .choices()
         .map(|(name, count)| (name, number(count)))
         .map(|(name, count)| quote!((#name, #count)));
     let refused = spec.samples.refused.iter().map(|refusal| {

@@ -43,6 +43,7 @@ impl State {
                 Arg::Tensors(elements.iter().copied().map(view).collect::<Outcome<_>>()?)
             }
             Content::Scalar(dtype, value) => Arg::Scalar(*dtype, *value),
+            Content::Complex(_, parts) => Arg::Complex(*parts),
             Content::Ints(values) => Arg::Ints(values.clone()),
             Content::Floats(values) => Arg::Floats(values.clone()),
             Content::Bools(values) => Arg::Bools(values.clone()),
@@ -53,6 +54,7 @@ impl State {
     fn read_scalars(&self, elements: &[Handle]) -> Outcome<Arg> {
         let read = |&handle| match self.descriptor(handle, DescriptorKind::Scalar)?.content {
             Content::Scalar(dtype, value) => Ok((dtype, value)),
+            Content::Complex(..) => Err(Refusal::not_emulated("a list of complex scalars")),
             _ => unreachable!("a descriptor's class tells its content"),
         };
         let scalars: Vec<_> = elements.iter().map(read).collect::<Outcome<_>>()?;

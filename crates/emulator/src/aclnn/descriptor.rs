@@ -26,15 +26,17 @@ impl State {
     }
 
     pub fn create_scalar(&mut self, value: Array<u8>, code: i32) -> Outcome<Handle> {
-        let dtype = DType::from_acl(code).filter(|dtype| !dtype.to_leaf().is_complex());
-        let dtype = dtype.ok_or_else(|| unknown_dtype(code))?;
+        let dtype = DType::from_acl(code).ok_or_else(|| unknown_dtype(code))?;
         let bytes = value
             .get(dtype.bytes_for(1) as u64)
             .ok_or_else(|| null("the value"))?;
-        self.create(
-            DescriptorKind::Scalar,
-            Content::Scalar(dtype, Number::load(dtype, bytes, 0)),
-        )
+        let parts = |part: DType| [0, 1].map(|index| part.decode(bytes, index));
+        let content = match dtype {
+            DType::Complex64 => Content::Complex(dtype, parts(DType::F32)),
+            DType::Complex128 => Content::Complex(dtype, parts(DType::F64)),
+            _ => Content::Scalar(dtype, Number::load(dtype, bytes, 0)),
+        };
+        self.create(DescriptorKind::Scalar, content)
     }
 
     pub fn create_ints(&mut self, values: Array<i64>, len: u64) -> Outcome<Handle> {
@@ -159,7 +161,7 @@ impl State {
             Content::Floats(values) => values.len(),
             Content::Bools(values) => values.len(),
             Content::List(elements) => elements.len(),
-            Content::Tensor(_) | Content::Scalar(..) => 1,
+            Content::Tensor(_) | Content::Scalar(..) | Content::Complex(..) => 1,
         };
         to.set(len as u64)
             .map_err(|refusal| refusal.with_status(ACLNN_NULLPTR))

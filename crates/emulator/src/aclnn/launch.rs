@@ -3,6 +3,7 @@
 use crate::argument::{Arg, Raw, Role, View};
 use crate::device::{Access, Address, first_overwrite};
 use crate::entry_point::EntryPoint;
+use crate::form::Form;
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::{Launch, Work};
@@ -17,35 +18,6 @@ use crate::thread;
 const REWRITES_DESCRIPTORS: &str = "aclnnQuantMatmul";
 
 impl State {
-    pub fn phase_one(
-        &mut self,
-        entry: &'static EntryPoint,
-        raws: &[Raw],
-        workspace_size: Out<u64>,
-        executor: Out<Handle>,
-    ) -> Outcome {
-        self.admit(entry.phase_one_name)?;
-        let null = |refusal: Refusal| refusal.with_status(ACLNN_NULLPTR);
-        let report_size = workspace_size.required().map_err(null)?;
-        let hand_out = executor.required().map_err(null)?;
-        let prepared = self.prepare(entry, raws);
-        self.trace_call(
-            entry,
-            raws,
-            prepared.as_ref().map(|launch| launch.workspace_size),
-        )?;
-        let launch = prepared?;
-        if entry.name.starts_with(REWRITES_DESCRIPTORS) {
-            let changes =
-                |view: &&View| view.is_transposed() || view.dtype == ascend_ops::DType::I64;
-            for view in launch.args.iter().flat_map(Arg::views).filter(changes) {
-                self.descriptors.get_mut(view.descriptor)?.rewritten_by = Some(entry.name);
-            }
-        }
-        report_size(launch.workspace_size);
-        self.executors.insert(launch).map(hand_out)
-    }
-
     fn prepare(&mut self, entry: &'static EntryPoint, raws: &[Raw]) -> Outcome<Launch> {
         let device = self.current().map_err(in_operator)?.1.device;
         let spare = self
@@ -75,12 +47,7 @@ impl State {
                 "the CANN that is played lacks this operator",
             ));
         }
-        let form = entry.spec.check(
-            self.settings.chip,
-            self.settings.release,
-            &self.rules,
-            &mut args,
-        )?;
+        let form = self.form_to_take(entry, &mut args)?;
         // Like CANN, ask for room to compact each strided tensor.
         let strided = args
             .iter()
@@ -98,6 +65,26 @@ impl State {
             thread: thread::id(),
             repeatable: false,
         })
+    }
+
+    /// A call that the entry point's spec leaves out goes to its fallback, if it has one.
+    #[inline]
+    fn form_to_take(&self, entry: &'static EntryPoint, args: &mut [Arg]) -> Outcome<&'static Form> {
+        let platform = self.settings.platform();
+        let refusal = match entry.spec.check(platform, &self.rules, args) {
+            Err(refusal) if matches!(refusal.blame, Blame::Emulator) => refusal,
+            outcome => return outcome,
+        };
+        match self.settings.fallback(entry) {
+            None => Err(refusal),
+            Some(fallback) if fallback.spec.is_like(&entry.spec) => {
+                fallback.spec.check(platform, &self.rules, args)
+            }
+            Some(_) => Err(Refusal::new(
+                ACLNN_INNER,
+                "its fallback has other C types or other outputs",
+            )),
+        }
     }
 
     /// Checks that what a launch refers to is still there, and notes which bytes it touches.
@@ -178,6 +165,46 @@ impl State {
 }
 
 impl Locked {
+    pub fn phase_one(
+        &mut self,
+        entry: &'static EntryPoint,
+        raws: &[Raw],
+        workspace_size: Out<u64>,
+        executor: Out<Handle>,
+    ) -> Outcome {
+        self.admit(entry.phase_one_name)?;
+        let null = |refusal: Refusal| refusal.with_status(ACLNN_NULLPTR);
+        let report_size = workspace_size.required().map_err(null)?;
+        let hand_out = executor.required().map_err(null)?;
+        let prepared = self.prepare(entry, raws);
+        let prepared = prepared.and_then(|launch| self.dry_run(&launch).map(|()| launch));
+        self.trace_call(
+            entry,
+            raws,
+            prepared.as_ref().map(|launch| launch.workspace_size),
+        )?;
+        let launch = prepared?;
+        if entry.name.starts_with(REWRITES_DESCRIPTORS) {
+            let changes =
+                |view: &&View| view.is_transposed() || view.dtype == ascend_ops::DType::I64;
+            for view in launch.args.iter().flat_map(Arg::views).filter(changes) {
+                self.descriptors.get_mut(view.descriptor)?.rewritten_by = Some(entry.name);
+            }
+        }
+        report_size(launch.workspace_size);
+        self.executors.insert(launch).map(hand_out)
+    }
+
+    #[inline]
+    fn dry_run(&mut self, launch: &Launch) -> Outcome {
+        if !launch.form.has_dry_run() || !self.settings.compute {
+            return Ok(());
+        }
+        let platform = self.settings.platform();
+        let outcome = self.unlocked(|| launch.form.dry_run(platform, &launch.args));
+        outcome.unwrap_or_else(|| Err(Refusal::new(INTERNAL, "the emulator panicked")))
+    }
+
     pub fn phase_two(
         &mut self,
         entry: &EntryPoint,

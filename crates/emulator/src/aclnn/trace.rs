@@ -99,6 +99,9 @@ fn descriptor(state: &State, handle: Handle) -> Value {
         Content::Scalar(dtype, Number::Float(value)) => {
             json!({"dtype": dtype.name(), "scalar": float(*value)})
         }
+        Content::Complex(dtype, parts) => {
+            json!({"dtype": dtype.name(), "scalar": parts.map(float)})
+        }
         Content::Ints(values) => json!(**values),
         Content::Floats(values) => values.iter().copied().map(float).collect(),
         Content::Bools(values) => json!(**values),

@@ -96,6 +96,8 @@ fn row_major(shape: &[i64]) -> Dims {
 pub(crate) enum Content {
     Tensor(TensorDesc),
     Scalar(DType, Number),
+    /// A scalar's real and imaginary parts.
+    Complex(DType, [f64; 2]),
     Ints(Dims),
     Floats(Vec<f64>),
     Bools(SmallVec<[bool; 8]>),

@@ -1,24 +1,12 @@
 //! The formats of a call's tensors.
 
-use ascend_ops::op::generated::Formats;
+use ascend_ops::op::generated::{Formats, LAYOUTS, Layout, Layouts, Platform};
 use ascend_ops::sys;
 
 use super::codes::unknown_format;
 use super::value::Arg;
 use super::view::View;
 use crate::status::{Outcome, Refusal};
-
-/// These only name the axes of strided memory. The other formats are tiled.
-const PLAIN: [i32; 8] = [
-    sys::ACL_FORMAT_ND,
-    sys::ACL_FORMAT_NCL,
-    sys::ACL_FORMAT_NCHW,
-    sys::ACL_FORMAT_NCDHW,
-    sys::ACL_FORMAT_NC,
-    sys::ACL_FORMAT_NHWC,
-    sys::ACL_FORMAT_NDHWC,
-    sys::ACL_FORMAT_HWCN,
-];
 
 /// Refuses the formats that the function does by its `rules`, and then any tiled one as not
 /// emulated. `name` gives that of a parameter.
@@ -38,7 +26,7 @@ pub(crate) fn check_formats(
     // `aclnnCat` drops these before it compares formats.
     let counts = |view: &View| view.shape() != [0];
     let first = (views().find(|(_, view)| counts(view))).map(|(_, view)| view.format);
-    let is_plain = |view: &View| PLAIN.contains(&view.format);
+    let is_plain = |view: &View| layout_of(view).is_some();
     for rule in rules {
         for (at, view) in views() {
             let wanted = match rule {
@@ -59,5 +47,80 @@ pub(crate) fn check_formats(
     match views().find(|(_, view)| !is_plain(view)) {
         Some((at, view)) => Err(unknown_format(view.format).about(name(at))),
         None => Ok(()),
+    }
+}
+
+/// `None` for a format that is tiled. The others only name the axes of strided memory.
+fn layout_of(view: &View) -> Option<Layout> {
+    Some(match view.format {
+        sys::ACL_FORMAT_ND => Layout::Nd,
+        sys::ACL_FORMAT_NCL => Layout::Ncl,
+        sys::ACL_FORMAT_NCHW => Layout::Nchw,
+        sys::ACL_FORMAT_NCDHW => Layout::Ncdhw,
+        sys::ACL_FORMAT_NC => Layout::Nc,
+        sys::ACL_FORMAT_NHWC => Layout::Nhwc,
+        sys::ACL_FORMAT_NDHWC => Layout::Ndhwc,
+        sys::ACL_FORMAT_HWCN => Layout::Hwcn,
+        _ => return None,
+    })
+}
+
+/// What `layouts` lists for the parameter at `position`.
+fn listed(
+    layouts: &[Layouts],
+    position: usize,
+    platform: Platform,
+) -> impl Iterator<Item = Layout> {
+    let own = layouts.iter();
+    let own = own.filter(move |it| it.param == position && it.on.contains(platform));
+    own.flat_map(|it| it.formats.iter().copied())
+}
+
+/// Refuses a format that is not among those which `layouts` lists for its parameter, if any.
+#[inline]
+pub(crate) fn check_layouts(
+    args: &[Arg],
+    layouts: &[Layouts],
+    platform: Platform,
+    name: impl Fn(usize) -> &'static str,
+) -> Outcome {
+    for position in layouts.iter().map(|it| it.param) {
+        let listed = || listed(layouts, position, platform);
+        for view in args[position].views() {
+            let takes_it = |layout| layout == Layout::Any || Some(layout) == layout_of(view);
+            if listed().next().is_none() || listed().any(takes_it) {
+                continue;
+            }
+            let wanted = LAYOUTS
+                .iter()
+                .filter(|(_, it)| listed().any(|own| own == *it));
+            let wanted: Vec<_> = wanted.map(|(word, _)| *word).collect();
+            return Err(Refusal::invalid(format!(
+                "`{}` must have the format {}, got aclFormat {}",
+                name(position),
+                wanted.join(" or "),
+                view.format
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// The order of axes that makes a tensor's N, C and the rest, if the function goes by its format.
+#[inline]
+pub(crate) fn channels_first(
+    view: &View,
+    position: usize,
+    layouts: &[Layouts],
+    platform: Platform,
+) -> Option<&'static [usize]> {
+    let layout = listed(layouts, position, platform).find(|&it| Some(it) == layout_of(view))?;
+    match (layout, view.shape().len()) {
+        (Layout::Nhwc, 3) => Some(&[2, 0, 1]),
+        (Layout::Nhwc, 4) => Some(&[0, 3, 1, 2]),
+        (Layout::Hwcn, 4) => Some(&[3, 2, 0, 1]),
+        (Layout::Ndhwc, 4) => Some(&[3, 0, 1, 2]),
+        (Layout::Ndhwc, 5) => Some(&[0, 4, 1, 2, 3]),
+        _ => None,
     }
 }

@@ -8,7 +8,7 @@ mod view;
 
 pub(crate) use codes::unknown_dtype;
 pub(crate) use descriptor::{Content, Descriptor, DescriptorKind, Dims, TensorDesc};
-pub(crate) use formats::check_formats;
+pub(crate) use formats::{channels_first, check_formats, check_layouts};
 pub(crate) use value::{Arg, Passed, Role};
 pub use value::{CArgument, Raw};
 pub(crate) use view::View;

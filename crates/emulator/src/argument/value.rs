@@ -83,6 +83,7 @@ pub(crate) enum Arg {
     Tensor(View),
     Tensors(Vec<View>),
     Scalar(DType, Number),
+    Complex([f64; 2]),
     Ints(Dims),
     Floats(Vec<f64>),
     Bools(SmallVec<[bool; 8]>),

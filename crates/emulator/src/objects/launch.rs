@@ -3,6 +3,7 @@
 use crate::argument::{Arg, View};
 use crate::device::Access;
 use crate::entry_point::EntryPoint;
+use crate::form::Form;
 use crate::handle::Handle;
 
 /// A checked call: an executor until phase two, and queued work after it.
@@ -10,7 +11,7 @@ use crate::handle::Handle;
 pub(crate) struct Launch {
     pub entry: &'static EntryPoint,
     /// Which of the entry point's forms accepted the call.
-    pub form: usize,
+    pub form: &'static Form,
     pub args: Vec<Arg>,
     pub descriptors: Vec<Handle>,
     /// The workspace first, then each tensor.
@@ -31,7 +32,7 @@ impl Launch {
 
     /// Whether it writes an output whose shape depends on the data, so that phase two must wait.
     pub fn finds_shapes(&self) -> bool {
-        let mut positions = self.entry.spec.dynamic_outputs(self.form).iter().copied();
+        let mut positions = self.form.dynamic_outputs.iter().copied();
         positions.any(|position| self.args[position].views().iter().any(|view| view.written))
     }
 

@@ -74,11 +74,13 @@ fn a_promoted_dtype_is_refused_with_the_names_of_its_operands() {
 }
 
 #[test]
-fn complex_arithmetic_is_not_emulated_and_is_no_misuse() {
-    let rig = Rig::new();
+fn complex_arithmetic_goes_to_the_long_tail() {
+    // With no kernels there is no dry run, and so no need of torch.
+    let rig = Rig::of(Emulator::builder().no_compute(true));
     let [x, out] = [(); 2].map(|()| rig.dense(rig.malloc(8), C64, &[1]));
-    assert_eq!(add(&rig, x, out).0, 200001);
-    assert_says(&rig, "complex arithmetic is not emulated");
+    run_add(&rig, x, out);
+    assert_eq!(add(&rig, x, rig.vector(rig.malloc(4), 1)).0, 161002);
+    assert_says(&rig, "cannot hold a complex result");
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub fn dtype(cx: &Context, tensor: &impl Operand) -> Evaluated<DType> {
     Ok(cx.narrowed(tensor.dtype()))
 }
 
-/// The dtype that PyTorch gives a number: `bool`, `i64` or `f32`.
+/// The dtype that PyTorch gives a number: `bool`, `i64`, `f32` or `c64`.
 #[inline]
 pub fn dtype_of_scalar<'a, T: Operand + 'a>(
     _: &Context,
@@ -34,6 +34,7 @@ pub fn dtype_of_scalar<'a, T: Operand + 'a>(
     Ok(match scalar.into() {
         Val::Bool(_) => DType::Bool,
         Val::Int(_) => DType::I64,
+        Val::Complex(..) => DType::Complex64,
         _ => DType::F32,
     })
 }

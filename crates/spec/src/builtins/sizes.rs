@@ -80,6 +80,7 @@ pub fn number<'a, T: Operand + 'a>(scalar: impl Into<Val<'a, T>>) -> Evaluated<f
     Ok(match scalar.into() {
         Val::Bool(flag) => flag.into(),
         Val::Int(value) => value as f64,
+        Val::Complex(real, _) => real,
         value => value.float(),
     })
 }

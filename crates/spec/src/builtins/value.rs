@@ -12,6 +12,8 @@ pub enum Val<'a, T> {
     Tensors(&'a [T]),
     Int(i64),
     Float(f64),
+    /// A scalar's real and imaginary parts. Only the emulator passes one.
+    Complex(f64, f64),
     Bool(bool),
     Str(&'a str),
     DType(DType),
@@ -32,6 +34,7 @@ impl<T> Clone for Val<'_, T> {
             Self::Tensors(tensors) => Self::Tensors(tensors),
             Self::Int(value) => Self::Int(value),
             Self::Float(value) => Self::Float(value),
+            Self::Complex(real, imaginary) => Self::Complex(real, imaginary),
             Self::Bool(value) => Self::Bool(value),
             Self::Str(text) => Self::Str(text),
             Self::DType(dtype) => Self::DType(dtype),
@@ -106,6 +109,7 @@ impl<'a, T: Operand> Val<'a, T> {
             | (Kind::Int | Kind::Scalar, Self::Int(_))
             | (Kind::Float | Kind::Scalar, Self::Float(_))
             | (Kind::Bool | Kind::Scalar, Self::Bool(_))
+            | (Kind::Scalar, Self::Complex(..))
             | (Kind::Str, Self::Str(_))
             | (Kind::DType, Self::DType(_))
             | (Kind::Ints | Kind::Scalars, Self::Ints(_))
@@ -143,7 +147,7 @@ impl<'a, T: Operand> Val<'a, T> {
         Err(Cause::UnsupportedOption { argument, default }.into())
     }
 
-    /// An owned copy, unless it holds tensors.
+    /// An owned copy, unless no literal can spell it.
     pub fn to_literal(&self) -> Option<Literal> {
         Some(match *self {
             Self::None => Literal::None,
@@ -155,7 +159,9 @@ impl<'a, T: Operand> Val<'a, T> {
             Self::Ints(ref list) => Literal::Ints(list.to_vec()),
             Self::Floats(list) => Literal::Floats(list.into()),
             Self::Bools(list) => Literal::Bools(list.into()),
-            Self::Tensor(_) | Self::Tensors(_) | Self::Deferred(_) => return None,
+            Self::Tensor(_) | Self::Tensors(_) | Self::Complex(..) | Self::Deferred(_) => {
+                return None;
+            }
         })
     }
 }
@@ -188,6 +194,7 @@ impl<T: Operand> fmt::Display for Val<'_, T> {
             Self::Tensors(tensors) => write!(f, "{} tensors", tensors.len()),
             Self::Int(value) => write!(f, "{value}"),
             Self::Float(value) => write!(f, "{value:?}"),
+            Self::Complex(real, imaginary) => write!(f, "{real:?}{imaginary:+?}j"),
             Self::Bool(value) => write!(f, "{value}"),
             Self::Str(value) => f.write_str(value),
             Self::DType(value) => write!(f, "{value}"),

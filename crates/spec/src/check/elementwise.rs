@@ -3,7 +3,7 @@
 use super::binding::from_metadata;
 use super::types::Names;
 use crate::error::Checked;
-use crate::model::{Elementwise, Kind, Spec};
+use crate::model::{Elementwise, Kind, Python, Spec};
 use crate::syntax::expression;
 use crate::yaml::Node;
 
@@ -11,10 +11,15 @@ use crate::yaml::Node;
 /// `constants` and `cpu`.
 pub(super) fn reference(node: &Node, spec: &mut Spec, names: &Names<'_>) -> Checked<String> {
     if !node.is_map() {
-        return super::rust_path(node);
+        return super::reference_function(node);
     }
     let fields = node.fields(&["elementwise", "dtype", "scalar_dtype", "constants", "cpu"])?;
-    let function = super::rust_path(fields.require("elementwise")?)?;
+    let function = super::reference_function(fields.require("elementwise")?)?;
+    if let Some(constants) = fields.get("constants")
+        && Python::parse(&function).is_some()
+    {
+        return Err((constants.at).fault("expected `constants` only for a function in Rust"));
+    }
     let dtype = |key| {
         let written = expression(fields.require(key)?)?;
         from_metadata(names.check_as(&written, Kind::DType)?, spec)

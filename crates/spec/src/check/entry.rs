@@ -48,7 +48,7 @@ const FORMATS: &[(&str, Formats)] = &[
     ("nd", Formats::Nd),
 ];
 
-const C_TYPES: &[(&str, (CType, Kind))] = &[
+pub(super) const C_TYPES: &[(&str, (CType, Kind))] = &[
     ("tensor", (CType::Tensor, Kind::Tensor)),
     ("tensor[]", (CType::TensorList, Kind::Tensors)),
     ("scalar", (CType::Scalar, Kind::Scalar)),
@@ -96,6 +96,7 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
     }
     if let Some(key) = inherited::KEYS.iter().find(|key| fields.get(key).is_some())
         && !inherits
+        && spec.emulated.is_none()
     {
         let at = fields.require(key)?.at;
         return Err(at.fault(format!("expected `{key}` only with `inherit`")));
@@ -128,8 +129,9 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
     {
         formats.push((on, node.choice(FORMATS)?));
     }
+    let limits_any_name = inherits || spec.emulated.is_some();
     let (limits, variables): (Vec<_>, Vec<_>) =
-        (fields.map("types")?.iter().cloned()).partition(|(key, _)| match inherits {
+        (fields.map("types")?.iter().cloned()).partition(|(key, _)| match limits_any_name {
             true => inherited::is_limit(key, &fields, &params, public),
             false => (key.alternatives()).any(|name| params.iter().any(|param| param.name == name)),
         });

@@ -5,6 +5,7 @@ mod binding;
 mod bounded;
 mod dtypes;
 mod elementwise;
+pub(crate) mod emulated;
 mod entry;
 mod inherited;
 mod inverse;
@@ -22,7 +23,9 @@ use self::scope::{Level, declared, dimension, identifier, type_word};
 use self::types::{Names, constant};
 use crate::Error;
 use crate::error::{At, Checked};
-use crate::model::{Function, FunctionBody, Kind, Literal, Param, Samples, Scope, Spec, Type};
+use crate::model::{
+    Function, FunctionBody, Kind, Literal, Param, Python, Samples, Scope, Spec, Type,
+};
 use crate::syntax::expression;
 use crate::yaml::{self, Fields, Key, Node};
 
@@ -58,6 +61,8 @@ const KEYS: &[&str] = &[
     "samples",
     // A file that has it is a family, and never comes here.
     "elementwise",
+    // Nor does one that has this.
+    "emulate",
     // These are expanded first.
     "extends",
     "renames",
@@ -221,6 +226,7 @@ pub(crate) fn from_tree(file: &Path, source: &str, root: &Node) -> Checked<Spec>
         composed: fields.read("composed", rust_path)?,
         backward: None,
         derivative: fields.text("derivative")?,
+        emulated: None,
     };
     outputs::finish(&fields, &mut spec, &names)?;
     spec.reference = fields.read("reference", |node| {
@@ -336,6 +342,15 @@ fn cpu_kernel(node: &Node, scope: &mut Scope) -> Checked<String> {
         scope.params[position].transposed = true;
     }
     rust_path(fields.require("function")?)
+}
+
+/// A Rust path, `file.py:function` or a Python expression.
+fn reference_function(node: &Node) -> Checked<String> {
+    let text = node.text()?.trim();
+    match Python::parse(text) {
+        Some(_) => Ok(text.to_owned()),
+        None => rust_path(node),
+    }
 }
 
 fn rust_path(node: &Node) -> Checked<String> {

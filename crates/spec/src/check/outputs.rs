@@ -15,7 +15,7 @@ use crate::syntax::{expression, guarded};
 use crate::yaml::{Fields, Key, Node};
 
 /// The library keeps the shapes of a call's outputs on the stack.
-const MAX_OUTPUTS: usize = 16;
+pub(super) const MAX_OUTPUTS: usize = 16;
 
 pub(crate) const KEYS: &[&str] = &[
     "is",

@@ -181,7 +181,7 @@ pub(crate) fn dimension(name: &str, at: At, scope: &Scope) -> Checked<String> {
 
 fn requirement(node: &Node, level: Level) -> Checked<Requirement> {
     let fields = node.fields(if level == Level::Entry {
-        &["that", "else", "on", "status", "unreliable"]
+        &["that", "else", "on", "status", "unreliable", "lacks"]
     } else {
         &["that", "else", "lacks", "own_calls_only"]
     })?;

@@ -1,6 +1,6 @@
 //! One form of a family: what its name says, and what each argument is in it.
 
-use super::{Family, ensure_real};
+use super::Family;
 use crate::error::{At, Checked, one_of};
 use crate::model::DType;
 use crate::yaml::{Body, Fields, Key, Node};
@@ -69,7 +69,7 @@ impl<'a> Form<'a> {
             overload,
             details,
             aclnn,
-            args: arguments(family.root)?,
+            args: arguments(family)?,
         };
         for node in details.list("scalars")? {
             let operand = form.find(node, |role| role != Role::Attribute)?;
@@ -188,7 +188,8 @@ impl<'a> Argument<'a> {
     }
 }
 
-fn arguments<'a>(root: Fields<'a>) -> Checked<Vec<Argument<'a>>> {
+fn arguments<'a>(family: &Family<'a>) -> Checked<Vec<Argument<'a>>> {
+    let root = family.root;
     let positional = root.require("args")?.map()?.iter().map(|arg| (arg, false));
     let keywords = root.map("keywords")?.iter().map(|arg| (arg, true));
     let args = positional
@@ -209,7 +210,7 @@ fn arguments<'a>(root: Fields<'a>) -> Checked<Vec<Argument<'a>>> {
                 key,
                 node,
                 declared,
-                role: role(declared, root.map("types")?)?,
+                role: role(declared, family)?,
                 keyword_only,
                 lacked: false,
             })
@@ -217,7 +218,8 @@ fn arguments<'a>(root: Fields<'a>) -> Checked<Vec<Argument<'a>>> {
     args.collect()
 }
 
-fn role<'a>(declared: &'a Node, variables: &[(Key, Node)]) -> Checked<Role<'a>> {
+fn role<'a>(declared: &'a Node, family: &Family<'_>) -> Checked<Role<'a>> {
+    let variables = family.root.map("types")?;
     let text = declared.text()?.trim_end();
     let is_dtype = |name: &str| {
         variables.iter().any(|(key, _)| key.name == name)
@@ -225,7 +227,7 @@ fn role<'a>(declared: &'a Node, variables: &[(Key, Node)]) -> Checked<Role<'a>> 
     };
     match text.strip_suffix(ANY_SHAPE) {
         Some(dtype) if is_dtype(dtype) => {
-            ensure_real(dtype, declared.at)?;
+            family.ensure_computable(dtype, declared.at)?;
             Ok(Role::Tensor(dtype))
         }
         None if !text.contains("...") && !is_tensor(declared)? => Ok(Role::Attribute),

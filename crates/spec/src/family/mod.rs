@@ -13,9 +13,9 @@ use std::path::Path;
 
 use self::form::Form;
 use crate::Error;
-use crate::check::{ensure_small, from_file, from_tree};
+use crate::check::{emulated, ensure_small, from_file, from_tree};
 use crate::error::{At, Checked, Fault};
-use crate::model::{DType, Spec};
+use crate::model::{DType, Python, Spec};
 use crate::tree;
 use crate::yaml::{self, Fields, Node};
 
@@ -69,7 +69,7 @@ struct Family<'a> {
     promotion: Promotion,
 }
 
-/// Parses and checks the text of a file: one spec, or each form of a family.
+/// Parses and checks the text of a file: one spec, each form of a family, or each function under `emulate`.
 pub fn parse_file(file: &Path, source: &str) -> Result<Vec<Spec>, Error> {
     specs(file, source).map_err(|fault| fault.in_file(file))
 }
@@ -77,6 +77,9 @@ pub fn parse_file(file: &Path, source: &str) -> Result<Vec<Spec>, Error> {
 fn specs(file: &Path, source: &str) -> Checked<Vec<Spec>> {
     ensure_small(source.len() as u64)?;
     let root = yaml::parse(source)?;
+    if root.any_fields()?.get("emulate").is_some() {
+        return emulated::specs(file, &root);
+    }
     let Some(block) = root.any_fields()?.get("elementwise") else {
         return Ok(vec![from_file(file, source, &root)?]);
     };
@@ -107,23 +110,26 @@ impl<'a> Family<'a> {
         }
         let root = root.fields(KEYS)?;
         let block = block.fields(BLOCK_KEYS)?;
-        for (_, choices) in root.map("types")? {
-            for choice in choices.list()? {
-                ensure_real(choice.text()?, choice.at)?;
-            }
-        }
         let promotion = block.read("promotion", |node| node.choice(PROMOTIONS))?;
-        Ok(Self {
+        let family = Self {
             root,
             block,
             promotion: promotion.unwrap_or(Promotion::Default),
-        })
+        };
+        for (_, choices) in root.map("types")? {
+            for choice in choices.list()? {
+                family.ensure_computable(choice.text()?, choice.at)?;
+            }
+        }
+        Ok(family)
     }
-}
 
-fn ensure_real(dtype: &str, at: At) -> Checked<()> {
-    if dtype == "complex" || DType::from_any_name(dtype).is_some_and(DType::is_complex) {
-        return Err(at.fault("expected a real dtype; the function gets real numbers"));
+    fn ensure_computable(&self, dtype: &str, at: At) -> Checked<()> {
+        let is_complex =
+            dtype == "complex" || DType::from_any_name(dtype).is_some_and(DType::is_complex);
+        if is_complex && Python::parse(self.block.require("function")?.text()?).is_none() {
+            return Err(at.fault("expected a real dtype; the function gets real numbers"));
+        }
+        Ok(())
     }
-    Ok(())
 }

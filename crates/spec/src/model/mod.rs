@@ -2,22 +2,26 @@
 #![allow(missing_docs)]
 
 mod chip;
+mod emulated;
 mod entry;
 mod expr;
 mod output;
 mod pattern;
 mod platform;
+mod python;
 mod scope;
 
 use std::path::PathBuf;
 
 pub use ascend_ops_dtype::DType;
 pub use chip::Chip;
+pub use emulated::*;
 pub use entry::*;
 pub use expr::*;
 pub use output::*;
 pub use pattern::*;
 pub use platform::*;
+pub use python::*;
 pub use scope::*;
 
 pub use crate::error::At;
@@ -51,8 +55,9 @@ pub struct Spec {
     pub split: Vec<(String, Option<Expr>)>,
     pub split_together: Vec<Together>,
     pub entries: Vec<Entry>,
-    /// Rust paths.
+    /// A Rust path, or [Python](Self::python).
     pub reference: Option<String>,
+    /// Rust paths.
     pub cpu: Option<String>,
     pub composed: Option<String>,
     /// Set if the reference is a function of one element of each argument.
@@ -61,6 +66,8 @@ pub struct Spec {
     /// A Python function that gives the gradients, for an operator with no backward operator.
     pub derivative: Option<String>,
     pub samples: Samples,
+    /// Set if it is only a C function, for the emulator.
+    pub emulated: Option<Emulated>,
 }
 
 impl Spec {
@@ -82,6 +89,52 @@ impl Spec {
     /// The name of its file's folder, which is a core operator's group.
     pub fn folder(&self) -> Option<&str> {
         self.file.parent()?.file_name()?.to_str()
+    }
+
+    /// Its reference, if that is in Python.
+    pub fn python(&self) -> Option<Python<'_>> {
+        Python::parse(self.reference.as_ref()?)
+    }
+
+    /// The first Rust function that it names, if any. Such a spec cannot be loaded at run time.
+    pub fn rust_path(&self) -> Option<&str> {
+        let reference = self.reference.as_ref().filter(|_| self.python().is_none());
+        let tuned = self.elementwise.as_ref().and_then(|each| each.cpu.as_ref());
+        let named = (self.functions.iter()).find_map(|function| match &function.body {
+            FunctionBody::Named(path) => Some(path),
+            _ => None,
+        });
+        let others = [self.cpu.as_ref(), self.composed.as_ref(), tuned, named];
+        let path = reference.or(others.into_iter().flatten().next());
+        path.map(String::as_str)
+    }
+
+    /// Whether f64 is one of its own dtypes, rather than a stand-in for f32 on the reference.
+    pub fn takes_f64(&self) -> bool {
+        let is_f64 =
+            |expr: &Expr| matches!(expr.form, ExprKind::Literal(Literal::DType(DType::F64)));
+        let lists_it = |step: &Step| match step {
+            Step::BindType { choices, .. } => choices.iter().any(|choice| is_f64(&choice.dtype)),
+            _ => false,
+        };
+        let may_have_it = |param: &Param| {
+            let pattern = param.pattern.as_ref();
+            param.is_tensor() && !param.lacked && pattern.is_none_or(|it| is_f64(&it.dtype))
+        };
+        self.imported
+            || self.scope.steps.iter().any(lists_it)
+            || self.scope.params.iter().any(may_have_it)
+    }
+
+    /// Each dtype variable and each argument with several shapes, and how many choices it has.
+    pub fn choices(&self) -> impl Iterator<Item = (&str, usize)> {
+        let types = self.scope.steps.iter().filter_map(|step| match step {
+            Step::BindType { name, choices, .. } => Some((name.as_str(), choices.len())),
+            _ => None,
+        });
+        let shapes = (self.scope.params.iter())
+            .filter_map(|param| Some((&*param.name, param.pattern.as_ref()?.shapes.len())));
+        types.chain(shapes).filter(|(_, count)| *count > 1)
     }
 
     pub fn output_position(&self, name: &str) -> Option<usize> {

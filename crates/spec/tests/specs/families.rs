@@ -129,7 +129,7 @@ fn a_mistake_is_located_in_the_familys_file() {
             "^rank(other) > 0",
             "(in the form `add_.Scalar`)",
         ),
-        ("crate::add", "^add(x)", "path of a Rust function"),
+        ("crate::add", "^add x", "path of a Rust function"),
         (
             "crate::add",
             "crate::add\n  promotion: ^float",

@@ -108,7 +108,7 @@ fn a_mistake_is_located_and_says_what_was_expected() {
         ),
         (
             "doc: Scales each row.",
-            "doc: x\nreference: ^f(); evil",
+            "doc: x\nreference: ^f; evil",
             "path of a Rust function",
         ),
         (

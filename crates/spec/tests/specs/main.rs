@@ -1,5 +1,6 @@
 //! Reading specs: what is taken, what is refused and where, and what editors and the manual say.
 
+mod emulated;
 mod extends;
 mod families;
 mod format_1;

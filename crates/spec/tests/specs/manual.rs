@@ -10,7 +10,12 @@ use serde_json::Value;
 use crate::in_repository;
 use crate::schema::{schema, validator, yaml};
 
-const PAGES: [&str; 3] = ["specs.md", "spec-entry-points.md", "spec-families.md"];
+const PAGES: [&str; 4] = [
+    "specs.md",
+    "spec-entry-points.md",
+    "spec-families.md",
+    "spec-python.md",
+];
 
 fn manual() -> String {
     let read = |page| fs::read_to_string(in_repository("docs").join(page)).unwrap();

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::in_repository;
 
-/// With the two below, it has every kind of map in the language.
+/// With the three below, it has every kind of map in the language.
 const SPEC: &str = "
 format: 2
 name: everything
@@ -57,6 +57,12 @@ args: {x: 'f32[...]'}
 elementwise: {function: each, promotion: default, forms: {neg: {rust: negative}}}
 ";
 
+const EMULATED: &str = "
+format: 2
+doc: A function.
+emulate: {aclnnNeg: {params: {x: mut tensor}, reference: -x}}
+";
+
 /// Each map of those specs, and the part of the schema that describes it.
 pub const MAPS: &[(&str, &str)] = &[
     ("", ""),
@@ -74,6 +80,7 @@ pub const MAPS: &[(&str, &str)] = &[
     ("/reference", "/definitions/elementwise"),
     ("/elementwise", "/definitions/family"),
     ("/elementwise/forms/neg", "/definitions/form"),
+    ("/emulate/aclnnNeg", "/definitions/emulated"),
     ("/backward", "/definitions/backward"),
     ("/aclnn/0", "/definitions/entry"),
     ("/aclnn/0/params/y", "/definitions/parameter/anyOf/1"),
@@ -123,7 +130,7 @@ pub fn validator() -> impl Fn(&Value) -> Result<(), String> {
 }
 
 fn changed(pointer: &str, change: impl FnOnce(&mut Value)) -> Value {
-    let mut specs = [SPEC, ELEMENTWISE, FAMILY].into_iter().map(yaml);
+    let mut specs = [SPEC, ELEMENTWISE, FAMILY, EMULATED].into_iter().map(yaml);
     let mut spec = specs.find(|spec| spec.pointer(pointer).is_some()).unwrap();
     change(spec.pointer_mut(pointer).unwrap());
     spec
@@ -152,15 +159,17 @@ fn words(list: &Value) -> BTreeSet<String> {
 #[test]
 fn every_spec_validates() {
     let validate = validator();
-    let mut sources = Vec::from([SPEC, ELEMENTWISE, FAMILY].map(String::from));
+    let mut sources = Vec::from([SPEC, ELEMENTWISE, FAMILY, EMULATED].map(String::from));
     for folder in ["op_specs", "tests/language/op_specs"] {
         for spec in ascend_ops_spec::read_folder(&in_repository(folder)).unwrap() {
             // They differ for the form of a family.
             sources.extend([fs::read_to_string(&spec.file).unwrap(), spec.source]);
         }
     }
-    for spec in ascend_ops_spec::read_groups(&in_repository("op_specs/aten")).unwrap() {
-        sources.push(fs::read_to_string(&spec.file).unwrap());
+    for groups in ["op_specs/aten", "crates/emulator/long_tail"] {
+        for spec in ascend_ops_spec::read_groups(&in_repository(groups)).unwrap() {
+            sources.push(fs::read_to_string(&spec.file).unwrap());
+        }
     }
     sources.dedup();
     for source in &sources {

@@ -1,0 +1,144 @@
+"""The worker's process: takes the calls of its clients in turn. `src/client.rs` is the other side.
+
+It gets the listening socket as its input, and says on its output whether it is ready.
+"""
+
+import sys
+
+# The current folder must not supply a module such as `torch` or `json`.
+sys.path[:] = [folder for folder in sys.path if folder]
+
+import ctypes  # noqa: E402
+import faulthandler  # noqa: E402
+import json  # noqa: E402
+import mmap  # noqa: E402
+import os  # noqa: E402
+import select  # noqa: E402
+import signal  # noqa: E402
+import socket  # noqa: E402
+import struct  # noqa: E402
+import types  # noqa: E402
+
+PR_SET_PDEATHSIG = 1
+READY = b"\0"
+STARTED = 0
+LENGTH = struct.Struct("<I")
+REPLY = struct.Struct("<BI")
+
+
+class Client:
+    # The one that is sent the traceback if this process dies.
+    watching = None
+
+    def __init__(self, connection, references):
+        self.connection, self.references = connection, references
+        self.file = self.memory = None
+        self.known = []
+
+    def serve(self):
+        """Takes one message, and says whether the client is still there."""
+        if self.file is None:
+            _, files, _, _ = socket.recv_fds(self.connection, 1, 1)
+            for self.file in files:
+                os.set_inheritable(self.file, False)
+            return bool(files)
+        request = self.receive()
+        if request is None:
+            return False
+        reference, size, limit, call = json.loads(request)
+        if type(reference) is int:
+            reference = self.known[reference]
+        else:
+            reference = self.references.Reference(*reference)
+            self.known.append(reference)
+        if self.memory is None or len(self.memory) != size:
+            self.memory = mmap.mmap(self.file, size)
+        self.watch()
+        self.memory[STARTED] = 1
+        signal.setitimer(signal.ITIMER_REAL, limit)
+        tag, body = reference.answer(self.memory, *call)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        self.connection.sendall(REPLY.pack(tag, len(body)) + body)
+        return True
+
+    def receive(self):
+        data = bytearray()
+        while len(data) < LENGTH.size or len(data) < LENGTH.size + LENGTH.unpack_from(data)[0]:
+            piece = self.connection.recv(1 << 16)
+            if not piece:
+                return None
+            data += piece
+        return data[LENGTH.size :].decode()
+
+    def watch(self):
+        """These handlers are in C, so they run even while a kernel holds the interpreter."""
+        if Client.watching is not self:
+            Client.watching = self
+            faulthandler.enable(self.connection.fileno())
+            faulthandler.register(signal.SIGALRM, self.connection.fileno(), chain=True)
+
+    def close(self):
+        if Client.watching is self:
+            Client.watching = None
+            faulthandler.disable()
+            faulthandler.unregister(signal.SIGALRM)
+        self.connection.close()
+        if self.file is not None:
+            os.close(self.file)
+        self.memory = None
+
+
+def is_own(connection):
+    """Every user of the machine can reach the socket, and a call can run any code."""
+    credentials = struct.Struct("iII")
+    peer = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, credentials.size)
+    return credentials.unpack(peer)[1] == os.geteuid()
+
+
+def serve(listener, references):
+    clients, watched = {}, select.poll()
+    watched.register(listener, select.POLLIN)
+    while True:
+        for descriptor, _ in watched.poll():
+            if descriptor not in clients:
+                connection, _ = listener.accept()
+                if is_own(connection):
+                    clients[connection.fileno()] = Client(connection, references)
+                    watched.register(connection, select.POLLIN)
+                else:
+                    connection.close()
+                continue
+            try:
+                stays = clients[descriptor].serve()
+            except ConnectionError:
+                stays = False
+            if not stays:
+                watched.unregister(descriptor)
+                clients.pop(descriptor).close()
+
+
+def main():
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != int(sys.argv[1]):
+        return
+    listener, supervisor = socket.socket(fileno=os.dup(0)), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    # What a reference prints must not mix with the results of the command.
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    # It would load the emulator into this process, which then would wait for itself.
+    sys.modules["torch_npu"] = None
+
+    references = types.ModuleType("references")
+    source = os.environ.pop("ASCEND_OPS_REFERENCES")
+    try:
+        exec(compile(source, "<ascend-ops references>", "exec"), vars(references))
+    except Exception as error:
+        os.write(supervisor, str(error).encode(errors="replace"))
+        return
+    os.write(supervisor, READY)
+    serve(listener, references)
+
+
+main()
