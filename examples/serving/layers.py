@@ -209,7 +209,12 @@ class MixtureOfExperts:
 
         def by_expert(rows: Tensor, weight: Tensor) -> Tensor:
             return ops.npu_grouped_matmul(
-                [rows], [weight.mT], group_list=counts, group_list_type=1, group_type=0, split_item=2
+                [rows],
+                [weight.mT],
+                group_list=counts,
+                group_list_type=1,
+                group_type=0,
+                split_item=2,
             )[0]
 
         rows = ops.npu_swiglu(by_expert(rows, self.experts.gate_up_proj))
