@@ -88,8 +88,10 @@ class GroupedQueryAttention:
         query, key, value = linear(x, self.qkv).view(by_head).split(heads, 1)
         if hasattr(self.module, "q_norm"):
             query, key = rms_norm(query, self.module.q_norm), rms_norm(key, self.module.k_norm)
+        flat = query.flatten(1), key.flatten(1)
+        # Left out, the sections reach CANN from torch_npu as freed memory.
         query, key = ops.npu_mrope(
-            batch.positions, query.flatten(1), key.flatten(1), self.tables.cos_sin, width
+            batch.positions, *flat, self.tables.cos_sin, width, mrope_section=[0, 0, 0]
         )
         return query.view(by_head), key.view(by_head), value.contiguous()
 
@@ -223,7 +225,7 @@ class MixtureOfExperts:
         return mixed + self.shared(x) if self.shared else mixed
 
     def route(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Qwen3 takes the best of a softmax, and DeepSeek-V3 the best sigmoids of the best groups."""
+        """Qwen3 takes the best of a softmax, and DeepSeek-V3 the best sigmoids by group."""
         router = self.router
         logits = linear(x.float(), router.weight.float())
         if not hasattr(router, "num_group"):

@@ -125,7 +125,7 @@ def assert_same_outputs(ours, theirs):
             mine, expected = mine[1], expected[1]
         if expected is None or isinstance(expected, int):
             assert mine == expected
-        elif expected.dim() == 0 or position in unwritten:
+        elif expected.dim() == 0:
             # A masked output, which no kernel writes.
             assert (mine.shape, mine.dtype) == (expected.shape, expected.dtype)
         else:

@@ -487,7 +487,8 @@ def attention_for_training():
         saved = {"softmax_max": Drawn(shape), "attention_in": query, "scale_value": 0.25}
         saved["softmax_sum"] = Drawn(shape, values=[2.0] * 192)
         args = [query, key, key, query, 4, layout]
-        yield Case("npu_fusion_attention_grad", args, mode | saved, tuple(machines), unwritten=(3,))
+        written = {3: 0} if "pse" in mode else {}
+        yield Case("npu_fusion_attention_grad", args, mode | saved, tuple(machines), written)
     dropout = {"keep_prob": 0.5, "dropout_mask": Drawn((16,), torch.uint8, below=256), "seed": 7}
     yield Case("npu_fusion_attention", [query, key, key, 4, "TND"], ends | dropout)
 
