@@ -13,3 +13,15 @@ emulate:
     dry_run: false
     reference: torch.rand(self.shape, generator=generator(seed, offset)) < prob
     in_place: aclnnInplaceBernoulli
+
+  aclnnBernoulliTensor:
+    source: ops-math/random/dsa_gen_bit_mask/op_host/op_api/aclnn_bernoulli.cpp
+    params: {self: tensor, prob: tensor, seed: int64, offset: int64, out: out tensor}
+    types: {self: {all: [floats, integers, bool], 950: [wide_unsigned]}, prob: [floats]}
+    formats: plain
+    require:
+      - {that: dtype(out) == dtype(self) and shape(out) == shape(self), else: '`out` must be like {self}, got {out}'}
+      - {that: 'broadcasts(shape(prob), shape(self))', lacks: true, else: 'a `prob` that does not broadcast to `self` is not emulated, got {prob}'}
+    dry_run: false
+    reference: torch.rand(self.shape, generator=generator(seed, offset)) < prob
+    in_place: aclnnInplaceBernoulliTensor
