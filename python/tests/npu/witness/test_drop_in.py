@@ -103,7 +103,7 @@ def test_a_dtype_that_the_chip_lacks_is_refused_with_those_that_it_takes():
 
 
 def test_a_missing_operator_fails_and_is_listed():
-    script = "import torch, torch_npu; torch.ones(4).npu().erfinv().cpu()"
+    script = "import torch, torch_npu; torch.npu._sleep(1)"
     run = emulate(["--list-missing"], "-c", script)
     assert run.returncode == 1
-    assert run.stderr.endswith("operators that were wanted and missing:\n  aclnnErfinv\n")
+    assert run.stderr.endswith("operators that were wanted and missing:\n  aclnnSleep\n")
