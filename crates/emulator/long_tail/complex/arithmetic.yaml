@@ -17,3 +17,28 @@ emulate:
     reference: self * other
     in_place: aclnnInplaceMul
   aclnnMuls: {extends: aclnnMul, params: {other: scalar}, in_place: aclnnInplaceMuls}
+
+  aclnnSub: {extends: aclnnAdd, reference: 'torch.sub(self, other, alpha=alpha)', in_place: aclnnInplaceSub}
+  aclnnSubs: {extends: aclnnSub, params: {other: scalar}, in_place: aclnnInplaceSubs}
+  aclnnRsub: {extends: aclnnAdd, reference: other - alpha * self}
+  aclnnRsubs: {extends: aclnnRsub, params: {other: scalar}}
+
+  aclnnDiv: {extends: aclnnMul, reference: self / other, in_place: aclnnInplaceDiv}
+  aclnnDivs: {extends: aclnnDiv, params: {other: scalar}, in_place: aclnnInplaceDivs}
+
+  aclnnPowTensorTensor: {extends: aclnnMul, reference: self ** other, in_place: aclnnInplacePowTensorTensor}
+  aclnnPowTensorScalar: {extends: aclnnPowTensorTensor, params: {other: scalar}, in_place: aclnnInplacePowTensorScalar}
+  aclnnPowScalarTensor: {extends: aclnnPowTensorTensor, params: {self: scalar}}
+
+  aclnnNeg:
+    fallback: true
+    params: {self: tensor, out: out tensor}
+    require: [*holds_it]
+    reference: -self
+    in_place: aclnnInplaceNeg
+  aclnnReciprocal: {extends: aclnnNeg, reference: self.reciprocal(), in_place: aclnnInplaceReciprocal}
+  aclnnSign:
+    extends: aclnnNeg
+    require:
+      - {that: dtype(out) == dtype(self), else: '`out` must have dtype {dtype(self)}, got {dtype(out)}'}
+    reference: self.sgn()
