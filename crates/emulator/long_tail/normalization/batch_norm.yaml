@@ -49,3 +49,11 @@ emulate:
         status: 161001
         else: each gradient that `mask` asks for is required
     reference: backward(grad, input, weight, running_mean, running_var, save_mean, save_invstd, training, eps, mask)
+
+  aclnnFastBatchNormBackward:
+    extends: aclnnBatchNormBackward
+    source: ops-nn/norm/batch_norm_grad_v3/op_host/op_api/aclnn_fast_batch_norm_backward.cpp
+    since: '8.5'
+    # `version` chooses among kernels.
+    params: {mask: same, version: int32}
+    layouts:
