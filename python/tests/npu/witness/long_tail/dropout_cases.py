@@ -27,10 +27,10 @@ def dropout_fits(input, grad, prob):
     return round((factor == 0).float().mean().item(), 1)
 
 
-def attention_fits(*operands, grad):
+def attention_fits(*operands, grad, version=""):
     """Fused attention and its gradients, against the formula with the mask of its seed."""
     leaves = [operand.requires_grad_() for operand in operands]
-    out, *_, seed, offset, count = torch.ops.npu.npu_fusion_attention(
+    out, *_, seed, offset, count = getattr(torch.ops.npu, f"npu_fusion_attention{version}")(
         *leaves, 2, "BNSD", keep_prob=0.75
     )
     mask = torch.ops.npu._npu_dropout_gen_mask(grad, [count], 0.25, seed, offset)
