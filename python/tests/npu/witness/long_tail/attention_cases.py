@@ -147,6 +147,41 @@ def delta_rule(query, key, value, beta, decay, states, recurrent):
     return torch.stack(outs), state[None]
 
 
+def indexed(query, key, weights):
+    """The best 4 of the first 5 keys, for the last 3 tokens. The cache has its blocks reversed."""
+    if query.is_cpu:
+        scores = (weights[..., None] * (query @ key[0, :5, 0].T).relu()).sum(2) + causal(3, 5)
+        best = scores.topk(4)
+        return best.indices.masked_fill(best.values.isinf(), -1).int().unsqueeze(2)
+    lengths, table = torch.tensor([5]).int().npu(), torch.tensor([[1, 0]]).int().npu()
+    options = {"actual_seq_lengths_key": lengths, "block_table": table, "layout_key": "PA_BSND"}
+    cache = key.view(2, 4, 1, -1).flip(0)
+    return npu.npu_lightning_indexer(query, cache, weights, sparse_count=4, **options)[0]
+
+
+def selected(query, key, query_rope, key_rope, sinks=None):
+    """In TND, with blocks of 2 keys. The second query may see all 5 keys, and the first 4."""
+    if query.is_cpu:
+        operands = torch.cat([query, query_rope], 2), torch.cat([key, key_rope], 2), key
+        hidden = torch.tensor([[1, 1, 0, 0, 1], [0, 0, 1, 1, 0]]).bool()
+        out = plain(*(each.transpose(0, 1)[None] for each in operands), hiding(hidden), sinks)
+        return out[0].transpose(0, 1)
+    indices = torch.tensor([[[2, 1, -1]], [[0, 2, -1]]]).int().npu()
+    options = {"query_rope": query_rope, "key_rope": key_rope, "sparse_block_size": 2}
+    options |= {"layout_query": "TND", "layout_kv": "TND", "attention_mode": 2}
+    options["actual_seq_lengths_query"] = torch.tensor([2]).int().npu()
+    options["actual_seq_lengths_kv"] = torch.tensor([5]).int().npu()
+    options["sinks"] = None if sinks is None else sinks.float()
+    return npu.npu_sparse_flash_attention(query, key, key, indices, 0.5, **options)[0]
+
+
+def compressed(x, weight):
+    """Sequences of 3 and 8 tokens, in windows of 4 that are 2 apart."""
+    if x.is_cpu:
+        return torch.einsum("wndk,kn->wnd", x[3:].unfold(0, 4, 2), weight)
+    return npu.npu_nsa_compress(x, weight, 4, 2, actual_seq_len=[3, 11])
+
+
 GROUPED = "x(2, 4, 3, 8), x(2, 2, 6, 8), x(2, 2, 6, 8)"
 PACKED = "x(5, 2, 8), x(7, 1, 8), x(7, 1, 8)"
 ROPES = "x(5, 2, 4), x(7, 1, 4)"
@@ -184,6 +219,12 @@ CASES = [
         torch.float16,
         "plain(x(1, 4, 1, 8), *i(2, 1, 2, 5, 8, high=5) * u(2, 1, 2, 1, 8), hiding(i(1, 5, high=3) == 0))",
     ),
+    Case("indexed(u(1, 3, 2, 8), u(1, 8, 1, 8), x(1, 3, 2))", torch.float16),
+    *[
+        Case(f"selected(x(2, 2, 8), x(5, 1, 8), x(2, 2, 4), x(5, 1, 4), {sinks})", torch.float16)
+        for sinks in ["None", "x(2)"]
+    ],
+    Case("grads(compressed, x(11, 2, 16), x(4, 2))", torch.float16),
     *[
         Case(
             f"sparse(x(1, 2, 3, 8), x(1, 1, 130, 8), x(1, 1, 130, 8), x(1, 2, 3, 8), '{layout}')",
