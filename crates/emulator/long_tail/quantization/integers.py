@@ -29,7 +29,7 @@ def affine(x: Tensor, scale: Tensor | int, offset: Tensor | None) -> Tensor:
 
 def antiquantize(x: Tensor, scale: Tensor, offset: Tensor | None) -> Tensor:
     if x.dtype == torch.int32:
-        pairs = x.view(torch.int8)
+        pairs = torch.atleast_1d(x).view(torch.int8)
         x = torch.stack([pairs << 4 >> 4, pairs >> 4], -1).flatten(-2)
     return ((x if offset is None else x + offset) * scale).view(x.shape)
 
