@@ -5,10 +5,14 @@ the flag that makes a forward save.
 """
 
 import inspect
+import os
 import pkgutil
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from types import ModuleType
 from typing import Any, NoReturn
 
 import torch
@@ -67,11 +71,27 @@ def _from_operator(rule: Mapping[str, Any], backward: Operator) -> Derivative:
     return Derivative(sources, compute, rule.get("only_for", ()))
 
 
+def _resolve(path: str) -> Any:
+    """`module:function`, or from a spec that was loaded at run time `/folder/file.py:function`."""
+    file, _, name = path.rpartition(":")
+    if not os.path.isabs(file):
+        return pkgutil.resolve_name(path)
+    module = sys.modules[file] = ModuleType(file)
+    module.__file__ = file
+    sys.path.append(os.path.dirname(file))
+    try:
+        # From its text: cached bytecode can miss an edit within the same second.
+        exec(compile(Path(file).read_bytes(), file, "exec"), vars(module))
+    finally:
+        sys.path.remove(os.path.dirname(file))
+    return getattr(module, name)
+
+
 def _from_function(path: str, operator: Operator) -> Derivative:
     known = {f"grad_{name}": ("gradient", name) for name in operator.outputs}
     known |= {f"{name}_shape": ("shape", name) for name in operator.parameters}
     known |= {name: ("value", name) for name in operator.parameters + operator.outputs}
-    function = pkgutil.resolve_name(path)
+    function = _resolve(path)
     wanted = inspect.signature(function).parameters
     if unknown := [name for name in wanted if name not in known]:
         raise TypeError(f"{path} takes {unknown[0]!r}, but {operator.id} offers {sorted(known)}")

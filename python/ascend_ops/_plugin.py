@@ -37,8 +37,8 @@ def load(plugin: Any, module: ModuleType) -> None:
     """Defines `torch.ops.<namespace>.<name>` and `module.<name>` for each operator."""
     if plugin.protocol > PROTOCOL:
         raise ImportError(f"{module.__name__} was built for a later ascend-ops: upgrade that")
-    if plugin.namespace not in _libraries:
-        _register(plugin)
+    if not is_loaded(plugin.namespace):
+        register(plugin)
         _host_cache.include(plugin)
     names, attributes = plugin.names, vars(module)
 
@@ -55,7 +55,11 @@ def load(plugin: Any, module: ModuleType) -> None:
     attributes["__all__"] = list(names)
 
 
-def _register(plugin: Any) -> None:
+def is_loaded(namespace: str) -> bool:
+    return namespace in _libraries
+
+
+def register(plugin: Any) -> None:
     """Tells the dispatcher of every op now: TorchScript and compiled packages look only there."""
     library = torch.library.Library(plugin.namespace, "FRAGMENT")
     natives = plugin.operators() if plugin.protocol > 1 else map(Upgraded, plugin.operators())

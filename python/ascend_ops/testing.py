@@ -6,10 +6,11 @@
         assert_close("npu_swiglu", my_swiglu(*args, **kwargs), args, kwargs)
 
 An operator is named as in `ascend_ops`, with or without `npu_`. `name.overload` picks one
-overload, and `namespace::name` an operator of another wheel.
+overload, and `namespace::name` an operator of another wheel. One from `ascend_ops.load` may be
+given as itself.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -21,6 +22,9 @@ from ._plugin import OPERATORS
 from ._results import flattened, from_tuple, lengths_of, tensors_in
 
 __all__ = ["Case", "assert_close", "golden", "operators", "sample_cases"]
+
+# A name, or a torch op.
+Op = str | Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ def operators(namespace: str = "ascend_ops") -> list[str]:
     return [_name(operator) for operator in OPERATORS.values() if operator.namespace == namespace]
 
 
-def sample_cases(op: str, *, large: bool = False, refused: bool = False) -> list[Case]:
+def sample_cases(op: Op, *, large: bool = False, refused: bool = False) -> list[Case]:
     """Valid calls: each dtype, optional argument and mask, odd sizes, strided views and no rows.
 
     `large` adds the sizes of real models. `refused` gives the calls that must fail instead.
@@ -74,7 +78,7 @@ def sample_cases(op: str, *, large: bool = False, refused: bool = False) -> list
     return [c for c in cases if (large or not c.large) and refused == (c.refusal is not None)]
 
 
-def golden(op: str, /, *args: Any, **kwargs: Any) -> Any:
+def golden(op: Op, /, *args: Any, **kwargs: Any) -> Any:
     """What the operator returns, as CPU tensors from the float64 reference, each rounded once.
 
     The arguments may be on any device, and are never changed. One that the operator changes in
@@ -91,7 +95,7 @@ def golden(op: str, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def assert_close(
-    op: str,
+    op: Op,
     actual: Any,
     args: Sequence[Any],
     kwargs: Mapping[str, Any] | None = None,
@@ -152,7 +156,9 @@ def _name(operator: Operator) -> str:
     return operator.id.removeprefix("ascend_ops::")
 
 
-def _overloads(op: str) -> list[Operator]:
+def _overloads(op: Op) -> list[Operator]:
+    if not isinstance(op, str):
+        op = str(op).replace(".", "::", 1).removesuffix(".default")
     namespace, _, name = op.rpartition("::")
     known = [each for each in OPERATORS.values() if each.namespace == (namespace or "ascend_ops")]
     for wanted in (name, f"npu_{name}"):
@@ -162,7 +168,7 @@ def _overloads(op: str) -> list[Operator]:
     raise ValueError(f"there is no operator {op!r}; the operators are {names}")
 
 
-def _call(op: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Operator, list[Any]]:
+def _call(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Operator, list[Any]]:
     """The first overload that takes such arguments, and those arguments with their data."""
     misfits = []
     for operator in _overloads(op):

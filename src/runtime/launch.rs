@@ -302,11 +302,26 @@ impl Device {
         phase_one: sys::PhaseOne,
         args: &[AclArg<'_>],
     ) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { self.launch_by(symbol, Some(phase_one), args) }
+    }
+
+    /// Without a `phase_one`, the variants of `args` tell the prototype.
+    ///
+    /// # Safety
+    ///
+    /// As for [`launch`](Self::launch).
+    pub(crate) unsafe fn launch_by(
+        &self,
+        symbol: &'static EntrySymbol,
+        phase_one: Option<sys::PhaseOne>,
+        args: &[AclArg<'_>],
+    ) -> Result<()> {
         let stream = self.require_stream()?;
         if stream.queue.is_some() {
             // SAFETY: `prepare_launch` asks the same of the prototype, the outputs and the values
             // as this function does, for the time of submission, which is now.
-            return unsafe { self.prepare_launch(symbol, phase_one, args) }?.submit();
+            return unsafe { self.prepare_launch_by(symbol, phase_one, args) }?.submit();
         }
         let phases = stream.cann.phases(symbol)?;
         let _context = stream.enter()?;
@@ -343,6 +358,21 @@ impl Device {
         &self,
         symbol: &'static EntrySymbol,
         phase_one: sys::PhaseOne,
+        args: &[AclArg<'_>],
+    ) -> Result<Launch> {
+        // SAFETY: as the caller promises.
+        unsafe { self.prepare_launch_by(symbol, Some(phase_one), args) }
+    }
+
+    /// The first half of [`launch_by`](Self::launch_by).
+    ///
+    /// # Safety
+    ///
+    /// As for [`prepare_launch`](Self::prepare_launch).
+    pub(crate) unsafe fn prepare_launch_by(
+        &self,
+        symbol: &'static EntrySymbol,
+        phase_one: Option<sys::PhaseOne>,
         args: &[AclArg<'_>],
     ) -> Result<Launch> {
         let stream = self.require_stream()?;

@@ -21,6 +21,8 @@ mod arguments;
 mod cann;
 mod context;
 mod copy;
+#[cfg(feature = "libffi")]
+mod dynamic;
 mod entry;
 mod event;
 mod launch;

@@ -49,6 +49,8 @@ impl Executor {
         Self::new(&SYMBOL, refuse)
     }
 
+    /// Without an `adapter`, the variants of `args` tell the prototype.
+    ///
     /// # Safety
     ///
     /// As for [`Device::launch`], and the stream's context is current.
@@ -56,7 +58,7 @@ impl Executor {
     pub(super) unsafe fn prepare<'a>(
         &mut self,
         (device, stream): (&Device, &Stream),
-        (adapter, function): (sys::PhaseOne, unsafe extern "C" fn()),
+        (adapter, function): (Option<sys::PhaseOne>, unsafe extern "C" fn()),
         args: &[AclArg<'a>],
         operands: &mut Operands<'a>,
     ) -> Result<()> {
@@ -72,9 +74,21 @@ impl Executor {
         stream.cann.drop_framework_cache_key();
         let function = function as *const c_void;
         let mut handle = ptr::null_mut();
+        let size = &raw mut self.workspace_size;
         // SAFETY: the caller promises that `adapter` and `args` match the prototype of `function`.
         // `raw` is `args` lowered, and `self` keeps its descriptors alive.
-        let status = unsafe { adapter(function, &raw, &mut self.workspace_size, &mut handle) };
+        let status = unsafe {
+            match adapter {
+                Some(adapter) => adapter(function, &raw, size, &mut handle),
+                #[cfg(feature = "libffi")]
+                None => super::dynamic::call(function, (args, &raw), size, &mut handle),
+                #[cfg(not(feature = "libffi"))]
+                None => {
+                    let reason = "a spec that is loaded at run time needs the feature `libffi`";
+                    return Err(self.invalid(reason.into()));
+                }
+            }
+        };
         if status != sys::ACLNN_SUCCESS {
             return Err(stream
                 .cann

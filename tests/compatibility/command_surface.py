@@ -28,6 +28,7 @@ VALUES = {
     "NAME=SIZE": ["rows=[2,8]"],
     "NAME=VALUE": ["epsilon=0.5"],
     "OP": ["swiglu"],
+    "PATH": ["file"],
     "RELEASE": ["8.1", "9.1"],
     "SHARE": ["0.5"],
     "SIZE": ["512MiB"],

@@ -8,6 +8,7 @@ use ascend_ops_golden_files::device::OpenDevice;
 
 use crate::emulation::Emulation;
 use crate::output::say;
+use crate::specs::SpecFlags;
 use crate::table::Table;
 use crate::{CommandLine, Exit};
 
@@ -28,10 +29,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "D")]
     device: Option<String>,
     #[command(flatten)]
+    specs: SpecFlags,
+    #[command(flatten)]
     emulation: Emulation,
 }
 
 pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
+    let command = &command.with_specs(&args.specs.paths)?;
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     say(format_args!(
         "ascend-ops {} on {}, with {threads} CPU threads",

@@ -24,12 +24,13 @@ impl Emulation {
             .collect()
     }
 
-    /// The emulator that the flags describe, with the command's own packages installed.
+    /// The emulator that the flags describe, with the command's own packages and specs installed.
     pub fn builder(&self, command: &CommandLine) -> Builder {
         let builder = Emulator::builder()
             .custom_operators(self.custom_operators)
             .release(self.cann.unwrap_or_default());
         let packages = command.packages.iter().copied();
-        packages.fold(builder, Builder::custom_package)
+        let builder = packages.fold(builder, Builder::custom_package);
+        command.loaded.paths.iter().fold(builder, Builder::spec)
     }
 }

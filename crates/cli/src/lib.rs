@@ -14,6 +14,7 @@ mod markup;
 mod output;
 mod run;
 mod show;
+mod specs;
 mod table;
 mod tolerances;
 mod verify_weights;
@@ -85,6 +86,7 @@ impl Exit {
 pub struct CommandLine {
     registry: Registry,
     packages: Vec<Package>,
+    loaded: specs::Loaded,
 }
 
 impl Default for CommandLine {
@@ -92,6 +94,7 @@ impl Default for CommandLine {
         Self {
             registry: Registry::builtin(),
             packages: Vec::new(),
+            loaded: specs::Loaded::default(),
         }
     }
 }
@@ -147,8 +150,8 @@ impl CommandLine {
             Command::Check(args) => check::run(self, program, args),
             Command::Run(args) => run::run(self, args),
             Command::Compare(args) => compare::run(self, args),
-            Command::List(args) => list::run(&self.registry, args),
-            Command::Show(args) => show::run(&self.registry, args),
+            Command::List(args) => list::run(self, args),
+            Command::Show(args) => show::run(self, args),
             Command::Doctor(args) => doctor::run(self, args),
             Command::Emulate(args) => emulate::run(args),
             Command::Import(args) => import::run(args),
@@ -159,15 +162,9 @@ impl CommandLine {
 
 /// The program as it was started, if that can be pasted into a shell as it is.
 fn program_name(typed: Option<&OsString>) -> String {
-    let is_plain = |name: &&str| {
-        !name.ends_with(".py")
-            && name
-                .chars()
-                .all(|letter| letter.is_alphanumeric() || "/._-+".contains(letter))
-    };
     typed
         .and_then(|name| name.to_str())
-        .filter(is_plain)
+        .filter(|name| !name.ends_with(".py") && specs::is_plain(name))
         .unwrap_or("ascend-ops")
         .into()
 }

@@ -1,22 +1,26 @@
 //! `ascend-ops list`: the operators.
 
 use anyhow::{Result, ensure};
-use ascend_ops::op::{Operator, Registry};
+use ascend_ops::op::Operator;
 
 use crate::output::say;
+use crate::specs::SpecFlags;
 use crate::table::Table;
-use crate::{Exit, manual, names};
+use crate::{CommandLine, Exit, manual, names};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// List the core operators of this group, or all of them for `aten`
     group: Option<String>,
+    #[command(flatten)]
+    specs: SpecFlags,
     /// Print the reference page of these operators, as Markdown
     #[arg(long)]
     markdown: bool,
 }
 
-pub(crate) fn run(registry: &Registry, args: Args) -> Result<Exit> {
+pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
+    let registry = &command.with_specs(&args.specs.paths)?.registry;
     let (core, others): (Vec<_>, Vec<_>) =
         (registry.operators().iter().copied()).partition(|op| op.group().is_some());
     let groups = manual::groups(&core).map(|(name, ops)| format!("{name} ({})", ops.len()));

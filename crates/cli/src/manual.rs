@@ -57,18 +57,15 @@ pub(crate) fn summary(op: &Operator) -> String {
 pub(crate) fn chips(op: &Operator) -> String {
     let needs_package =
         !op.entries.is_empty() && op.entries.iter().all(|entry| entry.custom_package);
-    let native = match op.chips() {
+    let says_any = op.group().is_some() || op.is_loaded();
+    let mut native = match op.chips() {
         chips if chips.is_empty() => "none".into(),
-        chips if chips.contains(&Chip::Unknown) && op.group().is_some() => "any".into(),
-        chips => {
-            joined(chips)
-                + if needs_package {
-                    " (custom package)"
-                } else {
-                    ""
-                }
-        }
+        chips if chips.contains(&Chip::Unknown) && says_any => "any".into(),
+        chips => joined(chips),
     };
+    if needs_package {
+        native += " (custom package)";
+    }
     match op.has_composition() {
         true => native + ", or composed",
         false => native,
@@ -78,6 +75,7 @@ pub(crate) fn chips(op: &Operator) -> String {
 pub(crate) fn host_code(op: &Operator) -> &'static str {
     match (op.has_tuned_kernel(), op.has_reference()) {
         (true, _) => "tuned kernel",
+        (false, true) if op.is_loaded() => "reference in Python",
         (false, true) => "reference",
         (false, false) => "nothing",
     }
@@ -87,10 +85,13 @@ pub(crate) fn implementations(op: &Operator) -> String {
     let gradients = op
         .backward
         .map(|backward| format!(" Its gradients come from `{}`.", backward.op.id));
+    let parent = op.group().map_or("ops", |_| "aten");
+    let origin = match op.is_loaded() {
+        true => format!("Loaded from `{}`", op.model().file.display()),
+        false => format!("Rust module: `{parent}::{}`", op.module),
+    };
     format!(
-        "Rust module: `{}::{}`. On the CPU: {}.{}",
-        op.group().map_or("ops", |_| "aten"),
-        op.module,
+        "{origin}. On the CPU: {}.{}",
         host_code(op),
         gradients.unwrap_or_default()
     )
@@ -251,7 +252,7 @@ fn comparison(output: &OutputSpec, scores: Option<&str>) -> String {
 /// The spec's own lines that define the other names in its types.
 pub(crate) fn definitions(op: &Operator) -> Option<String> {
     let mut is_wanted = false;
-    let lines = op.spec.lines().filter(|line| {
+    let lines = op.spec.split(['\n', '\r']).filter(|line| {
         if line.starts_with(char::is_alphabetic) {
             is_wanted = ["types:", "let:"].iter().any(|key| line.starts_with(key));
         }

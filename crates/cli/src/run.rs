@@ -12,6 +12,7 @@ use crate::call::CallFlags;
 use crate::emulation::Emulation;
 use crate::files::{CallInfo, OutputFormat, TensorSet, TensorType};
 use crate::output::say;
+use crate::specs::SpecFlags;
 use crate::{CommandLine, Exit, names};
 
 #[derive(clap::Args)]
@@ -32,6 +33,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "D", default_value = "reference")]
     device: String,
     #[command(flatten)]
+    specs: SpecFlags,
+    #[command(flatten)]
     emulation: Emulation,
     #[command(flatten)]
     call: CallFlags,
@@ -47,6 +50,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
+    let command = &command.with_specs(&args.specs.paths)?;
     let registry = &command.registry;
     let overloads = names::operators(registry, &args.op)?;
     let device = OpenDevice::named(&args.device, &args.emulation.builder(command))?;

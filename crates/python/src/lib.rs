@@ -6,7 +6,7 @@ mod distributed;
 use std::ffi::OsString;
 
 use ascend_ops_cli::CommandLine;
-use ascend_ops_torch::Plugin;
+use ascend_ops_torch::{LoadedSpecs, Plugin};
 use pyo3::prelude::*;
 
 #[pymodule]
@@ -18,6 +18,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
         "_core",
         Plugin::new("ascend_ops_core", ascend_ops::aten::ALL),
     )?;
+    module.add_class::<LoadedSpecs>()?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     add_submodule(module, "checkpoint", checkpoint::register)?;
     add_submodule(module, "distributed", distributed::register)

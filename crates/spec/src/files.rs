@@ -1,5 +1,6 @@
 //! Specs on disk.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -25,14 +26,20 @@ pub fn read_groups(parent: &Path) -> Result<Vec<Spec>, Error> {
     Ok(specs)
 }
 
-/// Reads each path, which is a spec's file or a folder of them, and checks all as one set.
+/// Reads each path, which is a spec's file or a folder of them, and checks all as one set. A file
+/// that comes up twice counts once.
 pub fn read_paths(paths: &[PathBuf]) -> Result<Vec<Spec>, Error> {
-    let mut specs = Vec::new();
+    let (mut specs, mut seen) = (Vec::new(), BTreeSet::new());
     for path in paths {
-        specs.extend(match path.is_dir() {
-            true => read_unlinked(path)?,
-            false => parse_file(path, &read_text(path)?)?,
-        });
+        let files = match path.is_dir() {
+            true => files_in(path)?,
+            false => vec![path.clone()],
+        };
+        for file in &files {
+            if seen.insert(fs::canonicalize(file).map_err(Error::io(file))?) {
+                specs.extend(parse_file(file, &read_text(file)?)?);
+            }
+        }
     }
     link(&mut specs)?;
     Ok(specs)
@@ -46,7 +53,7 @@ fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(paths)
 }
 
-fn read_unlinked(folder: &Path) -> Result<Vec<Spec>, Error> {
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut files = sorted_entries(folder)?;
     files.retain(|file| is_spec(file));
     if files.is_empty() {
@@ -54,8 +61,12 @@ fn read_unlinked(folder: &Path) -> Result<Vec<Spec>, Error> {
             "it holds no .yaml file",
         )));
     }
+    Ok(files)
+}
+
+fn read_unlinked(folder: &Path) -> Result<Vec<Spec>, Error> {
     let mut specs = Vec::new();
-    for file in &files {
+    for file in &files_in(folder)? {
         specs.extend(parse_file(file, &read_text(file)?)?);
     }
     Ok(specs)

@@ -157,10 +157,11 @@ impl Gate {
 
     /// What the twin raised on this thread, if it did.
     pub(crate) fn take_raised(&self) -> Option<Box<Failure>> {
-        let exception = RAISED.take()?;
-        Some(Failure::python(
-            exception,
-            self.unpack_longs as *const c_void,
-        ))
+        RAISED.take().map(|exception| self.raise(exception))
+    }
+
+    /// The failure that reaches Python as `exception`.
+    pub(crate) fn raise(&self, exception: PyErr) -> Box<Failure> {
+        Failure::python(exception, self.unpack_longs as *const c_void)
     }
 }

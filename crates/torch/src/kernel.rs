@@ -11,9 +11,9 @@ use crate::abi::{Handle, Returned, Slot, TorchDevice, TorchPool, Word, torch};
 use crate::arguments::{self, Argument, Few};
 use crate::error::{Error, Result};
 use crate::failure::Failure;
-use crate::gate::gate;
+use crate::gate::{gate, knows_torch};
 use crate::memory::{Allocations, TorchAllocator, lend};
-use crate::{emit, npu};
+use crate::{emit, loaded, npu};
 
 /// Serves one operator, on the CPU and on NPUs.
 pub(crate) struct Kernel {
@@ -84,7 +84,10 @@ impl Kernel {
 
     #[cold]
     fn failure(&self, error: Error) -> Box<Failure> {
-        Failure::message(&error.message(self.operator.name))
+        match loaded::take_interruption() {
+            Some(exception) if knows_torch() => gate().raise(exception),
+            _ => Failure::message(&error.message(self.operator.name)),
+        }
     }
 
     /// # Safety

@@ -19,6 +19,7 @@ mod error;
 mod failure;
 mod gate;
 mod kernel;
+mod loaded;
 mod memory;
 mod npu;
 mod pages;
@@ -30,6 +31,8 @@ mod trampolines;
 
 #[doc(hidden)]
 pub use error::is_bad_value;
+#[doc(hidden)]
+pub use loaded::LoadedSpecs;
 #[doc(hidden)]
 pub use plugin::Plugin;
 #[doc(hidden)]

@@ -16,7 +16,7 @@ use crate::gate::{self, Gate, Twin};
 use crate::kernel::Kernel;
 use crate::testing::{self, CaseSummary, Samples};
 use crate::trampolines::Trampolines;
-use crate::{PROTOCOL, dtype};
+use crate::{PROTOCOL, dtype, loaded};
 
 /// The operators of one torch namespace.
 #[pyclass(frozen)]
@@ -156,7 +156,7 @@ pub(crate) struct NativeOperator {
 
 impl NativeOperator {
     pub(crate) fn raise(&self, error: impl Into<Error>) -> PyErr {
-        error.into().raised_by(self.operator.name)
+        loaded::take_interruption().unwrap_or_else(|| error.into().raised_by(self.operator.name))
     }
 
     fn trampolines(&self) -> Result<Trampolines, Error> {

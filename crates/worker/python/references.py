@@ -8,6 +8,7 @@ import sys
 import traceback
 import types
 from array import array
+from importlib.util import decode_source
 
 import torch
 
@@ -58,20 +59,69 @@ class WrongShape(WrongResult):
     """Where the caller gives an output its shape, that is the caller's mistake."""
 
 
-def compiled(source, file, mode):
-    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-    return compile(source, file, mode)
+def remember(file, text):
+    """For tracebacks, which must show the text that ran."""
+    linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
 
 
-@functools.cache
-def names_in(file, source):
-    module = types.ModuleType(f"reference_{len(sys.modules)}")
-    module.__file__ = file
-    sys.modules[module.__name__] = module
-    if os.path.isabs(file):
-        sys.path.append(os.path.dirname(file))
-    exec(compiled(source, file, "exec"), vars(module))
-    return vars(module)
+def changed_at(module):
+    try:
+        return os.stat(module.__file__).st_mtime_ns
+    except (AttributeError, OSError, TypeError):
+        return None
+
+
+class Source:
+    """A Python file of a spec. Within `with`, it can import the modules that lie beside it.
+
+    Two folders may each have a `helpers.py`, so no other file ever sees those modules.
+    """
+
+    def __init__(self, file, data):
+        self.file, self.data = file, data.encode("latin-1")
+        self.folder = os.path.dirname(file) if os.path.isabs(file) else None
+        self.module, self.neighbours, self.changes = None, {}, []
+
+    def names(self):
+        if self.module is None:
+            code = compile(self.data, self.file, "exec")
+            remember(self.file, decode_source(self.data))
+            module = types.ModuleType(f"reference_{id(self)}")
+            module.__file__ = self.file
+            sys.modules[module.__name__] = module
+            exec(code, vars(module))
+            self.module = module
+        return vars(self.module)
+
+    def __enter__(self):
+        if self.folder:
+            if self.changes != [*map(changed_at, self.neighbours.values())]:
+                self.module, self.neighbours, self.changes = None, {}, []
+            self.others = len(sys.modules)
+            sys.path.append(self.folder)
+            sys.modules.update(self.neighbours)
+
+    def __exit__(self, *_):
+        if not self.folder:
+            return
+        if self.folder in sys.path:
+            sys.path.remove(self.folder)
+        if len(sys.modules) > self.others + len(self.neighbours):
+            new = dict(list(sys.modules.items())[self.others :])
+            self.neighbours = {name: new[name] for name in new if self.holds(name, new)}
+            self.changes = [*map(changed_at, self.neighbours.values())]
+        for name in self.neighbours:
+            sys.modules.pop(name, None)
+
+    def holds(self, name, modules):
+        """Whether the module `name` is, or is part of, one of `modules` that lies in the folder."""
+        top = name.partition(".")[0]
+        spec = getattr(modules.get(top), "__spec__", None)
+        places = [spec.origin or "", *(spec.submodule_search_locations or [])] if spec else []
+        return any(os.path.dirname(place) == self.folder for place in places)
+
+
+source_of = functools.cache(Source)
 
 
 def described(error):
@@ -163,30 +213,33 @@ def matched(returned, outputs, arguments):
 
 class Reference:
     def __init__(self, origin, file, source, is_function, code, parameters):
-        self.origin, self.file, self.source = origin, file, source
+        self.origin, self.source = origin, source_of(file or "", source or "")
         self.is_function, self.code, self.parameters = is_function, code, parameters
         self.widened = TO_DOUBLE if is_function else TO_SINGLE
+        self.names = self.function = None
 
-    @functools.cached_property
-    def function(self):
+    def function_among(self, names):
         """It takes the arguments by position."""
-        names = {} if self.file is None else names_in(self.file, self.source)
         if not self.is_function:
             source = f"lambda {', '.join(self.parameters)}: (\n{self.code}\n)"
-            return eval(compiled(source, self.origin, "eval"), PRELUDE | names)
+            remember(self.origin, source)
+            return eval(compile(source, self.origin, "eval"), PRELUDE | names)
         if self.code not in names:
-            raise NameError(f"{self.file} has no function `{self.code}`")
+            raise NameError(f"{self.source.file} has no function `{self.code}`")
         function = names[self.code]
         return lambda *arguments: function(**dict(zip(self.parameters, arguments, strict=True)))
 
     def answer(self, memory, arguments, outputs, common, is_dry_run):
         """The tag and the body of the reply."""
         try:
-            if is_dry_run:
-                refusal = self.refusal(arguments, outputs)
-                return (DONE, b"") if refusal is None else (REFUSED, refusal.encode())
-            shapes = self.run(functools.partial(in_memory, memory), arguments, outputs, common)
-            return DONE, shapes.tobytes()
+            with self.source:
+                if (names := self.source.names()) is not self.names:
+                    self.function, self.names = self.function_among(names), names
+                if is_dry_run:
+                    refusal = self.refusal(arguments, outputs)
+                    return (DONE, b"") if refusal is None else (REFUSED, refusal.encode())
+                shapes = self.run(functools.partial(in_memory, memory), arguments, outputs, common)
+                return DONE, shapes.tobytes()
         except WrongResult as error:
             message = f"its reference returned {error}"
         except BaseException as error:
@@ -198,8 +251,6 @@ class Reference:
 
         Meta tensors are quick, but their rules are not quite the CPU's, which has the last word.
         """
-        # Outside the `try`: a mistake in the file is not the caller's.
-        _ = self.function
         for device in ["meta", "cpu"]:
             try:
                 with torch.device(device):

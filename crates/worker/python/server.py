@@ -10,6 +10,7 @@ sys.path[:] = [folder for folder in sys.path if folder]
 
 import ctypes  # noqa: E402
 import faulthandler  # noqa: E402
+import io  # noqa: E402
 import json  # noqa: E402
 import mmap  # noqa: E402
 import os  # noqa: E402
@@ -121,7 +122,9 @@ def main():
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if os.getppid() != int(sys.argv[1]):
         return
-    listener, supervisor = socket.socket(fileno=os.dup(0)), os.dup(1)
+    listener, supervisor = socket.socket(fileno=os.dup(0)), io.FileIO(os.dup(1), "w")
+    # Its closing tells of this process's end, so a reference's children must not keep it open.
+    os.register_at_fork(after_in_child=supervisor.close)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # What a reference prints must not mix with the results of the command.
     os.dup2(2, 1)
@@ -135,9 +138,9 @@ def main():
     try:
         exec(compile(source, "<ascend-ops references>", "exec"), vars(references))
     except Exception as error:
-        os.write(supervisor, str(error).encode(errors="replace"))
+        supervisor.write(str(error).encode(errors="replace"))
         return
-    os.write(supervisor, READY)
+    supervisor.write(READY)
     serve(listener, references)
 
 

@@ -1,5 +1,6 @@
 //! A call of a reference, as the worker is told of it. `python/references.py` is the other side.
 
+use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -28,8 +29,8 @@ pub struct Reference {
 pub struct Module {
     /// Its imports are looked for beside it, if this is a full path.
     pub file: PathBuf,
-    /// Its text.
-    pub source: String,
+    /// Its bytes, which Python decodes by its own rules.
+    pub source: Vec<u8>,
 }
 
 /// The two ways to write a reference.
@@ -142,16 +143,26 @@ impl<'a> Call<'a> {
     }
 }
 
+impl fmt::Display for Reference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.code, &self.module) {
+            (Code::Function(name), Some(module)) => write!(f, "{}:{name}", module.file.display()),
+            _ => f.write_str(&self.origin),
+        }
+    }
+}
+
 impl Json for Reference {
     fn write(&self, out: &mut String) {
         let file = self.module.as_ref().map(|it| it.file.to_string_lossy());
-        let source = self.module.as_ref().map(|it| &*it.source);
+        let as_latin_1 = |it: &Module| String::from_iter(it.source.iter().copied().map(char::from));
+        let source = self.module.as_ref().map(as_latin_1);
         let (is_function, code) = match &self.code {
             Code::Function(name) => (true, &**name),
             Code::Expression(text) => (false, &**text),
         };
         let parameters: Vec<_> = self.parameters.iter().map(String::as_str).collect();
-        let (origin, file) = (&*self.origin, file.as_deref());
+        let (origin, file, source) = (&*self.origin, file.as_deref(), source.as_deref());
         array(
             out,
             &[&origin, &file, &source, &is_function, &code, &parameters],

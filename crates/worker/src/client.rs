@@ -5,17 +5,16 @@
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, BufReader, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixStream};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, process, ptr};
 
 use memmap2::{MmapMut, UncheckedAdvice};
 
 use crate::json::{Json, array};
-use crate::{ADDRESS_VARIABLE, Call, Error, Supervisor, sys};
+use crate::{ADDRESS_VARIABLE, Call, Error, host, own, sys};
 
 const LIMIT_VARIABLE: &str = "ASCEND_OPS_PYTHON_TIMEOUT";
 const DEFAULT_LIMIT_SECONDS: f64 = 300.0;
@@ -108,12 +107,20 @@ impl Client {
                     self.connection = Some(connection);
                     return match tag {
                         DONE => Ok(shapes(&bytes)),
-                        FAILED => Err(Error::Failed(text(&bytes))),
+                        FAILED => Err(failure(call, text(&bytes))),
                         _ => Err(Error::Refused(text(&bytes))),
                     };
                 }
                 Reply::Closed(_) if self.memory[STARTED] == 0 => {}
-                Reply::Closed(traceback) => return Err(self.death(start.elapsed(), &traceback)),
+                Reply::Closed(last_words) => {
+                    return Err(failure(call, self.death(start.elapsed(), &last_words)));
+                }
+                Reply::Interrupted => {
+                    // It may hang. The worker of a run is not ours to end, and has its time limit.
+                    own::stop();
+                    self.process = 0;
+                    return Err(failure(call, "its reference was interrupted".into()));
+                }
                 Reply::Silence => {
                     // It may yet write the results of this call.
                     self.process = 0;
@@ -129,20 +136,28 @@ impl Client {
         )))
     }
 
-    fn death(&self, waited: Duration, traceback: &[u8]) -> Error {
-        let (limit, traceback) = (self.limit_seconds, text(traceback));
-        let is_late = waited.as_secs_f64() >= limit && !traceback.starts_with("Fatal");
-        let what = match is_late {
-            true => {
+    fn death(&self, waited: Duration, last_words: &[u8]) -> String {
+        let (limit, last_words) = (self.limit_seconds, text(last_words));
+        let is_late = waited.as_secs_f64() >= limit && !last_words.starts_with("Fatal");
+        let what = match (is_late, last_words.is_empty()) {
+            (true, _) => {
                 format!("ran for over {limit} s and was stopped; {LIMIT_VARIABLE} sets that limit")
             }
-            false => "died".into(),
+            (_, true) => {
+                "died with no traceback: it left the process, or was killed, as for lack of memory"
+                    .into()
+            }
+            _ => "died".into(),
         };
-        Error::Failed(
-            format!("its reference {what}\n{traceback}")
-                .trim_end()
-                .into(),
-        )
+        let is_noise = |line: &str| {
+            line.is_empty()
+                || line.starts_with("Extension modules:")
+                || line.starts_with("  File \"<")
+        };
+        let traceback = last_words.lines().filter(|line| !is_noise(line));
+        traceback.fold(format!("its reference {what}"), |all, line| {
+            all + "\n" + line
+        })
     }
 
     /// To the worker of the run, or failing that to one of this process.
@@ -153,7 +168,7 @@ impl Client {
             .and_then(|name| to(&name).ok());
         let socket = match shared.filter(sys::is_own) {
             Some(socket) => socket,
-            None => to(&own_address()?)?,
+            None => to(&own::address()?)?,
         };
         // The worker applies the limit itself. This is for one that cannot, behind another's call.
         let patience = Some(Duration::from_secs_f64(2.0 * self.limit_seconds) + START_UP);
@@ -173,6 +188,8 @@ enum Reply {
     /// With the worker's last words.
     Closed(Vec<u8>),
     Silence,
+    /// By a signal that the host takes as the end of the call.
+    Interrupted,
 }
 
 impl Connection {
@@ -192,6 +209,15 @@ impl Connection {
     }
 
     fn receive(&mut self) -> Reply {
+        // The reads below would carry on after any signal.
+        while let Err(error) = self.socket.fill_buf() {
+            match error.kind() {
+                ErrorKind::Interrupted if host::is_interrupted() => return Reply::Interrupted,
+                ErrorKind::Interrupted => {}
+                ErrorKind::WouldBlock => return Reply::Silence,
+                _ => break,
+            }
+        }
         let mut bytes = Vec::new();
         let mut read = |count: u64, bytes: &mut Vec<u8>| {
             let read = self.socket.by_ref().take(count).read_to_end(bytes);
@@ -213,6 +239,14 @@ impl Connection {
     }
 }
 
+/// A message with no traceback is told where the reference is.
+fn failure(call: &Call<'_>, message: String) -> Error {
+    Error::Failed(match message.contains("\n  File \"") {
+        true => message,
+        false => format!("{message}\n  The reference is {}", call.reference),
+    })
+}
+
 /// Tells a client that there is no worker.
 pub(crate) fn turn_away(client: UnixStream, why: &str) {
     _ = send(&client, &[UNAVAILABLE], why.as_bytes());
@@ -221,18 +255,6 @@ pub(crate) fn turn_away(client: UnixStream, why: &str) {
 fn send(socket: &UnixStream, tag: &[u8], body: &[u8]) -> io::Result<()> {
     let length = u32::try_from(body.len()).map_err(io::Error::other)?;
     sys::send_all(socket, &[tag, &length.to_le_bytes(), body].concat())
-}
-
-/// That of a supervisor which lasts as long as this process.
-fn own_address() -> io::Result<String> {
-    static OWN: Mutex<(u32, String)> = Mutex::new((0, String::new()));
-    let mut own = OWN.lock().unwrap_or_else(PoisonError::into_inner);
-    if own.0 != process::id() {
-        let supervisor = Supervisor::start(None)?;
-        *own = (process::id(), supervisor.address().into());
-        std::mem::forget(supervisor);
-    }
-    Ok(own.1.clone())
 }
 
 fn limit_seconds() -> Result<f64, Error> {

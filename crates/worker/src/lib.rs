@@ -9,7 +9,9 @@
 mod call;
 mod client;
 mod error;
+mod host;
 mod json;
+mod own;
 mod supervisor;
 mod sys;
 
@@ -19,5 +21,7 @@ pub use call::{Argument, Call, Code, Module, Output, Reference, Role, Slot};
 pub use client::{Client, Written};
 #[doc(hidden)]
 pub use error::Error;
+#[doc(hidden)]
+pub use host::Host;
 #[doc(hidden)]
 pub use supervisor::{ADDRESS_VARIABLE, Supervisor};

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::thread::JoinHandle;
 
-use crate::{client, sys};
+use crate::{client, host, sys};
 
 /// The environment variable in which the processes of a run find [`Supervisor::address`].
 pub const ADDRESS_VARIABLE: &str = "ASCEND_OPS_WORKER";
@@ -81,7 +81,8 @@ fn pythons(program: Option<&OsStr>) -> Vec<OsString> {
     };
     let known = [program.map(OsString::from), env::args_os().next()];
     let known = known.into_iter().flatten().filter(is_python);
-    let mut pythons: Vec<_> = known.chain(["python3".into()]).collect();
+    let mut pythons: Vec<_> = (known.chain(["python3".into()])).collect();
+    pythons.splice(..0, host::python());
     pythons.dedup();
     pythons
 }
@@ -108,10 +109,12 @@ fn supervise(listener: &UnixListener, stop: &UnixStream, pythons: &[OsString]) -
 /// Runs a worker until it dies or is to stop. It is an error if it ends before it is ready.
 fn serve(python: &OsStr, listener: &UnixListener, stop: &UnixStream) -> io::Result<()> {
     let mut worker = spawn(python, listener)?;
+    let guard = spawn_guard(&worker);
     let said = listen_to(&mut worker, stop);
     // That includes whatever a reference has started.
     sys::kill_group(&worker);
     let status = worker.wait();
+    _ = guard.and_then(|mut guard| guard.wait());
     match said? {
         Some(said) if said.is_empty() => {
             Err(io::Error::other(format!("it ended with {}", status?)))
@@ -134,6 +137,18 @@ fn listen_to(worker: &mut Child, stop: &UnixStream) -> io::Result<Option<Vec<u8>
         }
     }
     Ok(None)
+}
+
+/// Ends the worker's process group if this process is killed, which closes the guard's input. The
+/// kernel would end only the worker, and not what a reference has started.
+fn spawn_guard(worker: &Child) -> io::Result<Child> {
+    Command::new("/bin/sh")
+        .args(["-c", "read -r _; kill -s KILL 0"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(worker.id().cast_signed())
+        .spawn()
 }
 
 /// It must not use `pre_exec`, and so `fork`: an emulator holds a fork back until its kernels end,

@@ -85,6 +85,12 @@ pub(crate) fn wait_for(wanted: BorrowedFd<'_>, stop: BorrowedFd<'_>) -> Result<b
     Ok(watched[1].revents == 0)
 }
 
+/// Has `function` run when this process exits, unless a signal ends it.
+pub(crate) fn at_exit(function: extern "C" fn()) {
+    // SAFETY: it is a function of this library, and is run early if that is unloaded.
+    unsafe { libc::atexit(function) };
+}
+
 /// `leader` is a child that has not been waited for, so its number is not yet another's.
 pub(crate) fn kill_group(leader: &std::process::Child) {
     // SAFETY: it takes plain numbers.

@@ -52,6 +52,17 @@ def test_a_size_that_the_kernel_finds(queue, extension_file):
     )
 
 
+def test_an_op_that_is_loaded_at_run_time(tmp_path):
+    spec, trace = Path(__file__).parents[3] / "examples/own-spec", tmp_path / "trace.jsonl"
+    run_on_emulator(
+        [f"--spec={spec}", f"--trace={trace}"],
+        ["-p", "task_queue", "loaded_on_npu.py"],
+        TASK_QUEUE_ENABLE="1",
+        SPEC=str(spec),
+    )
+    assert "aclnnSoftcap" in trace.read_text()
+
+
 @pytest.mark.parametrize("soc", ["a2", "950"])
 def test_sample_cases(soc):
     run_on_emulator([f"--soc={soc}", "--custom-operators"], ["samples_on_npu.py"])

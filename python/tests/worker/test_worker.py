@@ -6,13 +6,12 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
+from own_specs import COMMAND, HERE, has_ended
 
-HERE = Path(__file__).parent
-EMULATE = [sys.executable, "-m", "_ascend_ops_command", "emulate", "--spec", HERE / "specs", "--"]
+EMULATE = [*COMMAND, "emulate", "--spec", HERE / "specs", "--"]
 CLIENT = [sys.executable, HERE / "client.py"]
 
 ECHOED = [-3, 0.5, -70000, 0.1, 1, -1.5, -(2**40), math.inf, -128, 1e300]
@@ -52,18 +51,6 @@ def run(expression, **variables):
     done = subprocess.run(command, capture_output=True, text=True, env=env, timeout=600)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout), done.stderr
-
-
-def has_ended(process):
-    """A process that has lost its parent may stay a zombie, where nothing reaps it."""
-    for _ in range(600):
-        try:
-            if Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2][0] == "Z":
-                return True
-        except OSError:
-            return True
-        time.sleep(0.1)
-    return False
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 //!
 //! What is loaded stays until the process ends.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io};
@@ -22,12 +23,16 @@ use crate::runtime::EntrySymbol;
 /// The operators of some specs, in their order.
 pub type Operators = &'static [&'static Operator];
 
+/// For a caller that needs some [`public`] operator, and has none.
+pub const NO_OPERATOR: &str =
+    "the specs declare no operator, only C functions for `ascend-ops emulate --spec`";
+
 /// Loads each path, which is a spec's file or a folder of them. No Python runs until a call.
 pub fn from_paths(paths: &[PathBuf]) -> Result<Operators, Error> {
     let specs = ascend_ops_spec::read_paths(paths)?;
     from_specs(specs, &|file| {
         Ok(Module {
-            source: fs::read_to_string(file)?,
+            source: fs::read(file)?,
             file: std::path::absolute(file)?,
         })
     })
@@ -44,6 +49,26 @@ pub fn from_text(file: &Path, text: &str, python: Option<&str>) -> Result<Operat
             file: wanted.into(),
         })
     })
+}
+
+/// Those that can be called by name. The others only stand for the functions under `emulate`.
+pub fn public(operators: Operators) -> Vec<&'static Operator> {
+    let operators = operators.iter().copied();
+    (operators.filter(|op| op.model().emulated.is_none())).collect()
+}
+
+/// It changes with the place and the text of each spec, and of the Python files that it names.
+pub fn fingerprint(operators: &[&Operator]) -> Result<u64, Error> {
+    let mut hasher = DefaultHasher::new();
+    for op in operators {
+        let reference = op.code.model.python.as_ref();
+        let module = reference.and_then(|reference| reference.module.as_ref());
+        (&op.model().file, op.spec, module.map(|it| &it.source)).hash(&mut hasher);
+        if let Some(Python::Function { file, .. }) = op.derivative.and_then(Python::parse) {
+            fs::read(file).map_err(Error::io(file))?.hash(&mut hasher);
+        }
+    }
+    Ok(hasher.finish())
 }
 
 type ReadModule<'a> = &'a dyn Fn(&Path) -> io::Result<Module>;
@@ -157,12 +182,22 @@ fn operator(model: &'static Model, maker: Maker, backward: Option<Backward>) -> 
         outputs: leaked(spec.outputs.iter().map(output)),
         entries: leaked((0..spec.entries.len()).map(|index| entry(model, index))),
         backward,
-        derivative: spec.derivative.as_deref(),
+        derivative: spec.derivative.as_deref().map(|it| derivative(spec, it)),
         samples: samples(spec),
         spec: model.source,
         generated: "",
         // SAFETY: the parts and the operator are those of `spec`.
         code: unsafe { Code::new(parts) },
+    }
+}
+
+/// With the path of its file, if it is `file.py:function`.
+fn derivative(spec: &Spec, written: &'static str) -> &'static str {
+    match Python::parse(written) {
+        Some(Python::Function { file, name }) => {
+            format!("{}:{name}", spec.file.with_file_name(file).display()).leak()
+        }
+        _ => written,
     }
 }
 

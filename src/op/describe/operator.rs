@@ -6,7 +6,7 @@
 use std::{fmt, ptr};
 
 use crate::Chip;
-use crate::op::generated::{Code, Repeats, Unwritten};
+use crate::op::generated::{Code, Maker, Repeats, Unwritten};
 use crate::op::{Compare, Entry, Kernel, Kind, Samples, Source, Value};
 
 /// One operator. A call's arguments are a slice of [`Value`], in the order of [`args`](Self::args).
@@ -189,6 +189,12 @@ impl Operator {
         changed.code.0.cpu = Some(kernel);
         changed.code.0.reads_transposed = false;
         changed
+    }
+
+    /// Whether its spec was read at run time, so that no code was generated from it.
+    #[doc(hidden)]
+    pub fn is_loaded(&self) -> bool {
+        matches!(self.code.maker, Maker::Loader(..))
     }
 
     /// The checked spec that it was generated from.

@@ -166,22 +166,18 @@ impl Lowering {
             }
         }
         let symbol = self.entry.code.symbol;
-        let phase_one = self.entry.code.phase_one.ok_or_else(not_compiled)?;
+        let phase_one = self.entry.code.phase_one;
         // SAFETY: the adapter and the arguments come from one prototype, and its rules hold.
         unsafe {
             match prepared {
-                Some(launch) => *launch = Some(device.prepare_launch(symbol, phase_one, &c_args)?),
-                None => device.launch(symbol, phase_one, &c_args)?,
+                Some(launch) => {
+                    *launch = Some(device.prepare_launch_by(symbol, phase_one, &c_args)?)
+                }
+                None => device.launch_by(symbol, phase_one, &c_args)?,
             }
         }
         Ok(())
     }
-}
-
-#[cold]
-fn not_compiled() -> Refusal {
-    let message = "an operator that was loaded at run time cannot be launched".into();
-    crate::op::OpErrorKind::UnsupportedMode { message }.into()
 }
 
 /// A `value` that is not absent. It has passed the entry point's check, so it is of the parameter's type.

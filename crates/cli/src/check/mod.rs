@@ -5,24 +5,28 @@ mod summary;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use ascend_ops::op::Registry;
 use ascend_ops_golden_files::check::{self, CaseFilter, CaseResult, Suite, SuiteResults};
 use ascend_ops_golden_files::device::OpenDevice;
 
 use crate::emulation::Emulation;
 use crate::output::{Reports, progress_bar, say};
+use crate::specs::SpecFlags;
 use crate::table::Table;
 use crate::tolerances::ToleranceFlags;
 use crate::{CommandLine, Exit};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Operators, with or without `npu_`; groups of core operators; or `aten` for all of those [default: all]
+    /// Operators, with or without `npu_`; groups of core operators; or `aten` for all of those [default: those of --spec, or else all]
     #[arg(value_name = "OP")]
     ops: Vec<String>,
     /// cpu, npu:N, emulator or emulator:SOC; may be repeated [default: cpu, and the NPU or else the emulator]
     #[arg(long, value_name = "D", value_delimiter = ',')]
     device: Vec<String>,
+    #[command(flatten)]
+    specs: SpecFlags,
     #[command(flatten)]
     emulation: Emulation,
     /// What to draw the values from
@@ -53,15 +57,17 @@ pub(crate) struct Args {
 /// The command as it was given, from which one that repeats a case is made.
 struct Invocation<'a> {
     program: &'a str,
+    command: &'a CommandLine,
     args: &'a Args,
 }
 
 impl Invocation<'_> {
     fn repeating(&self, suite: &SuiteResults<'_>, result: &CaseResult<'_>) -> String {
         format!(
-            "{} check {} --device {}{} --seed {}{} --case {}",
+            "{} check {}{} --device {}{} --seed {}{} --case {}",
             self.program,
             suite.op.id,
+            self.command.loaded.as_flags(),
             suite.device.name,
             self.args.emulation.as_flags(),
             self.args.seed,
@@ -72,13 +78,22 @@ impl Invocation<'_> {
 }
 
 pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Exit> {
+    let command = &command.with_specs(&args.specs.paths)?;
     let wanted = Reports::new([&args.json, &args.junit], &[])?;
     let filter = match args.case {
         Some(id) => CaseFilter::Only(id),
         None if args.quick => CaseFilter::Quick,
         None => CaseFilter::All,
     };
-    let (suites, unchecked) = check::suites(&command.registry, &args.ops, filter)?;
+    let takes_loaded = args.ops.is_empty() && !args.specs.paths.is_empty();
+    let registry = match takes_loaded {
+        true => &Registry::default().with(command.loaded.operators()?),
+        false => &command.registry,
+    };
+    let (suites, unchecked) = check::suites(registry, &args.ops, filter)?;
+    if let ([], [(op, reason), ..]) = (&suites[..], &unchecked[..]) {
+        bail!("{op} cannot be checked: {reason}");
+    }
     let say = |text: String| if args.quiet { Ok(()) } else { say(text) };
     let emulator = args.emulation.builder(command);
     let devices = match args.device.as_slice() {
@@ -89,9 +104,16 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
             .collect::<Result<_>>()?,
     };
     for device in &devices {
-        // On hardware, an operator that is asked for by name and not installed is a fault of the set-up.
-        if device.is_hardware() && !args.ops.is_empty() {
-            for suite in suites.iter().filter(|suite| suite.group.is_none()) {
+        // On hardware, an operator that is asked for and not installed is a fault of the set-up.
+        let is_for_chip = |suite: &Suite| {
+            (device.device.chip()).is_some_and(|chip| suite.op.chips().contains(&chip))
+        };
+        let is_asked_for = |suite: &&Suite| match takes_loaded {
+            true => is_for_chip(suite),
+            false => !args.ops.is_empty() && suite.group.is_none(),
+        };
+        if device.is_hardware() {
+            for suite in suites.iter().filter(is_asked_for) {
                 suite.op.probe(&device.device)?;
             }
         }
@@ -142,6 +164,7 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
 
     let invocation = Invocation {
         program,
+        command,
         args: &args,
     };
     say(summary::conclusion(&all, &unchecked, &invocation))?;

@@ -17,6 +17,7 @@ use indicatif::ProgressBar;
 use crate::call::CallFlags;
 use crate::files::TensorSet;
 use crate::output::{Reports, progress_bar, say};
+use crate::specs::SpecFlags;
 use crate::tolerances::ToleranceFlags;
 use crate::{CommandLine, Exit};
 
@@ -32,6 +33,8 @@ pub(crate) struct Args {
     /// Apply the vendor's standard for each dtype, whatever operator the files record
     #[arg(long, conflicts_with = "op")]
     no_op: bool,
+    #[command(flatten)]
+    specs: SpecFlags,
     /// The call's inputs, as for `run`. They say what it leaves unwritten, and which scores are tied
     #[arg(long, short, value_name = "FILE", conflicts_with = "no_op")]
     input: Vec<PathBuf>,
@@ -54,6 +57,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
+    let command = &command.with_specs(&args.specs.paths)?;
     let options = CallOptions::from(args.call);
     ensure!(
         options.has_dimensions()

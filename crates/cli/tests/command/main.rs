@@ -10,6 +10,7 @@ mod import;
 mod outputs;
 mod own_operators;
 mod run;
+mod specs;
 mod verify_weights;
 mod wrong_attention;
 mod wrong_experts;

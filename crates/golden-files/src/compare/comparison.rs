@@ -163,7 +163,7 @@ fn operator(
     }
     let unknown = || {
         format!(
-            "the files are of {recorded}, which this command does not know; use the command that wrote them, or --no-op"
+            "the files are of {recorded}, which this command does not know; give its spec with --spec, use the command that wrote them, or --no-op"
         )
     };
     op.with_context(unknown).map(Some)

@@ -79,7 +79,7 @@ pub(crate) fn link(written: &Backward, forward: &Spec, specs: &[Spec]) -> Checke
     let target = specs.iter().find(|spec| spec.id() == written.op);
     let target = target.ok_or_else(|| {
         written.at.fault(format!(
-            "expected an operator in the same folder, found `{}`",
+            "expected an operator in the same folder, found `{}`; to load both at run time, name the folder",
             written.op
         ))
     })?;

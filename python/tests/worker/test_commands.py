@@ -1,0 +1,101 @@
+"""`--spec` on the commands that run a reference. Those that need no torch are tested in Rust."""
+
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from own_specs import COMMAND, EXAMPLE, HERE, ROOT, command, has_ended, write_spec
+
+# It starts a process of each kind, says which there are, and then does as the test adds.
+STARTS_PROCESSES = """
+import os, subprocess, time
+
+def own(x):
+    forked = os.fork()
+    if not forked:
+        time.sleep(600)
+    started = subprocess.Popen(["sleep", "600"])
+    print("processes", os.getpid(), forked, started.pid, flush=True)
+    """
+
+
+def processes_in(printed):
+    return re.search(r"processes (\d+) (\d+) (\d+)", printed).groups()
+
+
+def test_the_guide_runs_as_it_is_written(tmp_path):
+    guide = (ROOT / "docs/own-operators.md").read_text()
+    first_road = guide.split("\n## ")[1]
+    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
+    blocks = re.findall(r"```(\w+)\n(.*?)```", first_road, re.DOTALL)
+    files = [file.read_text() for file in EXAMPLE.glob("*.*")]
+    unlike_files = [(kind, text) for kind, text in blocks if text not in files]
+    assert len(blocks) - len(unlike_files) == len(files)
+    assert [kind for kind, _ in unlike_files] == ["sh", "sh", "python", "sh"]
+
+    installed = f'ascend-ops() {{ {shlex.join(COMMAND)} "$@"; }}\n'
+    for kind, text in unlike_files:
+        # A shell's function cannot be the command of `emulate`.
+        script = installed + text.replace("-- ascend-ops", f"-- {shlex.join(COMMAND)}")
+        program = ["bash", "-ec", script] if kind == "sh" else [sys.executable, "-c", text]
+        done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+        assert done.returncode == 0, text + done.stdout + done.stderr
+        assert kind == "python" or "Passed: " in done.stdout
+
+
+def test_the_authors_library_is_launched_and_a_difference_can_be_repeated(tmp_path):
+    library = tmp_path / "op_api/lib/libcust_opapi.so"
+    library.parent.mkdir(parents=True)
+    build = ["cc", "-shared", "-fPIC", "-I", ROOT / "src/sys", HERE / "package/scale.c"]
+    assert command("emulate", "--", *build, "-o", library, "-lopapi") == (0, "")
+    # The emulator is only the CANN here. It knows nothing of the spec.
+    on_npu = ["emulate", "--", "env", f"ASCEND_CUSTOM_OPP_PATH={tmp_path}", *COMMAND]
+    status, printed = command(*on_npu, "check", "--spec", HERE / "package", "--device", "npu:0")
+    assert status == 0 and re.search(r"Passed: [1-9]\d* agreed.* 0 unsupported", printed), printed
+
+    other = tmp_path / "it's other.yaml"
+    other.write_text((HERE / "package/scale.yaml").read_text().replace("11 * o", "12 * o"))
+    status, printed = command(*on_npu, "check", "--spec", other, "--device", "npu:0")
+    assert status == 1, printed
+    again = shlex.split(re.search(r"to repeat it: (.*)", printed)[1])
+    assert again[:5] == ["ascend-ops", "check", "scale", "--spec", str(other)]
+
+
+@pytest.mark.parametrize(
+    ("ending", "parts"),
+    [
+        (
+            "raise KeyError('no')",
+            ["case 1 of own", 'golden.py", line 10, in own', "KeyError: 'no'"],
+        ),
+        ("time.sleep(600)", ["ran for over 2 s", 'golden.py", line 10 in own']),
+        ("os._exit(3)", ["died with no traceback", "golden.py:own"]),
+    ],
+)
+def test_a_failing_reference_says_why_and_leaves_no_process(tmp_path, ending, parts):
+    write_spec(tmp_path, STARTS_PROCESSES + ending)
+    limit = {"ASCEND_OPS_PYTHON_TIMEOUT": "2"} if "sleep" in ending else {}
+    status, printed = command("check", "--spec", tmp_path, env=os.environ | limit)
+    assert status == 2 and all(part in printed for part in parts), printed
+    worker, *others = processes_in(printed)
+    assert not Path(f"/proc/{worker}").exists()
+    assert all(map(has_ended, others))
+
+
+def test_a_command_that_is_killed_leaves_no_process(tmp_path):
+    check = [
+        *COMMAND,
+        "check",
+        "--spec",
+        write_spec(tmp_path, STARTS_PROCESSES + "time.sleep(600)"),
+    ]
+    with subprocess.Popen(check, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as owner:
+        said = next(line for line in owner.stderr if line.startswith(b"processes"))
+        owner.send_signal(signal.SIGKILL)
+    assert all(map(has_ended, processes_in(said.decode())))
