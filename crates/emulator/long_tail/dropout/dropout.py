@@ -10,7 +10,8 @@ BITS = 1 << torch.arange(8, dtype=torch.uint8, device="cpu")
 
 
 def drawn(mask: Tensor, prob: float, generator: torch.Generator) -> Tensor:
-    kept = torch.rand(*mask.shape, 8, generator=generator) >= prob
+    """As `aclnnBernoulli` draws, so that dropout in place keeps the same elements."""
+    kept = torch.rand(*mask.shape, 8, generator=generator) < 1 - prob
     return (kept * BITS).sum(-1, dtype=torch.uint8)
 
 

@@ -55,6 +55,14 @@ def seeded(seeds):
     return [masks[0].equal(other) for other in masks[1:]]
 
 
+def in_place_or_not(input):
+    outs = []
+    for inplace in [False, True]:
+        torch.manual_seed(3)
+        outs.append(F.dropout(input.clone(), 0.75, inplace=inplace).cpu())
+    return outs[0].equal(outs[1])
+
+
 def offsets_add_up():
     seed, base = torch.tensor([7]).npu(), torch.tensor([8]).npu()
     late = aclnn("aclnnDropoutGenMaskV2Tensor", [99], 0.5, seed, base, 4, torch.half, no_mask(16))
@@ -83,6 +91,7 @@ CASES = [
         expected="True",
     ),
     Case("seeded([1, None, 2, 1])", expected="False, False, True"),
+    Case("in_place_or_not(x(7, 9))", expected="True"),
     Case("offsets_add_up()", expected="True"),
     Case("in_one_call(x(3, 7))", expected="[torch.zeros(3, 7)] * 2"),
     Case("torch.native_dropout(x(0, 3), 0.5, True)[0]"),
