@@ -32,7 +32,8 @@ emulate:
       - {that: 'shape(bag_sizes) == [numel(offsets)]', on: [950], else: '`bag_sizes` must have {numel(offsets)} elements'}
       - {that: 'not is_max or shape(max_indices) == [bags, D]', else: '`max_indices` must have the shape of `out`'}
       - {that: 'is_max or shape(max_indices) == [bags]', on: [A2, A3], else: '`max_indices` must have {bags} elements'}
-    idle: numel(weight) == 0 or numel(indices) == 0 or numel(offsets) == 0
+    # With no indices CANN's source writes nothing either, but torch_npu's callers count on zeros.
+    idle: numel(weight) == 0 or numel(offsets) == 0
     dry_run: false
     reference: >-
       embedding_bag(weight, indices.flatten().long(), offsets.flatten().long(), mode, sample_weights, has_last_offset, padding_idx,

@@ -17,6 +17,7 @@ CASES = [
         for soc in ["a2", "950"]
     ],
     Case("F.embedding_bag(i(2, 3, high=5).int(), x(5, 3), mode='sum')", torch.bfloat16),
+    Case("bagged(x(5, 3), i(0, high=5), [0, 0], mode='sum')"),
     Case("F.embedding(i(2, 3, high=6), w := x(6, 4), max_norm=1.5), w"),
     Case("F.embedding(i(4, high=6), w := x(6, 4), max_norm=2, norm_type=1), w", torch.float16),
 ]
