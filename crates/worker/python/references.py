@@ -13,6 +13,7 @@ from importlib.util import decode_source
 import torch
 
 DONE, FAILED, REFUSED = 0, 1, 2
+KEPT_TENSORS = 1024
 DTYPES = {name: value for name, value in vars(torch).items() if isinstance(value, torch.dtype)}
 # For a function and for an expression: what each narrower dtype is widened to.
 FLOATS = {dtype for dtype in DTYPES.values() if dtype.is_floating_point}
@@ -137,56 +138,84 @@ def class_of(dtype):
     return "bools" if dtype == torch.bool else "integers"
 
 
-def in_memory(memory, dtype, shape, offset):
-    count = math.prod(shape)
-    if not count:
-        return torch.empty(shape, dtype=DTYPES[dtype])
-    flat = torch.frombuffer(memory, dtype=DTYPES[dtype], count=count, offset=offset)
-    return flat if len(shape) == 1 else flat.view(shape)
+def tensors_in(memory):
+    """A function from a slot to its tensor. That is shared between calls, and so never reshaped."""
+
+    @functools.lru_cache(KEPT_TENSORS)
+    def tensor_at(dtype, offset, *shape):
+        count = math.prod(shape)
+        if not count:
+            return torch.empty(shape, dtype=DTYPES[dtype])
+        flat = torch.frombuffer(memory, dtype=DTYPES[dtype], count=count, offset=offset)
+        return flat if len(shape) == 1 else flat.view(shape)
+
+    return lambda dtype, shape, offset: tensor_at(dtype, offset, *shape)
 
 
 def zeros_on(device, dtype, shape, _):
     return torch.zeros(shape, dtype=DTYPES[dtype], device=device)
 
 
+def described_shape(shape):
+    return array("q", [len(shape), *shape]).tobytes()
+
+
 class Output:
     def __init__(self, tensor_at, name, declared, changed, is_list, is_found, slots):
-        self.name, self.declared, self.changed = name, declared, changed
+        self.name, self.changed = name, changed
+        self.owed = declared and class_of(DTYPES[declared])
         self.is_list, self.is_found = is_list, is_found
         self.tensors = None if slots is None else [tensor_at(*slot) for slot in slots]
+        # If it is one tensor with memory, most results need only be copied there.
+        self.shape = None
+        if self.tensors and not is_list and not self.tensors[0].is_meta:
+            self.shape = self.tensors[0].shape
+            self.reply = described_shape(self.shape)
 
     def as_argument(self):
-        return self.tensors if self.is_list or self.tensors is None else self.tensors[0]
-
-    def store(self, result, shapes):
-        """Adds the rank and the sizes of each tensor to `shapes`, or -1 if it stays as it is."""
         if self.tensors is None:
-            return
-        if result is None and not self.declared:
-            shapes.extend([-1] * len(self.tensors))
-            return
+            return None
+        return (
+            [each.detach() for each in self.tensors] if self.is_list else self.tensors[0].detach()
+        )
+
+    def store(self, result):
+        """Gives the rank and the sizes of each tensor, or -1 if it stays as it is."""
+        if (
+            type(result) is torch.Tensor
+            and result.shape == self.shape
+            and not result.requires_grad
+            and (not self.owed or class_of(result.dtype) == self.owed)
+        ):
+            self.tensors[0].copy_(result)
+            return self.reply
+        if self.tensors is None:
+            return b""
+        if result is None and not self.owed:
+            return array("q", [-1] * len(self.tensors)).tobytes()
         results = result if self.is_list else [result]
         if not isinstance(results, list | tuple) or len(results) != len(self.tensors):
             raise WrongResult(f"no list of {len(self.tensors)} tensors for `{self.name}`")
-        for result, tensor in zip(results, self.tensors, strict=True):
-            result = self.as_tensor(result)
-            if self.is_found and result.numel() <= tensor.numel():
-                tensor = tensor.view(-1)[: result.numel()].view(result.shape)
-            if result.shape != tensor.shape:
-                given = f"{'room for' if self.is_found else 'shape'} {list(tensor.shape)}"
-                raise WrongShape(f"shape {list(result.shape)} for `{self.name}`, which has {given}")
-            if not tensor.is_meta:
-                tensor.copy_(result.detach() if result.requires_grad else result)
-            shapes.append(tensor.dim())
-            shapes.extend(tensor.shape)
+        return b"".join(map(self.store_in, self.tensors, results))
+
+    def store_in(self, tensor, result):
+        result = self.as_tensor(result)
+        if self.is_found and result.numel() <= tensor.numel():
+            tensor = tensor.view(-1)[: result.numel()].view(result.shape)
+        if result.shape != tensor.shape:
+            given = f"{'room for' if self.is_found else 'shape'} {list(tensor.shape)}"
+            raise WrongShape(f"shape {list(result.shape)} for `{self.name}`, which has {given}")
+        if not tensor.is_meta:
+            tensor.copy_(result.detach() if result.requires_grad else result)
+        return described_shape(tensor.shape)
 
     def as_tensor(self, result):
         if isinstance(result, int | float):
             result = torch.tensor(result, dtype=torch.float64 if type(result) is float else None)
         if not isinstance(result, torch.Tensor):
             raise WrongResult(f"a {type(result).__name__} for `{self.name}`, which is a tensor")
-        if self.declared and class_of(result.dtype) != (owed := class_of(DTYPES[self.declared])):
-            raise WrongResult(f"{result.dtype} for `{self.name}`, which holds {owed}")
+        if self.owed and class_of(result.dtype) != self.owed:
+            raise WrongResult(f"{result.dtype} for `{self.name}`, which holds {self.owed}")
         return result
 
 
@@ -211,6 +240,57 @@ def matched(returned, outputs, arguments):
     ]
 
 
+class Call:
+    """All that a request says, made ready to run with whatever its tensors then hold."""
+
+    def __init__(self, tensor_at, widened, arguments, outputs, common):
+        self.tensor_at, self.widened, self.common = tensor_at, widened, common and DTYPES[common]
+        self.outputs = [Output(tensor_at, *output) for output in outputs]
+        self.is_entrywise = bool(common) and self.outputs[0].is_list
+        self.has_one_result = len(outputs) == 1 and not self.outputs[0].is_list
+        # A reference may change a list or reshape a tensor, so each run gets new ones.
+        self.constants, self.makers = list(arguments), []
+        for position, value in enumerate(arguments):
+            if type(value) is list:
+                self.makers.append((position, value.copy))
+            if type(value) is not dict:
+                continue
+            ((kind, value),) = value.items()
+            if kind == "tensor":
+                self.makers.append((position, self.maker_of(value)))
+            elif kind == "tensors":
+                makers = [self.maker_of(slot) for slot in value]
+                self.makers.append((position, lambda each=makers: [make() for make in each]))
+            elif kind == "output":
+                self.makers.append((position, self.outputs[value].as_argument))
+            else:
+                self.constants[position] = DTYPES[value] if kind == "dtype" else complex(*value)
+
+    def maker_of(self, slot):
+        tensor = self.tensor_at(*slot)
+        dtype = self.common or tensor.dtype
+        wider = self.widened.get(dtype, dtype)
+        if dtype != tensor.dtype:
+            return lambda: tensor.to(dtype).to(wider)
+        return tensor.detach if wider == dtype else functools.partial(tensor.to, wider)
+
+    def run(self, function):
+        """The shapes of the results."""
+        arguments = self.constants.copy()
+        for position, make in self.makers:
+            arguments[position] = make()
+        if self.is_entrywise:
+            returned = [
+                function(*[each[index] if type(each) is list else each for each in arguments])
+                for index in range(len(self.outputs[0].tensors))
+            ]
+        else:
+            returned = function(*arguments)
+        if self.has_one_result and type(returned) is torch.Tensor:
+            return self.outputs[0].store(returned)
+        return b"".join(map(Output.store, self.outputs, matched(returned, self.outputs, arguments)))
+
+
 class Reference:
     def __init__(self, origin, file, source, is_function, code, parameters):
         self.origin, self.source = origin, source_of(file or "", source or "")
@@ -229,22 +309,37 @@ class Reference:
         function = names[self.code]
         return lambda *arguments: function(**dict(zip(self.parameters, arguments, strict=True)))
 
-    def answer(self, memory, arguments, outputs, common, is_dry_run):
-        """The tag and the body of the reply."""
+    def prepare(self, tensor_at, arguments, outputs, common, is_dry_run):
+        """A function that answers this request with a tag and a body, each time that it comes."""
+        if is_dry_run:
+            return functools.partial(self.answer, lambda: self.dry_run(arguments, outputs))
+        call = None
+
+        def run():
+            nonlocal call
+            if call is None:
+                call = Call(tensor_at, self.widened, arguments, outputs, common)
+            return DONE, call.run(self.function)
+
+        return functools.partial(self.answer, run)
+
+    def answer(self, run):
         try:
+            if self.function is not None and not self.source.folder:
+                return run()
             with self.source:
                 if (names := self.source.names()) is not self.names:
                     self.function, self.names = self.function_among(names), names
-                if is_dry_run:
-                    refusal = self.refusal(arguments, outputs)
-                    return (DONE, b"") if refusal is None else (REFUSED, refusal.encode())
-                shapes = self.run(functools.partial(in_memory, memory), arguments, outputs, common)
-                return DONE, shapes.tobytes()
+                return run()
         except WrongResult as error:
             message = f"its reference returned {error}"
         except BaseException as error:
             message = f"its reference raised an exception\n{described(error)}"
         return FAILED, message.encode(errors="replace")
+
+    def dry_run(self, arguments, outputs):
+        refusal = self.refusal(arguments, outputs)
+        return (DONE, b"") if refusal is None else (REFUSED, refusal.encode())
 
     def refusal(self, arguments, outputs):
         """Why the call cannot be right whatever its tensors hold, if that can be told.
@@ -254,7 +349,8 @@ class Reference:
         for device in ["meta", "cpu"]:
             try:
                 with torch.device(device):
-                    self.run(functools.partial(zeros_on, device), arguments, outputs, None)
+                    tensor_at = functools.partial(zeros_on, device)
+                    Call(tensor_at, self.widened, arguments, outputs, None).run(self.function)
                 return None
             except WrongShape as error:
                 refusal = f"the result has {error}"
@@ -267,35 +363,3 @@ class Reference:
                 if device == "cpu" and (is_unimplemented or isinstance(error, TypeError)):
                     raise
         return refusal
-
-    def run(self, tensor_at, arguments, outputs, common):
-        def operand(slot):
-            tensor = tensor_at(*slot)
-            if common:
-                tensor = tensor.to(DTYPES[common])
-            wider = self.widened.get(tensor.dtype)
-            return tensor if wider is None else tensor.to(wider)
-
-        def argument(tagged):
-            ((kind, value),) = tagged.items()
-            if kind == "tensor":
-                return operand(value)
-            if kind == "tensors":
-                return [operand(slot) for slot in value]
-            if kind == "output":
-                return outputs[value].as_argument()
-            return DTYPES[value] if kind == "dtype" else complex(*value)
-
-        outputs = [Output(tensor_at, *output) for output in outputs]
-        arguments = [argument(value) if type(value) is dict else value for value in arguments]
-        if common and outputs[0].is_list:
-            returned = [self.on_entries(arguments, at) for at in range(len(outputs[0].tensors))]
-        else:
-            returned = self.function(*arguments)
-        shapes = array("q")
-        for output, result in zip(outputs, matched(returned, outputs, arguments), strict=True):
-            output.store(result, shapes)
-        return shapes
-
-    def on_entries(self, arguments, index):
-        return self.function(*[each[index] if type(each) is list else each for each in arguments])

@@ -10,6 +10,7 @@ sys.path[:] = [folder for folder in sys.path if folder]
 
 import ctypes  # noqa: E402
 import faulthandler  # noqa: E402
+import gc  # noqa: E402
 import io  # noqa: E402
 import json  # noqa: E402
 import mmap  # noqa: E402
@@ -25,6 +26,7 @@ READY = b"\0"
 STARTED = 0
 LENGTH = struct.Struct("<I")
 REPLY = struct.Struct("<BI")
+KEPT_REQUESTS, LONGEST_KEPT = 1024, 4096
 
 
 class Client:
@@ -33,8 +35,10 @@ class Client:
 
     def __init__(self, connection, references):
         self.connection, self.references = connection, references
-        self.file = self.memory = None
+        self.file = self.memory = self.tensor_at = None
         self.known = []
+        # By their bytes. A model repeats them, and reading one costs more than a small kernel.
+        self.prepared = {}
 
     def serve(self):
         """Takes one message, and says whether the client is still there."""
@@ -43,40 +47,58 @@ class Client:
             for self.file in files:
                 os.set_inheritable(self.file, False)
             return bool(files)
-        request = self.receive()
-        if request is None:
+        request = self.connection.recv(1 << 16)
+        prepared = self.prepared.get(request) or self.prepare(request)
+        if prepared is None:
             return False
-        reference, size, limit, call = json.loads(request)
-        if type(reference) is int:
+        limit, answer = prepared
+        if Client.watching is not self:
+            self.watch()
+        self.memory[STARTED] = 1
+        signal.setitimer(signal.ITIMER_REAL, limit)
+        tag, body = answer()
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        self.connection.sendall(REPLY.pack(tag, len(body)) + body)
+        return True
+
+    def prepare(self, start):
+        """The time limit of the request that has this start, and what answers it."""
+        request = self.completed(start)
+        if request is None:
+            return None
+        reference, size, limit, call = json.loads(request[LENGTH.size :])
+        is_known = type(reference) is int
+        if is_known:
             reference = self.known[reference]
         else:
             reference = self.references.Reference(*reference)
             self.known.append(reference)
         if self.memory is None or len(self.memory) != size:
             self.memory = mmap.mmap(self.file, size)
-        self.watch()
-        self.memory[STARTED] = 1
-        signal.setitimer(signal.ITIMER_REAL, limit)
-        tag, body = reference.answer(self.memory, *call)
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        self.connection.sendall(REPLY.pack(tag, len(body)) + body)
-        return True
+            self.tensor_at = self.references.tensors_in(self.memory)
+            self.prepared.clear()
+        prepared = limit, reference.prepare(self.tensor_at, *call)
+        if len(self.prepared) == KEPT_REQUESTS:
+            self.prepared.clear()
+        # Two references may have one text, and each must take its place among the known.
+        if is_known and len(request) <= LONGEST_KEPT:
+            self.prepared[request] = prepared
+        return prepared
 
-    def receive(self):
-        data = bytearray()
+    def completed(self, start):
+        data = bytearray(start)
         while len(data) < LENGTH.size or len(data) < LENGTH.size + LENGTH.unpack_from(data)[0]:
             piece = self.connection.recv(1 << 16)
             if not piece:
                 return None
             data += piece
-        return data[LENGTH.size :].decode()
+        return bytes(data)
 
     def watch(self):
         """These handlers are in C, so they run even while a kernel holds the interpreter."""
-        if Client.watching is not self:
-            Client.watching = self
-            faulthandler.enable(self.connection.fileno())
-            faulthandler.register(signal.SIGALRM, self.connection.fileno(), chain=True)
+        Client.watching = self
+        faulthandler.enable(self.connection.fileno())
+        faulthandler.register(signal.SIGALRM, self.connection.fileno(), chain=True)
 
     def close(self):
         if Client.watching is self:
@@ -86,7 +108,8 @@ class Client:
         self.connection.close()
         if self.file is not None:
             os.close(self.file)
-        self.memory = None
+        self.prepared.clear()
+        self.memory = self.tensor_at = None
 
 
 def is_own(connection):
@@ -140,6 +163,8 @@ def main():
     except Exception as error:
         supervisor.write(str(error).encode(errors="replace"))
         return
+    # Later collections need not go through all of torch.
+    gc.freeze()
     supervisor.write(READY)
     serve(listener, references)
 

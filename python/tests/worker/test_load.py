@@ -86,6 +86,15 @@ def test_a_backward_operator_gives_the_gradients(tmp_path):
         ascend_ops.load(tmp_path / "own.yaml")
 
 
+def test_a_repeated_call_has_new_values_and_nothing_that_the_last_one_changed(tmp_path):
+    spec = SPEC.replace("golden.py:own", "x.unsqueeze_(0)[0] * gains.pop()")
+    (tmp_path / "own.yaml").write_text(
+        spec.replace("args: {x: 'f32[N]'", "args: {x: 'f32[N]', gains: 'int[] = [1]'")
+    )
+    own = ascend_ops.load(tmp_path).own
+    assert [own(X + step, [5, 2])[0] for step in range(4)] == [2, 4, 6, 8]
+
+
 def test_loading_again_sees_an_edit(tmp_path):
     first = ascend_ops.load(write_spec(tmp_path, "def own(x): return x + 1"))
     assert ascend_ops.load(str(tmp_path)) is first
