@@ -30,6 +30,20 @@ elementwise:
   forms:
     add.Tensor: {rust: add, aclnn: aclnnAdd}
     add.Scalar: {scalars: [other], aclnn: aclnnAdds}
+    add.ScalarAndTensor:
+      rust: scalar_add
+      scalars: [self]
+      aclnn:
+        name: aclnnAddV3
+        header: aclnnop/aclnn_add_v3.h
+        source: ops-math/math/add/op_api/aclnn_add_v3.cpp
+        since: 8.5.0
+        types: {U: [floats, integers, bool]}
+        require:
+          # The source refuses the others. They are computed, since torch_npu sends them here and has no other road.
+          - that: U in [f32, f16, bf16, i32, i8]
+            unreliable: true
+            else: 'hardware takes an `other` of f32, f16, bf16, i32 or i8, got {U}'
     add_.Tensor: {rust: add_in_place, aclnn: aclnnInplaceAdd}
     add_.Scalar: {scalars: [other], aclnn: aclnnInplaceAdds}
     _foreach_add.List:

@@ -36,6 +36,11 @@ aclnn:
     require:
       - {that: k >= 0 and k <= size, else: '`k` must be from 0 to {size}, got {k}'}
       - {that: dtype(values) == T and dtype(indices) == i64, else: 'the outputs must be {T} and i64, got {values} and {indices}'}
+  # From its manual page, so `since` is unverified. The page lists only the 950, but torch_npu calls it on every chip.
+  - name: aclnnTopkV2
+    extends: aclnnTopk
+    since: 9.2.0
+    params: {sorted: same, sort_policy: {is: int64 = 0, any: true}}
 samples:
   sizes:
     - {sizes: [3, 4, 37], k: 5, dim: -1}

@@ -128,6 +128,7 @@ FORMULAS = {
     "_foreach_sub.List": subtract_lists,
     "_foreach_sub.Scalar": subtract_lists,
     "_foreach_sub.ScalarList": subtract_lists,
+    "add.ScalarAndTensor": lambda self, other, alpha: torch.add(self, other, alpha=alpha),
     "addcdiv": addcdiv,
     "addcdiv_": in_place(addcdiv),
     "_foreach_addcdiv.Scalar": addcdiv_lists,

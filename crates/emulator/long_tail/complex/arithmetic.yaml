@@ -9,6 +9,11 @@ emulate:
     reference: torch.add(self, other, alpha=alpha)
     in_place: aclnnInplaceAdd
   aclnnAdds: {extends: aclnnAdd, params: {other: scalar}, in_place: aclnnInplaceAdds}
+  aclnnAddV3:
+    fallback: true
+    params: {self: scalar, other: tensor, alpha: scalar, out: out tensor}
+    require: [*holds_it]
+    reference: torch.add(self, other, alpha=alpha)
 
   aclnnMul:
     fallback: true

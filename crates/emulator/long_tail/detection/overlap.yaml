@@ -3,7 +3,6 @@ doc: How much boxes overlap.
 emulate:
   aclnnIou:
     source: ops-cv/objdetect/iou_v2/op_api/aclnn_iou.cpp
-    since: '8.5'
     params: {boxes: 'T[M, 4]', truths: 'T[N, 4]', mode: str, eps: float, aligned: bool, out: 'out T[M, columns]'}
     types: {T: [f32, f16, bf16]}
     formats: nd

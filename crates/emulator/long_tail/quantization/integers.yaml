@@ -148,6 +148,12 @@ emulate:
       - {that: height == 1 and width == 128, on: [A2, A3], else: 'a block must be 1 by 128, got {height} by {width}'}
       - {that: 'height in [1, 64, 128, 256, 512] and width in [64, 128, 192, 256]', else: 'no kernel has blocks of {height} by {width}'}
     reference: by_blocks(x, height, width, min_scale, out)
+  aclnnDynamicBlockQuantV2:
+    extends: aclnnDynamicBlockQuant
+    since: '9.1'
+    params: {width: same, largest: double}
+    require:
+      - {that: largest == 0, lacks: true, else: 'only a `largest` of 0, for that of the dtype, is emulated'}
 
   aclnnFlatQuant:
     source: ops-nn/quant/flat_quant/op_host/op_api/aclnn_flat_quant.cpp

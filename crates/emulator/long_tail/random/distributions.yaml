@@ -82,7 +82,7 @@ emulate:
 
   aclnnInplaceRandomTensor:
     source: *random
-    since: '9.0'
+    since: '8.5'
     params: {self: out tensor, low: int64, high: int64, seed: tensor, base: tensor, offset: int64}
     types: *numbers
     require:
@@ -92,7 +92,7 @@ emulate:
 
   aclnnInplaceUniformTensor:
     source: ops-math/random/dsa_random_uniform/op_host/op_api/aclnn_uniform.cpp
-    since: '9.0'
+    since: '8.5'
     params: {self: out tensor, low: double, high: double, seed: tensor, base: tensor, offset: uint64}
     types: {self: [floats, integers], seed|base: [i64, u64]}
     require:
@@ -102,7 +102,7 @@ emulate:
 
   aclnnInplaceNormalTensor:
     source: ops-math/random/dsa_random_normal/op_host/op_api/aclnn_normal.cpp
-    since: '9.0'
+    since: '8.5'
     params: {self: out tensor, mean: float, std: float, seed: 'i64[1]', base: 'i64[1]', offset: int64}
     types: *numbers
     require:

@@ -23,6 +23,7 @@ ON_NUMBERS = [
     *both_forms(
         f"a.div{{}}({b}, rounding_mode='{m}')" for b in ["b", "3"] for m in ["floor", "trunc"]
     ),
+    "torch.add(3.0, a, alpha=2)",
     *both_forms(["a.neg{}()", "a.relu{}()", "a.clamp_max{}(1)", "a.pow{}(2)"]),
     *both_forms(["a.logical_not{}()", "a.logical_and{}(b)", "a.logical_or{}(b - 1)"]),
     *[

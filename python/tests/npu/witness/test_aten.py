@@ -26,6 +26,7 @@ UNREACHED = {
     "aclnnIsInf",
     "aclnnPermute",
     "aclnnSlice",
+    "aclnnTopk",
 }
 
 

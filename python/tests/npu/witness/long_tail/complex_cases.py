@@ -53,4 +53,5 @@ CASES += [
     Case("torch.complex(x(3, 1), x(4))"),
     Case("torch.polar(u(3, 1), x(4))"),
     Case("x(4).angle()"),
+    Case("torch.add(2j, x(3), alpha=3)"),
 ]

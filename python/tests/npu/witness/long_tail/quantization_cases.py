@@ -144,6 +144,11 @@ DYNAMIC = [
         "(*map(symmetric, x(2, 160).split(128, 1)))",
     ),
     half(
+        "aclnn('aclnnDynamicBlockQuant', x(2, 128), 0.0, 'rint', 2, 1, 128, x(2, 128).char(),"
+        " x(2, 1).float(), gives=[6, 7])",
+        "(a := symmetric(x(2, 128)))[0], a[1][:, None]",
+    ),
+    half(
         "unpacked(npu.npu_kronecker_quant(x(2, 3, 8), x(3, 3), x(8, 8)))",
         "(a := symmetric(x(2, 3, 8).flatten(1) @ torch.kron(x(3, 3).T.contiguous(), x(8, 8)), 7))[0]"
         ".view(2, 3, 8), a[1]",
