@@ -1,10 +1,13 @@
-//! Compiles the one piece that has to be C++.
+//! Compiles the pieces that have to be C++.
 
 fn main() {
-    println!("cargo::rerun-if-changed=src/torch_options.cpp");
+    let files = ["src/torch_npu.cpp", "src/torch_options.cpp"];
+    for file in files {
+        println!("cargo::rerun-if-changed={file}");
+    }
     cc::Build::new()
         .cpp(true)
         .std("c++11")
-        .file("src/torch_options.cpp")
-        .compile("torch_options");
+        .files(files)
+        .compile("torch_glue");
 }

@@ -6,48 +6,59 @@ use std::ffi::{CStr, c_char};
 
 use ascend_ops_emulator::drop_in;
 
+const LEGACY: &str = "the legacy single-operator interface";
+
+fn refuse(call: &'static str, what: &str) -> i32 {
+    // torch_npu makes dozens of these calls for one operator, and reads none of their results. Its
+    // launch then fails, and is reported once.
+    if what == LEGACY && crate::torch_npu::is_overheard() {
+        return 0;
+    }
+    drop_in::refuse(crate::slot(), call, what)
+}
+
 /// Each function reports that `what` is not emulated, and returns its type's failure.
 macro_rules! refused {
-    ($($what:literal: $($name:ident $(-> $type:ty = $failure:expr)?),*;)*) => {$($(
-        refused!(@one $what $name $($type, $failure)?);
+    ($($what:expr => $($name:ident $(-> $type:ty = $failure:expr)?),*;)*) => {$($(
+        refused!(@one $what, $name $($type, $failure)?);
     )*)*};
-    (@one $what:literal $name:ident) => {
+    (@one $what:expr, $name:ident) => {
         #[unsafe(no_mangle)]
         extern "C" fn $name() -> i32 {
-            drop_in::refuse(crate::slot(), stringify!($name), $what)
+            refuse(stringify!($name), $what)
         }
     };
-    (@one $what:literal $name:ident $type:ty, $failure:expr) => {
+    (@one $what:expr, $name:ident $type:ty, $failure:expr) => {
         #[unsafe(no_mangle)]
         extern "C" fn $name() -> $type {
-            drop_in::refuse(crate::slot(), stringify!($name), $what);
+            refuse(stringify!($name), $what);
             $failure
         }
     };
 }
 
 refused! {
-    "the legacy single-operator interface":
+    LEGACY =>
         aclCreateDataBuffer -> usize = 0, aclCreateTensorDesc -> usize = 0, aclopCreateAttr -> usize = 0,
         aclGetTensorDescNumDims -> usize = 0, aclGetTensorDescFormat -> i32 = -1, aclGetTensorDescType -> i32 = -1,
         aclGetTensorDescDimV2, aclSetTensorDescName, aclSetTensorFormat, aclSetTensorPlaceMent, aclSetTensorShape,
         aclopSetAttrBool, aclopSetAttrDataType, aclopSetAttrFloat, aclopSetAttrInt, aclopSetAttrListBool,
         aclopSetAttrListFloat, aclopSetAttrListInt, aclopSetAttrListListInt, aclopSetAttrString;
-    "profiling":
+    "profiling" =>
         MsprofGetHashId -> u64 = 0, MsprofSysCycleTime -> u64 = 0, MsprofRegisterCallback,
         MsprofReportAdditionalInfo, MsprofReportApi, MsprofReportCompactInfo;
-    "dumping":
+    "dumping" =>
         aclmdlFinalizeDump, aclmdlInitDump, aclmdlSetDump;
-    "device code":
+    "device code" =>
         aclrtBinaryGetFunction, aclrtBinaryLoadFromData, aclrtGetFunctionAddr, rtDevBinaryRegister,
         rtFunctionRegister, rtGetC2cCtrlAddr, rtKernelLaunch;
-    "virtual memory management":
+    "virtual memory management" =>
         aclrtFreePhysical, aclrtMallocPhysical, aclrtMapMem, aclrtReleaseMemAddress, aclrtReserveMemAddress,
         aclrtUnmapMem;
-    "memory that processes share":
+    "memory that processes share" =>
         aclrtDeviceGetBareTgid, aclrtMemExportToShareableHandle, aclrtMemImportFromShareableHandle,
         aclrtMemSetPidToShareableHandle;
-    "a stream callback":
+    "a stream callback" =>
         aclrtProcessReport;
 }
 

@@ -6,6 +6,7 @@
 mod absent;
 mod exports;
 mod forward;
+mod torch_npu;
 mod withdraw;
 
 use std::ffi::{CStr, c_char, c_void};
@@ -47,6 +48,7 @@ static ON_LOAD: extern "C" fn() = on_load;
 extern "C" fn on_load() {
     ascend_ops_forget_cuda_allocator_options();
     let (emulator, _) = &*EMULATOR;
+    torch_npu::overhear();
     let mut lacking = Vec::new();
     for export in exports::all() {
         if let Some(function) = emulator.function(export.name) {
@@ -63,22 +65,29 @@ extern "C" fn on_load() {
     }
 }
 
-/// Fills the jump table of the library that `ascend-ops emulate --spec` writes for the specs' names.
+/// Fills the jump table of the library that `ascend-ops emulate` writes for the names that this one lacks.
 ///
 /// # Safety
 ///
 /// `names` is terminated strings, of which the last is empty, and `table` has room for the others.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn ascend_ops_bind(mut table: *mut *const c_void, mut names: *const c_char) {
+    // In a process that loaded the emulator before torch_npu, this is the next chance.
+    torch_npu::overhear();
     // SAFETY: each step stays within what the caller has promised.
     unsafe {
         while *names != 0 {
             let name = CStr::from_ptr(names);
-            let Some(function) = EMULATOR.0.function(&name.to_string_lossy()) else {
-                eprintln!("ascend-ops emulator: no spec of this run has {name:?} any longer");
+            let text = name.to_string_lossy();
+            let served = drop_in::any_function(&EMULATOR.0, &text);
+            let Some(function) = served.or_else(|| drop_in::refusing_function(&text)) else {
+                eprintln!(
+                    "ascend-ops emulator: cannot export {name:?}: no spec of this run has it any \
+                     longer, or the specs have left no room for it"
+                );
                 std::process::exit(COULD_NOT_RUN)
             };
-            table.write(function.as_ptr());
+            table.write(function);
             (table, names) = (table.add(1), names.add(name.count_bytes() + 1));
         }
     }

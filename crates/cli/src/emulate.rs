@@ -16,8 +16,9 @@ const MISUSE: Exit = Exit(MISUSE_STATUS);
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Exit status: 86 if CANN was misused, 2 if the command could not be started, \
-    and otherwise the command's own (128 + N for signal N; its own 86 becomes 1)."
+    after_help = "Exit status: 86 if CANN was misused or --strict failed the run, \
+    2 if the command could not be started, and otherwise the command's own \
+    (128 + N for signal N; its own 86 becomes 1)."
 )]
 pub(crate) struct Args {
     /// The chip to play: a2, a3, 950, or a SoC name such as Ascend910B3
@@ -38,7 +39,8 @@ pub(crate) struct Args {
     /// Waive this rule, by the name at the end of its message; may be repeated
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     allow: Vec<Rule>,
-    /// Treat warnings as misuse
+    /// Treat warnings as misuse, and also fail on what is not emulated, on torch_npu's fallbacks to
+    /// the CPU and on the death of its task queue
     #[arg(long)]
     strict: bool,
     /// Offer the operators that only a custom operator package has
@@ -53,10 +55,6 @@ pub(crate) struct Args {
     /// Write each aclnn call to this file, as a line of JSON. Only an earlier trace is replaced
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// List the operators that were looked up and missing. This sets LD_DEBUG, whose log ends up in
-    /// the files of a program that closes descriptors it did not open
-    #[arg(long)]
-    list_missing: bool,
     /// Check and queue operators but skip their kernels, to measure host cost
     #[arg(long)]
     no_compute: bool,
@@ -88,7 +86,6 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         specs: args.spec,
         hide: args.hide,
         trace: args.trace,
-        list_missing: args.list_missing,
         library: args.library,
     };
     let mut command = Command::new(&args.command[0]);
@@ -96,13 +93,15 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let (status, findings) = launch.run(command)?;
 
     eprint!("{findings}");
+    let failed = |how| {
+        eprintln!(
+            "ascend-ops emulate: the run failed {how}; the command's own status was {status}"
+        );
+        MISUSE
+    };
     Ok(match Exit(status) {
-        _ if findings.fails_a_run(status) => {
-            eprintln!(
-                "ascend-ops emulate: the run failed by misuse; the command's own status was {status}"
-            );
-            MISUSE
-        }
+        _ if findings.fails_a_run(status) => failed("by misuse"),
+        _ if args.strict && findings.fails_a_strict_run() => failed("under --strict"),
         MISUSE => Exit(1),
         own => own,
     })

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use crate::emulator::Emulator;
 use crate::entry_point::Package;
 use crate::notices::Notices;
-pub use crate::notices::{Inbox, InboxAddress, MISUSE_STATUS, Notice};
+pub use crate::notices::{Inbox, InboxAddress, JOURNAL_VARIABLE, MISUSE_STATUS, Notice};
 use crate::release::Release;
 use crate::settings::Builder;
 use crate::status::Refusal;
-use crate::{built_in, functions, slots};
+use crate::{built_in, functions, shipped, slots, stubs};
 
 /// The environment variable that holds a [`Setup`] as JSON.
 pub const SETUP_VARIABLE: &str = "ASCEND_OPS_EMULATOR_SETUP";
@@ -72,6 +72,29 @@ pub fn own_functions(emulator: &Emulator) -> Vec<&'static str> {
     names
 }
 
+/// The C functions of the operators that the played release ships and no spec serves, but for those
+/// that are hidden.
+pub fn unserved_functions(emulator: &Emulator) -> Vec<&'static str> {
+    let settings = emulator.with(|state| state.settings.clone());
+    let is_served =
+        |name| built_in::named(name).is_some() || settings.packaged().any(|own| own.name == name);
+    shipped::all()
+        .filter(|it| it.since <= settings.release && !is_served(it.name))
+        .flat_map(|it| it.functions())
+        .filter(|name| !settings.hidden.iter().any(|hidden| hidden == name))
+        .collect()
+}
+
+/// Whether some release ships this C function, as a phase or a helper of an operator.
+pub fn is_shipped(name: &str) -> bool {
+    shipped::named(name).is_some()
+}
+
+/// A stand-in for a C function that [is shipped](is_shipped), which fails as not emulated.
+pub fn refusing_function(name: &str) -> Option<*const c_void> {
+    stubs::refusing(shipped::named(name)?, name)
+}
+
 /// The files by which an installation tells its release: each path under its root, and its text.
 pub fn version_files(release: Release) -> [(String, String); 2] {
     let version = release.version().to_string_lossy();
@@ -99,4 +122,19 @@ pub fn refuse(slot: usize, call: &'static str, what: &str) -> i32 {
     let Err(status) =
         slots::enter::<std::convert::Infallible>(slot, call, |_| Err(Refusal::not_emulated(what)));
     status
+}
+
+/// Reports that a client gave up on `call`, because `what` is not emulated.
+pub fn report_not_emulated(slot: usize, call: &str, what: &str) {
+    let message = Refusal::not_emulated(what).message;
+    notify(slot, |notices| notices.not_emulated(call, &message));
+}
+
+/// Reports that torch_npu has no kernel of its own for `operator`.
+pub fn report_cpu_fallback(slot: usize, operator: &str) {
+    notify(slot, |notices| notices.cpu_fallback(operator));
+}
+
+fn notify(slot: usize, send: impl FnOnce(&Notices)) {
+    slots::with(slot, |state| state.rules.notices.as_ref().map(send));
 }

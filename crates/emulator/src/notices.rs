@@ -1,8 +1,9 @@
 //! How the processes of a run tell `ascend-ops emulate` what happened.
 //!
 //! Each notice is a datagram to an abstract socket. That needs no disk space and no permission, and
-//! keeps no descriptor open in the program.
+//! keeps no descriptor open in the program. A test runner can also have them in a file, its journal.
 
+use std::fs::OpenOptions;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Write};
 use std::os::linux::net::SocketAddrExt;
@@ -14,6 +15,8 @@ use crate::misuse::{Misuse, Rule};
 
 /// The exit status that stands for misuse.
 pub const MISUSE_STATUS: u8 = 86;
+/// Names a file that gets each [`Notice`] of the process, as a line of JSON. It is read at each notice.
+pub const JOURNAL_VARIABLE: &str = "ASCEND_OPS_EMULATOR_JOURNAL";
 const MAX_DATAGRAM: usize = 1 << 16;
 /// Short enough for a datagram, however JSON spells it.
 const MAX_TEXT_CHARS: usize = 4096;
@@ -31,6 +34,10 @@ pub enum Notice {
     ReferenceFailed(String),
     /// A broken rule that does not decide the run.
     Warning(Rule, String),
+    /// An operator that torch_npu would run on the CPU on hardware too.
+    CpuFallback(String),
+    /// The failure that ended torch_npu's task queue.
+    DeadQueue(String),
 }
 
 /// Where an [`Inbox`] is.
@@ -123,6 +130,7 @@ impl Notices {
             Rule::ExecutorLeak => Notice::Leak(shortened(misuse)),
             _ => Notice::Misuse(shortened(misuse)),
         };
+        journal(&notice);
         if let Some(inbox) = &self.0
             && let Err(error) = inbox.send(Some(&notice))
         {
@@ -154,10 +162,33 @@ impl Notices {
         }
     }
 
+    /// torch_npu has its own warning, so nothing is printed.
+    pub fn cpu_fallback(&self, operator: &str) {
+        self.deliver(&Notice::CpuFallback(shortened(operator)));
+    }
+
+    pub fn dead_queue(&self, call: &str, message: &str) {
+        let text = format!("{call}: {}", message.lines().next().unwrap_or_default());
+        let label = "torch_npu's task queue has died, and drops all later work";
+        print(label, &text);
+        self.deliver(&Notice::DeadQueue(shortened(text)));
+    }
+
     fn deliver(&self, notice: &Notice) -> bool {
+        journal(notice);
         self.0
             .as_ref()
             .is_some_and(|inbox| inbox.send(Some(notice)).is_ok())
+    }
+}
+
+/// The inbox decides the run, so a journal that cannot be written is passed over.
+fn journal(notice: &Notice) {
+    if let Some(path) = std::env::var_os(JOURNAL_VARIABLE)
+        && let Ok(mut file) = OpenOptions::new().append(true).open(path)
+        && let Ok(line) = serde_json::to_string(notice)
+    {
+        let _ = file.write_all((line + "\n").as_bytes());
     }
 }
 

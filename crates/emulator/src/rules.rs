@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use crate::misuse::{Misuse, Rule, Severity};
 use crate::notices::Notices;
 use crate::status::{Blame, Outcome, Refusal};
+use crate::task_queue;
 
 /// A bound on what a program that fails in a loop can pile up.
 const MAX_MISUSES: usize = 10_000;
@@ -70,6 +71,11 @@ impl Rules {
             (Blame::Emulator, Some(notices)) => notices.not_emulated(self.call, message),
             (Blame::Reference, Some(notices)) => notices.reference_failed(self.call, message),
             _ => {}
+        }
+        if let Some(notices) = &self.notices
+            && task_queue::dies_of(self.call)
+        {
+            notices.dead_queue(self.call, message);
         }
     }
 

@@ -5,6 +5,7 @@
 //! can hold arguments, and the spec's prototype says which of them do.
 
 use std::arch::naked_asm;
+use std::convert::Infallible;
 use std::ffi::c_void;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -17,7 +18,10 @@ use crate::device::Address;
 use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
 use crate::pointer::{Out, Text};
+use crate::shipped::Shipped;
+use crate::slots;
 use crate::spec::FromSpec;
+use crate::status::Refusal;
 
 /// How many entry points a process has room for.
 pub(crate) const CAPACITY: usize = 4096;
@@ -25,7 +29,14 @@ const STUB_BYTES: usize = 16;
 const INTEGER_REGISTERS: usize = if cfg!(target_arch = "x86_64") { 6 } else { 8 };
 const FLOAT_REGISTERS: usize = 8;
 
-static BEHIND: [OnceLock<&EntryPoint>; CAPACITY] = [const { OnceLock::new() }; CAPACITY];
+/// What a pair of stubs leads to.
+enum Behind {
+    Spec(&'static EntryPoint),
+    /// Its prototype is not known, so no argument is read.
+    NoSpec(&'static Shipped),
+}
+
+static BEHIND: [OnceLock<Behind>; CAPACITY] = [const { OnceLock::new() }; CAPACITY];
 static TAKEN: AtomicUsize = AtomicUsize::new(0);
 
 /// One that lasts until the process ends, unless no stubs are left. A fallback needs none.
@@ -38,13 +49,28 @@ pub(crate) fn entry_point(
     if is_fallback {
         return Some(leaked(None));
     }
+    let (behind, functions) = take()?;
+    let entry = leaked(Some(functions));
+    behind.get_or_init(|| Behind::Spec(entry));
+    Some(entry)
+}
+
+/// A C function of `shipped` that fails as not emulated, unless no stubs are left.
+pub(crate) fn refusing(shipped: &'static Shipped, function: &str) -> Option<*const c_void> {
+    let first = shipped.stubs.get_or_init(|| {
+        let (behind, [first, _]) = take()?;
+        behind.get_or_init(|| Behind::NoSpec(shipped));
+        Some(first.expose_provenance())
+    });
+    let phase = usize::from(function == shipped.name);
+    first.map(|first| std::ptr::with_exposed_provenance(first + phase * STUB_BYTES))
+}
+
+/// The stubs of a first and a second phase, which lead nowhere yet.
+fn take() -> Option<(&'static OnceLock<Behind>, [*const c_void; 2])> {
     let number = TAKEN.fetch_add(1, Ordering::Relaxed);
     let stub = |phase| first().wrapping_byte_add((2 * number + phase) * STUB_BYTES);
-    Some(
-        BEHIND
-            .get(number)?
-            .get_or_init(|| leaked(Some([0, 1].map(stub)))),
-    )
+    Some((BEHIND.get(number)?, [0, 1].map(stub)))
 }
 
 fn first() -> *const c_void {
@@ -172,15 +198,34 @@ fn raw(ctype: CType, word: u64) -> Raw {
     })
 }
 
+#[cold]
+fn refuse(shipped: &'static Shipped, is_phase_two: bool) -> i32 {
+    let phase_one = shipped.phase_one_name.as_deref().filter(|_| !is_phase_two);
+    let call = phase_one.unwrap_or(shipped.name);
+    // Only a drop-in has these, and its process has one emulator.
+    let Err(status) = slots::enter::<Infallible>(slots::last_called(), call, |state| {
+        let refusal = Refusal::not_emulated(shipped.name);
+        if phase_one.is_some() {
+            state.trace_call(shipped.name, &[], &[], Err(&refusal))?;
+        }
+        Err(refusal)
+    });
+    status
+}
+
 /// # Safety
 ///
 /// `within` is in a stub that C has called by its entry point's prototype, and the rest is as the
 /// table's code has it.
 unsafe extern "C" fn enter(within: usize, registers: &Registers, stack: *const u64) -> i32 {
     let position = (within - first().addr()) / STUB_BYTES;
-    let entry = BEHIND[position / 2].get();
-    let entry = entry.expect("a stub is handed out only once it leads somewhere");
-    if position % 2 == 1 {
+    let is_phase_two = position % 2 == 1;
+    let behind = BEHIND[position / 2].get();
+    let entry = match behind.expect("a stub is handed out only once it leads somewhere") {
+        Behind::Spec(entry) => entry,
+        Behind::NoSpec(shipped) => return refuse(shipped, is_phase_two),
+    };
+    if is_phase_two {
         let [workspace, size, executor, stream, ..] = registers.integers.map(|word| word as usize);
         let (executor, stream) = (Handle(executor), Handle(stream));
         return entry.phase_two(Address(workspace), size as u64, executor, stream);

@@ -4,12 +4,11 @@ use std::path::{self, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
-use ascend_ops_emulator::drop_in::{self, Inbox, SETUP_VARIABLE, Setup};
+use ascend_ops_emulator::drop_in::{self, Inbox, JOURNAL_VARIABLE, SETUP_VARIABLE, Setup};
 use ascend_ops_emulator::{Builder, Release};
 use ascend_ops_worker::{ADDRESS_VARIABLE, Supervisor};
 
 use crate::findings::Findings;
-use crate::lookups::Lookups;
 use crate::toolkit::Toolkit;
 use crate::{child, library, trace};
 
@@ -27,8 +26,6 @@ pub struct Launch {
     pub hide: Vec<String>,
     /// The file for each aclnn call. Only an earlier trace is replaced.
     pub trace: Option<PathBuf>,
-    /// Whether to learn from the dynamic loader which operators were looked up in vain.
-    pub list_missing: bool,
     /// The emulator's shared library, if not the usual one.
     pub library: Option<PathBuf>,
 }
@@ -51,7 +48,7 @@ impl Launch {
             .custom_operators(true)
             .build()?;
         for symbol in self.hide {
-            if complete.function(&symbol).is_none() {
+            if complete.function(&symbol).is_none() && !drop_in::is_shipped(&symbol) {
                 bail!("cannot hide `{symbol}`: the emulator has no such function");
             }
             builder = builder.hide(symbol);
@@ -59,7 +56,9 @@ impl Launch {
         // The same machine as the command's, to know what that lacks.
         let twin = builder.clone().build()?;
         let own = drop_in::own_functions(&twin);
-        let toolkit = Toolkit::link(&library::find(self.library)?, self.release, &own)?;
+        let unserved = drop_in::unserved_functions(&twin);
+        let library = library::find(self.library)?;
+        let toolkit = Toolkit::link(&library, self.release, &own, &unserved)?;
         if let Some(path) = self.trace {
             builder = builder.trace(trace::start(&path)?);
         }
@@ -70,23 +69,17 @@ impl Launch {
             inbox: Some(inbox.address()),
         };
         command.env(SETUP_VARIABLE, serde_json::to_string(&setup)?);
+        // A test that starts a run of its own judges that run itself.
+        command.env_remove(JOURNAL_VARIABLE);
         toolkit.install(&mut command, self.custom_operators || !own.is_empty())?;
         let worker = Supervisor::start(Some(command.get_program()))
             .context("cannot open a socket for the Python worker")?;
         command.env(ADDRESS_VARIABLE, worker.address());
-        let lookups = self
-            .list_missing
-            .then(|| Lookups::watch(&mut command))
-            .transpose()?;
         let mut findings = Findings::default();
         let status = inbox
             .collect(|notice| findings.add(notice), || child::run(&mut command))
             .context("cannot receive the emulator's reports")?
             .with_context(|| format!("cannot run {}", command.get_program().display()))?;
-
-        if let Some(lookups) = lookups {
-            findings.missing = lookups.missing(&twin)?;
-        }
         Ok((status, findings))
     }
 }

@@ -6,7 +6,6 @@ mod findings;
 mod front;
 mod launch;
 mod library;
-mod lookups;
 mod toolkit;
 mod trace;
 

@@ -1,9 +1,11 @@
-//! A CANN installation in the user's cache, whose libraries are all links to the emulator.
+//! A CANN installation in the user's cache, whose libraries are links to the emulator or to its front.
 
 use std::env;
+use std::ffi::CString;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::ErrorKind;
+use std::mem::MaybeUninit;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,7 +16,7 @@ use ascend_ops_io::output;
 
 use crate::front;
 
-const LIBRARIES: [&str; 12] = [
+const LIBRARIES: [&str; 13] = [
     "libascendcl.so",
     "libacl_rt.so",
     "libnnopbase.so",
@@ -27,12 +29,14 @@ const LIBRARIES: [&str; 12] = [
     "libge_runner.so",
     "libgraph.so",
     "libhccl.so",
+    // The driver's. Without the file, torch_npu's profiler does not even record the host.
+    "libascend_hal.so",
 ];
 const CUSTOM_PACKAGE: &str = "opp/vendors/emulator";
 const CUSTOM_LIBRARY: &str = "libcust_opapi.so";
-/// It stands in for the libraries in which a client looks for operators, if specs add some.
-const FRONT: &str = "libascend_ops_specs.so";
-const OPERATOR_LIBRARY: &str = "libopapi.so";
+/// It stands in for the libraries in which a client looks for operators.
+const FRONT: &str = "libascend_ops_front.so";
+const OPERATOR_LIBRARIES: &str = "libopapi";
 /// torch_npu refuses a toolkit without these.
 const EMPTY_FOLDERS: [&str; 2] = ["runtime", "compiler"];
 
@@ -42,16 +46,31 @@ pub(crate) struct Toolkit {
 
 impl Toolkit {
     /// Each step may be repeated, so runs can start at once, and a damaged cache is mended. `own` is
-    /// the C functions that `library` computes without exporting them.
-    pub fn link(library: &Path, release: Release, own: &[&str]) -> Result<Self> {
+    /// the C functions that `library` computes without exporting them, and `unserved` those that it refuses.
+    pub fn link(library: &Path, release: Release, own: &[&str], unserved: &[&str]) -> Result<Self> {
         let cache = env::var_os("XDG_CACHE_HOME")
             .map(PathBuf::from)
             .filter(|path| path.is_absolute());
         let cache = cache
             .or_else(|| Some(env::home_dir()?.join(".cache")))
             .context("there is no home folder; set XDG_CACHE_HOME")?;
+        let functions = match holds_code(&cache) {
+            true => [own, unserved].concat(),
+            false => {
+                let cause = format!(
+                    "{} is mounted noexec; XDG_CACHE_HOME chooses another place",
+                    cache.display()
+                );
+                ensure!(
+                    own.is_empty(),
+                    "cannot export the specs' functions: {cause}"
+                );
+                eprintln!("ascend-ops emulate: only emulated operators are exported: {cause}");
+                Vec::new()
+            }
+        };
         let mut hasher = DefaultHasher::new();
-        (library, own).hash(&mut hasher);
+        (library, own, &functions).hash(&mut hasher);
         let home = cache.join(format!(
             "ascend-ops/cann-{release}-{:016x}",
             hasher.finish()
@@ -63,20 +82,20 @@ impl Toolkit {
             .join(CUSTOM_LIBRARY);
         let mut links: Vec<_> = LIBRARIES.map(|name| home.join("lib64").join(name)).into();
         links.push(custom);
-        let (front, has_front) = (home.join(FRONT), !own.is_empty());
-        links.extend(has_front.then(|| home.join("lib64").join(CUSTOM_LIBRARY)));
+        links.extend((!own.is_empty()).then(|| home.join("lib64").join(CUSTOM_LIBRARY)));
+        let (front, has_front) = (home.join(FRONT), !functions.is_empty());
         let target = |path: &Path| {
-            let has_operators = path.ends_with(OPERATOR_LIBRARY) || path.ends_with(CUSTOM_LIBRARY);
-            if has_front && has_operators {
-                &front
-            } else {
-                library
-            }
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_front = match &*name {
+                CUSTOM_LIBRARY => !own.is_empty(),
+                name => has_front && name.starts_with(OPERATOR_LIBRARIES),
+            };
+            if is_front { &front } else { library }
         };
         let mut files =
             Vec::from(drop_in::version_files(release).map(|(name, text)| (name, text.into())));
         if has_front {
-            files.push((FRONT.into(), front::library(library, own)?));
+            files.push((FRONT.into(), front::library(library, &functions)?));
         }
         let made = (links.iter())
             .try_for_each(|path| link(target(path), path))
@@ -116,12 +135,26 @@ impl Toolkit {
             true => command.env("ASCEND_CUSTOM_OPP_PATH", self.home.join(CUSTOM_PACKAGE)),
             false => command.env_remove("ASCEND_CUSTOM_OPP_PATH"),
         };
-        // Otherwise torch_npu answers a missing operator with a legacy one, which fails much later.
+        // Otherwise a call on torch_npu's legacy path fails much later, and kills its task queue.
         if env::var_os("ACL_OP_INIT_MODE").is_none() {
             command.env("ACL_OP_INIT_MODE", "2");
         }
         Ok(())
     }
+}
+
+/// Whether a library in `folder`, which need not exist yet, can be loaded.
+fn holds_code(folder: &Path) -> bool {
+    let flags = folder.ancestors().find_map(|path| {
+        let path = CString::new(path.as_os_str().as_encoded_bytes()).ok()?;
+        let mut status = MaybeUninit::uninit();
+        // SAFETY: the path is terminated, and success fills `status`.
+        unsafe {
+            let is_found = libc::statvfs(path.as_ptr(), status.as_mut_ptr()) == 0;
+            is_found.then(|| status.assume_init().f_flag)
+        }
+    });
+    flags.is_none_or(|flags| flags & libc::ST_NOEXEC == 0)
 }
 
 fn write(files: &[(String, Vec<u8>)], home: &Path) -> Result<()> {

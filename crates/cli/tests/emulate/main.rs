@@ -1,6 +1,7 @@
 //! `ascend-ops emulate`, with a C program as its client.
 
 mod files;
+mod names;
 mod rules;
 mod signals;
 mod specs;
@@ -168,14 +169,10 @@ fn our_own_host_layer_finds_it_through_the_real_loader() {
         "--device",
         "npu:1",
     ];
-    let run = run(&[
-        &["--devices", "2", "--custom-operators", "--list-missing"],
-        &check[..],
-    ]
-    .concat());
+    let run = run(&[&["--devices", "2", "--custom-operators"], &check[..]].concat());
     assert_eq!(run.status, 0, "{}\n{}", run.stdout, run.stderr);
     assert!(
-        run.stdout.contains("npu:1") && !run.stderr.contains("missing"),
+        run.stdout.contains("npu:1") && !run.stderr.contains("not emulated"),
         "{}\n{}",
         run.stdout,
         run.stderr
@@ -237,43 +234,6 @@ fn what_is_not_emulated_fails_by_name() {
         "{}",
         run.stderr
     );
-}
-
-#[test]
-fn lookups_find_what_the_played_cann_has_and_the_rest_is_listed() {
-    let names = [
-        "aclnnRmsNorm",
-        "aclnnQuantMatmulV5GetWorkspaceSize",
-        "aclnnMhcPreClampSinkhorn",
-        "aclnnFlyGetWorkspaceSize",
-    ];
-    for (options, found, missing) in [
-        (&[][..], "1100", "aclnnFly aclnnMhcPreClampSinkhorn"),
-        (&["--custom-operators"], "1110", "aclnnFly"),
-        (
-            &["--cann", "8.1", "--custom-operators"],
-            "1010",
-            "aclnnFly aclnnQuantMatmulV5",
-        ),
-        (
-            &["--hide", "aclnnRmsNorm", "--custom-operators"],
-            "0110",
-            "aclnnFly aclnnRmsNorm",
-        ),
-    ] {
-        let run = run(&[
-            options,
-            &["--list-missing", "--", &CLIENT, "look-up"],
-            &names,
-        ]
-        .concat());
-        let (_, listed) = run
-            .stderr
-            .split_once("wanted and missing:")
-            .expect("a list");
-        let listed = listed.split_whitespace().collect::<Vec<_>>().join(" ");
-        assert_eq!((run.status, &*run.stdout, &*listed), (0, found, missing));
-    }
 }
 
 #[test]

@@ -7,9 +7,10 @@ fn a_warning_is_printed_once_for_all_processes_and_keeps_the_status() {
     let script = "\"$0\" wrong-kind && \"$0\" wrong-kind";
     let run = run(&["--", "sh", "-c", script, &CLIENT]);
     assert_eq!(run.status, 0);
-    assert_eq!(run.stderr.lines().count(), 1, "{}", run.stderr);
+    assert_eq!(run.stderr.lines().count(), 2, "{}", run.stderr);
     assert!(
-        run.stderr.contains("warning: aclrtMemcpyAsync:") && run.stderr.ends_with("[copy-kind]")
+        run.stderr.contains("warnings:\n  aclrtMemcpyAsync:")
+            && run.stderr.ends_with("[copy-kind]")
     );
 }
 

@@ -179,7 +179,8 @@ impl Locked {
         let prepared = self.prepare(entry, raws);
         let prepared = prepared.and_then(|launch| self.dry_run(&launch).map(|()| launch));
         self.trace_call(
-            entry,
+            entry.name,
+            entry.spec.params(),
             raws,
             prepared.as_ref().map(|launch| launch.workspace_size),
         )?;

@@ -1,13 +1,12 @@
 //! The trace: a line of JSON for each first phase, with its arguments as the caller gave them.
 
 use ascend_ops::DType;
-use ascend_ops::op::Number;
+use ascend_ops::op::{EntryParam, Number};
 use serde_json::{Value, json};
 
 use super::launch_cache;
 use crate::acl::Core;
 use crate::argument::{Content, Passed, Raw};
-use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
 use crate::state::State;
 use crate::status::{INTERNAL, Outcome, Refusal};
@@ -19,16 +18,17 @@ const STRONG_CONSISTENCY: i32 = 2;
 
 impl State {
     #[inline]
-    pub(super) fn trace_call(
+    pub fn trace_call(
         &mut self,
-        entry: &EntryPoint,
+        call: &str,
+        params: &[EntryParam],
         raws: &[Raw],
         workspace: Result<u64, &Refusal>,
     ) -> Outcome {
         let line = self
             .trace
             .is_some()
-            .then(|| line(self, entry, raws, workspace));
+            .then(|| line(self, call, params, raws, workspace));
         let (Some(trace), Some(line)) = (&mut self.trace, line) else {
             return Ok(());
         };
@@ -40,11 +40,12 @@ impl State {
 #[cold]
 fn line(
     state: &State,
-    entry: &EntryPoint,
+    call: &str,
+    params: &[EntryParam],
     raws: &[Raw],
     workspace: Result<u64, &Refusal>,
 ) -> Value {
-    let named = |(index, raw): (usize, &Raw)| json!({"name": entry.spec.param(index).0, "value": argument(state, *raw)});
+    let named = |(param, raw): (&EntryParam, &Raw)| json!({"name": param.name, "value": argument(state, *raw)});
     let context = state.find_current().map(|(_, context)| context);
     let option = |option: i32| {
         json!({
@@ -57,8 +58,8 @@ fn line(
         "version": VERSION,
         "pid": std::process::id(),
         "device": context.map(|context| context.device),
-        "call": entry.name,
-        "args": raws.iter().enumerate().map(named).collect::<Value>(),
+        "call": call,
+        "args": params.iter().zip(raws).map(named).collect::<Value>(),
         "status": workspace.err().map_or(0, |refusal| refusal.status),
         "workspace": workspace.ok(),
         "error": workspace.err().map(Refusal::to_string),

@@ -100,10 +100,3 @@ def test_a_dtype_that_the_chip_lacks_is_refused_with_those_that_it_takes():
     assert "161002" in run.stderr
     assert "`self` must have dtype bool, u8, i8, i16, i32, i64, f16," in run.stderr
     assert "got u64" in run.stderr
-
-
-def test_a_missing_operator_fails_and_is_listed():
-    script = "import torch, torch_npu; torch.npu._sleep(1)"
-    run = emulate(["--list-missing"], "-c", script)
-    assert run.returncode == 1
-    assert run.stderr.endswith("operators that were wanted and missing:\n  aclnnSleep\n")
