@@ -65,7 +65,7 @@ extern "C" fn on_load() {
     }
 }
 
-/// Fills the jump table of the library that `ascend-ops emulate` writes for the names that this one lacks.
+/// Fills the jump table of the library that `ascend-ops emulate` puts in front of this one.
 ///
 /// # Safety
 ///

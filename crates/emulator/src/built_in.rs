@@ -6,17 +6,22 @@ use std::sync::LazyLock;
 use crate::entry_point::EntryPoint;
 use crate::long_tail;
 
+static BY_NAME: LazyLock<HashMap<&str, &EntryPoint>> = LazyLock::new(|| {
+    let fused = ascend_ops::for_each_entry_point!(crate::package);
+    let core = ascend_ops::for_each_core_entry_point!(crate::package);
+    let interpreted = long_tail::entry_points()
+        .iter()
+        .filter(|it| !it.is_fallback());
+    let all = interpreted.chain(core.0).chain(fused.0);
+    all.map(|&entry| (entry.name, entry)).collect()
+});
+
+pub(crate) fn all() -> impl Iterator<Item = &'static EntryPoint> {
+    BY_NAME.values().copied()
+}
+
 /// The entry point that has a C function of this name, as either phase.
 pub(crate) fn named(function: &str) -> Option<&'static EntryPoint> {
-    static BY_NAME: LazyLock<HashMap<&str, &EntryPoint>> = LazyLock::new(|| {
-        let fused = ascend_ops::for_each_entry_point!(crate::package);
-        let core = ascend_ops::for_each_core_entry_point!(crate::package);
-        let interpreted = long_tail::entry_points()
-            .iter()
-            .filter(|it| !it.is_fallback());
-        let all = interpreted.chain(core.0).chain(fused.0);
-        all.map(|&entry| (entry.name, entry)).collect()
-    });
     let name = function.strip_suffix("GetWorkspaceSize");
     BY_NAME.get(name.unwrap_or(function)).copied()
 }

@@ -1,6 +1,7 @@
 //! The emulator as a whole process's CANN: what `ascend-ops emulate` and the shared library share.
 //! The two come from one release, so none of this is a stable interface.
 
+use std::collections::BTreeSet;
 use std::ffi::c_void;
 
 use serde::{Deserialize, Serialize};
@@ -62,27 +63,19 @@ pub fn any_function(emulator: &Emulator, name: &str) -> Option<*const c_void> {
     })
 }
 
-/// The C functions of the operators that were added to an emulator, but for those that it hides.
-pub fn own_functions(emulator: &Emulator) -> Vec<&'static str> {
-    let mut names: Vec<_> = emulator.with(|state| {
-        let own = state.settings.packaged().filter(|it| !it.is_fallback());
-        own.flat_map(|it| [it.phase_one_name, it.name]).collect()
-    });
-    names.retain(|name| emulator.function(name).is_some());
-    names
-}
-
-/// The C functions of the operators that the played release ships and no spec serves, but for those
-/// that are hidden.
-pub fn unserved_functions(emulator: &Emulator) -> Vec<&'static str> {
+/// Every C function that a client is to find: those that the emulator has, and those of the
+/// operators that the played release ships and no spec serves. Hidden ones are left out.
+pub fn exported_functions(emulator: &Emulator) -> BTreeSet<&'static str> {
     let settings = emulator.with(|state| state.settings.clone());
-    let is_served =
-        |name| built_in::named(name).is_some() || settings.packaged().any(|own| own.name == name);
-    shipped::all()
-        .filter(|it| it.since <= settings.release && !is_served(it.name))
+    let served = (settings.packaged().chain(built_in::all()))
+        .flat_map(|it| [it.phase_one_name, it.name])
+        .chain(functions::names())
+        .filter(|name| emulator.function(name).is_some());
+    let unserved = shipped::all()
+        .filter(|it| it.since <= settings.release && built_in::named(it.name).is_none())
         .flat_map(|it| it.functions())
-        .filter(|name| !settings.hidden.iter().any(|hidden| hidden == name))
-        .collect()
+        .filter(|name| !settings.hidden.iter().any(|hidden| hidden == name));
+    served.chain(unserved).collect()
 }
 
 /// Whether some release ships this C function, as a phase or a helper of an operator.

@@ -254,3 +254,8 @@ pub(crate) fn find(slot: usize, name: &str) -> Option<(*const c_void, Release)> 
         .find(|(known, _)| *known == name)?;
     Some((*address, Release::V8_1))
 }
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    let of_cache = launch_cache::FUNCTIONS.iter().map(|(name, _)| *name);
+    NAMES.iter().map(|(name, _)| *name).chain(of_cache)
+}

@@ -1,5 +1,5 @@
-//! A shared library that exports the C functions that the emulator's does not: those of `--spec`, and those
-//! that only fail by name. It is written without a compiler.
+//! A shared library that adds C functions to the emulator's: those of `--spec`, and those that only
+//! fail by name. It is written without a compiler.
 //!
 //! It depends on the emulator's library, so a lookup of any other name goes on to that. Each of its
 //! functions jumps through a table, which the emulator's `ascend_ops_bind` fills when it is loaded.

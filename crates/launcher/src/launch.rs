@@ -37,6 +37,7 @@ impl Launch {
             .emulator
             .release(self.release)
             .custom_operators(self.custom_operators);
+        let has_specs = !self.specs.is_empty();
         for path in self.specs {
             // Each process reads them, wherever it has moved to.
             let full = path::absolute(&path);
@@ -53,12 +54,11 @@ impl Launch {
             }
             builder = builder.hide(symbol);
         }
-        // The same machine as the command's, to know what that lacks.
+        // The same machine as the command's, to know what that has.
         let twin = builder.clone().build()?;
-        let own = drop_in::own_functions(&twin);
-        let unserved = drop_in::unserved_functions(&twin);
+        let functions = Vec::from_iter(drop_in::exported_functions(&twin));
         let library = library::find(self.library)?;
-        let toolkit = Toolkit::link(&library, self.release, &own, &unserved)?;
+        let toolkit = Toolkit::link(&library, self.release, &functions, has_specs)?;
         if let Some(path) = self.trace {
             builder = builder.trace(trace::start(&path)?);
         }
@@ -71,7 +71,7 @@ impl Launch {
         command.env(SETUP_VARIABLE, serde_json::to_string(&setup)?);
         // A test that starts a run of its own judges that run itself.
         command.env_remove(JOURNAL_VARIABLE);
-        toolkit.install(&mut command, self.custom_operators || !own.is_empty())?;
+        toolkit.install(&mut command, self.custom_operators || has_specs)?;
         let worker = Supervisor::start(Some(command.get_program()))
             .context("cannot open a socket for the Python worker")?;
         command.env(ADDRESS_VARIABLE, worker.address());

@@ -45,9 +45,16 @@ pub(crate) struct Toolkit {
 }
 
 impl Toolkit {
-    /// Each step may be repeated, so runs can start at once, and a damaged cache is mended. `own` is
-    /// the C functions that `library` computes without exporting them, and `unserved` those that it refuses.
-    pub fn link(library: &Path, release: Release, own: &[&str], unserved: &[&str]) -> Result<Self> {
+    /// Each step may be repeated, so runs can start at once, and a damaged cache is mended.
+    ///
+    /// The front has all of `functions`, also those that `library` exports, since a link editor does
+    /// not look behind it for a program that names only `-lopapi`.
+    pub fn link(
+        library: &Path,
+        release: Release,
+        functions: &[&str],
+        has_specs: bool,
+    ) -> Result<Self> {
         let cache = env::var_os("XDG_CACHE_HOME")
             .map(PathBuf::from)
             .filter(|path| path.is_absolute());
@@ -55,22 +62,19 @@ impl Toolkit {
             .or_else(|| Some(env::home_dir()?.join(".cache")))
             .context("there is no home folder; set XDG_CACHE_HOME")?;
         let functions = match holds_code(&cache) {
-            true => [own, unserved].concat(),
+            true => functions,
             false => {
                 let cause = format!(
                     "{} is mounted noexec; XDG_CACHE_HOME chooses another place",
                     cache.display()
                 );
-                ensure!(
-                    own.is_empty(),
-                    "cannot export the specs' functions: {cause}"
-                );
+                ensure!(!has_specs, "cannot export the specs' functions: {cause}");
                 eprintln!("ascend-ops emulate: only emulated operators are exported: {cause}");
-                Vec::new()
+                &[]
             }
         };
         let mut hasher = DefaultHasher::new();
-        (library, own, &functions).hash(&mut hasher);
+        (library, functions, has_specs).hash(&mut hasher);
         let home = cache.join(format!(
             "ascend-ops/cann-{release}-{:016x}",
             hasher.finish()
@@ -82,12 +86,12 @@ impl Toolkit {
             .join(CUSTOM_LIBRARY);
         let mut links: Vec<_> = LIBRARIES.map(|name| home.join("lib64").join(name)).into();
         links.push(custom);
-        links.extend((!own.is_empty()).then(|| home.join("lib64").join(CUSTOM_LIBRARY)));
+        links.extend(has_specs.then(|| home.join("lib64").join(CUSTOM_LIBRARY)));
         let (front, has_front) = (home.join(FRONT), !functions.is_empty());
         let target = |path: &Path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let is_front = match &*name {
-                CUSTOM_LIBRARY => !own.is_empty(),
+                CUSTOM_LIBRARY => has_specs,
                 name => has_front && name.starts_with(OPERATOR_LIBRARIES),
             };
             if is_front { &front } else { library }
@@ -95,7 +99,7 @@ impl Toolkit {
         let mut files =
             Vec::from(drop_in::version_files(release).map(|(name, text)| (name, text.into())));
         if has_front {
-            files.push((FRONT.into(), front::library(library, &functions)?));
+            files.push((FRONT.into(), front::library(library, functions)?));
         }
         let made = (links.iter())
             .try_for_each(|path| link(target(path), path))

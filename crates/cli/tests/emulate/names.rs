@@ -79,7 +79,7 @@ fn an_operator_without_a_spec_links_and_fails_by_name_until_it_has_one() {
     assert_eq!(looked_up.stdout, "1");
     let source = CALLER.replace("1, 2.0, \"unread\"", "1L, 0L, 0L, 0L");
     fs::write(folder.path().join("main.c"), source).unwrap();
-    assert_eq!(run("-- cc -std=c99 main.c -lopapi -lascendcl").status, 0);
+    assert_eq!(run("-- cc -std=c99 main.c -lopapi").status, 0);
     let served = run("--spec own.yaml -- ./a.out");
     assert!(served.stdout.starts_with("161001 "), "{}", served.stdout);
 }
