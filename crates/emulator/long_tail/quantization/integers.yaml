@@ -236,7 +236,7 @@ emulate:
 
   aclnnGeluQuant:
     source: ops-nn/activation/gelu_quant/op_host/op_api/aclnn_gelu_quant.cpp
-    since: '9.0'
+    since: '8.5'
     chips: [950]
     params:
       x: T[*rows, D]
