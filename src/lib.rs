@@ -37,7 +37,7 @@ mod tensor;
 #[doc(inline)]
 pub use ascend_ops_sharding as sharding;
 pub use error::{Error, Result};
-pub use methods::Operand;
+pub use methods::{ExpertGroups, Operand};
 pub use tensor::*;
 
 /// Declares the module `ops`, with the operators that `ascend-ops-codegen` generated in `build.rs`.

@@ -1,6 +1,6 @@
 //! Methods that apply a layer's weights.
 
-use crate::{Result, Tensor, aten};
+use crate::{Result, Tensor, aten, ops};
 
 /// # Layers
 impl Tensor {
@@ -15,6 +15,30 @@ impl Tensor {
         let options = aten::layer_norm::Options::new().eps(eps);
         let device = &self.running_device();
         Ok(aten::layer_norm::call(device, self, &shape, Some(weight), bias, &options)?.out)
+    }
+
+    /// RMSNorm over the last axes, as many as `weight` has.
+    pub fn rms_norm(&self, weight: &Tensor, eps: f64) -> Result<Self> {
+        let options = ops::rms_norm::Options::new().epsilon(eps);
+        Ok(ops::rms_norm::call(&self.running_device(), self, weight, &options)?.y)
+    }
+
+    /// The [RMSNorm](Self::rms_norm) of `self + residual`, and that sum, from one launch.
+    pub fn add_rms_norm(
+        &self,
+        residual: &Tensor,
+        weight: &Tensor,
+        eps: f64,
+    ) -> Result<(Self, Self)> {
+        let options = ops::add_rms_norm::Options::new().epsilon(eps);
+        let device = &self.running_device();
+        let outputs = ops::add_rms_norm::call(device, self, residual, weight, &options)?;
+        Ok((outputs.y, outputs.x))
+    }
+
+    /// `silu(gate) * up`, where those are the halves of the last axis.
+    pub fn swiglu(&self) -> Result<Self> {
+        Ok(ops::swiglu::call(&self.running_device(), self, &Default::default())?.out)
     }
 
     /// The rows of this table that `ids` name. An NPU is waited for unless `ids` is

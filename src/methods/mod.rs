@@ -1,13 +1,15 @@
-//! Short forms of the everyday core operators, as methods of [`Tensor`](crate::Tensor).
+//! Short forms of the everyday operators, as methods of [`Tensor`](crate::Tensor).
 //!
-//! Each is one call into [`aten`](crate::aten), on the device that the tensor names.
+//! They call [`aten`](crate::aten) and [`ops`](crate::ops), on the device that the tensor names.
 
 mod creation;
 mod elementwise;
+mod experts;
 mod indexing;
 mod layers;
 mod operand;
 mod operators;
 mod reduction;
 
+pub use experts::ExpertGroups;
 pub use operand::Operand;

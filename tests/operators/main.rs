@@ -6,6 +6,7 @@ mod attention;
 mod calls;
 mod composed;
 mod entry_points;
+mod experts;
 mod fused_quantiser;
 mod gradients;
 mod grouped_matmul;

@@ -162,6 +162,17 @@ fn layers_apply_their_weights() -> Result<()> {
         // The variance is 9, and 25 with `eps`.
         let normed = pair([1.0, 7.0]).layer_norm(&pair([5.0, 10.0]), Some(&pair([0.5, 0.0])), 16.0);
         assert_is(normed, &[2], &[-2.5, 6.0]);
+        // The mean square is 25, and 100 with `eps`.
+        let weight = pair([5.0, 10.0]);
+        assert_is(pair([1.0, 7.0]).rms_norm(&weight, 75.0), &[2], &[0.5, 7.0]);
+        let (normed, sum) = pair([3.0, 4.0]).add_rms_norm(&pair([-2.0, 3.0]), &weight, 75.0)?;
+        assert_is(Ok(normed), &[2], &[0.5, 7.0]);
+        assert_is(Ok(sum), &[2], &[1.0, 7.0]);
+        assert_is(
+            pair([1.0, 2.0]).swiglu(),
+            &[1],
+            &[2.0 / (1.0 + (-1.0f64).exp())],
+        );
         assert_is(
             x.embedding(&tensor(&device, I64, &[1, 1], &[1.0])),
             &[1, 1, 3],
