@@ -74,8 +74,8 @@ macro_rules! idle {
 
 // Their constructors only ever returned null.
 idle!(aclDestroyDataBuffer, aclDestroyTensorDesc, aclopDestroyAttr);
-// Options of the compiler and of collectives, which are refused when they are used.
-idle!(aclSetCompileopt, HcclSetConfig);
+// Options of the compiler, which is refused when it is used.
+idle!(aclSetCompileopt);
 // CANN's log is off.
 idle!(aclAppLog);
 

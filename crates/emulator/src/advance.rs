@@ -2,8 +2,12 @@
 //!
 //! Only a kernel runs outside the lock. Its stream counts as running meanwhile: a thread that
 //! needs that stream, or the kernel's memory, sleeps until the kernel ends.
+//!
+//! Other ranks cannot wait for this host, so a communicator's thread runs work ahead of it. That
+//! work stays queued, and what the host could see of it is kept back, until the host waits.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -13,17 +17,33 @@ use crate::form::FoundShapes;
 use crate::handle::Handle;
 use crate::kernel::Kernel;
 use crate::misuse::Rule;
-use crate::objects::Work;
+use crate::objects::{Ran, Stream, Work};
 use crate::slots::{self, Locked};
 use crate::state::State;
 use crate::status::{INTERNAL, KERNEL_FAULT, Outcome, Refusal};
+
+/// For whom work is run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// It leaves its queue.
+    Host,
+    /// It stays queued.
+    Ahead,
+}
+
+/// What another thread must finish first.
+pub(crate) enum Obstacle {
+    Kernel,
+    /// A call of this communicator.
+    Collective(Handle),
+}
 
 /// What must happen next for a stream to reach a position.
 enum Next {
     Reached,
     /// Another stream must reach a position first.
     Follow(Handle, u64),
-    AwaitKernel,
+    Await(Obstacle),
     AwaitFork,
     Run,
 }
@@ -31,67 +51,103 @@ enum Next {
 impl Locked {
     /// Whether a stream has reached `position`. Work finishes once it has been asked about before,
     /// so a polling loop ends, and a caller who ignores a "not yet" is caught. It does not wait for
-    /// another thread's kernel.
+    /// another thread's kernel, or for other ranks.
     pub fn poll(&mut self, handle: Handle, position: u64) -> bool {
         let Some(stream) = self.streams.find_mut(handle) else {
             return true;
         };
         let asked_before = stream.polled.min(position);
         stream.polled = stream.polled.max(position);
-        self.try_run_until(handle, asked_before);
+        let _ = self.try_run_until(handle, asked_before, Pace::Host);
         let stream = self.streams.find(handle);
         stream.is_none_or(|stream| stream.finished >= position)
     }
 
     /// Runs the work that these streams have now. What other threads add meanwhile stays queued.
     pub fn drain(&mut self, streams: &[Handle]) {
+        self.drain_before(streams, None);
+    }
+
+    /// As `drain`, but says no if other ranks keep it waiting past `deadline`.
+    pub fn drain_before(&mut self, streams: &[Handle], deadline: Option<Instant>) -> bool {
         let end = |&handle: &Handle| Some((handle, self.streams.find(handle)?.submitted()));
         let ends: SmallVec<[_; 4]> = streams.iter().filter_map(end).collect();
-        for (handle, position) in ends {
-            self.run_until(handle, position);
-        }
+        (ends.into_iter()).all(|(handle, position)| self.run_before(handle, position, deadline))
     }
 
     /// Runs a stream's work up to `position`, and whatever that waits for.
     pub fn run_until(&mut self, handle: Handle, position: u64) {
-        while !self.try_run_until(handle, position) {
-            self.sleep();
-        }
+        self.run_before(handle, position, None);
     }
 
-    /// Stops, and says no, where another thread's kernel is in the way.
-    fn try_run_until(&mut self, handle: Handle, position: u64) -> bool {
-        let mut goals: SmallVec<[_; 4]> = smallvec![(handle, position)];
-        while let Some(&(handle, position)) = goals.last() {
-            match self.next(handle, position) {
-                Next::Reached => drop(goals.pop()),
-                Next::Follow(other, until) => goals.push((other, until)),
-                Next::AwaitKernel => return false,
-                Next::AwaitFork => self.sleep(),
-                Next::Run => self.run_oldest(handle),
+    /// As `run_until`, but says no if other ranks keep it waiting past `deadline`.
+    pub fn run_before(&mut self, handle: Handle, position: u64, deadline: Option<Instant>) -> bool {
+        loop {
+            match self.try_run_until(handle, position, Pace::Host) {
+                Ok(()) => return true,
+                Err(Obstacle::Kernel) => self.sleep(),
+                Err(Obstacle::Collective(_)) => {
+                    return self.await_ranks(handle, position, deadline);
+                }
             }
         }
-        true
     }
 
-    fn run_oldest(&mut self, handle: Handle) {
+    /// Stops where another thread's work is in the way.
+    pub fn try_run_until(
+        &mut self,
+        handle: Handle,
+        position: u64,
+        pace: Pace,
+    ) -> Result<(), Obstacle> {
+        let mut goals: SmallVec<[_; 4]> = smallvec![(handle, position)];
+        while let Some(&(handle, position)) = goals.last() {
+            match self.next(handle, position, pace) {
+                Next::Reached => drop(goals.pop()),
+                Next::Follow(other, until) => goals.push((other, until)),
+                Next::Await(obstacle) => return Err(obstacle),
+                Next::AwaitFork => self.sleep(),
+                Next::Run => self.step(handle, pace),
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, handle: Handle, pace: Pace) {
         let waiting_call = self.rules.call;
-        let started = catch_unwind(AssertUnwindSafe(|| self.start_oldest(handle)));
-        let outcome = match started.unwrap_or_else(|_| Err(panicked())) {
-            Ok(None) => Ok(FoundShapes::new()),
-            Ok(Some(kernel)) => self.run_kernel(handle, kernel),
-            Err(fault) => Err(fault),
-        };
-        self.finish_oldest(handle, outcome);
+        if pace == Pace::Ahead {
+            let outcome = self.run_next(handle, pace);
+            self.stream_with_work(handle).note_ran(outcome);
+        } else {
+            let outcome = match self.stream_with_work(handle).ran.pop_front() {
+                Some(ran) => self.reveal_oldest(handle, ran),
+                None => self.run_next(handle, pace),
+            };
+            self.finish_oldest(handle, outcome);
+        }
         self.rules.call = waiting_call;
     }
 
-    fn run_kernel(&mut self, handle: Handle, kernel: Kernel) -> Outcome<FoundShapes> {
+    fn run_next(&mut self, handle: Handle, pace: Pace) -> Outcome<FoundShapes> {
+        let started = catch_unwind(AssertUnwindSafe(|| self.start_next(handle, pace)));
+        match started.unwrap_or_else(|_| Err(panicked()))? {
+            None => Ok(FoundShapes::new()),
+            Some(kernel) => self.run_kernel(handle, kernel),
+        }
+    }
+
+    /// Runs a stream's next work, or a part of it, without the lock. `None` if it panicked.
+    pub fn as_kernel<T>(&mut self, handle: Handle, run: impl FnOnce() -> T) -> Option<T> {
         self.running.push(handle);
+        let result = self.unlocked(run);
+        self.running.retain(|running| *running != handle);
+        result
+    }
+
+    fn run_kernel(&mut self, handle: Handle, kernel: Kernel) -> Outcome<FoundShapes> {
         // SAFETY: `next` found no running kernel on this one's memory. From now on `running` makes
         // every kernel, copy and fill that meets that memory wait.
-        let computed = self.unlocked(|| unsafe { kernel.run() });
-        self.running.retain(|running| *running != handle);
+        let computed = self.as_kernel(handle, || unsafe { kernel.run() });
         let computed = computed.ok_or_else(panicked)??;
         if let Some(message) = computed.unreliable {
             self.rules
@@ -106,45 +162,68 @@ impl State {
     /// race, since a kernel borrows each tensor from its first byte to its last.
     #[inline]
     pub fn meets_running_kernel(&self, accesses: &[Access]) -> bool {
-        let oldest = |&handle: &Handle| self.streams.find(handle)?.queue.front();
+        let work = |&handle: &Handle| self.streams.find(handle)?.next_to_run();
         let mut held = self
             .running
             .iter()
-            .filter_map(oldest)
+            .filter_map(work)
             .flat_map(Work::accesses);
         held.any(|theirs| accesses.iter().any(|ours| ours.span_conflicts_with(theirs)))
     }
 
-    fn next(&self, handle: Handle, position: u64) -> Next {
+    fn next(&self, handle: Handle, position: u64, pace: Pace) -> Next {
+        // The stream's first work that has not come so far, and whether that has run.
         let short_of = |handle, position| {
             let stream = self.streams.find(handle)?;
-            stream.queue.front().filter(|_| stream.finished < position)
+            let index = match pace {
+                Pace::Host => 0,
+                Pace::Ahead => stream.ran.len(),
+            };
+            let work = stream.queue.get(index)?;
+            (stream.finished + (index as u64) < position)
+                .then_some((work, index < stream.ran.len()))
         };
-        match short_of(handle, position) {
-            None => Next::Reached,
-            Some(&Work::Wait(other, until)) if short_of(other, until).is_some() => {
+        let Some((work, has_run)) = short_of(handle, position) else {
+            return Next::Reached;
+        };
+        match work {
+            &Work::Wait(other, until) if short_of(other, until).is_some() => {
                 Next::Follow(other, until)
             }
-            Some(_) if self.running.contains(&handle) => Next::AwaitKernel,
-            Some(work) if self.meets_running_kernel(work.accesses()) => Next::AwaitKernel,
-            Some(Work::Launch(_)) if slots::is_fork_pending() => Next::AwaitFork,
-            Some(_) => Next::Run,
+            _ if has_run => Next::Run,
+            Work::Collective(it) => Next::Await(Obstacle::Collective(it.communicator)),
+            _ if self.running.contains(&handle) => Next::Await(Obstacle::Kernel),
+            _ if self.meets_running_kernel(work.accesses()) => Next::Await(Obstacle::Kernel),
+            Work::Launch(_) if slots::is_fork_pending() => Next::AwaitFork,
+            _ => Next::Run,
         }
     }
 
-    /// Does the part of a stream's oldest work that needs the lock, and gives the kernel that is left.
-    fn start_oldest(&mut self, handle: Handle) -> Outcome<Option<Kernel>> {
+    /// Does the part of a stream's next work that needs the lock, and gives the kernel that is left.
+    fn start_next(&mut self, handle: Handle, pace: Pace) -> Outcome<Option<Kernel>> {
         let stream = self.streams.get(handle)?;
-        let work = stream.queue.front().expect("`next` has found work");
+        let work = stream.next_to_run().expect("`next` has found work");
+        let position = stream.has_run() + 1;
         self.rules.call = work.name();
         match work {
             Work::Record(event) => {
-                if let Some(event) = self.events.find_mut(*event) {
-                    event.reach(handle, stream.finished + 1);
+                if let (Some(event), Pace::Host) = (self.events.find_mut(*event), pace) {
+                    event.reach(handle, position, Instant::now());
                 }
             }
-            Work::Wait(..) => {}
-            _ if stream.stops_on_fault && stream.fault.is_some() => {}
+            &Work::Wait(other, until) => {
+                let broken = self.streams.find(other).and_then(|it| it.broken.clone());
+                if let Some((_, fault)) = broken.filter(|(at, _)| *at <= until) {
+                    self.stream_with_work(handle).break_with(&fault);
+                    return Err(fault);
+                }
+            }
+            Work::Collective(_) => unreachable!("its communicator's thread runs it"),
+            _ if stream.stopping_fault().is_some() => {}
+            Work::Transfer(transfer) if pace == Pace::Ahead => {
+                let (heap, rules) = (&mut self.heap, &self.rules);
+                (self.held_writes).run_ahead(transfer, (handle, position), heap, rules)?;
+            }
             Work::Transfer(transfer) => transfer.run_queued(&mut self.heap, &self.rules)?,
             Work::Launch(launch) => {
                 if let Some(status) = self.next_fault.take() {
@@ -162,6 +241,32 @@ impl State {
             }
         }
         Ok(None)
+    }
+
+    /// Lets the host see what a stream's oldest work did when it ran ahead.
+    fn reveal_oldest(&mut self, handle: Handle, ran: Ran) -> Outcome<FoundShapes> {
+        let stream = self.streams.get(handle)?;
+        let (work, position) = (&stream.queue[0], stream.finished + 1);
+        self.rules.call = work.name();
+        let shapes = ran.outcome?;
+        match work {
+            Work::Record(event) => {
+                if let Some(event) = self.events.find_mut(*event) {
+                    event.reach(handle, position, ran.at);
+                }
+            }
+            Work::Transfer(transfer) => {
+                let (heap, rules) = (&mut self.heap, &self.rules);
+                (self.held_writes).release(transfer, (handle, position), heap, rules)?;
+            }
+            _ => {}
+        }
+        Ok(shapes)
+    }
+
+    fn stream_with_work(&mut self, handle: Handle) -> &mut Stream {
+        let stream = self.streams.find_mut(handle);
+        stream.expect("a stream is destroyed only when it has no work")
     }
 
     fn finish_oldest(&mut self, handle: Handle, outcome: Outcome<FoundShapes>) {

@@ -10,6 +10,8 @@ pub struct Counts {
     pub streams: usize,
     /// Live events.
     pub events: usize,
+    /// Live communicators, one for each rank.
+    pub communicators: usize,
     /// Live allocations on all devices.
     pub device_allocations: usize,
     /// Their bytes, with padding.

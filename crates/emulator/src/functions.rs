@@ -7,6 +7,7 @@ use crate::aclnn::{Numbering, data_type_size, launch_cache};
 use crate::argument::{DescriptorKind, TensorDesc};
 use crate::device::Address;
 use crate::handle::{Handle, SLOTS};
+use crate::hccl::{self, Item, RootInfo};
 use crate::objects::EventKind;
 use crate::pointer::{Array, Out, Text};
 use crate::release::Release;
@@ -39,6 +40,8 @@ macro_rules! for_each_runtime_function {
         aclrtGetDeviceSatMode(mode: Out<i32>) => |_| mode.set(OVERFLOW_TO_INFINITY);
         // No kernel hangs here, so no time limit ever expires.
         aclrtSetOpExecuteTimeOut(_seconds: u32) => |s| s.check_initialized(UNINITIALIZED);
+        // Nor does this one: ranks that would wait for ever are found, and a slow rank is no error.
+        aclrtSetOpWaitTimeout(_seconds: u32) => |s| s.check_initialized(UNINITIALIZED);
 
         aclrtGetDeviceCount(count: Out<u32>) => |s| count.set(s.devices.len() as u32);
         aclGetDeviceCapability(device: i32, which: i32, value: Out<i64>) => |s| s.capability(device, which, value);
@@ -145,6 +148,49 @@ macro_rules! for_each_runtime_function {
         aclSetTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::InputsThenOutputs, index, tensor, data);
         aclSetInputTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::Inputs, index, tensor, data);
         aclSetOutputTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::Outputs, index, tensor, data);
+
+        HcclGetRootInfo(info: Out<RootInfo>) => |s| s.make_root_info(info);
+        HcclCommInitRootInfo(size: u32, info: Array<RootInfo>, rank: u32, comm: Out<Handle>) => |s| s.init_from_root((size, rank), info, None, comm);
+        HcclCommInitRootInfoConfig(size: u32, info: Array<RootInfo>, rank: u32, config: Array<u8>, comm: Out<Handle>) => |s| s.init_from_root((size, rank), info, Some(config), comm);
+        HcclCommInitAll(size: u32, devices: Array<i32>, comms: Out<Handle>) => |s| s.init_all(size, devices, comms);
+        HcclCreateSubCommConfig(parent: Array<Handle>, size: u32, ranks: Array<u32>, id: u64, rank: u32, config: Array<u8>, comm: Out<Handle>)
+            => |s| s.split_communicator(parent, (size, ranks), (id, rank), config, comm);
+        HcclCommDestroy(comm: Handle) => |s| s.destroy_communicator(comm);
+        HcclGetRankSize(comm: Handle, size: Out<u32>) => |s| size.set(s.communicator(comm)?.member.size as u32);
+        HcclGetRankId(comm: Handle, rank: Out<u32>) => |s| rank.set(s.communicator(comm)?.member.rank as u32);
+        HcclGetCommName(comm: Handle, name: Out<c_char>) => |s| s.communicator_name(comm, name);
+        HcclGetCommAsyncError(comm: Handle, result: Out<i32>) => |s| s.asynchronous_error(comm, result);
+        HcclGetErrorString(result: i32) -> *const c_char => |_| Ok(hccl::error_string(result));
+        HcclGetCommConfigCapability() -> u32 => |s| Ok(s.config_capability());
+        HcclSetConfig(option: i32, value: i32) => |s| s.hccl_option(option).map(|it| *it = value);
+        HcclGetConfig(option: i32, value: Out<i32>) => |s| value.set(*s.hccl_option(option)?);
+
+        HcclAllReduce(send: Address, receive: Address, count: u64, dtype: i32, op: i32, comm: Handle, stream: Handle)
+            => |s| s.all_reduce([send, receive], count, (dtype, op), (comm, stream));
+        HcclReduce(send: Address, receive: Address, count: u64, dtype: i32, op: i32, root: u32, comm: Handle, stream: Handle)
+            => |s| s.reduce([send, receive], count, (dtype, op), root, (comm, stream));
+        HcclReduceScatter(send: Address, receive: Address, count: u64, dtype: i32, op: i32, comm: Handle, stream: Handle)
+            => |s| s.reduce_scatter([send, receive], count, (dtype, op), (comm, stream));
+        HcclReduceScatterV(send: Address, counts: Array<u64>, offsets: Array<u64>, receive: Address, count: u64, dtype: i32, op: i32, comm: Handle, stream: Handle)
+            => |s| s.reduce_scatter_uneven((send, counts, offsets), (receive, count), (dtype, op), (comm, stream));
+        HcclBroadcast(buffer: Address, count: u64, dtype: i32, root: u32, comm: Handle, stream: Handle) => |s| s.broadcast(buffer, count, dtype, root, (comm, stream));
+        HcclScatter(send: Address, receive: Address, count: u64, dtype: i32, root: u32, comm: Handle, stream: Handle)
+            => |s| s.scatter([send, receive], count, dtype, root, (comm, stream));
+        HcclAllGather(send: Address, receive: Address, count: u64, dtype: i32, comm: Handle, stream: Handle) => |s| s.all_gather([send, receive], count, dtype, (comm, stream));
+        HcclAllGatherV(send: Address, count: u64, receive: Address, counts: Array<u64>, offsets: Array<u64>, dtype: i32, comm: Handle, stream: Handle)
+            => |s| s.all_gather_uneven((send, count), (receive, counts, offsets), dtype, (comm, stream));
+        HcclAlltoAll(send: Address, send_count: u64, send_dtype: i32, receive: Address, count: u64, dtype: i32, comm: Handle, stream: Handle)
+            => |s| s.all_to_all([send, receive], [send_count, count], [send_dtype, dtype], (comm, stream));
+        HcclAlltoAllV(send: Address, send_counts: Array<u64>, send_offsets: Array<u64>, send_dtype: i32, receive: Address, counts: Array<u64>, offsets: Array<u64>, dtype: i32, comm: Handle, stream: Handle)
+            => |s| s.all_to_all_uneven((send, send_counts, send_offsets), (receive, counts, offsets), [send_dtype, dtype], (comm, stream));
+        HcclAlltoAllVC(send: Address, matrix: Array<u64>, send_dtype: i32, receive: Address, dtype: i32, comm: Handle, stream: Handle), since V8_5
+            => |s| s.all_to_all_by_matrix([send, receive], matrix, [send_dtype, dtype], (comm, stream));
+        HcclBarrier(comm: Handle, stream: Handle) => |s| s.barrier((comm, stream));
+        HcclSend(buffer: Address, count: u64, dtype: i32, peer: u32, comm: Handle, stream: Handle) => |s| s.send_or_receive(Item::send(buffer, count, dtype, peer), comm, stream);
+        HcclRecv(buffer: Address, count: u64, dtype: i32, peer: u32, comm: Handle, stream: Handle) => |s| s.send_or_receive(Item::receive(buffer, count, dtype, peer), comm, stream);
+        HcclBatchSendRecv(items: Array<Item>, len: u32, comm: Handle, stream: Handle) => |s| s.send_and_receive(items, len, comm, stream);
+        HcclGroupStart(), since V9_0 => |s| s.start_group();
+        HcclGroupEnd(), since V9_0 => |s| s.end_group();
     } };
 }
 
@@ -175,7 +221,7 @@ macro_rules! fails_as {
     )*};
 }
 
-fails_as!(Handle = Handle::NULL, *const c_char = std::ptr::null(), usize = 0, f32 = f32::NAN, u16 = 0);
+fails_as!(Handle = Handle::NULL, *const c_char = std::ptr::null(), usize = 0, u32 = 0, f32 = f32::NAN, u16 = 0);
 
 /// The first of its arguments: an optional part of a row, followed by its default.
 macro_rules! first {
@@ -227,7 +273,8 @@ fn call<T>(
     body: impl FnOnce(&mut Locked) -> crate::status::Outcome<T>,
 ) -> Result<T, i32> {
     slots::enter(slot, name, |state| {
-        state.admit(name).and_then(|()| body(state))
+        state.admit(name)?;
+        body(state).map_err(|refusal| hccl::in_own_terms(name, refusal))
     })
 }
 

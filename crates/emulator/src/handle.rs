@@ -50,6 +50,7 @@ pub(crate) enum HandleKind {
     Descriptor,
     Executor,
     Graph,
+    Communicator,
 }
 
 /// The live objects of one kind.

@@ -100,6 +100,8 @@ rules! {
     StorageLength = Warning "storage-length": "a storage's length counts the view's offset, and stays inside the allocation",
     CopyKind = Warning "copy-kind": "an asynchronous copy goes the way that its kind says",
     PageableFill = Warning "pageable-fill": "host memory that ACL fills comes from aclrtMallocHost",
+    RankMismatch = Error "rank-mismatch": "the ranks of a communicator make matching calls, in the same order",
+    Deadlock = Error "deadlock": "ranks do not wait for each other in a circle",
 }
 
 impl Rule {

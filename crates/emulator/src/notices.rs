@@ -155,6 +155,11 @@ impl Notices {
         self.deliver(&Notice::ReferenceFailed(shortened(first_line)));
     }
 
+    /// It is printed, and does not decide the run.
+    pub fn error(&self, call: &str, message: &str) {
+        print("error", format_args!("{call}: {message}"));
+    }
+
     /// The end of the run prints it, once for all processes.
     pub fn warning(&self, warning: &Misuse) {
         if !self.deliver(&Notice::Warning(warning.rule, shortened(warning))) {

@@ -27,6 +27,18 @@ impl<T> Out<T> {
         Ok(move |value| unsafe { self.0.write_unaligned(value) })
     }
 
+    /// As `required`, for an array whose length is another argument.
+    pub(crate) fn required_array(self) -> Outcome<impl FnOnce(&[T])>
+    where
+        T: Copy,
+    {
+        if self.0.is_null() {
+            return Err(null("a result pointer"));
+        }
+        // SAFETY: not null, so the caller promised room for as many as it has asked for.
+        Ok(move |values: &[T]| unsafe { self.0.copy_from(values.as_ptr(), values.len()) })
+    }
+
     /// For a parameter that is read as well.
     pub(crate) fn update(self, change: impl FnOnce(T) -> T) -> Outcome {
         let pointer = self.0;

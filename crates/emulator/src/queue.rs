@@ -1,13 +1,13 @@
-//! Queued work. It runs only when the host learns that it has finished, so whatever is still
-//! queued here is exactly what a correct program must assume to be in flight. A kernel stays in
-//! its queue while it runs.
+//! Queued work. It leaves its queue only when the host learns that it has finished, so whatever is
+//! still queued here is exactly what a correct program must assume to be in flight.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::device::{Access, Transfer};
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::objects::{Launch, StreamPoint, Work};
+use crate::objects::{Collective, Launch, StreamPoint, Work};
 use crate::slots::Locked;
 use crate::state::State;
 use crate::status::{Outcome, RT_PARAM_INVALID, Refusal};
@@ -22,11 +22,16 @@ pub(crate) struct Race {
     /// How far that stream must run for the work to be done.
     position: u64,
     work: &'static str,
+    collective: Option<Arc<Collective>>,
 }
 
 impl fmt::Display for Race {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} queued on stream {}", self.work, self.stream)
+        match &self.collective {
+            Some(it) => write!(f, "{} of {},", it.call, it.caller)?,
+            None => f.write_str(self.work)?,
+        }
+        write!(f, " queued on stream {}", self.stream)
     }
 }
 
@@ -53,6 +58,10 @@ impl State {
                 stream: handle,
                 position,
                 work: work.name(),
+                collective: match work {
+                    Work::Collective(collective) => Some(collective.clone()),
+                    _ => None,
+                },
             })
         })
     }
@@ -67,6 +76,9 @@ impl State {
 
     #[inline]
     fn append(&mut self, handle: Handle, work: Work) -> Outcome {
+        if let Work::Collective(collective) = &work {
+            self.submit(collective, handle)?;
+        }
         let stream = self.streams.get_mut(handle)?;
         if stream.queue.is_empty() {
             self.busy.push(handle);
@@ -93,10 +105,11 @@ impl State {
 
     /// Reports, once, the first fault in the work that a stream has run.
     pub fn take_fault(&mut self, stream: Handle) -> Outcome {
-        self.streams
-            .find_mut(stream)
-            .and_then(|stream| stream.fault.take())
-            .map_or(Ok(()), Err)
+        let Some(stream) = self.streams.find_mut(stream) else {
+            return Ok(());
+        };
+        stream.broken.take_if(|(at, _)| *at <= stream.finished);
+        stream.fault.take().map_or(Ok(()), Err)
     }
 }
 

@@ -79,6 +79,17 @@ impl Rules {
         }
     }
 
+    /// As `record`, for queued work whose failure the host may not live to hear of.
+    #[cold]
+    pub fn record_unasked(&mut self, call: &'static str, refusal: &Refusal) {
+        let served = std::mem::replace(&mut self.call, call);
+        self.record(refusal);
+        self.call = served;
+        if let (Blame::Nobody, Some(notices)) = (refusal.blame, &self.notices) {
+            notices.error(call, &refusal.message);
+        }
+    }
+
     pub fn warnings(&self) -> Vec<Misuse> {
         self.warnings.borrow().clone()
     }

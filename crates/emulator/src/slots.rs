@@ -15,7 +15,7 @@ use crate::status::{INTERNAL, Outcome, Refusal, UNINITIALIZED};
 type Guard = MutexGuard<'static, Option<Box<State>>>;
 
 static STATES: [Mutex<Option<Box<State>>>; SLOTS] = [const { Mutex::new(None) }; SLOTS];
-/// For each slot: signals that a kernel or a fork has ended.
+/// For each slot: signals that a kernel, a collective or a fork has ended.
 static PROGRESS: [Condvar; SLOTS] = [const { Condvar::new() }; SLOTS];
 /// How many threads are about to fork.
 static FORKS: AtomicUsize = AtomicUsize::new(0);
@@ -128,17 +128,30 @@ impl Locked {
             PLACE.set(outer);
             lock(&STATES[slot])
         });
+        self.wake_sleepers();
+        result
+    }
+
+    pub fn wake_sleepers(&self) {
         // Signalling is a system call, which a program with one thread should not pay for.
         if self.calls_away > 0 || is_fork_pending() {
-            PROGRESS[slot].notify_all();
+            PROGRESS[self.slot].notify_all();
         }
-        result
     }
 
     /// Sleeps without the lock until a kernel or a fork ends. It may wake early.
     pub fn sleep(&mut self) {
         let progress = &PROGRESS[self.slot];
         self.away(|guard| progress.wait(guard).unwrap_or_else(PoisonError::into_inner));
+    }
+
+    /// As `sleep`, with a limit.
+    pub fn sleep_at_most(&mut self, limit: Duration) {
+        let progress = &PROGRESS[self.slot];
+        self.away(|guard| {
+            let woken = progress.wait_timeout(guard, limit);
+            woken.unwrap_or_else(PoisonError::into_inner).0
+        });
     }
 
     fn away(&mut self, leave_and_return: impl FnOnce(Guard) -> Guard) {

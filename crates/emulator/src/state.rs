@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use crate::argument::Descriptor;
 use crate::counts::Counts;
-use crate::device::Heap;
+use crate::device::{Heap, HeldWrites};
+use crate::fabric::Region;
 use crate::handle::{Handle, HandleKind, Table};
-use crate::objects::{Context, DeviceState, Event, Graph, Launch, Stream};
+use crate::objects::{Communicator, Context, DeviceState, Event, Graph, Group, Launch, Stream};
 use crate::rules::Rules;
 use crate::settings::Settings;
 use crate::status::{Outcome, Refusal};
@@ -48,7 +49,7 @@ pub(crate) struct State {
     pub streams: Table<Stream>,
     /// The streams that have queued work.
     pub busy: Vec<Handle>,
-    /// The streams whose oldest work is a kernel that some thread is running, outside the lock.
+    /// The streams whose next work some thread is running, outside the lock.
     pub running: Vec<Handle>,
     /// The C calls that have given up the lock, and will take it again.
     pub calls_away: usize,
@@ -60,7 +61,14 @@ pub(crate) struct State {
     pub capture_modes: HashMap<u64, i32>,
     /// For each thread, the stream whose core limits apply to it.
     pub limiting_streams: HashMap<u64, Handle>,
+    pub communicators: Table<Communicator>,
+    /// The memory of each root info that ranks have yet to open.
+    pub roots: Vec<Region>,
+    /// For each thread that is between `HcclGroupStart` and `HcclGroupEnd`.
+    pub groups: HashMap<u64, Group>,
+    pub hccl_deterministic: i32,
     pub heap: Heap,
+    pub held_writes: HeldWrites,
     pub descriptors: Table<Descriptor>,
     pub executors: Table<Launch>,
     /// Finished launches, whose buffers the next ones reuse.
@@ -94,6 +102,11 @@ impl State {
             graphs: Table::new(HandleKind::Graph, slot),
             capture_modes: HashMap::new(),
             limiting_streams: HashMap::new(),
+            communicators: Table::new(HandleKind::Communicator, slot),
+            roots: Vec::new(),
+            groups: HashMap::new(),
+            hccl_deterministic: 0,
+            held_writes: HeldWrites::default(),
             heap: Heap::new(settings.devices, settings.memory),
             descriptors: Table::new(HandleKind::Descriptor, slot),
             executors: Table::new(HandleKind::Executor, slot),
@@ -115,6 +128,7 @@ impl State {
             contexts: self.contexts.len(),
             streams: self.streams.iter().filter(created).count(),
             events: self.events.len(),
+            communicators: self.communicators.len(),
             device_allocations: self.heap.count(|device| device.is_some()),
             device_bytes: (0..self.devices.len())
                 .map(|device| self.heap.used(device))

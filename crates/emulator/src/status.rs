@@ -14,6 +14,7 @@ pub(crate) const CONTEXT_NULL: i32 = 107_002;
 pub(crate) const STREAM_CONTEXT: i32 = 107_003;
 pub(crate) const NO_TIMESTAMP: i32 = 107_006;
 pub(crate) const INVALID_HANDLE: i32 = 107_017;
+pub(crate) const TASK_TIMEOUT: i32 = 107_020;
 pub(crate) const STREAM_CAPTURED: i32 = 107_027;
 pub(crate) const CAPTURE_MODE: i32 = 107_030;
 pub(crate) const CAPTURE_WRONG_THREAD: i32 = 107_038;
@@ -31,6 +32,9 @@ pub(crate) const RT_INTERNAL: i32 = 507_000;
 pub(crate) const CONTEXT_RELEASE: i32 = 507_007;
 pub(crate) const COPY_FAULT: i32 = 507_013;
 pub(crate) const KERNEL_FAULT: i32 = 507_035;
+pub(crate) const STREAM_TIMEOUT: i32 = 507_046;
+pub(crate) const EVENT_TIMEOUT: i32 = 507_047;
+pub(crate) const REMOTE_ERROR: i32 = 507_057;
 pub(crate) const ACLNN_INNER: i32 = 561_000;
 pub(crate) const ACLNN_INNER_NULLPTR: i32 = 561_103;
 

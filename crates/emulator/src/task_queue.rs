@@ -2,7 +2,7 @@
 //! every later operator is dropped without one.
 
 const THREAD_NAME: &[u8] = b"acl_thread\0";
-/// With the operators, these are the calls whose status a task returns.
+/// With the operators and HCCL's, these are the calls whose status a task returns.
 const TASKS: [&str; 6] = [
     "aclopCompileAndExecute",
     "aclrtDestroyEvent",
@@ -14,7 +14,12 @@ const TASKS: [&str; 6] = [
 
 /// Whether a failure of `call`, on this thread, ends a queue.
 pub(crate) fn dies_of(call: &str) -> bool {
-    (call.starts_with("aclnn") || TASKS.contains(&call)) && thread_name().starts_with(THREAD_NAME)
+    let is_task = call.starts_with("aclnn") || call.starts_with("Hccl") || TASKS.contains(&call);
+    is_task && is_this_thread()
+}
+
+pub(crate) fn is_this_thread() -> bool {
+    thread_name().starts_with(THREAD_NAME)
 }
 
 fn thread_name() -> [u8; 16] {

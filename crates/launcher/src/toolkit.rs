@@ -16,7 +16,7 @@ use ascend_ops_io::output;
 
 use crate::front;
 
-const LIBRARIES: [&str; 13] = [
+const LIBRARIES: [&str; 14] = [
     "libascendcl.so",
     "libacl_rt.so",
     "libnnopbase.so",
@@ -29,6 +29,7 @@ const LIBRARIES: [&str; 13] = [
     "libge_runner.so",
     "libgraph.so",
     "libhccl.so",
+    "libhcomm.so",
     // The driver's. Without the file, torch_npu's profiler does not even record the host.
     "libascend_hal.so",
 ];

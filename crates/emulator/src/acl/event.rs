@@ -1,6 +1,6 @@
 //! Events.
 
-use super::stream::check_timeout;
+use super::stream::{deadline, timed_out};
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::{Event, EventKind, Work};
@@ -133,10 +133,12 @@ impl Locked {
     }
 
     pub fn synchronize_event(&mut self, event: Handle, timeout: i32) -> Outcome {
-        check_timeout(timeout)?;
+        let deadline = deadline(timeout)?;
         self.totals.synchronizations += 1;
         self.recorded_at(event)?.map_or(Ok(()), |(stream, end)| {
-            self.run_until(stream, end);
+            if !self.run_before(stream, end, deadline) {
+                return Err(timed_out(EVENT_TIMEOUT, timeout));
+            }
             self.take_fault(stream)
         })
     }

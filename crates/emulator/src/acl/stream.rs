@@ -1,5 +1,7 @@
 //! Streams, as the caller sees them.
 
+use std::time::{Duration, Instant};
+
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::Stream;
@@ -114,16 +116,18 @@ impl Locked {
     }
 
     pub fn synchronize_stream(&mut self, stream: Handle, timeout: i32) -> Outcome {
-        check_timeout(timeout)?;
+        let deadline = deadline(timeout)?;
         let stream = self.any_stream(stream)?;
         self.refuse_if_capturing(stream, STREAM_CAPTURED)?;
         self.totals.synchronizations += 1;
-        self.drain(&[stream]);
+        if !self.drain_before(&[stream], deadline) {
+            return Err(timed_out(STREAM_TIMEOUT, timeout));
+        }
         self.take_fault(stream)
     }
 
     pub fn synchronize_device(&mut self, timeout: i32) -> Outcome {
-        check_timeout(timeout)?;
+        let deadline = deadline(timeout)?;
         let (context, _) = self.current()?;
         let streams = self
             .streams
@@ -132,10 +136,18 @@ impl Locked {
             .iter()
             .try_for_each(|stream| self.refuse_if_capturing(*stream, STREAM_CAPTURED))?;
         self.totals.synchronizations += 1;
-        self.drain(&streams);
-        streams
-            .iter()
-            .try_for_each(|stream| self.take_fault(*stream))
+        if !self.drain_before(&streams, deadline) {
+            return Err(timed_out(STREAM_TIMEOUT, timeout));
+        }
+        let mut outcome = Ok(());
+        for stream in streams {
+            // A collective's failure may have spread to several streams, and is reported once.
+            let is_broken = (self.streams.find(stream)).is_some_and(|it| it.broken.is_some());
+            if outcome.is_ok() || is_broken {
+                outcome = outcome.and(self.take_fault(stream));
+            }
+        }
+        outcome
     }
 
     pub fn query_stream(&mut self, stream: Handle, status: Out<i32>) -> Outcome {
@@ -148,10 +160,18 @@ impl Locked {
     }
 }
 
-/// Work finishes within the call that waits for it, so a valid time limit never expires.
-pub(super) fn check_timeout(milliseconds: i32) -> Outcome {
+pub(super) fn timed_out(status: i32, milliseconds: i32) -> Refusal {
+    let message = format!("a collective has not ended within {milliseconds} ms");
+    Refusal::new(status, message)
+}
+
+/// It only bounds a wait for other ranks. All other work finishes within the call that waits for it.
+pub(super) fn deadline(milliseconds: i32) -> Outcome<Option<Instant>> {
     match milliseconds {
-        -1 | 1.. => Ok(()),
+        -1 => Ok(None),
+        1.. => Ok(Some(
+            Instant::now() + Duration::from_millis(milliseconds as u64),
+        )),
         _ => Err(bad_argument(
             RT_PARAM_INVALID,
             format!("a timeout of {milliseconds} is neither -1 nor positive"),

@@ -2,9 +2,11 @@
 
 mod access;
 mod heap;
+mod held;
 mod transfer;
 
 pub(crate) use access::{Access, first_overwrite};
 pub use heap::Address;
 pub(crate) use heap::{Heap, MemoryKind, POISON, Pages};
+pub(crate) use held::HeldWrites;
 pub(crate) use transfer::Transfer;

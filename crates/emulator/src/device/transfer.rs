@@ -58,6 +58,29 @@ impl Transfer {
         self.source_digest = Some(pinned_digest(&self.accesses[1]));
     }
 
+    /// Reports a watched source that the host has changed.
+    pub fn check_source(&self, rules: &Rules) -> Outcome {
+        let source = &self.accesses[1];
+        if self
+            .source_digest
+            .is_some_and(|queued| queued != pinned_digest(source))
+        {
+            let message = format!(
+                "the source at {} changed while the copy was queued",
+                source.start
+            );
+            rules.report(Rule::PinnedChanged, COPY_FAULT, message)?;
+        }
+        Ok(())
+    }
+
+    /// The same, with another destination.
+    pub fn redirected(&self, to: Address) -> Self {
+        let mut redirected = self.clone();
+        redirected.accesses[0] = Access::write(to, self.accesses[0].len());
+        redirected
+    }
+
     /// A graph can outlive pinned memory that it captured, whose address would pass for pageable.
     pub fn run_queued(&self, heap: &mut Heap, rules: &Rules) -> Outcome {
         for access in self.accesses.iter().filter(|access| access.len() > 0) {
@@ -75,16 +98,7 @@ impl Transfer {
             return Ok(());
         }
         let from = heap.pointer(source.start, source.len())?;
-        if self
-            .source_digest
-            .is_some_and(|queued| queued != pinned_digest(source))
-        {
-            let message = format!(
-                "the source at {} changed while the copy was queued",
-                source.start
-            );
-            rules.report(Rule::PinnedChanged, COPY_FAULT, message)?;
-        }
+        self.check_source(rules)?;
         // SAFETY: the heap checked its own ranges. Pageable ones are only used within the call that
         // passed them, whose caller vouches for them.
         unsafe { to.copy_from(from, target.len()) };

@@ -34,13 +34,13 @@ pub(crate) struct Event {
 
 impl Event {
     /// Notes that `stream` has run the record at `position`, unless a later one replaced it.
-    pub fn reach(&mut self, stream: Handle, position: u64) {
+    pub fn reach(&mut self, stream: Handle, position: u64, at: Instant) {
         if self
             .mark
             .as_ref()
             .is_some_and(|mark| (mark.stream, mark.position) == (stream, position))
         {
-            self.reached_at = Some(Instant::now());
+            self.reached_at = Some(at);
         }
     }
 }

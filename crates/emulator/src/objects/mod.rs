@@ -1,11 +1,13 @@
 //! What the handles of a C caller stand for.
 
+mod communicator;
 mod context;
 mod event;
 mod launch;
 mod stream;
 
+pub(crate) use communicator::{Collective, Communicator, Group, Pending};
 pub(crate) use context::{Context, CoreLimits, DeviceState};
 pub(crate) use event::{Event, EventKind};
 pub(crate) use launch::Launch;
-pub(crate) use stream::{Graph, Stream, StreamPoint, Work};
+pub(crate) use stream::{Graph, Ran, Stream, StreamPoint, Work};

@@ -1,17 +1,22 @@
 //! Streams and graphs, and the work that they hold.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
 
+use super::communicator::Collective;
 use super::context::CoreLimits;
 use super::launch::Launch;
 use crate::device::{Access, Transfer};
+use crate::form::FoundShapes;
 use crate::handle::Handle;
-use crate::status::Refusal;
+use crate::status::{Outcome, Refusal};
 
 #[derive(Clone)]
 pub(crate) enum Work {
     Launch(Launch),
     Transfer(Transfer),
+    Collective(Arc<Collective>),
     Record(Handle),
     /// Until a stream has run this many pieces of work.
     Wait(Handle, u64),
@@ -22,6 +27,7 @@ impl Work {
         match self {
             Self::Launch(launch) => launch.accesses(),
             Self::Transfer(transfer) => transfer.accesses(),
+            Self::Collective(collective) => &collective.accesses,
             Self::Record(_) | Self::Wait(..) => &[],
         }
     }
@@ -30,10 +36,17 @@ impl Work {
         match self {
             Self::Launch(launch) => launch.name(),
             Self::Transfer(transfer) => transfer.name(),
+            Self::Collective(collective) => collective.name,
             Self::Record(_) => "aclrtRecordEvent",
             Self::Wait(..) => "aclrtStreamWaitEvent",
         }
     }
+}
+
+/// What has come of work that has run ahead of the host.
+pub(crate) struct Ran {
+    pub outcome: Outcome<FoundShapes>,
+    pub at: Instant,
 }
 
 /// For each other stream, how much of its work comes first.
@@ -72,12 +85,18 @@ pub(crate) struct Stream {
     pub capture: Option<Handle>,
     pub stops_on_fault: bool,
     pub core_limits: CoreLimits,
+    /// All that the host has not waited for.
     pub queue: VecDeque<Work>,
+    /// One for each of the oldest in `queue` that have run already, for a collective's sake.
+    pub ran: VecDeque<Ran>,
     pub finished: u64,
     /// How far the host has asked about without getting a yes.
     pub polled: u64,
     pub after: VectorClock,
     pub fault: Option<Refusal>,
+    /// A collective's failure that the host has not heard of, and the position at which it came
+    /// into this stream. On hardware nothing after it would run, here or in a stream that waits.
+    pub broken: Option<(u64, Refusal)>,
 }
 
 impl Stream {
@@ -90,10 +109,12 @@ impl Stream {
             stops_on_fault: false,
             core_limits: CoreLimits::default(),
             queue: VecDeque::new(),
+            ran: VecDeque::new(),
             finished: 0,
             polled: 0,
             after: VectorClock::default(),
             fault: None,
+            broken: None,
         }
     }
 
@@ -103,6 +124,46 @@ impl Stream {
 
     pub fn submitted(&self) -> u64 {
         self.finished + self.queue.len() as u64
+    }
+
+    /// The position of the last work that has run, whether the host knows or not.
+    pub fn has_run(&self) -> u64 {
+        self.finished + self.ran.len() as u64
+    }
+
+    pub fn next_to_run(&self) -> Option<&Work> {
+        self.queue.get(self.ran.len())
+    }
+
+    /// The fault that makes it skip further work, if it is to stop on one.
+    pub fn stopping_fault(&self) -> Option<&Refusal> {
+        if !self.stops_on_fault {
+            return None;
+        }
+        let ahead = || self.ran.iter().find_map(|ran| ran.outcome.as_ref().err());
+        self.fault.as_ref().or_else(ahead)
+    }
+
+    /// Why no collective can run on it, so that the other ranks get an error and not its garbage.
+    pub fn fault_that_spreads(&self) -> Option<&Refusal> {
+        let broken = self.broken.as_ref().map(|(_, fault)| fault);
+        broken.or_else(|| self.stopping_fault())
+    }
+
+    /// Notes that the next work to run fails because of a collective.
+    pub fn break_with(&mut self, fault: &Refusal) {
+        let position = self.has_run() + 1;
+        self.broken.get_or_insert_with(|| (position, fault.clone()));
+    }
+
+    pub fn note_ran(&mut self, outcome: Outcome<FoundShapes>) {
+        let at = Instant::now();
+        self.ran.push_back(Ran { outcome, at });
+    }
+
+    pub fn end_collective(&mut self, outcome: Outcome) {
+        let outcome = outcome.inspect_err(|fault| self.break_with(fault));
+        self.note_ran(outcome.map(|()| FoundShapes::new()));
     }
 
     pub fn mark(&self, handle: Handle) -> StreamPoint {

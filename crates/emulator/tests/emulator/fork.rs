@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::rig::*;
 
 /// Whether `action` returns in a forked child. One that hangs is ended by an alarm.
-fn works_in_a_child(action: impl FnOnce()) -> bool {
+pub fn works_in_a_child(action: impl FnOnce()) -> bool {
     let mut status = -1;
     // SAFETY: the child runs only `action`, and leaves without unwinding into the harness.
     unsafe {

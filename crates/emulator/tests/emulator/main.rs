@@ -9,6 +9,7 @@ mod descriptors;
 mod executors;
 mod fork;
 mod framework;
+mod hccl;
 mod imports;
 mod memory;
 mod ordering;

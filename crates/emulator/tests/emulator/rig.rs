@@ -57,6 +57,8 @@ pub struct Prepared {
 pub struct Rig {
     pub emulator: Emulator,
     pub stream: usize,
+    /// Whether another rig of the same emulator answers for its misuse.
+    is_guest: bool,
 }
 
 impl Rig {
@@ -65,6 +67,7 @@ impl Rig {
         Self {
             emulator: builder.build().unwrap(),
             stream: NULL,
+            is_guest: false,
         }
     }
 
@@ -79,6 +82,16 @@ impl Rig {
 
     pub fn new() -> Self {
         Self::of(Emulator::builder())
+    }
+
+    /// The same emulator, for this thread, on a device and a stream of its own.
+    pub fn guest(&self, device: usize) -> Self {
+        ok!(self, aclrtSetDevice(device as i32));
+        Self {
+            emulator: self.emulator.clone(),
+            stream: make!(self, aclrtCreateStream()),
+            is_guest: true,
+        }
     }
 
     pub fn error_text(&self) -> Option<String> {
@@ -205,7 +218,7 @@ impl Rig {
 /// Every test also shows that nothing else of what it did counts as misuse.
 impl Drop for Rig {
     fn drop(&mut self) {
-        if !std::thread::panicking() {
+        if !std::thread::panicking() && !self.is_guest {
             assert_eq!(self.emulator.misuses(), []);
         }
     }

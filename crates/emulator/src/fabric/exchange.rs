@@ -1,0 +1,277 @@
+//! Moves one rank's data for one call, as far as the other ranks let it. It never waits.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::failure::{Cause, Failure};
+use super::fold::Fold;
+use super::member::Member;
+
+/// The calls whose messages may meet each other.
+const POINT_TO_POINT: [&str; 3] = ["HcclSend", "HcclRecv", "HcclBatchSendRecv"];
+
+/// Bytes that go to a rank or come from it. An empty message still shows that the calls match.
+#[derive(Clone)]
+pub(crate) struct Message<At> {
+    pub peer: usize,
+    pub start: At,
+    pub len: usize,
+    /// The function, and in parentheses all that both ends must agree on.
+    pub call: Arc<str>,
+}
+
+/// Messages that travel at the same time. Those between the same two ranks keep their order.
+#[derive(Clone)]
+pub(crate) struct Step<At> {
+    pub sends: Vec<Message<At>>,
+    pub receives: Vec<Message<At>>,
+    /// With it, one message comes from each rank, and all are combined into the same bytes.
+    pub fold: Option<Fold>,
+}
+
+/// What is left of a step's messages to one rank, or from it.
+struct Lane {
+    peer: usize,
+    messages: VecDeque<Message<*mut u8>>,
+    /// The bytes of the first message that have arrived.
+    done: usize,
+    /// Whether the channel holds the next of them: put there by us, or found to match.
+    is_in_channel: bool,
+}
+
+impl Lane {
+    fn all(messages: Vec<Message<*mut u8>>, size: usize) -> Vec<Self> {
+        let empty = |peer| Self {
+            peer,
+            messages: VecDeque::new(),
+            done: 0,
+            is_in_channel: false,
+        };
+        let mut lanes: Vec<_> = (0..size).map(empty).collect();
+        for message in messages {
+            lanes[message.peer].messages.push_back(message);
+        }
+        lanes.retain(|lane| !lane.messages.is_empty());
+        lanes
+    }
+
+    /// The bytes that go into the next chunk.
+    fn next(&self, room: usize) -> (*mut u8, usize) {
+        let message = &self.messages[0];
+        let start = message.start.wrapping_add(self.done);
+        (start, room.min(message.len - self.done))
+    }
+
+    fn pass_chunk(&mut self, room: usize) {
+        self.is_in_channel = false;
+        self.done += self.next(room).1;
+        if self.done == self.messages[0].len {
+            self.messages.pop_front();
+            self.done = 0;
+        }
+    }
+}
+
+pub(crate) struct Exchange<'a> {
+    member: &'a Member,
+    steps: std::vec::IntoIter<Step<*mut u8>>,
+    sends: Vec<Lane>,
+    receives: Vec<Lane>,
+    fold: Option<Fold>,
+    /// Copies of the messages whose bytes this step also receives into.
+    copies: Vec<Vec<u8>>,
+    /// It grows with all progress.
+    pub moves: u64,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(member: &'a Member, steps: Vec<Step<*mut u8>>) -> Self {
+        Self {
+            member,
+            steps: steps.into_iter(),
+            sends: Vec::new(),
+            receives: Vec::new(),
+            fold: None,
+            copies: Vec::new(),
+            moves: 0,
+        }
+    }
+
+    /// Does what can be done now, and says whether that was all.
+    ///
+    /// # Safety
+    ///
+    /// The messages' bytes are valid. Until it returns, nothing else writes them, or reads those
+    /// that are received.
+    pub unsafe fn advance(&mut self) -> Result<bool, Failure> {
+        loop {
+            if self.sends.is_empty() && self.receives.is_empty() {
+                let Some(step) = self.steps.next() else {
+                    return Ok(true);
+                };
+                // SAFETY: the caller's promise.
+                unsafe { self.begin(step) };
+            }
+            let before = self.moves;
+            // SAFETY: the caller's promise.
+            unsafe {
+                self.send();
+                self.match_arrivals()?;
+                self.receive()?;
+            }
+            self.sends.retain(|lane| !lane.messages.is_empty());
+            self.receives.retain(|lane| !lane.messages.is_empty());
+            if self.moves == before {
+                return self.member.region.failure().map_or(Ok(false), Err);
+            }
+        }
+    }
+
+    /// The ranks that it still needs something from.
+    pub fn needed(&self) -> Vec<usize> {
+        ranks(self.sends.iter().chain(&self.receives))
+    }
+
+    /// Those of them that have not come to this call yet.
+    pub fn missing(&self) -> Vec<usize> {
+        // A rank that is in a reduction takes no message until all have come.
+        let is_point_to_point = |lane: &&Lane| split(&lane.messages[0].call).0.is_none();
+        let untaken = self.sends.iter().filter(is_point_to_point);
+        let unsent = self.receives.iter().filter(|lane| !lane.is_in_channel);
+        ranks(untaken.chain(unsent).filter(|lane| lane.done == 0))
+    }
+
+    unsafe fn begin(&mut self, mut step: Step<*mut u8>) {
+        self.moves += 1;
+        self.copies.clear();
+        let rank = self.member.rank;
+        for send in step.sends.iter_mut().filter(|send| send.len > 0) {
+            let overwrites = |receive: &Message<*mut u8>| {
+                let end = |message: &Message<*mut u8>| message.start.wrapping_add(message.len);
+                // There, each chunk leaves before the same chunk arrives.
+                let is_in_place = send.peer == rank
+                    && send.start == receive.start
+                    && (step.fold.is_some() || receive.peer == rank);
+                !is_in_place && send.start.max(receive.start) < end(send).min(end(receive))
+            };
+            if step.receives.iter().any(overwrites) {
+                // SAFETY: the caller vouches for the message's bytes.
+                let mut copy = unsafe { std::slice::from_raw_parts(send.start, send.len) }.to_vec();
+                send.start = copy.as_mut_ptr();
+                self.copies.push(copy);
+            }
+        }
+        self.sends = Lane::all(step.sends, self.member.size);
+        self.receives = Lane::all(step.receives, self.member.size);
+        self.fold = step.fold;
+    }
+
+    unsafe fn send(&mut self) {
+        let Member { region, rank, .. } = self.member;
+        for lane in &mut self.sends {
+            let channel = region.channel(*rank, lane.peer);
+            if channel.is_full() {
+                continue;
+            }
+            self.moves += 1;
+            let (chunk, room) = region.chunk(*rank, lane.peer);
+            if lane.is_in_channel {
+                lane.pass_chunk(room);
+            }
+            let Some(message) = lane.messages.front() else {
+                continue;
+            };
+            if lane.done == 0 {
+                channel.call.write(&message.call);
+            }
+            let (start, len) = lane.next(room);
+            // SAFETY: an empty channel's chunk is ours, and the caller vouches for the message.
+            unsafe { chunk.copy_from_nonoverlapping(start, len) };
+            lane.is_in_channel = true;
+            channel.set_full(true);
+            ring(self.member, lane.peer);
+        }
+    }
+
+    fn match_arrivals(&mut self) -> Result<(), Failure> {
+        let Member { region, rank, .. } = self.member;
+        for lane in self.receives.iter_mut().filter(|lane| !lane.is_in_channel) {
+            let channel = region.channel(lane.peer, *rank);
+            if !channel.is_full() {
+                continue;
+            }
+            if lane.done == 0 {
+                let (ours, theirs) = (&*lane.messages[0].call, channel.call.read());
+                let theirs = theirs.as_deref().unwrap_or_default();
+                if split(ours) != split(theirs) {
+                    let mut calls = [(*rank, ours), (lane.peer, theirs)];
+                    calls.sort_unstable();
+                    let [one, other] =
+                        calls.map(|(rank, call)| format!("rank {rank} calls {call}"));
+                    let problem = format!("{one}, but {other}");
+                    return Err(self.member.fail(Cause::Mismatch, problem));
+                }
+            }
+            lane.is_in_channel = true;
+            self.moves += 1;
+        }
+        Ok(())
+    }
+
+    unsafe fn receive(&mut self) -> Result<(), Failure> {
+        let Member { region, rank, .. } = self.member;
+        if let (Some(fold), Some(first)) = (self.fold, self.receives.first()) {
+            if !self.receives.iter().all(|lane| lane.is_in_channel) {
+                return Ok(());
+            }
+            let (chunks, room) = region.chunk(0, *rank);
+            let (start, len) = first.next(room);
+            if len > 0 {
+                assert_eq!(self.receives.len(), self.member.size);
+                // SAFETY: every channel to this rank is full, so their chunks are ours. The caller
+                // vouches for the message.
+                let (rows, out) = unsafe {
+                    let rows = std::slice::from_raw_parts_mut(chunks, room * self.member.size);
+                    (rows, std::slice::from_raw_parts_mut(start, len))
+                };
+                fold.run(rows, room, out).map_err(|error| {
+                    let problem = format!("rank {rank} cannot compute a reduction: {error}");
+                    self.member.fail(Cause::Lost, problem)
+                })?;
+            }
+        }
+        for lane in self.receives.iter_mut().filter(|lane| lane.is_in_channel) {
+            let (chunk, room) = region.chunk(lane.peer, *rank);
+            if self.fold.is_none() {
+                let (start, len) = lane.next(room);
+                // SAFETY: a full channel's chunk is ours, and the caller vouches for the message.
+                unsafe { start.copy_from_nonoverlapping(chunk, len) };
+            }
+            lane.pass_chunk(room);
+            region.channel(lane.peer, *rank).set_full(false);
+            ring(self.member, lane.peer);
+            self.moves += 1;
+        }
+        Ok(())
+    }
+}
+
+fn ring(member: &Member, peer: usize) {
+    if peer != member.rank {
+        member.region.seats()[peer].doorbell.ring();
+    }
+}
+
+/// A call's function, unless it is point to point, and its terms.
+fn split(call: &str) -> (Option<&str>, &str) {
+    let (function, terms) = call.split_once('(').unwrap_or((call, ""));
+    let is_collective = !POINT_TO_POINT.contains(&function);
+    (is_collective.then_some(function), terms)
+}
+
+fn ranks<'a>(lanes: impl Iterator<Item = &'a Lane>) -> Vec<usize> {
+    let mut ranks: Vec<_> = lanes.map(|lane| lane.peer).collect();
+    ranks.sort_unstable();
+    ranks.dedup();
+    ranks
+}

@@ -1,0 +1,14 @@
+//! HCCL's C functions.
+
+mod buffers;
+mod collectives;
+mod communicators;
+mod point_to_point;
+mod progress;
+mod results;
+mod types;
+mod waiting;
+
+pub(crate) use communicators::RootInfo;
+pub(crate) use point_to_point::Item;
+pub(crate) use results::{error_string, in_own_terms};

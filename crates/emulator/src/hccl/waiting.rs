@@ -1,0 +1,125 @@
+//! Threads that wait for a communicator's call, and what they tell the search for deadlocks.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::advance::{Obstacle, Pace};
+use crate::fabric::{Awaited, Cause, Failure, Member, Status, TICK};
+use crate::handle::Handle;
+use crate::objects::{Communicator, Pending};
+use crate::slots::Locked;
+use crate::thread;
+
+/// Shows, for as long as a thread waits, which ranks it holds up.
+struct Vigil {
+    next_tick: Instant,
+    shown: Vec<Arc<Member>>,
+}
+
+impl Vigil {
+    fn new() -> Self {
+        Self {
+            next_tick: Instant::now() + TICK,
+            shown: Vec::new(),
+        }
+    }
+
+    /// At a tick, shows that the `held` ranks cannot go on before the oldest call of `blocker` ends.
+    fn tick<'a>(
+        &mut self,
+        held: impl Iterator<Item = &'a Communicator>,
+        blocker: Option<&Communicator>,
+    ) {
+        let Some(blocker) = blocker.filter(|_| Instant::now() >= self.next_tick) else {
+            return;
+        };
+        self.next_tick = Instant::now() + TICK;
+        for own in held {
+            let (member, other) = (&own.member, &blocker.member);
+            let text = match own.pending.front() {
+                Some(next) => format!(
+                    "{member} has queued {} behind {other}",
+                    next.collective.call
+                ),
+                None => format!("{member} has made no call, since its host waits for {other}"),
+            };
+            member.show(&Status {
+                text,
+                progress: [own.completed, blocker.completed],
+                awaited: Awaited::Neighbour(other.place()),
+            });
+            if !self.shown.iter().any(|shown| Arc::ptr_eq(shown, member)) {
+                self.shown.push(member.clone());
+            }
+        }
+    }
+}
+
+impl Drop for Vigil {
+    fn drop(&mut self) {
+        self.shown.iter().for_each(|member| member.show_nothing());
+    }
+}
+
+impl Locked {
+    /// Takes over a host's wait that has met a collective. Says no if `deadline` came first.
+    #[cold]
+    pub fn await_ranks(
+        &mut self,
+        stream: Handle,
+        position: u64,
+        deadline: Option<Instant>,
+    ) -> bool {
+        let mut vigil = Vigil::new();
+        let device = self.streams.find(stream).map(|stream| stream.device);
+        // Another thread may yet make the call that the peers wait for, unless it is this one's to make.
+        let is_held = |own: &&Communicator| {
+            own.pending.is_empty()
+                && Some(own.device) == device
+                && own.caller.is_none_or(|caller| caller == thread::id())
+                && !own.member.is_inherited()
+                && deadline.is_none()
+        };
+        loop {
+            let blocker = match self.try_run_until(stream, position, Pace::Host) {
+                Ok(()) => return true,
+                Err(Obstacle::Kernel) => None,
+                Err(Obstacle::Collective(blocker)) => Some(blocker),
+            };
+            let is_inherited = |blocker: &Handle| {
+                let own = self.communicators.find(*blocker);
+                own.is_some_and(|own| own.member.is_inherited())
+            };
+            if let Some(blocker) = blocker.filter(is_inherited) {
+                let text = "a forked child cannot finish a call that its parent has queued";
+                self.complete(blocker, Err(Failure::new(Cause::Lost, text)));
+                continue;
+            }
+            let left = deadline.map_or(TICK, |it| it.saturating_duration_since(Instant::now()));
+            if left.is_zero() {
+                return false;
+            }
+            let all = self.communicators.iter().map(|(_, own)| own);
+            let blocker = blocker.and_then(|blocker| self.communicators.find(blocker));
+            vigil.tick(all.filter(is_held), blocker);
+            self.sleep_at_most(left.min(TICK));
+        }
+    }
+
+    /// Runs all that a call follows. Says no if the emulator is ending.
+    pub(super) fn run_ahead_to(&mut self, pending: &Pending) -> bool {
+        let mut vigil = Vigil::new();
+        while !self.is_ending {
+            match self.try_run_until(pending.stream, pending.position - 1, Pace::Ahead) {
+                Ok(()) => return true,
+                Err(Obstacle::Kernel) => {}
+                Err(Obstacle::Collective(blocker)) => {
+                    let own = self.communicators.find(pending.collective.communicator);
+                    vigil.tick(own.into_iter(), self.communicators.find(blocker));
+                }
+            }
+            self.sleep_at_most(TICK);
+        }
+        false
+    }
+}
