@@ -72,9 +72,9 @@ impl<'a> SuiteResults<'a> {
                 first.outcome
             ));
         }
-        let never_written = self.op.outputs.iter().find(|output| {
+        let never_written = self.op.model().outputs.iter().find(|output| {
             let own = || self.differences().filter(|(name, _)| *name == output.name);
-            output.partly_written
+            !output.is_placeholder()
                 && own().any(|(_, difference)| difference.unwritten > 0)
                 && own().all(|(_, difference)| difference.count == 0)
         });

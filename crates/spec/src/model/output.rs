@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Chip, Expr, Kind, Loop, Pattern};
+use super::{Chip, Expr, ExprKind, Kind, Literal, Loop, Pattern};
 
 /// The value of [`Output::written`] in a call that its condition leaves out.
 pub(crate) const ALL_SLICES: i64 = i64::MAX;
@@ -94,6 +94,12 @@ impl Output {
             true => Kind::Tensors,
             false => Kind::Tensor,
         }
+    }
+
+    /// Whether the spec says that no call writes any of it.
+    pub fn is_placeholder(&self) -> bool {
+        (self.written.as_ref())
+            .is_some_and(|count| matches!(count.form, ExprKind::Literal(Literal::Int(0))))
     }
 
     pub fn mask(&self) -> Option<&OutputMask> {
