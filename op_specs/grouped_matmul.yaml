@@ -100,8 +100,8 @@ require:
   - {that: not group_list or numel(group_list) > 0, else: '`group_list` must not be empty'}
   - that: separate and not per_token_scale or all(len(rows[i]) == 1 for i in inputs)
     else: 'each `x` must have rank 2, unless `group_type` is -1 and there is no `per_token_scale`'
-  - that: not by_rows or all(K[i] == K[0] for i in inputs) and all(C[i] == C[0] for i in weights)
-    else: 'with `group_type` 0, every `weight` must have the same shape'
+  - that: not by_rows or all(C[i] == C[0] for i in weights)
+    else: 'with `group_type` 0, every `weight` must have the same number of columns'
   - {that: 'by_depth or all(K[i] > 0 for i in inputs)', else: the shared dimension must not be empty}
   - that: not group_list or counted or sorted(group_list) and min(group_list) >= 0 and max(group_list) <= length
     else: 'the ends in `group_list` must rise from 0 or more to at most {length}'
@@ -222,7 +222,7 @@ samples:
     concatenated:
       set: {group_type: 0, split_item: 2, group_list: false, group_list_type: 0,
             scale: false, per_token_scale: false, antiquant_scale: false, antiquant_offset: false}
-      sizes: [{inputs: 3, weights: 3, rows: [0], K: 19, C: 6}]
+      sizes: [{inputs: 3, weights: 3, rows: [0], K: [19, 5, 33], C: 6}]
     separate:
       set: {group_type: -1, group_list: false, group_list_type: 0,
             scale: false, per_token_scale: false, antiquant_scale: false, antiquant_offset: false}
@@ -270,7 +270,7 @@ samples:
     - {set: {group_list: false}, says: '`group_list` must be given'}
     - {set: {rows: [2, 3]}, says: must have rank 2}
     - {set: {K: 0}, says: must not be empty}
-    - {mode: weights, set: {C: [17, 18]}, says: the same shape}
+    - {mode: weights, set: {C: [17, 18]}, says: the same number of columns}
     - {mode: separate, set: {weights: 2}, says: a tensor for each}
     - {mode: weight_gradient, set: {bias: true}, says: no `bias`}
     - {mode: w8a8, set: {output_dtype: none}, says: needs an `output_dtype`}
