@@ -63,9 +63,6 @@ pub enum Error {
     Spec(Box<dyn std::error::Error + Send + Sync>),
 
     /// The specs that the process has loaded have more C functions than it has room for.
-    #[error(
-        "a process has room for {} entry points that are not compiled",
-        crate::stubs::CAPACITY
-    )]
-    TooManyEntryPoints,
+    #[error("a process has room for {0} entry points that are not compiled")]
+    TooManyEntryPoints(usize),
 }

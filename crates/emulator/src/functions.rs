@@ -47,6 +47,7 @@ macro_rules! for_each_runtime_function {
         aclGetDeviceCapability(device: i32, which: i32, value: Out<i64>) => |s| s.capability(device, which, value);
         aclrtSetDevice(device: i32) => |s| s.set_device(device);
         aclrtGetDevice(device: Out<i32>) => |s| s.get_device(device);
+        aclrtGetPrimaryCtxState(device: i32, flags: usize, active: Out<i32>), since V8_5 => |s| s.primary_context_state(device, flags, active);
         aclrtResetDevice(device: i32) => |s| s.reset_device(device, false);
         aclrtResetDeviceForce(device: i32) => |s| s.reset_device(device, true);
         aclrtSynchronizeDevice() => |s| s.synchronize_device(-1);

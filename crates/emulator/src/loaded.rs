@@ -21,7 +21,7 @@ pub(crate) fn package(operators: Operators) -> Result<Package, Error> {
             let names = [entry.name, format!("{}GetWorkspaceSize", entry.name).leak()];
             let spec = FromSpec::new(Source::Operator(operator), entry.name);
             let entry = stubs::entry_point(names, spec, is_fallback);
-            entries.push(entry.ok_or(Error::TooManyEntryPoints)?);
+            entries.push(entry.ok_or(Error::TooManyEntryPoints(stubs::CAPACITY))?);
         }
     }
     Ok(Package(entries.leak()))

@@ -85,6 +85,13 @@ impl State {
         device.set(self.probe_current()?.1.device as i32)
     }
 
+    pub fn primary_context_state(&self, device: i32, flags: usize, active: Out<i32>) -> Outcome {
+        if flags != 0 {
+            return Err(bad_argument(INVALID_PARAM, "`flags` must be null"));
+        }
+        active.set((self.devices[self.device_index(device)?].users > 0).into())
+    }
+
     pub fn create_context(&mut self, context: Out<Handle>, device: i32) -> Outcome {
         let hand_out = context.required()?;
         self.check_initialized(UNINITIALIZED)?;

@@ -136,7 +136,14 @@ fn the_last_reset_takes_the_context_with_its_streams_and_memory() {
     ok!(rig, aclrtSetDevice(0));
     ok!(rig, aclrtResetDevice(0));
     assert_eq!(rig.read(data, 1), [1.0]);
+    let is_active = || {
+        let mut active = -1;
+        ok!(rig, aclrtGetPrimaryCtxState(0, 0_usize, &raw mut active));
+        active
+    };
+    assert_eq!(is_active(), 1);
     ok!(rig, aclrtResetDevice(0));
+    assert_eq!(is_active(), 0);
     assert_eq!(rig.emulator.counts().reclaimed, 2);
     rig.refused(c!(rig, aclrtSynchronizeDevice()), 107002, Rule::NoContext);
     rig.refused(

@@ -24,7 +24,7 @@ def recorded(tmp_path_factory):
 def functions(group):
     """The names in its specs. Comments and the paths of sources have none that start so."""
     texts = [file.read_text(encoding="utf-8") for file in (SPECS / group).glob("*.yaml")]
-    return set(re.findall(r"\baclnn[A-Z]\w*", re.sub(r"#.*", "", "\n".join(texts))))
+    return set(re.findall(r"\bacl(?:nn)?[A-Z]\w*", re.sub(r"#.*", "", "\n".join(texts))))
 
 
 @pytest.mark.parametrize(("group", "case"), CASES, ids=str)

@@ -55,3 +55,7 @@ CASES += [
     Case("x(4).angle()"),
     Case("torch.add(2j, x(3), alpha=3)"),
 ]
+CASES += [
+    Case("torch.stft(x(2, 64), 16, 4, window=u(16), center=False, return_complex=True)"),
+    Case("torch.stft(x(40), 10, center=False, normalized=True, return_complex=False)"),
+]
