@@ -9,10 +9,11 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, DeepseekV3Config, 
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "serving"
 MAX_TOKENS = 10
+# Each token of their replies leads the next best by more than bf16 can blur.
 QUESTIONS = [
     "What is the capital of France?",
     "Count from one to five.",
-    "Paris is in France, and Rome is in Italy. In which country is Berlin?",
+    "I have three apples and I buy two more. How many apples do I have now?",
     "What is 2 + 2?",
 ]
 TINY = {

@@ -18,11 +18,17 @@ from ascend_ops._results import map_each
 PERTURBATIONS = 400
 
 
+def cases_of(operator, refused=False):
+    """Those of this overload alone."""
+    cases = testing.sample_cases(operator.id, refused=refused)
+    return [case for case in cases if case.op == testing._name(operator)]
+
+
 def calls_of(operator):
     """Its samples, those that are refused too, and then random changes to the valid ones."""
 
     def drawn(refused):
-        cases = testing.sample_cases(operator.id, refused=refused)
+        cases = cases_of(operator, refused)
         calls = [list(operator.bind(*case.arguments()).values()) for case in cases]
         return tree_map_only(Tensor, lambda t: t.to("meta") if t.numel() > LARGEST else t, calls)
 
@@ -62,7 +68,7 @@ def compare_evaluators(test_ops, operator):
         arguments, call = dict(zip(operator.parameters, values, strict=True)), without_data(values)
         assert map_each(plain, operator.infer(arguments)) == outputs[len(operator.mutated) :], call
         assert operator.int_outputs(arguments) == ints, call
-    samples = len(testing.sample_cases(operator.id))
+    samples = len(cases_of(operator))
     assert outcomes["accepted"] >= samples + 20 and outcomes["refused"] >= 20, operator
 
 
@@ -86,6 +92,8 @@ def test_every_feature_and_builtin(test_ops, monkeypatch):
         monkeypatch.setitem(BUILTINS, name, recording(name, function))
     for name in testing.operators("test_ops"):
         compare_evaluators(test_ops, OPERATORS[name])
+    # A torch op takes a list of scalars as floats, so that one cannot vary.
+    assert results.pop("dtype_of_scalars") == {"torch.float32"}
     unseen = [name for name, distinct in results.items() if len(distinct) < 2]
     assert not unseen, "use these in a spec of extension/op_specs, with samples that vary them"
 

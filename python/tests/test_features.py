@@ -275,7 +275,8 @@ def test_fake_tensors_are_checked_with_their_strides():
         return ops.on_sizes(x, torch.empty(3))[1].shape
 
     with FakeTensorMode():
-        assert [strides(torch.empty(2, 3)), strides(torch.empty(3, 2).mT)] == [(1, 0), (0, 1)]
+        assert strides(torch.empty(2, 3)) == (1, 0, 1)
+        assert strides(torch.empty(3, 2).mT) == (0, 1, 0)
 
 
 def test_a_shape_that_needs_a_test_of_values_cannot_be_traced():

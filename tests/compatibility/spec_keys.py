@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,8 @@ def of_schema(file: Path) -> list[str]:
         if not isinstance(node, dict):
             return
         if "$ref" in node:
-            yield from walk(schema["definitions"][node["$ref"].rpartition("/")[2]], path)
+            steps = node["$ref"].removeprefix("#/").split("/")
+            yield from walk(reduce(getitem, steps, schema), path)
         for choice in [*node.get("anyOf", []), *node.get("oneOf", []), *node.get("allOf", [])]:
             yield from walk(choice, path)
         for key, inner in node.get("properties", {}).items():

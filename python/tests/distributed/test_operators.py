@@ -54,7 +54,11 @@ def test_each_spec_s_samples_with_any_dimension_split(mesh, operator):
 
     for call, golden in draw.choices(carried, k=8):
         args, kwargs = tree_map_only(torch.Tensor, split, call)
-        gathered = tree_map_only(torch.Tensor, whole, function(*args, **kwargs))
+        results = function(*args, **kwargs)
+        if results is None:
+            schema = getattr(torch.ops.ascend_ops, operator).default._schema
+            results = tuple(a for a, of in zip(args, schema.arguments, strict=False) if of.is_write)
+        gathered = tree_map_only(torch.Tensor, whole, results)
         shaped = tree_map(unfold, gathered, golden)
         testing.assert_close(operator, shaped, *call)
 

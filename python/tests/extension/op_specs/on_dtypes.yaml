@@ -12,6 +12,7 @@ args:
   named: dtype = i16
 keywords:
   more: B[1]? for i in n
+  numbers: scalar[] = [1.5, 2.0]
 outputs:
   own: dtype(a)[1]
   promoted: promote(A, named)[1]
@@ -23,6 +24,8 @@ outputs:
   of_three: result_type(a, b, a)[1]
   of_list: result_type(rest)[1]
   with_argument: result_type(a, number)[1]
+  of_numbers: dtype(numbers)[len(numbers)]
+  with_numbers: result_type(a, numbers)[1]
   with_int: result_type(a, 1)[1]
   with_bool: result_type(a, true)[1]
   kinds: u8[if is_float(A) then 1 else 0, if is_integer(A) then 1 else 0, acl_code(B), if more then 1 else 0]

@@ -64,8 +64,8 @@ def test_what_the_chip_takes_is_right(name):
                 arg for arg, of in zip(args, schema.arguments, strict=False) if of.is_write
             )
         outputs = results if isinstance(results, tuple | list) else [results]
-        assert all(output is None or output.is_npu for output in outputs)
-        on_host = tuple(None if output is None else output.cpu() for output in outputs)
+        assert all(output.is_npu for output in outputs if torch.is_tensor(output))
+        on_host = tuple(output.cpu() if torch.is_tensor(output) else output for output in outputs)
         fill_unwritten(name, on_host, case)
         actual = list(on_host) if isinstance(results, list) else on_host
         testing.assert_close(name, actual, *case.arguments(), standard="cpu")
