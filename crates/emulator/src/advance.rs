@@ -21,6 +21,7 @@ use crate::objects::{Ran, Stream, Work};
 use crate::slots::{self, Locked};
 use crate::state::State;
 use crate::status::{INTERNAL, KERNEL_FAULT, Outcome, Refusal};
+use crate::watchdog;
 
 /// For whom work is run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,9 +57,13 @@ impl Locked {
         let Some(stream) = self.streams.find_mut(handle) else {
             return true;
         };
-        let asked_before = stream.polled.min(position);
-        stream.polled = stream.polled.max(position);
-        let _ = self.try_run_until(handle, asked_before, Pace::Host);
+        let asked_before = if stream.finished < position && watchdog::is_this_thread() {
+            watchdog::poll(stream)
+        } else {
+            let polled = stream.polled.max(position);
+            std::mem::replace(&mut stream.polled, polled)
+        };
+        let _ = self.try_run_until(handle, asked_before.min(position), Pace::Host);
         let stream = self.streams.find(handle);
         stream.is_none_or(|stream| stream.finished >= position)
     }

@@ -61,6 +61,7 @@ mod task_queue;
 mod thread;
 mod thread_exit;
 mod trace_file;
+mod watchdog;
 
 pub use counts::Counts;
 pub use emulator::Emulator;

@@ -1,7 +1,8 @@
 //! torch_npu's task queue. Its thread ends at the first task that fails. One exception follows, and
 //! every later operator is dropped without one.
 
-const THREAD_NAME: &[u8] = b"acl_thread\0";
+use crate::thread;
+
 /// With the operators and HCCL's, these are the calls whose status a task returns.
 const TASKS: [&str; 6] = [
     "aclopCompileAndExecute",
@@ -19,12 +20,5 @@ pub(crate) fn dies_of(call: &str) -> bool {
 }
 
 pub(crate) fn is_this_thread() -> bool {
-    thread_name().starts_with(THREAD_NAME)
-}
-
-fn thread_name() -> [u8; 16] {
-    let mut name = [0; 16];
-    // SAFETY: the kernel writes at most 16 bytes.
-    unsafe { libc::prctl(libc::PR_GET_NAME, name.as_mut_ptr()) };
-    name
+    thread::has_name(c"acl_thread")
 }

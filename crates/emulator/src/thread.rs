@@ -1,6 +1,7 @@
 //! What CANN keeps for each thread.
 
 use std::cell::Cell;
+use std::ffi::CStr;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::handle::{Handle, SLOTS};
@@ -24,6 +25,14 @@ pub(crate) fn id() -> u64 {
         ID.set(unique());
     }
     ID.get()
+}
+
+/// Whether the calling thread has this name, as the kernel knows it.
+pub(crate) fn has_name(name: &CStr) -> bool {
+    let mut own = [0; 16];
+    // SAFETY: the kernel writes at most 16 bytes.
+    unsafe { libc::prctl(libc::PR_GET_NAME, own.as_mut_ptr()) };
+    own.starts_with(name.to_bytes_with_nul())
 }
 
 pub(crate) fn context(slot: usize, emulator: u64) -> Handle {

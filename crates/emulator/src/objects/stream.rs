@@ -92,6 +92,8 @@ pub(crate) struct Stream {
     pub finished: u64,
     /// How far the host has asked about without getting a yes.
     pub polled: u64,
+    /// How much work it had when a watchdog first found it busy, and when that was.
+    pub watched: Option<(u64, Instant)>,
     pub after: VectorClock,
     pub fault: Option<Refusal>,
     /// A collective's failure that the host has not heard of, and the position at which it came
@@ -112,6 +114,7 @@ impl Stream {
             ran: VecDeque::new(),
             finished: 0,
             polled: 0,
+            watched: None,
             after: VectorClock::default(),
             fault: None,
             broken: None,

@@ -171,3 +171,25 @@ fn a_wait_with_a_time_limit_can_end_before_the_peer_comes() {
         assert_eq!(rank.read(x, 1), [2.0]);
     });
 }
+
+#[test]
+fn the_polls_of_a_watchdog_hide_no_race() {
+    let upload = |rank: &Rank| (rank.upload(&[1.0, 2.0]), ());
+    after_the_peer_has_finished(upload, [11.0, 12.0], |rank, x, ()| {
+        let event = make!(rank, aclrtCreateEvent());
+        ok!(rank, aclrtRecordEvent(event, rank.stream));
+        let is_complete_to_the_watchdog = || {
+            let polls = || {
+                let mut status = 0;
+                (0..3).for_each(|_| ok!(rank, aclrtQueryEventStatus(event, &mut status)));
+                status == 1
+            };
+            let watchdog = std::thread::Builder::new().name("hccl_watchdog_t".into());
+            std::thread::scope(|scope| watchdog.spawn_scoped(scope, polls).unwrap().join().unwrap())
+        };
+        assert!(!is_complete_to_the_watchdog());
+        rank.refused(c!(rank, aclrtFree(x)), 207_002, Rule::FreeInUse);
+        assert_eq!(rank.wait().0, 0);
+        assert!(is_complete_to_the_watchdog());
+    });
+}
