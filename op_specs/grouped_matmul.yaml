@@ -147,6 +147,7 @@ aclnn:
       activation_feature_out: tensor[]? = none
       dyn_quant_scale_out: tensor[]? = none
     strided: [out]
+    tiled: {weight: optional}
     require: &limits
       - {that: weights <= 128, on: [A2, A3], else: 'a list can have at most 128 tensors, got {weights}'}
       - {that: 'max(weights, E) <= 1024', else: 'there can be at most 1024 weights, got {max(weights, E)}'}
@@ -175,6 +176,17 @@ aclnn:
           and all(shape(weight[i])[if transposed(weight[i]) then -2 else -1] * pack <= 65535 for i in weights)
         on: [A2, A3]
         else: the innermost axis in memory of `x` and of `weight` can be at most 65535
+      - that: all(tiled(weight[i]) == tiled(weight[0]) for i in weights)
+        else: either every `weight` must be in NZ, or none
+      - that: not tiled(weight[0]) or W == T and T != f32 and not by_depth
+        lacks: true
+        else: a `weight` in NZ is supported in f16, bf16 or i8, beside an `x` of that dtype, and not with `group_type` 2
+      - that: >-
+          not tiled(weight[0]) or all(
+            shape(weight[i])[-1] % 16 == 0 and shape(weight[i])[-2] % 16 == 0
+            and (not int8 or shape(weight[i])[if transposed(weight[i]) then -2 else -1] % 32 == 0) for i in weights
+          )
+        else: a `weight` in NZ must be whole tiles, of 16 rows and 32 bytes
   - name: aclnnGroupedMatmulV4
     header: aclnnop/aclnn_grouped_matmul_v4.h
     source: ops-transformer/gmm/grouped_matmul
@@ -204,7 +216,17 @@ aclnn:
       activation_feature_out: tensor[]? = none
       dyn_quant_scale_out: tensor[]? = none
     strided: [out]
+    tiled: {weight: optional}
     require: *limits
+  - name: aclnnGroupedMatmulWeightNz
+    extends: aclnnGroupedMatmulV5
+    header: aclnnop/aclnn_grouped_matmul_weight_nz.h
+    since: 8.5.0
+    params:
+      tuning_config: same
+      # Only an int4 `weight` has such groups.
+      quant_group_size: {is: int64 = 0, any: true}
+    tiled: {weight: always}
 samples:
   modes:
     stacked:

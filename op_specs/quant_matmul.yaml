@@ -118,6 +118,7 @@ aclnn:
       transpose_x1: bool = false
       transpose_x2: bool = false
       out: O[*batch, M, N]
+    tiled: {x2: optional}
     strided: {since 8.5: [out]}
     let:
       batch: broadcast(batch1, batch2)
@@ -134,6 +135,14 @@ aclnn:
       - *half
       - *brain
       - {that: not bias or rank(bias) == 1 or len(batch) == 1, else: a `bias` for each batch needs an output of rank 3}
+  - name: aclnnQuantMatmulWeightNz
+    extends: aclnnQuantMatmulV5
+    header: aclnnop/aclnn_quant_matmul_weight_nz.h
+    source: ops-nn/matmul/quant_batch_matmul_v3
+    since: 8.1.RC1
+    tiled: {x2: always}
+    require:
+      - {that: K != 1 and N != 1, on: [950], else: 'a weight in NZ must not have a single row or column, got {x2}'}
 samples:
   sizes:
     - {batch1: [], batch2: [], M: 5, K: 48, N: 24, output_dtype: bf16}

@@ -69,6 +69,14 @@ aclnn:
         on: [A2 before 9.0, A3 before 9.0]
         else: '`K` and `N` must be multiples of 128, got {K} and {N}'
       - {that: K % 16 == 0 and N % 16 == 0, on: *older, else: '`K` and `N` must be multiples of 16, got {K} and {N}'}
+  - name: aclnnTransposeBatchMatMulWeightNz
+    extends: aclnnTransposeBatchMatMul
+    since: 9.1.0
+    types: {x2: [f16, bf16]}
+    tiled: {x2: always}
+    require:
+      - {that: K != 1 and N != 1, else: 'a weight in NZ must not have a single row or column, got {weight}'}
+      - {that: contiguous(weight), lacks: true, else: a weight in NZ is not supported as a transposed view}
 samples:
   sizes:
     - {M: 3, B: 2, K: 128, N: 128, perm_x1: [1, 0, 2], perm_y: [1, 0, 2]}

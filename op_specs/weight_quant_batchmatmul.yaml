@@ -16,7 +16,7 @@ args:
   weight:
     is: W[R, C]
     doc: >-
-      `[K, N]` in i8, or int4 from `npu_convert_weight_to_int4pack`: `[K, N / 8]`, or the transpose of
+      `[K, N]` in i8 or int4, or the i32 from `npu_convert_weight_to_int4pack`: `[K, N / 8]`, or the transpose of
       a packed `[N, K / 8]`.
   antiquant_scale: A[groups, N] if grouped | [N] | [1, N] | [1] | [1, 1]
   antiquant_offset: A[groups, N] if grouped | [N] | [1, N] | [1] | [1, 1]? = none
@@ -54,7 +54,7 @@ aclnn:
     when: inner_precise == 0
     inherit: true
     types: {x: [f16, bf16]}
-    params:
+    params: &params
       x: tensor
       weight: tensor
       antiquant_scale: tensor
@@ -64,12 +64,14 @@ aclnn:
       bias: tensor?
       antiquant_group_size: int32
       y: tensor
+    tiled: {weight: optional}
     let:
       has_table: grouped and min(groups, N) > 1
     require:
       - that: antiquant_group_size % 32 == 0 and antiquant_group_size < K
         else: '`antiquant_group_size` must be a multiple of 32 below {K}, got {antiquant_group_size}'
-      - that: not antiquant_offset or shape(antiquant_offset) == shape(antiquant_scale)
+      - &offset
+        that: not antiquant_offset or shape(antiquant_offset) == shape(antiquant_scale)
         else: '`antiquant_offset` must have the shape of `antiquant_scale`'
       - {that: not bias or T == bf16 or B == f16, else: '`bias` must be f16 for f16, got {B}'}
       - {that: not bias or T == f16 or B == f32, on: [A2, A3], else: '`bias` must be f32 for bf16, got {B}'}
@@ -79,7 +81,7 @@ aclnn:
       - that: (contiguous(x) or transposed(x)) and (contiguous(weight) or transposed(weight)) and (not bias or contiguous(bias))
         else: '`x` and `weight` must be contiguous or transposed, and `bias` contiguous'
       - {that: not transposed(x), on: [950 since 9.1], else: '`x` must not be transposed'}
-      - that: W == i8 or min(R, C) == 1 or packs_rows == transposed(weight)
+      - that: W != i32 or min(R, C) == 1 or packs_rows == transposed(weight)
         else: an int4 `weight` must be packed along the axis that is contiguous
       - that: transposed(weight) or contiguous(antiquant_scale) and (not antiquant_offset or contiguous(antiquant_offset))
         else: the scales and offsets of a contiguous `weight` must be contiguous
@@ -88,6 +90,13 @@ aclnn:
           or transposed(antiquant_scale) and (not antiquant_offset or transposed(antiquant_offset))
         on: [950]
         else: the scales and offsets of a transposed `weight` must be transposed
+      - {that: not tiled(weight), on: [950], else: '`weight` must not be in NZ'}
+      - that: not tiled(weight) or W == i8 or grouped or numel(antiquant_scale) > 1
+        else: an int4 `weight` in NZ needs a scale for each channel or group
+      - that: not tiled(weight) or W == i8 or grouped != transposed(weight) and (not grouped or not transposed(x))
+        else: an int4 `weight` in NZ must be transposed for scales by channel; for groups, neither it nor `x` may be
+      - that: not tiled(weight) or W == i8 or not grouped or antiquant_group_size in [64, 128] and K % antiquant_group_size == 0 and N % 64 == 0
+        else: an int4 `weight` in NZ needs whole groups of 64 or 128 rows, and a multiple of 64 columns
       # These take them to be, unchecked.
       - {that: *alike, on: [A2, A3], unreliable: true, else: the scales and offsets of a transposed `weight` must be transposed}
   - name: aclnnWeightQuantBatchMatmulV3
@@ -95,6 +104,27 @@ aclnn:
     header: aclnnop/aclnn_weight_quant_batch_matmul_v3.h
     when:
     params: {antiquant_group_size: same, inner_precise: int32}
+  - name: aclnnWeightQuantBatchMatmulNz
+    header: aclnnop/aclnn_weight_quant_batch_matmul_nz.h
+    source: ops-nn/matmul/weight_quant_batch_matmul_v2
+    since: 8.5.0
+    library: nn
+    chips: [950]
+    refuses_empty: [950]
+    inherit: true
+    omits: [inner_precise]
+    types: {x: [f16, bf16]}
+    params: *params
+    tiled: {weight: always}
+    require:
+      - {that: W != i8, on: [before 9.0], lacks: true, else: an i8 `weight` in NZ is supported from CANN 9.0 on}
+      - {that: W == i8, lacks: true, else: on this chip a `weight` in NZ is supported only in i8}
+      - that: not grouped and numel(antiquant_scale) > 1
+        else: an i8 `weight` in NZ needs a scale for each channel
+      - {that: contiguous(x), else: '`x` must be contiguous'}
+      - {that: 'max(K, N) <= 65535', else: 'K and N can be at most 65535, got {weight}'}
+      - *offset
+      - {that: not bias or B == (if T == bf16 then f32 else T), else: '`bias` must be f16 for f16, and f32 for bf16, got {B}'}
 samples:
   modes:
     int8:

@@ -151,6 +151,7 @@ BUILTINS: dict[str, Callable[..., Any]] = {
     "contiguous": lambda tensor: tensor.is_contiguous(),
     "dense_rows": _dense_rows,
     "transposed": _transposed,
+    "tiled": lambda tensor: False,  # A fake tensor has no format.
     "len": len,
     "count_scalars": len,
     "prod": math.prod,

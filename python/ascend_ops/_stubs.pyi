@@ -1843,8 +1843,9 @@ def npu_weight_quant_batchmatmul(
 
     Args:
         x (T[M, K])
-        weight (W[R, C]): `[K, N]` in i8, or int4 from `npu_convert_weight_to_int4pack`:
-            `[K, N / 8]`, or the transpose of a packed `[N, K / 8]`.
+        weight (W[R, C]): `[K, N]` in i8 or int4, or the i32 from
+            `npu_convert_weight_to_int4pack`: `[K, N / 8]`, or the transpose of a packed
+            `[N, K / 8]`.
         antiquant_scale (A[groups, N] if grouped | [N] | [1, N] | [1] | [1, 1])
         antiquant_offset (A[groups, N] if grouped | [N] | [1, N] | [1] | [1, 1]?)
         quant_scale (tensor?): Not supported: it must keep its default.

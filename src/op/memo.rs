@@ -1,7 +1,7 @@
 //! What a thread has worked out for the kinds of call that it has seen.
 //!
 //! A model makes the same few calls in every layer and step. Unless rules read values, they see
-//! nothing of a tensor but dtype, shape and its kind of strides. So a call that
+//! nothing of a tensor but dtype, shape, format and its kind of strides. So a call that
 //! matches an earlier one in those and in its attributes has the same outcome. Overlaps depend on
 //! addresses, and are never remembered.
 
@@ -127,10 +127,8 @@ impl Signature<'_> {
             None => {
                 let shape = tensor.shape();
                 let is_contiguous = usize::from(tensor.layout().is_contiguous());
-                word(
-                    Tag::LargeTensor
-                        .with((tensor.dtype() as usize) << 8 | shape.len() << 1 | is_contiguous),
-                )?;
+                let kind = shape.len() << 2 | usize::from(tensor.is_nz()) << 1 | is_contiguous;
+                word(Tag::LargeTensor.with((tensor.dtype() as usize) << 8 | kind))?;
                 shape.iter().try_for_each(|&size| word(size as u64))?;
             }
         }
@@ -180,7 +178,7 @@ enum Tag {
     Float,
     Bool,
     DType,
-    /// One whose sizes do not fit a summary.
+    /// One that has no summary.
     LargeTensor,
     Tensors,
     Str,

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::order::Access;
 use super::{EntrySymbol, Stream};
 use crate::sys::{self, RawArg};
-use crate::{DType, Device, Error, Result, Storage, Tensor};
+use crate::{DType, Device, Error, Nz, Result, Storage, Tensor};
 
 /// A launch with up to this many descriptors makes no heap allocation, strings aside.
 const INLINE: usize = 24;
@@ -250,20 +250,40 @@ impl<'a> Lowering<'a, '_> {
             }
         }
         self.operands.add(storage, writes);
-        let shape = tensor.shape();
-        let capacity = dtype.count_in(storage.len) as i64;
+        if tensor.is_nz() {
+            let tiles = Nz::of(dtype, layout)?.storage_dims();
+            return self.describe(tensor, sys::ACL_FORMAT_FRACTAL_NZ, &tiles, storage);
+        }
+        let capacity = [dtype.count_in(storage.len) as i64];
+        self.describe(
+            tensor,
+            plain_format(layout.shape().len()),
+            &capacity,
+            storage,
+        )
+    }
+
+    #[inline(always)]
+    fn describe(
+        &mut self,
+        tensor: &Tensor,
+        format: sys::aclFormat,
+        storage_dims: &[i64],
+        storage: &Storage,
+    ) -> Result<*mut c_void> {
+        let (shape, layout) = (tensor.shape(), tensor.layout());
         // SAFETY: the arrays are as long as is stated, and are copied. Sizes and strides are
         // small enough to be read as `i64`.
         let created = unsafe {
             (self.stream.cann.functions().aclCreateTensor)(
                 shape.as_ptr().cast(),
                 shape.len() as u64,
-                dtype.to_acl(),
+                tensor.dtype().to_acl(),
                 layout.strides().as_ptr().cast(),
                 layout.offset() as i64,
-                plain_format(shape.len()),
-                &capacity,
-                1,
+                format,
+                storage_dims.as_ptr(),
+                storage_dims.len() as u64,
                 storage.base.cast(),
             )
         };

@@ -10,7 +10,7 @@ use crate::{DType, Parallel, Result, Tensor};
 
 impl Tensor {
     /// Stores the elements of `source`, which has this shape, converted to this dtype. It does
-    /// nothing, and says so, unless both are aligned host tensors whose spans are apart.
+    /// nothing, and says so, unless both are plain, aligned host tensors whose spans are apart.
     pub(crate) fn convert_on_host(&self, source: &Tensor, parallel: &dyn Parallel) -> Result<bool> {
         self.require_writable()?;
         let is_apart = self.addresses.end <= source.addresses.start
@@ -43,7 +43,7 @@ impl Tensor {
         let starts_a_byte = self.dtype != DType::Int4 || self.layout.offset().is_multiple_of(2);
         let base = self
             .host_base()
-            .filter(|_| starts_a_byte && self.is_aligned())?;
+            .filter(|_| starts_a_byte && self.is_aligned() && !self.is_nz)?;
         Some(base.wrapping_add(self.span().start))
     }
 }

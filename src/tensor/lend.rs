@@ -32,7 +32,7 @@ impl RawStorage {
         }
     }
 
-    /// States the storage's `aclFormat`, so that a tiled one is refused instead of misread.
+    /// States the storage's `aclFormat`, so that a tiled one is not misread.
     #[inline]
     #[must_use]
     pub fn with_format(mut self, format: sys::aclFormat) -> Self {
@@ -63,9 +63,12 @@ impl RawStorage {
 impl Tensor {
     /// A view of lent memory on `device`.
     ///
-    /// Refuses a layout that reaches past the storage, a tiled format, and on an NPU a base that
-    /// is not aligned to 32 bytes. On the host any address will do, but operators work on a copy of
-    /// a tensor that is not aligned for its dtype.
+    /// Refuses a layout that reaches past the storage, and on an NPU a base that is not aligned to
+    /// 32 bytes. On the host any address will do, but operators work on a copy of a tensor that is
+    /// not aligned for its dtype.
+    ///
+    /// Of the tiled formats it takes only [`FRACTAL_NZ`](Self::to_nz), with 32 bytes in a row of a
+    /// tile. The tiles must be the whole storage.
     ///
     /// # Safety
     ///
@@ -108,7 +111,11 @@ impl Tensor {
                 Some(Storage::lent_host(base, len, loan).made_on(device))
             }
         };
-        Self::new(storage.map(Arc::new), dtype, layout)
+        let tensor = Self::new(storage.map(Arc::new), dtype, layout);
+        match format {
+            sys::ACL_FORMAT_FRACTAL_NZ => tensor?.into_nz(),
+            _ => tensor,
+        }
     }
 }
 
@@ -133,7 +140,7 @@ fn check_format(format: sys::aclFormat) -> Result<()> {
         | sys::ACL_FORMAT_HWCN
         | sys::ACL_FORMAT_NCDHW
         | sys::ACL_FORMAT_NDHWC => return Ok(()),
-        sys::ACL_FORMAT_FRACTAL_NZ => "FRACTAL_NZ",
+        sys::ACL_FORMAT_FRACTAL_NZ => return Ok(()),
         sys::ACL_FORMAT_FRACTAL_NZ_C0_16 => "FRACTAL_NZ_C0_16",
         sys::ACL_FORMAT_FRACTAL_NZ_C0_32 => "FRACTAL_NZ_C0_32",
         sys::ACL_FORMAT_FRACTAL_Z => "FRACTAL_Z",

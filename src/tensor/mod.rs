@@ -13,12 +13,14 @@ mod host_memory;
 mod layout;
 mod layout_views;
 mod lend;
+mod nz;
 mod overlap;
 mod read_only;
 mod scope;
 mod shape;
 mod storage;
 mod summary;
+mod tiling;
 mod transfer;
 mod views;
 
@@ -38,9 +40,13 @@ pub use host_cache::empty_host_cache;
 pub(crate) use host_memory::out_of_memory;
 pub use layout::Layout;
 pub use lend::RawStorage;
+#[doc(hidden)]
+pub use nz::Nz;
 pub use shape::{MAX_RANK, Shape};
 pub(crate) use storage::{HostAccess, Owner, Storage};
 use summary::Summary;
+#[doc(hidden)]
+pub use tiling::Tiling;
 
 use crate::runtime::Stream;
 use crate::{Error, Result};
@@ -67,6 +73,8 @@ pub struct Tensor {
     space: Space,
     summary: Option<Summary>,
     dtype: DType,
+    /// Then the storage holds tiles, and the strides only tell whether the matrices are transposed.
+    is_nz: bool,
     layout: Layout,
 }
 
@@ -102,6 +110,7 @@ impl Tensor {
             space,
             summary: Summary::of(dtype, &layout),
             dtype,
+            is_nz: false,
             layout,
         })
     }
@@ -210,9 +219,10 @@ impl fmt::Debug for Tensor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
-            "Tensor({}{} on {})",
+            "Tensor({}{}{} on {})",
             self.dtype,
             self.layout,
+            if self.is_nz { " in NZ" } else { "" },
             self.device()
         )
     }

@@ -35,7 +35,7 @@ impl Tensor {
 
     #[cold]
     fn shares_bytes_with(&self, other: &Tensor) -> bool {
-        if self.dtype == DType::Int4 || other.dtype == DType::Int4 {
+        if self.dtype == DType::Int4 || other.dtype == DType::Int4 || self.is_nz || other.is_nz {
             return true;
         }
         // Count forwards from the first byte of one view, and backwards from the last of the other.

@@ -77,6 +77,9 @@ impl Tensor {
         if self.is_read_only() {
             return Err(self.written_though_read_only());
         }
+        if self.is_nz {
+            return Err(self.written_though_tiled());
+        }
         Ok(())
     }
 

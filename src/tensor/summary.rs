@@ -44,7 +44,7 @@ impl Summary {
 
 impl Tensor {
     /// An odd word that two tensors share only if they agree in dtype, in shape and in being
-    /// contiguous. A shape with a very long axis for its rank has none.
+    /// contiguous. A shape with a very long axis for its rank has none, nor has a tensor in NZ.
     #[inline]
     pub(crate) fn summary(&self) -> Option<u64> {
         self.summary.map(|summary| summary.0.get())

@@ -25,6 +25,9 @@ impl Tensor {
 
     /// The elements in row-major order, packed and little-endian. Waits for queued work.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        if self.is_nz {
+            return self.untiled()?.contiguous()?.to_bytes();
+        }
         match self.read_on_host(|span| self.packed_from(span)) {
             Some(packed) => packed,
             None => self.download(),
@@ -45,6 +48,9 @@ impl Tensor {
     /// A copy within one NPU is queued, whatever the strides. Every other copy to or from
     /// an NPU waits; a [`PinnedBuffer`](crate::runtime::PinnedBuffer) avoids that.
     pub fn to(&self, device: &Device) -> Result<Self> {
+        if self.is_nz {
+            return self.untiled()?.to(device);
+        }
         // SAFETY: one of the two copies below writes every element before the tensor is returned.
         let copy = unsafe { Self::empty(device, self.dtype, self.shape()) }?;
         if device.kind() != DeviceKind::Meta && !copy.copy_directly(self, device)? {
@@ -54,9 +60,9 @@ impl Tensor {
         Ok(copy)
     }
 
-    /// This tensor if it is contiguous, or else a [copy](Self::to) that is, on its own device.
+    /// This tensor if it is plain and contiguous, or else a [copy](Self::to) that is, on its own device.
     pub fn contiguous(&self) -> Result<Self> {
-        match self.layout.is_contiguous() {
+        match self.layout.is_contiguous() && !self.is_nz {
             true => Ok(self.clone()),
             false => self.to(&self.running_device()),
         }
@@ -87,6 +93,9 @@ impl Tensor {
                 self.layout
             );
             return Err(invalid("copy_from", reason));
+        }
+        if source.is_nz {
+            return self.copy_from(&source.untiled()?);
         }
         let device = self.running_device();
         let overlaps = self.overlaps(source);
@@ -158,7 +167,7 @@ impl Tensor {
     pub(crate) fn packed_range(&self) -> Option<Range<usize>> {
         let whole_bytes =
             self.dtype != DType::Int4 || (self.layout.offset() | self.numel()).is_multiple_of(2);
-        (self.layout.is_contiguous() && whole_bytes).then(|| self.span())
+        (self.layout.is_contiguous() && whole_bytes && !self.is_nz).then(|| self.span())
     }
 
     /// Calls `read` with the packed elements, which are not copied if they lie so on the host.

@@ -96,11 +96,19 @@ impl Tensor {
                 let reason = format!("{}{} is not made of whole {dtype}", self.dtype, self.layout);
                 invalid("view_dtype", reason)
             })?;
-        Self::new(self.storage.clone(), dtype, layout)
+        self.viewed(dtype, layout)
     }
 
     #[inline]
     fn with_layout(&self, layout: Layout) -> Result<Self> {
-        Self::new(self.storage.clone(), self.dtype, layout)
+        self.viewed(self.dtype, layout)
+    }
+
+    #[inline]
+    fn viewed(&self, dtype: DType, layout: Layout) -> Result<Self> {
+        match self.is_nz {
+            true => self.view_of_tiles(dtype, layout),
+            false => Self::new(self.storage.clone(), dtype, layout),
+        }
     }
 }

@@ -16,6 +16,7 @@ mod loaded;
 mod methods;
 mod mhc;
 mod movement;
+mod nz;
 mod read_only;
 mod releases;
 mod rotary;

@@ -3,10 +3,11 @@
 
 use ascend_ops::op::generated::{Layouts, Platform};
 use ascend_ops::op::{self, CType, Number, OpErrorKind, Operator, Value};
-use ascend_ops::{DType, Device, Error, RawStorage, Tensor};
+use ascend_ops::{DType, Device, Error, Layout, RawStorage, Tensor, sys};
 use smallvec::SmallVec;
 
 use crate::argument::{Arg, View, channels_first, unknown_dtype};
+use crate::format_cast::FormatCast;
 use crate::misuse::Rule;
 use crate::status::{ACLNN_INNER, API_NOT_SUPPORTED, Blame, KERNEL_FAULT, Outcome, Refusal};
 
@@ -18,6 +19,8 @@ pub(crate) struct Form {
     pub entry: &'static op::Entry,
     /// The positions of the parameters whose sizes the kernel finds.
     pub dynamic_outputs: Vec<usize>,
+    /// Such a function has no kernel, since no operator sees a format that is not NZ.
+    pub cast: Option<FormatCast>,
 }
 
 /// The position and the shape of each output whose shape depends on the data.
@@ -37,6 +40,7 @@ impl Form {
             operator,
             entry,
             dynamic_outputs: (0..entry.params.len()).filter(is_dynamic).collect(),
+            cast: FormatCast::named(entry.name),
         }
     }
 
@@ -91,6 +95,10 @@ impl Form {
         let Self {
             operator, entry, ..
         } = self;
+        if self.cast.is_some() {
+            // SAFETY: as the caller promises.
+            return unsafe { cast(platform, args, storages) };
+        }
         let written = args.iter().flat_map(Arg::views).filter(|view| view.written);
         let written: op::Spans = written.map(|view| view.span().addresses()).collect();
         let mut storages = storages.iter();
@@ -101,7 +109,7 @@ impl Form {
             let tensor = unsafe {
                 Tensor::from_raw(
                     &Device::cpu(),
-                    RawStorage::new(base.cast(), len),
+                    storage_of(view, base, len),
                     view.dtype,
                     view.layout,
                 )
@@ -176,6 +184,41 @@ impl Form {
     }
 }
 
+/// # Safety
+///
+/// As for [`Form::compute`].
+unsafe fn cast(
+    platform: Platform,
+    args: &[Arg],
+    storages: &[(*mut u8, usize)],
+) -> Outcome<Computed> {
+    let on_host = |(view, &(base, len)): (&View, &(*mut u8, usize))| {
+        let layout = match view.holds_tiles {
+            true => Layout::contiguous(&[len / view.dtype.bytes_for(1)])?,
+            false => view.layout,
+        };
+        let storage = RawStorage::new(base.cast(), len);
+        // SAFETY: the caller keeps the range, and everyone else out of it. A copy between the two
+        // tensors goes through a third if they overlap.
+        unsafe { Tensor::from_raw(&Device::cpu(), storage, view.dtype, layout) }
+    };
+    let views = args.iter().flat_map(Arg::views);
+    let tensors: Result<Vec<_>, _> = views.zip(storages).map(on_host).collect();
+    FormatCast::run(platform, args, &tensors.map_err(faulted)?)?;
+    Ok(Computed {
+        shapes: FoundShapes::new(),
+        unreliable: None,
+    })
+}
+
+#[inline]
+fn storage_of(view: &View, base: *mut u8, len: usize) -> RawStorage {
+    RawStorage::new(base.cast(), len).with_format(match view.holds_tiles {
+        true => sys::ACL_FORMAT_FRACTAL_NZ,
+        false => sys::ACL_FORMAT_ND,
+    })
+}
+
 /// A tensor like `view`, with no memory.
 #[inline]
 pub(crate) fn meta(view: &View) -> Outcome<Tensor> {
@@ -183,7 +226,7 @@ pub(crate) fn meta(view: &View) -> Outcome<Tensor> {
     unsafe {
         Tensor::from_raw(
             &Device::meta(),
-            RawStorage::new(std::ptr::null_mut(), 0),
+            storage_of(view, std::ptr::null_mut(), 0),
             view.dtype,
             view.layout,
         )

@@ -144,6 +144,11 @@ macro_rules! for_each_runtime_function {
         aclGetTensorListSize(list: Handle, len: Out<u64>) => |s| s.read_len(list, len, DescriptorKind::TensorList);
         aclGetScalarListSize(list: Handle, len: Out<u64>) => |s| s.read_len(list, len, DescriptorKind::ScalarList);
 
+        aclnnCalculateMatmulWeightSize(shape: Handle, size: Out<u64>) => |s| s.weight_size(shape, None, size);
+        aclnnCalculateMatmulWeightSizeV2(shape: Handle, dtype: i32, size: Out<u64>) => |s| s.weight_size(shape, Some(dtype), size);
+        aclnnNpuFormatCastCalculateSizeAndFormat(tensor: Handle, format: i32, factor: i32, dims: Out<*mut i64>, rank: Out<u64>, actual: Out<i32>), since V8_5
+            => |s| s.cast_storage(tensor, [format, factor], (dims, rank), actual);
+
         aclDestroyAclOpExecutor(executor: Handle) => |s| s.destroy_executor(executor);
         aclSetAclOpExecutorRepeatable(executor: Handle) => |s| s.make_repeatable(executor);
         aclSetTensorAddr(executor: Handle, index: usize, tensor: Handle, data: Address) => |s| s.set_address(executor, Numbering::InputsThenOutputs, index, tensor, data);

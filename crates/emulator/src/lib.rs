@@ -34,6 +34,7 @@ mod error;
 mod fabric;
 mod fork;
 mod form;
+mod format_cast;
 mod functions;
 mod handle;
 mod hccl;

@@ -6,8 +6,9 @@ use ascend_ops::Error;
 use ascend_ops::op::generated::{Context, Platform};
 use ascend_ops::op::{self, EntryParam, Operator, Value};
 
-use crate::argument::{Arg, Role, View, check_formats, check_layouts};
+use crate::argument::{Arg, Role, View, check_formats, check_layouts, mark_tiled_weights};
 use crate::form::{Form, meta, refused};
+use crate::format_cast::FormatCast;
 use crate::misuse::Rule;
 use crate::release::Release;
 use crate::rules::Rules;
@@ -100,10 +101,13 @@ impl FromSpec {
         let first = &self.forms()[0];
         first.refuse_unknown_values(args)?;
         let name = |at| self.param(at).0;
-        check_layouts(args, first.layouts(), platform, name)?;
-        let formats = first.entry.model().formats.iter();
-        let formats = formats.filter(|(on, _)| on.contains(platform));
-        check_formats(args, formats.map(|(_, rule)| *rule), name)?;
+        if first.cast.is_none() {
+            let model = first.entry.model();
+            mark_tiled_weights(args, &model.tiled, name)?;
+            check_layouts(args, first.layouts(), platform, name)?;
+            let formats = model.formats.iter().filter(|(on, _)| on.contains(platform));
+            check_formats(args, formats.map(|(_, rule)| *rule), name)?;
+        }
         let (form, masked) = first.with_values(platform, args, meta, |values| {
             let strictly = Context::on(platform);
             match self.first_form_to_take(values, strictly) {
@@ -129,6 +133,9 @@ impl FromSpec {
             arg.views_mut()
                 .iter_mut()
                 .for_each(|view| view.written = false);
+        }
+        if form.cast.is_some() {
+            FormatCast::check(platform, rules, args)?;
         }
         let entry = form.entry;
         for (position, arg) in args.iter().enumerate() {

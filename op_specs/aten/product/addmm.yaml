@@ -43,6 +43,15 @@ aclnn:
       - that: cube_math_type != 4 or addend == [M, N]
         on: [A2 since 9.0 before 9.2, A3 since 9.0 before 9.2]
         else: '`self` cannot be broadcast where `cube_math_type` is 4'
+  - name: aclnnAddmmWeightNz
+    extends: aclnnAddmm
+    since: 8.5.0
+    chips: [A2, A3, 950]
+    types: {mat1|mat2: [f16, bf16]}
+    tiled: {mat2: always}
+    require:
+      - {that: T == U, else: 'the factors must have one dtype, got {T} and {U}'}
+      - {that: K != 1 and N != 1, else: 'a factor in NZ must not have a single row or column, got {mat2}'}
 samples:
   sizes: [{addend: [7], M: 5, K: 19, N: 7}, {addend: [4, 3], M: 4, K: 8, N: 3}, {addend: [3, 1], M: 3, K: 0, N: 2}]
   vary: {beta: [1, 0, -0.5], alpha: [1, 2], out_dtype: [none, f32], cube_math_type: [0, 2]}

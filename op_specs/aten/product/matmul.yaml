@@ -42,9 +42,15 @@ aclnn:
     params: &params {self: tensor, mat2: tensor = other, out: tensor, cube_math_type: int8}
     types: &limits {self|mat2|out: [floats, not f64]}
     strided: [out]
+    tiled: {mat2: optional}
     require:
-      - {that: len(left) == 2 and len(right) == 2, else: 'the factors must have 2 axes, got {left} and {right}'}
+      - &matrices {that: len(left) == 2 and len(right) == 2, else: 'the factors must have 2 axes, got {left} and {right}'}
       - &mode {that: cube_math_type != -1, on: [950, before 9.0], else: '`cube_math_type` must not be -1'}
+      # CANN would convert any other where it lies, though the size of a tile depends on the dtype.
+      - &unconverted
+        that: not tiled(mat2) or len(right) == 2 and U != f32 and (T == U or T == f32 and U == f16 and cube_math_type == 2)
+        lacks: true
+        else: a factor in NZ is supported as one matrix of f16 or bf16, in the dtype of the product
   - name: aclnnBatchMatMul
     header: aclnnop/aclnn_batch_matmul.h
     source: ops-nn/matmul/batch_mat_mul_v3/op_host/op_api/aclnn_batch_matmul.cpp
@@ -56,7 +62,7 @@ aclnn:
     types: *limits
     strided: [out]
     require:
-      - {that: len(left) == 3 and len(right) == 3, else: 'the factors must have 3 axes, got {left} and {right}'}
+      - &batches {that: len(left) == 3 and len(right) == 3, else: 'the factors must have 3 axes, got {left} and {right}'}
       - *mode
   - name: aclnnMatmul
     header: aclnnop/aclnn_matmul.h
@@ -68,9 +74,47 @@ aclnn:
     types: *limits
     reshapes: {out: any}
     strided: [out]
+    tiled: {mat2: optional}
     require:
       - {that: len(left) <= 6 and len(right) <= 6, else: 'the factors must have at most 6 axes, got {left} and {right}'}
       - *mode
+      - *unconverted
+  - name: aclnnMatmulWeightNz
+    header: aclnnop/aclnn_matmul.h
+    source: ops-nn/matmul/mat_mul_v3/op_host/op_api/aclnn_matmul.cpp
+    library: nn
+    since: 8.5.0
+    chips: [A2, A3, 950]
+    inherit: true
+    when: len(left) == 2 and len(right) == 2
+    params: *params
+    types:
+      self|mat2: {all: [f16, bf16], A2 since 9.0: [f32], A3 since 9.0: [f32]}
+      out: [floats, not f64]
+    strided: [out]
+    tiled: {mat2: always}
+    require:
+      - *matrices
+      - *mode
+      - {that: 'right[0] != 1 and right[1] != 1', else: 'a factor in NZ must not have a single row or column, got {right}'}
+      - {that: T == U or T == f32 or U == f32, else: 'f16 and bf16 cannot be mixed'}
+      - {that: T == U, lacks: true, else: 'a factor in NZ is supported beside one of its own dtype, got {T} and {U}'}
+  - name: aclnnBatchMatMulWeightNz
+    header: aclnnop/aclnn_batch_matmul.h
+    source: ops-nn/matmul/batch_mat_mul_v3/op_host/op_api/aclnn_batch_matmul.cpp
+    library: nn
+    since: 8.5.0
+    chips: [A2, A3, 950]
+    inherit: true
+    when: len(left) == 3 and len(right) == 3
+    params: *params
+    types: {self|mat2: [f16, bf16], out: [floats, not f64]}
+    strided: [out]
+    tiled: {mat2: always}
+    require:
+      - *batches
+      - *mode
+      - {that: 'T == U and dtype(out) in [T, f32]', else: 'the factors must have one dtype, and `out` that or f32'}
 samples:
   sizes:
     - {left: [5, 19], right: [19, 7]}

@@ -94,6 +94,10 @@ impl Operand for Tensor {
             || last.is_none_or(|(&size, &stride)| size == 1 || stride == 1)
     }
 
+    fn is_tiled(&self) -> bool {
+        self.is_nz()
+    }
+
     fn read_packed<R>(&self, visit: impl Fn(&[u8]) -> R) -> Evaluated<R> {
         Tensor::read_packed(self, visit).map_err(|error| Cause::Unreadable(error.into()).into())
     }

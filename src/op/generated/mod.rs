@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 pub use arguments::*;
 pub use ascend_ops_spec::builtins::*;
 pub use ascend_ops_spec::model::{
-    DType, Formats, LAYOUTS, Layout, Layouts, Literal, Platform, Repeats, Unwritten,
+    DType, Formats, LAYOUTS, Layout, Layouts, Literal, Platform, Repeats, Tiled, Unwritten,
 };
 pub use defaults::*;
 pub use rules::*;

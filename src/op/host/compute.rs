@@ -1,5 +1,5 @@
-//! A checked call on the host: its tensors as plain slices, copied only where they are strided or
-//! unaligned.
+//! A checked call on the host: its tensors as plain slices, copied only where they are strided,
+//! tiled or unaligned.
 
 use std::ops::{Deref, Range};
 use std::slice;
@@ -144,13 +144,13 @@ impl Operator {
             .filter(|(_, (param, _))| !param.mutated)
         {
             for tensor in arg.tensors() {
-                let aligned = tensor.is_aligned();
+                let readable = tensor.is_aligned() && !tensor.is_nz();
                 let transposed = kernel.reads_transposed
                     && param.transposed
-                    && aligned
+                    && readable
                     && lies_transposed(tensor);
-                let as_it_lies = param.strided && aligned && tensor.dtype() != DType::Int4;
-                let packed = if transposed || as_it_lies || (aligned && is_packed(tensor)) {
+                let as_it_lies = param.strided && readable && tensor.dtype() != DType::Int4;
+                let packed = if transposed || as_it_lies || (readable && is_packed(tensor)) {
                     Staged::Direct(tensor)
                 } else {
                     Staged::Copy(tensor.to(&Device::cpu())?.into())
@@ -264,6 +264,9 @@ fn is_packed(tensor: &Tensor) -> bool {
 }
 
 pub(crate) fn lies_transposed(tensor: &Tensor) -> bool {
+    if tensor.is_nz() {
+        return !tensor.layout().is_contiguous();
+    }
     let rank = tensor.shape().len();
     rank >= 2
         && !is_packed(tensor)

@@ -7,11 +7,11 @@ use super::lowering::Lowering;
 use super::strided::is_strided;
 use crate::op::call::forms::Trust;
 use crate::op::error::{Checked, INEXPRESSIBLE, Refusal};
-use crate::op::generated::{Context, Platform};
+use crate::op::generated::{Context, Platform, Tiled};
 use crate::op::memo::{Memo, Signature};
 use crate::op::{Composition, Entry, OpErrorKind, Operator, OutputState, Plan, Support, Value};
 use crate::runtime::Launch;
-use crate::{Chip, Device, DeviceKind, Error, Result};
+use crate::{Chip, Device, DeviceKind, Error, Result, Tensor};
 
 thread_local! {
     static LOWERINGS: Memo<Rc<Lowering>> = const { Memo::new() };
@@ -29,8 +29,10 @@ impl Operator {
     /// [`probe`](Self::probe), which also says whether the operator is composed there.
     pub fn support(&self, device: &Device) -> Result<Support> {
         self.named(match (device.platform(), device.kind()) {
-            (Some(platform), _) => (self.choose(device, platform, |_| Ok(true)))
-                .map(|entry| entry.map_or(Support::Composed, |_| Support::Native)),
+            (Some(platform), _) => {
+                let entry = self.choose(device, platform, |it| Ok(!it.model().needs_tiles()));
+                entry.map(|entry| entry.map_or(Support::Composed, |_| Support::Native))
+            }
             (None, DeviceKind::Meta) => Ok(Support::Native),
             (None, _) => self.kernel_for(device).map(|_| Support::Native),
         })
@@ -171,7 +173,25 @@ impl Operator {
                 "a launch needs an NPU, not `{device}`"
             )));
         };
+        let is_tiled = |arg: usize| args[arg].tensors().iter().any(Tensor::is_nz);
+        let takes = |entry: &Entry, arg| entry.model().tiled_args().any(|(at, _)| at == arg);
+        let tiled = || (0..args.len()).filter(|&arg| is_tiled(arg));
+        for arg in tiled() {
+            let mut entries = self.entries.iter();
+            if !entries.any(|entry| entry.is_on(platform) && takes(entry, arg)) {
+                return Err(Refusal::rule(format!(
+                    "`{}`: storage in format FRACTAL_NZ is not taken on {platform}; convert it to ND",
+                    self.args[arg].name
+                )));
+            }
+        }
         self.choose(device, platform, |entry| {
+            let mut wanted = entry.model().tiled_args();
+            if wanted.any(|(arg, when)| when == Tiled::Always && !is_tiled(arg))
+                || tiled().any(|arg| !takes(entry, arg))
+            {
+                return Ok(false);
+            }
             if entry.model().when.is_empty() {
                 return Ok(true);
             }
@@ -181,7 +201,7 @@ impl Operator {
     }
 
     /// The first entry point that the platform has, that `applies`, and that this CANN supplies.
-    /// `None` if the operator is composed instead.
+    /// Those that are made for tiles go first. `None` if the operator is composed instead.
     #[inline]
     fn choose(
         &self,
@@ -194,7 +214,11 @@ impl Operator {
             return Ok(None);
         }
         let mut first_missing = None;
-        for entry in self.entries {
+        let made_for = |tiles| {
+            let entries = self.entries.iter();
+            entries.filter(move |entry| entry.model().needs_tiles() == tiles)
+        };
+        for entry in made_for(true).chain(made_for(false)) {
             if entry.is_on(platform) && applies(entry)? {
                 if device.has_entry(entry.code.symbol) {
                     return Ok(Some(entry));

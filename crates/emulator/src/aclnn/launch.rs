@@ -1,9 +1,10 @@
 //! The two phases of an operator: the first checks a call, and the second queues it.
 
-use crate::argument::{Arg, Raw, Role, View};
+use crate::argument::{Arg, Content, Raw, Role, View};
 use crate::device::{Access, Address, first_overwrite};
 use crate::entry_point::EntryPoint;
 use crate::form::Form;
+use crate::format_cast::{FormatCast, tiles_in_place};
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::{Launch, Work};
@@ -191,6 +192,15 @@ impl Locked {
             for view in launch.args.iter().flat_map(Arg::views).filter(changes) {
                 self.descriptors.get_mut(view.descriptor)?.rewritten_by = Some(entry.name);
             }
+        }
+        if let (Some(FormatCast::InPlace), [Arg::Tensor(weight)]) =
+            (launch.form.cast, &launch.args[..])
+            && !weight.is_empty()
+            && let Content::Tensor(tensor) =
+                &mut self.descriptors.get_mut(weight.descriptor)?.content
+        {
+            tensor.format = ascend_ops::sys::ACL_FORMAT_FRACTAL_NZ;
+            tensor.storage = tiles_in_place(weight)?.storage_dims()[..].into();
         }
         report_size(launch.workspace_size);
         self.executors.insert(launch).map(hand_out)

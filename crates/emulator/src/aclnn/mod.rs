@@ -5,6 +5,7 @@ mod descriptor;
 mod executor;
 mod launch;
 pub(crate) mod launch_cache;
+mod tiled_sizes;
 mod trace;
 
 pub(crate) use descriptor::data_type_size;

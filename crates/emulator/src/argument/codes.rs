@@ -30,10 +30,13 @@ pub(crate) fn unknown_format(code: i32) -> Refusal {
         4 => "ACL_FORMAT_FRACTAL_Z",
         12 => "ACL_FORMAT_NC1HWC0_C04",
         29 => "ACL_FORMAT_FRACTAL_NZ",
+        31 => "ACL_FORMAT_DHWCN",
         32 => "ACL_FORMAT_NDC1HWC0",
         33 => "ACL_FRACTAL_Z_3D",
         50 => "ACL_FORMAT_FRACTAL_NZ_C0_16",
         51 => "ACL_FORMAT_FRACTAL_NZ_C0_32",
+        52 => "ACL_FORMAT_FRACTAL_NZ_C0_2",
+        53 => "ACL_FORMAT_FRACTAL_NZ_C0_4",
         _ => return Refusal::not_emulated(format!("an unknown format (aclFormat {code})")),
     };
     Refusal::not_emulated(format!("the format {name}"))

@@ -1,14 +1,47 @@
 //! The formats of a call's tensors.
 
-use ascend_ops::op::generated::{Formats, LAYOUTS, Layout, Layouts, Platform};
-use ascend_ops::sys;
+use ascend_ops::op::generated::{Formats, LAYOUTS, Layout, Layouts, Platform, Tiled};
+use ascend_ops::{Nz, sys};
 
 use super::codes::unknown_format;
 use super::value::Arg;
 use super::view::View;
 use crate::status::{Outcome, Refusal};
 
-/// Refuses the formats that the function does by its `rules`, and then any tiled one as not
+/// Marks the tensors in NZ that the function takes so, as `tiled` lists them.
+#[inline]
+pub(crate) fn mark_tiled_weights(
+    args: &mut [Arg],
+    tiled: &[(usize, Tiled)],
+    name: impl Fn(usize) -> &'static str,
+) -> Outcome {
+    for &(position, when) in tiled {
+        for view in args[position].views_mut() {
+            mark_tiled(view, when).map_err(|refusal| refusal.about(name(position)))?;
+        }
+    }
+    Ok(())
+}
+
+fn mark_tiled(view: &mut View, when: Tiled) -> Outcome {
+    if view.format != sys::ACL_FORMAT_FRACTAL_NZ {
+        if when == Tiled::Always && is_plain(view.format) {
+            let format = view.format;
+            let message = format!("the format must be FRACTAL_NZ, got aclFormat {format}");
+            return Err(Refusal::invalid(message));
+        }
+        return Ok(());
+    }
+    let nz = Nz::of(view.dtype, &view.layout)
+        .map_err(|_| Refusal::not_emulated(format!("NZ as {}{}", view.dtype, view.layout)))?;
+    // The other functions work the storage's shape out themselves, and ggml leaves it to them.
+    if when == Tiled::Always {
+        view.expect_storage(&nz.storage_dims())?;
+    }
+    view.hold_tiles(nz.tiling().numel())
+}
+
+/// Refuses the formats that the function does by its `rules`, and then any other tiled one as not
 /// emulated. `name` gives that of a parameter.
 #[inline]
 pub(crate) fn check_formats(
@@ -19,6 +52,7 @@ pub(crate) fn check_formats(
     let views = || {
         let args = args.iter().enumerate();
         args.flat_map(|(at, arg)| arg.views().iter().map(move |view| (at, view)))
+            .filter(|(_, view)| !view.holds_tiles)
     };
     if views().all(|(_, view)| view.format == sys::ACL_FORMAT_ND) {
         return Ok(());
@@ -26,12 +60,11 @@ pub(crate) fn check_formats(
     // `aclnnCat` drops these before it compares formats.
     let counts = |view: &View| view.shape() != [0];
     let first = (views().find(|(_, view)| counts(view))).map(|(_, view)| view.format);
-    let is_plain = |view: &View| layout_of(view).is_some();
     for rule in rules {
         for (at, view) in views() {
             let wanted = match rule {
                 Formats::Nd if view.format != sys::ACL_FORMAT_ND => "the format ND",
-                _ if !is_plain(view) => "a format that is not private",
+                _ if !is_plain(view.format) => "a format that is not private",
                 Formats::Same if counts(view) && Some(view.format) != first => {
                     "the first tensor's format"
                 }
@@ -44,15 +77,20 @@ pub(crate) fn check_formats(
             )));
         }
     }
-    match views().find(|(_, view)| !is_plain(view)) {
+    match views().find(|(_, view)| !is_plain(view.format)) {
         Some((at, view)) => Err(unknown_format(view.format).about(name(at))),
         None => Ok(()),
     }
 }
 
-/// `None` for a format that is tiled. The others only name the axes of strided memory.
-fn layout_of(view: &View) -> Option<Layout> {
-    Some(match view.format {
+/// Whether a format only names the axes of strided memory.
+pub(crate) fn is_plain(format: i32) -> bool {
+    layout_of(format).is_some()
+}
+
+/// `None` for a format that is not plain.
+fn layout_of(format: i32) -> Option<Layout> {
+    Some(match format {
         sys::ACL_FORMAT_ND => Layout::Nd,
         sys::ACL_FORMAT_NCL => Layout::Ncl,
         sys::ACL_FORMAT_NCHW => Layout::Nchw,
@@ -87,7 +125,7 @@ pub(crate) fn check_layouts(
     for position in layouts.iter().map(|it| it.param) {
         let listed = || listed(layouts, position, platform);
         for view in args[position].views() {
-            let takes_it = |layout| layout == Layout::Any || Some(layout) == layout_of(view);
+            let takes_it = |layout| layout == Layout::Any || Some(layout) == layout_of(view.format);
             if listed().next().is_none() || listed().any(takes_it) {
                 continue;
             }
@@ -114,7 +152,8 @@ pub(crate) fn channels_first(
     layouts: &[Layouts],
     platform: Platform,
 ) -> Option<&'static [usize]> {
-    let layout = listed(layouts, position, platform).find(|&it| Some(it) == layout_of(view))?;
+    let layout =
+        listed(layouts, position, platform).find(|&it| Some(it) == layout_of(view.format))?;
     match (layout, view.shape().len()) {
         (Layout::Nhwc, 3) => Some(&[2, 0, 1]),
         (Layout::Nhwc, 4) => Some(&[0, 3, 1, 2]),

@@ -6,9 +6,11 @@ mod formats;
 mod value;
 mod view;
 
-pub(crate) use codes::unknown_dtype;
+pub(crate) use codes::{unknown_dtype, unknown_format};
 pub(crate) use descriptor::{Content, Descriptor, DescriptorKind, Dims, TensorDesc};
-pub(crate) use formats::{channels_first, check_formats, check_layouts};
+pub(crate) use formats::{
+    channels_first, check_formats, check_layouts, is_plain, mark_tiled_weights,
+};
 pub(crate) use value::{Arg, Passed, Role};
 pub use value::{CArgument, Raw};
 pub(crate) use view::View;

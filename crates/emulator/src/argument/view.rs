@@ -15,10 +15,13 @@ pub(crate) struct View {
     pub descriptor: Handle,
     pub dtype: DType,
     pub layout: Layout,
-    /// The entry point refuses one that is tiled.
     pub format: i32,
     pub data: Address,
     pub storage_bytes: usize,
+    /// The storage's last size, which for a tiled format is the width of a tile.
+    pub storage_width: usize,
+    /// Whether the function takes the storage as tiles, and so touches all of it.
+    pub holds_tiles: bool,
     pub written: bool,
 }
 
@@ -51,12 +54,8 @@ impl View {
             format!("{view} in storage {storage:?} {problem}")
         };
         let bad = |rule, problem: &str| Refusal::misuse(rule, ACLNN_INVALID, describe(problem));
-        if shape
-            .iter()
-            .chain(storage)
-            .chain([offset])
-            .any(|value| *value < 0)
-        {
+        let mut numbers = shape.iter().chain(storage).chain([offset]);
+        if numbers.any(|value| *value < 0) {
             return Err(bad(Rule::BadLayout, "has a negative number"));
         }
         if dtype == DType::Int4 && offset % 2 == 1 {
@@ -96,8 +95,33 @@ impl View {
             format: *format,
             data: *data,
             storage_bytes: dtype.bytes_for(capacity),
+            storage_width: storage.last().map_or(1, |size| *size as usize),
+            holds_tiles: false,
             written,
         })
+    }
+
+    /// Makes the storage `numel` elements in tiles, whatever the descriptor has said.
+    pub fn hold_tiles(&mut self, numel: usize) -> Outcome {
+        if self.layout.offset() != 0 {
+            return Err(Refusal::not_emulated("an offset into tiles"));
+        }
+        self.storage_bytes = self.dtype.bytes_for(1).saturating_mul(numel);
+        self.holds_tiles = true;
+        Ok(())
+    }
+
+    /// Refuses a storage that has another number of elements than one of this shape.
+    pub fn expect_storage(&self, dims: &[i64]) -> Outcome {
+        let wanted = (dims.iter()).fold(1_usize, |all, size| all.saturating_mul(*size as usize));
+        let given = self.storage_bytes / self.dtype.bytes_for(1);
+        if given == wanted {
+            return Ok(());
+        }
+        let shape = self.shape();
+        Err(Refusal::invalid(format!(
+            "the tiles of {shape:?} need a storage of {dims:?}, got one of {given} elements"
+        )))
     }
 
     pub fn shape(&self) -> &[usize] {
@@ -110,7 +134,10 @@ impl View {
 
     /// The bytes from `data` to the end of the last element.
     pub fn extent_bytes(&self) -> usize {
-        self.dtype.bytes_for(self.layout.extent())
+        match self.holds_tiles {
+            true => self.storage_bytes,
+            false => self.dtype.bytes_for(self.layout.extent()),
+        }
     }
 
     /// Whether the last two axes are those of a transposed matrix.
@@ -131,7 +158,7 @@ impl View {
     }
 
     pub fn access(&self) -> Access {
-        if self.layout.is_contiguous() {
+        if self.layout.is_contiguous() || self.holds_tiles {
             self.span()
         } else {
             self.span().only(self.layout, self.dtype.bits())

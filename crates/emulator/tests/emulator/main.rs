@@ -18,3 +18,4 @@ mod releases;
 mod rules;
 mod settings;
 mod tensors;
+mod tiles;

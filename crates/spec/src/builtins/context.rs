@@ -17,6 +17,9 @@ pub trait Operand {
     /// Whether neighbours along its last axis are neighbours in memory.
     fn has_dense_rows(&self) -> bool;
 
+    /// Whether it has the format NZ.
+    fn is_tiled(&self) -> bool;
+
     /// Gives `visit` the elements in row-major order.
     fn read_packed<R>(&self, visit: impl Fn(&[u8]) -> R) -> Evaluated<R>;
 }

@@ -124,6 +124,11 @@ pub fn dense_rows(tensor: &impl Operand) -> Evaluated<bool> {
 }
 
 #[inline]
+pub fn tiled(tensor: &impl Operand) -> Evaluated<bool> {
+    Ok(tensor.is_tiled())
+}
+
+#[inline]
 pub fn prod(sizes: &[i64]) -> Evaluated<i64> {
     sizes
         .iter()

@@ -76,6 +76,7 @@ table! {
         "contiguous" => contiguous(Tensor) -> Bool;
         "dense_rows" => dense_rows(Tensor) -> Bool;
         "transposed" => transposed(Tensor) -> Bool;
+        "tiled" => tiled(Tensor) -> Bool;
         "prod" => prod(Ints) -> Int;
         "min" => min(Int, Int) -> Int;
         "max" => max(Int, Int) -> Int;

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::error::{At, Checked, Fault, one_of};
 use crate::model::{
     Binding, Bound, CType, Entry, Expr, ExprKind, Formats, Inverse, Kind, Param, ParamMask,
-    Platforms, Requirement, SeenAs, Spec, Step, Workaround,
+    Platforms, Requirement, SeenAs, Spec, Step, Tiled, Workaround,
 };
 use crate::syntax::{expression, shapes};
 use crate::yaml::{Fields, Key, Node};
@@ -37,6 +37,7 @@ pub(crate) const KEYS: &[&str] = &[
     "reshapes",
     "idle",
     "formats",
+    "tiled",
     // It is expanded first.
     "extends",
 ];
@@ -47,6 +48,8 @@ const FORMATS: &[(&str, Formats)] = &[
     ("same", Formats::Same),
     ("nd", Formats::Nd),
 ];
+
+const TILED: &[(&str, Tiled)] = &[("optional", Tiled::Optional), ("always", Tiled::Always)];
 
 pub(super) const C_TYPES: &[(&str, (CType, Kind))] = &[
     ("tensor", (CType::Tensor, Kind::Tensor)),
@@ -129,6 +132,7 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
     {
         formats.push((on, node.choice(FORMATS)?));
     }
+    let tiled = tiled(fields.map("tiled")?, &params, &bindings)?;
     let limits_any_name = inherits || spec.emulated.is_some();
     let (limits, variables): (Vec<_>, Vec<_>) =
         (fields.map("types")?.iter().cloned()).partition(|(key, _)| match limits_any_name {
@@ -165,6 +169,7 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
         shown_sizes: vec![],
         dtype_limits: vec![],
         formats,
+        tiled,
         idle: fields.read("idle", |node| {
             from_metadata(names.check_as(&expression(node)?, Kind::Bool)?, spec)
         })?,
@@ -272,6 +277,25 @@ fn mark_strided(node: &Node, params: &[Param], bindings: &mut [Binding]) -> Chec
         }
     }
     Ok(())
+}
+
+/// `{weight: always}`.
+fn tiled(
+    written: &[(Key, Node)],
+    params: &[Param],
+    bindings: &[Binding],
+) -> Checked<Vec<(usize, Tiled)>> {
+    let read = |(key, node): &(Key, Node)| {
+        let position = position_of(&key.name, key.at, params)?;
+        let value = &bindings[position].value;
+        let is_whole = matches!(value, Bound::Arg(_, SeenAs::Itself | SeenAs::List));
+        if !is_whole || !params[position].holds_tensors() {
+            let message = "expected a tensor or a list of them that is only read, and no view";
+            return Err(key.at.fault(message));
+        }
+        Ok((position, node.choice(TILED)?))
+    };
+    written.iter().map(read).collect()
 }
 
 /// The plain call's values, with those that `pass` names replaced.

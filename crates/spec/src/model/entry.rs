@@ -38,6 +38,8 @@ pub struct Entry {
     pub dtype_limits: Vec<DTypeLimit>,
     /// Each must hold on its platforms.
     pub formats: Vec<(Platforms, Formats)>,
+    /// The parameters, by position, that it takes in the format NZ.
+    pub tiled: Vec<(usize, Tiled)>,
     /// When true the function writes nothing, and the operator's rules do not apply.
     pub idle: Option<Expr>,
 }
@@ -61,6 +63,13 @@ pub enum Formats {
     Nd,
 }
 
+/// When a parameter has the format NZ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tiled {
+    Optional,
+    Always,
+}
+
 /// The dtypes, besides the result's, that a function takes for an output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cast {
@@ -79,6 +88,20 @@ pub enum Reshape {
 }
 
 impl Entry {
+    /// The operator's arguments, by position, that it takes in the format NZ.
+    pub fn tiled_args(&self) -> impl Iterator<Item = (usize, Tiled)> {
+        let arg_of = |&(param, tiled): &(usize, Tiled)| match self.bindings[param].value {
+            Bound::Arg(arg, _) => Some((arg, tiled)),
+            _ => None,
+        };
+        self.tiled.iter().filter_map(arg_of)
+    }
+
+    /// Whether it serves no call on plain tensors.
+    pub fn needs_tiles(&self) -> bool {
+        self.tiled.iter().any(|(_, tiled)| *tiled == Tiled::Always)
+    }
+
     /// Whether some of its rules hold for only some kernels.
     pub fn has_unreliable_rules(&self) -> bool {
         let is_unreliable = |step: &Step| matches!(step, Step::Require(rule) if rule.unreliable);

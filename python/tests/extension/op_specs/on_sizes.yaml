@@ -13,6 +13,7 @@ args:
 outputs:
   measures: u8[rank(x), numel(x), prod(others), len(numbers), wrap(axis, rank(x))]
   strides: u8[if contiguous(x) then 1 else 0, if transposed(x) then 1 else 0, if dense_rows(x) then 1 else 0]
+  tiles: u8[if tiled(x) then 1 else 0]
   extremes: u8[max(axis, 0), 20 + min(axis, 1), 20 + min(numbers), 20 + max(numbers)]
   order: u8[50 + sum(numbers), if sorted(numbers) then 1 else 0]
   spans: u8[if len(numbers) > 2 then 50 + span(numbers, axis) else 0]

@@ -16,11 +16,25 @@ FLOATS = [*HALVES, torch.float32]
 LAYOUTS = ["dense", "transposed", "sliced"]
 
 
+def in_format(tensor, format, factor=None):
+    torch.npu.config.allow_internal_format = True
+    try:
+        return torch.ops.npu.npu_format_cast(tensor, format, customize_dtype=factor)
+    finally:
+        torch.npu.config.allow_internal_format = False
+
+
+def in_nz(tensor):
+    """With tiles that are 32 bytes wide, which for i32 is not the default."""
+    return in_format(tensor, 29, tensor.dtype if tensor.dtype == torch.int32 else None)
+
+
 @dataclass
 class Drawn:
     """A tensor to draw: normal values, or integers below `below`, or the given `values`.
 
-    The layout `causal` is a dense mask that is set above its diagonal.
+    The layout `causal` is a dense mask that is set above its diagonal. `nz` is in that format, and
+    `zn` is the transpose of such a tensor.
     """
 
     shape: tuple
@@ -42,6 +56,10 @@ class Drawn:
         values = values.to(self.dtype)
         if self.layout == "transposed":
             return values.mT.contiguous().to(device).mT
+        if self.layout == "nz":
+            return in_nz(values.to(device))
+        if self.layout == "zn":
+            return in_nz(values.mT.contiguous().to(device)).mT
         if self.layout == "sliced":
             return torch.nn.functional.pad(values, (8, 8)).to(device)[..., 8:-8]
         return values.to(device).requires_grad_(self.requires_grad)
@@ -403,6 +421,27 @@ def weight_only():
     yield PACKING
 
 
+def tiled_weights():
+    groups = {"group_list": Drawn((2,), torch.int64, values=[2, 5]), "split_item": 2}
+    groups |= {"group_type": 0}
+    half, x = torch.float16, Drawn((5, 64), torch.int8, below=99)
+    to_half = {"output_dtype": half}
+    for layout in ["nz", "zn"]:
+        weight = Drawn((64, 40), torch.int8, layout, 99)
+        keywords = to_half | {"pertoken_scale": Drawn((5,))}
+        yield Case("npu_quant_matmul", [x, weight, Drawn((40,))], keywords, NEW)
+        args = [Drawn((5, 64), half), weight, Drawn((40,), half)]
+        yield Case("npu_weight_quant_batchmatmul", args, {}, NEW)
+        args = [[Drawn((5, 64), half)], [Drawn((2, 64, 32), half, layout)]]
+        yield Case("npu_grouped_matmul", args, groups, NEW)
+        args = [[x], [Drawn((2, 64, 32), torch.int8, layout, 99)]]
+        yield Case("npu_grouped_matmul", args, groups | to_half | {"scale": [Drawn((2, 32))]}, NEW)
+    args = [Drawn((5, 128), half), Drawn((128, 8), torch.int32, "nz", 2**31), Drawn((2, 64), half)]
+    yield Case("npu_weight_quant_batchmatmul", args, {"antiquant_group_size": 64}, ("a2",))
+    args = [Drawn((3, 5, 32), half), Drawn((3, 32, 48), half, "nz")]
+    yield Case("npu_transpose_batchmatmul", args, {}, NEW)
+
+
 def attention():
     name = "npu_fused_infer_attention_score"
     common = {"input_layout": "TND", "num_heads": 4, "num_key_value_heads": 2, "scale": 0.125}
@@ -512,6 +551,6 @@ def cases(machine, operator=None):
     families += [rotary, grouped_matmul, attention, attention_for_training, caches_and_parts]
     families += [serving_rotary, latent_attention, sampling]
     families += [gating, routing, listed_groups, quantised_groups, weight_only]
-    families += [static_quantisation, between_int8_products]
+    families += [static_quantisation, between_int8_products, tiled_weights]
     on_machine = [case for family in families for case in family() if machine in case.machines]
     return [case for case in on_machine if operator in (None, case.operator)]
