@@ -52,9 +52,6 @@ refused! {
     "device code" =>
         aclrtBinaryGetFunction, aclrtBinaryLoadFromData, aclrtGetFunctionAddr, rtDevBinaryRegister,
         rtFunctionRegister, rtGetC2cCtrlAddr, rtKernelLaunch;
-    "virtual memory management" =>
-        aclrtFreePhysical, aclrtMallocPhysical, aclrtMapMem, aclrtReleaseMemAddress, aclrtReserveMemAddress,
-        aclrtUnmapMem;
     "memory that processes share" =>
         aclrtDeviceGetBareTgid, aclrtMemExportToShareableHandle, aclrtMemImportFromShareableHandle,
         aclrtMemSetPidToShareableHandle;

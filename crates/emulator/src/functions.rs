@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use crate::acl::{CannVersion, OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
+use crate::acl::{CannVersion, MemoryProperties, OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
 use crate::aclnn::{Numbering, data_type_size, launch_cache};
 use crate::argument::{DescriptorKind, TensorDesc};
 use crate::device::Address;
@@ -108,6 +108,13 @@ macro_rules! for_each_runtime_function {
         aclrtMallocHost(address: Out<Address>, size: usize) => |s| s.malloc_host(address, size);
         aclrtFreeHost(address: Address) => |s| s.free(address, false);
         aclrtGetMemInfo(attribute: i32, free: Out<usize>, total: Out<usize>) => |s| s.memory_info(attribute, free, total);
+        aclrtMemGetAllocationGranularity(properties: Array<MemoryProperties>, option: i32, granularity: Out<usize>) => |s| s.granularity(properties, option, granularity);
+        aclrtReserveMemAddress(address: Out<Address>, size: usize, alignment: usize, wanted: Address, flags: u64) => |s| s.reserve_addresses(address, size, (alignment, wanted), flags);
+        aclrtReleaseMemAddress(address: Address) => |s| s.release_addresses(address);
+        aclrtMallocPhysical(handle: Out<Handle>, size: usize, properties: Array<MemoryProperties>, flags: u64) => |s| s.malloc_physical(handle, size, properties, flags);
+        aclrtFreePhysical(handle: Handle) => |s| s.free_physical(handle);
+        aclrtMapMem(address: Address, size: usize, offset: usize, handle: Handle, flags: u64) => |s| s.map_memory((address, size), offset, handle, flags);
+        aclrtUnmapMem(address: Address) => |s| s.unmap_memory(address);
         aclrtMemcpy(to: Address, room: usize, from: Address, count: usize, kind: i32) => |s| s.memcpy(to, room, from, count, kind, None);
         aclrtMemcpyAsync(to: Address, room: usize, from: Address, count: usize, kind: i32, stream: Handle) => |s| s.memcpy(to, room, from, count, kind, Some(stream));
         aclrtMemset(to: Address, room: usize, value: i32, count: usize) => |s| s.memset(to, room, value, count, None);

@@ -51,6 +51,7 @@ pub(crate) enum HandleKind {
     Executor,
     Graph,
     Communicator,
+    PhysicalMemory,
 }
 
 /// The live objects of one kind.
@@ -143,7 +144,10 @@ impl<T> Table<T> {
 
 #[cold]
 fn dead(kind: HandleKind, handle: Handle) -> Refusal {
-    let kind = format!("{kind:?}").to_lowercase();
+    let kind = match kind {
+        HandleKind::PhysicalMemory => "handle of physical memory".into(),
+        _ => format!("{kind:?}").to_lowercase(),
+    };
     Refusal::misuse(
         Rule::DeadHandle,
         INVALID_HANDLE,

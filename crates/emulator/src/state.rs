@@ -1,15 +1,17 @@
 //! Everything that one emulator holds, and how it records what went wrong.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::c_char;
 use std::sync::Arc;
 
 use crate::argument::Descriptor;
 use crate::counts::Counts;
-use crate::device::{Heap, HeldWrites};
+use crate::device::{Address, Heap, HeldWrites};
 use crate::fabric::Region;
 use crate::handle::{Handle, HandleKind, Table};
-use crate::objects::{Communicator, Context, DeviceState, Event, Graph, Group, Launch, Stream};
+use crate::objects::{
+    Communicator, Context, DeviceState, Event, Graph, Group, Launch, Physical, Reservation, Stream,
+};
 use crate::rules::Rules;
 use crate::settings::Settings;
 use crate::status::{Outcome, Refusal};
@@ -69,6 +71,9 @@ pub(crate) struct State {
     pub hccl_deterministic: i32,
     pub heap: Heap,
     pub held_writes: HeldWrites,
+    pub physical: Table<Physical>,
+    /// By their first address.
+    pub reservations: BTreeMap<Address, Reservation>,
     pub descriptors: Table<Descriptor>,
     pub executors: Table<Launch>,
     /// Finished launches, whose buffers the next ones reuse.
@@ -108,6 +113,8 @@ impl State {
             hccl_deterministic: 0,
             held_writes: HeldWrites::default(),
             heap: Heap::new(settings.devices, settings.memory),
+            physical: Table::new(HandleKind::PhysicalMemory, slot),
+            reservations: BTreeMap::new(),
             descriptors: Table::new(HandleKind::Descriptor, slot),
             executors: Table::new(HandleKind::Executor, slot),
             spare_launches: Vec::new(),
@@ -129,7 +136,7 @@ impl State {
             streams: self.streams.iter().filter(created).count(),
             events: self.events.len(),
             communicators: self.communicators.len(),
-            device_allocations: self.heap.count(|device| device.is_some()),
+            device_allocations: self.heap.count(|device| device.is_some()) + self.physical.len(),
             device_bytes: (0..self.devices.len())
                 .map(|device| self.heap.used(device))
                 .sum(),

@@ -11,7 +11,7 @@
 #include "cann.h"
 
 aclError aclFinalize(void);
-aclError aclrtMallocPhysical(void **handle, size_t size, const void *properties, uint64_t flags);
+aclError aclrtProcessReport(int32_t timeout);
 aclnnStatus aclnnRmsNormGetWorkspaceSize(const aclTensor *x, const aclTensor *gamma, double epsilon,
                                          aclTensor *y, aclTensor *rstd, uint64_t *workspace_size,
                                          aclOpExecutor **executor);
@@ -89,7 +89,6 @@ static void copy_the_wrong_way(void) {
 
 int main(int count, char **arguments) {
   const char *task = arguments[1];
-  void *handle;
   CHECK(aclInit(NULL));
   CHECK(aclrtSetDevice(0));
   if (!strcmp(task, "normalise")) normalise(false);
@@ -108,7 +107,7 @@ int main(int count, char **arguments) {
     normalise(true);
   }
   if (!strcmp(task, "describe")) describe();
-  if (!strcmp(task, "physical")) CHECK(aclrtMallocPhysical(&handle, 1 << 21, NULL, 0));
+  if (!strcmp(task, "callback")) CHECK(aclrtProcessReport(0));
   if (!strcmp(task, "look-up")) {
     void *operators = dlopen("libopapi.so", RTLD_LAZY);
     for (int i = 2; i < count; i++) printf("%d", dlsym(operators, arguments[i]) != NULL);

@@ -225,12 +225,12 @@ fn the_commands_own_status_is_passed_on_and_never_looks_like_misuse() {
 
 #[test]
 fn what_is_not_emulated_fails_by_name() {
-    let run = run(&["--", &CLIENT, "physical"]);
+    let run = run(&["--", &CLIENT, "callback"]);
     assert_eq!(run.status, 1);
     assert!(run.stderr.contains("status 200001"), "{}", run.stderr);
     assert!(
         run.stderr
-            .ends_with("aclrtMallocPhysical: virtual memory management is not emulated"),
+            .ends_with("aclrtProcessReport: a stream callback is not emulated"),
         "{}",
         run.stderr
     );

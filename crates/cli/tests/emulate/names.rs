@@ -86,7 +86,7 @@ fn an_operator_without_a_spec_links_and_fails_by_name_until_it_has_one() {
 
 #[test]
 fn strict_fails_on_a_runtime_function_that_is_not_emulated() {
-    let script = "\"$0\" physical 2>/dev/null; true";
+    let script = "\"$0\" callback 2>/dev/null; true";
     assert_eq!(run(&["--", "sh", "-c", script, &CLIENT]).status, 0);
     let strict = run(&["--strict", "--", "sh", "-c", script, &CLIENT]);
     assert_eq!(strict.status, MISUSE);

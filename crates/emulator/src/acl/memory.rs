@@ -137,6 +137,9 @@ impl Locked {
             .heap
             .allocation(address)
             .ok_or_else(|| bad(FREE_FAILED, "is not allocated"))?;
+        if allocation.is_mapped {
+            return Err(bad(FREE_FAILED, "is mapped memory: use aclrtUnmapMem"));
+        }
         if allocation.start != address {
             return Err(bad(FREE_FAILED, "is inside an allocation"));
         }

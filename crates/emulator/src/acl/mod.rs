@@ -8,7 +8,9 @@ mod memory;
 mod process;
 mod stream;
 mod version;
+mod virtual_memory;
 
 pub(crate) use cores::Core;
 pub(crate) use process::{OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
 pub(crate) use version::CannVersion;
+pub(crate) use virtual_memory::MemoryProperties;

@@ -2,11 +2,12 @@
 //!
 //! A device address lies outside the host's address space, so dereferencing one crashes as it does
 //! on hardware. No address is given out twice, so a dangling one never finds a later allocation.
+//! Only a program that maps memory into a reserved range chooses addresses itself.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fmt, slice};
 
 use memmap2::{MmapOptions, MmapRaw};
 
@@ -68,9 +69,17 @@ pub(crate) struct Allocation {
     pub size: usize,
     /// `None` for pinned host memory.
     pub device: Option<usize>,
+    /// Whether it is a stretch of a reserved range: one mapping, or several with no gap between them.
+    pub is_mapped: bool,
     pages: Pages,
+    /// Where it starts in `pages`.
+    skipped: usize,
     poisoned: Vec<bool>,
 }
+
+/// What physical memory holds while it is not mapped: each chunk that has been touched, by position.
+#[derive(Default)]
+pub(crate) struct Contents(Vec<(usize, Box<[u8]>)>);
 
 impl Allocation {
     pub fn end(&self) -> Address {
@@ -81,8 +90,31 @@ impl Allocation {
         self.pages.clone()
     }
 
+    fn base(&self) -> *mut u8 {
+        self.pages.as_mut_ptr().wrapping_add(self.skipped)
+    }
+
+    /// Leaves the first `size` bytes of a mapped stretch, which are whole chunks, and gives the rest.
+    fn split_off(&mut self, size: usize) -> Self {
+        let rest = Self {
+            start: self.start.plus(size),
+            size: self.size - size,
+            pages: self.pages(),
+            skipped: self.skipped + size,
+            poisoned: self.poisoned.split_off(size / CHUNK),
+            ..*self
+        };
+        self.size = size;
+        rest
+    }
+
+    fn append(&mut self, mut next: Self) {
+        self.size += next.size;
+        self.poisoned.append(&mut next.poisoned);
+    }
+
     fn touch(&mut self, offset: usize, len: usize) -> *mut u8 {
-        let base = self.pages.as_mut_ptr();
+        let base = self.base();
         for chunk in offset / CHUNK..(offset + len).div_ceil(CHUNK) {
             if !std::mem::replace(&mut self.poisoned[chunk], true) {
                 let start = chunk * CHUNK;
@@ -119,38 +151,28 @@ impl Heap {
     pub fn count(&self, wanted: impl Fn(Option<usize>) -> bool) -> usize {
         self.allocations
             .values()
-            .filter(|allocation| wanted(allocation.device))
+            .filter(|allocation| !allocation.is_mapped && wanted(allocation.device))
             .count()
     }
 
     pub fn allocate(&mut self, device: Option<usize>, size: usize) -> Outcome<Address> {
-        static NEXT: AtomicUsize = AtomicUsize::new(DEVICE_SPACE);
-        let mut options = MmapOptions::new();
-        if let Some(device) = device {
-            let free = self.capacity - self.used[device];
-            if size > free {
-                let message =
-                    format!("{size} bytes are needed, and device {device} has {free} free");
-                return Err(Refusal::new(OUT_OF_MEMORY, message));
+        let (start, pages) = match device {
+            Some(device) => {
+                self.require_room(device, size)?;
+                reserve(size, GAP)?
             }
-            options.no_reserve_swap();
-        }
-        let pages = options.len(size).map_anon().map_err(|error| {
-            Refusal::new(
-                OUT_OF_MEMORY,
-                format!("the host cannot map {size} bytes: {error}"),
-            )
-        })?;
-        let pages = Pages::new(pages.into());
-        let start = Address(match device {
-            Some(_) => NEXT.fetch_add(size.next_multiple_of(GAP) + GAP, Ordering::Relaxed),
-            None => pages.as_mut_ptr().expose_provenance(),
-        });
+            None => {
+                let pages = map_pages(&mut MmapOptions::new(), size)?;
+                (Address(pages.as_mut_ptr().expose_provenance()), pages)
+            }
+        };
         let mut allocation = Allocation {
             start,
             size,
             device,
+            is_mapped: false,
             pages,
+            skipped: 0,
             poisoned: vec![false; size.div_ceil(CHUNK)],
         };
         match device {
@@ -160,6 +182,81 @@ impl Heap {
         }
         self.allocations.insert(start, allocation);
         Ok(start)
+    }
+
+    fn require_room(&self, device: usize, size: usize) -> Outcome {
+        let free = self.capacity - self.used[device];
+        if size > free {
+            let message = format!("{size} bytes are needed, and device {device} has {free} free");
+            return Err(Refusal::new(OUT_OF_MEMORY, message));
+        }
+        Ok(())
+    }
+
+    /// Takes memory of a device that has no address yet.
+    pub fn take(&mut self, device: usize, size: usize) -> Outcome {
+        self.require_room(device, size)?;
+        self.used[device] += size;
+        Ok(())
+    }
+
+    pub fn give_back(&mut self, device: usize, size: usize) {
+        self.used[device] -= size;
+    }
+
+    /// Makes `size` bytes at `start` memory of `device`, with `contents`. They are `skipped` bytes
+    /// into a [reserved](reserve) range with these `pages`, and not mapped. Both are whole chunks.
+    pub fn map(
+        &mut self,
+        device: usize,
+        (start, size): (Address, usize),
+        (pages, skipped): (Pages, usize),
+        contents: Contents,
+    ) {
+        assert!(skipped + size <= pages.len() && (skipped | size).is_multiple_of(CHUNK));
+        let mut stretch = Allocation {
+            start,
+            size,
+            device: Some(device),
+            is_mapped: true,
+            pages,
+            skipped,
+            poisoned: vec![false; size / CHUNK],
+        };
+        for (chunk, bytes) in contents.0 {
+            stretch.poisoned[chunk] = true;
+            // SAFETY: the chunk is one of the stretch's, which lies in the pages. It is not in the
+            // heap yet, so nothing points into it.
+            unsafe { (stretch.base().add(chunk * CHUNK)).copy_from(bytes.as_ptr(), CHUNK) };
+        }
+        // Reserved ranges lie apart, so a neighbour is part of the same one.
+        if let Some(next) = self.allocations.remove(&stretch.end()) {
+            stretch.append(next);
+        }
+        match self.allocations.range_mut(..start).next_back() {
+            Some((_, before)) if before.end() == start => before.append(stretch),
+            _ => drop(self.allocations.insert(start, stretch)),
+        }
+    }
+
+    /// Undoes one call of [`map`](Self::map), and gives the contents if they are to be `kept`.
+    /// No queued work uses that memory.
+    pub fn unmap(&mut self, (start, size): (Address, usize), kept: bool) -> Contents {
+        let first = self.allocation(start).expect("it is mapped").start;
+        let mut before = self.allocations.remove(&first).expect("it was just found");
+        let mut stretch = before.split_off(start.0 - first.0);
+        let after = stretch.split_off(size);
+        let rest = [before, after].into_iter().filter(|part| part.size > 0);
+        self.allocations.extend(rest.map(|part| (part.start, part)));
+        let touched = (0..size / CHUNK).filter(|&chunk| kept && stretch.poisoned[chunk]);
+        // SAFETY: the chunk lies in the pages, and no kernel is running on it.
+        let bytes =
+            |chunk| unsafe { slice::from_raw_parts(stretch.base().add(chunk * CHUNK), CHUNK) };
+        let contents = Contents(touched.map(|chunk| (chunk, bytes(chunk).into())).collect());
+        // SAFETY: nothing points into these pages any more. They are written before their next use,
+        // so a failure only keeps the host from having them back.
+        unsafe { libc::madvise(stretch.base().cast(), size, libc::MADV_DONTNEED) };
+        contents
     }
 
     pub fn release(&mut self, start: Address) {
@@ -173,12 +270,13 @@ impl Heap {
         }
     }
 
-    /// Frees all of a device's memory, and returns the number of allocations.
+    /// Frees a device's allocations, and returns their number. What is mapped stays.
     pub fn release_device(&mut self, device: usize) -> usize {
-        self.used[device] = 0;
-        self.allocations
-            .extract_if(.., |_, allocation| allocation.device == Some(device))
-            .count()
+        let is_freed = |it: &Allocation| it.device == Some(device) && !it.is_mapped;
+        let freed = self.allocations.extract_if(.., |_, it| is_freed(it));
+        let sizes: Vec<_> = freed.map(|(_, it)| it.size).collect();
+        self.used[device] -= sizes.iter().sum::<usize>();
+        sizes.len()
     }
 
     /// The allocation that holds `address`.
@@ -253,9 +351,27 @@ impl Heap {
     }
 }
 
+/// Device addresses that nothing has had, from a multiple of `alignment` on, and pages to stand for
+/// them, which cost the host nothing until they are touched.
+pub(crate) fn reserve(size: usize, alignment: usize) -> Outcome<(Address, Pages)> {
+    static NEXT: AtomicUsize = AtomicUsize::new(DEVICE_SPACE);
+    let pages = map_pages(MmapOptions::new().no_reserve_swap(), size)?;
+    let room = size.next_multiple_of(GAP) + alignment;
+    let first = NEXT.fetch_add(room, Ordering::Relaxed);
+    Ok((Address(first.next_multiple_of(alignment)), pages))
+}
+
+fn map_pages(options: &mut MmapOptions, size: usize) -> Outcome<Pages> {
+    let pages = options.len(size).map_anon().map_err(|error| {
+        let message = format!("the host cannot map {size} bytes: {error}");
+        Refusal::new(OUT_OF_MEMORY, message)
+    })?;
+    Ok(Pages::new(pages.into()))
+}
+
 #[cold]
 fn dangling(address: Address) -> Refusal {
-    let message = format!("{address} is in no live allocation; it may have been freed");
+    let message = format!("{address} is in no live allocation; it may have been freed or unmapped");
     Refusal::misuse(Rule::WrongMemory, RT_PARAM_INVALID, message)
 }
 

@@ -7,6 +7,6 @@ mod transfer;
 
 pub(crate) use access::{Access, first_overwrite};
 pub use heap::Address;
-pub(crate) use heap::{Heap, MemoryKind, POISON, Pages};
+pub(crate) use heap::{Contents, Heap, MemoryKind, POISON, Pages, reserve};
 pub(crate) use held::HeldWrites;
 pub(crate) use transfer::Transfer;

@@ -5,9 +5,11 @@ mod context;
 mod event;
 mod launch;
 mod stream;
+mod virtual_memory;
 
 pub(crate) use communicator::{Collective, Communicator, Group, Pending};
 pub(crate) use context::{Context, CoreLimits, DeviceState};
 pub(crate) use event::{Event, EventKind};
 pub(crate) use launch::Launch;
 pub(crate) use stream::{Graph, Ran, Stream, StreamPoint, Work};
+pub(crate) use virtual_memory::{Mapping, Physical, Reservation};

@@ -19,3 +19,4 @@ mod rules;
 mod settings;
 mod tensors;
 mod tiles;
+mod virtual_memory;

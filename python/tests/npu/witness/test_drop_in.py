@@ -37,6 +37,28 @@ except torch.OutOfMemoryError:
     print("done")
 """
 
+EXPANDABLE = """
+import os
+os.environ["PYTORCH_NPU_ALLOC_CONF"] = "expandable_segments:True"
+import torch, torch_npu
+
+MIB = 1 << 20
+kept = torch.arange(6.0, device="npu")
+# Each lies across pages of 20 MiB.
+first, second = (torch.full((30 * MIB,), n, dtype=torch.uint8, device="npu") for n in (1, 2))
+assert (first[::MIB] + second[::MIB]).tolist() == [3] * 30
+assert all(segment["is_expandable"] for segment in torch.npu.memory_snapshot())
+del first, second
+torch.npu.empty_cache()
+assert torch.npu.mem_get_info()[0] > 90 * MIB
+assert torch.zeros(80 * MIB, dtype=torch.uint8, device="npu")[-1].item() == 0
+assert kept.sum().item() == 15
+try:
+    torch.empty(200 * MIB, dtype=torch.uint8, device="npu")
+except torch.OutOfMemoryError:
+    print("done")
+"""
+
 RACE = """
 import torch, torch_npu
 
@@ -100,3 +122,8 @@ def test_a_dtype_that_the_chip_lacks_is_refused_with_those_that_it_takes():
     assert "161002" in run.stderr
     assert "`self` must have dtype bool, u8, i8, i16, i32, i64, f16," in run.stderr
     assert "got u64" in run.stderr
+
+
+def test_expandable_segments_map_and_unmap_pages():
+    run = emulate(["--memory", "128MiB", "--strict"], "-c", EXPANDABLE)
+    assert (run.returncode, run.stdout) == (0, "done\n"), run.stderr
