@@ -8,7 +8,8 @@ doc: |
   share a row of scales.
 types:
   T: [f16, bf16, f32]
-  W: [i8, i32]
+  # No sample has int4 itself, which no torch tensor can hold.
+  W: [i8, i32, int4]
   B: [f32, T]
   A: [T]
 args:
@@ -81,6 +82,9 @@ aclnn:
       - that: (contiguous(x) or transposed(x)) and (contiguous(weight) or transposed(weight)) and (not bias or contiguous(bias))
         else: '`x` and `weight` must be contiguous or transposed, and `bias` contiguous'
       - {that: not transposed(x), on: [950 since 9.1], else: '`x` must not be transposed'}
+      # A single column is taken as the transpose of a row.
+      - that: W != int4 or (if transposed(weight) or N == 1 then K else N) % 2 == 0
+        else: an int4 `weight` must have whole bytes along the axis that is contiguous
       - that: W != i32 or min(R, C) == 1 or packs_rows == transposed(weight)
         else: an int4 `weight` must be packed along the axis that is contiguous
       - that: transposed(weight) or contiguous(antiquant_scale) and (not antiquant_offset or contiguous(antiquant_offset))

@@ -26,7 +26,7 @@ pub(crate) fn weight_quant_batchmatmul(
     let [rows, columns] = [0, 1].map(|axis| call.y.shape()[axis]);
     let depth = call.x.shape()[1];
     let integer = |k: usize, n: usize| match call.weight.dtype() {
-        DType::I8 => call.weight.get(k * columns + n),
+        DType::I8 | DType::Int4 => call.weight.get(k * columns + n),
         _ if call.weight.shape()[0] == depth => nibble(call.weight, (k * columns + n) / 8, n % 8),
         _ => nibble(call.weight, k / 8 * columns + n, k % 8),
     };

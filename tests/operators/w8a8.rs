@@ -1,8 +1,9 @@
 //! The norms, the quantiser, SwiGLU and the matmul.
 
-use ascend_ops::DType::{BF16, F16, F32, I8, I32};
+use ascend_ops::DType::{BF16, F16, F32, I8, I32, Int4};
 use ascend_ops::ops::{
     add_rms_norm, dynamic_quant, quant_matmul, rms_norm, rms_norm_backward, swiglu,
+    weight_quant_batchmatmul,
 };
 
 use crate::support::*;
@@ -164,5 +165,22 @@ fn batches_broadcast() {
             quant_matmul::call(&device, &x1, &x2, &one, &options),
             &["`output_dtype` of f16 or bf16", "got i8"],
         );
+    }
+}
+
+/// ggml passes its 4-bit weights so: as int4 itself, and transposed, as are their scales.
+#[test]
+fn a_weight_may_have_the_dtype_int4() {
+    for device in devices() {
+        for columns in [1, 2] {
+            let x = built(&device, F16, &[1, 64], |at| f64::from(at == 1 || at == 34));
+            let rows = built(&device, Int4, &[columns, 64], |at| (at % 15) as f64 - 8.0);
+            let scales = built(&device, F16, &[columns, 2], |at| (at + 1) as f64);
+            let (weight, scales) = (rows.t().unwrap(), scales.t().unwrap());
+            let options = weight_quant_batchmatmul::Options::new().antiquant_group_size(32);
+            let out = weight_quant_batchmatmul::call(&device, &x, &weight, &scales, &options);
+            let expected = [-7.0 - 4.0 * 2.0, -3.0 * 3.0 + 0.0 * 4.0];
+            assert_eq!(values(&out.unwrap().y), expected[..columns]);
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::DType;
 use super::block::{Blocks, Buffer, typed, typed_mut};
-use super::copy::copy;
+use super::copy::{cast, copy};
 use super::elements::Source;
 use super::fold::SUM;
 use super::lanes::{Lane, Lanes};
@@ -44,7 +44,7 @@ pub(super) struct Dequantizer<'a> {
     offset: Option<(View<'a>, Vec<f32>)>,
 }
 
-/// `b` as int8 or int4. Words whose values are not neighbours in memory are copied to `buffer`.
+/// `b` as int8 or int4. What does not lie as whole words of neighbouring values is copied to `buffer`.
 pub(super) fn integer_weights<'a>(
     cpu: Cpu,
     a: View,
@@ -56,9 +56,15 @@ pub(super) fn integer_weights<'a>(
     };
     let axes = match b.dtype {
         DType::I8 => return Ok(b),
+        DType::Int4 if has_lines_of_words(b) => return Ok(b),
+        DType::Int4 => {
+            let widened = buffer.hold(DType::I8, b.numel())?;
+            cast(cpu, b, ViewMut::packed(DType::I8, b.shape(), widened)?)?;
+            return View::packed(DType::I8, b.shape(), widened);
+        }
         DType::I32 if rows == depth => [0, 1],
         DType::I32 => [1, 0],
-        other => return invalid("b", format!("must be i8 or i32, got {other}")),
+        other => return invalid("b", format!("must be i8, int4 or i32, got {other}")),
     };
     let words = b.permute(&axes)?;
     let ([lines, len, ..], [stride, step, ..]) = (words.layout.sizes, words.layout.strides);
@@ -74,6 +80,14 @@ pub(super) fn integer_weights<'a>(
         (&*packed, len)
     };
     View::new(DType::Int4, &[lines, 8 * len], &[8 * stride, 1], bytes)?.permute(&axes)
+}
+
+/// Whether an int4 matrix lies as one that was packed into i32.
+fn has_lines_of_words(b: View) -> bool {
+    let ([rows, columns, ..], [row_step, column_step, ..]) = (b.layout.sizes, b.layout.strides);
+    let is_words = |len: usize, stride: usize| (len | stride | b.layout.offset).is_multiple_of(8);
+    (column_step == 1 && is_words(columns, row_step))
+        || (row_step == 1 && is_words(rows, column_step))
 }
 
 impl<'a> Dequantizer<'a> {

@@ -57,7 +57,7 @@ impl<'a> Matmul<'a> {
     /// [`run`](Self::run) for matrices, with `(b + offset) * scale` in the place of `b`. That is never
     /// built: the scales are applied to the f32 sums of each group.
     ///
-    /// `b` is int8, or has eight int4 in each i32, the first lowest: `[K, N / 8]` or `[K / 8, N]`.
+    /// `b` is int8 or int4, or has eight int4 in each i32, the first lowest: `[K, N / 8]` or `[K / 8, N]`.
     pub fn run_dequantized(&self, cpu: Cpu, scales: Scales, out: ViewMut) -> Result {
         let mut buffer = Buffer::default();
         let b = integer_weights(cpu, self.a, self.b, &mut buffer)?;

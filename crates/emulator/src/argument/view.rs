@@ -54,6 +54,8 @@ impl View {
             format!("{view} in storage {storage:?} {problem}")
         };
         let bad = |rule, problem: &str| Refusal::misuse(rule, ACLNN_INVALID, describe(problem));
+        // Nothing reads the storage of an empty view, whose length ggml works out to be negative.
+        let storage = if shape.contains(&0) { shape } else { storage };
         let mut numbers = shape.iter().chain(storage).chain([offset]);
         if numbers.any(|value| *value < 0) {
             return Err(bad(Rule::BadLayout, "has a negative number"));

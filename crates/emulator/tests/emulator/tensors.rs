@@ -315,3 +315,15 @@ fn nonzero_needs_room_only_for_what_it_finds() {
     assert_eq!(nonzero(&[1.0, 0.0, 1.0]), 0);
     rig.refused(nonzero(&[1.0, 1.0, 1.0]), 361001, Rule::OutOfBounds);
 }
+
+#[test]
+fn an_empty_view_may_state_any_storage() {
+    let rig = Rig::new();
+    let empty = || rig.view(rig.malloc(32), F32, &[0, 256], &[128, 0], 0, -127);
+    let call = rig.prepare_neg(empty(), empty());
+    assert_eq!(rig.launch_neg(call, rig.stream), 0);
+
+    let negative = rig.view(rig.malloc(32), F32, &[1], &[1], 0, -127);
+    let (status, _) = rig.try_neg(negative, rig.vector(rig.malloc(32), 1));
+    rig.refused(status, 161002, Rule::BadLayout);
+}
