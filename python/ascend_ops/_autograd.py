@@ -5,20 +5,16 @@ the flag that makes a forward save.
 """
 
 import inspect
-import os
-import pkgutil
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from types import ModuleType
 from typing import Any, NoReturn
 
 import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
+from ._functions import function_at
 from ._in_place import check_recordable
 from ._operator import Operator
 from ._results import flattened, from_tuple, lengths_of, map_each, regrouped, tensors_in
@@ -71,31 +67,22 @@ def _from_operator(rule: Mapping[str, Any], backward: Operator) -> Derivative:
     return Derivative(sources, compute, rule.get("only_for", ()))
 
 
-def _resolve(path: str) -> Any:
-    """`module:function`, or from a spec that was loaded at run time `/folder/file.py:function`."""
-    file, _, name = path.rpartition(":")
-    if not os.path.isabs(file):
-        return pkgutil.resolve_name(path)
-    module = sys.modules[file] = ModuleType(file)
-    module.__file__ = file
-    sys.path.append(os.path.dirname(file))
-    try:
-        # From its text: cached bytecode can miss an edit within the same second.
-        exec(compile(Path(file).read_bytes(), file, "exec"), vars(module))
-    finally:
-        sys.path.remove(os.path.dirname(file))
-    return getattr(module, name)
-
-
 def _from_function(path: str, operator: Operator) -> Derivative:
     known = {f"grad_{name}": ("gradient", name) for name in operator.outputs}
     known |= {f"{name}_shape": ("shape", name) for name in operator.parameters}
     known |= {name: ("value", name) for name in operator.parameters + operator.outputs}
-    function = _resolve(path)
-    wanted = inspect.signature(function).parameters
+    wanted = inspect.signature(function_at(path)).parameters
     if unknown := [name for name in wanted if name not in known]:
         raise TypeError(f"{path} takes {unknown[0]!r}, but {operator.id} offers {sorted(known)}")
-    return Derivative({name: known[name] for name in wanted}, lambda given: function(**given))
+
+    def compute(given: dict[str, Any]) -> Mapping[str, Any]:
+        gradients = function_at(path)(**given)
+        if not isinstance(gradients, Mapping):
+            kind = type(gradients).__name__
+            raise TypeError(f"{path} must return a dict of gradients by argument, not a {kind}")
+        return gradients
+
+    return Derivative({name: known[name] for name in wanted}, compute)
 
 
 def _derivative_of(operator: Operator, operators: Mapping[str, Operator]) -> Derivative | None:

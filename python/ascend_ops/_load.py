@@ -9,6 +9,7 @@ from types import ModuleType
 import torch
 
 from . import _native, _plugin
+from ._functions import function_at
 
 # By namespace: the fingerprint of the specs that it has, and their operators.
 _loaded: dict[str, tuple[int, ModuleType]] = {}
@@ -31,6 +32,8 @@ def load(path: str | os.PathLike[str], *, namespace: str | None = None) -> Modul
         namespace = f"ascend_ops_{specs.fingerprint:016x}"
     if not (namespace.isidentifier() and namespace.isascii()):
         raise ValueError(f"`namespace` must be an identifier, got {namespace!r}")
+    # The fingerprint does not cover the modules that a derivative imports.
+    function_at.cache_clear()
     with _lock:
         if not _plugin.is_loaded(namespace):
             _loaded[namespace] = specs.fingerprint, _register(specs, namespace)

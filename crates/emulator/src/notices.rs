@@ -147,12 +147,13 @@ impl Notices {
         self.deliver(&Notice::NotEmulated(shortened(text)));
     }
 
-    /// The summary has no room for the traceback, which follows the first line.
+    /// The summary has no room for the traceback, between the first line and the last.
     pub fn reference_failed(&self, call: &str, message: &str) {
         let text = format!("{call}: {message}");
         print("error", &text);
-        let first_line = text.lines().next().unwrap_or_default();
-        self.deliver(&Notice::ReferenceFailed(shortened(first_line)));
+        let mut lines = text.lines();
+        let ends = Vec::from_iter(lines.next().into_iter().chain(lines.next_back()));
+        self.deliver(&Notice::ReferenceFailed(shortened(ends.join(": "))));
     }
 
     /// It is printed, and does not decide the run.

@@ -4,6 +4,7 @@ import functools
 import linecache
 import math
 import os
+import re
 import sys
 import traceback
 import types
@@ -22,6 +23,9 @@ TO_DOUBLE[torch.complex64] = torch.complex128
 TO_SINGLE = dict.fromkeys(FLOATS - {torch.float64, torch.float32}, torch.float32)
 # What PyTorch raises for arguments that it does not take.
 REFUSALS = (RuntimeError, ValueError, IndexError, AssertionError, ZeroDivisionError)
+NEEDS_DATA = re.compile(r"\bmeta\b", re.IGNORECASE)
+# How its kernels word an index that is out of range.
+BAD_INDEX = re.compile(r"out of (range|bounds)|valid range|invalid (max )?index", re.IGNORECASE)
 
 
 def generator(seed, offset):
@@ -72,16 +76,27 @@ def changed_at(module):
         return None
 
 
+def exchange_settings(settings):
+    """Puts these settings of torch's in force, and gives the ones that were."""
+    before = torch.is_grad_enabled(), torch.get_default_dtype()
+    if settings != before:
+        torch.set_grad_enabled(settings[0])
+        torch.set_default_dtype(settings[1])
+    return before
+
+
 class Source:
     """A Python file of a spec. Within `with`, it can import the modules that lie beside it.
 
-    Two folders may each have a `helpers.py`, so no other file ever sees those modules.
+    Two folders may each have a `helpers.py`, so no other file ever sees those modules. Nor
+    does any other see the gradient mode or the default dtype that this one sets.
     """
 
     def __init__(self, file, data):
         self.file, self.data = file, data.encode("latin-1")
         self.folder = os.path.dirname(file) if os.path.isabs(file) else None
         self.module, self.neighbours, self.changes = None, {}, []
+        self.settings = True, torch.float32
 
     def names(self):
         if self.module is None:
@@ -101,10 +116,15 @@ class Source:
             self.others = len(sys.modules)
             sys.path.append(self.folder)
             sys.modules.update(self.neighbours)
+            # Cached bytecode can miss an edit within the same second.
+            self.wrote_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+            self.outer_settings = exchange_settings(self.settings)
 
     def __exit__(self, *_):
         if not self.folder:
             return
+        self.settings = exchange_settings(self.outer_settings)
+        sys.dont_write_bytecode = self.wrote_no_bytecode
         if self.folder in sys.path:
             sys.path.remove(self.folder)
         if len(sys.modules) > self.others + len(self.neighbours):
@@ -296,6 +316,7 @@ class Reference:
         self.origin, self.source = origin, source_of(file or "", source or "")
         self.is_function, self.code, self.parameters = is_function, code, parameters
         self.widened = TO_DOUBLE if is_function else TO_SINGLE
+        self.is_built_in = not self.source.folder and not os.path.isabs(origin)
         self.names = self.function = None
 
     def function_among(self, names):
@@ -334,6 +355,9 @@ class Reference:
         except WrongResult as error:
             message = f"its reference returned {error}"
         except BaseException as error:
+            # In a built-in reference it is the caller's mistake, and in an author's perhaps theirs.
+            if self.is_built_in and BAD_INDEX.search(str(error)):
+                return REFUSED, str(error).partition("\n")[0].encode(errors="replace")
             message = f"its reference raised an exception\n{described(error)}"
         return FAILED, message.encode(errors="replace")
 
@@ -357,7 +381,7 @@ class Reference:
             except (*REFUSALS, TypeError) as error:
                 refusal = str(error).strip().partition("\n")[0]
                 is_unimplemented = isinstance(error, NotImplementedError)
-                if device == "meta" and (is_unimplemented or "meta" in refusal.lower()):
+                if device == "meta" and (is_unimplemented or NEEDS_DATA.search(refusal)):
                     # It needs the elements.
                     return None
                 if device == "cpu" and (is_unimplemented or isinstance(error, TypeError)):

@@ -88,6 +88,12 @@ def test_a_failing_reference_says_why_and_leaves_no_process(tmp_path, ending, pa
     assert all(map(has_ended, others))
 
 
+def test_check_does_not_pass_a_reference_that_gives_only_nan(tmp_path):
+    folder = write_spec(tmp_path, "def own(x): return x * float('nan')")
+    status, printed = command("check", "--spec", folder, "own", "--device", "cpu")
+    assert status == 1 and "nothing but zeros, NaN and infinities" in printed
+
+
 def test_a_command_that_is_killed_leaves_no_process(tmp_path):
     check = [
         *COMMAND,

@@ -102,6 +102,27 @@ def test_loading_again_sees_an_edit(tmp_path):
     assert (first.own(X)[0], second.own(X)[0]) == (2, 3)
 
 
+def test_loading_again_shows_a_derivative_the_edit_of_its_neighbour(tmp_path):
+    python = "import factor\ndef own(x): return x * factor.K\n"
+    python += "def gradients(grad_y): return {'x': grad_y * factor.K}"
+    for k in (2, 3, 4):
+        write_spec(tmp_path, python, factor=f"K = {k}")
+        (tmp_path / "own.yaml").write_text(SPEC + "derivative: golden.py:gradients")
+        x = X.clone().requires_grad_()
+        y = ascend_ops.load(tmp_path).own(x)
+        y.sum().backward()
+        assert (y[0], x.grad[0]) == (k, k)
+    assert "factor" not in sys.modules
+
+
+def test_a_reference_keeps_its_settings_of_torch_to_itself(tmp_path):
+    shows = "def own(x): return x * torch.ones(1).element_size() + torch.is_grad_enabled()"
+    changes = "torch.set_grad_enabled(False); torch.set_default_dtype(torch.float64)"
+    changed = ascend_ops.load(write_spec(tmp_path / "a", f"import torch\n{changes}\n{shows}")).own
+    plain = ascend_ops.load(write_spec(tmp_path / "b", f"import torch\n{shows}")).own
+    assert [op(X)[0] for op in (changed, plain, changed)] == [8, 5, 8]
+
+
 def test_a_namespace_that_is_named_keeps_its_ops(tmp_path):
     ops = ascend_ops.load(write_spec(tmp_path, "def own(x): return -x"), namespace="named_ops")
     assert ops.own is torch.ops.named_ops.own

@@ -72,6 +72,12 @@ impl<'a> SuiteResults<'a> {
                 first.outcome
             ));
         }
+        // Such a reference is both sides of the comparison, so nothing else would show this.
+        let is_in_python = self.op.model().python().is_some();
+        let mut compared = self.differences().filter(|(_, it)| it.count > 0).peekable();
+        if is_in_python && compared.peek().is_some() && compared.all(|(_, it)| it.blank) {
+            return Some("its results hold nothing but zeros, NaN and infinities".into());
+        }
         let never_written = self.op.model().outputs.iter().find(|output| {
             let own = || self.differences().filter(|(name, _)| *name == output.name);
             !output.is_placeholder()

@@ -349,7 +349,12 @@ fn reference_function(node: &Node) -> Checked<String> {
     let text = node.text()?.trim();
     match Python::parse(text) {
         Some(_) => Ok(text.to_owned()),
-        None => rust_path(node),
+        None => rust_path(node).map_err(|_| {
+            node.at.fault(format!(
+                "expected `file.py:function`, or else the path of a Rust function, such as \
+                 `crate::reference::forward`, found `{text}`"
+            ))
+        }),
     }
 }
 
