@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Generator
@@ -26,6 +27,8 @@ STRICT = {
     "CpuFallback": "under --strict, torch_npu fell back to the CPU",
     "DeadQueue": "under --strict, torch_npu's task queue died",
 }
+# The words and the status with which such a call fails.
+NOT_EMULATED = r"not emulated|\b200001\b"
 MAX_LISTED = 20
 
 
@@ -34,7 +37,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("ascend-ops").addoption(
         "--skip-not-emulated",
         action="store_true",
-        help="under `ascend-ops emulate`, skip a test that fails after a call that is not emulated",
+        help="under `ascend-ops emulate`, skip a test that fails by a call that is not emulated",
     )
 
 
@@ -123,7 +126,14 @@ class Judge:
 
     def reason_to_skip(self, call: pytest.CallInfo[None], notices: dict[str, list[str]]) -> str:
         error = call.excinfo.value if call.excinfo else None
-        reason = "; ".join(notices.get("NotEmulated", [])[:MAX_LISTED])
+        said = messages_of(error)
+        # A call that the test survived, such as a probe, does not excuse another failure.
+        causes = [
+            text
+            for text in notices.get("NotEmulated", [])
+            if re.search(NOT_EMULATED, said) or re.search(name_pattern(text), said)
+        ]
+        reason = "; ".join(causes[:MAX_LISTED])
         if not reason:
             return next((reason for known, reason in self.failed_fixtures if known is error), "")
         if error and call.when == "setup":
@@ -131,12 +141,30 @@ class Judge:
         return reason
 
 
+def messages_of(error: BaseException | None) -> str:
+    """Its own, and those of the exceptions that led to it."""
+    chain: list[BaseException] = []
+    while error is not None and error not in chain:
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    return "\n".join(map(str, chain))
+
+
+def name_pattern(notice: str) -> str:
+    """Matches the C function that a notice is about, in either phase."""
+    name = notice.partition(":")[0].removesuffix("GetWorkspaceSize")
+    return rf"\b(?=acl|Hccl){re.escape(name)}(GetWorkspaceSize)?\b"
+
+
 def finish_queued_work() -> Exception | None:
     """Work runs only when it is waited for, so a later test would get the blame for it."""
     npu = getattr(sys.modules.get("torch_npu"), "npu", None)
     try:
         if npu and npu.is_initialized() and not npu.is_current_stream_capturing():
-            npu.synchronize()
+            for device in range(npu.device_count()):
+                # Waiting for a device that is not in use would open it.
+                if device == npu.current_device() or npu.memory_reserved(device):
+                    npu.synchronize(device)
     except Exception as error:
         return error
     return None

@@ -31,6 +31,7 @@ def test_teardown(misused_at_the_end): pass
 def test_child(): subprocess.run([sys.executable, "-c", "import test_it; test_it.misuse()"])
 def test_lack(): assert lack() == 0
 def test_lack_handled(): lack()
+def test_lack_and_own_fault(): lack(); assert 1 == 2
 def test_lack_and_misuse(): misuse(); assert lack() == 0
 def test_fixture(lacking): pass
 def test_fixture_again(lacking): pass
@@ -48,6 +49,7 @@ PLAIN = {
     "child": "failure",
     "lack": "failure",
     "lack_handled": "passed",
+    "lack_and_own_fault": "failure",
     "lack_and_misuse": "failure",
     "fixture": "error",
     "fixture_again": "error",

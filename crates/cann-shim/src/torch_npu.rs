@@ -13,7 +13,7 @@ const LEGACY_IS_OFF: &str = "Acl op is disabled";
 const LEGACY_PATH: &CStr = c"[emulator] torch_npu chose its legacy path (aclop) for this call, \
     and that is not emulated. It does so for most convolutions if \
     torch.npu.config.allow_internal_format is True, under jit_compile, for tensors in private \
-    formats, and where the played CANN has no aclnn function for the call.";
+    formats, for LSTMCell and most LSTMs, and where the played CANN has no aclnn function for the call.";
 
 /// Each of its messages about a fallback has one of these.
 const FALLBACKS: [&str; 3] = ["to run on the CPU", "is running on CPU", "fall back to CPU"];

@@ -38,7 +38,8 @@ def test_only_the_known_entries_go_wrong(run):
 
 def test_the_only_misuse_is_a_dtype_that_the_chip_lacks(run):
     _, summary = run
-    assert set(re.findall(r"\(rule: .*\) \[([a-z-]+)\]", summary)) <= {"chip-dtype"}
+    misuses = "".join(re.findall(r"emulate: misuse:\n((?:  .*\n)+)", summary)).splitlines()
+    assert [misuse for misuse in misuses if "[chip-dtype]" not in misuse] == []
 
 
 def test_seven_entries_in_ten_are_computed_on_the_npu_and_equal(run):

@@ -65,6 +65,7 @@ import torch, torch_npu
 def test_computes(): assert torch.ones(2).npu().sum() == 2
 def test_falls_back(): torch.special.bessel_j0(torch.ones(2).npu())
 def test_leaves_a_fault_queued(): torch.ones(2).npu().index_select(0, torch.tensor([5]).npu())
+def test_takes_from_beyond_on_another_device(): torch.ones(2).npu(1).take(torch.tensor([5]).npu(1))
 """
 
 
@@ -127,10 +128,12 @@ def test_a_profile_is_written_or_said_not_to_be(folder, stderr):
 def test_pytest_blames_the_test_that_fell_back_or_left_a_fault_queued(tmp_path):
     (tmp_path / "test_it.py").write_text(TESTS)
     load = [] if any(distributions(name="ascend-ops")) else ["-p", "_ascend_ops_pytest"]
-    run = emulate(["--strict"], "-m", "pytest", *load, "-rA", tmp_path, queue="0")
+    run = emulate(["--strict", "--devices", 2], "-m", "pytest", *load, "-rA", tmp_path, queue="0")
     assert run.returncode == 86
     assert set(re.findall(r"^(PASSED|FAILED|ERROR) \S*::(\w+)", run.stdout, re.MULTILINE)) == {
         ("PASSED", "test_computes"),
         ("FAILED", "test_falls_back"),
         ("FAILED", "test_leaves_a_fault_queued"),
+        ("FAILED", "test_takes_from_beyond_on_another_device"),
     }, run.stdout
+    assert any(re.match(r"aclnnTake: .*\[kernel-input]", x) for x in section(run.stderr, "misuse"))
