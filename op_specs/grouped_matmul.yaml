@@ -111,7 +111,7 @@ outputs:
   y:
     is: O[M, N] if by_rows | [parts, M, N] if by_depth | [*rows[i], C[i]] for i in (if separate then inputs else 1)
     written: (if counted then sum(group_list) else max(group_list)) if by_rows and group_list
-# With no tokens at all, older releases leave the gradient of the weights unwritten.
+# With no tokens at all, CANN may leave the gradient of the weights unwritten.
 idle: by_depth and length == 0
 reference: crate::reference::grouped_matmul
 cpu: {function: crate::cpu::grouped_matmul, transposed: [weight]}
