@@ -129,7 +129,7 @@ fn only_the_reference_takes_f64() {
 
 #[test]
 fn an_own_operator_replaces_every_overload_of_a_core_one() {
-    assert_eq!(Registry::builtin().overloads("add").len(), 2);
+    assert_eq!(Registry::builtin().overloads("add").len(), 3);
     let mut own = ops::swiglu::OPERATOR;
     (own.id, own.name) = ("npu_add", "npu_add");
     let registry = Registry::builtin().with(&[Box::leak(Box::new(own))]);

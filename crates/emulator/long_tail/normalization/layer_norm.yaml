@@ -29,7 +29,7 @@ emulate:
   aclnnLayerNormWithImplMode:
     extends: aclnnFastLayerNorm
     source: ops-nn/norm/layer_norm_v4/op_host/op_api/aclnn_layer_norm.cpp
-    since:
+    since: 8.1.RC1
     params: {rstd: same, mode: int32}
     require:
       - {that: 'mode in [0, 1, 2]', else: '`mode` must be 0, 1 or 2, got {mode}'}

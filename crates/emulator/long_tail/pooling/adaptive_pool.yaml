@@ -83,7 +83,7 @@ emulate:
   aclnnAdaptiveMaxPool3dBackward:
     extends: aclnnAdaptiveMaxPool2dBackward
     source: ops-nn/pooling/adaptive_max_pool3d_grad/op_api/aclnn_adaptive_max_pool3d_backward.cpp
-    since:
+    since: 8.1.RC1
     types: {indices: {all: [i32], 950 since 9.1: [i64]}}
     let: {axes: 3}
     reference: torch.zeros_like(self).flatten(-3).scatter_add(-1, indices.flatten(-3).long(), grad.flatten(-3)).view_as(self)
