@@ -7,7 +7,7 @@
 //! work stays queued, and what the host could see of it is kept back, until the host waits.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use smallvec::{SmallVec, smallvec};
 
@@ -20,8 +20,11 @@ use crate::misuse::Rule;
 use crate::objects::{Ran, Stream, Work};
 use crate::slots::{self, Locked};
 use crate::state::State;
-use crate::status::{INTERNAL, KERNEL_FAULT, Outcome, Refusal};
+use crate::status::{INTERNAL, KERNEL_FAULT, Outcome, Refusal, STREAM_TIMEOUT};
 use crate::watchdog;
+
+/// How long the host waits for another thread to set a flag that a stream waits for.
+const FLAG_PATIENCE: Duration = Duration::from_secs(5);
 
 /// For whom work is run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +40,8 @@ pub(crate) enum Obstacle {
     Kernel,
     /// A call of this communicator.
     Collective(Handle),
+    /// The write to a flag that this stream waits for.
+    Flag(Handle),
 }
 
 /// What must happen next for a stream to reach a position.
@@ -73,7 +78,7 @@ impl Locked {
         self.drain_before(streams, None);
     }
 
-    /// As `drain`, but says no if other ranks keep it waiting past `deadline`.
+    /// As `drain`, but says no if other ranks or threads keep it waiting past `deadline`.
     pub fn drain_before(&mut self, streams: &[Handle], deadline: Option<Instant>) -> bool {
         let end = |&handle: &Handle| Some((handle, self.streams.find(handle)?.submitted()));
         let ends: SmallVec<[_; 4]> = streams.iter().filter_map(end).collect();
@@ -85,12 +90,22 @@ impl Locked {
         self.run_before(handle, position, None);
     }
 
-    /// As `run_until`, but says no if other ranks keep it waiting past `deadline`.
+    /// As `run_until`, but says no if other ranks or threads keep it waiting past `deadline`.
     pub fn run_before(&mut self, handle: Handle, position: u64, deadline: Option<Instant>) -> bool {
         loop {
             match self.try_run_until(handle, position, Pace::Host) {
                 Ok(()) => return true,
                 Err(Obstacle::Kernel) => self.sleep(),
+                Err(Obstacle::Flag(stream)) => {
+                    let left = deadline.map_or(Duration::MAX, |it| {
+                        it.saturating_duration_since(Instant::now())
+                    });
+                    if left.is_zero() {
+                        return false;
+                    }
+                    let patience = self.patience_for_flag(stream);
+                    self.sleep_at_most(patience.min(left));
+                }
                 Err(Obstacle::Collective(_)) => {
                     return self.await_ranks(handle, position, deadline);
                 }
@@ -109,7 +124,13 @@ impl Locked {
         while let Some(&(handle, position)) = goals.last() {
             match self.next(handle, position, pace) {
                 Next::Reached => drop(goals.pop()),
+                // Only waits for flags can close a circle.
+                Next::Follow(other, _) if goals.iter().any(|(goal, _)| *goal == other) => {
+                    let stream = self.stream_with_work(handle);
+                    stream.queue[stream.ran.len()] = Work::OpenWait;
+                }
                 Next::Follow(other, until) => goals.push((other, until)),
+                Next::Await(Obstacle::Flag(stream)) if self.close_wait_by_memory(stream) => {}
                 Next::Await(obstacle) => return Err(obstacle),
                 Next::AwaitFork => self.sleep(),
                 Next::Run => self.step(handle, pace),
@@ -176,6 +197,17 @@ impl State {
         held.any(|theirs| accesses.iter().any(|ours| ours.span_conflicts_with(theirs)))
     }
 
+    /// How much longer the host waits for a stream's first open wait. After that, the wait fails.
+    pub fn patience_for_flag(&mut self, handle: Handle) -> Duration {
+        let waits = &mut self.stream_with_work(handle).open_waits;
+        let since = waits[0].awaited_since.get_or_insert_with(Instant::now);
+        let left = FLAG_PATIENCE.saturating_sub(since.elapsed());
+        if left.is_zero() {
+            waits.remove(0);
+        }
+        left
+    }
+
     fn next(&self, handle: Handle, position: u64, pace: Pace) -> Next {
         // The stream's first work that has not come so far, and whether that has run.
         let short_of = |handle, position| {
@@ -191,14 +223,21 @@ impl State {
         let Some((work, has_run)) = short_of(handle, position) else {
             return Next::Reached;
         };
+        let is_open = |stream: &Stream| stream.settled() == stream.has_run() + 1;
         match work {
             &Work::Wait(other, until) if short_of(other, until).is_some() => {
                 Next::Follow(other, until)
             }
             _ if has_run => Next::Run,
+            Work::OpenWait if self.streams.find(handle).is_some_and(is_open) => {
+                Next::Await(Obstacle::Flag(handle))
+            }
             Work::Collective(it) => Next::Await(Obstacle::Collective(it.communicator)),
             _ if self.running.contains(&handle) => Next::Await(Obstacle::Kernel),
             _ if self.meets_running_kernel(work.accesses()) => Next::Await(Obstacle::Kernel),
+            Work::Store(word, _) if self.meets_running_kernel(std::slice::from_ref(word)) => {
+                Next::Await(Obstacle::Kernel)
+            }
             Work::Launch(_) if slots::is_fork_pending() => Next::AwaitFork,
             _ => Next::Run,
         }
@@ -223,6 +262,12 @@ impl State {
                     return Err(fault);
                 }
             }
+            Work::OpenWait => {
+                let message = "the external event or the value is never set, or only after work that waits for it";
+                return Err(Refusal::misuse(Rule::EventUse, STREAM_TIMEOUT, message));
+            }
+            Work::Update(_) => {}
+            Work::Store(word, value) => self.store_word(word.start, *value)?,
             Work::Collective(_) => unreachable!("its communicator's thread runs it"),
             _ if stream.stopping_fault().is_some() => {}
             Work::Transfer(transfer) if pace == Pace::Ahead => {

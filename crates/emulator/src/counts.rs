@@ -12,6 +12,8 @@ pub struct Counts {
     pub events: usize,
     /// Live communicators, one for each rank.
     pub communicators: usize,
+    /// Live graphs.
+    pub graphs: usize,
     /// Live allocations on all devices.
     pub device_allocations: usize,
     /// Their bytes, with padding.

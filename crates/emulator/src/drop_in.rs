@@ -13,7 +13,7 @@ pub use crate::notices::{Inbox, InboxAddress, JOURNAL_VARIABLE, MISUSE_STATUS, N
 use crate::release::Release;
 use crate::settings::Builder;
 use crate::status::Refusal;
-use crate::{built_in, functions, shipped, slots, stubs};
+use crate::{built_in, functions, max_workspace, shipped, slots, stubs};
 
 /// The environment variable that holds a [`Setup`] as JSON.
 pub const SETUP_VARIABLE: &str = "ASCEND_OPS_EMULATOR_SETUP";
@@ -56,6 +56,7 @@ pub fn slot(emulator: &Emulator) -> usize {
 /// The address of a C function even if the played CANN lacks it, for a program that was bound to
 /// the name before the library could withdraw it.
 pub fn any_function(emulator: &Emulator, name: &str) -> Option<*const c_void> {
+    let name = max_workspace::first_phase_of(name).unwrap_or(name);
     emulator.with(|state| {
         let mut entries = state.settings.packaged().chain(built_in::named(name));
         let operator = entries.find_map(|entry| entry.function(name));
@@ -70,6 +71,7 @@ pub fn exported_functions(emulator: &Emulator) -> BTreeSet<&'static str> {
     let served = (settings.packaged().chain(built_in::all()))
         .flat_map(|it| [it.phase_one_name, it.name])
         .chain(functions::names())
+        .chain(max_workspace::names())
         .filter(|name| emulator.function(name).is_some());
     let unserved = shipped::all()
         .filter(|it| it.since <= settings.release && built_in::named(it.name).is_none())

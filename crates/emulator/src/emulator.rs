@@ -16,7 +16,7 @@ use crate::settings::{Builder, Settings};
 use crate::slots::Lease;
 use crate::state::State;
 use crate::trace_file::TraceFile;
-use crate::{built_in, fork, functions};
+use crate::{built_in, fork, functions, max_workspace};
 
 /// A CANN that computes on the CPU. Clones share it, and it ends with the last clone or device.
 ///
@@ -135,13 +135,18 @@ impl Emulator {
 
     fn find(&self, library: Library, name: &str) -> Option<NonNull<c_void>> {
         let settings = &self.settings;
+        if settings.hidden.iter().any(|hidden| hidden == name) {
+            return None;
+        }
+        let first_phase = max_workspace::first_phase_of(name)
+            .filter(|_| max_workspace::SINCE <= settings.release);
+        let name = first_phase.unwrap_or(name);
         let built_in = |custom: bool| {
             let named = built_in::named(name).into_iter();
             named.filter(move |entry| entry.spec.since().is_none() == custom)
         };
         let offered = |entry: &EntryPoint| entry.function(name).filter(|_| settings.offers(entry));
         let address = match library {
-            _ if settings.hidden.iter().any(|hidden| hidden == name) => None,
             Library::Custom => settings.packaged().chain(built_in(true)).find_map(offered),
             Library::Operators => built_in(false).find_map(offered),
             Library::Runtime => {

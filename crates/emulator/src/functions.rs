@@ -71,6 +71,8 @@ macro_rules! for_each_runtime_function {
         aclrtSetStreamAttribute(stream: Handle, attribute: i32, value: Array<u64>), since V8_5 => |s| s.set_stream_attribute(stream, attribute, value);
         aclrtStreamGetId(stream: Handle, id: Out<i32>) => |s| id.set(s.any_stream(stream)?.index() as i32);
         aclrtStreamWaitEvent(stream: Handle, event: Handle) => |s| s.wait_event(stream, event);
+        aclrtValueWrite(word: Address, value: u64, flags: u32, stream: Handle), since V8_5 => |s| s.write_value(word, value, flags, stream);
+        aclrtValueWait(word: Address, operand: u64, comparison: u32, stream: Handle), since V8_5 => |s| s.wait_value(word, operand, comparison, stream);
 
         aclrtGetDeviceResLimit(device: i32, core: i32, limit: Out<u32>), since V8_5 => |s| s.device_limit(device, core, limit);
         aclrtSetDeviceResLimit(device: i32, core: i32, limit: u32), since V8_5 => |s| s.set_device_limit(device, core, limit);
@@ -88,6 +90,10 @@ macro_rules! for_each_runtime_function {
         aclmdlRICaptureThreadExchangeMode(mode: Out<i32>) => |s| s.exchange_capture_mode(mode);
         aclmdlRIGetId(graph: Handle, id: Out<u32>), since V9_1 => |s| s.graphs.get(graph).and_then(|_| id.set(graph.index() as u32));
         aclmdlRIDestroy(graph: Handle) => |s| s.destroy_graph(graph);
+        aclmdlRICaptureTaskGrpBegin(stream: Handle) => |s| s.begin_task_group(stream);
+        aclmdlRICaptureTaskGrpEnd(stream: Handle, group: Out<Handle>) => |s| s.end_task_group(stream, group);
+        aclmdlRICaptureTaskUpdateBegin(stream: Handle, group: Handle) => |s| s.begin_task_update(stream, group);
+        aclmdlRICaptureTaskUpdateEnd(stream: Handle) => |s| s.end_task_update(stream);
         aclmdlRICaptureGetInfo(stream: Handle, status: Out<i32>, graph: Out<Handle>) => |s| s.capture_info(stream, status, graph);
 
         aclrtCreateEvent(event: Out<Handle>) => |s| s.create_event(event, EventKind::Plain);

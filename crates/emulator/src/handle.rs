@@ -52,6 +52,7 @@ pub(crate) enum HandleKind {
     Graph,
     Communicator,
     PhysicalMemory,
+    TaskGroup,
 }
 
 /// The live objects of one kind.

@@ -41,6 +41,7 @@ mod hccl;
 mod kernel;
 mod loaded;
 mod long_tail;
+mod max_workspace;
 mod misuse;
 mod names;
 mod notices;

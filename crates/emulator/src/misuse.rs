@@ -91,8 +91,8 @@ rules! {
     Workspace = Error "workspace": "a workspace has the size that phase one asked for, and shares no memory with the arguments",
     OutputOverlap = Error "output-overlap": "the outputs of a call share no memory",
     AddressSetter = Error "address-setter": "a new address goes to a repeatable executor, with the index and the descriptor of phase one",
-    EventUse = Error "event-use": "an event is made with the flags that its use needs, and is complete before it is timed",
-    Capture = Error "capture": "nothing synchronises while a stream captures a graph, and the thread that begins a capture ends it",
+    EventUse = Error "event-use": "an event is made with the flags that its use needs, is complete before it is timed, and, like a value, is set if a stream waits for it",
+    Capture = Error "capture": "a capture waits for nothing outside it, and the thread and the stream that began it end it, once its other streams have rejoined",
     KernelInput = Error "kernel-input": "indices and counts in device memory are in range",
     ChipDtype = Error "chip-dtype": "a core operator gets only the dtypes that its function takes on this chip",
     StridedOutput = Error "strided-output": "an entry point that writes densely gets a contiguous output",
@@ -102,6 +102,7 @@ rules! {
     PageableFill = Warning "pageable-fill": "host memory that ACL fills comes from aclrtMallocHost",
     RankMismatch = Error "rank-mismatch": "the ranks of a communicator make matching calls, in the same order",
     Deadlock = Error "deadlock": "ranks do not wait for each other in a circle",
+    TaskGroup = Error "task-group": "a task group holds only operators of one capturing stream, and one stream at a time updates it",
 }
 
 impl Rule {

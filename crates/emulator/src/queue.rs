@@ -7,10 +7,10 @@ use std::sync::Arc;
 use crate::device::{Access, Transfer};
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::objects::{Collective, Launch, StreamPoint, Work};
+use crate::objects::{Collective, Launch, Step, StreamPoint, Work};
 use crate::slots::Locked;
 use crate::state::State;
-use crate::status::{Outcome, RT_PARAM_INVALID, Refusal};
+use crate::status::{Outcome, RT_PARAM_INVALID};
 
 /// A full stream makes room by running its oldest work, as a full hardware queue blocks the caller.
 const DEPTH: usize = 2048;
@@ -37,6 +37,7 @@ impl fmt::Display for Race {
 
 impl State {
     /// Finds queued work that conflicts with `accesses`, made by the host or at the end of a stream.
+    /// Between streams, work behind an open wait races with nothing.
     pub fn race(&self, accesses: &[Access], by: Option<Handle>) -> Option<Race> {
         let mut others = self
             .busy
@@ -44,10 +45,14 @@ impl State {
             .filter(|other| Some(**other) != by && !accesses.is_empty());
         others.find_map(|&handle| {
             let other = self.streams.find(handle)?;
-            let ordered = by
-                .and_then(|by| self.streams.find(by))
-                .map_or(0, |by| by.after.position(handle));
-            let mut unordered = (other.finished + 1..)
+            let (ordered, end) = match by.and_then(|by| self.streams.find(by)) {
+                None => (0, u64::MAX),
+                Some(by) if by.open_waits.is_empty() => {
+                    (by.after.position(handle), other.settled())
+                }
+                Some(_) => return None,
+            };
+            let mut unordered = (other.finished + 1..end)
                 .zip(&other.queue)
                 .skip(ordered.saturating_sub(other.finished) as usize);
             let conflicts =
@@ -85,15 +90,6 @@ impl State {
         }
         stream.queue.push_back(work);
         Ok(())
-    }
-
-    fn capture(&mut self, graph: Handle, work: Work) -> Outcome {
-        if matches!(work, Work::Record(_) | Work::Wait(..)) {
-            return Err(Refusal::not_emulated("an event in a captured graph"));
-        }
-        self.graphs
-            .get_mut(graph)
-            .map(|graph| graph.work.push(work))
     }
 
     /// Keeps a finished launch's buffers, so that a steady stream of calls allocates nothing.
@@ -153,10 +149,21 @@ impl Locked {
     /// Any wait comes first, so on return `work` is the last of its stream.
     pub fn enqueue(&mut self, handle: Handle, work: Work) -> Outcome {
         let stream = self.streams.get(handle)?;
-        if let Some(graph) = stream.capture {
-            return self.capture(graph, work);
+        match (stream.capture, stream.update) {
+            (Some(graph), _) => self
+                .capture(graph, handle, Some(Step::Work(work)))
+                .map(drop),
+            (_, Some(update)) => self.update_task(handle, update, work),
+            _ => self.enqueue_checked(handle, work),
         }
-        if stream.queued() >= DEPTH {
+    }
+
+    /// Queues `work` on the stream itself.
+    #[inline]
+    pub fn enqueue_checked(&mut self, handle: Handle, work: Work) -> Outcome {
+        let stream = self.streams.get(handle)?;
+        // A replay is one item to hardware, and the host must get to the record that it waits for.
+        if stream.queued() >= DEPTH && stream.open_waits.is_empty() {
             let room = stream.submitted() + 1 - DEPTH as u64;
             self.run_until(handle, room);
         }
@@ -174,12 +181,7 @@ impl Locked {
     pub fn order_after(&mut self, handle: Handle, point: &StreamPoint) -> Outcome {
         self.enqueue(handle, Work::Wait(point.stream, point.position))?;
         let mut after = std::mem::take(&mut self.streams.get_mut(handle)?.after);
-        after.advance(point.stream, point.position);
-        point
-            .after
-            .0
-            .iter()
-            .for_each(|(stream, position)| after.advance(*stream, *position));
+        after.follow(point);
         after.0.retain(|(stream, _)| self.busy.contains(stream));
         self.streams.get_mut(handle)?.after = after;
         Ok(())

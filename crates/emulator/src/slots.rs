@@ -154,6 +154,13 @@ impl Locked {
         });
     }
 
+    /// Wakes the calls that sleep.
+    pub fn wake(&self) {
+        if self.calls_away > 0 {
+            PROGRESS[self.slot].notify_all();
+        }
+    }
+
     fn away(&mut self, leave_and_return: impl FnOnce(Guard) -> Guard) {
         let call = self.rules.call;
         self.calls_away += 1;

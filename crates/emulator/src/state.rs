@@ -10,7 +10,8 @@ use crate::device::{Address, Heap, HeldWrites};
 use crate::fabric::Region;
 use crate::handle::{Handle, HandleKind, Table};
 use crate::objects::{
-    Communicator, Context, DeviceState, Event, Graph, Group, Launch, Physical, Reservation, Stream,
+    Communicator, Context, DeviceState, Event, FlagWrite, Graph, Group, Launch, Physical,
+    Reservation, Stream, TaskGroup,
 };
 use crate::rules::Rules;
 use crate::settings::Settings;
@@ -58,7 +59,10 @@ pub(crate) struct State {
     /// Whether the emulator's end is waiting for those calls.
     pub is_ending: bool,
     pub events: Table<Event>,
+    /// The latest write to each word that streams may wait for, at least until it has run.
+    pub written_words: Vec<(Address, FlagWrite)>,
     pub graphs: Table<Graph>,
+    pub task_groups: Table<TaskGroup>,
     /// What each thread has chosen to forbid itself during a capture.
     pub capture_modes: HashMap<u64, i32>,
     /// For each thread, the stream whose core limits apply to it.
@@ -104,7 +108,9 @@ impl State {
             calls_away: 0,
             is_ending: false,
             events: Table::new(HandleKind::Event, slot),
+            written_words: Vec::new(),
             graphs: Table::new(HandleKind::Graph, slot),
+            task_groups: Table::new(HandleKind::TaskGroup, slot),
             capture_modes: HashMap::new(),
             limiting_streams: HashMap::new(),
             communicators: Table::new(HandleKind::Communicator, slot),
@@ -136,6 +142,7 @@ impl State {
             streams: self.streams.iter().filter(created).count(),
             events: self.events.len(),
             communicators: self.communicators.len(),
+            graphs: self.graphs.len(),
             device_allocations: self.heap.count(|device| device.is_some()) + self.physical.len(),
             device_bytes: (0..self.devices.len())
                 .map(|device| self.heap.used(device))

@@ -33,7 +33,7 @@ def test_order_devices_memory_and_settings(queue, stable_only, tmp_path):
     trace = tmp_path / "trace.jsonl"
     run_on_emulator(
         ["--devices=2", f"--trace={trace}"],
-        ["-p", "task_queue", "on_npu.py", "settings_on_npu.py"],
+        ["-p", "task_queue", "on_npu.py", "settings_on_npu.py", "graphs_on_npu.py"],
         TASK_QUEUE_ENABLE=str(queue),
         ASCEND_OPS_STABLE_ONLY=str(stable_only),
         TRACE_FILE=str(trace),

@@ -1,8 +1,8 @@
-//! Graph capture on one stream: work is kept instead of queued, and queued at each replay.
+//! Graph capture: work is kept instead of queued, and queued at each replay.
 
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::objects::Graph;
+use crate::objects::{Graph, Step, StreamPoint, Work};
 use crate::pointer::{Out, bad_argument};
 use crate::slots::Locked;
 use crate::state::State;
@@ -11,6 +11,10 @@ use crate::thread;
 
 const GLOBAL: i32 = 0;
 const RELAXED: i32 = 2;
+
+const NOT_CAPTURING: i32 = 0;
+const ACTIVE: i32 = 1;
+const INVALIDATED: i32 = 2;
 
 impl State {
     pub fn begin_capture(&mut self, stream: Handle, mode: i32) -> Outcome {
@@ -25,26 +29,49 @@ impl State {
             let message = format!("stream {stream} is capturing already");
             return Err(Refusal::misuse(Rule::Capture, STREAM_CAPTURED, message));
         }
-        let graph = self.graphs.insert(Graph {
-            thread: thread::id(),
-            mode,
-            work: Vec::new(),
-        })?;
+        let context = self.streams.get(stream)?.context;
+        let graph = self
+            .graphs
+            .insert(Graph::new(thread::id(), mode, context))?;
+        self.join_capture(stream, graph)
+    }
+
+    pub fn join_capture(&mut self, stream: Handle, graph: Handle) -> Outcome {
         self.streams.get_mut(stream)?.capture = Some(graph);
+        self.graphs.get_mut(graph)?.add_branch(stream);
         Ok(())
+    }
+
+    /// Adds a task to the capture that `stream` is in, and gives the point after it.
+    pub fn capture(
+        &mut self,
+        graph: Handle,
+        stream: Handle,
+        mut step: Option<Step>,
+    ) -> Outcome<StreamPoint> {
+        if let Some(Step::Work(work)) = &step
+            && let Some((other, theirs)) = self.graphs.get(graph)?.race(stream, work.accesses())
+        {
+            let message = format!(
+                "on stream {stream} it races with {}, captured on stream {other}",
+                theirs.name()
+            );
+            self.rules
+                .report(Rule::StreamRace, RT_PARAM_INVALID, message)?;
+        }
+        self.add_to_open_group(graph, stream, step.as_mut())?;
+        Ok(self.graphs.get_mut(graph)?.add_task(stream, step))
     }
 
     pub fn end_capture(&mut self, stream: Handle, graph: Out<Handle>) -> Outcome {
         let hand_out = graph.required()?;
         let (stream, _) = self.own_stream(stream)?;
-        let Some(handle) = self.streams.get(stream)?.capture else {
-            return Err(Refusal::misuse(
-                Rule::Capture,
-                RT_PARAM_INVALID,
-                format!("stream {stream} is not capturing"),
-            ));
-        };
+        let handle = self.capture_of(stream, Rule::Capture)?;
         let graph = self.graphs.get(handle)?;
+        if graph.branches[0].stream != stream {
+            let message = format!("stream {} began this capture", graph.branches[0].stream);
+            return Err(Refusal::misuse(Rule::Capture, CAPTURE_UNMATCHED, message));
+        }
         if graph.mode != RELAXED && graph.thread != thread::id() {
             self.rules.report(
                 Rule::Capture,
@@ -52,16 +79,92 @@ impl State {
                 "another thread began this capture",
             )?;
         }
-        self.streams.get_mut(stream)?.capture = None;
-        hand_out(handle);
+        let complete = self.check_complete(graph, stream);
+        self.leave_capture(handle)?;
+        match complete {
+            Ok(()) => hand_out(handle),
+            Err(_) => self.remove_graph(handle)?,
+        }
+        complete
+    }
+
+    pub fn capture_of(&self, stream: Handle, rule: Rule) -> Outcome<Handle> {
+        self.streams.get(stream)?.capture.ok_or_else(|| {
+            Refusal::misuse(
+                rule,
+                STREAM_NOT_CAPTURED,
+                format!("stream {stream} is not capturing"),
+            )
+        })
+    }
+
+    fn check_complete(&self, graph: &Graph, origin: Handle) -> Outcome {
+        if graph.is_invalid {
+            return Err(Refusal::new(
+                CAPTURE_INVALIDATED,
+                "an earlier error has spoilt the capture",
+            ));
+        }
+        // No misuse: a program ends its capture like this after a call in the group has failed.
+        if graph.open_group.is_some() {
+            return Err(Refusal::new(
+                TASK_GROUP_STATUS,
+                "a task group is still open",
+            ));
+        }
+        graph.unjoined(origin).map_or(Ok(()), |stream| {
+            let message =
+                format!("stream {stream} must end with an event that stream {origin} waits for");
+            self.rules.report(Rule::Capture, STREAM_UNJOINED, message)
+        })
+    }
+
+    /// Lets go of the streams and the events of a capture.
+    fn leave_capture(&mut self, graph: Handle) -> Outcome {
+        for branch in std::mem::take(&mut self.graphs.get_mut(graph)?.branches) {
+            if let Some(stream) = self.streams.find_mut(branch.stream) {
+                stream.capture = None;
+            }
+        }
+        let is_in_graph = |captured: &(Handle, StreamPoint)| captured.0 == graph;
+        for event in
+            (self.events).handles_where(|event| event.captured.as_ref().is_some_and(is_in_graph))
+        {
+            self.events.get_mut(event)?.captured = None;
+        }
         Ok(())
+    }
+
+    fn remove_graph(&mut self, graph: Handle) -> Outcome {
+        for group in self.task_groups.handles_where(|group| group.graph == graph) {
+            self.task_groups.remove(group)?;
+        }
+        self.graphs.remove(graph).map(drop)
+    }
+
+    /// A graph whose capture has ended.
+    fn finished_graph(&self, handle: Handle) -> Outcome<&Graph> {
+        let graph = self.graphs.get(handle)?;
+        if graph.is_capturing() {
+            return Err(Refusal::misuse(
+                Rule::Capture,
+                GRAPH_CAPTURED,
+                "the graph is still being captured",
+            ));
+        }
+        Ok(graph)
     }
 
     pub fn capture_info(&self, stream: Handle, status: Out<i32>, graph: Out<Handle>) -> Outcome {
         let capture = self.streams.get(self.any_stream(stream)?)?.capture;
+        let code = match capture {
+            None => NOT_CAPTURING,
+            Some(graph) if self.graphs.get(graph)?.is_invalid => INVALIDATED,
+            Some(_) => ACTIVE,
+        };
         // Either pointer may be null, but not both.
         let graph = graph.set(capture.unwrap_or_default());
-        status.set(i32::from(capture.is_some())).or(graph)
+        status.set(code).or(graph)
     }
 
     pub fn exchange_capture_mode(&mut self, mode: Out<i32>) -> Outcome {
@@ -70,21 +173,6 @@ impl State {
                 .insert(thread::id(), new)
                 .unwrap_or(GLOBAL)
         })
-    }
-
-    pub fn destroy_graph(&mut self, graph: Handle) -> Outcome {
-        if self
-            .streams
-            .iter()
-            .any(|(_, stream)| stream.capture == Some(graph))
-        {
-            return Err(Refusal::misuse(
-                Rule::Capture,
-                STREAM_CAPTURED,
-                "the graph is still being captured",
-            ));
-        }
-        self.graphs.remove(graph).map(drop)
     }
 
     /// Refuses a synchronous copy or fill during a capture whose mode forbids it to this thread.
@@ -117,11 +205,42 @@ impl State {
 impl Locked {
     pub fn replay(&mut self, graph: Handle, stream: Handle) -> Outcome {
         let (stream, _) = self.own_stream(stream)?;
-        self.graphs
-            .get(graph)?
-            .work
-            .clone()
-            .into_iter()
-            .try_for_each(|work| self.enqueue(stream, work))
+        self.refuse_if_capturing(stream, STREAM_CAPTURED)?;
+        if self.finished_graph(graph)?.context != self.current()?.0 {
+            let message = "the graph was captured under another context";
+            self.rules
+                .report(Rule::WrongContext, GRAPH_CONTEXT, message)?;
+        }
+        for index in 0..self.graphs.get(graph)?.steps.len() {
+            match self.copy_step(graph, index)? {
+                Step::Work(work) => self.enqueue(stream, work),
+                Step::Record(event) => self.record_event(event, stream),
+                Step::Wait(event) => self.wait_event(stream, event),
+                Step::WaitValue(word, condition) => self.wait_for_value(word, condition, stream),
+                Step::WriteValue(word, value) => self.write_value(word, value, 0, stream),
+                Step::Reset(event) => self.reset_event(event, stream),
+            }?;
+        }
+        let end = self.streams.get(stream)?.submitted();
+        self.graphs.get_mut(graph)?.replays.advance(stream, end);
+        Ok(())
+    }
+
+    fn copy_step(&mut self, graph: Handle, index: usize) -> Outcome<Step> {
+        let state = &mut **self;
+        Ok(match &state.graphs.get(graph)?.steps[index] {
+            Step::Work(Work::Launch(launch)) => {
+                Step::Work(Work::Launch(launch.copy_into(state.spare_launches.pop())))
+            }
+            step => step.clone(),
+        })
+    }
+
+    /// Like CANN, it waits for the replays.
+    pub fn destroy_graph(&mut self, graph: Handle) -> Outcome {
+        for (stream, end) in self.finished_graph(graph)?.replays.0.clone() {
+            self.run_until(stream, end);
+        }
+        self.remove_graph(graph)
     }
 }

@@ -3,14 +3,12 @@
 use super::stream::{deadline, timed_out};
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::objects::{Event, EventKind, Work};
+use crate::objects::{Condition, Event, EventKind, Flag, Work};
 use crate::pointer::{Out, null};
 use crate::slots::Locked;
 use crate::state::State;
 use crate::status::*;
 
-/// `ACL_EVENT_SYNC`, the flag that a plain event has in its place, and `ACL_EVENT_EXTERNAL`.
-const AWAITABLE: u32 = 0x1 | 0x4 | 0x20;
 const TIME_LINE: u32 = 8;
 const MAX_EVENTS_PER_DEVICE: usize = 65_536;
 
@@ -23,13 +21,19 @@ impl State {
         }
     }
 
-    /// The stream and position of an event's latest record.
+    /// The stream and position of the latest record of an event that the host asks about.
     fn recorded_at(&self, event: Handle) -> Outcome<Option<(Handle, u64)>> {
-        Ok(self
-            .event(event)?
-            .mark
-            .as_ref()
-            .map(|mark| (mark.stream, mark.position)))
+        let event = self.event(event)?;
+        if event.kind.is_external() {
+            let message = "the host can neither query an external event nor wait for it";
+            self.rules
+                .report(Rule::EventUse, FEATURE_NOT_SUPPORTED, message)?;
+        }
+        if event.captured.is_some() {
+            let message = "the event was recorded in a capture that is still going on";
+            self.rules.report(Rule::Capture, EVENT_CAPTURED, message)?;
+        }
+        Ok(event.mark.as_ref().map(|mark| (mark.stream, mark.position)))
     }
 
     pub fn create_event(&mut self, event: Out<Handle>, kind: EventKind) -> Outcome {
@@ -46,6 +50,7 @@ impl State {
                 context,
                 kind,
                 mark: None,
+                captured: None,
                 reached_at: None,
                 was_reset: false,
             })
@@ -58,16 +63,20 @@ impl State {
     }
 
     pub fn reset_event(&mut self, event: Handle, stream: Handle) -> Outcome {
-        self.own_stream(stream)?;
+        let (stream, _) = self.own_stream(stream)?;
         let kind = self.event(event)?.kind;
-        if matches!(kind, EventKind::Ex(_)) || !kind.has(AWAITABLE) {
+        if matches!(kind, EventKind::Ex(_)) || !kind.is_awaitable() {
             let message = "an event from aclrtCreateEventExWithFlag, or without ACL_EVENT_SYNC, cannot be reset";
             self.rules
                 .report(Rule::EventUse, FEATURE_NOT_SUPPORTED, message)?;
         }
-        let event = self.events.get_mut(event)?;
-        // The stream resets it after the record, so the host may still wait for that record.
-        event.was_reset = true;
+        if let Some(graph) = self.streams.get(stream)?.capture {
+            return self.capture_reset(graph, stream, event);
+        }
+        if self.write_flag(Flag::Event(event), 0, stream)?.is_some() {
+            // The stream resets it after the record, so the host may still wait for that record.
+            self.events.get_mut(event)?.was_reset = true;
+        }
         Ok(())
     }
 
@@ -99,26 +108,41 @@ impl State {
 impl Locked {
     pub fn record_event(&mut self, event: Handle, stream: Handle) -> Outcome {
         let (stream, _) = self.own_stream(stream)?;
-        self.event(event)?;
+        let kind = self.event(event)?.kind;
+        if let Some(graph) = self.streams.get(stream)?.capture {
+            return self.capture_record(graph, stream, event);
+        }
         self.enqueue(stream, Work::Record(event))?;
         let mark = self.streams.get(stream)?.mark(stream);
+        let mut was_reset = false;
+        if kind.is_external() {
+            let latest = self.write_flag(Flag::Event(event), 1, stream)?;
+            was_reset = latest.is_none_or(|write| write.value == 0);
+            self.wake();
+        }
         let event = self.events.get_mut(event)?;
         event.mark = Some(mark);
         event.reached_at = None;
-        event.was_reset = false;
+        event.was_reset = was_reset;
         Ok(())
     }
 
-    pub fn wait_event(&mut self, stream: Handle, event: Handle) -> Outcome {
+    pub fn wait_event(&mut self, stream: Handle, handle: Handle) -> Outcome {
         let (stream, _) = self.own_stream(stream)?;
-        let event = self.event(event)?;
-        if !event.kind.has(AWAITABLE) {
+        let event = self.event(handle)?;
+        if !event.kind.is_awaitable() {
             let message = "a stream can only wait for an event made with ACL_EVENT_SYNC";
             self.rules
                 .report(Rule::EventUse, FEATURE_NOT_SUPPORTED, message)?;
         }
+        if event.captured.is_some() || self.streams.get(stream)?.capture.is_some() {
+            return self.capture_wait(stream, handle);
+        }
         match event.mark.clone().filter(|_| !event.was_reset) {
             Some(mark) => self.order_after(stream, &mark),
+            None if event.kind.is_external() => {
+                self.open_wait(stream, Flag::Event(handle), Condition::Equal(1))
+            }
             None => Ok(()),
         }
     }

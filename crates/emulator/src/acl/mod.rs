@@ -1,12 +1,15 @@
 //! The bodies of the ACL runtime's functions.
 
 mod capture;
+mod captured_event;
 mod context;
 mod cores;
 mod event;
+mod flags;
 mod memory;
 mod process;
 mod stream;
+mod task_group;
 mod version;
 mod virtual_memory;
 

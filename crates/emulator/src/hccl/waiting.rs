@@ -84,6 +84,10 @@ impl Locked {
             let blocker = match self.try_run_until(stream, position, Pace::Host) {
                 Ok(()) => return true,
                 Err(Obstacle::Kernel) => None,
+                Err(Obstacle::Flag(stream)) => {
+                    self.patience_for_flag(stream);
+                    None
+                }
                 Err(Obstacle::Collective(blocker)) => Some(blocker),
             };
             let is_inherited = |blocker: &Handle| {
@@ -112,7 +116,7 @@ impl Locked {
         while !self.is_ending {
             match self.try_run_until(pending.stream, pending.position - 1, Pace::Ahead) {
                 Ok(()) => return true,
-                Err(Obstacle::Kernel) => {}
+                Err(Obstacle::Kernel | Obstacle::Flag(_)) => {}
                 Err(Obstacle::Collective(blocker)) => {
                     let own = self.communicators.find(pending.collective.communicator);
                     vigil.tick(own.into_iter(), self.communicators.find(blocker));

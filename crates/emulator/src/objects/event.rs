@@ -13,7 +13,20 @@ pub(crate) enum EventKind {
     Ex(u32),
 }
 
+const EXTERNAL: u32 = 0x20;
+/// `ACL_EVENT_SYNC`, the flag that a plain event has in its place, and `ACL_EVENT_EXTERNAL`.
+const AWAITABLE: u32 = 0x1 | 0x4 | EXTERNAL;
+
 impl EventKind {
+    /// Whether it is a flag that a graph shares with other streams, and no part of a capture.
+    pub fn is_external(self) -> bool {
+        matches!(self, Self::WithFlags(EXTERNAL))
+    }
+
+    pub fn is_awaitable(self) -> bool {
+        self.has(AWAITABLE)
+    }
+
     pub fn has(self, flag: u32) -> bool {
         match self {
             Self::Plain => true,
@@ -27,6 +40,8 @@ pub(crate) struct Event {
     pub kind: EventKind,
     /// The latest record.
     pub mark: Option<StreamPoint>,
+    /// The graph that is being captured with its latest record, and where in that.
+    pub captured: Option<(Handle, StreamPoint)>,
     pub reached_at: Option<Instant>,
     /// Whether a reset follows that record, so that it orders no further stream.
     pub was_reset: bool,

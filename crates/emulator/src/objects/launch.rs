@@ -30,6 +30,22 @@ impl Launch {
         &self.accesses
     }
 
+    /// A clone, in the buffers of `spare` if there is one.
+    pub fn copy_into(&self, spare: Option<Self>) -> Self {
+        let Some(mut spare) = spare else {
+            return self.clone();
+        };
+        spare.args.clone_from(&self.args);
+        spare.descriptors.clone_from(&self.descriptors);
+        spare.accesses.clone_from(&self.accesses);
+        Self {
+            args: spare.args,
+            descriptors: spare.descriptors,
+            accesses: spare.accesses,
+            ..*self
+        }
+    }
+
     /// Whether it writes an output whose shape depends on the data, so that phase two must wait.
     pub fn finds_shapes(&self) -> bool {
         let mut positions = self.form.dynamic_outputs.iter().copied();

@@ -3,6 +3,8 @@
 mod communicator;
 mod context;
 mod event;
+mod flag;
+mod graph;
 mod launch;
 mod stream;
 mod virtual_memory;
@@ -10,6 +12,8 @@ mod virtual_memory;
 pub(crate) use communicator::{Collective, Communicator, Group, Pending};
 pub(crate) use context::{Context, CoreLimits, DeviceState};
 pub(crate) use event::{Event, EventKind};
+pub(crate) use flag::{Condition, Flag};
+pub(crate) use graph::{Graph, Step, TaskGroup};
 pub(crate) use launch::Launch;
-pub(crate) use stream::{Graph, Ran, Stream, StreamPoint, Work};
+pub(crate) use stream::{FlagWrite, OpenWait, Ran, Stream, StreamPoint, Work};
 pub(crate) use virtual_memory::{Mapping, Physical, Reservation};

@@ -1,4 +1,4 @@
-//! Streams and graphs, and the work that they hold.
+//! Streams, and the work that they hold.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::communicator::Collective;
 use super::context::CoreLimits;
+use super::flag::{Condition, Flag};
 use super::launch::Launch;
 use crate::device::{Access, Transfer};
 use crate::form::FoundShapes;
@@ -20,6 +21,13 @@ pub(crate) enum Work {
     Record(Handle),
     /// Until a stream has run this many pieces of work.
     Wait(Handle, u64),
+    /// Of `aclrtValueWrite`. It races with nothing, since other streams are meant to watch the word.
+    Store(Access, u64),
+    /// For a flag that is yet to be set. The write that sets it turns this into a `Wait`.
+    /// It fails if its stream no longer lists it as open.
+    OpenWait,
+    /// Replaces a task of a graph, which this access stands for.
+    Update(Access),
 }
 
 impl Work {
@@ -28,7 +36,8 @@ impl Work {
             Self::Launch(launch) => launch.accesses(),
             Self::Transfer(transfer) => transfer.accesses(),
             Self::Collective(collective) => &collective.accesses,
-            Self::Record(_) | Self::Wait(..) => &[],
+            Self::Update(task) => std::slice::from_ref(task),
+            Self::Record(_) | Self::Wait(..) | Self::Store(..) | Self::OpenWait => &[],
         }
     }
 
@@ -39,6 +48,9 @@ impl Work {
             Self::Collective(collective) => collective.name,
             Self::Record(_) => "aclrtRecordEvent",
             Self::Wait(..) => "aclrtStreamWaitEvent",
+            Self::Store(..) => "aclrtValueWrite",
+            Self::OpenWait => "a stream's wait",
+            Self::Update(_) => "the update of a task group",
         }
     }
 }
@@ -67,6 +79,14 @@ impl VectorClock {
             None => self.0.push((stream, to)),
         }
     }
+
+    /// Adds `point`, and all that precedes it.
+    pub fn follow(&mut self, point: &StreamPoint) {
+        self.advance(point.stream, point.position);
+        for &(stream, position) in &point.after.0 {
+            self.advance(stream, position);
+        }
+    }
 }
 
 /// A point in a stream, with all that precedes it.
@@ -77,12 +97,34 @@ pub(crate) struct StreamPoint {
     pub after: VectorClock,
 }
 
+/// A value for a flag, and the point at which a stream writes it.
+#[derive(Clone)]
+pub(crate) struct FlagWrite {
+    pub value: u64,
+    pub point: StreamPoint,
+}
+
+/// What there is to know of a [`Work::OpenWait`].
+pub(crate) struct OpenWait {
+    pub position: u64,
+    pub flag: Flag,
+    pub condition: Condition,
+    /// The stream's own write after it, which counts only once the wait is over.
+    pub then: Option<FlagWrite>,
+    /// When the host first waited for it.
+    pub awaited_since: Option<Instant>,
+}
+
 pub(crate) struct Stream {
     pub context: Handle,
     pub device: usize,
     pub is_default: bool,
     /// The graph that takes this stream's work for now.
     pub capture: Option<Handle>,
+    /// The task group that this stream's launches replace for now, and how many have.
+    pub update: Option<(Handle, usize)>,
+    /// Oldest first.
+    pub open_waits: Vec<OpenWait>,
     pub stops_on_fault: bool,
     pub core_limits: CoreLimits,
     /// All that the host has not waited for.
@@ -108,6 +150,8 @@ impl Stream {
             device,
             is_default,
             capture: None,
+            update: None,
+            open_waits: Vec::new(),
             stops_on_fault: false,
             core_limits: CoreLimits::default(),
             queue: VecDeque::new(),
@@ -169,6 +213,13 @@ impl Stream {
         self.note_ran(outcome.map(|()| FoundShapes::new()));
     }
 
+    /// How far its order is settled. What follows an open wait may yet be put after anything.
+    pub fn settled(&self) -> u64 {
+        self.open_waits
+            .first()
+            .map_or(u64::MAX, |wait| wait.position)
+    }
+
     pub fn mark(&self, handle: Handle) -> StreamPoint {
         StreamPoint {
             stream: handle,
@@ -176,11 +227,4 @@ impl Stream {
             after: self.after.clone(),
         }
     }
-}
-
-/// Captured work, which each replay queues again.
-pub(crate) struct Graph {
-    pub thread: u64,
-    pub mode: i32,
-    pub work: Vec<Work>,
 }

@@ -4,6 +4,7 @@
 mod rig;
 
 mod capture;
+mod captured_streams;
 mod core_operators;
 mod descriptors;
 mod executors;
@@ -17,6 +18,8 @@ mod process;
 mod releases;
 mod rules;
 mod settings;
+mod task_groups;
 mod tensors;
 mod tiles;
+mod values;
 mod virtual_memory;

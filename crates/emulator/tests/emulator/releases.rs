@@ -116,3 +116,13 @@ fn no_bytes_can_be_copied_or_filled_only_from_9_1() {
         );
     }
 }
+
+#[test]
+fn the_largest_workspace_of_attention_comes_with_its_function_from_8_5_on() {
+    for (release, expected) in [(V8_1, [false; 2]), (V8_5, [true, false]), (V9_0, [true; 2])] {
+        let emulator = Emulator::builder().release(release).build().unwrap();
+        let name = |version| format!("aclnnFusedInferAttentionScore{version}GetMaxWorkspaceSize");
+        let found = ["V3", "V5"].map(|version| emulator.function(&name(version)).is_some());
+        assert_eq!(found, expected, "{release}");
+    }
+}
