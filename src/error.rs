@@ -222,6 +222,22 @@ pub enum Error {
     )]
     Capturing,
 
+    /// The closure of a [`Graph`](crate::Graph) did something that a replay could not repeat.
+    #[error("a graph cannot capture {what}")]
+    #[non_exhaustive]
+    NotCapturable {
+        /// What it did.
+        what: String,
+    },
+
+    /// A [`Graph`](crate::Graph) was given inputs that do not fit what it has captured.
+    #[error("the graph cannot be replayed: {reason}")]
+    #[non_exhaustive]
+    NotReplayable {
+        /// What differs.
+        reason: String,
+    },
+
     /// A launch was given something that it cannot pass to CANN.
     #[error("{entry_point}: {reason}")]
     #[non_exhaustive]

@@ -24,6 +24,7 @@ mod composed;
 mod cpu;
 mod error;
 pub mod golden;
+mod graph;
 mod groups;
 #[cfg(feature = "io")]
 pub mod io;
@@ -37,6 +38,7 @@ mod tensor;
 #[doc(inline)]
 pub use ascend_ops_sharding as sharding;
 pub use error::{Error, Result};
+pub use graph::Graph;
 pub use methods::{ExpertGroups, Operand};
 pub use tensor::*;
 
@@ -76,6 +78,10 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/core-operators.md")]
 struct CoreOperators;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/graphs.md")]
+struct Graphs;
 
 #[cfg(all(doctest, feature = "io"))]
 #[doc = include_str!("../docs/tensor-files.md")]

@@ -53,6 +53,7 @@ pub use host::frame::{Frame, Input, Kernel, Mutated, Output, Strided};
 #[doc(hidden)]
 pub use host::spans::Spans;
 pub use npu::composed::{Composition, Support};
+pub(crate) use npu::varying::VaryingCalls;
 pub use split::{Adjustment, SplitPlan, Spread};
 pub use value::Value;
 

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use super::cann::ignore_status;
 use super::pool::{Block, Request, Segment};
-use super::{Stream, lock};
+use super::{Stream, capture, lock};
 use crate::{Device, Error, Result, sys};
 
 /// The memory of an NPU, in bytes.
@@ -120,9 +120,12 @@ impl Stream {
 
     #[inline]
     pub(super) fn is_capturing(&self) -> Result<bool> {
-        if !self.may_capture() {
-            return Ok(false);
-        }
+        Ok(self.may_capture() && self.says_it_is_capturing()?)
+    }
+
+    /// The stream's context is current.
+    #[inline]
+    pub(super) fn says_it_is_capturing(&self) -> Result<bool> {
         let mut status = sys::ACL_MODEL_RI_CAPTURE_STATUS_NONE;
         let mut graph = ptr::null_mut();
         // SAFETY: `self` keeps the stream alive, and the call writes only to `status` and `graph`.
@@ -147,11 +150,13 @@ fn is_exhaustion(error: &Error) -> bool {
 }
 
 impl Device {
-    /// Gives the memory that the pools of this NPU have cached back to the runtime. It waits for
-    /// each stream that has some.
+    /// Gives the memory that the pools of this NPU have cached back to the runtime, and destroys
+    /// the executors that its streams keep. It waits for each stream that has such memory.
     pub fn empty_cache(&self) -> Result<()> {
         let npu = &self.require_stream()?.npu;
+        capture::refuse("`empty_cache`, which waits for the device")?;
         let streams = npu.streams();
+        streams.iter().for_each(|stream| stream.destroy_executors());
         let _reclaiming = lock(&npu.reclaiming);
         streams.iter().try_for_each(|stream| stream.empty_cache())
     }

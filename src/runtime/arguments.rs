@@ -8,7 +8,8 @@ use arrayvec::ArrayVec;
 use smallvec::SmallVec;
 
 use super::order::Access;
-use super::{EntrySymbol, Stream};
+use super::stream::DeferredError;
+use super::{Cann, EntrySymbol, Stream};
 use crate::sys::{self, RawArg};
 use crate::{DType, Device, Error, Nz, Result, Storage, Tensor};
 
@@ -97,7 +98,7 @@ enum Descriptor {
     Str(*mut std::ffi::c_char),
 }
 
-/// The descriptors of one launch. They are never reused, as some operators rewrite them.
+/// The descriptors of one launch. Some operators rewrite them in their first phase.
 #[derive(Default)]
 pub(super) struct Descriptors(SmallVec<[Descriptor; INLINE]>);
 
@@ -132,10 +133,9 @@ impl Descriptors {
 
     /// # Safety
     ///
-    /// They were made for `stream`, and no executor refers to them any more.
+    /// `cann` made them, and no executor refers to them any more.
     #[inline]
-    pub(super) unsafe fn destroy(&mut self, stream: &Stream) {
-        let cann = &stream.cann;
+    pub(super) unsafe fn destroy(&mut self, cann: &Cann, failure: &DeferredError) {
         for &descriptor in &self.0 {
             // SAFETY: the caller promises that this CANN made the descriptor and that no executor
             // refers to it. Each is listed once, and the list is cleared below.
@@ -154,7 +154,7 @@ impl Descriptors {
                     }
                 }
             };
-            stream.failure.keep(destroyed);
+            failure.keep(destroyed);
         }
         self.0.clear();
     }
@@ -419,9 +419,13 @@ impl<'a> Operands<'a> {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, storage: &'a Storage, writes: bool) {
+    pub(super) fn add(&mut self, storage: &'a Arc<Storage>, writes: bool) {
         if let Some(memory) = storage.device_memory() {
-            self.0.push(Access { memory, writes });
+            self.0.push(Access {
+                storage,
+                memory,
+                writes,
+            });
         }
     }
 }

@@ -175,7 +175,8 @@ impl Cann {
         let soc_name = self.read_soc_name()?;
         let platform = super::platform::of_npu(&soc_name, self.release().as_deref())?;
         let composition = super::platform::composition()?;
-        let npu = Arc::new(Npu::new(index, soc_name, platform, composition));
+        let reuses = super::platform::reuses_executors()?;
+        let npu = Arc::new(Npu::new(index, soc_name, platform, composition, reuses));
         npus.push(npu.clone());
         Ok(npu)
     }

@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Stream;
 use super::order::Access;
+use super::{Stream, capture};
 use crate::{Error, Result, Storage, sys};
 
 /// Some bytes of a storage on an NPU.
@@ -17,14 +17,22 @@ pub(super) struct Region<'a> {
 }
 
 impl<'a> Region<'a> {
-    pub(super) fn new(storage: &'a Storage, bytes: Range<usize>, writes: bool) -> Result<Self> {
+    pub(super) fn new(
+        storage: &'a Arc<Storage>,
+        bytes: Range<usize>,
+        writes: bool,
+    ) -> Result<Self> {
         assert!(
             bytes.end <= storage.len,
             "every view lies inside its storage"
         );
         let memory = storage.device_memory().ok_or(Error::NoData)?;
         Ok(Self {
-            access: Access { memory, writes },
+            access: Access {
+                storage,
+                memory,
+                writes,
+            },
             start: storage.base.wrapping_add(bytes.start).cast(),
             len: bytes.len(),
         })
@@ -32,6 +40,13 @@ impl<'a> Region<'a> {
 
     /// Calls `copy` while no work on the memory is queued. `aclrtMemcpy` waits for no stream.
     fn while_idle(&self, copy: impl FnOnce(&Stream) -> Result<()>) -> Result<()> {
+        capture::refuse(match self.access.writes {
+            true => "a copy from the host, which waits for the device: make the tensor beforehand",
+            false => {
+                "a read of values on the device, which waits for it: indices must be read-only, \
+                 and only operators can use the graph's inputs"
+            }
+        })?;
         let stream = &self.access.memory.home;
         let _context = stream.enter()?;
         // The long wait is made first, so that other threads are not locked out during it.
@@ -39,7 +54,7 @@ impl<'a> Region<'a> {
         if self.len == 0 {
             return Ok(());
         }
-        stream.enqueue(&[self.access], |_| {
+        stream.enqueue(&[self.access], |_, _| {
             stream.wait_until_idle()?;
             copy(stream)
         })
@@ -74,20 +89,20 @@ impl<'a> Region<'a> {
 
 impl Storage {
     /// Copies from `start` on to the host, after the queued work.
-    pub(crate) fn download(&self, start: usize, target: &mut [u8]) -> Result<()> {
+    pub(crate) fn download(self: &Arc<Self>, start: usize, target: &mut [u8]) -> Result<()> {
         let region = Region::new(self, start..start + target.len(), false)?;
         region.while_idle(|stream| region.download(stream, target))
     }
 
     /// Overwrites from `start` on, after the queued work.
-    pub(crate) fn upload(&self, start: usize, source: &[u8]) -> Result<()> {
+    pub(crate) fn upload(self: &Arc<Self>, start: usize, source: &[u8]) -> Result<()> {
         let region = Region::new(self, start..start + source.len(), true)?;
         region.while_idle(|stream| region.upload(stream, source))
     }
 
     /// Downloads into `scratch`, lets `change` edit it, and uploads it, with no work between.
     pub(crate) fn edit(
-        &self,
+        self: &Arc<Self>,
         start: usize,
         scratch: &mut [u8],
         change: impl FnOnce(&mut [u8]),
@@ -105,17 +120,17 @@ impl Stream {
     /// Queues the clearing of each of `runs`, none of which is empty.
     pub(crate) fn fill_zero(
         self: &Arc<Self>,
-        storage: &Storage,
+        storage: &Arc<Storage>,
         mut runs: impl Iterator<Item = Range<usize>>,
     ) -> Result<()> {
         self.drain_queue()?;
         let _context = self.enter()?;
-        self.enqueue(&[Region::new(storage, 0..0, true)?.access], |_| {
+        self.enqueue(&[Region::new(storage, 0..0, true)?.access], |_, stream| {
             runs.try_for_each(|run| {
                 let Region { start, len, .. } = Region::new(storage, run, true)?;
                 // SAFETY: the run lies within the storage, whose release `enqueue` orders after
                 // this fill.
-                unsafe { acl!(self.cann, aclrtMemsetAsync(start, len, 0, len, self.handle)) }
+                unsafe { acl!(self.cann, aclrtMemsetAsync(start, len, 0, len, stream)) }
             })
         })
     }
@@ -123,8 +138,8 @@ impl Stream {
     /// Queues a copy within this NPU between ranges that do not overlap.
     pub(crate) fn copy(
         self: &Arc<Self>,
-        (source, from): (&Storage, Range<usize>),
-        (target, to): (&Storage, Range<usize>),
+        (source, from): (&Arc<Storage>, Range<usize>),
+        (target, to): (&Arc<Storage>, Range<usize>),
     ) -> Result<()> {
         let from = Region::new(source, from, false)?;
         let to = Region::new(target, to, true)?;
@@ -159,13 +174,13 @@ impl Stream {
         }
         self.drain_queue()?;
         let _context = self.enter()?;
-        self.enqueue(accesses, |_| {
+        self.enqueue(accesses, |_, stream| {
             // SAFETY: the caller promises that both sides stay valid, and are not otherwise used,
             // until the stream has made the copy.
             unsafe {
                 acl!(
                     self.cann,
-                    aclrtMemcpyAsync(to, capacity, from, len, kind, self.handle)
+                    aclrtMemcpyAsync(to, capacity, from, len, kind, stream)
                 )
             }
         })

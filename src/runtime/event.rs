@@ -5,8 +5,10 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{fmt, ptr};
 
-use super::Stream;
+use super::{Stream, capture};
 use crate::{Device, Error, Result, sys};
+
+const IN_A_GRAPH: &str = "an event: its work runs in the order of the calls";
 
 /// An event that is recorded on a stream which it does not keep alive. Each method takes that
 /// stream.
@@ -85,6 +87,11 @@ impl Event {
 
     /// Waits for the work before the event.
     pub fn synchronize(&self) -> Result<()> {
+        capture::refuse("a wait for an event")?;
+        self.wait()
+    }
+
+    pub(super) fn wait(&self) -> Result<()> {
         let Self { raw, stream } = self;
         let _context = stream.enter()?;
         // SAFETY: `self` owns the event, which lives until it is dropped.
@@ -155,6 +162,7 @@ impl fmt::Debug for Event {
 impl Device {
     /// An event after the work queued on this NPU stream so far.
     pub fn record_event(&self) -> Result<Event> {
+        capture::refuse(IN_A_GRAPH)?;
         let flags = sys::ACL_EVENT_SYNC | sys::ACL_EVENT_TIME_LINE;
         let stream = self.require_stream()?;
         stream.drain_queue()?;
@@ -167,6 +175,7 @@ impl Device {
     /// Tensors need no events to be safe. But a stream that meets a tensor without one waits for
     /// all that the other stream has queued, whereas after an event it waits for nothing more.
     pub fn wait_event(&self, event: &Event) -> Result<()> {
+        capture::refuse(IN_A_GRAPH)?;
         let stream = self.require_stream()?;
         if !stream.shares_npu_with(&event.stream) {
             return Err(self.misplaced("the event", &event.stream.device()));
@@ -181,6 +190,7 @@ impl Device {
     ///
     /// `event` is a live event of this NPU that streams may wait for.
     pub unsafe fn wait_raw_event(&self, event: sys::aclrtEvent) -> Result<()> {
+        capture::refuse(IN_A_GRAPH)?;
         let stream = self.require_stream()?;
         stream.drain_queue()?;
         let _context = stream.enter()?;

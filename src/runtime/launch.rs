@@ -3,19 +3,9 @@
 use std::fmt;
 
 use super::arguments::{Operands, Storages, hold_storages};
-use super::phases::Executor;
-use super::{AclArg, DeviceMemory, EntrySymbol, Stream};
+use super::phases::{Executor, ExecutorGuard};
+use super::{AclArg, DeviceMemory, EntrySymbol, capture};
 use crate::{Device, Error, Result, Tensor, sys};
-
-/// An executor that is submitted within one call, and so can borrow all that it needs.
-struct ExecutorGuard<'a>(Executor, &'a Stream);
-
-impl Drop for ExecutorGuard<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        self.0.release(self.1);
-    }
-}
 
 /// An operator whose first phase has run. It holds its tensors; dropping it queues nothing.
 ///
@@ -143,7 +133,7 @@ impl Launch {
     ) -> Result<Vec<Vec<usize>>> {
         let stream = self.device.require_stream()?.clone();
         let _context = stream.enter()?;
-        if stream.is_capturing()? {
+        if capture::is_active() || stream.is_capturing()? {
             return Err(Error::InvalidLaunch {
                 entry_point: symbol.name(),
                 reason: "a graph cannot capture it, since the host must wait for its sizes".into(),
@@ -202,6 +192,7 @@ impl Launch {
         let Some(queue) = &stream.queue else {
             return self.run();
         };
+        capture::refuse(capture::LENT_STREAM)?;
         // Ordering against other streams cannot be left to the queue's thread, as it drains queues.
         if !stream.note_private_uses(&Operands::of(&self.storages).0) {
             queue.drain()?;

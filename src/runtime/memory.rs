@@ -5,9 +5,10 @@ use std::sync::atomic::Ordering;
 use std::{mem, ptr};
 
 use super::event::RawEvent;
+use super::graph_memory::GraphMemory;
 use super::order::History;
 use super::pool::Block;
-use super::{Stream, lock};
+use super::{Stream, capture, lock};
 use crate::{Owner, Result, sys};
 
 /// The device memory behind a tensor's storage.
@@ -20,6 +21,7 @@ pub(crate) struct DeviceMemory {
 
 enum Backing {
     Pool(Block),
+    Graph(Block, Arc<GraphMemory>),
     Lent(Loan),
 }
 
@@ -35,14 +37,36 @@ pub(crate) enum Loan {
 }
 
 impl DeviceMemory {
-    /// `len` bytes from the stream's pool, and their address, which is null if there are none.
+    /// `len` bytes from the stream's pool, or from that of the graph which this thread is
+    /// capturing, and their address, which is null if there are none.
     pub(crate) fn allocate(home: &Arc<Stream>, len: usize) -> Result<(Self, *mut u8)> {
         if len == 0 {
             return Ok((Self::lent(home, Loan::Unowned), ptr::null_mut()));
         }
+        if capture::is_active() {
+            return Self::allocate_in(capture::memory(home)?, len);
+        }
         let block = home.allocate(len)?;
         let base = ptr::with_exposed_provenance_mut(block.address);
         Ok((Self::new(home, Backing::Pool(block)), base))
+    }
+
+    #[cold]
+    fn allocate_in(graph: Arc<GraphMemory>, len: usize) -> Result<(Self, *mut u8)> {
+        let block = graph.allocate(len)?;
+        let base = ptr::with_exposed_provenance_mut(block.address);
+        let home = graph.home.clone();
+        Ok((Self::new(&home, Backing::Graph(block, graph)), base))
+    }
+
+    /// Whether it is of a graph that has never run.
+    #[inline]
+    pub(super) fn awaits_replay(&self) -> bool {
+        matches!(&self.source, Backing::Graph(_, graph) if !graph.was_replayed.load(Ordering::Acquire))
+    }
+
+    pub(super) fn lies_in(&self, graph: &Arc<GraphMemory>) -> bool {
+        matches!(&self.source, Backing::Graph(_, own) if Arc::ptr_eq(own, graph))
     }
 
     #[inline]
@@ -78,6 +102,7 @@ impl Drop for DeviceMemory {
             // Another stream may still be using it, so it can never be given to anyone.
             source if !ordered => mem::forget(source),
             Backing::Pool(block) => lock(&home.state).pool.give_back(block),
+            Backing::Graph(block, graph) => graph.give_back(block),
             Backing::Lent(Loan::Owned(owner)) => home.retire(owner),
             Backing::Lent(Loan::Unowned | Loan::StreamOrdered { .. }) => {}
         }

@@ -6,7 +6,7 @@
 //! | Type | `Send` | `Sync` |
 //! |---|---|---|
 //! | [`Cann`], [`Device`](crate::Device), [`Tensor`](crate::Tensor), [`Event`], [`PinnedBuffer`] | yes | yes |
-//! | [`DetachedLaunch`] | yes | no |
+//! | [`DetachedLaunch`], [`Graph`](crate::Graph) | yes | no |
 //! | [`Launch`] | no | no |
 
 /// Calls a function of the runtime, and turns its status into a `Result`.
@@ -19,12 +19,15 @@ macro_rules! acl {
 mod allocation;
 mod arguments;
 mod cann;
+pub(crate) mod capture;
 mod context;
 mod copy;
 #[cfg(feature = "libffi")]
 mod dynamic;
 mod entry;
 mod event;
+mod graph;
+mod graph_memory;
 mod launch;
 mod memory;
 mod order;
@@ -33,8 +36,10 @@ mod pinned;
 pub(crate) mod platform;
 mod pool;
 mod queue;
+mod reuse;
 mod staging;
 mod stream;
+mod task_group;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -43,11 +48,14 @@ pub use arguments::{AclArg, Scalar, Scalars};
 pub use cann::Cann;
 pub use entry::EntrySymbol;
 pub use event::Event;
+pub(crate) use graph::CapturedGraph;
 pub use launch::{DetachedLaunch, Launch};
 pub(crate) use memory::{DeviceMemory, Loan};
 pub use pinned::PinnedBuffer;
 pub use queue::Queue;
+pub(crate) use reuse::AddressIndex;
 pub(crate) use stream::Stream;
+pub(crate) use task_group::{TaskGroup, Update};
 
 /// No state here is left half changed by a panic, so poisoning is ignored.
 #[inline]

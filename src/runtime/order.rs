@@ -10,8 +10,8 @@ use std::sync::{Arc, Mutex};
 use smallvec::SmallVec;
 
 use super::stream::StreamState;
-use super::{DeviceMemory, Event, Stream, lock};
-use crate::{Result, sys};
+use super::{DeviceMemory, Event, Stream, capture, lock};
+use crate::{Result, Storage, sys};
 
 /// The waits of this many streams are remembered. Forgetting one only costs another wait.
 const REMEMBERED_STREAMS: usize = 64;
@@ -21,6 +21,8 @@ const UNKNOWN: u64 = u64::MAX;
 /// Memory that some work reads, and may write.
 #[derive(Clone, Copy)]
 pub(super) struct Access<'a> {
+    pub(super) storage: &'a Arc<Storage>,
+    /// That of the storage.
     pub(super) memory: &'a DeviceMemory,
     pub(super) writes: bool,
 }
@@ -89,19 +91,24 @@ impl History {
 impl Stream {
     /// Calls `work`, which queues on this stream, once the stream is ordered after the work that
     /// conflicts with `accesses`. Nothing else is queued on the stream or the memory meanwhile.
+    ///
+    /// `work` uses the handle that it is given, which is another while the thread captures a graph.
     #[inline]
     pub(super) fn enqueue<R>(
         self: &Arc<Self>,
         accesses: &[Access<'_>],
-        work: impl FnOnce(&mut StreamState) -> Result<R>,
+        work: impl FnOnce(&mut StreamState, sys::aclrtStream) -> Result<R>,
     ) -> Result<R> {
+        if capture::is_active() {
+            return capture::enqueue(self, accesses, work);
+        }
         let mut state = lock(&self.state);
         let position = self.queued.load(Ordering::Relaxed) + 1;
         if !self.keeps_private(accesses) {
             drop(state);
             return self.enqueue_shared(accesses, work);
         }
-        let result = work(&mut state);
+        let result = work(&mut state, self.handle);
         for Access { memory, .. } in accesses {
             memory
                 .history
@@ -129,7 +136,9 @@ impl Stream {
     #[inline]
     fn keeps_private(self: &Arc<Self>, accesses: &[Access<'_>]) -> bool {
         accesses.iter().all(|Access { memory, .. }| {
-            Arc::ptr_eq(&memory.home, self) && !memory.history.is_shared()
+            Arc::ptr_eq(&memory.home, self)
+                && !memory.history.is_shared()
+                && !memory.awaits_replay()
         })
     }
 
@@ -137,9 +146,14 @@ impl Stream {
     fn enqueue_shared<R>(
         self: &Arc<Self>,
         accesses: &[Access<'_>],
-        work: impl FnOnce(&mut StreamState) -> Result<R>,
+        work: impl FnOnce(&mut StreamState, sys::aclrtStream) -> Result<R>,
     ) -> Result<R> {
         for Access { memory, .. } in accesses {
+            if memory.awaits_replay() {
+                return Err(capture::not_capturable(
+                    "the use of its tensors on another thread, or before its first replay",
+                ));
+            }
             if !memory.history.is_shared() && !Arc::ptr_eq(&memory.home, self) {
                 memory.home.drain_queue()?;
             }
@@ -147,7 +161,7 @@ impl Stream {
         // These may become the last references to their streams, so they outlive the locks.
         let mut earlier = SmallVec::<[Use; 16]>::new();
         let _sharing = lock(&self.npu.sharing);
-        for &Access { memory, writes } in accesses {
+        for &Access { memory, writes, .. } in accesses {
             if !memory.history.is_shared() && !Arc::ptr_eq(&memory.home, self) {
                 memory.history.share(&memory.home);
             }
@@ -158,10 +172,10 @@ impl Stream {
         earlier.iter().try_for_each(|other| self.wait_for(other))?;
 
         let mut state = lock(&self.state);
-        let result = work(&mut state);
+        let result = work(&mut state, self.handle);
         // Even a call that failed may have queued part of its work.
         let position = self.queued.fetch_add(1, Ordering::Release) + 1;
-        for &Access { memory, writes } in accesses {
+        for &Access { memory, writes, .. } in accesses {
             if memory.history.is_shared() {
                 let stream = self.clone();
                 memory

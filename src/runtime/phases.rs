@@ -6,7 +6,8 @@ use std::{mem, ptr};
 
 use super::arguments::{Descriptors, Lowering, Operands, RawArgs};
 use super::pool::Request;
-use super::{AclArg, DeviceMemory, EntrySymbol, Stream};
+use super::stream::DeferredError;
+use super::{AclArg, Cann, DeviceMemory, EntrySymbol, Stream, capture};
 use crate::{DType, Device, Error, Result, Tensor, sys};
 
 /// Kernels expect a workspace to be aligned as an allocation is.
@@ -18,9 +19,21 @@ pub(super) struct Executor {
     pub(super) symbol: &'static EntrySymbol,
     phase_two: sys::PhaseTwo,
     /// Null before the first phase, and once the second has consumed it.
-    handle: *mut sys::aclOpExecutor,
+    pub(super) handle: *mut sys::aclOpExecutor,
+    /// Whether the second phase leaves it alive.
+    is_repeatable: bool,
     pub(super) workspace_size: u64,
     pub(super) descriptors: Descriptors,
+}
+
+/// An executor that is submitted within one call, and so can borrow all that it needs.
+pub(super) struct ExecutorGuard<'a>(pub(super) Executor, pub(super) &'a Stream);
+
+impl Drop for ExecutorGuard<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.release(self.1);
+    }
 }
 
 impl Executor {
@@ -30,6 +43,7 @@ impl Executor {
             symbol,
             phase_two,
             handle: ptr::null_mut(),
+            is_repeatable: false,
             workspace_size: 0,
             descriptors: Descriptors::default(),
         }
@@ -49,7 +63,7 @@ impl Executor {
         Self::new(&SYMBOL, refuse)
     }
 
-    /// Without an `adapter`, the variants of `args` tell the prototype.
+    /// Makes the descriptors, and runs the first phase.
     ///
     /// # Safety
     ///
@@ -58,9 +72,25 @@ impl Executor {
     pub(super) unsafe fn prepare<'a>(
         &mut self,
         (device, stream): (&Device, &Stream),
-        (adapter, function): (Option<sys::PhaseOne>, unsafe extern "C" fn()),
+        phase_one: (Option<sys::PhaseOne>, unsafe extern "C" fn()),
         args: &[AclArg<'a>],
         operands: &mut Operands<'a>,
+    ) -> Result<()> {
+        let mut raw = RawArgs::new();
+        self.lower((device, stream), args, operands, &mut raw)?;
+        stream.cann.drop_framework_cache_key();
+        // SAFETY: as the caller promises, and `raw` is `args` lowered.
+        unsafe { self.plan(&stream.cann, phase_one, args, &raw) }
+    }
+
+    /// Adds `args` to `raw`, and keeps their descriptors.
+    #[inline]
+    pub(super) fn lower<'a>(
+        &mut self,
+        (device, stream): (&Device, &Stream),
+        args: &[AclArg<'a>],
+        operands: &mut Operands<'a>,
+        raw: &mut RawArgs,
     ) -> Result<()> {
         let mut lowering = Lowering {
             device,
@@ -69,19 +99,33 @@ impl Executor {
             descriptors: &mut self.descriptors,
             operands,
         };
-        let mut raw = RawArgs::new();
-        lowering.lower_all(args, &mut raw)?;
-        stream.cann.drop_framework_cache_key();
+        lowering.lower_all(args, raw)
+    }
+
+    /// Runs the first phase. Without an `adapter`, the variants of `args` tell the prototype.
+    ///
+    /// # Safety
+    ///
+    /// As for [`prepare`](Self::prepare). `raw` is `args` lowered, and its descriptors outlive
+    /// the executor.
+    #[inline]
+    #[cfg_attr(not(feature = "libffi"), allow(unused_variables))]
+    pub(super) unsafe fn plan(
+        &mut self,
+        cann: &Cann,
+        (adapter, function): (Option<sys::PhaseOne>, unsafe extern "C" fn()),
+        args: &[AclArg<'_>],
+        raw: &RawArgs,
+    ) -> Result<()> {
         let function = function as *const c_void;
         let mut handle = ptr::null_mut();
         let size = &raw mut self.workspace_size;
         // SAFETY: the caller promises that `adapter` and `args` match the prototype of `function`.
-        // `raw` is `args` lowered, and `self` keeps its descriptors alive.
         let status = unsafe {
             match adapter {
-                Some(adapter) => adapter(function, &raw, size, &mut handle),
+                Some(adapter) => adapter(function, raw, size, &mut handle),
                 #[cfg(feature = "libffi")]
-                None => super::dynamic::call(function, (args, &raw), size, &mut handle),
+                None => super::dynamic::call(function, (args, raw), size, &mut handle),
                 #[cfg(not(feature = "libffi"))]
                 None => {
                     let reason = "a spec that is loaded at run time needs the feature `libffi`";
@@ -90,11 +134,17 @@ impl Executor {
             }
         };
         if status != sys::ACLNN_SUCCESS {
-            return Err(stream
-                .cann
-                .failure(&self.symbol.phase_one_name(), Some(status)));
+            return Err(cann.failure(&self.symbol.phase_one_name(), Some(status)));
         }
         self.handle = handle;
+        Ok(())
+    }
+
+    /// CANN wants to be asked straight after the first phase.
+    pub(super) fn make_repeatable(&mut self, cann: &Cann) -> Result<()> {
+        // SAFETY: the executor is live, and `destroy` ends it.
+        unsafe { acl!(cann, aclSetAclOpExecutorRepeatable(self.handle)) }?;
+        self.is_repeatable = true;
         Ok(())
     }
 
@@ -121,25 +171,26 @@ impl Executor {
             Some(address) => address,
             None => return self.submit_from_pool(stream, operands),
         };
-        stream.enqueue(&operands.0, |_| self.run(stream, address))
+        stream.enqueue(&operands.0, |_, to| self.run(&stream.cann, to, address))
     }
 
     #[inline]
     fn submit_from_pool(&mut self, stream: &Arc<Stream>, operands: &Operands<'_>) -> Result<()> {
         stream.refuse_capture()?;
         let size = self.workspace_size as usize;
-        let queued = stream.enqueue(&operands.0, |state| {
-            let Some(address) = state.pool.peek(Request::new(size)) else {
-                return Ok(false);
-            };
-            self.run(stream, ptr::with_exposed_provenance_mut(address))?;
-            Ok(true)
-        })?;
+        let queued = !capture::is_active()
+            && stream.enqueue(&operands.0, |state, to| {
+                let Some(address) = state.pool.peek(Request::new(size)) else {
+                    return Ok(false);
+                };
+                self.run(&stream.cann, to, ptr::with_exposed_provenance_mut(address))?;
+                Ok(true)
+            })?;
         if queued {
             return Ok(());
         }
         let (_workspace, address) = DeviceMemory::allocate(stream, size)?;
-        stream.enqueue(&operands.0, |_| self.run(stream, address))
+        stream.enqueue(&operands.0, |_, to| self.run(&stream.cann, to, address))
     }
 
     /// Where `workspace` starts, if it can serve a launch that uses `arguments`.
@@ -167,32 +218,43 @@ impl Executor {
         Ok(address)
     }
 
-    /// The second phase consumes the executor even when it fails.
+    /// The second phase consumes an executor that is not repeatable, even when it fails.
     #[inline]
-    fn run(&mut self, stream: &Stream, workspace: *mut u8) -> Result<()> {
-        let handle = mem::replace(&mut self.handle, ptr::null_mut());
-        // SAFETY: the executor is this operator's and unused, its descriptors are live, and the
-        // release of all its memory is ordered after this work.
-        let status = unsafe {
-            (self.phase_two)(workspace.cast(), self.workspace_size, handle, stream.handle)
+    pub(super) fn run(
+        &mut self,
+        cann: &Cann,
+        stream: sys::aclrtStream,
+        workspace: *mut u8,
+    ) -> Result<()> {
+        let handle = match self.is_repeatable {
+            true => self.handle,
+            false => mem::replace(&mut self.handle, ptr::null_mut()),
         };
-        stream.cann.check(self.symbol.name(), status)
+        // SAFETY: the executor is this operator's and is live, as are its descriptors, and the
+        // release of all its memory is ordered after this work.
+        let status =
+            unsafe { (self.phase_two)(workspace.cast(), self.workspace_size, handle, stream) };
+        cann.check(self.symbol.name(), status)
     }
 
     #[inline]
     pub(super) fn release(&mut self, stream: &Stream) {
+        // An executor is a host object, so it is destroyed even if this fails.
+        let _context = (!self.handle.is_null()).then(|| stream.failure.keep(stream.enter()));
+        self.destroy(&stream.cann, &stream.failure);
+    }
+
+    /// As `release`, under the current context. `cann` is the one that made it.
+    #[inline]
+    pub(super) fn destroy(&mut self, cann: &Cann, failure: &DeferredError) {
         let handle = mem::replace(&mut self.handle, ptr::null_mut());
         if !handle.is_null() {
-            // An executor is a host object, so it is destroyed even if this fails.
-            let _context = stream.failure.keep(stream.enter());
-            // SAFETY: the second phase never consumed the executor, and its handle is forgotten.
-            stream
-                .failure
-                .keep(unsafe { acl!(stream.cann, aclDestroyAclOpExecutor(handle)) });
+            // SAFETY: no second phase has consumed the executor, and its handle is forgotten. Queued
+            // work does not refer to it, just as it does not to one that is consumed.
+            failure.keep(unsafe { acl!(cann, aclDestroyAclOpExecutor(handle)) });
         }
-        // SAFETY: the descriptors were made for `stream`, and the executor that referred to them
-        // was consumed, destroyed or never made.
-        unsafe { self.descriptors.destroy(stream) };
+        // SAFETY: the executor that referred to the descriptors was consumed, destroyed or never made.
+        unsafe { self.descriptors.destroy(cann, failure) };
     }
 
     fn invalid(&self, reason: String) -> Error {

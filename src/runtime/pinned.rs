@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::{fmt, slice};
 
 use super::copy::Region;
-use super::{Event, Stream};
+use super::{Event, Stream, capture};
 use crate::{Device, Error, Result, Tensor, sys};
 
 /// Page-locked host memory for [`Device::upload`] and [`Device::download`]. It starts out zeroed,
@@ -74,6 +74,7 @@ impl PinnedBuffer {
 
     /// The bytes, once the last copy is done.
     pub fn bytes(&mut self) -> Result<&mut [u8]> {
+        capture::refuse("a wait for a pinned buffer")?;
         self.wait()?;
         // SAFETY: the memory is initialised, and no copy uses it or can while it is borrowed.
         Ok(unsafe { slice::from_raw_parts_mut(self.base.as_ptr(), self.len) })
@@ -83,7 +84,7 @@ impl PinnedBuffer {
         match &self.pending {
             Some(PendingCopy {
                 done: Some(event), ..
-            }) => event.synchronize()?,
+            }) => event.wait()?,
             Some(PendingCopy { stream, .. }) => stream.wait_until_idle()?,
             None => {}
         }
@@ -93,6 +94,7 @@ impl PinnedBuffer {
 
     /// Queues a copy between the start of the buffer and `tensor`.
     fn copy(&mut self, device: &Device, tensor: &Tensor, upload: bool) -> Result<()> {
+        capture::refuse("a copy with a pinned buffer: queue it before or after the replay")?;
         let stream = device.require_stream()?;
         if !stream.shares_npu_with(&self.home) {
             return Err(device.misplaced("the pinned buffer", &self.home.device()));

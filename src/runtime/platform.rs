@@ -1,4 +1,4 @@
-//! The chip and the release of CANN that an NPU counts as, and when it composes operators.
+//! The chip and the release of CANN that an NPU counts as, and what the environment asks of it.
 
 pub(crate) use ascend_ops_spec::model::Platform;
 use ascend_ops_spec::model::{CHIPS, Version};
@@ -29,6 +29,15 @@ pub(crate) fn composition() -> Result<Composition> {
         _ => None,
     };
     Ok(variable("ASCEND_OPS_COMPOSE", "never, missing or always", parse)?.unwrap_or_default())
+}
+
+pub(crate) fn reuses_executors() -> Result<bool> {
+    let parse = |word: &str| match word.to_ascii_lowercase().as_str() {
+        "reuse" => Some(true),
+        "fresh" => Some(false),
+        _ => None,
+    };
+    Ok(variable("ASCEND_OPS_EXECUTORS", "reuse or fresh", parse)?.unwrap_or(true))
 }
 
 /// `None` if the variable is not set, or is blank.

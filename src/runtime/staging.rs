@@ -4,7 +4,7 @@ use std::ptr;
 use std::sync::{Arc, Mutex};
 
 use super::copy::Region;
-use super::{Stream, lock};
+use super::{Stream, capture, lock};
 use crate::{Result, Storage, sys};
 
 const SMALLEST_BLOCK: usize = 4096;
@@ -44,13 +44,20 @@ impl Drop for BlockInUse {
 
 impl Stream {
     /// Queues a copy of `bytes` to the start of `target`, which is on this NPU.
-    pub(crate) fn queue_upload(self: &Arc<Self>, target: &Storage, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn queue_upload(
+        self: &Arc<Self>,
+        target: &Arc<Storage>,
+        bytes: &[u8],
+    ) -> Result<()> {
         if bytes.is_empty() {
             return Ok(());
         }
         let target = Region::new(target, 0..bytes.len(), true)?;
         let _context = self.enter()?;
         // A replay would copy whatever the block holds by then.
+        capture::refuse(
+            "the upload of a read-only tensor: make it beforehand, or make it an input",
+        )?;
         self.refuse_capture()?;
         let block = self.pinned_block(bytes.len())?;
         let source = ptr::with_exposed_provenance_mut::<u8>(block.address);

@@ -9,8 +9,9 @@ use super::context::ContextGuard;
 use super::memory::Retired;
 use super::platform::Platform;
 use super::pool::Pool;
+use super::reuse::KeptExecutors;
 use super::staging::SpareBlocks;
-use super::{Cann, Queue, lock};
+use super::{Cann, Queue, capture, lock};
 use crate::op::Composition;
 use crate::{Device, Error, Result, sys};
 
@@ -20,6 +21,7 @@ pub(crate) struct Npu {
     pub(crate) platform: Platform,
     /// What its devices start with.
     pub(crate) composition: Composition,
+    reuses_executors: bool,
     soc_name: String,
     /// Held while work is queued on memory that several streams use. Taken before a stream's lock.
     pub(super) sharing: Mutex<()>,
@@ -38,11 +40,13 @@ impl Npu {
         soc_name: String,
         platform: Platform,
         composition: Composition,
+        reuses_executors: bool,
     ) -> Self {
         Self {
             index,
             platform,
             composition,
+            reuses_executors,
             soc_name,
             sharing: Mutex::default(),
             reclaiming: Mutex::default(),
@@ -86,7 +90,7 @@ pub(crate) struct Stream {
     pub(super) queue: Option<Arc<dyn Queue>>,
     context: sys::aclrtContext,
     /// An owned stream is destroyed in the end, and holds one count of `aclrtSetDevice`.
-    owned: bool,
+    pub(super) owned: bool,
     /// Unlike an address, never used again.
     pub(crate) id: u64,
     /// The position of the last work queued. It changes only under the lock on `state`.
@@ -95,7 +99,9 @@ pub(crate) struct Stream {
     pub(super) finished: AtomicU64,
     pub(super) state: Mutex<StreamState>,
     pub(super) spare_blocks: SpareBlocks,
-    pub(super) failure: DeferredError,
+    /// A lent stream has none: its owner may change CANN's settings between calls, or shut it down.
+    pub(super) executors: Option<Arc<KeptExecutors>>,
+    pub(super) failure: Arc<DeferredError>,
 }
 
 #[derive(Default)]
@@ -148,6 +154,9 @@ impl Stream {
         owned: bool,
     ) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let failure = Arc::default();
+        let executors = (owned && npu.reuses_executors)
+            .then(|| Arc::new(KeptExecutors::new(cann, context, &failure)));
         let stream = Arc::new(Self {
             cann: cann.clone(),
             npu: npu.clone(),
@@ -160,7 +169,8 @@ impl Stream {
             finished: AtomicU64::new(0),
             state: Mutex::default(),
             spare_blocks: SpareBlocks::default(),
-            failure: DeferredError::default(),
+            executors,
+            failure,
         });
         let mut streams = lock(&npu.streams);
         streams.retain(|stream| stream.strong_count() > 0);
@@ -187,6 +197,7 @@ impl Stream {
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {
+        capture::refuse("a wait for the device")?;
         self.drain_queue()?;
         self.wait_until_idle()?;
         self.release_retired();
@@ -214,6 +225,12 @@ impl Stream {
     #[inline]
     pub(super) fn has_finished(&self, position: u64) -> bool {
         self.finished.load(Ordering::Acquire) >= position
+    }
+
+    pub(super) fn destroy_executors(&self) {
+        if let Some(executors) = &self.executors {
+            executors.clear();
+        }
     }
 
     fn close(&self, state: StreamState) -> Result<()> {
@@ -248,6 +265,7 @@ impl Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
+        self.destroy_executors();
         let state = mem::take(&mut *lock(&self.state));
         // A lender may have shut ACL down by now, so its stream is left alone if it can be.
         let has_memory = state.pool.reserved() > 0 || !self.spare_blocks.is_empty();

@@ -10,11 +10,13 @@ pub type aclrtMemAttr = i32;
 pub type aclrtStreamStatus = i32;
 pub type aclrtEventRecordedStatus = i32;
 pub type aclmdlRICaptureStatus = i32;
+pub type aclmdlRICaptureMode = i32;
 pub type aclCANNPackageName = i32;
 pub type aclrtContext = *mut ::core::ffi::c_void;
 pub type aclrtStream = *mut ::core::ffi::c_void;
 pub type aclrtEvent = *mut ::core::ffi::c_void;
 pub type aclmdlRI = *mut ::core::ffi::c_void;
+pub type aclrtTaskGrp = *mut ::core::ffi::c_void;
 #[repr(C)]
 #[derive(Debug)]
 pub struct aclTensor {
@@ -172,6 +174,7 @@ pub const ACL_EVENT_EXTERNAL: u32 = 32;
 pub const ACL_MODEL_RI_CAPTURE_STATUS_NONE: aclmdlRICaptureStatus = 0;
 pub const ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE: aclmdlRICaptureStatus = 1;
 pub const ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED: aclmdlRICaptureStatus = 2;
+pub const ACL_MODEL_RI_CAPTURE_MODE_RELAXED: aclmdlRICaptureMode = 2;
 pub const ACL_PKG_NAME_CANN: aclCANNPackageName = 0;
 
 pub(super) const STATUS_NAMES: &[(i32, &str)] = &[
@@ -267,6 +270,20 @@ macro_rules! with_functions { ($callback:ident) => { $callback! {
         start: aclrtEvent,
         end: aclrtEvent,
     ) -> aclError;
+    pub fn aclmdlRICaptureBegin(stream: aclrtStream, mode: aclmdlRICaptureMode) -> aclError;
+    pub fn aclmdlRICaptureEnd(stream: aclrtStream, graph: *mut aclmdlRI) -> aclError;
+    pub fn aclmdlRIExecuteAsync(graph: aclmdlRI, stream: aclrtStream) -> aclError;
+    pub fn aclmdlRIDestroy(graph: aclmdlRI) -> aclError;
+    pub fn aclmdlRICaptureTaskGrpBegin(stream: aclrtStream) -> aclError;
+    pub fn aclmdlRICaptureTaskGrpEnd(
+        stream: aclrtStream,
+        group: *mut aclrtTaskGrp,
+    ) -> aclError;
+    pub fn aclmdlRICaptureTaskUpdateBegin(
+        stream: aclrtStream,
+        group: aclrtTaskGrp,
+    ) -> aclError;
+    pub fn aclmdlRICaptureTaskUpdateEnd(stream: aclrtStream) -> aclError;
     pub fn aclrtMalloc(
         address: *mut *mut ::core::ffi::c_void,
         size: usize,
@@ -341,5 +358,18 @@ macro_rules! with_functions { ($callback:ident) => { $callback! {
     pub fn aclDestroyTensorList(list: *const aclTensorList) -> aclnnStatus;
     pub fn aclDestroyScalarList(list: *const aclScalarList) -> aclnnStatus;
     pub fn aclDestroyAclOpExecutor(executor: *mut aclOpExecutor) -> aclnnStatus;
+    pub fn aclSetAclOpExecutorRepeatable(executor: *mut aclOpExecutor) -> aclnnStatus;
+    pub fn aclSetInputTensorAddr(
+        executor: *mut aclOpExecutor,
+        index: usize,
+        tensor: *mut aclTensor,
+        address: *mut ::core::ffi::c_void,
+    ) -> aclnnStatus;
+    pub fn aclSetOutputTensorAddr(
+        executor: *mut aclOpExecutor,
+        index: usize,
+        tensor: *mut aclTensor,
+        address: *mut ::core::ffi::c_void,
+    ) -> aclnnStatus;
 } } }
 pub(super) use with_functions;

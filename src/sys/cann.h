@@ -20,12 +20,14 @@ typedef int32_t aclrtMemAttr;
 typedef int32_t aclrtStreamStatus;
 typedef int32_t aclrtEventRecordedStatus;
 typedef int32_t aclmdlRICaptureStatus;
+typedef int32_t aclmdlRICaptureMode;
 typedef int32_t aclCANNPackageName;
 
 typedef void *aclrtContext;
 typedef void *aclrtStream;
 typedef void *aclrtEvent;
 typedef void *aclmdlRI;
+typedef void *aclrtTaskGrp;
 
 typedef struct aclTensor aclTensor;
 typedef struct aclScalar aclScalar;
@@ -174,6 +176,9 @@ static const aclmdlRICaptureStatus ACL_MODEL_RI_CAPTURE_STATUS_NONE = 0;
 static const aclmdlRICaptureStatus ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE = 1;
 static const aclmdlRICaptureStatus ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED = 2;
 
+/* A capture that forbids nothing on other streams. */
+static const aclmdlRICaptureMode ACL_MODEL_RI_CAPTURE_MODE_RELAXED = 2;
+
 /* The package whose version is asked for. */
 static const aclCANNPackageName ACL_PKG_NAME_CANN = 0;
 
@@ -201,6 +206,16 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus *status);
 aclError aclrtSynchronizeEvent(aclrtEvent event);
 aclError aclrtEventElapsedTime(float *milliseconds, aclrtEvent start, aclrtEvent end);
+
+/* Graphs. */
+aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI *graph);
+aclError aclmdlRIExecuteAsync(aclmdlRI graph, aclrtStream stream);
+aclError aclmdlRIDestroy(aclmdlRI graph);
+aclError aclmdlRICaptureTaskGrpBegin(aclrtStream stream);
+aclError aclmdlRICaptureTaskGrpEnd(aclrtStream stream, aclrtTaskGrp *group);
+aclError aclmdlRICaptureTaskUpdateBegin(aclrtStream stream, aclrtTaskGrp group);
+aclError aclmdlRICaptureTaskUpdateEnd(aclrtStream stream);
 
 /* Memory. */
 aclError aclrtMalloc(void **address, size_t size, aclrtMemMallocPolicy policy);
@@ -234,5 +249,10 @@ aclnnStatus aclDestroyBoolArray(const aclBoolArray *array);
 aclnnStatus aclDestroyTensorList(const aclTensorList *list);
 aclnnStatus aclDestroyScalarList(const aclScalarList *list);
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor *executor);
+aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor *executor);
+aclnnStatus aclSetInputTensorAddr(aclOpExecutor *executor, size_t index, aclTensor *tensor,
+                                  void *address);
+aclnnStatus aclSetOutputTensorAddr(aclOpExecutor *executor, size_t index, aclTensor *tensor,
+                                   void *address);
 
 #endif

@@ -48,6 +48,20 @@ const fn c_name(terminated: &str) -> &CStr {
 fn find(resolver: &dyn Resolver, libraries: &[String], name: &CStr) -> Result<NonNull<c_void>> {
     let stand_in = || match name.to_bytes() {
         b"aclmdlRICaptureGetInfo" => NonNull::new(capture_is_unsupported as *mut c_void),
+        b"aclmdlRICaptureBegin" => NonNull::new(unsupported_with::<i32> as *mut c_void),
+        b"aclmdlRICaptureEnd"
+        | b"aclmdlRIExecuteAsync"
+        | b"aclmdlRICaptureTaskGrpEnd"
+        | b"aclmdlRICaptureTaskUpdateBegin" => {
+            NonNull::new(unsupported_with::<*mut c_void> as *mut c_void)
+        }
+        b"aclmdlRIDestroy"
+        | b"aclmdlRICaptureTaskGrpBegin"
+        | b"aclmdlRICaptureTaskUpdateEnd"
+        | b"aclSetAclOpExecutorRepeatable" => NonNull::new(unsupported as *mut c_void),
+        b"aclSetInputTensorAddr" | b"aclSetOutputTensorAddr" => {
+            NonNull::new(no_address_is_set as *mut c_void)
+        }
         b"aclsysGetCANNVersion" => NonNull::new(version_is_unknown as *mut c_void),
         b"aclGetViewShape" => NonNull::new(shape_is_unknown as *mut c_void),
         b"aclCreateScalarList" => NonNull::new(no_scalar_list_is_made as *mut c_void),
@@ -90,4 +104,22 @@ extern "C" fn capture_is_unsupported(
     _: *mut aclmdlRI,
 ) -> aclError {
     ACL_ERROR_RT_FEATURE_NOT_SUPPORT
+}
+
+/// For the other functions of graphs and of repeatable executors, which take a handle.
+extern "C" fn unsupported(_: *mut c_void) -> aclError {
+    ACL_ERROR_RT_FEATURE_NOT_SUPPORT
+}
+
+extern "C" fn unsupported_with<T>(_: *mut c_void, _: T) -> aclError {
+    ACL_ERROR_RT_FEATURE_NOT_SUPPORT
+}
+
+extern "C" fn no_address_is_set(
+    _: *mut aclOpExecutor,
+    _: usize,
+    _: *mut aclTensor,
+    _: *mut c_void,
+) -> aclnnStatus {
+    ACL_ERROR_API_NOT_SUPPORT
 }

@@ -1,6 +1,7 @@
 //! Copies within one NPU, which are queued on a stream.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Storage;
 use crate::runtime::{AclArg, EntrySymbol, Launch};
@@ -57,8 +58,8 @@ impl Tensor {
         }
     }
 
-    pub(super) fn packed_on_npu(&self) -> Option<(&Storage, Range<usize>)> {
+    pub(super) fn packed_on_npu(&self) -> Option<(&Arc<Storage>, Range<usize>)> {
         self.home()?;
-        self.storage.as_deref().zip(self.packed_range())
+        self.storage.as_ref().zip(self.packed_range())
     }
 }

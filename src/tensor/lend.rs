@@ -74,8 +74,8 @@ impl Tensor {
     ///
     /// - The storage is memory of `device`, and is writable if the tensor is ever an output.
     /// - It stays valid until its owner is dropped. With no owner or a stream-ordered one, it
-    ///   stays valid while any view or [`Launch`](crate::runtime::Launch) uses it, and afterwards
-    ///   for the work already queued on the device's stream.
+    ///   stays valid while any view, [`Launch`](crate::runtime::Launch) or [`Graph`](crate::Graph)
+    ///   uses it, and afterwards for the work already queued on the device's stream.
     /// - On the host, nothing else writes it during a call of this library that uses it, nor
     ///   reads it during one that writes it. On an NPU, other uses are ordered against each
     ///   stream that uses the tensor. A second tensor lent from the same memory counts as something else.

@@ -5,6 +5,7 @@ mod device;
 mod device_copy;
 mod dtype;
 mod fallible;
+mod graph_inputs;
 mod host_block;
 #[doc(hidden)]
 pub mod host_cache;
@@ -35,6 +36,7 @@ use device::Space;
 pub use device::{Allocator, Device, DeviceKind};
 pub use dtype::{DType, Element};
 pub(crate) use fallible::{CollectFallibly, catch_shortage, reserve_or_unwind};
+pub(crate) use graph_inputs::{GraphInputs, Remembered};
 pub use half::{bf16, f16};
 pub use host_cache::empty_host_cache;
 pub(crate) use host_memory::out_of_memory;
@@ -167,6 +169,26 @@ impl Tensor {
             .map(|storage| (storage.base.cast(), storage.len))
     }
 
+    /// Spells out all that a descriptor says of this tensor, but for its address. No spelling starts
+    /// with another.
+    #[inline]
+    pub(crate) fn spell_view(&self, mut spell: impl FnMut(&[usize]) -> Option<()>) -> Option<()> {
+        // No `..`: a field that reaches a descriptor and is left out here would get a wrong executor.
+        let Self {
+            storage,
+            addresses: _,
+            space: _,
+            summary: _,
+            dtype,
+            is_nz,
+            layout,
+        } = self;
+        let kind = (*dtype as usize) << 8 | layout.shape().len() << 1 | usize::from(*is_nz);
+        spell(&[kind, layout.offset(), storage.as_ref()?.len])?;
+        spell(layout.shape())?;
+        spell(layout.strides())
+    }
+
     /// Whether an operator on `device` can use this tensor.
     #[inline]
     pub(crate) fn is_on(&self, device: &Device) -> bool {
@@ -180,8 +202,8 @@ impl Tensor {
 
     /// The storage, which must be on `device`.
     #[inline]
-    pub(crate) fn storage_on(&self, device: &Device) -> Result<&Storage> {
-        let storage = self.storage.as_deref().filter(|_| self.is_on(device));
+    pub(crate) fn storage_on(&self, device: &Device) -> Result<&Arc<Storage>> {
+        let storage = self.storage.as_ref().filter(|_| self.is_on(device));
         storage.ok_or_else(|| self.not_on(device))
     }
 

@@ -11,6 +11,19 @@ pub(super) struct Fixed {
     id: u64,
     /// The bytes of a storage on an NPU.
     pub(super) host_copy: Option<Vec<u8>>,
+    /// Which input of a graph it is. That graph replaces the values, while nobody else has them.
+    pub(super) graph_input: Option<usize>,
+}
+
+impl Fixed {
+    pub(super) fn new(host_copy: Option<Vec<u8>>, graph_input: Option<usize>) -> Box<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Box::new(Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            host_copy,
+            graph_input,
+        })
+    }
 }
 
 impl Tensor {
@@ -37,10 +50,9 @@ impl Tensor {
     /// A contiguous, [read-only](Self::read_only) copy on `device`. It waits only if it has to
     /// fetch the values from an NPU.
     pub fn to_read_only(&self, device: &Device) -> Result<Self> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         // Not from the device's allocator, whose other tensors may be views of the same storage.
         let mut copy = Self::from_pool(device, self.dtype, (*self.layout.shape()).into())?;
-        let Some(storage) = copy.storage.as_deref() else {
+        let Some(storage) = copy.storage.as_ref() else {
             return Ok(copy);
         };
         let bytes = self.to_bytes()?;
@@ -49,10 +61,8 @@ impl Tensor {
             None => copy.write_packed(&bytes)?,
         }
         let storage = copy.storage.as_mut().and_then(Arc::get_mut);
-        storage.expect("the storage is new").fixed = Some(Box::new(Fixed {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            host_copy: device.stream().map(|_| bytes),
-        }));
+        let host_copy = device.stream().map(|_| bytes);
+        storage.expect("the storage is new").fixed = Some(Fixed::new(host_copy, None));
         Ok(copy)
     }
 

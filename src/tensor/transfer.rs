@@ -178,10 +178,23 @@ impl Tensor {
         }
     }
 
+    /// [`read_packed`](Self::read_packed) for an operator's rules, which also see the inputs of a
+    /// graph: each replay applies them again.
+    pub(crate) fn read_to_check<R>(&self, read: impl Fn(&[u8]) -> R) -> Result<R> {
+        let input = self.fixed().filter(|fixed| fixed.graph_input.is_some());
+        match input.and_then(|fixed| fixed.host_copy.as_ref()) {
+            None => self.read_packed(read),
+            Some(copy) if self.packed_range().is_some() => Ok(read(&copy[self.span()])),
+            Some(copy) => Ok(read(&self.packed_from(&copy[self.span()])?)),
+        }
+    }
+
     /// Calls `read` with the span of a host tensor, or of a read-only one's host copy.
     fn read_on_host<R>(&self, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
         let span = self.span();
-        if let Some(copy) = self.fixed().and_then(|fixed| fixed.host_copy.as_ref()) {
+        // What a closure made of its graph's input would not follow the next replay.
+        let fixed = self.fixed().filter(|fixed| fixed.graph_input.is_none());
+        if let Some(copy) = fixed.and_then(|fixed| fixed.host_copy.as_ref()) {
             return Some(read(&copy[span]));
         }
         let base = self.host_base()?;

@@ -120,6 +120,12 @@ pub fn releases(call: &str) -> bool {
 
 #[test]
 fn any_one_call_may_fail() {
+    let failed_functions = fail_each_call_of(tour);
+    assert!(failed_functions.len() >= 30, "{failed_functions:?}");
+}
+
+/// Runs `tour` once for each C call that it makes, and fails that one. Gives their names.
+pub fn fail_each_call_of(tour: fn(&Cann) -> Result<()>) -> BTreeSet<String> {
     let mut failed_functions = BTreeSet::new();
     for doomed in 0.. {
         let emulator = Emulator::builder().devices(2).build().unwrap();
@@ -151,5 +157,5 @@ fn any_one_call_may_fail() {
         );
         failed_functions.insert(call);
     }
-    assert!(failed_functions.len() >= 30, "{failed_functions:?}");
+    failed_functions
 }

@@ -47,7 +47,8 @@ pub fn with_cann(builder: Builder, test: impl FnOnce(&Emulator, &Cann) -> Result
 /// The objects that are still live, or that only the end of their context released.
 pub fn leftovers(emulator: &Emulator) -> usize {
     let counts = emulator.counts();
-    let runtime = counts.contexts + counts.streams + counts.events + counts.reclaimed;
+    let runtime =
+        counts.contexts + counts.streams + counts.events + counts.graphs + counts.reclaimed;
     let memory = counts.device_allocations + counts.pinned_allocations;
     runtime + memory + counts.descriptors + counts.executors
 }

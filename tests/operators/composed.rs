@@ -208,14 +208,13 @@ fn each_takes_the_launches_that_the_manual_gives_and_never_waits() -> Result<()>
         let cases = golden::cases_of_size(&Registry::builtin(), op, &settings, &["h_res"])?;
         let arguments = cases[0].arguments(&device, 0)?;
         launched(&emulator);
+        let before = emulator.counts().launches;
         op.call(&device, &arguments.values())?;
         let calls = emulator.take_calls();
         let is_round_trip = |name: &&&str| name.contains("Synchronize") || **name == "aclrtMemcpy";
         assert_eq!(calls.iter().find(is_round_trip), None, "{}", op.id);
-        let launches = calls
-            .iter()
-            .filter(|name| name.ends_with("GetWorkspaceSize"));
-        rows.push(format!("| `{}` | {} |", op.id, launches.count()));
+        let launches = emulator.counts().launches - before;
+        rows.push(format!("| `{}` | {launches} |", op.id));
     }
     let table = rows.join("\n");
     assert!(

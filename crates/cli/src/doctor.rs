@@ -12,7 +12,7 @@ use crate::specs::SpecFlags;
 use crate::table::Table;
 use crate::{CommandLine, Exit};
 
-const VARIABLES: [&str; 8] = [
+const VARIABLES: [&str; 9] = [
     "ASCEND_HOME_PATH",
     "ASCEND_TOOLKIT_HOME",
     "ASCEND_OPP_PATH",
@@ -21,6 +21,7 @@ const VARIABLES: [&str; 8] = [
     "ASCEND_OPS_CHIP",
     "ASCEND_OPS_CANN",
     "ASCEND_OPS_COMPOSE",
+    "ASCEND_OPS_EXECUTORS",
 ];
 
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ use crate::op::{
     Compare, Golden, OpErrorKind, Operator, OutputState, Owned, OwnedOutputs, Plan, PlannedOutput,
     Value,
 };
-use crate::runtime::Launch;
+use crate::runtime::{Launch, capture};
 use crate::{Device, DeviceKind, Result, Tensor};
 
 /// What the public forms and the typed wrappers come down to. An output that is a list is one value.
@@ -166,6 +166,7 @@ impl Operator {
     ) -> Checked<()> {
         if let Some(lowering) = self.recall(device, args, outputs, trust)
             && lowering.settles_all_rules
+            && !capture::is_active()
             && are_disjoint(args, outputs)
         {
             // SAFETY: a call that no rule can tell from this one has passed them all.

@@ -99,7 +99,8 @@ impl Operand for Tensor {
     }
 
     fn read_packed<R>(&self, visit: impl Fn(&[u8]) -> R) -> Evaluated<R> {
-        Tensor::read_packed(self, visit).map_err(|error| Cause::Unreadable(error.into()).into())
+        self.read_to_check(visit)
+            .map_err(|error| Cause::Unreadable(error.into()).into())
     }
 }
 

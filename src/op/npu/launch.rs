@@ -10,7 +10,7 @@ use crate::op::error::{Checked, INEXPRESSIBLE, Refusal};
 use crate::op::generated::{Context, Platform, Tiled};
 use crate::op::memo::{Memo, Signature};
 use crate::op::{Composition, Entry, OpErrorKind, Operator, OutputState, Plan, Support, Value};
-use crate::runtime::Launch;
+use crate::runtime::{Launch, capture};
 use crate::{Chip, Device, DeviceKind, Error, Result, Tensor};
 
 thread_local! {
@@ -49,6 +49,9 @@ impl Operator {
         trust: Trust,
         prepared: Option<&mut Option<Launch>>,
     ) -> Checked<()> {
+        if capture::is_active() && self.varies(args) {
+            return self.capture_varying(device, (args, slots), plan, trust, prepared);
+        }
         let known = self.recall(device, args, slots, trust);
         let entry = match &known {
             Some(lowering) => Some(lowering.entry),

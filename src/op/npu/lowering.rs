@@ -11,14 +11,15 @@ use crate::op::describe::model::value_of;
 use crate::op::error::{Checked, Refusal};
 use crate::op::generated::argument;
 use crate::op::{CType, Entry, EntryParam, MAX_PARAMS, Value};
-use crate::runtime::{AclArg, Launch};
-use crate::{Device, Tensor};
+use crate::runtime::{AclArg, AddressIndex, Launch};
+use crate::{Device, Result, Tensor};
 
 /// How calls of one kind reach an entry point, whose rules they meet.
 pub(crate) struct Lowering {
     pub entry: &'static Entry,
     /// One for each C parameter.
-    passed: Vec<Passed>,
+    pub passed: Vec<Passed>,
+    address_indices: Vec<AddressIndex>,
     has_views: bool,
     /// Whether such a call also meets the operator's rules, if its tensors do not overlap.
     pub settles_all_rules: bool,
@@ -55,6 +56,7 @@ impl Entry {
                 .iter()
                 .any(|passed| matches!(passed, Passed::View(..))),
             passed,
+            address_indices: self.address_indices(),
             settles_all_rules: false,
         };
         let mut views = Views::new();
@@ -147,6 +149,29 @@ impl Lowering {
         slots: &[Value<'_>],
         prepared: Option<&mut Option<Launch>>,
     ) -> Checked<()> {
+        let symbol = self.entry.code.symbol;
+        let phase_one = self.entry.code.phase_one;
+        // SAFETY: the adapter, the arguments and the indices come from one prototype, and its
+        // rules hold.
+        self.with_c_arguments(args, slots, |c_args| unsafe {
+            match prepared {
+                Some(launch) => {
+                    *launch = Some(device.prepare_launch_by(symbol, phase_one, c_args)?);
+                    Ok(())
+                }
+                None => device.launch_reusing(symbol, phase_one, c_args, &self.address_indices),
+            }
+        })
+    }
+
+    /// Calls `run` with what the first phase gets.
+    #[inline]
+    pub(super) fn with_c_arguments<R>(
+        &self,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+        run: impl FnOnce(&[AclArg<'_>]) -> Result<R>,
+    ) -> Checked<R> {
         let mut views = Views::new();
         if self.has_views {
             self.make_views(args, slots, &mut views)?;
@@ -165,18 +190,7 @@ impl Lowering {
                 _ => c_args.push(c_argument(param, value)?),
             }
         }
-        let symbol = self.entry.code.symbol;
-        let phase_one = self.entry.code.phase_one;
-        // SAFETY: the adapter and the arguments come from one prototype, and its rules hold.
-        unsafe {
-            match prepared {
-                Some(launch) => {
-                    *launch = Some(device.prepare_launch_by(symbol, phase_one, &c_args)?)
-                }
-                None => device.launch_by(symbol, phase_one, &c_args)?,
-            }
-        }
-        Ok(())
+        Ok(run(&c_args)?)
     }
 }
 

@@ -158,6 +158,24 @@ fn a_variable_forbids_composition() {
 }
 
 #[test]
+fn a_variable_switches_the_reuse_of_executors_off() {
+    let folder = tempfile::tempdir().unwrap();
+    let trace = folder.path().join("trace.jsonl");
+    let check = |value| {
+        let mut command = emulate(&["--trace", trace.to_str().unwrap(), "--", PROGRAM]);
+        command.args("check mhc_sinkhorn --device npu --case 1".split(' '));
+        finish(command.env("ASCEND_OPS_EXECUTORS", value))
+    };
+    // The composed operator makes the same calls in each of its iterations.
+    let [reused, fresh] = ["reuse", "fresh"].map(|value| {
+        assert_eq!(check(value).status, 0);
+        std::fs::read_to_string(&trace).unwrap().lines().count()
+    });
+    assert!(2 * reused < fresh, "{reused} and {fresh}");
+    assert!(check("off").stderr.contains("reuse or fresh"));
+}
+
+#[test]
 fn our_own_host_layer_finds_it_through_the_real_loader() {
     let check = [
         "--",

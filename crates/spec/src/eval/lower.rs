@@ -5,7 +5,7 @@ use crate::builtins::{Evaluated, Operand, Val, Violation, either};
 use crate::model::{Bound, Entry, Expr, ExprKind, Literal, Operator, Place, SeenAs, Spec, Step};
 
 /// What a C parameter gets. It is the same for all calls that differ only in their tensors' values.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Passed {
     Constant(Literal),
     /// What is at a place, as it is.

@@ -54,7 +54,7 @@ pub struct Ties {
 }
 
 /// A position among the operator's arguments or outputs.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Place {
     Arg(usize),
     Output(usize),

@@ -1,0 +1,346 @@
+//! The calls of a graph that depend on its inputs: those whose rules read one of its tensors, and
+//! those that take one of its lists. Each replay checks them again, and updates the latter.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use ascend_ops_spec::eval::Passed;
+use ascend_ops_spec::model::Literal;
+
+use super::launch::zero;
+use super::lowering::Lowering;
+use super::strided::is_strided;
+use crate::op::call::forms::Trust;
+use crate::op::describe::model::{Val, value_of};
+use crate::op::error::Checked;
+use crate::op::{Entry, Operator, OutputState, Owned, Plan, Value};
+use crate::runtime::capture::{self, not_capturable};
+use crate::runtime::{Launch, TaskGroup, Update};
+use crate::tensor::{GraphInputs, Remembered};
+use crate::{Device, Error, Result, Tensor};
+
+thread_local! {
+    static CAPTURE: RefCell<Capture> = const { RefCell::new(Capture::new()) };
+}
+
+/// What this thread's capture has seen so far.
+struct Capture {
+    /// The addresses of the graph's lists, by which they are known in any argument.
+    lists: Vec<Range<usize>>,
+    calls: Vec<Call>,
+}
+
+impl Capture {
+    const fn new() -> Self {
+        Self {
+            lists: Vec::new(),
+            calls: Vec::new(),
+        }
+    }
+}
+
+/// Forgets the capture, even after a panic.
+struct Reset;
+
+impl Drop for Reset {
+    fn drop(&mut self) {
+        drop(CAPTURE.replace(Capture::new()));
+    }
+}
+
+fn addresses(list: &[i64]) -> Range<usize> {
+    list.as_ptr_range().start.addr()..list.as_ptr_range().end.addr()
+}
+
+/// Which of the graph's lists `value` is, and which part of it.
+fn find_list(value: &Value<'_>) -> Option<(usize, Range<usize>)> {
+    let Value::Ints(part @ [_, ..]) = value else {
+        return None;
+    };
+    let first = addresses(part).start;
+    CAPTURE.with_borrow(|capture| {
+        let index = capture.lists.iter().position(|it| it.contains(&first))?;
+        let start = (first - capture.lists[index].start) / size_of::<i64>();
+        Some((index, start..start + part.len()))
+    })
+}
+
+/// An argument or an output, between replays.
+enum Held {
+    Attribute(Literal),
+    List(usize, Range<usize>),
+    Tensor(Box<Remembered>),
+    Tensors(Vec<Remembered>),
+}
+
+impl Held {
+    fn all(values: &[Value<'_>]) -> Result<Vec<Self>> {
+        values.iter().map(Self::of).collect()
+    }
+
+    fn of(value: &Value<'_>) -> Result<Self> {
+        Ok(match (*value, find_list(value)) {
+            (_, Some((index, part))) => Self::List(index, part),
+            (Value::Tensor(tensor), _) => Self::Tensor(Box::new(Remembered::of(tensor))),
+            (Value::Tensors(list), _) => Self::Tensors(list.iter().map(Remembered::of).collect()),
+            _ => {
+                let literal = Val::from(*value).to_literal();
+                Self::Attribute(
+                    literal.ok_or_else(|| not_capturable(format!("the argument {value}")))?,
+                )
+            }
+        })
+    }
+}
+
+/// The inputs of one replay.
+#[derive(Clone, Copy)]
+struct Inputs<'a> {
+    tensors: &'a GraphInputs,
+    lists: &'a [&'a [i64]],
+}
+
+impl Inputs<'_> {
+    fn with_values<R>(
+        self,
+        held: &[Held],
+        run: impl FnOnce(&[Value<'_>]) -> Checked<R>,
+    ) -> Checked<R> {
+        let tensor = |remembered: &Remembered| remembered.tensor(self.tensors);
+        let mut tensors = Vec::new();
+        for one in held {
+            match one {
+                Held::Tensor(one) => tensors.push(Owned::Tensor(tensor(one))),
+                Held::Tensors(all) => {
+                    tensors.push(Owned::Tensors(all.iter().map(tensor).collect()))
+                }
+                Held::Attribute(_) | Held::List(..) => {}
+            }
+        }
+        let mut tensors = tensors.iter();
+        let values = held.iter().map(|one| match one {
+            Held::Attribute(literal) => value_of(literal),
+            Held::List(index, part) => Value::Ints(&self.lists[*index][part.clone()]),
+            Held::Tensor(_) | Held::Tensors(_) => tensors.next().map_or(Value::None, Owned::value),
+        });
+        run(&values.collect::<Vec<_>>())
+    }
+}
+
+struct Call {
+    op: Operator,
+    device: Device,
+    trust: Trust,
+    args: Vec<Held>,
+    slots: Vec<Held>,
+    plan: Plan,
+    /// `None` if the call is idle or composed.
+    launched: Option<Launched>,
+}
+
+struct Launched {
+    entry: &'static Entry,
+    passed: Vec<Passed>,
+    /// The outputs as C got them, with temporaries for strided ones.
+    outputs: Vec<Held>,
+    /// For a call that takes a list.
+    group: Option<TaskGroup>,
+}
+
+impl Operator {
+    /// Whether a call in this thread's capture depends on the graph's inputs.
+    #[cold]
+    pub(super) fn varies(&self, args: &[Value<'_>]) -> bool {
+        self.tensors_read(args).any(Tensor::is_graph_input) || takes_a_list(args)
+    }
+
+    /// [`launch`](Self::launch) for such a call.
+    #[cold]
+    pub(super) fn capture_varying(
+        &self,
+        device: &Device,
+        (args, slots): (&[Value<'_>], &[Value<'_>]),
+        plan: &Plan,
+        trust: Trust,
+        prepared: Option<&mut Option<Launch>>,
+    ) -> Checked<()> {
+        let refuse = |how| {
+            not_capturable(format!(
+                "a list that changes in a call of {} {how}",
+                self.name
+            ))
+        };
+        let mut call = Call {
+            op: *self,
+            device: device.clone(),
+            trust,
+            args: Held::all(args)?,
+            slots: Held::all(slots)?,
+            plan: plan.clone(),
+            launched: None,
+        };
+        let mut lower = |entry, outputs: &[Value<'_>]| {
+            let lowering = self.lowering(device, entry, (args, slots), outputs, trust)?;
+            call.launched = Some(Launched {
+                entry,
+                passed: lowering.passed.clone(),
+                outputs: Held::all(outputs)?,
+                group: None,
+            });
+            Ok(lowering)
+        };
+        let mut group = None;
+        match (self.choose_for(device, args, slots)?, takes_a_list(args)) {
+            _ if plan.is_idle() => zero(device, slots, plan, |state| state == OutputState::Live)?,
+            (None, false) => self.compose(device, (args, slots), plan, prepared)?,
+            (Some(entry), false) => {
+                // SAFETY: the operator's rules hold, and `lower` checks those of the entry point.
+                // No replay runs before `check` has found the same.
+                let launch = unsafe {
+                    self.prepare_strided(device, entry, (args, slots), |outputs| {
+                        lower(entry, outputs)
+                    })
+                }?;
+                match prepared {
+                    Some(prepared) => *prepared = Some(launch),
+                    None => launch.submit()?,
+                }
+            }
+            (None, true) => return Err(refuse("that is composed").into()),
+            _ if prepared.is_some() => return Err(refuse("that is only prepared").into()),
+            _ if slots.iter().any(is_strided) => return Err(refuse("with a strided output").into()),
+            (Some(entry), true) => {
+                let code = &entry.code;
+                let lowering = lower(entry, slots)?;
+                // SAFETY: likewise, and the adapter and the arguments come from one prototype.
+                group = Some(lowering.with_c_arguments(args, slots, |c_args| unsafe {
+                    TaskGroup::capture(device, code.symbol, code.phase_one, c_args)
+                })?);
+            }
+        }
+        if let Some(launched) = &mut call.launched {
+            launched.group = group;
+        }
+        CAPTURE.with_borrow_mut(|capture| capture.calls.push(call));
+        Ok(())
+    }
+
+    fn lowering(
+        &self,
+        device: &Device,
+        entry: &'static Entry,
+        (args, slots): (&[Value<'_>], &[Value<'_>]),
+        outputs: &[Value<'_>],
+        trust: Trust,
+    ) -> Checked<Rc<Lowering>> {
+        match self.recall(device, args, slots, trust) {
+            Some(known) => Ok(known),
+            None => self.lower_and_remember(device, entry, (args, slots), outputs, trust),
+        }
+    }
+}
+
+fn takes_a_list(args: &[Value<'_>]) -> bool {
+    args.iter().any(|arg| find_list(arg).is_some())
+}
+
+impl Call {
+    /// Applies all rules to the new values. What they lead to must be what was captured, but for
+    /// the attributes of a task group.
+    fn check(
+        &self,
+        inputs: Inputs<'_>,
+        args: &[Value<'_>],
+        slots: &[Value<'_>],
+    ) -> Checked<Option<Rc<Lowering>>> {
+        let Self {
+            op, device, trust, ..
+        } = self;
+        let differs = |what: &str| Error::NotReplayable {
+            reason: format!(
+                "with these inputs, {} {what} than it was captured with",
+                op.name
+            ),
+        };
+        let mut plan = Plan::new();
+        op.check_on(device, args, *trust, &mut plan)?;
+        if plan.outputs() != self.plan.outputs() || plan.is_idle() != self.plan.is_idle() {
+            return Err(differs("has other outputs").into());
+        }
+        if plan.is_idle() {
+            return Ok(None);
+        }
+        let entry = op.choose_for(device, args, slots)?;
+        let launched = match (entry, &self.launched) {
+            (None, None) => return Ok(None),
+            (Some(entry), Some(launched)) if std::ptr::eq(entry, launched.entry) => launched,
+            _ => return Err(differs("needs another aclnn function").into()),
+        };
+        let lowering = inputs.with_values(&launched.outputs, |outputs| {
+            op.lowering(device, launched.entry, (args, slots), outputs, *trust)
+        })?;
+        let fits = |(new, old): (&Passed, &Passed)| match (new, old) {
+            (Passed::Constant(_), Passed::Constant(_)) if launched.group.is_some() => true,
+            _ => new == old,
+        };
+        match lowering.passed.iter().zip(&launched.passed).all(fits) {
+            true => Ok(Some(lowering)),
+            false => Err(differs("needs other arguments").into()),
+        }
+    }
+
+    fn group(&self) -> Option<&TaskGroup> {
+        self.launched.as_ref()?.group.as_ref()
+    }
+}
+
+/// The calls of one graph that depend on its inputs.
+pub(crate) struct VaryingCalls(Vec<Call>);
+
+impl VaryingCalls {
+    /// Calls `capture`, and collects those of its calls that read an input or take one of `lists`.
+    pub(crate) fn of<R>(lists: &[&[i64]], capture: impl FnOnce() -> R) -> (Self, R) {
+        let _reset = Reset;
+        CAPTURE.with_borrow_mut(|it| it.lists = lists.iter().copied().map(addresses).collect());
+        let result = capture();
+        (Self(CAPTURE.replace(Capture::new()).calls), result)
+    }
+
+    pub(crate) fn take_list(&self, index: usize) -> bool {
+        let mut args = self.0.iter().flat_map(|call| &call.args);
+        args.any(|arg| matches!(arg, Held::List(taken, _) if *taken == index))
+    }
+
+    pub(crate) fn has_task_groups(&self) -> bool {
+        self.0.iter().any(|call| call.group().is_some())
+    }
+
+    /// Checks each call with new inputs, and adds every task group to `update`, if there is one.
+    /// The lists are as long as those of the capture.
+    pub(crate) fn check(
+        &self,
+        tensors: &GraphInputs,
+        lists: &[&[i64]],
+        mut update: Option<&mut Update>,
+    ) -> Result<()> {
+        let inputs = Inputs { tensors, lists };
+        self.0.iter().try_for_each(|call| {
+            call.op.named(inputs.with_values(&call.args, |args| {
+                inputs.with_values(&call.slots, |slots| {
+                    // Any value that the host lacks has yet to be computed.
+                    let lowering = capture::without_device(|| call.check(inputs, args, slots))?;
+                    let (Some(lowering), Some(group), Some(update)) =
+                        (lowering, call.group(), &mut update)
+                    else {
+                        return Ok(());
+                    };
+                    // SAFETY: the call meets all rules, and passes the tensors of the capture.
+                    lowering.with_c_arguments(args, slots, |c_args| unsafe {
+                        update.add(&call.device, group, c_args)
+                    })
+                })
+            }))
+        })
+    }
+}
