@@ -3,6 +3,7 @@
 //! A safe call reads indices back to check them. These need no check, since the routing operator
 //! makes them and nothing else can reach them.
 
+use std::marker::PhantomData;
 use std::slice;
 
 use crate::op::{OpError, Operator};
@@ -10,12 +11,23 @@ use crate::ops::{grouped_matmul, moe_gating_top_k, moe_init_routing_v2, moe_toke
 use crate::{Device, Result, Tensor};
 
 /// Which consecutive rows belong to each expert, inside [`Tensor::mix_experts`].
+///
+/// It stays on that call's thread:
+///
+/// ```compile_fail,E0277
+/// fn share(_: impl Send) {}
+/// fn experts(groups: &ascend_ops::ExpertGroups) {
+///     share(groups)
+/// }
+/// ```
 #[derive(Debug)]
 pub struct ExpertGroups {
     device: Device,
     /// How many rows each expert has. They add up to `rows`.
     sizes: Tensor,
     rows: usize,
+    /// In a capture the sizes are not computed yet, and another thread would launch on them at once.
+    _this_thread: PhantomData<*const ()>,
 }
 
 impl ExpertGroups {
@@ -95,6 +107,7 @@ impl Tensor {
             device: device.clone(),
             sizes: routed.expert_tokens,
             rows: chosen.numel(),
+            _this_thread: PhantomData,
         };
         let results = experts(&routed.expanded_x, &groups)?;
 

@@ -4,6 +4,7 @@ use ascend_ops::ops::fused_infer_attention_score as attention;
 use ascend_ops::{Device, Result, Tensor};
 
 /// One layer's keys and values, each as `[blocks, block size, heads, head size]`.
+#[derive(Clone)]
 pub(crate) struct Cache {
     pub keys: Tensor,
     pub values: Tensor,
@@ -20,20 +21,20 @@ impl Cache {
 
 /// A [`Step`](crate::Step) on the device. Its indices are read-only, so checking them needs no wait.
 pub(crate) struct Batch<'a> {
-    pub device: Device,
-    pub tokens: Tensor,
-    pub positions: Tensor,
-    pub slots: Tensor,
-    pub block_table: Tensor,
+    pub device: &'a Device,
+    pub tokens: &'a Tensor,
+    pub positions: &'a Tensor,
+    pub slots: &'a Tensor,
+    pub block_table: &'a Tensor,
     pub block_size: usize,
     pub query_ends: &'a [i64],
     pub key_lengths: &'a [i64],
     /// Absent if all are.
     pub wanted_rows: Option<Tensor>,
     /// The cosines and sines of every position.
-    pub angles: Tensor,
+    pub angles: &'a Tensor,
     /// Absent if each sequence has a single query, which sees all its keys.
-    pub causal_mask: Option<Tensor>,
+    pub causal_mask: Option<&'a Tensor>,
 }
 
 impl Batch<'_> {
@@ -45,9 +46,9 @@ impl Batch<'_> {
             .input_layout("TND")
             .actual_seq_lengths(self.query_ends)
             .actual_seq_lengths_kv(self.key_lengths)
-            .block_table(&self.block_table)
+            .block_table(self.block_table)
             .block_size(self.block_size as i64);
-        match &self.causal_mask {
+        match self.causal_mask {
             Some(mask) => options.atten_mask(mask).sparse_mode(CAUSAL),
             None => options,
         }

@@ -3,7 +3,10 @@
 use anyhow::Result;
 use ascend_ops::{DType, Device, Tensor};
 
-use crate::{Limits, Model, Runner, Sampling, Scheduler, Token};
+use crate::model::Model;
+use crate::runner::{Output, Runner};
+use crate::sampling::Sampling;
+use crate::scheduler::{Limits, Scheduler, Token};
 
 /// Generates replies to many prompts at once.
 pub struct Engine {
@@ -37,6 +40,13 @@ impl Engine {
         })
     }
 
+    /// Launches each operator of each step. By default an NPU replays a graph for a decode step.
+    #[must_use]
+    pub fn eager(mut self) -> Self {
+        self.runner = self.runner.eager();
+        self
+    }
+
     /// Queues a request for up to `max_tokens` after `prompt`, and gives its number. Others may be
     /// running.
     pub fn submit(&mut self, prompt: Vec<u32>, max_tokens: usize) -> Result<usize> {
@@ -49,21 +59,20 @@ impl Engine {
         let Some(step) = self.scheduler.next_step() else {
             return Ok(None);
         };
-        let logits = self.runner.logits(&step)?;
-        let chosen = self
-            .sampling
-            .choose(&self.device, &logits, &mut self.random_offset)?;
+        let chosen = if self.sampling.is_greedy() {
+            self.runner.run(&step, Output::Likeliest)?
+        } else {
+            let logits = self.runner.run(&step, Output::Logits)?;
+            self.sampling
+                .draw(&self.device, &logits, &mut self.random_offset)?
+        };
         let chosen: Vec<u32> = chosen
             .to_vec::<i64>()?
             .iter()
             .map(|&id| id as u32)
             .collect();
         Ok(Some(Report {
-            prompt_tokens: if step.is_prefill {
-                step.tokens.len()
-            } else {
-                0
-            },
+            prompt_tokens: if step.is_decode { 0 } else { step.tokens.len() },
             tokens: self.scheduler.advance(&chosen),
         }))
     }
@@ -75,7 +84,10 @@ impl Engine {
             let after = |&position: &i64| i64::from(tokens[position as usize + 1]);
             let next: Vec<i64> = step.positions.iter().map(after).collect();
             let next = Tensor::read_only(&self.device, &next, &[next.len(), 1])?;
-            let logits = self.runner.logits(&step)?.to_dtype(DType::F32)?;
+            let logits = self
+                .runner
+                .run(&step, Output::Logits)?
+                .to_dtype(DType::F32)?;
             scores.extend(logits.log_softmax(-1)?.gather(1, &next)?.to_vec::<f32>()?);
         }
         Ok(scores)

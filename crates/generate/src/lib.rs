@@ -34,7 +34,7 @@ pub use config::Config;
 pub use engine::{Engine, Report};
 pub use model::Model;
 pub use quantize::Quantization;
-pub use runner::Runner;
+pub use runner::{Output, Runner};
 pub use sampling::Sampling;
 pub use scheduler::{Limits, Scheduler, Step, Token};
 pub use weights::Precision;

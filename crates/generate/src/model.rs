@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::Result;
 use ascend_ops::ops::{fused_infer_attention_score as attention, moe_gating_top_k};
 use ascend_ops::ops::{mrope, scatter_pa_kv_cache};
-use ascend_ops::{DType, Device, Tensor};
+use ascend_ops::{DType, Device, Result, Tensor};
 
 use crate::batch::{Batch, Cache};
 use crate::config::{Config, Experts};
@@ -20,7 +19,7 @@ struct Attention {
 }
 
 impl Attention {
-    fn load(weights: &Weights, prefix: &str, config: &Config) -> Result<Self> {
+    fn load(weights: &Weights, prefix: &str, config: &Config) -> anyhow::Result<Self> {
         let [query, key] = [config.heads, config.kv_heads].map(|heads| heads * config.head_size);
         let qkv = [("q_proj", query), ("k_proj", key), ("v_proj", key)];
         let (hidden, bias) = (config.hidden, config.attention_bias);
@@ -42,13 +41,8 @@ impl Attention {
         cache: &mut Cache,
         config: &Config,
     ) -> Result<Tensor> {
-        let Config {
-            heads,
-            kv_heads,
-            head_size,
-            ..
-        } = *config;
-        let (device, tokens) = (&batch.device, x.shape()[0]);
+        let (heads, kv_heads, head_size) = (config.heads, config.kv_heads, config.head_size);
+        let (device, tokens) = (batch.device, x.shape()[0]);
         let by_head = |x: Tensor| x.view(&[tokens, x.shape()[1] / head_size, head_size]);
         let flat = |x: Tensor| x.view(&[tokens, x.shape()[1] * head_size]);
 
@@ -59,33 +53,20 @@ impl Attention {
             key = key.rms_norm(key_norm, config.epsilon)?;
         }
         let (query, key, width) = (flat(query)?, flat(key)?, head_size as i64);
-        let Batch {
-            positions,
-            angles,
-            slots,
-            ..
-        } = batch;
-        let turned = mrope::call(
-            device,
-            positions,
-            &query,
-            &key,
-            angles,
-            width,
-            &Default::default(),
-        )?;
+        let (positions, angles, options) = (batch.positions, batch.angles, mrope::Options::new());
+        let turned = mrope::call(device, positions, &query, &key, angles, width, &options)?;
         let (query, key) = (by_head(turned.query_out)?, by_head(turned.key_out)?);
 
         let Cache { keys, values } = cache;
         let options = scatter_pa_kv_cache::Options::new().cache_mode("Norm");
-        scatter_pa_kv_cache::call(device, &key, &value, keys, values, slots, &options)?;
+        scatter_pa_kv_cache::call(device, &key, &value, keys, values, batch.slots, &options)?;
         let [keys, values] = cache.with_heads_joined()?;
         let options = (batch.attention_options())
             .num_heads(heads as i64)
             .num_key_value_heads(kv_heads as i64)
             .scale((head_size as f64).sqrt().recip());
         let attended = attention::call(device, &query, &keys, &values, &options)?;
-        Ok(self.output.forward(&flat(attended.attention_out)?)?)
+        self.output.forward(&flat(attended.attention_out)?)
     }
 }
 
@@ -97,7 +78,12 @@ struct Mlp {
 }
 
 impl Mlp {
-    fn load(weights: &Weights, prefix: &str, config: &Config, layer: usize) -> Result<Self> {
+    fn load(
+        weights: &Weights,
+        prefix: &str,
+        config: &Config,
+        layer: usize,
+    ) -> anyhow::Result<Self> {
         let (hidden, experts) = (config.hidden, config.experts_of(layer));
         let width = experts.map_or(config.intermediate, |experts| experts.intermediate);
         let linear = |parts, inputs| match experts {
@@ -121,7 +107,7 @@ impl Mlp {
         })
     }
 
-    fn forward(&self, x: &Tensor) -> ascend_ops::Result<Tensor> {
+    fn forward(&self, x: &Tensor) -> Result<Tensor> {
         let Some((router, experts)) = &self.router else {
             return self.down.forward(&self.gate_up.forward(x)?.swiglu()?);
         };
@@ -146,7 +132,7 @@ struct Layer {
 }
 
 impl Layer {
-    fn load(weights: &Weights, config: &Config, index: usize) -> Result<Self> {
+    fn load(weights: &Weights, config: &Config, index: usize) -> anyhow::Result<Self> {
         let name = |module| format!("model.layers.{index}.{module}");
         Ok(Self {
             attention_norm: weights.float(&name("input_layernorm"), &[config.hidden])?,
@@ -171,13 +157,17 @@ pub struct Model {
 
 impl Model {
     /// Loads a Hugging Face folder. An error names the file, the key or the tensor at fault.
-    pub fn load(folder: impl AsRef<Path>, device: &Device, precision: Precision) -> Result<Self> {
+    pub fn load(
+        folder: impl AsRef<Path>,
+        device: &Device,
+        precision: Precision,
+    ) -> anyhow::Result<Self> {
         let config = Config::read(&folder)?;
         let weights = Weights::open(folder.as_ref(), device, precision)?;
         let embeddings = weights.float(EMBEDDINGS, &[config.vocabulary, config.hidden])?;
         let layers = (0..config.layers).map(|index| Layer::load(&weights, &config, index));
         Ok(Self {
-            layers: layers.collect::<Result<_>>()?,
+            layers: layers.collect::<anyhow::Result<_>>()?,
             norm: weights.float("model.norm", &[config.hidden])?,
             head: weights.head(&embeddings, config.ties_embeddings)?,
             embeddings,
@@ -190,8 +180,8 @@ impl Model {
     /// Queues the batch, and gives the logits of the rows that it wants.
     pub(crate) fn forward(&self, batch: &Batch, caches: &mut [Cache]) -> Result<Tensor> {
         let epsilon = self.config.epsilon;
-        let mut x = self.embeddings.embedding(&batch.tokens)?;
-        let mut residual = Tensor::zeros(&batch.device, self.dtype, x.shape())?;
+        let mut x = self.embeddings.embedding(batch.tokens)?;
+        let mut residual = Tensor::zeros(batch.device, self.dtype, x.shape())?;
         for (layer, cache) in self.layers.iter().zip(caches) {
             (x, residual) = x.add_rms_norm(&residual, &layer.attention_norm, epsilon)?;
             x = layer.attention.forward(&x, batch, cache, &self.config)?;
@@ -201,8 +191,7 @@ impl Model {
         if let Some(rows) = &batch.wanted_rows {
             (x, residual) = (x.index_select(0, rows)?, residual.index_select(0, rows)?);
         }
-        Ok(self
-            .head
-            .forward(&x.add_rms_norm(&residual, &self.norm, epsilon)?.0)?)
+        let (x, _) = x.add_rms_norm(&residual, &self.norm, epsilon)?;
+        self.head.forward(&x)
     }
 }

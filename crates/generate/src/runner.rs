@@ -1,23 +1,37 @@
 //! The device's side of the engine: the cache, and the steps that fill it.
 
-use anyhow::{Context, Result};
-use ascend_ops::{DType, Device, DeviceKind, Tensor};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use anyhow::Context;
+use ascend_ops::{DType, Device, DeviceKind, Graph, Result, Tensor};
 
 use crate::batch::{Batch, Cache};
-use crate::{Limits, Model, Step};
+use crate::model::Model;
+use crate::scheduler::{Limits, Step};
 
-/// A model with a paged cache.
+/// What a step gives for each row that it wants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Output {
+    /// A score for each token of the vocabulary.
+    Logits,
+    /// The token with the highest, as an `i64`.
+    Likeliest,
+}
+
+/// A model with a paged cache. On an NPU it replays a graph for each decode step.
 pub struct Runner {
-    model: Model,
-    caches: Vec<Cache>,
-    block_size: usize,
-    angles: Tensor,
-    causal_mask: Tensor,
+    pass: Pass,
+    replays: bool,
+    most_sequences: usize,
+    /// By their number of sequences. Their inputs are the step's indices and its key lengths.
+    graphs: HashMap<(usize, Output), Graph<'static, Tensor, 4, 1>>,
 }
 
 impl Runner {
     /// Allocates the cache that `limits` describe.
-    pub fn new(model: Model, limits: Limits) -> Result<Self> {
+    pub fn new(model: Model, limits: Limits) -> anyhow::Result<Self> {
         let Model {
             config,
             device,
@@ -40,46 +54,126 @@ impl Runner {
         };
         let caches = (0..config.layers).map(cache).collect::<Result<_>>();
         let angles = config.rotary.table(limits.context, config.head_size)?;
+        let is_npu = device.kind() == DeviceKind::Npu;
         // One mask stands for every length. An NPU takes it in this size alone.
-        let side = if device.kind() == DeviceKind::Npu {
-            2048
-        } else {
-            1
-        };
+        let side = if is_npu { 2048 } else { 1 };
         let mask = Tensor::full(&Device::cpu(), DType::I8, &[side, side], 1)?.triu(1)?;
         Ok(Self {
-            caches: caches.context("the KV cache")?,
-            block_size: limits.block_size,
-            angles: angles.to_dtype(*dtype)?.to(device)?,
-            causal_mask: mask.to_read_only(device)?,
-            model,
+            pass: Pass {
+                caches: caches.context("the KV cache")?,
+                block_size: limits.block_size,
+                angles: angles.to_dtype(*dtype)?.to(device)?,
+                causal_mask: mask.to_read_only(device)?,
+                model: Arc::new(model),
+            },
+            replays: is_npu,
+            most_sequences: limits.sequences,
+            graphs: HashMap::new(),
         })
     }
 
-    /// Queues a step, and gives the logits of its wanted rows. It does not wait for the device.
-    pub fn logits(&mut self, step: &Step) -> Result<Tensor> {
-        let batch = self.upload(step)?;
-        self.model.forward(&batch, &mut self.caches)
+    /// Launches each operator of each step, with no graphs.
+    #[must_use]
+    pub fn eager(self) -> Self {
+        Self {
+            replays: false,
+            ..self
+        }
     }
 
-    fn upload<'a>(&self, step: &'a Step) -> Result<Batch<'a>> {
-        let device = &self.model.device;
-        let upload = |values: &[i64]| Tensor::read_only(device, values, &[values.len()]);
-        let (tokens, sequences) = (step.tokens.len(), step.query_ends.len());
-        let table_shape = [sequences, step.block_table.len() / sequences];
-        let wants_some = step.wanted_rows.len() < tokens;
-        Ok(Batch {
-            device: device.clone(),
-            tokens: upload(&step.tokens)?,
-            positions: upload(&step.positions)?,
-            slots: upload(&step.slots)?,
-            block_table: Tensor::read_only(device, &step.block_table, &table_shape)?,
+    /// Queues a step, and does not wait for the device. A later step may overwrite the result.
+    pub fn run(&mut self, step: &Step, output: Output) -> Result<Tensor> {
+        if self.replays && step.is_decode {
+            return self.replay(step, output);
+        }
+        let device = &self.pass.model.device;
+        let [tokens, positions, slots, table] = indices(step, device)?;
+        let rows = &step.wanted_rows;
+        let wants_some = rows.len() < step.tokens.len();
+        let rows = wants_some.then(|| Tensor::read_only(device, rows, &[rows.len()]));
+        let lengths = [&step.query_ends[..], &step.key_lengths];
+        self.pass.run(
+            [&tokens, &positions, &slots, &table],
+            lengths,
+            rows.transpose()?,
+            output,
+        )
+    }
+
+    fn replay(&mut self, step: &Step, output: Output) -> Result<Tensor> {
+        // Each graph has memory of its own, so nearby sizes share one.
+        let sequences = step.tokens.len();
+        let size = (sequences.next_power_of_two())
+            .min(sequences.next_multiple_of(8))
+            .min(self.most_sequences);
+        let step = step.padded(size);
+        let indices = indices(&step, &Device::cpu())?;
+        let (indices, lists) = (indices.each_ref(), [&step.key_lengths[..]]);
+        let graph = match self.graphs.entry((step.tokens.len(), output)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let (mut pass, query_ends) = (self.pass.clone(), step.query_ends.clone());
+                let device = &self.pass.model.device;
+                place.insert(Graph::capture(
+                    device,
+                    indices,
+                    lists,
+                    move |indices, [keys]| pass.run(indices, [&query_ends, keys], None, output),
+                )?)
+            }
+        };
+        graph.replay(indices, lists)?.narrow(0, 0, sequences)
+    }
+}
+
+/// The tokens, their positions, their slots and the block table.
+fn indices(step: &Step, device: &Device) -> Result<[Tensor; 4]> {
+    let vector = |values: &[i64]| Tensor::read_only(device, values, &[values.len()]);
+    let sequences = step.query_ends.len();
+    let table_shape = [sequences, step.block_table.len() / sequences];
+    Ok([
+        vector(&step.tokens)?,
+        vector(&step.positions)?,
+        vector(&step.slots)?,
+        Tensor::read_only(device, &step.block_table, &table_shape)?,
+    ])
+}
+
+/// All that stays from step to step. Clones share the memory.
+#[derive(Clone)]
+struct Pass {
+    model: Arc<Model>,
+    caches: Vec<Cache>,
+    block_size: usize,
+    angles: Tensor,
+    causal_mask: Tensor,
+}
+
+impl Pass {
+    fn run(
+        &mut self,
+        [tokens, positions, slots, block_table]: [&Tensor; 4],
+        [query_ends, key_lengths]: [&[i64]; 2],
+        wanted_rows: Option<Tensor>,
+        output: Output,
+    ) -> Result<Tensor> {
+        let batch = Batch {
+            device: &self.model.device,
+            tokens,
+            positions,
+            slots,
+            block_table,
             block_size: self.block_size,
-            query_ends: &step.query_ends,
-            key_lengths: &step.key_lengths,
-            wanted_rows: wants_some.then(|| upload(&step.wanted_rows)).transpose()?,
-            angles: self.angles.clone(),
-            causal_mask: (tokens > sequences).then(|| self.causal_mask.clone()),
-        })
+            query_ends,
+            key_lengths,
+            wanted_rows,
+            angles: &self.angles,
+            causal_mask: (tokens.numel() > query_ends.len()).then_some(&self.causal_mask),
+        };
+        let logits = self.model.forward(&batch, &mut self.caches)?;
+        match output {
+            Output::Logits => Ok(logits),
+            Output::Likeliest => logits.argmax(-1),
+        }
     }
 }

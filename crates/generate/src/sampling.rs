@@ -44,18 +44,19 @@ impl Sampling {
         self.temperature.unwrap_or(if filters { 1.0 } else { 0.0 })
     }
 
-    /// Queues the choice of a token for each row. It uses the random numbers from `offset` on, and
+    pub(crate) fn is_greedy(&self) -> bool {
+        // Dividing by less could overflow, and would leave only the likeliest token anyway.
+        self.temperature() < 1e-6
+    }
+
+    /// Queues the draw of a token for each row. It uses the random numbers from `offset` on, and
     /// moves that past them.
-    pub(crate) fn choose(
+    pub(crate) fn draw(
         &self,
         device: &Device,
         logits: &Tensor,
         offset: &mut i64,
     ) -> Result<Tensor> {
-        // Dividing by less could overflow, and would leave only the likeliest token anyway.
-        if self.temperature() < 1e-6 {
-            return Ok(logits.argmax(-1)?);
-        }
         let [rows, vocabulary] = logits.dims()?;
         let mut logits = (logits.to_dtype(DType::F32)? / self.temperature())?;
         let k = (self.top_k.filter(|&k| k < vocabulary))

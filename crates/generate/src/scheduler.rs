@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::Config;
+use crate::config::Config;
 
 /// How much an engine takes on at once.
 #[derive(Clone, Copy, Debug)]
@@ -80,9 +80,9 @@ impl Limits {
 }
 
 /// One pass through the model: parts of prompts, or else the newest token of each request.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Step {
-    pub(crate) is_prefill: bool,
+    pub(crate) is_decode: bool,
     pub(crate) tokens: Vec<i64>,
     pub(crate) positions: Vec<i64>,
     /// Where the keys and values of each token go.
@@ -96,6 +96,34 @@ pub struct Step {
 }
 
 impl Step {
+    fn new(is_decode: bool) -> Self {
+        Self {
+            is_decode,
+            tokens: Vec::new(),
+            positions: Vec::new(),
+            slots: Vec::new(),
+            block_table: Vec::new(),
+            query_ends: Vec::new(),
+            key_lengths: Vec::new(),
+            wanted_rows: Vec::new(),
+        }
+    }
+
+    /// A decode step of at least `size` sequences. Those that are added write nothing to the cache.
+    pub(crate) fn padded(&self, size: usize) -> Self {
+        let mut step = self.clone();
+        let width = step.block_table.len() / step.tokens.len();
+        while step.tokens.len() < size {
+            step.tokens.push(0);
+            step.positions.push(0);
+            step.slots.push(-1);
+            step.block_table.resize(step.tokens.len() * width, 0);
+            step.query_ends.push(step.tokens.len() as i64);
+            step.key_lengths.push(1);
+        }
+        step
+    }
+
     /// Adds the `range` of a sequence whose keys are in `blocks`.
     fn push(&mut self, tokens: &[u32], range: Range<usize>, blocks: &[i32], limits: &Limits) {
         for position in range.clone() {
@@ -190,10 +218,7 @@ impl Scheduler {
         self.admit();
         let in_prompt = |request: &Request| request.cached < request.prompt_length;
         let is_prefill = self.running.iter().any(in_prompt);
-        let mut step = Step {
-            is_prefill,
-            ..Step::default()
-        };
+        let mut step = Step::new(!is_prefill);
         let budget = if is_prefill {
             self.limits.prefill_tokens
         } else {
@@ -254,7 +279,7 @@ impl Scheduler {
         let blocks = blocks.context("running requests hold the blocks that it needs")?;
         let rows = self.limits.prefill_tokens.min(MOST_ROWS);
         let step = |start: usize| {
-            let mut step = Step::default();
+            let mut step = Step::new(false);
             step.push(
                 tokens,
                 start..(start + rows).min(length - 1),

@@ -4,12 +4,14 @@ use ascend_ops::DType::{BF16, F16};
 use ascend_ops::Device;
 use ascend_ops_emulator::Emulator;
 use ascend_ops_generate::Quantization::{W4a16, W8a8};
-use ascend_ops_generate::{Engine, Sampling};
+use ascend_ops_generate::{Engine, Limits, Model, Precision, Sampling};
+use serde_json::json;
 
 use crate::support::*;
 
 fn strict(soc: &str) -> (Emulator, Device) {
-    let emulator = Emulator::builder().soc(soc).strict(true).build().unwrap();
+    let builder = Emulator::builder().soc(soc).strict(true).record_calls(true);
+    let emulator = builder.build().unwrap();
     let device = emulator.device(0).unwrap();
     (emulator, device)
 }
@@ -21,10 +23,12 @@ fn a_step_waits_only_to_read_its_tokens() {
         top_p: Some(0.9),
         ..Sampling::default()
     };
-    for (quantization, sampling) in [
-        (None, drawing),
-        (Some(W8a8), Sampling::default()),
-        (Some(W4a16), drawing),
+    let greedy = Sampling::default();
+    for (quantization, sampling, is_eager) in [
+        (None, greedy, true),
+        (None, drawing, false),
+        (Some(W8a8), greedy, false),
+        (Some(W4a16), drawing, false),
     ] {
         let (emulator, device) = strict("a2");
         let waits = || emulator.counts().synchronizations;
@@ -35,6 +39,9 @@ fn a_step_waits_only_to_read_its_tokens() {
 
         let model = load("qwen3_moe", &device, BF16, quantization);
         let mut engine = Engine::new(model, TIGHT, sampling).unwrap();
+        if is_eager {
+            engine = engine.eager();
+        }
         engine.submit(vec![1, 2, 3], 3).unwrap();
         engine.submit(vec![4], 5).unwrap();
         for _ in 0..5 {
@@ -65,5 +72,52 @@ fn each_chip_takes_the_quantised_weights_and_gives_the_results_of_the_cpu() {
             );
             assert_eq!(emulator.misuses(), []);
         }
+    }
+}
+
+#[test]
+fn a_replay_makes_four_calls_for_each_attention_layer_and_none_for_other_operators() {
+    let calls = |layers: usize| {
+        let (emulator, device) = strict("a2");
+        let folder = edited("qwen3_moe", json!({"num_hidden_layers": layers}));
+        let mut engine = greedy(Model::load(&folder, &device, Precision::default()).unwrap());
+        engine.submit(vec![1, 2, 3], 9).unwrap();
+        for _ in 0..4 {
+            emulator.take_calls();
+            engine.step().unwrap();
+        }
+        emulator.take_calls()
+    };
+    // The second layer has experts.
+    let (one, two) = (calls(1), calls(2));
+    assert_eq!(two.len() - one.len(), 4, "{two:?}");
+    let operators: Vec<_> = two
+        .iter()
+        .filter(|name| name.starts_with("aclnn"))
+        .collect();
+    assert_eq!(operators.len(), 4, "{operators:?}");
+    assert!(operators.iter().all(|name| name.contains("InferAttention")));
+}
+
+/// Five sequences run in a graph for eight. Every block is in use.
+#[test]
+fn padded_graphs_and_eager_steps_give_the_tokens_of_transformers() {
+    let cases = cases("qwen3_moe");
+    let limits = Limits {
+        sequences: 8,
+        blocks: 11,
+        ..TIGHT
+    };
+    for is_eager in [false, true] {
+        let (emulator, device) = strict("950");
+        let model = load("qwen3_moe", &device, F16, None);
+        let engine = Engine::new(model, limits, Sampling::default()).unwrap();
+        let replies = replies(if is_eager { engine.eager() } else { engine }, &cases).unwrap();
+        assert!(replies.iter().eq(cases.iter().map(|case| &case.reply)));
+        assert_eq!(
+            emulator.take_calls().contains(&"aclmdlRIExecuteAsync"),
+            !is_eager
+        );
+        assert_eq!(emulator.misuses(), []);
     }
 }

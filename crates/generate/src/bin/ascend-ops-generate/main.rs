@@ -44,6 +44,9 @@ struct Arguments {
     quantize: Option<Quantization>,
     #[command(flatten)]
     sampling: Sampling,
+    /// On an NPU, launches each operator of a decode step instead of replaying a graph
+    #[arg(long)]
+    eager: bool,
     /// Goes on after a stop token, as for a benchmark
     #[arg(long)]
     ignore_eos: bool,
@@ -88,6 +91,9 @@ fn run(arguments: &Arguments) -> Result<()> {
     let max_tokens = arguments.max_tokens.get();
     let limits = Limits::for_prompts(&model.config, &lengths, max_tokens, arguments.batch.get());
     let mut engine = Engine::new(model, limits, arguments.sampling)?;
+    if arguments.eager {
+        engine = engine.eager();
+    }
     for (index, prompt) in prompts.iter().enumerate() {
         let which = || format!("prompt {}", index + 1);
         if arguments.perplexity {
