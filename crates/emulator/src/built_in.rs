@@ -38,4 +38,17 @@ mod tests {
             assert!(first.spec.is_like(&entry.spec), "{entry:?}");
         }
     }
+
+    /// A stand-in that only fails would break the calls for which torch_npu had another road.
+    #[test]
+    fn each_name_that_torch_npu_would_go_round_has_a_spec() {
+        let lines = crate::shipped::TEXT
+            .lines()
+            .filter(|line| !line.starts_with('#'));
+        let probed: Vec<_> = lines.filter_map(|it| it.split_once(" probed")).collect();
+        assert!(!probed.is_empty());
+        for (name, _) in probed {
+            assert!(named(name).is_some(), "{name}");
+        }
+    }
 }

@@ -1,10 +1,14 @@
 //! The C functions of an operator, which find their emulator by the handles that they are given.
 
+use std::convert::Infallible;
+
 use crate::argument::Raw;
 use crate::device::Address;
 use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
 use crate::pointer::Out;
+use crate::shipped::Shipped;
+use crate::status::Refusal;
 use crate::{slots, thread_exit};
 
 /// Defines the two C functions of an entry point, and evaluates to its `&'static EntryPoint`.
@@ -87,5 +91,23 @@ impl EntryPoint {
         })
         .err()
         .unwrap_or(0)
+    }
+}
+
+impl Shipped {
+    /// Either phase of one that no spec serves.
+    #[cold]
+    pub fn refuse(&'static self, is_phase_two: bool) -> i32 {
+        let phase_one = self.phase_one_name.as_deref().filter(|_| !is_phase_two);
+        let call = phase_one.unwrap_or(self.name);
+        // Only a drop-in has these, and its process has one emulator.
+        let Err(status) = slots::enter::<Infallible>(slots::last_called(), call, |state| {
+            let refusal = Refusal::not_emulated(self.name);
+            if phase_one.is_some() {
+                state.trace_call(self.name, &[], &[], Err(&refusal))?;
+            }
+            Err(refusal)
+        });
+        status
     }
 }

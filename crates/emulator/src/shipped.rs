@@ -8,7 +8,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use crate::release::Release;
 
-const TEXT: &str = include_str!("../shipped.txt");
+pub(crate) const TEXT: &str = include_str!("../shipped.txt");
 const MARKS: [&str; 3] = ["helper", "probed", "unverified"];
 
 /// An operator, or a helper of one.
@@ -63,21 +63,4 @@ pub(crate) fn named(function: &str) -> Option<&'static Shipped> {
     let name = function.strip_suffix("GetWorkspaceSize");
     let shipped = BY_NAME.get(name.unwrap_or(function))?;
     (shipped.functions().any(|known| known == function)).then_some(shipped)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::built_in;
-
-    /// A stand-in that only fails would break the calls for which torch_npu had another road.
-    #[test]
-    fn each_name_that_torch_npu_would_go_round_has_a_spec() {
-        let lines = TEXT.lines().filter(|line| !line.starts_with('#'));
-        let probed: Vec<_> = lines.filter_map(|it| it.split_once(" probed")).collect();
-        assert!(!probed.is_empty());
-        for (name, _) in probed {
-            assert!(built_in::named(name).is_some(), "{name}");
-        }
-    }
 }

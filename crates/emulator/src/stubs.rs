@@ -5,7 +5,6 @@
 //! can hold arguments, and the spec's prototype says which of them do.
 
 use std::arch::naked_asm;
-use std::convert::Infallible;
 use std::ffi::c_void;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -19,9 +18,7 @@ use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
 use crate::pointer::{Out, Text};
 use crate::shipped::Shipped;
-use crate::slots;
 use crate::spec::FromSpec;
-use crate::status::Refusal;
 
 /// How many entry points a process has room for.
 pub(crate) const CAPACITY: usize = 4096;
@@ -198,21 +195,6 @@ fn raw(ctype: CType, word: u64) -> Raw {
     })
 }
 
-#[cold]
-fn refuse(shipped: &'static Shipped, is_phase_two: bool) -> i32 {
-    let phase_one = shipped.phase_one_name.as_deref().filter(|_| !is_phase_two);
-    let call = phase_one.unwrap_or(shipped.name);
-    // Only a drop-in has these, and its process has one emulator.
-    let Err(status) = slots::enter::<Infallible>(slots::last_called(), call, |state| {
-        let refusal = Refusal::not_emulated(shipped.name);
-        if phase_one.is_some() {
-            state.trace_call(shipped.name, &[], &[], Err(&refusal))?;
-        }
-        Err(refusal)
-    });
-    status
-}
-
 /// # Safety
 ///
 /// `within` is in a stub that C has called by its entry point's prototype, and the rest is as the
@@ -223,7 +205,7 @@ unsafe extern "C" fn enter(within: usize, registers: &Registers, stack: *const u
     let behind = BEHIND[position / 2].get();
     let entry = match behind.expect("a stub is handed out only once it leads somewhere") {
         Behind::Spec(entry) => entry,
-        Behind::NoSpec(shipped) => return refuse(shipped, is_phase_two),
+        Behind::NoSpec(shipped) => return shipped.refuse(is_phase_two),
     };
     if is_phase_two {
         let [workspace, size, executor, stream, ..] = registers.integers.map(|word| word as usize);
