@@ -204,7 +204,7 @@ pub enum Error {
     },
 
     /// A C function of CANN failed.
-    #[error("{call} failed{}", status_report(*code, message))]
+    #[error("{call} failed{}", status_report(call, *code, message))]
     #[non_exhaustive]
     Acl {
         /// The function's C name.
@@ -248,6 +248,16 @@ pub enum Error {
         reason: String,
     },
 
+    /// A [`Communicator`](crate::Communicator) refused its arguments, and told no other rank.
+    #[error("{operation}: {reason}")]
+    #[non_exhaustive]
+    InvalidCollective {
+        /// The method that was called.
+        operation: &'static str,
+        /// What was wrong.
+        reason: String,
+    },
+
     /// A file of tensors cannot be read, or one tensor of it cannot be loaded.
     #[error("cannot read {}: {problem}", path.display())]
     #[non_exhaustive]
@@ -283,6 +293,13 @@ pub enum Error {
     Sharding(Box<crate::sharding::Error>),
 }
 
+impl Error {
+    #[cold]
+    pub(crate) fn collective(operation: &'static str, reason: String) -> Self {
+        Self::InvalidCollective { operation, reason }
+    }
+}
+
 impl From<ascend_ops_kernels::Error> for Error {
     #[cold]
     fn from(error: ascend_ops_kernels::Error) -> Self {
@@ -298,8 +315,8 @@ fn list(dtypes: &[DType]) -> String {
     names.join(", ")
 }
 
-fn status_report(code: Option<i32>, message: &str) -> String {
-    let status = match code.map(|code| (code, sys::status_name(code))) {
+fn status_report(call: &str, code: Option<i32>, message: &str) -> String {
+    let status = match code.map(|code| (code, sys::status_name_for(call, code))) {
         Some((code, Some(name))) => format!(" with {name} ({code})"),
         Some((code, None)) => format!(" with status {code}"),
         None => String::new(),

@@ -20,6 +20,7 @@
 // Generated code names this crate the same way here as downstream.
 extern crate self as ascend_ops;
 
+mod communicator;
 mod composed;
 mod cpu;
 mod error;
@@ -37,6 +38,7 @@ mod tensor;
 
 #[doc(inline)]
 pub use ascend_ops_sharding as sharding;
+pub use communicator::Communicator;
 pub use error::{Error, Result};
 pub use graph::Graph;
 pub use methods::{ExpertGroups, Operand};
@@ -78,6 +80,10 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/core-operators.md")]
 struct CoreOperators;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/communicator.md")]
+struct Communicators;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/graphs.md")]

@@ -7,7 +7,7 @@ use std::{fmt, ptr};
 use super::entry::SymbolCache;
 use super::stream::Npu;
 use super::{Queue, Stream, lock};
-use crate::sys::{self, Functions, Resolver, SearchPaths, Toolkit};
+use crate::sys::{self, Functions, Hccl, Resolver, SearchPaths, Toolkit};
 use crate::{Device, Error, Result};
 
 /// A loaded CANN. Clones are cheap.
@@ -19,6 +19,7 @@ pub struct Cann(pub(super) Arc<Loaded>);
 
 pub(super) struct Loaded {
     functions: Functions,
+    hccl: OnceLock<Hccl>,
     pub(super) resolver: Box<dyn Resolver>,
     pub(super) libraries: Vec<String>,
     pub(super) symbols: SymbolCache,
@@ -47,6 +48,7 @@ impl Cann {
     pub fn from_resolver(resolver: impl Resolver + 'static) -> Result<Self> {
         Ok(Self(Arc::new(Loaded {
             functions: Functions::resolve(&resolver)?,
+            hccl: OnceLock::new(),
             libraries: resolver.libraries(),
             resolver: Box::new(resolver),
             symbols: SymbolCache::default(),
@@ -64,6 +66,25 @@ impl Cann {
     #[inline]
     pub fn functions(&self) -> &Functions {
         &self.0.functions
+    }
+
+    /// The library that has HCCL's collectives, or why a [`Communicator`](crate::Communicator) cannot
+    /// be made. HCCL is loaded only once this or a communicator needs it.
+    pub fn hccl_library(&self) -> Result<&str> {
+        Ok(&self.hccl()?.library)
+    }
+
+    pub(super) fn hccl(&self) -> Result<&Hccl> {
+        if let Some(hccl) = self.0.hccl.get() {
+            return Ok(hccl);
+        }
+        let hccl = Hccl::resolve(&*self.0.resolver)?;
+        Ok(self.0.hccl.get_or_init(|| hccl))
+    }
+
+    /// Whether one is a clone of the other.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// The number of visible devices.

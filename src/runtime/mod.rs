@@ -5,7 +5,7 @@
 //!
 //! | Type | `Send` | `Sync` |
 //! |---|---|---|
-//! | [`Cann`], [`Device`](crate::Device), [`Tensor`](crate::Tensor), [`Event`], [`PinnedBuffer`] | yes | yes |
+//! | [`Cann`], [`Device`](crate::Device), [`Tensor`](crate::Tensor), [`Event`], [`PinnedBuffer`], [`Communicator`](crate::Communicator) | yes | yes |
 //! | [`DetachedLaunch`], [`Graph`](crate::Graph) | yes | no |
 //! | [`Launch`] | no | no |
 
@@ -28,6 +28,7 @@ mod entry;
 mod event;
 mod graph;
 mod graph_memory;
+mod hccl;
 mod launch;
 mod memory;
 mod order;
@@ -49,6 +50,8 @@ pub use cann::Cann;
 pub use entry::EntrySymbol;
 pub use event::Event;
 pub(crate) use graph::CapturedGraph;
+pub use hccl::RootInfo;
+pub(crate) use hccl::{Buffer, RawCommunicator};
 pub use launch::{DetachedLaunch, Launch};
 pub(crate) use memory::{DeviceMemory, Loan};
 pub use pinned::PinnedBuffer;

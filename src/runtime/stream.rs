@@ -27,6 +27,10 @@ pub(crate) struct Npu {
     pub(super) sharing: Mutex<()>,
     /// Held while caches are emptied, so that nobody gives up on memory that is about to be free.
     pub(super) reclaiming: Mutex<()>,
+    /// Held during a call of HCCL's, which takes one at a time for a device. No lock is taken under it.
+    pub(super) collectives: Mutex<()>,
+    /// Held while a communicator is made, for the same reason.
+    pub(super) joining: Mutex<()>,
     /// Whether other code knows one of the streams. Until then, none can be capturing a graph.
     pub(super) exposed: AtomicBool,
     streams: Mutex<Vec<Weak<Stream>>>,
@@ -50,6 +54,8 @@ impl Npu {
             soc_name,
             sharing: Mutex::default(),
             reclaiming: Mutex::default(),
+            collectives: Mutex::default(),
+            joining: Mutex::default(),
             exposed: AtomicBool::default(),
             streams: Mutex::default(),
             failure: DeferredError::default(),

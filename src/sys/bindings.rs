@@ -176,6 +176,56 @@ pub const ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE: aclmdlRICaptureStatus = 1;
 pub const ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED: aclmdlRICaptureStatus = 2;
 pub const ACL_MODEL_RI_CAPTURE_MODE_RELAXED: aclmdlRICaptureMode = 2;
 pub const ACL_PKG_NAME_CANN: aclCANNPackageName = 0;
+pub type HcclResult = i32;
+pub type HcclDataType = i32;
+pub type HcclReduceOp = i32;
+pub type HcclComm = *mut ::core::ffi::c_void;
+pub const HCCL_ROOT_INFO_BYTES: u32 = 4108;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct HcclRootInfoDef {
+    pub internal: [::core::ffi::c_char; 4108usize],
+}
+pub type HcclRootInfo = HcclRootInfoDef;
+pub const HCCL_SUCCESS: HcclResult = 0;
+pub const HCCL_E_PARA: HcclResult = 1;
+pub const HCCL_E_PTR: HcclResult = 2;
+pub const HCCL_E_MEMORY: HcclResult = 3;
+pub const HCCL_E_INTERNAL: HcclResult = 4;
+pub const HCCL_E_NOT_SUPPORT: HcclResult = 5;
+pub const HCCL_E_NOT_FOUND: HcclResult = 6;
+pub const HCCL_E_UNAVAIL: HcclResult = 7;
+pub const HCCL_E_SYSCALL: HcclResult = 8;
+pub const HCCL_E_TIMEOUT: HcclResult = 9;
+pub const HCCL_E_OPEN_FILE_FAILURE: HcclResult = 10;
+pub const HCCL_E_TCP_CONNECT: HcclResult = 11;
+pub const HCCL_E_ROCE_CONNECT: HcclResult = 12;
+pub const HCCL_E_TCP_TRANSFER: HcclResult = 13;
+pub const HCCL_E_ROCE_TRANSFER: HcclResult = 14;
+pub const HCCL_E_RUNTIME: HcclResult = 15;
+pub const HCCL_E_DRV: HcclResult = 16;
+pub const HCCL_E_PROFILING: HcclResult = 17;
+pub const HCCL_E_CCE: HcclResult = 18;
+pub const HCCL_E_NETWORK: HcclResult = 19;
+pub const HCCL_E_AGAIN: HcclResult = 20;
+pub const HCCL_E_REMOTE: HcclResult = 21;
+pub const HCCL_E_SUSPENDING: HcclResult = 22;
+pub const HCCL_DATA_TYPE_INT8: HcclDataType = 0;
+pub const HCCL_DATA_TYPE_INT16: HcclDataType = 1;
+pub const HCCL_DATA_TYPE_INT32: HcclDataType = 2;
+pub const HCCL_DATA_TYPE_FP16: HcclDataType = 3;
+pub const HCCL_DATA_TYPE_FP32: HcclDataType = 4;
+pub const HCCL_DATA_TYPE_INT64: HcclDataType = 5;
+pub const HCCL_DATA_TYPE_UINT64: HcclDataType = 6;
+pub const HCCL_DATA_TYPE_UINT8: HcclDataType = 7;
+pub const HCCL_DATA_TYPE_UINT16: HcclDataType = 8;
+pub const HCCL_DATA_TYPE_UINT32: HcclDataType = 9;
+pub const HCCL_DATA_TYPE_FP64: HcclDataType = 10;
+pub const HCCL_DATA_TYPE_BFP16: HcclDataType = 11;
+pub const HCCL_REDUCE_SUM: HcclReduceOp = 0;
+pub const HCCL_REDUCE_PROD: HcclReduceOp = 1;
+pub const HCCL_REDUCE_MAX: HcclReduceOp = 2;
+pub const HCCL_REDUCE_MIN: HcclReduceOp = 3;
 
 pub(super) const STATUS_NAMES: &[(i32, &str)] = &[
     (ACL_SUCCESS, "ACL_SUCCESS"),
@@ -373,3 +423,138 @@ macro_rules! with_functions { ($callback:ident) => { $callback! {
     ) -> aclnnStatus;
 } } }
 pub(super) use with_functions;
+
+pub(super) const HCCL_STATUS_NAMES: &[(i32, &str)] = &[
+    (HCCL_SUCCESS, "HCCL_SUCCESS"),
+    (HCCL_E_PARA, "HCCL_E_PARA"),
+    (HCCL_E_PTR, "HCCL_E_PTR"),
+    (HCCL_E_MEMORY, "HCCL_E_MEMORY"),
+    (HCCL_E_INTERNAL, "HCCL_E_INTERNAL"),
+    (HCCL_E_NOT_SUPPORT, "HCCL_E_NOT_SUPPORT"),
+    (HCCL_E_NOT_FOUND, "HCCL_E_NOT_FOUND"),
+    (HCCL_E_UNAVAIL, "HCCL_E_UNAVAIL"),
+    (HCCL_E_SYSCALL, "HCCL_E_SYSCALL"),
+    (HCCL_E_TIMEOUT, "HCCL_E_TIMEOUT"),
+    (HCCL_E_OPEN_FILE_FAILURE, "HCCL_E_OPEN_FILE_FAILURE"),
+    (HCCL_E_TCP_CONNECT, "HCCL_E_TCP_CONNECT"),
+    (HCCL_E_ROCE_CONNECT, "HCCL_E_ROCE_CONNECT"),
+    (HCCL_E_TCP_TRANSFER, "HCCL_E_TCP_TRANSFER"),
+    (HCCL_E_ROCE_TRANSFER, "HCCL_E_ROCE_TRANSFER"),
+    (HCCL_E_RUNTIME, "HCCL_E_RUNTIME"),
+    (HCCL_E_DRV, "HCCL_E_DRV"),
+    (HCCL_E_PROFILING, "HCCL_E_PROFILING"),
+    (HCCL_E_CCE, "HCCL_E_CCE"),
+    (HCCL_E_NETWORK, "HCCL_E_NETWORK"),
+    (HCCL_E_AGAIN, "HCCL_E_AGAIN"),
+    (HCCL_E_REMOTE, "HCCL_E_REMOTE"),
+    (HCCL_E_SUSPENDING, "HCCL_E_SUSPENDING"),
+];
+
+macro_rules! with_hccl_functions { ($callback:ident) => { $callback! {
+    pub fn HcclGetRootInfo(root_info: *mut HcclRootInfo) -> HcclResult;
+    pub fn HcclCommInitRootInfo(
+        n_ranks: u32,
+        root_info: *const HcclRootInfo,
+        rank: u32,
+        comm: *mut HcclComm,
+    ) -> HcclResult;
+    pub fn HcclCommInitAll(
+        n_dev: u32,
+        devices: *mut i32,
+        comms: *mut HcclComm,
+    ) -> HcclResult;
+    pub fn HcclCommDestroy(comm: HcclComm) -> HcclResult;
+    pub fn HcclAllReduce(
+        send_buf: *mut ::core::ffi::c_void,
+        recv_buf: *mut ::core::ffi::c_void,
+        count: u64,
+        data_type: HcclDataType,
+        op: HcclReduceOp,
+        comm: HcclComm,
+        stream: aclrtStream,
+    ) -> HcclResult;
+    pub fn HcclReduce(
+        send_buf: *mut ::core::ffi::c_void,
+        recv_buf: *mut ::core::ffi::c_void,
+        count: u64,
+        data_type: HcclDataType,
+        op: HcclReduceOp,
+        root: u32,
+        comm: HcclComm,
+        stream: aclrtStream,
+    ) -> HcclResult;
+    pub fn HcclReduceScatter(
+        send_buf: *mut ::core::ffi::c_void,
+        recv_buf: *mut ::core::ffi::c_void,
+        recv_count: u64,
+        data_type: HcclDataType,
+        op: HcclReduceOp,
+        comm: HcclComm,
+        stream: aclrtStream,
+    ) -> HcclResult;
+    pub fn HcclBroadcast(
+        buf: *mut ::core::ffi::c_void,
+        count: u64,
+        data_type: HcclDataType,
+        root: u32,
+        comm: HcclComm,
+        stream: aclrtStream,
+    ) -> HcclResult;
+    pub fn HcclScatter(
+        send_buf: *mut ::core::ffi::c_void,
+        recv_buf: *mut ::core::ffi::c_void,
+        recv_count: u64,
+        data_type: HcclDataType,
+        root: u32,
+        comm: HcclComm,
+        stream: aclrtStream,
+    ) -> HcclResult;
+    pub fn HcclAllGather(
+        send_buf: *mut ::core::ffi::c_void,
+        recv_buf: *mut ::core::ffi::c_void,
+        send_count: u64,
+        data_type: HcclDataType,
+        comm: HcclComm,
+        stream: aclrtStream,
+    ) -> HcclResult;
+    pub fn HcclAlltoAll(
+        send_buf: *const ::core::ffi::c_void,
+        send_count: u64,
+        send_type: HcclDataType,
+        recv_buf: *const ::core::ffi::c_void,
+        recv_count: u64,
+        recv_type: HcclDataType,
+        comm: HcclComm,
+        stream: aclrtStream,
+    ) -> HcclResult;
+    pub fn HcclAlltoAllV(
+        send_buf: *const ::core::ffi::c_void,
+        send_counts: *const ::core::ffi::c_void,
+        sdispls: *const ::core::ffi::c_void,
+        send_type: HcclDataType,
+        recv_buf: *const ::core::ffi::c_void,
+        recv_counts: *const ::core::ffi::c_void,
+        rdispls: *const ::core::ffi::c_void,
+        recv_type: HcclDataType,
+        comm: HcclComm,
+        stream: aclrtStream,
+    ) -> HcclResult;
+    pub fn HcclSend(
+        send_buf: *mut ::core::ffi::c_void,
+        count: u64,
+        data_type: HcclDataType,
+        dest_rank: u32,
+        comm: HcclComm,
+        stream: aclrtStream,
+    ) -> HcclResult;
+    pub fn HcclRecv(
+        recv_buf: *mut ::core::ffi::c_void,
+        count: u64,
+        data_type: HcclDataType,
+        src_rank: u32,
+        comm: HcclComm,
+        stream: aclrtStream,
+    ) -> HcclResult;
+    pub fn HcclBarrier(comm: HcclComm, stream: aclrtStream) -> HcclResult;
+} } }
+pub(super) use with_hccl_functions;

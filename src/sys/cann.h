@@ -255,4 +255,88 @@ aclnnStatus aclSetInputTensorAddr(aclOpExecutor *executor, size_t index, aclTens
 aclnnStatus aclSetOutputTensorAddr(aclOpExecutor *executor, size_t index, aclTensor *tensor,
                                    void *address);
 
+/* HCCL, which is loaded apart from the rest. */
+typedef int32_t HcclResult;
+typedef int32_t HcclDataType;
+typedef int32_t HcclReduceOp;
+typedef void *HcclComm;
+
+static const uint32_t HCCL_ROOT_INFO_BYTES = 4108;
+typedef struct HcclRootInfoDef {
+    char internal[4108];
+} HcclRootInfo;
+
+static const HcclResult HCCL_SUCCESS = 0;
+static const HcclResult HCCL_E_PARA = 1;
+static const HcclResult HCCL_E_PTR = 2;
+static const HcclResult HCCL_E_MEMORY = 3;
+static const HcclResult HCCL_E_INTERNAL = 4;
+static const HcclResult HCCL_E_NOT_SUPPORT = 5;
+static const HcclResult HCCL_E_NOT_FOUND = 6;
+static const HcclResult HCCL_E_UNAVAIL = 7;
+static const HcclResult HCCL_E_SYSCALL = 8;
+static const HcclResult HCCL_E_TIMEOUT = 9;
+static const HcclResult HCCL_E_OPEN_FILE_FAILURE = 10;
+static const HcclResult HCCL_E_TCP_CONNECT = 11;
+static const HcclResult HCCL_E_ROCE_CONNECT = 12;
+static const HcclResult HCCL_E_TCP_TRANSFER = 13;
+static const HcclResult HCCL_E_ROCE_TRANSFER = 14;
+static const HcclResult HCCL_E_RUNTIME = 15;
+static const HcclResult HCCL_E_DRV = 16;
+static const HcclResult HCCL_E_PROFILING = 17;
+static const HcclResult HCCL_E_CCE = 18;
+static const HcclResult HCCL_E_NETWORK = 19;
+static const HcclResult HCCL_E_AGAIN = 20;
+static const HcclResult HCCL_E_REMOTE = 21;
+static const HcclResult HCCL_E_SUSPENDING = 22;
+
+static const HcclDataType HCCL_DATA_TYPE_INT8 = 0;
+static const HcclDataType HCCL_DATA_TYPE_INT16 = 1;
+static const HcclDataType HCCL_DATA_TYPE_INT32 = 2;
+static const HcclDataType HCCL_DATA_TYPE_FP16 = 3;
+static const HcclDataType HCCL_DATA_TYPE_FP32 = 4;
+static const HcclDataType HCCL_DATA_TYPE_INT64 = 5;
+static const HcclDataType HCCL_DATA_TYPE_UINT64 = 6;
+static const HcclDataType HCCL_DATA_TYPE_UINT8 = 7;
+static const HcclDataType HCCL_DATA_TYPE_UINT16 = 8;
+static const HcclDataType HCCL_DATA_TYPE_UINT32 = 9;
+static const HcclDataType HCCL_DATA_TYPE_FP64 = 10;
+static const HcclDataType HCCL_DATA_TYPE_BFP16 = 11;
+
+static const HcclReduceOp HCCL_REDUCE_SUM = 0;
+static const HcclReduceOp HCCL_REDUCE_PROD = 1;
+static const HcclReduceOp HCCL_REDUCE_MAX = 2;
+static const HcclReduceOp HCCL_REDUCE_MIN = 3;
+
+HcclResult HcclGetRootInfo(HcclRootInfo *root_info);
+HcclResult HcclCommInitRootInfo(uint32_t n_ranks, const HcclRootInfo *root_info, uint32_t rank,
+                                HcclComm *comm);
+HcclResult HcclCommInitAll(uint32_t n_dev, int32_t *devices, HcclComm *comms);
+HcclResult HcclCommDestroy(HcclComm comm);
+HcclResult HcclAllReduce(void *send_buf, void *recv_buf, uint64_t count, HcclDataType data_type,
+                         HcclReduceOp op, HcclComm comm, aclrtStream stream);
+HcclResult HcclReduce(void *send_buf, void *recv_buf, uint64_t count, HcclDataType data_type,
+                      HcclReduceOp op, uint32_t root, HcclComm comm, aclrtStream stream);
+HcclResult HcclReduceScatter(void *send_buf, void *recv_buf, uint64_t recv_count,
+                             HcclDataType data_type, HcclReduceOp op, HcclComm comm,
+                             aclrtStream stream);
+HcclResult HcclBroadcast(void *buf, uint64_t count, HcclDataType data_type, uint32_t root,
+                         HcclComm comm, aclrtStream stream);
+HcclResult HcclScatter(void *send_buf, void *recv_buf, uint64_t recv_count, HcclDataType data_type,
+                       uint32_t root, HcclComm comm, aclrtStream stream);
+HcclResult HcclAllGather(void *send_buf, void *recv_buf, uint64_t send_count,
+                         HcclDataType data_type, HcclComm comm, aclrtStream stream);
+HcclResult HcclAlltoAll(const void *send_buf, uint64_t send_count, HcclDataType send_type,
+                        const void *recv_buf, uint64_t recv_count, HcclDataType recv_type,
+                        HcclComm comm, aclrtStream stream);
+HcclResult HcclAlltoAllV(const void *send_buf, const void *send_counts, const void *sdispls,
+                         HcclDataType send_type, const void *recv_buf, const void *recv_counts,
+                         const void *rdispls, HcclDataType recv_type, HcclComm comm,
+                         aclrtStream stream);
+HcclResult HcclSend(void *send_buf, uint64_t count, HcclDataType data_type, uint32_t dest_rank,
+                    HcclComm comm, aclrtStream stream);
+HcclResult HcclRecv(void *recv_buf, uint64_t count, HcclDataType data_type, uint32_t src_rank,
+                    HcclComm comm, aclrtStream stream);
+HcclResult HcclBarrier(HcclComm comm, aclrtStream stream);
+
 #endif

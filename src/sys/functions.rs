@@ -26,7 +26,7 @@ macro_rules! table {
                     $name: {
                         const NAME: &CStr = c_name(concat!(stringify!($name), "\0"));
                         type Function = unsafe extern "C" fn($($type),*) -> $result;
-                        let address = find(resolver, &libraries, NAME)?;
+                        let address = find_or_stand_in(resolver, &libraries, NAME)?;
                         // SAFETY: a resolver promises the prototype that CANN gives this name.
                         unsafe { std::mem::transmute::<NonNull<c_void>, Function>(address) }
                     },
@@ -38,14 +38,33 @@ macro_rules! table {
 
 with_functions!(table);
 
-const fn c_name(terminated: &str) -> &CStr {
+pub(super) const fn c_name(terminated: &str) -> &CStr {
     match CStr::from_bytes_with_nul(terminated.as_bytes()) {
         Ok(name) => name,
         Err(_) => panic!("an identifier holds no NUL"),
     }
 }
 
-fn find(resolver: &dyn Resolver, libraries: &[String], name: &CStr) -> Result<NonNull<c_void>> {
+/// The last library that has `name`, and its address there.
+pub(super) fn find(
+    resolver: &dyn Resolver,
+    libraries: &[String],
+    name: &CStr,
+) -> Result<(usize, NonNull<c_void>)> {
+    (0..libraries.len())
+        .rev()
+        .find_map(|library| Some((library, resolver.symbol(library, name)?)))
+        .ok_or_else(|| Error::MissingSymbol {
+            symbol: name.to_string_lossy().into(),
+            searched: libraries.to_vec(),
+        })
+}
+
+fn find_or_stand_in(
+    resolver: &dyn Resolver,
+    libraries: &[String],
+    name: &CStr,
+) -> Result<NonNull<c_void>> {
     let stand_in = || match name.to_bytes() {
         b"aclmdlRICaptureGetInfo" => NonNull::new(capture_is_unsupported as *mut c_void),
         b"aclmdlRICaptureBegin" => NonNull::new(unsupported_with::<i32> as *mut c_void),
@@ -68,14 +87,8 @@ fn find(resolver: &dyn Resolver, libraries: &[String], name: &CStr) -> Result<No
         b"aclDestroyScalarList" => NonNull::new(no_scalar_list_exists as *mut c_void),
         _ => None,
     };
-    (0..libraries.len())
-        .rev()
-        .find_map(|library| resolver.symbol(library, name))
-        .or_else(stand_in)
-        .ok_or_else(|| Error::MissingSymbol {
-            symbol: name.to_string_lossy().into(),
-            searched: libraries.to_vec(),
-        })
+    let found = find(resolver, libraries, name).map(|(_, address)| address);
+    found.or_else(|missing| stand_in().ok_or(missing))
 }
 
 /// The one way to ask that works from 8.1 on is deprecated, and a later release may drop it.

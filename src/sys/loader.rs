@@ -9,7 +9,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::ptr::NonNull;
 
-use super::search::{self, DESCRIPTORS, RUNTIME, UNSPLIT_OPERATORS};
+use super::search::{self, DESCRIPTORS, HCCL, HCCL_BASE, RUNTIME, UNSPLIT_OPERATORS};
 use super::{Resolver, SearchPaths};
 use crate::{Error, Result};
 
@@ -76,6 +76,14 @@ unsafe impl Resolver for Toolkit {
 
     fn symbol(&self, library: usize, name: &CStr) -> Option<NonNull<c_void>> {
         self.0.get(library)?.symbol(name)
+    }
+
+    /// Only those beside the runtime, since another release's would not work with it.
+    fn load_hccl(&self) -> Option<Box<dyn Resolver>> {
+        let beside = |name| Some(self.0.last()?.path.with_file_name(name));
+        let base = beside(HCCL_BASE).filter(|file| file.exists());
+        let files = base.into_iter().chain(beside(HCCL));
+        Some(Box::new(Self(files.map(Library::open).collect())))
     }
 }
 

@@ -18,4 +18,9 @@ pub unsafe trait Resolver: Send + Sync {
 
     /// The address of `name` in the library at this position of [`libraries`](Self::libraries).
     fn symbol(&self, library: usize, name: &CStr) -> Option<NonNull<c_void>>;
+
+    /// HCCL's libraries, unless they are among the others. It is asked when HCCL is first used.
+    fn load_hccl(&self) -> Option<Box<dyn Resolver>> {
+        None
+    }
 }

@@ -13,6 +13,10 @@ const DEFAULT_HOMES: [&str; 2] = [
 pub(super) const RUNTIME: [&str; 2] = ["libascendcl.so", "libacl_rt.so"];
 /// Descriptors and executors.
 pub(super) const DESCRIPTORS: &str = "libnnopbase.so";
+/// The collectives.
+pub(super) const HCCL: &str = "libhccl.so";
+/// The communicators, in releases that keep them apart from the collectives.
+pub(super) const HCCL_BASE: &str = "libhcomm.so";
 /// The operators of 9.x, in the order in which CANN itself prefers them.
 pub(super) const SPLIT_OPERATORS: [&str; 6] = [
     "libopapi_math.so",

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use ascend_ops::runtime::{Cann, EntrySymbol};
 use ascend_ops::sys::SearchPaths;
-use ascend_ops::{Error, Result};
+use ascend_ops::{Communicator, Error, Result};
 use ascend_ops_emulator::Emulator;
 use tempfile::TempDir;
 
@@ -205,6 +205,40 @@ fn a_library_that_cannot_be_loaded_is_listed_with_the_reason() {
         cann.entry_library(&EntrySymbol::new("aclnnAbs")),
         &["`aclnnAbs`", "broken/", "libgone.so", "misspelt/"],
     );
+}
+
+#[test]
+fn hccl_is_loaded_on_first_use_from_one_library_or_two() {
+    let lines = include_str!("../../src/sys/cann.h").lines();
+    let names = lines.filter_map(|line| Some(line.strip_prefix("HcclResult ")?.split_once('(')?.0));
+    let (base, collectives): (Vec<_>, Vec<_>) =
+        names.partition(|name| name.starts_with("HcclComm") || name.ends_with("RootInfo"));
+    for is_split in [false, true] {
+        let install = Install::new("lib64/libascendcl.so");
+        let cann = install.load(&[]).unwrap();
+        let npu = [cann.device(0).unwrap()];
+        assert_says(
+            Communicator::for_devices(&npu),
+            &["`HcclAllReduce`", "libhccl.so (not loaded"],
+        );
+        if is_split {
+            install.add("lib64/libhcomm.so", &base, None);
+            install.add("lib64/libhccl.so", &collectives, None);
+        } else {
+            install.add(
+                "lib64/libhccl.so",
+                &[&base[..], &collectives].concat(),
+                None,
+            );
+        }
+        assert_eq!(
+            install.relative(cann.hccl_library().unwrap()),
+            "lib64/libhccl.so"
+        );
+        let alone = Communicator::for_devices(&npu).unwrap().remove(0);
+        let gathered = alone.all_gather(&filled(&npu[0], 2.0).unwrap()).unwrap();
+        assert_eq!(value_of(&gathered).unwrap(), 2.0);
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! the emulator. Those that inject failures or count CANN's objects always have an emulator.
 
 mod allocations;
+mod communicators;
 mod contexts;
 mod copies;
 mod elements;

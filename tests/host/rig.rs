@@ -50,7 +50,7 @@ pub fn leftovers(emulator: &Emulator) -> usize {
     let runtime =
         counts.contexts + counts.streams + counts.events + counts.graphs + counts.reclaimed;
     let memory = counts.device_allocations + counts.pinned_allocations;
-    runtime + memory + counts.descriptors + counts.executors
+    runtime + memory + counts.communicators + counts.descriptors + counts.executors
 }
 
 /// A C function of the emulator that the library's table lacks.

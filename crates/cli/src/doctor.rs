@@ -98,6 +98,10 @@ fn describe(command: &CommandLine, cann: &Cann) -> Result<Exit> {
     if chip == Some(Chip::Unknown) {
         say("Set ASCEND_OPS_CHIP to the family that it should count as: A2, A3 or 950.")?;
     }
+    say(match cann.hccl_library() {
+        Ok(library) => format!("HCCL: {library}"),
+        Err(error) => format!("HCCL cannot be used: {error}"),
+    })?;
     let row = |op: &Operator, entry: &Entry| {
         let support = opened
             .as_ref()

@@ -53,7 +53,13 @@ fn doctor_says_where_it_looked_or_what_it_found() {
             .1
             .trim()
     };
-    ran.expect(0, &["Chip: Ascend910B3, of the family A2"]);
+    ran.expect(
+        0,
+        &[
+            "Chip: Ascend910B3, of the family A2",
+            "HCCL: libascendcl.so",
+        ],
+    );
     assert!(library_of("aclnnAddRmsNormDynamicQuant").starts_with("libopapi.so"));
     assert_eq!(
         library_of("aclnnAddRmsNormDynamicQuantV2"),

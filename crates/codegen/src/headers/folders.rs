@@ -11,13 +11,22 @@ use super::bindings;
 use crate::Error;
 
 /// The headers of interest whose names do not start with `acl`.
-const STATUS_HEADERS: [&str; 2] = ["op_errno.h", "rt_error_codes.h"];
+const OTHER_HEADERS: [&str; 5] = [
+    "op_errno.h",
+    "rt_error_codes.h",
+    "hccl.h",
+    "hccl_comm.h",
+    "hccl_types.h",
+];
 /// What other headers include, and under which path they do.
-const INCLUDED_AS: [&str; 4] = [
+const INCLUDED_AS: [&str; 6] = [
     "acl/acl_base.h",
     "aclnn/acl_meta.h",
     "aclnnop/aclnn_util.h",
     "aclnn_util.h",
+    "hccl/hccl_types.h",
+    // In the torch-npu wheel.
+    "third_party/hccl/inc/hccl/hccl_types.h",
 ];
 
 /// CANN's headers, each with the position of the folder that it was found under.
@@ -85,7 +94,7 @@ impl Folders {
         let builder = bindings::builder(file)
             .clang_args(["-x", "c++", "-std=c++17", "-w"])
             .clang_args(include)
-            .allowlist_type("acl.*")
+            .allowlist_type("(acl|Hccl).*")
             .allowlist_item(Vec::from_iter(mentioned.iter().copied()).join("|"));
         Ok(Declarations::of(&bindings::run(builder, file)?))
     }
@@ -93,7 +102,7 @@ impl Folders {
 
 fn is_cann_header(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    STATUS_HEADERS.contains(&&*name) || (name.starts_with("acl") && name.ends_with(".h"))
+    OTHER_HEADERS.contains(&&*name) || (name.starts_with("acl") && name.ends_with(".h"))
 }
 
 struct Header<D> {
