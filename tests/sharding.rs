@@ -314,3 +314,22 @@ fn repeating_by_a_tensor() {
     let expected = [(3, Adjustment::Size(8)), (1, Adjustment::Interval(4..8))];
     assert_eq!(plan.adjustments(2).unwrap(), expected);
 }
+
+#[test]
+fn a_quantised_product_splits_its_batch_where_an_operand_has_it() {
+    let matrix = |shape: &[usize]| Tensor::meta(DType::I8, shape).unwrap();
+    let (x1, scale, tokens) = (matrix(&[4, 1, 5, 8]), meta(&[3]), meta(&[5]));
+    let (shared, stacked) = (matrix(&[6, 8, 3]), matrix(&[4, 6, 8, 3]));
+    let call = |left, x2, right| {
+        Call::new("quant_matmul", &[("x1", left), ("x2", right)])
+            .with("x1", &x1)
+            .with("x2", x2)
+            .with("scale", &scale)
+            .with("pertoken_scale", &tokens)
+            .with("output_dtype", DType::BF16)
+    };
+    call("a - - -", &shared, "b - -").gives(&["a b - -"]);
+    call("a - - -", &stacked, "a b - -").gives(&["a b - -"]);
+    call("a - - -", &stacked, "- - - -").is_refused("dimension batch[0]");
+    call("- a - -", &shared, "- - -").is_refused("(axis 1) of `x1` cannot be split");
+}

@@ -11,7 +11,10 @@ use crate::yaml::{Fields, Node};
 pub(super) fn read(fields: &Fields<'_>, spec: &mut Spec, names: &Names<'_>) -> Checked<()> {
     for node in fields.list("split")? {
         let (name, at, condition) = conditional(node, spec, names)?;
-        let name = dimension(name, at, &spec.scope)?;
+        let name = match spec.scope.broadcast_named(name) {
+            Some(_) => name.to_owned(),
+            None => dimension(name, at, &spec.scope)?,
+        };
         spec.split.push((name, condition));
     }
     for node in fields.list("split_together")? {

@@ -24,7 +24,7 @@ pub struct Linked {
 impl<T: Operand> Interpreter<'_, T> {
     /// The sizes may be made up: where none of an argument's shapes fits, its rank decides.
     pub fn name_axes(&mut self, spec: &'static Spec) -> Evaluated<NamedAxes> {
-        let args = (0..self.scope.params.len()).map(|position| self.argument_axes(position));
+        let args = (0..self.scope.params.len()).map(|position| self.argument_axes(spec, position));
         let args = args.collect::<Evaluated<Vec<_>>>()?;
         let mut outputs = Vec::new();
         for output in &spec.outputs {
@@ -36,7 +36,7 @@ impl<T: Operand> Interpreter<'_, T> {
                 } if !self.holds(&mask.when)? => None,
                 Origin::New { pattern, .. } => {
                     let shape = self.live_shapes(pattern)?[0];
-                    Some(self.axis_names(shape)?)
+                    Some(self.axis_names(spec, shape)?)
                 }
             });
         }
@@ -89,7 +89,11 @@ impl<T: Operand> Interpreter<'_, T> {
         Ok(counted)
     }
 
-    fn argument_axes(&mut self, position: usize) -> Evaluated<Option<AxisNames>> {
+    fn argument_axes(
+        &mut self,
+        spec: &'static Spec,
+        position: usize,
+    ) -> Evaluated<Option<AxisNames>> {
         let pattern = &self.scope.params[position].pattern;
         let (Val::Tensor(tensor), Some(pattern)) = (self.arg(position), pattern) else {
             return Ok(None);
@@ -98,16 +102,22 @@ impl<T: Operand> Interpreter<'_, T> {
         for shape in self.live_shapes(pattern)? {
             let sizes = self.sizes(shape)?;
             if sizes == tensor.sizes() {
-                return self.axis_names(shape).map(Some);
+                return self.axis_names(spec, shape).map(Some);
             }
             if sizes.len() == tensor.sizes().len() {
                 same_rank.get_or_insert(shape);
             }
         }
-        same_rank.map(|shape| self.axis_names(shape)).transpose()
+        same_rank
+            .map(|shape| self.axis_names(spec, shape))
+            .transpose()
     }
 
-    fn axis_names(&mut self, shape: &'static ShapePattern) -> Evaluated<AxisNames> {
+    fn axis_names(
+        &mut self,
+        spec: &'static Spec,
+        shape: &'static ShapePattern,
+    ) -> Evaluated<AxisNames> {
         let mut names = Vec::new();
         for item in &shape.items {
             // A single size is not evaluated: it may depend on values that are not there.
@@ -118,7 +128,7 @@ impl<T: Operand> Interpreter<'_, T> {
             };
             let start = names.len();
             names.extend((0..count).map(|index| (item.text.as_str(), index)));
-            self.name_after_target(&item.size, &mut names[start..])?;
+            self.name_after_target(spec, &item.size, &mut names[start..])?;
         }
         Ok(names)
     }
@@ -126,11 +136,12 @@ impl<T: Operand> Interpreter<'_, T> {
     /// Where a group has the size of the one that it broadcasts to, the two are one axis.
     fn name_after_target(
         &mut self,
+        spec: &'static Spec,
         group: &'static Expr,
         names: &mut [(&'static str, usize)],
     ) -> Evaluated<()> {
-        let scope = self.scope;
-        let Some(target) = group.name().and_then(|name| scope.broadcast_target(name)) else {
+        let Some((target_name, target)) = group.name().and_then(|name| target_of(spec, name))
+        else {
             return Ok(());
         };
         let own = self.part(group)?;
@@ -138,9 +149,22 @@ impl<T: Operand> Interpreter<'_, T> {
         let own = names.iter_mut().zip(own.iter()).rev();
         for ((name, own), (index, size)) in own.zip(sizes.iter().enumerate().rev()) {
             if own == size {
-                *name = (target.described(), index);
+                *name = (target_name, index);
             }
         }
         Ok(())
     }
+}
+
+/// The name and the sizes of what `group` broadcasts to: as its pattern says, or as an operand of a
+/// `broadcast` that may be split.
+fn target_of(spec: &'static Spec, group: &str) -> Option<(&'static str, &'static Expr)> {
+    if let Some(target) = spec.scope.broadcast_target(group) {
+        return Some((target.described(), target));
+    }
+    spec.split.iter().find_map(|(name, _)| {
+        let (value, operands) = spec.scope.broadcast_named(name)?;
+        let is_operand = operands.iter().any(|operand| operand.name() == Some(group));
+        is_operand.then_some((name.as_str(), value))
+    })
 }

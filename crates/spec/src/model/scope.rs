@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Expr, Kind, Literal, Pattern, Platforms, ShapePattern, Type, names_in};
+use super::{Expr, ExprKind, Kind, Literal, Pattern, Platforms, ShapePattern, Type, names_in};
 use crate::error::At;
 
 /// One level of a spec: the public operator, or one C entry point.
@@ -178,6 +178,19 @@ impl Scope {
         let items = patterns.flat_map(Pattern::items);
         let mut own = items.filter(|item| item.size.name() == Some(name));
         own.find_map(|item| item.broadcasts_to.as_ref())
+    }
+
+    /// For `name: broadcast(left, right)` under `let`: that value, and its operands.
+    pub fn broadcast_named(&self, name: &str) -> Option<(&Expr, &[Expr])> {
+        let Step::Let { value, .. } = self.definition(name)? else {
+            return None;
+        };
+        match &value.form {
+            ExprKind::Call(function, groups) if function.name == "broadcast" => {
+                Some((value, groups))
+            }
+            _ => None,
+        }
     }
 
     /// The step that defines `name`.
