@@ -1,13 +1,17 @@
 """Trains an mHC layer with its tokens split, and its parameters and Adam's state ragged.
 
-Stops on four ranks, resumes on two, and each time compares the result with a single process's:
+Stops on four ranks, resumes on two, and each time compares the result with one CPU process's:
 
     torchrun --standalone --nproc-per-node 4 examples/train_mhc_ragged.py --steps 5 --save state
     torchrun --standalone --nproc-per-node 2 examples/train_mhc_ragged.py --steps 10 --resume state
+
+`--device npu` uses NPUs and HCCL. Without any, put `ascend-ops emulate --devices 4 --` first.
 """
 
 import argparse
+import importlib
 import itertools
+import os
 import sys
 from pathlib import Path
 
@@ -73,6 +77,7 @@ def train(
     losses = []
     for step in steps:
         x = torch.randn(TOKENS, STREAMS, HIDDEN, generator=torch.Generator().manual_seed(step))
+        x = x.to(layer.alpha.device)
         target = x.flip(1)
         if mesh is not None:
             x = distribute_tensor(x, mesh, [Shard(0)], src_data_rank=None)
@@ -97,7 +102,9 @@ def whole(tensor: Tensor) -> Tensor:
 def snapshot(layer: Layer, optimizer: torch.optim.Optimizer) -> list[Tensor]:
     """Each parameter and its two moments."""
     states = [(p.detach(), optimizer.state[p]) for p in layer.parameters()]
-    return [whole(t) for p, state in states for t in (p, state["exp_avg"], state["exp_avg_sq"])]
+    return [
+        whole(t).cpu() for p, state in states for t in (p, state["exp_avg"], state["exp_avg_sq"])
+    ]
 
 
 def report(line: str) -> None:
@@ -105,10 +112,20 @@ def report(line: str) -> None:
         print(line, flush=True)
 
 
+def start_ranks(device: str) -> DeviceMesh:
+    if device == "npu":
+        # The fused mHC kernels take only 16-bit floats, and hidden sizes of 4096 and 7168.
+        os.environ.setdefault("ASCEND_OPS_COMPOSE", "always")
+        importlib.import_module("torch_npu").npu.set_device(int(os.environ["LOCAL_RANK"]))
+    dist.init_process_group("hccl" if device == "npu" else "gloo")
+    return init_device_mesh(device, (dist.get_world_size(),))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
+    parser.add_argument("--device", choices=["cpu", "npu"], default="cpu")
     parser.add_argument("--steps", type=int, default=10, help="the step to stop at")
     parser.add_argument("--resume", type=Path, help="a checkpoint to start from")
     parser.add_argument("--save", type=Path, help="where to write a checkpoint at the end")
@@ -120,8 +137,7 @@ def main() -> int:
     if options.save and (options.save / ".metadata").exists():
         parser.error(f"{options.save} already holds a checkpoint")
 
-    dist.init_process_group("gloo")
-    mesh = init_device_mesh("cpu", (dist.get_world_size(),))
+    mesh = start_ranks(options.device)
     layer = Layer()
     cut_parameters(layer, mesh)
     optimizer = adam(layer)

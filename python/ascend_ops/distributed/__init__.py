@@ -8,6 +8,7 @@ from ._layout import Layout
 from ._ragged_shard import RaggedShard, ragged_all_to_all_splits, ragged_slice, ragged_splits
 from ._ragged_tensor import RaggedTensor, distribute_ragged
 from ._rules import infer_layouts
+from ._safetensors import guard_writers as _guard_writers
 
 __all__ = [
     "Layout",
@@ -21,3 +22,4 @@ __all__ = [
 ]
 
 _register_rules()
+_guard_writers()

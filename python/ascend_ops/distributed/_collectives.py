@@ -1,6 +1,6 @@
 """Uneven collectives on flat tensors, built from calls that every backend has.
 
-Data travels as bytes, since backends lack some dtypes.
+Data travels and is joined as bytes, since backends and chips lack some dtypes.
 """
 
 import zlib
@@ -32,7 +32,7 @@ class MeshLine:
             return data.clone()
         if self.is_permuted:
             parts = data.split(list(sent))
-            data = torch.cat([parts[peer] for peer in self.group_order])
+            data = join([parts[peer] for peer in self.group_order])
         sent = [sent[peer] for peer in self.group_order]
         received = [received[peer] for peer in self.group_order]
         result, width = data.new_empty(sum(received)), data.element_size()
@@ -45,18 +45,20 @@ class MeshLine:
         )
         if self.is_permuted:
             arrived = dict(zip(self.group_order, result.split(received), strict=True))
-            result = torch.cat([arrived[peer] for peer in range(len(self.ranks))])
+            result = join([arrived[peer] for peer in range(len(self.ranks))])
         return result
 
     def all_gather(self, data: Tensor, sizes: Sequence[int]) -> Tensor:
         """Joins the `data` of all coordinates, which have these sizes."""
+        dtype, sizes = data.dtype, [size * data.element_size() for size in sizes]
+        data = _as_bytes(data)
         result, longest = data.new_empty(sum(sizes)), max(sizes)
-        parts = result.split(list(sizes))
+        parts = result.split(sizes)
         if 0 < longest * len(sizes) <= 2 * len(result):
             padded = data.new_empty(len(sizes), longest)
             own = data.new_zeros(longest)
             own[: len(data)] = data
-            dist.all_gather([_as_bytes(row) for row in padded], _as_bytes(own), group=self.group)
+            dist.all_gather(list(padded), own, group=self.group)
             for peer, row in zip(self.group_order, padded, strict=True):
                 parts[peer].copy_(row[: sizes[peer]])
         else:
@@ -64,8 +66,13 @@ class MeshLine:
             parts[self.coordinate].copy_(data)
             for rank, part in zip(self.ranks, parts, strict=True):
                 if len(part):
-                    dist.broadcast(_as_bytes(part), rank, group=self.group)
-        return result
+                    dist.broadcast(part, rank, group=self.group)
+        return result.view(dtype)
+
+
+def join(parts: Sequence[Tensor]) -> Tensor:
+    """`torch.cat` of flat tensors, for every dtype."""
+    return torch.cat([_as_bytes(part) for part in parts]).view(parts[0].dtype)
 
 
 def coordinate(mesh: DeviceMesh) -> Sequence[int]:
@@ -93,5 +100,6 @@ def agree(mesh: DeviceMesh, error: Exception | None, shared: str) -> None:
 
 
 def _as_bytes(data: Tensor) -> Tensor:
+    data = data.resolve_conj().resolve_neg().contiguous()
     # Fewer than two elements count as contiguous with any stride, which `view` refuses.
     return data.as_strided(data.shape, (1,)).view(torch.uint8)

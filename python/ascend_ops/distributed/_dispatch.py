@@ -25,6 +25,7 @@ from ._ragged_ops import HANDLERS
 from ._ragged_shard import RaggedShard
 from ._ragged_spec import RaggedSpec, place, wrap_dtensor
 from ._ragged_tensor import RaggedTensor, distribute_ragged, move, wrap_ragged
+from ._redistribute import cann_would_refuse, redistribute
 from ._rules import describe
 
 Distributed = DTensor | RaggedTensor
@@ -143,13 +144,15 @@ def _grid(mesh: DeviceMesh) -> Layout:
 def _bring(tensor: Tensor, mesh: DeviceMesh, placements: Sequence[Placement]) -> DTensor:
     if not isinstance(tensor, Distributed):
         tensor = DTensor.from_local(tensor, mesh, [Replicate()] * mesh.ndim)
-    if any(isinstance(placement, Partial) for placement in tensor.placements):
-        # torch 2.10's own backward would label a Partial gradient as replicated, unreduced.
-        back = _reduced(tensor.placements)
+    # torch 2.10's own backward would label a Partial gradient as replicated, unreduced.
+    if isinstance(tensor, DTensor) and (
+        any(p.is_partial() for p in tensor.placements) or cann_would_refuse(tensor, placements)
+    ):
+        back = cast(list[Placement], _reduced(tensor.placements))
         tensor = move(
             tensor,
-            lambda terms: terms.redistribute(placements=placements),
-            lambda grad: grad.redistribute(placements=back),
+            lambda given: redistribute(given, placements),
+            lambda grad: redistribute(grad, back),
         )
     # Even a redistribution that changes nothing would reduce a Partial gradient.
     elif tensor.placements != tuple(placements):

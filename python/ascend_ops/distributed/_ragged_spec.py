@@ -11,9 +11,10 @@ from torch.distributed.device_mesh import DeviceMesh
 from torch.distributed.tensor import DTensor, Partial, Placement, Replicate, Shard
 
 from .._native import distributed as native
-from ._collectives import MeshLine, coordinate
+from ._collectives import MeshLine, coordinate, join
 from ._layout import AnyPlacement, Layout
 from ._ragged_shard import RaggedShard, ragged_all_to_all_splits, ragged_slice, ragged_splits
+from ._redistribute import redistribute
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,9 @@ class RaggedSpec:
         sent, received = ragged_all_to_all_splits(self.shape, self.shard, target.shard, me)
         before, kept, after = local.split([sum(sent[:me]), sent[me], sum(sent[me + 1 :])])
         sent[me] = received[me] = 0
-        arrived = self.line.all_to_all(torch.cat([before, after]), sent, received)
+        arrived = self.line.all_to_all(join([before, after]), sent, received)
         from_before = sum(received[:me])
-        return torch.cat([arrived[:from_before], kept, arrived[from_before:]])
+        return join([arrived[:from_before], kept, arrived[from_before:]])
 
     def from_dtensor(self, tensor: DTensor) -> Tensor:
         """This rank's interval of a DTensor on the same mesh."""
@@ -100,8 +101,8 @@ class RaggedSpec:
         if tensor.numel() == 0:
             return tensor.to_local().new_empty(0)
         if not is_sum and not self._only_splits_rows(tensor.placements):
-            return self.take(tensor.full_tensor())
-        local = tensor.redistribute(placements=self._only(placement)).to_local()
+            return self.take(redistribute(tensor, self._only(Replicate())).to_local())
+        local = redistribute(tensor, self._only(placement)).to_local()
         local = local.contiguous().view(-1)
         if not is_sum:
             return self._by_rows().resplit(local, self)
@@ -151,7 +152,7 @@ def place(tensor: DTensor, placements: Sequence[Placement]) -> Tensor:
     """This rank's part of `tensor` under `placements`, which unlike DTensor's may turn Partial."""
     pairs = list(zip(tensor.placements, placements, strict=True))
     whole = [Replicate() if new.is_partial() and new != old else new for old, new in pairs]
-    data = tensor.redistribute(placements=whole).to_local()
+    data = redistribute(tensor, whole).to_local()
     # The first rank's term is the value, and the others are neutral, or equal to it.
     for (old, new), at in zip(pairs, coordinate(tensor.device_mesh), strict=True):
         if isinstance(new, Partial) and new != old and at:

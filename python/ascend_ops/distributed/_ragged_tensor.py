@@ -21,6 +21,7 @@ from ._collectives import agree
 from ._layout import AnyPlacement, Layout
 from ._ragged_shard import RaggedShard
 from ._ragged_spec import RaggedSpec, ragged_axis
+from ._safetensors import RaggedBox
 
 Placements = AnyPlacement | Sequence[AnyPlacement]
 
@@ -135,7 +136,7 @@ class RaggedTensor(Tensor):
     def __create_write_items__(self, fqn: str, tensor: object) -> list[WriteItem]:
         properties = TensorProperties.create_from_tensor(self._local)
         return [
-            WriteItem(
+            RaggedBox(
                 MetadataIndex(fqn, chunk.offsets),
                 WriteItemType.SHARD,
                 tensor_data=TensorWriteData(chunk, properties, self.shape),

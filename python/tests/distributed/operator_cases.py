@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import torch
-from rank_helpers import Traffic, spread
+from rank_helpers import FLOAT, Traffic, spread, whole
+from rank_pool import ON_NPU
 from torch.distributed.tensor import DTensor, Partial, Replicate
 from torch.utils._pytree import tree_leaves
 
 import ascend_ops
-from ascend_ops.distributed import RaggedTensor
 
 N, C = 4, 6
 
@@ -82,8 +82,9 @@ def block_cases(tokens):
         {},
     ]:
         yield case("npu_add_rms_norm_dynamic_quant", pair, gamma=gamma, **options)
-    yield case("npu_dynamic_quant", {"input": x}, smooth_scales=torch.rand(8) + 1)
-    yield case("npu_dynamic_quant", {"input": x}, dst_type=torch.quint4x2)
+    narrow = x.to(FLOAT)
+    yield case("npu_dynamic_quant", {"input": narrow}, smooth_scales=torch.rand(8, dtype=FLOAT) + 1)
+    yield case("npu_dynamic_quant", {"input": narrow}, dst_type=torch.quint4x2)
     yield case("npu_swiglu", {"self": x}, True)
     yield case("npu_swiglu_backward", {"grad_output": rand(4), "self": x})
     heads, tables = rand(2, 4), {"r1": rand(1, 4), "r2": rand(1, 4)}
@@ -98,9 +99,14 @@ def block_cases(tokens):
         "repeat_interleave", {"self": rand(3)}, True, repeats=torch.tensor([2, 0, 3]), dim=-1
     )
     if len(tokens) == 1:
-        words, table = torch.randint(2**31, (8, 4), dtype=torch.int32), torch.randn(2, 32)
-        tables = {"antiquant_scale": table, "antiquant_offset": -table, "antiquant_group_size": 4}
-        yield case("npu_weight_quant_batchmatmul", {"x": x}, weight=words, **tables)
+        words, table = (
+            torch.randint(2**31, (64, 4), dtype=torch.int32),
+            torch.randn(2, 32, dtype=FLOAT),
+        )
+        tables = {"antiquant_scale": table, "antiquant_offset": -table, "antiquant_group_size": 32}
+        yield case(
+            "npu_weight_quant_batchmatmul", {"x": rand(64).to(FLOAT)}, weight=words, **tables
+        )
         yield case("npu_moe_gating_top_k", {"x": x}, True, k=3, norm_type=1, out_flag=True)
         left, right = (torch.randint(-9, 9, s, dtype=torch.int8) for s in [(*tokens, 8), (8, 5)])
         yield case(
@@ -121,7 +127,10 @@ def other_cases():
     """Calls that have no tokens to split."""
     x = torch.randn(5, N, N)
     _, norm, total = ascend_ops.npu_mhc_sinkhorn(x, num_iters=2, out_flag=1)
-    groups = {"smooth_scales": torch.rand(2, 8) + 1, "group_index": torch.tensor([2, 5])}
+    groups = {
+        "smooth_scales": torch.rand(2, 8, dtype=FLOAT) + 1,
+        "group_index": torch.tensor([2, 5]).int(),
+    }
     writes = {"indices": torch.tensor([[4], [0], [2]]), "updates": torch.randn(3, 3, 2)}
     counts = torch.tensor([2, 0, 1, 0, 4])
     rows = {"sorted_indices": torch.randperm(10).int(), "probs": torch.rand(5, 2)}
@@ -129,7 +138,7 @@ def other_cases():
         case("npu_moe_token_permute", {}, True, tokens=torch.randn(5, 6), indices=counts),
         case("npu_moe_token_unpermute", {}, True, permuted_tokens=torch.randn(10, 6), **rows),
         case("npu_mhc_sinkhorn_backward", {}, grad_y=x, norm=norm, sum=total),
-        case("npu_dynamic_quant", {}, input=torch.randn(5, 8), **groups),
+        case("npu_dynamic_quant", {}, input=torch.randn(5, 8, dtype=FLOAT), **groups),
         case("npu_swiglu", {}, True, self=torch.randn(3, 4, 5), dim=1),
         case("npu_scatter_nd_update_", {}, self=torch.randn(5, 3, 2), **writes),
         case("repeat_interleave", {}, repeats=counts),
@@ -146,10 +155,6 @@ def placed(full, mesh, placements):
         if placement == Partial():
             local = local * (2, -1, 0, 0)[at]
     return DTensor.from_local(local, mesh, placements, shape=full.shape, stride=tensor.stride())
-
-
-def whole(tensor):
-    return tensor.full_tensor() if isinstance(tensor, DTensor | RaggedTensor) else tensor
 
 
 @dataclass
@@ -185,7 +190,10 @@ def check_against_one_process(case, tensors, namespace=ascend_ops, used=None):
         )
 
     for position, (ours, single) in enumerate(zip(actual.outputs, expected.outputs, strict=True)):
-        if position not in case.opaque:
+        # A masked output has no dimensions, and an NPU leaves it unwritten.
+        if ON_NPU and getattr(single, "ndim", None) == 0:
+            assert (ours.shape, ours.dtype) == (single.shape, single.dtype)
+        elif position not in case.opaque:
             compare(ours, single, 1e-5)
     for name in case.tensors():
         compare(actual.arguments[name].detach(), expected.arguments[name].detach(), 0)

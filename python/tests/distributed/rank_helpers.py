@@ -1,14 +1,18 @@
 """What the tests that run on ranks share."""
 
 import torch
-from torch.distributed.tensor import Replicate, distribute_tensor
+from rank_pool import ON_NPU
+from torch.distributed.tensor import DTensor, Replicate, distribute_tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from ascend_ops.distributed import RaggedShard
+from ascend_ops.distributed import RaggedShard, RaggedTensor
+from ascend_ops.distributed._dispatch import _bring
 
 # They cut 10 or 20 cells. One rank is left with nothing, in the second and third at least.
 UNITS = {2: [(3, 7), (0, 5), (1, 0)], 4: [(4, 1, 3, 2), (1, 3, 0, 1), (0, 0, 1, 0)]}
+# For the operators whose kernels on an NPU take no f32.
+FLOAT = torch.float16 if ON_NPU else torch.float32
 
 
 def on_axis(mesh, placement, axis=-1):
@@ -31,6 +35,15 @@ def own_part(full, mesh, placements):
 
 def spread(full, mesh, placements):
     return distribute_tensor(full.detach().clone(), mesh, placements, src_data_rank=None)
+
+
+def whole(tensor):
+    if ON_NPU and isinstance(tensor, DTensor):
+        # There torch's own `full_tensor` fails for some empty pieces.
+        return _bring(
+            tensor, tensor.device_mesh, [Replicate()] * tensor.device_mesh.ndim
+        ).to_local()
+    return tensor.full_tensor() if isinstance(tensor, DTensor | RaggedTensor) else tensor
 
 
 def assert_same(actual, expected):

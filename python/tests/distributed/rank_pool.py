@@ -1,5 +1,9 @@
-"""Long-lived gloo ranks on loopback that run the test functions sent to them."""
+"""Long-lived ranks that run the test functions sent to them.
 
+They use gloo on loopback. With `RANKS_ON=npu` they use HCCL, and every new tensor is on an NPU.
+"""
+
+import contextlib
 import functools
 import importlib
 import multiprocessing
@@ -13,6 +17,8 @@ import torch
 import torch.distributed as dist
 from torch.distributed.device_mesh import init_device_mesh
 
+DEVICE = os.environ.get("RANKS_ON", "cpu")
+ON_NPU = DEVICE == "npu"
 PATIENCE = timedelta(minutes=3)
 
 
@@ -20,7 +26,10 @@ class RankPool:
     def __init__(self, size, rendezvous):
         # The ranks fork from one server, so torch is imported once.
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(["ascend_ops.distributed", "torch._dynamo", "pytest"])
+        backend = ["torch_npu"] if ON_NPU else []
+        context.set_forkserver_preload(
+            [*backend, "ascend_ops.distributed", "torch._dynamo", "pytest"]
+        )
         self.pipes, self.processes = [], []
         for rank in range(size):
             ours, theirs = context.Pipe()
@@ -58,19 +67,34 @@ class RankPool:
 def serve(rank, size, rendezvous, pipe):
     os.environ["GLOO_SOCKET_IFNAME"] = "lo"
     torch.set_num_threads(1)
+    backend = "gloo"
+    if ON_NPU:
+        importlib.import_module("torch_npu")
+        torch.npu.set_device(rank)
+        # An asynchronous checkpoint needs a backend for the CPU.
+        backend = "cpu:gloo,npu:hccl"
     dist.init_process_group(
-        "gloo", init_method=rendezvous.as_uri(), rank=rank, world_size=size, timeout=PATIENCE
+        backend, init_method=rendezvous.as_uri(), rank=rank, world_size=size, timeout=PATIENCE
     )
     while True:
         module, name, mesh_shape, arguments = pipe.recv()
         try:
             torch.manual_seed(0)
-            getattr(importlib.import_module(module), name)(mesh=mesh_of(mesh_shape), **arguments)
+            test, mesh = getattr(importlib.import_module(module), name), mesh_of(mesh_shape)
+            with on_npu() if ON_NPU else contextlib.nullcontext():
+                test(mesh=mesh, **arguments)
             pipe.send(None)
         except BaseException:
             pipe.send(traceback.format_exc())
 
 
+@contextlib.contextmanager
+def on_npu():
+    with torch.device("npu"):
+        yield
+    torch.npu.synchronize()
+
+
 @functools.cache
 def mesh_of(shape):
-    return init_device_mesh("cpu", shape, mesh_dim_names=("dp", "tp")[: len(shape)])
+    return init_device_mesh(DEVICE, shape, mesh_dim_names=("dp", "tp")[: len(shape)])

@@ -3,10 +3,14 @@
 import pytest
 import torch
 from operator_cases import case, check_against_one_process
-from rank_helpers import spread
+from rank_helpers import FLOAT, spread
 from torch.distributed.tensor import Replicate, Shard
 
 INFERENCE = "npu_fused_infer_attention_score"
+
+
+def rand(*sizes):
+    return torch.randn(sizes, dtype=FLOAT)
 
 
 def run(mesh, call, **axes):
@@ -24,14 +28,14 @@ def paged_decoding(key_heads):
     return case(
         INFERENCE,
         {},
-        query=torch.randn(4, 1, 12 * 5),
-        key=torch.randn(8, 3, key_heads * 5),
-        value=torch.randn(8, 3, key_heads * 5),
+        query=rand(4, 1, 12 * 16),
+        key=rand(8, 16, key_heads * 16),
+        value=rand(8, 16, key_heads * 16),
         block_table=torch.randperm(8).int().view(4, 2),
-        actual_seq_lengths_kv=[6, 1, 4, 5],
+        actual_seq_lengths_kv=[32, 1, 17, 21],
         num_heads=12,
         num_key_value_heads=key_heads,
-        block_size=3,
+        block_size=16,
         softmax_lse_flag=True,
     )
 
@@ -56,12 +60,12 @@ def test_a_split_through_a_group_of_heads_is_gathered(mesh):
 @pytest.mark.parametrize("mesh", [(2,)], indirect=True)
 def test_sinks_go_with_their_heads(mesh):
     tensors = {
-        "query": torch.randn(5, 4, 3),
-        "key": torch.randn(7, 2, 3),
-        "value": torch.randn(7, 2, 3),
+        "query": rand(5, 4, 128),
+        "key": rand(7, 2, 128),
+        "value": rand(7, 2, 128),
     }
     lengths = {"actual_seq_qlen": [2, 5], "actual_seq_kvlen": [3, 7], "input_layout": "TND"}
-    heads = {"num_query_heads": 4, "num_key_value_heads": 2, "learnable_sink": torch.randn(4)}
+    heads = {"num_query_heads": 4, "num_key_value_heads": 2, "learnable_sink": rand(4)}
     call = case(f"{INFERENCE}_v2", {}, **tensors, **lengths, **heads)
     split = run(mesh, call, query=[1], key=[1], value=[1])
     assert not split.collectives and split.outputs[0].placements == (Shard(1),)

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from rank_pool import DEVICE
+
 EXAMPLE = Path(__file__).parents[3] / "examples" / "train_mhc_ragged.py"
 LOOPBACK = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
 
@@ -13,7 +15,7 @@ LOOPBACK = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=
 def torchrun(ranks, *arguments):
     launcher = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
     finished = subprocess.run(
-        [*launcher, *LOOPBACK, EXAMPLE, *arguments],
+        [*launcher, *LOOPBACK, EXAMPLE, f"--device={DEVICE}", *arguments],
         env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
         capture_output=True,
         text=True,

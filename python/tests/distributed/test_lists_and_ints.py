@@ -3,17 +3,31 @@
 import pytest
 import torch
 from extension_module import load
-from rank_helpers import on_axis, spread
+from rank_helpers import Traffic, on_axis, spread
+from rank_pool import ON_NPU
 from torch.distributed.tensor import Shard
 from torch.testing import assert_close
 
 from ascend_ops.distributed import infer_layouts
+
+cpu_only = pytest.mark.skipif(ON_NPU, reason="these operators have no form for an NPU")
 
 
 def whole(tensors):
     return [tensor.full_tensor() for tensor in tensors]
 
 
+def test_a_downstream_operator_is_split_with_its_gradient(mesh, extension_file):
+    full, weight, rows = torch.randn(3, 4), torch.randn(3), [Shard(0)] * mesh.ndim
+    x = spread(full, mesh, rows).requires_grad_()
+    with Traffic() as traffic:
+        sums, _ = load(extension_file).row_sums(x)
+    assert not traffic.collectives and list(sums.placements) == rows
+    (sums.full_tensor() * weight).sum().backward()
+    assert_close(whole([sums, x.grad]), [full.sum(1), weight[:, None].expand(3, 4)])
+
+
+@cpu_only
 def test_a_call_with_lists_runs_on_whole_tensors(mesh, extension_file):
     ops = load(extension_file)
     full = [torch.randn(8, 4), torch.randn(4, 4), torch.randn(4)]
@@ -30,6 +44,7 @@ def test_a_call_with_lists_runs_on_whole_tensors(mesh, extension_file):
         infer_layouts("scale_each", [first], factor)
 
 
+@cpu_only
 @pytest.mark.parametrize("inference", [False, True])
 def test_a_change_in_place_shows_in_split_tensors(mesh, extension_file, inference):
     ops, split = load(extension_file), on_axis(mesh, Shard(0))
@@ -53,6 +68,7 @@ def test_an_int_is_that_of_the_global_call(mesh, extension_file, inference):
         assert_close(whole([sums, squares]), [x.sum(1), x.square().sum(1)])
 
 
+@cpu_only
 def test_a_size_that_the_kernel_finds_is_that_of_the_global_call(mesh, extension_file):
     x = torch.arange(8.0).cos()
     values, positions = load(extension_file).positives(spread(x, mesh, on_axis(mesh, Shard(0))))

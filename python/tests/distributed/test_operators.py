@@ -6,14 +6,15 @@ import random
 import pytest
 import torch
 from operator_cases import (
+    case,
     check_against_one_process,
     mhc_cases,
     other_cases,
     placed,
     token_cases,
-    whole,
 )
-from rank_helpers import Traffic, assert_same, on_axis, ragged, spread
+from rank_helpers import Traffic, assert_same, on_axis, ragged, spread, whole
+from rank_pool import ON_NPU
 from torch.distributed.device_mesh import DeviceMesh
 from torch.distributed.tensor import Partial, Replicate, Shard
 from torch.distributed.tensor.placement_types import _StridedShard
@@ -29,21 +30,36 @@ from ascend_ops.distributed._dispatch import _unwrap, _wrap
 CARRIED = {torch.float32, torch.float16, torch.bfloat16, torch.int8, torch.int32, torch.int64}
 
 
+def is_taken(function, sample, mesh):
+    """Whether one device takes the whole call. A chip has limits that the CPU lacks."""
+    if ON_NPU:
+        args, kwargs = sample.arguments(device=mesh.device_type)
+        try:
+            function(*args, **kwargs)
+        except RuntimeError as refusal:
+            if " on the " not in str(refusal):
+                raise
+            return False
+    return True
+
+
 @pytest.mark.parametrize("mesh", [(2, 2)], indirect=True)
 @pytest.mark.parametrize("operator", testing.operators())
 def test_each_spec_s_samples_with_any_dimension_split(mesh, operator):
     # Each rank rounds its term of a summed gradient, which in 16 bits moves the sum.
     summed = ("npu_rotary_mul_backward", "npu_moe_token_unpermute_grad_v2")
     dtypes = {torch.float32, torch.int32} if operator in summed else CARRIED
+    function, draw = getattr(ascend_ops, operator.partition(".")[0]), random.Random(0)
     carried = []
     for sample in testing.sample_cases(operator):
         args, kwargs = sample.arguments()
         golden = testing.golden(operator, *args, **kwargs)
         leaves = tree_leaves((args, kwargs, golden))
-        if all(leaf.dtype in dtypes for leaf in leaves if torch.is_tensor(leaf)):
+        if all(leaf.dtype in dtypes for leaf in leaves if torch.is_tensor(leaf)) and is_taken(
+            function, sample, mesh
+        ):
             carried.append(((args, kwargs), golden))
     assert carried
-    function, draw = getattr(ascend_ops, operator.partition(".")[0]), random.Random(0)
 
     def split(tensor):
         choices = [Replicate(), *map(Shard, range(tensor.ndim))]
@@ -167,6 +183,33 @@ def test_tensor_parallel_splits_need_no_collective(mesh):
         assert not check_against_one_process(calls[name], tensors).collectives
 
 
+@pytest.mark.parametrize("mesh", [(2, 2)], indirect=True)
+def test_pieces_that_are_empty_in_two_dimensions_are_gathered(mesh):
+    for shape, dims in itertools.product([(1, 1), (3, 0), (1, 3)], [(0, 1), (1, 0), (0, 0)]):
+        call = case("repeat_interleave", {}, True, self=torch.randn(shape), repeats=2)
+        split = spread(call.arguments["self"], mesh, list(map(Shard, dims)))
+        check_against_one_process(call, {"self": split})
+
+
+def test_a_quantised_product_splits_its_batch_with_no_collective(mesh):
+    def rand(*sizes):
+        return torch.randint(-9, 9, sizes, dtype=torch.int8)
+
+    # Four ranks leave one with no batch.
+    for weight, split in [(rand(8, 5), ()), (rand(1, 8, 5), ()), (rand(3, 8, 5), ("x2",))]:
+        floats = {"scale": torch.randn(5), "pertoken_scale": torch.rand(2)}
+        operands = {"x1": rand(3, 2, 8), "x2": weight, "bias": rand(3, 1, 5).int()}
+        call = case("npu_quant_matmul", {}, **operands, **floats, output_dtype=torch.bfloat16)
+        tensors = {
+            name: spread(
+                t, mesh, [Shard(0) if name in ("x1", "bias", *split) else Replicate()] * mesh.ndim
+            )
+            for name, t in call.tensors().items()
+        }
+        run = check_against_one_process(call, tensors)
+        assert not run.collectives and run.outputs[0].placements == (Shard(0),) * mesh.ndim
+
+
 def test_a_change_in_place_reaches_any_kind_of_tensor(mesh):
     cache, indices, updates = torch.randn(10, 2), torch.tensor([[9], [1]]), torch.randn(2, 2)
     expected = cache.index_put((indices[:, 0],), updates)
@@ -223,7 +266,7 @@ def test_an_operator_with_no_derivative_says_so(mesh):
 
 def test_a_bad_call_raises_on_every_rank_before_any_communication(mesh):
     x = spread(torch.randn(5, 8), mesh, on_axis(mesh, Shard(1)))
-    other = DeviceMesh("cpu", mesh.mesh, mesh_dim_names=("p", "q")[: mesh.ndim])
+    other = DeviceMesh(mesh.device_type, mesh.mesh, mesh_dim_names=("p", "q")[: mesh.ndim])
     elsewhere = spread(torch.ones(8), other, [Replicate()] * mesh.ndim)
     with Traffic() as traffic:
         with pytest.raises(RuntimeError, match=r"`x2` must have shape .*\[5, 8\], got \[4, 8\]"):
@@ -235,7 +278,7 @@ def test_a_bad_call_raises_on_every_rank_before_any_communication(mesh):
 
 @pytest.mark.parametrize("mesh", [(4,)], indirect=True)
 def test_a_mesh_whose_ranks_are_out_of_order(mesh):
-    mesh, counts = DeviceMesh("cpu", [2, 0, 3, 1]), torch.tensor([2, 0, 1, 0, 4, 1, 3])
+    mesh, counts = DeviceMesh(mesh.device_type, [2, 0, 3, 1]), torch.tensor([2, 0, 1, 0, 4, 1, 3])
     x = torch.randn(7, 2)
     result = ascend_ops.repeat_interleave(spread(x, mesh, [Shard(0)]), counts, 0)
     assert_same(result.full_tensor(), x.repeat_interleave(counts, 0))
@@ -244,7 +287,7 @@ def test_a_mesh_whose_ranks_are_out_of_order(mesh):
 @pytest.mark.parametrize("mesh", [(2,)], indirect=True)
 def test_a_compiled_function(mesh):
     # Nothing about a new mesh has been cached by an eager call.
-    mesh = DeviceMesh("cpu", mesh.mesh, mesh_dim_names=("compiled",))
+    mesh = DeviceMesh(mesh.device_type, mesh.mesh, mesh_dim_names=("compiled",))
 
     def norm(x, gamma):
         return ascend_ops.npu_swiglu(ascend_ops.npu_rms_norm(x, gamma)[0])

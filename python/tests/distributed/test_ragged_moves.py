@@ -41,7 +41,7 @@ def test_scattering_takes_the_source_values(mesh):
     full = torch.randn(3, 10).T
     for source, choice in itertools.product((0, mesh.shape[-1] - 1), range(3)):
         is_source = mesh.get_coordinate()[-1] == source
-        given = full if is_source else torch.zeros(10, 3, device="meta" if choice else "cpu")
+        given = full if is_source else torch.zeros(10, 3, device="meta" if choice else None)
         tensor = distribute_ragged(given, mesh, ragged(mesh, choice), src_data_rank=source)
         assert_same(tensor.to_local(), own_part(full, mesh, ragged(mesh, choice)))
 
@@ -135,7 +135,7 @@ def test_moving_to_another_mesh_axis(mesh):
 
 @pytest.mark.parametrize("mesh", [(4,)], indirect=True)
 def test_a_mesh_whose_ranks_are_out_of_order(mesh):
-    mesh, full = DeviceMesh("cpu", [2, 0, 3, 1]), torch.randn(10, 2)
+    mesh, full = DeviceMesh(mesh.device_type, [2, 0, 3, 1]), torch.randn(10, 2)
     tensor = distribute_ragged(full, mesh, ragged(mesh, 1), src_data_rank=2)
     for choice in range(3):
         tensor = tensor.redistribute(ragged(mesh, choice))
@@ -183,7 +183,7 @@ def test_one_rank_s_error_raises_on_all_after_one_status_exchange(mesh):
         (join, piece[1:], "needs .* elements", blamed),
         (join, piece.repeat(2)[::2], "not contiguous", blamed),
         (join, None, "got NoneType", blamed),
-        (join, piece.double(), differ, differ),
+        (join, piece.half(), differ, differ),
         (scatter, full[1:], "not divisible", blamed),
         (scatter, full.to("meta"), "no values", blamed),
         (scatter, full[:, :1], differ, differ),

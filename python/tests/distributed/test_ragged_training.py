@@ -10,6 +10,7 @@ import pytest
 import torch
 import torch.distributed.checkpoint as dcp
 from rank_helpers import Traffic, assert_same, on_axis, own_part, ragged, spread
+from torch.distributed.checkpoint.filesystem import SerializationFormat
 from torch.distributed.checkpoint.format_utils import dcp_to_torch_save
 from torch.distributed.tensor import Shard
 from torch.nn import functional
@@ -145,7 +146,34 @@ def test_checkpoints_load_on_another_mesh(on_ranks, tmp_path, saver, loader, asy
     on_ranks(save_checkpoint, saver, path=tmp_path / "state", asynchronously=asynchronously)
     on_ranks(load_checkpoint, loader, path=tmp_path / "state")
     dcp_to_torch_save(tmp_path / "state", tmp_path / "whole.pt")
-    assert_same(torch.load(tmp_path / "whole.pt"), checkpoint_values())
+    assert_same(torch.load(tmp_path / "whole.pt", map_location="cpu"), checkpoint_values())
+
+
+@pytest.mark.parametrize("consolidate", [False, True])
+def test_safetensors_take_cuts_between_rows(mesh, tmp_path, consolidate):
+    full = torch.arange(60.0).view(10, 2, 3)
+    state = {
+        str(choice): distribute_ragged(full, mesh, ragged(mesh, choice)) for choice in range(3)
+    }
+    options = {"save_distributed": True, "enable_consolidation": consolidate}
+    dcp.save(state, storage_writer=dcp.HuggingFaceStorageWriter(str(tmp_path), **options))
+    loaded = {name: torch.full_like(full, -1) for name in state}
+    dcp.load(loaded, storage_reader=dcp.HuggingFaceStorageReader(str(tmp_path)))
+    assert_same(loaded, dict.fromkeys(state, full))
+
+
+def test_a_save_that_would_lose_a_box_raises_on_every_rank(mesh, tmp_path):
+    cells = distribute_ragged(torch.ones(5, 4, 3), mesh, ragged(mesh, dims=(0, 1)))
+    rows, folder = distribute_ragged(torch.ones(10, 3), mesh, ragged(mesh)), str(tmp_path)
+    plain = dcp.FileSystemWriter(folder, serialization_format=SerializationFormat.SAFETENSORS)
+    for tensor, writer, cause in [
+        (cells, dcp.HuggingFaceStorageWriter(folder, save_distributed=True), "boxes of .* w,"),
+        (cells, plain, "boxes of .* w,"),
+        (rows, dcp.HuggingFaceStorageWriter(folder), "pass save_distributed=True"),
+    ]:
+        with pytest.raises(dcp.CheckpointException, match=cause):
+            dcp.save({"w": tensor}, storage_writer=writer)
+    assert not os.listdir(folder)
 
 
 @pytest.mark.parametrize("release", sorted({"0.1.0", *os.listdir(RELEASES)}))

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 import torch
-from rank_helpers import Traffic, assert_same, on_axis, spread
+from rank_helpers import Traffic, assert_same, on_axis, spread, whole
 from torch.distributed.tensor import DTensor, Replicate, Shard
 from torch.testing import assert_close
 
@@ -18,10 +18,12 @@ def test_every_split_count_and_dim_with_gradients(mesh):
         full = torch.randn(rows, 3, requires_grad=True)
         length = full.numel() if dim is None else full.shape[dim]
         for repeats in (2, 0, torch.tensor([3]), torch.randint(0, 4, (length,))):
-            expected = torch.repeat_interleave(full, repeats, dim)
+            # torch_npu's own refuses a count of 0.
+            counts = repeats.cpu() if torch.is_tensor(repeats) else repeats
+            expected = torch.repeat_interleave(full.cpu(), counts, dim).to(full.device)
             size = expected.shape[dim or 0] if rows == 5 else None
             x = spread(full, mesh, placements).requires_grad_()
-            actual = ascend_ops.repeat_interleave(x, repeats, dim, output_size=size).full_tensor()
+            actual = whole(ascend_ops.repeat_interleave(x, repeats, dim, output_size=size))
             assert_same(actual, expected)
             weight = torch.randn(expected.shape)
             [gradient] = torch.autograd.grad(actual, x, weight)

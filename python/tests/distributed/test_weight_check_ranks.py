@@ -110,7 +110,7 @@ def test_a_rank_of_the_mesh_may_not_lack_its_replica(mesh, tmp_path):
 
 def test_a_smaller_mesh_or_group_leaves_other_ranks_out(mesh, tmp_path):
     reference, ranks = saved(tmp_path, w=weight()), list(range(1, mesh.size()))
-    state = {"w": spread(weight(), DeviceMesh("cpu", ranks), [Shard(0)])}
+    state = {"w": spread(weight(), DeviceMesh(mesh.device_type, ranks), [Shard(0)])}
     assert check(state, reference).summary.elements == 60
     group = dist.new_group(ranks)
     if dist.get_rank() == 0:

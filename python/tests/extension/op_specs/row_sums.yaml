@@ -11,6 +11,7 @@ outputs:
   count: {is: int = M * K, doc: The number of elements.}
 split: [M]
 reference: crate::reference::row_sums
+composed: crate::composed::row_sums
 derivative: extension_derivatives:row_sums
 samples:
   sizes: [{M: 3, K: 4}]

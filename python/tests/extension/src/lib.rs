@@ -1,5 +1,6 @@
 //! `test_ops`, an extension module for the tests of the Python package.
 
+mod composed;
 mod cross_check;
 mod reference;
 

@@ -1,0 +1,70 @@
+"""Redistributes a DTensor on NPUs where torch itself cannot.
+
+torch pads uneven pieces before a collective, and CANN refuses to pad a piece that is empty in
+another dimension too. torch also adds a dimension to move a split, and CANN has at most eight.
+Such tensors go through their whole value here.
+"""
+
+from collections.abc import Sequence
+
+import torch
+import torch.distributed as dist
+from torch.distributed.device_mesh import DeviceMesh
+from torch.distributed.tensor import DTensor, Placement, Replicate, Shard
+
+from ._collectives import coordinate
+
+MAX_DIMENSIONS = 8
+
+
+def redistribute(tensor: DTensor, placements: Sequence[Placement]) -> DTensor:
+    """`DTensor.redistribute`, for a caller that needs no gradient."""
+    if cann_would_refuse(tensor, placements):
+        whole = [Replicate()] * tensor.device_mesh.ndim
+        tensor = _joined(tensor).redistribute(placements=whole)
+    return tensor.redistribute(placements=placements)
+
+
+def cann_would_refuse(tensor: DTensor, target: Sequence[Placement]) -> bool:
+    """Whether some rank may meet one of those refusals. Every rank gets the same answer."""
+    mesh, both = tensor.device_mesh, (tuple(tensor.placements), tuple(target))
+    if mesh.device_type != "npu" or both[0] == both[1]:
+        return False
+    splits = [p for placements in both for p in placements if hasattr(p, "dim")]
+    if any(type(split) is not Shard for split in splits):
+        return False
+    if 0 in tensor.shape:
+        return True
+    if len({split.dim for split in splits}) < 2:
+        return False
+    # The last rank has the smallest piece, and on the way an axis may split either of its two.
+    last, sizes = [size - 1 for size in mesh.shape], list(tensor.shape)
+    for placements in both:
+        sizes = [len(part) for part in _box(sizes, mesh, placements, last)]
+    return 0 in sizes or tensor.ndim >= MAX_DIMENSIONS
+
+
+def _joined(tensor: DTensor) -> DTensor:
+    """`tensor` with `Replicate` for each `Shard`: a sum of bytes, of which one rank has each."""
+    mesh, local = tensor.device_mesh, tensor.to_local()
+    whole = local.new_zeros(tensor.shape)
+    box = _box(tensor.shape, mesh, tensor.placements, coordinate(mesh))
+    if local.numel():
+        whole[tuple(slice(part.start, part.stop) for part in box)] = local
+    for axis, placement in enumerate(tensor.placements):
+        if placement.is_shard() and whole.numel():
+            dist.all_reduce(whole.view(-1).view(torch.int8), group=mesh.get_group(axis))
+    placements = [Replicate() if p.is_shard() else p for p in tensor.placements]
+    return DTensor.from_local(whole, mesh, placements, shape=whole.shape, stride=whole.stride())
+
+
+def _box(
+    shape: Sequence[int], mesh: DeviceMesh, placements: Sequence[Placement], position: Sequence[int]
+) -> list[range]:
+    """The indices that the rank at `position` holds, as `torch.chunk` cuts them."""
+    box = [range(size) for size in shape]
+    for placement, ranks, at in zip(placements, mesh.shape, position, strict=True):
+        if isinstance(placement, Shard):
+            step = -(-len(box[placement.dim]) // ranks)
+            box[placement.dim] = box[placement.dim][at * step : (at + 1) * step]
+    return box
