@@ -119,6 +119,12 @@ impl Config {
             (layer + 1).is_multiple_of(experts.every) && !experts.dense_layers.contains(&layer)
         })
     }
+
+    /// The width of a layer's MLP, or of each of its experts.
+    pub(crate) fn mlp_width(&self, layer: usize) -> usize {
+        self.experts_of(layer)
+            .map_or(self.intermediate, |experts| experts.intermediate)
+    }
 }
 
 fn refuse_what_is_left_out(json: &Object, class: &str) -> Result<()> {

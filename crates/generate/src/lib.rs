@@ -21,6 +21,7 @@
 mod batch;
 mod config;
 mod engine;
+mod follower;
 mod linear;
 mod model;
 mod quantize;
@@ -28,6 +29,7 @@ mod rotary;
 mod runner;
 mod sampling;
 mod scheduler;
+mod split;
 mod weights;
 
 pub use config::Config;

@@ -4,14 +4,17 @@ use std::path::Path;
 
 use ascend_ops::ops::{fused_infer_attention_score as attention, moe_gating_top_k};
 use ascend_ops::ops::{mrope, scatter_pa_kv_cache};
-use ascend_ops::{DType, Device, Result, Tensor};
+use ascend_ops::{Communicator, DType, Device, Result, Tensor};
 
 use crate::batch::{Batch, Cache};
 use crate::config::{Config, Experts};
 use crate::linear::Linear;
+use crate::split::{self, Rank, Share};
 use crate::weights::{EMBEDDINGS, Precision, Weights};
 
 struct Attention {
+    /// How many query heads and key heads this device has.
+    heads: [usize; 2],
     qkv: Linear,
     /// Qwen3's, of each head of the queries and of the keys.
     norms: Option<[Tensor; 2]>,
@@ -19,12 +22,14 @@ struct Attention {
 }
 
 impl Attention {
-    fn load(weights: &Weights, prefix: &str, config: &Config) -> anyhow::Result<Self> {
-        let [query, key] = [config.heads, config.kv_heads].map(|heads| heads * config.head_size);
+    fn load(weights: &Weights, prefix: &str, config: &Config, rank: &Rank) -> anyhow::Result<Self> {
+        let heads = [config.heads, config.kv_heads].map(|heads| rank.share(heads));
+        let [query, key] = heads.map(|heads| heads.times(config.head_size));
         let qkv = [("q_proj", query), ("k_proj", key), ("v_proj", key)];
-        let (hidden, bias) = (config.hidden, config.attention_bias);
+        let (hidden, bias) = (Share::all(config.hidden), config.attention_bias);
         let norm = |name| weights.float(&format!("{prefix}{name}"), &[config.head_size]);
         Ok(Self {
+            heads: heads.map(|heads| heads.len),
             qkv: weights.linear(prefix, &qkv, hidden, bias)?,
             norms: match config.normalises_heads {
                 true => Some([norm("q_norm")?, norm("k_norm")?]),
@@ -41,7 +46,7 @@ impl Attention {
         cache: &mut Cache,
         config: &Config,
     ) -> Result<Tensor> {
-        let (heads, kv_heads, head_size) = (config.heads, config.kv_heads, config.head_size);
+        let ([heads, kv_heads], head_size) = (self.heads, config.head_size);
         let (device, tokens) = (batch.device, x.shape()[0]);
         let by_head = |x: Tensor| x.view(&[tokens, x.shape()[1] / head_size, head_size]);
         let flat = |x: Tensor| x.view(&[tokens, x.shape()[1] * head_size]);
@@ -83,9 +88,10 @@ impl Mlp {
         prefix: &str,
         config: &Config,
         layer: usize,
+        rank: &Rank,
     ) -> anyhow::Result<Self> {
-        let (hidden, experts) = (config.hidden, config.experts_of(layer));
-        let width = experts.map_or(config.intermediate, |experts| experts.intermediate);
+        let (hidden, experts) = (Share::all(config.hidden), config.experts_of(layer));
+        let width = rank.share(config.mlp_width(layer));
         let linear = |parts, inputs| match experts {
             Some(experts) => {
                 weights.experts(&format!("{prefix}experts."), experts.count, parts, inputs)
@@ -93,7 +99,7 @@ impl Mlp {
             None => weights.linear(prefix, parts, inputs, config.mlp_bias),
         };
         let router = experts.map(|experts| {
-            let weight = weights.float(&format!("{prefix}gate"), &[experts.count, hidden])?;
+            let weight = weights.float(&format!("{prefix}gate"), &[experts.count, hidden.whole])?;
             anyhow::Ok((weight.t()?, experts.clone()))
         });
         let (gate_up, down) = (
@@ -132,18 +138,18 @@ struct Layer {
 }
 
 impl Layer {
-    fn load(weights: &Weights, config: &Config, index: usize) -> anyhow::Result<Self> {
+    fn load(weights: &Weights, config: &Config, index: usize, rank: &Rank) -> anyhow::Result<Self> {
         let name = |module| format!("model.layers.{index}.{module}");
         Ok(Self {
             attention_norm: weights.float(&name("input_layernorm"), &[config.hidden])?,
-            attention: Attention::load(weights, &name("self_attn."), config)?,
+            attention: Attention::load(weights, &name("self_attn."), config, rank)?,
             mlp_norm: weights.float(&name("post_attention_layernorm"), &[config.hidden])?,
-            mlp: Mlp::load(weights, &name("mlp."), config, index)?,
+            mlp: Mlp::load(weights, &name("mlp."), config, index, rank)?,
         })
     }
 }
 
-/// A model's weights, on a device.
+/// A model's weights, on a device or split over several.
 pub struct Model {
     /// What its folder says of it.
     pub config: Config,
@@ -152,7 +158,11 @@ pub struct Model {
     embeddings: Tensor,
     layers: Vec<Layer>,
     norm: Tensor,
-    head: Linear,
+    /// Only the first device has it.
+    head: Option<Linear>,
+    rank: Rank,
+    /// The parts on the other devices.
+    pub(crate) others: Vec<Model>,
 }
 
 impl Model {
@@ -163,35 +173,89 @@ impl Model {
         precision: Precision,
     ) -> anyhow::Result<Self> {
         let config = Config::read(&folder)?;
-        let weights = Weights::open(folder.as_ref(), device, precision)?;
+        Self::load_part(folder.as_ref(), config, device, precision, Rank::Only)
+    }
+
+    /// As [`load`](Self::load), with the heads and the width of each MLP split evenly over
+    /// `devices`. If there are several, they are distinct NPUs.
+    pub fn load_split(
+        folder: impl AsRef<Path>,
+        devices: &[Device],
+        precision: Precision,
+    ) -> anyhow::Result<Self> {
+        if let [only] = devices {
+            return Self::load(folder, only, precision);
+        }
+        let config = Config::read(&folder)?;
+        split::check(&config, devices.len())?;
+        let ranks = Communicator::for_devices(devices)?
+            .into_iter()
+            .map(Rank::Among);
+        let part = |(rank, device)| {
+            Self::load_part(folder.as_ref(), config.clone(), device, precision, rank)
+        };
+        let mut others = ranks
+            .zip(devices)
+            .map(part)
+            .collect::<anyhow::Result<Vec<_>>>()?;
+        let first = others.remove(0);
+        Ok(Self { others, ..first })
+    }
+
+    fn load_part(
+        folder: &Path,
+        config: Config,
+        device: &Device,
+        precision: Precision,
+        rank: Rank,
+    ) -> anyhow::Result<Self> {
+        let weights = Weights::open(folder, device, precision)?;
         let embeddings = weights.float(EMBEDDINGS, &[config.vocabulary, config.hidden])?;
-        let layers = (0..config.layers).map(|index| Layer::load(&weights, &config, index));
+        let layers = (0..config.layers).map(|index| Layer::load(&weights, &config, index, &rank));
+        let head = || weights.head(&embeddings, config.ties_embeddings);
         Ok(Self {
             layers: layers.collect::<anyhow::Result<_>>()?,
             norm: weights.float("model.norm", &[config.hidden])?,
-            head: weights.head(&embeddings, config.ties_embeddings)?,
+            head: rank.is_first().then(head).transpose()?,
             embeddings,
             device: device.clone(),
             dtype: weights.dtype,
             config,
+            rank,
+            others: Vec::new(),
         })
     }
 
-    /// Queues the batch, and gives the logits of the rows that it wants.
+    /// How many key heads this device has.
+    pub(crate) fn kv_heads(&self) -> usize {
+        self.rank.share(self.config.kv_heads).len
+    }
+
+    pub(crate) fn is_split(&self) -> bool {
+        matches!(self.rank, Rank::Among(_))
+    }
+
+    /// Queues the batch, and gives the logits of the rows that it wants. A part with no head stops
+    /// after the layers.
     pub(crate) fn forward(&self, batch: &Batch, caches: &mut [Cache]) -> Result<Tensor> {
         let epsilon = self.config.epsilon;
         let mut x = self.embeddings.embedding(batch.tokens)?;
         let mut residual = Tensor::zeros(batch.device, self.dtype, x.shape())?;
         for (layer, cache) in self.layers.iter().zip(caches) {
             (x, residual) = x.add_rms_norm(&residual, &layer.attention_norm, epsilon)?;
-            x = layer.attention.forward(&x, batch, cache, &self.config)?;
+            x = self
+                .rank
+                .sum(layer.attention.forward(&x, batch, cache, &self.config)?)?;
             (x, residual) = x.add_rms_norm(&residual, &layer.mlp_norm, epsilon)?;
-            x = layer.mlp.forward(&x)?;
+            x = self.rank.sum(layer.mlp.forward(&x)?)?;
         }
+        let Some(head) = &self.head else {
+            return Ok(x);
+        };
         if let Some(rows) = &batch.wanted_rows {
             (x, residual) = (x.index_select(0, rows)?, residual.index_select(0, rows)?);
         }
         let (x, _) = x.add_rms_norm(&residual, &self.norm, epsilon)?;
-        self.head.forward(&x)
+        head.forward(&x)
     }
 }

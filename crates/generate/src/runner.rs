@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::mem;
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use ascend_ops::{DType, Device, DeviceKind, Graph, Result, Tensor};
 
 use crate::batch::{Batch, Cache};
+use crate::follower::Follower;
 use crate::model::Model;
 use crate::scheduler::{Limits, Step};
 
@@ -20,18 +22,31 @@ pub enum Output {
     Likeliest,
 }
 
-/// A model with a paged cache. On an NPU it replays a graph for each decode step.
+/// A model with a paged cache. On an NPU it replays a graph for each decode step, unless the model is split.
 pub struct Runner {
     pass: Pass,
     replays: bool,
     most_sequences: usize,
     /// By their number of sequences. Their inputs are the step's indices and its key lengths.
     graphs: HashMap<(usize, Output), Graph<'static, Tensor, 4, 1>>,
+    /// After `pass`: a thread that waits for the first device ends once its communicator has.
+    followers: Vec<Follower>,
+    /// Whether a step has reached only some devices, whose collectives would no longer pair up.
+    is_out_of_step: bool,
 }
 
 impl Runner {
     /// Allocates the cache that `limits` describe.
-    pub fn new(model: Model, limits: Limits) -> anyhow::Result<Self> {
+    pub fn new(mut model: Model, limits: Limits) -> anyhow::Result<Self> {
+        let follow = |part: Model| {
+            let device = part.device.clone();
+            let mut runner = Self::new(part, limits)?;
+            Follower::start(device, move |step| {
+                runner.run(step, Output::Logits).map(drop)
+            })
+        };
+        let followers = mem::take(&mut model.others).into_iter().map(follow);
+        let followers = followers.collect::<anyhow::Result<_>>()?;
         let Model {
             config,
             device,
@@ -42,7 +57,7 @@ impl Runner {
         let shape = [
             limits.blocks,
             limits.block_size,
-            config.kv_heads,
+            model.kv_heads(),
             config.head_size,
         ];
         let zeros = || Tensor::zeros(device, *dtype, &shape);
@@ -59,6 +74,7 @@ impl Runner {
         let side = if is_npu { 2048 } else { 1 };
         let mask = Tensor::full(&Device::cpu(), DType::I8, &[side, side], 1)?.triu(1)?;
         Ok(Self {
+            replays: is_npu && !model.is_split(),
             pass: Pass {
                 caches: caches.context("the KV cache")?,
                 block_size: limits.block_size,
@@ -66,9 +82,10 @@ impl Runner {
                 causal_mask: mask.to_read_only(device)?,
                 model: Arc::new(model),
             },
-            replays: is_npu,
             most_sequences: limits.sequences,
             graphs: HashMap::new(),
+            followers,
+            is_out_of_step: false,
         })
     }
 
@@ -82,7 +99,22 @@ impl Runner {
     }
 
     /// Queues a step, and does not wait for the device. A later step may overwrite the result.
-    pub fn run(&mut self, step: &Step, output: Output) -> Result<Tensor> {
+    pub fn run(&mut self, step: &Step, output: Output) -> anyhow::Result<Tensor> {
+        ensure!(
+            !self.is_out_of_step,
+            "a split model cannot go on after an error"
+        );
+        self.is_out_of_step = !self.followers.is_empty();
+        self.followers
+            .iter()
+            .try_for_each(|other| other.begin(step))?;
+        let result = self.queue(step, output)?;
+        self.followers.iter().try_for_each(Follower::await_queued)?;
+        self.is_out_of_step = false;
+        Ok(result)
+    }
+
+    fn queue(&mut self, step: &Step, output: Output) -> Result<Tensor> {
         if self.replays && step.is_decode {
             return self.replay(step, output);
         }

@@ -8,6 +8,7 @@ use ascend_ops::{DType, Device, DeviceKind, Tensor};
 
 use crate::linear::{Linear, Matrix};
 use crate::quantize::{Quantization, to_int4, to_int8};
+use crate::split::Share;
 
 pub(crate) const EMBEDDINGS: &str = "model.embed_tokens";
 const FLOATS: [DType; 3] = [DType::BF16, DType::F16, DType::F32];
@@ -22,8 +23,8 @@ pub struct Precision {
     pub quantization: Option<Quantization>,
 }
 
-/// Modules that share their input, each with its number of outputs. They become one product.
-pub(crate) type Parts<'a> = &'a [(&'a str, usize)];
+/// Modules that share their input, each with its outputs. They become one product.
+pub(crate) type Parts<'a> = &'a [(&'a str, Share)];
 
 pub(crate) struct Weights {
     reader: Reader,
@@ -57,12 +58,15 @@ impl Weights {
 
     /// The weight of the module `name`.
     pub fn float(&self, name: &str, shape: &[usize]) -> Result<Tensor> {
-        self.moved(self.read(&format!("{name}.weight"), shape)?)
+        let axes = Vec::from_iter(shape.iter().copied().map(Share::all));
+        self.moved(self.read(&format!("{name}.weight"), &axes)?)
     }
 
-    pub fn linear(&self, prefix: &str, parts: Parts, inputs: usize, bias: bool) -> Result<Linear> {
+    pub fn linear(&self, prefix: &str, parts: Parts, inputs: Share, bias: bool) -> Result<Linear> {
         let stored = self.stored(prefix, parts, inputs, self.quantization)?;
-        let bias = bias.then(|| self.moved(self.joined(prefix, parts, "bias", &[])?));
+        // Where the devices sum their results, one of them adds the bias.
+        let bias = (bias && inputs.start == 0)
+            .then(|| self.moved(self.joined(prefix, parts, "bias", &[])?));
         Ok(Linear {
             bias: bias.transpose()?,
             ..self.placed(stored, self.quantization)?
@@ -75,7 +79,7 @@ impl Weights {
         prefix: &str,
         count: usize,
         parts: Parts,
-        inputs: usize,
+        inputs: Share,
     ) -> Result<Linear> {
         let one = |expert| {
             self.stored(
@@ -100,7 +104,7 @@ impl Weights {
         if tied && self.quantization.is_none() {
             return Ok(self.unbiased(Matrix::Float(embeddings.t()?)));
         }
-        let [vocabulary, hidden] = embeddings.dims()?;
+        let [vocabulary, hidden] = embeddings.dims()?.map(Share::all);
         let name = if tied { EMBEDDINGS } else { "lm_head" };
         // An A2 or A3 takes int4 weights with up to 65,535 outputs, fewer than most vocabularies.
         let quantization = self.quantization.map(|_| Quantization::W8a8);
@@ -113,7 +117,7 @@ impl Weights {
         &self,
         prefix: &str,
         parts: Parts,
-        inputs: usize,
+        inputs: Share,
         quantization: Option<Quantization>,
     ) -> Result<(Tensor, Option<Tensor>)> {
         let weight = self.joined(prefix, parts, "weight", &[inputs])?;
@@ -164,9 +168,9 @@ impl Weights {
         prefix: &str,
         parts: Parts,
         parameter: &str,
-        rest: &[usize],
+        rest: &[Share],
     ) -> Result<Tensor> {
-        let read = |&(name, outputs): &(&str, usize)| {
+        let read = |&(name, outputs): &(&str, Share)| {
             self.read(
                 &format!("{prefix}{name}.{parameter}"),
                 &[&[outputs], rest].concat(),
@@ -181,7 +185,9 @@ impl Weights {
         }
     }
 
-    fn read(&self, name: &str, shape: &[usize]) -> Result<Tensor> {
+    /// This device's share of a tensor.
+    fn read(&self, name: &str, axes: &[Share]) -> Result<Tensor> {
+        let shape = Vec::from_iter(axes.iter().map(|axis| axis.whole));
         let (dtype, stored) = (self.reader.dtype(name)?, self.reader.shape(name)?);
         ensure!(
             *stored == *shape,
@@ -191,10 +197,11 @@ impl Weights {
             FLOATS.contains(&dtype),
             "the tensor `{name}` must be bf16, f16 or f32, not {dtype}"
         );
-        Ok(self
-            .reader
-            .load(name, &Device::cpu())?
-            .to_dtype(self.dtype)?)
+        let mut tensor = self.reader.load(name, &Device::cpu())?;
+        for (axis, share) in axes.iter().enumerate() {
+            tensor = tensor.narrow(axis, share.start, share.len)?;
+        }
+        Ok(tensor.contiguous()?.to_dtype(self.dtype)?)
     }
 
     fn moved(&self, tensor: Tensor) -> Result<Tensor> {

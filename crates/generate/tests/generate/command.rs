@@ -152,3 +152,15 @@ fn smollm2_gives_the_tokens_of_transformers() {
     assert_same_tokens(&folder, &cases, &["--dtype", "f32"]);
     assert_same_tokens(&folder, &cases, &["--device", "emulator"]);
 }
+
+#[test]
+fn a_model_that_is_split_gives_the_same_tokens() {
+    let cases: Vec<TextCase> = expected("bytes");
+    let flags = ["--device", "emulator", "--dtype", "f16", "--tp", "2"];
+    assert_same_tokens(folder("qwen3"), &cases, &flags);
+    let on_cpu = command(folder("qwen3"), &["--prompt", "a", "--tp", "2"])
+        .output()
+        .unwrap();
+    assert_eq!(on_cpu.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&on_cpu.stderr).contains("--tp needs NPUs"));
+}

@@ -6,4 +6,5 @@ mod npu;
 mod results;
 mod sampling;
 mod scheduling;
+mod split;
 mod support;

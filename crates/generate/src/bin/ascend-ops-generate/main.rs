@@ -11,7 +11,8 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result, anyhow};
-use ascend_ops::DType;
+use ascend_ops::{DType, Device};
+use ascend_ops_emulator::Emulator;
 use ascend_ops_generate::{Engine, Limits, Model, Precision, Quantization, Sampling};
 use clap::Parser;
 use tokenizers::{EncodeOptions, Override, Tokenizer};
@@ -36,6 +37,9 @@ struct Arguments {
     /// cpu, reference, npu:N or emulator[:SOC]
     #[arg(long, value_name = "D", default_value = "cpu")]
     device: String,
+    /// Splits the heads and the MLPs over this many NPUs, from --device on
+    #[arg(long, value_name = "N", default_value = "1")]
+    tp: NonZeroUsize,
     /// bf16, f16 or f32 [default: the checkpoint's, but bf16 for f32 on an NPU]
     #[arg(long)]
     dtype: Option<DType>,
@@ -73,12 +77,12 @@ fn main() -> ExitCode {
 
 fn run(arguments: &Arguments) -> Result<()> {
     arguments.sampling.check()?;
-    let device = ascend_ops_emulator::open_device(&arguments.device)?;
+    let devices = open_devices(&arguments.device, arguments.tp.get())?;
     let precision = Precision {
         dtype: arguments.dtype,
         quantization: arguments.quantize,
     };
-    let mut model = Model::load(&arguments.model_folder, &device, precision)?;
+    let mut model = Model::load_split(&arguments.model_folder, &devices, precision)?;
     if arguments.ignore_eos {
         model.config.stop_tokens.clear();
     }
@@ -110,6 +114,18 @@ fn run(arguments: &Arguments) -> Result<()> {
         &mut engine,
         Printer::new(&tokenizer, prompts, arguments.json),
     )
+}
+
+/// The device `name`, and the NPUs after it.
+fn open_devices(name: &str, count: usize) -> Result<Vec<Device>> {
+    let (first, _) = Emulator::builder().devices(count).open_device(name)?;
+    let mut devices = vec![first.clone()];
+    for offset in 1..count {
+        let (cann, index) = (first.cann().zip(first.index()))
+            .with_context(|| format!("--tp needs NPUs or an emulator, but --device is {first}"))?;
+        devices.push(cann.device(index + offset)?);
+    }
+    Ok(devices)
 }
 
 fn read_tokenizer(path: &Path) -> Result<Tokenizer> {
