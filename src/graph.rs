@@ -53,7 +53,8 @@ impl<'a, T, const TENSORS: usize, const LISTS: usize> Graph<'a, T, TENSORS, LIST
     /// Captures the work that `step` queues on this thread. None of it runs before a replay.
     ///
     /// `tensors` are on the host, and `step` gets [read-only](Tensor::read_only) copies on `device`,
-    /// which it must not keep. It must pass each of its lists, or a part of it, straight to an
+    /// which it must neither keep nor use on another thread.
+    /// It must pass each of its lists, or a part of it, straight to an
     /// operator: a copy would keep the values of the capture. Whatever waits for the device fails
     /// with [`Error::NotCapturable`].
     pub fn capture(
@@ -168,7 +169,9 @@ impl Captured {
         let lists: Vec<_> = copies.iter().map(Vec::as_slice).collect();
         let stream = device.require_stream()?;
         let (calls, captured) = VaryingCalls::of(&lists, || {
-            CapturedGraph::capture(stream, || device.scope(|| step(inputs.tensors(), &lists)))
+            CapturedGraph::capture(stream, inputs.block(), || {
+                device.scope(|| step(inputs.tensors(), &lists))
+            })
         });
         let (mut graph, result) = captured?;
         graph.release(|storage| inputs.has(storage));
@@ -182,6 +185,12 @@ impl Captured {
         {
             return Err(not_capturable(format!(
                 "a closure that passes its list {index} to no operator: a copy would never change"
+            )));
+        }
+        if let Some((index, op)) = calls.copied_list(&lists) {
+            return Err(not_capturable(format!(
+                "a closure that passes its list {index} to one call of {op} and a copy, which would \
+                 never change, to another: if that is a constant, capture with other values"
             )));
         }
         let lists = Some(copies);

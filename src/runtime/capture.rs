@@ -10,7 +10,7 @@ use std::sync::{Arc, Weak};
 use super::graph_memory::GraphMemory;
 use super::order::Access;
 use super::stream::StreamState;
-use super::{Stream, lock};
+use super::{DeviceMemory, Stream, lock};
 use crate::{Error, Result, Storage, sys};
 
 thread_local! {
@@ -23,6 +23,8 @@ pub(super) struct Recording {
     /// The stream that CANN is capturing.
     side: Arc<Stream>,
     memory: Arc<GraphMemory>,
+    /// The block of the graph's inputs.
+    inputs: Arc<Storage>,
     /// By address: each storage that the work uses, and whether it writes it.
     used: BTreeMap<usize, (Weak<Storage>, bool)>,
     /// Those outside the graph's memory. The rest may be dropped, so that later work reuses them.
@@ -71,6 +73,7 @@ pub(crate) fn without_device<R>(check: impl FnOnce() -> R) -> R {
 pub(super) fn record<R>(
     side: &Arc<Stream>,
     memory: &Arc<GraphMemory>,
+    inputs: &Arc<Storage>,
     work: impl FnOnce() -> R,
 ) -> (R, Vec<(Arc<Storage>, bool)>) {
     let _active = Active;
@@ -78,6 +81,7 @@ pub(super) fn record<R>(
     RECORDING.set(Some(Recording {
         side: side.clone(),
         memory: memory.clone(),
+        inputs: inputs.clone(),
         used: BTreeMap::new(),
         kept: Vec::new(),
     }));
@@ -104,6 +108,10 @@ fn with_recording<R>(stream: &Stream, visit: impl FnOnce(&mut Recording) -> R) -
 
 pub(super) const LENT_STREAM: &str = "work on a stream that another framework owns";
 
+/// Such work would be neither checked again, nor ordered against the upload of new values.
+pub(super) const FOREIGN_INPUT: &str =
+    "the use of an input on another thread, or outside the capture that it was given to";
+
 /// Where the new tensors of `stream` come from.
 pub(super) fn memory(stream: &Stream) -> Result<Arc<GraphMemory>> {
     with_recording(stream, |recording| recording.memory.clone())
@@ -127,7 +135,14 @@ pub(super) fn enqueue<R>(
 }
 
 impl Recording {
+    fn is_foreign_input(&self, memory: &DeviceMemory) -> bool {
+        (memory.input_block()).is_some_and(|block| !Arc::ptr_eq(block, &self.inputs))
+    }
+
     fn note(&mut self, access: &Access<'_>) -> Result<()> {
+        if self.is_foreign_input(access.memory) {
+            return Err(not_capturable(FOREIGN_INPUT));
+        }
         let is_own = access.memory.lies_in(&self.memory);
         if !is_own && access.memory.awaits_replay() {
             return Err(not_capturable(
@@ -147,6 +162,20 @@ impl Recording {
 }
 
 impl Storage {
+    /// Fails for an input of a graph, unless this thread is capturing that graph or checking a replay.
+    pub(crate) fn refuse_foreign_input(&self) -> Result<()> {
+        let is_foreign = |memory: &DeviceMemory| {
+            RECORDING.with_borrow(|recording| match recording {
+                Some(recording) => recording.is_foreign_input(memory),
+                None => memory.input_block().is_some() && !is_active(),
+            })
+        };
+        match self.device_memory() {
+            Some(memory) if is_foreign(memory) => Err(not_capturable(FOREIGN_INPUT)),
+            _ => Ok(()),
+        }
+    }
+
     /// Whether it belongs to the graph that this thread is capturing, which keeps its bytes even
     /// if it is dropped.
     pub(crate) fn is_being_captured(&self) -> bool {

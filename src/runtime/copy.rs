@@ -44,7 +44,8 @@ impl<'a> Region<'a> {
             true => "a copy from the host, which waits for the device: make the tensor beforehand",
             false => {
                 "a read of values on the device, which waits for it: indices must be read-only, \
-                 and only operators can use the graph's inputs"
+                 so compute them on the host and pass them as another input; \
+                 only operators can read the graph's inputs"
             }
         })?;
         let stream = &self.access.memory.home;

@@ -34,9 +34,11 @@ struct Workspace {
 unsafe impl Send for CapturedGraph {}
 
 impl CapturedGraph {
-    /// Captures what `work` queues on this thread, to be replayed on `home`.
+    /// Captures what `work` queues on this thread, to be replayed on `home`. Of all graphs' inputs,
+    /// it may use only those in the block `inputs`.
     pub(crate) fn capture<T>(
         home: &Arc<Stream>,
+        inputs: &Arc<Storage>,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<(Self, T)> {
         if !home.owned {
@@ -55,7 +57,7 @@ impl CapturedGraph {
             },
         };
         graph.begin()?;
-        let (result, storages) = capture::record(&graph.side, &graph.memory, work);
+        let (result, storages) = capture::record(&graph.side, &graph.memory, inputs, work);
         graph.storages = storages;
         let ended = graph.end();
         let value = result?;

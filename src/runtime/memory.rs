@@ -9,7 +9,7 @@ use super::graph_memory::GraphMemory;
 use super::order::History;
 use super::pool::Block;
 use super::{Stream, capture, lock};
-use crate::{Owner, Result, sys};
+use crate::{Owner, Result, Storage, sys};
 
 /// The device memory behind a tensor's storage.
 pub(crate) struct DeviceMemory {
@@ -22,6 +22,8 @@ pub(crate) struct DeviceMemory {
 enum Backing {
     Pool(Block),
     Graph(Block, Arc<GraphMemory>),
+    /// A part of the block that holds all inputs of one graph.
+    GraphInput(Arc<Storage>),
     Lent(Loan),
 }
 
@@ -65,6 +67,20 @@ impl DeviceMemory {
         matches!(&self.source, Backing::Graph(_, graph) if !graph.was_replayed.load(Ordering::Acquire))
     }
 
+    /// A part of `block`. Only the capture that is given that block may use it.
+    pub(crate) fn input_in(home: &Arc<Stream>, block: &Arc<Storage>) -> Self {
+        Self::new(home, Backing::GraphInput(block.clone()))
+    }
+
+    /// The block of a graph's inputs, if this is one of them.
+    #[inline]
+    pub(super) fn input_block(&self) -> Option<&Arc<Storage>> {
+        match &self.source {
+            Backing::GraphInput(block) => Some(block),
+            _ => None,
+        }
+    }
+
     pub(super) fn lies_in(&self, graph: &Arc<GraphMemory>) -> bool {
         matches!(&self.source, Backing::Graph(_, own) if Arc::ptr_eq(own, graph))
     }
@@ -104,7 +120,7 @@ impl Drop for DeviceMemory {
             Backing::Pool(block) => lock(&home.state).pool.give_back(block),
             Backing::Graph(block, graph) => graph.give_back(block),
             Backing::Lent(Loan::Owned(owner)) => home.retire(owner),
-            Backing::Lent(Loan::Unowned | Loan::StreamOrdered { .. }) => {}
+            Backing::GraphInput(_) | Backing::Lent(Loan::Unowned | Loan::StreamOrdered { .. }) => {}
         }
     }
 }

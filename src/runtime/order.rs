@@ -139,6 +139,7 @@ impl Stream {
             Arc::ptr_eq(&memory.home, self)
                 && !memory.history.is_shared()
                 && !memory.awaits_replay()
+                && memory.input_block().is_none()
         })
     }
 
@@ -151,8 +152,12 @@ impl Stream {
         for Access { memory, .. } in accesses {
             if memory.awaits_replay() {
                 return Err(capture::not_capturable(
-                    "the use of its tensors on another thread, or before its first replay",
+                    "the use of its tensors on another thread, before its first replay, \
+                     or after its capture has failed",
                 ));
+            }
+            if memory.input_block().is_some() {
+                return Err(capture::not_capturable(capture::FOREIGN_INPUT));
             }
             if !memory.history.is_shared() && !Arc::ptr_eq(&memory.home, self) {
                 memory.home.drain_queue()?;

@@ -1,7 +1,7 @@
 //! The tensors whose values a graph gets anew for each replay.
 //!
 //! To operators they are read-only. That holds because their values change only while the graph has
-//! the one reference to each.
+//! the one reference to each, and no work but the graph's own can use them.
 
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ pub(crate) struct GraphInputs {
 }
 
 impl GraphInputs {
-    /// Queues the upload of `values`, which are on the host.
+    /// `values` are on the host. The device gets none before the first replay.
     pub(crate) fn new(device: &Device, values: &[&Tensor]) -> Result<Self> {
         let stream = device.require_stream()?;
         let len_of = |tensor: &Tensor| tensor.dtype.bytes_for(tensor.numel());
@@ -34,8 +34,7 @@ impl GraphInputs {
         let block = Arc::new(Storage::on_npu(base, total, memory));
         let mut tensors = Vec::new();
         for value in values {
-            let _owner = Box::new(block.clone());
-            let memory = DeviceMemory::lent(stream, Loan::StreamOrdered { _owner });
+            let memory = DeviceMemory::input_in(stream, &block);
             let storage = Arc::new(Storage::on_npu(base, len_of(value), memory));
             let layout = Layout::contiguous(value.shape())?;
             tensors.push(Tensor::new(Some(storage), value.dtype, layout)?);
@@ -48,9 +47,11 @@ impl GraphInputs {
             tensors,
         };
         inputs.set(values)?;
-        // If the capture fails, a tensor that left the closure holds what its checks will read.
-        inputs.upload()?;
         Ok(inputs)
+    }
+
+    pub(crate) fn block(&self) -> &Arc<Storage> {
+        &self.block
     }
 
     pub(crate) fn tensors(&self) -> &[Tensor] {
@@ -94,18 +95,19 @@ pub(crate) enum Remembered {
 
 impl Remembered {
     /// During the capture. The result describes the tensor, and does not order work on it.
-    pub(crate) fn of(tensor: &Tensor) -> Self {
+    pub(crate) fn of(tensor: &Tensor) -> Result<Self> {
         if let Some(index) = tensor.fixed().and_then(|fixed| fixed.graph_input) {
-            return Self::Input(index, tensor.with_storage(None));
+            tensor.refuse_foreign_input()?;
+            return Ok(Self::Input(index, tensor.with_storage(None)));
         }
         let is_temporary =
             |storage: &&Arc<Storage>| storage.is_being_captured() && storage.fixed.is_none();
         let Some((storage, home)) = tensor.storage().filter(is_temporary).zip(tensor.home()) else {
-            return Self::Tensor(tensor.clone());
+            return Ok(Self::Tensor(tensor.clone()));
         };
         let memory = DeviceMemory::lent(home, Loan::Unowned);
         let alias = Arc::new(Storage::on_npu(storage.base, storage.len, memory));
-        Self::Tensor(tensor.with_storage(Some(alias)))
+        Ok(Self::Tensor(tensor.with_storage(Some(alias))))
     }
 
     pub(crate) fn tensor(&self, inputs: &GraphInputs) -> Tensor {
@@ -120,6 +122,10 @@ impl Tensor {
     pub(crate) fn is_graph_input(&self) -> bool {
         self.fixed()
             .is_some_and(|fixed| fixed.graph_input.is_some())
+    }
+
+    pub(super) fn refuse_foreign_input(&self) -> Result<()> {
+        (self.storage.as_ref()).map_or(Ok(()), |storage| storage.refuse_foreign_input())
     }
 
     /// `storage` has the address and the length of this view's own, or is put back before any use.

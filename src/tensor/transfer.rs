@@ -182,6 +182,9 @@ impl Tensor {
     /// graph: each replay applies them again.
     pub(crate) fn read_to_check<R>(&self, read: impl Fn(&[u8]) -> R) -> Result<R> {
         let input = self.fixed().filter(|fixed| fixed.graph_input.is_some());
+        if input.is_some() {
+            self.refuse_foreign_input()?;
+        }
         match input.and_then(|fixed| fixed.host_copy.as_ref()) {
             None => self.read_packed(read),
             Some(copy) if self.packed_range().is_some() => Ok(read(&copy[self.span()])),

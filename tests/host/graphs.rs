@@ -277,7 +277,7 @@ fn what_a_replay_could_not_repeat_is_a_clear_error() {
             (&|_| x.to_f64().map(drop), "a read of values"),
             (
                 &|ids| ids.to_f64().map(drop),
-                "only operators can use the graph's inputs",
+                "only operators can read the graph's inputs",
             ),
             (
                 &|_| x.index_select(0, &writable).map(drop),
@@ -330,7 +330,7 @@ fn an_input_must_stay_in_the_closure_and_a_list_must_reach_an_operator() {
             Ok(())
         });
         assert_says(graph, &["keeps or returns its tensor 0"]);
-        assert_eq!(kept.unwrap().to_vec::<i64>()?, [7]);
+        assert_says(kept.unwrap().to_vec::<i64>(), &["outside the capture"]);
 
         let x = Tensor::zeros(npu, DType::F32, &[2, 2])?;
         let graph = Graph::capture(npu, [], [&[0]], |[], [axes]| {
@@ -338,6 +338,80 @@ fn an_input_must_stay_in_the_closure_and_a_list_must_reach_an_operator() {
             flip(&x, &copy)
         });
         assert_says(graph, &["passes its list 0 to no operator"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn another_thread_cannot_trust_an_input_as_indices() {
+    on_npu(|npu| {
+        let side = npu.new_stream()?;
+        let (big, small) = (floats(npu, &[1.0, 2.0])?, floats(npu, &[3.0])?);
+        let mut graph = Graph::capture(npu, [&host(&[0i64])], [], |[ids], []| {
+            let elsewhere = || side.scope(|| small.index_select(0, ids));
+            let refused = thread::scope(|scope| scope.spawn(elsewhere).join().unwrap());
+            assert_says(refused, &["an input on another thread"]);
+            big.index_select(0, ids)
+        })?;
+        assert_eq!(value_of(graph.replay([&host(&[1i64])], [])?)?, 2.0);
+        Ok(())
+    });
+}
+
+#[test]
+fn another_thread_cannot_compute_with_an_input() {
+    on_npu(|npu| {
+        let graph = Graph::capture(npu, [&host(&[1.0f32])], [], |[x], []| {
+            let elsewhere = thread::scope(|scope| scope.spawn(|| x + x).join().unwrap())?;
+            x + &elsewhere
+        });
+        assert_says(graph, &["an input on another thread"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_input_of_a_failed_capture_is_refused_by_the_next() {
+    on_npu(|npu| {
+        let mut kept = None;
+        let failed = Graph::capture(npu, [&host(&[0i64; 64])], [], |[ids], []| {
+            kept = Some(ids.clone());
+            Ok(())
+        });
+        assert_says(failed, &["keeps or returns"]);
+        let (kept, x) = (kept.unwrap(), floats(npu, &[1.0])?);
+        let says = &["outside the capture that it was given to"];
+        let with_a_list = Graph::capture(npu, [&host(&[0i64])], [&[0]], |[_], [axes]| {
+            flip(&kept, axes)
+        });
+        assert_says(with_a_list, says);
+        assert_says(
+            Graph::capture(npu, [], [], |[], []| x.index_select(0, &kept)),
+            says,
+        );
+        assert_says(Graph::capture(npu, [], [], |[], []| &kept + &kept), says);
+        assert_says(x.index_select(0, &kept), says);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_list_that_one_call_takes_and_another_copies_is_refused() {
+    on_npu(|npu| {
+        let x = floats(npu, &[1.0, 2.0, 3.0, 4.0])?.view(&[2, 2])?;
+        // The second capture has seen both calls before.
+        for _ in 0..2 {
+            let graph = Graph::capture(npu, [], [&[0]], |[], [axes]| {
+                let copy = axes.to_vec();
+                flip(&flip(&x, &copy)?, axes)
+            });
+            assert_says(graph, &["its list 0 to one call of flip", "a copy"]);
+        }
+        let mut graph = Graph::capture(npu, [], [&[1]], |[], [axes]| flip(&flip(&x, &[0])?, axes))?;
+        assert_eq!(
+            graph.replay([], [&[0]])?.to_vec::<f32>()?,
+            [1.0, 2.0, 3.0, 4.0]
+        );
         Ok(())
     });
 }

@@ -2,6 +2,7 @@
 //! those that take one of its lists. Each replay checks them again, and updates the latter.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -29,13 +30,19 @@ struct Capture {
     /// The addresses of the graph's lists, by which they are known in any argument.
     lists: Vec<Range<usize>>,
     calls: Vec<Call>,
+    constants: Constants,
 }
+
+/// The lists that calls took and that are not the graph's: the operator's id, the argument's
+/// position, and the values.
+type Constants = BTreeSet<(&'static str, usize, Vec<i64>)>;
 
 impl Capture {
     const fn new() -> Self {
         Self {
             lists: Vec::new(),
             calls: Vec::new(),
+            constants: BTreeSet::new(),
         }
     }
 }
@@ -82,8 +89,10 @@ impl Held {
     fn of(value: &Value<'_>) -> Result<Self> {
         Ok(match (*value, find_list(value)) {
             (_, Some((index, part))) => Self::List(index, part),
-            (Value::Tensor(tensor), _) => Self::Tensor(Box::new(Remembered::of(tensor))),
-            (Value::Tensors(list), _) => Self::Tensors(list.iter().map(Remembered::of).collect()),
+            (Value::Tensor(tensor), _) => Self::Tensor(Box::new(Remembered::of(tensor)?)),
+            (Value::Tensors(list), _) => {
+                Self::Tensors(list.iter().map(Remembered::of).collect::<Result<_>>()?)
+            }
             _ => {
                 let literal = Val::from(*value).to_literal();
                 Self::Attribute(
@@ -149,9 +158,21 @@ struct Launched {
 }
 
 impl Operator {
-    /// Whether a call in this thread's capture depends on the graph's inputs.
+    /// Whether a call in this thread's capture depends on the graph's inputs. It also notes the
+    /// call's constant lists, for [`VaryingCalls::copied_list`].
     #[cold]
     pub(super) fn varies(&self, args: &[Value<'_>]) -> bool {
+        for (position, arg) in args.iter().enumerate() {
+            if let (Value::Ints(values), None) = (arg, find_list(arg)) {
+                CAPTURE.with_borrow_mut(|capture| {
+                    if !capture.lists.is_empty() {
+                        capture
+                            .constants
+                            .insert((self.id, position, values.to_vec()));
+                    }
+                });
+            }
+        }
         self.tensors_read(args).any(Tensor::is_graph_input) || takes_a_list(args)
     }
 
@@ -296,7 +317,10 @@ impl Call {
 }
 
 /// The calls of one graph that depend on its inputs.
-pub(crate) struct VaryingCalls(Vec<Call>);
+pub(crate) struct VaryingCalls {
+    calls: Vec<Call>,
+    constants: Constants,
+}
 
 impl VaryingCalls {
     /// Calls `capture`, and collects those of its calls that read an input or take one of `lists`.
@@ -304,16 +328,35 @@ impl VaryingCalls {
         let _reset = Reset;
         CAPTURE.with_borrow_mut(|it| it.lists = lists.iter().copied().map(addresses).collect());
         let result = capture();
-        (Self(CAPTURE.replace(Capture::new()).calls), result)
+        let Capture {
+            calls, constants, ..
+        } = CAPTURE.replace(Capture::new());
+        (Self { calls, constants }, result)
+    }
+
+    /// The first of the capture's `lists` that one call takes, while another call of that operator
+    /// has equal values from elsewhere in its place. With it comes the operator's name.
+    pub(crate) fn copied_list(&self, lists: &[&[i64]]) -> Option<(usize, &'static str)> {
+        self.calls.iter().find_map(|call| {
+            call.args.iter().enumerate().find_map(|(position, arg)| {
+                let Held::List(index, part) = arg else {
+                    return None;
+                };
+                let copy = (call.op.id, position, lists[*index][part.clone()].to_vec());
+                self.constants
+                    .contains(&copy)
+                    .then_some((*index, call.op.name))
+            })
+        })
     }
 
     pub(crate) fn take_list(&self, index: usize) -> bool {
-        let mut args = self.0.iter().flat_map(|call| &call.args);
+        let mut args = self.calls.iter().flat_map(|call| &call.args);
         args.any(|arg| matches!(arg, Held::List(taken, _) if *taken == index))
     }
 
     pub(crate) fn has_task_groups(&self) -> bool {
-        self.0.iter().any(|call| call.group().is_some())
+        self.calls.iter().any(|call| call.group().is_some())
     }
 
     /// Checks each call with new inputs, and adds every task group to `update`, if there is one.
@@ -325,7 +368,7 @@ impl VaryingCalls {
         mut update: Option<&mut Update>,
     ) -> Result<()> {
         let inputs = Inputs { tensors, lists };
-        self.0.iter().try_for_each(|call| {
+        self.calls.iter().try_for_each(|call| {
             call.op.named(inputs.with_values(&call.args, |args| {
                 inputs.with_values(&call.slots, |slots| {
                     // Any value that the host lacks has yet to be computed.
