@@ -35,6 +35,17 @@ pub(crate) struct Weights {
 
 impl Weights {
     pub fn open(folder: &Path, device: &Device, precision: Precision) -> Result<Self> {
+        ensure!(
+            precision.dtype != Some(DType::F32) || device.kind() != DeviceKind::Npu,
+            "an NPU's attention takes no f32: choose bf16 or f16"
+        );
+        // The reader would advise naming a file, and a model is always a folder.
+        let mut files = folder.read_dir()?.flatten();
+        ensure!(
+            files.any(|file| file.file_name().to_string_lossy().contains(".safetensors")),
+            "{} holds no .safetensors file",
+            folder.display()
+        );
         let reader = Reader::open(folder)?;
         let dtype = match (
             precision.dtype,

@@ -133,6 +133,11 @@ fn what_is_wrong_is_named() {
     refused(&qwen3, &["--prompt", ""], "prompt 2: it has no tokens");
     refused(&qwen3, &["--device", "gpu"], "gpu");
     refused(&qwen3, &["--dtype", "i8"], "not i8");
+    refused(
+        &qwen3,
+        &["--dtype", "f32", "--device", "emulator"],
+        "takes no f32",
+    );
 }
 
 #[test]
