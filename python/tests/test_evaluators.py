@@ -94,6 +94,8 @@ def test_every_feature_and_builtin(test_ops, monkeypatch):
         compare_evaluators(test_ops, OPERATORS[name])
     # A torch op takes a list of scalars as floats, so that one cannot vary.
     assert results.pop("dtype_of_scalars") == {"torch.float32"}
+    # Python sees only fake tensors, which have no format.
+    assert results.pop("tiled") == {"False"}
     unseen = [name for name, distinct in results.items() if len(distinct) < 2]
     assert not unseen, "use these in a spec of extension/op_specs, with samples that vary them"
 

@@ -28,8 +28,8 @@ def test_ops_raise_or_compute():
 
         attempt(100, norm)
         attempt(100, lambda: ascend_ops.npu_dynamic_quant(row[None]))
-        # It needs 192 MiB, and may get back the 96 of the two outputs above.
-        attempt(50, lambda: ascend_ops.npu_swiglu(row.view(-1, 1).expand(-1, 2)))
+        # The output fits. The packed input, 128 MiB, does not, even with the 96 freed above.
+        attempt(80, lambda: ascend_ops.npu_swiglu(row.view(-1, 1).expand(-1, 2)))
         attempt(300, lambda: testing.golden("rms_norm", row, row))
         attempt(30, lambda: sum(ascend_ops.repeat_interleave(counts).tolist()))
         print(norm())

@@ -211,7 +211,7 @@ fn stress(may_fail: fn(&str) -> bool) {
             .collect();
         let failures = inject(&emulator, seed, may_fail);
         thread::scope(|scope| {
-            for thread in 0..THREADS {
+            let start = |thread| {
                 let random = ChaCha8Rng::seed_from_u64(seed * THREADS + thread);
                 let worker = Worker {
                     random,
@@ -219,7 +219,12 @@ fn stress(may_fail: fn(&str) -> bool) {
                     tally,
                     ballast: None,
                 };
-                scope.spawn(|| worker.run());
+                scope.spawn(|| worker.run())
+            };
+            let threads: Vec<_> = (0..THREADS).map(start).collect();
+            // The scope alone does not wait for a thread's last act, which destroys its executors.
+            for thread in threads {
+                thread.join().unwrap();
             }
         });
         drop(npus);

@@ -93,7 +93,7 @@ fn weights_and_scales_must_fit() {
         Matmul::new(a.view(), b.view()).run_dequantized(serial(), scales, out.view_mut())
     };
     run(&words, 1).unwrap();
-    assert_refused(run(&floats, 1), "must be i8 or i32");
+    assert_refused(run(&floats, 1), "must be i8, int4 or i32");
     assert_refused(run(&short, 1), "not the product");
     assert_refused(run(&words, 0), "groups that are not empty");
     assert_refused(run(&words, 4), "broadcast");
