@@ -57,6 +57,21 @@ impl Nz {
         let sizes = shape[..shape.len() - 2].iter().chain(&stored[1..]);
         sizes.map(|&size| size as i64).collect()
     }
+
+    /// Whether a storage of this shape was tiled for other matrices, as that of a reshaped view was.
+    ///
+    /// A shape that shows no tiles, such as a length, says nothing. The tiles are only counted,
+    /// since a view as another dtype has another number of elements in their rows.
+    pub fn has_other_tiles(&self, storage: &[i64]) -> bool {
+        let counts = |dims: &[i64]| match *dims {
+            [ref batch @ .., across, down, 16, _] => {
+                let matrices = (batch.iter()).fold(1_i64, |all, size| all.saturating_mul(*size));
+                Some([matrices, across, down])
+            }
+            _ => None,
+        };
+        counts(storage).is_some_and(|given| Some(given) != counts(&self.storage_dims()))
+    }
 }
 
 impl Tensor {

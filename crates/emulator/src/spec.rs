@@ -103,7 +103,7 @@ impl FromSpec {
         let name = |at| self.param(at).0;
         if first.cast.is_none() {
             let model = first.entry.model();
-            mark_tiled_weights(args, &model.tiled, name)?;
+            mark_tiled_weights(args, &model.tiled, rules, name)?;
             check_layouts(args, first.layouts(), platform, name)?;
             let formats = model.formats.iter().filter(|(on, _)| on.contains(platform));
             check_formats(args, formats.map(|(_, rule)| *rule), name)?;

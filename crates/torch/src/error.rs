@@ -32,6 +32,16 @@ pub(crate) enum Error {
     #[error("it runs on the CPU and on NPUs, not on {0}")]
     UnsupportedDevice(String),
 
+    #[error(
+        "{shape:?} in FRACTAL_NZ needs the tiles {needed:?}, but its storage has {stored:?}; \
+         reshape before the cast, and cast a dtype of 4 bytes with itself as `customize_dtype`"
+    )]
+    OtherTiles {
+        shape: Vec<usize>,
+        needed: Vec<i64>,
+        stored: Vec<i64>,
+    },
+
     #[error("torch could not {action}: {cause}")]
     Torch { action: &'static str, cause: String },
 

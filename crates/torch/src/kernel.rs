@@ -192,8 +192,14 @@ impl Kernel {
         let trust = unsafe { Trust::caller() };
         self.with_values(
             taken,
-            // SAFETY: all tensors are on this NPU, and `taken` outlives the call.
-            |handle, write| unsafe { lend(handle, device, torch_npu.format(handle)?, write) },
+            |handle, write| {
+                // SAFETY: all tensors are on this NPU, and `taken` outlives the call.
+                let tensor = unsafe { lend(handle, device, torch_npu.format(handle)?, write) }?;
+                if tensor.is_nz() {
+                    torch_npu.check_tiles(handle, &tensor)?;
+                }
+                Ok(tensor)
+            },
             |values| Ok(self.operator.run(device, values, trust, outputs)?),
         )
     }

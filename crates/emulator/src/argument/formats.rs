@@ -6,18 +6,31 @@ use ascend_ops::{Nz, sys};
 use super::codes::unknown_format;
 use super::value::Arg;
 use super::view::View;
-use crate::status::{Outcome, Refusal};
+use crate::misuse::Rule;
+use crate::rules::Rules;
+use crate::status::{ACLNN_INVALID, Outcome, Refusal};
 
 /// Marks the tensors in NZ that the function takes so, as `tiled` lists them.
 #[inline]
 pub(crate) fn mark_tiled_weights(
     args: &mut [Arg],
     tiled: &[(usize, Tiled)],
+    rules: &Rules,
     name: impl Fn(usize) -> &'static str,
 ) -> Outcome {
     for &(position, when) in tiled {
         for view in args[position].views_mut() {
             mark_tiled(view, when).map_err(|refusal| refusal.about(name(position)))?;
+            // CANN compares no sizes of the tiles but their product, so the call goes ahead.
+            if view.has_other_tiles {
+                let message = format!(
+                    "`{}` is read as the tiles of {:?}, but its storage has other tiles, as after \
+                     a reshape in NZ, so the result is wrong",
+                    name(position),
+                    view.shape()
+                );
+                rules.report(Rule::UnreliableInput, ACLNN_INVALID, message)?;
+            }
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! A tensor argument whose descriptor has been checked.
 
-use ascend_ops::{DType, Layout, MAX_RANK};
+use ascend_ops::{DType, Layout, MAX_RANK, Nz, sys};
 
 use super::codes::unknown_dtype;
 use super::descriptor::TensorDesc;
@@ -20,6 +20,8 @@ pub(crate) struct View {
     pub storage_bytes: usize,
     /// The storage's last size, which for a tiled format is the width of a tile.
     pub storage_width: usize,
+    /// Whether it is in NZ, and the storage's shape is not that of the tiles of a weight like it.
+    pub has_other_tiles: bool,
     /// Whether the function takes the storage as tiles, and so touches all of it.
     pub holds_tiles: bool,
     pub written: bool,
@@ -98,6 +100,8 @@ impl View {
             data: *data,
             storage_bytes: dtype.bytes_for(capacity),
             storage_width: storage.last().map_or(1, |size| *size as usize),
+            has_other_tiles: *format == sys::ACL_FORMAT_FRACTAL_NZ
+                && Nz::of(dtype, &layout).is_ok_and(|nz| nz.has_other_tiles(&tensor.storage)),
             holds_tiles: false,
             written,
         })

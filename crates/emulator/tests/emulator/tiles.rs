@@ -325,6 +325,32 @@ fn a_function_for_nz_takes_only_whole_tiles() {
 }
 
 #[test]
+fn a_weight_that_was_tiled_in_another_shape_is_taken_with_a_warning() {
+    let product = |rig: &Rig, strides: &[i64], storage: &[i64]| {
+        let weight = (rig.malloc(3072), F16, NZ);
+        let weight = tensor(rig, weight, [&[32, 48], strides, storage]);
+        let x = rig.dense(rig.malloc(128), F16, &[2, 32]);
+        let out = rig.dense(rig.malloc(192), F16, &[2, 48]);
+        let (status, _) = phase_one!(
+            rig,
+            aclnnMatmulWeightNzGetWorkspaceSize(x, weight, out, 0_i8)
+        );
+        status
+    };
+    let (of_32_by_48, of_48_by_32) = ([3, 2, 16, 16], [2, 3, 16, 16]);
+    for (strides, own, other) in [
+        ([48, 1], of_32_by_48, of_48_by_32),
+        ([1, 32], of_48_by_32, of_32_by_48),
+    ] {
+        let rig = Rig::new();
+        assert_eq!(product(&rig, &strides, &own), 0);
+        assert_eq!(rig.warned(), []);
+        assert_eq!(product(&rig, &strides, &other), 0);
+        assert_eq!(rig.warned(), [Rule::UnreliableInput]);
+    }
+}
+
+#[test]
 fn a_cast_between_plain_formats_is_a_copy_that_warns() {
     let rig = Rig::new();
     let (x, out) = (rig.vector(rig.upload(&[1.0, 2.0]), 2), rig.malloc(8));

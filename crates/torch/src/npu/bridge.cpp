@@ -1,6 +1,7 @@
 // Calls into torch_npu's C++ interface, whose addresses Rust has looked up. They take real
 // std::string and std::function objects, and throw. No header of torch is needed.
 
+#include <algorithm>
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -9,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace {
 
@@ -85,6 +87,17 @@ bool ascend_ops_npu_drain(Stream (*current)(std::int8_t), void* (*raw)(const Str
 bool ascend_ops_npu_format(std::int64_t (*get)(const void*), const void* tensor,
                            std::int64_t* format) noexcept {
   return guarded([&] { *format = get(tensor); });
+}
+
+// `rank` is the room in `sizes`, and becomes the number that were written.
+bool ascend_ops_npu_storage_sizes(std::vector<std::int64_t> (*get)(const void*), const void* tensor,
+                                  std::int64_t* sizes, std::size_t* rank) noexcept {
+  return guarded([&] {
+    const auto all = get(tensor);
+    if (all.size() > *rank) throw std::runtime_error("the tensor's storage has too many axes");
+    std::copy(all.begin(), all.end(), sizes);
+    *rank = all.size();
+  });
 }
 
 bool ascend_ops_npu_device(int (*get)(int*), int* device) noexcept {

@@ -51,6 +51,12 @@ unsafe extern "C" {
     ) -> bool;
     pub(super) fn ascend_ops_npu_format(get: Function, tensor: RawHandle, format: &mut i64)
     -> bool;
+    pub(super) fn ascend_ops_npu_storage_sizes(
+        get: Function,
+        tensor: RawHandle,
+        sizes: *mut i64,
+        rank: &mut usize,
+    ) -> bool;
     pub(super) fn ascend_ops_npu_device(get: Function, device: &mut i32) -> bool;
     pub(super) fn ascend_ops_npu_set_device(set: Function, device: i8) -> bool;
     pub(super) fn ascend_ops_npu_restore_device(set: Function, device: i8);

@@ -134,7 +134,7 @@ impl CoreLimits {
 }
 
 #[cold]
-fn unknown_release(action: &'static str) -> Error {
+pub(super) fn unknown_release(action: &'static str) -> Error {
     let cause = "this torch_npu exports no function for it that ascend-ops knows".to_owned();
     Error::Torch { action, cause }
 }

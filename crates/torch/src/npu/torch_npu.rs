@@ -3,14 +3,14 @@
 use std::ptr;
 use std::sync::OnceLock;
 
-use ascend_ops::sys;
+use ascend_ops::{MAX_RANK, Nz, Tensor, sys};
 
 use super::allocator::NpuAllocator;
 use super::bridge::{self, Function, returned};
 use super::guard::Devices;
-use super::settings::{CoreLimits, Determinism};
+use super::settings::{CoreLimits, Determinism, unknown_release};
 use crate::abi::{Handle, Loaded, Status, stable_only, torch};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const STABLE_STREAM: &str = "aoti_torch_get_current_npu_stream";
 const CURRENT_STREAM: &str = "_ZN7c10_npu19getCurrentNPUStreamEa";
@@ -18,6 +18,7 @@ const RAW_STREAM: &str = "_ZNK7c10_npu9NPUStream6streamEb";
 const ENQUEUE: &str = "_ZN6at_npu6native9OpCommand10RunOpApiV2ERKNSt7__cxx1112basic_stringIcSt11\
     char_traitsIcESaIcEEERKSt8functionIFivEEb";
 const FORMAT: &str = "_ZN6at_npu6native14get_npu_formatERKN2at6TensorE";
+const STORAGE_SIZES: &str = "_ZN6at_npu6native21get_npu_storage_sizesERKN2at6TensorE";
 
 /// A way to get the current stream, which waits for the task queue.
 enum Drain {
@@ -63,6 +64,7 @@ pub(crate) struct TorchNpu {
     determinism: Determinism,
     core_limits: CoreLimits,
     format: Option<Function>,
+    storage_sizes: Option<Function>,
 }
 
 impl TorchNpu {
@@ -90,6 +92,7 @@ impl TorchNpu {
             determinism: Determinism::find(&library)?,
             core_limits,
             format: Function::shortcut(&library, FORMAT),
+            storage_sizes: Function::find(&library, STORAGE_SIZES).ok(),
         })
     }
 
@@ -134,5 +137,26 @@ impl TorchNpu {
         // SAFETY: a handle points to an `at::Tensor`.
         returned(unsafe { bridge::ascend_ops_npu_format(get, tensor.raw(), &mut format) })?;
         Ok(format as sys::aclFormat)
+    }
+
+    /// Refuses `lent`, the tensor in NZ behind `handle`, if its storage was tiled in another way.
+    /// A view shares the storage's record, which keeps the shape that the cast gave it.
+    pub(crate) fn check_tiles(&self, handle: &Handle, lent: &Tensor) -> Result<()> {
+        let get = (self.storage_sizes).ok_or_else(|| unknown_release("tell a tensor's tiles"))?;
+        let mut sizes = [0; MAX_RANK + 2];
+        let mut rank = sizes.len();
+        // SAFETY: a handle points to an `at::Tensor`, and `sizes` has room for `rank` numbers.
+        returned(unsafe {
+            bridge::ascend_ops_npu_storage_sizes(get, handle.raw(), sizes.as_mut_ptr(), &mut rank)
+        })?;
+        let (nz, stored) = (Nz::of(lent.dtype(), lent.layout())?, &sizes[..rank]);
+        if nz.has_other_tiles(stored) {
+            return Err(Error::OtherTiles {
+                shape: lent.shape().to_vec(),
+                needed: nz.storage_dims().to_vec(),
+                stored: stored.to_vec(),
+            });
+        }
+        Ok(())
     }
 }

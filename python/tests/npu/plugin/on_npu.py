@@ -8,13 +8,16 @@ from pathlib import Path
 import pytest
 import torch
 import torch_npu
-from releases import TOO_NEW
+from releases import CASTS_TO_NZ, TOO_NEW
 from task_queue import JOINS_QUEUE, QUEUE_IS_ON, QUEUE_MODE
 
 import ascend_ops
 from ascend_ops import testing
 
 HAS_MHC = "npu_mhc_pre_sinkhorn" not in TOO_NEW
+casts_to_nz = pytest.mark.skipif(
+    not CASTS_TO_NZ, reason="this torch_npu casts through its legacy path, which is not emulated"
+)
 
 
 def mhc_inputs():
@@ -146,6 +149,52 @@ def test_a_tiled_tensor_is_refused():
     torch.npu.config.allow_internal_format = False
     with pytest.raises(RuntimeError, match="`self`: storage in format FRACTAL_NZ"):
         ascend_ops.npu_swiglu(tiled)
+
+
+def in_nz(tensor, **options):
+    torch.npu.config.allow_internal_format = True
+    try:
+        return torch_npu.npu_format_cast(tensor.npu(), 29, **options)
+    finally:
+        torch.npu.config.allow_internal_format = False
+
+
+@casts_to_nz
+def test_a_weight_that_is_reshaped_in_nz_is_refused():
+    torch.manual_seed(0)
+    x, weight = torch.randint(-3, 4, (4, 32)).half(), torch.randint(-3, 4, (2, 32, 64)).half()
+    groups = {"group_list": torch.tensor([1, 4]).npu(), "group_type": 0, "split_item": 2}
+
+    def product(tiled):
+        return ascend_ops.npu_grouped_matmul([x.npu()], [tiled], **groups)[0].cpu()
+
+    expected = torch.cat([x[:1] @ weight[0], x[1:] @ weight[1]])
+    assert torch.equal(product(in_nz(weight)), expected)
+    # Only the batch's axes change, and each matrix keeps its tiles.
+    assert torch.equal(product(in_nz(weight[None]).view(2, 32, 64)), expected)
+    says = r"`weight`: \[2, 32, 64\] .* tiles \[2, 4, 2, 16, 16\], but its storage has "
+    with pytest.raises(RuntimeError, match=says + r"\[4, 4, 16, 16\]; reshape before the cast"):
+        product(in_nz(weight.view(64, 64)).view(2, 32, 64))
+
+    x, weight = torch.ones(4, 96, dtype=torch.int8), torch.ones(64, 96, dtype=torch.int8)
+    with pytest.raises(RuntimeError, match=r"`x2`: .* its storage has \[3, 4, 16, 32\]"):
+        ascend_ops.npu_quant_matmul(x.npu(), in_nz(weight).view(96, 64), torch.ones(64).npu())
+
+
+@casts_to_nz
+def test_packed_int4_in_nz_needs_tiles_of_32_bytes():
+    torch.manual_seed(0)
+    packed = torch.randint(2**31, (128, 16), dtype=torch.int32)
+    x, scale = torch.randint(-3, 4, (4, 128)).half().npu(), torch.ones(2, 128).half().npu()
+
+    def product(weight):
+        return ascend_ops.npu_weight_quant_batchmatmul(x, weight, scale, antiquant_group_size=64)
+
+    expected = product(packed.npu())
+    assert torch.equal(product(in_nz(packed, customize_dtype=torch.int32)), expected)
+    assert torch.equal(product(in_nz(packed.view(torch.int8)).view(torch.int32)), expected)
+    with pytest.raises(RuntimeError, match=r"has \[1, 8, 16, 16\].*`customize_dtype`"):
+        product(in_nz(packed))
 
 
 def test_memory_is_torchs_and_comes_back():
