@@ -7,6 +7,7 @@ use ascend_ops::{DType, Device, Error, Layout, RawStorage, Tensor, sys};
 use smallvec::SmallVec;
 
 use crate::argument::{Arg, View, channels_first, unknown_dtype};
+use crate::captured_draw::CapturedDraw;
 use crate::format_cast::FormatCast;
 use crate::misuse::Rule;
 use crate::status::{ACLNN_INNER, API_NOT_SUPPORTED, Blame, KERNEL_FAULT, Outcome, Refusal};
@@ -21,6 +22,7 @@ pub(crate) struct Form {
     pub dynamic_outputs: Vec<usize>,
     /// Such a function has no kernel, since no operator sees a format that is not NZ.
     pub cast: Option<FormatCast>,
+    draw: Option<CapturedDraw>,
 }
 
 /// The position and the shape of each output whose shape depends on the data.
@@ -41,6 +43,7 @@ impl Form {
             entry,
             dynamic_outputs: (0..entry.params.len()).filter(is_dynamic).collect(),
             cast: FormatCast::named(entry.name),
+            draw: CapturedDraw::named(entry.name),
         }
     }
 
@@ -129,9 +132,11 @@ impl Form {
         };
         self.with_values(platform, args, on_host, |values| {
             let reliable = operator.check_reliable_on(entry, platform, values);
-            let found = operator
-                .compute_entry_on(entry, platform, values)
-                .map_err(faulted)?;
+            let found = match self.draw {
+                Some(draw) => draw.run(values).map(|()| Vec::new()),
+                None => operator.compute_entry_on(entry, platform, values),
+            }
+            .map_err(faulted)?;
             let shapes = found.into_iter().map(|(at, shape)| (at, shape.to_vec()));
             Ok(Computed {
                 shapes: shapes.collect(),

@@ -24,6 +24,7 @@ mod aclnn;
 mod advance;
 mod argument;
 mod built_in;
+mod captured_draw;
 mod counts;
 mod device;
 #[doc(hidden)]

@@ -80,6 +80,7 @@ emulate:
     params: {seed: tensor, base: tensor}
     reference: self.random_(generator=generator(*state(seed, base, offset)))
 
+  # The references of the next four only state the distribution. `captured_draw.rs` draws, as their eager forms do.
   aclnnInplaceRandomTensor:
     source: *random
     since: '8.5'

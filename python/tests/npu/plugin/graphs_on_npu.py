@@ -32,6 +32,29 @@ def test_ops_on_two_streams_replay_with_new_values():
         torch.testing.assert_close(both.cpu(), torch.cat(expected, 1))
 
 
+def test_replays_draw_the_numbers_of_eager_calls():
+    weights = torch.arange(1.0, 41.0).view(2, 20).npu()
+
+    def draws():
+        return [
+            torch.empty(5, 7, dtype=torch.half, device="npu").normal_(3, 2),
+            torch.empty(7, 5, device="npu").t().uniform_(-2, 5),
+            torch.randint(-9, 99, [35], device="npu"),
+            torch.multinomial(weights, 9),
+        ]
+
+    graph = torch.npu.NPUGraph()
+    with torch.npu.graph(graph):
+        captured = draws()
+    torch.manual_seed(11)
+    eager = [[drawn.tolist() for drawn in draws()] for _ in range(2)]
+    assert all(first != second for first, second in zip(*eager, strict=True))
+    torch.manual_seed(11)
+    for expected in eager:
+        graph.replay()
+        assert [drawn.tolist() for drawn in captured] == expected
+
+
 class Block(torch.nn.Module):
     def __init__(self):
         super().__init__()
