@@ -35,6 +35,14 @@ pub(crate) fn has_name(name: &CStr) -> bool {
     own.starts_with(name.to_bytes_with_nul())
 }
 
+/// How many threads the process has.
+pub(crate) fn count() -> Option<usize> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let mut lines = status.lines();
+    let count = lines.find_map(|line| line.strip_prefix("Threads:"))?;
+    count.trim().parse().ok()
+}
+
 pub(crate) fn context(slot: usize, emulator: u64) -> Handle {
     let (owner, context) = CONTEXTS.with(|contexts| contexts[slot].get());
     if owner == emulator {

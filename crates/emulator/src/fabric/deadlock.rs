@@ -110,9 +110,11 @@ impl Detector {
         if pairs.all(|(then, now)| now.beats >= then.beats + CONFIRMING_BEATS) {
             let texts: Vec<_> = circle.iter().map(|rank| &*rank.status.text).collect();
             let text = format!("these wait for each other: {}", texts.join("; "));
-            for rank in circle {
-                rank.region.fail(Failure::new(Cause::Deadlock, &text));
-            }
+            // A rank that woke in between would fail its next communicator with another cause.
+            let failure = Failure::new(Cause::Deadlock, text);
+            let regions = || circle.iter().map(|rank| &rank.region);
+            regions().for_each(|region| region.note_failure(&failure));
+            regions().for_each(|region| region.ring_all());
         }
     }
 }

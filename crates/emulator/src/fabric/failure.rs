@@ -7,7 +7,7 @@ pub(crate) enum Cause {
     Deadlock,
     /// A rank will never do its part.
     Lost,
-    /// A rank has not joined in time.
+    /// A rank has not joined, or come to a call, in time.
     Late,
 }
 

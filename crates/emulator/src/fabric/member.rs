@@ -9,16 +9,10 @@ use super::failure::{Cause, Failure};
 use super::file::Locator;
 use super::futex::Doorbell;
 use super::region::{Region, Seat};
+use super::timeouts::{CONNECT, EXECUTE, Timeouts};
 
 /// How often a rank that waits looks for dead ranks and deadlocks.
 pub(crate) const TICK: Duration = Duration::from_millis(100);
-const CONNECT_TIMEOUT: &str = "HCCL_CONNECT_TIMEOUT";
-
-/// How long the ranks wait for one that has not joined. Until it has, nothing shows that it lives.
-pub(crate) fn connect_timeout() -> Duration {
-    let seconds = std::env::var(CONNECT_TIMEOUT).ok();
-    Duration::from_secs(seconds.and_then(|text| text.parse().ok()).unwrap_or(120))
-}
 
 pub(crate) struct Member {
     pub region: Arc<Region>,
@@ -28,6 +22,7 @@ pub(crate) struct Member {
     /// For a sub-communicator: where its ranks are known before they join, and their numbers there.
     parent: Option<(Arc<Region>, Vec<usize>)>,
     process: u32,
+    timeouts: Timeouts,
 }
 
 impl Member {
@@ -41,6 +36,7 @@ impl Member {
             size,
             parent: None,
             process: std::process::id(),
+            timeouts: Timeouts::from_environment(),
         }
     }
 
@@ -90,11 +86,11 @@ impl Member {
     }
 
     /// Waits until all ranks have joined. Those that have not need the file from its `maker`.
-    pub fn await_others(&self, maker: Locator, limit: Duration) -> Result<(), Failure> {
+    pub fn await_others(&self, maker: Locator) -> Result<(), Failure> {
         let since = Instant::now();
         loop {
             let (rings, is_maker_gone) = (self.doorbell().rings(), maker.is_gone());
-            let absence = self.find_absence(0..self.size, since.elapsed() > limit);
+            let absence = self.find_absence(0..self.size, since.elapsed());
             if self.region.is_complete() {
                 return Ok(());
             }
@@ -112,11 +108,11 @@ impl Member {
         }
     }
 
-    /// Why one of these ranks will never do its part, if so. Once it `is_late`, all must have joined.
+    /// Why one of these ranks will never do its part, if so, after this rank has `waited` for them.
     pub fn find_absence(
         &self,
         ranks: impl IntoIterator<Item = usize>,
-        is_late: bool,
+        waited: Duration,
     ) -> Option<(Cause, String)> {
         let mut unjoined = Vec::new();
         for rank in ranks {
@@ -135,12 +131,18 @@ impl Member {
             if let Some(Locator { pid, .. }) = gone {
                 return Some((Cause::Lost, format!("rank {rank} (process {pid}) has died")));
             }
-            if is_late && !seat.has_joined() {
+            if waited > self.timeouts.connect && !seat.has_joined() {
                 unjoined.push(rank);
             }
         }
-        let problem = || format!("the ranks {unjoined:?} have not joined within {CONNECT_TIMEOUT}");
+        let problem = || format!("the ranks {unjoined:?} have not joined within {CONNECT}");
         (!unjoined.is_empty()).then(|| (Cause::Late, problem()))
+    }
+
+    /// Why to give up on the ranks that are still `missing` from a call, if the user has set a limit.
+    pub fn find_delay(&self, missing: &[usize], waited: Duration) -> Option<(Cause, String)> {
+        let problem = || format!("the ranks {missing:?} have not come within {EXECUTE}");
+        (waited > self.timeouts.execute? && !missing.is_empty()).then(|| (Cause::Late, problem()))
     }
 
     /// Ends the communicator for every rank, and gives the first failure that it had.

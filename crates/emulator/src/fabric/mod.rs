@@ -12,11 +12,12 @@ mod futex;
 mod member;
 mod note;
 mod region;
+mod timeouts;
 
 pub(crate) use deadlock::{Awaited, Detector, Status};
 pub(crate) use exchange::{Exchange, Message, Step};
 pub(crate) use failure::{Cause, Failure};
 pub(crate) use file::Locator;
 pub(crate) use fold::{Fold, Reduction};
-pub(crate) use member::{Member, TICK, connect_timeout};
+pub(crate) use member::{Member, TICK};
 pub(crate) use region::{MAX_RANKS, Region};

@@ -193,9 +193,14 @@ impl Region {
 
     /// Ends the communicator for every rank, and gives the first failure that it had.
     pub fn fail(&self, failure: Failure) -> Failure {
-        self.header().failure.write_first(&failure.encode());
+        self.note_failure(&failure);
         self.ring_all();
         self.failure().unwrap_or(failure)
+    }
+
+    /// As [`fail`](Self::fail), but wakes no rank.
+    pub(super) fn note_failure(&self, failure: &Failure) {
+        self.header().failure.write_first(&failure.encode());
     }
 
     pub(super) fn leave(&self, rank: usize) {

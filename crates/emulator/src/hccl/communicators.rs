@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::progress;
 use super::results::{self, INTERNAL, PARAMETER, REMOTE, SYSTEM_CALL, TIMEOUT};
-use crate::fabric::{Cause, Failure, Locator, MAX_RANKS, Member, Region, connect_timeout};
+use crate::fabric::{Cause, Failure, Locator, MAX_RANKS, Member, Region};
 use crate::handle::Handle;
 use crate::objects::{Communicator, Work};
 use crate::pointer::{Array, Out, bad_argument, null};
@@ -250,8 +250,7 @@ impl Locked {
         let member = Member::new(region, rank, size, name);
         let mut joined = Some(member.join());
         if matches!(joined, Some(Ok(()))) && !self.is_in_group() {
-            let limit = connect_timeout();
-            joined = self.unlocked(|| member.await_others(maker, limit));
+            joined = self.unlocked(|| member.await_others(maker));
         }
         self.release_roots();
         let joined = joined.ok_or_else(|| Refusal::new(INTERNAL, "the emulator panicked"))?;

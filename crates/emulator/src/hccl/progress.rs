@@ -12,7 +12,6 @@ use super::results;
 use crate::device::{Address, Pages};
 use crate::fabric::{
     Awaited, Cause, Detector, Exchange, Failure, Member, Message, Status, Step, TICK,
-    connect_timeout,
 };
 use crate::handle::Handle;
 use crate::objects::{Collective, Pending};
@@ -108,19 +107,20 @@ impl Server {
         loop {
             let (rings, is_tick) = (member.doorbell().rings(), Instant::now() >= next_tick);
             // A rank may do its part and then end, so look for its end first.
-            let is_late = is_tick && started.elapsed() > connect_timeout();
-            let absence = is_tick.then(|| member.find_absence(exchange.needed(), is_late));
+            let absence =
+                is_tick.then(|| member.find_absence(exchange.needed(), started.elapsed()));
             let moves = exchange.moves;
             match self.enter(|state| state.move_data(pending, exchange))? {
                 Ok(false) => {}
                 done => return Some(done.map(drop)),
             }
             if let Some(absence) = absence {
+                let missing = exchange.missing();
+                let absence = absence.or_else(|| member.find_delay(&missing, started.elapsed()));
                 if let Some((cause, problem)) = absence.filter(|_| exchange.moves == moves) {
                     let problem = format!("{problem}, and rank {} waits in {call}", member.rank);
                     return Some(Err(member.fail(cause, problem)));
                 }
-                let missing = exchange.missing();
                 member.show(&Status {
                     text: format!("{member} waits in {call} for the ranks {missing:?}"),
                     progress: [number, exchange.moves],

@@ -1,5 +1,6 @@
 //! Threads that wait for a communicator's call, and what they tell the search for deadlocks.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -72,13 +73,8 @@ impl Locked {
     ) -> bool {
         let mut vigil = Vigil::new();
         let device = self.streams.find(stream).map(|stream| stream.device);
-        // Another thread may yet make the call that the peers wait for, unless it is this one's to make.
-        let is_held = |own: &&Communicator| {
-            own.pending.is_empty()
-                && Some(own.device) == device
-                && own.caller.is_none_or(|caller| caller == thread::id())
-                && !own.member.is_inherited()
-                && deadline.is_none()
+        let is_this_threads = |own: &Communicator| {
+            Some(own.device) == device && own.caller.is_none_or(|caller| caller == thread::id())
         };
         loop {
             let blocker = match self.try_run_until(stream, position, Pace::Host) {
@@ -104,10 +100,26 @@ impl Locked {
                 return false;
             }
             let all = self.communicators.iter().map(|(_, own)| own);
+            // Another thread may yet make the call that the peers wait for, unless it is this one's
+            // to make, or there is no other.
+            let is_alone = LazyCell::new(|| self.program_has_one_thread());
+            let is_held = |own: &&Communicator| {
+                own.pending.is_empty()
+                    && !own.member.is_inherited()
+                    && deadline.is_none()
+                    && (is_this_threads(own) || *is_alone)
+            };
             let blocker = blocker.and_then(|blocker| self.communicators.find(blocker));
             vigil.tick(all.filter(is_held), blocker);
             self.sleep_at_most(left.min(TICK));
         }
+    }
+
+    /// Whether all other threads of the process are those of our communicators.
+    fn program_has_one_thread(&self) -> bool {
+        let all = self.communicators.iter();
+        let ours = all.filter(|(_, own)| !own.member.is_inherited()).count();
+        thread::count() == Some(ours + 1)
     }
 
     /// Runs all that a call follows. Says no if the emulator is ending.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use ascend_ops_emulator::Rule;
 
 use super::*;
+use crate::fork::works_in_a_child;
 
 /// Several times what the search for a deadlock takes.
 const LONG: Duration = Duration::from_millis(2000);
@@ -132,6 +133,61 @@ fn hosts_that_wait_before_their_next_call_are_a_deadlock_too() {
     only_broke(&rig, Rule::Deadlock);
 }
 
+/// A communicator of two devices, whose rank 0 has queued a barrier on the rig's stream.
+fn with_one_rank_in_a_barrier() -> (Rig, [usize; 2]) {
+    let (rig, mut comms) = (Rig::of(Emulator::builder().devices(2)), [NULL; 2]);
+    ok!(rig, HcclCommInitAll(2, &[0, 1], &mut comms));
+    ok!(rig, HcclBarrier(comms[0], rig.stream));
+    (rig, comms)
+}
+
+#[test]
+#[ignore = "`processes` starts it, since no other test may hold a lock when it forks"]
+fn the_only_thread_waits_for_one_of_its_ranks() {
+    // Only a forked child is rid of the harness's thread.
+    assert!(works_in_a_child(|| {
+        let (rig, _) = with_one_rank_in_a_barrier();
+        assert_eq!(c!(rig, aclrtSynchronizeStream(rig.stream)), 107_020);
+        assert_has(
+            &rig.error_text().unwrap(),
+            &[
+                "waits in HcclBarrier() for the ranks [1]",
+                "has made no call",
+            ],
+        );
+        only_broke(&rig, Rule::Deadlock);
+    }));
+}
+
+#[test]
+fn the_maker_of_all_ranks_may_wait_for_one_that_a_slow_thread_has() {
+    let (rig, comms) = with_one_rank_in_a_barrier();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let own = rig.guest(1);
+            sleep(LONG);
+            ok!(own, HcclBarrier(comms[1], own.stream));
+            ok!(own, aclrtSynchronizeStream(own.stream));
+        });
+        ok!(rig, aclrtSynchronizeStream(rig.stream));
+    });
+}
+
+#[test]
+#[ignore = "`processes` starts it, with HCCL_EXEC_TIMEOUT"]
+fn a_rank_never_comes() {
+    let (rig, _) = with_one_rank_in_a_barrier();
+    // With a time limit, only so that it ends where the variable is not set.
+    let status = c!(rig, aclrtSynchronizeStreamWithTimeout(rig.stream, 60_000));
+    assert_eq!(status, 107_020);
+    assert_has(
+        &rig.error_text().unwrap(),
+        &[
+            "the ranks [1] have not come within HCCL_EXEC_TIMEOUT, and rank 0 waits in HcclBarrier()",
+        ],
+    );
+}
+
 #[test]
 fn a_ring_in_which_all_send_first_is_a_deadlock() {
     let rig = ranks(3, |rank| {
@@ -189,13 +245,16 @@ fn a_slow_thread_is_no_deadlock_while_another_of_its_device_waits() {
         let warm = std::sync::Barrier::new(2);
         let drive = |index: usize| {
             let own = rank.guest(rank.number);
-            for is_slow in [false, index == rank.number] {
-                if is_slow {
+            for is_first in [true, false] {
+                if !is_first && index == rank.number {
                     sleep(LONG);
                 }
                 ok!(own, HcclBarrier(comms[index], own.stream));
+                if is_first {
+                    // Until both have made a call, either thread's wait counts for both.
+                    warm.wait();
+                }
                 ok!(own, aclrtSynchronizeStream(own.stream));
-                warm.wait();
             }
         };
         std::thread::scope(|scope| drop([0, 1].map(|index| scope.spawn(move || drive(index)))));

@@ -40,14 +40,22 @@ fn a_rank() {
     assert_eq!(rank.wait().0, 0);
 }
 
+/// This program, running one of its ignored tests.
+fn only(test: &str) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--ignored", "--nocapture", "--exact", test]);
+    command
+}
+
+#[track_caller]
+fn assert_passes(test: &mut Command) {
+    let output = test.output().unwrap();
+    let said = [output.stdout, output.stderr].concat();
+    assert_has(&String::from_utf8_lossy(&said), &["ok. 1 passed"]);
+}
+
 fn start(place: &str, info: &[u8], connect_timeout: &str) -> Child {
-    let mut child = Command::new(std::env::current_exe().unwrap())
-        .args([
-            "--ignored",
-            "--nocapture",
-            "--exact",
-            "hccl::processes::a_rank",
-        ])
+    let mut child = only("hccl::processes::a_rank")
         .envs([(RANK, place), ("HCCL_CONNECT_TIMEOUT", connect_timeout)])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -126,6 +134,17 @@ fn ranks_that_never_join_are_named_after_the_time_for_connecting() {
         &String::from_utf8_lossy(&output),
         &["9 [emulator]", "the ranks [0, 2] have not joined"],
     );
+}
+
+#[test]
+fn ranks_that_never_come_are_named_after_a_time_that_the_user_sets() {
+    assert_passes(only("hccl::faults::a_rank_never_comes").env("HCCL_EXEC_TIMEOUT", "0.2"));
+}
+
+#[test]
+fn one_thread_that_waits_before_it_has_called_for_all_its_ranks_is_a_deadlock() {
+    let test = "hccl::faults::the_only_thread_waits_for_one_of_its_ranks";
+    assert_passes(&mut only(test));
 }
 
 #[test]
