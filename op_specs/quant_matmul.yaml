@@ -45,7 +45,7 @@ require:
   - {that: not bias or rank(bias) == 1 or len(batch) == 1, else: a `bias` for each batch needs an output of rank 3}
 outputs:
   out: O[*batch, M, N]
-split: [batch, M, N]
+split: [M, N, batch]
 reference: crate::reference::quant_matmul
 cpu: {function: crate::cpu::quant_matmul, transposed: [x2]}
 aclnn:
