@@ -14,9 +14,12 @@ LOOPBACK = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=
 
 def torchrun(ranks, *arguments):
     launcher = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
+    variables = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
+    # The example chooses that itself, whatever the rest of the suite runs with.
+    variables.pop("ASCEND_OPS_COMPOSE", None)
     finished = subprocess.run(
         [*launcher, *LOOPBACK, EXAMPLE, f"--device={DEVICE}", *arguments],
-        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+        env=variables,
         capture_output=True,
         text=True,
         timeout=900,
