@@ -34,9 +34,17 @@ def expressions() -> dict[str, Expression]:
     import torch
 
     other = {torch.float32: torch.bfloat16, torch.bfloat16: torch.float32}
+    has_bf16_product = torch.ops.mkldnn._is_mkldnn_bf16_supported()
+
+    def product(x: Any, y: Any) -> Any:
+        if x.is_cpu and x.dtype == torch.bfloat16 and not has_bf16_product:
+            # PyTorch's plain loops for bf16 would be a peer that anything beats.
+            return (x.float() @ y.float()).bfloat16()
+        return x @ y
+
     return {
-        "x @ y": lambda x, y: x @ y,
-        "x @ y.T": lambda x, y: x @ y.T,
+        "x @ y": product,
+        "x @ y.T": lambda x, y: product(x, y.T),
         "x + y": lambda x, y: x + y,
         "x.softmax(-1)": lambda x, y: x.softmax(-1),
         "x.sum()": lambda x, y: x.sum(),

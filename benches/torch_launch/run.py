@@ -23,7 +23,7 @@ CALLS = 200
 MODES = {"0": "off", "1": "default"}
 HEADER = """\
 | Queue | Autograd | Ours, µs | torch_npu, µs | Bare C calls, µs | Ours / torch_npu |
-|---|---|---|---|---|---|"""
+|---|---|--:|--:|--:|--:|"""
 
 Batch = Callable[[], None]
 

@@ -127,7 +127,7 @@ fn against_copy(levels: &[Level]) {
 fn against_peak(levels: &[Level]) {
     const TOKENS: usize = 2048;
     println!(
-        "\n| mHC pre, [{TOKENS},{STREAMS},{STREAM_WIDTH}] | Kernel (GFLOP/s) | FMA peak (GFLOP/s) | Share |\n|---|--:|--:|--:|"
+        "\n| mHC pre, [{TOKENS},{STREAMS},{STREAM_WIDTH}] | Kernel (GFLOP/s) | FMA peak (GFLOP/s) | Share of the peak |\n|---|--:|--:|--:|"
     );
     let mut kernel = workloads::mhc_pre_sinkhorn(TOKENS);
     // Only the product with `phi` is counted.
