@@ -103,18 +103,30 @@ impl Cann {
 
     /// The release as CANN spells it, such as `8.1.RC1` or `9.1.0`, if it tells.
     pub fn release(&self) -> Option<String> {
+        self.package_version(sys::ACL_PKG_NAME_CANN)
+    }
+
+    /// The version of the NPU driver, such as `25.0.RC1`, if CANN reports one.
+    ///
+    /// CANN reads it from the driver's folder, which it finds through `/etc/ascend_install.info`.
+    /// A container may lack both.
+    pub fn driver_version(&self) -> Option<String> {
+        self.package_version(sys::ACL_PKG_NAME_DRIVER)
+    }
+
+    /// Whether any of its libraries exports `name`.
+    #[doc(hidden)]
+    pub fn exports(&self, name: &CStr) -> bool {
+        (0..self.libraries().len()).any(|library| self.0.resolver.symbol(library, name).is_some())
+    }
+
+    fn package_version(&self, package: sys::aclCANNPackageName) -> Option<String> {
         let mut found = sys::aclCANNPackageVersion {
             version: [0; 128],
             parts: [0; 384],
         };
         // SAFETY: the call writes only to `found`, and works before `aclInit`.
-        unsafe {
-            acl!(
-                self,
-                aclsysGetCANNVersion(sys::ACL_PKG_NAME_CANN, &mut found)
-            )
-        }
-        .ok()?;
+        unsafe { acl!(self, aclsysGetCANNVersion(package, &mut found)) }.ok()?;
         let text = CStr::from_bytes_until_nul(bytemuck::cast_slice(&found.version)).ok()?;
         Some(text.to_string_lossy().trim().into())
     }

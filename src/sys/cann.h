@@ -181,6 +181,7 @@ static const aclmdlRICaptureMode ACL_MODEL_RI_CAPTURE_MODE_RELAXED = 2;
 
 /* The package whose version is asked for. */
 static const aclCANNPackageName ACL_PKG_NAME_CANN = 0;
+static const aclCANNPackageName ACL_PKG_NAME_DRIVER = 7;
 
 /* Process, devices and contexts. */
 aclError aclInit(const char *config_path);

@@ -65,6 +65,10 @@ extern "C" fn on_load() {
     }
 }
 
+/// [`drop_in::MARKER`], which keeps a report from passing the emulator off as hardware.
+#[unsafe(no_mangle)]
+extern "C" fn ascend_ops_is_emulator() {}
+
 /// Fills the jump table of the library that `ascend-ops emulate` puts in front of this one.
 ///
 /// # Safety

@@ -4,6 +4,7 @@ use anyhow::Result;
 use ascend_ops::op::{Entry, Operator, Support};
 use ascend_ops::runtime::Cann;
 use ascend_ops::{Chip, Error};
+use ascend_ops_emulator::drop_in;
 use ascend_ops_golden_files::device::OpenDevice;
 
 use crate::emulation::Emulation;
@@ -82,6 +83,11 @@ fn describe(command: &CommandLine, cann: &Cann) -> Result<Exit> {
             .unwrap_or("not reported, so it counts as the newest"),
         cann.libraries().join("\n  ")
     ))?;
+    say(match cann.driver_version() {
+        _ if cann.exports(drop_in::MARKER) => "This CANN is the emulator.".into(),
+        Some(version) => format!("Driver: {version}"),
+        None => "Driver: not reported".into(),
+    })?;
     // The chip's name is only sure once a device is open.
     let opened = cann
         .device_count()

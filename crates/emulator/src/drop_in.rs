@@ -2,7 +2,7 @@
 //! The two come from one release, so none of this is a stable interface.
 
 use std::collections::BTreeSet;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,9 @@ use crate::{built_in, functions, max_workspace, shipped, slots, stubs};
 
 /// The environment variable that holds a [`Setup`] as JSON.
 pub const SETUP_VARIABLE: &str = "ASCEND_OPS_EMULATOR_SETUP";
+
+/// A symbol that the shared library exports and no real CANN does.
+pub const MARKER: &CStr = c"ascend_ops_is_emulator";
 
 /// What every process of a run plays, and where it reports.
 #[derive(Default, Serialize, Deserialize)]

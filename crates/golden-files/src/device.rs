@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use ascend_ops::golden::Standard;
 use ascend_ops::op::{Operator, Support};
 use ascend_ops::{Device, DeviceKind, Error};
-use ascend_ops_emulator::{Builder, Emulator, Misuse};
+use ascend_ops_emulator::{Builder, Emulator, Misuse, drop_in};
 
 /// A device, with the emulator that is behind it if one is.
 pub struct OpenDevice {
@@ -52,12 +52,24 @@ impl OpenDevice {
         }
     }
 
-    pub fn is_hardware(&self) -> bool {
+    /// Whether it is an `npu:N` of the installed CANN, which under `ascend-ops emulate` is the emulator.
+    pub fn is_installed_npu(&self) -> bool {
         self.device.kind() == DeviceKind::Npu && self.emulator.is_none()
     }
 
+    /// Whether the emulator is behind it, in this process or as the installed CANN.
+    pub fn is_emulated(&self) -> bool {
+        let cann = self.device.cann();
+        self.emulator.is_some() || cann.is_some_and(|cann| cann.exports(drop_in::MARKER))
+    }
+
+    /// Whether kernels run on a real NPU.
+    pub fn is_hardware(&self) -> bool {
+        self.is_installed_npu() && !self.is_emulated()
+    }
+
     pub fn standard(&self, op: &Operator) -> Standard {
-        if self.is_hardware() {
+        if self.is_installed_npu() {
             Standard::hardware()
         } else if matches!(op.support(&self.device), Ok(Support::Composed)) {
             // It stands in for a chip's kernel, and rounds after each of its parts.
@@ -84,6 +96,8 @@ impl OpenDevice {
             _ => {
                 let reason = if self.stands_in {
                     "no NPU was found, so "
+                } else if self.is_installed_npu() {
+                    "this CANN is the emulator, so "
                 } else {
                     ""
                 };

@@ -112,7 +112,7 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
             true => is_for_chip(suite),
             false => !args.ops.is_empty() && suite.group.is_none(),
         };
-        if device.is_hardware() {
+        if device.is_installed_npu() {
             for suite in suites.iter().filter(is_asked_for) {
                 suite.op.probe(&device.device)?;
             }

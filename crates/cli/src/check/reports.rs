@@ -1,12 +1,22 @@
 //! The results of `check`, for other programs.
 
 use ascend_ops::golden::Verdict;
+use ascend_ops::runtime::Cann;
 use ascend_ops_golden_files::check::{SuiteResults, Unchecked};
 use ascend_ops_golden_files::device::OpenDevice;
 use serde_json::{Value as Json, json};
 
 use super::Invocation;
 use crate::markup::{difference_json, escaped};
+
+/// The environment variables that change which code a case reaches.
+const VARIABLES: [&str; 5] = [
+    "ASCEND_OPS_CHIP",
+    "ASCEND_OPS_CANN",
+    "ASCEND_OPS_COMPOSE",
+    "ASCEND_OPS_EXECUTORS",
+    "ASCEND_OPS_SIMD",
+];
 
 fn word(verdict: Verdict) -> &'static str {
     match verdict {
@@ -23,16 +33,36 @@ pub(super) fn json(
     unchecked: &[Unchecked],
     invocation: &Invocation<'_>,
 ) -> Json {
-    let devices = devices.iter().map(|device| {
-        json!({"name": device.name, "hardware": device.is_hardware(), "description": device.introduction()})
+    let variables = VARIABLES.into_iter().filter_map(|name| {
+        let value = std::env::var_os(name)?;
+        Some((name, value.to_string_lossy().into_owned()))
     });
     json!({
         "version": 1,
         "passed": all.iter().all(SuiteResults::passed),
         "seed": invocation.args.seed,
-        "devices": devices.collect::<Json>(),
+        "ascend_ops": env!("CARGO_PKG_VERSION"),
+        "arch": std::env::consts::ARCH,
+        "variables": variables.collect::<Json>(),
+        "tolerance_flags": invocation.args.tolerances.as_flags().trim(),
+        "devices": devices.iter().map(device_json).collect::<Json>(),
         "results": all.iter().map(|suite| suite_json(suite, invocation)).collect::<Json>(),
         "not_checked": unchecked.iter().map(|(op, reason)| json!({"operator": op, "reason": reason})).collect::<Json>(),
+    })
+}
+
+/// The chip and the versions are those that the device's CANN reports, whatever [`VARIABLES`] say.
+fn device_json(open: &OpenDevice) -> Json {
+    let cann = open.device.cann();
+    json!({
+        "name": open.name,
+        "hardware": open.is_hardware(),
+        "emulated": open.is_emulated(),
+        "description": open.introduction(),
+        "chip": open.device.soc_name(),
+        "family": open.device.chip().map(|family| family.to_string()),
+        "cann": cann.and_then(Cann::release),
+        "driver": cann.and_then(Cann::driver_version),
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod files;
 mod names;
+mod reports;
 mod rules;
 mod signals;
 mod specs;
