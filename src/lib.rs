@@ -73,22 +73,37 @@ pub mod aten {
     include!(concat!(env!("OUT_DIR"), "/ascend_ops/aten/mod.rs"));
 }
 
+/// The manual's pages that have Rust examples, so that those run as doctests.
 #[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
 
-#[cfg(doctest)]
-#[doc = include_str!("../docs/core-operators.md")]
-struct CoreOperators;
+    #[doc = include_str!("../docs/communicator.md")]
+    struct Communicator;
 
-#[cfg(doctest)]
-#[doc = include_str!("../docs/communicator.md")]
-struct Communicators;
+    #[doc = include_str!("../docs/composed.md")]
+    struct Composed;
 
-#[cfg(doctest)]
-#[doc = include_str!("../docs/graphs.md")]
-struct Graphs;
+    #[doc = include_str!("../docs/core-operators.md")]
+    struct CoreOperators;
 
-#[cfg(all(doctest, feature = "io"))]
-#[doc = include_str!("../docs/tensor-files.md")]
-struct TensorFiles;
+    #[doc = include_str!("../docs/emulator.md")]
+    struct Emulator;
+
+    #[doc = include_str!("../docs/graphs.md")]
+    struct Graphs;
+
+    #[doc = include_str!("../docs/host.md")]
+    struct Host;
+
+    #[doc = include_str!("../docs/spec-families.md")]
+    struct SpecFamilies;
+
+    #[doc = include_str!("../docs/tiles.md")]
+    struct Tiles;
+
+    #[cfg(feature = "io")]
+    #[doc = include_str!("../docs/tensor-files.md")]
+    struct TensorFiles;
+}

@@ -288,14 +288,26 @@ pub(crate) fn entry_points(op: &Operator) -> Listing<4> {
 const PREFACE: &str = "\
 # Operators
 
-This page is generated from the specs by `ascend-ops list --markdown`. To change it, edit a spec.
-The [core operators](aten.md) have a page of their own.
+Use this page to look up the arguments, results, chips and tolerances of a fused operator. The
+[core operators](aten.md) have a page of their own. The command prints the same for one operator, and with
+`--spec` it prints every rule, including the dtypes and sizes that each chip is limited to:
 
-In a type, `T[*rows, D]` is a tensor of dtype `T` with any number of leading dimensions, `?` marks
-what is optional, and `|` separates shapes that are all accepted, or only where their `if` holds.
-`for i in n` makes a list of `n` tensors. A mode is a group of sample calls, and a name for
-`ascend-ops run --mode`. Entry points are listed in order of preference. A chip takes fewer dtypes and
-sizes than the CPU: `ascend-ops show OP --spec` prints those limits and every other rule.";
+```sh
+ascend-ops show npu_rms_norm
+ascend-ops show npu_rms_norm --spec
+```
+
+| Notation | Meaning |
+|---|---|
+| `T[*rows, D]` | A tensor of dtype `T`, with any number of leading dimensions and a last one of size `D`. The YAML after an operator's tables defines `T` and any computed sizes |
+| `?` | The argument is optional |
+| `[N] \\| [1]` | Either shape is accepted. A shape with `if` applies only where its condition holds |
+| `for i in n` | A list of `n` tensors |
+| compared | Which [tolerance](command-line.md#tolerances) `check` and `compare` apply to the output |
+| mode | A named group of sample calls, which `ascend-ops run --mode` accepts |
+| entry point | An aclnn function that can run the operator. They are listed in order of preference |
+
+`ascend-ops list --markdown` generates this page from the specs. To change it, edit a spec and run `ci/refresh`.";
 
 /// The operator reference.
 pub(crate) fn reference(ops: &[&Operator]) -> String {
@@ -334,11 +346,16 @@ pub(crate) fn groups<'a>(
 const CORE_PREFACE: &str = "\
 # The core operators
 
-This page is generated from the specs by `ascend-ops list aten --markdown`. To change it, edit a spec.
+Use this page to find the Rust module and the aclnn functions of a [core operator](core-operators.md). Each module is in
+`ascend_ops::aten`. The command describes an operator's arguments, and with `--spec` prints each chip's dtypes and rules:
 
-Each [core operator](core-operators.md) is a module of `ascend_ops::aten`. `ascend-ops show OP` describes its
-arguments, and with `--spec` prints each chip's dtypes and rules. An entry point is in every CANN from 8.1 on,
-for every chip, unless it says otherwise.";
+```sh
+ascend-ops show add.Tensor
+ascend-ops show add.Tensor --spec
+```
+
+An entry point exists in every CANN release from 8.1 on, and for every chip, unless its row says otherwise.
+`ascend-ops list aten --markdown` generates this page from the specs. To change it, edit a spec and run `ci/refresh`.";
 
 /// The reference page of the core operators: a line for each.
 pub(crate) fn core_reference(ops: &[&'static Operator]) -> String {

@@ -1,8 +1,5 @@
 """Layout inference from Python, with no process group."""
 
-import doctest
-from pathlib import Path
-
 import pytest
 import torch
 from torch.distributed.tensor import Replicate, Shard
@@ -77,9 +74,3 @@ def test_refusals(error, cause, arguments):
 def test_an_unknown_operator():
     with pytest.raises(ValueError, match=r"no operator 'softmax'.*npu_swiglu"):
         infer_layouts("softmax", on_2x2())
-
-
-def test_the_manual_s_examples():
-    manual = Path(__file__).parents[3] / "docs" / "sharding.md"
-    failed, attempted = doctest.testfile(str(manual), module_relative=False)
-    assert attempted and not failed

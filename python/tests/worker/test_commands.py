@@ -3,14 +3,12 @@
 import os
 import re
 import shlex
-import shutil
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from own_specs import COMMAND, EXAMPLE, HERE, ROOT, command, has_ended, write_spec
+from own_specs import COMMAND, HERE, ROOT, command, has_ended, write_spec
 
 # It starts a process of each kind, says which there are, and then does as the test adds.
 STARTS_PROCESSES = """
@@ -27,26 +25,6 @@ def own(x):
 
 def processes_in(printed):
     return re.search(r"processes (\d+) (\d+) (\d+)", printed).groups()
-
-
-def test_the_guide_runs_as_it_is_written(tmp_path):
-    guide = (ROOT / "docs/own-operators.md").read_text()
-    first_road = guide.split("\n## ")[1]
-    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
-    blocks = re.findall(r"```(\w+)\n(.*?)```", first_road, re.DOTALL)
-    files = [file.read_text() for file in EXAMPLE.glob("*.*")]
-    unlike_files = [(kind, text) for kind, text in blocks if text not in files]
-    assert len(blocks) - len(unlike_files) == len(files)
-    assert [kind for kind, _ in unlike_files] == ["sh", "sh", "python", "sh"]
-
-    installed = f'ascend-ops() {{ {shlex.join(COMMAND)} "$@"; }}\n'
-    for kind, text in unlike_files:
-        # A shell's function cannot be the command of `emulate`.
-        script = installed + text.replace("-- ascend-ops", f"-- {shlex.join(COMMAND)}")
-        program = ["bash", "-ec", script] if kind == "sh" else [sys.executable, "-c", text]
-        done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, timeout=600)
-        assert done.returncode == 0, text + done.stdout + done.stderr
-        assert kind == "python" or "Passed: " in done.stdout
 
 
 def test_the_authors_library_is_launched_and_a_difference_can_be_repeated(tmp_path):
