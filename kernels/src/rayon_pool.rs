@@ -4,25 +4,28 @@
 //! want the lock that the thread holds. Any other thread waits until the pool gets round to its
 //! tasks, which is never if the pool's threads are all waiting for that lock. So here the caller
 //! takes every task that no helper has started, and then waits until the started ones are done.
+//!
+//! A model makes its calls microseconds apart, so a helper waits a little for the caller's next.
 
 use std::any::Any;
 use std::error::Error;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::{Parallel, Serial};
 
-/// A busy pool gets no more helpers from a thread that has queued this many.
-const MOST_QUEUED: usize = 4096;
+/// How long a thread waits for another before it sleeps. Being woken can take as long as a small
+/// kernel.
+const WAIT_AWAKE: Duration = Duration::from_micros(200);
 
-/// How long the caller waits before it sleeps. Being woken can take as long as a small kernel.
-const WAIT_AWAKE: Duration = Duration::from_micros(100);
+/// A helper that has held its thread this long waits for no more calls: the pool has other users.
+const LONGEST_STAY: Duration = Duration::from_millis(10);
 
 thread_local! {
-    /// Each helper that this thread has queued holds a clone until it ends.
-    static QUEUED: Arc<()> = Arc::default();
+    static TEAM: Arc<Team> = Arc::default();
 }
 
 /// Runs on rayon's current pool, or on the calling thread if the global pool cannot be started,
@@ -40,9 +43,8 @@ impl Parallel for Rayon {
     }
 
     fn run(&self, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
-        let queued = QUEUED.try_with(Arc::clone).ok();
-        let queued = queued.filter(|queued| Arc::strong_count(queued) < MOST_QUEUED);
-        let Some(queued) = queued.filter(|_| tasks > 1 && has_pool()) else {
+        let team = TEAM.try_with(Arc::clone).ok();
+        let Some(team) = team.filter(|_| tasks > 1 && has_pool()) else {
             return Serial.run(tasks, task);
         };
         // SAFETY: only the lifetime changes. The reference is reached through `Progress` alone,
@@ -54,18 +56,20 @@ impl Parallel for Rayon {
                 task: Some(task),
                 unstarted: 0..tasks,
                 running: 0,
+                is_caller_asleep: false,
                 panic: None,
             }),
             idle: Condvar::new(),
         });
         let finish = Finish(&call);
-        for _ in 1..tasks {
-            let call = call.clone();
-            let queued = queued.clone();
-            rayon::spawn(move || {
-                call.take_tasks();
-                drop(queued);
-            });
+        // A caller within the pool may run its own helper later, which would wait in vain.
+        let stay = match rayon::current_thread_index() {
+            Some(_) => Duration::ZERO,
+            None => LONGEST_STAY,
+        };
+        for _ in 0..team.post(&call, tasks - 1) {
+            let team = team.clone();
+            rayon::spawn(move || team.help(stay));
         }
         call.take_tasks();
         drop(finish);
@@ -89,6 +93,65 @@ fn has_pool() -> bool {
     rayon::current_thread_index().is_some() || *OWNER.get_or_init(start) == Some(std::process::id())
 }
 
+/// One thread's helpers.
+#[derive(Default)]
+struct Team {
+    roster: Mutex<Roster>,
+    /// How many calls there have been. It changes only under the lock, and is polled without it.
+    posted: AtomicUsize,
+}
+
+#[derive(Default)]
+struct Roster {
+    latest: Option<Arc<Call>>,
+    /// Queued, working or waiting. Each looks at the latest call before it leaves.
+    helpers: usize,
+}
+
+impl Team {
+    fn roster(&self) -> MutexGuard<'_, Roster> {
+        self.roster.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Offers `call` to the helpers. Returns how many more must be spawned to make up `wanted`.
+    fn post(&self, call: &Arc<Call>, wanted: usize) -> usize {
+        let mut roster = self.roster();
+        roster.latest = Some(call.clone());
+        let missing = wanted.saturating_sub(roster.helpers);
+        roster.helpers += missing;
+        self.posted.fetch_add(1, Relaxed);
+        missing
+    }
+
+    fn help(&self, stay: Duration) {
+        let start = Instant::now();
+        let mut seen = 0;
+        while let Some(call) = self.call_after(&mut seen) {
+            call.take_tasks();
+            wait_awake(|| self.posted.load(Relaxed) == seen && start.elapsed() < stay);
+        }
+    }
+
+    /// The latest call, if it is new. If not, the helper has left.
+    fn call_after(&self, seen: &mut usize) -> Option<Arc<Call>> {
+        let mut roster = self.roster();
+        let posted = self.posted.load(Relaxed);
+        if std::mem::replace(seen, posted) == posted {
+            roster.helpers -= 1;
+            return None;
+        }
+        roster.latest.clone()
+    }
+}
+
+/// Waits while `condition` holds, for at most [`WAIT_AWAKE`].
+fn wait_awake(condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while condition() && start.elapsed() < WAIT_AWAKE {
+        std::thread::yield_now();
+    }
+}
+
 type Task = &'static (dyn Fn(usize) + Sync);
 
 /// One parallel-for. A helper that comes late keeps it, and finds nothing to do.
@@ -103,6 +166,7 @@ struct Progress {
     task: Option<Task>,
     unstarted: Range<usize>,
     running: usize,
+    is_caller_asleep: bool,
     panic: Option<Box<dyn Any + Send>>,
 }
 
@@ -123,7 +187,7 @@ impl Call {
                 progress.panic.get_or_insert(panic);
             }
         }
-        if progress.task.is_none() && progress.running == 0 {
+        if progress.is_caller_asleep && progress.running == 0 {
             self.idle.notify_one();
         }
     }
@@ -136,10 +200,9 @@ impl Drop for Finish<'_> {
     fn drop(&mut self) {
         let call = self.0;
         call.progress().task = None;
-        let start = Instant::now();
-        while call.progress().running > 0 && start.elapsed() < WAIT_AWAKE {
-            std::thread::yield_now();
-        }
-        drop(call.idle.wait_while(call.progress(), |now| now.running > 0));
+        wait_awake(|| call.progress().running > 0);
+        let mut progress = call.progress();
+        progress.is_caller_asleep = progress.running > 0;
+        drop(call.idle.wait_while(progress, |now| now.running > 0));
     }
 }

@@ -1,5 +1,6 @@
 //! `Rayon` keeps the promises of `Parallel`, whatever else the pool has to do.
 
+use std::collections::HashSet;
 use std::panic::catch_unwind;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
@@ -73,6 +74,24 @@ fn a_call_ends_while_the_whole_pool_waits_for_its_caller() {
         indices_run(3)
     });
     assert_eq!(seen, [0, 1, 2]);
+}
+
+#[test]
+fn each_call_gets_a_helper_whether_the_last_one_is_waiting_leaving_or_gone() {
+    let counts = within_a_minute(|| {
+        let call = |pause| {
+            thread::sleep(Duration::from_micros(pause));
+            let both = Barrier::new(2);
+            let threads = Mutex::new(HashSet::new());
+            Rayon.run(2, &|_| {
+                both.wait();
+                threads.lock().unwrap().insert(thread::current().id());
+            });
+            threads.into_inner().unwrap().len()
+        };
+        Vec::from_iter((0..400).step_by(2).map(call))
+    });
+    assert_eq!(counts, [2; 200]);
 }
 
 #[test]
