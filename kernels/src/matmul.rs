@@ -7,7 +7,7 @@ use crate::error::{Result, check_len};
 use crate::norm::widened;
 use crate::scratch::{Scratch, panel_stride, try_collect};
 use crate::simd::int8::{FEW_ROWS, Product};
-use crate::simd::{Level, rows};
+use crate::simd::{Level, columns_per_job, rows};
 use crate::slices::{Floats, FloatsMut, row};
 
 /// The most rows that share one pass over the weights.
@@ -15,10 +15,13 @@ const BLOCK_ROWS: usize = 528;
 
 /// The most columns of a block. Its sums and packed operands stay in the second-level cache, so one
 /// with more than half of the rows has half as many.
-const BLOCK_COLUMNS: usize = 512;
+const BLOCK_COLUMNS: usize = 576;
 
 /// The same for a few rows, whose time goes into reading long stretches of weights.
 const FEW_ROWS_COLUMNS: usize = 2048;
+
+/// Reading the weights from memory takes about as long as multiplying this many rows with them.
+const READING_ROWS: usize = 6;
 
 /// A value for each output column.
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +63,10 @@ enum Results {
 
 impl QuantMatmul<'_> {
     /// Writes `out`, `[M, N]`, in any format.
+    ///
+    /// # Errors
+    ///
+    /// If a slice does not have the length that `sizes` give it, or there is no working memory.
     pub fn run(&self, cpu: Cpu, out: FloatsMut) -> Result {
         self.in_blocks(cpu, out, Results::Scaled)
     }
@@ -78,7 +85,7 @@ impl QuantMatmul<'_> {
         if m == 0 || n == 0 {
             return Ok(());
         }
-        let threads = cpu.threads_for((k * n / 16).saturating_mul(m + 2) + m * n);
+        let threads = cpu.threads_for((k * n / 16).saturating_mul(m + READING_ROWS) + m * n);
         let block_rows = m.div_ceil(m.div_ceil(BLOCK_ROWS));
         let widest = if m <= FEW_ROWS {
             FEW_ROWS_COLUMNS
@@ -87,7 +94,7 @@ impl QuantMatmul<'_> {
         } else {
             BLOCK_COLUMNS
         };
-        let block_columns = widest.min(n.div_ceil(threads).next_multiple_of(64));
+        let block_columns = columns_per_job(cpu.level, n, widest, threads);
         let jobs = spans(m, block_rows).flat_map(|rows| {
             let mut rest = try_collect(rows.clone().map(|_| out.take(n)));
             spans(n, block_columns).map(move |columns| {
@@ -148,7 +155,8 @@ impl QuantMatmul<'_> {
         } else {
             rows::widen(level, self.scale.slice(columns.clone()), None, &mut scale);
         }
-        let (mut before, mut after) = (Scratch::<i32>::zeroed(len)?, Scratch::<f32>::zeroed(len)?);
+        let mut before = Scratch::<i32>::zeroed(len)?;
+        let mut after = Scratch::<f32>::zeroed(len)?;
         match self.bias {
             None => {}
             Some(Bias::Integer(bias)) => before.copy_from_slice(&bias[columns]),

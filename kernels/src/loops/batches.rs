@@ -20,7 +20,9 @@ pub fn for_each_product<Job: Send>(
     jobs.by_ref()
         .take(large)
         .try_for_each(|job| run(cpu, job))?;
-    let (level, threads) = (cpu.level, threads.min(jobs.len()));
-    let parallel = &Serial;
-    cpu.try_for_each(threads, jobs, |job| run(Cpu { parallel, level }, job))
+    let serial = Cpu {
+        parallel: &Serial,
+        ..cpu
+    };
+    cpu.try_for_each(threads.min(jobs.len()), jobs, |job| run(serial, job))
 }

@@ -3,23 +3,28 @@
 use std::ops::Range;
 
 use super::block::{Blocks, Buffer, typed, typed_mut};
-use super::dequantize::{Dequantizer, Scales, integer_weights};
+use super::dequantize::{Dequantizer, Scales};
 use super::elements::{Grid, Source, Tile};
 use super::function::tuned;
+use super::integer_weights::integer_weights;
 use super::number::{Number, Wide};
 use super::operands::Operand;
-use super::panels::{FEW_ROWS, Method, Multiplier, STRIP};
+use super::panels::{FEW_ROWS, Method, Multiplier, sizes};
 use super::view::{Layout, View, ViewMut};
 use super::walk::Walk;
 use super::{Scalar, with_number};
 use crate::error::{Result, invalid};
+use crate::simd::{columns_per_job, int4};
 use crate::{Cpu, Level};
 
 /// The most rows and columns of a tile. Its sums and packed rows stay in the second-level cache.
-const TILE: [usize; 2] = [528, 256];
+const TILE: [usize; 2] = [528, 288];
 
 /// The most columns for a few rows, whose time goes into reading long stretches of weights.
 const FEW_ROWS_COLUMNS: usize = 4096;
+
+/// Reading a matrix from memory takes about as long as multiplying this many rows with it.
+const READING_ROWS: usize = 6;
 
 /// `out = beta * c + alpha * a @ b`, rounded once.
 ///
@@ -55,13 +60,14 @@ impl<'a> Matmul<'a> {
     }
 
     /// [`run`](Self::run) for matrices, with `(b + offset) * scale` in the place of `b`. That is never
-    /// built: the scales are applied to the f32 sums of each group.
+    /// built whole, nor rounded to less than f32.
     ///
     /// `b` is int8 or int4, or has eight int4 in each i32, the first lowest: `[K, N / 8]` or `[K / 8, N]`.
     pub fn run_dequantized(&self, cpu: Cpu, scales: Scales, out: ViewMut) -> Result {
         let mut buffer = Buffer::default();
         let b = integer_weights(cpu, self.a, self.b, &mut buffer)?;
-        let dequantizer = Dequantizer::new(cpu, self.a, b, scales)?;
+        let mut tables = Default::default();
+        let dequantizer = Dequantizer::new(cpu, self.a, b, scales, &mut tables)?;
         out.expect_shape("out", &[self.a.shape()[0], b.shape()[1]])?;
         Matmul { b, ..*self }.multiply(cpu, Some(&dequantizer), out)
     }
@@ -88,10 +94,8 @@ impl<'a> Matmul<'a> {
             let shape = [&out.shape()[..rows], &matrix].concat();
             Ok(view.with(view.layout.broadcast(name, &shape)?))
         };
-        let (mut a, mut b) = (
-            broadcast("a", self.a, [m, k])?,
-            broadcast("b", self.b, [k, n])?,
-        );
+        let mut a = broadcast("a", self.a, [m, k])?;
+        let mut b = broadcast("b", self.b, [k, n])?;
         let mut addend = self.addend.filter(|(beta, _)| beta.is_true());
         if let Some((_, Operand::Tensor(c))) = &mut addend {
             *c = broadcast("c", *c, [m, n])?;
@@ -108,7 +112,8 @@ impl<'a> Matmul<'a> {
                 *c = transposed(*c);
             }
         }
-        let (mut a, b) = (Batch::new(a), Batch::new(b));
+        let mut a = Batch::new(a);
+        let b = Batch::new(b);
         if b.starts.even_stride() == Some(0) {
             a.stack();
         }
@@ -182,14 +187,13 @@ struct Plan<'a> {
 impl Plan<'_> {
     /// `[M, K, N]`.
     fn sizes(&self) -> [usize; 3] {
-        let ([m, k, ..], [_, n, ..]) = (self.a.first.layout.sizes, self.b.first.layout.sizes);
-        [m, k, n]
+        sizes(self.a.first, self.b.first)
     }
 
     fn grid(&self, cpu: Cpu, numel: usize) -> Grid {
         let [m, k, n] = self.sizes();
         let rows = numel / n;
-        let work = (k.saturating_mul(n) / 16).saturating_mul(rows + 2 * (rows / m));
+        let work = (k.saturating_mul(n) / 16).saturating_mul(rows + READING_ROWS * (rows / m));
         let threads = cpu.threads_for(work.saturating_add(numel));
         // Unpacked weights must fit the cache, and along the depth a narrow tile reads as well.
         let is_narrow = self.dequantizer.is_some() && matches!(self.method, Method::Dots);
@@ -204,7 +208,10 @@ impl Plan<'_> {
             m * (TILE[0] / m).min((rows / m).div_ceil(threads))
         };
         let across = threads.div_ceil(rows.div_ceil(tile_rows));
-        let tile_columns = widest.min(n.div_ceil(across).next_multiple_of(STRIP));
+        let mut tile_columns = columns_per_job(cpu.level, n, widest, across);
+        if matches!(self.method, Method::Int4Rows) {
+            tile_columns = tile_columns.next_multiple_of(int4::STRIP);
+        }
         Grid {
             rows,
             tile: [tile_rows, tile_columns],
@@ -213,17 +220,18 @@ impl Plan<'_> {
     }
 
     fn fill<T: Number>(&self, level: Level, tile: &mut Tile) -> Result {
-        let ([m, _, n], dtype) = (self.sizes(), self.wide.dtype());
-        let (
-            Range {
-                start: mut row,
-                end,
-            },
-            columns,
-        ) = (tile.rows(), tile.columns());
+        let [m, _, n] = self.sizes();
+        let dtype = self.wide.dtype();
+        let Range {
+            start: mut row,
+            end,
+        } = tile.rows();
+        let columns = tile.columns();
         let mut multiplier = Multiplier::new(level, self.wide, &self.method);
-        let (mut reader, mut writer) = (Blocks::new(level, dtype), Blocks::new(level, dtype));
-        let (mut constant, mut scaled) = (Buffer::default(), Buffer::default());
+        let mut reader = Blocks::new(level, dtype);
+        let mut writer = Blocks::new(level, dtype);
+        let mut constant = Buffer::default();
+        let mut scaled = Buffer::default();
         let alpha = T::from_scalar(self.alpha);
         let (beta, c) = self.addend.unzip();
         let beta = beta.map_or(T::ZERO, T::from_scalar);
@@ -234,15 +242,16 @@ impl Plan<'_> {
         while row < end {
             let (index, first) = (row / m, row % m);
             let rows = first..m.min(first + end - row);
-            let (a, b) = (self.a.matrix(index), self.b.matrix(index));
+            let a = self.a.matrix(index);
             let a = a.with(a.layout.narrow(0, rows.clone()));
+            let b = self.b.matrix(index);
             let b = b.with(b.layout.narrow(1, columns.clone()));
             let (sums, strip) = match self.dequantizer {
                 Some(weights) => {
                     let corner = [rows.start, columns.start];
                     weights.sums(&mut multiplier, [a, b], corner, &mut scaled)?
                 }
-                None => multiplier.sums(a, b)?,
+                None => multiplier.sums(a, b, None)?,
             };
             for within in 0..rows.len() {
                 let range = row * n + columns.start..row * n + columns.end;

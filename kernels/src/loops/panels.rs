@@ -14,6 +14,8 @@ use crate::Level;
 use crate::cpu::spans;
 use crate::error::Result;
 use crate::simd::dense::{FewRows, PairProduct, multiply_f64, pair_product};
+use crate::simd::int4::{self, Int4Weights};
+use crate::simd::pack::{SQUARE, pack};
 use crate::simd::{Lookahead, Panel, Product, Sums, mix, vectorized};
 
 /// Up to this many rows, weights are not worth packing.
@@ -34,6 +36,8 @@ pub(super) enum Method {
     Rows,
     /// The same along the depth.
     Dots,
+    /// As `Rows`, for int4.
+    Int4Rows,
     /// Panels of the wide type.
     Panels,
     /// Panels of pairs of bf16.
@@ -42,10 +46,14 @@ pub(super) enum Method {
 
 impl Method {
     pub(super) fn choose(level: Level, wide: Wide, a: View, b: View) -> Self {
-        // Int4 is unpacked to int8 before it is multiplied.
+        let rows = a.layout.sizes[0];
         let is_quantized = matches!(b.dtype, DType::I8 | DType::Int4);
         let is_float = matches!(b.dtype, DType::F32 | DType::F16 | DType::BF16);
-        if wide == Wide::F32 && (is_float || is_quantized) && a.layout.sizes[0] <= FEW_ROWS {
+        if has_int4_rows(b) {
+            if rows <= int4::FEW_ROWS {
+                return Self::Int4Rows;
+            }
+        } else if wide == Wide::F32 && (is_float || is_quantized) && rows <= FEW_ROWS {
             match b.layout.strides {
                 [1, ..] => return Self::Dots,
                 [_, 1, ..] => return Self::Rows,
@@ -58,11 +66,21 @@ impl Method {
     }
 }
 
+/// `[M, K, N]`.
+pub(super) fn sizes(a: View, b: View) -> [usize; 3] {
+    [a.layout.sizes[0], a.layout.sizes[1], b.layout.sizes[1]]
+}
+
+/// Whether `b` is int4 that is packed along its columns.
+pub(super) fn has_int4_rows(b: View) -> bool {
+    b.dtype == DType::Int4 && b.layout.strides[1] == 1
+}
+
 /// One job's working memory.
 pub(super) struct Multiplier<'a> {
     pub(super) level: Level,
     wide: Wide,
-    pub(super) method: &'a Method,
+    method: &'a Method,
     /// The dtype of the panels.
     dtype: DType,
     left: Factor,
@@ -99,28 +117,37 @@ impl<'a> Multiplier<'a> {
     pub(super) fn strip(&self, columns: usize) -> usize {
         match self.method {
             Method::Rows | Method::Dots => columns,
+            Method::Int4Rows => int4::STRIP,
             Method::Panels | Method::Pairs(_) => STRIP,
         }
     }
 
     /// `a @ b` as `[strips, rows, strip]`, and the number of columns in a strip.
-    pub(super) fn sums(&mut self, a: View, b: View) -> Result<(&[u8], usize)> {
-        let (rows, columns) = (a.layout.sizes[0], b.layout.sizes[1]);
+    ///
+    /// If `b` is int4, `scaled` is the same matrix with its scales, and the sums include those.
+    pub(super) fn sums(
+        &mut self,
+        a: View,
+        b: View,
+        scaled: Option<&Int4Weights>,
+    ) -> Result<(&[u8], usize)> {
+        let [rows, _, columns] = sizes(a, b);
         let strip = self.strip(columns);
         let len = rows * columns.next_multiple_of(strip);
         let mut buffer = std::mem::take(&mut self.sums);
         let sums = buffer.hold(self.wide.dtype(), len)?;
         sums.fill(0);
-        match self.method {
-            Method::Rows | Method::Dots => self.add_unpacked(a, b, typed_mut(sums))?,
-            Method::Panels | Method::Pairs(_) => self.add_panels(a, b, sums)?,
+        match (self.method, scaled) {
+            (Method::Rows | Method::Dots, _) => self.add_unpacked(a, b, typed_mut(sums))?,
+            (Method::Int4Rows, Some(b)) => self.add_int4_rows(a, b, typed_mut(sums))?,
+            _ => self.add_panels(a, b, scaled, sums)?,
         }
         self.sums = buffer;
         Ok((self.sums.hold(self.wide.dtype(), len)?, strip))
     }
 
     fn add_unpacked(&mut self, a: View, b: View, sums: &mut [f32]) -> Result {
-        let ([rows, depth, ..], [_, columns, ..]) = (a.layout.sizes, b.layout.sizes);
+        let [rows, depth, columns] = sizes(a, b);
         for steps in spans(depth, FEW_ROWS_DEPTH) {
             let layout = b.layout.narrow(0, steps.clone());
             let is_dots = matches!(self.method, Method::Dots);
@@ -142,8 +169,25 @@ impl<'a> Multiplier<'a> {
         Ok(())
     }
 
-    fn add_panels(&mut self, a: View, b: View, sums: &mut [u8]) -> Result {
-        let ([rows, depth, ..], [_, columns, ..]) = (a.layout.sizes, b.layout.sizes);
+    fn add_int4_rows(&mut self, a: View, b: &Int4Weights, sums: &mut [f32]) -> Result {
+        let [rows, depth, ..] = a.layout.sizes;
+        let sums = sums.as_chunks_mut().0;
+        for steps in spans(depth, FEW_ROWS_DEPTH) {
+            let shape = [rows, steps.len()];
+            let left = self.left.pack(a, [0..rows, steps.clone()], shape)?;
+            b.add_product(self.level, typed(left), steps, sums);
+        }
+        Ok(())
+    }
+
+    fn add_panels(
+        &mut self,
+        a: View,
+        b: View,
+        scaled: Option<&Int4Weights>,
+        sums: &mut [u8],
+    ) -> Result {
+        let [rows, depth, columns] = sizes(a, b);
         let group = if self.dtype == DType::BF16 { 2 } else { 1 };
         for steps in spans(depth, self.dtype.count_in(DEPTH_BYTES)) {
             let padded = steps.len().next_multiple_of(group);
@@ -160,7 +204,10 @@ impl<'a> Multiplier<'a> {
                     multiply(product(sizes, left, right, ahead), typed_mut(sums));
                     continue;
                 }
-                let right = self.right.pack(b, part, [padded, STRIP])?;
+                let right = match scaled {
+                    Some(b) => self.right.dequantize(self.level, b, part)?,
+                    None => self.right.pack_strip(self.level, b, part)?,
+                };
                 match self.wide {
                     Wide::F32 => {
                         let sums = Sums::Increase(typed_mut(sums));
@@ -196,7 +243,8 @@ impl Factor {
         [rows, columns]: [Range<usize>; 2],
         [height, width]: [usize; 2],
     ) -> Result<&[u8]> {
-        let (count, len) = (rows.len(), self.dtype.bytes_for(columns.len()));
+        let count = rows.len();
+        let len = self.dtype.bytes_for(columns.len());
         let part = matrix.with(matrix.layout.narrow(0, rows).narrow(1, columns));
         let panel = self.panel.hold(self.dtype, height * width)?;
         self.blocks.read_into(
@@ -212,6 +260,50 @@ impl Factor {
             }
         }
         panel[count * stride..].fill(0);
+        Ok(panel)
+    }
+
+    /// [`pack`](Self::pack) for a strip, in one pass where its dtype, sizes and strides allow.
+    fn pack_strip(
+        &mut self,
+        level: Level,
+        matrix: View,
+        [rows, columns]: [Range<usize>; 2],
+    ) -> Result<&[u8]> {
+        let shape = [rows.len(), STRIP];
+        let [down, across, ..] = matrix.layout.strides;
+        let widens = self.dtype == DType::F32
+            && matches!(
+                matrix.dtype,
+                DType::F32 | DType::F16 | DType::BF16 | DType::I8
+            );
+        let has_squares = rows.len().is_multiple_of(SQUARE) && columns.len().is_multiple_of(SQUARE);
+        if !(widens && has_squares && (down == 1 || across == 1)) {
+            return self.pack(matrix, [rows, columns], shape);
+        }
+        let width = columns.len();
+        let panel = self.panel.hold(DType::F32, rows.len() * STRIP)?;
+        if width < STRIP {
+            panel.fill(0);
+        }
+        let part = matrix.with(matrix.layout.narrow(0, rows).narrow(1, columns));
+        let transposed = across != 1;
+        let stride = if transposed { across } else { down };
+        let lines = typed_mut::<f32>(panel).as_chunks_mut::<STRIP>().0;
+        pack(level, part.weights(), stride, transposed, width, lines);
+        Ok(panel)
+    }
+
+    /// A strip of `matrix`, in f32.
+    fn dequantize(
+        &mut self,
+        level: Level,
+        matrix: &Int4Weights,
+        [rows, columns]: [Range<usize>; 2],
+    ) -> Result<&[u8]> {
+        let panel = self.panel.hold(DType::F32, rows.len() * STRIP)?;
+        let lines = typed_mut::<f32>(panel).as_chunks_mut::<STRIP>().0;
+        matrix.dequantize(level, rows, columns.start, lines);
         Ok(panel)
     }
 }
@@ -234,9 +326,10 @@ fn product<'a, T: Pod>(
 /// to fetch them ahead by itself.
 fn next_panel(matrix: View, [steps, columns]: [&Range<usize>; 2]) -> Lookahead {
     let [depth, width, ..] = matrix.layout.sizes;
-    let (steps, first) = match columns.end < width {
-        true => (steps.clone(), columns.end),
-        false => (steps.end..depth.min(steps.end + steps.len()), 0),
+    let (steps, first) = if columns.end < width {
+        (steps.clone(), columns.end)
+    } else {
+        (steps.end..depth.min(steps.end + steps.len()), 0)
     };
     let part = (matrix.layout.narrow(0, steps)).narrow(1, first..width.min(first + STRIP));
     let (lines, len, stride) = match (part.sizes, part.strides) {

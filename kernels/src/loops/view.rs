@@ -337,15 +337,24 @@ impl<'a> View<'a> {
 
     /// From the first element to the last, for i8, f16, bf16 and f32. It must have some.
     pub(super) fn weights(&self) -> Weights<'a> {
-        let [start, end] =
-            [self.layout.offset, self.layout.end()].map(|at| self.dtype.bytes_for(at));
-        let bytes = &self.bytes[start..end];
         match self.dtype {
-            DType::I8 => Weights::Int8(cast_slice(bytes)),
-            DType::F16 => Weights::Floats(Floats::F16(cast_slice(bytes))),
-            DType::BF16 => Weights::Floats(Floats::BF16(cast_slice(bytes))),
-            _ => Weights::Floats(Floats::F32(cast_slice(bytes))),
+            DType::I8 => Weights::Int8(cast_slice(self.span())),
+            _ => Weights::Floats(self.floats()),
         }
+    }
+
+    /// Likewise, for f16, bf16 and f32.
+    pub(super) fn floats(&self) -> Floats<'a> {
+        match self.dtype {
+            DType::F16 => Floats::F16(cast_slice(self.span())),
+            DType::BF16 => Floats::BF16(cast_slice(self.span())),
+            _ => Floats::F32(cast_slice(self.span())),
+        }
+    }
+
+    fn span(&self) -> &'a [u8] {
+        let start = self.dtype.bytes_for(self.layout.offset);
+        &self.bytes[start..self.dtype.bytes_for(self.layout.end())]
     }
 }
 

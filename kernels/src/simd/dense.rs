@@ -6,8 +6,8 @@ use super::block::{each, for_blocks};
 use super::isa::{Isa, Load};
 use super::level::{Level, dispatch};
 use super::memory::Stores;
-use super::tile::{MultiplyAdd, Panel, Product, Sums};
-use crate::slices::{Floats, row_mut, typed};
+use super::tile::{MultiplyAdd, Panel, Product, Sums, streams};
+use crate::slices::{Floats, row_mut};
 
 pub(crate) fn multiply_f64(level: Level, product: Product<f64>, sums: &mut [f64]) {
     #[derive(Clone, Copy)]
@@ -53,15 +53,18 @@ pub(crate) enum Weights<'a> {
     Int8(&'a [i8]),
 }
 
-/// As [`typed`].
+/// Evaluates `$body` with `$slice` bound to the typed slice inside `$weights`.
 macro_rules! with_weights {
     ($weights:expr, |$slice:ident| $body:expr) => {
         match $weights {
-            Weights::Floats(floats) => typed!(Floats, floats, |$slice| $body),
+            Weights::Floats($crate::Floats::F16($slice)) => $body,
+            Weights::Floats($crate::Floats::BF16($slice)) => $body,
+            Weights::Floats($crate::Floats::F32($slice)) => $body,
             Weights::Int8($slice) => $body,
         }
     };
 }
+pub(super) use with_weights;
 
 /// A few packed rows times weights, which are read once and where they lie.
 pub(crate) struct FewRows<'a> {
@@ -69,53 +72,53 @@ pub(crate) struct FewRows<'a> {
     pub(crate) sizes: [usize; 3],
     pub(crate) left: &'a [f32],
     pub(crate) weights: Weights<'a>,
-    /// The distance between the weights' contiguous stretches.
+    /// The distance between the weights' contiguous lines.
     pub(crate) stride: usize,
 }
 
-/// Stretches of weights that are read side by side.
-const STRETCHES: usize = 4;
+/// Lines of weights that are read side by side.
+const STREAMS: usize = 4;
 
 impl FewRows<'_> {
     /// For weights that are contiguous along the columns.
     pub(crate) fn add_rows(&self, level: Level, sums: &mut [f32]) {
         with_weights!(self.weights, |weights| dispatch!(level, |simd| {
-            let (depth, weights) = (self.sizes[1], Panel::new(weights, self.stride));
-            let whole = depth - depth % STRETCHES;
-            for first in (0..whole).step_by(STRETCHES) {
-                self.add_stretches::<_, _, STRETCHES>(simd, weights, first, sums);
+            let weights = Panel::new(weights, self.stride);
+            let depth = self.sizes[1];
+            let whole = depth - depth % STREAMS;
+            for steps in streams::<STREAMS>(whole) {
+                self.add_lines(simd, weights, steps, sums);
             }
-            for first in whole..depth {
-                self.add_stretches::<_, _, 1>(simd, weights, first, sums);
+            for step in whole..depth {
+                self.add_lines(simd, weights, [step], sums);
             }
         }));
     }
 
     #[inline(always)]
-    fn add_stretches<S: Isa, T: Load, const N: usize>(
+    fn add_lines<S: Isa, T: Load, const N: usize>(
         &self,
         simd: S,
         weights: Panel<T>,
-        first: usize,
+        steps: [usize; N],
         sums: &mut [f32],
     ) {
         let [rows, depth, columns] = self.sizes;
-        let stretches = weights.rows::<N>(first, usize::MAX, columns);
-        for_blocks!(simd, 0..columns, 2, |block| {
-            let weights = each!([[simd.splat(0.0); 2]; N], |i| {
-                block.prefetch(stretches[i], N * self.stride);
-                block.load(stretches[i])
-            });
-            for row in 0..rows {
-                let factors = &self.left[row * depth + first..][..N];
-                let sums = row_mut(sums, row, columns);
+        let lines = weights.select(steps, usize::MAX, columns);
+        // Later rows find the lines in the first-level cache.
+        for row in 0..rows {
+            let factors = each!([0.0; N], |i| self.left[row * depth + steps[i]]);
+            let sums = row_mut(sums, row, columns);
+            for_blocks!(simd, 0..columns, 2, |block| {
                 let mut totals = block.load(sums);
                 for i in 0..N {
-                    totals = each!(totals, |v| weights[i][v].mul_add(factors[i], totals[v]));
+                    block.prefetch(lines[i], self.stride);
+                    let weights = block.load(lines[i]);
+                    totals = each!(totals, |v| weights[v].mul_add(factors[i], totals[v]));
                 }
                 block.store(totals, sums, Stores::Cached);
-            }
-        });
+            });
+        }
     }
 
     /// For weights that are contiguous along the depth.
@@ -128,14 +131,15 @@ impl FewRows<'_> {
     #[inline(always)]
     fn dots<S: Isa, T: Load>(&self, simd: S, weights: Panel<T>, sums: &mut [f32]) {
         let [rows, _, columns] = self.sizes;
-        for column in (0..columns).step_by(STRETCHES) {
+        for columns in streams(columns) {
             let mut row = 0;
             while row < rows {
-                let place = [row, column];
                 row += match rows - row {
-                    4.. if S::MANY_REGISTERS => self.tile::<S, T, 4>(simd, weights, place, sums),
-                    2.. if S::TUNED => self.tile::<S, T, 2>(simd, weights, place, sums),
-                    _ => self.tile::<S, T, 1>(simd, weights, place, sums),
+                    4.. if S::MANY_REGISTERS => {
+                        self.tile::<S, T, 4>(simd, weights, row, columns, sums)
+                    }
+                    2.. if S::TUNED => self.tile::<S, T, 2>(simd, weights, row, columns, sums),
+                    _ => self.tile::<S, T, 1>(simd, weights, row, columns, sums),
                 };
             }
         }
@@ -147,31 +151,28 @@ impl FewRows<'_> {
         &self,
         simd: S,
         weights: Panel<T>,
-        [row, column]: [usize; 2],
+        row: usize,
+        columns: [usize; STREAMS],
         sums: &mut [f32],
     ) -> usize {
-        let [_, depth, columns] = self.sizes;
+        let [_, depth, width] = self.sizes;
         let left = Panel::new(self.left, depth).rows::<ROWS>(row, usize::MAX, depth);
-        let stretches = weights.rows::<STRETCHES>(column, columns - 1, depth);
-        let zeros = [simd.splat(0.0); STRETCHES];
+        let lines = weights.select(columns, width - 1, depth);
+        let zeros = [simd.splat(0.0); STREAMS];
         let mut tile = [zeros; ROWS];
         for_blocks!(simd, 0..depth, 1, |block| {
-            let weights = each!(zeros, |i| {
-                block.prefetch(stretches[i], STRETCHES * self.stride);
-                block.load(stretches[i])[0]
-            });
+            let weights = each!(zeros, |i| block.load(lines[i])[0]);
             for r in 0..ROWS {
                 let [factor] = block.load(left[r]);
                 tile[r] = each!(zeros, |i| factor.mul_add(weights[i], tile[r][i]));
             }
         });
-        for (r, lanes) in tile.into_iter().enumerate() {
-            let totals = each!([0.0; STRETCHES], |i| lanes[i].reduce_sum());
-            for (sum, total) in row_mut(sums, row + r, columns)[column..]
-                .iter_mut()
-                .zip(totals)
-            {
-                *sum += total;
+        for (r, lanes) in tile.iter().enumerate() {
+            let sums = row_mut(sums, row + r, width);
+            for i in 0..STREAMS {
+                if let Some(sum) = sums.get_mut(columns[i]) {
+                    *sum += lanes[i].reduce_sum();
+                }
             }
         }
         ROWS

@@ -7,12 +7,13 @@ use fearless_simd::prelude::*;
 use super::block::{MAX_BLOCK, each, padded};
 use super::isa::{Int8Dot, Isa, MAX_LANES, Words};
 use super::level::{Level, dispatch};
-use super::memory::{ahead_among, prefetch, prefetch_far};
-use super::tile::{self, MultiplyAdd, Panel, Sums};
+use super::memory::prefetch_far;
+use super::pack::transpose;
+use super::tile::{self, MultiplyAdd, Panel, Sums, streams};
 use crate::cpu::spans;
 use crate::error::Result;
 use crate::scratch::{Scratch, panel_stride};
-use crate::slices::row_mut;
+use crate::slices::{row, row_mut};
 
 /// With at most this many rows, packing the weights would cost more than the product.
 pub(crate) const FEW_ROWS: usize = 8;
@@ -104,62 +105,81 @@ impl Product<'_> {
     /// Transposed weights run along the depth as the activations do, so they are used in place.
     #[inline(always)]
     fn by_weight_rows<D: Int8Dot>(&self, dot: D, rows: usize, sums: &mut [i32]) -> Result {
-        let (simd, lanes, depth) = (dot.simd(), D::Simd::LANES, self.depth);
-        let (stride, words_stride) = (
-            panel_stride(self.columns.len()),
-            panel_stride(depth.div_ceil(D::GROUP)),
-        );
+        let stride = panel_stride(self.columns.len());
+        let words_stride = panel_stride(self.depth.div_ceil(D::GROUP));
         let mut words = Scratch::new(rows * words_stride)?;
-        self.pack_activations(dot, 0..depth, words_stride, &mut words);
-        let (words, weights) = (
-            Panel::new(&words, words_stride),
-            Panel::new(self.weights, depth),
-        );
-        let whole = depth - depth % (lanes * D::GROUP);
-        for group in spans(self.columns.len(), STREAMS) {
-            let weights =
-                weights.rows::<STREAMS>(self.columns.start + group.start, self.width - 1, depth);
+        self.pack_activations(dot, 0..self.depth, words_stride, &mut words);
+        let words = Panel::new(&words, words_stride);
+        let lines = Panel::new(&self.weights[self.columns.start * self.depth..], self.depth);
+        for columns in streams(self.columns.len()) {
+            let weights = lines.select(columns, self.columns.len() - 1, self.depth);
             for pair in spans(rows, 2) {
-                let x = words.rows::<2>(pair.start, rows - 1, words_stride);
-                let zeros = [Words::<D>::splat(simd, 0); STREAMS];
-                let mut tile = [zeros; 2];
-                for at in (0..whole).step_by(lanes * D::GROUP) {
-                    let loaded = each!(zeros, |i| {
-                        let ahead = ahead_among(weights[i], at, 1024, STREAMS * depth);
-                        prefetch(weights[i].as_ptr(), at + ahead);
-                        dot.load(&weights[i][at..at + lanes * D::GROUP])
-                    });
-                    for r in 0..2 {
-                        let x = Words::<D>::from_slice(simd, &x[r][at / D::GROUP..][..lanes]);
-                        tile[r] = each!(zeros, |i| dot.dot(tile[r][i], x, loaded[i]));
-                    }
+                let mut totals = [[0; STREAMS]; 2];
+                if pair.len() == 2 {
+                    totals = self.dots(dot, words, pair.start, weights);
+                } else {
+                    [totals[0]] = self.dots(dot, words, pair.start, weights);
                 }
-                let totals = each!([[0_i32; STREAMS]; 2], |r| each!([0; STREAMS], |i| tile[r]
-                    [i]
-                    .reduce_sum()));
-                for (row, mut totals) in pair.zip(totals) {
-                    // The ragged end is not raised, so the extra row has no share in it.
-                    let end = self
-                        .x
-                        .get(row * depth + whole..(row + 1) * depth)
-                        .unwrap_or_default();
-                    for (total, weights) in totals.iter_mut().zip(weights) {
-                        for (&x, &weight) in end.iter().zip(&weights[whole..]) {
-                            *total = total.wrapping_add(i32::from(x) * i32::from(weight));
-                        }
+                for (row, totals) in pair.zip(&totals) {
+                    // It has room for the columns that fill up the streams.
+                    let sums = row_mut(sums, row, stride);
+                    for i in 0..STREAMS {
+                        sums[columns[i]] = totals[i];
                     }
-                    row_mut(sums, row, stride)[group.clone()]
-                        .copy_from_slice(&totals[..group.len()]);
                 }
             }
         }
         Ok(())
     }
 
+    /// `ROWS` rows of `words` from `first` on, times each of `weights`.
+    #[inline(always)]
+    fn dots<D: Int8Dot, const ROWS: usize>(
+        &self,
+        dot: D,
+        words: Panel<i32>,
+        first: usize,
+        weights: [&[i8]; STREAMS],
+    ) -> [[i32; STREAMS]; ROWS] {
+        let depth = self.depth;
+        let lanes = D::Simd::LANES;
+        let step = lanes * D::GROUP;
+        let whole = depth - depth % step;
+        let x = words.rows::<ROWS>(first, usize::MAX, words.stride);
+        let zeros = [Words::<D>::splat(dot.simd(), 0); STREAMS];
+        let mut tile = [zeros; ROWS];
+        let mut at = 0;
+        // As in `for_blocks`, these are the very checks that slicing makes.
+        while at <= depth && depth - at >= step {
+            let loaded = each!(zeros, |i| dot.load(&weights[i][at..][..step]));
+            for r in 0..ROWS {
+                let x = Words::<D>::from_slice(dot.simd(), &x[r][at / D::GROUP..][..lanes]);
+                tile[r] = each!(zeros, |i| dot.dot(tile[r][i], x, loaded[i]));
+            }
+            at += step;
+        }
+        let mut totals = [[0; STREAMS]; ROWS];
+        for (r, totals) in totals.iter_mut().enumerate() {
+            *totals = each!(*totals, |i| tile[r][i].reduce_sum());
+            // The ragged end is not raised, so the extra row has no share in it.
+            if whole == depth || first + r == self.rows {
+                continue;
+            }
+            let end = &row(self.x, first + r, depth)[whole..];
+            for (total, weights) in totals.iter_mut().zip(weights) {
+                for (&x, &weight) in end.iter().zip(&weights[whole..]) {
+                    *total = total.wrapping_add(i32::from(x) * i32::from(weight));
+                }
+            }
+        }
+        totals
+    }
+
     /// The weights are packed a panel at a time, so that lanes run along the columns.
     #[inline(always)]
     fn by_weight_panels<D: Int8Dot>(&self, dot: D, rows: usize, sums: &mut [i32]) -> Result {
-        let (columns, stride) = (self.columns.len(), panel_stride(self.columns.len()));
+        let columns = self.columns.len();
+        let stride = panel_stride(columns);
         let span = PANEL_DEPTH[usize::from(self.rows <= FEW_ROWS)];
         let mut panel = Scratch::new(span * stride)?;
         let mut words = Scratch::new(rows * panel_stride(span))?;
@@ -184,7 +204,8 @@ impl Product<'_> {
     /// Packs `[depth, width]` weights: a word takes one column of `GROUP` rows.
     #[inline(always)]
     fn interleave_weights<D: Int8Dot>(&self, dot: D, depths: Range<usize>, panel: &mut [i32]) {
-        let (lanes, columns) = (D::Simd::LANES, self.columns.len());
+        let lanes = D::Simd::LANES;
+        let columns = self.columns.len();
         let weights = Panel::new(&self.weights[self.columns.start..], self.width);
         for (k, words) in depths
             .step_by(D::GROUP)
@@ -219,7 +240,8 @@ impl Product<'_> {
     /// Packs `[width, depth]` weights, a square of words at a time.
     #[inline(always)]
     fn transpose_weights<D: Int8Dot>(&self, dot: D, depths: Range<usize>, panel: &mut [i32]) {
-        let (lanes, stride) = (D::Simd::LANES, panel_stride(self.columns.len()));
+        let lanes = D::Simd::LANES;
+        let stride = panel_stride(self.columns.len());
         let weights = Panel::new(&self.weights[depths.start..], self.depth);
         for column in (0..self.columns.len()).step_by(lanes) {
             let rows = weights.rows::<MAX_LANES>(
@@ -238,15 +260,7 @@ impl Product<'_> {
                 } else {
                     square = each!(square, |i| load(dot, rows[i], at));
                 }
-                // Each perfect shuffle of the rows moves one bit of the index across.
-                for _ in 0..lanes.ilog2() {
-                    let before = square;
-                    for i in 0..lanes / 2 {
-                        (square[2 * i], square[2 * i + 1]) =
-                            before[i].interleave(before[i + lanes / 2]);
-                    }
-                }
-                for (i, words) in square.iter().enumerate().take(lanes) {
+                for (i, words) in transpose(square).iter().enumerate().take(lanes) {
                     words.store_slice(&mut panel[(at / D::GROUP + i) * stride + column..][..lanes]);
                 }
             }

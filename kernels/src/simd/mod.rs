@@ -10,6 +10,7 @@ pub(crate) mod bytes;
 pub(crate) mod convert;
 pub(crate) mod dense;
 pub(crate) mod gate;
+pub(crate) mod int4;
 pub(crate) mod int8;
 mod isa;
 mod level;
@@ -19,6 +20,7 @@ pub(crate) mod mix;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 pub(crate) mod nibbles;
+pub(crate) mod pack;
 mod portable;
 pub(crate) mod project;
 pub(crate) mod quantize;
@@ -31,4 +33,4 @@ mod x86;
 
 pub use level::{Level, vectorized};
 pub(crate) use memory::{CACHE_LINE, Lookahead, Stores};
-pub(crate) use tile::{Panel, Product, Sums};
+pub(crate) use tile::{Panel, Product, Sums, columns_per_job};

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::block::each;
 use super::isa::Isa;
+use super::level::{Level, dispatch};
 use super::memory::Lookahead;
 
 /// The rows of a row-major matrix, which may be part of a wider one.
@@ -19,7 +20,19 @@ impl<'a, T> Panel<'a, T> {
         Self { data, stride }
     }
 
-    /// The first `len` elements of `N` rows from `first` on. Row `last` stands in for later ones.
+    /// The first `len` elements of each of `rows`. Row `last` stands in for later ones.
+    #[inline(always)]
+    pub(super) fn select<const N: usize>(
+        &self,
+        rows: [usize; N],
+        last: usize,
+        len: usize,
+    ) -> [&'a [T]; N] {
+        each!([&self.data[..0]; N], |i| &self.data
+            [rows[i].min(last) * self.stride..][..len])
+    }
+
+    /// The same for `N` rows from `first` on.
     #[inline(always)]
     pub(super) fn rows<const N: usize>(
         &self,
@@ -27,9 +40,19 @@ impl<'a, T> Panel<'a, T> {
         last: usize,
         len: usize,
     ) -> [&'a [T]; N] {
-        each!([&self.data[..0]; N], |i| &self.data
-            [(first + i).min(last) * self.stride..][..len])
+        self.select(each!([0; N], |i| first + i), last, len)
     }
+}
+
+/// Deals out the lines of a matrix to `N` streams that are read side by side, each through its own
+/// part. Indices past the last line fill up the end.
+///
+/// The processor's prefetchers follow those, and a core then reads twice as fast as it does
+/// from `N` neighbouring lines.
+#[inline(always)]
+pub(super) fn streams<const N: usize>(lines: usize) -> impl Iterator<Item = [usize; N]> {
+    let len = lines.div_ceil(N);
+    (0..len).map(move |step| each!([0; N], |stream| stream * len + step))
 }
 
 /// `left × right`, summed in the order of the depth.
@@ -54,6 +77,17 @@ pub(super) trait MultiplyAdd<V>: Copy {
 }
 
 const TILE_ROWS: usize = 6;
+
+/// How many of a product's `columns` make a job: whole tiles, about `most` at most, and so that
+/// `threads` get equal shares.
+pub(crate) fn columns_per_job(level: Level, columns: usize, most: usize, threads: usize) -> usize {
+    fn tile_columns<S: Isa>(_: S) -> usize {
+        S::LANES * if S::MANY_REGISTERS { 4 } else { 2 }
+    }
+    let jobs = columns.div_ceil(most).next_multiple_of(threads);
+    let tile = dispatch!(level, |simd| tile_columns(simd));
+    columns.div_ceil(jobs).next_multiple_of(tile)
+}
 
 impl<T: Copy + Default> Product<'_, T> {
     #[inline(always)]

@@ -25,6 +25,9 @@ fn whole_numbers_are_exact_at_the_edges_of_tiles_groups_and_unpacked_blocks() {
     for [m, k, n, group] in [
         [1, 8, 8, 8],
         [1, 136, 4104, 24],
+        [2, 8200, 72, 32],
+        [3, 200, 136, 100],
+        [4, 200, 136, 100],
         [7, 1040, 264, 400],
         [9, 1040, 72, 1040],
         [15, 72, 264, 7],
@@ -72,6 +75,50 @@ fn whole_numbers_are_exact_at_the_edges_of_tiles_groups_and_unpacked_blocks() {
                         matmul.run_dequantized(cpu, scales, out).unwrap();
                     },
                 );
+            }
+        }
+    }
+}
+
+#[test]
+fn int4_keeps_the_precision_and_the_range_of_f32_with_any_form_of_scale() {
+    let [k, n, group] = [320, 712, 32];
+    let weights = random(k * n, |rng| rng.random_range(-8..8));
+    let b = stored(&weights, [k, n], Some(1), Lie::Packed);
+    let noise = random(k * n, |rng| rng.random_range(-1.0..1.0));
+    let floats = |dtype, shape: &[usize], lie, factor: f64| {
+        Tensor::from_fn(dtype, shape, lie, |at| Scalar::Float(noise[at] * factor))
+    };
+    let table = [k / group, n];
+    for (m, magnitude, scale) in [
+        (1, 1e35, floats(DType::BF16, &table, Lie::Packed, 1.0)),
+        (3, 1e-25, floats(DType::F32, &table, Lie::Transposed, 1.0)),
+        (2, 1.0, floats(DType::F16, &[n], Lie::Packed, 1.0)),
+        (1, 1.0, floats(DType::F32, &[1], Lie::Packed, 1.0)),
+        (7, 1e35, floats(DType::F32, &table, Lie::Packed, 1e-35)),
+    ] {
+        let a = floats(DType::F32, &[m, k], Lie::Packed, magnitude);
+        let left = a.values();
+        let factors = scale.broadcast(&table);
+        let scales = Scales {
+            group,
+            scale: scale.view(),
+            offset: None,
+        };
+        let run = |cpu: Cpu, out: ViewMut| {
+            let matmul = Matmul::new(a.view(), b.view());
+            matmul.run_dequantized(cpu, scales, out).unwrap();
+        };
+        for out in Tensor::blank(DType::F32, &[m, n], Lie::Packed).after(run) {
+            for (at, actual) in out.values().into_iter().enumerate() {
+                let (row, column) = (at / n, at % n);
+                let terms = (0..k).map(|i| {
+                    let weight = weights[i * n + column] as f64;
+                    left[row * k + i].float() * weight * factors[i / group * n + column].float()
+                });
+                let error = actual.float() - terms.clone().sum::<f64>();
+                let bound = 1e-6 * terms.map(f64::abs).sum::<f64>();
+                assert!(error.abs() <= bound, "{m} rows of {magnitude:e}, at {at}");
             }
         }
     }

@@ -35,7 +35,7 @@ fn product(batch: &[usize], a: &Tensor, b: &Tensor) -> (Vec<usize>, Vec<Scalar>)
 
 #[test]
 fn every_method_is_exact_on_whole_numbers_at_the_edges_of_its_tiles() {
-    let cases: [[&[usize]; 3]; 11] = [
+    let cases: [[&[usize]; 3]; 12] = [
         [&[], &[0, 3], &[3, 2]],
         [&[], &[2, 0], &[0, 3]],
         [&[], &[1, 8201], &[8201, 1]],
@@ -43,6 +43,7 @@ fn every_method_is_exact_on_whole_numbers_at_the_edges_of_its_tiles() {
         [&[], &[7, 131], &[131, 203]],
         [&[], &[203, 37], &[37, 3]],
         [&[], &[15, 259], &[259, 261]],
+        [&[], &[9, 144], &[144, 80]],
         [&[], &[531, 9], &[9, 67]],
         [&[2, 3], &[2, 1, 9, 5], &[3, 5, 11]],
         [&[5], &[5, 3, 17], &[17, 33]],
