@@ -30,6 +30,7 @@ mod value;
 pub use ascend_ops_dtype::Number;
 pub use ascend_ops_spec::eval::OutputState;
 pub use ascend_ops_spec::model::{CType, Compare, Kind, Source};
+pub(crate) use call::checked::CheckedCall;
 pub use call::forms::Golden;
 #[doc(hidden)]
 pub use call::forms::Trust;

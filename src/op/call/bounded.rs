@@ -1,9 +1,8 @@
 //! Calls whose kernel finds the size of an output, within the bound that the spec gives.
 
-use super::forms::{Slots, Trust};
 use crate::op::error::{Checked, Refusal};
-use crate::op::{Operator, OutputState, Owned, Plan, Value};
-use crate::{Device, Result, Shape, Tensor};
+use crate::op::{Operator, OutputState, Owned, Plan};
+use crate::{Result, Shape};
 
 /// For each bounded output that a call writes: its position, and the shape that was found.
 pub(crate) type OutputSizes = Vec<(usize, Shape)>;
@@ -11,17 +10,18 @@ pub(crate) type OutputSizes = Vec<(usize, Shape)>;
 impl Operator {
     /// The positions of the bounded outputs that the call writes.
     pub(crate) fn live_bounded(&self, plan: &Plan) -> impl Iterator<Item = usize> {
-        let planned = plan.outputs().iter();
-        let live = planned.filter(|planned| planned.state == OutputState::Live);
-        let positions = live.map(|planned| planned.position);
-        positions.filter(|&position| self.outputs[position].bounded.is_some())
+        plan.outputs()
+            .iter()
+            .filter(|planned| planned.state == OutputState::Live)
+            .map(|planned| planned.position)
+            .filter(|&position| self.outputs[position].bounded.is_some())
     }
 
-    /// An idle call finds nothing.
-    pub(crate) fn found_by_idle(&self, plan: &Plan) -> OutputSizes {
-        let positions = self.live_bounded(plan);
-        let found = positions.map(|position| (position, emptied(plan.of(position)[0].shape)));
-        found.collect()
+    /// The sizes of an idle call's bounded outputs, which are all empty.
+    pub(crate) fn sizes_when_idle(&self, plan: &Plan) -> OutputSizes {
+        self.live_bounded(plan)
+            .map(|position| (position, emptied(plan.of(position)[0].shape)))
+            .collect()
     }
 
     /// For the forms that take the caller's tensors, and so could not tell the size.
@@ -36,28 +36,6 @@ impl Operator {
             )));
         }
         Ok(())
-    }
-
-    /// [`call_into`](Self::call_into), with bounded outputs that have the shapes of their bounds.
-    pub(crate) fn call_into_bounds(
-        &self,
-        device: &Device,
-        args: &[Value<'_>],
-        outputs: &[Option<&Tensor>],
-    ) -> Result<OutputSizes> {
-        let trust = Trust::NOTHING;
-        self.with_grouped(args, outputs, |outputs| {
-            let mut found = OutputSizes::new();
-            self.named(self.with_private_values(device, args, trust, |args| {
-                let mut plan = Plan::new();
-                let mut slots = Slots::new();
-                self.check_on(device, args, trust, &mut plan)?;
-                self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
-                found = self.dispatch(device, args, &slots, &plan, trust)?;
-                Ok(())
-            }))?;
-            Ok(found)
-        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! A call, from its arguments to the device that runs it.
 
 pub(super) mod bounded;
+pub(super) mod checked;
 pub(super) mod forms;
 mod interpreted;
 pub(super) mod outputs;

@@ -1,6 +1,7 @@
 //! A call, from its checks to the device that runs it.
 
 use super::bounded::{OutputSizes, narrow};
+use super::checked::CheckedCall;
 use super::forms::{Slots, Trust};
 use super::overlap::are_disjoint;
 use super::owned::flatten;
@@ -11,6 +12,15 @@ use crate::op::{
 };
 use crate::runtime::{Launch, capture};
 use crate::{Device, DeviceKind, Result, Tensor};
+
+/// What a call into the caller's tensors does with an output whose size the kernel finds.
+#[derive(Clone, Copy, PartialEq)]
+enum BoundedOutputs {
+    /// The caller could not learn the size.
+    Refused,
+    /// They have the shapes of their bounds.
+    Taken,
+}
 
 /// What the public forms and the typed wrappers come down to. An output that is a list is one value.
 #[doc(hidden)]
@@ -30,7 +40,13 @@ impl Operator {
             if self.outputs[0].in_place.is_some() {
                 self.refuse_overlaps(args, &slots, &plan)?;
             }
-            let found = self.dispatch(device, args, &slots, &plan, trust)?;
+            let found = self.dispatch(&CheckedCall {
+                device,
+                args,
+                slots: &slots,
+                plan: &plan,
+                trust,
+            })?;
             drop(slots);
             Ok(narrow(outputs, &found)?)
         }))
@@ -48,12 +64,15 @@ impl Operator {
             if device.kind() == DeviceKind::Npu {
                 return self.launch_into(device, args, outputs, trust, None);
             }
-            let mut plan = Plan::new();
-            let mut slots = Slots::new();
-            self.check_on(device, args, trust, &mut plan)?;
-            self.refuse_bounded(&plan)?;
-            self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
-            self.dispatch(device, args, &slots, &plan, trust).map(drop)
+            let dispatch = |call: &CheckedCall<'_>| self.dispatch(call).map(drop);
+            self.with_checked(
+                device,
+                args,
+                outputs,
+                trust,
+                BoundedOutputs::Refused,
+                dispatch,
+            )
         }))
     }
 
@@ -90,6 +109,29 @@ impl Operator {
         Ok(flatten(outputs))
     }
 
+    /// [`call_into`](Self::call_into), with bounded outputs that have the shapes of their bounds.
+    pub(crate) fn call_into_bounds(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Option<&Tensor>],
+    ) -> Result<OutputSizes> {
+        let trust = Trust::NOTHING;
+        let dispatch = |call: &CheckedCall<'_>| self.dispatch(call);
+        self.with_grouped(args, outputs, |outputs| {
+            self.named(self.with_private_values(device, args, trust, |args| {
+                self.with_checked(
+                    device,
+                    args,
+                    outputs,
+                    trust,
+                    BoundedOutputs::Taken,
+                    dispatch,
+                )
+            }))
+        })
+    }
+
     pub(crate) fn run_golden(&self, args: &[Value<'_>]) -> Checked<Vec<Golden>> {
         let device = Device::reference();
         let mut plan = Plan::new();
@@ -109,7 +151,14 @@ impl Operator {
         for position in 0..slots.len() {
             written.extend(self.written_slices(args, position, plan.of(position).len())?);
         }
-        let found = self.run_on_host(&device, args, &slots, &plan, &mut unrounded)?;
+        let call = CheckedCall {
+            device: &device,
+            args,
+            slots: &slots,
+            plan: &plan,
+            trust: Trust::NOTHING,
+        };
+        let found = self.run_on_host(&call, &mut unrounded)?;
         drop(slots);
         narrow(&mut outputs, &found)?;
         let tensors = flatten(outputs.clone()).into_iter().zip(plan.outputs());
@@ -172,34 +221,52 @@ impl Operator {
             // SAFETY: a call that no rule can tell from this one has passed them all.
             return unsafe { lowering.launch(device, args, outputs, prepared) };
         }
+        let launch = |call: &CheckedCall<'_>| self.launch(call, prepared);
+        self.with_checked(
+            device,
+            args,
+            outputs,
+            trust,
+            BoundedOutputs::Refused,
+            launch,
+        )
+    }
+
+    /// Checks a call and the caller's own outputs, and passes them to `run`.
+    #[inline]
+    fn with_checked<R>(
+        &self,
+        device: &Device,
+        args: &[Value<'_>],
+        outputs: &[Value<'_>],
+        trust: Trust,
+        bounded: BoundedOutputs,
+        run: impl FnOnce(&CheckedCall<'_>) -> Checked<R>,
+    ) -> Checked<R> {
         let mut plan = Plan::new();
         let mut slots = Slots::new();
         self.check_on(device, args, trust, &mut plan)?;
-        self.refuse_bounded(&plan)?;
+        if bounded == BoundedOutputs::Refused {
+            self.refuse_bounded(&plan)?;
+        }
         self.accept_outputs(device, args, outputs, &plan, &mut slots)?;
-        self.launch(device, args, &slots, &plan, trust, prepared)
+        run(&CheckedCall {
+            device,
+            args,
+            slots: &slots,
+            plan: &plan,
+            trust,
+        })
     }
 
     /// Runs a checked call. It waits only if the kernel finds a size.
     #[inline]
-    pub(super) fn dispatch(
-        &self,
-        device: &Device,
-        args: &[Value<'_>],
-        slots: &[Value<'_>],
-        plan: &Plan,
-        trust: Trust,
-    ) -> Checked<OutputSizes> {
-        match device.kind() {
-            DeviceKind::Meta => {}
-            DeviceKind::Reference | DeviceKind::Cpu => {
-                return self.run_on_host(device, args, slots, plan, &mut []);
-            }
-            DeviceKind::Npu if self.code.finds_sizes => {
-                return self.launch_bounded(device, args, slots, plan, trust);
-            }
-            DeviceKind::Npu => self.launch(device, args, slots, plan, trust, None)?,
+    fn dispatch(&self, call: &CheckedCall<'_>) -> Checked<OutputSizes> {
+        match call.device.kind() {
+            DeviceKind::Meta => Ok(OutputSizes::new()),
+            DeviceKind::Reference | DeviceKind::Cpu => self.run_on_host(call, &mut []),
+            DeviceKind::Npu if self.code.finds_sizes => self.launch_bounded(call),
+            DeviceKind::Npu => self.launch(call, None).map(|()| OutputSizes::new()),
         }
-        Ok(OutputSizes::new())
     }
 }

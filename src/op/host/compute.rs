@@ -11,9 +11,9 @@ use super::spans::Spans;
 use crate::op::call::bounded::OutputSizes;
 use crate::op::call::forms::Slots;
 use crate::op::error::Checked;
-use crate::op::npu::launch::zero;
+
 use crate::op::{
-    Frame, Kernel, Mutated, OpErrorKind, Operator, Output, OutputState, Plan, Strided, Value,
+    CheckedCall, Frame, Kernel, Mutated, OpErrorKind, Operator, Output, OutputState, Strided, Value,
 };
 use crate::tensor::{HostAccess, catch_shortage};
 use crate::{DType, Device, DeviceKind, Error, Parallel, Result, Tensor};
@@ -60,18 +60,22 @@ impl Operator {
     /// `unrounded` is empty, or has for each output a list, perhaps empty, for each of its tensors.
     pub(crate) fn run_on_host(
         &self,
-        device: &Device,
-        args: &[Value<'_>],
-        slots: &[Value<'_>],
-        plan: &Plan,
+        call: &CheckedCall<'_>,
         unrounded: &mut [Vec<Vec<f64>>],
     ) -> Checked<OutputSizes> {
+        let CheckedCall {
+            device,
+            args,
+            slots,
+            plan,
+            ..
+        } = *call;
         let kernel = self.kernel_for(device)?;
-        zero(device, slots, plan, |state| {
+        call.zero_outputs(|state| {
             state == OutputState::Masked || (plan.is_idle() && state == OutputState::Live)
         })?;
         if plan.is_idle() {
-            return Ok(self.found_by_idle(plan));
+            return Ok(self.sizes_when_idle(plan));
         }
         let mut written: Slots<'_> = slots.iter().copied().collect();
         for planned in plan

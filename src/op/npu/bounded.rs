@@ -6,24 +6,24 @@
 use std::rc::Rc;
 
 use crate::op::call::bounded::OutputSizes;
-use crate::op::call::forms::Trust;
+
 use crate::op::error::Checked;
-use crate::op::{Operator, Plan, Value};
-use crate::{Device, Error, Shape};
+use crate::op::{CheckedCall, Operator, Value};
+use crate::{Error, Shape};
 
 impl Operator {
     /// Launches a checked call, and waits if it has sizes to find.
-    pub(crate) fn launch_bounded(
-        &self,
-        device: &Device,
-        args: &[Value<'_>],
-        slots: &[Value<'_>],
-        plan: &Plan,
-        trust: Trust,
-    ) -> Checked<OutputSizes> {
+    pub(crate) fn launch_bounded(&self, call: &CheckedCall<'_>) -> Checked<OutputSizes> {
+        let CheckedCall {
+            device,
+            args,
+            slots,
+            plan,
+            trust,
+        } = *call;
         if plan.is_idle() || self.live_bounded(plan).next().is_none() {
-            self.launch(device, args, slots, plan, trust, None)?;
-            return Ok(self.found_by_idle(plan));
+            self.launch(call, None)?;
+            return Ok(self.sizes_when_idle(plan));
         }
         let mut lowering = self.recall(device, args, slots, trust);
         let entry = match &lowering {
@@ -34,12 +34,12 @@ impl Operator {
         let lower = |passed: &[Value<'_>]| {
             let made = match lowering.take() {
                 Some(known) => known,
-                None => self.lower_and_remember(device, entry, (args, slots), passed, trust)?,
+                None => self.lower_and_remember(call, entry, passed)?,
             };
             Ok(Rc::clone(lowering.insert(made)))
         };
         // SAFETY: the operator's rules hold, and `lower` checks those of the entry point.
-        let launch = unsafe { self.prepare_strided(device, entry, (args, slots), lower) }?;
+        let launch = unsafe { self.prepare_strided(call, entry, lower) }?;
         let lowering = lowering.expect("a call that is prepared has been lowered");
 
         let invalid = |reason| Error::InvalidLaunch {
@@ -56,22 +56,23 @@ impl Operator {
         let descriptors = descriptors.collect::<Result<Vec<_>, _>>()?;
         let shapes = launch.run_and_read_shapes(entry.code.symbol, &descriptors)?;
 
-        let found = self
-            .live_bounded(plan)
-            .zip(shapes)
-            .map(|(position, shape)| {
-                let [bound, reported] =
-                    [position, reporter(position)].map(|at| plan.of(at)[0].shape);
-                match shape.split_first() {
-                    Some((&size, rest)) if size <= bound[0] && *rest == reported[1..] => {
-                        Ok((position, Shape::new(&[&[size], &bound[1..]].concat())?))
-                    }
-                    _ => Err(invalid(format!(
-                        "it found the shape {shape:?}, which does not fit `{}` of shape {bound}",
-                        self.outputs[position].name
-                    ))),
+        let mut sizes = OutputSizes::new();
+        for (position, shape) in self.live_bounded(plan).zip(shapes) {
+            let bound = plan.of(position)[0].shape;
+            let reported = plan.of(reporter(position))[0].shape;
+            match shape.split_first() {
+                Some((&size, rest)) if size <= bound[0] && *rest == reported[1..] => {
+                    sizes.push((position, Shape::new(&[&[size], &bound[1..]].concat())?));
                 }
-            });
-        Ok(found.collect::<Result<_, _>>()?)
+                _ => {
+                    let name = self.outputs[position].name;
+                    let reason = format!(
+                        "it found the shape {shape:?}, which does not fit `{name}` of shape {bound}"
+                    );
+                    return Err(invalid(reason).into());
+                }
+            }
+        }
+        Ok(sizes)
     }
 }

@@ -6,7 +6,7 @@ use ascend_ops_spec::model::Literal;
 
 use crate::op::describe::model::{Val, value_of};
 use crate::op::error::Checked;
-use crate::op::{OpErrorKind, Operator, Owned, OwnedOutputs, Plan, Value};
+use crate::op::{CheckedCall, OpErrorKind, Operator, Owned, OwnedOutputs, Value};
 use crate::runtime::Launch;
 use crate::{Device, Error, Result, Tensor};
 
@@ -77,11 +77,16 @@ impl Operator {
     #[cold]
     pub(super) fn compose(
         &self,
-        device: &Device,
-        (args, slots): (&[Value<'_>], &[Value<'_>]),
-        plan: &Plan,
+        call: &CheckedCall<'_>,
         prepared: Option<&mut Option<Launch>>,
     ) -> Checked<()> {
+        let CheckedCall {
+            device,
+            args,
+            slots,
+            plan,
+            ..
+        } = *call;
         let mut outputs = OwnedOutputs::new();
         for (position, &slot) in slots.iter().enumerate() {
             let is_written = (plan.of(position).iter()).all(|planned| planned.state.is_written());

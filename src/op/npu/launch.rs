@@ -9,7 +9,9 @@ use crate::op::call::forms::Trust;
 use crate::op::error::{Checked, INEXPRESSIBLE, Refusal};
 use crate::op::generated::{Context, Platform, Tiled};
 use crate::op::memo::{Memo, Signature};
-use crate::op::{Composition, Entry, OpErrorKind, Operator, OutputState, Plan, Support, Value};
+use crate::op::{
+    CheckedCall, Composition, Entry, OpErrorKind, Operator, OutputState, Support, Value,
+};
 use crate::runtime::{Launch, capture};
 use crate::{Chip, Device, DeviceKind, Error, Result, Tensor};
 
@@ -42,15 +44,18 @@ impl Operator {
     #[inline]
     pub(crate) fn launch(
         &self,
-        device: &Device,
-        args: &[Value<'_>],
-        slots: &[Value<'_>],
-        plan: &Plan,
-        trust: Trust,
+        call: &CheckedCall<'_>,
         prepared: Option<&mut Option<Launch>>,
     ) -> Checked<()> {
+        let CheckedCall {
+            device,
+            args,
+            slots,
+            plan,
+            trust,
+        } = *call;
         if capture::is_active() && self.varies(args) {
-            return self.capture_varying(device, (args, slots), plan, trust, prepared);
+            return self.capture_varying(call, prepared);
         }
         let known = self.recall(device, args, slots, trust);
         let entry = match &known {
@@ -58,25 +63,19 @@ impl Operator {
             None => self.choose_for(device, args, slots)?,
         };
         if plan.is_idle() {
-            return Ok(zero(device, slots, plan, |state| {
-                state == OutputState::Live
-            })?);
+            return Ok(call.zero_outputs(|state| state == OutputState::Live)?);
         }
         let Some(entry) = entry else {
-            return self.compose(device, (args, slots), plan, prepared);
+            return self.compose(call, prepared);
         };
         let lower = |passed: &[Value<'_>]| match known {
             Some(lowering) => Ok(lowering),
-            None => self.lower_and_remember(device, entry, (args, slots), passed, trust),
+            None => self.lower_and_remember(call, entry, passed),
         };
         if slots.iter().any(is_strided) {
             // SAFETY: the operator's rules hold, and `lower` checks those of the entry point.
-            let launch = unsafe { self.prepare_strided(device, entry, (args, slots), lower) }?;
-            match prepared {
-                Some(prepared) => *prepared = Some(launch),
-                None => launch.submit()?,
-            }
-            return Ok(());
+            let launch = unsafe { self.prepare_strided(call, entry, lower) }?;
+            return submit_or_keep(launch, prepared);
         }
         // SAFETY: the operator's rules hold, and `lower` checks those of the entry point.
         unsafe { lower(slots)?.launch(device, args, slots, prepared) }
@@ -117,16 +116,21 @@ impl Operator {
         })
     }
 
-    /// `passed` are the `slots`, with temporaries for those that C cannot take.
+    /// `passed` are the call's outputs, with temporaries for those that C cannot take.
     #[cold]
     pub(super) fn lower_and_remember(
         &self,
-        device: &Device,
+        call: &CheckedCall<'_>,
         entry: &'static Entry,
-        (args, slots): (&[Value<'_>], &[Value<'_>]),
         passed: &[Value<'_>],
-        trust: Trust,
     ) -> Checked<Rc<Lowering>> {
+        let CheckedCall {
+            device,
+            args,
+            slots,
+            trust,
+            ..
+        } = *call;
         let cx = Context {
             platform: device.platform(),
             checks_unreliable: trust == Trust::NOTHING,
@@ -281,15 +285,11 @@ pub(crate) fn absent_from(platform: Platform, entries: &[Entry]) -> Refusal {
     .into()
 }
 
-/// Zeroes the outputs whose state is `chosen`.
-pub(crate) fn zero(
-    device: &Device,
-    slots: &[Value<'_>],
-    plan: &Plan,
-    chosen: impl Fn(OutputState) -> bool,
-) -> Result<()> {
-    let mut outputs = plan
-        .tensors_in(slots)
-        .filter(|(planned, _)| chosen(planned.state));
-    outputs.try_for_each(|(_, tensor)| tensor.fill_zero(device))
+/// Queues `launch`, unless the caller asked only for its first phase.
+pub(super) fn submit_or_keep(launch: Launch, prepared: Option<&mut Option<Launch>>) -> Checked<()> {
+    match prepared {
+        Some(prepared) => *prepared = Some(launch),
+        None => launch.submit()?,
+    }
+    Ok(())
 }

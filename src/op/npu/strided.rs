@@ -6,12 +6,12 @@
 use std::rc::Rc;
 
 use super::lowering::Lowering;
+use crate::Tensor;
 use crate::op::call::forms::Slots;
 use crate::op::error::Checked;
 use crate::op::generated::Platform;
-use crate::op::{Entry, Operator, Owned, Value};
+use crate::op::{CheckedCall, Entry, Operator, Owned, Value};
 use crate::runtime::Launch;
-use crate::{Device, Tensor};
 
 #[inline]
 pub(crate) fn is_strided(slot: &Value<'_>) -> bool {
@@ -30,19 +30,26 @@ impl Operator {
     #[cold]
     pub(crate) unsafe fn prepare_strided(
         &self,
-        device: &Device,
+        call: &CheckedCall<'_>,
         entry: &Entry,
-        (args, slots): (&[Value<'_>], &[Value<'_>]),
         lower: impl FnOnce(&[Value<'_>]) -> Checked<Rc<Lowering>>,
     ) -> Checked<Launch> {
+        let CheckedCall {
+            device,
+            args,
+            slots,
+            ..
+        } = *call;
         let mut staged = Vec::new();
         for (position, slot) in slots.iter().enumerate() {
             let is_at_risk = |platform| entry.ignores_strides_of(position, platform);
             if is_strided(slot) && device.platform().is_some_and(is_at_risk) {
-                let dense = |target: &Tensor| match target.layout().is_contiguous() {
-                    true => Ok(target.clone()),
+                let dense = |target: &Tensor| {
+                    if target.layout().is_contiguous() {
+                        return Ok(target.clone());
+                    }
                     // SAFETY: the operator writes it before the copy reads it.
-                    false => unsafe { Tensor::empty(device, target.dtype(), target.shape()) },
+                    unsafe { Tensor::empty(device, target.dtype(), target.shape()) }
                 };
                 staged.push((position, Owned::like(*slot, dense)?));
             }

@@ -9,13 +9,13 @@ use std::rc::Rc;
 use ascend_ops_spec::eval::Passed;
 use ascend_ops_spec::model::Literal;
 
-use super::launch::zero;
+use super::launch::submit_or_keep;
 use super::lowering::Lowering;
 use super::strided::is_strided;
 use crate::op::call::forms::Trust;
 use crate::op::describe::model::{Val, value_of};
 use crate::op::error::Checked;
-use crate::op::{Entry, Operator, OutputState, Owned, Plan, Value};
+use crate::op::{CheckedCall, Entry, Operator, OutputState, Owned, Plan, Value};
 use crate::runtime::capture::{self, not_capturable};
 use crate::runtime::{Launch, TaskGroup, Update};
 use crate::tensor::{GraphInputs, Remembered};
@@ -180,19 +180,23 @@ impl Operator {
     #[cold]
     pub(super) fn capture_varying(
         &self,
-        device: &Device,
-        (args, slots): (&[Value<'_>], &[Value<'_>]),
-        plan: &Plan,
-        trust: Trust,
+        call: &CheckedCall<'_>,
         prepared: Option<&mut Option<Launch>>,
     ) -> Checked<()> {
+        let CheckedCall {
+            device,
+            args,
+            slots,
+            plan,
+            trust,
+        } = *call;
         let refuse = |how| {
             not_capturable(format!(
                 "a list that changes in a call of {} {how}",
                 self.name
             ))
         };
-        let mut call = Call {
+        let mut varying = Call {
             op: *self,
             device: device.clone(),
             trust,
@@ -202,8 +206,8 @@ impl Operator {
             launched: None,
         };
         let mut lower = |entry, outputs: &[Value<'_>]| {
-            let lowering = self.lowering(device, entry, (args, slots), outputs, trust)?;
-            call.launched = Some(Launched {
+            let lowering = self.lowering(call, entry, outputs)?;
+            varying.launched = Some(Launched {
                 entry,
                 passed: lowering.passed.clone(),
                 outputs: Held::all(outputs)?,
@@ -213,20 +217,14 @@ impl Operator {
         };
         let mut group = None;
         match (self.choose_for(device, args, slots)?, takes_a_list(args)) {
-            _ if plan.is_idle() => zero(device, slots, plan, |state| state == OutputState::Live)?,
-            (None, false) => self.compose(device, (args, slots), plan, prepared)?,
+            _ if plan.is_idle() => call.zero_outputs(|state| state == OutputState::Live)?,
+            (None, false) => self.compose(call, prepared)?,
             (Some(entry), false) => {
+                let lower = |outputs: &[Value<'_>]| lower(entry, outputs);
                 // SAFETY: the operator's rules hold, and `lower` checks those of the entry point.
                 // No replay runs before `check` has found the same.
-                let launch = unsafe {
-                    self.prepare_strided(device, entry, (args, slots), |outputs| {
-                        lower(entry, outputs)
-                    })
-                }?;
-                match prepared {
-                    Some(prepared) => *prepared = Some(launch),
-                    None => launch.submit()?,
-                }
+                let launch = unsafe { self.prepare_strided(call, entry, lower) }?;
+                submit_or_keep(launch, prepared)?;
             }
             (None, true) => return Err(refuse("that is composed").into()),
             _ if prepared.is_some() => return Err(refuse("that is only prepared").into()),
@@ -234,30 +232,30 @@ impl Operator {
             (Some(entry), true) => {
                 let code = &entry.code;
                 let lowering = lower(entry, slots)?;
-                // SAFETY: likewise, and the adapter and the arguments come from one prototype.
+                // SAFETY: the rules of the operator and of the entry point hold, and each replay checks
+                // them again. The adapter and the arguments come from one prototype.
                 group = Some(lowering.with_c_arguments(args, slots, |c_args| unsafe {
                     TaskGroup::capture(device, code.symbol, code.phase_one, c_args)
                 })?);
             }
         }
-        if let Some(launched) = &mut call.launched {
+        if let Some(launched) = &mut varying.launched {
             launched.group = group;
         }
-        CAPTURE.with_borrow_mut(|capture| capture.calls.push(call));
+        CAPTURE.with_borrow_mut(|capture| capture.calls.push(varying));
         Ok(())
     }
 
+    /// [`lower_and_remember`](Self::lower_and_remember), unless the outcome is known.
     fn lowering(
         &self,
-        device: &Device,
+        call: &CheckedCall<'_>,
         entry: &'static Entry,
-        (args, slots): (&[Value<'_>], &[Value<'_>]),
         outputs: &[Value<'_>],
-        trust: Trust,
     ) -> Checked<Rc<Lowering>> {
-        match self.recall(device, args, slots, trust) {
+        match self.recall(call.device, call.args, call.slots, call.trust) {
             Some(known) => Ok(known),
-            None => self.lower_and_remember(device, entry, (args, slots), outputs, trust),
+            None => self.lower_and_remember(call, entry, outputs),
         }
     }
 }
@@ -298,8 +296,15 @@ impl Call {
             (Some(entry), Some(launched)) if std::ptr::eq(entry, launched.entry) => launched,
             _ => return Err(differs("needs another aclnn function").into()),
         };
+        let call = CheckedCall {
+            device,
+            args,
+            slots,
+            plan: &plan,
+            trust: *trust,
+        };
         let lowering = inputs.with_values(&launched.outputs, |outputs| {
-            op.lowering(device, launched.entry, (args, slots), outputs, *trust)
+            op.lowering(&call, launched.entry, outputs)
         })?;
         let fits = |(new, old): (&Passed, &Passed)| match (new, old) {
             (Passed::Constant(_), Passed::Constant(_)) if launched.group.is_some() => true,

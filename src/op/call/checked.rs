@@ -1,0 +1,26 @@
+//! A call that has met its operator's rules.
+
+use super::forms::Trust;
+use crate::op::{OutputState, Plan, Value};
+use crate::{Device, Result};
+
+/// All that a device needs to run a call, once the checks are over.
+#[derive(Clone, Copy)]
+pub(crate) struct CheckedCall<'a> {
+    pub device: &'a Device,
+    pub args: &'a [Value<'a>],
+    /// The tensors of each output, arguments changed in place included, or [`Value::None`].
+    pub slots: &'a [Value<'a>],
+    pub plan: &'a Plan,
+    pub trust: Trust,
+}
+
+impl CheckedCall<'_> {
+    /// Zeroes the outputs whose state is `chosen`.
+    pub(crate) fn zero_outputs(&self, chosen: impl Fn(OutputState) -> bool) -> Result<()> {
+        self.plan
+            .tensors_in(self.slots)
+            .filter(|(planned, _)| chosen(planned.state))
+            .try_for_each(|(_, tensor)| tensor.fill_zero(self.device))
+    }
+}
