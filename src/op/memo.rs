@@ -10,7 +10,6 @@ use std::cell::RefCell;
 use std::thread::LocalKey;
 
 use super::{Entry, Value};
-use crate::op::host::compute::lies_transposed;
 use crate::{Device, Tensor};
 
 /// A signature goes into one set, where it displaces the oldest of these many.
@@ -133,7 +132,7 @@ impl Signature<'_> {
             }
         }
         if !tensor.layout().is_contiguous() {
-            word(u64::from(lies_transposed(tensor)) << 1 | u64::from(tensor.has_dense_rows()))?;
+            word(u64::from(tensor.lies_transposed()) << 1 | u64::from(tensor.has_dense_rows()))?;
         }
         Some(())
     }

@@ -23,6 +23,7 @@ pub mod generated;
 mod host;
 mod memo;
 mod npu;
+mod refusal;
 mod serve;
 mod split;
 mod value;
@@ -31,9 +32,9 @@ pub use ascend_ops_dtype::Number;
 pub use ascend_ops_spec::eval::OutputState;
 pub use ascend_ops_spec::model::{CType, Compare, Kind, Source};
 pub(crate) use call::checked::CheckedCall;
-pub use call::forms::Golden;
 #[doc(hidden)]
-pub use call::forms::Trust;
+pub use call::checks::Trust;
+pub use call::golden::Golden;
 #[doc(hidden)]
 pub use call::owned::{Owned, OwnedOutputs};
 pub use call::plan::{Plan, PlannedOutput};
@@ -49,10 +50,11 @@ pub use describe::sample::{Fill, Refused, SampleInput, Samples, Settings};
 pub use error::{OpError, OpErrorKind};
 pub use host::bounded::Bounded;
 pub(crate) use host::elementwise::Operand;
-pub(crate) use host::frame::Written;
-pub use host::frame::{Frame, Input, Kernel, Mutated, Output, Strided};
+pub use host::frame::{Frame, Kernel};
 #[doc(hidden)]
 pub use host::spans::Spans;
+pub(crate) use host::tensors::Written;
+pub use host::tensors::{Input, Mutated, Output, Strided};
 pub use npu::composed::{Composition, Support};
 pub(crate) use npu::varying::VaryingCalls;
 pub use split::{Adjustment, SplitPlan, Spread};

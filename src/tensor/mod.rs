@@ -6,6 +6,7 @@ mod device_copy;
 mod dtype;
 mod fallible;
 mod graph_inputs;
+mod host_access;
 mod host_block;
 #[doc(hidden)]
 pub mod host_cache;
@@ -16,6 +17,7 @@ mod layout_views;
 mod lend;
 mod nz;
 mod overlap;
+mod packed;
 mod read_only;
 mod scope;
 mod shape;
@@ -38,6 +40,7 @@ pub use dtype::{DType, Element};
 pub(crate) use fallible::{CollectFallibly, catch_shortage, reserve_or_unwind};
 pub(crate) use graph_inputs::{GraphInputs, Remembered};
 pub use half::{bf16, f16};
+pub(crate) use host_access::HostAccess;
 pub use host_cache::empty_host_cache;
 pub(crate) use host_memory::out_of_memory;
 pub use layout::Layout;
@@ -45,7 +48,7 @@ pub use lend::RawStorage;
 #[doc(hidden)]
 pub use nz::Nz;
 pub use shape::{MAX_RANK, Shape};
-pub(crate) use storage::{HostAccess, Owner, Storage};
+pub(crate) use storage::{Owner, Storage};
 use summary::Summary;
 #[doc(hidden)]
 pub use tiling::Tiling;

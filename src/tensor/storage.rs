@@ -1,12 +1,12 @@
-//! The memory behind tensors, and who may touch it.
+//! The memory behind tensors.
 
 use std::ptr;
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::RwLock;
 
 use super::host_memory::HostMemory;
 use super::read_only::Fixed;
 use crate::runtime::{DeviceMemory, Loan};
-use crate::{Device, DeviceKind, Tensor};
+use crate::{Device, DeviceKind};
 
 /// Whatever keeps lent memory alive.
 pub(crate) type Owner = Box<dyn Send + Sync>;
@@ -53,14 +53,7 @@ impl Storage {
 
     #[inline]
     pub(super) fn on_npu(base: *mut u8, len: usize, memory: DeviceMemory) -> Self {
-        let location = Location::Npu(memory);
-        Self {
-            base,
-            len,
-            location,
-            fixed: None,
-            is_for_reference: false,
-        }
+        Self::new(base, len, Location::Npu(memory))
     }
 
     fn on_host(base: *mut u8, len: usize, backing: Backing) -> Self {
@@ -68,6 +61,11 @@ impl Storage {
             lock: RwLock::new(()),
             _backing: backing,
         };
+        Self::new(base, len, location)
+    }
+
+    #[inline]
+    fn new(base: *mut u8, len: usize, location: Location) -> Self {
         Self {
             base,
             len,
@@ -96,51 +94,5 @@ impl Storage {
             Location::Host { .. } => None,
             Location::Npu(memory) => Some(memory),
         }
-    }
-}
-
-/// The right to read some host tensors and to write others, until it is dropped.
-pub(crate) struct HostAccess<'a> {
-    _locks: Vec<StorageLock<'a>>,
-}
-
-struct StorageLock<'a> {
-    lock: &'a RwLock<()>,
-    writes: bool,
-    reading: Option<RwLockReadGuard<'a, ()>>,
-    writing: Option<RwLockWriteGuard<'a, ()>>,
-}
-
-impl<'a> HostAccess<'a> {
-    /// Locks each host storage once, in the order of their addresses, so that no two callers can
-    /// wait for each other. Tensors elsewhere are ignored.
-    pub(crate) fn lock(
-        reads: impl IntoIterator<Item = &'a Tensor>,
-        writes: impl IntoIterator<Item = &'a Tensor>,
-    ) -> Self {
-        let reads = reads.into_iter().map(|tensor| (tensor, false));
-        let writes = writes.into_iter().map(|tensor| (tensor, true));
-        let mut locks = Vec::with_capacity(16);
-        locks.extend(reads.chain(writes).filter_map(|(tensor, writes)| {
-            let lock = tensor.storage.as_ref()?.host_lock()?;
-            Some(StorageLock {
-                lock,
-                writes,
-                reading: None,
-                writing: None,
-            })
-        }));
-        locks.sort_unstable_by_key(|storage| (ptr::from_ref(storage.lock), !storage.writes));
-        locks.dedup_by_key(|storage| ptr::from_ref(storage.lock));
-        // Any bytes are a valid tensor, so a panic under the lock breaks nothing.
-        for storage in &mut locks {
-            if storage.writes {
-                storage.writing =
-                    Some(storage.lock.write().unwrap_or_else(PoisonError::into_inner));
-            } else {
-                storage.reading = Some(storage.lock.read().unwrap_or_else(PoisonError::into_inner));
-            }
-        }
-        Self { _locks: locks }
     }
 }

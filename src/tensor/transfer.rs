@@ -1,12 +1,7 @@
 //! Reading, writing and copying a tensor's elements.
 
-use std::ops::Range;
-use std::slice;
-
-use ascend_ops_dtype::{load_nibble, store_nibble};
 use ascend_ops_kernels::Serial;
 
-use super::HostAccess;
 use super::fallible::{CollectFallibly, zeroed};
 use super::layout::invalid;
 use crate::{DType, Device, DeviceKind, Element, Error, Result, Shape, Tensor};
@@ -106,7 +101,7 @@ impl Tensor {
         let is_wanted = if source.is_on(&device) {
             overlaps
         } else {
-            self.packed_range().is_none()
+            !self.is_packed()
         };
         if is_wanted && (self.packed_on_npu().is_some() || self.has_strided_copies(&device)) {
             let packed = source.to(&device)?;
@@ -134,7 +129,7 @@ impl Tensor {
             return Ok(());
         }
         let (length, starts) = self.layout.in_storage_order().runs();
-        let whole_bytes = self.dtype != DType::Int4 || self.packed_range().is_some();
+        let whole_bytes = self.dtype != DType::Int4 || self.is_packed();
         let bytes_of = |start| self.dtype.bytes_for(start)..self.dtype.bytes_for(start + length);
         match device.stream() {
             Some(stream) if whole_bytes => {
@@ -150,133 +145,5 @@ impl Tensor {
             }
             _ => self.write_packed(&zeroed(self.dtype.bytes_for(self.numel()))?),
         }
-    }
-
-    /// The bytes of the storage from the view's first to its last.
-    pub(crate) fn span(&self) -> Range<usize> {
-        match &self.storage {
-            Some(storage) if !self.addresses.is_empty() => {
-                let base = storage.base.addr();
-                self.addresses.start - base..self.addresses.end - base
-            }
-            _ => 0..0,
-        }
-    }
-
-    /// The view's bytes in the storage, if they are its packed elements and nothing else.
-    pub(crate) fn packed_range(&self) -> Option<Range<usize>> {
-        let whole_bytes =
-            self.dtype != DType::Int4 || (self.layout.offset() | self.numel()).is_multiple_of(2);
-        (self.layout.is_contiguous() && whole_bytes && !self.is_nz).then(|| self.span())
-    }
-
-    /// Calls `read` with the packed elements, which are not copied if they lie so on the host.
-    pub(crate) fn read_packed<R>(&self, read: impl Fn(&[u8]) -> R) -> Result<R> {
-        match self.packed_range().and_then(|_| self.read_on_host(&read)) {
-            Some(result) => Ok(result),
-            None => Ok(read(&self.to_bytes()?)),
-        }
-    }
-
-    /// [`read_packed`](Self::read_packed) for an operator's rules, which also see the inputs of a
-    /// graph: each replay applies them again.
-    pub(crate) fn read_to_check<R>(&self, read: impl Fn(&[u8]) -> R) -> Result<R> {
-        let input = self.fixed().filter(|fixed| fixed.graph_input.is_some());
-        if input.is_some() {
-            self.refuse_foreign_input()?;
-        }
-        match input.and_then(|fixed| fixed.host_copy.as_ref()) {
-            None => self.read_packed(read),
-            Some(copy) if self.packed_range().is_some() => Ok(read(&copy[self.span()])),
-            Some(copy) => Ok(read(&self.packed_from(&copy[self.span()])?)),
-        }
-    }
-
-    /// Calls `read` with the span of a host tensor, or of a read-only one's host copy.
-    fn read_on_host<R>(&self, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
-        let span = self.span();
-        // What a closure made of its graph's input would not follow the next replay.
-        let fixed = self.fixed().filter(|fixed| fixed.graph_input.is_none());
-        if let Some(copy) = fixed.and_then(|fixed| fixed.host_copy.as_ref()) {
-            return Some(read(&copy[span]));
-        }
-        let base = self.host_base()?;
-        let _access = HostAccess::lock([self], []);
-        // SAFETY: the span lies in the storage, which is locked for reading.
-        Some(read(unsafe {
-            slice::from_raw_parts(base.add(span.start), span.len())
-        }))
-    }
-
-    fn download(&self) -> Result<Vec<u8>> {
-        let storage = self.storage.as_ref().ok_or(Error::NoData)?;
-        let span = self.span();
-        let mut bytes = zeroed(span.len())?;
-        storage.download(span.start, &mut bytes)?;
-        match self.packed_range() {
-            Some(_) => Ok(bytes),
-            None => self.packed_from(&bytes),
-        }
-    }
-
-    pub(super) fn write_packed(&self, packed: &[u8]) -> Result<()> {
-        self.require_writable()?;
-        if let Some((storage, bytes)) = self.packed_on_npu() {
-            return storage.upload(bytes.start, packed);
-        }
-        self.modify(|span| {
-            self.for_each_run(|strided, next, length| {
-                copy_elements(self.dtype, (packed, next), (span, strided), length);
-            });
-        })
-    }
-
-    /// Lets `change` edit the span, wherever it is.
-    fn modify(&self, change: impl FnOnce(&mut [u8])) -> Result<()> {
-        let span = self.span();
-        let Some(base) = self.host_base() else {
-            let storage = self.storage.as_ref().ok_or(Error::NoData)?;
-            return storage.edit(span.start, &mut zeroed(span.len())?, change);
-        };
-        let _access = HostAccess::lock([], [self]);
-        // SAFETY: the span lies in the storage, which is locked for writing.
-        change(unsafe { slice::from_raw_parts_mut(base.add(span.start), span.len()) });
-        Ok(())
-    }
-
-    fn packed_from(&self, span: &[u8]) -> Result<Vec<u8>> {
-        let mut packed = zeroed(self.dtype.bytes_for(self.numel()))?;
-        self.for_each_run(|strided, next, length| {
-            copy_elements(self.dtype, (span, strided), (&mut packed, next), length);
-        });
-        Ok(packed)
-    }
-
-    /// Visits each run of neighbours: its start in the span, its start when packed, its length.
-    fn for_each_run(&self, mut visit: impl FnMut(usize, usize, usize)) {
-        let first = self.dtype.count_in(self.span().start);
-        let (length, starts) = self.layout.runs();
-        for (run, start) in starts.enumerate() {
-            visit(start - first, run * length, length);
-        }
-    }
-}
-
-#[inline]
-fn copy_elements(
-    dtype: DType,
-    (source, from): (&[u8], usize),
-    (target, to): (&mut [u8], usize),
-    count: usize,
-) {
-    if dtype == DType::Int4 && !(from | to | count).is_multiple_of(2) {
-        for index in 0..count {
-            store_nibble(target, to + index, load_nibble(source, from + index));
-        }
-    } else {
-        let from = dtype.bytes_for(from);
-        let to = dtype.bytes_for(to);
-        let len = dtype.bytes_for(count);
-        target[to..to + len].copy_from_slice(&source[from..from + len]);
     }
 }

@@ -1,6 +1,6 @@
 //! Calls whose kernel finds the size of an output, within the bound that the spec gives.
 
-use crate::op::error::{Checked, Refusal};
+use crate::op::refusal::{Checked, Refusal};
 use crate::op::{Operator, OutputState, Owned, Plan};
 use crate::{Result, Shape};
 

@@ -2,7 +2,9 @@
 
 pub(super) mod bounded;
 pub(super) mod checked;
-pub(super) mod forms;
+pub(super) mod checks;
+mod forms;
+pub(super) mod golden;
 mod interpreted;
 pub(super) mod outputs;
 pub(super) mod overlap;

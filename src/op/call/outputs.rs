@@ -1,9 +1,10 @@
 //! The checks on the dtypes and shapes of outputs that a caller supplies.
 
-use super::forms::{Slots, expect_count, expect_device};
+use super::checked::Slots;
+use super::checks::{expect_count, expect_device};
 use super::overlap::are_disjoint;
-use crate::op::error::{Checked, Refusal};
 use crate::op::generated::expect_length;
+use crate::op::refusal::{Checked, Refusal};
 use crate::op::{
     OpErrorKind, Operator, OutputState, Owned, OwnedOutputs, Plan, PlannedOutput, Value,
 };

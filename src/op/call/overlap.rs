@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::Tensor;
-use crate::op::error::Checked;
+use crate::op::refusal::Checked;
 use crate::op::{OpErrorKind, Operator, OutputState, Plan, Spans, Value};
 
 /// A tensor of a call. Arguments come before outputs, as they do in a message.

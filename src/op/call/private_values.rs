@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::forms::Trust;
-use crate::op::error::Checked;
+use super::checks::Trust;
 use crate::op::generated::Context;
 use crate::op::memo::Signature;
 use crate::op::npu::strided::is_strided;
+use crate::op::refusal::Checked;
 use crate::op::{Operator, Owned, Plan, Value};
 use crate::{Device, DeviceKind, Result, Tensor};
 

@@ -1,14 +1,13 @@
 //! A call, from its checks to the device that runs it.
 
 use super::bounded::{OutputSizes, narrow};
-use super::checked::CheckedCall;
-use super::forms::{Slots, Trust};
+use super::checked::{CheckedCall, Slots};
+use super::checks::Trust;
 use super::overlap::are_disjoint;
 use super::owned::flatten;
-use crate::op::error::Checked;
+use crate::op::refusal::Checked;
 use crate::op::{
-    Compare, Golden, OpErrorKind, Operator, OutputState, Owned, OwnedOutputs, Plan, PlannedOutput,
-    Value,
+    OpErrorKind, Operator, OutputState, Owned, OwnedOutputs, Plan, PlannedOutput, Value,
 };
 use crate::runtime::{Launch, capture};
 use crate::{Device, DeviceKind, Result, Tensor};
@@ -132,54 +131,7 @@ impl Operator {
         })
     }
 
-    pub(crate) fn run_golden(&self, args: &[Value<'_>]) -> Checked<Vec<Golden>> {
-        let device = Device::reference();
-        let mut plan = Plan::new();
-        self.check_on(&device, args, Trust::NOTHING, &mut plan)?;
-        let mut outputs = OwnedOutputs::new();
-        self.allocate(&device, args, &plan, &mut outputs)?;
-        let slots: Slots<'_> = outputs.iter().map(Owned::value).collect();
-        self.refuse_overlaps(args, &slots, &plan)?;
-        let mut unrounded = vec![Vec::new(); slots.len()];
-        for planned in plan.outputs() {
-            if self.outputs[planned.position].compare == Compare::Quantised {
-                unrounded[planned.position].push(Vec::new());
-            }
-        }
-        // Worked out first: the reference may change what it depends on.
-        let mut written = Vec::new();
-        for position in 0..slots.len() {
-            written.extend(self.written_slices(args, position, plan.of(position).len())?);
-        }
-        let call = CheckedCall {
-            device: &device,
-            args,
-            slots: &slots,
-            plan: &plan,
-            trust: Trust::NOTHING,
-        };
-        let found = self.run_on_host(&call, &mut unrounded)?;
-        drop(slots);
-        narrow(&mut outputs, &found)?;
-        let tensors = flatten(outputs.clone()).into_iter().zip(plan.outputs());
-        tensors
-            .zip(written)
-            .map(|((tensor, planned), written)| {
-                Ok(Golden {
-                    tensor,
-                    state: planned.state,
-                    unrounded: unrounded[planned.position]
-                        .get_mut(planned.index)
-                        .map(std::mem::take),
-                    position: planned.position,
-                    written,
-                    scores: self.copy_scores(args, &outputs, &plan, planned.position)?,
-                })
-            })
-            .collect()
-    }
-
-    fn allocate(
+    pub(super) fn allocate(
         &self,
         device: &Device,
         args: &[Value<'_>],

@@ -3,7 +3,7 @@
 use ascend_ops_spec::builtins::wrap;
 use ascend_ops_spec::model::Place;
 
-use crate::op::error::Checked;
+use crate::op::refusal::Checked;
 use crate::op::{Operator, Owned, Plan, Value};
 use crate::{Device, Result, Tensor};
 

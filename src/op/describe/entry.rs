@@ -1,12 +1,13 @@
 //! What a spec says about a C entry point.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use ascend_ops_spec::eval::Interpreter;
 use ascend_ops_spec::model::{self, Bound, Platforms};
 
-use crate::op::error::{Checked, Refusal};
 use crate::op::generated::{Context, EntryCode, Platform};
+use crate::op::refusal::{Checked, Refusal};
 use crate::op::{CType, Value};
 use crate::{Chip, Tensor};
 
@@ -131,6 +132,12 @@ impl Entry {
         }
         Ok(())
     }
+}
+
+/// The chips that have any of `entries`, in order.
+pub(crate) fn chips_of(entries: &[Entry]) -> Vec<Chip> {
+    let chips = entries.iter().flat_map(|entry| entry.chips).copied();
+    BTreeSet::from_iter(chips).into_iter().collect()
 }
 
 impl fmt::Debug for Entry {

@@ -10,7 +10,6 @@ use ascend_ops_worker::Reference;
 
 use crate::Tensor;
 use crate::op::Value;
-use crate::op::host::compute::lies_transposed;
 use crate::runtime::{Scalar, Scalars};
 
 pub type Val<'a> = builtins::Val<'a, Tensor>;
@@ -85,7 +84,7 @@ impl Operand for Tensor {
     }
 
     fn is_transposed(&self) -> bool {
-        lies_transposed(self)
+        self.lies_transposed()
     }
 
     fn has_dense_rows(&self) -> bool {

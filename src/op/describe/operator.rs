@@ -5,6 +5,7 @@
 
 use std::{fmt, ptr};
 
+use super::entry::chips_of;
 use crate::Chip;
 use crate::op::generated::{Code, Maker, Repeats, Unwritten};
 use crate::op::{Compare, Entry, Kernel, Kind, Samples, Source, Value};
@@ -161,15 +162,7 @@ impl Operator {
 
     /// The chips that have this operator.
     pub fn chips(&self) -> Vec<Chip> {
-        let mut chips: Vec<_> = self
-            .entries
-            .iter()
-            .flat_map(|entry| entry.chips)
-            .copied()
-            .collect();
-        chips.sort();
-        chips.dedup();
-        chips
+        chips_of(self.entries)
     }
 
     /// Whether it has a reference function, and so runs on the host.

@@ -5,10 +5,10 @@ use std::ops::Range;
 use ascend_ops_spec::eval::{Choices, Drawn, Interpreter};
 use ascend_ops_spec::model::Literal;
 
-use crate::op::call::forms::expect_count;
+use crate::op::call::checks::expect_count;
 use crate::op::call::plan::shape_of;
 use crate::op::describe::model::value_of;
-use crate::op::error::{Checked, Refusal};
+use crate::op::refusal::{Checked, Refusal};
 use crate::op::{Operator, Value};
 use crate::{DType, Result, Shape};
 

@@ -18,7 +18,7 @@ pub use defaults::*;
 pub use rules::*;
 
 use super::{Kernel, Operator, Owned, OwnedOutputs, Plan, Value};
-pub use crate::op::call::forms::Trust;
+pub use crate::op::call::checks::Trust;
 pub use crate::op::describe::model::{Model, Val};
 pub use crate::op::host::each_element::elementwise;
 pub use crate::op::host::elementwise::Elementwise;

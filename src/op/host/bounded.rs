@@ -1,8 +1,9 @@
 //! An output whose size the kernel finds, as that kernel sees it.
 
-use super::frame::{Frame, Output};
+use super::frame::Frame;
+use super::tensors::Output;
 use crate::op::call::bounded::OutputSizes;
-use crate::op::error::{Checked, Refusal};
+use crate::op::refusal::{Checked, Refusal};
 use crate::op::{Operator, Value};
 use crate::{DType, Error, Layout, Result, Shape};
 

@@ -6,11 +6,12 @@ use std::slice;
 
 use smallvec::SmallVec;
 
-use super::frame::Written;
+use super::frame::FrameInput;
 use super::spans::Spans;
+use super::tensors::Written;
 use crate::op::call::bounded::OutputSizes;
-use crate::op::call::forms::Slots;
-use crate::op::error::Checked;
+use crate::op::call::checked::Slots;
+use crate::op::refusal::Checked;
 
 use crate::op::{
     CheckedCall, Frame, Kernel, Mutated, OpErrorKind, Operator, Output, OutputState, Strided, Value,
@@ -139,29 +140,7 @@ impl Operator {
         written: &[Value<'_>],
         unrounded: &mut [Vec<Vec<f64>>],
     ) -> Checked<OutputSizes> {
-        let mut inputs = Vec::with_capacity(args.len());
-        for (position, (param, arg)) in self
-            .args
-            .iter()
-            .zip(args)
-            .enumerate()
-            .filter(|(_, (param, _))| !param.mutated)
-        {
-            for tensor in arg.tensors() {
-                let readable = tensor.is_aligned() && !tensor.is_nz();
-                let transposed = kernel.reads_transposed
-                    && param.transposed
-                    && readable
-                    && lies_transposed(tensor);
-                let as_it_lies = param.strided && readable && tensor.dtype() != DType::Int4;
-                let packed = if transposed || as_it_lies || (readable && is_packed(tensor)) {
-                    Staged::Direct(tensor)
-                } else {
-                    Staged::Copy(tensor.to(&Device::cpu())?.into())
-                };
-                inputs.push((position, transposed, packed));
-            }
-        }
+        let inputs = self.stage_inputs(kernel, args)?;
         let read = inputs.iter().map(|(.., input)| input.addresses());
         let outputs = self.stage_outputs(written, &read.collect())?;
 
@@ -190,7 +169,11 @@ impl Operator {
                 layout,
                 bytes,
             };
-            frame.inputs.push((*position, input, *transposed));
+            frame.inputs.push(FrameInput {
+                position: *position,
+                tensor: input,
+                is_transposed: *transposed,
+            });
         }
         let mut unrounded: Vec<_> = unrounded.iter_mut().map(|lists| lists.iter_mut()).collect();
         for (position, _, tensor) in &outputs {
@@ -228,6 +211,37 @@ impl Operator {
         self.reported(&reports, written)
     }
 
+    /// For each tensor that the kernel reads: the position of its argument, whether it is read
+    /// transposed, and the tensor itself where that can be, or else a packed copy.
+    fn stage_inputs<'a>(
+        &self,
+        kernel: HostKernel,
+        args: &[Value<'a>],
+    ) -> Result<Vec<(usize, bool, Staged<'a>)>> {
+        let mut inputs = Vec::with_capacity(args.len());
+        for (position, (param, arg)) in self.args.iter().zip(args).enumerate() {
+            if param.mutated {
+                continue;
+            }
+            for tensor in arg.tensors() {
+                let is_readable = tensor.is_aligned() && !tensor.is_nz();
+                let is_transposed = kernel.reads_transposed
+                    && param.transposed
+                    && is_readable
+                    && tensor.lies_transposed();
+                let takes_strides = param.strided && tensor.dtype() != DType::Int4;
+                let staged =
+                    if is_transposed || (is_readable && (takes_strides || tensor.is_packed())) {
+                        Staged::Direct(tensor)
+                    } else {
+                        Staged::Copy(tensor.to(&Device::cpu())?.into())
+                    };
+                inputs.push((position, is_transposed, staged));
+            }
+        }
+        Ok(inputs)
+    }
+
     /// Each tensor of `written`, between the position of its output and what the kernel is to write:
     /// the tensor itself where that can be, or else a stand-in to be copied back.
     fn stage_outputs<'a>(
@@ -249,7 +263,7 @@ impl Operator {
             let in_place = self.outputs[*position].in_place.is_some();
             let own = tensor.addresses();
             let is_clear = written_up_to <= own.start && !read.meet(&own);
-            let has_layout = is_packed(tensor) || (in_place && tensor.dtype() != DType::Int4);
+            let has_layout = tensor.is_packed() || (in_place && tensor.dtype() != DType::Int4);
             if is_clear && has_layout && tensor.is_aligned() {
                 written_up_to = own.end;
             } else if in_place {
@@ -261,22 +275,6 @@ impl Operator {
         }
         Ok(outputs)
     }
-}
-
-fn is_packed(tensor: &Tensor) -> bool {
-    tensor.packed_range().is_some()
-}
-
-pub(crate) fn lies_transposed(tensor: &Tensor) -> bool {
-    if tensor.is_nz() {
-        return !tensor.layout().is_contiguous();
-    }
-    let rank = tensor.shape().len();
-    rank >= 2
-        && !is_packed(tensor)
-        && tensor
-            .transpose(rank - 2, rank - 1)
-            .is_ok_and(|swapped| is_packed(&swapped))
 }
 
 /// From a host tensor's first byte to just past its last.

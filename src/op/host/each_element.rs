@@ -3,7 +3,8 @@
 use std::iter;
 
 use super::elementwise::{Elementwise, Operand};
-use super::frame::{Frame, Strided, Written};
+use super::frame::Frame;
+use super::tensors::{Strided, Written};
 use crate::op::Number;
 use crate::{DType, Layout, Result};
 

@@ -4,9 +4,10 @@ use std::iter;
 
 use smallvec::SmallVec;
 
-use super::frame::{Frame, Strided, Written};
+use super::frame::Frame;
+use super::tensors::{Strided, Written};
 use crate::op::describe::model::value_of;
-use crate::op::error::{Checked, Refusal};
+use crate::op::refusal::{Checked, Refusal};
 use crate::op::{Kind, Number, Param, Value};
 use crate::{DType, Parallel, Result};
 
@@ -86,9 +87,9 @@ impl<'a> Elementwise<'a> {
     fn operands(&self, index: usize, shape: &[usize]) -> Checked<SmallVec<[Operand<'a>; 8]>> {
         let frame = &self.frame;
         let scalar = |number: Number| Operand::Scalar(number.cast(self.scalar_dtype));
-        let tensor = |position, index| {
+        let tensor = |position, index: usize| {
             let input = frame.inputs_of(position).get(index);
-            input.map(|&(_, tensor, _)| Operand::Tensor(tensor))
+            input.map(|input| Operand::Tensor(input.tensor))
         };
         let mut operands = SmallVec::new();
         for (position, (param, &arg)) in iter::zip(frame.op.args, frame.args).enumerate() {

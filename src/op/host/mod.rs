@@ -7,3 +7,4 @@ pub(super) mod elementwise;
 pub(super) mod frame;
 pub(super) mod python;
 pub(super) mod spans;
+pub(super) mod tensors;

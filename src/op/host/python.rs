@@ -6,9 +6,10 @@ use ascend_ops_kernels::Cpu;
 use ascend_ops_kernels::loops::{self, View, ViewMut};
 use ascend_ops_worker::{self as worker, Argument, Call, Client, Code, Role, Slot};
 
-use super::frame::{Frame, Output, Strided, Written};
+use super::frame::Frame;
+use super::tensors::{Output, Strided, Written};
 use crate::cpu::cpu;
-use crate::op::error::{Checked, Refusal};
+use crate::op::refusal::{Checked, Refusal};
 use crate::op::{Compare, OpErrorKind, Operator, Value};
 use crate::{DType, Layout, Result, Shape, Tensor};
 
@@ -47,7 +48,7 @@ fn exchange(mut frame: Frame<'_>) -> Checked<()> {
                 Argument::Tensors(slots) => slots,
                 _ => continue,
             };
-            let read = frame.inputs_of(position).iter().map(|&(_, input, _)| input);
+            let read = frame.inputs_of(position).iter().map(|input| input.tensor);
             let changed = outputs
                 .iter()
                 .filter_map(|(output, written)| match written {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::op::call::bounded::OutputSizes;
 
-use crate::op::error::Checked;
+use crate::op::refusal::Checked;
 use crate::op::{CheckedCall, Operator, Value};
 use crate::{Error, Shape};
 

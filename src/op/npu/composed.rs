@@ -5,7 +5,7 @@ use std::fmt;
 use ascend_ops_spec::model::Literal;
 
 use crate::op::describe::model::{Val, value_of};
-use crate::op::error::Checked;
+use crate::op::refusal::Checked;
 use crate::op::{CheckedCall, OpErrorKind, Operator, Owned, OwnedOutputs, Value};
 use crate::runtime::Launch;
 use crate::{Device, Error, Result, Tensor};

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use crate::op::call::plan::shape_of;
 use crate::op::describe::model::value_of;
-use crate::op::error::{Checked, Refusal};
 use crate::op::generated::argument;
+use crate::op::refusal::{Checked, Refusal};
 use crate::op::{CType, Entry, EntryParam, MAX_PARAMS, Value};
 use crate::runtime::{AclArg, AddressIndex, Launch};
 use crate::{Device, Result, Tensor};

@@ -2,8 +2,9 @@
 
 mod address_indices;
 mod bounded;
+pub(super) mod choice;
 pub(super) mod composed;
-pub(super) mod launch;
-pub(super) mod lowering;
+mod launch;
+mod lowering;
 pub(super) mod strided;
 pub(super) mod varying;

@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 use super::lowering::Lowering;
 use crate::Tensor;
-use crate::op::call::forms::Slots;
-use crate::op::error::Checked;
+use crate::op::call::checked::Slots;
 use crate::op::generated::Platform;
+use crate::op::refusal::Checked;
 use crate::op::{CheckedCall, Entry, Operator, Owned, Value};
 use crate::runtime::Launch;
 

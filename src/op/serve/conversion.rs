@@ -4,8 +4,8 @@
 use ascend_ops_spec::builtins::can_cast;
 use ascend_ops_spec::model::{Binding, Cast, Reshape};
 
-use crate::op::error::{Checked, Refusal};
 use crate::op::generated::Context;
+use crate::op::refusal::{Checked, Refusal};
 use crate::op::{Entry, Operator, Owned, Plan, PlannedOutput, Value};
 use crate::{Device, Result, Tensor};
 

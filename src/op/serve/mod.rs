@@ -1,5 +1,6 @@
 //! An entry point seen from the other side, for whatever stands in for CANN.
 
 mod conversion;
-pub(super) mod phases;
-pub(super) mod recover;
+mod first_phase;
+mod recover;
+mod second_phase;

@@ -6,8 +6,8 @@ use ascend_ops_spec::model::{Binding, Bound, Inverse, Literal, Origin, SeenAs};
 
 use crate::DType;
 use crate::op::describe::model::value_of;
-use crate::op::error::{Checked, Refusal};
 use crate::op::generated::Val;
+use crate::op::refusal::{Checked, Refusal};
 use crate::op::{CType, Entry, EntryParam, Value};
 
 /// A call of the operator. What C does not show is at its default.
