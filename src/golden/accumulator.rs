@@ -4,6 +4,7 @@ use super::precision::{Precision, rounded};
 use super::tolerance::Criterion;
 use super::{Difference, Mismatch, Tolerance};
 use crate::DType;
+use crate::tensor::unravel_index;
 
 /// How many of the worst elements are kept.
 const WORST_KEPT: usize = 5;
@@ -175,7 +176,7 @@ impl Accumulator {
             let rank = difference
                 .worst
                 .partition_point(|worse| worse.error >= error);
-            let index = index_of(position, &self.shape);
+            let index = unravel_index(position, &self.shape);
             difference.worst.insert(
                 rank,
                 Mismatch {
@@ -183,7 +184,7 @@ impl Accumulator {
                     expected,
                     actual,
                     error,
-                    integral: self.precision.is_none() && !is_complex(difference.tolerance.dtype),
+                    integral: self.precision.is_none() && !difference.tolerance.dtype.is_complex(),
                 },
             );
             difference.worst.truncate(WORST_KEPT);
@@ -260,18 +261,4 @@ impl Accumulator {
         }
         failures
     }
-}
-
-fn is_complex(dtype: DType) -> bool {
-    matches!(dtype, DType::Complex64 | DType::Complex128)
-}
-
-/// The coordinates of the element at a row-major `position`.
-pub(super) fn index_of(mut position: usize, shape: &[usize]) -> Vec<usize> {
-    let mut index = vec![0; shape.len()];
-    for (along, size) in index.iter_mut().zip(shape).rev() {
-        *along = position % size;
-        position /= size;
-    }
-    index
 }

@@ -8,8 +8,8 @@ use super::factors::{Factors, Size};
 use super::invalid::InvalidArgument;
 use super::placement::Striding;
 use super::sample::Sample;
-use super::{Arguments, Case, fault};
-use crate::op::{Operator, Refused, Registry, Value};
+use super::{Arguments, Case};
+use crate::op::{OpError, Operator, Refused, Registry, Value};
 use crate::{DType, Device, Error, Result, Tensor};
 
 /// A size whose inputs have more elements than this gets a few cases, not every combination.
@@ -40,7 +40,7 @@ impl<'a> SuiteBuilder<'a> {
             .filter(|_| op.samples.sizes.is_empty());
         let sampled = forward.unwrap_or(op);
         if sampled.samples.sizes.is_empty() {
-            return Err(fault(op, "its spec has no `samples`".into()));
+            return Err(OpError::rule(op, "its spec has no `samples`"));
         }
         Ok(Self {
             op,
@@ -101,7 +101,7 @@ impl<'a> SuiteBuilder<'a> {
                     .accepts(&self.factors.sample(size, &all[0]))
                     .err()
                     .map(|error| error.to_string());
-                fault(
+                OpError::rule(
                     self.sampled,
                     format!(
                         "every sample of size {{{}}} is refused: {}",

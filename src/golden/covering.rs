@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::tensor::unravel_index;
+
 /// Above this many combinations, a seeded sample of them is considered.
 const MOST_CONSIDERED: usize = 8192;
 
@@ -110,7 +112,7 @@ pub(super) fn candidates(levels: &[usize]) -> Vec<Vec<usize>> {
         .fold(1usize, |total, &count| total.saturating_mul(count));
     if total <= MOST_CONSIDERED {
         return (0..total)
-            .map(|position| super::accumulator::index_of(position, levels))
+            .map(|position| unravel_index(position, levels))
             .collect();
     }
     let mut random = ChaCha8Rng::seed_from_u64(0);

@@ -5,6 +5,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
 use crate::op::{Fill, SampleInput};
+use crate::tensor::{unravel_index, zeroed};
 use crate::{DType, Device, Error, Result, Shape, Tensor};
 
 /// A host tensor with the dtype and shape of `input`, and values that depend on nothing else but
@@ -14,16 +15,7 @@ pub(super) fn draw(input: &SampleInput, seed: u64) -> Result<Tensor> {
     random.set_stream((input.index as u64) << 32 | input.position as u64);
     let SampleInput { dtype, shape, .. } = *input;
     let count = shape.numel();
-    let length = dtype.bytes_for(shape.numel());
-    let mut bytes = Vec::new();
-    bytes
-        .try_reserve_exact(length)
-        .map_err(|_| Error::OutOfMemory {
-            device: "the host".into(),
-            bytes: length,
-            source: None,
-        })?;
-    bytes.resize(length, 0);
+    let mut bytes = zeroed(dtype.bytes_for(count))?;
 
     // A complex number is drawn as two floats.
     let (part, parts) = match dtype {
@@ -110,7 +102,7 @@ fn values<'a>(
                 rand::seq::index::sample(random, within.numel(), shape.numel() / within.len());
             let coordinates = positions
                 .into_iter()
-                .flat_map(move |position| super::accumulator::index_of(position, &within));
+                .flat_map(move |position| unravel_index(position, &within));
             Box::new(coordinates.map(|coordinate| coordinate as f64))
         }
         _ => return Err(impossible()),

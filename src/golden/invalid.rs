@@ -30,7 +30,9 @@ impl InvalidArgument {
             if count == 0 {
                 continue;
             }
-            mistakes.extend((!param.optional).then_some(Self::Missing(position)));
+            if !param.optional {
+                mistakes.push(Self::Missing(position));
+            }
             mistakes.extend(unused.map(|dtype| Self::DType(position, dtype)));
             let axis = axis_of_earlier_tensor(&axes, position);
             mistakes.extend(axis.map(|axis| Self::Longer(position, axis)));

@@ -53,21 +53,3 @@ pub use standard::Standard;
 pub use suite::{cases, cases_of_size};
 pub use tolerance::Tolerance;
 pub use trial::{Outcome, Trial, Verdict};
-
-use crate::Error;
-use crate::op::{OpError, OpErrorKind, Operator};
-
-/// A fault that keeps `op` from being checked.
-fn fault(op: &Operator, message: String) -> Error {
-    let kind = OpErrorKind::Rule {
-        message,
-        status: None,
-    };
-    OpError {
-        op: op.name,
-        entry_point: None,
-        platform: None,
-        kind,
-    }
-    .into()
-}

@@ -7,8 +7,8 @@ use super::elements::{HostElements, Reader};
 use super::precision::coarser;
 use super::ties::compare_indices;
 use super::tolerance::Criterion;
-use super::{Difference, Elements, Standard, fault, output_dtype};
-use crate::op::{Compare, Golden, Operator, Plan, PlannedOutput, Value};
+use super::{Difference, Elements, Standard, output_dtype};
+use crate::op::{Compare, Golden, OpError, Operator, Plan, PlannedOutput, Value};
 use crate::{DType, Result, Tensor};
 
 /// The golden of one output tensor, with what else of its call a comparison needs.
@@ -200,7 +200,7 @@ impl Standard {
                         quantised: quantised.and_then(|at| Some(exact[at].as_ref()? as _)),
                     };
                     self.compare_values(op, position, expected, &HostElements::of(result)?)
-                        .map_err(|error| fault(op, error.to_string()))?
+                        .map_err(|error| OpError::rule(op, error.to_string()))?
                 }
             };
             if let Some(mut difference) = difference {
@@ -225,14 +225,14 @@ fn expect_one_each(op: &Operator, goldens: &[Golden], results: usize) -> Result<
             "expected goldens of {expected} outputs, got {}",
             goldens.len()
         );
-        return Err(fault(op, message));
+        return Err(OpError::rule(op, message));
     }
     // A call leaves out the last outputs if they were added to the operator, and are absent.
     let is_added = |golden: &&Golden| op.outputs[golden.position].added;
     let least = goldens.len() - goldens.iter().filter(is_added).count();
     if !(least..=goldens.len()).contains(&results) {
         let message = format!("expected {} outputs, got {results}", goldens.len());
-        return Err(fault(op, message));
+        return Err(OpError::rule(op, message));
     }
     Ok(())
 }

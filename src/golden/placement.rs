@@ -30,9 +30,7 @@ impl Striding {
             }
             Self::Transposed if rank >= 2 => {
                 outer.swap(rank - 2, rank - 1);
-                let mut strides = Layout::contiguous(&outer)?.strides().to_vec();
-                strides.swap(rank - 2, rank - 1);
-                Layout::new(shape, &strides, 0)
+                Layout::contiguous(&outer)?.transpose(rank - 2, rank - 1)
             }
             Self::Interleaved => {
                 let doubled: Vec<_> = Layout::contiguous(shape)?

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use ascend_ops_spec::model::{ExprKind, Requirement, Step};
 
+use super::Case;
 use super::builder::{LARGE, LegalCalls, SuiteBuilder};
 use super::case::Variation;
 use super::covering::candidates;
 use super::factors::Size;
 use super::sample::Sample;
-use super::{Case, fault};
 use crate::Result;
-use crate::op::{Operator, Registry, Value};
+use crate::op::{OpError, Operator, Registry, Value};
 
 /// The sample calls of `op`, from its spec alone, or from its forward's in `registry`.
 ///
@@ -37,7 +37,7 @@ pub fn cases(registry: &Registry, op: &Operator) -> Result<Vec<Case>> {
     let firsts = first_of_each_mode(small.iter().chain(&large));
     if firsts.is_empty() {
         let reason = "no sample of its forward saves what it needs";
-        return Err(fault(op, reason.into()));
+        return Err(OpError::rule(op, reason));
     }
 
     // A case's values depend on its number, so a new kind of case goes at the end.

@@ -138,9 +138,11 @@ impl<'a> Trial<'a> {
             .iter()
             .map(|buffer| buffer.as_ref().map(|buffer| &buffer.view))
             .collect();
-        let found = match op.code.finds_sizes {
-            true => op.call_into_bounds(device, &arguments.values(), &views)?,
-            false => (op.call_into(device, &arguments.values(), &views)).map(|()| Vec::new())?,
+        let found = if op.code.finds_sizes {
+            op.call_into_bounds(device, &arguments.values(), &views)?
+        } else {
+            op.call_into(device, &arguments.values(), &views)?;
+            Vec::new()
         };
         device.synchronize()?;
         let composed = op.composes(device, &arguments.values(), &views)?;
@@ -173,7 +175,9 @@ impl<'a> Trial<'a> {
         for ((name, before), (_, after)) in
             inputs_before.iter().zip(self.read_only_bytes(&arguments)?)
         {
-            messages.extend((*before != after).then(|| format!("the input `{name}` was changed")));
+            if *before != after {
+                messages.push(format!("the input `{name}` was changed"));
+            }
         }
         // The tensors of a list share its name.
         messages.dedup();

@@ -56,7 +56,7 @@ impl ExpertGroups {
         }
         let (expected, actual) = (self.rows, rows.layout().shape());
         let problem = format!("expected a row for each of the {expected} choices, got {actual}");
-        Err(OpError::rule(operator, &problem))
+        Err(OpError::rule(operator, problem))
     }
 }
 

@@ -228,7 +228,8 @@ pub enum OpErrorKind {
 }
 
 impl OpError {
-    pub(crate) fn rule(op: &Operator, message: &str) -> Error {
+    /// A fault of a call, or of the spec, that no other kind describes.
+    pub(crate) fn rule(op: &Operator, message: impl Into<String>) -> Error {
         Refusal::rule(message.into()).named(op.name)
     }
 

@@ -30,15 +30,14 @@ impl Refusal {
     /// For a call whose dtypes the chip takes: a complex one that the operator refuses is our gap.
     #[cold]
     pub(super) fn or_complex_gap(mut self) -> Self {
-        let is_complex = |dtype: &DType| matches!(dtype, DType::Complex64 | DType::Complex128);
         if let Error::Op(error) = &mut *self.0
             && let OpErrorKind::WrongDType {
                 argument,
                 expected,
                 actual,
             } = &error.kind
-            && is_complex(actual)
-            && !expected.iter().any(is_complex)
+            && actual.is_complex()
+            && !expected.iter().any(|dtype| dtype.is_complex())
         {
             let message =
                 format!("`{argument}` is {actual}, and complex arithmetic is not emulated");

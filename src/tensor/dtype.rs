@@ -75,6 +75,11 @@ impl DType {
         self.to_leaf().is_float()
     }
 
+    #[inline]
+    pub(crate) const fn is_complex(self) -> bool {
+        self.to_leaf().is_complex()
+    }
+
     /// The bytes that `count` packed elements take, or `usize::MAX` if that overflows.
     #[inline]
     pub const fn bytes_for(self, count: usize) -> usize {

@@ -49,6 +49,6 @@ pub(crate) fn catch_shortage(run: impl FnOnce() -> Result<()>) -> Result<()> {
     })
 }
 
-pub(super) fn zeroed(len: usize) -> Result<Vec<u8>> {
+pub(crate) fn zeroed(len: usize) -> Result<Vec<u8>> {
     iter::repeat_n(0, len).collect_or_fail()
 }

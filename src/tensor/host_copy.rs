@@ -10,23 +10,22 @@ use crate::{DType, Parallel, Result, Tensor};
 
 impl Tensor {
     /// Stores the elements of `source`, which has this shape, converted to this dtype. It does
-    /// nothing, and says so, unless both are plain, aligned host tensors whose spans are apart.
+    /// nothing, and says so, unless both are plain, aligned host tensors whose spans are disjoint.
     pub(crate) fn convert_on_host(&self, source: &Tensor, parallel: &dyn Parallel) -> Result<bool> {
         self.require_writable()?;
-        let is_apart = self.addresses.end <= source.addresses.start
+        let are_disjoint = self.addresses.end <= source.addresses.start
             || source.addresses.end <= self.addresses.start;
-        let (Some(to), Some(from), true) = (self.first_byte(), source.first_byte(), is_apart)
-        else {
+        if !are_disjoint {
+            return Ok(false);
+        }
+        let (Some(to), Some(from)) = (self.first_byte(), source.first_byte()) else {
             return Ok(false);
         };
         let _access = HostAccess::lock([source], [self]);
-        // SAFETY: each span lies in its storage, which is locked, and the two do not meet.
-        let (from, to) = unsafe {
-            (
-                slice::from_raw_parts(from, source.addresses.len()),
-                slice::from_raw_parts_mut(to, self.addresses.len()),
-            )
-        };
+        // SAFETY: the span lies in its storage, which is locked for reading.
+        let from = unsafe { slice::from_raw_parts(from, source.addresses.len()) };
+        // SAFETY: the span lies in its storage, which is locked for writing, and is disjoint from `from`.
+        let to = unsafe { slice::from_raw_parts_mut(to, self.addresses.len()) };
         let from = View::new(
             source.dtype.into(),
             source.shape(),

@@ -37,7 +37,7 @@ pub use ascend_ops_spec::model::Chip;
 use device::Space;
 pub use device::{Allocator, Device, DeviceKind};
 pub use dtype::{DType, Element};
-pub(crate) use fallible::{CollectFallibly, catch_shortage, reserve_or_unwind};
+pub(crate) use fallible::{CollectFallibly, catch_shortage, reserve_or_unwind, zeroed};
 pub(crate) use graph_inputs::{GraphInputs, Remembered};
 pub use half::{bf16, f16};
 pub(crate) use host_access::HostAccess;
@@ -47,6 +47,7 @@ pub use layout::Layout;
 pub use lend::RawStorage;
 #[doc(hidden)]
 pub use nz::Nz;
+pub(crate) use shape::unravel_index;
 pub use shape::{MAX_RANK, Shape};
 pub(crate) use storage::{Owner, Storage};
 use summary::Summary;

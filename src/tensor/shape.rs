@@ -71,6 +71,16 @@ pub(super) fn padded(values: &[usize]) -> [usize; MAX_RANK] {
     std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(0))
 }
 
+/// The coordinates of the element at a row-major `position`.
+pub(crate) fn unravel_index(mut position: usize, shape: &[usize]) -> Vec<usize> {
+    let mut index = vec![0; shape.len()];
+    for (along, size) in index.iter_mut().zip(shape).rev() {
+        *along = position % size;
+        position /= size;
+    }
+    index
+}
+
 impl Deref for Shape {
     type Target = [usize];
 

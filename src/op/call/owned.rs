@@ -34,6 +34,16 @@ impl Owned {
         })
     }
 
+    /// Clones of the tensors of `value`, in the same form.
+    #[inline]
+    pub(crate) fn cloned(value: Value<'_>) -> Self {
+        match value {
+            Value::Tensor(tensor) => Self::Tensor(tensor.clone()),
+            Value::Tensors(tensors) => Self::Tensors(tensors.to_vec()),
+            _ => Self::None,
+        }
+    }
+
     #[inline]
     pub fn value(&self) -> Value<'_> {
         match self {

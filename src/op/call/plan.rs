@@ -5,7 +5,7 @@ use ascend_ops_spec::model;
 use smallvec::SmallVec;
 
 use crate::op::{MAX_OUTPUTS, OutputState, Owned, Value};
-use crate::{DType, MAX_RANK, Result, Shape, Tensor};
+use crate::{DType, Device, MAX_RANK, Result, Shape, Tensor};
 
 /// What a call would give, as found by [`Operator::infer`](crate::op::Operator::infer).
 #[derive(Clone, Debug)]
@@ -67,12 +67,9 @@ impl Plan {
         &self,
         slots: &[Value<'a>],
     ) -> impl Iterator<Item = (&PlannedOutput, &'a Tensor)> {
-        let outputs = self.outputs.iter();
-        outputs.filter_map(|planned| {
-            Some((
-                planned,
-                slots[planned.position].tensors().get(planned.index)?,
-            ))
+        self.outputs.iter().filter_map(|planned| {
+            let tensor = slots[planned.position].tensors().get(planned.index)?;
+            Some((planned, tensor))
         })
     }
 
@@ -95,6 +92,13 @@ impl Plan {
                 .next()
                 .transpose()?
                 .map_or(Owned::None, Owned::Tensor),
+        })
+    }
+
+    /// Host tensors of zeros for the output at `position`.
+    pub(crate) fn host_zeros(&self, position: usize, is_list: bool) -> Result<Owned> {
+        self.make(position, is_list, |planned| {
+            Tensor::zeros(&Device::cpu(), planned.dtype, &planned.shape)
         })
     }
 
@@ -131,13 +135,11 @@ impl Plan {
             Shape::default(),
             OutputState::Live,
         );
-        match self
-            .outputs
-            .last_mut()
-            .is_some_and(|output| output.shape.fill(parts))
-        {
-            true => Ok(()),
-            false => Err(impossible_shape(parts, name)),
+        let output = self.outputs.last_mut();
+        if output.is_some_and(|output| output.shape.fill(parts)) {
+            Ok(())
+        } else {
+            Err(impossible_shape(parts, name))
         }
     }
 

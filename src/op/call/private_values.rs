@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::checks::Trust;
 use crate::op::generated::Context;
 use crate::op::memo::Signature;
-use crate::op::npu::strided::is_strided;
+
 use crate::op::refusal::Checked;
 use crate::op::{Operator, Owned, Plan, Value};
 use crate::{Device, DeviceKind, Result, Tensor};
@@ -41,12 +41,11 @@ impl Operator {
 
     /// The tensors whose values a check may read.
     pub(crate) fn tensors_read<'a>(&self, args: &[Value<'a>]) -> impl Iterator<Item = &'a Tensor> {
-        let read = self
-            .code
+        self.code
             .values_read
             .iter()
-            .filter_map(|&arg| args.get(arg));
-        read.flat_map(|arg| arg.tensors())
+            .filter_map(|&arg| args.get(arg))
+            .flat_map(|arg| arg.tensors())
     }
 
     /// Calls `run` with a signature that also tells the call's values apart, if there are some to
@@ -88,12 +87,10 @@ impl Operator {
             is_own_call: true,
             ..Context::default()
         };
-        let mut read = self
-            .code
-            .values_read
-            .iter()
-            .filter_map(|&arg| args.get(arg));
-        if read.any(is_strided) {
+        if self
+            .tensors_read(args)
+            .any(|tensor| !tensor.layout().is_contiguous())
+        {
             // The stand-ins are contiguous, and a rule may ask about that.
             self.check(&cx, args, &mut Plan::new())?;
         }

@@ -146,7 +146,7 @@ impl Operator {
         };
         for (position, spec) in self.outputs.iter().enumerate() {
             match (spec.in_place, plan.of(position)) {
-                (Some(arg), _) => outputs.push(Owned::like(args[arg], |own| Ok(own.clone()))?),
+                (Some(arg), _) => outputs.push(Owned::cloned(args[arg])),
                 // The usual case, without the moves of a tensor that `make` costs.
                 (None, [planned]) if !spec.is_list && planned.state != OutputState::Absent => {
                     outputs.push(Owned::Tensor(empty(planned)?));

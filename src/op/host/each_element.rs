@@ -1,7 +1,5 @@
 //! Applies a reference that is a function of one element of each argument to whole tensors.
 
-use std::iter;
-
 use super::elementwise::{Elementwise, Operand};
 use super::frame::Frame;
 use super::tensors::{Strided, Written};
@@ -71,8 +69,5 @@ fn reader<'a>(
 }
 
 fn broadcast(tensor: &Strided<'_>, shape: &[usize]) -> Result<Layout> {
-    let added = iter::repeat_n(0, shape.len() - tensor.shape().len());
-    let own = iter::zip(tensor.shape(), tensor.strides());
-    let own = own.map(|(&size, &stride)| if size == 1 { 0 } else { stride });
-    Layout::new(shape, &added.chain(own).collect::<Vec<_>>(), 0)
+    Layout::new(tensor.shape(), tensor.strides(), 0)?.expand(shape)
 }

@@ -90,13 +90,17 @@ impl Operator {
         let mut outputs = OwnedOutputs::new();
         for (position, &slot) in slots.iter().enumerate() {
             let is_written = (plan.of(position).iter()).all(|planned| planned.state.is_written());
-            outputs.push(if is_written { kept(slot)? } else { Owned::None });
+            outputs.push(if is_written {
+                Owned::cloned(slot)
+            } else {
+                Owned::None
+            });
         }
         let Some(prepared) = prepared else {
             return self.queue_parts(device, args, outputs);
         };
-        let keep = |&arg: &Value<'_>| Ok((Val::from(arg).to_literal(), kept(arg)?));
-        let args: Vec<(Option<Literal>, Owned)> = args.iter().map(keep).collect::<Result<_>>()?;
+        let keep = |&arg: &Value<'_>| (Val::from(arg).to_literal(), Owned::cloned(arg));
+        let args: Vec<(Option<Literal>, Owned)> = args.iter().map(keep).collect();
         let (op, own_device) = (*self, device.clone());
         *prepared = Some(Launch::composed(device, move || {
             let values = args.iter().map(|(attribute, tensors)| {
@@ -122,8 +126,4 @@ impl Operator {
             done => Ok(done?),
         }
     }
-}
-
-fn kept(value: Value<'_>) -> Result<Owned> {
-    Owned::like(value, |tensor| Ok(tensor.clone()))
 }

@@ -6,5 +6,5 @@ pub(super) mod choice;
 pub(super) mod composed;
 mod launch;
 mod lowering;
-pub(super) mod strided;
+mod strided;
 pub(super) mod varying;

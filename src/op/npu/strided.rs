@@ -14,7 +14,7 @@ use crate::op::{CheckedCall, Entry, Operator, Owned, Value};
 use crate::runtime::Launch;
 
 #[inline]
-pub(crate) fn is_strided(slot: &Value<'_>) -> bool {
+pub(super) fn is_strided(slot: &Value<'_>) -> bool {
     let mut tensors = slot.tensors().iter();
     tensors.any(|tensor| !tensor.layout().is_contiguous())
 }
@@ -28,7 +28,7 @@ impl Operator {
     /// As for [`Lowering::launch`]. `lower` gets the outputs that C is passed, and lowers the call
     /// with those.
     #[cold]
-    pub(crate) unsafe fn prepare_strided(
+    pub(super) unsafe fn prepare_strided(
         &self,
         call: &CheckedCall<'_>,
         entry: &Entry,

@@ -67,9 +67,7 @@ impl Operator {
                 tensor.dtype() != planned.dtype || *tensor.shape() != *planned.shape
             };
             if given.tensors().iter().zip(plan.of(output)).any(differs) {
-                let result = plan.make(output, self.outputs[output].is_list, |planned| {
-                    Tensor::zeros(&Device::cpu(), planned.dtype, &planned.shape)
-                })?;
+                let result = plan.host_zeros(output, self.outputs[output].is_list)?;
                 conversions.push(Conversion {
                     output,
                     result,

@@ -120,9 +120,7 @@ impl Operator {
         let mut discarded = Vec::new();
         for position in (0..written.len()).filter(is_discarded) {
             let plan = self.infer(args).or_else(|_| self.infer_squeezed(args))?;
-            let tensors = plan.make(position, self.outputs[position].is_list, |planned| {
-                Tensor::zeros(&Device::cpu(), planned.dtype, &planned.shape)
-            })?;
+            let tensors = plan.host_zeros(position, self.outputs[position].is_list)?;
             discarded.push((position, tensors));
         }
         Ok(discarded)
