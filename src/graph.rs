@@ -181,7 +181,7 @@ impl Captured {
             )));
         }
         if let Some(index) =
-            (0..lists.len()).find(|&at| !lists[at].is_empty() && !calls.take_list(at))
+            (0..lists.len()).find(|&at| !lists[at].is_empty() && !calls.takes_list(at))
         {
             return Err(not_capturable(format!(
                 "a closure that passes its list {index} to no operator: a copy would never change"

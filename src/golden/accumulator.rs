@@ -47,7 +47,7 @@ impl Accumulator {
     }
 
     /// Notes what some values of the result are.
-    pub fn see(&mut self, actual: &[f64]) {
+    pub fn note_values(&mut self, actual: &[f64]) {
         let is_blank = |value: &f64| *value == 0.0 || !value.is_finite();
         self.difference.blank = self.difference.blank && actual.iter().all(is_blank);
     }

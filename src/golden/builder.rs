@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::case::{Alias, Variation, backward_arguments};
 use super::covering::{candidates, covering, sparse};
-use super::factors::{Factors, Size};
+use super::factors::{Factors, SampleSize};
 use super::invalid::InvalidArgument;
 use super::placement::Striding;
 use super::sample::Sample;
@@ -16,8 +16,8 @@ use crate::{DType, Device, Error, Result, Tensor};
 pub(super) const LARGE: usize = 1 << 15;
 
 /// Two legal calls of one size.
-pub(super) struct LegalCalls {
-    pub size: Size,
+pub(super) struct ValidSamples {
+    pub size: SampleSize,
     pub plainest: Sample,
     /// With the most optional tensors, and another dtype.
     pub fullest: Sample,
@@ -81,7 +81,7 @@ impl<'a> SuiteBuilder<'a> {
             .copied())
     }
 
-    pub fn legal_at(&self, size: Size) -> Result<LegalCalls> {
+    pub fn valid_at(&self, size: SampleSize) -> Result<ValidSamples> {
         let counts = self.factors.levels();
         let all = candidates(&counts);
         let mut fullest_first = all.clone();
@@ -89,11 +89,11 @@ impl<'a> SuiteBuilder<'a> {
         fullest_first
             .sort_by_key(|levels| (counts[0] - levels[0], levels.get(1) != Some(&other_dtype)));
         let first_legal = |all: &[Vec<usize>]| {
-            let legal = all
+            let valid = all
                 .iter()
                 .map(|levels| self.factors.sample(size, levels))
                 .find(|sample| self.accepts(sample).is_ok());
-            legal.ok_or_else(|| {
+            valid.ok_or_else(|| {
                 let sizes: Vec<_> = (size.settings.iter())
                     .map(|(name, value)| format!("{name}: {value}"))
                     .collect();
@@ -111,7 +111,7 @@ impl<'a> SuiteBuilder<'a> {
                 )
             })
         };
-        Ok(LegalCalls {
+        Ok(ValidSamples {
             size,
             plainest: first_legal(&all)?,
             fullest: first_legal(&fullest_first)?,
@@ -148,7 +148,7 @@ impl<'a> SuiteBuilder<'a> {
         Ok(())
     }
 
-    pub fn add_combinations(&mut self, sizes: &[Size]) -> Result<()> {
+    pub fn add_combinations(&mut self, sizes: &[SampleSize]) -> Result<()> {
         let levels = [vec![sizes.len()], self.factors.levels()].concat();
         let sample = |factors: &Factors<'_>, levels: &[usize]| {
             factors.sample(sizes[levels[0]], &levels[1..])
@@ -184,10 +184,10 @@ impl<'a> SuiteBuilder<'a> {
         Ok(())
     }
 
-    pub fn add_variations(&mut self, legal: &LegalCalls) -> Result<()> {
-        let LegalCalls {
+    pub fn add_variations(&mut self, valid: &ValidSamples) -> Result<()> {
+        let ValidSamples {
             plainest, fullest, ..
-        } = legal;
+        } = valid;
         let counts = self.count_elements(plainest)?;
         if counts.is_empty() || counts.contains(&0) {
             return Ok(());
@@ -266,7 +266,7 @@ impl<'a> SuiteBuilder<'a> {
         // A copy of the operator may have other sizes.
         let sizes = self.op.samples.sizes;
         let settings = *sizes.get(refused.base).unwrap_or(&sizes[0]);
-        let size = Size {
+        let size = SampleSize {
             settings,
             mode: None,
         };
@@ -311,10 +311,10 @@ impl<'a> SuiteBuilder<'a> {
     }
 
     /// Chance makes few ties, and none in `f32`.
-    pub fn add_ties(&mut self, legal: &LegalCalls) -> Result<()> {
+    pub fn add_ties(&mut self, valid: &ValidSamples) -> Result<()> {
         if (0..self.op.outputs.len()).any(|output| self.op.scores_name(output).is_some()) {
-            self.add(legal.plainest.clone(), Variation::Ties, None)?;
-            self.add(legal.fullest.clone(), Variation::Ties, None)?;
+            self.add(valid.plainest.clone(), Variation::Ties, None)?;
+            self.add(valid.fullest.clone(), Variation::Ties, None)?;
         }
         Ok(())
     }

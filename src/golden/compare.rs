@@ -4,8 +4,8 @@ use std::io;
 use std::ops::Range;
 
 use super::accumulator::Accumulator;
-use super::elements::Reader;
-use super::magnitude::{Magnitude, Visit, held};
+use super::elements::RunReader;
+use super::magnitude::{Magnitude, Visit, in_memory};
 use super::tolerance::{Criterion, Floor};
 use super::{Difference, Elements, Tolerance};
 use crate::DType;
@@ -40,8 +40,8 @@ pub(super) fn compare_with_exemption(
         tolerance.criterion,
         Criterion::Nearest { .. } | Criterion::OneStep { .. }
     );
-    let mut golden = Reader::new(expected, quantised);
-    let mut result = Reader::new(actual, quantised);
+    let mut golden = RunReader::new(expected, quantised);
+    let mut result = RunReader::new(actual, quantised);
     if let Some(reason) = type_mismatch(&golden, &result, quantised) {
         return Ok(Difference::incomparable(tolerance.clone(), reason));
     }
@@ -67,7 +67,7 @@ pub(super) fn compare_with_exemption(
             if same_type && golden.bytes == result.bytes {
                 if accumulator.is_blank() {
                     result.decode();
-                    accumulator.see(&result.values);
+                    accumulator.note_values(&result.values);
                 }
                 accumulator.add_equal(block.len());
                 continue;
@@ -78,7 +78,7 @@ pub(super) fn compare_with_exemption(
             };
             golden.decode();
             result.decode();
-            accumulator.see(&result.values);
+            accumulator.note_values(&result.values);
             let rows = golden.values.chunks(row).zip(result.values.chunks(row));
             for (first, (expected, actual)) in (0..).step_by(row).zip(rows) {
                 let floor = floor_of_row(expected, tolerance.floor).unwrap_or(whole_floor);
@@ -102,8 +102,8 @@ pub(super) fn compare_with_exemption(
 
 /// Why the dtypes or shapes of the two rule out a comparison.
 pub(super) fn type_mismatch(
-    golden: &Reader<'_>,
-    result: &Reader<'_>,
+    golden: &RunReader<'_>,
+    result: &RunReader<'_>,
     quantised: bool,
 ) -> Option<String> {
     let both_float = golden.dtype.is_float() && result.dtype.is_float();
@@ -164,11 +164,11 @@ fn floor_of_row(row: &[f64], floor: Floor) -> Option<f64> {
     if !matches!(floor, Floor::Row | Floor::BulkOfRow) {
         return None;
     }
-    let Ok(all) = Magnitude::of_all(held(row));
+    let Ok(all) = Magnitude::of_all(in_memory(row));
     if floor == Floor::Row {
         return Some(all.mean());
     }
-    let Ok(bulk) = all.without_outliers(held(row));
+    let Ok(bulk) = all.without_outliers(in_memory(row));
     Some(bulk.mean().max(all.mean() / MOST_LOWERED))
 }
 
@@ -180,7 +180,7 @@ fn floor_of_tensor(
     if !matches!(tolerance.floor, Floor::Tensor | Floor::BulkOfTensor) {
         return Ok(0.0);
     }
-    let mut reader = Reader::new(golden, quantised);
+    let mut reader = RunReader::new(golden, quantised);
     let mut read = |visit: Visit<'_>| {
         let written = runs(&reader.shape, tolerance).filter(|(_, written)| *written);
         for block in written.flat_map(|(run, _)| blocks(run, 1)) {
@@ -197,7 +197,7 @@ fn floor_of_tensor(
 }
 
 /// Whether these elements are all zero.
-pub(super) fn is_zero(reader: &mut Reader<'_>, elements: Range<usize>) -> io::Result<bool> {
+pub(super) fn is_zero(reader: &mut RunReader<'_>, elements: Range<usize>) -> io::Result<bool> {
     for block in blocks(elements, 1) {
         if reader.read(block)?.iter().any(|&value| value != 0.0) {
             return Ok(false);

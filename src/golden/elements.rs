@@ -51,7 +51,7 @@ impl Elements for HostElements {
 }
 
 /// Reads runs of elements into buffers that it reuses.
-pub(super) struct Reader<'a> {
+pub(super) struct RunReader<'a> {
     pub source: &'a dyn Elements,
     pub dtype: DType,
     pub shape: Vec<usize>,
@@ -61,7 +61,7 @@ pub(super) struct Reader<'a> {
     run: Range<usize>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> RunReader<'a> {
     /// With `quantised`, 32-bit words are taken apart into the eight 4-bit values that they hold.
     pub fn new(source: &'a dyn Elements, quantised: bool) -> Self {
         let mut dtype = source.dtype();

@@ -8,12 +8,12 @@ const MOST_COMBINED_OPTIONALS: usize = 4;
 
 /// One of a spec's sizes.
 #[derive(Clone, Copy)]
-pub(super) struct Size {
+pub(super) struct SampleSize {
     pub settings: Settings,
     pub mode: Option<&'static str>,
 }
 
-impl Size {
+impl SampleSize {
     pub fn all(op: &Operator) -> Vec<Self> {
         let modes = op.modes();
         let sizes = op.samples.sizes.iter().enumerate();
@@ -89,7 +89,7 @@ impl<'a> Factors<'a> {
             .collect()
     }
 
-    pub fn sample(&self, size: Size, levels: &[usize]) -> Sample {
+    pub fn sample(&self, size: SampleSize, levels: &[usize]) -> Sample {
         let samples = self.op.samples;
         let (choices, attributes) = levels[1..].split_at(samples.choices.len());
         let varied = samples

@@ -64,7 +64,7 @@ impl Magnitude {
 }
 
 /// Reads values that are in memory.
-pub(super) fn held(values: &[f64]) -> impl FnMut(Visit<'_>) -> Result<(), Infallible> {
+pub(super) fn in_memory(values: &[f64]) -> impl FnMut(Visit<'_>) -> Result<(), Infallible> {
     move |visit| {
         visit(values);
         Ok(())

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::compare::{compare_with_exemption, is_zero};
-use super::elements::{HostElements, Reader};
+use super::elements::{HostElements, RunReader};
 use super::precision::coarser;
 use super::ties::compare_indices;
 use super::tolerance::Criterion;
@@ -141,7 +141,9 @@ impl Standard {
 
         // A row of zeros has scale 1 in the reference, and probably 0 on hardware.
         let is_scale = output.compare == Compare::Scale;
-        let mut values = expected.quantised.map(|values| Reader::new(values, true));
+        let mut values = expected
+            .quantised
+            .map(|values| RunReader::new(values, true));
         let rows: usize = golden.shape().iter().product();
         let mut is_zero_row = |row: usize, expected: f64, actual: f64| match &mut values {
             _ if !is_scale || expected + actual != 1.0 => Ok(false),
@@ -282,7 +284,7 @@ fn most_exact(golden: &Golden) -> Result<Option<HostElements>> {
         return Ok(None);
     };
     let rounded = HostElements::of(tensor)?;
-    let shape = Reader::new(&rounded, true).shape;
+    let shape = RunReader::new(&rounded, true).shape;
     Ok(Some(match &golden.unrounded {
         Some(values) if !values.is_empty() && values.len() == shape.iter().product::<usize>() => {
             HostElements {

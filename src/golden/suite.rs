@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use ascend_ops_spec::model::{ExprKind, Requirement, Step};
 
 use super::Case;
-use super::builder::{LARGE, LegalCalls, SuiteBuilder};
+use super::builder::{LARGE, SuiteBuilder, ValidSamples};
 use super::case::Variation;
 use super::covering::candidates;
-use super::factors::Size;
+use super::factors::SampleSize;
 use super::sample::Sample;
 use crate::Result;
 use crate::op::{OpError, Operator, Registry, Value};
@@ -23,12 +23,12 @@ pub fn cases(registry: &Registry, op: &Operator) -> Result<Vec<Case>> {
     let mut suite = SuiteBuilder::new(registry, op)?;
     let mut small = Vec::new();
     let mut large = Vec::new();
-    for size in Size::all(suite.sampled) {
-        match suite.legal_at(size) {
-            Ok(legal) if suite.count_elements(&legal.plainest)?.iter().sum::<usize>() > LARGE => {
-                large.push(legal)
+    for size in SampleSize::all(suite.sampled) {
+        match suite.valid_at(size) {
+            Ok(valid) if suite.count_elements(&valid.plainest)?.iter().sum::<usize>() > LARGE => {
+                large.push(valid)
             }
-            Ok(legal) => small.push(legal),
+            Ok(valid) => small.push(valid),
             // A forward may not be able to save its state at every size.
             Err(_) if suite.forward.is_some() => {}
             Err(error) => return Err(error),
@@ -41,37 +41,37 @@ pub fn cases(registry: &Registry, op: &Operator) -> Result<Vec<Case>> {
     }
 
     // A case's values depend on its number, so a new kind of case goes at the end.
-    suite.add_combinations(&small.iter().map(|legal| legal.size).collect::<Vec<_>>())?;
+    suite.add_combinations(&small.iter().map(|valid| valid.size).collect::<Vec<_>>())?;
     let varied = if suite.is_sparse() { 2 } else { small.len() };
-    for legal in small.iter().take(varied) {
-        suite.add_variations(legal)?;
+    for valid in small.iter().take(varied) {
+        suite.add_variations(valid)?;
     }
-    for legal in &firsts {
-        suite.add_invalid_arguments(&legal.fullest)?;
+    for valid in &firsts {
+        suite.add_invalid_arguments(&valid.fullest)?;
     }
     for refused in op.samples.refused {
         suite.add_refused(refused)?;
     }
-    for legal in &large {
-        suite.add(legal.plainest.clone(), Variation::None, None)?;
-        suite.add(legal.fullest.clone(), Variation::None, None)?;
+    for valid in &large {
+        suite.add(valid.plainest.clone(), Variation::None, None)?;
+        suite.add(valid.fullest.clone(), Variation::None, None)?;
     }
-    for legal in first_of_each_mode(&large) {
-        suite.add_large_variations(&legal.fullest)?;
+    for valid in first_of_each_mode(&large) {
+        suite.add_large_variations(&valid.fullest)?;
     }
-    for legal in &firsts {
-        suite.add_no_rows(&legal.plainest)?;
+    for valid in &firsts {
+        suite.add_no_rows(&valid.plainest)?;
     }
-    for legal in small.iter().chain(&large) {
-        suite.add_ties(legal)?;
+    for valid in small.iter().chain(&large) {
+        suite.add_ties(valid)?;
     }
     suite.add_aliases()?;
     if has_rules_on_transposition(op) {
-        for legal in &small {
-            suite.add_transposed_arguments(&legal.plainest)?;
+        for valid in &small {
+            suite.add_transposed_arguments(&valid.plainest)?;
         }
-        for legal in small.iter().chain(first_of_each_mode(&large)) {
-            suite.add_transposed_arguments(&legal.fullest)?;
+        for valid in small.iter().chain(first_of_each_mode(&large)) {
+            suite.add_transposed_arguments(&valid.fullest)?;
         }
     }
     Ok(suite.cases)
@@ -93,9 +93,11 @@ fn has_rules_on_transposition(op: &Operator) -> bool {
     is_asked
 }
 
-fn first_of_each_mode<'a>(all: impl IntoIterator<Item = &'a LegalCalls>) -> Vec<&'a LegalCalls> {
+fn first_of_each_mode<'a>(
+    all: impl IntoIterator<Item = &'a ValidSamples>,
+) -> Vec<&'a ValidSamples> {
     let mut modes = HashSet::new();
-    let is_first = |legal: &&LegalCalls| modes.insert(legal.size.mode);
+    let is_first = |valid: &&ValidSamples| modes.insert(valid.size.mode);
     all.into_iter().filter(is_first).collect()
 }
 

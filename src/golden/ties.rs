@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::accumulator::Accumulator;
 use super::compare::{BLOCK, type_mismatch};
-use super::elements::Reader;
+use super::elements::RunReader;
 use super::{Difference, Elements, Tolerance};
 
 /// The scores as `[outer, size, inner]`, and the indices as `[outer, picked, inner]`. The indices
@@ -41,7 +41,7 @@ pub(super) fn compare_indices(
     tolerance: &Tolerance,
 ) -> io::Result<Difference> {
     let [mut golden, mut result, mut scores] =
-        [expected, actual, scores].map(|source| Reader::new(source, false));
+        [expected, actual, scores].map(|source| RunReader::new(source, false));
     if let Some(reason) = type_mismatch(&golden, &result, false) {
         return Ok(Difference::incomparable(tolerance.clone(), reason));
     }
@@ -67,7 +67,7 @@ pub(super) fn compare_indices(
             accumulator.add_unwritten(lanes.picked - places.clone().count());
             sorted.clear();
             for (position, at) in places.clone() {
-                accumulator.see(&actual[at..=at]);
+                accumulator.note_values(&actual[at..=at]);
                 if expected[at] == actual[at] {
                     accumulator.add_equal(1);
                     continue;
@@ -109,7 +109,7 @@ fn is_repeated(sorted: &[f64], index: f64) -> bool {
 }
 
 /// Whether the scores at two positions are equal. The two zeros are, and so is NaN to NaN.
-fn are_tied(scores: &mut Reader<'_>, one: usize, other: usize) -> io::Result<bool> {
+fn are_tied(scores: &mut RunReader<'_>, one: usize, other: usize) -> io::Result<bool> {
     // An f64 cannot tell all 64-bit integers apart, nor imaginary parts.
     if scores.dtype.bits() >= 64 && !scores.dtype.is_float() {
         scores.load(one..one + 1)?;
@@ -159,7 +159,7 @@ impl Lanes {
     }
 
     /// A tile's indices, in row-major order.
-    fn read(self, indices: &mut Reader<'_>, tile: &Tile) -> io::Result<Vec<f64>> {
+    fn read(self, indices: &mut RunReader<'_>, tile: &Tile) -> io::Result<Vec<f64>> {
         let rows = tile.outer.start * self.picked..tile.outer.end * self.picked;
         if tile.inner.len() == self.inner {
             let elements = rows.start * self.inner..rows.end * self.inner;

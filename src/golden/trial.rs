@@ -82,15 +82,15 @@ impl<'a> Trial<'a> {
         match attempt {
             Ok(Ok(outcome)) => outcome,
             Ok(Err(error)) if device.chip().is_some() && self.is_limit_of_device(&error) => {
-                Outcome::saying(Verdict::Unsupported, error)
+                Outcome::with_message(Verdict::Unsupported, error)
             }
-            Ok(Err(error)) => Outcome::saying(Verdict::Failed, error),
+            Ok(Err(error)) => Outcome::with_message(Verdict::Failed, error),
             Err(panic) => {
                 let words = panic
                     .downcast_ref::<String>()
                     .map(String::as_str)
                     .or(panic.downcast_ref().copied());
-                Outcome::saying(
+                Outcome::with_message(
                     Verdict::Failed,
                     format!("it panicked: {}", words.unwrap_or_default()),
                 )
@@ -113,13 +113,13 @@ impl<'a> Trial<'a> {
         let arguments = self.case.place(&self.drawn, device, self.seed)?;
         Ok(match self.case.op.call(device, &arguments.values()) {
             Err(Error::Op(error)) if error.to_string().contains(says) => {
-                Outcome::saying(Verdict::Refused, error)
+                Outcome::with_message(Verdict::Refused, error)
             }
-            Err(error) => Outcome::saying(
+            Err(error) => Outcome::with_message(
                 Verdict::Failed,
                 format!("expected a refusal that says \"{says}\", got: {error}"),
             ),
-            Ok(_) => Outcome::saying(
+            Ok(_) => Outcome::with_message(
                 Verdict::Failed,
                 format!("expected a refusal that says \"{says}\", but the call ran"),
             ),
@@ -274,7 +274,7 @@ impl<'a> Trial<'a> {
 }
 
 impl Outcome {
-    fn saying(verdict: Verdict, message: impl ToString) -> Self {
+    fn with_message(verdict: Verdict, message: impl ToString) -> Self {
         Self {
             verdict,
             messages: vec![message.to_string()],

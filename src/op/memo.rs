@@ -5,9 +5,10 @@
 //! matches an earlier one in those and in its attributes has the same outcome. Overlaps depend on
 //! addresses, and are never remembered.
 
-use ascend_ops_spec::builtins::Operand as _;
 use std::cell::RefCell;
 use std::thread::LocalKey;
+
+use ascend_ops_spec::builtins::Operand as _;
 
 use super::{Entry, Value};
 use crate::{Device, Tensor};
@@ -34,7 +35,7 @@ pub(super) struct Signature<'a> {
     /// These stand for the operator.
     pub entries: &'a [Entry],
     /// Whatever else the user of a memo needs to tell calls apart.
-    pub circumstances: u64,
+    pub context: u64,
     /// Where the tensors must be.
     pub device: Option<&'a Device>,
     pub args: &'a [Value<'a>],
@@ -50,7 +51,7 @@ impl Signature<'_> {
             for (words, outcome) in sets[self.set()].iter().rev() {
                 let mut known = words.iter();
                 if self
-                    .describe(|word| (*known.next()? == word).then_some(()))
+                    .encode(|word| (*known.next()? == word).then_some(()))
                     .is_some()
                 {
                     return Some(outcome.clone());
@@ -64,7 +65,7 @@ impl Signature<'_> {
     pub(super) fn remember<T>(&self, memo: &'static LocalKey<Memo<T>>, outcome: T) {
         let mut words = Vec::new();
         let push = |word| (words.len() < MAX_WORDS).then(|| words.push(word));
-        if self.describe(push).is_none() {
+        if self.encode(push).is_none() {
             return;
         }
         let _ = memo.try_with(|memo| {
@@ -82,30 +83,32 @@ impl Signature<'_> {
         let size = values
             .find_map(|value| value.tensor())
             .map_or(0, Tensor::numel);
-        let mixed = (self.entries.as_ptr().addr() + size) as u64 ^ self.circumstances << 32;
+        let mixed = (self.entries.as_ptr().addr() + size) as u64 ^ self.context << 32;
         (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SETS.ilog2())) as usize
     }
 
-    /// Spells the signature out. No spelling starts with another, as each part states its length.
+    /// Passes the signature to `word` in a prefix code: each part states its length.
     #[inline(always)]
-    fn describe(&self, mut word: impl FnMut(u64) -> Option<()>) -> Option<()> {
+    fn encode(&self, mut word: impl FnMut(u64) -> Option<()>) -> Option<()> {
         word(self.entries.as_ptr().addr() as u64)?;
-        word(self.circumstances)?;
+        word(self.context)?;
         word((self.entries.len() << 48 | self.args.len() << 24 | self.outputs.len()) as u64)?;
         for values in [self.args, self.outputs] {
             for value in values {
                 match *value {
-                    Value::Tensor(tensor) => self.describe_tensor(tensor, &mut word)?,
+                    Value::Tensor(tensor) => self.encode_tensor(tensor, &mut word)?,
                     Value::None => word(Tag::None.with(0))?,
                     Value::Int(value) => {
-                        word(Tag::Int.with(0)).and_then(|()| word(value as u64))?
+                        word(Tag::Int.with(0))?;
+                        word(value as u64)?;
                     }
                     Value::Float(value) => {
-                        word(Tag::Float.with(0)).and_then(|()| word(value.to_bits()))?
+                        word(Tag::Float.with(0))?;
+                        word(value.to_bits())?;
                     }
                     Value::Bool(value) => word(Tag::Bool.with(value.into()))?,
                     Value::DType(dtype) => word(Tag::DType.with(dtype as usize))?,
-                    _ => self.describe_list(*value, &mut word)?,
+                    _ => self.encode_list(*value, &mut word)?,
                 }
             }
         }
@@ -113,7 +116,7 @@ impl Signature<'_> {
     }
 
     #[inline(always)]
-    fn describe_tensor(
+    fn encode_tensor(
         &self,
         tensor: &Tensor,
         word: &mut impl FnMut(u64) -> Option<()>,
@@ -138,16 +141,12 @@ impl Signature<'_> {
     }
 
     #[inline(always)]
-    fn describe_list(
-        &self,
-        list: Value<'_>,
-        word: &mut impl FnMut(u64) -> Option<()>,
-    ) -> Option<()> {
+    fn encode_list(&self, list: Value<'_>, word: &mut impl FnMut(u64) -> Option<()>) -> Option<()> {
         match list {
             Value::Tensors(list) => {
                 word(Tag::Tensors.with(list.len()))?;
                 list.iter()
-                    .try_for_each(|tensor| self.describe_tensor(tensor, word))
+                    .try_for_each(|tensor| self.encode_tensor(tensor, word))
             }
             Value::Str(text) => {
                 word(Tag::Str.with(text.len()))?;

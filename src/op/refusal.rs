@@ -27,9 +27,10 @@ impl Refusal {
         matches!(&*self.0, Error::Op(error) if matches!(error.kind, OpErrorKind::NeedsValues))
     }
 
-    /// For a call whose dtypes the chip takes: a complex one that the operator refuses is our gap.
+    /// For a call whose dtypes the chip takes: a complex one that the operator refuses is valid, but
+    /// not emulated.
     #[cold]
-    pub(super) fn or_complex_gap(mut self) -> Self {
+    pub(super) fn or_unsupported_complex(mut self) -> Self {
         if let Error::Op(error) = &mut *self.0
             && let OpErrorKind::WrongDType {
                 argument,

@@ -215,7 +215,7 @@ impl<'a> Key<'a, '_> {
             false => storage.base.addr() as u64,
         })?;
         self.operands.add(storage, writes);
-        tensor.spell_view(|numbers| {
+        tensor.encode_view(|numbers| {
             let words = bytemuck::cast_slice(numbers);
             self.words.try_extend_from_slice(words).ok()
         })

@@ -57,15 +57,15 @@ impl Tensor {
         shape: &Shape,
     ) -> Result<Self> {
         // Checked where it lies, since a tensor is large enough for its moves to show.
-        let mut made = allocator.allocate(dtype, shape);
-        if let Ok(tensor) = &made {
+        let mut result = allocator.allocate(dtype, shape);
+        if let Ok(tensor) = &result {
             let fits = tensor.dtype == dtype && tensor.shape().iter().eq(shape.iter());
             if !(fits && tensor.layout.is_contiguous() && tensor.is_on(device)) {
                 let reason = format!("asked for {dtype}{shape} on {device}, it made {tensor:?}");
-                made = Err(Error::Allocator(reason.into()));
+                result = Err(Error::Allocator(reason.into()));
             }
         }
-        made
+        result
     }
 
     /// A contiguous tensor of zeros.

@@ -26,9 +26,9 @@ pub enum DeviceKind {
 
 /// Which memory a tensor lies in, as one word, since every call compares it for each tensor.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Space(usize);
+pub(super) struct MemorySpace(usize);
 
-impl Space {
+impl MemorySpace {
     pub(super) const NONE: Self = Self(0);
     pub(super) const HOST: Self = Self(1);
 
@@ -63,7 +63,7 @@ pub unsafe trait Allocator: Send + Sync {
 pub struct Device {
     kind: DeviceKind,
     composition: Composition,
-    pub(super) space: Space,
+    pub(super) space: MemorySpace,
     stream: Option<Arc<Stream>>,
     parallel: Option<Arc<dyn Parallel>>,
     allocator: Option<Arc<dyn Allocator>>,
@@ -75,8 +75,8 @@ impl Device {
             kind,
             composition: Composition::Missing,
             space: match kind {
-                DeviceKind::Meta => Space::NONE,
-                _ => Space::HOST,
+                DeviceKind::Meta => MemorySpace::NONE,
+                _ => MemorySpace::HOST,
             },
             stream: None,
             parallel: None,
@@ -86,7 +86,7 @@ impl Device {
 
     pub(crate) fn on_stream(stream: Arc<Stream>) -> Self {
         Self {
-            space: Space::of(&stream),
+            space: MemorySpace::of(&stream),
             composition: stream.npu.composition,
             stream: Some(stream),
             ..Self::of_kind(DeviceKind::Npu)

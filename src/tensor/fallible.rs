@@ -19,7 +19,7 @@ fn reserved<T>(len: usize) -> Result<Vec<T>, AllocFailure> {
 
 /// An empty vector with room for `len` items. It fails as [`CollectFallibly::collect_or_unwind`] does.
 pub(crate) fn reserve_or_unwind<T>(len: usize) -> Vec<T> {
-    reserved(len).unwrap_or_else(|shortage| resume_unwind(Box::new(shortage)))
+    reserved(len).unwrap_or_else(|failure| resume_unwind(Box::new(failure)))
 }
 
 /// In place of `collect`, which aborts the process for want of memory.
@@ -30,7 +30,7 @@ pub(crate) trait CollectFallibly: ExactSizeIterator + Sized {
         Ok(items)
     }
 
-    /// For a reference function, whose helpers return no errors. It runs in [`catch_shortage`].
+    /// For a reference function, whose helpers return no errors. It runs in [`catch_out_of_memory`].
     fn collect_or_unwind(self) -> Vec<Self::Item> {
         let mut items = reserve_or_unwind(self.len());
         items.extend(self);
@@ -42,7 +42,7 @@ impl<I: ExactSizeIterator> CollectFallibly for I {}
 
 /// Turns the unwinding of [`CollectFallibly::collect_or_unwind`] into an error. Panics pass on.
 #[inline]
-pub(crate) fn catch_shortage(run: impl FnOnce() -> Result<()>) -> Result<()> {
+pub(crate) fn catch_out_of_memory(run: impl FnOnce() -> Result<()>) -> Result<()> {
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|payload| match payload.downcast_ref() {
         Some(&AllocFailure(bytes)) => Err(out_of_memory(bytes)),
         None => resume_unwind(payload),

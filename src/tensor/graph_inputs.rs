@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Storage;
 use super::fallible::zeroed;
-use super::read_only::Fixed;
+use super::read_only::ReadOnlyValues;
 use crate::runtime::{DeviceMemory, Loan, Stream};
 use crate::{Device, Layout, Result, Tensor};
 
@@ -76,7 +76,7 @@ impl GraphInputs {
             let storage = storage.expect("a capture that lets an input out is refused");
             let start = storage.base.addr() - self.block.base.addr();
             self.bytes[start..start + storage.len].copy_from_slice(&bytes);
-            storage.fixed = Some(Fixed::new(Some(bytes), Some(index)));
+            storage.read_only = Some(ReadOnlyValues::new(Some(bytes), Some(index)));
         }
         Ok(())
     }
@@ -87,21 +87,24 @@ impl GraphInputs {
 }
 
 /// A tensor of a captured call, in a form that holds neither an input nor a temporary of the graph.
-pub(crate) enum Remembered {
+pub(crate) enum CapturedTensor {
     Tensor(Tensor),
     /// Which input, and the view of it, less the storage.
     Input(usize, Tensor),
 }
 
-impl Remembered {
+impl CapturedTensor {
     /// During the capture. The result describes the tensor, and does not order work on it.
     pub(crate) fn of(tensor: &Tensor) -> Result<Self> {
-        if let Some(index) = tensor.fixed().and_then(|fixed| fixed.graph_input) {
+        if let Some(index) = tensor
+            .read_only_values()
+            .and_then(|values| values.graph_input)
+        {
             tensor.refuse_foreign_input()?;
             return Ok(Self::Input(index, tensor.with_storage(None)));
         }
         let is_temporary =
-            |storage: &&Arc<Storage>| storage.is_being_captured() && storage.fixed.is_none();
+            |storage: &&Arc<Storage>| storage.is_being_captured() && storage.read_only.is_none();
         let Some((storage, home)) = tensor.storage().filter(is_temporary).zip(tensor.home()) else {
             return Ok(Self::Tensor(tensor.clone()));
         };
@@ -120,8 +123,8 @@ impl Remembered {
 
 impl Tensor {
     pub(crate) fn is_graph_input(&self) -> bool {
-        self.fixed()
-            .is_some_and(|fixed| fixed.graph_input.is_some())
+        self.read_only_values()
+            .is_some_and(|values| values.graph_input.is_some())
     }
 
     pub(super) fn refuse_foreign_input(&self) -> Result<()> {

@@ -167,7 +167,8 @@ impl Layout {
         Self::new(shape, &strides[..shape.len()], self.offset)
     }
 
-    /// Deals out evenly spaced stretches of the old dimensions to the new ones, innermost first.
+    /// The strides of a view of `shape`, if there are any. Old dimensions merge where their elements are
+    /// evenly spaced, and are split into the new ones, innermost first.
     fn strides_for(&self, shape: &[usize]) -> Option<[usize; MAX_RANK]> {
         let dimensions = self.shape.iter().zip(self.strides()).rev();
         let mut old = dimensions.filter(|&(&size, _)| size != 1);

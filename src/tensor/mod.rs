@@ -34,11 +34,11 @@ use std::sync::Arc;
 
 pub use ascend_ops_kernels::Parallel;
 pub use ascend_ops_spec::model::Chip;
-use device::Space;
+use device::MemorySpace;
 pub use device::{Allocator, Device, DeviceKind};
 pub use dtype::{DType, Element};
-pub(crate) use fallible::{CollectFallibly, catch_shortage, reserve_or_unwind, zeroed};
-pub(crate) use graph_inputs::{GraphInputs, Remembered};
+pub(crate) use fallible::{CollectFallibly, catch_out_of_memory, reserve_or_unwind, zeroed};
+pub(crate) use graph_inputs::{CapturedTensor, GraphInputs};
 pub use half::{bf16, f16};
 pub(crate) use host_access::HostAccess;
 pub use host_cache::empty_host_cache;
@@ -76,7 +76,7 @@ pub struct Tensor {
     storage: Option<Arc<Storage>>,
     /// From the view's first byte to its last; `0..0` if it has none.
     addresses: Range<usize>,
-    space: Space,
+    space: MemorySpace,
     summary: Option<Summary>,
     dtype: DType,
     /// Then the storage holds tiles, and the strides only tell whether the matrices are transposed.
@@ -106,9 +106,9 @@ impl Tensor {
             _ => 0..0,
         };
         let space = match storage.as_deref().map(Storage::device_memory) {
-            None => Space::NONE,
-            Some(None) => Space::HOST,
-            Some(Some(memory)) => Space::of(&memory.home),
+            None => MemorySpace::NONE,
+            Some(None) => MemorySpace::HOST,
+            Some(Some(memory)) => MemorySpace::of(&memory.home),
         };
         Ok(Self {
             storage,
@@ -173,10 +173,9 @@ impl Tensor {
             .map(|storage| (storage.base.cast(), storage.len))
     }
 
-    /// Spells out all that a descriptor says of this tensor, but for its address. No spelling starts
-    /// with another.
+    /// Encodes all that a descriptor says of this tensor, but for its address, in a prefix code.
     #[inline]
-    pub(crate) fn spell_view(&self, mut spell: impl FnMut(&[usize]) -> Option<()>) -> Option<()> {
+    pub(crate) fn encode_view(&self, mut write: impl FnMut(&[usize]) -> Option<()>) -> Option<()> {
         // No `..`: a field that reaches a descriptor and is left out here would get a wrong executor.
         let Self {
             storage,
@@ -188,9 +187,9 @@ impl Tensor {
             layout,
         } = self;
         let kind = (*dtype as usize) << 8 | layout.shape().len() << 1 | usize::from(*is_nz);
-        spell(&[kind, layout.offset(), storage.as_ref()?.len])?;
-        spell(layout.shape())?;
-        spell(layout.strides())
+        write(&[kind, layout.offset(), storage.as_ref()?.len])?;
+        write(layout.shape())?;
+        write(layout.strides())
     }
 
     /// Whether an operator on `device` can use this tensor.

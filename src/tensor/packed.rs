@@ -54,11 +54,13 @@ impl Tensor {
     /// [`read_packed`](Self::read_packed) for an operator's rules, which also see the inputs of a
     /// graph: each replay applies them again.
     pub(crate) fn read_to_check<R>(&self, read: impl Fn(&[u8]) -> R) -> Result<R> {
-        let input = self.fixed().filter(|fixed| fixed.graph_input.is_some());
+        let input = self
+            .read_only_values()
+            .filter(|values| values.graph_input.is_some());
         if input.is_some() {
             self.refuse_foreign_input()?;
         }
-        match input.and_then(|fixed| fixed.host_copy.as_ref()) {
+        match input.and_then(|values| values.host_copy.as_ref()) {
             None => self.read_packed(read),
             Some(copy) if self.is_packed() => Ok(read(&copy[self.span()])),
             Some(copy) => Ok(read(&self.packed_from(&copy[self.span()])?)),
@@ -69,8 +71,10 @@ impl Tensor {
     pub(super) fn read_on_host<R>(&self, read: impl FnOnce(&[u8]) -> R) -> Option<R> {
         let span = self.span();
         // What a closure made of its graph's input would not follow the next replay.
-        let fixed = self.fixed().filter(|fixed| fixed.graph_input.is_none());
-        if let Some(copy) = fixed.and_then(|fixed| fixed.host_copy.as_ref()) {
+        let constant = self
+            .read_only_values()
+            .filter(|values| values.graph_input.is_none());
+        if let Some(copy) = constant.and_then(|values| values.host_copy.as_ref()) {
             return Some(read(&copy[span]));
         }
         let base = self.host_base()?;

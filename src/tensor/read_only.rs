@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::{Device, Element, Error, Result, Tensor};
 
 /// What makes a storage read-only.
-pub(super) struct Fixed {
+pub(super) struct ReadOnlyValues {
     /// Stands for the values in what is remembered about them. Unlike an address, never used again.
     id: u64,
     /// The bytes of a storage on an NPU.
@@ -15,7 +15,7 @@ pub(super) struct Fixed {
     pub(super) graph_input: Option<usize>,
 }
 
-impl Fixed {
+impl ReadOnlyValues {
     pub(super) fn new(host_copy: Option<Vec<u8>>, graph_input: Option<usize>) -> Box<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Box::new(Self {
@@ -62,24 +62,24 @@ impl Tensor {
         }
         let storage = copy.storage.as_mut().and_then(Arc::get_mut);
         let host_copy = device.stream().map(|_| bytes);
-        storage.expect("the storage is new").fixed = Some(Fixed::new(host_copy, None));
+        storage.expect("the storage is new").read_only = Some(ReadOnlyValues::new(host_copy, None));
         Ok(copy)
     }
 
     /// Whether this is a [read-only](Self::read_only) tensor, or a view of one.
     #[inline]
     pub fn is_read_only(&self) -> bool {
-        self.fixed().is_some()
+        self.read_only_values().is_some()
     }
 
     /// A number for the values in a read-only tensor's storage.
     pub(crate) fn values_id(&self) -> Option<u64> {
-        self.fixed().map(|fixed| fixed.id)
+        self.read_only_values().map(|values| values.id)
     }
 
     #[inline]
-    pub(super) fn fixed(&self) -> Option<&Fixed> {
-        self.storage.as_ref()?.fixed.as_deref()
+    pub(super) fn read_only_values(&self) -> Option<&ReadOnlyValues> {
+        self.storage.as_ref()?.read_only.as_deref()
     }
 
     #[inline]

@@ -4,19 +4,19 @@ use std::ptr;
 use std::sync::RwLock;
 
 use super::host_memory::HostMemory;
-use super::read_only::Fixed;
+use super::read_only::ReadOnlyValues;
 use crate::runtime::{DeviceMemory, Loan};
 use crate::{Device, DeviceKind};
 
 /// Whatever keeps lent memory alive.
 pub(crate) type Owner = Box<dyn Send + Sync>;
 
-/// A stretch of memory that any number of views share.
+/// A range of memory that any number of views share.
 pub(crate) struct Storage {
     pub(crate) base: *mut u8,
     pub(crate) len: usize,
     location: Location,
-    pub(super) fixed: Option<Box<Fixed>>,
+    pub(super) read_only: Option<Box<ReadOnlyValues>>,
     /// Whether it was made on `reference`, where the methods of its tensors then run.
     pub(super) is_for_reference: bool,
 }
@@ -70,7 +70,7 @@ impl Storage {
             base,
             len,
             location,
-            fixed: None,
+            read_only: None,
             is_for_reference: false,
         }
     }

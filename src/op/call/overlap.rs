@@ -16,7 +16,8 @@ enum Role {
     Output(usize),
 }
 
-struct Placed<'a> {
+/// The addresses that one tensor of a call spans.
+struct Extent<'a> {
     role: Role,
     /// Its place in its list.
     index: usize,
@@ -42,14 +43,14 @@ impl Operator {
         let written = (0..slots.len()).map(|output| (Role::Output(output), slots[output]));
         let outputs = slots.iter().flat_map(|slot| slot.tensors());
         let outputs: Spans = outputs.map(Tensor::addresses).collect();
-        let mut placed = SmallVec::<[Placed<'_>; 16]>::new();
+        let mut extents = SmallVec::<[Extent<'_>; 16]>::new();
         for (role, value) in read.chain(written) {
             for (index, tensor) in value.tensors().iter().enumerate() {
                 // Arguments may overlap each other freely, and a list may hold one many times.
                 if matches!(role, Role::Arg(_)) && !outputs.meet(&tensor.addresses()) {
                     continue;
                 }
-                placed.push(Placed {
+                extents.push(Extent {
                     role,
                     index,
                     tensor,
@@ -58,15 +59,15 @@ impl Operator {
             }
         }
         // In order of address, a tensor can meet only those that start before its end.
-        placed.sort_unstable_by_key(|placed| placed.range.start);
-        let mut clashes = Vec::new();
-        for (at, one) in placed.iter().enumerate() {
+        extents.sort_unstable_by_key(|extent| extent.range.start);
+        let mut overlaps = Vec::new();
+        for (at, one) in extents.iter().enumerate() {
             if let Role::Output(output) = one.role
                 && one.tensor.overlaps_itself()
             {
-                clashes.push((output, Role::Itself));
+                overlaps.push((output, Role::Itself));
             }
-            for other in placed[at + 1..]
+            for other in extents[at + 1..]
                 .iter()
                 .take_while(|other| other.range.start < one.range.end)
             {
@@ -79,12 +80,12 @@ impl Operator {
                     && later.tensor.overlaps(earlier.tensor)
                     && !self.may_share(output, later, earlier, plan)
                 {
-                    clashes.push((output, earlier.role));
+                    overlaps.push((output, earlier.role));
                     break;
                 }
             }
         }
-        let Some((output, other)) = clashes.into_iter().min() else {
+        let Some((output, other)) = overlaps.into_iter().min() else {
             return Ok(());
         };
         let other = match other {
@@ -102,8 +103,8 @@ impl Operator {
     fn may_share(
         &self,
         output: usize,
-        written: &Placed<'_>,
-        other: &Placed<'_>,
+        written: &Extent<'_>,
+        other: &Extent<'_>,
         plan: &Plan,
     ) -> bool {
         let is_masked = |output| {

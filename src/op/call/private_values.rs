@@ -73,7 +73,7 @@ impl Operator {
         rest.push(Value::Ints(&views));
         run(Some(&Signature {
             entries: self.entries,
-            circumstances: stream.id,
+            context: stream.id,
             device: Some(device),
             args,
             outputs: &rest,

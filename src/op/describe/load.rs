@@ -85,7 +85,7 @@ pub fn without_code(specs: Vec<Spec>) -> Result<Operators, Error> {
     describe(specs.into_iter().map(|spec| Model::loaded(spec, None)))
 }
 
-fn mistake(spec: &Spec, message: String) -> Error {
+fn spec_error(spec: &Spec, message: String) -> Error {
     spec.name_at.fault(message).in_file(&spec.file)
 }
 
@@ -95,7 +95,7 @@ fn reference(spec: &Spec, read: ReadModule<'_>) -> Result<Option<Reference>, Err
             "expected Python, such as `golden.py:function`, in a spec that is loaded at run time; \
              `{path}` is Rust, and needs a build"
         );
-        return Err(mistake(spec, message));
+        return Err(spec_error(spec, message));
     }
     let (file, code) = match spec.python() {
         None => return Ok(None),
@@ -126,27 +126,27 @@ fn reference(spec: &Spec, read: ReadModule<'_>) -> Result<Option<Reference>, Err
 fn describe(models: impl Iterator<Item = Model>) -> Result<Operators, Error> {
     let models = leaked(models);
     let set = &*Box::leak(Box::new(OnceLock::new()));
-    let mut made: Vec<Option<&'static Operator>> = vec![None; models.len()];
+    let mut operators: Vec<Option<&'static Operator>> = vec![None; models.len()];
     // An operator holds its backward, so each round makes those whose backward is there.
-    while let Some(first) = made.iter().position(Option::is_none) {
+    while let Some(first) = operators.iter().position(Option::is_none) {
         let mut is_stuck = true;
         for (position, model) in models.iter().enumerate() {
             let backward = model.spec().backward.as_ref().map(|link| {
-                let target = made.iter().flatten().find(|op| op.id == link.op);
+                let target = operators.iter().flatten().find(|op| op.id == link.op);
                 target.map(|op| backward(link, op))
             });
-            if made[position].is_none() && !matches!(backward, Some(None)) {
+            if operators[position].is_none() && !matches!(backward, Some(None)) {
                 let operator = operator(model, Maker::Loader(set, position), backward.flatten());
-                made[position] = Some(Box::leak(operator.into()));
+                operators[position] = Some(Box::leak(operator.into()));
                 is_stuck = false;
             }
         }
         if is_stuck {
             let message = "expected a `backward` that does not lead in a circle";
-            return Err(mistake(models[first].spec(), message.into()));
+            return Err(spec_error(models[first].spec(), message.into()));
         }
     }
-    Ok(set.get_or_init(|| made.into_iter().flatten().collect()))
+    Ok(set.get_or_init(|| operators.into_iter().flatten().collect()))
 }
 
 fn leaked<T>(items: impl IntoIterator<Item = T>) -> &'static [T] {

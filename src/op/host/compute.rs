@@ -16,7 +16,7 @@ use crate::op::refusal::Checked;
 use crate::op::{
     CheckedCall, Frame, Kernel, Mutated, OpErrorKind, Operator, Output, OutputState, Strided, Value,
 };
-use crate::tensor::{HostAccess, catch_shortage};
+use crate::tensor::{HostAccess, catch_out_of_memory};
 use crate::{DType, Device, DeviceKind, Error, Parallel, Result, Tensor};
 
 #[derive(Clone, Copy)]
@@ -200,7 +200,7 @@ impl Operator {
             frame.outputs.push((*position, Some(output)));
         }
         // The locks are held while the kernel waits for its threads: see `Parallel::run`.
-        catch_shortage(|| (kernel.function)(frame))?;
+        catch_out_of_memory(|| (kernel.function)(frame))?;
         drop(access);
 
         for (_, target, output) in &outputs {

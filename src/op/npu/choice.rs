@@ -95,13 +95,13 @@ impl Operator {
             }
         }
         match composition {
-            Composition::Never => Err(self.why_none(device, platform, first_missing)),
+            Composition::Never => Err(self.no_entry_error(device, platform, first_missing)),
             _ => Ok(None),
         }
     }
 
     #[cold]
-    fn why_none(
+    fn no_entry_error(
         &self,
         device: &Device,
         platform: Platform,

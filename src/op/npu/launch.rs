@@ -88,7 +88,7 @@ impl Operator {
         let stream = device.stream()?.id << 1 | u64::from(trust == Trust::CALLER);
         Some(Signature {
             entries: self.entries,
-            circumstances: stream,
+            context: stream,
             device: Some(device),
             args,
             outputs,

@@ -18,7 +18,7 @@ use crate::op::refusal::Checked;
 use crate::op::{CheckedCall, Entry, Operator, OutputState, Owned, Plan, Value};
 use crate::runtime::capture::{self, not_capturable};
 use crate::runtime::{Launch, TaskGroup, Update};
-use crate::tensor::{GraphInputs, Remembered};
+use crate::tensor::{CapturedTensor, GraphInputs};
 use crate::{Device, Error, Result, Tensor};
 
 thread_local! {
@@ -29,7 +29,7 @@ thread_local! {
 struct Capture {
     /// The addresses of the graph's lists, by which they are known in any argument.
     lists: Vec<Range<usize>>,
-    calls: Vec<Call>,
+    calls: Vec<VaryingCall>,
     constants: Constants,
 }
 
@@ -48,9 +48,9 @@ impl Capture {
 }
 
 /// Forgets the capture, even after a panic.
-struct Reset;
+struct CaptureGuard;
 
-impl Drop for Reset {
+impl Drop for CaptureGuard {
     fn drop(&mut self) {
         drop(CAPTURE.replace(Capture::new()));
     }
@@ -74,14 +74,14 @@ fn find_list(value: &Value<'_>) -> Option<(usize, Range<usize>)> {
 }
 
 /// An argument or an output, between replays.
-enum Held {
+enum CapturedValue {
     Attribute(Literal),
     List(usize, Range<usize>),
-    Tensor(Box<Remembered>),
-    Tensors(Vec<Remembered>),
+    Tensor(Box<CapturedTensor>),
+    Tensors(Vec<CapturedTensor>),
 }
 
-impl Held {
+impl CapturedValue {
     fn all(values: &[Value<'_>]) -> Result<Vec<Self>> {
         values.iter().map(Self::of).collect()
     }
@@ -89,9 +89,9 @@ impl Held {
     fn of(value: &Value<'_>) -> Result<Self> {
         Ok(match (*value, find_list(value)) {
             (_, Some((index, part))) => Self::List(index, part),
-            (Value::Tensor(tensor), _) => Self::Tensor(Box::new(Remembered::of(tensor)?)),
+            (Value::Tensor(tensor), _) => Self::Tensor(Box::new(CapturedTensor::of(tensor)?)),
             (Value::Tensors(list), _) => {
-                Self::Tensors(list.iter().map(Remembered::of).collect::<Result<_>>()?)
+                Self::Tensors(list.iter().map(CapturedTensor::of).collect::<Result<_>>()?)
             }
             _ => {
                 let literal = Val::from(*value).to_literal();
@@ -105,44 +105,46 @@ impl Held {
 
 /// The inputs of one replay.
 #[derive(Clone, Copy)]
-struct Inputs<'a> {
+struct ReplayInputs<'a> {
     tensors: &'a GraphInputs,
     lists: &'a [&'a [i64]],
 }
 
-impl Inputs<'_> {
+impl ReplayInputs<'_> {
     fn with_values<R>(
         self,
-        held: &[Held],
+        held: &[CapturedValue],
         run: impl FnOnce(&[Value<'_>]) -> Checked<R>,
     ) -> Checked<R> {
-        let tensor = |remembered: &Remembered| remembered.tensor(self.tensors);
+        let tensor = |captured: &CapturedTensor| captured.tensor(self.tensors);
         let mut tensors = Vec::new();
         for one in held {
             match one {
-                Held::Tensor(one) => tensors.push(Owned::Tensor(tensor(one))),
-                Held::Tensors(all) => {
+                CapturedValue::Tensor(one) => tensors.push(Owned::Tensor(tensor(one))),
+                CapturedValue::Tensors(all) => {
                     tensors.push(Owned::Tensors(all.iter().map(tensor).collect()))
                 }
-                Held::Attribute(_) | Held::List(..) => {}
+                CapturedValue::Attribute(_) | CapturedValue::List(..) => {}
             }
         }
         let mut tensors = tensors.iter();
         let values = held.iter().map(|one| match one {
-            Held::Attribute(literal) => value_of(literal),
-            Held::List(index, part) => Value::Ints(&self.lists[*index][part.clone()]),
-            Held::Tensor(_) | Held::Tensors(_) => tensors.next().map_or(Value::None, Owned::value),
+            CapturedValue::Attribute(literal) => value_of(literal),
+            CapturedValue::List(index, part) => Value::Ints(&self.lists[*index][part.clone()]),
+            CapturedValue::Tensor(_) | CapturedValue::Tensors(_) => {
+                tensors.next().map_or(Value::None, Owned::value)
+            }
         });
         run(&values.collect::<Vec<_>>())
     }
 }
 
-struct Call {
+struct VaryingCall {
     op: Operator,
     device: Device,
     trust: Trust,
-    args: Vec<Held>,
-    slots: Vec<Held>,
+    args: Vec<CapturedValue>,
+    slots: Vec<CapturedValue>,
     plan: Plan,
     /// `None` if the call is idle or composed.
     launched: Option<Launched>,
@@ -152,7 +154,7 @@ struct Launched {
     entry: &'static Entry,
     passed: Vec<Passed>,
     /// The outputs as C got them, with temporaries for strided ones.
-    outputs: Vec<Held>,
+    outputs: Vec<CapturedValue>,
     /// For a call that takes a list.
     group: Option<TaskGroup>,
 }
@@ -196,12 +198,12 @@ impl Operator {
                 self.name
             ))
         };
-        let mut varying = Call {
+        let mut varying = VaryingCall {
             op: *self,
             device: device.clone(),
             trust,
-            args: Held::all(args)?,
-            slots: Held::all(slots)?,
+            args: CapturedValue::all(args)?,
+            slots: CapturedValue::all(slots)?,
             plan: plan.clone(),
             launched: None,
         };
@@ -210,7 +212,7 @@ impl Operator {
             varying.launched = Some(Launched {
                 entry,
                 passed: lowering.passed.clone(),
-                outputs: Held::all(outputs)?,
+                outputs: CapturedValue::all(outputs)?,
                 group: None,
             });
             Ok(lowering)
@@ -264,12 +266,12 @@ fn takes_a_list(args: &[Value<'_>]) -> bool {
     args.iter().any(|arg| find_list(arg).is_some())
 }
 
-impl Call {
+impl VaryingCall {
     /// Applies all rules to the new values. What they lead to must be what was captured, but for
     /// the attributes of a task group.
     fn check(
         &self,
-        inputs: Inputs<'_>,
+        inputs: ReplayInputs<'_>,
         args: &[Value<'_>],
         slots: &[Value<'_>],
     ) -> Checked<Option<Rc<Lowering>>> {
@@ -323,14 +325,14 @@ impl Call {
 
 /// The calls of one graph that depend on its inputs.
 pub(crate) struct VaryingCalls {
-    calls: Vec<Call>,
+    calls: Vec<VaryingCall>,
     constants: Constants,
 }
 
 impl VaryingCalls {
     /// Calls `capture`, and collects those of its calls that read an input or take one of `lists`.
     pub(crate) fn of<R>(lists: &[&[i64]], capture: impl FnOnce() -> R) -> (Self, R) {
-        let _reset = Reset;
+        let _reset = CaptureGuard;
         CAPTURE.with_borrow_mut(|it| it.lists = lists.iter().copied().map(addresses).collect());
         let result = capture();
         let Capture {
@@ -344,7 +346,7 @@ impl VaryingCalls {
     pub(crate) fn copied_list(&self, lists: &[&[i64]]) -> Option<(usize, &'static str)> {
         self.calls.iter().find_map(|call| {
             call.args.iter().enumerate().find_map(|(position, arg)| {
-                let Held::List(index, part) = arg else {
+                let CapturedValue::List(index, part) = arg else {
                     return None;
                 };
                 let copy = (call.op.id, position, lists[*index][part.clone()].to_vec());
@@ -355,9 +357,9 @@ impl VaryingCalls {
         })
     }
 
-    pub(crate) fn take_list(&self, index: usize) -> bool {
+    pub(crate) fn takes_list(&self, index: usize) -> bool {
         let mut args = self.calls.iter().flat_map(|call| &call.args);
-        args.any(|arg| matches!(arg, Held::List(taken, _) if *taken == index))
+        args.any(|arg| matches!(arg, CapturedValue::List(taken, _) if *taken == index))
     }
 
     pub(crate) fn has_task_groups(&self) -> bool {
@@ -372,7 +374,7 @@ impl VaryingCalls {
         lists: &[&[i64]],
         mut update: Option<&mut Update>,
     ) -> Result<()> {
-        let inputs = Inputs { tensors, lists };
+        let inputs = ReplayInputs { tensors, lists };
         self.calls.iter().try_for_each(|call| {
             call.op.named(inputs.with_values(&call.args, |args| {
                 inputs.with_values(&call.slots, |slots| {

@@ -60,7 +60,7 @@ impl Operator {
     pub fn dry_run(&self, entry: &Entry, platform: Platform, c_args: &[Value<'_>]) -> Result<()> {
         let signature = Signature {
             entries: std::slice::from_ref(entry),
-            circumstances: 0,
+            context: 0,
             device: None,
             args: c_args,
             outputs: &[],
@@ -123,7 +123,7 @@ impl Operator {
         let (major, minor) = platform.cann;
         let signature = Signature {
             entries: std::slice::from_ref(entry),
-            circumstances: u32::from_le_bytes([
+            context: u32::from_le_bytes([
                 platform.chip as u8,
                 major,
                 minor,
@@ -142,7 +142,7 @@ impl Operator {
         let inherits = entry.model().inherits;
         let mut masked = 0;
         if inherits {
-            let checked = self.check_as_heir(entry, cx, &public, c_args);
+            let checked = self.check_dtypes_and_inherited(entry, cx, &public, c_args);
             masked = checked.map_err(|refusal| refusal.by_entry(entry.name, cx.platform))?;
         }
         masked |= entry.check(cx, c_args)?;
@@ -154,7 +154,7 @@ impl Operator {
     }
 
     /// The chip's dtypes come first, so that a refusal lists those and not the operator's.
-    fn check_as_heir(
+    fn check_dtypes_and_inherited(
         &self,
         entry: &Entry,
         cx: &Context,
@@ -173,7 +173,7 @@ impl Operator {
             }
         };
         check().map_err(|refusal| match is_limited {
-            true => refusal.or_complex_gap(),
+            true => refusal.or_unsupported_complex(),
             false => refusal,
         })
     }

@@ -40,7 +40,7 @@ impl Operator {
         Ok(reported.collect())
     }
 
-    fn says_idle(&self, args: &[Value<'_>]) -> Checked<bool> {
+    fn is_idle_by_spec(&self, args: &[Value<'_>]) -> Checked<bool> {
         let spec = self.model();
         let Some(idle) = &spec.idle else {
             return Ok(false);
@@ -76,7 +76,7 @@ impl Operator {
         let is_empty = tensors.all(|tensor| tensor.numel() == 0);
         if (is_empty && bounded().all(|(_, bound)| bound.first() == Some(&0)))
             || entry.is_idle(&cx, c_args)?
-            || self.says_idle(&args)?
+            || self.is_idle_by_spec(&args)?
         {
             return Ok(bounded().map(|(at, bound)| (at, emptied(bound))).collect());
         }

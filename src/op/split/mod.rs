@@ -7,7 +7,7 @@ mod together;
 use std::ops::Range;
 
 use self::repeats::Repetition;
-use self::rule::Description;
+use self::rule::ShardedCall;
 use self::together::Link;
 use super::{Kind, Operator, OutputState, Value};
 use crate::sharding::{self, Layout};
@@ -78,7 +78,7 @@ impl Operator {
         args: &[Value<'_>],
         layouts: &[(&str, Layout)],
     ) -> Result<Vec<Option<Layout>>> {
-        let call = Description::new(self, args, layouts)?;
+        let call = ShardedCall::new(self, args, layouts)?;
         let inputs: Vec<_> = call
             .inputs
             .iter()
@@ -86,7 +86,7 @@ impl Operator {
             .collect();
         let inferred = call.rule(&[]).infer(&inputs)?;
         let outputs = call.outputs.iter().zip(inferred);
-        let finish = |(output, layout): (&rule::Output, Layout)| match output.is_absent {
+        let finish = |(output, layout): (&rule::ShardedOutput, Layout)| match output.is_absent {
             true => Ok(None),
             false if output.is_folded(&layout) => Ok(Some(layout)),
             false => Ok(Some(output.unfolded(layout)?)),
@@ -100,9 +100,9 @@ impl Operator {
     /// The larger tensor keeps its split. Saved buffers and arguments that are changed in place
     /// come first, whatever their size.
     pub fn plan_split(&self, args: &[Value<'_>], layouts: &[(&str, Layout)]) -> Result<SplitPlan> {
-        let call = Description::new(self, args, layouts)?;
+        let call = ShardedCall::new(self, args, layouts)?;
         let plan = call.checked()?;
-        let stays = |input: &&rule::Input| {
+        let stays = |input: &&rule::ShardedInput| {
             let param = &self.args[input.position];
             param.mutated || param.per.is_some()
         };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::rule::Input;
+use super::rule::ShardedInput;
 use super::{Adjustment, Spread};
 use crate::op::generated::values;
 use crate::op::{Operator, OutputSpec, Value};
@@ -26,7 +26,11 @@ pub(super) struct Repetition {
 }
 
 impl Repetition {
-    pub(super) fn of(op: &Operator, args: &[Value<'_>], inputs: &[Input]) -> Result<Option<Self>> {
+    pub(super) fn of(
+        op: &Operator,
+        args: &[Value<'_>],
+        inputs: &[ShardedInput],
+    ) -> Result<Option<Self>> {
         let [
             OutputSpec {
                 repeats: Some(repeats),
@@ -38,7 +42,7 @@ impl Repetition {
         };
         // A scalar has nothing to split.
         let is_source =
-            |input: &&Input| Some(input.position) == repeats.of && !input.shape.is_empty();
+            |input: &&ShardedInput| Some(input.position) == repeats.of && !input.shape.is_empty();
         let Some(source) = inputs.iter().find(is_source) else {
             return Ok(None);
         };

@@ -12,17 +12,17 @@ use crate::{DType, Error, MAX_RANK, Result, Tensor};
 const REST: &str = "per index";
 
 /// The tensors of one call, as a rule sees them.
-pub(super) struct Description {
+pub(super) struct ShardedCall {
     operator: Operator,
-    pub(super) inputs: Vec<Input>,
-    pub(super) outputs: Vec<Output>,
+    pub(super) inputs: Vec<ShardedInput>,
+    pub(super) outputs: Vec<ShardedOutput>,
     pub(super) repetition: Option<Repetition>,
     pub(super) links: Vec<Link>,
     /// `None` if a size was not given, so that the call could not be checked.
     plan: Option<Plan>,
 }
 
-pub(super) struct Input {
+pub(super) struct ShardedInput {
     pub(super) position: usize,
     pub(super) shape: Vec<u64>,
     pub(super) layout: Layout,
@@ -30,7 +30,7 @@ pub(super) struct Input {
     pub(super) axes: Vec<Axis>,
 }
 
-pub(super) struct Output {
+pub(super) struct ShardedOutput {
     pub(super) is_absent: bool,
     /// For a flat buffer, the axes that it has when folded.
     pub(super) axes: Vec<Axis>,
@@ -38,7 +38,7 @@ pub(super) struct Output {
     spec: &'static OutputSpec,
 }
 
-impl Output {
+impl ShardedOutput {
     pub(super) fn is_folded(&self, layout: &Layout) -> bool {
         self.spec.per.is_some() && layout.tensor_map().iter().any(|axes| !axes.is_empty())
     }
@@ -52,7 +52,7 @@ impl Output {
     }
 }
 
-impl Description {
+impl ShardedCall {
     pub(super) fn new(
         operator: &Operator,
         args: &[Value<'_>],
@@ -74,7 +74,7 @@ impl Description {
                 (None, Some(layout)) => vec![1; layout.ndim()],
                 (None, None) => continue,
             };
-            inputs.push(Input {
+            inputs.push(ShardedInput {
                 position,
                 layout: layout.map_or(Layout::replicated(mesh, shape.len()), |l| Ok(l.clone()))?,
                 is_folded: operator.args[position].per.is_some() && shape.len() > 1,
@@ -98,7 +98,7 @@ impl Description {
             .inputs
             .iter()
             .filter(|input| input.is_folded && is_sized);
-        let count = |input: &Input| input.shape.iter().product::<u64>() as usize;
+        let count = |input: &ShardedInput| input.shape.iter().product::<u64>() as usize;
         let flat = stand_ins(
             args,
             folded.map(|input| (input.position, vec![count(input)])),
@@ -143,7 +143,7 @@ impl Description {
             };
         }
         let flat = || Ok(vec![Axis::Whole(String::new())]);
-        self.outputs.push(Output {
+        self.outputs.push(ShardedOutput {
             spec,
             is_live: true,
             is_absent: false,
@@ -154,7 +154,7 @@ impl Description {
 
     /// Names the axes as if each had `size` indices.
     fn name_by_ranks(&self, args: &[Value<'_>], size: usize) -> Result<Axes> {
-        let rank = |input: &Input| {
+        let rank = |input: &ShardedInput| {
             if input.is_folded {
                 1
             } else {
@@ -217,7 +217,7 @@ impl Description {
                 .find(|i| Some(i.position) == spec.in_place);
             let planned = self.plan.as_ref().and_then(|plan| plan.of(index).first());
             let planned = planned.map(|planned| planned.shape.len());
-            self.outputs.push(Output {
+            self.outputs.push(ShardedOutput {
                 spec,
                 is_live: axes.is_some() || in_place.is_some(),
                 is_absent: spec.is_list || (axes.is_none() && spec.may_be_absent),
@@ -268,7 +268,7 @@ impl Description {
     }
 
     /// The rule, under which a dimension that one of `pinned` has whole stays whole.
-    pub(super) fn rule(&self, pinned: &[&Input]) -> Rule {
+    pub(super) fn rule(&self, pinned: &[&ShardedInput]) -> Rule {
         let entries = pinned
             .iter()
             .flat_map(|i| i.axes.iter().zip(i.layout.tensor_map()));
@@ -283,8 +283,9 @@ impl Description {
             });
             Operand::new(name, axes.collect())
         };
-        let input = |input: &Input| operand(self.operator.args[input.position].name, &input.axes);
-        let output = |output: &Output| {
+        let input =
+            |input: &ShardedInput| operand(self.operator.args[input.position].name, &input.axes);
+        let output = |output: &ShardedOutput| {
             let every_axis = self.inputs.iter().flat_map(|input| &input.axes);
             let lacked = every_axis.filter_map(|axis| match axis {
                 Axis::Split(name) if !output.axes.contains(axis) => Some(name.clone()),

@@ -2,7 +2,7 @@
 
 use ascend_ops_spec::eval::Linked;
 
-use super::rule::{Input, Output};
+use super::rule::{ShardedInput, ShardedOutput};
 use super::{Adjustment, Spread};
 use crate::Result;
 use crate::op::{Axes, Axis, Operator, Plan, Value};
@@ -35,7 +35,11 @@ pub(super) struct NamedCall<'a> {
 impl NamedCall<'_> {
     /// Marks the axes of each dimension as one that may be split, if the ranks get equal numbers
     /// of its parts.
-    pub(super) fn link(&self, inputs: &mut [Input], outputs: &mut [Output]) -> Result<Vec<Link>> {
+    pub(super) fn link(
+        &self,
+        inputs: &mut [ShardedInput],
+        outputs: &mut [ShardedOutput],
+    ) -> Result<Vec<Link>> {
         let operator = self.operator;
         let linked = (operator.interpret(self.args))
             .and_then(|mut call| Ok(call.linked_names(operator.model())?));
@@ -47,8 +51,8 @@ impl NamedCall<'_> {
     fn link_one(
         &self,
         linked: &Linked,
-        inputs: &mut [Input],
-        outputs: &mut [Output],
+        inputs: &mut [ShardedInput],
+        outputs: &mut [ShardedOutput],
     ) -> Option<Link> {
         let parts = u64::try_from(linked.parts)
             .ok()
@@ -101,7 +105,7 @@ fn members(linked: &Linked, axes: &Option<Vec<Axis>>, shape: &[u64]) -> Vec<usiz
 }
 
 /// Into how many pieces these axes of the inputs are cut, if every cut is made in all of them.
-fn ranks_along(held: &[(usize, usize)], inputs: &[Input]) -> u64 {
+fn ranks_along(held: &[(usize, usize)], inputs: &[ShardedInput]) -> u64 {
     let cuts = held.iter().flat_map(|&(index, axis)| {
         let mut tensor_map = inputs[index].layout.tensor_map();
         tensor_map.swap_remove(axis)
