@@ -185,85 +185,72 @@ impl<'a> Layer<'a> {
     }
 }
 
+// The calls with and without clamping have the same fields, but for the bounds and the logits.
+macro_rules! forward {
+    ($call:ident, $bounds:expr, $h_res_logits:expr) => {{
+        let inputs = [$call.x, $call.phi, $call.alpha, $call.bias];
+        let outputs = Outputs {
+            h_in: $call.h_in,
+            h_post: $call.h_post,
+            h_res: $call.h_res,
+            h_pre: $call.h_pre,
+            hc_before_norm: $call.hc_before_norm,
+            inv_rms: $call.inv_rms,
+            sum_out: $call.sum_out,
+            norm_out: $call.norm_out,
+            h_res_logits: $h_res_logits,
+        };
+        let layer = Layer::new($call.device, inputs, $call.hc_eps, $bounds)?;
+        layer.forward($call.num_iters as usize, $call.norm_eps, outputs)
+    }};
+}
+
+macro_rules! backward {
+    ($call:ident, $bounds:expr, $h_res_logits:expr) => {{
+        let inputs = [$call.x, $call.phi, $call.alpha, $call.bias];
+        let layer = Layer::new($call.device, inputs, $call.hc_eps, $bounds)?;
+        layer.backward(
+            [$call.grad_h_in, $call.grad_h_post, $call.grad_h_res],
+            [
+                $call.h_pre,
+                $call.hc_before_norm,
+                $call.inv_rms,
+                $call.sum_out,
+                $call.norm_out,
+            ],
+            $h_res_logits,
+            [
+                $call.grad_x,
+                $call.grad_phi,
+                $call.grad_alpha,
+                $call.grad_bias,
+            ],
+        )
+    }};
+}
+
 pub(crate) fn mhc_pre_sinkhorn(call: ops::mhc_pre_sinkhorn::Composed<'_>) -> Result<()> {
-    let inputs = [call.x, call.phi, call.alpha, call.bias];
-    let outputs = Outputs {
-        h_in: call.h_in,
-        h_post: call.h_post,
-        h_res: call.h_res,
-        h_pre: call.h_pre,
-        hc_before_norm: call.hc_before_norm,
-        inv_rms: call.inv_rms,
-        sum_out: call.sum_out,
-        norm_out: call.norm_out,
-        h_res_logits: None,
-    };
-    let layer = Layer::new(call.device, inputs, call.hc_eps, NO_CLAMP)?;
-    layer.forward(call.num_iters as usize, call.norm_eps, outputs)
+    forward!(call, NO_CLAMP, None)
 }
 
 pub(crate) fn mhc_pre_clamp_sinkhorn(
     call: ops::mhc_pre_clamp_sinkhorn::Composed<'_>,
 ) -> Result<()> {
-    let inputs = [call.x, call.phi, call.alpha, call.bias];
-    let outputs = Outputs {
-        h_in: call.h_in,
-        h_post: call.h_post,
-        h_res: call.h_res,
-        h_pre: call.h_pre,
-        hc_before_norm: call.hc_before_norm,
-        inv_rms: call.inv_rms,
-        sum_out: call.sum_out,
-        norm_out: call.norm_out,
-        h_res_logits: call.h_res_logits,
-    };
-    let layer = Layer::new(
-        call.device,
-        inputs,
-        call.hc_eps,
-        (call.clamp_min, call.clamp_max),
-    )?;
-    layer.forward(call.num_iters as usize, call.norm_eps, outputs)
+    forward!(call, (call.clamp_min, call.clamp_max), call.h_res_logits)
 }
 
 pub(crate) fn mhc_pre_sinkhorn_backward(
     call: ops::mhc_pre_sinkhorn_backward::Composed<'_>,
 ) -> Result<()> {
-    let inputs = [call.x, call.phi, call.alpha, call.bias];
-    Layer::new(call.device, inputs, call.hc_eps, NO_CLAMP)?.backward(
-        [call.grad_h_in, call.grad_h_post, call.grad_h_res],
-        [
-            call.h_pre,
-            call.hc_before_norm,
-            call.inv_rms,
-            call.sum_out,
-            call.norm_out,
-        ],
-        None,
-        [call.grad_x, call.grad_phi, call.grad_alpha, call.grad_bias],
-    )
+    backward!(call, NO_CLAMP, None)
 }
 
 pub(crate) fn mhc_pre_clamp_sinkhorn_backward(
     call: ops::mhc_pre_clamp_sinkhorn_backward::Composed<'_>,
 ) -> Result<()> {
-    let inputs = [call.x, call.phi, call.alpha, call.bias];
-    Layer::new(
-        call.device,
-        inputs,
-        call.hc_eps,
+    backward!(
+        call,
         (call.clamp_min, call.clamp_max),
-    )?
-    .backward(
-        [call.grad_h_in, call.grad_h_post, call.grad_h_res],
-        [
-            call.h_pre,
-            call.hc_before_norm,
-            call.inv_rms,
-            call.sum_out,
-            call.norm_out,
-        ],
-        Some(call.h_res_logits),
-        [call.grad_x, call.grad_phi, call.grad_alpha, call.grad_bias],
+        Some(call.h_res_logits)
     )
 }

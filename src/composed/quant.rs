@@ -35,8 +35,8 @@ fn quantise(device: &Device, values: &Tensor, y: Tensor, scale: Tensor) -> Resul
     };
     let largest = values.abs()?.amax_keepdim(&[-1])?;
     // 0, but NaN for a row that is not finite.
-    let poison = (&largest * 0.0)?;
-    let scales = ((&largest / largest_step)? + poison)?.masked_fill(&largest.eq(0.0)?, 1.0)?;
+    let zero_or_nan = (&largest * 0.0)?;
+    let scales = ((&largest / largest_step)? + zero_or_nan)?.masked_fill(&largest.eq(0.0)?, 1.0)?;
     let steps = (values / &scales)?.clamp(-largest_step, largest_step)?;
     let steps = aten::nan_to_num::call(device, &steps, &Default::default())?.out;
     let rounded = match y.dtype() {

@@ -1,6 +1,6 @@
 //! The choice of experts.
 
-use super::{dot, elementwise, sigmoid, size_from_end, zeros};
+use super::{compare_nan_greatest, dot, sigmoid, size_from_end, zeros, zip_with};
 use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
 
@@ -15,9 +15,7 @@ fn softmax(logits: &[f64]) -> Vec<f64> {
 fn ranking(scores: &[f64]) -> Vec<usize> {
     let mut order = (0..scores.len()).collect_or_unwind();
     order.sort_unstable_by(|&one, &other| {
-        let (a, b) = (scores[one], scores[other]);
-        let by_score = b.partial_cmp(&a).unwrap_or(b.is_nan().cmp(&a.is_nan()));
-        by_score.then(one.cmp(&other))
+        compare_nan_greatest(scores[other], scores[one]).then(one.cmp(&other))
     });
     order
 }
@@ -36,7 +34,7 @@ pub(crate) fn moe_gating_top_k(mut call: ops::moe_gating_top_k::Call<'_>) -> Res
         };
         call.norm_out.set_row(token, &p);
 
-        let scores = elementwise(&p, &bias, |p, bias| p + bias);
+        let scores = zip_with(&p, &bias, |p, bias| p + bias);
         let group_scores = scores.chunks(members).map(|group| {
             let best = &ranking(group)[..=call.group_select_mode as usize];
             best.iter().map(|&member| group[member]).sum()
@@ -84,7 +82,7 @@ pub(crate) fn moe_gating_top_k_backward(
             grad_p[expert as usize] += grad * call.routed_scaling_factor;
         }
         let mean = dot(&grad_p, &p);
-        let grad_x = elementwise(&grad_p, &p, |grad, p| match call.norm_type {
+        let grad_x = zip_with(&grad_p, &p, |grad, p| match call.norm_type {
             0 => p * (grad - mean),
             _ => p * (1.0 - p) * grad,
         });

@@ -1,16 +1,13 @@
 //! Matrix products over batches.
 
 use super::static_quant::SCALE_BITS;
-use super::{broadcast_index, size_from_end};
+use super::{broadcast_index, matrix_shape, size_from_end};
 use crate::{DType, Result, ops};
 
 pub(crate) fn quant_matmul(mut call: ops::quant_matmul::Call<'_>) -> Result<()> {
     let shape = call.out.shape();
-    let (rows, columns, depth) = (
-        size_from_end(shape, 2),
-        size_from_end(shape, 1),
-        size_from_end(call.x1.shape(), 1),
-    );
+    let (rows, columns) = matrix_shape(shape);
+    let depth = size_from_end(call.x1.shape(), 1);
     let (x1, x2) = (call.x1.slice::<i8>(), call.x2.slice::<i8>());
     let (dtype, is_static) = (call.out.dtype(), call.pertoken_scale.is_none());
     let truncated = |bits: u32| f64::from(f32::from_bits(bits & SCALE_BITS));

@@ -1,6 +1,6 @@
 //! Mixing the streams of a hyper-connection after its sublayer.
 
-use super::{dot, size_from_end};
+use super::{dot, matrix_shape};
 use crate::op::Input;
 use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
@@ -24,20 +24,14 @@ fn mixed(
 }
 
 fn streams(tensor: Input<'_>, token: usize) -> Vec<Vec<f64>> {
-    let (n, width) = (
-        size_from_end(tensor.shape(), 2),
-        size_from_end(tensor.shape(), 1),
-    );
+    let (n, width) = matrix_shape(tensor.shape());
     (0..n)
         .map(|stream| tensor.row(token * n + stream, width))
         .collect_or_unwind()
 }
 
 pub(crate) fn mhc_post(mut call: ops::mhc_post::Call<'_>) -> Result<()> {
-    let (n, width) = (
-        size_from_end(call.x.shape(), 2),
-        size_from_end(call.x.shape(), 1),
-    );
+    let (n, width) = matrix_shape(call.x.shape());
     for token in 0..call.x.numel() / (n * width) {
         let h_res = call.h_res.map(|h_res| h_res.row(token, n * n));
         let (x, h_out, h_post) = (
@@ -61,10 +55,7 @@ pub(crate) fn mhc_post(mut call: ops::mhc_post::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn mhc_post_backward(mut call: ops::mhc_post_backward::Call<'_>) -> Result<()> {
-    let (n, width) = (
-        size_from_end(call.x.shape(), 2),
-        size_from_end(call.x.shape(), 1),
-    );
+    let (n, width) = matrix_shape(call.x.shape());
     for token in 0..call.x.numel() / (n * width) {
         let h_res = call.h_res.map(|h_res| h_res.row(token, n * n));
         let (x, grad) = (streams(call.x, token), streams(call.grad_y, token));

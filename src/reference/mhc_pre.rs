@@ -1,10 +1,12 @@
 //! The gates of a hyper-connection, with and without clamping, and their gradients.
 
 use super::sinkhorn::{Step, divided, sinkhorn, sinkhorn_backward};
-use super::{dot, inverse_rms, sigmoid, size_from_end, zeros};
+use super::{dot, inverse_rms, matrix_shape, sigmoid, zeros};
 use crate::op::{Input, Output};
 use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
+
+const NO_CLAMP: (f64, f64) = (0.0, 0.0);
 
 /// The inputs that the forward and the backward share.
 struct Layer<'a> {
@@ -19,20 +21,30 @@ struct Layer<'a> {
     tokens: usize,
 }
 
+struct Outputs<'a> {
+    h_in: Output<'a>,
+    h_post: Output<'a>,
+    h_res: Output<'a>,
+    h_pre: Option<Output<'a>>,
+    hc_before_norm: Option<Output<'a>>,
+    inv_rms: Option<Output<'a>>,
+    sum_out: Option<Output<'a>>,
+    norm_out: Option<Output<'a>>,
+    h_res_logits: Option<Output<'a>>,
+}
+
 impl<'a> Layer<'a> {
     fn new([x, phi, alpha, bias]: [Input<'a>; 4], hc_eps: f64, (least, most): (f64, f64)) -> Self {
-        let (n, width) = (size_from_end(x.shape(), 2), size_from_end(x.shape(), 1));
+        let (n, width) = matrix_shape(x.shape());
         // A chip holds the bounds as f32.
-        let bounds = Some((f64::from(least as f32), f64::from(most as f32)))
-            .filter(|&bounds| bounds != (0.0, 0.0));
-        let (phi, alpha, bias) = (phi.to_f64(), alpha.to_f64(), bias.to_f64());
+        let bounds = (f64::from(least as f32), f64::from(most as f32));
         Self {
             x,
-            phi,
-            alpha,
-            bias,
+            phi: phi.to_f64(),
+            alpha: alpha.to_f64(),
+            bias: bias.to_f64(),
             hc_eps,
-            bounds,
+            bounds: (bounds != NO_CLAMP).then_some(bounds),
             n,
             width,
             tokens: x.numel() / (n * width),
@@ -50,19 +62,17 @@ impl<'a> Layer<'a> {
             .collect_or_unwind()
     }
 
-    fn forward(&self, iterations: usize, norm_eps: f64, mut outputs: [Option<Output<'_>>; 9]) {
+    /// NaN stays.
+    fn clamp(&self, logit: f64) -> f64 {
+        match self.bounds {
+            Some((least, most)) if !logit.is_nan() => logit.max(least).min(most),
+            _ => logit,
+        }
+    }
+
+    fn forward(&self, iterations: usize, norm_eps: f64, mut outputs: Outputs<'_>) {
         let Self { n, width, .. } = *self;
-        let [
-            h_in,
-            h_post,
-            h_res,
-            h_pre,
-            hc_before_norm,
-            inv_rms,
-            sum_out,
-            norm_out,
-            h_res_logits,
-        ] = &mut outputs;
+
         let store = |output: &mut Option<Output<'_>>, row: usize, values: &[f64]| {
             if let Some(output) = output {
                 output.set_row(row, values);
@@ -94,37 +104,26 @@ impl<'a> Layer<'a> {
                 .collect_or_unwind();
             let clamped: Vec<_> = z[2 * n..]
                 .iter()
-                .map(|&z| {
-                    self.bounds.map_or(z, |(least, most)| {
-                        if z.is_nan() {
-                            z
-                        } else {
-                            z.max(least).min(most)
-                        }
-                    })
-                })
+                .map(|&z| self.clamp(z))
                 .collect_or_unwind();
             let (_, steps) = sinkhorn(&clamped, n, iterations, self.hc_eps);
 
-            store(h_in, token, &mixed);
-            store(h_post, token, &post);
-            store(h_res, token, &steps[steps.len() - 1].matrix);
-            store(h_pre, token, &pre);
-            store(hc_before_norm, token, &u);
-            store(inv_rms, token, &[r]);
+            outputs.h_in.set_row(token, &mixed);
+            outputs.h_post.set_row(token, &post);
+            outputs.h_res.set_row(token, &steps[steps.len() - 1].matrix);
+            store(&mut outputs.h_pre, token, &pre);
+            store(&mut outputs.hc_before_norm, token, &u);
+            store(&mut outputs.inv_rms, token, &[r]);
             for (index, step) in steps.iter().enumerate() {
                 let row = index * self.tokens + token;
-                store(sum_out, row, &step.sums);
-                store(norm_out, row, &step.matrix);
-                store(
-                    h_res_logits,
-                    row,
-                    &if index == 0 {
-                        z[2 * n..].iter().copied().collect_or_unwind()
-                    } else {
-                        zeros(n * n)
-                    },
-                );
+                store(&mut outputs.sum_out, row, &step.sums);
+                store(&mut outputs.norm_out, row, &step.matrix);
+                let logits = if index == 0 {
+                    z[2 * n..].iter().copied().collect_or_unwind()
+                } else {
+                    zeros(n * n)
+                };
+                store(&mut outputs.h_res_logits, row, &logits);
             }
         }
     }
@@ -229,92 +228,74 @@ impl<'a> Layer<'a> {
     }
 }
 
-const NO_CLAMP: (f64, f64) = (0.0, 0.0);
+// The calls with and without clamping have the same fields, but for the bounds and the logits.
+macro_rules! forward {
+    ($call:ident, $bounds:expr, $h_res_logits:expr) => {{
+        let inputs = [$call.x, $call.phi, $call.alpha, $call.bias];
+        let outputs = Outputs {
+            h_in: $call.h_in,
+            h_post: $call.h_post,
+            h_res: $call.h_res,
+            h_pre: $call.h_pre,
+            hc_before_norm: $call.hc_before_norm,
+            inv_rms: $call.inv_rms,
+            sum_out: $call.sum_out,
+            norm_out: $call.norm_out,
+            h_res_logits: $h_res_logits,
+        };
+        let layer = Layer::new(inputs, $call.hc_eps, $bounds);
+        layer.forward($call.num_iters as usize, $call.norm_eps, outputs)
+    }};
+}
+
+macro_rules! backward {
+    ($call:ident, $bounds:expr, $h_res_logits:expr) => {{
+        let inputs = [$call.x, $call.phi, $call.alpha, $call.bias];
+        let layer = Layer::new(inputs, $call.hc_eps, $bounds);
+        layer.backward(
+            [$call.grad_h_in, $call.grad_h_post, $call.grad_h_res],
+            [
+                $call.h_pre,
+                $call.hc_before_norm,
+                $call.inv_rms,
+                $call.sum_out,
+                $call.norm_out,
+            ],
+            $h_res_logits,
+            [
+                $call.grad_x,
+                $call.grad_phi,
+                $call.grad_alpha,
+                $call.grad_bias,
+            ],
+        )
+    }};
+}
 
 pub(crate) fn mhc_pre_sinkhorn(call: ops::mhc_pre_sinkhorn::Call<'_>) -> Result<()> {
-    let layer = Layer::new(
-        [call.x, call.phi, call.alpha, call.bias],
-        call.hc_eps,
-        NO_CLAMP,
-    );
-    let outputs = [
-        Some(call.h_in),
-        Some(call.h_post),
-        Some(call.h_res),
-        call.h_pre,
-        call.hc_before_norm,
-        call.inv_rms,
-        call.sum_out,
-        call.norm_out,
-        None,
-    ];
-    layer.forward(call.num_iters as usize, call.norm_eps, outputs);
+    forward!(call, NO_CLAMP, None);
     Ok(())
 }
 
 pub(crate) fn mhc_pre_clamp_sinkhorn(call: ops::mhc_pre_clamp_sinkhorn::Call<'_>) -> Result<()> {
-    let layer = Layer::new(
-        [call.x, call.phi, call.alpha, call.bias],
-        call.hc_eps,
-        (call.clamp_min, call.clamp_max),
-    );
-    let outputs = [
-        Some(call.h_in),
-        Some(call.h_post),
-        Some(call.h_res),
-        call.h_pre,
-        call.hc_before_norm,
-        call.inv_rms,
-        call.sum_out,
-        call.norm_out,
-        call.h_res_logits,
-    ];
-    layer.forward(call.num_iters as usize, call.norm_eps, outputs);
+    forward!(call, (call.clamp_min, call.clamp_max), call.h_res_logits);
     Ok(())
 }
 
 pub(crate) fn mhc_pre_sinkhorn_backward(
     call: ops::mhc_pre_sinkhorn_backward::Call<'_>,
 ) -> Result<()> {
-    Layer::new(
-        [call.x, call.phi, call.alpha, call.bias],
-        call.hc_eps,
-        NO_CLAMP,
-    )
-    .backward(
-        [call.grad_h_in, call.grad_h_post, call.grad_h_res],
-        [
-            call.h_pre,
-            call.hc_before_norm,
-            call.inv_rms,
-            call.sum_out,
-            call.norm_out,
-        ],
-        None,
-        [call.grad_x, call.grad_phi, call.grad_alpha, call.grad_bias],
-    );
+    backward!(call, NO_CLAMP, None);
     Ok(())
 }
 
 pub(crate) fn mhc_pre_clamp_sinkhorn_backward(
     call: ops::mhc_pre_clamp_sinkhorn_backward::Call<'_>,
 ) -> Result<()> {
-    Layer::new(
-        [call.x, call.phi, call.alpha, call.bias],
-        call.hc_eps,
+    backward!(
+        call,
         (call.clamp_min, call.clamp_max),
-    )
-    .backward(
-        [call.grad_h_in, call.grad_h_post, call.grad_h_res],
-        [
-            call.h_pre,
-            call.hc_before_norm,
-            call.inv_rms,
-            call.sum_out,
-            call.norm_out,
-        ],
-        Some(call.h_res_logits),
-        [call.grad_x, call.grad_phi, call.grad_alpha, call.grad_bias],
+        Some(call.h_res_logits)
     );
     Ok(())
 }

@@ -21,6 +21,8 @@ mod static_quant;
 mod swiglu;
 mod weight_quant;
 
+use std::cmp::Ordering;
+
 pub(crate) use self::{
     attention::*, gating::*, grouped_matmul::*, matmul::*, mhc_post::*, mhc_pre::*, movement::*,
     norm::*, quant::*, rotary::*, routing::*, sampling::*, sinkhorn::*, static_quant::*, swiglu::*,
@@ -40,11 +42,25 @@ fn dot(first: &[f64], second: &[f64]) -> f64 {
     first.iter().zip(second).map(|(a, b)| a * b).sum()
 }
 
+/// `sums += factor * values`.
+fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
+}
+
+/// The order of `torch.sort`, in which NaN is greater than any number.
+fn compare_nan_greatest(first: f64, second: f64) -> Ordering {
+    first
+        .partial_cmp(&second)
+        .unwrap_or(first.is_nan().cmp(&second.is_nan()))
+}
+
 fn inverse_rms(row: &[f64], epsilon: f64) -> f64 {
     1.0 / (dot(row, row) / row.len() as f64 + epsilon).sqrt()
 }
 
-fn elementwise(first: &[f64], second: &[f64], combine: impl Fn(f64, f64) -> f64) -> Vec<f64> {
+fn zip_with(first: &[f64], second: &[f64], combine: impl Fn(f64, f64) -> f64) -> Vec<f64> {
     first
         .iter()
         .zip(second)
@@ -57,8 +73,13 @@ fn size_from_end(shape: &[usize], back: usize) -> usize {
     shape[shape.len() - back]
 }
 
+/// The sizes of the last two axes.
+fn matrix_shape(shape: &[usize]) -> (usize, usize) {
+    (size_from_end(shape, 2), size_from_end(shape, 1))
+}
+
 /// The number of elements before `axis`, its size, and the number after it.
-fn around(shape: &[usize], axis: i64) -> (usize, usize, usize) {
+fn split_at_axis(shape: &[usize], axis: i64) -> (usize, usize, usize) {
     let axis = axis.rem_euclid(shape.len() as i64) as usize;
     (
         shape[..axis].iter().product(),

@@ -1,6 +1,6 @@
 //! Operators that only move elements. They copy bytes, since `f64` cannot hold every dtype.
 
-use super::{around, size_from_end};
+use super::{size_from_end, split_at_axis};
 use crate::op::{Input, Output};
 use crate::{Result, ops};
 
@@ -37,7 +37,9 @@ fn repeat_slices(
     repeats_of: impl Fn(usize) -> usize,
     out: Output<'_>,
 ) {
-    let (_, length, after) = dim.map_or((1, input.numel(), 1), |dim| around(input.shape(), dim));
+    let (_, length, after) = dim.map_or((1, input.numel(), 1), |dim| {
+        split_at_axis(input.shape(), dim)
+    });
     let slice_bytes = input.dtype().bytes_for(after);
     let slices = input.bytes().chunks(slice_bytes).enumerate();
     let repeated =

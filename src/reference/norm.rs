@@ -1,6 +1,6 @@
 //! RMSNorm.
 
-use super::{dot, elementwise, inverse_rms, zeros};
+use super::{dot, inverse_rms, zeros, zip_with};
 use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
 
@@ -10,7 +10,7 @@ pub(crate) fn rms_norm(mut call: ops::rms_norm::Call<'_>) -> Result<()> {
         let x = call.self_.row(row, gamma.len());
         let rstd = inverse_rms(&x, call.epsilon);
         call.y
-            .set_row(row, &elementwise(&x, &gamma, |x, gamma| x * rstd * gamma));
+            .set_row(row, &zip_with(&x, &gamma, |x, gamma| x * rstd * gamma));
         call.rstd.set(row, rstd);
     }
     Ok(())
@@ -19,7 +19,7 @@ pub(crate) fn rms_norm(mut call: ops::rms_norm::Call<'_>) -> Result<()> {
 pub(crate) fn add_rms_norm(mut call: ops::add_rms_norm::Call<'_>) -> Result<()> {
     let gamma = call.gamma.to_f64();
     for row in 0..call.rstd.numel() {
-        let sum = elementwise(
+        let sum = zip_with(
             &call.x1.row(row, gamma.len()),
             &call.x2.row(row, gamma.len()),
             |a, b| a + b,
@@ -27,7 +27,7 @@ pub(crate) fn add_rms_norm(mut call: ops::add_rms_norm::Call<'_>) -> Result<()> 
         let rstd = inverse_rms(&sum, call.epsilon);
         call.y.set_row(
             row,
-            &elementwise(&sum, &gamma, |sum, gamma| sum * rstd * gamma),
+            &zip_with(&sum, &gamma, |sum, gamma| sum * rstd * gamma),
         );
         call.rstd.set(row, rstd);
         call.x.set_row(row, &sum);
@@ -47,11 +47,11 @@ pub(crate) fn rms_norm_backward(mut call: ops::rms_norm_backward::Call<'_>) -> R
             .iter()
             .map(|x| x * rstd)
             .collect_or_unwind();
-        let scaled = elementwise(&dy, &gamma, |dy, gamma| dy * gamma);
+        let scaled = zip_with(&dy, &gamma, |dy, gamma| dy * gamma);
         let mean = dot(&scaled, &normed) / width as f64;
         call.dx.set_row(
             row,
-            &elementwise(&scaled, &normed, |g, n| (g - n * mean) * rstd),
+            &zip_with(&scaled, &normed, |g, n| (g - n * mean) * rstd),
         );
         for column in 0..width {
             dgamma[column] += dy[column] * normed[column];

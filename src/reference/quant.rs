@@ -1,6 +1,6 @@
 //! Per-row dynamic quantisation.
 
-use super::{elementwise, inverse_rms, sigmoid, size_from_end, zeros};
+use super::{inverse_rms, sigmoid, size_from_end, zeros, zip_with};
 use crate::op::Output;
 use crate::tensor::CollectFallibly;
 use crate::{DType, Result, ops};
@@ -16,7 +16,7 @@ pub(crate) fn add_rms_norm_dynamic_quant(
         (call.smooth_scale2, call.y2.zip(call.scale2)),
     ];
     for row in 0..call.x1.numel() / width {
-        let sum = elementwise(
+        let sum = zip_with(
             &call.x1.row(row, width),
             &call.x2.row(row, width),
             |a, b| a + b,
@@ -63,13 +63,13 @@ pub(crate) fn dequant_swiglu_quant(mut call: ops::dequant_swiglu_quant::Call<'_>
         if let Some(weight_scale) = call.weight_scale {
             let token_scale = call.activation_scale.map_or(1.0, |scales| scales.get(row));
             let scales = weight_scale.row(group, width);
-            x = elementwise(&x, &scales, |x, scale| x * scale * token_scale);
+            x = zip_with(&x, &scales, |x, scale| x * scale * token_scale);
         }
         let (gates, values) = match x.split_at(width / 2) {
             (left, right) if call.activate_left => (left, right),
             (left, right) => (right, left),
         };
-        let gated = elementwise(gates, values, |gate, value| gate * sigmoid(gate) * value);
+        let gated = zip_with(gates, values, |gate, value| gate * sigmoid(gate) * value);
         let smooth = call.quant_scale.map(|scale| scale.row(group, width / 2));
         quantise_row(row, &gated, smooth, &mut call.y, &mut call.scale);
     }
@@ -91,15 +91,17 @@ pub(super) fn quantise_row(
     };
     let values = smooth.map_or_else(
         || values.iter().copied().collect_or_unwind(),
-        |smooth| elementwise(values, &smooth, |value, smooth| value * smooth),
+        |smooth| zip_with(values, &smooth, |value, smooth| value * smooth),
     );
     let largest = values
         .iter()
         .fold(0.0, |largest: f64, value| largest.max(value.abs()));
-    let scale = match values.iter().all(|value| value.is_finite()) {
-        false => f64::NAN,
-        true if largest == 0.0 => 1.0,
-        true => largest / largest_step,
+    let scale = if values.iter().any(|value| !value.is_finite()) {
+        f64::NAN
+    } else if largest == 0.0 {
+        1.0
+    } else {
+        largest / largest_step
     };
     scales.set(row, scale);
     for (column, value) in values.iter().enumerate() {

@@ -1,56 +1,61 @@
 //! Rotary position embedding.
 
-use super::{broadcast_index, elementwise, inverse_rms, size_from_end, zeros};
+use super::{broadcast_index, inverse_rms, size_from_end, zeros, zip_with};
 use crate::op::{Input, Mutated, Number};
 use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
 
 /// The positions of the two elements of a `pair`, in a row of `width`.
-fn members(mode: &str, width: usize, pair: usize) -> [usize; 2] {
+fn pair_positions(mode: &str, width: usize, pair: usize) -> [usize; 2] {
     match mode {
         "half" => [pair, pair + width / 2],
         _ => [2 * pair, 2 * pair + 1],
     }
 }
 
-/// Each pair that turns together: its two positions in the input, then those in the tables.
+/// Each pair that is rotated: its two positions in the input, then those in the tables.
 fn pairs(input: &[usize], table: &[usize], mode: &str) -> impl Iterator<Item = [[usize; 2]; 2]> {
     let width = size_from_end(input, 1);
     let rows = input[..input.len() - 1].iter().product();
     (0..rows).flat_map(move |row| {
         let starts = [row, broadcast_index(row, input, table, 1)].map(|row| row * width);
-        (0..width / 2)
-            .map(move |pair| starts.map(|start| members(mode, width, pair).map(|at| start + at)))
+        (0..width / 2).map(move |pair| {
+            starts.map(|start| pair_positions(mode, width, pair).map(|at| start + at))
+        })
     })
 }
 
-fn turned([a, b]: [f64; 2], cos: [f64; 2], sin: [f64; 2]) -> [f64; 2] {
+fn rotated_pair([a, b]: [f64; 2], cos: [f64; 2], sin: [f64; 2]) -> [f64; 2] {
     [a * cos[0] - b * sin[0], b * cos[1] + a * sin[1]]
 }
 
 /// `x * cos + rotated(x) * sin`.
-fn embedded(mut x: Vec<f64>, shape: &[usize], tables: [Input<'_>; 2], mode: &str) -> Vec<f64> {
+fn with_rotary(mut x: Vec<f64>, shape: &[usize], tables: [Input<'_>; 2], mode: &str) -> Vec<f64> {
     for [at, in_table] in pairs(shape, tables[0].shape(), mode) {
         let [cos, sin] = tables.map(|table| in_table.map(|at| table.get(at)));
-        [x[at[0]], x[at[1]]] = turned(at.map(|at| x[at]), cos, sin);
+        [x[at[0]], x[at[1]]] = rotated_pair(at.map(|at| x[at]), cos, sin);
     }
     x
 }
 
-/// Of each row of `width`, the last `turned` elements: the even ones, then the odd ones.
-fn deinterleaved(x: &[f64], width: usize, turned: usize) -> Vec<f64> {
+/// Of each row of `width`, the last `rotary_width` elements: the even ones, then the odd ones.
+fn deinterleaved(x: &[f64], width: usize, rotary_width: usize) -> Vec<f64> {
     let source = |at: usize| {
-        let (row, half, pair) = (at / turned, at % turned / (turned / 2), at % (turned / 2));
-        x[(row + 1) * width - turned + 2 * pair + half]
+        let (row, half, pair) = (
+            at / rotary_width,
+            at % rotary_width / (rotary_width / 2),
+            at % (rotary_width / 2),
+        );
+        x[(row + 1) * width - rotary_width + 2 * pair + half]
     };
-    (0..x.len() / width * turned)
+    (0..x.len() / width * rotary_width)
         .map(source)
         .collect_or_unwind()
 }
 
 pub(crate) fn rotary_mul(mut call: ops::rotary_mul::Call<'_>) -> Result<()> {
     let (x, tables) = (call.input, [call.r1, call.r2]);
-    let y = embedded(x.to_f64(), x.shape(), tables, call.rotary_mode);
+    let y = with_rotary(x.to_f64(), x.shape(), tables, call.rotary_mode);
     call.out.set_row(0, &y);
     Ok(())
 }
@@ -89,8 +94,9 @@ pub(crate) fn mrope(call: ops::mrope::Call<'_>) -> Result<()> {
             let angles = call.cos_sin_cache.row(position, width);
             let (cos, sin) = angles.split_at(width / 2);
             for pair in 0..width / 2 {
-                let [a, b] = members(mode, width, pair);
-                [head[a], head[b]] = turned([head[a], head[b]], [cos[pair]; 2], [sin[pair]; 2]);
+                let [a, b] = pair_positions(mode, width, pair);
+                [head[a], head[b]] =
+                    rotated_pair([head[a], head[b]], [cos[pair]; 2], [sin[pair]; 2]);
             }
         }
         out.set_row(0, &x);
@@ -101,7 +107,7 @@ pub(crate) fn mrope(call: ops::mrope::Call<'_>) -> Result<()> {
 pub(crate) fn apply_rotary_pos_emb(call: ops::apply_rotary_pos_emb::Call<'_>) -> Result<()> {
     let tables = [call.cos, call.sin];
     for x in [call.query, call.key] {
-        let y = embedded(x.to_f64(), x.shape(), tables, call.rotary_mode);
+        let y = with_rotary(x.to_f64(), x.shape(), tables, call.rotary_mode);
         x.update_each(|at, _| Number::Float(y[at]));
     }
     Ok(())
@@ -110,7 +116,7 @@ pub(crate) fn apply_rotary_pos_emb(call: ops::apply_rotary_pos_emb::Call<'_>) ->
 pub(crate) fn interleave_rope(mut call: ops::interleave_rope::Call<'_>) -> Result<()> {
     let shape = call.x.shape();
     let x = deinterleaved(&call.x.to_f64(), shape[3], shape[3]);
-    let y = embedded(x, shape, [call.cos, call.sin], "half");
+    let y = with_rotary(x, shape, [call.cos, call.sin], "half");
     call.out.set_row(0, &y);
     Ok(())
 }
@@ -122,10 +128,10 @@ pub(crate) fn kv_rmsnorm_rope_cache(mut call: ops::kv_rmsnorm_rope_cache::Call<'
     for (normed, row) in c_kv.chunks_mut(gamma.len()).zip(kv.chunks(width)) {
         let latent = &row[..gamma.len()];
         let rstd = inverse_rms(latent, call.epsilon);
-        normed.copy_from_slice(&elementwise(latent, &gamma, |x, gamma| x * rstd * gamma));
+        normed.copy_from_slice(&zip_with(latent, &gamma, |x, gamma| x * rstd * gamma));
     }
     let rope = deinterleaved(&kv, width, width - gamma.len());
-    let k_rope = embedded(rope, call.k_rope.shape(), [call.cos, call.sin], "half");
+    let k_rope = with_rotary(rope, call.k_rope.shape(), [call.cos, call.sin], "half");
     write_slots(call.k_cache, call.index, &k_rope);
     write_slots(call.ckv_cache, call.index, &c_kv);
     call.k_rope.set_row(0, &k_rope);

@@ -1,12 +1,12 @@
 //! Sending tokens to their experts, and back. Choice `t * K + k` is the `k`-th of token `t`.
 
 use super::quant::quantise_row;
-use super::{dot, zeros};
+use super::{add_scaled, dot, zeros};
 use crate::op::{Input, Output};
 use crate::tensor::CollectFallibly;
 use crate::{DType, Result, ops};
 
-/// Each choice behind its expert, in order.
+/// Pairs of an expert and a choice of it, sorted.
 fn by_expert(experts: Input<'_>) -> Vec<(i64, usize)> {
     let expert = |choice: usize| match experts.dtype() {
         DType::I32 => experts.slice::<i32>()[choice].into(),
@@ -16,12 +16,6 @@ fn by_expert(experts: Input<'_>) -> Vec<(i64, usize)> {
     let mut choices = choices.collect_or_unwind();
     choices.sort_unstable();
     choices
-}
-
-fn add_scaled(sum: &mut [f64], weight: f64, row: &[f64]) {
-    for (sum, value) in sum.iter_mut().zip(row) {
-        *sum += weight * value;
-    }
 }
 
 fn row_of(table: Input<'_>, index: usize) -> Vec<f64> {
@@ -36,7 +30,9 @@ pub(crate) fn moe_init_routing_v2(mut call: ops::moe_init_routing_v2::Call<'_>) 
     let mut choices = by_expert(call.expert_idx);
     choices.retain(|(expert, _)| active.contains(expert));
 
-    (0..call.expert_idx.numel()).for_each(|choice| call.expanded_row_idx.set(choice, -1.0));
+    for choice in 0..call.expert_idx.numel() {
+        call.expanded_row_idx.set(choice, -1.0);
+    }
     for (row, &(_, choice)) in choices.iter().enumerate() {
         let token = choice / call.expert_idx.shape()[1];
         let values = row_of(call.x, token);

@@ -1,6 +1,6 @@
 //! Quantisation with given scales and zero points.
 
-use super::{around, elementwise, inverse_rms};
+use super::{inverse_rms, split_at_axis, zip_with};
 use crate::op::Input;
 use crate::{DType, Result, ops};
 
@@ -8,16 +8,16 @@ use crate::{DType, Result, ops};
 pub(super) const SCALE_BITS: u32 = 0xffff_e000;
 
 #[derive(Clone, Copy)]
-struct Steps<'a> {
+struct Quantiser<'a> {
     scales: Input<'a>,
     zero_points: Option<Input<'a>>,
     divides: bool,
     dtype: DType,
 }
 
-impl Steps<'_> {
+impl Quantiser<'_> {
     /// `value` in steps of its channel, saturated but not yet rounded.
-    fn of(self, value: f64, channel: usize) -> f64 {
+    fn steps(self, value: f64, channel: usize) -> f64 {
         let channel = channel % self.scales.numel();
         let scaled = match self.divides {
             true => value / self.scales.get(channel),
@@ -32,24 +32,25 @@ impl Steps<'_> {
 }
 
 pub(crate) fn quantize(mut call: ops::quantize::Call<'_>) -> Result<()> {
-    let steps = Steps {
+    let quantiser = Quantiser {
         scales: call.scales,
         zero_points: call.zero_points,
         divides: call.div_mode,
         dtype: call.out.dtype(),
     };
-    let (.., after) = around(
+    let (.., after) = split_at_axis(
         call.input.shape(),
         if call.div_mode { call.axis } else { -1 },
     );
     for at in 0..call.input.numel() {
-        call.out.set(at, steps.of(call.input.get(at), at / after));
+        call.out
+            .set(at, quantiser.steps(call.input.get(at), at / after));
     }
     Ok(())
 }
 
 pub(crate) fn add_rms_norm_quant(mut call: ops::add_rms_norm_quant::Call<'_>) -> Result<()> {
-    let steps = Steps {
+    let quantiser = Quantiser {
         scales: call.scales1,
         zero_points: call.zero_points1,
         divides: call.div_mode,
@@ -58,12 +59,13 @@ pub(crate) fn add_rms_norm_quant(mut call: ops::add_rms_norm_quant::Call<'_>) ->
     let width = call.gamma.numel();
     for row in 0..call.x1.numel() / width {
         let [x1, x2] = [call.x1, call.x2].map(|x| x.row(row, width));
-        let sum = elementwise(&x1, &x2, |a, b| a + b);
+        let sum = zip_with(&x1, &x2, |a, b| a + b);
         let rstd = inverse_rms(&sum, call.epsilon);
         for (column, value) in sum.iter().enumerate() {
             let beta = call.beta.map_or(0.0, |beta| beta.get(column));
             let normed = value * rstd * call.gamma.get(column) + beta;
-            call.y1.set(row * width + column, steps.of(normed, column));
+            call.y1
+                .set(row * width + column, quantiser.steps(normed, column));
         }
         call.x.set_row(row, &sum);
     }

@@ -1,11 +1,11 @@
 //! SwiGLU.
 
-use super::{around, sigmoid};
+use super::{sigmoid, split_at_axis};
 use crate::{Result, ops};
 
 /// For each element of the output, in order, the positions of its `a` and `b` in the input.
 fn halves(shape: &[usize], dim: i64) -> impl Iterator<Item = (usize, usize)> {
-    let (before, size, after) = around(shape, dim);
+    let (before, size, after) = split_at_axis(shape, dim);
     let half = size / 2 * after;
     (0..before * half)
         .map(move |index| index + index / half * half)

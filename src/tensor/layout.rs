@@ -98,6 +98,14 @@ impl Layout {
         self.leading_offsets(self.shape.len(), self.numel)
     }
 
+    /// The same positions, counted from the first element's.
+    pub(crate) fn relative_offsets(&self) -> impl ExactSizeIterator<Item = usize> + Clone + use<> {
+        Offsets {
+            next: 0,
+            ..self.leading_offsets(self.shape.len(), self.numel)
+        }
+    }
+
     /// The elements in row-major order as runs of neighbours: their length, and where each starts.
     pub(crate) fn runs(&self) -> (usize, impl ExactSizeIterator<Item = usize> + use<>) {
         let mut rank = self.shape.len();

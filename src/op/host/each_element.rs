@@ -2,9 +2,9 @@
 
 use super::elementwise::{Elementwise, Operand};
 use super::frame::Frame;
-use super::tensors::{Strided, Written};
+use super::tensors::Written;
 use crate::op::Number;
-use crate::{DType, Layout, Result};
+use crate::{DType, Result};
 
 /// Gets a number for each operand that is given.
 type Function<'a> = &'a dyn Fn(&[Option<Number>]) -> Number;
@@ -31,7 +31,7 @@ pub fn elementwise(frame: Frame<'_>, function: Function<'_>) -> Result<()> {
                 }
             }
             Written::InPlace(target) => {
-                for offset in Layout::new(target.shape(), target.strides(), 0)?.offsets() {
+                for offset in target.layout.relative_offsets() {
                     next(
                         &mut numbers,
                         Some(Number::load(target.dtype, target.bytes, offset)),
@@ -51,7 +51,7 @@ fn reader<'a>(
     shape: &[usize],
 ) -> Result<impl FnMut(&mut [Option<Number>], Option<Number>) + use<'a>> {
     let offsets = operands.iter().map(|operand| match operand {
-        Operand::Tensor(tensor) => Ok(Some(broadcast(tensor, shape)?.offsets())),
+        Operand::Tensor(tensor) => Ok(Some(tensor.layout.expand(shape)?.relative_offsets())),
         _ => Ok(None),
     });
     let mut offsets: Vec<_> = offsets.collect::<Result<_>>()?;
@@ -66,8 +66,4 @@ fn reader<'a>(
             };
         }
     })
-}
-
-fn broadcast(tensor: &Strided<'_>, shape: &[usize]) -> Result<Layout> {
-    Layout::new(tensor.shape(), tensor.strides(), 0)?.expand(shape)
 }

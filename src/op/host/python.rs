@@ -11,7 +11,7 @@ use super::tensors::{Output, Strided, Written};
 use crate::cpu::cpu;
 use crate::op::refusal::{Checked, Refusal};
 use crate::op::{Compare, OpErrorKind, Operator, Value};
-use crate::{DType, Layout, Result, Shape, Tensor};
+use crate::{DType, Result, Shape, Tensor};
 
 /// A tensor that a call writes: the position of its output, its dtype and its shape.
 type Target<'a> = (usize, DType, &'a [usize]);
@@ -184,8 +184,7 @@ fn unpack(cpu: Cpu<'_>, dtype: DType, result: &[u8], target: Written<'_>) -> Res
             return Ok(());
         }
         Written::InPlace(target) if dtype != own => {
-            let offsets = Layout::new(shape, target.strides(), 0)?.offsets();
-            for (index, offset) in offsets.enumerate() {
+            for (index, offset) in target.layout.relative_offsets().enumerate() {
                 own.encode(dtype.decode(result, index), target.bytes, offset);
             }
             return Ok(());

@@ -237,7 +237,7 @@ impl<'a> Mutated<'a> {
     }
 
     /// What it holds now.
-    pub(super) fn as_read(&self) -> Strided<'_> {
+    pub(crate) fn as_read(&self) -> Strided<'_> {
         Strided {
             dtype: self.dtype,
             layout: self.layout,

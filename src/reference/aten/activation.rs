@@ -43,10 +43,13 @@ pub(crate) fn elu_backward(
     is_result: bool,
     x_or_y: Number,
 ) -> Number {
-    let slope = match x_or_y <= Int(0) {
-        true if is_result => input_scale * (x_or_y + scale * alpha),
-        true => input_scale * scale * alpha * Float((input_scale * x_or_y).float().exp()),
-        false => scale,
+    let is_saturating = x_or_y <= Int(0);
+    let slope = if !is_saturating {
+        scale
+    } else if is_result {
+        input_scale * (x_or_y + scale * alpha)
+    } else {
+        input_scale * scale * alpha * Float((input_scale * x_or_y).float().exp())
     };
     grad * slope
 }

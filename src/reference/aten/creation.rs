@@ -21,8 +21,7 @@ pub(crate) fn fill_in_place(call: aten::fill_in_place::Call<'_>) -> Result<()> {
 
 pub(crate) fn fill_tensor_in_place(call: aten::fill_tensor_in_place::Call<'_>) -> Result<()> {
     let (value, target) = (call.value, call.self_);
-    for offset in target.layout.offsets() {
-        let at = offset - target.layout.offset();
+    for at in target.layout.relative_offsets() {
         convert_element(
             (value.dtype, value.bytes, 0),
             (target.dtype, target.bytes, at),

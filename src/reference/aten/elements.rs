@@ -13,9 +13,10 @@ impl Input<'_> {
 impl Strided<'_> {
     /// Every element, in row-major order.
     pub(in crate::reference) fn to_f64(self) -> Vec<f64> {
-        let offsets = self.layout.offsets();
-        let value = |offset| self.dtype.decode(self.bytes, offset - self.layout.offset());
-        offsets.map(value).collect_or_unwind()
+        self.layout
+            .relative_offsets()
+            .map(|offset| self.dtype.decode(self.bytes, offset))
+            .collect_or_unwind()
     }
 }
 
@@ -29,21 +30,14 @@ impl Output<'_> {
 impl Mutated<'_> {
     /// Replaces each element by what `value` makes of its row-major index and of it, in that order.
     pub(in crate::reference) fn update_each(self, mut value: impl FnMut(usize, Number) -> Number) {
-        let first = self.layout.offset();
-        for (index, offset) in self.layout.offsets().enumerate() {
-            let old = Number::load(self.dtype, self.bytes, offset - first);
-            value(index, old).store(self.dtype, self.bytes, offset - first);
+        for (index, offset) in self.layout.relative_offsets().enumerate() {
+            let old = Number::load(self.dtype, self.bytes, offset);
+            value(index, old).store(self.dtype, self.bytes, offset);
         }
     }
 
     /// Every element, in row-major order.
     pub(in crate::reference) fn to_f64(&self) -> Vec<f64> {
-        let (dtype, layout, bytes) = (self.dtype, self.layout, &*self.bytes);
-        Strided {
-            dtype,
-            layout,
-            bytes,
-        }
-        .to_f64()
+        self.as_read().to_f64()
     }
 }

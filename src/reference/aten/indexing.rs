@@ -25,8 +25,7 @@ impl<'a> Target<'a> {
     }
 
     fn copied(from: Strided<'_>, out: Output<'a>) -> Result<Self> {
-        for (index, offset) in from.layout.offsets().enumerate() {
-            let at = offset - from.layout.offset();
+        for (index, at) in from.layout.relative_offsets().enumerate() {
             convert_element((from.dtype, from.bytes, at), (out.dtype, out.bytes, index));
         }
         Ok(Self {
@@ -62,12 +61,14 @@ impl<'a> Target<'a> {
         match reduce {
             "add" => self.fold(picked, numbers, |sum, term| sum + term),
             "multiply" => self.fold(picked, numbers, |product, factor| product * factor),
-            _ => (used.offsets().zip(picked.places.offsets())).for_each(|(at, place)| {
-                convert_element(
-                    (values.dtype, values.bytes, at),
-                    (self.dtype, self.bytes, place),
-                );
-            }),
+            _ => {
+                for (at, place) in used.offsets().zip(picked.places.offsets()) {
+                    convert_element(
+                        (values.dtype, values.bytes, at),
+                        (self.dtype, self.bytes, place),
+                    );
+                }
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! Layer normalisation, and its gradients.
 
-use crate::reference::{dot, elementwise, zeros};
+use crate::reference::{dot, zeros, zip_with};
 use crate::tensor::CollectFallibly;
 use crate::{Result, aten};
 
@@ -43,11 +43,11 @@ pub(crate) fn layer_norm_backward(mut call: aten::layer_norm_backward::Call<'_>)
             grad_bias[column] += grad[column];
         }
         if let Some(grad_input) = &mut call.grad_input {
-            let grad_normed = elementwise(&grad, &weight, |grad, weight| grad * weight);
+            let grad_normed = zip_with(&grad, &weight, |grad, weight| grad * weight);
             let shift = grad_normed.iter().sum::<f64>() / width as f64;
             let slope = dot(&grad_normed, &normed) / width as f64;
             let grad_x = |grad, normed| rstd * (grad - shift - normed * slope);
-            grad_input.set_row(row, &elementwise(&grad_normed, &normed, grad_x));
+            grad_input.set_row(row, &zip_with(&grad_normed, &normed, grad_x));
         }
     }
     for (out, totals) in [(call.grad_weight, grad_weight), (call.grad_bias, grad_bias)] {

@@ -6,10 +6,13 @@ use crate::{DType, Result, aten};
 pub(crate) fn copy_in_place(call: aten::copy_in_place::Call<'_>) -> Result<()> {
     let (source, target) = (call.src, call.self_);
     let expanded = source.layout.expand(target.shape())?;
-    for (from, to) in expanded.offsets().zip(target.layout.offsets()) {
+    for (from, to) in expanded
+        .relative_offsets()
+        .zip(target.layout.relative_offsets())
+    {
         convert_element(
-            (source.dtype, source.bytes, from - expanded.offset()),
-            (target.dtype, target.bytes, to - target.layout.offset()),
+            (source.dtype, source.bytes, from),
+            (target.dtype, target.bytes, to),
         );
     }
     Ok(())
@@ -17,8 +20,7 @@ pub(crate) fn copy_in_place(call: aten::copy_in_place::Call<'_>) -> Result<()> {
 
 pub(crate) fn cast(call: aten::cast::Call<'_>) -> Result<()> {
     let (source, out) = (call.self_, call.out);
-    for (to, from) in source.layout.offsets().enumerate() {
-        let from = from - source.layout.offset();
+    for (to, from) in source.layout.relative_offsets().enumerate() {
         convert_element(
             (source.dtype, source.bytes, from),
             (out.dtype, out.bytes, to),

@@ -70,17 +70,17 @@ pub(crate) fn unscale(call: aten::unscale_in_place::Call<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The two operators' calls have the same fields, but for the peak.
+/// The two operators' calls have the same fields, but for AMSGrad's maximum.
 macro_rules! adamw_of {
-    ($call:ident, $peak:expr) => {
+    ($call:ident, $max_square:expr) => {
         AdamW {
             param: $call.self_,
             mean: $call.exp_avg,
             square: $call.exp_avg_sq,
-            peak: $peak,
+            max_square: $max_square,
             grad: $call.grad,
             step: $call.step.get(0) + 1.0,
-            numbers: [
+            hyperparameters: [
                 $call.lr,
                 $call.beta1,
                 $call.beta2,
@@ -106,39 +106,41 @@ struct AdamW<'a> {
     param: Mutated<'a>,
     mean: Mutated<'a>,
     square: Mutated<'a>,
-    peak: Option<Mutated<'a>>,
+    max_square: Option<Mutated<'a>>,
     grad: Input<'a>,
     /// The first is 1.
     step: f64,
-    numbers: [f64; 5],
+    /// The learning rate, the two betas, the weight decay and epsilon.
+    hyperparameters: [f64; 5],
     maximize: bool,
 }
 
 impl AdamW<'_> {
     fn update(self) {
-        let [lr, beta1, beta2, decay, eps] = self.numbers.map(|number| f64::from(number as f32));
+        let [lr, beta1, beta2, decay, eps] =
+            self.hyperparameters.map(|number| f64::from(number as f32));
         let means = self.mean.to_f64();
-        let (squares, peaks) = (
+        let (squares, max_squares) = (
             self.square.to_f64(),
-            self.peak.as_ref().map(Mutated::to_f64),
+            self.max_square.as_ref().map(Mutated::to_f64),
         );
 
         let grad = |at| self.grad.get(at) * if self.maximize { -1.0 } else { 1.0 };
         let mean = |at: usize| beta1 * means[at] + (1.0 - beta1) * grad(at);
         let square = |at: usize| Float(beta2 * squares[at] + (1.0 - beta2) * grad(at).powi(2));
-        let peak = |at: usize| match &peaks {
-            Some(peaks) => square(at).max(Float(peaks[at])),
+        let max_square = |at: usize| match &max_squares {
+            Some(max_squares) => square(at).max(Float(max_squares[at])),
             None => square(at),
         };
         self.param.update_each(|at, param| {
             let mean = mean(at) / (1.0 - beta1.powf(self.step));
-            let square = peak(at).float() / (1.0 - beta2.powf(self.step));
+            let square = max_square(at).float() / (1.0 - beta2.powf(self.step));
             Float(param.float() * (1.0 - lr * decay) - lr * mean / (square.sqrt() + eps))
         });
         self.mean.update_each(|at, _| Float(mean(at)));
         self.square.update_each(|at, _| square(at));
-        if let Some(peaks) = self.peak {
-            peaks.update_each(|at, _| peak(at));
+        if let Some(max_squares) = self.max_square {
+            max_squares.update_each(|at, _| max_square(at));
         }
     }
 }

@@ -6,6 +6,10 @@ use crate::reference::{broadcast_index, size_from_end};
 use crate::runtime::Scalar;
 use crate::{DType, Result, aten};
 
+// Values of `cubeMathType`.
+const KEEP_DTYPE: i64 = 0;
+const USE_FP16: i64 = 2;
+
 /// Gives the element of `left @ right`, which has `shape`, at a row-major index.
 fn product<'a>(
     left: Input<'a>,
@@ -21,9 +25,10 @@ fn product<'a>(
     let (rows, columns) = (rows.unwrap_or(1), columns.unwrap_or(1));
     let depth = size_from_end(left.shape(), 1);
 
-    let is_halved = cube_math_type == 2 && [left.dtype(), right.dtype()] != [DType::BF16; 2];
+    let rounds_to_f16 =
+        cube_math_type == USE_FP16 && [left.dtype(), right.dtype()] != [DType::BF16; 2];
     let factor = move |input: Input<'_>, index| match input.number(index) {
-        value @ Number::Float(_) if is_halved => value.cast(DType::F16),
+        value @ Number::Float(_) if rounds_to_f16 => value.cast(DType::F16),
         value => value,
     };
     move |index| {
@@ -63,7 +68,7 @@ pub(crate) fn mv(call: aten::mv::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn dot(call: aten::dot::Call<'_>) -> Result<()> {
-    set_each(call.out, product(call.self_, call.tensor, 0, &[]))
+    set_each(call.out, product(call.self_, call.tensor, KEEP_DTYPE, &[]))
 }
 
 fn scaled_sum(beta: Scalar, addend: Number, alpha: Scalar, product: Number) -> Number {
@@ -75,15 +80,25 @@ fn scaled_sum(beta: Scalar, addend: Number, alpha: Scalar, product: Number) -> N
     }
 }
 
+/// Stores `beta * addend + alpha * product`, with `addend` broadcast.
+fn set_scaled_sums(
+    out: Output<'_>,
+    beta: Scalar,
+    addend: Input<'_>,
+    alpha: Scalar,
+    product: impl Fn(usize) -> Number,
+) -> Result<()> {
+    let shape = out.shape();
+    set_each(out, |index| {
+        let addend = addend.number(broadcast_index(index, shape, addend.shape(), 0));
+        scaled_sum(beta, addend, alpha, product(index))
+    })
+}
+
 pub(crate) fn addmm(call: aten::addmm::Call<'_>) -> Result<()> {
     let shape = call.out.shape();
     let product = product(call.mat1, call.mat2, call.cube_math_type, shape);
-    set_each(call.out, |index| {
-        let addend = call
-            .self_
-            .number(broadcast_index(index, shape, call.self_.shape(), 0));
-        scaled_sum(call.beta, addend, call.alpha, product(index))
-    })
+    set_scaled_sums(call.out, call.beta, call.self_, call.alpha, product)
 }
 
 pub(crate) fn addmm_in_place(call: aten::addmm_in_place::Call<'_>) -> Result<()> {
@@ -101,10 +116,5 @@ pub(crate) fn addmm_in_place(call: aten::addmm_in_place::Call<'_>) -> Result<()>
 pub(crate) fn baddbmm(call: aten::baddbmm::Call<'_>) -> Result<()> {
     let shape = call.out.shape();
     let product = product(call.batch1, call.batch2, call.cube_math_type, shape);
-    set_each(call.out, |index| {
-        let addend = call
-            .self_
-            .number(broadcast_index(index, shape, call.self_.shape(), 0));
-        scaled_sum(call.beta, addend, call.alpha, product(index))
-    })
+    set_scaled_sums(call.out, call.beta, call.self_, call.alpha, product)
 }

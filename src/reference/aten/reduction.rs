@@ -139,22 +139,27 @@ pub(crate) fn argmin(call: aten::argmin::Call<'_>) -> Result<()> {
     })
 }
 
-pub(crate) fn max_dim(mut call: aten::max_dim::Call<'_>) -> Result<()> {
-    for (index, mut lane) in lanes(call.self_, &[call.dim])?.enumerate() {
-        let (place, value) = extreme(&mut lane, Number::gt);
-        call.values.set_number(index, value);
-        call.indices.set_number(index, place.into());
+fn extremes_with_indices(
+    input: Input<'_>,
+    dim: i64,
+    beats: fn(&Number, &Number) -> bool,
+    mut values: Output<'_>,
+    mut indices: Output<'_>,
+) -> Result<()> {
+    for (index, mut lane) in lanes(input, &[dim])?.enumerate() {
+        let (place, value) = extreme(&mut lane, beats);
+        values.set_number(index, value);
+        indices.set_number(index, place.into());
     }
     Ok(())
 }
 
-pub(crate) fn min_dim(mut call: aten::min_dim::Call<'_>) -> Result<()> {
-    for (index, mut lane) in lanes(call.self_, &[call.dim])?.enumerate() {
-        let (place, value) = extreme(&mut lane, Number::lt);
-        call.values.set_number(index, value);
-        call.indices.set_number(index, place.into());
-    }
-    Ok(())
+pub(crate) fn max_dim(call: aten::max_dim::Call<'_>) -> Result<()> {
+    extremes_with_indices(call.self_, call.dim, Number::gt, call.values, call.indices)
+}
+
+pub(crate) fn min_dim(call: aten::min_dim::Call<'_>) -> Result<()> {
+    extremes_with_indices(call.self_, call.dim, Number::lt, call.values, call.indices)
 }
 
 pub(crate) fn cumsum(mut call: aten::cumsum::Call<'_>) -> Result<()> {

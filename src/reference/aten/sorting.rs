@@ -5,15 +5,16 @@ use crate::op::{Input, Number, Output};
 use crate::tensor::CollectFallibly;
 use crate::{Result, aten};
 
-/// Stores the start of each lane in order: as much as the outputs hold.
-fn first_in_order(
+/// Sorts each lane, and stores as much of its start as the outputs hold.
+fn sort_lanes(
     input: Input<'_>,
     dim: i64,
     descending: bool,
     mut values: Option<Output<'_>>,
     mut indices: Output<'_>,
 ) -> Result<()> {
-    let rising = |a: &Number, b: &Number| a.partial_cmp(b).unwrap_or(a.is_nan().cmp(&b.is_nan()));
+    let ascending =
+        |a: &Number, b: &Number| a.partial_cmp(b).unwrap_or(a.is_nan().cmp(&b.is_nan()));
     let targets = lane_indices(indices.shape(), &[dim])?;
     for (lane, target) in lane_indices(input.shape(), &[dim])?.zip(targets) {
         let mut lane = lane
@@ -22,9 +23,9 @@ fn first_in_order(
             .collect_or_fail()?;
         lane.sort_unstable_by(|(place, value), (other_place, other)| {
             let order = if descending {
-                rising(other, value)
+                ascending(other, value)
             } else {
-                rising(value, other)
+                ascending(value, other)
             };
             order.then(place.cmp(other_place))
         });
@@ -39,7 +40,7 @@ fn first_in_order(
 }
 
 pub(crate) fn sort(call: aten::sort::Call<'_>) -> Result<()> {
-    first_in_order(
+    sort_lanes(
         call.self_,
         call.dim,
         call.descending,
@@ -49,11 +50,11 @@ pub(crate) fn sort(call: aten::sort::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn argsort(call: aten::argsort::Call<'_>) -> Result<()> {
-    first_in_order(call.self_, call.dim, call.descending, None, call.out)
+    sort_lanes(call.self_, call.dim, call.descending, None, call.out)
 }
 
 pub(crate) fn topk(call: aten::topk::Call<'_>) -> Result<()> {
-    first_in_order(
+    sort_lanes(
         call.self_,
         call.dim,
         call.largest,

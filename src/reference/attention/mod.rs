@@ -9,7 +9,7 @@ use ascend_ops_kernels::loops::{Attention, Sequence, View};
 
 use self::inference::Inference;
 use self::training::{Backward, Forward};
-use super::{dot, size_from_end, zeros};
+use super::{add_scaled, dot, size_from_end, zeros};
 use crate::tensor::CollectFallibly;
 use crate::{Result, ops};
 
@@ -25,12 +25,6 @@ fn columns(view: View, rope: Option<View>, [batch, token, head]: [usize; 3]) -> 
     };
     let all = width + rope.map_or(0, |rope| rope.shape()[3]);
     (0..all).map(element).collect_or_unwind()
-}
-
-fn add_multiple(sums: &mut [f64], factor: f64, values: &[f64]) {
-    for (sum, value) in sums.iter_mut().zip(values) {
-        *sum += factor * value;
-    }
 }
 
 /// The keys and values of one sequence and key head. Queries and keys count from its start.
@@ -148,17 +142,17 @@ impl<'a> Keys<'a> {
         let all = || scores.iter().copied().chain(sink);
         let greatest = all().fold(HIDDEN, f64::max);
         let total: f64 = all().map(|score| (score - greatest).exp()).sum();
-        for (key, score) in seen(&scores) {
+        for (key, score) in visible(&scores) {
             let weight = (score - greatest).exp() / total * self.dropout(row, key);
-            add_multiple(&mut out, weight, &self.values[key]);
+            add_scaled(&mut out, weight, &self.values[key]);
         }
-        let statistics = seen(&scores).next().map(|_| [greatest, total]);
+        let statistics = visible(&scores).next().map(|_| [greatest, total]);
         Row { out, statistics }
     }
 }
 
 /// Each key that is not hidden, with its score.
-fn seen(scores: &[f64]) -> impl Iterator<Item = (usize, f64)> {
+fn visible(scores: &[f64]) -> impl Iterator<Item = (usize, f64)> {
     scores
         .iter()
         .copied()
@@ -209,26 +203,26 @@ pub(crate) fn fusion_attention_grad(call: ops::fusion_attention_grad::Call<'_>) 
     for keys in Keys::all(&call.attention) {
         let zeros_like =
             |rows: &[Vec<f64>]| rows.iter().map(|row| zeros(row.len())).collect_or_unwind();
-        let (mut of_keys, mut of_values) = (zeros_like(&keys.keys), zeros_like(&keys.values));
+        let (mut grad_keys, mut grad_values) = (zeros_like(&keys.keys), zeros_like(&keys.values));
         for row in keys.rows() {
             let (query, grad) = (keys.query(row), columns(call.grad, None, row));
             let [greatest, total] = call.statistics.get(keys.sequence, row);
             let mean = dot(&grad, &columns(call.out, None, row));
-            let mut of_query = zeros(query.len());
-            for (key, score) in seen(&keys.scores(row)) {
+            let mut grad_query = zeros(query.len());
+            for (key, score) in visible(&keys.scores(row)) {
                 let (weight, dropout) = ((score - greatest).exp() / total, keys.dropout(row, key));
-                let of_weight = dropout * dot(&grad, &keys.values[key]);
-                let of_product = call.attention.scale * weight * (of_weight - mean);
-                add_multiple(&mut of_query, of_product, &keys.keys[key]);
-                add_multiple(&mut of_keys[key], of_product, &query);
-                add_multiple(&mut of_values[key], weight * dropout, &grad);
+                let grad_weight = dropout * dot(&grad, &keys.values[key]);
+                let grad_product = call.attention.scale * weight * (grad_weight - mean);
+                add_scaled(&mut grad_query, grad_product, &keys.keys[key]);
+                add_scaled(&mut grad_keys[key], grad_product, &query);
+                add_scaled(&mut grad_values[key], weight * dropout, &grad);
             }
-            dq.set(row, &of_query);
+            dq.set(row, &grad_query);
         }
         for (key, token) in keys.sequence.keys.clone().enumerate() {
             let place = [keys.sequence.batch, token, keys.key_head];
-            dk.set(place, &of_keys[key]);
-            dv.set(place, &of_values[key]);
+            dk.set(place, &grad_keys[key]);
+            dv.set(place, &grad_values[key]);
         }
     }
     Ok(())
@@ -246,7 +240,7 @@ pub(crate) fn attention_update(mut call: ops::attention_update::Call<'_>) -> Res
         });
         let mut out = zeros(width);
         for (lse, local_out) in parts {
-            add_multiple(&mut out, (lse - whole).exp(), &local_out.row(row, width));
+            add_scaled(&mut out, (lse - whole).exp(), &local_out.row(row, width));
         }
         call.out.set_row(row, &out);
         if let Some(lse_out) = &mut call.lse_out {
