@@ -57,6 +57,11 @@ impl<'a, T, const TENSORS: usize, const LISTS: usize> Graph<'a, T, TENSORS, LIST
     /// It must pass each of its lists, or a part of it, straight to an
     /// operator: a copy would keep the values of the capture. Whatever waits for the device fails
     /// with [`Error::NotCapturable`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotCapturable`], which says what `step` did; [`Error::WrongDevice`] for a tensor
+    /// that is not on the host; and any error of `step`.
     pub fn capture(
         device: &Device,
         tensors: [&Tensor; TENSORS],
@@ -91,6 +96,11 @@ impl<'a, T, const TENSORS: usize, const LISTS: usize> Graph<'a, T, TENSORS, LIST
     /// nothing then runs.
     ///
     /// The result is the closure's. On an NPU the next replay overwrites its tensors.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotReplayable`] if the inputs do not fit the capture, and [`Error::Op`] if an
+    /// operator refuses their values.
     pub fn replay(&mut self, tensors: [&Tensor; TENSORS], lists: [&[i64]; LISTS]) -> Result<&T> {
         capture::refuse("the replay of another graph")?;
         require_host(&tensors)?;

@@ -16,6 +16,23 @@
 //! assert_eq!(outputs.y1.to_vec::<i8>()?, [32, -95, 0, 127]);
 //! # Ok::<(), ascend_ops::Error>(())
 //! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Make tensors, view them and compute with them | [`Tensor`], [`Device`] |
+//! | Call an operator with all its options | [`ops`], [`aten`] |
+//! | Call or inspect an operator by name | [`op`] |
+//! | Replay a step without a launch for each operator | [`Graph`] |
+//! | Use several NPUs | [`Communicator`], [`sharding`] |
+//! | Load and save tensors | `io`, a module with a Cargo feature of that name |
+//! | Test a device or a kernel against the reference | [`golden`] |
+//! | Use streams, events and raw aclnn functions | [`runtime`], [`sys`] |
+//!
+//! # Errors
+//!
+//! Bad input is an [`Error`], never a panic. A function's docs name the errors that are its own.
+//! Besides those, whatever allocates may give [`Error::OutOfMemory`], and whatever reaches an NPU may
+//! give [`Error::Acl`]. The fault of a queued kernel comes from the next call that waits for it.
 
 // Generated code names this crate the same way here as downstream.
 extern crate self as ascend_ops;
@@ -42,7 +59,13 @@ pub use communicator::Communicator;
 pub use error::{Error, Result};
 pub use graph::Graph;
 pub use methods::{ExpertGroups, Operand};
-pub use tensor::*;
+pub use tensor::{
+    Allocator, Chip, DType, Device, DeviceKind, Element, Layout, MAX_RANK, Parallel, RawStorage,
+    Shape, Tensor, bf16, empty_host_cache, f16,
+};
+#[doc(hidden)]
+pub use tensor::{Nz, Tiling, host_cache};
+pub(crate) use tensor::{Owner, Storage};
 
 /// Declares the module `ops`, with the operators that `ascend-ops-codegen` generated in `build.rs`.
 /// It goes at the root of the crate.

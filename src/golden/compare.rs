@@ -17,8 +17,12 @@ pub(super) const BLOCK: usize = 1 << 16;
 /// beside them may carry their rounding errors.
 const MOST_LOWERED: f64 = 256.0;
 
-/// Compares `actual` with the golden `expected`, which may be of a finer type. It fails only if
-/// reading does.
+/// Compares `actual` with the golden `expected`, which may be of a finer type.
+///
+/// # Errors
+///
+/// Only those of [`Elements::read_at`]. Tensors that differ give a [`Difference`] that does not
+/// pass.
 pub fn compare(
     expected: &dyn Elements,
     actual: &dyn Elements,

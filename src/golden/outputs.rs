@@ -59,7 +59,11 @@ impl Standard {
     /// Compares a tensor of the output of `op` at `position`, or gives `None` if that is opaque.
     ///
     /// A golden may be a wider float than the result, but neither may be narrower than anything
-    /// that the operator gives. It fails only if reading does.
+    /// that the operator gives.
+    ///
+    /// # Errors
+    ///
+    /// Only those of [`Elements::read_at`].
     ///
     /// # Panics
     ///
@@ -160,6 +164,11 @@ impl Standard {
     /// Compares the results of [`Operator::call`] with those of [`Operator::golden`], and names
     /// each. Outputs that are switched off or opaque are left out, and so is what the call does not
     /// write.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Op`](crate::Error::Op), if `goldens` are not those of `op`, or `actual` has another
+    /// length.
     pub fn compare_call(
         &self,
         op: &Operator,

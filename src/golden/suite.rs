@@ -19,6 +19,11 @@ use crate::op::{OpError, Operator, Registry, Value};
 /// rows, a row of zeros, equal scores, outputs over the arguments that they may alias, and calls
 /// that must be refused. A chip may refuse more of them. A core operator gets each dtype and
 /// attribute, but few of their combinations.
+///
+/// # Errors
+///
+/// [`Error::Op`](crate::Error::Op), if the spec has no samples, or its rules refuse every sample of
+/// some size.
 pub fn cases(registry: &Registry, op: &Operator) -> Result<Vec<Case>> {
     let mut suite = SuiteBuilder::new(registry, op)?;
     let mut small = Vec::new();
@@ -107,6 +112,11 @@ fn first_of_each_mode<'a>(
 /// `settings` gives every named dimension and any attribute, and `given` names the optional tensors
 /// to pass. A tensor's name among the settings, with a flag, overrides that. For a backward
 /// operator, both are its forward's.
+///
+/// # Errors
+///
+/// [`Error::Op`](crate::Error::Op), if the spec has no samples or `settings` does not settle each
+/// shape.
 pub fn cases_of_size(
     registry: &Registry,
     op: &Operator,

@@ -50,6 +50,10 @@ pub enum Verdict {
 
 impl<'a> Trial<'a> {
     /// Draws the case's values from `seed` and runs the reference.
+    ///
+    /// # Errors
+    ///
+    /// Whatever the reference gives for a case that should be valid.
     pub fn new(case: &'a Case, seed: u64) -> Result<Self> {
         let drawn = case.draw(seed)?;
         let goldens = match case.refusal {

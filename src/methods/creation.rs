@@ -7,6 +7,8 @@ use crate::runtime::Scalar;
 use crate::{DType, Device, Result, Tensor, aten};
 
 /// # Filling and joining
+///
+/// Arguments that do not fit each other give [`Error::Op`](crate::Error::Op), which names the rule.
 impl Tensor {
     /// A tensor whose elements are all `value`.
     pub fn full(

@@ -34,6 +34,11 @@ impl ExpertGroups {
     /// Multiplies each expert's `rows` by its matrix in `weights`, which is `[experts, K, N]`.
     ///
     /// `options` has the scales and the bias. What it says about groups is replaced.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Op`](crate::Error::Op), if `rows` does not have a row for each choice, or
+    /// [`grouped_matmul`] refuses the call.
     pub fn matmul(
         &self,
         rows: &Tensor,
@@ -81,6 +86,11 @@ impl Tensor {
     /// assert_eq!(y.to_vec::<f32>()?, [100.0, 110.0]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Op`](crate::Error::Op), if an operator refuses its arguments or `experts` gives
+    /// another number of rows; and any error of `experts`.
     pub fn mix_experts(
         &self,
         logits: &Tensor,

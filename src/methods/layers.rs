@@ -3,8 +3,19 @@
 use crate::{Result, Tensor, aten, ops};
 
 /// # Layers
+///
+/// Arguments that do not fit each other give [`Error::Op`](crate::Error::Op), which names the rule.
 impl Tensor {
     /// The matrix product. Leading axes are a batch, and are broadcast.
+    ///
+    /// ```
+    /// use ascend_ops::{Device, Tensor};
+    ///
+    /// let x = Tensor::from_slice(&Device::cpu(), &[1.0f32, 2.0], &[1, 2])?;
+    /// let weight = Tensor::from_slice(&Device::cpu(), &[1.0f32, 0.0, 1.0, 1.0, 0.0, 3.0], &[3, 2])?;
+    /// assert_eq!(x.matmul(&weight.t()?)?.to_vec::<f32>()?, [1.0, 3.0, 6.0]);
+    /// # Ok::<(), ascend_ops::Error>(())
+    /// ```
     pub fn matmul(&self, other: &Tensor) -> Result<Self> {
         Ok(aten::matmul::call(&self.running_device(), self, other, &Default::default())?.out)
     }

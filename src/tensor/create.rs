@@ -10,6 +10,10 @@ use crate::{Allocator, DType, Device, DeviceKind, Element, Error, Layout, Result
 
 impl Tensor {
     /// A tensor with no data, which is enough to check a call and to learn its outputs.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::RankTooHigh`] or [`Error::Overflow`], if no tensor can have `shape`.
     #[inline]
     pub fn meta(dtype: DType, shape: &[usize]) -> Result<Self> {
         Self::new(None, dtype, Layout::contiguous(shape)?)
@@ -69,6 +73,10 @@ impl Tensor {
     }
 
     /// A contiguous tensor of zeros.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::RankTooHigh`] or [`Error::Overflow`], if no tensor can have `shape`.
     pub fn zeros(device: &Device, dtype: DType, shape: &[usize]) -> Result<Self> {
         let on_host = matches!(device.kind(), DeviceKind::Reference | DeviceKind::Cpu);
         if on_host && device.allocator().is_none() {
@@ -84,12 +92,20 @@ impl Tensor {
     }
 
     /// A tensor with a copy of `values`, which are in row-major order.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::LengthMismatch`], if `shape` has another number of elements.
     pub fn from_slice<T: Element>(device: &Device, values: &[T], shape: &[usize]) -> Result<Self> {
         check_length(T::DTYPE, shape, "elements", |numel| numel, values.len())?;
         Self::from_bytes(device, T::DTYPE, shape, bytemuck::cast_slice(values))
     }
 
     /// A tensor with a copy of `bytes`: packed little-endian elements in row-major order.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::LengthMismatch`], if `dtype` and `shape` take another number of bytes.
     pub fn from_bytes(
         device: &Device,
         dtype: DType,
@@ -112,6 +128,18 @@ impl Tensor {
     }
 
     /// A tensor of `values`, each rounded to `dtype` as by [`DType::encode`].
+    ///
+    /// ```
+    /// use ascend_ops::{DType, Device, Tensor};
+    ///
+    /// let x = Tensor::from_f64(&Device::cpu(), DType::I8, &[3], &[0.5, 1.5, 300.0])?;
+    /// assert_eq!(x.to_vec::<i8>()?, [0, 2, 127]);
+    /// # Ok::<(), ascend_ops::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::LengthMismatch`], if `shape` has another number of elements.
     pub fn from_f64(
         device: &Device,
         dtype: DType,

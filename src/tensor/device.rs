@@ -59,6 +59,16 @@ pub unsafe trait Allocator: Send + Sync {
 ///
 /// The `reference` and `cpu` devices share host memory, so each takes the other's tensors. So do
 /// the streams of one NPU.
+///
+/// ```
+/// use ascend_ops::{Device, Tensor};
+///
+/// let npu = ascend_ops_emulator::open_device("emulator")?; // or Device::npu(0)?
+/// let x = Tensor::from_slice(&npu, &[1.0f32, 4.0], &[2])?;
+/// let roots = x.sqrt()?; // queued
+/// assert_eq!(roots.to(&Device::cpu())?.to_vec::<f32>()?, [1.0, 2.0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Device {
     kind: DeviceKind,
@@ -159,6 +169,11 @@ impl Device {
 
     /// Waits for the work queued on this device's stream, and reports its faults, as well as any
     /// failure to release something that was dropped. On the host there is nothing to wait for.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Acl`] for such a fault or failure, and [`Error::NotCapturable`] inside the closure
+    /// of a [`Graph`](crate::Graph).
     pub fn synchronize(&self) -> Result<()> {
         self.stream().map_or(Ok(()), |stream| stream.synchronize())
     }

@@ -6,6 +6,15 @@ use super::shape::{MAX_ELEMENTS, padded};
 use crate::{Error, MAX_RANK, Result, Shape};
 
 /// Shape, strides and offset, all counted in elements.
+///
+/// ```
+/// use ascend_ops::Layout;
+///
+/// let column = Layout::contiguous(&[3, 4])?.select(1, 2)?;
+/// assert_eq!((column.strides(), column.offset()), (&[4][..], 2));
+/// assert_eq!(Vec::from_iter(column.offsets()), [2, 6, 10]);
+/// # Ok::<(), ascend_ops::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Layout {
     shape: Shape,
@@ -18,7 +27,12 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// A strided layout. Refuses one whose offsets overflow.
+    /// A strided layout.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidLayout`] if `shape` and `strides` differ in rank, [`Error::RankTooHigh`], or
+    /// [`Error::Overflow`].
     #[inline]
     pub fn new(shape: &[usize], strides: &[usize], offset: usize) -> Result<Self> {
         let shape = Shape::new(shape)?;
@@ -52,6 +66,10 @@ impl Layout {
     }
 
     /// The row-major layout of `shape`, at offset 0.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Shape::new`].
     #[inline]
     pub fn contiguous(shape: &[usize]) -> Result<Self> {
         Shape::new(shape).map(Self::from)
@@ -150,6 +168,10 @@ impl Layout {
     }
 
     /// The same elements in another shape. Strides may rule a shape out.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidLayout`], if `shape` has another number of elements or would need a copy.
     pub fn view(&self, shape: &[usize]) -> Result<Self> {
         let packed = Self::contiguous(shape)?;
         if packed.numel != self.numel {

@@ -6,6 +6,9 @@ use super::layout::invalid;
 use super::shape::padded;
 use crate::{Error, Layout, MAX_RANK, Result, Shape};
 
+/// # Views
+///
+/// Each method fails with [`Error::InvalidLayout`] if an axis, a position or a shape does not fit.
 impl Layout {
     /// With two axes swapped.
     pub fn transpose(&self, first: usize, second: usize) -> Result<Self> {

@@ -63,12 +63,16 @@ impl RawStorage {
 impl Tensor {
     /// A view of lent memory on `device`.
     ///
-    /// Refuses a layout that reaches past the storage, and on an NPU a base that is not aligned to
-    /// 32 bytes. On the host any address will do, but operators work on a copy of a tensor that is
-    /// not aligned for its dtype.
+    /// On the host any address will do, but operators work on a copy of a tensor that is not
+    /// aligned for its dtype.
     ///
     /// Of the tiled formats it takes only [`FRACTAL_NZ`](Self::to_nz), with 32 bytes in a row of a
     /// tile. The tiles must be the whole storage.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfBounds`] if the layout reaches past the storage; [`Error::Misaligned`] if the
+    /// base is null or, on an NPU, not a multiple of 32; and [`Error::UnsupportedFormat`].
     ///
     /// # Safety
     ///

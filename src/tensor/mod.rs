@@ -134,6 +134,10 @@ impl Tensor {
     }
 
     /// The sizes of a tensor of rank `N`, as in `let [rows, columns] = matrix.dims()?`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidLayout`], if it has another rank.
     pub fn dims<const N: usize>(&self) -> Result<[usize; N]> {
         self.shape().try_into().map_err(|_| {
             let shape = self.layout.shape();

@@ -43,6 +43,10 @@ impl Tensor {
     /// assert_eq!(cache.to_vec::<f32>()?, [0.0, 8.0, 0.0, 7.0]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::LengthMismatch`], if `shape` has another number of elements.
     pub fn read_only<T: Element>(device: &Device, values: &[T], shape: &[usize]) -> Result<Self> {
         Self::from_slice(&Device::cpu(), values, shape)?.to_read_only(device)
     }

@@ -20,7 +20,12 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Refuses a rank above [`MAX_RANK`], and sizes whose product overflows, zeros aside.
+    /// A shape with these sizes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::RankTooHigh`] above [`MAX_RANK`], and [`Error::Overflow`] if the product of the
+    /// sizes overflows, zeros aside.
     #[inline]
     pub fn new(sizes: &[usize]) -> Result<Self> {
         let rank = sizes.len();

@@ -8,6 +8,10 @@ use crate::{DType, Device, DeviceKind, Element, Error, Result, Shape, Tensor};
 
 impl Tensor {
     /// The elements in row-major order. `T` must match the dtype. Waits for queued work.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::DTypeMismatch`], or [`Error::NoData`] for a meta tensor.
     pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
         if T::DTYPE != self.dtype {
             return Err(Error::DTypeMismatch {
@@ -19,6 +23,10 @@ impl Tensor {
     }
 
     /// The elements in row-major order, packed and little-endian. Waits for queued work.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoData`], for a meta tensor.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         if self.is_nz {
             return self.untiled()?.contiguous()?.to_bytes();
@@ -30,6 +38,10 @@ impl Tensor {
     }
 
     /// The elements in row-major order, as by [`DType::decode`]. Waits for queued work.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoData`], for a meta tensor.
     pub fn to_f64(&self) -> Result<Vec<f64>> {
         let decode = |bytes: &[u8]| {
             let values = (0..self.numel()).map(|index| self.dtype.decode(bytes, index));
@@ -42,6 +54,10 @@ impl Tensor {
     ///
     /// A copy within one NPU is queued, whatever the strides. Every other copy to or from
     /// an NPU waits; a [`PinnedBuffer`](crate::runtime::PinnedBuffer) avoids that.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoData`], for a meta tensor, unless `device` is the meta device too.
     pub fn to(&self, device: &Device) -> Result<Self> {
         if self.is_nz {
             return self.untiled()?.to(device);
@@ -64,6 +80,10 @@ impl Tensor {
     }
 
     /// The same elements in another shape: a [view](Self::view) if the strides allow, or else a copy.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidLayout`], if `shape` has another number of elements.
     pub fn reshape(&self, shape: &[usize]) -> Result<Self> {
         match self.view(shape) {
             Err(_) if Shape::new(shape)?.numel() == self.numel() => self.contiguous()?.view(shape),
@@ -73,6 +93,21 @@ impl Tensor {
 
     /// Overwrites the elements with those of `source`, which has the same dtype and shape and may
     /// be on any device. It waits when [`to`](Self::to) does.
+    ///
+    /// ```
+    /// use ascend_ops::{DType, Device, Tensor};
+    ///
+    /// let cache = Tensor::zeros(&Device::cpu(), DType::I32, &[2, 2])?;
+    /// let column = Tensor::from_slice(&Device::cpu(), &[7, 8], &[2])?;
+    /// cache.select(1, 1)?.copy_from(&column)?;
+    /// assert_eq!(cache.to_vec::<i32>()?, [0, 7, 0, 8]);
+    /// # Ok::<(), ascend_ops::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::DTypeMismatch`]; [`Error::ReadOnly`]; and [`Error::InvalidLayout`] if the shapes
+    /// differ or this view repeats an element.
     pub fn copy_from(&mut self, source: &Tensor) -> Result<()> {
         self.require_writable()?;
         if source.dtype != self.dtype {

@@ -5,8 +5,22 @@ use arrayvec::ArrayVec;
 use super::layout::invalid;
 use crate::{DType, Layout, Result, Tensor};
 
+/// # Views
+///
+/// A view shares the tensor's memory. Each method fails with
+/// [`Error::InvalidLayout`](crate::Error::InvalidLayout) if an axis, a position or a shape does not
+/// fit the tensor.
 impl Tensor {
     /// The same elements in another shape. It never copies, so strides may rule a shape out.
+    ///
+    /// ```
+    /// use ascend_ops::{DType, Tensor};
+    ///
+    /// let x = Tensor::meta(DType::F32, &[2, 6])?;
+    /// assert_eq!(x.view(&[2, 3, 2])?.layout().strides(), [6, 2, 1]);
+    /// assert!(x.t()?.view(&[12]).is_err()); // `reshape` would copy
+    /// # Ok::<(), ascend_ops::Error>(())
+    /// ```
     pub fn view(&self, shape: &[usize]) -> Result<Self> {
         self.with_layout(self.layout.view(shape)?)
     }
@@ -82,6 +96,10 @@ impl Tensor {
     }
 
     /// Any view that fits the storage. `offset` counts from the storage's start.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfBounds`](crate::Error::OutOfBounds), if the view reaches past the storage.
     pub fn as_strided(&self, shape: &[usize], strides: &[usize], offset: usize) -> Result<Self> {
         self.with_layout(Layout::new(shape, strides, offset)?)
     }

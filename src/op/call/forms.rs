@@ -9,6 +9,21 @@ impl Operator {
     /// Checks a call, and gives the dtype and shape of each output. It needs no device.
     ///
     /// Rules about a tensor's values apply only if every tensor is on the host.
+    ///
+    /// ```
+    /// use ascend_ops::{DType, Tensor, ops};
+    ///
+    /// let swiglu = &ops::swiglu::OPERATOR;
+    /// let x = Tensor::meta(DType::BF16, &[7, 3072])?;
+    /// let mut args = swiglu.defaults();
+    /// args[0] = (&x).into();
+    /// assert_eq!(*swiglu.infer(&args)?.outputs()[0].shape, [7, 1536]);
+    /// # Ok::<(), ascend_ops::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Op`](crate::Error::Op), which names the argument or the rule.
     pub fn infer(&self, args: &[Value<'_>]) -> Result<Plan> {
         let mut plan = Plan::new();
         self.named(self.check(&self.context_to_infer(args), args, &mut plan))?;
@@ -20,6 +35,12 @@ impl Operator {
     /// An absent output is `None`, and one that is changed in place is a view of the argument. A list
     /// gives all its tensors in turn, as in [`Plan::outputs`]. If the kernel finds the size of an
     /// output, the call waits for it, and gives a view of that size.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Op`](crate::Error::Op), if the arguments break a rule of the operator or a limit of
+    /// the chip. [`Error::MissingSymbol`](crate::Error::MissingSymbol), if the installed CANN lacks
+    /// its function.
     pub fn call(&self, device: &Device, args: &[Value<'_>]) -> Result<Vec<Option<Tensor>>> {
         self.run_flat(device, args, Trust::NOTHING)
     }
@@ -28,6 +49,11 @@ impl Operator {
     /// one that is absent or changed in place.
     ///
     /// It refuses an output whose size the kernel finds, and so does [`prepare`](Self::prepare).
+    ///
+    /// # Errors
+    ///
+    /// Those of [`call`](Self::call). Also [`Error::Op`](crate::Error::Op) for an output of another
+    /// dtype or shape, or one that overlaps another tensor of the call.
     #[inline]
     pub fn call_into(
         &self,
@@ -56,6 +82,11 @@ impl Operator {
     ///
     /// A call with a tensor whose [values are checked](Self::reads_values) is refused, since they
     /// could change before the launch is submitted, unless it is [read-only](Tensor::read_only).
+    ///
+    /// # Errors
+    ///
+    /// Those of [`call_into`](Self::call_into), and [`Error::Op`](crate::Error::Op) on a device
+    /// that is no NPU.
     pub fn prepare(
         &self,
         device: &Device,

@@ -32,6 +32,11 @@ impl Operator {
     /// Runs the reference, and keeps what a comparison needs besides the results.
     ///
     /// Like any call, it changes arguments in place if the operator does.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Op`](crate::Error::Op), if the arguments break a rule or the spec names no
+    /// reference.
     pub fn golden(&self, args: &[Value<'_>]) -> Result<Vec<Golden>> {
         self.named(self.run_golden(args))
     }

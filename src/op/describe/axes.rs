@@ -29,6 +29,10 @@ pub struct Axes {
 
 impl Operator {
     /// Checks a call, and names the axes of its tensors. They may be meta tensors.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`infer`](Self::infer).
     pub fn axes(&self, args: &[Value<'_>]) -> Result<Axes> {
         self.infer(args)?;
         self.unchecked_axes(args)

@@ -51,6 +51,13 @@ impl Registry {
     }
 
     /// The operator with this id or Rust module name, in any letter case, with or without `npu_`.
+    ///
+    /// ```
+    /// use ascend_ops::op::Registry;
+    ///
+    /// let registry = Registry::builtin();
+    /// assert_eq!(registry.get("RMS_norm").map(|op| op.id), Some("npu_rms_norm"));
+    /// ```
     pub fn get(&self, name: &str) -> Option<&'static Operator> {
         let latest_first = || self.operators.iter().rev().copied();
         latest_first().find(|op| op.id == name).or_else(|| {

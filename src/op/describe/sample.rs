@@ -115,6 +115,11 @@ impl Operator {
     /// [`Int`](Value::Int), or as [`Ints`](Value::Ints) for a group. `choices` picks among
     /// [`Samples::choices`], and the first is the default. An optional tensor whose name is `false`
     /// among the `sizes` is left out, as is one that has no shape in this call.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Op`](crate::Error::Op), if the spec has no samples or `sizes` does not settle each
+    /// shape.
     pub fn sample_inputs(
         &self,
         args: &[Value<'_>],

@@ -26,8 +26,11 @@ impl<'a> Bounded<'a> {
         self.whole.shape.first().copied().unwrap_or(0)
     }
 
-    /// Reports the size of the first axis, and gives the tensor of that size to fill. It fails if
-    /// the size is above the [bound](Self::bound).
+    /// Reports the size of the first axis, and gives the tensor of that size to fill.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Op`], if `size` is above the [bound](Self::bound).
     pub fn with_size(self, size: usize) -> Result<Output<'a>> {
         let whole = self.whole.shape;
         if whole.first().is_none_or(|&bound| size > bound) {

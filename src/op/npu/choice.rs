@@ -12,6 +12,11 @@ use crate::{Device, DeviceKind, Error, Result, Tensor};
 impl Operator {
     /// Whether `device` can run this operator at all, and if not, why. A call can still be refused
     /// for its arguments.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Op`] if the chip, the release or the spec lacks it, and [`Error::MissingSymbol`] if
+    /// the installed CANN does.
     pub fn probe(&self, device: &Device) -> Result<()> {
         self.support(device).map(drop)
     }

@@ -73,6 +73,11 @@ impl Operator {
     /// assert_eq!(placements(6), Some(vec![Shard(1)])); // sum_out
     /// # Ok::<(), ascend_ops::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Sharding`] for layouts that the operator cannot keep, and [`Error::Op`] if the call
+    /// breaks a rule.
     pub fn infer_layouts(
         &self,
         args: &[Value<'_>],
@@ -99,6 +104,11 @@ impl Operator {
     ///
     /// The larger tensor keeps its split. Saved buffers and arguments that are changed in place
     /// come first, whatever their size.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Sharding`] if a layout is malformed or a shape is missing, and [`Error::Op`] if the
+    /// call breaks a rule.
     pub fn plan_split(&self, args: &[Value<'_>], layouts: &[(&str, Layout)]) -> Result<SplitPlan> {
         let call = ShardedCall::new(self, args, layouts)?;
         let plan = call.checked()?;
@@ -192,6 +202,10 @@ impl SplitPlan {
     }
 
     /// The arguments, by position, that a global rank must adjust before its call.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Sharding`], if `rank` is not in the mesh.
     pub fn adjustments(&self, rank: u64) -> Result<Vec<(usize, Adjustment)>> {
         let mut adjustments = Vec::new();
         for &position in &self.folded {
