@@ -20,10 +20,10 @@ pub struct Checkpoint {
     /// What lists the files, if anything does.
     listed_by: Vec<PathBuf>,
     left_out: Vec<PathBuf>,
-    layout: Layout,
+    source: Source,
 }
 
-enum Layout {
+enum Source {
     File,
     Folder,
     Indexed(Index),
@@ -44,7 +44,7 @@ impl Checkpoint {
         } else if has_suffix(path, DCP_METADATA) {
             Self::distributed(vec![path.to_owned()])
         } else {
-            Ok(Self::new(vec![path.to_owned()], vec![], Layout::File))
+            Ok(Self::new(vec![path.to_owned()], vec![], Source::File))
         }
     }
 
@@ -73,7 +73,7 @@ impl Checkpoint {
                 let problem = format!("it holds both {both}: give the path of one");
                 return Err(ReadError::new(folder, problem));
             }
-            [] if !files.is_empty() => Self::new(files.clone(), vec![], Layout::Folder),
+            [] if !files.is_empty() => Self::new(files.clone(), vec![], Source::Folder),
             [] if shared_metadata.exists() => Self::distributed(vec![shared_metadata])?,
             [] if named(".distcp").is_empty() => {
                 let problem = "it holds no .safetensors file, and no distributed checkpoint (name \
@@ -88,7 +88,7 @@ impl Checkpoint {
             [] => Self::distributed(named(DCP_METADATA))?,
         };
         checkpoint.left_out = files;
-        if !matches!(checkpoint.layout, Layout::Distributed(_)) {
+        if !matches!(checkpoint.source, Source::Distributed(_)) {
             checkpoint.left_out.extend(named(".distcp"));
         }
         checkpoint
@@ -103,22 +103,22 @@ impl Checkpoint {
         Ok(Self::new(
             files,
             vec![path.to_owned()],
-            Layout::Indexed(index),
+            Source::Indexed(index),
         ))
     }
 
     fn distributed(paths: Vec<PathBuf>) -> Result<Self, ReadError> {
         let metadata = dcp::Metadata::read(&paths)?;
         let files = metadata.files.keys().cloned().collect();
-        Ok(Self::new(files, paths, Layout::Distributed(metadata)))
+        Ok(Self::new(files, paths, Source::Distributed(metadata)))
     }
 
-    fn new(files: Vec<PathBuf>, listed_by: Vec<PathBuf>, layout: Layout) -> Self {
+    fn new(files: Vec<PathBuf>, listed_by: Vec<PathBuf>, source: Source) -> Self {
         Self {
             files,
             listed_by,
             left_out: Vec::new(),
-            layout,
+            source,
         }
     }
 
@@ -145,7 +145,7 @@ impl Checkpoint {
     /// The tensors of one of the [`files`](Self::files), but for those that an index puts elsewhere.
     pub fn read(&self, path: &Path) -> Result<Contents, ReadError> {
         read_with(path, |file| {
-            if let Layout::Distributed(metadata) = &self.layout {
+            if let Source::Distributed(metadata) = &self.source {
                 return dcp::read(file, metadata.files.get(path).map_or(&[], Vec::as_slice));
             }
             let mut contents = if !has_suffix(path, SAFETENSORS) && torch::is_saved(file)? {
@@ -153,7 +153,7 @@ impl Checkpoint {
             } else {
                 safetensors::read(file)?
             };
-            if let Layout::Indexed(index) = &self.layout {
+            if let Source::Indexed(index) = &self.source {
                 index.apply(path, &mut contents)?;
             }
             Ok(contents)
@@ -178,8 +178,8 @@ impl Checkpoint {
     }
 
     fn metadata(&self) -> Option<&dcp::Metadata> {
-        match &self.layout {
-            Layout::Distributed(metadata) => Some(metadata),
+        match &self.source {
+            Source::Distributed(metadata) => Some(metadata),
             _ => None,
         }
     }
@@ -226,7 +226,7 @@ impl Checkpoint {
     }
 
     fn unlisted_names(&self) -> impl Iterator<Item = String> {
-        let is_folder = matches!(self.layout, Layout::Folder);
+        let is_folder = matches!(self.source, Source::Folder);
         let files = self.files.iter().filter(move |_| is_folder);
         files.map(|file| file_name(file))
     }

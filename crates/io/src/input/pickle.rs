@@ -65,7 +65,7 @@ impl<'a> Pickle<'a> {
             matches!(bytes, [opcode::PROTO, 2..=5, ..]),
             "it is not a pickle of protocol 2 to 5"
         );
-        let mut machine = Machine {
+        let mut unpickler = Unpickler {
             rest: bytes,
             pickle: Self {
                 objects: Vec::new(),
@@ -75,13 +75,13 @@ impl<'a> Pickle<'a> {
             marks: Vec::new(),
             memo: Vec::new(),
         };
-        match machine.run() {
+        match unpickler.run() {
             Ok(root) => Ok(Self {
                 root,
-                ..machine.pickle
+                ..unpickler.pickle
             }),
             Err(problem) => {
-                let position = bytes.len() - machine.rest.len();
+                let position = bytes.len() - unpickler.rest.len();
                 Err(format!("its pickle cannot be read at byte {position}: {problem}").into())
             }
         }
@@ -222,7 +222,7 @@ mod opcode {
     pub const BYTEARRAY8: u8 = 0x96;
 }
 
-struct Machine<'a> {
+struct Unpickler<'a> {
     rest: &'a [u8],
     pickle: Pickle<'a>,
     stack: Vec<Value>,
@@ -233,7 +233,7 @@ struct Machine<'a> {
 
 const UNDERFLOW: &str = "an instruction lacks its operands";
 
-impl<'a> Machine<'a> {
+impl<'a> Unpickler<'a> {
     fn run(&mut self) -> Result<Value, Problem> {
         loop {
             match self.take(1)?[0] {

@@ -22,15 +22,7 @@ pub(super) fn to_row_major(
     source_order.sort_by_key(|&axis| (source_strides[axis] == 0, source_strides[axis]));
     let last_to_first: Vec<_> = (0..shape.len()).rev().collect();
     let target_strides = strides(shape, &last_to_first);
-    let mut tile = vec![1; shape.len()];
-    for axes in [&source_order, &last_to_first] {
-        let mut run = 1;
-        for &axis in axes {
-            tile[axis] = tile[axis].max(shape[axis].min(RUN.div_ceil(run)));
-            run *= tile[axis];
-        }
-    }
-
+    let tile = tile_shape(shape, [&source_order, &last_to_first]);
     let tiles: Vec<_> = shape
         .iter()
         .zip(&tile)
@@ -46,7 +38,7 @@ pub(super) fn to_row_major(
         let sides: Vec<_> = (0..shape.len())
             .map(|axis| tile[axis].min(shape[axis] - corner[axis]))
             .collect();
-        let block = Region {
+        let block = Tile {
             corner: &corner,
             sides: &sides,
         };
@@ -79,13 +71,26 @@ pub(super) fn to_row_major(
     }
 }
 
+/// The sides of a tile that has long runs in both orders, each of which has the fastest axis first.
+fn tile_shape(shape: &[usize], orders: [&[usize]; 2]) -> Vec<usize> {
+    let mut tile = vec![1; shape.len()];
+    for axes in orders {
+        let mut run = 1;
+        for &axis in axes {
+            tile[axis] = tile[axis].max(shape[axis].min(RUN.div_ceil(run)));
+            run *= tile[axis];
+        }
+    }
+    tile
+}
+
 /// A box within an array.
-struct Region<'a> {
+struct Tile<'a> {
     corner: &'a [usize],
     sides: &'a [usize],
 }
 
-impl Region<'_> {
+impl Tile<'_> {
     /// The length and the starts of its runs, in an array whose `axes` go from fastest to slowest.
     fn runs(&self, axes: &[usize], strides: &[usize]) -> (usize, Vec<usize>) {
         let mut length = 1;

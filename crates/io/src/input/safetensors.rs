@@ -105,7 +105,7 @@ struct Header {
 
 #[derive(Deserialize)]
 #[serde(expecting = "a tensor's dtype, shape and data_offsets")]
-struct Description {
+struct TensorEntry {
     dtype: String,
     shape: Dims,
     data_offsets: (u64, u64),
@@ -127,7 +127,7 @@ struct Placement {
     saved_offsets: Dims,
 }
 
-impl Description {
+impl TensorEntry {
     fn into_tensor(self, name: String) -> Result<StoredTensor, Problem> {
         require!(
             name.len().max(self.dtype.len()) <= MAX_NAME_BYTES,
@@ -175,7 +175,7 @@ impl<'de> Visitor<'de> for Header {
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         while let Some(name) = map.next_key::<String>()? {
             if name != "__metadata__" {
-                let tensor = map.next_value::<Description>()?.into_tensor(name);
+                let tensor = map.next_value::<TensorEntry>()?.into_tensor(name);
                 self.tensors.push(tensor.map_err(de::Error::custom)?);
             } else if let Some(metadata) = map.next_value()? {
                 self.metadata = metadata;

@@ -103,14 +103,14 @@ struct Walk<'a> {
 }
 
 /// The arguments from which PyTorch would rebuild a plain tensor.
-struct View<'a> {
+struct RebuildArguments<'a> {
     storage_key: &'a str,
     dtype: &'a str,
     storage_offset: u64,
     shape: Vec<u64>,
     strides: Vec<u64>,
     /// PyTorch negates or conjugates the stored values when it reads them.
-    is_lazy: bool,
+    is_neg_or_conj: bool,
 }
 
 impl Walk<'_> {
@@ -182,10 +182,13 @@ impl Walk<'_> {
                 return Ok(());
             }
         };
-        let view = View::of(pickle, arguments, dtype_is_argument).ok_or("it is malformed")?;
+        let view =
+            RebuildArguments::of(pickle, arguments, dtype_is_argument).ok_or("it is malformed")?;
         match dtype::from_torch(view.dtype) {
             None => self.unreadable(format!("a tensor of {:.100}", view.dtype)),
-            Some(_) if view.is_lazy => self.unreadable("a negated or conjugated view".into()),
+            Some(_) if view.is_neg_or_conj => {
+                self.unreadable("a negated or conjugated view".into())
+            }
             Some((dtype, bits)) => {
                 let tensor = self.locate(view, dtype, u64::from(bits / 8))?;
                 self.contents.tensors.push(tensor);
@@ -198,7 +201,12 @@ impl Walk<'_> {
         self.contents.unreadable.push((self.name.clone(), what));
     }
 
-    fn locate(&self, view: View, dtype: &str, size: u64) -> Result<StoredTensor, Problem> {
+    fn locate(
+        &self,
+        view: RebuildArguments,
+        dtype: &str,
+        size: u64,
+    ) -> Result<StoredTensor, Problem> {
         let member = format!("data/{:.100}", view.storage_key);
         let storage = self.members.get(&member);
         let storage = storage.ok_or_else(|| format!("the archive has no member {member}"))?;
@@ -266,7 +274,7 @@ fn describe(module: &str, name: &str) -> String {
     }
 }
 
-impl<'a> View<'a> {
+impl<'a> RebuildArguments<'a> {
     fn of(pickle: &Pickle<'a>, arguments: Value, dtype_is_argument: bool) -> Option<Self> {
         let &[storage, offset, shape, strides, ref rest @ ..] = pickle.sequence(arguments)? else {
             return None;
@@ -290,7 +298,7 @@ impl<'a> View<'a> {
             storage_offset: offset.unsigned()?,
             shape: pickle.dims(shape)?,
             strides: pickle.dims(strides)?,
-            is_lazy: has_flag("neg") || has_flag("conj"),
+            is_neg_or_conj: has_flag("neg") || has_flag("conj"),
         };
         (view.shape.len() == view.strides.len()).then_some(view)
     }

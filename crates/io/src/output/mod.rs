@@ -44,10 +44,10 @@ impl WriteError {
 /// The finished contents of an output, which nobody sees until [`commit`].
 pub struct Staged {
     path: PathBuf,
-    contents: Contents,
+    contents: Pending,
 }
 
-enum Contents {
+enum Pending {
     File(Replacement),
     Stream(Stream, SpooledTempFile),
 }
@@ -84,12 +84,12 @@ impl Staged {
             Target::File(destination) => {
                 let mut draft = Draft::create(destination).map_err(failed)?;
                 fill_buffered(draft.file())?;
-                Contents::File(draft.finish().map_err(failed)?)
+                Pending::File(draft.finish().map_err(failed)?)
             }
             Target::Stream(stream) => {
                 let mut spool = SpooledTempFile::new(SPOOL_BYTES);
                 fill_buffered(&mut spool)?;
-                Contents::Stream(stream, spool)
+                Pending::Stream(stream, spool)
             }
         };
         Ok(Self {
@@ -106,8 +106,8 @@ pub fn commit(outputs: impl IntoIterator<Item = Staged>) -> Result<(), WriteErro
     let mut files = Vec::new();
     for Staged { path, contents } in outputs {
         match contents {
-            Contents::File(replacement) => files.push((path, replacement)),
-            Contents::Stream(stream, spool) => {
+            Pending::File(replacement) => files.push((path, replacement)),
+            Pending::Stream(stream, spool) => {
                 send(spool, &stream).map_err(|error| WriteError::new(&path, error))?;
             }
         }

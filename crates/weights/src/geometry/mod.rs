@@ -15,12 +15,11 @@ pub use union::box_union_volume;
 
 use std::ops::Range;
 
+use ascend_ops_io::input::{self, MAX_DIMS};
 use serde::{Deserialize, Serialize};
 
+use crate::error::require;
 use crate::{Error, Result};
-
-/// The most dimensions of a box or a tensor, as in PyTorch.
-pub(crate) const MAX_DIMS: usize = 64;
 
 /// A box of indices. One of no dimensions holds one element.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -153,18 +152,13 @@ pub(crate) fn volume(shape: &[u64]) -> u64 {
 
 /// Refuses a tensor so large that sums of positions in it could overflow.
 pub(crate) fn validate_shape(shape: &[u64]) -> Result<(), String> {
-    crate::error::require!(
+    require!(
         shape.len() <= MAX_DIMS,
         "it has more than {MAX_DIMS} dimensions"
     );
-    let extent = shape
-        .iter()
-        .fold(1, |count: u64, &n| count.saturating_mul(n.max(1)));
-    crate::error::require!(
-        extent <= 1 << 44,
-        "its shape {shape:?} has more than 2^44 elements"
-    );
-    Ok(())
+    input::element_count(shape)
+        .map(drop)
+        .map_err(|problem| problem.to_string())
 }
 
 /// The row-major strides of a shape.
