@@ -44,9 +44,9 @@ pub struct Findings {
     /// By target.
     pub(crate) padding: BTreeMap<usize, Tally>,
     /// By target.
-    pub(crate) held: BTreeMap<usize, Held>,
+    pub(crate) held: BTreeMap<usize, Holdings>,
     /// Tensors of the model that nothing in the reference becomes.
-    pub(crate) unexpected: BTreeMap<String, Stray>,
+    pub(crate) unexpected: BTreeMap<String, UnexpectedTensor>,
     pub(crate) ignored: BTreeSet<String>,
 }
 
@@ -72,25 +72,25 @@ pub(crate) struct Cast {
 
 impl Cast {
     /// Whether it makes 0 of over 1% of the elements.
-    pub fn is_ruinous(&self) -> bool {
+    pub fn zeroes_too_many(&self) -> bool {
         self.zeroed > self.elements / 100
     }
 }
 
 /// What the model has of one target.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Held {
+pub(crate) struct Holdings {
     /// The boxes that were compared.
     pub boxes: Vec<Region>,
-    /// Why a holder's tensor could not be compared.
-    pub misfit: Option<(Holder, String)>,
+    /// A holder whose tensor has another shape, and the sentence that says so.
+    pub wrong_shape: Option<(Holder, String)>,
     /// How many ranks have the tensor, and how many its device mesh says there are.
     pub ranks: u32,
     pub expected_ranks: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Stray {
+pub(crate) struct UnexpectedTensor {
     pub holder: Holder,
     /// As far as its shards tell.
     pub shape: Vec<u64>,
@@ -132,7 +132,7 @@ pub(crate) fn add_holders(holders: &mut BTreeSet<Holder>, more: BTreeSet<Holder>
     }
 }
 
-impl Held {
+impl Holdings {
     /// Shards mostly come in order, so that they grow into a single box.
     pub fn add(&mut self, mut region: Region) {
         while self.boxes.pop_if(|last| region.absorb(last)).is_some() {}
@@ -142,15 +142,23 @@ impl Held {
         self.boxes.push(region);
     }
 
-    pub fn note_misfit(&mut self, misfit: (Holder, String)) {
-        self.misfit = self.misfit.take().into_iter().chain([misfit]).min();
+    pub fn note_wrong_shape(&mut self, wrong_shape: (Holder, String)) {
+        self.wrong_shape = self
+            .wrong_shape
+            .take()
+            .into_iter()
+            .chain([wrong_shape])
+            .min();
     }
 }
 
 impl Findings {
-    pub(crate) fn note_stray(&mut self, name: String, stray: Stray) {
-        let known = self.unexpected.entry(name).or_insert_with(|| stray.clone());
-        for (ours, theirs) in known.shape.iter_mut().zip(stray.shape) {
+    pub(crate) fn note_unexpected(&mut self, name: String, tensor: UnexpectedTensor) {
+        let known = self
+            .unexpected
+            .entry(name)
+            .or_insert_with(|| tensor.clone());
+        for (ours, theirs) in known.shape.iter_mut().zip(tensor.shape) {
             *ours = theirs.max(*ours);
         }
     }
@@ -166,15 +174,17 @@ impl Findings {
         }
         for (target, theirs) in other.held {
             let ours = self.held.entry(target).or_default();
-            theirs.boxes.into_iter().for_each(|region| ours.add(region));
-            if let Some(misfit) = theirs.misfit {
-                ours.note_misfit(misfit);
+            for region in theirs.boxes {
+                ours.add(region);
+            }
+            if let Some(wrong_shape) = theirs.wrong_shape {
+                ours.note_wrong_shape(wrong_shape);
             }
             ours.ranks += theirs.ranks;
             ours.expected_ranks = ours.expected_ranks.max(theirs.expected_ranks);
         }
-        for (name, stray) in other.unexpected {
-            self.note_stray(name, stray);
+        for (name, tensor) in other.unexpected {
+            self.note_unexpected(name, tensor);
         }
         self.ignored.extend(other.ignored);
     }

@@ -5,9 +5,11 @@ use std::sync::{Mutex, PoisonError};
 use ascend_ops_io::input::file_name;
 use rayon::prelude::*;
 
-use crate::compare::{Located, Outcome, Pipeline, Scratch, Severity, compare, compare_with_zero};
+use crate::compare::{
+    LocatedElement, Outcome, Pipeline, Scratch, Severity, compare, compare_with_zero,
+};
 use crate::conversions::Origin;
-use crate::error::printable;
+use crate::error::{printable, require};
 use crate::findings::{Cast, Findings, Holder, Tally};
 use crate::geometry::{FlatBlock, Region, Side, unravel, unravel_strided};
 use crate::reference::Chunk;
@@ -18,7 +20,7 @@ use crate::{DType, Error, Result, Verifier};
 const JOB_ELEMENTS: u64 = 1 << 21;
 
 /// A shard that is known to lie inside a target.
-pub(crate) struct Placed<'a> {
+pub(crate) struct ResolvedShard<'a> {
     pub target: usize,
     pub holder: &'a Holder,
     pub region: Region,
@@ -30,7 +32,7 @@ pub(crate) struct Placed<'a> {
 
 /// A block between one shard and one chunk of the reference, or of the shard's padding.
 struct Job<'a> {
-    shard: &'a Placed<'a>,
+    shard: &'a ResolvedShard<'a>,
     source: Option<(&'a Origin, &'a Chunk)>,
     block: FlatBlock,
 }
@@ -40,32 +42,11 @@ impl Verifier {
     pub(crate) fn run(
         &self,
         findings: &mut Findings,
-        shards: &[Placed],
+        shards: &[ResolvedShard],
         advance: &(dyn Fn(u64) + Sync),
     ) -> Result<()> {
         // Jobs are made as threads ask for them, so memory does not grow with the model.
-        let jobs = shards.iter().flat_map(|shard| {
-            let (blocks, error) = match self.clip(shard) {
-                Ok(blocks) => (blocks, None),
-                Err(problem) => (
-                    vec![],
-                    Some(Err(Error::Conversions(printable(&format!(
-                        "a shard of {}: {problem}",
-                        self.plan.targets[shard.target].name
-                    ))))),
-                ),
-            };
-            let cut = move |Job { source, block, .. }| {
-                block.tiles(JOB_ELEMENTS).map(move |block| {
-                    Ok(Job {
-                        shard,
-                        source,
-                        block,
-                    })
-                })
-            };
-            blocks.into_iter().flat_map(cut).chain(error)
-        });
+        let jobs = shards.iter().flat_map(|shard| self.jobs(shard));
         let shared = Mutex::new(&mut *findings);
         self.pool.install(|| {
             jobs.par_bridge()
@@ -92,7 +73,31 @@ impl Verifier {
         Ok(())
     }
 
-    fn clip<'a>(&'a self, shard: &'a Placed) -> Result<Vec<Job<'a>>, String> {
+    /// The jobs of one shard, or the one error that there are none for.
+    fn jobs<'a>(&'a self, shard: &'a ResolvedShard) -> impl Iterator<Item = Result<Job<'a>>> {
+        let (blocks, error) = match self.clip(shard) {
+            Ok(blocks) => (blocks, None),
+            Err(problem) => {
+                let name = &self.plan.targets[shard.target].name;
+                let message = printable(&format!("a shard of {name}: {problem}"));
+                (Vec::new(), Some(Error::Conversions(message)))
+            }
+        };
+        let cut = move |Job { source, block, .. }| {
+            block.tiles(JOB_ELEMENTS).map(move |block| Job {
+                shard,
+                source,
+                block,
+            })
+        };
+        blocks
+            .into_iter()
+            .flat_map(cut)
+            .map(Ok)
+            .chain(error.map(Err))
+    }
+
+    fn clip<'a>(&'a self, shard: &'a ResolvedShard) -> Result<Vec<Job<'a>>, String> {
         let target = &self.plan.targets[shard.target];
         let (mut jobs, mut reached) = (Vec::new(), 0);
         let in_shard = |block: FlatBlock| {
@@ -130,7 +135,7 @@ impl Verifier {
             }
         }
         // The pieces tile the target by construction. A proof should not rest on that alone.
-        crate::error::require!(
+        require!(
             reached > 0 && reached % shard.region.volume() == 0,
             "its blocks reach {reached} of its {} elements",
             shard.region.volume()
@@ -177,7 +182,7 @@ impl Verifier {
         }
     }
 
-    fn describe(&self, job: &Job, found: &Located) -> Difference {
+    fn describe(&self, job: &Job, found: &LocatedElement) -> Difference {
         let index = |region: &Region, strides: &Option<Vec<u64>>, position| {
             let inside = match strides {
                 Some(strides) => unravel_strided(position, region.lengths(), strides),

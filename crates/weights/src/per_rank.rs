@@ -54,7 +54,7 @@ pub(crate) fn split_dim(part: &[u64], whole: &[u64]) -> Option<usize> {
 }
 
 /// One rank's part of a tensor.
-pub(crate) struct Part {
+pub(crate) struct PlainShard {
     pub rank: Option<u64>,
     pub shape: Vec<u64>,
 }
@@ -63,8 +63,9 @@ pub(crate) struct Part {
 ///
 /// They follow one another, and start again with each replica, which may be a single part. If they
 /// fall short, a rank that is absent leaves a gap, so that the others can still be compared.
-pub(crate) fn starts(parts: &[Part], shape: &[u64], dim: usize) -> Option<Vec<u64>> {
-    let is_part = |part: &Part| part.shape == shape || split_dim(&part.shape, shape) == Some(dim);
+pub(crate) fn starts(parts: &[PlainShard], shape: &[u64], dim: usize) -> Option<Vec<u64>> {
+    let is_part =
+        |part: &PlainShard| part.shape == shape || split_dim(&part.shape, shape) == Some(dim);
     if !parts.iter().all(is_part) {
         return None;
     }

@@ -12,8 +12,8 @@ use crate::error::require;
 use crate::files::{MappedFile, StoredBox};
 use crate::findings::{Findings, Holder};
 use crate::geometry::validate_shape;
-use crate::jobs::Placed;
-use crate::per_rank::{self, Part};
+use crate::jobs::ResolvedShard;
+use crate::per_rank::{self, PlainShard};
 use crate::{Error, Report, Result, Verifier};
 
 /// Files are compared in groups, tensor by tensor, so that the reference is read once per group.
@@ -180,9 +180,9 @@ impl<'a> SavedModel<'a> {
 
     /// Places the plain shards of a target. Those that do not fit keep their wrong shape.
     fn place(&mut self, target: &Target, entries: &mut [(&'a Path, StoredBox)]) -> Result<()> {
-        let parts: Vec<Part> = entries
+        let parts: Vec<PlainShard> = entries
             .iter()
-            .map(|(path, entry)| Part {
+            .map(|(path, entry)| PlainShard {
                 rank: per_rank::rank_of(path),
                 shape: entry.region.lengths().to_vec(),
             })
@@ -254,7 +254,7 @@ impl<'a> SavedModel<'a> {
                 if let Some(target) = plan.resolve(&entry.name)
                     && self.shape_of(&entry).map_err(refuse)? == plan.targets[target].shape
                 {
-                    shards.push(Placed {
+                    shards.push(ResolvedShard {
                         target,
                         holder,
                         dtype: entry.dtype().map_err(refuse)?,
@@ -272,7 +272,11 @@ impl<'a> SavedModel<'a> {
 }
 
 /// Asks for the split dimension, where a wrong shape would be the wrong verdict.
-fn refuse_undeclared_shards(target: &Target, first_file: &Path, parts: &[Part]) -> Result<()> {
+fn refuse_undeclared_shards(
+    target: &Target,
+    first_file: &Path,
+    parts: &[PlainShard],
+) -> Result<()> {
     let Target { name, shape, .. } = target;
     let Some(dim) = per_rank::split_dim(&parts[0].shape, shape).filter(|_| parts.len() > 1) else {
         return Ok(());

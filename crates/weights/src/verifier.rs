@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::conversions::{Plan, Target};
+use crate::conversions::{ConversionPlan, Target};
 use crate::error::printable;
-use crate::findings::{Findings, Holder, Stray};
+use crate::findings::{Findings, Holder, UnexpectedTensor};
 use crate::geometry::{Region, validate_shape};
-use crate::jobs::Placed;
-use crate::per_rank::{self, Part};
+use crate::jobs::ResolvedShard;
+use crate::per_rank::{self, PlainShard};
 use crate::reference::Reference;
 use crate::{Conversions, DType, Error, Report, Result};
 
@@ -22,7 +22,7 @@ use crate::{Conversions, DType, Error, Report, Result};
 /// makes the [`report`](Self::report) from the findings of all.
 pub struct Verifier {
     pub(crate) reference: Reference,
-    pub(crate) plan: Plan,
+    pub(crate) plan: ConversionPlan,
     pub(crate) pool: ThreadPool,
     fingerprint: u64,
 }
@@ -126,9 +126,9 @@ impl Verifier {
         let target = &self.plan.targets[self.plan.resolve(name)?];
         let dim = target.split_dim?;
         let own = parts.iter().position(|(holder, _)| *holder == rank)?;
-        let parts: Vec<Part> = parts
+        let parts: Vec<PlainShard> = parts
             .into_iter()
-            .map(|(rank, shape)| Part {
+            .map(|(rank, shape)| PlainShard {
                 rank: Some(rank),
                 shape,
             })
@@ -157,9 +157,9 @@ impl Verifier {
             } else {
                 validate_shape(shape)
                     .map_err(|problem| Error::Input(format!("{}: {problem}", printable(name))))?;
-                findings.note_stray(
+                findings.note_unexpected(
                     name.to_owned(),
-                    Stray {
+                    UnexpectedTensor {
                         holder: holder.clone(),
                         shape: shape.to_vec(),
                     },
@@ -173,7 +173,7 @@ impl Verifier {
         held.ranks += 1;
         held.expected_ranks = held.expected_ranks.max(holders);
         if shape != expected {
-            held.note_misfit((
+            held.note_wrong_shape((
                 holder.clone(),
                 format!(
                     "{name} is {shape:?} in {holder}, but should be {expected:?}{}",
@@ -218,7 +218,7 @@ impl Verifier {
                     region.lengths()
                 )));
             }
-            placed.push(Placed {
+            placed.push(ResolvedShard {
                 target,
                 holder,
                 region: region.clone(),
@@ -273,7 +273,7 @@ fn hint(target: &Target, shape: &[u64]) -> String {
     }
 }
 
-fn fingerprint(reference: &Reference, plan: &Plan) -> u64 {
+fn fingerprint(reference: &Reference, plan: &ConversionPlan) -> u64 {
     let mut hasher = DefaultHasher::new();
     for source in &reference.tensors {
         (&source.name, &source.shape, source.dtype).hash(&mut hasher);

@@ -25,11 +25,11 @@ pub(crate) struct Scratch {
 pub(crate) struct Outcome {
     pub counts: Counts,
     /// The earliest of the worst differences.
-    pub first: Option<Located>,
+    pub first: Option<LocatedElement>,
 }
 
 /// An element that differs, with its flat position on each side.
-pub(crate) struct Located {
+pub(crate) struct LocatedElement {
     pub severity: Severity,
     pub in_reference: u64,
     pub in_model: u64,
@@ -47,7 +47,7 @@ impl Outcome {
         let in_reference = tile.position(Side::Reference, nth as u64);
         if self.would_replace(severity, in_reference) {
             let in_model = tile.position(Side::Model, nth as u64);
-            self.first = Some(Located {
+            self.first = Some(LocatedElement {
                 severity,
                 in_reference,
                 in_model,
@@ -66,16 +66,17 @@ pub(crate) fn compare(
     scratch: &mut Scratch,
 ) -> Outcome {
     let mut outcome = Outcome::default();
-    let sizes = (pipeline.reference.size(), pipeline.storage.size());
+    let reference_size = pipeline.reference.size();
+    let actual_size = pipeline.storage.size();
     for tile in tiles(block) {
         let reference = gather(
             reference,
-            sizes.0,
+            reference_size,
             &tile,
             Side::Reference,
             &mut scratch.reference,
         );
-        let actual = gather(actual, sizes.1, &tile, Side::Model, &mut scratch.actual);
+        let actual = gather(actual, actual_size, &tile, Side::Model, &mut scratch.actual);
         // A tile that may hold the first rounded element goes on, to have it located.
         let start = tile.start[Side::Reference];
         if let Some(counts) = count_if_right(pipeline, reference, actual)
@@ -87,19 +88,13 @@ pub(crate) fn compare(
             continue;
         }
         let batches = reference
-            .chunks(BATCH * sizes.0)
-            .zip(actual.chunks(BATCH * sizes.1));
+            .chunks(BATCH * reference_size)
+            .zip(actual.chunks(BATCH * actual_size));
         for ((reference, actual), start) in batches.zip((0..).step_by(BATCH)) {
             let counts = scratch
                 .floats
                 .count(pipeline, reference, actual)
-                .unwrap_or_else(|| {
-                    let mut counts = Counts::default();
-                    pipeline
-                        .elements(reference, actual)
-                        .for_each(|element| counts.add(&element.counts()));
-                    counts
-                });
+                .unwrap_or_else(|| pipeline.count(reference, actual));
             outcome.counts.add(&counts);
             if let Some(severity) = counts.severity()
                 && outcome.would_replace(severity, tile.position(Side::Reference, start as u64))

@@ -91,6 +91,15 @@ impl Pipeline<'_> {
         pairs.map(|(reference, actual)| self.element(self.reference.read(reference), actual))
     }
 
+    /// Counts the elements one by one.
+    pub fn count(&self, reference: &[u8], actual: &[u8]) -> Counts {
+        let mut counts = Counts::default();
+        for element in self.elements(reference, actual) {
+            counts.add(&element.counts());
+        }
+        counts
+    }
+
     fn element(&self, reference: Number, actual: &[u8]) -> Element {
         let (mut converted, mut dtype) = (reference, self.reference);
         for op in self.ops {

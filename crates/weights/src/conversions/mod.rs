@@ -9,7 +9,7 @@ mod step;
 mod symbolic;
 mod yaml;
 
-pub(crate) use plan::{Plan, Target};
+pub(crate) use plan::{ConversionPlan, Target};
 pub(crate) use symbolic::Origin;
 
 use std::path::{Path, PathBuf};
@@ -18,11 +18,12 @@ use ascend_ops_io::input::read_text;
 use serde::Deserialize;
 
 use crate::error::printable;
+use crate::geometry::Side;
 use crate::{Error, Result};
 use name_set::NameSet;
 use pattern::Pattern;
 use rule::{Names, Rule};
-use sharded::{Sharding, Side, SplitDims};
+use sharded::{Sharding, SplitDims};
 
 const VERSION: u64 = 1;
 const MAX_FILE_BYTES: u64 = 4 << 20;

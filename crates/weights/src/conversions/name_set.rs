@@ -23,7 +23,7 @@ impl NameSet {
         }
         let mut set = Self::default();
         for (position, pattern) in patterns.iter().enumerate() {
-            let positions = if pattern.holes().next().is_none() {
+            let positions = if pattern.placeholders().next().is_none() {
                 set.literal.entry(pattern.to_string()).or_default()
             } else if let Some(part) = pattern.fixed_parts().min_by_key(|part| uses[part]) {
                 set.by_part.entry(part.to_owned()).or_default()

@@ -13,24 +13,24 @@ const MAX_LENGTH: usize = 1024;
 #[serde(try_from = "String")]
 pub(super) struct Pattern {
     text: String,
-    parts: Vec<Part>,
+    tokens: Vec<Token>,
 }
 
 #[derive(Clone, Debug)]
-enum Part {
+enum Token {
     Literal(String),
-    Hole(Hole),
+    Placeholder(Placeholder),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Hole {
+pub(super) enum Placeholder {
     Number(String),
     /// The nth `*` of its pattern.
     Star(usize),
 }
 
 /// The text that each placeholder stands for.
-pub(super) type Bindings<'a> = BTreeMap<&'a Hole, String>;
+pub(super) type Bindings<'a> = BTreeMap<&'a Placeholder, String>;
 
 impl TryFrom<String> for Pattern {
     type Error = String;
@@ -44,17 +44,17 @@ impl TryFrom<String> for Pattern {
             !text.contains(['{', '}']),
             "{text:?}: write a placeholder with angle brackets, as in layers.<layer>.weight"
         );
-        let (mut parts, mut rest, mut stars) = (Vec::new(), text.as_str(), 0);
+        let (mut tokens, mut rest, mut stars) = (Vec::new(), text.as_str(), 0);
         while !rest.is_empty() {
             let literal = rest.find(['<', '*']).unwrap_or(rest.len());
             if literal > 0 {
-                parts.push(Part::Literal(rest[..literal].to_owned()));
+                tokens.push(Token::Literal(rest[..literal].to_owned()));
                 rest = &rest[literal..];
                 continue;
             }
-            let hole = if let Some(after) = rest.strip_prefix('*') {
+            let placeholder = if let Some(after) = rest.strip_prefix('*') {
                 (rest, stars) = (after, stars + 1);
-                Hole::Star(stars)
+                Placeholder::Star(stars)
             } else {
                 let is_name = |name: &str| {
                     !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_')
@@ -67,23 +67,23 @@ impl TryFrom<String> for Pattern {
                     ));
                 };
                 rest = after;
-                Hole::Number(name.to_owned())
+                Placeholder::Number(name.to_owned())
             };
             require!(
-                !matches!(parts.last(), Some(Part::Hole(_))),
+                !matches!(tokens.last(), Some(Token::Placeholder(_))),
                 "{text:?}: two placeholders need text between them"
             );
-            parts.push(Part::Hole(hole));
+            tokens.push(Token::Placeholder(placeholder));
         }
-        Ok(Self { text, parts })
+        Ok(Self { text, tokens })
     }
 }
 
 impl Pattern {
-    pub fn holes(&self) -> impl Iterator<Item = &Hole> {
-        self.parts.iter().filter_map(|part| match part {
-            Part::Hole(hole) => Some(hole),
-            Part::Literal(_) => None,
+    pub fn placeholders(&self) -> impl Iterator<Item = &Placeholder> {
+        self.tokens.iter().filter_map(|token| match token {
+            Token::Placeholder(placeholder) => Some(placeholder),
+            Token::Literal(_) => None,
         })
     }
 
@@ -99,8 +99,8 @@ impl Pattern {
         &'a self,
         names: &BTreeMap<String, T>,
     ) -> impl Iterator<Item = Bindings<'a>> {
-        let prefix = match self.parts.first() {
-            Some(Part::Literal(text)) => text.as_str(),
+        let prefix = match self.tokens.first() {
+            Some(Token::Literal(text)) => text.as_str(),
             _ => "",
         };
         let candidates = names.range(prefix.to_owned()..).map(|(name, _)| name);
@@ -111,22 +111,22 @@ impl Pattern {
 
     /// Matches a whole name. A number takes all the digits it finds, and a `*` as little as it can.
     pub fn bind(&self, name: &str) -> Option<Bindings<'_>> {
-        if matches!(self.parts.last(), Some(Part::Literal(text)) if !name.ends_with(text)) {
+        if matches!(self.tokens.last(), Some(Token::Literal(text)) if !name.ends_with(text)) {
             return None;
         }
-        // Where each part ends. Only the latest `*` ever needs to grow, so time stays quadratic.
-        let (mut ends, mut star) = (Vec::<usize>::with_capacity(self.parts.len()), None);
+        // Where each token ends. Only the latest `*` ever needs to grow, so time stays quadratic.
+        let (mut ends, mut star) = (Vec::<usize>::with_capacity(self.tokens.len()), None);
         loop {
             let at = ends.last().copied().unwrap_or(0);
             let rest = &name[at..];
-            let taken = match self.parts.get(ends.len()) {
+            let taken = match self.tokens.get(ends.len()) {
                 None if rest.is_empty() => break,
                 None => None,
-                Some(Part::Literal(text)) => rest.starts_with(text).then_some(text.len()),
-                Some(Part::Hole(Hole::Number(_))) => {
+                Some(Token::Literal(text)) => rest.starts_with(text).then_some(text.len()),
+                Some(Token::Placeholder(Placeholder::Number(_))) => {
                     Some(rest.bytes().take_while(u8::is_ascii_digit).count()).filter(|&n| n > 0)
                 }
-                Some(Part::Hole(Hole::Star(_))) => {
+                Some(Token::Placeholder(Placeholder::Star(_))) => {
                     star = Some(ends.len());
                     Some(0)
                 }
@@ -140,10 +140,13 @@ impl Pattern {
             }
         }
         let (mut bindings, mut start) = (Bindings::new(), 0);
-        for (part, end) in self.parts.iter().zip(ends) {
+        for (token, end) in self.tokens.iter().zip(ends) {
             let text = &name[start..end];
-            if let Part::Hole(hole) = part
-                && bindings.entry(hole).or_insert_with(|| text.to_owned()) != text
+            if let Token::Placeholder(placeholder) = token
+                && bindings
+                    .entry(placeholder)
+                    .or_insert_with(|| text.to_owned())
+                    != text
             {
                 return None;
             }
@@ -154,9 +157,9 @@ impl Pattern {
 
     /// The name for these bindings, which must cover every placeholder.
     pub fn fill(&self, bindings: &Bindings) -> String {
-        let texts = self.parts.iter().map(|part| match part {
-            Part::Literal(text) => text.as_str(),
-            Part::Hole(hole) => &bindings[hole],
+        let texts = self.tokens.iter().map(|token| match token {
+            Token::Literal(text) => text.as_str(),
+            Token::Placeholder(placeholder) => &bindings[placeholder],
         });
         texts.collect()
     }
@@ -168,7 +171,7 @@ impl fmt::Display for Pattern {
     }
 }
 
-impl fmt::Display for Hole {
+impl fmt::Display for Placeholder {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Number(name) => write!(formatter, "<{name}>"),

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use super::Conversions;
 use super::name_set::NameSet;
 use super::pattern::Pattern;
-use super::rule::{MAX_TOTAL_BLOCKS, Tensors, common_holes, instances};
-use super::symbolic::{Origin, Piece, Symbolic};
+use super::rule::{MAX_TOTAL_BLOCKS, Tensors, common_placeholders, instances};
+use super::symbolic::{Origin, Piece, SymbolicTensor};
 use crate::error::{printable, require};
 use crate::reference::Reference;
 use crate::wrappers::unwrapped;
 use crate::{Error, Result};
 
-pub(crate) struct Plan {
+pub(crate) struct ConversionPlan {
     /// In order of name.
     pub targets: Vec<Target>,
     /// Results of rules that the model does not need. What they hold counts as accounted for.
@@ -44,7 +44,7 @@ impl Conversions {
         self.ignore.contains(name)
     }
 
-    pub(crate) fn compile(&self, reference: &Reference) -> Result<Plan> {
+    pub(crate) fn compile(&self, reference: &Reference) -> Result<ConversionPlan> {
         let refuse = |place: String, problem: String| {
             Error::Conversions(printable(&format!("{}: {place}: {problem}", self.origin)))
         };
@@ -55,7 +55,8 @@ impl Conversions {
                 ops: vec![],
                 dtype: tensor.dtype,
             };
-            let whole = Symbolic::new(tensor.shape.clone(), Some(origin)).map_err(Error::Input)?;
+            let whole =
+                SymbolicTensor::new(tensor.shape.clone(), Some(origin)).map_err(Error::Input)?;
             tensors.insert(tensor.name.clone(), whole);
         }
         let mut blocks = tensors.len();
@@ -68,7 +69,7 @@ impl Conversions {
 
         let all = tensors
             .into_iter()
-            .map(|(name, Symbolic { shape, pieces })| Target {
+            .map(|(name, SymbolicTensor { shape, pieces })| Target {
                 name,
                 shape,
                 pieces,
@@ -94,7 +95,7 @@ impl Conversions {
             self.model_dims
                 .unmatched(all_targets.map(|target| &target.name)),
         );
-        let mut plan = Plan {
+        let mut plan = ConversionPlan {
             targets,
             dropped,
             ties: vec![],
@@ -110,7 +111,7 @@ impl Conversions {
     }
 }
 
-impl Plan {
+impl ConversionPlan {
     fn find(&self, name: &str) -> Option<usize> {
         self.targets
             .binary_search_by(|target| target.name.as_str().cmp(name))
@@ -162,7 +163,7 @@ fn tie(groups: &[Vec<Pattern>], tensors: &mut Tensors) -> Result<Vec<Vec<String>
     let (mut ties, mut seen, mut blocks) = (Vec::new(), BTreeSet::new(), 0);
     for patterns in groups {
         require!(patterns.len() > 1, "a tie needs at least two names");
-        common_holes(patterns)?;
+        common_placeholders(patterns)?;
         let found = instances(patterns, tensors);
         require!(
             !found.is_empty(),
@@ -172,7 +173,7 @@ fn tie(groups: &[Vec<Pattern>], tensors: &mut Tensors) -> Result<Vec<Vec<String>
         );
         for bindings in found {
             let names: Vec<String> = patterns.iter().map(|name| name.fill(&bindings)).collect();
-            let mut shared: Option<Symbolic> = None;
+            let mut shared: Option<SymbolicTensor> = None;
             for name in &names {
                 require!(seen.insert(name.clone()), "{name} is listed twice");
                 match (tensors.remove(name), &mut shared) {
@@ -190,7 +191,7 @@ fn tie(groups: &[Vec<Pattern>], tensors: &mut Tensors) -> Result<Vec<Vec<String>
                 }
             }
             let Some(shared) = shared else { continue };
-            blocks += names.len() * shared.pieces.len().max(1);
+            blocks += names.len() * shared.blocks();
             require!(
                 blocks <= MAX_TOTAL_BLOCKS,
                 "the ties take more than {MAX_TOTAL_BLOCKS} blocks, so they cannot be tracked"

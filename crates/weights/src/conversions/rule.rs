@@ -7,16 +7,16 @@ use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
-use super::pattern::{Bindings, Hole, Pattern};
+use super::pattern::{Bindings, Pattern, Placeholder};
 use super::step::Step;
-use super::symbolic::Symbolic;
+use super::symbolic::SymbolicTensor;
 use crate::error::require;
 use crate::geometry::MAX_BLOCKS;
 
 /// The most blocks of all tensors together.
 pub(super) const MAX_TOTAL_BLOCKS: usize = 1 << 20;
 
-pub(super) type Tensors = BTreeMap<String, Symbolic>;
+pub(super) type Tensors = BTreeMap<String, SymbolicTensor>;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -62,18 +62,18 @@ impl<'de> Deserialize<'de> for Names {
 }
 
 /// The placeholders of a list of names, which must all have the same.
-pub(super) fn common_holes(patterns: &[Pattern]) -> Result<BTreeSet<&Hole>, String> {
+pub(super) fn common_placeholders(patterns: &[Pattern]) -> Result<BTreeSet<&Placeholder>, String> {
     let Some(first) = patterns.first() else {
         return Err("a list of names is empty".into());
     };
-    let holes: BTreeSet<&Hole> = first.holes().collect();
+    let placeholders: BTreeSet<&Placeholder> = first.placeholders().collect();
     for other in patterns {
         require!(
-            holes == other.holes().collect(),
+            placeholders == other.placeholders().collect(),
             "{first} and {other} must have the same placeholders"
         );
     }
-    Ok(holes)
+    Ok(placeholders)
 }
 
 /// Every set of bindings under which one of the patterns names a tensor.
@@ -84,22 +84,22 @@ pub(super) fn instances<'a>(patterns: &'a [Pattern], tensors: &Tensors) -> BTree
         .collect()
 }
 
-/// The numbered placeholder that `holes` has and `others` lacks, if any.
-fn extra_hole<'a>(
-    holes: &BTreeSet<&'a Hole>,
-    others: &BTreeSet<&'a Hole>,
+/// The numbered placeholder that `placeholders` has and `others` lacks, if any.
+fn extra_placeholder<'a>(
+    placeholders: &BTreeSet<&'a Placeholder>,
+    others: &BTreeSet<&'a Placeholder>,
     names: &[Pattern],
-) -> Result<Option<&'a Hole>, String> {
-    match holes.difference(others).collect::<Vec<_>>()[..] {
+) -> Result<Option<&'a Placeholder>, String> {
+    match placeholders.difference(others).collect::<Vec<_>>()[..] {
         [] => Ok(None),
-        [&hole @ Hole::Number(_)] => {
+        [&placeholder @ Placeholder::Number(_)] => {
             require!(
                 names.len() == 1,
-                "{hole} is on one side only, so that side takes a single name: use a second rule"
+                "{placeholder} is on one side only, so that side takes a single name: use a second rule"
             );
-            Ok(Some(hole))
+            Ok(Some(placeholder))
         }
-        [Hole::Star(_)] => Err("from and to must have the same number of *".into()),
+        [Placeholder::Star(_)] => Err("from and to must have the same number of *".into()),
         _ => {
             Err("only one placeholder may be missing from the other side: use a second rule".into())
         }
@@ -110,13 +110,13 @@ impl Rule {
     /// `blocks` is the running count for all `tensors`.
     pub fn apply(&self, tensors: &mut Tensors, blocks: &mut usize) -> Result<(), String> {
         let (from, to) = (&self.from.0, &self.to.as_ref().unwrap_or(&self.from).0);
-        let (from_holes, to_holes) = (common_holes(from)?, common_holes(to)?);
-        let gathered = extra_hole(&from_holes, &to_holes, from)?;
-        let numbered = extra_hole(&to_holes, &from_holes, to)?;
+        let (in_from, in_to) = (common_placeholders(from)?, common_placeholders(to)?);
+        let gathered = extra_placeholder(&in_from, &in_to, from)?;
+        let numbered = extra_placeholder(&in_to, &in_from, to)?;
 
         let mut groups = BTreeMap::<Bindings, Vec<String>>::new();
         for mut bindings in instances(from, tensors) {
-            let member = gathered.and_then(|hole| bindings.remove(hole));
+            let member = gathered.and_then(|placeholder| bindings.remove(placeholder));
             groups.entry(bindings).or_default().extend(member);
         }
         require!(
@@ -128,20 +128,23 @@ impl Rule {
         let mut results = Vec::new();
         for (bindings, members) in groups {
             let inputs = match gathered {
-                Some(hole) => number(&from[0], &bindings, hole, in_order(members, hole)?),
+                Some(placeholder) => numbered_names(
+                    &from[0],
+                    &bindings,
+                    placeholder,
+                    consecutive(members, placeholder)?,
+                ),
                 None => from.iter().map(|pattern| pattern.fill(&bindings)).collect(),
             };
             let outputs = self.convert(&inputs, tensors)?;
             for name in inputs.iter().filter(|_| !self.keep) {
-                *blocks -= tensors
-                    .remove(name)
-                    .map_or(0, |tensor| tensor.pieces.len().max(1));
+                *blocks -= tensors.remove(name).map_or(0, |tensor| tensor.blocks());
             }
             let names = match numbered {
-                Some(hole) => number(
+                Some(placeholder) => numbered_names(
                     &to[0],
                     &bindings,
-                    hole,
+                    placeholder,
                     (0..outputs.len()).map(|n| n.to_string()),
                 ),
                 None => to.iter().map(|pattern| pattern.fill(&bindings)).collect(),
@@ -153,10 +156,7 @@ impl Rule {
                 outputs.len(),
                 names.len()
             );
-            *blocks += outputs
-                .iter()
-                .map(|tensor| tensor.pieces.len().max(1))
-                .sum::<usize>();
+            *blocks += outputs.iter().map(|tensor| tensor.blocks()).sum::<usize>();
             require!(
                 *blocks <= MAX_TOTAL_BLOCKS,
                 "the tensors take more than {MAX_TOTAL_BLOCKS} blocks in all, so they cannot be \
@@ -175,7 +175,7 @@ impl Rule {
         Ok(())
     }
 
-    fn convert(&self, inputs: &[String], tensors: &Tensors) -> Result<Vec<Symbolic>, String> {
+    fn convert(&self, inputs: &[String], tensors: &Tensors) -> Result<Vec<SymbolicTensor>, String> {
         let (mut current, mut blocks) = (Vec::new(), 0);
         for name in inputs {
             let tensor = tensors.get(name).ok_or_else(|| {
@@ -198,13 +198,13 @@ impl Rule {
 }
 
 /// Sorts by value, so that 10 follows 9. A number left out would shift every later one.
-fn in_order(mut numbers: Vec<String>, hole: &Hole) -> Result<Vec<String>, String> {
+fn consecutive(mut numbers: Vec<String>, placeholder: &Placeholder) -> Result<Vec<String>, String> {
     let value = |number: &String| number.parse::<u64>().unwrap_or(u64::MAX);
     numbers.sort_by_key(value);
     for pair in numbers.windows(2) {
         require!(
             value(&pair[1]) - value(&pair[0]) == 1,
-            "{hole} goes from {} to {}, but must count up by one",
+            "{placeholder} goes from {} to {}, but must count up by one",
             pair[0],
             pair[1]
         );
@@ -212,15 +212,16 @@ fn in_order(mut numbers: Vec<String>, hole: &Hole) -> Result<Vec<String>, String
     Ok(numbers)
 }
 
-fn number<'a>(
+/// The name that `pattern` has for each of `numbers`.
+fn numbered_names<'a>(
     pattern: &Pattern,
     bindings: &Bindings<'a>,
-    hole: &'a Hole,
+    placeholder: &'a Placeholder,
     numbers: impl IntoIterator<Item = String>,
 ) -> Vec<String> {
     let mut bindings = bindings.clone();
     let fill = |number| {
-        bindings.insert(hole, number);
+        bindings.insert(placeholder, number);
         pattern.fill(&bindings)
     };
     numbers.into_iter().map(fill).collect()

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::name_set::NameSet;
 use super::rule::Names;
 use super::step::wrap;
+use crate::geometry::Side;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -13,14 +14,6 @@ pub(super) struct Sharding {
     dim: i64,
     #[serde(default)]
     side: Side,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Side {
-    #[default]
-    Model,
-    Reference,
 }
 
 /// The split dimensions of one side.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::symbolic::Symbolic;
+use super::symbolic::SymbolicTensor;
 use crate::dtype::ValueOp;
 use crate::error::require;
 use crate::geometry::{MAX_BLOCKS, volume};
@@ -72,9 +72,9 @@ impl Step {
         }
     }
 
-    pub fn apply(&self, tensors: Vec<Symbolic>) -> Result<Vec<Symbolic>, String> {
+    pub fn apply(&self, tensors: Vec<SymbolicTensor>) -> Result<Vec<SymbolicTensor>, String> {
         let results = match *self {
-            Self::Concat(dim) => vec![Symbolic::concatenated(
+            Self::Concat(dim) => vec![SymbolicTensor::concatenated(
                 &tensors,
                 wrap(dim, tensors[0].shape.len())?,
             )?],
@@ -114,13 +114,13 @@ impl Step {
 
 /// Collects tensors, as long as they stay within the limit of blocks together.
 fn collect(
-    results: impl Iterator<Item = Result<Symbolic, String>>,
-) -> Result<Vec<Symbolic>, String> {
+    results: impl Iterator<Item = Result<SymbolicTensor, String>>,
+) -> Result<Vec<SymbolicTensor>, String> {
     let mut blocks = 0;
     results
         .map(|result| {
             let tensor = result?;
-            blocks += tensor.pieces.len().max(1);
+            blocks += tensor.blocks();
             require!(
                 blocks <= MAX_BLOCKS,
                 "its results take more than {MAX_BLOCKS} blocks, so they cannot be tracked"
@@ -131,14 +131,14 @@ fn collect(
 }
 
 fn each(
-    tensors: Vec<Symbolic>,
-    convert: impl Fn(Symbolic) -> Result<Symbolic, String>,
-) -> Result<Vec<Symbolic>, String> {
+    tensors: Vec<SymbolicTensor>,
+    convert: impl Fn(SymbolicTensor) -> Result<SymbolicTensor, String>,
+) -> Result<Vec<SymbolicTensor>, String> {
     collect(tensors.into_iter().map(convert))
 }
 
-fn only(tensors: Vec<Symbolic>) -> Result<Symbolic, String> {
-    let [tensor] = <[Symbolic; 1]>::try_from(tensors)
+fn only(tensors: Vec<SymbolicTensor>) -> Result<SymbolicTensor, String> {
+    let [tensor] = <[SymbolicTensor; 1]>::try_from(tensors)
         .map_err(|all| format!("it takes one tensor, but there are {}", all.len()))?;
     Ok(tensor)
 }
@@ -153,7 +153,7 @@ pub(super) fn wrap(dim: i64, ndim: usize) -> Result<usize, String> {
     Ok(dim.rem_euclid(count) as usize)
 }
 
-fn stack(tensors: Vec<Symbolic>, dim: i64) -> Result<Symbolic, String> {
+fn stack(tensors: Vec<SymbolicTensor>, dim: i64) -> Result<SymbolicTensor, String> {
     let common = tensors[0].shape.clone();
     let dim = wrap(dim, common.len() + 1)?;
     let mut shape = common.clone();
@@ -166,15 +166,15 @@ fn stack(tensors: Vec<Symbolic>, dim: i64) -> Result<Symbolic, String> {
         );
         tensor.reshaped(shape.clone())
     })?;
-    Symbolic::concatenated(&layers, dim)
+    SymbolicTensor::concatenated(&layers, dim)
 }
 
 fn split(
-    tensor: &Symbolic,
+    tensor: &SymbolicTensor,
     dim: i64,
     sizes: Option<&[u64]>,
     parts: Option<u64>,
-) -> Result<Vec<Symbolic>, String> {
+) -> Result<Vec<SymbolicTensor>, String> {
     let dim = wrap(dim, tensor.shape.len())?;
     let length = tensor.shape[dim];
     match (sizes, parts) {
@@ -204,7 +204,7 @@ fn split(
     }
 }
 
-fn unstack(tensor: &Symbolic, dim: i64) -> Result<Vec<Symbolic>, String> {
+fn unstack(tensor: &SymbolicTensor, dim: i64) -> Result<Vec<SymbolicTensor>, String> {
     let dim = wrap(dim, tensor.shape.len())?;
     let mut shape = tensor.shape.clone();
     let count = shape.remove(dim);
@@ -213,12 +213,12 @@ fn unstack(tensor: &Symbolic, dim: i64) -> Result<Vec<Symbolic>, String> {
 }
 
 fn slice(
-    tensor: &Symbolic,
+    tensor: &SymbolicTensor,
     dim: i64,
     start: Option<i64>,
     stop: Option<i64>,
     step: i64,
-) -> Result<Symbolic, String> {
+) -> Result<SymbolicTensor, String> {
     let dim = wrap(dim, tensor.shape.len())?;
     let length = tensor.shape[dim] as i64;
     require!(
@@ -236,7 +236,7 @@ fn slice(
         .strided(dim, step as u64)
 }
 
-fn permute(tensor: &Symbolic, order: &[i64]) -> Result<Symbolic, String> {
+fn permute(tensor: &SymbolicTensor, order: &[i64]) -> Result<SymbolicTensor, String> {
     let ndim = tensor.shape.len();
     let dims = order
         .iter()
@@ -250,7 +250,7 @@ fn permute(tensor: &Symbolic, order: &[i64]) -> Result<Symbolic, String> {
     tensor.permuted(&dims)
 }
 
-fn reshape(tensor: Symbolic, lengths: &[i64]) -> Result<Symbolic, String> {
+fn reshape(tensor: SymbolicTensor, lengths: &[i64]) -> Result<SymbolicTensor, String> {
     let negative: Vec<usize> = (0..lengths.len()).filter(|&dim| lengths[dim] < 0).collect();
     let mut shape: Vec<u64> = lengths.iter().map(|length| length.unsigned_abs()).collect();
     let (total, known) = (volume(&tensor.shape), volume(&shape));
@@ -273,7 +273,7 @@ fn reshape(tensor: Symbolic, lengths: &[i64]) -> Result<Symbolic, String> {
     tensor.reshaped(shape)
 }
 
-fn pad(tensor: Symbolic, padding: &Padding) -> Result<Symbolic, String> {
+fn pad(tensor: SymbolicTensor, padding: &Padding) -> Result<SymbolicTensor, String> {
     let &Padding {
         dim,
         before,

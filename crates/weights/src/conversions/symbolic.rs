@@ -10,7 +10,7 @@ const MAX_VALUE_OPS: usize = 64;
 
 /// A tensor as pieces that tile it.
 #[derive(Clone, Debug)]
-pub(crate) struct Symbolic {
+pub(crate) struct SymbolicTensor {
     pub shape: Vec<u64>,
     pub pieces: Vec<Piece>,
 }
@@ -31,7 +31,7 @@ pub(crate) struct Origin {
     pub dtype: DType,
 }
 
-impl Symbolic {
+impl SymbolicTensor {
     pub fn new(shape: Vec<u64>, origin: Option<Origin>) -> Result<Self, String> {
         validate_shape(&shape)?;
         let block = FlatBlock::identity(volume(&shape));
@@ -41,6 +41,11 @@ impl Symbolic {
             vec![]
         };
         Ok(Self { shape, pieces })
+    }
+
+    /// What it counts against the limits. An empty tensor takes memory too.
+    pub fn blocks(&self) -> usize {
+        self.pieces.len().max(1)
     }
 
     pub fn reshaped(self, shape: Vec<u64>) -> Result<Self, String> {
@@ -139,7 +144,7 @@ impl Symbolic {
         let copies = |at: u64, count: u64| {
             let edge = self.narrowed(dim, at..at + 1)?;
             require!(
-                count.saturating_mul(edge.pieces.len().max(1) as u64) <= MAX_BLOCKS as u64,
+                count.saturating_mul(edge.blocks() as u64) <= MAX_BLOCKS as u64,
                 "{count} copies take more than {MAX_BLOCKS} blocks, so they cannot be tracked"
             );
             Ok(vec![edge; count as usize])

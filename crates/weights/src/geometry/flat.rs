@@ -7,16 +7,20 @@
 use std::cmp::Reverse;
 use std::ops::{Index, IndexMut, Range};
 
+use serde::Deserialize;
+
 use super::{Region, Tiles, steps_within, strides, volume};
 use crate::error::require;
 
 /// The most blocks that one tensor may need.
 pub(crate) const MAX_BLOCKS: usize = 1 << 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Side {
-    Reference,
+    #[default]
     Model,
+    Reference,
 }
 
 /// A number for each side.

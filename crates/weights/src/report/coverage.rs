@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::conversions::{Plan, Target};
+use crate::conversions::{ConversionPlan, Target};
 use crate::error::printable;
 use crate::findings::Findings;
 use crate::geometry::{
@@ -51,7 +51,7 @@ impl Coverage {
 }
 
 /// A block of a target that reads a reference tensor, and what the model has of that target.
-pub(super) struct Use<'a> {
+pub(super) struct SourceUse<'a> {
     /// A dropped target has none.
     pub index: Option<usize>,
     pub target: &'a Target,
@@ -59,8 +59,8 @@ pub(super) struct Use<'a> {
 }
 
 /// The uses of each reference tensor.
-pub(super) fn uses<'a>(reference: &Reference, plan: &'a Plan) -> Vec<Vec<Use<'a>>> {
-    let mut uses: Vec<Vec<Use>> = reference
+pub(super) fn uses<'a>(reference: &Reference, plan: &'a ConversionPlan) -> Vec<Vec<SourceUse<'a>>> {
+    let mut uses: Vec<Vec<SourceUse>> = reference
         .tensors
         .iter()
         .map(|_| Vec::with_capacity(1))
@@ -73,7 +73,7 @@ pub(super) fn uses<'a>(reference: &Reference, plan: &'a Plan) -> Vec<Vec<Use<'a>
     for (index, target) in wanted.chain(plan.dropped.iter().map(|target| (None, target))) {
         for piece in &target.pieces {
             if let Some(origin) = &piece.origin {
-                uses[origin.source].push(Use {
+                uses[origin.source].push(SourceUse {
                     index,
                     target,
                     block: &piece.block,
@@ -87,13 +87,13 @@ pub(super) fn uses<'a>(reference: &Reference, plan: &'a Plan) -> Vec<Vec<Use<'a>
 /// Maps the compared boxes of the model back to a reference tensor, and counts their union.
 pub(super) fn of_source(
     source: &ReferenceTensor,
-    uses: &[Use],
+    uses: &[SourceUse],
     findings: &Findings,
     model: &[Coverage],
 ) -> Result<Coverage> {
     let refuse = |problem| Error::Conversions(printable(&format!("{}: {problem}", source.name)));
     let mut blocks = Vec::new();
-    for Use {
+    for SourceUse {
         index,
         target,
         block,

@@ -149,13 +149,12 @@ impl<'a> CsvRow<'a> {
 
 /// Keeps a spreadsheet from running a name as a formula.
 fn text(cell: &str) -> String {
-    let guard = if cell
+    let is_formula = cell
         .trim_start_matches(' ')
-        .starts_with(['=', '+', '-', '@', '\t', '\r', '\n'])
-    {
-        "'"
+        .starts_with(['=', '+', '-', '@', '\t', '\r', '\n']);
+    if is_formula {
+        format!("'{cell}")
     } else {
-        ""
-    };
-    format!("{guard}{cell}")
+        cell.to_owned()
+    }
 }

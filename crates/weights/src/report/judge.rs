@@ -2,19 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use super::coverage::{self, Coverage, Use};
+use super::coverage::{self, Coverage, SourceUse};
 use super::{Kind, Report, Summary, TensorReport, Verdict, prefix};
-use crate::Result;
 use crate::compare::Severity;
-use crate::conversions::{Plan, Target};
-use crate::findings::{Findings, Held, Holder, Tally, add_holders};
-use crate::geometry::{Side, volume};
+use crate::conversions::{ConversionPlan, Target};
+use crate::findings::{Findings, Holder, Holdings, Tally, add_holders};
+use crate::geometry::{Side, bounded_union_volume};
 use crate::reference::Reference;
+use crate::{Error, Result};
 
 const REPORT_VERSION: u32 = 1;
 
 impl Report {
-    pub(crate) fn new(reference: &Reference, plan: &Plan, mut findings: Findings) -> Result<Self> {
+    pub(crate) fn new(
+        reference: &Reference,
+        plan: &ConversionPlan,
+        mut findings: Findings,
+    ) -> Result<Self> {
         let ignored = reference
             .ignored
             .iter()
@@ -43,7 +47,7 @@ impl Report {
         };
         judge.weights(reference, plan, &mut findings, &model)?;
         judge.targets(plan, &mut findings, model)?;
-        judge.strays(findings)?;
+        judge.unexpected_tensors(findings)?;
 
         let Judge {
             mut summary,
@@ -52,13 +56,7 @@ impl Report {
         } = judge;
         rows.sort_unstable_by(|a, b| (a.result, &a.name, a.kind).cmp(&(b.result, &b.name, b.kind)));
         for row in &rows {
-            summary.counts.add(&row.counts);
-            *match row.result {
-                Verdict::Mismatch => &mut summary.mismatched_tensors,
-                Verdict::Incomplete => &mut summary.incomplete_tensors,
-                Verdict::DtypeCast => &mut summary.dtype_cast_tensors,
-                Verdict::Exact => &mut summary.exact_tensors,
-            } += 1;
+            summary.add_row(row);
         }
         Ok(Self {
             version: REPORT_VERSION,
@@ -74,7 +72,7 @@ impl Report {
     }
 }
 
-fn differing_prefix(plan: &Plan, findings: &Findings) -> Option<String> {
+fn differing_prefix(plan: &ConversionPlan, findings: &Findings) -> Option<String> {
     let targets = plan.targets.iter().enumerate();
     let absent: Vec<&str> = targets
         .filter(|(index, _)| !findings.held.contains_key(index))
@@ -84,6 +82,30 @@ fn differing_prefix(plan: &Plan, findings: &Findings) -> Option<String> {
         &absent,
         &findings.unexpected.keys().map(String::as_str).collect(),
     )
+}
+
+impl Summary {
+    fn add_reference(&mut self, coverage: &Coverage) {
+        self.reference_elements = self.reference_elements.saturating_add(coverage.total);
+        self.reference_elements_covered = self
+            .reference_elements_covered
+            .saturating_add(coverage.covered);
+    }
+
+    fn add_model(&mut self, coverage: &Coverage) {
+        self.model_elements = self.model_elements.saturating_add(coverage.total);
+        self.model_elements_covered = self.model_elements_covered.saturating_add(coverage.covered);
+    }
+
+    fn add_row(&mut self, row: &TensorReport) {
+        self.counts.add(&row.counts);
+        match row.result {
+            Verdict::Mismatch => self.mismatched_tensors += 1,
+            Verdict::Incomplete => self.incomplete_tensors += 1,
+            Verdict::DtypeCast => self.dtype_cast_tensors += 1,
+            Verdict::Exact => self.exact_tensors += 1,
+        }
+    }
 }
 
 struct Judge {
@@ -97,7 +119,7 @@ impl Judge {
     fn weights(
         &mut self,
         reference: &Reference,
-        plan: &Plan,
+        plan: &ConversionPlan,
         findings: &mut Findings,
         model: &[Coverage],
     ) -> Result<()> {
@@ -108,25 +130,19 @@ impl Judge {
             .enumerate()
         {
             let coverage = coverage::of_source(source, &uses, findings, model)?;
-            let targets = || uses.iter().filter_map(|Use { index, .. }| *index);
+            let targets = || uses.iter().filter_map(|SourceUse { index, .. }| *index);
             if !uses.is_empty() && targets().next().is_none() && coverage.first_missing.is_none() {
                 continue; // All of it went into ignored tensors.
             }
-            self.summary.reference_elements = self
-                .summary
-                .reference_elements
-                .saturating_add(coverage.total);
-            self.summary.reference_elements_covered = self
-                .summary
-                .reference_elements_covered
-                .saturating_add(coverage.covered);
+            self.summary.add_reference(&coverage);
 
             let tally = findings.weights.remove(&index).unwrap_or_default();
             let mut row = TensorReport::new(&source.name, Kind::Weight, tally, coverage);
-            let misfit = targets()
-                .find_map(|target| Some((target, findings.held.get(&target)?.misfit.as_ref()?)));
-            if let Some((target, misfit)) = misfit {
-                row.note_misfit(misfit);
+            let wrong_shape = targets().find_map(|target| {
+                Some((target, findings.held.get(&target)?.wrong_shape.as_ref()?))
+            });
+            if let Some((target, wrong_shape)) = wrong_shape {
+                row.note_wrong_shape(wrong_shape);
                 self.explained[target] = true;
             } else if row.coverage.first_missing.is_some() {
                 let short = targets().find(|&target| model[target].first_missing.is_some());
@@ -150,7 +166,7 @@ impl Judge {
 
     fn targets(
         &mut self,
-        plan: &Plan,
+        plan: &ConversionPlan,
         findings: &mut Findings,
         model: Vec<Coverage>,
     ) -> Result<()> {
@@ -166,12 +182,7 @@ impl Judge {
             if left_out.contains(&index) {
                 continue;
             }
-            self.summary.model_elements =
-                self.summary.model_elements.saturating_add(coverage.total);
-            self.summary.model_elements_covered = self
-                .summary
-                .model_elements_covered
-                .saturating_add(coverage.covered);
+            self.summary.add_model(&coverage);
             let held = findings.held.get(&index);
             if let Some(coverage) = padding_coverage(target, held)? {
                 let tally = findings.padding.remove(&index).unwrap_or_default();
@@ -190,7 +201,9 @@ impl Judge {
                     "{} ranks have it, but its device mesh has {}",
                     held.ranks, held.expected_ranks
                 )),
-                Some(held) if coverage.first_missing.is_none() && held.misfit.is_none() => None,
+                Some(held) if coverage.first_missing.is_none() && held.wrong_shape.is_none() => {
+                    None
+                }
                 _ => Some(shortfall(target, held, &coverage)),
             };
             if note.is_some() {
@@ -200,8 +213,8 @@ impl Judge {
                     note,
                     ..row
                 };
-                if let Some(misfit) = held.and_then(|held| held.misfit.as_ref()) {
-                    row.note_misfit(misfit);
+                if let Some(wrong_shape) = held.and_then(|held| held.wrong_shape.as_ref()) {
+                    row.note_wrong_shape(wrong_shape);
                 }
                 self.rows.push(row);
             }
@@ -209,22 +222,15 @@ impl Judge {
         Ok(())
     }
 
-    fn strays(&mut self, findings: Findings) -> Result<()> {
-        for (name, stray) in findings.unexpected {
-            self.summary.model_elements = self
-                .summary
-                .model_elements
-                .saturating_add(volume(&stray.shape));
-            let row = TensorReport::new(
-                &name,
-                Kind::Model,
-                Tally::default(),
-                Coverage::of(&name, &[], &stray.shape)?,
-            );
+    fn unexpected_tensors(&mut self, findings: Findings) -> Result<()> {
+        for (name, tensor) in findings.unexpected {
+            let coverage = Coverage::of(&name, &[], &tensor.shape)?;
+            self.summary.add_model(&coverage);
+            let row = TensorReport::new(&name, Kind::Model, Tally::default(), coverage);
             let note = format!(
                 "{} has it, but nothing in the reference becomes it: add a rule, or list it under \
                  tied or ignore",
-                stray.holder
+                tensor.holder
             );
             self.rows.push(TensorReport {
                 result: Verdict::Incomplete,
@@ -236,7 +242,7 @@ impl Judge {
     }
 }
 
-fn shortfall(target: &Target, held: Option<&Held>, coverage: &Coverage) -> String {
+fn shortfall(target: &Target, held: Option<&Holdings>, coverage: &Coverage) -> String {
     match (held, &coverage.first_missing) {
         (Some(_), Some(index)) => format!("no shard of the model holds {}{index:?}", target.name),
         _ => format!("the model has no tensor {}", target.name),
@@ -244,22 +250,23 @@ fn shortfall(target: &Target, held: Option<&Held>, coverage: &Coverage) -> Strin
 }
 
 /// How much of a target's padding the model holds, if there is any.
-fn padding_coverage(target: &Target, held: Option<&Held>) -> Result<Option<Coverage>> {
+fn padding_coverage(target: &Target, held: Option<&Holdings>) -> Result<Option<Coverage>> {
     let pieces = target.pieces.iter().filter(|piece| piece.origin.is_none());
-    let (mut padding, refuse) = (Vec::new(), crate::Error::Conversions);
+    let mut padding = Vec::new();
     for piece in pieces {
         piece
             .block
             .boxes(Side::Model, &target.shape, &mut padding)
-            .map_err(refuse)?;
+            .map_err(Error::Conversions)?;
     }
     if padding.is_empty() {
         return Ok(None);
     }
-    let count = |boxes: &[_]| crate::geometry::bounded_union_volume(boxes);
+
     let held = held.map_or(&[][..], |held| &held.boxes);
-    let total = count(&padding)?;
-    let covered = total + count(held)? - count(&[held, &padding].concat())?;
+    let total = bounded_union_volume(&padding)?;
+    let union = bounded_union_volume(&[held, &padding].concat())?;
+    let covered = total + bounded_union_volume(held)? - union;
     Ok(Some(Coverage {
         covered,
         ..Coverage::complete(total)
@@ -271,7 +278,7 @@ impl TensorReport {
         let mut severity = tally.counts.severity();
         let mut notes = Vec::new();
         for cast in tally.casts {
-            if cast.is_ruinous() {
+            if cast.zeroes_too_many() {
                 severity = Some(Severity::Wrong);
                 notes.push(format!(
                     "an undeclared cast from {} zeroes {} of {} elements, which is over 1%",
@@ -307,7 +314,7 @@ impl TensorReport {
         });
     }
 
-    fn note_misfit(&mut self, (holder, note): &(Holder, String)) {
+    fn note_wrong_shape(&mut self, (holder, note): &(Holder, String)) {
         self.result = Verdict::Mismatch;
         self.add_note(note);
         if let Err(at) = self.mismatched_in.binary_search(holder) {
