@@ -7,7 +7,7 @@ use ascend_ops::{Chip, Error};
 use ascend_ops_emulator::drop_in;
 use ascend_ops_golden_files::device::OpenDevice;
 
-use crate::emulation::Emulation;
+use crate::emulation::EmulatorFlags;
 use crate::output::say;
 use crate::specs::SpecFlags;
 use crate::table::Table;
@@ -33,7 +33,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     specs: SpecFlags,
     #[command(flatten)]
-    emulation: Emulation,
+    emulation: EmulatorFlags,
 }
 
 pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
@@ -53,11 +53,10 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
             .map_or(Ok(Exit::PASSED), |cann| describe(command, cann));
     }
     for name in VARIABLES {
-        say(
-            std::env::var_os(name).map_or(format!("{name} is not set"), |value| {
-                format!("{name}={}", value.display())
-            }),
-        )?;
+        match std::env::var_os(name) {
+            Some(value) => say(format_args!("{name}={}", value.display()))?,
+            None => say(format_args!("{name} is not set"))?,
+        }
     }
     match Cann::load() {
         Ok(cann) => describe(command, &cann),

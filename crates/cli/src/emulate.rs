@@ -108,22 +108,23 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
 }
 
 /// Every unit is a power of 1024, as is usual for memory.
-fn parse_size(text: &str) -> Result<usize, String> {
-    let lowercase = text.trim().to_ascii_lowercase();
-    let (number, unit) = lowercase.split_at(
-        lowercase
-            .find(char::is_alphabetic)
-            .unwrap_or(lowercase.len()),
-    );
-    let power = ["", "k", "m", "g", "t"].iter().position(|prefix| {
-        unit.strip_prefix(prefix)
-            .is_some_and(|rest| matches!(rest, "" | "b" | "ib"))
-    });
-    let bytes = power
-        .zip(number.trim().parse::<f64>().ok())
-        .map(|(power, number)| number * 1024_f64.powi(power as i32));
-    let valid = bytes.filter(|bytes| (1.0..=(1_u64 << 44) as f64).contains(bytes));
-    valid
-        .map(|bytes| bytes as usize)
-        .ok_or_else(|| "expected a size of up to 16TiB, such as 512MiB or 64GiB".into())
+fn parse_size(text: &str) -> Result<usize, &'static str> {
+    const EXPECTED: &str = "expected a size of up to 16TiB, such as 512MiB or 64GiB";
+    const LARGEST: f64 = (1_u64 << 44) as f64;
+
+    let text = text.trim().to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let number: f64 = number.trim().parse().map_err(|_| EXPECTED)?;
+    let prefix = unit
+        .strip_suffix("ib")
+        .or(unit.strip_suffix('b'))
+        .unwrap_or(unit);
+    let power = ["", "k", "m", "g", "t"]
+        .iter()
+        .position(|known| *known == prefix)
+        .ok_or(EXPECTED)?;
+    match number * 1024_f64.powi(power as i32) {
+        bytes @ 1.0..=LARGEST => Ok(bytes as usize),
+        _ => Err(EXPECTED),
+    }
 }

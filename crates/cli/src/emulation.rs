@@ -5,7 +5,7 @@ use ascend_ops_emulator::{Builder, Emulator, Release};
 use crate::CommandLine;
 
 #[derive(clap::Args)]
-pub(crate) struct Emulation {
+pub(crate) struct EmulatorFlags {
     /// On the emulator: install the operators that only a custom operator package has
     #[arg(long)]
     custom_operators: bool,
@@ -14,14 +14,17 @@ pub(crate) struct Emulation {
     cann: Option<Release>,
 }
 
-impl Emulation {
+impl EmulatorFlags {
     /// The flags again, each after a space, for a command that repeats the run.
     pub fn as_flags(&self) -> String {
-        let custom = self.custom_operators.then(|| " --custom-operators".into());
-        custom
-            .into_iter()
-            .chain(self.cann.map(|release| format!(" --cann {release}")))
-            .collect()
+        let mut flags = String::new();
+        if self.custom_operators {
+            flags += " --custom-operators";
+        }
+        if let Some(release) = self.cann {
+            flags += &format!(" --cann {release}");
+        }
+        flags
     }
 
     /// The emulator that the flags describe, with the command's own packages and specs installed.

@@ -9,7 +9,7 @@ use ascend_ops_golden_files::run::{self, Destinations};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::call::CallFlags;
-use crate::emulation::Emulation;
+use crate::emulation::EmulatorFlags;
 use crate::files::{CallInfo, OutputFormat, TensorSet, TensorType};
 use crate::output::say;
 use crate::specs::SpecFlags;
@@ -35,7 +35,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     specs: SpecFlags,
     #[command(flatten)]
-    emulation: Emulation,
+    emulation: EmulatorFlags,
     #[command(flatten)]
     call: CallFlags,
     /// The dtype and shape of a raw file: --as 'x=f16[8,512]'

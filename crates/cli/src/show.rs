@@ -56,14 +56,17 @@ pub(crate) fn run(command: &CommandLine, mut args: Args) -> Result<Exit> {
         !args.code || ops.iter().all(|op| !op.is_loaded()),
         "no code is generated from a spec that is loaded at run time"
     );
-    let shown = ops.into_iter().map(|op| match (prints_spec, args.code) {
-        (true, _) => op.spec.trim_end().into(),
-        (_, true) => op.generated.trim_end().into(),
-        _ => describe(op),
-    });
-    say(shown
-        .collect::<Vec<_>>()
-        .join(if prints_spec { "\n---\n" } else { "\n\n" }))?;
+    let show = |op: &Operator| {
+        if prints_spec {
+            op.spec.trim_end().into()
+        } else if args.code {
+            op.generated.trim_end().into()
+        } else {
+            describe(op)
+        }
+    };
+    let shown: Vec<_> = ops.into_iter().map(show).collect();
+    say(shown.join(if prints_spec { "\n---\n" } else { "\n\n" }))?;
     Ok(Exit::PASSED)
 }
 
@@ -85,13 +88,13 @@ fn describe(op: &Operator) -> String {
     parts.extend(manual::modes(op).map(table));
     parts.extend(manual::definitions(op));
     parts.push(table(manual::entry_points(op)));
-    parts.extend((op.group().is_none() && !op.is_loaded()).then(|| {
-        format!(
+    if op.group().is_none() && !op.is_loaded() {
+        parts.push(format!(
             "Generated for ops::{} (--code prints all of it, and --spec the spec):\n\n{}",
             op.module,
             interface(op)
-        )
-    }));
+        ));
+    }
     parts.join("\n\n")
 }
 

@@ -17,15 +17,17 @@ pub(crate) struct ToleranceFlags {
 }
 
 impl ToleranceFlags {
-    pub fn applied_to(&self, standard: Standard) -> Standard {
-        let standard = self
-            .tolerance
-            .map_or(standard, |error| standard.with_relative_error(error));
-        let standard = self
-            .scale_tolerance
-            .map_or(standard, |error| standard.with_scale_error(error));
-        self.step_share
-            .map_or(standard, |share| standard.with_step_share(share))
+    pub fn applied_to(&self, mut standard: Standard) -> Standard {
+        if let Some(error) = self.tolerance {
+            standard = standard.with_relative_error(error);
+        }
+        if let Some(error) = self.scale_tolerance {
+            standard = standard.with_scale_error(error);
+        }
+        if let Some(share) = self.step_share {
+            standard = standard.with_step_share(share);
+        }
+        standard
     }
 
     /// The flags again, each after a space, for a command that repeats the run.
@@ -42,16 +44,13 @@ impl ToleranceFlags {
     }
 }
 
-fn fraction(text: &str) -> Result<f64, String> {
-    let (number, whole) = text
-        .strip_suffix('%')
-        .map_or((text, 1.0), |percent| (percent, 100.0));
-    let fraction = number
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .map(|number| number / whole);
-    fraction
-        .filter(|fraction| (0.0..=1.0).contains(fraction))
-        .ok_or("expected a number from 0 to 1, or a percentage".into())
+fn fraction(text: &str) -> Result<f64, &'static str> {
+    let parsed = match text.strip_suffix('%') {
+        Some(percent) => percent.trim().parse::<f64>().map(|percent| percent / 100.0),
+        None => text.trim().parse(),
+    };
+    match parsed {
+        Ok(fraction @ 0.0..=1.0) => Ok(fraction),
+        _ => Err("expected a number from 0 to 1, or a percentage"),
+    }
 }

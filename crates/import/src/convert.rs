@@ -6,7 +6,7 @@ use crate::cpp::{self, Expr};
 use crate::draft::{Draft, Mask, Output};
 use crate::entry::{GenOpapi, ResultRule};
 use crate::schema::{Argument, Form, Schema};
-use crate::term::{Level, Term, Type};
+use crate::term::{Precedence, Term, Type};
 use crate::translate::Scope;
 
 /// More than a spec takes.
@@ -187,7 +187,7 @@ fn require_rule(scope: &mut Scope, tensor: &Term, rule: &ResultRule) -> Converte
         let wanted = field(rule, key, code.as_ref(), |expr| of(scope.translate(expr)?))?;
         let actual = of(tensor.clone())?;
         if actual.text != wanted.text {
-            let that = format!("{actual} == {}", wanted.at(Level::OrElse));
+            let that = format!("{actual} == {}", wanted.at(Precedence::OrElse));
             scope.require(
                 that,
                 format!("`{tensor}` must have the {key} {{{wanted}}}, got {{{actual}}}"),

@@ -72,7 +72,8 @@ pub(crate) fn parse(code: &str) -> Converted<Expr<'_>> {
         depth: 0,
     };
     let expr = parser.expr()?;
-    parser.expect("").map(|()| expr)
+    parser.expect("")?;
+    Ok(expr)
 }
 
 fn tokens(code: &str) -> Converted<Vec<&str>> {
@@ -132,7 +133,11 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn take(&mut self, token: &str) -> bool {
-        self.peek() == token && self.advance() == token
+        let is_next = self.peek() == token;
+        if is_next {
+            self.advance();
+        }
+        is_next
     }
 
     fn expect(&mut self, token: &str) -> Converted<()> {
@@ -236,7 +241,10 @@ impl<'a> Parser<'_, 'a> {
     fn named(&mut self) -> Converted<Expr<'a>> {
         let mut path = Vec::new();
         while self.rest.get(1) == Some(&"::") {
-            path.extend(Some(self.advance()).filter(|part| !NAMESPACES.contains(part)));
+            let namespace = self.advance();
+            if !NAMESPACES.contains(&namespace) {
+                path.push(namespace);
+            }
             self.advance();
         }
         path.push(self.advance());
@@ -268,7 +276,8 @@ impl<'a> Parser<'_, 'a> {
 
     fn enclosed(&mut self, close: &str) -> Converted<Expr<'a>> {
         let inner = self.expr()?;
-        self.expect(close).map(|()| inner)
+        self.expect(close)?;
+        Ok(inner)
     }
 
     fn list(&mut self, close: &str) -> Converted<Vec<Expr<'a>>> {

@@ -2,7 +2,7 @@
 
 use crate::call::Call;
 use crate::schema::{Argument, Schema};
-use crate::term::{Level, Term};
+use crate::term::{Precedence, Term};
 use crate::translate::Scope;
 
 pub(crate) struct Draft<'a> {
@@ -62,8 +62,12 @@ impl Draft<'_> {
     pub fn text(&self, func: &str, module: Option<&str>) -> String {
         let Schema { name, overload, .. } = self.schema;
         let mut lines = vec!["format: 2".to_owned(), format!("name: {name}")];
-        lines.extend((!overload.is_empty()).then(|| format!("overload: {overload}")));
-        lines.extend(module.map(|module| format!("rust: {module}")));
+        if !overload.is_empty() {
+            lines.push(format!("overload: {overload}"));
+        }
+        if let Some(module) = module {
+            lines.push(format!("rust: {module}"));
+        }
         lines.push(format!(
             "doc: {}",
             scalar(&format!("Imported from op-plugin's `{func}`."))
@@ -128,11 +132,11 @@ impl Output {
         // `bool[2]` would be a list of flags.
         let dtype = match self.dtype.text.as_str() {
             "bool" => "(bool)".into(),
-            _ => self.dtype.at(Level::Atom),
+            _ => self.dtype.at(Precedence::Atom),
         };
         let pattern = match is_one_list(&self.shape.text) {
             true => format!("{dtype}{}", self.shape),
-            false => format!("{dtype}[*{}]", self.shape.at(Level::Atom)),
+            false => format!("{dtype}[*{}]", self.shape.at(Precedence::Atom)),
         };
         let Some(mask) = &self.mask else {
             return vec![assignment(&self.name, &pattern, None)];
@@ -158,7 +162,9 @@ fn is_one_list(text: &str) -> bool {
 
 fn section(lines: &mut Vec<String>, key: &str, body: impl Iterator<Item = String>) {
     let mut body = body.peekable();
-    lines.extend(body.peek().map(|_| format!("{key}:")));
+    if body.peek().is_some() {
+        lines.push(format!("{key}:"));
+    }
     lines.extend(body.map(|line| format!("  {line}")));
 }
 

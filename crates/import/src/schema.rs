@@ -170,7 +170,9 @@ fn argument(text: &str, keyword_only: bool) -> Converted<Argument> {
             ));
         }
     };
-    declared.extend(optional.then_some('?'));
+    if optional {
+        declared.push('?');
+    }
     let default = default.map(|default| {
         constant(default, &ty, count)
             .ok_or_else(|| format!("`{name}` has the default `{default}`, which specs lack"))

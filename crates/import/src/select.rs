@@ -27,12 +27,12 @@ pub(crate) fn import(entries: &[Entry]) -> Import {
         };
         let gen_opapi = gen_opapi.as_ref().map_err(String::clone);
         let parsed = gen_opapi.and_then(|gen_opapi| Ok((Schema::parse(&entry.func)?, gen_opapi)));
-        let rivals: &mut Vec<_> = newest.entry(entry.id()).or_default();
-        rivals.push(Candidate { entry, parsed });
+        let versions: &mut Vec<_> = newest.entry(entry.id()).or_default();
+        versions.push(Candidate { entry, parsed });
     }
     let newest = newest
         .into_iter()
-        .filter_map(|(id, rivals)| Some((id, newest_of(rivals, &mut import)?)));
+        .filter_map(|(id, versions)| Some((id, newest_of(versions, &mut import)?)));
     let candidates: BTreeMap<_, _> = newest.collect();
 
     // Operators before their `out` variants; and `gelu` claims its module before `npu_gelu` does.
@@ -68,19 +68,19 @@ fn skipped(entry: &Entry, reason: String) -> Skipped {
 }
 
 /// A name repeats when its schema changed between PyTorch releases.
-fn newest_of<'a>(mut rivals: Vec<Candidate<'a>>, import: &mut Import) -> Option<Candidate<'a>> {
-    rivals.sort_by_key(|rival| rival.entry.until);
-    let last = rivals.pop()?;
-    if rivals
+fn newest_of<'a>(mut versions: Vec<Candidate<'a>>, import: &mut Import) -> Option<Candidate<'a>> {
+    versions.sort_by_key(|version| version.entry.until);
+    let last = versions.pop()?;
+    if versions
         .last()
-        .is_some_and(|rival| rival.entry.until == last.entry.until)
+        .is_some_and(|version| version.entry.until == last.entry.until)
     {
         let reason =
             "several entries have this name, and `op_api` does not say which is the newest";
-        let all = rivals.iter().chain([&last]);
+        let all = versions.iter().chain([&last]);
         import
             .skipped
-            .extend(all.map(|rival| skipped(rival.entry, reason.into())));
+            .extend(all.map(|version| skipped(version.entry, reason.into())));
         return None;
     }
     let reason = format!(
@@ -88,9 +88,9 @@ fn newest_of<'a>(mut rivals: Vec<Candidate<'a>>, import: &mut Import) -> Option<
         last.entry.line
     );
     import.skipped.extend(
-        rivals
+        versions
             .iter()
-            .map(|rival| skipped(rival.entry, reason.clone())),
+            .map(|version| skipped(version.entry, reason.clone())),
     );
     Some(last)
 }

@@ -34,9 +34,9 @@ pub(crate) enum Type {
     Tuple(Vec<Term>),
 }
 
-/// How tightly an expression holds together in a spec, loosest first.
+/// How tightly an expression binds in a spec, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(crate) enum Level {
+pub(crate) enum Precedence {
     If,
     Or,
     And,
@@ -54,9 +54,9 @@ pub(crate) struct Term {
     pub ty: Type,
     pub optional: bool,
     pub text: String,
-    pub level: Level,
+    pub precedence: Precedence,
     /// An integer that is known not to be negative.
-    pub natural: bool,
+    pub non_negative: bool,
 }
 
 impl Type {
@@ -73,31 +73,34 @@ impl Type {
 }
 
 impl Term {
-    pub fn new(ty: Type, level: Level, text: impl Into<String>) -> Self {
+    pub fn new(ty: Type, precedence: Precedence, text: impl Into<String>) -> Self {
         Self {
             ty,
             optional: false,
             text: text.into(),
-            level,
-            natural: false,
+            precedence,
+            non_negative: false,
         }
     }
 
     pub fn atom(ty: Type, text: impl Into<String>) -> Self {
-        Self::new(ty, Level::Atom, text)
+        Self::new(ty, Precedence::Atom, text)
     }
 
-    pub fn natural(self, natural: bool) -> Self {
-        Self { natural, ..self }
+    pub fn non_negative(self, non_negative: bool) -> Self {
+        Self {
+            non_negative,
+            ..self
+        }
     }
 
     pub fn retyped(self, ty: Type) -> Self {
         Self { ty, ..self }
     }
 
-    /// The text, in parentheses if it is looser than `level`.
-    pub fn at(&self, level: Level) -> String {
-        if self.level < level {
+    /// The text, in parentheses if it is looser than `precedence`.
+    pub fn at(&self, precedence: Precedence) -> String {
+        if self.precedence < precedence {
             format!("({self})")
         } else {
             self.text.clone()
@@ -130,19 +133,19 @@ impl Term {
             _ if self.optional => Ok(Self::atom(Type::Given, self.text)),
             Type::Bool | Type::Given => Ok(self),
             Type::Int32 | Type::Int64 => {
-                let text = format!("{} != 0", self.at(Level::OrElse));
-                Ok(Self::new(Type::Bool, Level::Comparison, text))
+                let text = format!("{} != 0", self.at(Precedence::OrElse));
+                Ok(Self::new(Type::Bool, Precedence::Comparison, text))
             }
             _ => self.mismatch("a condition"),
         }
     }
 
     /// In a form that means the same wherever it stands.
-    pub fn settled(self) -> Self {
+    pub fn into_value(self) -> Self {
         match self.ty {
             Type::Given => Self::new(
                 Type::Bool,
-                Level::If,
+                Precedence::If,
                 format!("if {self} then true else false"),
             ),
             _ => self,

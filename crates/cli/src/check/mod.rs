@@ -10,7 +10,7 @@ use ascend_ops::op::Registry;
 use ascend_ops_golden_files::check::{self, CaseFilter, CaseResult, Suite, SuiteResults};
 use ascend_ops_golden_files::device::OpenDevice;
 
-use crate::emulation::Emulation;
+use crate::emulation::EmulatorFlags;
 use crate::output::{Reports, progress_bar, say};
 use crate::specs::SpecFlags;
 use crate::table::Table;
@@ -28,7 +28,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     specs: SpecFlags,
     #[command(flatten)]
-    emulation: Emulation,
+    emulation: EmulatorFlags,
     /// What to draw the values from
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,

@@ -115,27 +115,22 @@ pub(super) fn histogram(difference: &Difference) -> String {
             plot += &format!(r#"<path class="limit" d="M{right} 0V{height}"/>"#);
         }
         if (index + 1) % 4 == 0 && index + 2 < bins.len() {
-            plot += &tick_below(
-                right,
-                height,
-                &if edge < 1.0 {
-                    format!("1/{}", 1.0 / edge)
-                } else {
-                    format!("{edge}×")
-                },
-            );
+            let label = if edge < 1.0 {
+                format!("1/{}", 1.0 / edge)
+            } else {
+                format!("{edge}×")
+            };
+            plot += &tick_below(right, height, &label);
         }
     }
     for decade in (0..=decades).step_by(decades.div_ceil(5) as usize) {
         let count = 10u64.pow(decade);
-        plot += &tick_left(
-            top_of(count as f64),
-            &if decade > 4 {
-                format!("1e{decade}")
-            } else {
-                count.to_string()
-            },
-        );
+        let label = if decade > 4 {
+            format!("1e{decade}")
+        } else {
+            count.to_string()
+        };
+        plot += &tick_left(top_of(count as f64), &label);
     }
     let exact = difference.count - bins.iter().map(|(_, count)| count).sum::<usize>();
     let caption = format!(

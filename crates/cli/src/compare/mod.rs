@@ -87,9 +87,9 @@ pub(crate) fn run(command: &CommandLine, args: Args) -> Result<Exit> {
 
     let report = comparison.compare(&standard, &Bar(progress_bar(0)))?;
     say(text::render(&report))?;
-    reports.write([&|| format!("{:#}\n", json::render(&report)), &|| {
-        html::render(&report)
-    }])?;
+    let json = || format!("{:#}\n", json::render(&report));
+    let html = || html::render(&report);
+    reports.write([&json, &html])?;
     Ok(match report.status() {
         Status::Passed => Exit::PASSED,
         Status::Different => Exit::DIFFERENT,

@@ -1,5 +1,7 @@
 //! A comparison for the terminal.
 
+use std::collections::BTreeSet;
+
 use ascend_ops_golden_files::compare::{Compared, Report};
 
 use crate::names;
@@ -54,9 +56,7 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
         .iter()
         .map(|warning| format!("Warning: {warning}."))
         .collect();
-    let mut reasons: Vec<_> = report.left_out.iter().map(|(_, reason)| *reason).collect();
-    reasons.sort_unstable();
-    reasons.dedup();
+    let reasons: BTreeSet<_> = report.left_out.iter().map(|(_, reason)| *reason).collect();
     for reason in reasons {
         let left_out = report
             .left_out
@@ -80,17 +80,12 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
             tensor.name.escape_debug()
         ));
     }
-    for Compared {
-        name, difference, ..
-    } in report
-        .tensors
-        .iter()
-        .filter(|tensor| tensor.difference.unwritten > 0)
-    {
-        notes.push(format!(
-            "Not compared, since the call or a chip leaves them unwritten: {} elements of `{name}`.",
-            difference.unwritten
-        ));
+    for tensor in &report.tensors {
+        let name = &tensor.name;
+        let count = tensor.difference.unwritten;
+        if count > 0 {
+            notes.push(format!("Not compared, since the call or a chip leaves them unwritten: {count} elements of `{name}`."));
+        }
     }
     notes
 }
@@ -107,18 +102,12 @@ pub(super) fn render(report: &Report) -> String {
         if !difference.passed() || !difference.worst.is_empty() {
             lines.push(format!("\n{}", name.escape_debug()));
         }
-        lines.extend(
-            difference
-                .failures
-                .iter()
-                .map(|failure| format!("  {failure}")),
-        );
-        lines.extend(
-            difference
-                .describe_worst()
-                .take(shown)
-                .map(|worst| format!("  {worst}")),
-        );
+        for failure in &difference.failures {
+            lines.push(format!("  {failure}"));
+        }
+        for worst in difference.describe_worst().take(shown) {
+            lines.push(format!("  {worst}"));
+        }
     }
     lines.push(String::new());
     lines.extend(notes(report));

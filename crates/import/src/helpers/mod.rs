@@ -2,24 +2,23 @@
 
 mod formulas;
 
-use self::Gives::*;
-use self::Takes as T;
+use self::Formula::*;
+use self::Parameter as P;
 use self::formulas::{GELU_MODE, GELU_TEXT};
 use crate::Converted;
-use crate::term::{Level, Term, Type};
+use crate::term::{Precedence, Term, Type};
 
 #[derive(Clone, Copy)]
-enum Takes {
+enum Parameter {
     Tensor,
-    /// A tensor that may be optional.
-    Maybe,
+    OptionalTensor,
     Tensors,
     /// A list of integers, or a tensor for its shape.
     Shape,
     /// A list of integers, or one.
     Ints,
     Int,
-    MaybeInt,
+    OptionalInt,
     Double,
     /// A `Scalar`, or a number.
     Scalar,
@@ -32,7 +31,7 @@ enum Takes {
 
 /// `$0` is the first argument.
 #[derive(Clone, Copy)]
-enum Gives {
+enum Formula {
     Shape(&'static str),
     Shapes(&'static [&'static str]),
     DType(&'static str),
@@ -44,7 +43,7 @@ enum Gives {
 }
 
 /// The names that share a formula, their parameters, and the formula.
-type Helper = (&'static [&'static str], &'static [Takes], Gives);
+type Helper = (&'static [&'static str], &'static [Parameter], Formula);
 
 fn overloads(name: &str) -> impl Iterator<Item = &'static Helper> {
     let all = formulas::ALL.iter().copied().flatten();
@@ -58,19 +57,19 @@ pub(crate) fn ensure_known(name: &str) -> Converted<()> {
 
 /// The result, and a condition with its message where a bad argument would get no error from aclnn.
 pub(crate) fn call(name: &str, args: &[Term]) -> Converted<(Term, Option<(String, String)>)> {
-    let fitted = overloads(name).find_map(|(_, takes, gives)| {
-        let fitted = takes.iter().zip(args).map(|(takes, arg)| fit(*takes, arg));
-        Some((
-            fitted
-                .collect::<Option<Vec<_>>>()
-                .filter(|_| takes.len() == args.len())?,
-            gives,
-        ))
-    });
+    let fitted = overloads(name)
+        .filter(|(_, parameters, _)| parameters.len() == args.len())
+        .find_map(|(_, parameters, formula)| {
+            let fitted = parameters
+                .iter()
+                .zip(args)
+                .map(|(parameter, arg)| fit(*parameter, arg));
+            Some((fitted.collect::<Option<Vec<_>>>()?, formula))
+        });
     let unfit = || format!("the importer does not know `{name}` with these arguments");
-    let (args, gives) = fitted.ok_or_else(unfit)?;
+    let (args, formula) = fitted.ok_or_else(unfit)?;
     let term = |ty, formula| filled(ty, formula, &args);
-    let result = match *gives {
+    let result = match *formula {
         Shape(formula) => term(Type::Ints, formula),
         Shapes(each) => {
             let shapes = each.iter().map(|formula| term(Type::Ints, formula));
@@ -97,24 +96,24 @@ pub(crate) fn call(name: &str, args: &[Term]) -> Converted<(Term, Option<(String
     Ok((result, requirement))
 }
 
-fn fit(takes: Takes, arg: &Term) -> Option<Term> {
+fn fit(parameter: Parameter, arg: &Term) -> Option<Term> {
     let is_number = arg.ty.common_number(&Type::Double).is_some();
-    let fits = match takes {
-        T::Unused => true,
-        T::Maybe => arg.optional && arg.ty == Type::Tensor,
-        T::MaybeInt => arg.optional && arg.ty.is_integer(),
+    let fits = match parameter {
+        P::Unused => true,
+        P::OptionalTensor => arg.optional && arg.ty == Type::Tensor,
+        P::OptionalInt => arg.optional && arg.ty.is_integer(),
         _ if arg.optional => false,
-        T::Shape => return arg.clone().shape().ok(),
-        T::Ints if arg.ty.is_integer() => return Some(Term::atom(Type::Ints, format!("[{arg}]"))),
-        T::Ints => arg.ty == Type::Ints,
-        T::Tensor => arg.ty == Type::Tensor,
-        T::Tensors => arg.ty == Type::Tensors,
-        T::Int => arg.ty.is_integer(),
-        T::Double => is_number,
-        T::Scalar => is_number || matches!(arg.ty, Type::Scalar | Type::Bool),
-        T::Bool => arg.ty == Type::Bool,
-        T::Text => matches!(arg.ty, Type::Text | Type::Chars),
-        T::DType => arg.ty == Type::DType,
+        P::Shape => return arg.clone().shape().ok(),
+        P::Ints if arg.ty.is_integer() => return Some(Term::atom(Type::Ints, format!("[{arg}]"))),
+        P::Ints => arg.ty == Type::Ints,
+        P::Tensor => arg.ty == Type::Tensor,
+        P::Tensors => arg.ty == Type::Tensors,
+        P::Int => arg.ty.is_integer(),
+        P::Double => is_number,
+        P::Scalar => is_number || matches!(arg.ty, Type::Scalar | Type::Bool),
+        P::Bool => arg.ty == Type::Bool,
+        P::Text => matches!(arg.ty, Type::Text | Type::Chars),
+        P::DType => arg.ty == Type::DType,
     };
     fits.then(|| arg.clone())
 }
@@ -124,13 +123,13 @@ fn filled(ty: Type, formula: &str, args: &[Term]) -> Term {
     let mut text = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         let (digit, rest) = part.split_at(1);
-        text += &args[usize::from(digit.as_bytes()[0] - b'0')].at(Level::Atom);
+        text += &args[usize::from(digit.as_bytes()[0] - b'0')].at(Precedence::Atom);
         text += rest;
     }
-    let level = match ty {
-        _ if formula.starts_with("if ") => Level::If,
-        Type::Bool => Level::Or,
-        _ => Level::Atom,
+    let precedence = match ty {
+        _ if formula.starts_with("if ") => Precedence::If,
+        Type::Bool => Precedence::Or,
+        _ => Precedence::Atom,
     };
-    Term::new(ty, level, text.replace(" or true and ", " or "))
+    Term::new(ty, precedence, text.replace(" or true and ", " or "))
 }

@@ -3,7 +3,7 @@
 use ascend_ops_dtype::DType;
 
 use crate::Converted;
-use crate::term::{Level, Term, Type};
+use crate::term::{Precedence, Term, Type};
 
 pub(super) fn number(text: &str) -> Converted<Term> {
     let unread = || format!("the importer does not read the number `{text}`");
@@ -24,7 +24,7 @@ pub(super) fn number(text: &str) -> Converted<Term> {
         .ok()
         .filter(|value| value.to_string() == digits);
     let is_int = i32::try_from(value.ok_or_else(unread)?).is_ok() && digits == text;
-    Ok(Term::atom(if is_int { Type::Int32 } else { Type::Int64 }, digits).natural(true))
+    Ok(Term::atom(if is_int { Type::Int32 } else { Type::Int64 }, digits).non_negative(true))
 }
 
 pub(super) fn constant(name: &str) -> Converted<Term> {
@@ -64,7 +64,7 @@ pub(super) fn method(object: Term, name: &str, args: &[Term]) -> Converted<Term>
             _ => Err(unknown),
         };
     }
-    let count = |text| Term::atom(Type::Int64, text).natural(true);
+    let count = |text| Term::atom(Type::Int64, text).non_negative(true);
     Ok(match (&object.ty, name, args) {
         (Type::Tensor, "sizes", []) => object.shape()?,
         (Type::Tensor, "scalar_type", []) => object.dtype()?,
@@ -94,6 +94,6 @@ fn value_or(object: Term, fallback: &Term) -> Converted<Term> {
     if !fits || fallback.optional {
         return fallback.mismatch(&format!("a value for `{object}`"));
     }
-    let text = format!("{object} ?? {}", fallback.at(Level::Sum));
-    Ok(Term::new(object.ty, Level::OrElse, text))
+    let text = format!("{object} ?? {}", fallback.at(Precedence::Sum));
+    Ok(Term::new(object.ty, Precedence::OrElse, text))
 }

@@ -9,7 +9,7 @@ use crate::Converted;
 use crate::cpp::{self, Expr};
 use crate::helpers;
 use crate::schema::{Argument, identifier};
-use crate::term::{Level, Term, Type, quoted};
+use crate::term::{Precedence, Term, Type, quoted};
 
 /// Some forms repeat an operand, so nesting them could double the text at each level.
 const MAX_TEXT: usize = 4000;
@@ -53,14 +53,14 @@ impl Scope {
 
     /// One of `new_params`. A constant, or a second name for something, needs no `let`.
     pub fn define_local(&mut self, name: &str, code: &str) -> Converted<()> {
-        let mut term = self.translate(&cpp::parse(code)?)?.settled();
-        let is_plain = term.level >= Level::Sign && !term.text.contains(['(', '[']);
+        let mut term = self.translate(&cpp::parse(code)?)?.into_value();
+        let is_plain = term.precedence >= Precedence::Sign && !term.text.contains(['(', '[']);
         if !is_plain && !matches!(term.ty, Type::Tuple(_)) {
             self.lets.push((
                 name.to_owned(),
                 std::mem::replace(&mut term.text, name.to_owned()),
             ));
-            term.level = Level::Atom;
+            term.precedence = Precedence::Atom;
         }
         self.define(name, term)
     }
@@ -120,7 +120,7 @@ impl Scope {
     fn each(&mut self, exprs: &[Expr<'_>]) -> Converted<Vec<Term>> {
         exprs
             .iter()
-            .map(|expr| Ok(self.translate(expr)?.settled()))
+            .map(|expr| Ok(self.translate(expr)?.into_value()))
             .collect()
     }
 
@@ -161,7 +161,7 @@ impl Scope {
             Type::Bools => Type::Bool,
             _ => return list.mismatch("a list"),
         };
-        let text = format!("{}[{index}]", list.at(Level::Atom));
+        let text = format!("{}[{index}]", list.at(Precedence::Atom));
         if self.empty_by_default.contains(&list.text) {
             let warning = format!(
                 "it reads `{text}`, but the default of `{list}` is empty: a call that reads past the end gets an error"

@@ -1,7 +1,7 @@
 //! C++'s operators and casts.
 
 use crate::Converted;
-use crate::term::{Level, Term, Type};
+use crate::term::{Precedence, Term, Type};
 
 pub(super) fn cast(ty: &str, value: Term) -> Converted<Term> {
     let is_number = value.ty.common_number(&Type::Double).is_some() && !value.optional;
@@ -10,8 +10,8 @@ pub(super) fn cast(ty: &str, value: Term) -> Converted<Term> {
         "int32_t" | "int" => value.integer()?.retyped(Type::Int32),
         "double" if is_number && value.ty.is_integer() => Term::new(
             Type::Double,
-            Level::Product,
-            format!("{} * 1.0", value.at(Level::Product)),
+            Precedence::Product,
+            format!("{} * 1.0", value.at(Precedence::Product)),
         ),
         "double" if is_number => value.retyped(Type::Double),
         "float" if is_number => Term::atom(Type::Float, format!("single({value})")),
@@ -23,14 +23,14 @@ pub(super) fn cast(ty: &str, value: Term) -> Converted<Term> {
 
 pub(super) fn unary(operator: &str, value: Term) -> Converted<Term> {
     if operator == "!" {
-        let text = format!("not {}", value.condition()?.at(Level::Not));
-        return Ok(Term::new(Type::Bool, Level::Not, text));
+        let text = format!("not {}", value.condition()?.at(Precedence::Not));
+        return Ok(Term::new(Type::Bool, Precedence::Not, text));
     }
     let ty = common_number(&value, &value)?;
     Ok(Term::new(
         ty,
-        Level::Sign,
-        format!("-{}", value.at(Level::Atom)),
+        Precedence::Sign,
+        format!("-{}", value.at(Precedence::Atom)),
     ))
 }
 
@@ -57,74 +57,92 @@ fn common(left: &Term, right: &Term) -> Converted<Type> {
 }
 
 pub(super) fn binary(operator: &str, left: Term, right: Term) -> Converted<Term> {
-    let join = |ty, level, left: &Term, symbol: &str, right: &Term, tighter| {
+    let join = |ty, precedence, left: &Term, symbol: &str, right: &Term, tighter| {
         // Comparisons do not chain.
-        let left = left.at(if level == Level::Comparison {
+        let left = left.at(if precedence == Precedence::Comparison {
             tighter
         } else {
-            level
+            precedence
         });
-        Term::new(ty, level, format!("{left} {symbol} {}", right.at(tighter)))
+        Term::new(
+            ty,
+            precedence,
+            format!("{left} {symbol} {}", right.at(tighter)),
+        )
     };
     let compare = |left, right| {
         join(
             Type::Bool,
-            Level::Comparison,
+            Precedence::Comparison,
             left,
             operator,
             right,
-            Level::OrElse,
+            Precedence::OrElse,
         )
     };
-    let natural = left.natural && right.natural && operator != "-";
+    let non_negative = left.non_negative && right.non_negative && operator != "-";
     let term = match operator {
         "&&" if right.text == "true" => return left.condition(),
         "&&" => join(
             Type::Bool,
-            Level::And,
+            Precedence::And,
             &left.condition()?,
             "and",
             &right.condition()?,
-            Level::And,
+            Precedence::And,
         ),
         "||" => join(
             Type::Bool,
-            Level::Or,
+            Precedence::Or,
             &left.condition()?,
             "or",
             &right.condition()?,
-            Level::Or,
+            Precedence::Or,
         ),
         "==" | "!=" => {
-            let (left, right) = (left.settled(), right.settled());
+            let (left, right) = (left.into_value(), right.into_value());
             common(&left, &right)?;
             return Ok(compare(&left, &right));
         }
         "<" | "<=" | ">" | ">=" => common_number(&left, &right).map(|_| compare(&left, &right))?,
         _ => match (common_number(&left, &right)?, operator) {
-            (ty, "/" | "%") if ty.is_integer() && !natural => {
+            (ty, "/" | "%") if ty.is_integer() && !non_negative => {
                 truncated(ty, operator, &left, &right)
             }
-            (ty, "+" | "-") => join(ty, Level::Sum, &left, operator, &right, Level::Product),
-            (ty, _) => join(ty, Level::Product, &left, operator, &right, Level::Sign),
+            (ty, "+" | "-") => join(
+                ty,
+                Precedence::Sum,
+                &left,
+                operator,
+                &right,
+                Precedence::Product,
+            ),
+            (ty, _) => join(
+                ty,
+                Precedence::Product,
+                &left,
+                operator,
+                &right,
+                Precedence::Sign,
+            ),
         },
     };
     Ok(match term.ty {
         // A spec computes in f64.
         Type::Float => Term::atom(Type::Float, format!("single({term})")),
-        _ => term.natural(natural),
+        _ => term.non_negative(non_negative),
     })
 }
 
 /// C++ rounds a quotient toward zero, and a spec rounds it down.
 fn truncated(ty: Type, operator: &str, left: &Term, right: &Term) -> Term {
-    let (a, b) = (left.at(Level::Atom), right.at(Level::Atom));
-    let same_sign = match right.natural {
+    let (a, b) = (left.at(Precedence::Atom), right.at(Precedence::Atom));
+    let same_sign = match right.non_negative {
         true => format!("{a} >= 0"),
         false => format!("({a} < 0) == ({b} < 0)"),
     };
     let text = format!("if {same_sign} then {a} {operator} {b} else -(-{a} {operator} {b})");
-    Term::new(ty, Level::If, text)
+    Term::new(ty, Precedence::If, text)
 }
 
 pub(super) fn ternary(condition: Term, yes: Term, no: Term) -> Converted<Term> {
@@ -138,11 +156,12 @@ pub(super) fn ternary(condition: Term, yes: Term, no: Term) -> Converted<Term> {
     if yes.text == "true" && no.text == "false" {
         return Ok(condition);
     }
-    let (yes, no) = (yes.settled(), no.settled());
+    let (yes, no) = (yes.into_value(), no.into_value());
     let text = format!(
         "if {} then {} else {no}",
-        condition.at(Level::Or),
-        yes.at(Level::Or)
+        condition.at(Precedence::Or),
+        yes.at(Precedence::Or)
     );
-    Ok(Term::new(common(&yes, &no)?, Level::If, text).natural(yes.natural && no.natural))
+    Ok(Term::new(common(&yes, &no)?, Precedence::If, text)
+        .non_negative(yes.non_negative && no.non_negative))
 }
