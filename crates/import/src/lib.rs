@@ -73,7 +73,12 @@ pub struct Skipped {
 }
 
 impl Import {
-    /// Converts a file. It fails only if the file is not a list of entries, or a map of such lists.
+    /// Converts a file. An entry that cannot be converted is [skipped](Self::skipped), and is no error.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is larger than 4 MiB, or is neither a list of entries nor a map
+    /// of such lists.
     pub fn read(file: impl AsRef<Path>) -> Result<Self, Error> {
         let file = file.as_ref();
         let read = || {

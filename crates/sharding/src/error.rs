@@ -1,3 +1,5 @@
+//! The error type, and the checks that all modules share.
+
 /// The result of a geometry or inference call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

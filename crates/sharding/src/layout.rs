@@ -1,3 +1,5 @@
+//! Which part of a tensor each rank holds.
+
 use std::ops::Range;
 
 use crate::error::{Error, Result, element_count, require};
@@ -36,6 +38,10 @@ impl Layout {
 
     /// Per tensor dimension, the names of the mesh axes that split it, outermost first.
     /// The name `"None"` is ignored.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], if the mesh has no such axis or one is used twice.
     pub fn from_axis_names(mesh: &Mesh, entries: &[&[&str]]) -> Result<Self> {
         let splits = entries.iter().map(|entry| {
             let names = entry.iter().filter(|&&name| name != "None");
@@ -46,6 +52,10 @@ impl Layout {
 
     /// Per tensor dimension, the mesh axes that split it, outermost first. They are **numbered
     /// from the right**: 0 is the last axis of the mesh. The number -1 is ignored.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], if the mesh has no such axis or one is used twice.
     pub fn from_tensor_map(mesh: &Mesh, entries: &[&[i64]]) -> Result<Self> {
         let last = mesh.shape().len() as i64 - 1;
         let axis = |&number: &i64| {
@@ -99,6 +109,11 @@ impl Layout {
     }
 
     /// Marks the tensor as waiting for `reduction` across the mesh axis called `axis`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if the mesh has no such axis or it splits the tensor, and
+    /// [`Error::Unsupported`] for a ragged layout.
     pub fn with_partial(mut self, axis: &str, reduction: Reduction) -> Result<Self> {
         let index = self.mesh.axis(axis)?;
         if self.ragged.is_some() {
@@ -139,6 +154,10 @@ impl Layout {
     }
 
     /// The shape of what a global rank holds of a tensor of `shape`. A ragged shard is flat.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], if `shape` does not fit the layout or `rank` is not in the mesh.
     pub fn local_shape(&self, shape: &[u64], rank: u64) -> Result<Vec<u64>> {
         let coordinate = self.locate(shape, rank)?;
         match &self.ragged {
@@ -155,6 +174,21 @@ impl Layout {
     ///
     /// Uneven sizes are cut as `torch.chunk` cuts them, one mesh axis after the other:
     /// 10 over 4 is 3, 3, 3, 1, and 10 over 2 x 2 is 3, 2, 3, 2.
+    ///
+    /// ```
+    /// use ascend_ops_sharding::{Layout, Mesh};
+    ///
+    /// let mesh = Mesh::new(&[4], &["tp"])?;
+    /// let rows = Layout::from_axis_names(&mesh, &[&["tp"], &[]])?;
+    /// let last = &rows.pieces(&[10, 6], 3)?[0];
+    /// assert_eq!(last.offsets, [9, 0]);
+    /// assert_eq!(last.lengths, [1, 6]);
+    /// # Ok::<(), ascend_ops_sharding::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`local_shape`](Self::local_shape).
     pub fn pieces(&self, shape: &[u64], rank: u64) -> Result<Vec<Piece>> {
         let coordinate = self.locate(shape, rank)?;
         match &self.ragged {

@@ -1,3 +1,5 @@
+//! The grid of ranks.
+
 use std::sync::Arc;
 
 use crate::error::{Error, Result, element_count, require};
@@ -22,12 +24,22 @@ impl Mesh {
     pub const MAX_AXES: usize = 32;
 
     /// A mesh of the ranks `0..shape.product()`, in row-major order.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], unless each axis has a name of its own and the numbers of axes and ranks
+    /// are within [`MAX_AXES`](Self::MAX_AXES) and [`MAX_RANKS`](Self::MAX_RANKS).
     pub fn new(shape: &[u64], names: &[impl AsRef<str>]) -> Result<Self> {
         let ranks: Vec<u64> = (0..rank_count(shape)?).collect();
         Self::with_ranks(shape, names, &ranks)
     }
 
     /// A mesh of the given global ranks, in row-major order.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`new`](Self::new), and [`Error::Invalid`] unless `ranks` has a distinct rank for
+    /// each place.
     pub fn with_ranks(shape: &[u64], names: &[impl AsRef<str>], ranks: &[u64]) -> Result<Self> {
         let count = rank_count(shape)?;
         let names: Vec<String> = names.iter().map(|name| name.as_ref().into()).collect();
@@ -85,6 +97,10 @@ impl Mesh {
     }
 
     /// The position of the axis called `name`, counted from the left.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], if there is none.
     pub fn axis(&self, name: &str) -> Result<usize> {
         let names = self.names();
         names.iter().position(|axis| axis == name).ok_or_else(|| {
@@ -93,14 +109,19 @@ impl Mesh {
     }
 
     /// Where a global rank sits on each axis.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], if it is not in the mesh.
     pub fn coordinate(&self, rank: u64) -> Result<Vec<u64>> {
-        let position = self.ranks().iter().position(|&member| member == rank);
-        let mut rest = position
-            .ok_or_else(|| Error::Invalid(format!("rank {rank} is not in the mesh")))?
-            as u64;
+        let Some(position) = self.ranks().iter().position(|&member| member == rank) else {
+            return Err(Error::Invalid(format!("rank {rank} is not in the mesh")));
+        };
+        let mut rest = position as u64;
         let mut coordinate = self.shape().to_vec();
-        for slot in coordinate.iter_mut().rev() {
-            (*slot, rest) = (rest % *slot, rest / *slot);
+        for (index, &size) in coordinate.iter_mut().zip(self.shape()).rev() {
+            *index = rest % size;
+            rest /= size;
         }
         Ok(coordinate)
     }

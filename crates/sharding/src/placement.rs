@@ -109,7 +109,10 @@ impl fmt::Display for Placement {
 impl Layout {
     /// The layout of a tensor with `ndim` dimensions that has one placement per mesh axis.
     ///
-    /// A ragged placement beside one that is not `Replicate` is [`Error::Unsupported`].
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if they do not fit the mesh or the tensor, and [`Error::Unsupported`] for
+    /// a ragged placement beside one that is not `Replicate`.
     pub fn from_placements(mesh: &Mesh, placements: &[Placement], ndim: usize) -> Result<Self> {
         require!(
             placements.len() == mesh.shape().len(),

@@ -1,3 +1,5 @@
+//! Shards of unequal size.
+
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -28,6 +30,10 @@ pub struct AllToAllSplits {
 
 impl RaggedShard {
     /// `dims` is `0, 1, .., k-1` for some `k >= 1`. Units may be zero, but not all of them.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], for any other `dims` or units.
     pub fn new(dims: &[usize], local_units: &[u64]) -> Result<Self> {
         require!(
             !dims.is_empty() && dims.iter().copied().eq(0..dims.len()),
@@ -73,6 +79,11 @@ impl RaggedShard {
     }
 
     /// The interval of the flattened tensor that `coordinate` holds. Takes constant time.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], if there is no such coordinate, or the sum of the units does not divide
+    /// the product of the leading sizes.
     pub fn slice(&self, shape: &[u64], coordinate: usize) -> Result<Range<u64>> {
         let unit = self.unit_size(shape)?;
         require!(
@@ -91,6 +102,11 @@ impl RaggedShard {
 
     /// What `coordinate` sends and receives to go from this placement to `target`. The received
     /// parts, in order, are its new interval. `dims` and the sums of the units may differ.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`slice`](Self::slice) for either placement, and [`Error::Invalid`] if their
+    /// numbers of ranks differ.
     pub fn all_to_all_splits(
         &self,
         target: &Self,

@@ -11,13 +11,12 @@ use half::{bf16, f16};
 use crate::Error;
 
 macro_rules! dtypes {
-    ($($variant:ident = $info:expr,)*) => {
+    ($($(#[$doc:meta])* $variant:ident = $info:expr,)*) => {
         /// An element type that can be compared. Complex and sub-byte types cannot.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
-        #[allow(missing_docs)]
         pub enum DType {
-            $($variant,)*
+            $($(#[$doc])* $variant,)*
         }
 
         impl DType {
@@ -32,23 +31,41 @@ macro_rules! dtypes {
 }
 
 dtypes! {
+    /// One byte, zero for false.
     Bool = table::DType::Bool.info(),
+    /// Unsigned 8-bit integer.
     U8 = table::DType::U8.info(),
+    /// Signed 8-bit integer.
     I8 = table::DType::I8.info(),
+    /// Unsigned 16-bit integer.
     U16 = table::DType::U16.info(),
+    /// Signed 16-bit integer.
     I16 = table::DType::I16.info(),
+    /// Unsigned 32-bit integer.
     U32 = table::DType::U32.info(),
+    /// Signed 32-bit integer.
     I32 = table::DType::I32.info(),
+    /// Unsigned 64-bit integer.
     U64 = table::DType::U64.info(),
+    /// Signed 64-bit integer.
     I64 = table::DType::I64.info(),
+    /// PyTorch's `float8_e4m3fn`.
     F8E4M3 = table::DType::F8E4M3.info(),
+    /// PyTorch's `float8_e4m3fnuz`.
     F8E4M3Fnuz = &Info::F8E4M3FNUZ,
+    /// PyTorch's `float8_e5m2`.
     F8E5M2 = table::DType::F8E5M2.info(),
+    /// PyTorch's `float8_e5m2fnuz`.
     F8E5M2Fnuz = &Info::F8E5M2FNUZ,
+    /// PyTorch's `float8_e8m0fnu`: a power of two.
     F8E8M0 = &Info::F8E8M0,
+    /// IEEE half precision.
     F16 = table::DType::F16.info(),
+    /// The upper half of an `f32`.
     BF16 = table::DType::BF16.info(),
+    /// IEEE single precision.
     F32 = table::DType::F32.info(),
+    /// IEEE double precision.
     F64 = table::DType::F64.info(),
 }
 

@@ -26,6 +26,11 @@ impl Verifier {
     ///
     /// Every header is validated before any weight is read. `progress` is called from several
     /// threads with the model's bytes that are done, and their total.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::File`], if a file is corrupt or its shards cannot be placed. Weights that differ or
+    /// are missing are no error: they make a report that has not [`passed`](Report::passed).
     pub fn verify_files(
         &self,
         shards: impl AsRef<Path>,

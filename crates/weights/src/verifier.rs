@@ -38,6 +38,10 @@ pub struct Shard<'a> {
 
 impl<'a> Shard<'a> {
     /// `data` holds the elements of `region`, little-endian and in row-major order.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`], if `data` has another length.
     pub fn new(name: &'a str, region: Region, dtype: DType, data: &'a [u8]) -> Result<Self> {
         if region.volume().checked_mul(dtype.size() as u64) != Some(data.len() as u64) {
             return Err(Error::Input(format!(
@@ -61,6 +65,11 @@ impl Verifier {
     ///
     /// `reference` is a file, an index, or a folder. Its files are mapped into memory,
     /// and must not change while the verifier lives. With 0 `threads`, there is one for each core.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::File`] if the reference is corrupt or incomplete, [`Error::Conversions`] if they do
+    /// not fit it, and [`Error::Input`] for more than 1024 threads.
     pub fn new(
         reference: impl AsRef<Path>,
         conversions: &Conversions,
@@ -142,6 +151,11 @@ impl Verifier {
     /// be compared: they are not if it is ignored, unexpected or of the wrong shape.
     ///
     /// `holders` is the number of holders that must announce the tensor, or 1 if that is unknown.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`], if `findings` come from a verifier with another reference or other
+    /// conversions.
     pub fn announce(
         &self,
         findings: &mut Findings,
@@ -190,6 +204,10 @@ impl Verifier {
     }
 
     /// Compares shards of expected tensors with the reference.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`], for a shard that is not expected or lies outside its tensor.
     pub fn compare(
         &self,
         findings: &mut Findings,
@@ -231,6 +249,10 @@ impl Verifier {
     }
 
     /// Joins the findings of all ranks, counts coverage, and gives each tensor its verdict.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`], if the ranks had different references or conversions.
     pub fn report(&self, findings: impl IntoIterator<Item = Findings>) -> Result<Report> {
         let mut findings = findings.into_iter();
         let mut all = findings.next().unwrap_or_else(|| self.findings());

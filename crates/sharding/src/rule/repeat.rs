@@ -34,6 +34,10 @@ pub struct Repeat {
 
 impl Repeat {
     /// Repeats the `size` indices of the input dimension called `dimension`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], if there is not a count for each index, or the total overflows.
     pub fn new(dimension: impl Into<String>, size: u64, counts: Counts) -> Result<Self> {
         let total = match &counts {
             Counts::Uniform(count) => element_count(&[size, *count])?,

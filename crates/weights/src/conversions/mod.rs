@@ -73,6 +73,11 @@ struct Document {
 
 impl Conversions {
     /// Reads a conversion file.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::File`] if it cannot be read or is larger than 4 MiB, and those of
+    /// [`from_yaml`](Self::from_yaml).
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let text = read_text(path, MAX_FILE_BYTES).map_err(Error::unreadable)?;
@@ -83,6 +88,10 @@ impl Conversions {
     }
 
     /// Parses the text of a conversion file. JSON is YAML too.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Conversions`], which quotes the line or names the version.
     pub fn from_yaml(text: &str) -> Result<Self> {
         Self::parse(text, "conversions".into())
     }

@@ -17,6 +17,10 @@ pub struct Block {
 impl Block {
     /// Validates a mapping. Each reference axis must move forwards along one model dimension of
     /// its own. The steps of an axis with one element are never taken, so they may be anything.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Geometry`], for any other mapping.
     pub fn new(region: Region, base: &[u64], steps: &[impl AsRef<[i64]>]) -> Result<Self> {
         if steps.len() != region.ndim() || steps.iter().any(|row| row.as_ref().len() != base.len())
         {
@@ -64,6 +68,10 @@ impl Block {
 /// assert_eq!(held, Some(Region::new(&[0, 3], &[2, 3])?));
 /// # Ok::<(), ascend_ops_weights::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// [`Error::Geometry`], if `shard` does not have the model tensor's number of dimensions.
 pub fn local_block_box(block: &Block, shard: &Region) -> Result<Option<Region>> {
     if shard.ndim() != block.base.len() {
         return Err(Error::Geometry(format!(

@@ -31,6 +31,11 @@ pub struct Region {
 
 impl Region {
     /// The box that starts at `offsets` and extends by `lengths`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Geometry`], if the two differ in length, have more than 64 entries, or overflow 64
+    /// bits.
     pub fn new(offsets: &[u64], lengths: &[u64]) -> Result<Self> {
         let refuse = |problem: String| Err(Error::Geometry(problem));
         if offsets.len().max(lengths.len()) > MAX_DIMS {

@@ -18,6 +18,10 @@ use crate::{Error, Result};
 /// assert_eq!(rows, [(10, 2), (12, 2), (14, 1)]);
 /// # Ok::<(), ascend_ops_weights::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// [`Error::Geometry`], if `limit` is 0.
 pub fn tile_box(region: &Region, limit: u64) -> Result<Tiles> {
     if limit == 0 {
         return Err(Error::Geometry(

@@ -17,6 +17,10 @@ use crate::{Error, Result};
 /// assert_eq!(box_union_volume(&boxes)?, 16 + 16 - 4);
 /// # Ok::<(), ascend_ops_weights::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// [`Error::Geometry`], if their numbers of dimensions differ or the volume overflows 64 bits.
 pub fn box_union_volume(boxes: &[Region]) -> Result<u64> {
     union_volume(boxes, u64::MAX)
 }

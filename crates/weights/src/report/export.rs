@@ -20,6 +20,10 @@ pub struct ReportFolder {
 
 impl ReportFolder {
     /// Makes the folder, and refuses one that cannot be written before a long check is spent on it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::File`], if the folder or either file cannot be written.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         fs::create_dir_all(path)
@@ -53,6 +57,10 @@ impl ReportFolder {
 
     /// Writes both files, unless one is a file that the check read. Earlier ones stay until the
     /// new ones are complete.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::File`], for such a file or one that cannot be written.
     pub fn write(&self, report: &Report) -> Result<()> {
         self.ensure_distinct(&report.inputs)?;
         let json = Staged::write(&self.json, |out| write_json(out, report)).map_err(refusal)?;

@@ -102,6 +102,12 @@ impl Rule {
 
     /// The layouts of the outputs when every rank runs the operator on what it holds, or the
     /// reason why that would be wrong.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Split`] names the input and the dimension whose split cannot be kept, and
+    /// [`Error::Placement`] an input that is partial or ragged. [`Error::Invalid`], if the layouts
+    /// do not fit the inputs or are on different meshes.
     pub fn infer(&self, inputs: &[Layout]) -> Result<Vec<Layout>> {
         let mesh = self.common_mesh(inputs)?;
         for (operand, layout) in self.inputs.iter().zip(inputs) {
@@ -123,6 +129,10 @@ impl Rule {
     /// Input layouts that [`infer`](Self::infer) accepts, keeping what splits can be kept.
     /// Layouts that it accepts already come back unchanged. Where two inputs conflict, the one
     /// with the greater weight stays as it is, so pass their sizes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], if the layouts do not fit the inputs or are on different meshes.
     pub fn nearest_accepted(&self, inputs: &[Layout], weights: &[u64]) -> Result<Vec<Layout>> {
         let mesh = self.common_mesh(inputs)?;
         let mut order: Vec<usize> = (0..inputs.len()).collect();
@@ -204,6 +214,7 @@ impl Rule {
                     }
                     return Err(self.refuse(&here, format!("cannot be split, but is {split}")));
                 };
+                // One dimension is split in two ways, or one mesh axis splits two dimensions.
                 let conflict = |(other, choice): &(&&str, &Choice)| match *other == name {
                     true => choice.mesh_axes != *mesh_axes,
                     false => choice.mesh_axes.iter().any(|a| mesh_axes.contains(a)),
