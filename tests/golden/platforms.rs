@@ -12,7 +12,7 @@ use ascend_ops::op::{Composition, Operator, Registry};
 use ascend_ops::{Device, Tensor, ops};
 use ascend_ops_emulator::{Emulator, Release};
 
-struct Played {
+struct EmulatedPlatform {
     soc: &'static str,
     release: Release,
     emulator: Emulator,
@@ -21,7 +21,7 @@ struct Played {
     dry: Device,
 }
 
-impl Played {
+impl EmulatedPlatform {
     fn new(soc: &'static str, release: Release) -> Self {
         let builder = Emulator::builder().soc(soc).release(release);
         let builder = builder.custom_operators(true).strict(true);
@@ -69,11 +69,11 @@ impl Played {
     }
 }
 
-fn every_platform() -> Vec<Played> {
+fn every_platform() -> Vec<EmulatedPlatform> {
     let releases = |soc| {
         Release::ALL
             .iter()
-            .map(move |&release| Played::new(soc, release))
+            .map(move |&release| EmulatedPlatform::new(soc, release))
     };
     ["A2", "A3", "950"].into_iter().flat_map(releases).collect()
 }
@@ -101,7 +101,7 @@ fn runs(ids: &[usize]) -> String {
 }
 
 /// `A2 8.1 8.5, A3 8.1`, or the chip alone for all of its releases.
-fn named(platforms: &[&Played]) -> String {
+fn named(platforms: &[&EmulatedPlatform]) -> String {
     let chips = platforms.chunk_by(|a, b| a.soc == b.soc).map(|chip| {
         let some = chip.iter().filter(|_| chip.len() < Release::ALL.len());
         let releases: String = some.map(|played| format!(" {}", played.release)).collect();
@@ -111,7 +111,7 @@ fn named(platforms: &[&Played]) -> String {
 }
 
 /// Runs the operator's cases everywhere, and describes those that are unsupported.
-fn unsupported(op: &Operator, platforms: &[Played]) -> String {
+fn unsupported(op: &Operator, platforms: &[EmulatedPlatform]) -> String {
     let cases = golden::cases(&Registry::builtin(), op).unwrap();
     let mut ids: BTreeMap<(String, usize), Vec<usize>> = BTreeMap::new();
     for case in &cases {
@@ -129,7 +129,7 @@ fn unsupported(op: &Operator, platforms: &[Played]) -> String {
             }
         }
     }
-    let mut alike: BTreeMap<(&str, &[usize]), Vec<&Played>> = BTreeMap::new();
+    let mut alike: BTreeMap<(&str, &[usize]), Vec<&EmulatedPlatform>> = BTreeMap::new();
     for ((reason, index), ids) in &ids {
         alike
             .entry((reason, ids))

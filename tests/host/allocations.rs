@@ -19,18 +19,18 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(layout);
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises a layout that is not empty.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         count(layout);
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises a layout that is not empty.
         unsafe { System.alloc_zeroed(layout) }
     }
 
     unsafe fn dealloc(&self, address: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller got `address` from this allocator, so from `System`, with `layout`.
         unsafe { System.dealloc(address, layout) }
     }
 }

@@ -163,9 +163,9 @@ fn a_detached_launch_is_submitted_or_dropped_on_another_thread() {
         // SAFETY: this thread waits for the other.
         let mut detach =
             |input| unsafe { adder.prepare(npu, [input, input], &mut outputs)?.detach() };
-        let (submitted, _dropped) = (detach(&one)?, detach(&two)?);
+        let (submitted, abandoned) = (detach(&one)?, detach(&two)?);
         let queue = thread::spawn(move || {
-            drop(_dropped);
+            drop(abandoned);
             submitted.submit()
         });
         queue.join().unwrap()?;

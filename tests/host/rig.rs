@@ -59,7 +59,7 @@ pub fn leftovers(emulator: &Emulator) -> usize {
 ///
 /// `F` is its prototype.
 pub unsafe fn function<F: Copy>(emulator: &Emulator, name: &str) -> F {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller promises that `F` is a pointer to a function of this prototype.
     unsafe { std::mem::transmute_copy(&emulator.function(name).unwrap()) }
 }
 

@@ -1,3 +1,5 @@
+//! `add_rms_norm_dynamic_quant`, on worked examples.
+
 use ascend_ops::DType::{BF16, F8E4M3, F8E5M2, F16, F32, I8, I32, Int4};
 use ascend_ops::ops::add_rms_norm_dynamic_quant::{Options, Outputs, call, call_into, infer};
 use ascend_ops::{DType, Device, Tensor};

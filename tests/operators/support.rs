@@ -1,3 +1,5 @@
+//! The devices and tensors that these tests share.
+
 use std::fmt::Debug;
 
 use ascend_ops::{DType, Device, Result, Tensor};

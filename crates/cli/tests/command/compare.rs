@@ -3,7 +3,7 @@
 use safetensors::Dtype;
 use serde_json::json;
 
-use crate::{Folder, f32s};
+use crate::{Folder, f32s, floats};
 
 fn waves(count: usize) -> Vec<f32> {
     (0..count).map(|at| 2.0 + (at as f32).sin()).collect()
@@ -136,13 +136,8 @@ fn one_percent_of_quantised_values_may_be_one_step_off() {
 fn scales_are_held_to_a_thousandth() {
     let folder = quantised();
     let scaled = |factor: f32, flags: &str| {
-        let golden = folder.read("golden/scale1.bin");
-        let scales: Vec<_> = golden
-            .as_chunks()
-            .0
-            .iter()
-            .map(|bytes| f32::from_le_bytes(*bytes) * factor)
-            .collect();
+        let golden = floats(&folder.read("golden/scale1.bin"));
+        let scales: Vec<_> = golden.iter().map(|scale| scale * factor).collect();
         folder.write("result/scale1.bin", f32s(&scales));
         folder.run(&format!("compare golden result {flags}"))
     };

@@ -4,15 +4,10 @@ use ascend_ops::DType;
 use safetensors::Dtype;
 use serde_json::json;
 
-use crate::{Folder, bf16s, encoded, f32s};
+use crate::{Folder, bf16s, encoded, f32s, floats};
 
 const RMS_NORM: &str = "run rms_norm --dim rows=8 --dim columns=64";
 const QUANTISER: &str = "run add_rms_norm_dynamic_quant --dim rows=4 --dim D=16";
-
-fn floats(bytes: &[u8]) -> Vec<f32> {
-    let items = bytes.as_chunks().0.iter();
-    items.map(|item| f32::from_le_bytes(*item)).collect()
-}
 
 /// Writes `y` as a result of [`RMS_NORM`], beside the golden's own `rstd`.
 fn write_result(folder: &Folder, stored: Dtype, y: Vec<u8>) {

@@ -1,3 +1,5 @@
+//! `import`. The importer's own tests are in `crates/import`.
+
 use crate::Folder;
 
 const ENTRIES: &str = "custom:

@@ -29,6 +29,11 @@ fn bf16s(values: &[f32]) -> Vec<u8> {
         .collect()
 }
 
+fn floats(bytes: &[u8]) -> Vec<f32> {
+    let items = bytes.as_chunks().0.iter();
+    items.map(|item| f32::from_le_bytes(*item)).collect()
+}
+
 fn encoded(dtype: ascend_ops::DType, values: &[f32]) -> Vec<u8> {
     let mut bytes = vec![0; dtype.bytes_for(values.len())];
     for (index, &value) in values.iter().enumerate() {

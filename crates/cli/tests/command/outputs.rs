@@ -125,7 +125,7 @@ fn a_report_replaces_no_input_record_or_other_report() {
 #[test]
 fn a_report_replaces_no_tensors_that_the_command_does_not_read() {
     let folder = with_goldens();
-    std::os::unix::fs::symlink("golden.inputs/gamma.npy", folder.path("link")).unwrap();
+    folder.link("golden.inputs/gamma.npy", "link");
     for arguments in [
         "compare golden golden.safetensors --json golden.inputs.safetensors",
         "compare golden golden.safetensors --html link",

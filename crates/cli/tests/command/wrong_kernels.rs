@@ -14,8 +14,8 @@ const NO_EPSILON: u8 = 3;
 const NO_TRANSPOSE: u8 = 4;
 const NO_TAIL: u8 = 5;
 const ROUNDED_SUM: u8 = 6;
-const UNSTABLE_SORT: u8 = 20;
-const EXACTLY_K: u8 = 21;
+const UNSTABLE_SORT: u8 = 7;
+const EXACTLY_K: u8 = 8;
 
 /// The exit status of `check`, and the cases in its report.
 fn check(op: &Operator, kernel: Kernel, arguments: &str) -> (u8, Vec<Json>) {
@@ -97,14 +97,8 @@ fn quantiser<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
             let (dtype, top) = match y.dtype() {
                 DType::I8 => (DType::I8, if FAULT == WRONG_SCALE { 127.5 } else { 127.0 }),
                 DType::I32 => (DType::Int4, 7.0),
-                dtype => (
-                    dtype,
-                    if dtype == DType::F8E4M3 {
-                        448.0
-                    } else {
-                        57344.0
-                    },
-                ),
+                DType::F8E4M3 => (DType::F8E4M3, 448.0),
+                dtype => (dtype, 57344.0),
             };
             // A row of zeros gets scale 0 here, as it probably does on hardware.
             let scale = values
@@ -114,15 +108,9 @@ fn quantiser<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
             scales.set(row, scale);
             for (at, value) in values.iter().enumerate().take(covered::<FAULT>(width)) {
                 let steps = if scale == 0.0 { 0.0 } else { value / scale };
-                y.set_as(
-                    dtype,
-                    row * width + at,
-                    if FAULT == TRUNCATED && !dtype.is_float() {
-                        steps.trunc()
-                    } else {
-                        steps
-                    },
-                );
+                let truncates = FAULT == TRUNCATED && !dtype.is_float();
+                let stored = if truncates { steps.trunc() } else { steps };
+                y.set_as(dtype, row * width + at, stored);
             }
         }
     }
@@ -262,13 +250,10 @@ fn sinkhorn<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
             .collect();
         normalise(&mut matrix, (n, 1), 0.0);
         matrix.iter_mut().for_each(|entry| *entry += eps);
-        (1..2 * call.num_iters).for_each(|step| {
-            normalise(
-                &mut matrix,
-                if step % 2 == 1 { (1, n) } else { (n, 1) },
-                eps,
-            )
-        });
+        for step in 1..2 * call.num_iters {
+            let strides = if step % 2 == 1 { (1, n) } else { (n, 1) };
+            normalise(&mut matrix, strides, eps);
+        }
         call.y.set_row(token, &matrix);
     }
     Ok(())
@@ -292,14 +277,15 @@ fn matmul<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
     // Which matrix of a broadcast operand serves the output's matrix `batch`.
     let matrix = |batch: usize, operand: &[usize]| {
         let axes = shape.iter().rev().zip(operand.iter().rev()).skip(2);
-        axes.fold((0, 1, batch), |(matrix, stride, rest), (size, own)| {
-            (
-                matrix + rest % size % own * stride,
-                stride * own,
-                rest / size,
-            )
-        })
-        .0
+        let mut matrix = 0;
+        let mut stride = 1;
+        let mut rest = batch;
+        for (size, own) in axes {
+            matrix += rest % size % own * stride;
+            stride *= own;
+            rest /= size;
+        }
+        matrix
     };
     for at in 0..call.out.numel() {
         let (batch, row, column) = (at / (rows * columns), at / columns % rows, at % columns);
@@ -325,12 +311,12 @@ fn matmul<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
             _ => own,
         };
         let bias = call.bias.map_or(0.0, |bias| {
-            bias.get((batch * columns + column) % bias.numel())
-                * if bias.dtype() == DType::I32 {
-                    scale
-                } else {
-                    1.0
-                }
+            let value = bias.get((batch * columns + column) % bias.numel());
+            if bias.dtype() == DType::I32 {
+                value * scale
+            } else {
+                value
+            }
         });
         call.out.set(at, sum * scale + bias);
     }

@@ -1,3 +1,5 @@
+//! Whole files of op-plugin's entries.
+
 use crate::{ids, read};
 
 const FILE: &str = r#"all_version: [v2.1, v2.2]

@@ -1,3 +1,5 @@
+//! Why an entry is skipped.
+
 use crate::{ids, import};
 
 const PLAIN: (&str, &str) = (

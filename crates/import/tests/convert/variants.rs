@@ -1,3 +1,5 @@
+//! Entries that belong to one operator, or share a name.
+
 use crate::{ids, import, read};
 
 const FUNCTIONAL: (&str, &str) = (

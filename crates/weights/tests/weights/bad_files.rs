@@ -1,3 +1,5 @@
+//! Checkpoints that are damaged or inconsistent.
+
 use std::fs;
 
 use safetensors::Dtype;

@@ -1,3 +1,5 @@
+//! The YAML file of conversions, and its mistakes.
+
 use std::fs;
 
 use ascend_ops_weights::Conversions;

@@ -1,3 +1,5 @@
+//! Regions and blocks, against brute force.
+
 use std::collections::BTreeSet;
 
 use ascend_ops_weights::{Block, Region, box_union_volume, local_block_box, tile_box};

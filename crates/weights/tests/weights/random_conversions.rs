@@ -12,19 +12,20 @@ use crate::support::{Sides, row, shard};
 
 const CASES: u64 = 600;
 
-type Box = (Vec<u64>, Vec<u64>);
+/// Offsets and lengths.
+type Piece = (Vec<u64>, Vec<u64>);
 
 struct Case {
     sides: Sides,
     sources: [(&'static str, Dense); 2],
     conversions: String,
     model: Dense,
-    boxes: Vec<Box>,
+    pieces: Vec<Piece>,
     random: ChaCha8Rng,
 }
 
-/// Cuts a box into smaller ones, along any dimensions.
-fn cut(random: &mut ChaCha8Rng, (offsets, lengths): Box, depth: u32) -> Vec<Box> {
+/// Cuts a piece into smaller ones, along any dimensions.
+fn cut(random: &mut ChaCha8Rng, (offsets, lengths): Piece, depth: u32) -> Vec<Piece> {
     let dim = random.random_range(0..lengths.len());
     if depth == 0 || lengths[dim] < 2 {
         return vec![(offsets, lengths)];
@@ -146,7 +147,7 @@ impl Case {
             "rules: [{{from: [a, b], to: w, steps: [{}]}}]",
             steps.join(", ")
         );
-        let boxes = cut(
+        let pieces = cut(
             &mut random,
             (vec![0; model.shape.len()], model.shape.clone()),
             3,
@@ -156,13 +157,13 @@ impl Case {
             sources,
             conversions,
             model,
-            boxes,
+            pieces,
             random,
         }
     }
 
     fn verify(&self) -> Report {
-        for (n, (offsets, lengths)) in self.boxes.iter().enumerate() {
+        for (n, (offsets, lengths)) in self.pieces.iter().enumerate() {
             self.sides.save(
                 &format!("model/{n}"),
                 &[shard("w", &self.model, offsets, lengths)],
@@ -173,7 +174,7 @@ impl Case {
 
     fn assert_coverage(&self, report: &Report) {
         let held: Vec<f32> = self
-            .boxes
+            .pieces
             .iter()
             .flat_map(|(at, lengths)| self.model.crop(at, lengths).values)
             .collect();
@@ -244,9 +245,9 @@ fn a_faithful_model_matches_and_covers_what_it_holds() {
 fn a_missing_shard_is_counted_and_located() {
     for seed in CASES..2 * CASES {
         let mut case = Case::new(seed);
-        if case.boxes.len() > 1 {
-            case.boxes
-                .remove(case.random.random_range(0..case.boxes.len()));
+        if case.pieces.len() > 1 {
+            case.pieces
+                .remove(case.random.random_range(0..case.pieces.len()));
             let report = case.verify();
             case.assert_coverage(&report);
             assert!(!report.passed);
@@ -274,10 +275,13 @@ fn one_wrong_element_is_located_on_both_sides() {
                     .find(|at| tensor.at(at) == original)?,
             ))
         });
-        let holds = |(offsets, lengths): &Box| {
+        let holds = |(offsets, lengths): &Piece| {
             (0..index.len()).all(|d| (offsets[d]..offsets[d] + lengths[d]).contains(&index[d]))
         };
-        let file = format!("{}.safetensors", case.boxes.iter().position(holds).unwrap());
+        let file = format!(
+            "{}.safetensors",
+            case.pieces.iter().position(holds).unwrap()
+        );
         let (row, context) = (&report.tensors[0], &case.conversions);
         assert_eq!(
             (row.result, report.summary.counts.load_dtype_mismatches),

@@ -1,3 +1,5 @@
+//! The table, the JSON and the CSV.
+
 use std::fs::{self, File, Permissions};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{PermissionsExt, symlink};

@@ -1,3 +1,5 @@
+//! How elements are compared across dtypes.
+
 use ascend_ops_weights::{Holder, TensorReport, Verdict};
 use half::{bf16, f16};
 use safetensors::Dtype;

@@ -1,3 +1,5 @@
+//! Coverage, and the verdicts that follow from it.
+
 use std::fs;
 
 use ascend_ops_weights::{DType, Holder, Kind, Region, Shard};

@@ -1,9 +1,10 @@
 //! A user's own composition.
 
 use ascend_ops::op::{Composition, Support};
+use ascend_ops::{DType, Result};
 use ascend_ops_language_tests::ops::softcap;
 
-use super::*;
+use crate::{assert_passes_check, assert_says, emulated, vector};
 
 #[test]
 fn it_stands_in_on_a_chip_with_no_kernel() -> Result<()> {
