@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::{fmt, ptr};
 
 use super::entry::SymbolCache;
-use super::stream::Npu;
+use super::npu::Npu;
 use super::{Queue, Stream, lock};
 use crate::sys::{self, Functions, Hccl, Resolver, SearchPaths, Toolkit};
 use crate::{Device, Error, Result};

@@ -22,6 +22,8 @@ mod cann;
 pub(crate) mod capture;
 mod context;
 mod copy;
+mod deferred_error;
+mod descriptors;
 #[cfg(feature = "libffi")]
 mod dynamic;
 mod entry;
@@ -31,6 +33,7 @@ mod graph_memory;
 mod hccl;
 mod launch;
 mod memory;
+mod npu;
 mod order;
 mod phases;
 mod pinned;

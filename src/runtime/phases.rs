@@ -4,9 +4,10 @@ use std::ffi::c_void;
 use std::sync::Arc;
 use std::{mem, ptr};
 
-use super::arguments::{Descriptors, Lowering, Operands, RawArgs};
+use super::arguments::Operands;
+use super::deferred_error::DeferredError;
+use super::descriptors::{Descriptors, Lowering, RawArgs};
 use super::pool::Request;
-use super::stream::DeferredError;
 use super::{AclArg, Cann, DeviceMemory, EntrySymbol, Stream, capture};
 use crate::{DType, Device, Error, Result, Tensor, sys};
 

@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex, Weak};
 
 use arrayvec::ArrayVec;
 
-use super::arguments::{Operands, RawArgs};
+use super::arguments::Operands;
 use super::context::ContextGuard;
+use super::deferred_error::DeferredError;
+use super::descriptors::RawArgs;
 use super::phases::{Executor, ExecutorGuard};
-use super::stream::DeferredError;
 use super::{AclArg, Cann, EntrySymbol, Scalar, Stream, lock};
 use crate::{Device, Result, Tensor, sys};
 

@@ -1,92 +1,20 @@
-//! A stream, and the NPU that it shares with others.
+//! A stream: its life, its context, and waits for it.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::{mem, ptr};
 
 use super::context::ContextGuard;
+use super::deferred_error::DeferredError;
 use super::memory::Retired;
-use super::platform::Platform;
+use super::npu::Npu;
 use super::pool::Pool;
 use super::reuse::KeptExecutors;
 use super::staging::SpareBlocks;
 use super::{Cann, Queue, capture, lock};
-use crate::op::Composition;
-use crate::{Device, Error, Result, sys};
 
-/// What the streams of one NPU have in common.
-pub(crate) struct Npu {
-    pub(crate) index: usize,
-    pub(crate) platform: Platform,
-    /// What its devices start with.
-    pub(crate) composition: Composition,
-    reuses_executors: bool,
-    soc_name: String,
-    /// Held while work is queued on memory that several streams use. Taken before a stream's lock.
-    pub(super) sharing: Mutex<()>,
-    /// Held while caches are emptied, so that nobody gives up on memory that is about to be free.
-    pub(super) reclaiming: Mutex<()>,
-    /// Held during a call of HCCL's, which takes one at a time for a device. No lock is taken under it.
-    pub(super) collectives: Mutex<()>,
-    /// Held while a communicator is made, for the same reason.
-    pub(super) joining: Mutex<()>,
-    /// Whether other code knows one of the streams. Until then, none can be capturing a graph.
-    pub(super) exposed: AtomicBool,
-    streams: Mutex<Vec<Weak<Stream>>>,
-    /// What went wrong while a stream was dropped.
-    failure: DeferredError,
-}
-
-impl Npu {
-    pub(super) fn new(
-        index: usize,
-        soc_name: String,
-        platform: Platform,
-        composition: Composition,
-        reuses_executors: bool,
-    ) -> Self {
-        Self {
-            index,
-            platform,
-            composition,
-            reuses_executors,
-            soc_name,
-            sharing: Mutex::default(),
-            reclaiming: Mutex::default(),
-            collectives: Mutex::default(),
-            joining: Mutex::default(),
-            exposed: AtomicBool::default(),
-            streams: Mutex::default(),
-            failure: DeferredError::default(),
-        }
-    }
-
-    pub(super) fn streams(&self) -> Vec<Arc<Stream>> {
-        lock(&self.streams)
-            .iter()
-            .filter_map(Weak::upgrade)
-            .collect()
-    }
-}
-
-/// The first failure that had no caller to go to. The next synchronisation reports it.
-#[derive(Default)]
-pub(super) struct DeferredError(Mutex<Option<Error>>);
-
-impl DeferredError {
-    /// Keeps an error, and passes a success on.
-    #[inline]
-    pub(super) fn keep<T>(&self, result: Result<T>) -> Option<T> {
-        result
-            .map_err(|error| _ = lock(&self.0).get_or_insert(error))
-            .ok()
-    }
-
-    fn report(&self) -> Result<()> {
-        lock(&self.0).take().map_or(Ok(()), Err)
-    }
-}
+use crate::{Device, Result, sys};
 
 /// A stream with its pool. Work on it is numbered, and a *position* is such a number.
 pub(crate) struct Stream {
@@ -178,9 +106,7 @@ impl Stream {
             executors,
             failure,
         });
-        let mut streams = lock(&npu.streams);
-        streams.retain(|stream| stream.strong_count() > 0);
-        streams.push(Arc::downgrade(&stream));
+        npu.add_stream(&stream);
         stream
     }
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::{mem, ptr, slice};
 
-use super::arguments::{Descriptors, Lowering, Operands, RawArgs};
+use super::arguments::Operands;
+use super::descriptors::{Descriptors, Lowering, RawArgs};
 use super::phases::{Executor, ExecutorGuard};
 use super::{AclArg, DeviceMemory, EntrySymbol, Stream};
 use crate::sys::{self, RawArg};
