@@ -6,9 +6,9 @@
 /// The caller promises that the arguments reach no further than each buffer's tensor.
 macro_rules! hccl {
     ($this:expr, [$($buffer:ident = $tensor:expr),*], $function:ident($($arg:expr),*)) => {
-        $this.raw.queue(stringify!($function), [$($tensor),*], |site| {
-            let [$($buffer),*] = site.buffers;
-            (site.hccl.$function)($($arg,)* site.communicator, site.stream)
+        $this.raw.queue(stringify!($function), [$($tensor),*], |common| {
+            let [$($buffer),*] = common.buffers;
+            (common.hccl.$function)($($arg,)* common.communicator, common.stream)
         })
     };
 }

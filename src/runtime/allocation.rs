@@ -81,14 +81,18 @@ impl Stream {
                 // SAFETY: the segment left the pool before the stream went idle, so no queued work
                 // uses it.
                 let freed = unsafe { self.free_segment(segment) };
-                freed.map_err(|error| outcome = Err(error)).is_err()
+                let is_kept = freed.is_err();
+                if is_kept {
+                    outcome = freed;
+                }
+                is_kept
             });
         }
         self.free_spare_blocks();
         let pool = &mut lock(&self.state).pool;
-        segments
-            .into_iter()
-            .for_each(|segment| pool.put_back(segment));
+        for segment in segments {
+            pool.put_back(segment);
+        }
         outcome
     }
 
@@ -120,12 +124,12 @@ impl Stream {
 
     #[inline]
     pub(super) fn is_capturing(&self) -> Result<bool> {
-        Ok(self.may_capture() && self.says_it_is_capturing()?)
+        Ok(self.may_capture() && self.query_capture_status()?)
     }
 
     /// The stream's context is current.
     #[inline]
-    pub(super) fn says_it_is_capturing(&self) -> Result<bool> {
+    pub(super) fn query_capture_status(&self) -> Result<bool> {
         let mut status = sys::ACL_MODEL_RI_CAPTURE_STATUS_NONE;
         let mut graph = ptr::null_mut();
         // SAFETY: `self` keeps the stream alive, and the call writes only to `status` and `graph`.

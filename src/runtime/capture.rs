@@ -52,9 +52,9 @@ pub(crate) fn not_capturable(what: impl Into<String>) -> Error {
 }
 
 /// Ends the thread's capture, even after a panic.
-struct Active;
+struct CaptureGuard;
 
-impl Drop for Active {
+impl Drop for CaptureGuard {
     fn drop(&mut self) {
         IS_ACTIVE.set(false);
         drop(RECORDING.take());
@@ -63,7 +63,7 @@ impl Drop for Active {
 
 /// Calls `check`, which may neither wait for a device nor queue work.
 pub(crate) fn without_device<R>(check: impl FnOnce() -> R) -> R {
-    let _active = Active;
+    let _guard = CaptureGuard;
     IS_ACTIVE.set(true);
     check()
 }
@@ -76,7 +76,7 @@ pub(super) fn record<R>(
     inputs: &Arc<Storage>,
     work: impl FnOnce() -> R,
 ) -> (R, Vec<(Arc<Storage>, bool)>) {
-    let _active = Active;
+    let _guard = CaptureGuard;
     IS_ACTIVE.set(true);
     RECORDING.set(Some(Recording {
         side: side.clone(),

@@ -91,7 +91,7 @@ impl Descriptors {
 }
 
 /// Turns arguments into what C takes.
-pub(super) struct Lowering<'a, 'b> {
+pub(super) struct Marshaller<'a, 'b> {
     pub(super) device: &'b Device,
     pub(super) stream: &'b Stream,
     pub(super) symbol: &'b EntrySymbol,
@@ -99,7 +99,7 @@ pub(super) struct Lowering<'a, 'b> {
     pub(super) operands: &'b mut Operands<'a>,
 }
 
-impl<'a> Lowering<'a, '_> {
+impl<'a> Marshaller<'a, '_> {
     #[inline]
     pub(super) fn lower_all(&mut self, args: &[AclArg<'a>], raw: &mut RawArgs) -> Result<()> {
         if args.len() > raw.capacity() {
@@ -218,21 +218,17 @@ impl<'a> Lowering<'a, '_> {
 
     #[inline(never)]
     fn tensor_list(&mut self, tensors: &'a [Tensor], writes: bool) -> Result<*mut c_void> {
-        let first = self.descriptors.0.len();
         let elements = tensors
             .iter()
             .map(|tensor| Ok(self.tensor(tensor, writes)?.cast_const().cast()));
         let elements: SmallVec<[_; INLINE]> = elements.collect::<Result<_>>()?;
         let create = self.stream.cann.functions().aclCreateTensorList;
-        let list = self.array(
+        self.list(
             "aclCreateTensorList",
             create,
             &elements,
             Descriptor::TensorList,
-        )?;
-        // The list now owns its elements, and destroys them with itself.
-        self.descriptors.0.drain(first..first + tensors.len());
-        Ok(list)
+        )
     }
 
     #[inline(never)]
@@ -255,18 +251,29 @@ impl<'a> Lowering<'a, '_> {
             Scalars::Floats(list) => list.iter().copied().map(Scalar::Float).collect(),
             Scalars::Bools(list) => list.iter().copied().map(Scalar::Bool).collect(),
         };
-        let first = self.descriptors.0.len();
+
         let elements = (scalars.iter()).map(|&scalar| Ok(self.scalar(scalar)?.cast_const().cast()));
         let elements: SmallVec<[_; INLINE]> = elements.collect::<Result<_>>()?;
         let create = self.stream.cann.functions().aclCreateScalarList;
-        let list = self.array(
+        self.list(
             "aclCreateScalarList",
             create,
             &elements,
             Descriptor::ScalarList,
-        )?;
-        // The list now owns its elements, and destroys them with itself.
-        self.descriptors.0.drain(first..first + scalars.len());
+        )
+    }
+
+    /// A list of the latest descriptors, which it then owns and destroys with itself.
+    fn list<T, D>(
+        &mut self,
+        call: &str,
+        create: unsafe extern "C" fn(*const T, u64) -> *mut D,
+        elements: &[T],
+        kind: fn(*mut D) -> Descriptor,
+    ) -> Result<*mut c_void> {
+        let end = self.descriptors.0.len();
+        let list = self.array(call, create, elements, kind)?;
+        self.descriptors.0.drain(end - elements.len()..end);
         Ok(list)
     }
 

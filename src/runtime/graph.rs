@@ -81,7 +81,7 @@ impl CapturedGraph {
         // SAFETY: the stream is capturing, and the call writes only to `handle`.
         let ended = unsafe { acl!(side.cann, aclmdlRICaptureEnd(side.handle, &mut self.handle)) };
         // Most failures end the capture too.
-        self.is_capturing = ended.is_err() && side.says_it_is_capturing().unwrap_or(false);
+        self.is_capturing = ended.is_err() && side.query_capture_status().unwrap_or(false);
         ended
     }
 
@@ -114,8 +114,7 @@ impl CapturedGraph {
         let _context = side.enter()?;
         side.wait_for(&self.last_replay)?;
         // SAFETY: only this graph uses the stream and the workspace, and its tasks run in turn.
-        let queued = side.enqueue(&[], |_, _| unsafe { update.queue(side, workspace) });
-        queued?;
+        side.enqueue(&[], |_, _| unsafe { update.queue(side, workspace) })?;
         home.wait_for(&Use {
             stream: side.clone(),
             position: side.queued.load(Ordering::Acquire),

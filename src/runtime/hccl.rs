@@ -66,7 +66,7 @@ unsafe impl Send for RawCommunicator {}
 unsafe impl Sync for RawCommunicator {}
 
 /// The arguments that every queued call of HCCL's has.
-pub(crate) struct Site<'a, const N: usize> {
+pub(crate) struct CommonArgs<'a, const N: usize> {
     pub(crate) hccl: &'a Hccl,
     pub(crate) buffers: [*mut c_void; N],
     pub(crate) communicator: sys::HcclComm,
@@ -128,7 +128,7 @@ impl RawCommunicator {
         &self,
         name: &str,
         buffers: [Buffer<'_>; N],
-        call: impl FnOnce(Site<'_, N>) -> sys::HcclResult,
+        call: impl FnOnce(CommonArgs<'_, N>) -> sys::HcclResult,
     ) -> Result<()> {
         capture::refuse("a collective")?;
         let (own, mut accesses) = (&self.stream, SmallVec::<[_; 2]>::new());
@@ -145,7 +145,7 @@ impl RawCommunicator {
         let _context = own.enter()?;
         own.enqueue(&accesses, |_, stream| {
             let _turn = lock(&own.npu.collectives);
-            let status = call(Site {
+            let status = call(CommonArgs {
                 hccl,
                 buffers: addresses,
                 communicator: self.handle,

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::arguments::{Operands, Storages, hold_storages};
+use super::descriptors::RawArgs;
 use super::phases::{Executor, ExecutorGuard};
 use super::{AclArg, DeviceMemory, EntrySymbol, capture};
 use crate::{Device, Error, Result, Tensor, sys};
@@ -33,7 +34,7 @@ pub struct Launch {
     /// Its storage is among the others.
     workspace: Option<*mut u8>,
     /// Whether its uses of memory have been noted already, as it joined the stream's queue.
-    noted: bool,
+    uses_are_noted: bool,
     /// What is queued right after it, such as the copies out of temporaries. Those have none.
     following: Vec<Launch>,
     /// For a composed operator, what queues its parts. The executor is then empty.
@@ -57,7 +58,7 @@ impl Launch {
             device: device.clone(),
             storages: Storages::new(),
             workspace: None,
-            noted: false,
+            uses_are_noted: false,
             following: Vec::new(),
             parts: None,
         }
@@ -65,10 +66,10 @@ impl Launch {
 
     /// The bytes of scratch memory that the operator needs, which may be zero.
     pub fn workspace_size(&self) -> usize {
-        self.most_demanding().workspace_size as usize
+        self.with_largest_workspace().workspace_size as usize
     }
 
-    fn most_demanding(&self) -> &Executor {
+    fn with_largest_workspace(&self) -> &Executor {
         let following = self.following.iter().map(|launch| &launch.executor);
         following.fold(&self.executor, |most, next| {
             if next.workspace_size > most.workspace_size {
@@ -161,7 +162,7 @@ impl Launch {
         if self.workspace_size() == 0 {
             return Ok(());
         }
-        self.adopt(&self.most_demanding().new_workspace(&self.device)?)
+        self.adopt(&self.with_largest_workspace().new_workspace(&self.device)?)
     }
 
     fn adopt(&mut self, workspace: &Tensor) -> Result<()> {
@@ -201,14 +202,18 @@ impl Launch {
         // What the other thread does not hold, it need not fetch from this one's cache to free.
         self.storages
             .retain(|(storage, _)| storage.device_memory().is_some_and(DeviceMemory::has_owner));
-        self.noted = true;
+        self.uses_are_noted = true;
         queue.clone().push(DetachedLaunch(self))
     }
 
     fn run(&mut self) -> Result<()> {
         let stream = self.device.require_stream()?;
         let _context = stream.enter()?;
-        let operands = Operands::of(if self.noted { &[] } else { &self.storages });
+        let operands = Operands::of(if self.uses_are_noted {
+            &[]
+        } else {
+            &self.storages
+        });
         self.executor.submit(stream, &operands, self.workspace)?;
         self.following.iter_mut().try_for_each(Self::run)
     }
@@ -293,7 +298,7 @@ impl Device {
         phase_one: sys::PhaseOne,
         args: &[AclArg<'_>],
     ) -> Result<()> {
-        // SAFETY: as the caller promises.
+        // SAFETY: `launch_by` asks the same of the prototype, the outputs and the values.
         unsafe { self.launch_by(symbol, Some(phase_one), args) }
     }
 
@@ -328,6 +333,7 @@ impl Device {
                 (phase_one, phases.phase_one),
                 args,
                 &mut operands,
+                &mut RawArgs::new(),
             )
         }?;
         let mut address = None;
@@ -351,7 +357,7 @@ impl Device {
         phase_one: sys::PhaseOne,
         args: &[AclArg<'_>],
     ) -> Result<Launch> {
-        // SAFETY: as the caller promises.
+        // SAFETY: `prepare_launch_by` asks the same of the prototype, the outputs and the values.
         unsafe { self.prepare_launch_by(symbol, Some(phase_one), args) }
     }
 
@@ -381,6 +387,7 @@ impl Device {
                 (phase_one, phases.phase_one),
                 args,
                 operands,
+                &mut RawArgs::new(),
             )
         }?;
         Ok(launch)

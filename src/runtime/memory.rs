@@ -16,10 +16,10 @@ pub(crate) struct DeviceMemory {
     /// The stream that it was made on, and returns to.
     pub(crate) home: Arc<Stream>,
     pub(super) history: History,
-    source: Backing,
+    source: Source,
 }
 
-enum Backing {
+enum Source {
     Pool(Block),
     Graph(Block, Arc<GraphMemory>),
     /// A part of the block that holds all inputs of one graph.
@@ -50,7 +50,7 @@ impl DeviceMemory {
         }
         let block = home.allocate(len)?;
         let base = ptr::with_exposed_provenance_mut(block.address);
-        Ok((Self::new(home, Backing::Pool(block)), base))
+        Ok((Self::new(home, Source::Pool(block)), base))
     }
 
     #[cold]
@@ -58,46 +58,46 @@ impl DeviceMemory {
         let block = graph.allocate(len)?;
         let base = ptr::with_exposed_provenance_mut(block.address);
         let home = graph.home.clone();
-        Ok((Self::new(&home, Backing::Graph(block, graph)), base))
+        Ok((Self::new(&home, Source::Graph(block, graph)), base))
     }
 
     /// Whether it is of a graph that has never run.
     #[inline]
     pub(super) fn awaits_replay(&self) -> bool {
-        matches!(&self.source, Backing::Graph(_, graph) if !graph.was_replayed.load(Ordering::Acquire))
+        matches!(&self.source, Source::Graph(_, graph) if !graph.was_replayed.load(Ordering::Acquire))
     }
 
     /// A part of `block`. Only the capture that is given that block may use it.
     pub(crate) fn input_in(home: &Arc<Stream>, block: &Arc<Storage>) -> Self {
-        Self::new(home, Backing::GraphInput(block.clone()))
+        Self::new(home, Source::GraphInput(block.clone()))
     }
 
     /// The block of a graph's inputs, if this is one of them.
     #[inline]
     pub(super) fn input_block(&self) -> Option<&Arc<Storage>> {
         match &self.source {
-            Backing::GraphInput(block) => Some(block),
+            Source::GraphInput(block) => Some(block),
             _ => None,
         }
     }
 
     pub(super) fn lies_in(&self, graph: &Arc<GraphMemory>) -> bool {
-        matches!(&self.source, Backing::Graph(_, own) if Arc::ptr_eq(own, graph))
+        matches!(&self.source, Source::Graph(_, own) if Arc::ptr_eq(own, graph))
     }
 
     #[inline]
     pub(crate) fn lent(home: &Arc<Stream>, loan: Loan) -> Self {
-        Self::new(home, Backing::Lent(loan))
+        Self::new(home, Source::Lent(loan))
     }
 
     /// Whether dropping this gives the memory back to someone.
     #[inline]
     pub(super) fn has_owner(&self) -> bool {
-        !matches!(self.source, Backing::Lent(Loan::Unowned))
+        !matches!(self.source, Source::Lent(Loan::Unowned))
     }
 
     #[inline]
-    fn new(home: &Arc<Stream>, source: Backing) -> Self {
+    fn new(home: &Arc<Stream>, source: Source) -> Self {
         Self {
             home: home.clone(),
             history: History::new(),
@@ -114,13 +114,13 @@ impl Drop for DeviceMemory {
             home.failure.keep(home.wait_for(other)).is_some()
                 || other.stream.wait_deferring_errors()
         });
-        match mem::replace(&mut self.source, Backing::Lent(Loan::Unowned)) {
+        match mem::replace(&mut self.source, Source::Lent(Loan::Unowned)) {
             // Another stream may still be using it, so it can never be given to anyone.
             source if !ordered => mem::forget(source),
-            Backing::Pool(block) => lock(&home.state).pool.give_back(block),
-            Backing::Graph(block, graph) => graph.give_back(block),
-            Backing::Lent(Loan::Owned(owner)) => home.retire(owner),
-            Backing::GraphInput(_) | Backing::Lent(Loan::Unowned | Loan::StreamOrdered { .. }) => {}
+            Source::Pool(block) => lock(&home.state).pool.give_back(block),
+            Source::Graph(block, graph) => graph.give_back(block),
+            Source::Lent(Loan::Owned(owner)) => home.retire(owner),
+            Source::GraphInput(_) | Source::Lent(Loan::Unowned | Loan::StreamOrdered { .. }) => {}
         }
     }
 }

@@ -6,7 +6,7 @@ use std::{mem, ptr};
 
 use super::arguments::Operands;
 use super::deferred_error::DeferredError;
-use super::descriptors::{Descriptors, Lowering, RawArgs};
+use super::descriptors::{Descriptors, Marshaller, RawArgs};
 use super::pool::Request;
 use super::{AclArg, Cann, DeviceMemory, EntrySymbol, Stream, capture};
 use crate::{DType, Device, Error, Result, Tensor, sys};
@@ -64,7 +64,7 @@ impl Executor {
         Self::new(&SYMBOL, refuse)
     }
 
-    /// Makes the descriptors, and runs the first phase.
+    /// Makes the descriptors, and runs the first phase. `raw` starts empty, and gets its arguments.
     ///
     /// # Safety
     ///
@@ -76,12 +76,12 @@ impl Executor {
         phase_one: (Option<sys::PhaseOne>, unsafe extern "C" fn()),
         args: &[AclArg<'a>],
         operands: &mut Operands<'a>,
+        raw: &mut RawArgs,
     ) -> Result<()> {
-        let mut raw = RawArgs::new();
-        self.lower((device, stream), args, operands, &mut raw)?;
+        self.lower((device, stream), args, operands, raw)?;
         stream.cann.drop_framework_cache_key();
-        // SAFETY: as the caller promises, and `raw` is `args` lowered.
-        unsafe { self.plan(&stream.cann, phase_one, args, &raw) }
+        // SAFETY: the caller promises that `args` match the prototype, and `raw` is `args` lowered.
+        unsafe { self.run_first_phase(&stream.cann, phase_one, args, raw) }
     }
 
     /// Adds `args` to `raw`, and keeps their descriptors.
@@ -93,14 +93,14 @@ impl Executor {
         operands: &mut Operands<'a>,
         raw: &mut RawArgs,
     ) -> Result<()> {
-        let mut lowering = Lowering {
+        let mut marshaller = Marshaller {
             device,
             stream,
             symbol: self.symbol,
             descriptors: &mut self.descriptors,
             operands,
         };
-        lowering.lower_all(args, raw)
+        marshaller.lower_all(args, raw)
     }
 
     /// Runs the first phase. Without an `adapter`, the variants of `args` tell the prototype.
@@ -111,7 +111,7 @@ impl Executor {
     /// the executor.
     #[inline]
     #[cfg_attr(not(feature = "libffi"), allow(unused_variables))]
-    pub(super) unsafe fn plan(
+    pub(super) unsafe fn run_first_phase(
         &mut self,
         cann: &Cann,
         (adapter, function): (Option<sys::PhaseOne>, unsafe extern "C" fn()),

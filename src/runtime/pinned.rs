@@ -8,6 +8,12 @@ use super::copy::Region;
 use super::{Event, Stream, capture};
 use crate::{Device, Error, Result, Tensor, sys};
 
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Upload,
+    Download,
+}
+
 /// Page-locked host memory for [`Device::upload`] and [`Device::download`]. It starts out zeroed,
 /// and is aligned to 64 bytes.
 ///
@@ -93,7 +99,8 @@ impl PinnedBuffer {
     }
 
     /// Queues a copy between the start of the buffer and `tensor`.
-    fn copy(&mut self, device: &Device, tensor: &Tensor, upload: bool) -> Result<()> {
+    fn copy(&mut self, device: &Device, tensor: &Tensor, direction: Direction) -> Result<()> {
+        let upload = direction == Direction::Upload;
         capture::refuse("a copy with a pinned buffer: queue it before or after the replay")?;
         let stream = device.require_stream()?;
         if !stream.shares_npu_with(&self.home) {
@@ -180,13 +187,13 @@ impl Device {
     ///
     /// It waits only if another stream is still copying with the buffer.
     pub fn upload(&self, source: &mut PinnedBuffer, target: &mut Tensor) -> Result<()> {
-        source.copy(self, target, true)
+        source.copy(self, target, Direction::Upload)
     }
 
     /// Queues a copy from a contiguous tensor on this NPU to the start of `target`.
     ///
     /// It waits only if another stream is still copying with the buffer.
     pub fn download(&self, source: &Tensor, target: &mut PinnedBuffer) -> Result<()> {
-        target.copy(self, source, false)
+        target.copy(self, source, Direction::Download)
     }
 }

@@ -106,15 +106,12 @@ impl Pool {
     pub(super) fn take_new(&mut self, address: usize, size: usize, request: Request) -> Block {
         let small = request.small;
         self.reserved += size;
-        self.cut(
-            Segment {
-                address,
-                size,
-                small,
-            }
-            .into(),
-            request,
-        )
+        let segment = Segment {
+            address,
+            size,
+            small,
+        };
+        self.cut(segment.into(), request)
     }
 
     pub(super) fn give_back(&mut self, mut block: Block) {
@@ -125,7 +122,8 @@ impl Pool {
             .filter(|before| before.precedes(&block));
         if let Some(before) = before {
             self.remove(before.address);
-            (block.address, block.size) = (before.address, before.size + block.size);
+            block.address = before.address;
+            block.size += before.size;
         }
         let after = self.free.get(&(block.address + block.size));
         if let Some(&after) = after.filter(|after| block.precedes(after)) {
@@ -206,7 +204,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn blocks_are_aligned_padded_and_apart_and_all_merge_again() {
+    fn blocks_are_aligned_padded_and_disjoint_and_all_merge_again() {
         let mut random = ChaCha8Rng::seed_from_u64(1);
         let mut pool = Pool::default();
         let mut live = Vec::<(Block, usize)>::new();
@@ -233,10 +231,10 @@ mod tests {
             let reach = block.address + len.next_multiple_of(32) + 32;
             assert_eq!(block.address % 64, 0);
             assert!(reach <= block.segment.address + block.segment.size);
-            let apart = |&(other, other_reach): &(Block, usize)| {
+            let is_disjoint = |&(other, other_reach): &(Block, usize)| {
                 other_reach <= block.address || reach <= other.address
             };
-            assert!(live.iter().all(apart));
+            assert!(live.iter().all(is_disjoint));
             live.push((block, reach));
         }
         assert_eq!(pool.reserved(), end - 64);

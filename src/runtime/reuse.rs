@@ -21,7 +21,10 @@ const GENERATION: usize = 1024;
 /// A call that takes more words to describe is planned every time.
 const MAX_WORDS: usize = 256;
 
-/// How a kept executor is told the address of a tensor argument.
+/// A key tells alignments apart up to 2 to this power.
+const MAX_ALIGNMENT_BITS: u32 = 9;
+
+/// How a cached executor is told the address of a tensor argument.
 #[derive(Clone, Copy)]
 pub(crate) enum AddressIndex {
     Input(usize),
@@ -31,21 +34,21 @@ pub(crate) enum AddressIndex {
 }
 
 /// The executors of one stream.
-pub(super) struct KeptExecutors {
+pub(super) struct ExecutorCache {
     cann: Cann,
     context: sys::aclrtContext,
     failure: Arc<DeferredError>,
     /// By the hash of their key: the recently used ones, and the others.
-    generations: Mutex<[HashMap<u64, Box<Kept>>; 2]>,
+    generations: Mutex<[HashMap<u64, Box<CachedExecutor>>; 2]>,
 }
 
 // SAFETY: only the thread that made an executor launches it, and it takes it out for that. CANN
-// lets any thread destroy it while that one lives, which `Maker` sees to.
-unsafe impl Send for KeptExecutors {}
+// lets any thread destroy it while that one lives, which `ThreadCleanup` sees to.
+unsafe impl Send for ExecutorCache {}
 // SAFETY: all that changes is under the lock.
-unsafe impl Sync for KeptExecutors {}
+unsafe impl Sync for ExecutorCache {}
 
-struct Kept {
+struct CachedExecutor {
     thread: u64,
     key: Vec<u64>,
     /// `None` if CANN has refused to repeat it.
@@ -63,7 +66,7 @@ struct Movable {
 thread_local! {
     static THREAD: Cell<u64> = const { Cell::new(0) };
     /// First used after a launch, so that it ends before what CANN keeps for the thread.
-    static MAKER: Maker = const { Maker(RefCell::new(Vec::new())) };
+    static CLEANUP: ThreadCleanup = const { ThreadCleanup(RefCell::new(Vec::new())) };
 }
 
 /// Unlike the system's number for a thread, never used again.
@@ -77,10 +80,10 @@ fn thread_id() -> u64 {
 }
 
 /// Destroys a thread's executors when it ends, since they must not outlive it.
-struct Maker(RefCell<Vec<Weak<KeptExecutors>>>);
+struct ThreadCleanup(RefCell<Vec<Weak<ExecutorCache>>>);
 
-impl Maker {
-    fn watch(&self, executors: &Arc<KeptExecutors>) {
+impl ThreadCleanup {
+    fn watch(&self, executors: &Arc<ExecutorCache>) {
         let mut watched = self.0.borrow_mut();
         if !watched
             .iter()
@@ -92,15 +95,15 @@ impl Maker {
     }
 }
 
-impl Drop for Maker {
+impl Drop for ThreadCleanup {
     fn drop(&mut self) {
         for executors in self.0.get_mut().iter().filter_map(Weak::upgrade) {
-            executors.destroy_where(|kept| kept.thread == thread_id());
+            executors.destroy_where(|cached| cached.thread == thread_id());
         }
     }
 }
 
-impl KeptExecutors {
+impl ExecutorCache {
     /// The stream calls [`clear`](Self::clear) before its context can end.
     pub(super) fn new(
         cann: &Cann,
@@ -120,15 +123,19 @@ impl KeptExecutors {
     }
 
     /// It holds the lock, so that the stream cannot end meanwhile.
-    fn destroy_where(&self, chosen: impl Fn(&Kept) -> bool) {
+    fn destroy_where(&self, chosen: impl Fn(&CachedExecutor) -> bool) {
         for generation in lock(&self.generations).iter_mut() {
-            self.destroy(generation.extract_if(|_, kept| chosen(kept)).map(|it| it.1));
+            self.destroy(
+                generation
+                    .extract_if(|_, cached| chosen(cached))
+                    .map(|it| it.1),
+            );
         }
     }
 
-    fn destroy(&self, all: impl IntoIterator<Item = Box<Kept>>) {
+    fn destroy(&self, all: impl IntoIterator<Item = Box<CachedExecutor>>) {
         let mut context = None;
-        for mut executor in all.into_iter().filter_map(|kept| kept.executor) {
+        for mut executor in all.into_iter().filter_map(|cached| cached.executor) {
             // SAFETY: there are executors only while the stream keeps the context alive.
             let enter = || unsafe { ContextGuard::enter(&self.cann, self.context) };
             context.get_or_insert_with(|| self.failure.keep(enter()));
@@ -137,19 +144,19 @@ impl KeptExecutors {
     }
 
     #[inline]
-    fn take(&self, hash: u64) -> Option<Box<Kept>> {
+    fn take(&self, hash: u64) -> Option<Box<CachedExecutor>> {
         let [recent, old] = &mut *lock(&self.generations);
         recent.remove(&hash).or_else(|| old.remove(&hash))
     }
 
     #[inline]
-    fn put(&self, hash: u64, kept: Box<Kept>) {
+    fn put(&self, hash: u64, cached: Box<CachedExecutor>) {
         let [recent, old] = &mut *lock(&self.generations);
         if recent.len() >= GENERATION {
-            self.destroy(old.drain().map(|(_, kept)| kept));
+            self.destroy(old.drain().map(|(_, cached)| cached));
             mem::swap(recent, old);
         }
-        self.destroy(recent.insert(hash, kept));
+        self.destroy(recent.insert(hash, cached));
     }
 }
 
@@ -163,7 +170,7 @@ struct Key<'a, 'b> {
 impl<'a> Key<'a, '_> {
     /// `None` if the call is too long, or is one that lowering would refuse for its memory.
     #[inline]
-    fn describe(&mut self, args: &[AclArg<'a>], indices: &[AddressIndex]) -> Option<()> {
+    fn encode(&mut self, args: &[AclArg<'a>], indices: &[AddressIndex]) -> Option<()> {
         for (arg, index) in args.iter().zip(indices) {
             // The entry point fixes the type of each argument. Only its presence can differ.
             self.word(u64::from(matches!(arg, AclArg::Null)))?;
@@ -212,7 +219,12 @@ impl<'a> Key<'a, '_> {
         let alias = earlier.position(|other| other.storage.base == storage.base);
         self.word(alias.map_or(u64::MAX, |position| position as u64))?;
         self.word(match is_movable {
-            true => storage.base.addr().trailing_zeros().min(9).into(),
+            true => storage
+                .base
+                .addr()
+                .trailing_zeros()
+                .min(MAX_ALIGNMENT_BITS)
+                .into(),
             false => storage.base.addr() as u64,
         })?;
         self.operands.add(storage, writes);
@@ -241,7 +253,7 @@ fn hash_of(words: &[u64]) -> u64 {
     words.iter().fold(0, mix)
 }
 
-impl Kept {
+impl CachedExecutor {
     /// Points the executor at the tensors of `args`, which have its key.
     #[inline]
     fn retarget(
@@ -299,7 +311,7 @@ impl Device {
         args: &[AclArg<'_>],
         indices: &[AddressIndex],
     ) -> Result<()> {
-        // SAFETY: as the caller promises.
+        // SAFETY: the caller meets the terms of `launch`, which are those of `launch_by`.
         let plan_afresh = || unsafe { self.launch_by(symbol, adapter, args) };
         let stream = self.require_stream()?;
         let is_plain = self.allocator().is_none() && !super::capture::is_active();
@@ -314,31 +326,33 @@ impl Device {
         };
         key.words.push(thread_id());
         key.words.push(std::ptr::from_ref(symbol).addr() as u64);
-        if key.describe(args, indices).is_none() {
+        if key.encode(args, indices).is_none() {
             return plan_afresh();
         }
         let words = &key.words[..];
         let hash = hash_of(words);
         let _context = stream.enter()?;
-        if let Some(mut kept) = executors.take(hash) {
-            if kept.key == words && kept.retarget(&stream.cann, args, indices).is_ok() {
-                let launched = match &mut kept.executor {
+        if let Some(mut cached) = executors.take(hash) {
+            if cached.key == words && cached.retarget(&stream.cann, args, indices).is_ok() {
+                let launched = match &mut cached.executor {
                     Some(executor) => executor.submit(stream, key.operands, None),
                     None => plan_afresh(),
                 };
                 match launched {
-                    Ok(()) => executors.put(hash, kept),
-                    Err(_) => executors.destroy([kept]),
+                    Ok(()) => executors.put(hash, cached),
+                    Err(_) => executors.destroy([cached]),
                 }
                 return launched;
             }
-            executors.destroy([kept]);
+            executors.destroy([cached]);
         }
-        // SAFETY: as the caller promises, and `_context` keeps the stream's context current.
-        let kept = unsafe { self.launch_first(stream, (symbol, adapter), (args, indices), words) }?;
-        match MAKER.try_with(|maker| maker.watch(executors)) {
-            Ok(()) => executors.put(hash, kept),
-            Err(_) => executors.destroy([kept]),
+        // SAFETY: the caller promises that `adapter`, `args` and `indices` match the operator's
+        // prototype, and `_context` keeps the stream's context current.
+        let cached =
+            unsafe { self.launch_first(stream, (symbol, adapter), (args, indices), words) }?;
+        match CLEANUP.try_with(|cleanup| cleanup.watch(executors)) {
+            Ok(()) => executors.put(hash, cached),
+            Err(_) => executors.destroy([cached]),
         }
         Ok(())
     }
@@ -353,7 +367,7 @@ impl Device {
         (symbol, adapter): (&'static EntrySymbol, Option<sys::PhaseOne>),
         (args, indices): (&[AclArg<'_>], &[AddressIndex]),
         key: &[u64],
-    ) -> Result<Box<Kept>> {
+    ) -> Result<Box<CachedExecutor>> {
         let cann = &stream.cann;
         let phases = cann.phases(symbol)?;
         let blank = || Executor::new(symbol, phases.phase_two);
@@ -361,10 +375,10 @@ impl Device {
         let executor = &mut guard.0;
         let mut operands = Operands::default();
         let mut raw = RawArgs::new();
-        executor.lower((self, stream), args, &mut operands, &mut raw)?;
-        cann.drop_framework_cache_key();
-        // SAFETY: the caller promises that `adapter` and `args` match the operator's prototype.
-        unsafe { executor.plan(cann, (adapter, phases.phase_one), args, &raw) }?;
+        let phase_one = (adapter, phases.phase_one);
+        // SAFETY: the caller promises that `adapter` and `args` match the operator's prototype, and the
+        // stream's context is current.
+        unsafe { executor.prepare((self, stream), phase_one, args, &mut operands, &mut raw) }?;
         // A refusal leaves the executor good for one launch.
         let is_repeatable = executor.make_repeatable(cann).is_ok();
         executor.submit(stream, &operands, None)?;
@@ -380,7 +394,7 @@ impl Device {
                     address,
                 })
             });
-        Ok(Box::new(Kept {
+        Ok(Box::new(CachedExecutor {
             thread: thread_id(),
             key: key.to_vec(),
             executor: is_repeatable.then(|| mem::replace(executor, blank())),

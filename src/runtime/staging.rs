@@ -11,21 +11,21 @@ const SMALLEST_BLOCK: usize = 4096;
 
 /// Pinned memory whose length is a power of two.
 #[derive(Clone, Copy)]
-struct Block {
+struct PinnedBlock {
     address: usize,
     len: usize,
 }
 
 /// A stream's blocks that no copy uses.
 #[derive(Clone, Default)]
-pub(super) struct SpareBlocks(Arc<Mutex<Vec<Block>>>);
+pub(super) struct SpareBlocks(Arc<Mutex<Vec<PinnedBlock>>>);
 
 impl SpareBlocks {
     pub(super) fn is_empty(&self) -> bool {
         lock(&self.0).is_empty()
     }
 
-    fn take(&self, len: usize) -> Option<Block> {
+    fn take(&self, len: usize) -> Option<PinnedBlock> {
         let mut spare = lock(&self.0);
         let position = spare.iter().rposition(|block| block.len == len)?;
         Some(spare.swap_remove(position))
@@ -33,7 +33,7 @@ impl SpareBlocks {
 }
 
 /// A block that becomes spare when this is dropped. It does not keep its stream alive.
-struct BlockInUse(Block, SpareBlocks);
+struct BlockInUse(PinnedBlock, SpareBlocks);
 
 impl Drop for BlockInUse {
     fn drop(&mut self) {
@@ -77,7 +77,7 @@ impl Stream {
     }
 
     /// The stream's context is current.
-    fn pinned_block(&self, least: usize) -> Result<Block> {
+    fn pinned_block(&self, least: usize) -> Result<PinnedBlock> {
         let len = least.next_power_of_two().max(SMALLEST_BLOCK);
         if let Some(block) = self.spare_blocks.take(len) {
             return Ok(block);
@@ -89,7 +89,7 @@ impl Stream {
             return Err(self.cann.failure("aclrtMallocHost", None));
         }
         let address = address.expose_provenance();
-        Ok(Block { address, len })
+        Ok(PinnedBlock { address, len })
     }
 
     /// The stream's context is current.

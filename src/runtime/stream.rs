@@ -10,7 +10,7 @@ use super::deferred_error::DeferredError;
 use super::memory::Retired;
 use super::npu::Npu;
 use super::pool::Pool;
-use super::reuse::KeptExecutors;
+use super::reuse::ExecutorCache;
 use super::staging::SpareBlocks;
 use super::{Cann, Queue, capture, lock};
 
@@ -34,7 +34,7 @@ pub(crate) struct Stream {
     pub(super) state: Mutex<StreamState>,
     pub(super) spare_blocks: SpareBlocks,
     /// A lent stream has none: its owner may change CANN's settings between calls, or shut it down.
-    pub(super) executors: Option<Arc<KeptExecutors>>,
+    pub(super) executors: Option<Arc<ExecutorCache>>,
     pub(super) failure: Arc<DeferredError>,
 }
 
@@ -90,7 +90,7 @@ impl Stream {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let failure = Arc::default();
         let executors = (owned && npu.reuses_executors)
-            .then(|| Arc::new(KeptExecutors::new(cann, context, &failure)));
+            .then(|| Arc::new(ExecutorCache::new(cann, context, &failure)));
         let stream = Arc::new(Self {
             cann: cann.clone(),
             npu: npu.clone(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::{mem, ptr, slice};
 
 use super::arguments::Operands;
-use super::descriptors::{Descriptors, Lowering, RawArgs};
+use super::descriptors::{Descriptors, Marshaller, RawArgs};
 use super::phases::{Executor, ExecutorGuard};
 use super::{AclArg, DeviceMemory, EntrySymbol, Stream};
 use crate::sys::{self, RawArg};
@@ -48,10 +48,10 @@ impl TaskGroup {
         let mut raw = RawArgs::new();
         let mut guard = ExecutorGuard(Executor::new(symbol, phases.phase_two), stream);
         let executor = &mut guard.0;
-        executor.lower((device, stream), args, &mut operands, &mut raw)?;
-        cann.drop_framework_cache_key();
-        // SAFETY: the caller promises that `adapter` and `args` match the operator's prototype.
-        unsafe { executor.plan(cann, (adapter, phases.phase_one), args, &raw) }?;
+        let phase_one = (adapter, phases.phase_one);
+        // SAFETY: the caller promises that `adapter` and `args` match the operator's prototype, and the
+        // stream's context is current.
+        unsafe { executor.prepare((device, stream), phase_one, args, &mut operands, &mut raw) }?;
         let size = executor.workspace_size as usize;
         let (_workspace, address) = DeviceMemory::allocate(stream, size)?;
         let mut handle = ptr::null_mut();
@@ -146,14 +146,14 @@ impl Update {
                         raw.push(*made);
                         continue;
                     }
-                    let mut lowering = Lowering {
+                    let mut marshaller = Marshaller {
                         device,
                         stream,
                         symbol: group.symbol,
                         descriptors: &mut self.descriptors,
                         operands,
                     };
-                    lowering.lower_all(only, &mut raw)?;
+                    marshaller.lower_all(only, &mut raw)?;
                     self.lists.push((values.to_vec(), raw[position]));
                 }
                 _ => executor.lower((device, stream), only, operands, &mut raw)?,
@@ -161,7 +161,9 @@ impl Update {
         }
         // SAFETY: the caller promises that `args` match the prototype, and `with` keeps the
         // context current.
-        unsafe { executor.plan(&stream.cann, (group.adapter, phases.phase_one), args, &raw) }
+        unsafe {
+            executor.run_first_phase(&stream.cann, (group.adapter, phases.phase_one), args, &raw)
+        }
     }
 
     pub(super) fn workspace_size(&self) -> usize {
