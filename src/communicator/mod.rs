@@ -46,6 +46,11 @@ use crate::{DType, Device, Error, Result, Tensor};
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+///
+/// A collective that refuses its arguments gives [`Error::InvalidCollective`], and queues nothing.
+/// The other ranks are not told.
 pub struct Communicator {
     raw: RawCommunicator,
     device: Device,
@@ -55,6 +60,11 @@ pub struct Communicator {
 
 impl Communicator {
     /// A rank for each of `devices`, in their order. They are distinct NPUs of one CANN.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotAnNpu`]; [`Error::InvalidCollective`] if the devices are not such; and
+    /// [`Error::MissingSymbol`] if this CANN has no HCCL.
     pub fn for_devices(devices: &[Device]) -> Result<Vec<Self>> {
         let invalid = |reason| Error::collective("Communicator::for_devices", reason);
         let streams = devices.iter().map(Device::require_stream);
@@ -87,6 +97,11 @@ impl Communicator {
 
     /// Joins as `rank` of `size`, which may be in other processes. It waits for all of them, for as
     /// long as `HCCL_CONNECT_TIMEOUT` allows.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidCollective`] unless `rank` is below `size`, and [`Error::Acl`] if the others
+    /// do not come.
     pub fn join(device: &Device, root: &RootInfo, rank: usize, size: usize) -> Result<Self> {
         let invalid = |reason| Error::collective("Communicator::join", reason);
         let count =

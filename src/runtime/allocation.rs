@@ -156,6 +156,10 @@ fn is_exhaustion(error: &Error) -> bool {
 impl Device {
     /// Gives the memory that the pools of this NPU have cached back to the runtime, and destroys
     /// the executors that its streams keep. It waits for each stream that has such memory.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotAnNpu`], on any other device.
     pub fn empty_cache(&self) -> Result<()> {
         let npu = &self.require_stream()?.npu;
         capture::refuse("`empty_cache`, which waits for the device")?;
@@ -166,6 +170,10 @@ impl Device {
     }
 
     /// How much memory this NPU has, and how much of it this library holds.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotAnNpu`], on any other device.
     pub fn memory_stats(&self) -> Result<MemoryStats> {
         let stream = self.require_stream()?;
         let mut in_use = 0;

@@ -30,6 +30,10 @@ pub(super) struct Loaded {
 impl Cann {
     /// The CANN that the environment names, as [`SearchPaths::from_env`] reads it. Once it has
     /// been found, every call gives the same one.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::CannNotFound`], which lists the places that were tried.
     pub fn load() -> Result<Self> {
         static INSTALLED: OnceLock<Cann> = OnceLock::new();
         if let Some(cann) = INSTALLED.get() {
@@ -40,11 +44,19 @@ impl Cann {
     }
 
     /// The CANN at `paths`. Its devices share no tensors with those of another `Cann`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::CannNotFound`], or [`Error::MissingSymbol`] if its runtime lacks a function.
     pub fn load_from(paths: &SearchPaths) -> Result<Self> {
         Self::from_resolver(Toolkit::load(paths)?)
     }
 
     /// The CANN whose functions `resolver` supplies.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MissingSymbol`], if it lacks a function of the runtime.
     pub fn from_resolver(resolver: impl Resolver + 'static) -> Result<Self> {
         Ok(Self(Arc::new(Loaded {
             functions: Functions::resolve(&resolver)?,
@@ -70,6 +82,10 @@ impl Cann {
 
     /// The library that has HCCL's collectives, or why a [`Communicator`](crate::Communicator) cannot
     /// be made. HCCL is loaded only once this or a communicator needs it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MissingSymbol`], which lists the libraries that were searched.
     pub fn hccl_library(&self) -> Result<&str> {
         Ok(&self.hccl()?.library)
     }
@@ -132,6 +148,11 @@ impl Cann {
     }
 
     /// A new stream on the NPU with this index.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchDevice`], or [`Error::InvalidVariable`] if an `ASCEND_OPS_*` variable has a
+    /// value that means nothing.
     pub fn device(&self, index: usize) -> Result<Device> {
         let count = self.device_count()?;
         if index >= count {

@@ -67,6 +67,17 @@ impl RawEvent {
 }
 
 /// A point in a stream's work, from [`Device::record_event`].
+///
+/// ```
+/// use ascend_ops::Tensor;
+///
+/// let npu = ascend_ops_emulator::open_device("emulator")?;
+/// let y = Tensor::from_slice(&npu, &[1.0f32, 4.0], &[2])?.sqrt()?;
+/// let done = npu.record_event()?;
+/// done.synchronize()?;
+/// assert!(done.is_complete()?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Event {
     raw: RawEvent,
     pub(super) stream: Arc<Stream>,
@@ -102,6 +113,10 @@ impl Event {
 
     /// The device's time from `start`, an earlier event of the same stream, to this one. It waits
     /// for both.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::WrongDevice`], if `start` is of another stream.
     pub fn elapsed_since(&self, start: &Event) -> Result<Duration> {
         if !Arc::ptr_eq(&self.stream, &start.stream) {
             return Err(Error::WrongDevice {
@@ -161,6 +176,11 @@ impl fmt::Debug for Event {
 
 impl Device {
     /// An event after the work queued on this NPU stream so far.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotAnNpu`], or [`Error::NotCapturable`] inside the closure of a
+    /// [`Graph`](crate::Graph).
     pub fn record_event(&self) -> Result<Event> {
         capture::refuse(IN_A_GRAPH)?;
         let flags = sys::ACL_EVENT_SYNC | sys::ACL_EVENT_TIME_LINE;
@@ -174,6 +194,11 @@ impl Device {
     ///
     /// Tensors need no events to be safe. But a stream that meets a tensor without one waits for
     /// all that the other stream has queued, whereas after an event it waits for nothing more.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`record_event`](Self::record_event), and [`Error::WrongDevice`] for an event of
+    /// another NPU.
     pub fn wait_event(&self, event: &Event) -> Result<()> {
         capture::refuse(IN_A_GRAPH)?;
         let stream = self.require_stream()?;

@@ -22,6 +22,10 @@ pub struct RootInfo(Box<[u8; ROOT_INFO_BYTES]>);
 
 impl RootInfo {
     /// A meeting place at `device`. This process must live until all ranks have joined.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotAnNpu`], or [`Error::MissingSymbol`] if this CANN has no HCCL.
     pub fn new(device: &Device) -> Result<Self> {
         let stream = device.require_stream()?;
         let hccl = stream.cann.hccl()?;
@@ -39,6 +43,10 @@ impl RootInfo {
     }
 
     /// From the [bytes](Self::as_bytes) of another process.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidCollective`], if they have another length.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let whole = bytes.try_into().map_err(|_| {
             let reason = format!("expected {ROOT_INFO_BYTES} bytes, got {}", bytes.len());

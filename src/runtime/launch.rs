@@ -101,6 +101,10 @@ impl Launch {
 
     /// Queues the operator with the caller's workspace: a contiguous tensor of at least
     /// [`workspace_size`](Self::workspace_size) bytes, aligned to 64, whose storage no argument uses.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidLaunch`], if the workspace is not such a tensor.
     pub fn submit_with(mut self, workspace: &mut Tensor) -> Result<()> {
         if self.workspace_size() > 0 {
             self.adopt(workspace)?;
@@ -109,6 +113,10 @@ impl Launch {
     }
 
     /// Takes the workspace now, and lets another thread submit the launch.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidLaunch`], for a composed operator.
     ///
     /// # Safety
     ///
@@ -286,6 +294,12 @@ impl Device {
     /// assert_eq!(y.to_vec::<f32>()?, [1.5, 2.0]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MissingSymbol`] if this CANN lacks the operator, [`Error::WrongDevice`],
+    /// [`Error::InvalidLaunch`] for an argument that CANN cannot be given, and [`Error::Acl`] if
+    /// either phase refuses.
     ///
     /// # Safety
     ///

@@ -50,6 +50,10 @@ unsafe impl Sync for PinnedBuffer {}
 
 impl PinnedBuffer {
     /// `len` zero bytes, for copies with any stream of this NPU.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotAnNpu`], on any other device.
     pub fn new(device: &Device, len: usize) -> Result<Self> {
         let home = device.require_stream()?;
         let _context = home.enter()?;
@@ -186,6 +190,24 @@ impl Device {
     /// Queues a copy from the start of `source` to a contiguous tensor on this NPU.
     ///
     /// It waits only if another stream is still copying with the buffer.
+    ///
+    /// ```
+    /// use ascend_ops::runtime::PinnedBuffer;
+    /// use ascend_ops::{DType, Tensor};
+    ///
+    /// let npu = ascend_ops_emulator::open_device("emulator")?;
+    /// let mut x = Tensor::zeros(&npu, DType::U8, &[3])?;
+    /// let mut buffer = PinnedBuffer::new(&npu, 3)?;
+    /// buffer.bytes()?.copy_from_slice(&[1, 2, 3]);
+    /// npu.upload(&mut buffer, &mut x)?;
+    /// assert_eq!(x.to_vec::<u8>()?, [1, 2, 3]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidLayout`] if the tensor is strided or longer than the buffer,
+    /// [`Error::WrongDevice`], or [`Error::ReadOnly`].
     pub fn upload(&self, source: &mut PinnedBuffer, target: &mut Tensor) -> Result<()> {
         source.copy(self, target, Direction::Upload)
     }
@@ -193,6 +215,11 @@ impl Device {
     /// Queues a copy from a contiguous tensor on this NPU to the start of `target`.
     ///
     /// It waits only if another stream is still copying with the buffer.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidLayout`] if the tensor is strided or longer than the buffer, or
+    /// [`Error::WrongDevice`].
     pub fn download(&self, source: &Tensor, target: &mut PinnedBuffer) -> Result<()> {
         target.copy(self, source, Direction::Download)
     }

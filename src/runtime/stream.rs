@@ -210,11 +210,19 @@ impl Drop for Stream {
 
 impl Device {
     /// A new stream on the NPU with this index, from the CANN that [`Cann::load`] finds.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Cann::load`] and [`Cann::device`].
     pub fn npu(index: usize) -> Result<Self> {
         Cann::load()?.device(index)
     }
 
     /// Another stream on the same NPU, which takes its memory from a pool of its own.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotAnNpu`](crate::Error::NotAnNpu), on any other device.
     pub fn new_stream(&self) -> Result<Self> {
         let stream = self.require_stream()?;
         let stream = Stream::create(&stream.cann, stream.npu.clone())?;

@@ -89,6 +89,10 @@ impl Tensor {
     /// assert_eq!(x.matmul(&weight.t()?)?.to_f64()?, [21.0, 43.0]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidLayout`], unless it has at least two axes and elements of 1 to 4 bytes.
     pub fn to_nz(&self) -> Result<Self> {
         if self.is_nz {
             return Ok(self.clone());
