@@ -124,7 +124,8 @@ impl<'a, T, const TENSORS: usize, const LISTS: usize> Graph<'a, T, TENSORS, LIST
     fn require_fit(&self, tensors: &[&Tensor], lists: &[&[i64]]) -> Result<()> {
         let refuse = |reason| Err(Error::NotReplayable { reason });
         for (index, (tensor, &(dtype, shape))) in tensors.iter().zip(&self.tensors).enumerate() {
-            let (new_dtype, new_shape) = (tensor.dtype(), *tensor.layout().shape());
+            let new_dtype = tensor.dtype();
+            let new_shape = *tensor.layout().shape();
             if (new_dtype, new_shape) != (dtype, shape) {
                 return refuse(format!(
                     "tensor {index} was captured as {dtype}{shape}, got {new_dtype}{new_shape}"

@@ -87,7 +87,8 @@ fn mhc_pre_carries_the_token_split_one_axis_later_in_its_saved_steps() {
     for (name, count) in PRE.into_iter().zip([8, 9]) {
         for tokens in ["a", "ba", "a b", "- ab", "- -"] {
             let per_token = format!("{tokens} -");
-            let (sums, matrices) = (format!("- {tokens} -"), format!("- {tokens} - -"));
+            let sums = format!("- {tokens} -");
+            let matrices = format!("- {tokens} - -");
             let mut expected = vec![per_token.as_str(); 6];
             expected.extend([&sums, &matrices, &matrices].map(String::as_str));
             pre(name, [&format!("{tokens} - -"), "- -", "-", "-"]).gives(&expected[..count]);
@@ -126,7 +127,8 @@ fn a_refusal_is_typed() {
 
 #[test]
 fn masked_outputs_are_replicated() {
-    let (x, gamma) = (meta(&[5, 8]), meta(&[8]));
+    let x = meta(&[5, 8]);
+    let gamma = meta(&[8]);
     let call = |mask: &'static [bool]| {
         let call = Call::new(
             "add_rms_norm_dynamic_quant",
@@ -152,7 +154,8 @@ fn masked_outputs_are_replicated() {
 
 #[test]
 fn shapes_are_checked_when_they_are_given() {
-    let (x, gamma) = (meta(&[5, 8]), meta(&[7]));
+    let x = meta(&[5, 8]);
+    let gamma = meta(&[7]);
     let call = Call::new("rms_norm", &[("self", "a -")]).with("self", &x);
     call.is_refused("`gamma` is required");
     call.with("gamma", &gamma).is_refused("must have shape");
@@ -205,13 +208,15 @@ fn an_argument_can_choose_the_axes_or_forbid_a_split() {
 
 #[test]
 fn a_plan_keeps_the_larger_split_unless_the_other_is_changed_in_place() {
-    let (x, gamma) = (meta(&[6, 8]), meta(&[8]));
+    let x = meta(&[6, 8]);
+    let gamma = meta(&[8]);
     let mut norm = Call::new("rms_norm", &[("self", "a b"), ("gamma", "-")]);
     norm.layouts[1].1 = summed("-", "a");
     let norm = norm.with("self", &x).with("gamma", &gamma);
     assert_eq!(norm.planned_inputs(), [layout("a -"), layout("-")]);
 
-    let (cache, updates) = (meta(&[2, 8]), meta(&[9, 8]));
+    let cache = meta(&[2, 8]);
+    let updates = meta(&[9, 8]);
     let indices = Tensor::meta(DType::I64, &[9, 1]).unwrap();
     let write = Call::new("scatter_nd_update", &[("updates", "- a")]);
     let write = write
@@ -263,7 +268,8 @@ fn ragged(units: &[u64]) -> [Option<Layout>; 1] {
 
 #[test]
 fn repeating_by_an_integer() {
-    let (even, uneven) = (meta(&[4, 2]), meta(&[5, 2]));
+    let even = meta(&[4, 2]);
+    let uneven = meta(&[5, 2]);
     let twice = |words| Call::new("repeat_interleave_int", &[("self", words)]).with("repeats", 2);
     twice("a -").with("dim", -1).gives(&["a -"]);
     twice("- -").gives(&["-"]);
@@ -318,8 +324,11 @@ fn repeating_by_a_tensor() {
 #[test]
 fn a_quantised_product_splits_its_batch_where_an_operand_has_it() {
     let matrix = |shape: &[usize]| Tensor::meta(DType::I8, shape).unwrap();
-    let (x1, scale, tokens) = (matrix(&[4, 1, 5, 8]), meta(&[3]), meta(&[5]));
-    let (shared, stacked) = (matrix(&[6, 8, 3]), matrix(&[4, 6, 8, 3]));
+    let x1 = matrix(&[4, 1, 5, 8]);
+    let scale = meta(&[3]);
+    let tokens = meta(&[5]);
+    let shared = matrix(&[6, 8, 3]);
+    let stacked = matrix(&[4, 6, 8, 3]);
     let call = |left, x2, right| {
         Call::new("quant_matmul", &[("x1", left), ("x2", right)])
             .with("x1", &x1)

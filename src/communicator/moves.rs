@@ -22,7 +22,8 @@ impl Communicator {
     /// Every rank's `x`, as `[size, ...]`.
     pub fn all_gather(&self, x: &Tensor) -> Result<Tensor> {
         let (count, dtype) = moved("all_gather", x.dtype(), x.numel())?;
-        let (x, shape) = (self.input(x)?, [&[self.size], x.shape()].concat());
+        let shape = [&[self.size], x.shape()].concat();
+        let x = self.input(x)?;
         // SAFETY: the input has `count` elements, and the output as many for each rank.
         self.output(x.dtype(), &shape, |y| unsafe {
             hccl!(
@@ -36,10 +37,8 @@ impl Communicator {
     /// From the `[size, ...]` of the rank `root`, `parts[rank]`. On the other ranks `parts` only
     /// gives the dtype and the shape, and may be a [meta](Tensor::meta) tensor.
     pub fn scatter(&self, parts: &Tensor, root: usize) -> Result<Tensor> {
-        let (from, shape) = (
-            self.peer("scatter", root)?,
-            self.part_shape("scatter", parts)?,
-        );
+        let from = self.peer("scatter", root)?;
+        let shape = self.part_shape("scatter", parts)?;
         let (count, dtype) = moved("scatter", parts.dtype(), parts.numel() / self.size)?;
         let source = (self.rank == root).then(|| self.input(parts)).transpose()?;
         self.output(parts.dtype(), shape, |y| {

@@ -13,7 +13,8 @@ impl Communicator {
     /// The elementwise reduction of every rank's `x`.
     pub fn all_reduce(&self, x: &Tensor, reduction: Reduction) -> Result<Tensor> {
         let (dtype, op) = reduced("all_reduce", x.dtype(), reduction)?;
-        let (x, count) = (self.input(x)?, x.numel() as u64);
+        let count = x.numel() as u64;
+        let x = self.input(x)?;
         // SAFETY: both have `count` elements.
         let y = self.output(x.dtype(), x.shape(), |y| unsafe {
             hccl!(
@@ -29,7 +30,8 @@ impl Communicator {
     pub fn reduce(&self, x: &Tensor, reduction: Reduction, root: usize) -> Result<Option<Tensor>> {
         let (dtype, op) = reduced("reduce", x.dtype(), reduction)?;
         let to = self.peer("reduce", root)?;
-        let (x, count) = (self.input(x)?, x.numel() as u64);
+        let count = x.numel() as u64;
+        let x = self.input(x)?;
         // HCCL wants an output on every rank.
         // SAFETY: both have `count` elements.
         let y = self.output(x.dtype(), x.shape(), |y| unsafe {
@@ -48,7 +50,8 @@ impl Communicator {
     pub fn reduce_scatter(&self, parts: &Tensor, reduction: Reduction) -> Result<Tensor> {
         let (dtype, op) = reduced("reduce_scatter", parts.dtype(), reduction)?;
         let shape = self.part_shape("reduce_scatter", parts)?;
-        let (x, count) = (self.input(parts)?, (parts.numel() / self.size) as u64);
+        let x = self.input(parts)?;
+        let count = (parts.numel() / self.size) as u64;
         // SAFETY: the output has `count` elements, and the input as many for each rank.
         let y = self.output(x.dtype(), shape, |y| unsafe {
             hccl!(

@@ -43,7 +43,9 @@ impl Communicator {
 
         let parts = |rows: &[usize], whole: &Tensor| {
             let width = whole.numel().checked_div(whole.shape()[0]).unwrap_or(0);
-            let (mut counts, mut starts, mut end) = (Vec::new(), Vec::new(), 0);
+            let mut counts = Vec::new();
+            let mut starts = Vec::new();
+            let mut end = 0;
             for rows in rows {
                 let (count, _) = moved(OPERATION, x.dtype(), rows * width)?;
                 counts.push(count);
@@ -56,10 +58,8 @@ impl Communicator {
         let [[sent, sent_at], [received, received_at]] =
             (lists.each_ref()).map(|side| side.each_ref().map(|list| list.as_ptr().cast()));
         let (_, dtype) = moved(OPERATION, x.dtype(), 0)?;
-        let (from, to) = (
-            self.with_address(self.input(x)?)?,
-            self.with_address(y.clone())?,
-        );
+        let from = self.with_address(self.input(x)?)?;
+        let to = self.with_address(y.clone())?;
         // SAFETY: each list has an entry for each rank, and its parts add up to its tensor. HCCL has
         // read the lists when it returns.
         unsafe {
@@ -87,7 +87,8 @@ impl Communicator {
             return Err(Error::collective("resplit", reason));
         }
         let splits = source.all_to_all_splits(target, shape, self.rank)?;
-        let (held, given) = (splits.input_splits.iter().sum::<u64>(), local.numel());
+        let held = splits.input_splits.iter().sum::<u64>();
+        let given = local.numel();
         if held != given as u64 {
             let rank = self.rank;
             let reason = format!(

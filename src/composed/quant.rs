@@ -51,7 +51,8 @@ fn quantise(device: &Device, values: &Tensor, y: Tensor, scale: Tensor) -> Resul
 /// Whole numbers from -8 to 7 as int4, eight to an `i32`.
 fn packed(steps: &Tensor) -> Result<Tensor> {
     let pairs = steps.view(&[steps.numel() / 2, 2])?;
-    let (low, high) = (pairs.select(1, 0)?, pairs.select(1, 1)?);
+    let low = pairs.select(1, 0)?;
+    let high = pairs.select(1, 1)?;
     // In two's complement a negative low half is 16 more, and the high half gives the byte its sign.
     let sixteens = (high + low.lt(0.0)?)?;
     let bytes = ((sixteens * 16.0)? + low)?;

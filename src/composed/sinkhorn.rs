@@ -37,7 +37,8 @@ pub(super) fn sinkhorn(
     let softmax = (exponentials / &row_sums)?;
     let mut matrix = (&softmax + eps)?;
     let mut sums = (row_sums + eps)?;
-    let (mut unsaved_sums, mut unsaved_matrices) = (Vec::new(), Vec::new());
+    let mut unsaved_sums = Vec::new();
+    let mut unsaved_matrices = Vec::new();
     let steps = 2 * iterations;
     for step in 0..steps {
         if step > 0 {
@@ -129,7 +130,8 @@ pub(crate) fn mhc_sinkhorn_backward(call: ops::mhc_sinkhorn_backward::Composed<'
     let [tokens, n, _] = tokens_and_matrix(call.grad_y);
     let saved = unpadded(call.norm, call.sum, tokens, n)?;
     // CANN would copy each strided slice by itself.
-    let (sums, matrices) = (saved.sums.contiguous()?, saved.matrices.contiguous()?);
+    let sums = saved.sums.contiguous()?;
+    let matrices = saved.matrices.contiguous()?;
     let grad = call.grad_y.reshape(&[tokens, n, n])?;
     let matrix_of = |step| matrices.select(0, step);
     store(

@@ -154,9 +154,10 @@ impl<'a> SuiteBuilder<'a> {
             factors.sample(sizes[levels[0]], &levels[1..])
         };
         let is_legal = |levels: &[usize]| self.accepts(&sample(&self.factors, levels)).is_ok();
-        let combinations = match self.is_sparse() {
-            true => sparse(&levels, is_legal),
-            false => covering(&levels, is_legal),
+        let combinations = if self.is_sparse() {
+            sparse(&levels, is_legal)
+        } else {
+            covering(&levels, is_legal)
         };
         for chosen in combinations {
             let sample = sample(&self.factors, &chosen);

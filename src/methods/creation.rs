@@ -24,7 +24,8 @@ impl Tensor {
 
     /// The numbers of `range`, as `i64`.
     pub fn arange(device: &Device, range: Range<i64>) -> Result<Self> {
-        let (start, end) = (range.start.into(), range.end.into());
+        let start = range.start.into();
+        let end = range.end.into();
         Ok(aten::arange::call(device, start, end, &Default::default())?.out)
     }
 

@@ -59,7 +59,8 @@ impl ExpertGroups {
         if matches!(*rows.shape(), [count, _] if count == self.rows) {
             return Ok(());
         }
-        let (expected, actual) = (self.rows, rows.layout().shape());
+        let expected = self.rows;
+        let actual = rows.layout().shape();
         let problem = format!("expected a row for each of the {expected} choices, got {actual}");
         Err(OpError::rule(operator, problem))
     }

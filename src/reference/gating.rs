@@ -21,7 +21,8 @@ fn ranking(scores: &[f64]) -> Vec<usize> {
 }
 
 pub(crate) fn moe_gating_top_k(mut call: ops::moe_gating_top_k::Call<'_>) -> Result<()> {
-    let (experts, k) = (call.x.shape()[1], call.k as usize);
+    let experts = call.x.shape()[1];
+    let k = call.k as usize;
     let members = experts / call.group_count as usize;
     let bias = call
         .bias
@@ -60,12 +61,11 @@ pub(crate) fn moe_gating_top_k(mut call: ops::moe_gating_top_k::Call<'_>) -> Res
 pub(crate) fn moe_gating_top_k_backward(
     mut call: ops::moe_gating_top_k_backward::Call<'_>,
 ) -> Result<()> {
-    let (experts, k) = (call.x_norm.shape()[1], call.grad_y.shape()[1]);
+    let experts = call.x_norm.shape()[1];
+    let k = call.grad_y.shape()[1];
     for token in 0..call.x_norm.shape()[0] {
-        let (p, chosen) = (
-            call.x_norm.row(token, experts),
-            call.expertIdx.row(token, k),
-        );
+        let p = call.x_norm.row(token, experts);
+        let chosen = call.expertIdx.row(token, k);
         let mut grad = call.grad_y.row(token, k);
         if (call.norm_type, call.renorm) != (0, 0) {
             let weights = chosen
@@ -94,7 +94,8 @@ pub(crate) fn moe_gating_top_k_backward(
 pub(crate) fn moe_gating_top_k_softmax(
     mut call: ops::moe_gating_top_k_softmax::Call<'_>,
 ) -> Result<()> {
-    let (experts, k) = (size_from_end(call.x.shape(), 1), call.k as usize);
+    let experts = size_from_end(call.x.shape(), 1);
+    let k = call.k as usize;
     let tokens = call.x.numel() / experts;
     for token in 0..tokens {
         let p = softmax(&call.x.row(token, experts));

@@ -8,8 +8,10 @@ pub(crate) fn quant_matmul(mut call: ops::quant_matmul::Call<'_>) -> Result<()> 
     let shape = call.out.shape();
     let (rows, columns) = matrix_shape(shape);
     let depth = size_from_end(call.x1.shape(), 1);
-    let (x1, x2) = (call.x1.slice::<i8>(), call.x2.slice::<i8>());
-    let (dtype, is_static) = (call.out.dtype(), call.pertoken_scale.is_none());
+    let x1 = call.x1.slice::<i8>();
+    let x2 = call.x2.slice::<i8>();
+    let dtype = call.out.dtype();
+    let is_static = call.pertoken_scale.is_none();
     let truncated = |bits: u32| f64::from(f32::from_bits(bits & SCALE_BITS));
     let channel_scale = |at: usize| match call.scale.dtype() {
         _ if dtype == DType::I32 => 1.0,
@@ -50,9 +52,12 @@ pub(crate) fn transpose_batchmatmul(mut call: ops::transpose_batchmatmul::Call<'
     let permuted = |index: [usize; 3], order: Option<&[i64]>| -> [usize; 3] {
         std::array::from_fn(|axis| order.map_or(index[axis], |order| index[order[axis] as usize]))
     };
-    let (batches, columns) = (call.out.shape()[1], call.out.shape()[2]);
+    let batches = call.out.shape()[1];
+    let columns = call.out.shape()[2];
     for at in 0..call.out.numel() {
-        let (row, batch, column) = (at / columns / batches, at / columns % batches, at % columns);
+        let row = at / columns / batches;
+        let batch = at / columns % batches;
+        let column = at % columns;
         let products = (0..call.input.shape()[2]).map(|k| {
             call.input.at(&permuted([batch, row, k], call.perm_x1))
                 * call.weight.at(&permuted([batch, k, column], call.perm_x2))

@@ -34,11 +34,9 @@ pub(crate) fn mhc_post(mut call: ops::mhc_post::Call<'_>) -> Result<()> {
     let (n, width) = matrix_shape(call.x.shape());
     for token in 0..call.x.numel() / (n * width) {
         let h_res = call.h_res.map(|h_res| h_res.row(token, n * n));
-        let (x, h_out, h_post) = (
-            streams(call.x, token),
-            call.h_out.row(token, width),
-            call.h_post.row(token, n),
-        );
+        let x = streams(call.x, token);
+        let h_out = call.h_out.row(token, width);
+        let h_post = call.h_post.row(token, n);
         for (target, gate) in h_post.iter().enumerate() {
             let residual = |column| {
                 mixed(&x, column, h_res.as_deref(), target, |source| {
@@ -58,8 +56,10 @@ pub(crate) fn mhc_post_backward(mut call: ops::mhc_post_backward::Call<'_>) -> R
     let (n, width) = matrix_shape(call.x.shape());
     for token in 0..call.x.numel() / (n * width) {
         let h_res = call.h_res.map(|h_res| h_res.row(token, n * n));
-        let (x, grad) = (streams(call.x, token), streams(call.grad_y, token));
-        let (h_out, h_post) = (call.h_out.row(token, width), call.h_post.row(token, n));
+        let x = streams(call.x, token);
+        let grad = streams(call.grad_y, token);
+        let h_out = call.h_out.row(token, width);
+        let h_post = call.h_post.row(token, n);
         let against = |row: &[f64]| grad.iter().map(|grad| dot(row, grad)).collect_or_unwind();
         for (source, stream) in x.iter().enumerate() {
             let grad_x = |column| {

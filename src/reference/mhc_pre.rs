@@ -179,19 +179,16 @@ impl<'a> Layer<'a> {
         let [grad_h_in, grad_h_post, grad_h_res] = grads;
         let [h_pre, hc_before_norm, inv_rms, sum_out, norm_out] = saved;
         let [mut grad_x, mut grad_phi, mut grad_alpha, mut grad_bias] = outputs;
-        let (mut phi_sum, mut alpha_sum, mut bias_sum) =
-            (zeros(self.phi.len()), [0.0; 3], zeros(self.bias.len()));
+        let mut phi_sum = zeros(self.phi.len());
+        let mut alpha_sum = [0.0; 3];
+        let mut bias_sum = zeros(self.bias.len());
         let length = n * width;
         for token in 0..self.tokens {
-            let (v, grad_in, pre) = (
-                self.x.row(token, length),
-                grad_h_in.row(token, width),
-                h_pre.row(token, n),
-            );
-            let (u, r) = (
-                hc_before_norm.row(token, self.bias.len()),
-                inv_rms.get(token),
-            );
+            let v = self.x.row(token, length);
+            let grad_in = grad_h_in.row(token, width);
+            let pre = h_pre.row(token, n);
+            let u = hc_before_norm.row(token, self.bias.len());
+            let r = inv_rms.get(token);
             let z = self.logits(&u, r);
             let slope = |gate: f64| gate * (1.0 - gate);
             let dz_pre = (0..n).map(|stream| {

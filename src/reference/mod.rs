@@ -90,7 +90,8 @@ fn split_at_axis(shape: &[usize], axis: i64) -> (usize, usize, usize) {
 
 /// Which slice of `operand` is broadcast to slice `index` of `whole`. A slice has the last `rank` axes.
 fn broadcast_index(mut index: usize, whole: &[usize], operand: &[usize], rank: usize) -> usize {
-    let (mut slice, mut stride) = (0, 1);
+    let mut slice = 0;
+    let mut stride = 1;
     for (&size, &own_size) in whole.iter().rev().zip(operand.iter().rev()).skip(rank) {
         slice += index % size % own_size * stride;
         index /= size;

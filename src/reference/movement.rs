@@ -50,16 +50,15 @@ fn repeat_slices(
 }
 
 pub(crate) fn scatter_nd_update(call: ops::scatter_nd_update::Call<'_>) -> Result<()> {
-    let (shape, strides, width) = (
-        call.self_.shape(),
-        call.self_.strides(),
-        call.self_.dtype().bytes_for(1),
-    );
+    let shape = call.self_.shape();
+    let strides = call.self_.strides();
+    let width = call.self_.dtype().bytes_for(1);
     let depth = size_from_end(call.indices.shape(), 1);
     let slice_length: usize = shape[depth..].iter().product();
     let target = call.self_.into_bytes();
     for (index, element) in call.updates.bytes().chunks(width).enumerate() {
-        let (update, mut within_slice) = (index / slice_length, index % slice_length);
+        let update = index / slice_length;
+        let mut within_slice = index % slice_length;
         if call.indices.get(update * depth) == -1.0 {
             continue;
         }
@@ -81,7 +80,8 @@ pub(crate) fn scatter_pa_kv_cache(call: ops::scatter_pa_kv_cache::Call<'_>) -> R
         let (&[_, block_size, heads, columns], strides) = (cache.shape(), cache.strides()) else {
             unreachable!("a cache has four axes")
         };
-        let (width, target) = (cache.dtype().bytes_for(1), cache.into_bytes());
+        let width = cache.dtype().bytes_for(1);
+        let target = cache.into_bytes();
         for (index, element) in tokens.bytes().chunks(width).enumerate() {
             let Ok(slot) = usize::try_from(call.slot_mapping.get(index / (heads * columns)) as i64)
             else {

@@ -40,7 +40,8 @@ pub(crate) fn rms_norm_backward(mut call: ops::rms_norm_backward::Call<'_>) -> R
     let width = gamma.len();
     let mut dgamma = zeros(width);
     for row in 0..call.rstd.numel() {
-        let (dy, rstd) = (call.dy.row(row, width), call.rstd.get(row));
+        let dy = call.dy.row(row, width);
+        let rstd = call.rstd.get(row);
         let normed: Vec<_> = call
             .self_
             .row(row, width)

@@ -41,11 +41,9 @@ fn with_rotary(mut x: Vec<f64>, shape: &[usize], tables: [Input<'_>; 2], mode: &
 /// Of each row of `width`, the last `rotary_width` elements: the even ones, then the odd ones.
 fn deinterleaved(x: &[f64], width: usize, rotary_width: usize) -> Vec<f64> {
     let source = |at: usize| {
-        let (row, half, pair) = (
-            at / rotary_width,
-            at % rotary_width / (rotary_width / 2),
-            at % (rotary_width / 2),
-        );
+        let row = at / rotary_width;
+        let half = at % rotary_width / (rotary_width / 2);
+        let pair = at % (rotary_width / 2);
         x[(row + 1) * width - rotary_width + 2 * pair + half]
     };
     (0..x.len() / width * rotary_width)
@@ -54,14 +52,16 @@ fn deinterleaved(x: &[f64], width: usize, rotary_width: usize) -> Vec<f64> {
 }
 
 pub(crate) fn rotary_mul(mut call: ops::rotary_mul::Call<'_>) -> Result<()> {
-    let (x, tables) = (call.input, [call.r1, call.r2]);
+    let x = call.input;
+    let tables = [call.r1, call.r2];
     let y = with_rotary(x.to_f64(), x.shape(), tables, call.rotary_mode);
     call.out.set_row(0, &y);
     Ok(())
 }
 
 pub(crate) fn rotary_mul_backward(mut call: ops::rotary_mul_backward::Call<'_>) -> Result<()> {
-    let (grads, input) = (call.grad.to_f64(), call.input.map(|input| input.to_f64()));
+    let grads = call.grad.to_f64();
+    let input = call.input.map(|input| input.to_f64());
     let mut grad_cos = zeros(call.r1.numel());
     let mut grad_sin = zeros(call.r2.numel());
     for [at, in_table] in pairs(call.grad.shape(), call.r1.shape(), call.rotary_mode) {
@@ -85,10 +85,12 @@ pub(crate) fn rotary_mul_backward(mut call: ops::rotary_mul_backward::Call<'_>) 
 }
 
 pub(crate) fn mrope(call: ops::mrope::Call<'_>) -> Result<()> {
-    let (mode, head_size) = (call.rotary_mode.unwrap_or("half"), call.head_size as usize);
+    let mode = call.rotary_mode.unwrap_or("half");
+    let head_size = call.head_size as usize;
     let width = call.cos_sin_cache.shape()[1];
     for (x, mut out) in [(call.query, call.query_out), (call.key, call.key_out)] {
-        let (heads, mut x) = (x.shape()[1] / head_size, x.to_f64());
+        let heads = x.shape()[1] / head_size;
+        let mut x = x.to_f64();
         for (index, head) in x.chunks_mut(head_size).enumerate() {
             let position = call.positions.get(index / heads) as usize;
             let angles = call.cos_sin_cache.row(position, width);
@@ -122,7 +124,8 @@ pub(crate) fn interleave_rope(mut call: ops::interleave_rope::Call<'_>) -> Resul
 }
 
 pub(crate) fn kv_rmsnorm_rope_cache(mut call: ops::kv_rmsnorm_rope_cache::Call<'_>) -> Result<()> {
-    let (kv, gamma) = (call.kv.to_f64(), call.gamma.to_f64());
+    let kv = call.kv.to_f64();
+    let gamma = call.gamma.to_f64();
     let width = call.kv.shape()[3];
     let mut c_kv = zeros(call.c_kv.numel());
     for (normed, row) in c_kv.chunks_mut(gamma.len()).zip(kv.chunks(width)) {
@@ -141,7 +144,9 @@ pub(crate) fn kv_rmsnorm_rope_cache(mut call: ops::kv_rmsnorm_rope_cache::Call<'
 
 /// Stores each row at its slot of a `[blocks, block_size, 1, width]` cache, unless that is -1.
 fn write_slots(cache: Mutated<'_>, slots: Input<'_>, rows: &[f64]) {
-    let (dtype, shape, strides) = (cache.dtype(), cache.shape(), cache.strides());
+    let dtype = cache.dtype();
+    let shape = cache.shape();
+    let strides = cache.strides();
     let bytes = cache.into_bytes();
     for (row, &slot) in rows.chunks(shape[3]).zip(slots.slice::<i64>()) {
         let Ok(slot) = usize::try_from(slot) else {

@@ -19,9 +19,10 @@ impl Quantiser<'_> {
     /// `value` in steps of its channel, saturated but not yet rounded.
     fn steps(self, value: f64, channel: usize) -> f64 {
         let channel = channel % self.scales.numel();
-        let scaled = match self.divides {
-            true => value / self.scales.get(channel),
-            false => value * self.scales.get(channel),
+        let scaled = if self.divides {
+            value / self.scales.get(channel)
+        } else {
+            value * self.scales.get(channel)
         };
         match scaled + self.zero_points.map_or(0.0, |zeros| zeros.get(channel)) {
             steps if steps.is_nan() => 0.0,

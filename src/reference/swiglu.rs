@@ -14,7 +14,8 @@ fn halves(shape: &[usize], dim: i64) -> impl Iterator<Item = (usize, usize)> {
 
 pub(crate) fn swiglu(mut call: ops::swiglu::Call<'_>) -> Result<()> {
     for (index, (at_a, at_b)) in halves(call.self_.shape(), call.dim).enumerate() {
-        let (a, b) = (call.self_.get(at_a), call.self_.get(at_b));
+        let a = call.self_.get(at_a);
+        let b = call.self_.get(at_b);
         call.out.set(index, a * sigmoid(a) * b);
     }
     Ok(())
@@ -22,11 +23,9 @@ pub(crate) fn swiglu(mut call: ops::swiglu::Call<'_>) -> Result<()> {
 
 pub(crate) fn swiglu_backward(mut call: ops::swiglu_backward::Call<'_>) -> Result<()> {
     for (index, (at_a, at_b)) in halves(call.self_.shape(), call.dim).enumerate() {
-        let (a, b, grad) = (
-            call.self_.get(at_a),
-            call.self_.get(at_b),
-            call.grad_output.get(index),
-        );
+        let a = call.self_.get(at_a);
+        let b = call.self_.get(at_b);
+        let grad = call.grad_output.get(index);
         let gate = sigmoid(a);
         call.grad_input
             .set(at_a, grad * (gate + gate * (1.0 - gate) * a) * b);

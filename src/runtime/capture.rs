@@ -40,9 +40,10 @@ pub(crate) fn is_active() -> bool {
 /// Fails if this thread is capturing a graph.
 #[inline]
 pub(crate) fn refuse(what: &str) -> Result<()> {
-    match is_active() {
-        true => Err(not_capturable(what)),
-        false => Ok(()),
+    if is_active() {
+        Err(not_capturable(what))
+    } else {
+        Ok(())
     }
 }
 

@@ -40,13 +40,12 @@ impl<'a> Region<'a> {
 
     /// Calls `copy` while no work on the memory is queued. `aclrtMemcpy` waits for no stream.
     fn while_idle(&self, copy: impl FnOnce(&Stream) -> Result<()>) -> Result<()> {
-        capture::refuse(match self.access.writes {
-            true => "a copy from the host, which waits for the device: make the tensor beforehand",
-            false => {
-                "a read of values on the device, which waits for it: indices must be read-only, \
+        capture::refuse(if self.access.writes {
+            "a copy from the host, which waits for the device: make the tensor beforehand"
+        } else {
+            "a read of values on the device, which waits for it: indices must be read-only, \
                  so compute them on the host and pass them as another input; \
                  only operators can read the graph's inputs"
-            }
         })?;
         let stream = &self.access.memory.home;
         let _context = stream.enter()?;

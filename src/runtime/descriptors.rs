@@ -46,7 +46,8 @@ impl Descriptors {
         let tensor = tensors
             .nth(index)
             .expect("the launch has that many tensors");
-        let (mut sizes, mut rank) = (ptr::null_mut(), 0);
+        let mut sizes = ptr::null_mut();
+        let mut rank = 0;
         // SAFETY: the descriptor is live, and the call writes an array of `rank` sizes that is then
         // ours. No C function frees it. It comes from C++'s `new[]`, which for plain integers
         // gives a block of `malloc`'s as it is.
@@ -197,7 +198,8 @@ impl<'a> Marshaller<'a, '_> {
         storage_dims: &[i64],
         storage: &Storage,
     ) -> Result<*mut c_void> {
-        let (shape, layout) = (tensor.shape(), tensor.layout());
+        let shape = tensor.shape();
+        let layout = tensor.layout();
         // SAFETY: the arrays are as long as is stated, and are copied. Sizes and strides are
         // small enough to be read as `i64`.
         let created = unsafe {

@@ -97,7 +97,8 @@ impl CapturedGraph {
     /// `update` has all the groups of this graph. If this fails, another update succeeds before
     /// the next replay.
     pub(crate) unsafe fn update(&mut self, update: &mut Update) -> Result<()> {
-        let (home, side) = (&self.memory.home, &self.side);
+        let home = &self.memory.home;
+        let side = &self.side;
         let needed = update.workspace_size();
         if needed > self.workspace.as_ref().map_or(0, |it| it.len) {
             // The need may rise with each step.
@@ -147,7 +148,8 @@ impl Drop for CapturedGraph {
             let ended = self.end();
             self.memory.home.failure.keep(ended);
         }
-        let (home, side) = (&self.memory.home, &self.side);
+        let home = &self.memory.home;
+        let side = &self.side;
         // A graph that may still be running, or being updated, is leaked.
         let is_idle = |stream: &Stream, position| {
             stream.has_finished(position) || stream.wait_deferring_errors()

@@ -139,8 +139,10 @@ impl RawCommunicator {
         call: impl FnOnce(CommonArgs<'_, N>) -> sys::HcclResult,
     ) -> Result<()> {
         capture::refuse("a collective")?;
-        let (own, mut accesses) = (&self.stream, SmallVec::<[_; 2]>::new());
-        let (hccl, device) = (own.cann.hccl()?, own.device());
+        let own = &self.stream;
+        let mut accesses = SmallVec::<[_; 2]>::new();
+        let hccl = own.cann.hccl()?;
+        let device = own.device();
         let mut addresses = [ptr::null_mut(); N];
         for (buffer, address) in buffers.iter().zip(&mut addresses) {
             let (Buffer::Read(tensor) | Buffer::Written(tensor)) = *buffer;

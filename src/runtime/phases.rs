@@ -227,9 +227,10 @@ impl Executor {
         stream: sys::aclrtStream,
         workspace: *mut u8,
     ) -> Result<()> {
-        let handle = match self.is_repeatable {
-            true => self.handle,
-            false => mem::replace(&mut self.handle, ptr::null_mut()),
+        let handle = if self.is_repeatable {
+            self.handle
+        } else {
+            mem::replace(&mut self.handle, ptr::null_mut())
         };
         // SAFETY: the executor is this operator's and is live, as are its descriptors, and the
         // release of all its memory is ordered after this work.

@@ -225,7 +225,8 @@ mod tests {
             assert_eq!(taken.map(|block| block.address), peeked);
             assert!(peeked.is_none() || pool.peek(request) != peeked);
             let block = taken.unwrap_or_else(|| {
-                (end, segments) = (end + request.whole_pages(), segments + 1);
+                end += request.whole_pages();
+                segments += 1;
                 pool.take_new(end - request.whole_pages(), request.whole_pages(), request)
             });
             let reach = block.address + len.next_multiple_of(32) + 32;

@@ -218,14 +218,15 @@ impl<'a> Key<'a, '_> {
         let mut earlier = self.operands.0.iter();
         let alias = earlier.position(|other| other.storage.base == storage.base);
         self.word(alias.map_or(u64::MAX, |position| position as u64))?;
-        self.word(match is_movable {
-            true => storage
+        self.word(if is_movable {
+            storage
                 .base
                 .addr()
                 .trailing_zeros()
                 .min(MAX_ALIGNMENT_BITS)
-                .into(),
-            false => storage.base.addr() as u64,
+                .into()
+        } else {
+            storage.base.addr() as u64
         })?;
         self.operands.add(storage, writes);
         tensor.encode_view(|numbers| {
@@ -270,7 +271,9 @@ impl CachedExecutor {
             if mem::replace(&mut movable.address, address) == address {
                 continue;
             }
-            let (handle, tensor, to) = (executor.handle, movable.descriptor, address.cast());
+            let handle = executor.handle;
+            let tensor = movable.descriptor;
+            let to = address.cast();
             // SAFETY: the executor is repeatable, and was made with this descriptor at this index.
             // The storage is as long as the one that it replaces.
             unsafe {

@@ -29,9 +29,10 @@ pub fn status_name(code: i32) -> Option<&'static str> {
 
 /// Likewise, for what the C function `call` has returned. HCCL numbers its own codes from 1.
 pub(crate) fn status_name_for(call: &str, code: i32) -> Option<&'static str> {
-    match call.starts_with("Hccl") {
-        true => name_in(HCCL_STATUS_NAMES, code),
-        false => status_name(code),
+    if call.starts_with("Hccl") {
+        name_in(HCCL_STATUS_NAMES, code)
+    } else {
+        status_name(code)
     }
 }
 

@@ -35,7 +35,8 @@ impl Tensor {
 
     /// The first phase of a copy. The two have one dtype and shape, and share no memory.
     pub(crate) fn prepare_copy_from(&self, source: &Tensor, device: &Device) -> Result<Launch> {
-        let (target, source) = (self.as_copyable()?, source.as_copyable()?);
+        let target = self.as_copyable()?;
+        let source = source.as_copyable()?;
         let args = [AclArg::Output(&target), AclArg::Input(&source)];
         // SAFETY: it takes the tensor to write, then the one to read, and honours the strides of both.
         unsafe { device.prepare_launch(&COPY, phase_one!(ptr, ptr), &args) }

@@ -162,7 +162,8 @@ impl Layout {
         let mut sizes = [0; MAX_RANK];
         let mut strides = [0; MAX_RANK];
         for (to, &from) in axes.iter().enumerate() {
-            (sizes[to], strides[to]) = (self.shape[from], self.strides[from]);
+            sizes[to] = self.shape[from];
+            strides[to] = self.strides[from];
         }
         Self::new(&sizes[..axes.len()], &strides[..axes.len()], self.offset)
     }
@@ -237,7 +238,8 @@ impl Layout {
         }
         let mut sizes = padded(&self.shape);
         let mut strides = self.strides;
-        (sizes[last], strides[last]) = (scale(sizes[last])?, 1);
+        sizes[last] = scale(sizes[last])?;
+        strides[last] = 1;
         for (stride, &size) in strides[..last].iter_mut().zip(&sizes) {
             *stride = scale(*stride).or((size == 1 || self.numel == 0).then_some(1))?;
         }

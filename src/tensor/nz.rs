@@ -31,9 +31,10 @@ impl Nz {
         };
         // CANN's own test, which also decides for a single row or column.
         let is_transposed = row_stride == 1 && column_stride == rows && layout.numel() > 1;
-        let (stored, matrix) = match is_transposed {
-            true => (swapped(layout)?, [columns, rows]),
-            false => (*layout, [rows, columns]),
+        let (stored, matrix) = if is_transposed {
+            (swapped(layout)?, [columns, rows])
+        } else {
+            (*layout, [rows, columns])
         };
         if !stored.is_contiguous() || stored.offset() != 0 {
             return Err(no_view(layout));
@@ -53,7 +54,8 @@ impl Nz {
 
     /// The storage's shape, as a descriptor states it.
     pub fn storage_dims(&self) -> ArrayVec<i64, { MAX_RANK + 2 }> {
-        let (shape, stored) = (self.upright.shape(), self.tiling.stored());
+        let shape = self.upright.shape();
+        let stored = self.tiling.stored();
         let sizes = shape[..shape.len() - 2].iter().chain(&stored[1..]);
         sizes.map(|&size| size as i64).collect()
     }
@@ -120,7 +122,9 @@ impl Tensor {
         if let Some(storage) = &self.storage {
             let needed = self.dtype.bytes_for(1).saturating_mul(nz.tiling.numel());
             if storage.len != needed {
-                let (dtype, shape, len) = (self.dtype, self.layout.shape(), storage.len);
+                let dtype = self.dtype;
+                let shape = self.layout.shape();
+                let len = storage.len;
                 return Err(refusal(format!(
                     "of {dtype}{shape} has {needed} bytes, but the storage has {len}"
                 )));
@@ -128,11 +132,13 @@ impl Tensor {
             self.addresses = storage.base.addr()..storage.base.addr() + needed;
         }
         // The strides of axes of size 1 must keep telling a transpose from its matrix.
-        self.layout = match nz.is_transposed {
-            true => swapped(&nz.upright)?,
-            false => nz.upright,
+        self.layout = if nz.is_transposed {
+            swapped(&nz.upright)?
+        } else {
+            nz.upright
         };
-        (self.is_nz, self.summary) = (true, None);
+        self.is_nz = true;
+        self.summary = None;
         Ok(self)
     }
 
@@ -154,15 +160,17 @@ impl Tensor {
         let vector = Layout::contiguous(&[nz.tiling.numel()])?;
         let storage = Self::new(self.storage.clone(), self.dtype, vector)?;
         let upright = nz.tiling.read(&storage, nz.upright.shape())?;
-        match nz.is_transposed {
-            true => upright.t(),
-            false => Ok(upright),
+        if nz.is_transposed {
+            upright.t()
+        } else {
+            Ok(upright)
         }
     }
 
     #[cold]
     pub(super) fn written_though_tiled(&self) -> Error {
-        let (dtype, shape) = (self.dtype, self.layout.shape());
+        let dtype = self.dtype;
+        let shape = self.layout.shape();
         refusal(format!("cannot be written, got {dtype}{shape}"))
     }
 }

@@ -56,7 +56,9 @@ impl Tiling {
 
     /// Each axis has its size, and that of its tiles if it is cut.
     fn new(axes: &[(usize, Option<usize>)], order: &'static [usize]) -> Self {
-        let (mut folded, mut padded, mut cut) = (Sizes::new(), Sizes::new(), Sizes::new());
+        let mut folded = Sizes::new();
+        let mut padded = Sizes::new();
+        let mut cut = Sizes::new();
         for &(size, tile) in axes {
             let step = tile.unwrap_or(1);
             folded.push(size);

@@ -73,9 +73,10 @@ impl Tensor {
 
     /// This tensor if it is plain and contiguous, or else a [copy](Self::to) that is, on its own device.
     pub fn contiguous(&self) -> Result<Self> {
-        match self.layout.is_contiguous() && !self.is_nz {
-            true => Ok(self.clone()),
-            false => self.to(&self.running_device()),
+        if self.layout.is_contiguous() && !self.is_nz {
+            Ok(self.clone())
+        } else {
+            self.to(&self.running_device())
         }
     }
 

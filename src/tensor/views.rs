@@ -124,9 +124,10 @@ impl Tensor {
 
     #[inline]
     fn viewed(&self, dtype: DType, layout: Layout) -> Result<Self> {
-        match self.is_nz {
-            true => self.view_of_tiles(dtype, layout),
-            false => Self::new(self.storage.clone(), dtype, layout),
+        if self.is_nz {
+            self.view_of_tiles(dtype, layout)
+        } else {
+            Self::new(self.storage.clone(), dtype, layout)
         }
     }
 }

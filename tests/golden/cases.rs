@@ -32,7 +32,9 @@ fn the_quantiser_gets_every_mask_with_every_set_of_optional_tensors() {
         ));
     }
     for bits in 0..8 {
-        let (first, second, beta) = (bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
+        let first = bits & 1 != 0;
+        let second = bits & 2 != 0;
+        let beta = bits & 4 != 0;
         for (mask, is_legal) in [
             ("none", first || !second),
             ("[true, true]", true),
@@ -50,7 +52,9 @@ fn the_quantiser_gets_every_mask_with_every_set_of_optional_tensors() {
 #[test]
 fn every_operator_gets_views_empty_tensors_and_refusals() {
     for op in ops::ALL {
-        let (mut strided, mut empty, mut refused) = (false, false, false);
+        let mut strided = false;
+        let mut empty = false;
+        let mut refused = false;
         for (index, case) in cases(op).iter().enumerate() {
             assert_eq!(case.id(), index + 1);
             refused |= case.refusal().is_some();

@@ -61,7 +61,8 @@ impl Call<'_> {
             }
             "npu_grouped_matmul" | "npu_grouped_matmul.List" => {
                 let dtype = |name| self.value(name).tensors().first().map(Tensor::dtype);
-                let (x, weight) = (dtype("x").unwrap(), dtype("weight").unwrap());
+                let x = dtype("x").unwrap();
+                let weight = dtype("weight").unwrap();
                 let is_weight_only = x.is_float() && !weight.is_float();
                 let names_result = !matches!(self.value("output_dtype"), Value::None);
                 (x.is_float() || names_result)

@@ -164,10 +164,8 @@ fn exact_means_every_bit() {
 
 #[test]
 fn the_vendors_standard_bounds_the_mean_and_the_largest_error() {
-    let (tolerance, t) = (
-        Standard::hardware().tolerance_without_operator(DType::F64, DType::F32),
-        2f64.powi(-13),
-    );
+    let tolerance = Standard::hardware().tolerance_without_operator(DType::F64, DType::F32);
+    let t = 2f64.powi(-13);
     let passes = |count: usize, error: f64| {
         let actual: Vec<_> = (0..100)
             .map(|at| if at < count { 1.0 + error * t } else { 1.0 })
@@ -201,10 +199,8 @@ fn a_spec_widens_the_standard_on_hardware_only() {
         )
         .passed()
     };
-    let (widened, plain) = (
-        &ops::mhc_pre_sinkhorn::OPERATOR,
-        &ops::mhc_sinkhorn::OPERATOR,
-    );
+    let widened = &ops::mhc_pre_sinkhorn::OPERATOR;
+    let plain = &ops::mhc_sinkhorn::OPERATOR;
     assert!(passes(Standard::hardware(), widened, "h_res", 1.9e-3));
     assert!(!passes(Standard::hardware(), widened, "h_res", 2.1e-3));
     assert!(!passes(Standard::hardware(), plain, "y", 1.9e-3));
@@ -214,7 +210,8 @@ fn a_spec_widens_the_standard_on_hardware_only() {
 #[test]
 fn an_error_is_found_in_any_block_of_a_long_row() {
     let tolerance = Standard::hardware().tolerance_without_operator(DType::F32, DType::F32);
-    let (shape, mut values) = ([2, 70_001], vec![1.0; 140_002]);
+    let shape = [2, 70_001];
+    let mut values = vec![1.0; 140_002];
     let expected = Values::new(DType::F32, &shape, &values);
     for at in [0, 65_535, 65_536, 70_000, 70_001, 140_001] {
         values[at] = 2.0 + at as f64;

@@ -71,7 +71,8 @@ fn reductions_combine_every_rank() {
     ];
     let term = |rank: usize, index: usize| [1.0, -1.0, 2.0, 0.0, -1.0][(rank + 2 * index) % 5];
     on_ranks(|own| {
-        let (rank, size) = (own.rank(), own.size());
+        let rank = own.rank();
+        let size = own.size();
         let terms = Vec::from_iter((0..2 * size).map(|index| term(rank, index)));
         for (reduction, fold) in folds {
             let total = |index| (0..size).map(|rank| term(rank, index)).reduce(fold);
@@ -93,7 +94,8 @@ fn reductions_combine_every_rank() {
 #[test]
 fn means_and_logical_reductions_are_made_of_others() {
     on_ranks(|own| {
-        let (npu, rank) = (own.device(), own.rank());
+        let npu = own.device();
+        let rank = own.rank();
         let x = Tensor::from_slice(npu, &[2.0 * rank as f32], &[])?;
         let mean = own.all_reduce(&x, Reduction::Avg)?;
         assert_eq!(mean.to_f64()?, [own.size() as f64 - 1.0]);
@@ -108,7 +110,8 @@ fn means_and_logical_reductions_are_made_of_others() {
 #[test]
 fn parts_reach_their_ranks() {
     on_ranks(|own| {
-        let (rank, size) = (own.rank(), own.size());
+        let rank = own.rank();
+        let size = own.size();
         let from_each = |indices: [usize; 2]| {
             Vec::from_iter((0..size).flat_map(|peer| indices.map(|index| value(peer, index))))
         };
@@ -116,7 +119,8 @@ fn parts_reach_their_ranks() {
         assert_eq!(gathered.shape(), [size, 1, 2]);
         assert_eq!(gathered.to_vec::<i32>()?, from_each([0, 1]));
 
-        let (parts, mine) = (numbered(own, &[size, 2])?, [2 * rank, 2 * rank + 1]);
+        let parts = numbered(own, &[size, 2])?;
+        let mine = [2 * rank, 2 * rank + 1];
         assert_eq!(own.all_to_all(&parts)?.to_vec::<i32>()?, from_each(mine));
         let meta = Tensor::meta(DType::I32, &[size, 2])?;
         let part = own.scatter(if rank == 1 { &parts } else { &meta }, 1)?;
@@ -151,7 +155,8 @@ fn every_dtype_travels() {
 #[test]
 fn views_and_empty_tensors_are_taken() {
     on_ranks(|own| {
-        let (x, last) = (numbered(own, &[3, 2])?, own.size() - 1);
+        let x = numbered(own, &[3, 2])?;
+        let last = own.size() - 1;
         let highest = |view: Tensor| own.all_reduce(&view, Reduction::Max)?.to_vec::<i32>();
         assert_eq!(highest(x.select(0, 2)?)?, [4, 5].map(|at| value(last, at)));
         assert_eq!(
@@ -171,8 +176,10 @@ fn views_and_empty_tensors_are_taken() {
 fn uneven_parts_are_counted_in_rows() {
     on_ranks(|own| {
         // Rank `r` gets `r` rows from each.
-        let (rank, size) = (own.rank(), own.size());
-        let (sent, before) = (Vec::from_iter(0..size), (0..rank).sum::<usize>());
+        let rank = own.rank();
+        let size = own.size();
+        let sent = Vec::from_iter(0..size);
+        let before = (0..rank).sum::<usize>();
         let x = numbered(own, &[sent.iter().sum(), 2])?;
         let y = own.all_to_all_uneven(&x, &sent, &vec![rank; size])?;
         let from = |peer| (2 * before..2 * (before + rank)).map(move |at| value(peer, at));
@@ -210,8 +217,10 @@ fn a_ragged_shard_is_split_anew_with_empty_ranks() {
 fn collectives_are_ordered_with_other_streams_and_keep_their_buffers() {
     on_ranks(|own| {
         let side = &own.device().new_stream()?;
-        let (adder, one) = (Adder::new(side)?, filled(side, 1.0)?);
-        let (mut x, mut expected) = (one.clone(), 1.0);
+        let adder = Adder::new(side)?;
+        let one = filled(side, 1.0)?;
+        let mut x = one.clone();
+        let mut expected = 1.0;
         for _ in 0..2 {
             let term = adder.add(side, &x, &one)?;
             x = own.all_reduce(&term, Reduction::Sum)?;
@@ -227,7 +236,8 @@ fn collectives_are_ordered_with_other_streams_and_keep_their_buffers() {
 #[test]
 fn ranks_join_through_the_bytes_of_a_root_info() {
     on_devices(|devices| {
-        let (root, size) = (RootInfo::new(&devices[0])?, devices.len());
+        let root = RootInfo::new(&devices[0])?;
+        let size = devices.len();
         in_threads(devices.iter().rev().enumerate().collect(), |(rank, npu)| {
             let own = Communicator::join(npu, &RootInfo::from_bytes(root.as_bytes())?, rank, size)?;
             let all = own.all_gather(&numbered(&own, &[])?)?.to_vec::<i32>()?;
@@ -256,11 +266,12 @@ fn no_collective_waits_and_a_dropped_communicator_finishes_its_calls() {
 #[test]
 fn bad_arguments_are_refused_before_hccl_sees_them() {
     with_pair(|emulator, own, other| {
-        let (npu, sum) = (own.device(), Reduction::Sum);
-        let (mut x, zeros) = (numbered(own, &[3])?, |dtype| {
-            Tensor::zeros(npu, dtype, &[3])
-        });
-        let (flags, nibbles) = (zeros(DType::Bool)?, zeros(DType::Int4)?);
+        let npu = own.device();
+        let sum = Reduction::Sum;
+        let mut x = numbered(own, &[3])?;
+        let zeros = |dtype| Tensor::zeros(npu, dtype, &[3]);
+        let flags = zeros(DType::Bool)?;
+        let nibbles = zeros(DType::Int4)?;
         let mut fixed = Tensor::read_only(npu, &[1], &[1])?;
         npu.synchronize()?;
         assert_says(other.all_gather(&x), &["on npu:0, not on npu:1"]);
@@ -343,7 +354,8 @@ fn hccls_refusals_and_faults_are_errors() {
         let product = first.all_reduce(&halves, Reduction::Prod);
         assert_says(product, &["HcclAllReduce", "HCCL_E_NOT_SUPPORT"]);
 
-        let (short, long) = (numbered(first, &[2])?, numbered(second, &[3])?);
+        let short = numbered(first, &[2])?;
+        let long = numbered(second, &[3])?;
         let sum = first.all_reduce(&short, Reduction::Sum)?;
         second.all_reduce(&long, Reduction::Sum)?;
         assert_says(sum.to_f64(), &["rank 1 calls HcclAllReduce(3 int32, sum)"]);

@@ -40,7 +40,8 @@ fn a_new_thread_can_use_and_drop_everything() {
 #[test]
 fn a_stream_is_used_and_dropped_while_another_device_is_current() {
     with_cann(Emulator::builder().devices(2), |_, cann| {
-        let (second, first) = (cann.device(1)?, cann.device(0)?);
+        let second = cann.device(1)?;
+        let first = cann.device(0)?;
         assert_eq!(Some(current_context(cann)), second.raw_context());
         assert_eq!(two_plus_three(&first)?, 5.0);
         drop(first);
@@ -53,7 +54,8 @@ fn a_stream_is_used_and_dropped_while_another_device_is_current() {
 #[test]
 fn raw_calls_without_the_right_context_are_refused() {
     with_cann(Emulator::builder().devices(2), |emulator, cann| {
-        let (_second, first) = (cann.device(1)?, cann.device(0)?);
+        let _second = cann.device(1)?;
+        let first = cann.device(0)?;
         // SAFETY: both calls are refused, so the stream lives on.
         let destroy =
             || unsafe { (cann.functions().aclrtDestroyStream)(first.raw_stream().unwrap()) };
@@ -75,8 +77,10 @@ fn raw_calls_without_the_right_context_are_refused() {
 #[test]
 fn devices_do_not_take_each_others_tensors_or_events() {
     with_cann(Emulator::builder().devices(2), |_, cann| {
-        let (first, second) = (cann.device(0)?, cann.device(1)?);
-        let (here, there) = (filled(&first, 1.0)?, filled(&second, 2.0)?);
+        let first = cann.device(0)?;
+        let second = cann.device(1)?;
+        let here = filled(&first, 1.0)?;
+        let there = filled(&second, 2.0)?;
         let adder = Adder::new(&first)?;
         assert_says(adder.add(&first, &here, &there), &["x2", "npu:0", "npu:1"]);
         assert_says(

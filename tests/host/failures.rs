@@ -12,7 +12,8 @@ use crate::rig::*;
 #[test]
 fn an_error_has_the_call_the_codes_name_and_the_vendors_message() {
     on_emulator(|emulator, npu| {
-        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
         emulator.fail_next(PHASE_ONE, sys::ACLNN_ERR_INNER_TILING_ERROR);
         assert_says(
             adder.add(npu, &one, &one),
@@ -37,8 +38,10 @@ fn an_error_has_the_call_the_codes_name_and_the_vendors_message() {
 #[test]
 fn a_failure_between_the_phases_releases_everything_once() {
     with_cann(Emulator::builder().record_calls(true), |emulator, cann| {
-        let (home, npu) = (&cann.device(0)?, &cann.device(0)?);
-        let (adder, one) = (Adder::new(home)?, filled(home, 1.0)?);
+        let home = &cann.device(0)?;
+        let npu = &cann.device(0)?;
+        let adder = Adder::new(home)?;
+        let one = filled(home, 1.0)?;
         let mut outputs = adder.outputs(home, &one)?;
         emulator.take_calls();
         emulator.fail_next("aclrtMalloc", sys::ACL_ERROR_RT_DRV_INTERNAL_ERROR);
@@ -60,7 +63,8 @@ fn a_failure_between_the_phases_releases_everything_once() {
 #[test]
 fn a_kernels_fault_comes_with_the_next_read() {
     on_emulator(|emulator, npu| {
-        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
         emulator.fault_next_kernel(sys::ACL_ERROR_RT_AICORE_EXCEPTION);
         let sum = adder.add(npu, &one, &one)?;
         assert_says(
@@ -86,8 +90,10 @@ fn a_failure_while_dropping_comes_with_the_next_synchronisation() {
 fn tour(cann: &Cann) -> Result<()> {
     let _elsewhere = cann.device(1)?;
     let npu = &cann.device(0)?;
-    let (side, start) = (&npu.new_stream()?, npu.record_event()?);
-    let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+    let side = &npu.new_stream()?;
+    let start = npu.record_event()?;
+    let adder = Adder::new(npu)?;
+    let one = filled(npu, 1.0)?;
     let (base, len) = one.as_raw().unwrap();
     let storage = RawStorage::new(base, len).with_owner(filled(side, 0.0)?);
     // SAFETY: `one` outlives the view, and nothing writes it.
@@ -129,7 +135,8 @@ pub fn fail_each_call_of(tour: fn(&Cann) -> Result<()>) -> BTreeSet<String> {
     let mut failed_functions = BTreeSet::new();
     for doomed in 0.. {
         let emulator = Emulator::builder().devices(2).build().unwrap();
-        let (failed, mut position) = (Arc::new(Mutex::new(None)), 0..);
+        let failed = Arc::new(Mutex::new(None));
+        let mut position = 0..;
         let noted = failed.clone();
         emulator.fail_when(move |call| {
             (position.next() == Some(doomed)).then(|| {

@@ -60,7 +60,8 @@ fn decode_step(device: &Device, layers: usize) -> Result<Graph<'static, Tensor, 
             for [keys, values] in &mut caches {
                 scatter_pa_kv_cache::call(&own, &row, &row, keys, values, slots, &store)?;
                 let paged = [BLOCKS, BLOCK, WIDTH];
-                let (keys, values) = (keys.view(&paged)?, values.view(&paged)?);
+                let keys = keys.view(&paged)?;
+                let values = values.view(&paged)?;
                 sum = (&sum
                     + &attention::call(&own, &query, &keys, &values, &attend)?.attention_out)?;
             }
@@ -119,7 +120,8 @@ fn a_replay_makes_four_calls_for_each_attention_and_never_waits() {
         });
         calls
     };
-    let (one, three) = (calls_of_a_replay(1), calls_of_a_replay(3));
+    let one = calls_of_a_replay(1);
+    let three = calls_of_a_replay(3);
     assert_eq!(three.len() - one.len(), 2 * 4, "{three:?}");
     let operators: Vec<_> = one
         .iter()
@@ -171,7 +173,8 @@ fn a_capture_runs_nothing_and_each_replay_runs_all() {
     everywhere(|device| {
         let total = floats(device, &[0.0])?;
         let mut step = floats(device, &[1.0])?;
-        let (mut inner, shared) = (total.clone(), step.clone());
+        let mut inner = total.clone();
+        let shared = step.clone();
         let mut graph = Graph::capture(device, [], [], move |[], []| inner.add_in_place(&shared))?;
         assert_eq!(value_of(&total)?, 0.0);
         graph.replay([], [])?;
@@ -267,7 +270,8 @@ fn other_threads_use_the_device_during_a_capture_but_not_its_tensors() {
 #[test]
 fn what_a_replay_could_not_repeat_is_a_clear_error() {
     with_cann(Emulator::builder().devices(2), |_, cann| {
-        let (npu, other) = (&cann.device(0)?, &cann.device(1)?);
+        let npu = &cann.device(0)?;
+        let other = &cann.device(1)?;
         let x = floats(npu, &[1.0, 2.0])?;
         let writable = Tensor::from_slice(npu, &[0i64], &[1])?;
         let event = npu.record_event()?;
@@ -346,7 +350,8 @@ fn an_input_must_stay_in_the_closure_and_a_list_must_reach_an_operator() {
 fn another_thread_cannot_trust_an_input_as_indices() {
     on_npu(|npu| {
         let side = npu.new_stream()?;
-        let (big, small) = (floats(npu, &[1.0, 2.0])?, floats(npu, &[3.0])?);
+        let big = floats(npu, &[1.0, 2.0])?;
+        let small = floats(npu, &[3.0])?;
         let mut graph = Graph::capture(npu, [&host(&[0i64])], [], |[ids], []| {
             let elsewhere = || side.scope(|| small.index_select(0, ids));
             let refused = thread::scope(|scope| scope.spawn(elsewhere).join().unwrap());
@@ -379,7 +384,8 @@ fn an_input_of_a_failed_capture_is_refused_by_the_next() {
             Ok(())
         });
         assert_says(failed, &["keeps or returns"]);
-        let (kept, x) = (kept.unwrap(), floats(npu, &[1.0])?);
+        let kept = kept.unwrap();
+        let x = floats(npu, &[1.0])?;
         let says = &["outside the capture that it was given to"];
         let with_a_list = Graph::capture(npu, [&host(&[0i64])], [&[0]], |[_], [axes]| {
             flip(&kept, axes)

@@ -22,7 +22,8 @@ fn allocations_of(action: impl FnOnce() -> Result<()>) -> Result<usize> {
 fn a_warm_launch_allocates_nothing() {
     with_cann(Emulator::builder().no_compute(true), |emulator, cann| {
         let npu = &cann.device(0)?;
-        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
         let mut outputs = adder.outputs(npu, &one)?;
         let mut both_forms = || {
             adder.add_into(npu, [&one, &one], &mut outputs)?;

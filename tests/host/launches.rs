@@ -20,10 +20,8 @@ fn the_raw_call_passes_scalars_arrays_and_strided_views() {
     on_npu(|npu| {
         let matrix = Tensor::from_slice(npu, &[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0], &[2, 3])?;
         let columns = matrix.transpose(0, 1)?.narrow(0, 1, 2)?;
-        let (shifted, sums) = (
-            Tensor::zeros(npu, DType::F32, &[2, 2])?,
-            Tensor::zeros(npu, DType::F32, &[2])?,
-        );
+        let shifted = Tensor::zeros(npu, DType::F32, &[2, 2])?;
+        let sums = Tensor::zeros(npu, DType::F32, &[2])?;
         let [other, alpha] = [Scalar::Float(0.25), Scalar::Int(2)].map(AclArg::Scalar);
         // SAFETY: these are the operators' prototypes, and the outputs have their shapes.
         unsafe {
@@ -78,7 +76,8 @@ fn the_raw_call_refuses_what_cann_would_misread() {
                 &[AclArg::Output(&nibbles), input],
             )
         };
-        let (host, odd) = (filled(&Device::cpu(), 1.0)?, nibbles.narrow(0, 1, 8)?);
+        let host = filled(&Device::cpu(), 1.0)?;
+        let odd = nibbles.narrow(0, 1, 8)?;
         let mixed = [nibbles.clone(), host.clone()];
         assert_says(abs(npu, AclArg::Input(&host)), &["on cpu", "npu:"]);
         assert_says(abs(npu, AclArg::Inputs(&mixed)), &["on cpu"]);
@@ -95,9 +94,11 @@ fn the_raw_call_refuses_what_cann_would_misread() {
 #[test]
 fn preparing_neither_allocates_nor_waits_nor_queues() {
     on_emulator(|emulator, npu| {
-        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
         let mut outputs = adder.outputs(npu, &one)?;
-        let (before, stats) = (emulator.counts(), npu.memory_stats()?);
+        let before = emulator.counts();
+        let stats = npu.memory_stats()?;
         let launch = adder.prepare(npu, [&one, &one], &mut outputs)?;
         assert!(launch.workspace_size() > 0);
         assert_eq!(
@@ -115,7 +116,8 @@ fn preparing_neither_allocates_nor_waits_nor_queues() {
 fn a_launch_without_a_workspace_takes_no_memory() {
     with_cann(Emulator::builder().workspace(0), |_, cann| {
         let plain = &cann.device(0)?;
-        let (adder, one) = (Adder::new(plain)?, filled(plain, 1.0)?);
+        let adder = Adder::new(plain)?;
+        let one = filled(plain, 1.0)?;
         let mut outputs = adder.outputs(plain, &one)?;
         let npu = &plain.new_stream()?;
         let reserved = npu.memory_stats()?.reserved;
@@ -131,7 +133,8 @@ fn a_launch_without_a_workspace_takes_no_memory() {
 #[test]
 fn the_callers_workspace_is_checked() {
     on_emulator(|_, npu| {
-        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
         let mut outputs = adder.outputs(npu, &one)?;
         let size = adder
             .prepare(npu, [&one, &one], &mut outputs)?
@@ -158,12 +161,15 @@ fn the_callers_workspace_is_checked() {
 #[test]
 fn a_detached_launch_is_submitted_or_dropped_on_another_thread() {
     on_npu(|npu| {
-        let (adder, one, two) = (Adder::new(npu)?, filled(npu, 1.0)?, filled(npu, 2.0)?);
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
+        let two = filled(npu, 2.0)?;
         let mut outputs = adder.outputs(npu, &one)?;
         // SAFETY: this thread waits for the other.
         let mut detach =
             |input| unsafe { adder.prepare(npu, [input, input], &mut outputs)?.detach() };
-        let (submitted, abandoned) = (detach(&one)?, detach(&two)?);
+        let submitted = detach(&one)?;
+        let abandoned = detach(&two)?;
         let queue = thread::spawn(move || {
             drop(abandoned);
             submitted.submit()
@@ -176,7 +182,8 @@ fn a_detached_launch_is_submitted_or_dropped_on_another_thread() {
 
 #[test]
 fn a_missing_operator_or_phase_spoils_nothing_else() {
-    let (first, second) = ("aclnnRmsNormGetWorkspaceSize", "aclnnRmsNorm");
+    let first = "aclnnRmsNormGetWorkspaceSize";
+    let second = "aclnnRmsNorm";
     for (hidden, named) in [
         (&[first, second][..], second),
         (&[second], second),
@@ -187,7 +194,8 @@ fn a_missing_operator_or_phase_spoils_nothing_else() {
             .fold(Emulator::builder(), |builder, name| builder.hide(*name));
         with_cann(builder, |_, cann| {
             let npu = &cann.device(0)?;
-            let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+            let adder = Adder::new(npu)?;
+            let one = filled(npu, 1.0)?;
             assert!(!npu.has_entry(&EntrySymbol::new(second)));
             assert!(rms_norm::OPERATOR.probe(npu).is_err());
             let call = rms_norm::call(npu, &one, &adder.gamma, &rms_norm::Options::new());

@@ -24,11 +24,9 @@ fn lend(device: &Device, storage: RawStorage, dtype: DType, shape: &[usize]) -> 
 #[test]
 fn lent_memory_is_used_where_it_lies() {
     everywhere(|device| {
-        let (adder, two, target) = (
-            Adder::new(device)?,
-            filled(device, 2.0)?,
-            filled(device, 0.0)?,
-        );
+        let adder = Adder::new(device)?;
+        let two = filled(device, 2.0)?;
+        let target = filled(device, 0.0)?;
         let input = lend(device, storage_of(&two), DType::F16, &SHAPE)?;
         let mut outputs = adder.outputs(device, &two)?;
         outputs.x_out = lend(device, storage_of(&target), DType::F16, &SHAPE)?;
@@ -68,7 +66,8 @@ fn a_view_larger_than_its_buffer_is_refused() {
 #[test]
 fn the_emulator_refuses_it_too_when_the_lender_lies() {
     on_emulator(|emulator, npu| {
-        let (acl, mut base) = (npu.cann().unwrap().functions(), std::ptr::null_mut());
+        let acl = npu.cann().unwrap().functions();
+        let mut base = std::ptr::null_mut();
         // SAFETY: it writes to `base` alone.
         assert_eq!(unsafe { (acl.aclrtMalloc)(&mut base, 240, 0) }, 0);
         static ZERO: EntrySymbol = EntrySymbol::new("aclnnInplaceZero");
@@ -129,8 +128,10 @@ fn tiled_and_misaligned_storage_is_refused() {
 #[test]
 fn an_owner_outlives_the_work_queued_on_any_stream() {
     on_emulator(|emulator, npu| {
-        let (side, witness) = (&npu.new_stream()?, Arc::new(()));
-        let (adder, five) = (Adder::new(side)?, filled(npu, 5.0)?);
+        let side = &npu.new_stream()?;
+        let witness = Arc::new(());
+        let adder = Adder::new(side)?;
+        let five = filled(npu, 5.0)?;
         let storage = storage_of(&five).with_owner((five.clone(), witness.clone()));
         let input = lend(npu, storage, DType::F16, &SHAPE)?;
         let sum = adder.add(side, &input, &input)?;
@@ -149,7 +150,8 @@ fn an_owner_outlives_the_work_queued_on_any_stream() {
 #[test]
 fn owners_do_not_pile_up_in_a_program_that_never_synchronises() {
     on_emulator(|_, npu| {
-        let (lender, witness) = (filled(npu, 1.0)?, Arc::new(()));
+        let lender = filled(npu, 1.0)?;
+        let witness = Arc::new(());
         for _ in 0..100 {
             lend(
                 npu,
@@ -166,7 +168,9 @@ fn owners_do_not_pile_up_in_a_program_that_never_synchronises() {
 #[test]
 fn a_stream_ordered_owner_goes_with_the_last_launch() {
     on_npu(|npu| {
-        let (adder, lender, witness) = (Adder::new(npu)?, filled(npu, 1.0)?, Arc::new(()));
+        let adder = Adder::new(npu)?;
+        let lender = filled(npu, 1.0)?;
+        let witness = Arc::new(());
         let storage = storage_of(&lender).with_stream_ordered_owner(witness.clone());
         let input = lend(npu, storage, DType::F16, &SHAPE)?;
         let launch = adder.prepare(npu, [&input, &input], &mut adder.outputs(npu, &input)?)?;
@@ -206,7 +210,8 @@ unsafe impl Allocator for Recording {
 #[test]
 fn an_allocator_supplies_outputs_and_the_workspace() {
     on_npu(|plain| {
-        let (adder, one) = (Adder::new(plain)?, filled(plain, 1.0)?);
+        let adder = Adder::new(plain)?;
+        let one = filled(plain, 1.0)?;
         let launch = adder.prepare(plain, [&one, &one], &mut adder.outputs(plain, &one)?)?;
         let workspace = (DType::U8, vec![launch.workspace_size()]);
         drop(launch);
@@ -247,7 +252,8 @@ unsafe impl Queue for Lazy {
 
 /// A second device on the stream of `owner`, which must outlive it.
 fn queued(owner: &Device, queue: &Arc<Lazy>) -> Result<Device> {
-    let (cann, stream) = (owner.cann().unwrap(), owner.raw_stream().unwrap());
+    let cann = owner.cann().unwrap();
+    let stream = owner.raw_stream().unwrap();
     // SAFETY: the stream stays, and opening `owner` made its context current.
     unsafe { cann.device_from_queued_stream(stream, queue.clone()) }
 }
@@ -257,7 +263,8 @@ fn launches_join_a_frontends_queue_and_other_work_drains_it() {
     on_npu(|owner| {
         let queue = Arc::new(Lazy::default());
         let npu = &queued(owner, &queue)?;
-        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
         let three = adder.add(npu, &adder.add(npu, &one, &one)?, &one)?;
         assert_eq!(queue.0.lock().unwrap().len(), 2);
         let copy = three.to(npu)?;
@@ -270,9 +277,12 @@ fn launches_join_a_frontends_queue_and_other_work_drains_it() {
 #[test]
 fn another_stream_waits_for_launches_that_are_still_in_the_queue() {
     on_npu(|owner| {
-        let (npu, side) = (&queued(owner, &Arc::default())?, &owner.new_stream()?);
-        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
-        let (side_adder, ten) = (Adder::new(side)?, filled(side, 10.0)?);
+        let npu = &queued(owner, &Arc::default())?;
+        let side = &owner.new_stream()?;
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
+        let side_adder = Adder::new(side)?;
+        let ten = filled(side, 10.0)?;
         let two = adder.add(npu, &one, &one)?;
         let twelve = side_adder.add(side, &two, &ten)?;
         let thirteen = adder.add(npu, &twelve, &one)?;

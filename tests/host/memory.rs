@@ -15,10 +15,12 @@ fn bytes(device: &Device, len: usize) -> Result<Tensor> {
 
 /// Launches, drops every handle but the result's, and overwrites memory of the workspace's size.
 fn launch_and_trample(npu: &Device) -> Result<()> {
-    let (adder, three) = (Adder::new(npu)?, filled(npu, 3.0)?);
+    let adder = Adder::new(npu)?;
+    let three = filled(npu, 3.0)?;
     let mut outputs = adder.outputs(npu, &three)?;
     let launch = adder.prepare(npu, [&three, &three], &mut outputs)?;
-    let (sum, workspace_size) = (outputs.x_out.clone(), launch.workspace_size());
+    let sum = outputs.x_out.clone();
+    let workspace_size = launch.workspace_size();
     drop((adder, three, outputs));
     launch.submit()?;
     let _trampling = [bytes(npu, workspace_size)?, filled(npu, 99.0)?];
@@ -36,7 +38,8 @@ fn a_workspace_is_never_freed_too_early() {
 fn memory_stays_flat_and_a_warm_pool_asks_for_none() {
     on_emulator(|emulator, npu| {
         launch_and_trample(npu)?;
-        let (warm, stats) = (emulator.counts(), npu.memory_stats()?);
+        let warm = emulator.counts();
+        let stats = npu.memory_stats()?;
         (0..200).try_for_each(|_| launch_and_trample(npu))?;
         assert_eq!(
             (emulator.counts().mallocs, npu.memory_stats()?),
@@ -71,7 +74,8 @@ fn shrinking_sizes_reuse_one_segment() {
 #[test]
 fn every_streams_cache_is_given_back_before_memory_runs_out() {
     with_cann(Emulator::builder().memory(32 * MIB), |_, cann| {
-        let (npu, side) = (&cann.device(0)?, &cann.device(0)?);
+        let npu = &cann.device(0)?;
+        let side = &cann.device(0)?;
         // Their clearing is still queued when the caches are emptied.
         drop([bytes(npu, 12 * MIB)?, bytes(side, 12 * MIB)?]);
         let nearly_all = bytes(npu, 31 * MIB)?;
@@ -95,7 +99,8 @@ fn every_streams_cache_is_given_back_before_memory_runs_out() {
 #[test]
 fn a_fault_that_the_pool_comes_across_still_reaches_its_stream() {
     with_cann(Emulator::builder().memory(32 * MIB), |emulator, cann| {
-        let (npu, faulty) = (&cann.device(0)?, &cann.device(0)?);
+        let npu = &cann.device(0)?;
+        let faulty = &cann.device(0)?;
         let one = filled(faulty, 1.0)?;
         Adder::new(faulty)?.add(faulty, &one, &one)?;
         drop(bytes(faulty, 20 * MIB)?);
@@ -113,10 +118,12 @@ fn the_pool_refuses_a_stream_that_is_capturing() {
     type End = unsafe extern "C" fn(sys::aclrtStream, *mut sys::aclmdlRI) -> i32;
     type Destroy = unsafe extern "C" fn(sys::aclmdlRI) -> i32;
     on_emulator(|emulator, npu| {
-        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
         let mut outputs = adder.outputs(npu, &one)?;
         adder.add_into(npu, [&one, &one], &mut outputs)?;
-        let (stream, mut graph) = (npu.raw_stream().unwrap(), ptr::null_mut());
+        let stream = npu.raw_stream().unwrap();
+        let mut graph = ptr::null_mut();
         // SAFETY: the prototype is CANN's, and the stream's context is current.
         let begun = unsafe { function::<Begin>(emulator, "aclmdlRICaptureBegin")(stream, 0) };
         assert_eq!(begun, 0);

@@ -23,7 +23,8 @@ fn other_tensors_of_the_same_shapes_give_their_own_results() {
 #[test]
 fn a_bad_call_is_refused_on_the_host_right_after_a_good_one() {
     on_npu(|npu| {
-        let (Adder { gamma }, x) = (Adder::new(npu)?, filled(npu, 1.0)?);
+        let Adder { gamma } = Adder::new(npu)?;
+        let x = filled(npu, 1.0)?;
         let options = Options::new().output_mask(&[true, false]);
         let good = fused::infer(&x, &x, &gamma, &options)?.zeros_on(npu)?;
         let refused =
@@ -92,7 +93,8 @@ fn long_axes_are_told_apart_too() {
         let options = Options::new();
         // With eight bits for each size, 258 would spill into its neighbour and look like 2.
         let zeros = |rows| Tensor::zeros(npu, DType::F16, &[1, rows, 1, 1, 1, 32]);
-        let (x, longer) = (zeros(2)?, zeros(258)?);
+        let x = zeros(2)?;
+        let longer = zeros(258)?;
         let mut outputs = fused::infer(&x, &x, &gamma, &options)?.zeros_on(npu)?;
         fused::call_into(npu, &x, &x, &gamma, &options, &mut outputs)?;
         let refusal = fused::call_into(npu, &x, &longer, &gamma, &options, &mut outputs);
@@ -116,7 +118,8 @@ fn each_cann_chooses_its_own_entry_point() {
             Emulator::builder().release(release).record_calls(true),
             |emulator, cann| {
                 let npu = &cann.device(0)?;
-                let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+                let adder = Adder::new(npu)?;
+                let one = filled(npu, 1.0)?;
                 adder.add_into(npu, [&one, &one], &mut adder.outputs(npu, &one)?)?;
                 assert!(emulator.take_calls().contains(&entry_point));
                 Ok(())

@@ -10,7 +10,8 @@ use crate::rig::{Adder, NUMEL, assert_says, filled, on_emulator, on_npu, value_o
 #[test]
 fn launches_and_copies_within_the_device_do_not_wait() {
     on_emulator(|emulator, npu| {
-        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
         let before = emulator.counts().synchronizations;
         let sum = adder.add(npu, &one, &one)?.to(npu)?;
         let done = npu.record_event()?;
@@ -29,7 +30,8 @@ fn launches_and_copies_within_the_device_do_not_wait() {
 fn a_stream_reads_what_another_has_yet_to_write() {
     on_npu(|first| {
         let second = &first.new_stream()?;
-        let (adder, one) = (Adder::new(first)?, filled(first, 1.0)?);
+        let adder = Adder::new(first)?;
+        let one = filled(first, 1.0)?;
         let mut total = one.clone();
         for stream in [first, second].repeat(10) {
             total = adder.add(stream, &total, &one)?;
@@ -43,7 +45,8 @@ fn a_stream_reads_what_another_has_yet_to_write() {
 fn a_stream_does_not_overwrite_what_another_has_yet_to_read() {
     on_npu(|writer| {
         let reader = &writer.new_stream()?;
-        let (adder, mut input) = (Adder::new(reader)?, filled(writer, 1.0)?);
+        let adder = Adder::new(reader)?;
+        let mut input = filled(writer, 1.0)?;
         let nine = filled(writer, 9.0)?;
         let sum = adder.add(reader, &input, &input)?;
         input.copy_from(&nine)?;
@@ -57,8 +60,10 @@ fn a_stream_does_not_overwrite_what_another_has_yet_to_read() {
 fn memory_is_not_reused_while_another_stream_has_yet_to_read_it() {
     on_npu(|home| {
         let other = &home.new_stream()?;
-        let (adder, input) = (Adder::new(other)?, filled(home, 4.0)?);
-        let (sum, address) = (adder.add(other, &input, &input)?, input.as_raw());
+        let adder = Adder::new(other)?;
+        let input = filled(home, 4.0)?;
+        let sum = adder.add(other, &input, &input)?;
+        let address = input.as_raw();
         drop(input);
         let reused = filled(home, 100.0)?;
         assert_eq!(reused.as_raw(), address);
@@ -71,7 +76,8 @@ fn memory_is_not_reused_while_another_stream_has_yet_to_read_it() {
 fn streams_that_only_share_reads_or_use_events_add_no_waits() {
     let builder = ascend_ops_emulator::Emulator::builder().record_calls(true);
     with_cann(builder, |emulator, cann| {
-        let (first, second) = (&cann.device(0)?, &cann.device(0)?);
+        let first = &cann.device(0)?;
+        let second = &cann.device(0)?;
         let waits = || {
             emulator
                 .take_calls()
@@ -79,7 +85,8 @@ fn streams_that_only_share_reads_or_use_events_add_no_waits() {
                 .filter(|call| **call == "aclrtStreamWaitEvent")
                 .count()
         };
-        let (adder, weights) = (Adder::new(first)?, filled(first, 1.0)?);
+        let adder = Adder::new(first)?;
+        let weights = filled(first, 1.0)?;
         for stream in [first, second].repeat(5) {
             adder.add(stream, &weights, &weights)?;
         }
@@ -97,8 +104,10 @@ fn streams_that_only_share_reads_or_use_events_add_no_waits() {
 #[test]
 fn events_time_the_work_between_them() {
     on_npu(|npu| {
-        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
-        let (began, start) = (std::time::Instant::now(), npu.record_event()?);
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
+        let began = std::time::Instant::now();
+        let start = npu.record_event()?;
         adder.add(npu, &one, &one)?;
         let end = npu.record_event()?;
         let elapsed = end.elapsed_since(&start)?;
@@ -116,7 +125,8 @@ fn events_time_the_work_between_them() {
 fn a_pinned_buffer_can_be_refilled_read_and_dropped_at_any_time() {
     on_npu(|npu| {
         let copier = &npu.new_stream()?;
-        let (adder, mut buffer) = (Adder::new(npu)?, PinnedBuffer::new(npu, 2 * NUMEL)?);
+        let adder = Adder::new(npu)?;
+        let mut buffer = PinnedBuffer::new(npu, 2 * NUMEL)?;
         assert_eq!(buffer.bytes()?, [0; 2 * NUMEL]);
         let mut inputs = [filled(npu, 0.0)?, filled(npu, 0.0)?];
         for (input, value) in inputs.iter_mut().zip([3.0, 4.0]) {
@@ -139,10 +149,8 @@ fn a_pinned_buffer_can_be_refilled_read_and_dropped_at_any_time() {
 #[test]
 fn a_pinned_copy_must_fit_and_be_contiguous() {
     on_npu(|npu| {
-        let (matrix, mut buffer) = (
-            Tensor::zeros(npu, DType::F32, &[4, 4])?,
-            PinnedBuffer::new(npu, 32)?,
-        );
+        let matrix = Tensor::zeros(npu, DType::F32, &[4, 4])?;
+        let mut buffer = PinnedBuffer::new(npu, 32)?;
         assert_says(npu.download(&matrix, &mut buffer), &["64 bytes", "32"]);
         assert_says(
             npu.upload(&mut buffer, &mut matrix.narrow(1, 0, 2)?),
@@ -157,11 +165,10 @@ fn forgetting_things_only_leaks_them() {
     let emulator = ascend_ops_emulator::Emulator::builder().build().unwrap();
     let forget = || {
         let npu = &ascend_ops::runtime::Cann::from_resolver(emulator.clone())?.device(0)?;
-        let (adder, one) = (Adder::new(npu)?, filled(npu, 1.0)?);
-        let (sum, mut buffer) = (
-            adder.add(npu, &one, &one)?,
-            PinnedBuffer::new(npu, 2 * NUMEL)?,
-        );
+        let adder = Adder::new(npu)?;
+        let one = filled(npu, 1.0)?;
+        let sum = adder.add(npu, &one, &one)?;
+        let mut buffer = PinnedBuffer::new(npu, 2 * NUMEL)?;
         npu.download(&sum, &mut buffer)?;
         mem::forget((buffer, npu.record_event()?, one));
         drop(adder);

@@ -55,7 +55,8 @@ struct Worker<'a> {
 impl Npu {
     fn open(cann: &Cann, index: usize) -> Result<Self> {
         let device = cann.device(index)?;
-        let (adder, one) = (Adder::new(&device)?, filled(&device, 1.0)?);
+        let adder = Adder::new(&device)?;
+        let one = filled(&device, 1.0)?;
         Ok(Self {
             contested: adder.outputs(&device, &one)?,
             constants: Mutex::new(vec![(one, 1.0); 6]),
@@ -92,7 +93,8 @@ impl Worker<'_> {
         let npus = self.npus;
         let npu = npus.choose(&mut self.random).unwrap();
         let stream = &self.pick(&npu.streams);
-        let ((left, a), (right, b)) = (self.pick(&npu.constants), self.pick(&npu.constants));
+        let (left, a) = self.pick(&npu.constants);
+        let (right, b) = self.pick(&npu.constants);
         match self.random.random_range(0..16) {
             0..4 => {
                 let sum = npu.adder.add(stream, &left, &right)?;
@@ -121,8 +123,8 @@ impl Worker<'_> {
                 }
             }
             8 => {
-                let (mut buffer, mut copy) =
-                    (PinnedBuffer::new(stream, 2 * NUMEL)?, right.to(stream)?);
+                let mut buffer = PinnedBuffer::new(stream, 2 * NUMEL)?;
+                let mut copy = right.to(stream)?;
                 stream.download(&left, &mut buffer)?;
                 self.pick(&npu.streams).upload(&mut buffer, &mut copy)?;
                 self.replace(&npu.constants, (copy, a));
@@ -157,15 +159,15 @@ impl Worker<'_> {
 
     fn run(mut self) {
         for _ in 0..STEPS {
-            match self.step() {
+            let count = match self.step() {
                 Ok(()) => continue,
                 Err(Error::OutOfMemory { .. }) => &self.tally.exhausted,
                 Err(Error::Acl { message, .. }) if message.contains("injected") => {
                     &self.tally.failed
                 }
                 Err(other) => panic!("{other}"),
-            }
-            .fetch_add(1, Relaxed);
+            };
+            count.fetch_add(1, Relaxed);
         }
     }
 }
@@ -177,10 +179,8 @@ fn inject(
     may_fail: fn(&str) -> bool,
 ) -> Arc<Mutex<BTreeMap<String, usize>>> {
     thread_local!(static SPARED: Cell<u32> = const { Cell::new(0) });
-    let (mut random, failures) = (
-        ChaCha8Rng::seed_from_u64(seed),
-        Arc::<Mutex<BTreeMap<_, _>>>::default(),
-    );
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let failures = Arc::<Mutex<BTreeMap<_, _>>>::default();
     let noted = failures.clone();
     emulator.fail_when(move |call| {
         if SPARED.replace(SPARED.get().saturating_sub(1)) > 0

@@ -36,7 +36,8 @@ fn any_view_reads_and_writes_exactly_its_elements() {
         for dtype in [DType::Int4, DType::I8, DType::BF16, DType::I64].repeat(100) {
             let mut draw =
                 |count| Vec::from_iter((0..count).map(|_| f64::from(random.random_range(-8..8))));
-            let (mut model, fresh) = (draw(48), draw(256));
+            let mut model = draw(48);
+            let fresh = draw(256);
             let storage = Tensor::from_f64(device, dtype, &[48], &model)?;
             let rank = random.random_range(0..=4);
             let shape = Vec::from_iter((0..rank).map(|_| random.random_range(1..=4)));

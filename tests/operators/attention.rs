@@ -50,9 +50,10 @@ impl Batch {
                 let tokens = packed.narrow(0, token, count)?;
                 slots.narrow(0, 16 * block, count)?.copy_from(&tokens)?;
             }
-            cache = match heads_first {
-                true => cache.transpose(1, 2)?.to(device)?,
-                false => cache.view(&[4, 16, 128])?,
+            cache = if heads_first {
+                cache.transpose(1, 2)?.to(device)?
+            } else {
+                cache.view(&[4, 16, 128])?
             };
             Ok::<_, Error>(cache)
         };
@@ -232,7 +233,8 @@ fn dropout_without_a_mask_needs_a_seed_and_a_chip_that_draws() {
 #[test]
 fn more_queries_than_keys_are_refused_where_a_kernel_would_misplace_them() {
     let (emulator, device) = emulated(|builder| builder);
-    let (batch, mask) = (Batch::paged(&device, false), causal_mask(&device));
+    let batch = Batch::paged(&device, false);
+    let mask = causal_mask(&device);
     let options = batch.options().sparse_mode(3).atten_mask(&mask);
     batch.call(options.actual_seq_lengths_kv(&[0, 3])).unwrap();
     let options = options.actual_seq_lengths_kv(&[3, 2]);

@@ -53,14 +53,10 @@ fn a_refusal_gives_the_argument_what_was_expected_and_what_came() {
 #[test]
 fn an_output_may_overlap_nothing() {
     for device in devices() {
-        let (x, gamma) = (
-            varied(&device, F16, &[2, 4], 1),
-            varied(&device, F16, &[4], 2),
-        );
-        let (other, rstd) = (
-            varied(&device, F16, &[2, 4], 3),
-            varied(&device, F32, &[2, 1], 4),
-        );
+        let x = varied(&device, F16, &[2, 4], 1);
+        let gamma = varied(&device, F16, &[4], 2);
+        let other = varied(&device, F16, &[2, 4], 3);
+        let rstd = varied(&device, F32, &[2, 1], 4);
         let run = |y: &Tensor, sum: &Tensor| {
             let mut out = add_rms_norm::Outputs::new(y.clone(), rstd.clone(), sum.clone());
             add_rms_norm::call_into(&device, &x, &x, &gamma, &Default::default(), &mut out)
@@ -97,10 +93,8 @@ fn outputs_may_interleave_with_inputs_and_each_other() {
 #[test]
 fn a_tensor_on_another_device_is_named() {
     let device = npu();
-    let (x, gamma) = (
-        varied(&device, F16, &[2, 4], 1),
-        varied(&Device::cpu(), F16, &[4], 2),
-    );
+    let x = varied(&device, F16, &[2, 4], 1);
+    let gamma = varied(&Device::cpu(), F16, &[4], 2);
     assert_refused(
         rms_norm::call(&device, &x, &gamma, &Default::default()),
         &["`gamma` is on cpu"],
@@ -114,10 +108,8 @@ fn a_tensor_on_another_device_is_named() {
 #[test]
 fn only_the_reference_takes_f64() {
     let device = Device::reference();
-    let (x, gamma) = (
-        tensor(&device, F64, &[2], &[1.0, 7.0]),
-        tensor(&device, F64, &[2], &[1.0; 2]),
-    );
+    let x = tensor(&device, F64, &[2], &[1.0, 7.0]);
+    let gamma = tensor(&device, F64, &[2], &[1.0; 2]);
     let options = rms_norm::Options::new().epsilon(0.0);
     let out = rms_norm::call(&device, &x, &gamma, &options).unwrap();
     assert_eq!(out.rstd.to_vec::<f64>().unwrap(), [0.2]);
@@ -131,7 +123,8 @@ fn only_the_reference_takes_f64() {
 fn an_own_operator_replaces_every_overload_of_a_core_one() {
     assert_eq!(Registry::builtin().overloads("add").len(), 3);
     let mut own = ops::swiglu::OPERATOR;
-    (own.id, own.name) = ("npu_add", "npu_add");
+    own.id = "npu_add";
+    own.name = "npu_add";
     let registry = Registry::builtin().with(&[Box::leak(Box::new(own))]);
     let ids: Vec<_> = registry.overloads("add").iter().map(|op| op.id).collect();
     assert_eq!(ids, ["npu_add"]);

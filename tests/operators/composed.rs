@@ -58,10 +58,8 @@ fn a_missing_entry_point_is_composed_unless_that_is_forbidden() -> Result<()> {
 #[test]
 fn a_part_that_the_chip_lacks_is_named_and_nothing_is_written() -> Result<()> {
     let (_emulator, device) = emulated(|builder| builder.release(Release::V8_1));
-    let (x, gamma) = (
-        varied(&device, BF16, &[2, 8], 1),
-        varied(&device, BF16, &[8], 2),
-    );
+    let x = varied(&device, BF16, &[2, 8], 1);
+    let gamma = varied(&device, BF16, &[8], 2);
     // In this release no entry point takes `beta`.
     let options = fused::Options::new().beta(&gamma).y_dtype(F8E4M3);
     let mut outputs = fused::infer(&x, &x, &gamma, &options)?.zeros_on(&device)?;
@@ -86,7 +84,8 @@ fn a_part_that_the_chip_lacks_is_named_and_nothing_is_written() -> Result<()> {
 #[test]
 fn rows_that_are_zero_or_not_finite_are_quantised_as_documented() -> Result<()> {
     let device = npu().with_composition(Composition::Always);
-    let (nan, inf) = (f64::NAN, f64::INFINITY);
+    let nan = f64::NAN;
+    let inf = f64::INFINITY;
     let x1 = tensor(
         &device,
         BF16,

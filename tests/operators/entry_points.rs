@@ -12,10 +12,8 @@ use crate::support::*;
 fn an_old_cann_serves_what_the_first_quantiser_can_express() {
     let (emulator, device) = emulated(|builder| builder.release(Release::V8_1));
     let device = device.with_composition(Composition::Never);
-    let (x, ones) = (
-        varied(&device, BF16, &[2, 8], 1),
-        built(&device, BF16, &[8], |_| 1.0),
-    );
+    let x = varied(&device, BF16, &[2, 8], 1);
+    let ones = built(&device, BF16, &[8], |_| 1.0);
     let on_host = |tensor: &Tensor| tensor.to(&Device::cpu()).unwrap();
     let expected = fused::call(
         &Device::reference(),
@@ -58,15 +56,11 @@ fn the_matmul_takes_v5_or_else_v4() {
         (Release::V8_1, "aclnnQuantMatmulV4"),
     ] {
         let (emulator, device) = emulated(|builder| builder.release(release));
-        let (x1, x2) = (
-            tensor(&device, I8, &[2, 1], &[1.0, 1.0]),
-            tensor(&device, I8, &[1, 2], &[1.0, 1.0]),
-        );
+        let x1 = tensor(&device, I8, &[2, 1], &[1.0, 1.0]);
+        let x2 = tensor(&device, I8, &[1, 2], &[1.0, 1.0]);
         // The two take these scales in opposite orders.
-        let (per_token, per_channel) = (
-            tensor(&device, F32, &[2], &[1.0, 2.0]),
-            tensor(&device, F32, &[2], &[3.0, 5.0]),
-        );
+        let per_token = tensor(&device, F32, &[2], &[1.0, 2.0]);
+        let per_channel = tensor(&device, F32, &[2], &[3.0, 5.0]);
         let options = ops::quant_matmul::Options::new()
             .pertoken_scale(&per_token)
             .output_dtype(F16);
@@ -81,10 +75,8 @@ fn the_matmul_takes_v5_or_else_v4() {
 #[test]
 fn repeat_interleave_has_five() {
     let (emulator, device) = emulated(|builder| builder);
-    let (x, repeats) = (
-        varied(&device, F16, &[2], 1),
-        tensor(&device, I64, &[2], &[1.0, 2.0]),
-    );
+    let x = varied(&device, F16, &[2], 1);
+    let repeats = tensor(&device, I64, &[2], &[1.0, 2.0]);
     for dim in [None, Some(0)] {
         ops::repeat_interleave::call(
             &device,
@@ -158,7 +150,8 @@ fn a_dtype_that_the_chip_lacks_is_refused_on_the_host() {
             &options,
         )
     };
-    let (cpu, (emulator, device)) = (Device::cpu(), emulated(|builder| builder));
+    let cpu = Device::cpu();
+    let (emulator, device) = emulated(|builder| builder);
     assert_eq!(
         values(&repeated(&cpu).unwrap().out),
         [1.0, 1.0, 2.0, 2.0, 3.0, 3.0, 4.0, 4.0]
@@ -178,10 +171,8 @@ fn a_dtype_that_the_chip_lacks_is_refused_on_the_host() {
 #[test]
 fn no_rows_means_no_launch() {
     let (emulator, device) = emulated(|builder| builder);
-    let (x, gamma) = (
-        tensor(&device, BF16, &[0, 4096], &[]),
-        varied(&device, BF16, &[4096], 1),
-    );
+    let x = tensor(&device, BF16, &[0, 4096], &[]);
+    let gamma = varied(&device, BF16, &[4096], 1);
     let out = fused::call(&device, &x, &x, &gamma, &Default::default()).unwrap();
     assert_eq!(
         [out.y1.shape(), out.scale1.shape(), out.y2.shape()],

@@ -18,10 +18,8 @@ fn inputs(device: &Device, dtype: DType) -> [Tensor; 3] {
 /// Runs one row with no residual and a `gamma` of ones.
 fn quantised(device: &Device, row: &[f64], options: &Options) -> Outputs {
     let x1 = tensor(device, BF16, &[1, row.len()], row);
-    let (x2, gamma) = (
-        built(device, BF16, x1.shape(), |_| 0.0),
-        built(device, BF16, &[row.len()], |_| 1.0),
-    );
+    let x2 = built(device, BF16, x1.shape(), |_| 0.0);
+    let gamma = built(device, BF16, &[row.len()], |_| 1.0);
     call(device, &x1, &x2, &gamma, options).unwrap()
 }
 
@@ -64,7 +62,8 @@ fn a_mask_chooses_the_branches() {
 #[test]
 fn every_mask_with_every_pair_of_smooth_scales() {
     let meta = |shape| Tensor::meta(BF16, shape).unwrap();
-    let (x, vector) = (meta(&[3, 8]), meta(&[8]));
+    let x = meta(&[3, 8]);
+    let vector = meta(&[8]);
     // The branches that run with no scale, the first, the second and both. `-` is a refusal.
     let table: [(&[bool], _); 5] = [
         (&[], ["1", "1", "-", "12"]),
@@ -96,15 +95,11 @@ fn every_mask_with_every_pair_of_smooth_scales() {
 fn beta_comes_before_each_smooth_scale() {
     for device in devices() {
         let vector = |values| tensor(&device, F16, &[4], values);
-        let (x1, x2) = (
-            tensor(&device, F16, &[1, 4], &[1.0, -1.0, 1.0, -1.0]),
-            built(&device, F16, &[1, 4], |_| 0.0),
-        );
-        let (beta, smooth1, smooth2) = (
-            vector(&[1.0; 4]),
-            vector(&[1.0, 2.0, 4.0, 1.0]),
-            vector(&[5.0, 1.0, 1.0, 1.0]),
-        );
+        let x1 = tensor(&device, F16, &[1, 4], &[1.0, -1.0, 1.0, -1.0]);
+        let x2 = built(&device, F16, &[1, 4], |_| 0.0);
+        let beta = vector(&[1.0; 4]);
+        let smooth1 = vector(&[1.0, 2.0, 4.0, 1.0]);
+        let smooth2 = vector(&[5.0, 1.0, 1.0, 1.0]);
         // The mean square and epsilon add up to 4, so `h` is [2, 0, 3, -3].
         let options = Options::new()
             .beta(&beta)
@@ -186,10 +181,8 @@ fn zero_and_non_finite_rows_leave_the_others_alone() {
             [1.0, -4.0],
         ];
         let x1 = tensor(&device, BF16, &[4, 2], rows.as_flattened());
-        let (x2, gamma) = (
-            built(&device, BF16, &[4, 2], |_| 0.0),
-            tensor(&device, BF16, &[2], &[1.0; 2]),
-        );
+        let x2 = built(&device, BF16, &[4, 2], |_| 0.0);
+        let gamma = tensor(&device, BF16, &[2], &[1.0; 2]);
         let out = call(&device, &x1, &x2, &gamma, &Options::new()).unwrap();
         assert_eq!(out.y1.to_vec::<i8>().unwrap(), [0, 0, 0, 0, 0, 0, 32, -127]);
         let scales = values(&out.scale1);
@@ -209,10 +202,8 @@ fn a_masked_output_is_zero_on_the_host_and_may_have_rank_one() {
             .unwrap()
             .zeros_on(&device)
             .unwrap();
-        (out.y2, out.scale2) = (
-            tensor(&device, I8, &[1], &[9.0]),
-            tensor(&device, F32, &[], &[9.0]),
-        );
+        out.y2 = tensor(&device, I8, &[1], &[9.0]);
+        out.scale2 = tensor(&device, F32, &[], &[9.0]);
         call_into(&device, &x1, &x2, &gamma, &Options::new(), &mut out).unwrap();
         assert_eq!(
             (values(&out.y2), values(&out.scale2)),

@@ -10,7 +10,8 @@ const STEP: f64 = 1e-6;
 
 /// `shapes` are those of the leading arguments. The loss weights each output that has a gradient.
 pub fn check(op: &Operator, shapes: &[&[usize]], attributes: &[(&str, Value<'static>)]) {
-    let (device, backward) = (Device::reference(), op.backward.unwrap());
+    let device = Device::reference();
+    let backward = op.backward.unwrap();
     let mut template = op.defaults();
     let attributes = attributes
         .iter()

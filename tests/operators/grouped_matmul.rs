@@ -174,10 +174,8 @@ fn the_emulator_tells_a_mode_that_it_lacks_from_a_wrong_call() {
     let (_emulator, device) = emulated(|builder| builder);
     let x = [half(&device, &[3, 2], &X)];
     let weight = [half(&device, &[3, 2, 2], WEIGHTS.as_flattened())];
-    let (sizes, out) = (
-        list(&device, &[1.0, 0.0, 2.0]),
-        [half(&device, &[3, 2], &X)],
-    );
+    let sizes = list(&device, &[1.0, 0.0, 2.0]);
+    let out = [half(&device, &[3, 2], &X)];
     let launch = |group_type, list_type| {
         let mut args = [AclArg::Null; 19];
         args[..2].copy_from_slice(&[AclArg::Inputs(&x), AclArg::Inputs(&weight)]);

@@ -41,7 +41,8 @@ const COUNTING_FROM_THE_END: &[(Indexed, &[f64])] = &[
     ),
     (
         |on, x, at| {
-            let (mut changed, at) = (x.to(on)?, std::slice::from_ref(at));
+            let mut changed = x.to(on)?;
+            let at = std::slice::from_ref(at);
             index_put_in_place::call(on, &mut changed, at, &first_row(x)?, &Default::default())?;
             Ok(changed)
         },

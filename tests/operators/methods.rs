@@ -57,7 +57,8 @@ fn the_other_operand_is_a_tensor_or_a_number() {
         )*};
     }
     for device in devices() {
-        let (x, three) = (matrix(&device), tensor(&device, F32, &[1], &[3.0]));
+        let x = matrix(&device);
+        let three = tensor(&device, F32, &[1], &[3.0]);
         assert_both!(x, three, add: |x| x + 3.0, sub: |x| x - 3.0, mul: |x| x * 3.0, div: |x| x / 3.0);
         assert_both!(x, three, pow: |x| x * x * x, eq: |x| x == 3.0, ne: |x| x != 3.0);
         assert_both!(x, three, lt: |x| x < 3.0, le: |x| x <= 3.0, gt: |x| x > 3.0, ge: |x| x >= 3.0);
@@ -96,7 +97,8 @@ fn a_number_changes_the_dtype_only_if_it_is_of_a_higher_kind() -> Result<()> {
 fn methods_in_place_write_through_a_view() -> Result<()> {
     for device in devices() {
         let x = matrix(&device);
-        let (mut column, two) = (x.select(1, 1)?, tensor(&device, F32, &[], &[2.0]));
+        let mut column = x.select(1, 1)?;
+        let two = tensor(&device, F32, &[], &[2.0]);
         column.add_in_place(&two)?;
         column.mul_in_place(4)?;
         column.sub_in_place(1.0)?;
@@ -203,10 +205,8 @@ fn indices_pick_and_place() -> Result<()> {
 #[test]
 fn tensors_are_filled_and_joined() -> Result<()> {
     for device in devices() {
-        let (range, sevens) = (
-            Tensor::arange(&device, -1..1)?,
-            Tensor::full(&device, I64, &[2], 7)?,
-        );
+        let range = Tensor::arange(&device, -1..1)?;
+        let sevens = Tensor::full(&device, I64, &[2], 7)?;
         assert_eq!(range.to_vec::<i64>()?, [-1, 0]);
         assert_is(
             Tensor::cat(&[&range, &sevens], 0),
@@ -236,7 +236,8 @@ fn the_device_that_made_a_tensor_runs_its_methods_unless_a_scope_names_another()
         let ones = Tensor::full(device, F32, &[3, 1], 1)?;
         Ok(values(&(row * 1)?.to_dtype(F32)?.matmul(&ones)?)[0])
     };
-    let (reference, cpu) = (Device::reference(), Device::cpu());
+    let reference = Device::reference();
+    let cpu = Device::cpu();
     assert_eq!((total(&reference)?, total(&cpu)?), (1.0, 0.0));
     assert_eq!(reference.scope(|| total(&cpu))?, 1.0);
     assert_eq!(reference.scope(|| cpu.scope(|| total(&reference)))?, 0.0);

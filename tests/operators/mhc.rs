@@ -161,17 +161,15 @@ fn the_worked_example() {
         example.assert_post(&out.h_res, &out.h_post, y);
         example.assert_post(&out.h_res.view(&[1, 4, 4]).unwrap(), &out.h_post, y);
 
-        let (
-            Example {
-                device,
-                x,
-                phi,
-                alpha,
-                bias,
-                ..
-            },
-            [h_in, h_post, h_res],
-        ) = (&example, &example.loss_gradients());
+        let Example {
+            device,
+            x,
+            phi,
+            alpha,
+            bias,
+            ..
+        } = &example;
+        let [h_in, h_post, h_res] = &example.loss_gradients();
         let grads = pre_backward::call(
             device,
             h_in,
@@ -362,14 +360,10 @@ fn an_a2_leaves_the_odd_matrices_unwritten() {
 fn a_chips_limits_are_checked_on_the_host() {
     let (emulator, a2) = emulated(|builder| builder);
     let post = |n, width, identity: bool| {
-        let (x, h_res) = (
-            varied(&a2, F16, &[1, n, width], 1),
-            varied(&a2, F32, &[1, n, n], 2),
-        );
-        let (h_out, h_post) = (
-            varied(&a2, F16, &[1, width], 3),
-            varied(&a2, F32, &[1, n], 4),
-        );
+        let x = varied(&a2, F16, &[1, n, width], 1);
+        let h_res = varied(&a2, F32, &[1, n, n], 2);
+        let h_out = varied(&a2, F16, &[1, width], 3);
+        let h_post = varied(&a2, F32, &[1, n], 4);
         mhc_post::call(
             &a2,
             &x,

@@ -136,10 +136,8 @@ fn a_scatter_writes_through_a_view_and_nowhere_else() {
 fn a_refused_scatter_changes_nothing() {
     for device in devices() {
         let mut cache = tensor(&device, F32, &[3], &[1.0, 2.0, 3.0]);
-        let (updates, own) = (
-            tensor(&device, F32, &[2], &[7.0, 8.0]),
-            cache.narrow(0, 1, 2).unwrap(),
-        );
+        let updates = tensor(&device, F32, &[2], &[7.0, 8.0]);
+        let own = cache.narrow(0, 1, 2).unwrap();
         let mut scatter = |indices: &[f64], updates: &Tensor| {
             scatter_nd_update::call(
                 &device,
@@ -240,10 +238,8 @@ fn trusted_repeats_are_checked_where_they_are_read() {
 fn the_later_of_two_equal_indices_wins_on_the_host() {
     for device in hosts() {
         let mut cache = tensor(&device, F32, &[2], &[0.0; 2]);
-        let (indices, updates) = (
-            built(&device, I32, &[5000, 1], |_| 1.0),
-            built(&device, F32, &[5000], |index| index as f64),
-        );
+        let indices = built(&device, I32, &[5000, 1], |_| 1.0);
+        let updates = built(&device, F32, &[5000], |index| index as f64);
         scatter_nd_update::call(&device, &mut cache, &indices, &updates, &Default::default())
             .unwrap();
         assert_eq!(values(&cache), [0.0, 4999.0]);
@@ -254,10 +250,8 @@ fn the_later_of_two_equal_indices_wins_on_the_host() {
 fn indices_that_change_after_their_check_do_not_reach_the_kernel() {
     let (emulator, device) = emulated(|builder| builder);
     let mut cache = tensor(&device, F32, &[2], &[0.0; 2]);
-    let (indices, updates) = (
-        tensor(&device, I32, &[1, 1], &[1.0]),
-        tensor(&device, F32, &[1], &[7.0]),
-    );
+    let indices = tensor(&device, I32, &[1, 1], &[1.0]);
+    let updates = tensor(&device, F32, &[1], &[7.0]);
     // The workspace is asked for between the check and the launch, where another thread could write.
     struct Spoiler(Device, Tensor);
     // SAFETY: each tensor is new.

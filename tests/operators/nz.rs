@@ -21,10 +21,8 @@ fn whole(device: &Device, dtype: DType, shape: &[usize]) -> Tensor {
 fn lent(tensor: &Tensor, format: i32, shape: &[usize]) -> ascend_ops::Result<Tensor> {
     let (base, len) = tensor.as_raw().unwrap();
     let storage = RawStorage::new(base, len).with_format(format);
-    let (storage, layout) = (
-        storage.with_owner(tensor.clone()),
-        Layout::contiguous(shape)?,
-    );
+    let storage = storage.with_owner(tensor.clone());
+    let layout = Layout::contiguous(shape)?;
     tensor.device().synchronize()?;
     // SAFETY: the owner keeps the memory, which nothing writes any more.
     unsafe { Tensor::from_raw(&tensor.device(), storage, tensor.dtype(), layout) }
@@ -35,10 +33,13 @@ fn the_storage_has_tiles_and_every_copy_is_plain() {
     for device in devices() {
         for (dtype, width) in [(I8, 32), (F16, 16), (I32, 8)] {
             let plain = whole(&device, dtype, &[2, 18, 35]);
-            let (tiled, across) = (plain.to_nz().unwrap(), 35_usize.div_ceil(width));
+            let tiled = plain.to_nz().unwrap();
+            let across = 35_usize.div_ceil(width);
             let mut expected = vec![0.0; 2 * across * 32 * width];
             for (at, value) in values(&plain).into_iter().enumerate() {
-                let (matrix, row, column) = (at / 630, at / 35 % 18, at % 35);
+                let matrix = at / 630;
+                let row = at / 35 % 18;
+                let column = at % 35;
                 let strip = matrix * across + column / width;
                 expected[(strip * 32 + row) * width + column % width] = value;
             }
@@ -118,7 +119,8 @@ fn products(device: &Device, form: impl Fn(Tensor) -> Tensor) -> Vec<Vec<f64>> {
     let x = |dtype, shape: &[usize]| whole(device, dtype, shape);
     let weight = |dtype, batch: &[usize]| form(whole(device, dtype, &[batch, &[32, 32]].concat()));
     let ones = |dtype| built(device, dtype, &[32], |_| 1.0);
-    let (half, bytes) = (x(F16, &[3, 32]), x(I8, &[3, 32]));
+    let half = x(F16, &[3, 32]);
+    let bytes = x(I8, &[3, 32]);
     let ends = Tensor::read_only(device, &[1_i64, 3], &[2]).unwrap();
     let groups = grouped_matmul::Options::new()
         .group_type(0)
@@ -189,7 +191,8 @@ fn a_weight_in_nz_goes_to_the_function_that_is_made_for_it() {
     }
 
     let (emulator, device) = emulated(|builder| builder.release(Release::V8_1));
-    let (x, weight) = (whole(&device, F16, &[3, 20]), whole(&device, F16, &[20, 5]));
+    let x = whole(&device, F16, &[3, 20]);
+    let weight = whole(&device, F16, &[20, 5]);
     let tiled = x.matmul(&weight.to_nz().unwrap()).unwrap();
     assert_eq!(launched(&emulator).last(), Some(&"aclnnMm"));
     assert_eq!(values(&tiled), values(&x.matmul(&weight).unwrap()));

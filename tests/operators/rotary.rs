@@ -70,7 +70,9 @@ fn gradients_match_finite_differences() {
 fn without_the_input_only_its_own_gradient_is_written() {
     for device in devices() {
         let row = |values| tensor(&device, F32, &[1, 1, 2], values);
-        let (grad, cos, sin) = (row(&[1.0, 2.0]), row(&[3.0, 5.0]), row(&[7.0, 11.0]));
+        let grad = row(&[1.0, 2.0]);
+        let cos = row(&[3.0, 5.0]);
+        let sin = row(&[7.0, 11.0]);
         let [grad_input, grad_r1, grad_r2] = [&[9.0; 2]; 3].map(|nines| row(nines));
         let mut outputs = rotary_mul_backward::Outputs::new(grad_input, grad_r1, grad_r2);
         let options = Default::default();
@@ -151,13 +153,16 @@ fn a_position_or_a_slot_outside_its_cache_is_refused() {
     for device in devices() {
         let indices = |value| tensor(&device, I64, &[1], &[value]);
         let floats = |shape: &[usize]| varied(&device, F16, shape, 1);
-        let (heads, cache) = (floats(&[1, 64]), floats(&[4, 64]));
+        let heads = floats(&[1, 64]);
+        let cache = floats(&[4, 64]);
         for position in [-1.0, 4.0] {
-            let (positions, options) = (indices(position), Default::default());
+            let positions = indices(position);
+            let options = Default::default();
             let call = mrope::call(&device, &positions, &heads, &heads, &cache, 64, &options);
             assert_refused(call, &["`positions`", "among the 4"]);
         }
-        let (kv, gamma) = (floats(&[1, 1, 1, 576]), floats(&[512]));
+        let kv = floats(&[1, 1, 1, 576]);
+        let gamma = floats(&[512]);
         let table = floats(&[1, 1, 1, 64]);
         let [mut k_cache, mut ckv_cache] = [64, 512].map(|width| floats(&[2, 16, 1, width]));
         let options = kv_rmsnorm_rope_cache::Options::new().cache_mode("PA");

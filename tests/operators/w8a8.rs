@@ -41,12 +41,10 @@ fn a_norm_spans_the_axes_of_gamma() {
 fn the_norms_backward_takes_rank_one_on_a_chip_too() {
     for device in devices() {
         let vector = |values| tensor(&device, F32, &[2], values);
-        let (dy, x, gamma, rstd) = (
-            vector(&[1.0, 0.0]),
-            vector(&[1.0, 7.0]),
-            vector(&[2.0, 3.0]),
-            tensor(&device, F32, &[], &[0.2]),
-        );
+        let dy = vector(&[1.0, 0.0]);
+        let x = vector(&[1.0, 7.0]);
+        let gamma = vector(&[2.0, 3.0]);
+        let rstd = tensor(&device, F32, &[], &[0.2]);
         let grads =
             rms_norm_backward::call(&device, &dy, &x, &gamma, &rstd, &Default::default()).unwrap();
         assert_close(&values(&grads.dx), &[0.392, -0.056], 1e-6);
@@ -122,10 +120,8 @@ fn an_integer_bias_is_scaled_and_a_float_one_is_not() {
         let transposed = tensor(&device, I8, &[2, 3], &[1.0, 1.0, 1.0, 0.0, -1.0, 2.0])
             .transpose(0, 1)
             .unwrap();
-        let (per_channel, per_token) = (
-            tensor(&device, F32, &[2], &[2.0, 0.5]),
-            tensor(&device, F32, &[2], &[1.0, 4.0]),
-        );
+        let per_channel = tensor(&device, F32, &[2], &[2.0, 0.5]);
+        let per_token = tensor(&device, F32, &[2], &[1.0, 4.0]);
         let options = quant_matmul::Options::new()
             .pertoken_scale(&per_token)
             .output_dtype(F16);
@@ -148,10 +144,8 @@ fn an_integer_bias_is_scaled_and_a_float_one_is_not() {
 #[test]
 fn batches_broadcast() {
     for device in devices() {
-        let (x1, x2) = (
-            tensor(&device, I8, &[2, 1, 1, 1], &[1.0, 10.0]),
-            tensor(&device, I8, &[3, 1, 1], &[1.0, 2.0, 3.0]),
-        );
+        let x1 = tensor(&device, I8, &[2, 1, 1, 1], &[1.0, 10.0]);
+        let x2 = tensor(&device, I8, &[3, 1, 1], &[1.0, 2.0, 3.0]);
         let one = tensor(&device, F32, &[1], &[1.0]);
         let options = quant_matmul::Options::new().pertoken_scale(&one);
         let out = quant_matmul::call(&device, &x1, &x2, &one, &options.output_dtype(BF16))
@@ -176,7 +170,8 @@ fn a_weight_may_have_the_dtype_int4() {
             let x = built(&device, F16, &[1, 64], |at| f64::from(at == 1 || at == 34));
             let rows = built(&device, Int4, &[columns, 64], |at| (at % 15) as f64 - 8.0);
             let scales = built(&device, F16, &[columns, 2], |at| (at + 1) as f64);
-            let (weight, scales) = (rows.t().unwrap(), scales.t().unwrap());
+            let weight = rows.t().unwrap();
+            let scales = scales.t().unwrap();
             let options = weight_quant_batchmatmul::Options::new().antiquant_group_size(32);
             let out = weight_quant_batchmatmul::call(&device, &x, &weight, &scales, &options);
             let expected = [-7.0 - 4.0 * 2.0, -3.0 * 3.0 + 0.0 * 4.0];

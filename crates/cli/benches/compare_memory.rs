@@ -81,7 +81,8 @@ fn peak_of_compare(folder: &Path) -> Result<f64> {
         .id();
     // SAFETY: `rusage` holds only integers, and `wait4` writes to these two variables alone.
     let (status, usage) = unsafe {
-        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+        let mut status = 0;
+        let mut usage = std::mem::zeroed::<libc::rusage>();
         libc::wait4(child as i32, &mut status, 0, &mut usage);
         (status, usage)
     };

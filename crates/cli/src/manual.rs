@@ -66,9 +66,10 @@ pub(crate) fn chips(op: &Operator) -> String {
     if needs_package {
         native += " (custom package)";
     }
-    match op.has_composition() {
-        true => native + ", or composed",
-        false => native,
+    if op.has_composition() {
+        native + ", or composed"
+    } else {
+        native
     }
 }
 
@@ -86,9 +87,10 @@ pub(crate) fn implementations(op: &Operator) -> String {
         .backward
         .map(|backward| format!(" Its gradients come from `{}`.", backward.op.id));
     let parent = op.group().map_or("ops", |_| "aten");
-    let origin = match op.is_loaded() {
-        true => format!("Loaded from `{}`", op.model().file.display()),
-        false => format!("Rust module: `{parent}::{}`", op.module),
+    let origin = if op.is_loaded() {
+        format!("Loaded from `{}`", op.model().file.display())
+    } else {
+        format!("Rust module: `{parent}::{}`", op.module)
     };
     format!(
         "{origin}. On the CPU: {}.{}",

@@ -26,7 +26,8 @@ pub(crate) fn convert<'a>(
     match (schema.form(), inherited) {
         (Form::Functional, _) => {
             if gen_opapi.results.len() != schema.returns {
-                let (described, returns) = (gen_opapi.results.len(), schema.returns);
+                let described = gen_opapi.results.len();
+                let returns = schema.returns;
                 return Err(format!(
                     "it describes {described} results, but returns {returns}"
                 ));
@@ -164,7 +165,8 @@ fn masked_shape(scope: &mut Scope, size: &Expr<'_>) -> Converted<(Term, Option<M
     if let Expr::Ternary(condition, yes, no) = size
         && matches!(**condition, Expr::Index(..))
     {
-        let (when, otherwise) = (scope.translate(condition)?, scope.conditional(no)?);
+        let when = scope.translate(condition)?;
+        let otherwise = scope.conditional(no)?;
         if when.ty == Type::Bool && matches!(otherwise.text.as_str(), "[]" | "[0]") {
             let mask = Mask {
                 when: when.text,

@@ -77,7 +77,8 @@ pub(crate) fn parse(code: &str) -> Converted<Expr<'_>> {
 }
 
 fn tokens(code: &str) -> Converted<Vec<&str>> {
-    let (mut tokens, mut rest) = (Vec::new(), code.trim_start());
+    let mut tokens = Vec::new();
+    let mut rest = code.trim_start();
     while let Some(first) = rest.chars().next() {
         let through = |close: &str, from: usize| {
             let end = rest[from..].find(close).map(|end| from + end + close.len());

@@ -134,9 +134,10 @@ impl Output {
             "bool" => "(bool)".into(),
             _ => self.dtype.at(Precedence::Atom),
         };
-        let pattern = match is_one_list(&self.shape.text) {
-            true => format!("{dtype}{}", self.shape),
-            false => format!("{dtype}[*{}]", self.shape.at(Precedence::Atom)),
+        let pattern = if is_one_list(&self.shape.text) {
+            format!("{dtype}{}", self.shape)
+        } else {
+            format!("{dtype}[*{}]", self.shape.at(Precedence::Atom))
         };
         let Some(mask) = &self.mask else {
             return vec![assignment(&self.name, &pattern, None)];
@@ -179,8 +180,9 @@ fn assignment(name: &str, declared: &str, value: Option<&str>) -> String {
 /// One line of text, quoted if YAML would read it as anything else.
 fn scalar(text: &str) -> String {
     let starts_plainly = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '(');
-    match starts_plainly && !text.contains([':', '#']) {
-        true => text.to_owned(),
-        false => format!("'{}'", text.replace('\'', "''")),
+    if starts_plainly && !text.contains([':', '#']) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', "''"))
     }
 }

@@ -73,10 +73,13 @@ fn entry(node: &Node, custom: bool) -> Result<Entry, Fault> {
         func: words.join(" "),
         until: fields.get("op_api").map_or((0, 0), last_release),
         has_legacy_kernel: fields.get("acl_op").is_some(),
-        gen_opapi: written.map(|(_, node)| match structured {
-            true => Err("it is `structured`: its results come from PyTorch's meta function".into()),
-            false => gen_opapi(node)
-                .map_err(|fault| format!("{} (line {})", fault.message, fault.at.line)),
+        gen_opapi: written.map(|(_, node)| {
+            if structured {
+                Err("it is `structured`: its results come from PyTorch's meta function".into())
+            } else {
+                gen_opapi(node)
+                    .map_err(|fault| format!("{} (line {})", fault.message, fault.at.line))
+            }
         }),
     })
 }

@@ -56,7 +56,8 @@ impl Schema {
         if !overload.is_empty() {
             identifier(overload)?;
         }
-        let (mut args, mut keyword_only) = (Vec::new(), false);
+        let mut args = Vec::new();
+        let mut keyword_only = false;
         for item in items(list) {
             match item {
                 "*" => keyword_only = true,
@@ -95,15 +96,17 @@ impl Schema {
 
 pub(crate) fn identifier(name: &str) -> Converted<&str> {
     let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    match is_word && name.len() <= 100 && name.starts_with(|c: char| !c.is_ascii_digit()) {
-        true => Ok(name),
-        false => Err(format!("`{name}` is not a name")),
+    if is_word && name.len() <= 100 && name.starts_with(|c: char| !c.is_ascii_digit()) {
+        Ok(name)
+    } else {
+        Err(format!("`{name}` is not a name"))
     }
 }
 
 /// Splits at the commas that are outside brackets and quotes.
 fn items(list: &str) -> impl Iterator<Item = &str> {
-    let (mut depth, mut quote) = (0_i32, None);
+    let mut depth = 0_i32;
+    let mut quote = None;
     let parts = list.split(move |c| {
         match (quote, c) {
             (Some(open), _) if open == c => quote = None,
@@ -142,7 +145,8 @@ fn argument(text: &str, keyword_only: bool) -> Converted<Argument> {
     };
     let unnamed = || format!("the argument `{text}` needs a type and a name");
     let (written, name) = typed.rsplit_once(' ').ok_or_else(unnamed)?;
-    let (optional, mutated) = (written.ends_with('?'), is_mutable_tensor(written));
+    let optional = written.ends_with('?');
+    let mutated = is_mutable_tensor(written);
     let bare = written.strip_suffix('?').unwrap_or(written);
     let list = bare.strip_suffix(']').and_then(|bare| bare.split_once('['));
     let (element, length) = list.map_or((bare, None), |(element, length)| (element, Some(length)));

@@ -126,7 +126,8 @@ struct Collected {
 
 impl Collected {
     fn add(&mut self, entry: &Entry, draft: &Draft<'_>) -> Converted<()> {
-        let (id, form) = (entry.id().to_owned(), draft.schema.form());
+        let id = entry.id().to_owned();
+        let form = draft.schema.form();
         let key = (draft.schema.family(), draft.lowering());
         if let Some(&position) = self.operators.get(&key).filter(|_| form == Form::Out) {
             self.specs[position].folded.push(id);

@@ -121,9 +121,10 @@ impl Term {
     }
 
     pub fn integer(self) -> Converted<Self> {
-        match self.ty.is_integer() && !self.optional {
-            true => Ok(self),
-            false => self.mismatch("an integer"),
+        if self.ty.is_integer() && !self.optional {
+            Ok(self)
+        } else {
+            self.mismatch("an integer")
         }
     }
 
@@ -181,10 +182,11 @@ impl fmt::Display for Term {
 
 /// A string constant. Specs have no escapes.
 pub(crate) fn quoted(text: &str) -> Converted<String> {
-    match text.contains(|c: char| matches!(c, '"' | '\\') || !(' '..='~').contains(&c)) {
-        true => Err(format!(
+    if text.contains(|c: char| matches!(c, '"' | '\\') || !(' '..='~').contains(&c)) {
+        Err(format!(
             "the string {text:?} needs an escape, which specs lack"
-        )),
-        false => Ok(format!("\"{text}\"")),
+        ))
+    } else {
+        Ok(format!("\"{text}\""))
     }
 }

@@ -96,7 +96,8 @@ impl Layout {
         ndim: usize,
     ) -> Result<Self> {
         shard.require_ndim(ndim)?;
-        let (units, size) = (shard.rank_count(), mesh.shape()[axis]);
+        let units = shard.rank_count();
+        let size = mesh.shape()[axis];
         require!(
             units as u64 == size,
             "local_units has {units} entries, but mesh axis {} has {size} ranks",

@@ -99,7 +99,8 @@ impl Verifier {
 
     fn clip<'a>(&'a self, shard: &'a ResolvedShard) -> Result<Vec<Job<'a>>, String> {
         let target = &self.plan.targets[shard.target];
-        let (mut jobs, mut reached) = (Vec::new(), 0);
+        let mut jobs = Vec::new();
+        let mut reached = 0;
         let in_shard = |block: FlatBlock| {
             block.in_storage(
                 Side::Model,
@@ -144,7 +145,8 @@ impl Verifier {
     }
 
     fn tally(&self, job: &Job, scratch: &mut Scratch) -> Tally {
-        let (shard, block) = (job.shard, job.block.clone());
+        let shard = job.shard;
+        let block = job.block.clone();
         let Outcome { counts, first } = match job.source {
             Some((origin, chunk)) => {
                 let pipeline = Pipeline {

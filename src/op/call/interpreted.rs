@@ -24,7 +24,8 @@ impl Operator {
                 continue;
             }
             for found in call.infer(output)? {
-                let (dtype, sizes) = (found.dtype, &found.sizes[..]);
+                let dtype = found.dtype;
+                let sizes = &found.sizes[..];
                 match found.state {
                     OutputState::Masked => plan.masked(&as_is, position, dtype, sizes)?,
                     OutputState::Absent => plan.absent(&as_is, position, dtype),

@@ -52,9 +52,10 @@ impl Operator {
                 .take(count(position))
                 .flatten()
                 .map(|&tensor| tensor.clone());
-            match spec.is_list {
-                true => Owned::Tensors(own.collect()),
-                false => own.next().map_or(Owned::None, Owned::Tensor),
+            if spec.is_list {
+                Owned::Tensors(own.collect())
+            } else {
+                own.next().map_or(Owned::None, Owned::Tensor)
             }
         });
         Ok(grouped.collect())

@@ -86,12 +86,13 @@ impl Plan {
             .iter()
             .filter(|planned| planned.state != OutputState::Absent)
             .map(make);
-        Ok(match is_list {
-            true => Owned::Tensors(tensors.collect::<Result<_>>()?),
-            false => tensors
+        Ok(if is_list {
+            Owned::Tensors(tensors.collect::<Result<_>>()?)
+        } else {
+            tensors
                 .next()
                 .transpose()?
-                .map_or(Owned::None, Owned::Tensor),
+                .map_or(Owned::None, Owned::Tensor)
         })
     }
 
@@ -207,9 +208,10 @@ impl Plan {
 #[inline]
 pub(crate) fn shape_of(parts: &[&[i64]], name: &str) -> Evaluated<Shape> {
     let mut shape = Shape::default();
-    match shape.fill(parts) {
-        true => Ok(shape),
-        false => Err(impossible_shape(parts, name)),
+    if shape.fill(parts) {
+        Ok(shape)
+    } else {
+        Err(impossible_shape(parts, name))
     }
 }
 

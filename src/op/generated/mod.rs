@@ -136,9 +136,10 @@ pub fn composed_argument<'a, T: FromValue<'a>>(
 ) -> Result<T> {
     let param = &op.args[position];
     // As the checks saw it: an empty list stands for an optional one that is not given.
-    let value = match param.optional && param.length.is_some() {
-        true => unless_empty(args[position]),
-        false => args[position],
+    let value = if param.optional && param.length.is_some() {
+        unless_empty(args[position])
+    } else {
+        args[position]
     };
     op.named(argument(value, param.name).map_err(Into::into))
 }

@@ -46,7 +46,8 @@ impl<'a> Bounded<'a> {
     pub(crate) fn with_shape(self, shape: &[usize]) -> Result<Output<'a>> {
         let shape = Shape::new(shape)?;
         let dtype = self.whole.dtype;
-        let (needed, available) = (dtype.bytes_for(shape.numel()), self.whole.bytes.len());
+        let needed = dtype.bytes_for(shape.numel());
+        let available = self.whole.bytes.len();
         if needed > available {
             return Err(Error::OutOfBounds {
                 dtype,
@@ -85,9 +86,10 @@ impl<'a> Frame<'a> {
 impl Operator {
     /// Where a kernel puts the shape of each output. There are none unless some output is bounded.
     pub(super) fn blank_reports(&self) -> Vec<Option<Shape>> {
-        match self.code.finds_sizes {
-            true => vec![None; self.outputs.len()],
-            false => Vec::new(),
+        if self.code.finds_sizes {
+            vec![None; self.outputs.len()]
+        } else {
+            Vec::new()
         }
     }
 

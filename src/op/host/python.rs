@@ -34,7 +34,8 @@ pub(crate) fn dry_run(op: &Operator, args: &[Value<'_>], written: &[Value<'_>]) 
 }
 
 fn exchange(mut frame: Frame<'_>) -> Checked<()> {
-    let (op, cpu) = (frame.op, cpu(frame.parallel)?);
+    let op = frame.op;
+    let cpu = cpu(frame.parallel)?;
     let outputs = std::mem::take(&mut frame.outputs).into_iter();
     let outputs = outputs.filter_map(|(position, written)| Some((position, written?)));
     let outputs: Vec<_> = outputs.collect();
@@ -86,7 +87,8 @@ fn exchange(mut frame: Frame<'_>) -> Checked<()> {
 }
 
 fn describe<'a>(op: &'a Operator, args: &[Value<'a>], targets: &[Target<'a>]) -> Checked<Call<'a>> {
-    let (spec, python) = (op.model(), op.code.model.python.as_ref());
+    let spec = op.model();
+    let python = op.code.model.python.as_ref();
     let reference = python.expect("only an operator that has one comes here");
     let write_only = spec.emulated.as_ref().map_or(&[][..], |it| &it.write_only);
     let mut call = Call::new(reference);
@@ -175,7 +177,8 @@ fn pack(cpu: Cpu<'_>, input: Strided<'_>, slot: &Slot<'_>, memory: &mut [u8]) ->
 }
 
 fn unpack(cpu: Cpu<'_>, dtype: DType, result: &[u8], target: Written<'_>) -> Result<()> {
-    let (own, shape) = (target.dtype(), target.shape());
+    let own = target.dtype();
+    let shape = target.shape();
     let to = match target {
         _ if result.is_empty() => return Ok(()),
         // As a reference in Rust does, which also keeps the unrounded values for a golden file.
@@ -206,7 +209,8 @@ fn narrowed<'a, 'b: 'a>(
     target: Written<'b>,
     found: &'a Shape,
 ) -> Checked<Written<'a>> {
-    let (dtype, bound) = (target.dtype(), target.shape());
+    let dtype = target.dtype();
+    let bound = target.shape();
     let (bytes, may_be_found) = match target {
         Written::New(output) => (output.bytes, found.get(1..) == bound.get(1..)),
         Written::InPlace(target) => (target.bytes, true),

@@ -31,7 +31,8 @@ impl Entry {
             .map(|param| match (param.ctype, param.output) {
                 // It is an input and an output to some functions, and only one of them to others.
                 (_, Some(output)) if is_in_place(output) => {
-                    (inputs, outputs) = (None, None);
+                    inputs = None;
+                    outputs = None;
                     AddressIndex::Unknown
                 }
                 (CType::Tensor, None) => next(&mut inputs, AddressIndex::Input),

@@ -51,9 +51,10 @@ impl Operator {
 
     #[inline]
     pub(super) fn composition_on(&self, device: &Device) -> Composition {
-        match self.has_composition() {
-            true => device.composition(),
-            false => Composition::Never,
+        if self.has_composition() {
+            device.composition()
+        } else {
+            Composition::Never
         }
     }
 
@@ -101,7 +102,8 @@ impl Operator {
         };
         let keep = |&arg: &Value<'_>| (Val::from(arg).to_literal(), Owned::cloned(arg));
         let args: Vec<(Option<Literal>, Owned)> = args.iter().map(keep).collect();
-        let (op, own_device) = (*self, device.clone());
+        let op = *self;
+        let own_device = device.clone();
         *prepared = Some(Launch::composed(device, move || {
             let values = args.iter().map(|(attribute, tensors)| {
                 attribute.as_ref().map_or_else(|| tensors.value(), value_of)

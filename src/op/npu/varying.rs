@@ -312,9 +312,10 @@ impl VaryingCall {
             (Passed::Constant(_), Passed::Constant(_)) if launched.group.is_some() => true,
             _ => new == old,
         };
-        match lowering.passed.iter().zip(&launched.passed).all(fits) {
-            true => Ok(Some(lowering)),
-            false => Err(differs("needs other arguments").into()),
+        if lowering.passed.iter().zip(&launched.passed).all(fits) {
+            Ok(Some(lowering))
+        } else {
+            Err(differs("needs other arguments").into())
         }
     }
 

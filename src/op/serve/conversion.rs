@@ -39,7 +39,8 @@ impl Operator {
 
         let name = self.outputs[position].name;
         for (tensor, planned) in given.tensors().iter().zip(plan.of(position)) {
-            let (from, to) = (planned.dtype, tensor.dtype());
+            let from = planned.dtype;
+            let to = tensor.dtype();
             if binding.cast == Some(Cast::Checked) && !can_cast(from.into(), to.into())? {
                 return Err(Refusal::rule(format!(
                     "`{name}` has dtype {to}, and cannot hold a result of {from}"

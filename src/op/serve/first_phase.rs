@@ -167,14 +167,18 @@ impl Operator {
             if is_limited {
                 entry.interpret(cx, c_args)?.check_dtypes(limits)?;
             }
-            match entry.is_idle(cx, c_args)? {
-                true => Ok(0),
-                false => self.check_inherited(entry, cx, public),
+            if entry.is_idle(cx, c_args)? {
+                Ok(0)
+            } else {
+                self.check_inherited(entry, cx, public)
             }
         };
-        check().map_err(|refusal| match is_limited {
-            true => refusal.or_unsupported_complex(),
-            false => refusal,
+        check().map_err(|refusal| {
+            if is_limited {
+                refusal.or_unsupported_complex()
+            } else {
+                refusal
+            }
         })
     }
 

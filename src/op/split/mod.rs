@@ -91,10 +91,14 @@ impl Operator {
             .collect();
         let inferred = call.rule(&[]).infer(&inputs)?;
         let outputs = call.outputs.iter().zip(inferred);
-        let finish = |(output, layout): (&rule::ShardedOutput, Layout)| match output.is_absent {
-            true => Ok(None),
-            false if output.is_folded(&layout) => Ok(Some(layout)),
-            false => Ok(Some(output.unfolded(layout)?)),
+        let finish = |(output, layout): (&rule::ShardedOutput, Layout)| {
+            if output.is_absent {
+                Ok(None)
+            } else if output.is_folded(&layout) {
+                Ok(Some(layout))
+            } else {
+                Ok(Some(output.unfolded(layout)?))
+            }
         };
         outputs.map(finish).collect()
     }
@@ -118,9 +122,12 @@ impl Operator {
         };
         let rule = call.rule(&call.inputs.iter().filter(stays).collect::<Vec<_>>());
         let (given, weights): (Vec<_>, Vec<_>) = (call.inputs.iter())
-            .map(|input| match stays(&input) {
-                true => (input.layout.clone(), u64::MAX),
-                false => (input.layout.clone(), input.shape.iter().product()),
+            .map(|input| {
+                if stays(&input) {
+                    (input.layout.clone(), u64::MAX)
+                } else {
+                    (input.layout.clone(), input.shape.iter().product())
+                }
             })
             .unzip();
         let inputs = rule.nearest_accepted(&given, &weights)?;

@@ -80,9 +80,12 @@ impl Repetition {
 
     pub(super) fn source_axes(&self) -> Vec<Axis> {
         // Only rows are still intervals after flattening.
-        let axis = |index: usize| match self.axis.is_some() || index == 0 {
-            true => Axis::Split(index.to_string()),
-            false => Axis::Whole(index.to_string()),
+        let axis = |index: usize| {
+            if self.axis.is_some() || index == 0 {
+                Axis::Split(index.to_string())
+            } else {
+                Axis::Whole(index.to_string())
+            }
         };
         (0..self.shape.len()).map(axis).collect()
     }

@@ -183,13 +183,15 @@ impl ShardedCall {
         let whole: Vec<_> = flat.filter_map(|i| operator.args[i.position].per).collect();
         let meaning = |axis: &crate::op::Axis| {
             let is_group = every_axis().any(|other| other.name == axis.name && other.index > 0);
-            let label = match is_group {
-                true => format!("{}[{}]", axis.name, axis.index),
-                false => axis.name.to_owned(),
+            let label = if is_group {
+                format!("{}[{}]", axis.name, axis.index)
+            } else {
+                axis.name.to_owned()
             };
-            match named.splittable.contains(&axis.name) && !whole.contains(&axis.name) {
-                true => Axis::Split(label),
-                false => Axis::Whole(label),
+            if named.splittable.contains(&axis.name) && !whole.contains(&axis.name) {
+                Axis::Split(label)
+            } else {
+                Axis::Whole(label)
             }
         };
         let folded = |per: &str| -> Vec<Axis> {

@@ -128,8 +128,10 @@ impl Link {
         let Some(Spread { shape, layout }) = &args[position] else {
             return Ok(Vec::new());
         };
-        let (piece, part) = (&layout.pieces(shape, rank)?[0], shape[axis] / self.parts);
-        let (first, held) = (piece.offsets[axis] / part, piece.lengths[axis] / part);
+        let piece = &layout.pieces(shape, rank)?[0];
+        let part = shape[axis] / self.parts;
+        let first = piece.offsets[axis] / part;
+        let held = piece.lengths[axis] / part;
         let changed = self.attributes.iter().filter(|_| held < self.parts);
         let adjusted = changed.map(|&(position, attribute)| match attribute {
             Attribute::Count(count) => (position, Adjustment::Size(count / self.parts * held)),

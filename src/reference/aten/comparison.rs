@@ -44,7 +44,8 @@ pub(crate) fn isclose(left: Number, right: Number, rtol: f64, atol: f64, equal_n
 }
 
 pub(crate) fn equal(mut call: aten::equal::Call<'_>) -> Result<()> {
-    let (left, right) = (call.self_, call.other);
+    let left = call.self_;
+    let right = call.other;
     let common = promote(left.dtype().into(), right.dtype().into()).expect("the spec requires one");
     let agree = |index| left.number(index).cast(common) == right.number(index).cast(common);
     let is_equal = left.shape() == right.shape() && (0..left.numel()).all(agree);

@@ -20,7 +20,8 @@ pub(crate) fn fill_in_place(call: aten::fill_in_place::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn fill_tensor_in_place(call: aten::fill_tensor_in_place::Call<'_>) -> Result<()> {
-    let (value, target) = (call.value, call.self_);
+    let value = call.value;
+    let target = call.self_;
     for at in target.layout.relative_offsets() {
         convert_element(
             (value.dtype, value.bytes, 0),

@@ -32,9 +32,11 @@ pub(crate) fn layer_norm_backward(mut call: aten::layer_norm_backward::Call<'_>)
     let weight = (0..width)
         .map(|column| call.weight.map_or(1.0, |weight| weight.get(column)))
         .collect_or_unwind();
-    let (mut grad_weight, mut grad_bias) = (zeros(width), zeros(width));
+    let mut grad_weight = zeros(width);
+    let mut grad_bias = zeros(width);
     for row in 0..call.mean.numel() {
-        let (mean, rstd) = (call.mean.get(row), call.rstd.get(row));
+        let mean = call.mean.get(row);
+        let rstd = call.rstd.get(row);
         let grad = call.grad_out.row(row, width);
         let mut normed = call.input.row(row, width);
         normed.iter_mut().for_each(|x| *x = (*x - mean) * rstd);

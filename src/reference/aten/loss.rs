@@ -16,7 +16,8 @@ fn classes(target: Input<'_>, ignore_index: i64) -> impl Iterator<Item = (usize,
 }
 
 pub(crate) fn nll_loss(mut call: aten::nll_loss::Call<'_>) -> Result<()> {
-    let (mut total, mut total_weight) = (0.0, 0.0);
+    let mut total = 0.0;
+    let mut total_weight = 0.0;
     call.output.bytes.fill(0);
     for (row, class) in classes(call.target, call.ignore_index) {
         let weight = call.weight.get(class);

@@ -4,7 +4,8 @@ use crate::op::Number;
 use crate::{DType, Result, aten};
 
 pub(crate) fn copy_in_place(call: aten::copy_in_place::Call<'_>) -> Result<()> {
-    let (source, target) = (call.src, call.self_);
+    let source = call.src;
+    let target = call.self_;
     let expanded = source.layout.expand(target.shape())?;
     for (from, to) in expanded
         .relative_offsets()
@@ -19,7 +20,8 @@ pub(crate) fn copy_in_place(call: aten::copy_in_place::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn cast(call: aten::cast::Call<'_>) -> Result<()> {
-    let (source, out) = (call.self_, call.out);
+    let source = call.self_;
+    let out = call.out;
     for (to, from) in source.layout.relative_offsets().enumerate() {
         convert_element(
             (source.dtype, source.bytes, from),

@@ -120,10 +120,8 @@ impl AdamW<'_> {
         let [lr, beta1, beta2, decay, eps] =
             self.hyperparameters.map(|number| f64::from(number as f32));
         let means = self.mean.to_f64();
-        let (squares, max_squares) = (
-            self.square.to_f64(),
-            self.max_square.as_ref().map(Mutated::to_f64),
-        );
+        let squares = self.square.to_f64();
+        let max_squares = self.max_square.as_ref().map(Mutated::to_f64);
 
         let grad = |at| self.grad.get(at) * if self.maximize { -1.0 } else { 1.0 };
         let mean = |at: usize| beta1 * means[at] + (1.0 - beta1) * grad(at);

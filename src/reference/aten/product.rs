@@ -20,9 +20,11 @@ fn product<'a>(
     let outer_size = |factor: Input<'_>, back| {
         (factor.shape().len() > 1).then(|| size_from_end(factor.shape(), back))
     };
-    let (rows, columns) = (outer_size(left, 2), outer_size(right, 1));
+    let rows = outer_size(left, 2);
+    let columns = outer_size(right, 1);
     let batch = &shape[..shape.len() - rows.iter().chain(&columns).count()];
-    let (rows, columns) = (rows.unwrap_or(1), columns.unwrap_or(1));
+    let rows = rows.unwrap_or(1);
+    let columns = columns.unwrap_or(1);
     let depth = size_from_end(left.shape(), 1);
 
     let rounds_to_f16 =
@@ -32,11 +34,9 @@ fn product<'a>(
         value => value,
     };
     move |index| {
-        let (matrix, row, column) = (
-            index / columns / rows,
-            index / columns % rows,
-            index % columns,
-        );
+        let matrix = index / columns / rows;
+        let row = index / columns % rows;
+        let column = index % columns;
         let [in_left, in_right] = [left.shape(), right.shape()]
             .map(|own| broadcast_index(matrix, batch, &own[..own.len().saturating_sub(2)], 0));
         (0..depth).fold(Int(0), |total, step| {
@@ -72,7 +72,8 @@ pub(crate) fn dot(call: aten::dot::Call<'_>) -> Result<()> {
 }
 
 fn scaled_sum(beta: Scalar, addend: Number, alpha: Scalar, product: Number) -> Number {
-    let (beta, scaled) = (Number::from(beta), Number::from(alpha) * product);
+    let beta = Number::from(beta);
+    let scaled = Number::from(alpha) * product;
     if beta.is_true() {
         beta * addend + scaled
     } else {

@@ -30,7 +30,8 @@ pub(crate) fn log_softmax(call: aten::log_softmax::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn softmax_backward(mut call: aten::softmax_backward::Call<'_>) -> Result<()> {
-    let (grad, y) = (call.grad_output, call.output);
+    let grad = call.grad_output;
+    let y = call.output;
     for lane in lane_indices(y.shape(), &[call.dim])? {
         let total: f64 = lane.clone().map(|at| grad.get(at) * y.get(at)).sum();
         lane.for_each(|at| call.out.set(at, y.get(at) * (grad.get(at) - total)));
@@ -39,7 +40,8 @@ pub(crate) fn softmax_backward(mut call: aten::softmax_backward::Call<'_>) -> Re
 }
 
 pub(crate) fn log_softmax_backward(mut call: aten::log_softmax_backward::Call<'_>) -> Result<()> {
-    let (grad, y) = (call.grad_output, call.output);
+    let grad = call.grad_output;
+    let y = call.output;
     for lane in lane_indices(y.shape(), &[call.dim])? {
         let total: f64 = lane.clone().map(|at| grad.get(at)).sum();
         lane.for_each(|at| call.out.set(at, grad.get(at) - y.get(at).exp() * total));

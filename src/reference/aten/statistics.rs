@@ -21,7 +21,8 @@ pub(crate) fn histc(mut call: aten::histc::Call<'_>) -> Result<()> {
         high = finite.clone().reduce(Number::max).unwrap_or(high);
     }
     if low == high {
-        (low, high) = (low - Int(1), high + Int(1));
+        low = low - Int(1);
+        high = high + Int(1);
     }
     let bins = call.out.numel();
     let mut counts = iter::repeat_n(0_usize, bins).collect_or_fail()?;

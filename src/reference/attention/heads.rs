@@ -15,7 +15,8 @@ struct Axes {
 impl Axes {
     /// `letters` name the axes of `layout`, as in `BNSD`. An `H` holds all the `heads`.
     fn new(letters: &str, layout: &Layout, heads: usize) -> Self {
-        let (mut sizes, mut strides) = ([1; 4], [0; 4]);
+        let mut sizes = [1; 4];
+        let mut strides = [0; 4];
         for ((letter, &size), &stride) in letters
             .chars()
             .zip(layout.shape().iter())
@@ -27,9 +28,11 @@ impl Axes {
                 'N' => 2,
                 _ => 3,
             };
-            (sizes[axis], strides[axis]) = (size, stride);
+            sizes[axis] = size;
+            strides[axis] = stride;
             if letter == 'H' {
-                (sizes[2], sizes[3]) = (heads, size / heads);
+                sizes[2] = heads;
+                sizes[3] = size / heads;
                 strides[2] = sizes[3].saturating_mul(stride);
             }
         }
@@ -52,7 +55,8 @@ pub(super) fn heads_of<'a>(input: Strided<'a>, letters: &str, heads: usize) -> R
 /// and is repeated along the others of the first three for the rows of `query`.
 pub(super) fn by_score<'a>(input: Input<'a>, sizes: [usize; 4], query: View) -> Result<View<'a>> {
     let shape = query.shape();
-    let (rows, mut repeated) = ([shape[0], shape[2], shape[1]], sizes);
+    let rows = [shape[0], shape[2], shape[1]];
+    let mut repeated = sizes;
     for (size, all) in repeated
         .iter_mut()
         .zip(rows)
@@ -94,7 +98,8 @@ impl<'a> Heads<'a> {
     }
 
     pub(crate) fn into_view(self) -> Result<ViewMut<'a>> {
-        let (Axes { sizes, strides }, output) = (self.axes, self.output);
+        let Axes { sizes, strides } = self.axes;
+        let output = self.output;
         Ok(ViewMut::new(
             output.dtype.into(),
             &sizes,

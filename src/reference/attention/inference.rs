@@ -99,7 +99,8 @@ impl<'a> Inference<'a> {
         };
         let like_query = |input| heads_of(input, layout, heads);
         let like_key = |input| heads_of(input, key_layout, key_heads);
-        let (query, key) = (like_query(call.query)?, like_key(call.key)?);
+        let query = like_query(call.query)?;
+        let key = like_key(call.key)?;
         let packed = |input: Input<'a>| View::packed(input.dtype.into(), input.shape, input.bytes);
         let mask = |mask: Input<'a>| {
             let sizes = match *mask.shape {
@@ -153,7 +154,8 @@ impl<'a> Inference<'a> {
     }
 
     fn write_padding(&mut self) {
-        let (shape, nothing) = (self.attention.query.shape(), zeros(self.out.width()));
+        let shape = self.attention.query.shape();
+        let nothing = zeros(self.out.width());
         for Sequence { batch, queries, .. } in &self.attention.sequences {
             for token in queries.end..shape[1] {
                 for head in 0..shape[2] {
@@ -177,13 +179,15 @@ impl InferenceArguments<'_> {
         };
         let sequence = |number| Sequence {
             batch: if is_packed { 0 } else { number },
-            queries: match is_packed {
-                true => span(queries, number),
-                false => prefix(queries, number, query.shape()[1]),
+            queries: if is_packed {
+                span(queries, number)
+            } else {
+                prefix(queries, number, query.shape()[1])
             },
-            keys: match is_packed && self.block_table.is_none() {
-                true => span(keys, number),
-                false => prefix(keys, number, key.shape()[1]),
+            keys: if is_packed && self.block_table.is_none() {
+                span(keys, number)
+            } else {
+                prefix(keys, number, key.shape()[1])
             },
         };
         (0..count).map(sequence).collect_or_unwind()

@@ -62,7 +62,8 @@ impl<'a> Keys<'a> {
         key_head: usize,
         earlier_scores: usize,
     ) -> Self {
-        let (sequence, block_size) = (&call.sequences[number], call.key.shape()[1]);
+        let sequence = &call.sequences[number];
+        let block_size = call.key.shape()[1];
         let places = sequence.keys.clone().map(|token| match call.pages {
             Some(table) => [
                 table.at(&[number, token / block_size]) as usize,
@@ -107,11 +108,13 @@ impl<'a> Keys<'a> {
             bias,
             ..
         } = *self.call;
-        let (queries, query) = (&self.sequence.queries, self.query(row));
+        let queries = &self.sequence.queries;
+        let query = self.query(row);
         let at = |table: View, key| table.at(&[batch, head, token - queries.start, key]);
-        let own_place = match window.from_end {
-            true => self.keys.len() as i64 - (queries.end - token) as i64,
-            false => (token - queries.start) as i64,
+        let own_place = if window.from_end {
+            self.keys.len() as i64 - (queries.end - token) as i64
+        } else {
+            (token - queries.start) as i64
         };
         let score = |key: usize| {
             let ahead = key as i64 - own_place;
@@ -137,7 +140,8 @@ impl<'a> Keys<'a> {
     }
 
     fn attend(&self, row: [usize; 3]) -> Row {
-        let (scores, mut out) = (self.scores(row), zeros(self.call.value.shape()[3]));
+        let scores = self.scores(row);
+        let mut out = zeros(self.call.value.shape()[3]);
         let sink = self.call.sinks.map(|sinks| sinks.at(&[row[2]]));
         let all = || scores.iter().copied().chain(sink);
         let greatest = all().fold(HIDDEN, f64::max);
@@ -203,14 +207,17 @@ pub(crate) fn fusion_attention_grad(call: ops::fusion_attention_grad::Call<'_>) 
     for keys in Keys::all(&call.attention) {
         let zeros_like =
             |rows: &[Vec<f64>]| rows.iter().map(|row| zeros(row.len())).collect_or_unwind();
-        let (mut grad_keys, mut grad_values) = (zeros_like(&keys.keys), zeros_like(&keys.values));
+        let mut grad_keys = zeros_like(&keys.keys);
+        let mut grad_values = zeros_like(&keys.values);
         for row in keys.rows() {
-            let (query, grad) = (keys.query(row), columns(call.grad, None, row));
+            let query = keys.query(row);
+            let grad = columns(call.grad, None, row);
             let [greatest, total] = call.statistics.get(keys.sequence, row);
             let mean = dot(&grad, &columns(call.out, None, row));
             let mut grad_query = zeros(query.len());
             for (key, score) in visible(&keys.scores(row)) {
-                let (weight, dropout) = ((score - greatest).exp() / total, keys.dropout(row, key));
+                let weight = (score - greatest).exp() / total;
+                let dropout = keys.dropout(row, key);
                 let grad_weight = dropout * dot(&grad, &keys.values[key]);
                 let grad_product = call.attention.scale * weight * (grad_weight - mean);
                 add_scaled(&mut grad_query, grad_product, &keys.keys[key]);

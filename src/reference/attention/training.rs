@@ -34,9 +34,10 @@ impl<T> Statistics<T> {
 
     fn position(&self, sequence: &Sequence, [batch, token, head]: [usize; 3]) -> usize {
         let queries = &sequence.queries;
-        let within = match self.is_by_token {
-            true => (token - queries.start) * self.heads + head,
-            false => head * queries.len() + token - queries.start,
+        let within = if self.is_by_token {
+            (token - queries.start) * self.heads + head
+        } else {
+            head * queries.len() + token - queries.start
         };
         (batch * self.tokens + queries.start) * self.heads + within
     }
@@ -197,11 +198,9 @@ impl<'a> Backward<'a> {
         else {
             unreachable!("the spec requires them")
         };
-        let (layout, heads, key_heads) = (
-            call.input_layout,
-            call.head_num as usize,
-            attention.key.shape()[2],
-        );
+        let layout = call.input_layout;
+        let heads = call.head_num as usize;
+        let key_heads = attention.key.shape()[2];
         Ok(Self {
             out: heads_of(out, layout, heads)?,
             grad: heads_of(call.dy, layout, heads)?,

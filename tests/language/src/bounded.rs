@@ -16,7 +16,8 @@ pub fn nonzero(call: ops::nonzero::Call<'_>) -> Result<()> {
     let found: Vec<_> = (0..call.x.numel())
         .filter(|&at| call.x.get(at) != 0.0)
         .collect();
-    let (shape, mut positions) = (call.x.shape(), call.positions.with_size(found.len())?);
+    let shape = call.x.shape();
+    let mut positions = call.positions.with_size(found.len())?;
     for (row, mut rest) in found.into_iter().enumerate() {
         for (axis, size) in shape.iter().enumerate().rev() {
             positions.set(row * shape.len() + axis, (rest % size) as f64);
@@ -43,7 +44,8 @@ pub fn unique(mut call: ops::unique::Call<'_>) -> Result<()> {
 }
 
 pub fn partition(call: ops::partition::Call<'_>) -> Result<()> {
-    let (x, stride) = (call.x.to_f64(), call.total.strides()[0]);
+    let x = call.x.to_f64();
+    let stride = call.total.strides()[0];
     let total = call.total.into_bytes();
     for (at, value) in x.iter().enumerate() {
         DType::F32.encode(

@@ -13,7 +13,8 @@ pub fn shift(mut call: ops::shift::Call<'_>) -> Result<()> {
 
 pub fn decay(mut call: ops::decay_::Call<'_>) -> Result<()> {
     for (index, part) in call.parts.into_iter().enumerate() {
-        let (length, stride) = (part.shape()[0], part.strides()[0]);
+        let length = part.shape()[0];
+        let stride = part.strides()[0];
         let bytes = part.into_bytes();
         let mut sum = 0.0;
         for offset in (0..length).map(|element| element * stride) {

@@ -86,9 +86,10 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
         None => CaseFilter::All,
     };
     let takes_loaded = args.ops.is_empty() && !args.specs.paths.is_empty();
-    let registry = match takes_loaded {
-        true => &Registry::default().with(command.loaded.operators()?),
-        false => &command.registry,
+    let registry = if takes_loaded {
+        &Registry::default().with(command.loaded.operators()?)
+    } else {
+        &command.registry
     };
     let (suites, unchecked) = check::suites(registry, &args.ops, filter)?;
     if let ([], [(op, reason), ..]) = (&suites[..], &unchecked[..]) {
@@ -108,9 +109,12 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
         let is_for_chip = |suite: &Suite| {
             (device.device.chip()).is_some_and(|chip| suite.op.chips().contains(&chip))
         };
-        let is_asked_for = |suite: &&Suite| match takes_loaded {
-            true => is_for_chip(suite),
-            false => !args.ops.is_empty() && suite.group.is_none(),
+        let is_asked_for = |suite: &&Suite| {
+            if takes_loaded {
+                is_for_chip(suite)
+            } else {
+                !args.ops.is_empty() && suite.group.is_none()
+            }
         };
         if device.is_installed_npu() {
             for suite in suites.iter().filter(is_asked_for) {

@@ -33,10 +33,8 @@ fn every_fused_operator_passes_on_the_cpu_and_on_both_emulated_chips() {
     );
     let mut composed = BTreeSet::new();
     for result in results {
-        let (op, device) = (
-            result["operator"].as_str().unwrap(),
-            result["device"].as_str().unwrap(),
-        );
+        let op = result["operator"].as_str().unwrap();
+        let device = result["device"].as_str().unwrap();
         assert!(count(result, "refused") >= 3, "{op} on {device}");
         // A 950 takes these only at a model's size, and `unsupported.txt` pins that it does.
         let needs_large = op.starts_with("npu_mhc_pre_sinkhorn") && device.contains("950");
@@ -49,7 +47,8 @@ fn every_fused_operator_passes_on_the_cpu_and_on_both_emulated_chips() {
             composed.insert((op, device));
         }
     }
-    let (a2, ascend_950) = ("emulator:Ascend910B3", "emulator:Ascend950PR_9599");
+    let a2 = "emulator:Ascend910B3";
+    let ascend_950 = "emulator:Ascend950PR_9599";
     let expected = [
         ("npu_convert_weight_to_int4pack", a2),
         ("npu_convert_weight_to_int4pack", ascend_950),
@@ -116,14 +115,10 @@ fn junit_has_a_test_for_each_case() {
     folder
         .run("check swiglu --quick --device emulator --junit report.xml --json report.json")
         .expect(0, &[]);
-    let (xml, result) = (
-        folder.text("report.xml"),
-        &folder.json("report.json")["results"][0],
-    );
-    let (cases, skipped) = (
-        result["cases"].as_array().unwrap().len(),
-        count(result, "unsupported"),
-    );
+    let xml = folder.text("report.xml");
+    let result = &folder.json("report.json")["results"][0];
+    let cases = result["cases"].as_array().unwrap().len();
+    let skipped = count(result, "unsupported");
     assert!(
         xml.contains(&format!(
             r#"tests="{cases}" failures="0" errors="0" skipped="{skipped}""#

@@ -189,7 +189,8 @@ fn slices_that_a_chip_leaves_unwritten_do_not_fail() {
 
 #[test]
 fn a_bad_tile_and_a_bad_core_are_located() {
-    let (folder, golden) = (Folder::new(), waves(300 * 520));
+    let folder = Folder::new();
+    let golden = waves(300 * 520);
     let spoilt = |is_bad: fn(usize, usize) -> bool| {
         let values: Vec<_> = golden
             .iter()
@@ -237,7 +238,8 @@ fn a_page_shows_names_as_code_and_integers_as_integers() {
 
 #[test]
 fn names_stay_text_in_a_page_that_needs_nothing_else() {
-    let (folder, name) = (Folder::new(), "<script>\"&\u{1b}");
+    let folder = Folder::new();
+    let name = "<script>\"&\u{1b}";
     folder.write_safetensors("<b>.safetensors", &[(name, Dtype::F32, &[1], f32s(&[1.0]))]);
     folder.write_safetensors(
         "result.safetensors",

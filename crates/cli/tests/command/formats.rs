@@ -316,7 +316,8 @@ fn a_tensor_that_cannot_be_decoded_is_listed_and_never_counts_as_a_pass() {
 
 #[test]
 fn files_of_format_version_1_still_open() {
-    let (folder, data) = (Folder::new(), in_crate("tests/command/data"));
+    let folder = Folder::new();
+    let data = in_crate("tests/command/data");
     folder.link(data.to_str().unwrap(), "data");
     folder
         .run("run add_rms_norm_dynamic_quant -i data/v1.inputs.safetensors -o now.safetensors")

@@ -6,9 +6,11 @@ use ascend_ops_golden_files::check::{CaseFilter, suites};
 
 #[test]
 fn an_operator_whose_c_function_is_an_own_ones_is_checked_only_by_name() {
-    let (rms_norm, swiglu) = (&ops::rms_norm::OPERATOR, &ops::swiglu::OPERATOR);
+    let rms_norm = &ops::rms_norm::OPERATOR;
+    let swiglu = &ops::swiglu::OPERATOR;
     let mut own = *swiglu;
-    (own.id, own.entries) = ("own", rms_norm.entries);
+    own.id = "own";
+    own.entries = rms_norm.entries;
     let built_in = [rms_norm, &ops::rms_norm_backward::OPERATOR, swiglu];
     let registry = (Registry::default().with(&built_in)).with(&[Box::leak(Box::new(own))]);
     let chosen = |named: &[String]| -> (Vec<_>, Vec<_>) {

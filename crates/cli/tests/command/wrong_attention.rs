@@ -17,7 +17,8 @@ enum Fault {
 }
 
 fn packed(input: Strided<'_>) -> Result<Tensor> {
-    let (dtype, bytes) = (input.dtype(), input.bytes());
+    let dtype = input.dtype();
+    let bytes = input.bytes();
     let span = Tensor::from_bytes(
         &Device::cpu(),
         dtype,
@@ -43,12 +44,14 @@ fn attend(op: &Operator, mut frame: Frame<'_>, fault: Fault) -> Result<()> {
     let position = |name| op.position(name).unwrap();
     let sparse_mode: i64 = frame.attribute(position("sparse_mode"))?;
     let layout: &str = frame.attribute(position("input_layout"))?;
-    let (mut tensors, mut lists) = (Vec::new(), Vec::new());
+    let mut tensors = Vec::new();
+    let mut lists = Vec::new();
     for (at, param) in op.args.iter().enumerate() {
         let is_inverted = fault == Fault::Polarity && param.name == "atten_mask" && sparse_mode < 2;
-        tensors.push(match is_inverted {
-            true => frame.input(at).map(inverted).transpose()?,
-            false => frame.input(at).map(packed).transpose()?,
+        tensors.push(if is_inverted {
+            frame.input(at).map(inverted).transpose()?
+        } else {
+            frame.input(at).map(packed).transpose()?
         });
         let list: Option<&[i64]> = frame.attribute(at).unwrap_or(None);
         let is_query_list = ["actual_seq_lengths", "actual_seq_qlen"].contains(&param.name);

@@ -61,11 +61,13 @@ fn grouped<const SWAPPED: bool, const ALWAYS_SIZES: bool>(frame: Frame<'_>) -> R
     let [rows, columns] = [0, 1].map(|axis| call.y[0].shape()[axis]);
     let mut end = 0;
     for expert in 0..experts {
-        let (start, entry) = (end, call.group_list.unwrap().get(expert) as usize);
+        let start = end;
+        let entry = call.group_list.unwrap().get(expert) as usize;
         let is_size = ALWAYS_SIZES || call.group_list_type == Some(1);
         end = rows.min(if is_size { start + entry } else { entry });
         for at in start * columns..end * columns {
-            let (row, column) = (at / columns, at % columns);
+            let row = at / columns;
+            let column = at % columns;
             let of = |tables: &[Input<'_>], k: usize, absent: f64| {
                 tables.first().map_or(absent, |table| {
                     let groups = table.numel() / (experts * columns);
@@ -106,7 +108,8 @@ fn pack<const SWAPPED: bool>(frame: Frame<'_>) -> Result<()> {
     let call = ops::convert_weight_to_int4pack::Call::new(frame)?;
     let pairs = call.weight.slice::<i32>().chunks(2);
     for (byte, pair) in call.packed.into_bytes().iter_mut().zip(pairs) {
-        let (low, high) = (pair[usize::from(SWAPPED)], pair[usize::from(!SWAPPED)]);
+        let low = pair[usize::from(SWAPPED)];
+        let high = pair[usize::from(!SWAPPED)];
         *byte = (low & 15 | high << 4) as u8;
     }
     Ok(())

@@ -19,7 +19,8 @@ const EXACTLY_K: u8 = 8;
 
 /// The exit status of `check`, and the cases in its report.
 fn check(op: &Operator, kernel: Kernel, arguments: &str) -> (u8, Vec<Json>) {
-    let (folder, op) = (Folder::new(), Box::leak(Box::new(op.with_kernel(kernel))));
+    let folder = Folder::new();
+    let op = Box::leak(Box::new(op.with_kernel(kernel)));
     let arguments = format!(
         "{arguments} --quiet --json {}",
         folder.path("report.json").display()
@@ -174,11 +175,9 @@ fn swiglu_backward<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
         / 2;
     for at in 0..covered::<FAULT>(call.grad_output.numel()) {
         let first = at + at / half * half;
-        let (a, b, grad) = (
-            call.self_.get(first),
-            call.self_.get(first + half),
-            call.grad_output.get(at),
-        );
+        let a = call.self_.get(first);
+        let b = call.self_.get(first + half);
+        let grad = call.grad_output.get(at);
         let gate = 1.0 / (1.0 + (-a).exp());
         call.grad_input
             .set(first, grad * b * gate * (1.0 + a * (1.0 - gate)));
@@ -202,7 +201,9 @@ fn mhc_post<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
         unreachable!()
     };
     for at in 0..call.y.numel() {
-        let (token, target, column) = (at / (n * width), at / width % n, at % width);
+        let token = at / (n * width);
+        let target = at / width % n;
+        let column = at % width;
         let mixed = (0..n).map(|source| {
             let entry = if FAULT == NO_TRANSPOSE {
                 target * n + source
@@ -231,10 +232,8 @@ fn mhc_mixing() {
 
 fn sinkhorn<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
     let mut call = ops::mhc_sinkhorn::Call::new(frame)?;
-    let (n, eps) = (
-        *call.x.shape().last().unwrap(),
-        if FAULT == NO_EPSILON { 0.0 } else { call.eps },
-    );
+    let n = *call.x.shape().last().unwrap();
+    let eps = if FAULT == NO_EPSILON { 0.0 } else { call.eps };
     let normalise = |matrix: &mut [f64], (across, along): (usize, usize), eps: f64| {
         for line in 0..n {
             let sum: f64 = (0..n).map(|at| matrix[line * across + at * along]).sum();
@@ -270,7 +269,8 @@ fn the_sinkhorn_iteration() {
 
 fn matmul<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
     let mut call = ops::quant_matmul::Call::new(frame)?;
-    let (shape, depth) = (call.out.shape(), *call.x1.shape().last().unwrap());
+    let shape = call.out.shape();
+    let depth = *call.x1.shape().last().unwrap();
     let &[.., rows, columns] = shape else {
         unreachable!()
     };
@@ -288,7 +288,9 @@ fn matmul<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
         matrix
     };
     for at in 0..call.out.numel() {
-        let (batch, row, column) = (at / (rows * columns), at / columns % rows, at % columns);
+        let batch = at / (rows * columns);
+        let row = at / columns % rows;
+        let column = at % columns;
         let x1 = &call.x1.slice::<i8>()[(matrix(batch, call.x1.shape()) * rows + row) * depth..];
         let x2 = &call.x2.slice::<i8>()[matrix(batch, call.x2.shape()) * depth * columns..];
         let weight = |k| {
@@ -350,7 +352,8 @@ fn top_k_top_p<const FAULT: u8>(frame: Frame<'_>) -> Result<()> {
         }
         let weight = |at: usize| (logits[at] - logits[falling[0]]).exp();
         let total: f64 = falling.iter().map(|&at| weight(at)).sum();
-        let (mut out, mut kept) = (vec![f64::NEG_INFINITY; width], 0.0);
+        let mut out = vec![f64::NEG_INFINITY; width];
+        let mut kept = 0.0;
         for &at in &falling {
             if kept == 0.0 || call.p.is_none_or(|p| kept < p.get(row) * total) {
                 out[at] = logits[at];

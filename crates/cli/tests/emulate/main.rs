@@ -21,10 +21,8 @@ const MISUSE: i32 = 86;
 
 /// The client, compiled and linked under `emulate` as a user's build would be.
 static CLIENT: LazyLock<String> = LazyLock::new(|| {
-    let (package, client) = (
-        Path::new(env!("CARGO_MANIFEST_DIR")),
-        format!("{SCRATCH}/acl-client"),
-    );
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let client = format!("{SCRATCH}/acl-client");
     let mut compile = emulate(&["--", "cc", "-Wall", "-o", &client, "-I"]);
     compile
         .arg(package.join("../../src/sys"))

@@ -83,7 +83,8 @@ impl Scope {
                 leaves::method(self.translate(object)?, name, &self.each(args)?)?
             }
             Expr::Index(list, index) => {
-                let (list, index) = (self.translate(list)?, self.translate(index)?.integer()?);
+                let list = self.translate(list)?;
+                let index = self.translate(index)?.integer()?;
                 self.index(list, &index)?
             }
             Expr::Cast(ty, value) => operators::cast(ty, self.translate(value)?)?,
@@ -101,11 +102,12 @@ impl Scope {
                 operators::ternary(condition, self.conditional(yes)?, self.conditional(no)?)?
             }
         };
-        match term.text.len() > MAX_TEXT {
-            true => Err(format!(
+        if term.text.len() > MAX_TEXT {
+            Err(format!(
                 "it would take more than {MAX_TEXT} characters in a spec"
-            )),
-            false => Ok(term),
+            ))
+        } else {
+            Ok(term)
         }
     }
 

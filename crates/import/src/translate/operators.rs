@@ -100,7 +100,8 @@ pub(super) fn binary(operator: &str, left: Term, right: Term) -> Converted<Term>
             Precedence::Or,
         ),
         "==" | "!=" => {
-            let (left, right) = (left.into_value(), right.into_value());
+            let left = left.into_value();
+            let right = right.into_value();
             common(&left, &right)?;
             return Ok(compare(&left, &right));
         }
@@ -136,10 +137,12 @@ pub(super) fn binary(operator: &str, left: Term, right: Term) -> Converted<Term>
 
 /// C++ rounds a quotient toward zero, and a spec rounds it down.
 fn truncated(ty: Type, operator: &str, left: &Term, right: &Term) -> Term {
-    let (a, b) = (left.at(Precedence::Atom), right.at(Precedence::Atom));
-    let same_sign = match right.non_negative {
-        true => format!("{a} >= 0"),
-        false => format!("({a} < 0) == ({b} < 0)"),
+    let a = left.at(Precedence::Atom);
+    let b = right.at(Precedence::Atom);
+    let same_sign = if right.non_negative {
+        format!("{a} >= 0")
+    } else {
+        format!("({a} < 0) == ({b} < 0)")
     };
     let text = format!("if {same_sign} then {a} {operator} {b} else -(-{a} {operator} {b})");
     Term::new(ty, Precedence::If, text)
@@ -156,7 +159,8 @@ pub(super) fn ternary(condition: Term, yes: Term, no: Term) -> Converted<Term> {
     if yes.text == "true" && no.text == "false" {
         return Ok(condition);
     }
-    let (yes, no) = (yes.into_value(), no.into_value());
+    let yes = yes.into_value();
+    let no = no.into_value();
     let text = format!(
         "if {} then {} else {no}",
         condition.at(Precedence::Or),

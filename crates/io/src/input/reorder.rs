@@ -28,7 +28,9 @@ pub(super) fn to_row_major(
         .zip(&tile)
         .map(|(size, side)| size.div_ceil(*side))
         .collect();
-    let (mut read, mut written, mut at) = (Vec::new(), Vec::new(), vec![0; shape.len()]);
+    let mut read = Vec::new();
+    let mut written = Vec::new();
+    let mut at = vec![0; shape.len()];
     loop {
         let corner: Vec<_> = at
             .iter()
@@ -49,7 +51,8 @@ pub(super) fn to_row_major(
         }
 
         written.clear();
-        let (mut index, strides) = (vec![0; shape.len()], strides(&sides, &source_order));
+        let mut index = vec![0; shape.len()];
+        let strides = strides(&sides, &source_order);
         let last = shape.len() - 1;
         loop {
             let row = dot(&index, &strides);
@@ -117,7 +120,8 @@ pub(super) fn column_major_strides(shape: &[u64]) -> Vec<u64> {
 }
 
 fn strides(shape: &[usize], fastest_first: &[usize]) -> Vec<usize> {
-    let (mut strides, mut stride) = (vec![0; shape.len()], 1);
+    let mut strides = vec![0; shape.len()];
+    let mut stride = 1;
     for &axis in fastest_first {
         strides[axis] = stride;
         stride *= shape[axis];

@@ -215,9 +215,12 @@ impl Rule {
                     return Err(self.refuse(&here, format!("cannot be split, but is {split}")));
                 };
                 // One dimension is split in two ways, or one mesh axis splits two dimensions.
-                let conflict = |(other, choice): &(&&str, &Choice)| match *other == name {
-                    true => choice.mesh_axes != *mesh_axes,
-                    false => choice.mesh_axes.iter().any(|a| mesh_axes.contains(a)),
+                let conflict = |(other, choice): &(&&str, &Choice)| {
+                    if *other == name {
+                        choice.mesh_axes != *mesh_axes
+                    } else {
+                        choice.mesh_axes.iter().any(|a| mesh_axes.contains(a))
+                    }
                 };
                 let earliest = |(_, choice): &(_, &Choice)| (choice.input, choice.axis);
                 if let Some((other, first)) = choices.iter().filter(conflict).min_by_key(earliest) {

@@ -174,7 +174,9 @@ proptest! {
 
 #[test]
 fn four_thousand_ranks_hold_each_element_once() {
-    let (mesh_shape, words, shape) = ([16, 8, 32], "-ca -b", [1000, 13]);
+    let mesh_shape = [16, 8, 32];
+    let words = "-ca -b";
+    let shape = [1000, 13];
     let layout = layout(&mesh(&mesh_shape), words);
     let mut all = Vec::new();
     for rank in 0..4096 {

@@ -91,12 +91,15 @@ fn any_resplit(ranks: usize, most: u64) -> impl Strategy<Value = (Vec<u64>, Vec<
 }
 
 fn check_resplit((shape, from, to): (Vec<u64>, Vec<u64>, Vec<u64>), every: usize) {
-    let (source, target) = (rows(&from), RaggedShard::new(&[0, 1, 2], &to).unwrap());
+    let source = rows(&from);
+    let target = RaggedShard::new(&[0, 1, 2], &to).unwrap();
     let count = shape.iter().product();
-    let (before, after) = (owners(&from, count), owners(&to, count));
+    let before = owners(&from, count);
+    let after = owners(&to, count);
     let sizes = target.splits(&shape).unwrap();
     for rank in (0..from.len()).step_by(every) {
-        let (mut sent, mut received) = (vec![0; from.len()], vec![0; from.len()]);
+        let mut sent = vec![0; from.len()];
+        let mut received = vec![0; from.len()];
         let mut held = Vec::new();
         for (element, (&old, &new)) in (0..).zip(before.iter().zip(&after)) {
             sent[new] += u64::from(old == rank);

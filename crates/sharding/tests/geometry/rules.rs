@@ -7,9 +7,12 @@ use crate::{any_words, assert_refused, elements, layout, mesh, seeded};
 
 /// Lower-case letters may be split; capitals may not.
 fn operand(name: &str, letters: &str) -> Operand {
-    let axis = |letter: char| match letter.is_lowercase() {
-        true => Axis::Split(letter.into()),
-        false => Axis::Whole(letter.into()),
+    let axis = |letter: char| {
+        if letter.is_lowercase() {
+            Axis::Split(letter.into())
+        } else {
+            Axis::Whole(letter.into())
+        }
     };
     Operand::new(name, letters.chars().map(axis).collect())
 }
@@ -155,7 +158,9 @@ proptest! {
         mut counts in prop::collection::vec(0..4u64, 1..13),
         uniform: bool,
     ) {
-        let (mesh, rows, first) = (mesh(&[3, 2]), counts.len() as u64, counts[0]);
+        let mesh = mesh(&[3, 2]);
+        let rows = counts.len() as u64;
+        let first = counts[0];
         let rule = if uniform {
             counts.fill(first);
             repeat_rows(rows, Counts::Uniform(first))

@@ -170,10 +170,8 @@ fn speed() -> bool {
                 )
             };
             let rounds: Vec<_> = (0..=ROUNDS).map(round).skip(1).collect();
-            let (read, check) = (
-                median(rounds.iter().map(|round| round.0.as_millis())),
-                median(rounds.iter().map(|round| round.1.as_millis())),
-            );
+            let read = median(rounds.iter().map(|round| round.0.as_millis()));
+            let check = median(rounds.iter().map(|round| round.1.as_millis()));
             let ratio = median(
                 rounds
                     .iter()
@@ -203,11 +201,9 @@ fn heap() -> bool {
                 .unwrap();
             report.summary
         });
-        let (elements, tensors, mebibytes) = (
-            summary.reference_elements,
-            summary.exact_tensors,
-            peak as f64 / f64::from(1 << 20),
-        );
+        let elements = summary.reference_elements;
+        let tensors = summary.exact_tensors;
+        let mebibytes = peak as f64 / f64::from(1 << 20);
         met &= judge(
             format!(
                 "heap for {elements:>10} elements in {tensors:>6} tensors: {mebibytes:>5.1} MiB \

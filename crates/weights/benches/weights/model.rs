@@ -88,8 +88,11 @@ impl Model {
 
     /// Writes the folders `reference` and `model`.
     pub fn write(&self) -> TempDir {
-        let (hidden, inner) = (self.hidden, self.hidden * 8 / 3);
-        let (mut reference, mut fused, mut first) = (Vec::new(), Vec::new(), 0);
+        let hidden = self.hidden;
+        let inner = self.hidden * 8 / 3;
+        let mut reference = Vec::new();
+        let mut fused = Vec::new();
+        let mut first = 0;
         let mut add = |layer: &str, joined: &str, parts: &[(&str, u64)], columns: u64| {
             let matrix = |part, first, rows| Matrix {
                 name: name(layer, part),
@@ -153,9 +156,12 @@ fn name(layer: &str, part: &str) -> String {
 
 fn save(path: &Path, matrices: &[Matrix], wide: bool) {
     let (dtype, size) = if wide { ("F32", 4) } else { ("BF16", 2) };
-    let (mut header, mut offsets, mut end) = (Map::new(), Map::new(), 0);
+    let mut header = Map::new();
+    let mut offsets = Map::new();
+    let mut end = 0;
     for Matrix { name, ranges, .. } in matrices {
-        let (shape, start) = (ranges.clone().map(|range| range.end - range.start), end);
+        let shape = ranges.clone().map(|range| range.end - range.start);
+        let start = end;
         end += shape[0] * shape[1] * size;
         header.insert(
             name.clone(),

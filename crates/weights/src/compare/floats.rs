@@ -45,7 +45,10 @@ pub(super) fn count_if_right(
 /// What rounding changed, if every value is finite and rightly rounded.
 #[inline(always)]
 fn rounded_to_bf16(reference: &[u8], actual: &[u8]) -> Option<Counts> {
-    let (mut wrong, mut changed, mut largest, mut error) = (0, 0u32, 0, 0);
+    let mut wrong = 0;
+    let mut changed = 0u32;
+    let mut largest = 0;
+    let mut error = 0;
     let mut zeroed = 0u32;
     for (wide, narrow) in reference.as_chunks().0.iter().zip(actual.as_chunks().0) {
         let wide = f32::from_le_bytes(*wide);
@@ -76,9 +79,11 @@ fn identical_and_finite(dtype: DType, reference: &[u8], actual: &[u8]) -> bool {
     // Under the mask, the bits of a value that is not finite equal the pattern.
     macro_rules! scan {
         ($bits:ty, $mask:expr, $pattern:expr) => {{
-            let (mut differing, mut nearest) = (0, <$bits>::MAX);
+            let mut differing = 0;
+            let mut nearest = <$bits>::MAX;
             for (a, b) in reference.as_chunks().0.iter().zip(actual.as_chunks().0) {
-                let (a, b) = (<$bits>::from_le_bytes(*a), <$bits>::from_le_bytes(*b));
+                let a = <$bits>::from_le_bytes(*a);
+                let b = <$bits>::from_le_bytes(*b);
                 differing |= a ^ b;
                 nearest = nearest.min(a & $mask ^ $pattern);
             }
@@ -144,7 +149,8 @@ impl Buffers {
         stored: &[u8],
     ) -> Option<Counts> {
         let length = stored.len() / pipeline.storage.size();
-        let (expected, actual) = (&mut self.expected[..length], &mut self.actual[..length]);
+        let expected = &mut self.expected[..length];
+        let actual = &mut self.actual[..length];
         let halves = &mut self.halves[..length];
         decode(pipeline.reference, reference, expected, halves);
         decode(pipeline.storage, stored, actual, halves);
@@ -258,7 +264,8 @@ fn round_to_bf16(value: f32) -> f32 {
 /// The number of pairs whose bits differ, if all values are finite.
 #[inline(always)]
 fn count_differing(left: &[f32], right: &[f32]) -> Option<u64> {
-    let (mut differing, mut largest) = (0u32, 0);
+    let mut differing = 0u32;
+    let mut largest = 0;
     for (a, b) in left.iter().zip(right) {
         differing += u32::from(a.to_bits() != b.to_bits());
         largest = largest.max(a.abs().to_bits()).max(b.abs().to_bits());

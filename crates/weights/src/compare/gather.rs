@@ -40,13 +40,16 @@ pub(super) fn gather<'a>(
     scratch: &'a mut Vec<u8>,
 ) -> &'a [u8] {
     let data = &data[tile.start[side] as usize * size..];
-    let (mut axes, mut run) = (&tile.axes[..], 1);
+    let mut axes = &tile.axes[..];
+    let mut run = 1;
     while let [outer @ .., inner] = axes
         && inner.stride[side] == run
     {
-        (axes, run) = (outer, run * inner.length);
+        axes = outer;
+        run *= inner.length;
     }
-    let (run, total) = (run as usize * size, tile.volume() as usize * size);
+    let run = run as usize * size;
+    let total = tile.volume() as usize * size;
     if axes.is_empty() {
         return &data[..total];
     }
@@ -137,7 +140,8 @@ impl Transposed<'_> {
         out: &mut [u8],
     ) {
         let size = 16 / N;
-        let (full_rows, full_columns) = (self.rows / N * N, self.columns / N * N);
+        let full_rows = self.rows / N * N;
+        let full_columns = self.columns / N * N;
         let row_bytes = self.columns * size;
         let squares = self.rows / N;
         for first in (0..full_columns).step_by(N) {

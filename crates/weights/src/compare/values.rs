@@ -101,9 +101,11 @@ impl Pipeline<'_> {
     }
 
     fn element(&self, reference: Number, actual: &[u8]) -> Element {
-        let (mut converted, mut dtype) = (reference, self.reference);
+        let mut converted = reference;
+        let mut dtype = self.reference;
         for op in self.ops {
-            (converted, dtype) = (op.apply(converted, dtype), op.result_type(dtype));
+            converted = op.apply(converted, dtype);
+            dtype = op.result_type(dtype);
         }
         // Rounding to a float type is how models load. Truncating or wrapping to an integer type
         // destroys weights, so only a declared cast may do it.

@@ -44,7 +44,9 @@ impl TryFrom<String> for Pattern {
             !text.contains(['{', '}']),
             "{text:?}: write a placeholder with angle brackets, as in layers.<layer>.weight"
         );
-        let (mut tokens, mut rest, mut stars) = (Vec::new(), text.as_str(), 0);
+        let mut tokens = Vec::new();
+        let mut rest = text.as_str();
+        let mut stars = 0;
         while !rest.is_empty() {
             let literal = rest.find(['<', '*']).unwrap_or(rest.len());
             if literal > 0 {
@@ -53,7 +55,8 @@ impl TryFrom<String> for Pattern {
                 continue;
             }
             let placeholder = if let Some(after) = rest.strip_prefix('*') {
-                (rest, stars) = (after, stars + 1);
+                rest = after;
+                stars += 1;
                 Placeholder::Star(stars)
             } else {
                 let is_name = |name: &str| {
@@ -115,7 +118,8 @@ impl Pattern {
             return None;
         }
         // Where each token ends. Only the latest `*` ever needs to grow, so time stays quadratic.
-        let (mut ends, mut star) = (Vec::<usize>::with_capacity(self.tokens.len()), None);
+        let mut ends = Vec::<usize>::with_capacity(self.tokens.len());
+        let mut star = None;
         loop {
             let at = ends.last().copied().unwrap_or(0);
             let rest = &name[at..];
@@ -139,7 +143,8 @@ impl Pattern {
                 ends[star] += name[ends[star]..].chars().next()?.len_utf8();
             }
         }
-        let (mut bindings, mut start) = (Bindings::new(), 0);
+        let mut bindings = Bindings::new();
+        let mut start = 0;
         for (token, end) in self.tokens.iter().zip(ends) {
             let text = &name[start..end];
             if let Token::Placeholder(placeholder) = token

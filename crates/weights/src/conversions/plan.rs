@@ -160,7 +160,9 @@ impl ConversionPlan {
 
 /// Makes each member of a tie answer for all of them. Returns the names in each tie.
 fn tie(groups: &[Vec<Pattern>], tensors: &mut Tensors) -> Result<Vec<Vec<String>>, String> {
-    let (mut ties, mut seen, mut blocks) = (Vec::new(), BTreeSet::new(), 0);
+    let mut ties = Vec::new();
+    let mut seen = BTreeSet::new();
+    let mut blocks = 0;
     for patterns in groups {
         require!(patterns.len() > 1, "a tie needs at least two names");
         common_placeholders(patterns)?;

@@ -109,8 +109,10 @@ fn extra_placeholder<'a>(
 impl Rule {
     /// `blocks` is the running count for all `tensors`.
     pub fn apply(&self, tensors: &mut Tensors, blocks: &mut usize) -> Result<(), String> {
-        let (from, to) = (&self.from.0, &self.to.as_ref().unwrap_or(&self.from).0);
-        let (in_from, in_to) = (common_placeholders(from)?, common_placeholders(to)?);
+        let from = &self.from.0;
+        let to = &self.to.as_ref().unwrap_or(&self.from).0;
+        let in_from = common_placeholders(from)?;
+        let in_to = common_placeholders(to)?;
         let gathered = extra_placeholder(&in_from, &in_to, from)?;
         let numbered = extra_placeholder(&in_to, &in_from, to)?;
 
@@ -176,7 +178,8 @@ impl Rule {
     }
 
     fn convert(&self, inputs: &[String], tensors: &Tensors) -> Result<Vec<SymbolicTensor>, String> {
-        let (mut current, mut blocks) = (Vec::new(), 0);
+        let mut current = Vec::new();
+        let mut blocks = 0;
         for name in inputs {
             let tensor = tensors.get(name).ok_or_else(|| {
                 format!("{name} is missing, although the rule's other inputs are there")

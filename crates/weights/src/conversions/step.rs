@@ -226,7 +226,8 @@ fn slice(
         "a step of {step} cannot be tracked: it must be positive"
     );
     let from_start = |bound: i64| if bound < 0 { bound + length } else { bound };
-    let (start, stop) = (start.map_or(0, from_start), stop.map_or(length, from_start));
+    let start = start.map_or(0, from_start);
+    let stop = stop.map_or(length, from_start);
     require!(
         0 <= start && start <= stop && stop <= length,
         "{start}..{stop} is not a range within a length of {length}"
@@ -253,12 +254,13 @@ fn permute(tensor: &SymbolicTensor, order: &[i64]) -> Result<SymbolicTensor, Str
 fn reshape(tensor: SymbolicTensor, lengths: &[i64]) -> Result<SymbolicTensor, String> {
     let negative: Vec<usize> = (0..lengths.len()).filter(|&dim| lengths[dim] < 0).collect();
     let mut shape: Vec<u64> = lengths.iter().map(|length| length.unsigned_abs()).collect();
-    let (total, known) = (volume(&tensor.shape), volume(&shape));
+    let total = volume(&tensor.shape);
+    let known = volume(&shape);
     match negative[..] {
         [] => {}
         [dim] if lengths[dim] == -1 => {
             require!(
-                known > 0 && total % known == 0,
+                known > 0 && total.is_multiple_of(known),
                 "the shape {:?} cannot become {lengths:?}",
                 tensor.shape
             );

@@ -108,13 +108,11 @@ impl SymbolicTensor {
             .iter()
             .fold(0, |sum: u64, part| sum.saturating_add(part.shape[dim]));
         validate_shape(&shape)?;
-        let (mut joined, mut at) = (
-            Self {
-                shape,
-                pieces: vec![],
-            },
-            0,
-        );
+        let mut joined = Self {
+            shape,
+            pieces: vec![],
+        };
+        let mut at = 0;
         for part in parts {
             joined
                 .pieces
@@ -131,7 +129,8 @@ impl SymbolicTensor {
             shape[dim] = length;
             Self::new(shape, None)
         };
-        let (before, after) = (zeros(before)?, zeros(after)?);
+        let before = zeros(before)?;
+        let after = zeros(after)?;
         Self::concatenated(&[before, self, after], dim)
     }
 

@@ -265,11 +265,13 @@ impl FlatBlock {
         if window.volume() == volume(shape) {
             return Ok(vec![self.clone()]);
         }
-        let (ours, theirs) = (self.span(side), window.flat_span(shape));
+        let ours = self.span(side);
+        let theirs = window.flat_span(shape);
         if ours.end <= theirs.start || theirs.end <= ours.start {
             return Ok(vec![]);
         }
-        let (mut parts, old) = (self.aligned(side, shape)?, strides(shape));
+        let mut parts = self.aligned(side, shape)?;
+        let old = strides(shape);
         for dim in (0..shape.len()).filter(|&dim| window.lengths()[dim] < shape[dim]) {
             for part in std::mem::take(&mut parts) {
                 part.clip(side, shape, &old, dim, &window.range(dim), &mut parts);

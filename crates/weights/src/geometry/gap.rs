@@ -5,7 +5,8 @@ use crate::Result;
 
 /// The first index of a tensor that no box covers. There must be one.
 pub(crate) fn first_gap(boxes: &[Region], shape: &[u64]) -> Result<Vec<u64>> {
-    let (mut window, mut boxes) = (Region::whole(shape), boxes.to_vec());
+    let mut window = Region::whole(shape);
+    let mut boxes = boxes.to_vec();
     for dim in 0..shape.len() {
         // The window always holds the gap. Halve it until it is one element thick.
         while window.lengths()[dim] > 1 {

@@ -116,7 +116,8 @@ impl Region {
         let Some(dim) = differing.next() else {
             return true;
         };
-        let (ours, theirs) = (self.range(dim), other.range(dim));
+        let ours = self.range(dim);
+        let theirs = other.range(dim);
         let joins =
             differing.next().is_none() && ours.start <= theirs.end && theirs.start <= ours.end;
         if joins {

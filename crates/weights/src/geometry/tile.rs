@@ -63,7 +63,8 @@ impl Iterator for Tiles {
         let tile = self.upcoming.take()?;
         let mut following = tile.clone();
         for dim in (0..tile.ndim()).rev() {
-            let (whole, reached) = (self.region.range(dim), tile.range(dim).end);
+            let whole = self.region.range(dim);
+            let reached = tile.range(dim).end;
             if reached < whole.end {
                 following.set_range(
                     dim,

@@ -87,7 +87,8 @@ impl Sweep {
     fn sum_slabs(&mut self, boxes: &[&Region], dim: usize, rest: &[usize]) -> Result<u64> {
         let mut waiting = boxes.to_vec();
         waiting.sort_unstable_by_key(|region| std::cmp::Reverse(region.range(dim).start));
-        let (mut open, mut total) = (Vec::new(), 0);
+        let mut open = Vec::new();
+        let mut total = 0;
         for slab in edges(boxes, dim).windows(2) {
             open.retain(|region: &&Region| region.range(dim).end > slab[0]);
             while let Some(region) = waiting.pop_if(|region| region.range(dim).start == slab[0]) {
@@ -111,7 +112,8 @@ fn edges(boxes: &[&Region], dim: usize) -> Vec<u64> {
 fn length(boxes: &[&Region], dim: usize) -> u64 {
     let mut ranges: Vec<Range<u64>> = boxes.iter().map(|region| region.range(dim)).collect();
     ranges.sort_unstable_by_key(|range| range.start);
-    let (mut total, mut reached) = (0, 0);
+    let mut total = 0;
+    let mut reached = 0;
     for range in ranges {
         total += range.end.saturating_sub(range.start.max(reached));
         reached = reached.max(range.end);
@@ -124,14 +126,16 @@ fn area(boxes: &[&Region], across: usize, along: usize) -> Result<u64> {
     let cell = |coordinate: u64| edges.partition_point(|&edge| edge < coordinate);
     let mut events = Vec::with_capacity(2 * boxes.len());
     for region in boxes {
-        let (sweep, span) = (region.range(across), region.range(along));
+        let sweep = region.range(across);
+        let span = region.range(along);
         let cells = cell(span.start)..cell(span.end);
         events.extend([(sweep.start, 1, cells.clone()), (sweep.end, -1, cells)]);
     }
     events.sort_unstable_by_key(|event| event.0);
 
     let mut line = CoveredLine::new(&edges);
-    let (mut total, mut previous) = (0, 0);
+    let mut total = 0;
+    let mut previous = 0;
     for (position, change, cells) in events {
         total = add_product(total, position - previous, line.covered())?;
         previous = position;
@@ -172,8 +176,10 @@ impl CoveredLine {
 
     fn add(&mut self, cells: Range<usize>, change: i64) {
         let leaves = self.nodes.len() / 2;
-        let (mut left, mut right) = (leaves + cells.start, leaves + cells.end);
-        let (mut first, mut last) = (left, right - 1);
+        let mut left = leaves + cells.start;
+        let mut right = leaves + cells.end;
+        let mut first = left;
+        let mut last = right - 1;
         while first > 0 {
             if left < right && left % 2 == 1 {
                 self.refresh(left, change);
@@ -186,7 +192,10 @@ impl CoveredLine {
             // Whatever changed on the level below has its parent on one of these two paths.
             self.refresh(first, 0);
             self.refresh(last, 0);
-            (left, right, first, last) = (left / 2, right / 2, first / 2, last / 2);
+            left /= 2;
+            right /= 2;
+            first /= 2;
+            last /= 2;
         }
     }
 

@@ -36,7 +36,8 @@ impl Coverage {
 
     pub(super) fn of(name: &str, boxes: &[Region], shape: &[u64]) -> Result<Self> {
         let count = || {
-            let (covered, total) = (bounded_union_volume(boxes)?, volume(shape));
+            let covered = bounded_union_volume(boxes)?;
+            let total = volume(shape);
             let first_missing = (covered < total)
                 .then(|| first_gap(boxes, shape))
                 .transpose()?;
@@ -149,10 +150,8 @@ fn folded(shape: &[u64], blocks: &[FlatBlock]) -> Vec<u64> {
         .collect();
     for axis in blocks.iter().flat_map(|block| &block.axes) {
         let stride = axis.stride[Side::Reference];
-        let (finer, coarser) = (
-            units.range(..stride).next_back(),
-            units.range(stride..).next(),
-        );
+        let finer = units.range(..stride).next_back();
+        let coarser = units.range(stride..).next();
         if finer
             .zip(coarser)
             .is_some_and(|(finer, coarser)| stride % finer == 0 && coarser % stride == 0)

@@ -122,7 +122,8 @@ struct CsvRow<'a> {
 
 impl<'a> CsvRow<'a> {
     fn new(row: &'a TensorReport) -> Self {
-        let (counts, first) = (&row.counts, row.first_difference.as_deref());
+        let counts = &row.counts;
+        let first = row.first_difference.as_deref();
         let index = |index: &Vec<u64>| format!("{index:?}");
         let holders: Vec<String> = row.mismatched_in.iter().map(ToString::to_string).collect();
         Self {

@@ -99,7 +99,9 @@ fn write_unlisted(out: &mut fmt::Formatter, count: usize) -> fmt::Result {
 
 impl TensorReport {
     fn details(&self) -> Vec<String> {
-        let (counts, coverage, mut lines) = (&self.counts, &self.coverage, vec![]);
+        let counts = &self.counts;
+        let coverage = &self.coverage;
+        let mut lines = vec![];
         let wrong = counts.load_dtype_mismatches + counts.saturated_elements;
         let is_rounding = wrong + counts.nonfinite_elements == 0;
         if let Some(first) = &self.first_difference

@@ -105,7 +105,8 @@ fn a_file_cut_at_any_byte_is_refused() {
 fn no_damaged_byte_causes_a_panic_or_hides_a_changed_weight() {
     let sides = good();
     let path = sides.save("model/a", &[shard("w", &matrix(), &[0, 0], &[4, 3])]);
-    let (bytes, verifier) = (fs::read(&path).unwrap(), sides.verifier(NONE).unwrap());
+    let bytes = fs::read(&path).unwrap();
+    let verifier = sides.verifier(NONE).unwrap();
     for (at, bit) in (0..bytes.len()).flat_map(|at| (0..8).map(move |bit| (at, bit))) {
         let mut damaged = bytes.clone();
         damaged[at] ^= 1 << bit;

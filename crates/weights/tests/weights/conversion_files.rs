@@ -62,10 +62,8 @@ fn the_stored_sample_of_version_1_still_means_the_same() {
 
 #[test]
 fn a_file_may_be_saved_as_editors_save_it() {
-    let (sides, windows) = (
-        sample(),
-        format!("\u{feff}\n{VERSION_1}\n\n").replace('\n', "\r\n"),
-    );
+    let sides = sample();
+    let windows = format!("\u{feff}\n{VERSION_1}\n\n").replace('\n', "\r\n");
     assert!(sides.verify(&windows.replace("f32", "Float32")).passed);
 
     let path = sides.path("utf16.yaml");
@@ -246,7 +244,8 @@ fn a_rule_that_cannot_be_followed_is_an_error() {
 
 #[test]
 fn a_rule_can_exchange_names_and_stars_take_any_text() {
-    let (one, two) = (Dense::counting(&[2], 1), Dense::counting(&[2], 5));
+    let one = Dense::counting(&[2], 1);
+    let two = Dense::counting(&[2], 5);
     let sides = Sides::of(
         &[whole("é.x.1.k.v", &one), whole("é.x.1.k.k", &two)],
         &[whole("1.k/é.x.k", &one), whole("1.k/é.x.v", &two)],

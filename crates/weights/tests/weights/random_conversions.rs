@@ -31,7 +31,8 @@ fn cut(random: &mut ChaCha8Rng, (offsets, lengths): Piece, depth: u32) -> Vec<Pi
         return vec![(offsets, lengths)];
     }
     let at = random.random_range(1..lengths[dim]);
-    let (mut low, mut high) = ((offsets.clone(), lengths.clone()), (offsets, lengths));
+    let mut low = (offsets.clone(), lengths.clone());
+    let mut high = (offsets, lengths);
     low.1[dim] = at;
     high.0[dim] += at;
     high.1[dim] -= at;
@@ -49,10 +50,11 @@ fn random_step(random: &mut ChaCha8Rng, tensor: &Dense) -> (String, Dense) {
             (format!("permute: {order:?}"), tensor.permute(&order))
         }
         3..6 => {
-            let (mut rest, mut shape) = (tensor.values.len() as u64, vec![]);
+            let mut rest = tensor.values.len() as u64;
+            let mut shape = vec![];
             for _ in 0..random.random_range(0..4) {
                 let factor = (1..=rest)
-                    .filter(|factor| rest % factor == 0)
+                    .filter(|&factor| rest.is_multiple_of(factor))
                     .choose(random)
                     .unwrap();
                 shape.push(factor);
@@ -66,10 +68,8 @@ fn random_step(random: &mut ChaCha8Rng, tensor: &Dense) -> (String, Dense) {
             (step, tensor.reshape(&shape))
         }
         6 => {
-            let (start, step) = (
-                random.random_range(0..=length / 3),
-                random.random_range(1..4),
-            );
+            let start = random.random_range(0..=length / 3);
+            let step = random.random_range(1..4);
             let stop = length - random.random_range(0..=length / 3);
             (
                 format!("slice: {{dim: {dim}, start: {start}, stop: {stop}, step: {step}}}"),
@@ -77,18 +77,18 @@ fn random_step(random: &mut ChaCha8Rng, tensor: &Dense) -> (String, Dense) {
             )
         }
         7 => {
-            let (before, after) = (random.random_range(0..2), random.random_range(0..2));
+            let before = random.random_range(0..2);
+            let after = random.random_range(0..2);
             (
                 format!("pad: {{dim: {dim}, before: {before}, after: {after}}}"),
                 tensor.pad(dim, before, after),
             )
         }
         _ => {
-            let (at, other) = (random.random_range(0..length), random.random_range(0..ndim));
-            let (low, high) = (
-                tensor.slice(dim, 0, at, 1),
-                tensor.slice(dim, at, length, 1),
-            );
+            let at = random.random_range(0..length);
+            let other = random.random_range(0..ndim);
+            let low = tensor.slice(dim, 0, at, 1);
+            let high = tensor.slice(dim, at, length, 1);
             let other = if 2 * at == length { other } else { dim };
             (
                 format!(
@@ -126,7 +126,8 @@ impl Case {
             }
         }
 
-        let (dim, mut layer) = (random.random_range(0..shape.len()), shape.clone());
+        let dim = random.random_range(0..shape.len());
+        let mut layer = shape.clone();
         let join = if random.random() {
             "concat"
         } else {
@@ -282,7 +283,8 @@ fn one_wrong_element_is_located_on_both_sides() {
             "{}.safetensors",
             case.pieces.iter().position(holds).unwrap()
         );
-        let (row, context) = (&report.tensors[0], &case.conversions);
+        let row = &report.tensors[0];
+        let context = &case.conversions;
         assert_eq!(
             (row.result, report.summary.counts.load_dtype_mismatches),
             (Verdict::Mismatch, 1),

@@ -12,7 +12,8 @@ use crate::dense::Dense;
 use crate::support::{NONE, Sides, raw, whole};
 
 fn with_one_fault(name: &str) -> Sides {
-    let (good, mut bad) = (Dense::counting(&[2, 3], 1), Dense::counting(&[2, 3], 1));
+    let good = Dense::counting(&[2, 3], 1);
+    let mut bad = Dense::counting(&[2, 3], 1);
     bad.values[4] = f32::NAN;
     Sides::of(
         &[whole(name, &good), whole("fine", &good)],

@@ -201,10 +201,8 @@ fn a_shift_is_applied_forwards_so_its_rounding_is_no_fault() {
 
 #[test]
 fn only_a_declared_cast_may_truncate_to_integers() {
-    let (floats, truncated) = (
-        || vector(Dtype::F32, &[0.75, -2.5]),
-        || vector(Dtype::I8, &[0.0, -2.0]),
-    );
+    let floats = || vector(Dtype::F32, &[0.75, -2.5]);
+    let truncated = || vector(Dtype::I8, &[0.0, -2.0]);
     assert_eq!(check(floats(), "", truncated()).result, Verdict::Mismatch);
     assert_eq!(
         check(floats(), "cast: torch.int8", truncated()).result,
@@ -234,7 +232,8 @@ fn large_integers_are_compared_exactly() {
 
 #[test]
 fn a_transpose_of_any_element_size_is_followed_through_tiles_and_edges() {
-    let (rows, columns) = (147, 275);
+    let rows = 147;
+    let columns = 275;
     for dtype in [Dtype::U8, Dtype::U16, Dtype::U32, Dtype::U64] {
         let size = dtype.bitsize() / 8;
         let element = move |row: u64, column: u64| {

@@ -14,7 +14,8 @@ fn matrix() -> Dense {
 
 #[test]
 fn coverage_is_counted_both_ways() {
-    let (w, empty) = (matrix(), Dense::counting(&[0, 3], 1));
+    let w = matrix();
+    let empty = Dense::counting(&[0, 3], 1);
     let sides = Sides::of(
         &[
             whole("both", &w),
@@ -152,11 +153,13 @@ fn an_interleaving_of_millions_takes_few_blocks() {
 
 #[test]
 fn each_member_of_a_tie_answers_for_all() {
-    let (w, other) = (matrix(), Dense::counting(&[4, 3], 2));
+    let w = matrix();
+    let other = Dense::counting(&[4, 3], 2);
     let outcome = |reference: &[_], model: &[_]| {
         verdicts(&Sides::of(reference, model).verify("tied: [[embed, head]]"))
     };
-    let (embed, head) = (|| whole("embed", &w), || whole("head", &w));
+    let embed = || whole("embed", &w);
+    let head = || whole("head", &w);
     assert_eq!(outcome(&[embed()], &[embed(), head()]), ["EXACT embed"]);
     assert_eq!(outcome(&[embed()], &[head()]), ["EXACT embed"]);
     assert_eq!(
@@ -344,7 +347,8 @@ fn a_gap_among_the_ranks_files_is_named_only_if_weights_are_missing() {
 
 #[test]
 fn more_files_than_one_group_are_all_compared() {
-    let (sides, w) = (Sides::new(), Dense::counting(&[1100], 0));
+    let sides = Sides::new();
+    let w = Dense::counting(&[1100], 0);
     sides.save("reference/a", &[whole("w", &w)]);
     for at in 0..1100 {
         sides.save(&format!("model/{at}"), &[shard("w", &w, &[at], &[1])]);
@@ -362,7 +366,8 @@ fn findings_travel_between_ranks() {
     let verifier = sides.verifier(NONE).unwrap();
     let piece = |offset, data| Shard::new("w", Region::new(&[offset], &[2])?, DType::U8, data);
     let rank = |rank, offset, data| {
-        let (mut findings, holder) = (verifier.findings(), Holder::Rank(rank));
+        let mut findings = verifier.findings();
+        let holder = Holder::Rank(rank);
         assert!(verifier.announce(&mut findings, &holder, "w", &[4], 3)?);
         verifier.compare(&mut findings, &holder, &[piece(offset, data)?])?;
         Ok::<_, ascend_ops_weights::Error>(

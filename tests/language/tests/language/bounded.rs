@@ -51,7 +51,8 @@ fn empty_slices_are_counted_and_an_empty_bound_has_none() {
 
 #[test]
 fn without_data_an_output_has_its_bound() {
-    let (x, options) = (Tensor::meta(F32, &[2, 3]).unwrap(), Default::default());
+    let x = Tensor::meta(F32, &[2, 3]).unwrap();
+    let options = Default::default();
     let inferred = nonzero::infer(&x, &options).unwrap();
     let called = nonzero::call(&Device::meta(), &x, &options).unwrap();
     assert_eq!(
@@ -155,7 +156,8 @@ fn a_graph_cannot_capture_it() {
 #[test]
 fn the_forms_that_take_outputs_refuse_one_whose_size_is_found() {
     for device in devices() {
-        let (x, options) = (vector(&device, F32, &[1.0, 0.0]), Default::default());
+        let x = vector(&device, F32, &[1.0, 0.0]);
+        let options = Default::default();
         let bound = nonzero::infer(&x, &options).unwrap();
         let mut outputs = bound.zeros_on(&device).unwrap();
         // A call that is remembered must not let these through.

@@ -114,7 +114,8 @@ fn take(device: &Device, indices: &[f64], used: i64) -> ascend_ops::Result<Tenso
     let indices = tensor(device, I64, &[count, 1], indices);
     let rows = tensor(device, F32, &[count, 2], &vec![7.0; count * 2]);
     let mut outputs = take_rows::Outputs::new(rows);
-    let (table, options) = (transposed_table(device), Default::default());
+    let table = transposed_table(device);
+    let options = Default::default();
     take_rows::call_into(device, &table, &indices, used, &options, &mut outputs)?;
     Ok(outputs.rows)
 }
@@ -162,7 +163,8 @@ fn a_c_caller_may_change_only_the_constants_marked_any() {
     let x = vector(&device, F32, &[2.0, -1.0, 5.0]);
     let value = tensor(&device, F32, &[], &[0.0]);
     let launch = |which, block_size| {
-        let (which, block_size) = (AclArg::I64(which), AclArg::I64(block_size));
+        let which = AclArg::I64(which);
+        let block_size = AclArg::I64(block_size);
         let args = [AclArg::Input(&x), which, block_size, AclArg::Output(&value)];
         // SAFETY: this is the function's prototype, and the emulator runs nothing that it refuses.
         unsafe { device.launch(&EXTREME, phase_one!(ptr, i64, i64, ptr), &args) }
