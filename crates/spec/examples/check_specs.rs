@@ -21,9 +21,10 @@ fn add_files(path: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let mut files = Vec::new();
     for path in std::env::args_os().skip(1).map(PathBuf::from) {
-        match path.is_dir() {
-            true => add_files(&path, &mut files)?,
-            false => files.push(path),
+        if path.is_dir() {
+            add_files(&path, &mut files)?
+        } else {
+            files.push(path)
         }
     }
     files.sort();

@@ -43,7 +43,11 @@ pub struct Fault {
 pub(crate) type Checked<T> = Result<T, Fault>;
 
 impl Fault {
-    #[doc(hidden)]
+    /// Says which of a file's several specs has the mistake.
+    pub(crate) fn within(self, part: &str) -> Self {
+        self.at.fault(format!("{} (in {part})", self.message))
+    }
+
     pub fn in_file(self, file: impl Into<PathBuf>) -> Error {
         Error::Spec {
             file: file.into(),
@@ -155,15 +159,23 @@ impl fmt::Debug for Error {
     }
 }
 
+/// "a, b or c".
+pub fn either(choices: &[impl fmt::Display]) -> String {
+    let names: Vec<_> = choices.iter().map(ToString::to_string).collect();
+    match names.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}
+
 /// "`a`, `b` or `c`".
 pub(crate) fn one_of<T: fmt::Display>(choices: impl IntoIterator<Item = T>) -> String {
-    let mut quoted: Vec<_> = choices
+    let quoted: Vec<_> = choices
         .into_iter()
         .map(|choice| format!("`{choice}`"))
         .collect();
-    match quoted.pop() {
-        None => "nothing".into(),
-        Some(last) if quoted.is_empty() => last,
-        Some(last) => format!("{} or {last}", quoted.join(", ")),
+    if quoted.is_empty() {
+        return "nothing".into();
     }
+    either(&quoted)
 }

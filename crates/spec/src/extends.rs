@@ -29,7 +29,6 @@ pub(crate) fn expand(file: &Path, root: &Node) -> Checked<Option<(Node, String)>
     if !extends(root) && !fields.list("aclnn")?.iter().any(extends) {
         return Ok(None);
     }
-    // Before the keys are looked at: a later format may have others.
     format(root)?;
     let base = fields.read("extends", |name| read_base(file, name, &fields))?;
     let expanded = with_entries_expanded(root, base.as_ref())?;
@@ -46,7 +45,7 @@ pub(crate) fn expand(file: &Path, root: &Node) -> Checked<Option<(Node, String)>
 fn read_base(file: &Path, name: &Node, fields: &Fields<'_>) -> Checked<Node> {
     let text = name.text()?;
     let unusable = |problem: String| {
-        (name.at).fault(format!(
+        name.at.fault(format!(
             "expected a spec of this folder to extend, but `{text}` {problem}"
         ))
     };
@@ -65,19 +64,19 @@ fn read_base(file: &Path, name: &Node, fields: &Fields<'_>) -> Checked<Node> {
     let renames = fields.map("renames")?.iter();
     let renames = renames.map(|(old, new)| Ok((old.name.as_str(), new.text()?)));
     rename(&mut base, &renames.collect::<Checked<Vec<_>>>()?);
-    adopt(&mut base, name.at);
+    move_to(&mut base, name.at);
     Ok(base)
 }
 
-fn adopt(node: &mut Node, at: At) {
+fn move_to(node: &mut Node, at: At) {
     node.at = at;
     match &mut node.body {
         Body::Null | Body::Text(_) => {}
-        Body::List(items) => items.iter_mut().for_each(|item| adopt(item, at)),
+        Body::List(items) => items.iter_mut().for_each(|item| move_to(item, at)),
         Body::Map(entries) => {
             for (key, value) in entries {
                 key.at = at;
-                adopt(value, at);
+                move_to(value, at);
             }
         }
     }
@@ -123,11 +122,12 @@ fn with_entries_expanded(root: &Node, base: Option<&Node>) -> Checked<Node> {
         };
         entries.push(expanded);
         if entries.len() > MAX_ENTRIES {
-            return Err((entry.at).fault(format!("expected at most {MAX_ENTRIES} entry points")));
+            return Err(entry
+                .at
+                .fault(format!("expected at most {MAX_ENTRIES} entry points")));
         }
     }
-    let mut spec = Map::new(root.at);
-    spec.extend(root.map()?);
+    let mut spec = Map::copy_of(root)?;
     spec.set("aclnn", tree::list(written.at, entries));
     Ok(spec.into())
 }
@@ -141,15 +141,17 @@ fn find_entry<'a>(name: &Node, entries: impl Iterator<Item = &'a Node>) -> Check
             other => names.push(other),
         }
     }
-    Err(name.at.fault(match names.is_empty() {
-        true => format!("expected an earlier entry point for `{wanted}` to name"),
-        false => format!("expected {}, found `{wanted}`", one_of(names)),
+    Err(name.at.fault(if names.is_empty() {
+        format!("expected an earlier entry point for `{wanted}` to name")
+    } else {
+        format!("expected {}, found `{wanted}`", one_of(names))
     }))
 }
 
 /// Two specs, or two entry points.
 pub(crate) fn merge(base: &Node, own: &Node) -> Checked<Node> {
-    let (inherited, mut merged) = (base.any_fields()?, Map::new(own.at));
+    let inherited = base.any_fields()?;
+    let mut merged = Map::new(own.at);
     merged.extend(base.map()?);
     for (key, value) in own.map()? {
         let name = key.name.as_str();
@@ -188,7 +190,10 @@ fn amended(inherited: &[(Key, Node)], changes: &Node) -> Checked<Node> {
                 entries.remove(position);
                 next = position;
             }
-            Some(position) => (entries[position], next) = (entry, position + 1),
+            Some(position) => {
+                entries[position] = entry;
+                next = position + 1;
+            }
             None => {
                 entries.insert(next, entry);
                 next += 1;
@@ -208,7 +213,7 @@ fn resolved(key: &Key, value: &Node, inherited: &[(Key, Node)]) -> Checked<Node>
     let entry = inherited.iter().find(|(known, _)| known.name == key.name);
     entry.map(|(_, value)| value.clone()).ok_or_else(|| {
         let name = &key.name;
-        (value.at).fault(format!(
+        value.at.fault(format!(
             "expected a value, since what is extended has no `{name}`"
         ))
     })

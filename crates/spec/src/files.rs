@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::check::{ensure_small, link};
 use crate::error::Error;
-use crate::family::parse_file;
 use crate::model::Spec;
+use crate::parse::parse_file;
 
 /// Reads and checks every `.yaml` or `.yml` file in `folder`.
 pub fn read_folder(folder: &Path) -> Result<Vec<Spec>, Error> {
@@ -29,11 +29,13 @@ pub fn read_groups(parent: &Path) -> Result<Vec<Spec>, Error> {
 /// Reads each path, which is a spec's file or a folder of them, and checks all as one set. A file
 /// that comes up twice counts once.
 pub fn read_paths(paths: &[PathBuf]) -> Result<Vec<Spec>, Error> {
-    let (mut specs, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut specs = Vec::new();
+    let mut seen = BTreeSet::new();
     for path in paths {
-        let files = match path.is_dir() {
-            true => files_in(path)?,
-            false => vec![path.clone()],
+        let files = if path.is_dir() {
+            files_in(path)?
+        } else {
+            vec![path.clone()]
         };
         for file in &files {
             if seen.insert(fs::canonicalize(file).map_err(Error::io(file))?) {

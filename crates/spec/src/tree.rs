@@ -21,10 +21,21 @@ impl Map {
         }
     }
 
+    /// A map that starts as `node`, and stands where that does.
+    pub fn copy_of(node: &Node) -> Checked<Self> {
+        let mut map = Self::new(node.at);
+        map.extend(node.map()?);
+        Ok(map)
+    }
+
     /// Replaces the entry of that name where it stands, or adds one at the end.
     pub fn insert(&mut self, key: &Key, value: Node) {
         let entry = (key.clone(), value);
-        match (self.entries.iter_mut()).find(|(known, _)| known.name == key.name) {
+        match self
+            .entries
+            .iter_mut()
+            .find(|(known, _)| known.name == key.name)
+        {
             Some(known) => *known = entry,
             None => self.entries.push(entry),
         }
@@ -107,14 +118,7 @@ impl Serialize for Printed<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0.body {
             Body::Null => serializer.serialize_none(),
-            Body::Text(text) => match (text.parse::<bool>(), text.parse::<i64>(), text.parse()) {
-                (Ok(flag), ..) => serializer.serialize_bool(flag),
-                (_, Ok(int), _) if int.to_string() == *text => serializer.serialize_i64(int),
-                (.., Ok(float)) if f64::is_finite(float) && format!("{float:?}") == *text => {
-                    serializer.serialize_f64(float)
-                }
-                _ => serializer.serialize_str(text),
-            },
+            Body::Text(text) => serialize_scalar(text, serializer),
             Body::List(items) if items.iter().any(Node::is_map) => {
                 serializer.collect_seq(items.iter().map(Printed))
             }
@@ -126,5 +130,23 @@ impl Serialize for Printed<'_> {
                 serializer.collect_map(entries.map(|(key, value)| (&key.name, Printed(value))))
             }
         }
+    }
+}
+
+/// A flag or a number goes without quotes, if it is read back as the same text.
+fn serialize_scalar<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    if let Ok(flag) = text.parse::<bool>() {
+        serializer.serialize_bool(flag)
+    } else if let Ok(int) = text.parse::<i64>()
+        && int.to_string() == text
+    {
+        serializer.serialize_i64(int)
+    } else if let Ok(float) = text.parse::<f64>()
+        && float.is_finite()
+        && format!("{float:?}") == text
+    {
+        serializer.serialize_f64(float)
+    } else {
+        serializer.serialize_str(text)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ascend_ops_spec::builtins::{Cause, Evaluated, Subject, Tensors, Violation, subjects};
+use ascend_ops_spec::builtins::{Cause, Evaluated, ShapeMatcher, Tensors, Violation, matchers};
 
 use super::Val;
 use crate::Tensor;
@@ -36,6 +36,6 @@ pub fn each_of<'a>(
     tensors: impl Tensors<'a, Tensor = Tensor>,
     param: &Param,
     counter: Option<&'static str>,
-) -> impl Iterator<Item = (i64, Subject<'a, Tensor>)> {
-    subjects(tensors.each(), param.name, param.declared, counter)
+) -> impl Iterator<Item = (i64, ShapeMatcher<'a, Tensor>)> {
+    matchers(tensors.each(), param.name, param.declared, counter)
 }

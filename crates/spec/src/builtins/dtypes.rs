@@ -107,10 +107,13 @@ pub fn cann_promote(first: DType, second: DType) -> Evaluated<DType> {
     match [first, second] {
         _ if first == second => Ok(first),
         [U64, Complex64] | [Complex64, U64] => Ok(Complex128),
-        [U16 | U32 | U64, other] | [other, U16 | U32 | U64] => match other.is_complex() {
-            true => Ok(other),
-            false => Err(no_common_dtype(first, second)),
-        },
+        [U16 | U32 | U64, other] | [other, U16 | U32 | U64] => {
+            if other.is_complex() {
+                Ok(other)
+            } else {
+                Err(no_common_dtype(first, second))
+            }
+        }
         _ => promote(first, second),
     }
 }

@@ -76,12 +76,12 @@ pub fn values_are_within(tensor: &impl Operand, sizes: &[i64]) -> Evaluated<bool
 /// The rest of a padding row is in range or padding too, so that a kernel which only looks at the
 /// flattened position finds that negative.
 pub fn within_or_padding(tensor: &impl Operand, sizes: &[i64], padding: i64) -> Evaluated<bool> {
-    let is_sound = |row: &[i64]| {
+    let is_valid = |row: &[i64]| {
         let is_padding = row[0] == padding;
         let mut indices = row.iter().zip(sizes);
         indices.all(|(index, &size)| (0..size).contains(index) || (is_padding && *index == padding))
     };
-    Ok(sizes.is_empty() || values(tensor)?.chunks(sizes.len()).all(is_sound))
+    Ok(sizes.is_empty() || values(tensor)?.chunks(sizes.len()).all(is_valid))
 }
 
 /// Whether each row of a block table names one of `blocks` wherever it is used. A row has an entry
@@ -94,14 +94,15 @@ pub fn used_blocks_are_within(
 ) -> Evaluated<bool> {
     let width = table.sizes().last().map_or(1, |&width| width as usize);
     let entries = values(table)?;
-    let row_is_sound = |(row, &length): (usize, &i64)| {
+    let row_is_valid = |(row, &length): (usize, &i64)| {
         let used = (length.max(0) as usize).div_ceil(block_size.max(1) as usize);
         let row = entries
             .get(row * width..(row + 1) * width)
             .unwrap_or_default();
-        (row.get(..used)).is_some_and(|used| used.iter().all(|block| (0..blocks).contains(block)))
+        row.get(..used)
+            .is_some_and(|used| used.iter().all(|block| (0..blocks).contains(block)))
     };
-    Ok(lengths.iter().enumerate().all(row_is_sound))
+    Ok(lengths.iter().enumerate().all(row_is_valid))
 }
 
 /// Whether each matrix of the last two axes is set above its diagonal, and nowhere else.

@@ -3,37 +3,37 @@
 use super::patterns::{fits, ranks, split_into, wrong_rank, wrong_shape};
 use super::{Cause, Evaluated, Operand, Span, Violation, size};
 
-/// A tensor that is being matched. It is offered each shape whose guard holds, and one must fit.
-pub struct Subject<'a, T> {
+/// Matches one tensor. It is offered each shape whose guard holds, and one must fit.
+pub struct ShapeMatcher<'a, T> {
     tensor: &'a T,
     name: &'static str,
     declared: &'static str,
     /// For one of a list: the loop's counter and its value.
     counter: Option<(&'static str, i64)>,
-    has_fitted: bool,
+    has_matched: bool,
     /// The shapes that did not fit, each after its text: as its ranks, or as its sizes.
     other_ranks: Vec<(&'static str, (usize, usize))>,
     other_sizes: Vec<(&'static str, Vec<i64>)>,
 }
 
-/// Each of `tensors`, after the value of its loop's counter.
-pub fn subjects<'a, T>(
+/// A matcher for each of `tensors`, after the value of its loop's counter.
+pub fn matchers<'a, T>(
     tensors: &'a [T],
     name: &'static str,
     declared: &'static str,
     counter: Option<&'static str>,
-) -> impl Iterator<Item = (i64, Subject<'a, T>)> {
+) -> impl Iterator<Item = (i64, ShapeMatcher<'a, T>)> {
     (0..).zip(tensors).map(move |(index, tensor)| {
-        let subject = Subject {
+        let matcher = ShapeMatcher {
             tensor,
             name,
             declared,
             counter: counter.map(|counter| (counter, index)),
-            has_fitted: false,
+            has_matched: false,
             other_ranks: Vec::new(),
             other_sizes: Vec::new(),
         };
-        (index, subject)
+        (index, matcher)
     })
 }
 
@@ -62,53 +62,55 @@ impl<'a> Dimensions<'a> {
     }
 }
 
-impl<'a, T: Operand> Subject<'a, T> {
+impl<'a, T: Operand> ShapeMatcher<'a, T> {
     /// Adds the tensor's sizes to `dims`, if this is the first shape whose rank fits. Each item has
     /// its span, and the dimension that it defines.
-    pub fn may_bind(
+    pub fn try_bind(
         &mut self,
         text: &'static str,
         items: &[(Span, Option<usize>)],
         dims: &mut Dimensions<'a>,
     ) {
-        if self.has_fitted {
+        if self.has_matched {
             return;
         }
         let spans: Vec<_> = items.iter().map(|(span, _)| *span).collect();
         let mut pieces = vec![&[][..]; spans.len()];
         if !split_into(self.tensor.sizes(), &spans, &mut pieces) {
-            return self.other_ranks.push((text, ranks(&spans)));
+            self.other_ranks.push((text, ranks(&spans)));
+            return;
         }
         for (slot, sizes) in dims.0.iter_mut().enumerate() {
             let item = items.iter().position(|(_, binds)| *binds == Some(slot));
             sizes.push(item.map_or(&[], |item| pieces[item]));
         }
-        self.has_fitted = true;
+        self.has_matched = true;
     }
 
     /// Offers the shape that `parts` make together.
-    pub fn may_be(&mut self, text: &'static str, parts: &[&[i64]]) {
-        self.has_fitted = self.has_fitted || fits(self.tensor, parts);
-        if !self.has_fitted {
+    pub fn try_shape(&mut self, text: &'static str, parts: &[&[i64]]) {
+        self.has_matched = self.has_matched || fits(self.tensor, parts);
+        if !self.has_matched {
             self.other_sizes.push((text, parts.concat()));
         }
     }
 
     pub fn expect_fit(&self) -> Evaluated<()> {
-        match self.has_fitted {
-            true => Ok(()),
-            false => Err(self.misfit()),
+        if self.has_matched {
+            Ok(())
+        } else {
+            Err(self.mismatch())
         }
     }
 
     #[cold]
-    fn misfit(&self) -> Violation {
+    fn mismatch(&self) -> Violation {
         let Self { name, declared, .. } = self;
         let (texts, sizes): (Vec<_>, Vec<_>) = self.other_sizes.iter().cloned().unzip();
         if !texts.is_empty() {
-            self.located(wrong_shape(self.tensor, &sizes, name, &texts.join(" or ")))
+            self.with_counter(wrong_shape(self.tensor, &sizes, name, &texts.join(" or ")))
         } else if !self.other_ranks.is_empty() {
-            self.located(wrong_rank(self.tensor, &self.other_ranks, name))
+            self.with_counter(wrong_rank(self.tensor, &self.other_ranks, name))
         } else {
             Violation::rule(format!(
                 "`{name}` has no shape in this call: it is declared as {declared}"
@@ -117,7 +119,7 @@ impl<'a, T: Operand> Subject<'a, T> {
     }
 
     #[cold]
-    fn located(&self, mut violation: Violation) -> Violation {
+    fn with_counter(&self, mut violation: Violation) -> Violation {
         if let (Cause::WrongShape { expected, .. }, Some((counter, index))) =
             (&mut *violation.0, self.counter)
         {

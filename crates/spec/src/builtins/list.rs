@@ -81,9 +81,12 @@ pub fn join(parts: &[&[i64]]) -> Evaluated<List<'static>> {
 #[inline]
 pub fn slice(list: &[i64], from: i64, to: i64) -> &[i64] {
     let length = list.len() as i64;
-    let [from, to] = [from, to]
-        .map(|bound| if bound < 0 { bound + length } else { bound }.clamp(0, length) as usize);
-    &list[from..to.max(from)]
+    let position = |bound: i64| {
+        let from_start = if bound < 0 { bound + length } else { bound };
+        from_start.clamp(0, length) as usize
+    };
+    let from = position(from);
+    &list[from..position(to).max(from)]
 }
 
 #[inline]
@@ -156,10 +159,17 @@ pub fn sum(count: i64, mut term: impl FnMut(i64) -> Evaluated<i64>) -> Evaluated
 }
 
 pub fn list(count: i64, mut term: impl FnMut(i64) -> Evaluated<i64>) -> Evaluated<List<'static>> {
-    let mut outcome = Ok(());
-    let terms = count_to(count)?;
-    let list = collect(terms.map_while(|index| term(index).map_err(|why| outcome = Err(why)).ok()));
-    outcome.and(list)
+    // The terms go straight into the list, so that a short one allocates nothing.
+    let mut failure = None;
+    let terms = count_to(count)?.map_while(|index| match term(index) {
+        Ok(term) => Some(term),
+        Err(violation) => {
+            failure = Some(violation);
+            None
+        }
+    });
+    let list = collect(terms);
+    failure.map_or(list, Err)
 }
 
 pub fn sum_of(list: &[i64]) -> Evaluated<i64> {

@@ -24,5 +24,7 @@ pub use table::functions;
 pub use value::*;
 pub use violation::*;
 
+pub use crate::error::either;
+
 /// The most axes that a tensor can have.
 pub const MAX_RANK: usize = 8;

@@ -86,9 +86,10 @@ pub fn number<'a, T: Operand + 'a>(scalar: impl Into<Val<'a, T>>) -> Evaluated<f
 }
 
 pub fn ceil(value: f64) -> Evaluated<i64> {
-    match value.abs() < i64::MAX as f64 {
-        true => Ok(value.ceil() as i64),
-        false => Err(Violation::rule(format!("{value:?} cannot be an int"))),
+    if value.abs() < i64::MAX as f64 {
+        Ok(value.ceil() as i64)
+    } else {
+        Err(Violation::rule(format!("{value:?} cannot be an int")))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Why a call breaks a spec.
 
 use std::error::Error;
-use std::fmt::Display;
 
 use super::{Operand, Val};
 use crate::model::DType;
@@ -86,14 +85,15 @@ impl Violation {
 /// A `require` whose message has no values.
 #[inline]
 pub fn require(holds: bool, message: &str) -> Evaluated<()> {
-    match holds {
-        true => Ok(()),
-        false => Err(plainly(message)),
+    if holds {
+        Ok(())
+    } else {
+        Err(broken_rule(message))
     }
 }
 
 #[cold]
-fn plainly(message: &str) -> Violation {
+fn broken_rule(message: &str) -> Violation {
     Violation::rule(message.into())
 }
 
@@ -117,13 +117,4 @@ pub fn wrong_type<T: Operand>(
 #[inline]
 pub fn given<T>(value: Option<T>, argument: &'static str) -> Evaluated<T> {
     value.ok_or_else(|| Cause::Missing { argument }.into())
-}
-
-/// "a, b or c".
-pub fn either(choices: &[impl Display]) -> String {
-    let names: Vec<_> = choices.iter().map(ToString::to_string).collect();
-    match names.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
-        _ => names.concat(),
-    }
 }

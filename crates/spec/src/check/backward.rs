@@ -1,12 +1,13 @@
 //! Reads a spec's `backward`, and links it to the backward operator's spec.
 
-use super::samples::{find, setting};
+use super::lookup::find;
+use super::types::setting;
 use crate::error::{Checked, one_of};
 use crate::model::{Backward, ExprKind, Param, Source, Spec};
 use crate::syntax::expression;
 use crate::yaml::Node;
 
-pub(crate) const KEYS: &[&str] = &["op", "saving", "args", "only_for", "gives"];
+const KEYS: &[&str] = &["op", "saving", "args", "only_for", "gives"];
 
 pub(crate) fn backward(node: &Node, spec: &Spec) -> Checked<Backward> {
     let fields = node.fields(KEYS)?;
@@ -34,11 +35,13 @@ pub(crate) fn backward(node: &Node, spec: &Spec) -> Checked<Backward> {
             ExprKind::Name(name) => {
                 named_source(spec, name).or((name == "default").then_some(Source::Default(0)))
             }
-            ExprKind::Unresolved(function, args) if function == "grad" && args.len() == 1 => args
-                [0]
-            .name()
-            .and_then(|name| spec.output_position(name))
-            .map(Source::Gradient),
+            ExprKind::Unresolved(function, args) if function == "grad" => match args.as_slice() {
+                [output] => output
+                    .name()
+                    .and_then(|name| spec.output_position(name))
+                    .map(Source::Gradient),
+                _ => None,
+            },
             _ => None,
         };
         let source = source.ok_or_else(|| {

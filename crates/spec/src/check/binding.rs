@@ -1,9 +1,8 @@
 //! What a C parameter is given, in terms of the public operator.
 
-use super::samples::setting;
-use super::types::{Names, constant};
+use super::types::{Names, constant, from_metadata, setting};
 use crate::error::{Checked, one_of};
-use crate::model::{Bound, Expr, ExprKind, Kind, Literal, SeenAs, Spec, Step, Type};
+use crate::model::{Bound, Expr, ExprKind, Kind, Literal, SeenAs, Spec, Type};
 use crate::yaml::{Body, Node};
 
 /// `public` holds the public operator's names, its outputs included.
@@ -92,13 +91,4 @@ pub(super) fn bind_through(map: &Node, written: &Expr, ty: Type, spec: &Spec) ->
         return Err(map.at.fault("expected at least one pair"));
     }
     Ok(Bound::Mapped(arg, pairs))
-}
-
-/// Refuses an expression that would read a device's memory on every launch.
-pub(crate) fn from_metadata(expr: Expr, spec: &Spec) -> Checked<Expr> {
-    let reads = |step: &&Step| matches!(step, Step::Let { value, .. } if value.reads_values());
-    if expr.reads_values() || spec.scope.steps_for([&expr], false).iter().any(reads) {
-        return Err(expr.at.fault("expected an expression that does not depend on a tensor's values; take the size from an output"));
-    }
-    Ok(expr)
 }

@@ -31,7 +31,7 @@ pub(super) fn read(
     let position = match node.text()? {
         "false" => return Ok(None),
         "true" => earlier.len(),
-        name => (reported.find(|&position| earlier[position].name == name)).ok_or_else(|| {
+        name => reported.find(|&position| earlier[position].name == name).ok_or_else(|| {
             node.at.fault(format!(
                 "expected {}, found `{name}`; a name is that of an earlier output with `bounded: true` and no `when`",
                 one_of(["true", "false"].into_iter().chain(names))
@@ -43,7 +43,10 @@ pub(super) fn read(
         return Err(node.at.fault(message));
     }
     if let Origin::New { pattern, .. } = &output.origin
-        && (pattern.shapes.iter()).any(|shape| shape.items.first().is_none_or(|item| item.group))
+        && pattern
+            .shapes
+            .iter()
+            .any(|shape| shape.items.first().is_none_or(|item| item.group))
     {
         let message = "expected a shape that starts with one axis, whose size is the bound";
         return Err(node.at.fault(message));
@@ -83,14 +86,16 @@ pub(super) fn check_passed<'a>(
 ) -> Checked<()> {
     let outputs = spec.outputs.iter().enumerate();
     for (position, output) in outputs.filter(|(_, output)| output.bounded.is_some()) {
-        let passed = values.clone().find_map(|value| match value {
+        let seen_as = values.clone().find_map(|value| match value {
             Bound::Output(output, seen_as) if *output == position => Some(seen_as),
             _ => None,
         });
-        // A function may serve only the calls that switch an output off.
-        if !passed.map_or(output.mask().is_some(), |seen_as| {
-            matches!(seen_as, SeenAs::Itself)
-        }) {
+        let is_passed_whole = match seen_as {
+            Some(seen_as) => matches!(seen_as, SeenAs::Itself),
+            // A function may serve only the calls that switch an output off.
+            None => output.mask().is_some(),
+        };
+        if !is_passed_whole {
             return Err(at.fault(format!(
                 "expected a parameter that is `{}` itself, which is `bounded`",
                 output.name

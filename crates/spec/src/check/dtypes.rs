@@ -51,14 +51,15 @@ fn listed(list: &Node, defines: &dyn Fn(&str) -> bool) -> Checked<Vec<Expr>> {
             continue;
         };
         for excluded in members(excluded, defines) {
-            let is_it =
-                |dtype: &Expr| constant(dtype).is_some_and(|d| constant(&excluded) == Some(d));
-            if !dtypes.iter().any(is_it) {
+            let unwanted = excluded.literal_dtype();
+            let is_excluded =
+                |dtype: &Expr| unwanted.is_some() && dtype.literal_dtype() == unwanted;
+            if !dtypes.iter().any(is_excluded) {
                 return Err(excluded
                     .at
                     .fault("expected after `not` a dtype that the list has before it"));
             }
-            dtypes.retain(|dtype| !is_it(dtype));
+            dtypes.retain(|dtype| !is_excluded(dtype));
         }
     }
     if dtypes.is_empty() {
@@ -69,17 +70,12 @@ fn listed(list: &Node, defines: &dyn Fn(&str) -> bool) -> Checked<Vec<Expr>> {
 
 /// The dtypes of a set, or else what is written.
 fn members(written: &Expr, defines: &dyn Fn(&str) -> bool) -> Vec<Expr> {
-    let set = (SETS.iter()).find(|(name, _)| written.name() == Some(name) && !defines(name));
+    let set = SETS
+        .iter()
+        .find(|(name, _)| written.name() == Some(name) && !defines(name));
     let member = |&dtype| Expr::new(written.at, ExprKind::Literal(Literal::DType(dtype)));
     match set {
         Some((_, dtypes)) => dtypes.iter().map(member).collect(),
         None => vec![written.clone()],
-    }
-}
-
-fn constant(dtype: &Expr) -> Option<DType> {
-    match dtype.form {
-        ExprKind::Literal(Literal::DType(dtype)) => Some(dtype),
-        _ => None,
     }
 }

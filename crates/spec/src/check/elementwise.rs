@@ -1,41 +1,41 @@
 //! Reads a `reference` that is a function of one element of each argument.
 
-use super::binding::from_metadata;
+use super::functions::{reference_function, rust_path};
 use super::types::Names;
 use crate::error::Checked;
 use crate::model::{Elementwise, Kind, Python, Spec};
-use crate::syntax::expression;
 use crate::yaml::Node;
 
 /// `path`, or `{elementwise: path, dtype: expression, scalar_dtype: expression}`, which may add
 /// `constants` and `cpu`.
 pub(super) fn reference(node: &Node, spec: &mut Spec, names: &Names<'_>) -> Checked<String> {
     if !node.is_map() {
-        return super::reference_function(node);
+        return reference_function(node);
     }
     let fields = node.fields(&["elementwise", "dtype", "scalar_dtype", "constants", "cpu"])?;
-    let function = super::reference_function(fields.require("elementwise")?)?;
+    let function = reference_function(fields.require("elementwise")?)?;
     if let Some(constants) = fields.get("constants")
         && Python::parse(&function).is_some()
     {
-        return Err((constants.at).fault("expected `constants` only for a function in Rust"));
+        return Err(constants
+            .at
+            .fault("expected `constants` only for a function in Rust"));
     }
-    let dtype = |key| {
-        let written = expression(fields.require(key)?)?;
-        from_metadata(names.check_as(&written, Kind::DType)?, spec)
-    };
-    let constant = |node| from_metadata(names.check_as(&expression(node)?, Kind::Scalar)?, spec);
+    let dtype = |key| names.read_metadata(fields.require(key)?, Kind::DType, spec);
+    let constant = |node| names.read_metadata(node, Kind::Scalar, spec);
     let constants = fields.list("constants")?.iter().map(constant);
-    if fields.get("cpu").is_some() && spec.cpu.is_some() {
-        return Err(
-            (fields.require("cpu")?.at).fault("expected `cpu` either here or beside `reference`")
-        );
+    if let Some(cpu) = fields.get("cpu")
+        && spec.cpu.is_some()
+    {
+        return Err(cpu
+            .at
+            .fault("expected `cpu` either here or beside `reference`"));
     }
     let elementwise = Elementwise {
         dtype: dtype("dtype")?,
         scalar_dtype: dtype("scalar_dtype")?,
         constants: constants.collect::<Checked<_>>()?,
-        cpu: fields.read("cpu", super::rust_path)?,
+        cpu: fields.read("cpu", rust_path)?,
     };
     if !matches!(&spec.outputs[..], [only] if only.mask().is_none()) {
         return Err(node

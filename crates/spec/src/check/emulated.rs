@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use super::entry::{self, C_TYPES, PARAM_KEYS, position_of};
+use super::entry::{self, C_TYPES, PARAM_KEYS};
+use super::lookup::position_of;
 use super::scope::{declared, param, type_word};
 use super::types::Names;
 use super::{format, inverse, outputs, platforms};
-use crate::error::{Checked, Fault, one_of};
+use crate::error::{Checked, one_of};
 use crate::extends::{merge, rename};
-use crate::model::{
-    Bound, Emulated, LAYOUTS, Layouts, Param, Platforms, Python, Samples, Scope, Spec,
-};
+use crate::model::{Bound, Emulated, LAYOUTS, Layouts, Param, Platforms, Python, Scope, Spec};
 use crate::tree::{Map, text};
 use crate::yaml::{Fields, Key, Node};
 
@@ -48,19 +47,18 @@ enum Access {
     Read,
     Changed,
     Written,
-    /// Written, with a shape that the kernel finds.
-    Found,
+    /// Written, with a shape that the kernel finds within the one that it is given.
+    Bounded,
 }
 
 const ACCESSES: [(&str, Access); 3] = [
     ("mut ", Access::Changed),
     ("out ", Access::Written),
-    ("found ", Access::Found),
+    ("found ", Access::Bounded),
 ];
 
 /// `root` is a file that has the key `emulate`.
 pub(crate) fn specs(file: &Path, root: &Node) -> Checked<Vec<Spec>> {
-    // Before the keys are looked at: a later format may have others.
     if format(root)? < 2 {
         return Err(root.at.fault("expected `format: 2` beside `emulate`"));
     }
@@ -68,17 +66,19 @@ pub(crate) fn specs(file: &Path, root: &Node) -> Checked<Vec<Spec>> {
     let doc = fields.require("doc")?.text()?.trim();
     let written = fields.require("emulate")?;
     if !(1..=MAX_FUNCTIONS).contains(&written.map()?.len()) {
-        return Err((written.at).fault(format!("expected 1 to {MAX_FUNCTIONS} functions")));
+        return Err(written
+            .at
+            .fault(format!("expected 1 to {MAX_FUNCTIONS} functions")));
     }
     let mut functions: Vec<(Key, Node)> = Vec::new();
     for (name, node) in written.map()? {
         let own = node.fields(&[ENTRY_KEYS, OWN_KEYS].concat())?;
         let base = own.read("extends", |base| earlier(base, &functions))?;
-        let mut whole = Map::new(node.at);
-        whole.extend(
-            base.map_or(Ok(node.clone()), |base| merge(base, node))?
-                .map()?,
-        );
+        let merged = match base {
+            Some(base) => merge(base, node)?,
+            None => node.clone(),
+        };
+        let mut whole = Map::copy_of(&merged)?;
         // It names one function, so another that extends this one does not get it.
         whole.remove("in_place");
         let whole = Node::from(whole);
@@ -87,8 +87,7 @@ pub(crate) fn specs(file: &Path, root: &Node) -> Checked<Vec<Spec>> {
         functions.extend(in_place);
     }
     let specs = functions.iter().map(|(name, node)| {
-        function(file, doc, name, node)
-            .map_err(|Fault { at, message }| at.fault(format!("{message} (in `{}`)", name.name)))
+        function(file, doc, name, node).map_err(|fault| fault.within(&format!("`{}`", name.name)))
     });
     specs.collect()
 }
@@ -98,7 +97,7 @@ fn earlier<'a>(name: &Node, functions: &'a [(Key, Node)]) -> Checked<&'a Node> {
     let found = functions.iter().find(|(key, _)| key.name == wanted);
     found.map(|(_, node)| node).ok_or_else(|| {
         let names = one_of(functions.iter().map(|(key, _)| &key.name));
-        (name.at).fault(format!("expected {names}, found `{wanted}`"))
+        name.at.fault(format!("expected {names}, found `{wanted}`"))
     })
 }
 
@@ -107,7 +106,7 @@ fn in_place(name: &Node, function: &Node) -> Checked<(Key, Node)> {
     let written = function.any_fields()?.require("params")?;
     let mut outputs = Vec::new();
     for (key, node) in written.map()? {
-        if split(node)?.0 != Access::Read {
+        if split_access(node)?.0 != Access::Read {
             outputs.push(key.name.as_str());
         }
     }
@@ -118,13 +117,11 @@ fn in_place(name: &Node, function: &Node) -> Checked<(Key, Node)> {
             return Err(name.at.fault(message));
         }
     };
-    let mut params = Map::new(written.at);
-    params.extend(written.map()?);
+    let mut params = Map::copy_of(written)?;
     params.remove(out);
     let changed = format!("mut {}", declared.text()?);
     params.insert(first, text(declared.at, changed));
-    let mut copy = Map::new(function.at);
-    copy.extend(function.map()?);
+    let mut copy = Map::copy_of(function)?;
     copy.set("params", params.into());
     let mut copy = Node::from(copy);
     rename(&mut copy, &[(out, &first.name)]);
@@ -136,11 +133,10 @@ fn in_place(name: &Node, function: &Node) -> Checked<(Key, Node)> {
 }
 
 /// A parameter's access, and the parameter without that word.
-fn split(node: &Node) -> Checked<(Access, Node)> {
+fn split_access(node: &Node) -> Checked<(Access, Node)> {
     if node.is_map() {
-        let (access, declared) = split(node.any_fields()?.require("is")?)?;
-        let mut details = Map::new(node.at);
-        details.extend(node.map()?);
+        let (access, declared) = split_access(node.any_fields()?.require("is")?)?;
+        let mut details = Map::copy_of(node)?;
         details.set("is", declared);
         return Ok((access, details.into()));
     }
@@ -158,7 +154,7 @@ fn function(file: &Path, doc: &str, name: &Key, node: &Node) -> Checked<Spec> {
     let mut c_params = Map::new(written.at);
     let mut args = Vec::new();
     for (key, node) in written.map()? {
-        let (access, node) = split(node)?;
+        let (access, node) = split_access(node)?;
         args.extend(argument(key, &node, access)?.map(|param| (param, access)));
         c_params.insert(key, node);
     }
@@ -173,7 +169,10 @@ fn function(file: &Path, doc: &str, name: &Key, node: &Node) -> Checked<Spec> {
 
     let builtins = crate::builtins::functions();
     let names = Names {
-        types: (params.iter().map(|param| (param.name.clone(), param.ty))).collect(),
+        types: params
+            .iter()
+            .map(|param| (param.name.clone(), param.ty))
+            .collect(),
         functions: &builtins,
     };
     let scope = Scope {
@@ -182,9 +181,9 @@ fn function(file: &Path, doc: &str, name: &Key, node: &Node) -> Checked<Spec> {
     };
     let mut outputs = outputs::outputs(&Fields::none(name.at), &scope, &names)?;
     for (position, &access) in of_outputs().enumerate() {
-        outputs[position].bounded = (access == Access::Found).then_some(position);
+        outputs[position].bounded = (access == Access::Bounded).then_some(position);
     }
-    let is_write_only = |&arg: &usize| matches!(accesses[arg], Access::Written | Access::Found);
+    let is_write_only = |&arg: &usize| matches!(accesses[arg], Access::Written | Access::Bounded);
     let mut emulated = Emulated {
         fallback: fields.flag("fallback")?,
         dry_run: fields.get("dry_run").is_none() || fields.flag("dry_run")?,
@@ -193,36 +192,26 @@ fn function(file: &Path, doc: &str, name: &Key, node: &Node) -> Checked<Spec> {
     };
     let mut spec = Spec {
         file: file.to_owned(),
-        source: String::new(),
         format: 2,
-        warnings: vec![],
         name: name.name.clone(),
         name_at: name.at,
-        overload: String::new(),
         module: name.name.clone(),
         doc: doc.to_owned(),
         // No rule of the operator's guards a launch.
         imported: true,
-        functions: vec![],
         scope,
         outputs,
-        int_outputs: vec![],
-        idle: None,
-        split: vec![],
-        split_together: vec![],
-        entries: vec![],
         reference: Some(reference(fields.require("reference")?)?),
-        cpu: None,
-        composed: None,
-        elementwise: None,
-        backward: None,
-        derivative: None,
-        samples: Samples::default(),
         emulated: Some(emulated.clone()),
+        ..Spec::default()
     };
 
     let mut as_entry = Map::new(node.at);
-    as_entry.extend((node.map()?.iter()).filter(|(key, _)| ENTRY_KEYS.contains(&&*key.name)));
+    as_entry.extend(
+        node.map()?
+            .iter()
+            .filter(|(key, _)| ENTRY_KEYS.contains(&&*key.name)),
+    );
     as_entry.set("name", text(name.at, &name.name));
     as_entry.set("params", c_params.into());
     let as_entry = Node::from(as_entry);
@@ -237,7 +226,7 @@ fn function(file: &Path, doc: &str, name: &Key, node: &Node) -> Checked<Spec> {
         };
         match of_outputs[output] {
             Access::Written if fields.get("strided").is_some() => {}
-            Access::Found => binding.strided.clear(),
+            Access::Bounded => binding.strided.clear(),
             _ => binding.strided.push(Platforms::default()),
         }
     }
@@ -254,7 +243,7 @@ fn argument(key: &Key, node: &Node, access: Access) -> Checked<Option<Param>> {
     let param = param(key, &declaration, kind)?;
     let can_have_it = match access {
         Access::Read => true,
-        Access::Found => param.is_tensor() && declaration.value.is_none(),
+        Access::Bounded => param.is_tensor() && declaration.value.is_none(),
         _ => param.holds_tensors() && declaration.value.is_none(),
     };
     if !can_have_it {

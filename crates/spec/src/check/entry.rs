@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::binding::{bind, bind_through, from_metadata};
+use super::binding::{bind, bind_through};
+use super::lookup::position_of;
 use super::scope::{Level, declared, identifier, param, scope, type_word};
 use super::types::{Names, constant};
 use super::{bounded, inherited, platforms};
-use crate::Error;
-use crate::error::{At, Checked, Fault, one_of};
+use crate::error::{Checked, Fault};
 use crate::model::{
     Binding, Bound, CType, Entry, Expr, ExprKind, Formats, Inverse, Kind, Param, ParamMask,
     Platforms, Requirement, SeenAs, Spec, Step, Tiled, Workaround,
@@ -15,7 +15,7 @@ use crate::model::{
 use crate::syntax::{expression, shapes};
 use crate::yaml::{Fields, Key, Node};
 
-pub(crate) const KEYS: &[&str] = &[
+const KEYS: &[&str] = &[
     "name",
     "header",
     "source",
@@ -41,7 +41,7 @@ pub(crate) const KEYS: &[&str] = &[
     // It is expanded first.
     "extends",
 ];
-pub(crate) const PARAM_KEYS: &[&str] = &["is", "when", "else", "map", "any"];
+pub(super) const PARAM_KEYS: &[&str] = &["is", "when", "else", "map", "any"];
 
 const FORMATS: &[(&str, Formats)] = &[
     ("plain", Formats::Plain),
@@ -95,7 +95,9 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
             .fault("expected no `view` in a function that inherits the operator's shapes"));
     }
     if inherits && spec.sizes_read_values() {
-        return Err(node.at.fault("expected no `inherit` where a size depends on values, which the first phase cannot read"));
+        return Err(node.at.fault(
+    "expected no `inherit` where a size depends on values, which the first phase cannot read",
+));
     }
     if let Some(key) = inherited::KEYS.iter().find(|key| fields.get(key).is_some())
         && !inherits
@@ -107,38 +109,28 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
     if let Some(node) = fields.get("strided") {
         mark_strided(node, &params, &mut bindings)?;
     }
-    let condition =
-        |node: &Node| from_metadata(public.check_as(&expression(node)?, Kind::Bool)?, spec);
     let mut when = Vec::new();
-    for (on, node) in fields.read("when", platforms::keyed)?.unwrap_or_default() {
-        when.push((on, condition(node)?));
+    for (on, node) in platforms::under(&fields, "when")? {
+        when.push((on, public.read_metadata(node, Kind::Bool, spec)?));
     }
     let mut workarounds = Vec::new();
     for node in fields.list("workarounds")? {
-        let fields = node.fields(&["on", "when", "pass"])?;
-        let pass = fields.require("pass")?;
-        let values = rebound(pass, &params, &bindings, spec, public)?;
-        bounded::check_passed(values.iter(), spec, pass.at)?;
-        workarounds.push(Workaround {
-            on: platforms::list(fields.require("on")?.list()?)?,
-            when: condition(fields.require("when")?)?,
-            values,
-        });
+        workarounds.push(workaround(node, &params, &bindings, spec, public)?);
     }
     let mut formats = Vec::new();
-    for (on, node) in fields
-        .read("formats", platforms::keyed)?
-        .unwrap_or_default()
-    {
+    for (on, node) in platforms::under(&fields, "formats")? {
         formats.push((on, node.choice(FORMATS)?));
     }
     let tiled = tiled(fields.map("tiled")?, &params, &bindings)?;
-    let limits_any_name = inherits || spec.emulated.is_some();
+    let is_limit = |(key, _): &(Key, Node)| {
+        if inherits || spec.emulated.is_some() {
+            return inherited::is_limit(key, &fields, &params, public);
+        }
+        key.alternatives()
+            .any(|name| params.iter().any(|param| param.name == name))
+    };
     let (limits, variables): (Vec<_>, Vec<_>) =
-        (fields.map("types")?.iter().cloned()).partition(|(key, _)| match limits_any_name {
-            true => inherited::is_limit(key, &fields, &params, public),
-            false => (key.alternatives()).any(|name| params.iter().any(|param| param.name == name)),
-        });
+        fields.map("types")?.iter().cloned().partition(is_limit);
     let mut names = Names {
         types: if inherits {
             public.types.clone()
@@ -170,9 +162,7 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
         dtype_limits: vec![],
         formats,
         tiled,
-        idle: fields.read("idle", |node| {
-            from_metadata(names.check_as(&expression(node)?, Kind::Bool)?, spec)
-        })?,
+        idle: fields.read("idle", |node| names.read_metadata(node, Kind::Bool, spec))?,
     };
     entry.dtype_limits = inherited::dtype_limits(&limits, &entry, spec, &names)?;
     inherited::mark_conversions(&fields, &mut entry, spec)?;
@@ -199,8 +189,9 @@ fn c_param(key: &Key, node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<(
     if declaration.value.is_none() && !public.types.contains_key(&key.name) {
         return Err(key.at.fault(unbound(&param, spec, public)));
     }
-    let written =
-        (declaration.value).unwrap_or_else(|| Expr::new(key.at, ExprKind::Name(key.name.clone())));
+    let written = declaration
+        .value
+        .unwrap_or_else(|| Expr::new(key.at, ExprKind::Name(key.name.clone())));
     let takes_any = details.flag("any")?;
     let value = match (details.get("map"), constant(&written, param.ty)) {
         (Some(map), _) => bind_through(map, &written, param.ty, spec)?,
@@ -236,9 +227,10 @@ fn c_param(key: &Key, node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<(
 fn unbound(param: &Param, spec: &Spec, public: &Names<'_>) -> String {
     let outputs = spec.outputs.iter().map(|output| &output.name);
     let args = spec.scope.params.iter().map(|param| &param.name);
-    let names: Vec<_> = match param.name.to_lowercase().contains("out") {
-        true => outputs.chain(args).collect(),
-        false => args.chain(outputs).collect(),
+    let names: Vec<_> = if param.name.to_lowercase().contains("out") {
+        outputs.chain(args).collect()
+    } else {
+        args.chain(outputs).collect()
     };
     let mut alike = names
         .into_iter()
@@ -248,19 +240,6 @@ fn unbound(param: &Param, spec: &Spec, public: &Names<'_>) -> String {
         "expected what to pass for `{0}`, as in `{0}: {1} = {example}`: the operator has nothing of that name",
         param.name, param.declared
     )
-}
-
-pub(super) fn position_of(name: &str, at: At, params: &[Param]) -> Checked<usize> {
-    let names = params.iter().map(|param| &param.name);
-    names
-        .clone()
-        .position(|known| known == name)
-        .ok_or_else(|| {
-            at.fault(format!(
-                "expected the parameter {}, found `{name}`",
-                one_of(names)
-            ))
-        })
 }
 
 /// `[y]`, or `{all: [y], since 9.2: [scale]}`.
@@ -296,6 +275,24 @@ fn tiled(
         Ok((position, node.choice(TILED)?))
     };
     written.iter().map(read).collect()
+}
+
+fn workaround(
+    node: &Node,
+    params: &[Param],
+    bindings: &[Binding],
+    spec: &Spec,
+    public: &Names<'_>,
+) -> Checked<Workaround> {
+    let fields = node.fields(&["on", "when", "pass"])?;
+    let pass = fields.require("pass")?;
+    let values = rebound(pass, params, bindings, spec, public)?;
+    bounded::check_passed(values.iter(), spec, pass.at)?;
+    Ok(Workaround {
+        on: platforms::list(fields.require("on")?.list()?)?,
+        when: public.read_metadata(fields.require("when")?, Kind::Bool, spec)?,
+        values,
+    })
 }
 
 /// The plain call's values, with those that `pass` names replaced.
@@ -356,10 +353,7 @@ pub(super) fn unguarded_elements(entry: &Entry, spec: &Spec) -> Vec<Fault> {
     for step in &entry.scope.steps {
         if let Step::Let { value: expr, .. } | Step::Require(Requirement { that: expr, .. }) = step
         {
-            expr.walk(&mut |expr| match &expr.form {
-                ExprKind::Call(function, args) if function.reads_values => read.extend(args),
-                _ => {}
-            });
+            read.extend(expr.tensors_read());
         }
     }
     let guarded = spec.values_read();
@@ -380,8 +374,7 @@ pub(super) fn unguarded_elements(entry: &Entry, spec: &Spec) -> Vec<Fault> {
         });
         args.collect()
     };
-    let tensors = read.into_iter().filter(|arg| arg.ty.kind.holds_tensors());
-    let faults = tensors.filter_map(|tensor| {
+    let faults = read.into_iter().filter_map(|tensor| {
         let mut params = arguments_behind(tensor)
             .into_iter()
             .filter(|arg| !guarded.contains(arg))
@@ -393,24 +386,4 @@ pub(super) fn unguarded_elements(entry: &Entry, spec: &Spec) -> Vec<Fault> {
         )))
     });
     faults.collect()
-}
-
-/// Entry points of one name are one C function, whichever operators they serve.
-pub(crate) fn ensure_one_prototype(specs: &[Spec]) -> Result<(), Error> {
-    let mut first = BTreeMap::new();
-    for spec in specs {
-        for entry in &spec.entries {
-            let ctypes: Vec<_> = entry.bindings.iter().map(|binding| binding.ctype).collect();
-            let (other, expected) = first.entry(&entry.name).or_insert((spec, ctypes.clone()));
-            if *expected != ctypes && spec.format > 1 {
-                let message = format!(
-                    "expected `{}` to have the C types that {} first gives it",
-                    entry.name,
-                    other.file.display()
-                );
-                return Err(spec.name_at.fault(message).in_file(&spec.file));
-            }
-        }
-    }
-    Ok(())
 }

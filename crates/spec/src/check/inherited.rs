@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::dtypes;
-use super::entry::position_of;
+use super::lookup::position_of;
 use super::scope::Level;
 use super::types::Names;
 use crate::error::{At, Checked};
@@ -46,7 +46,10 @@ pub(super) fn dtype_limits(
         for choice in &mut choices {
             choice.dtype = names.check_as(&choice.dtype, Kind::DType)?;
         }
-        for name in (key.alternatives()).flat_map(|name| subjects(name, entry, spec)) {
+        for name in key
+            .alternatives()
+            .flat_map(|name| subjects(name, entry, spec))
+        {
             let subject = names.check(&Expr::new(key.at, ExprKind::Name(name.into())))?;
             if !matches!(subject.ty.kind, Kind::Tensor | Kind::Tensors | Kind::DType) {
                 return Err(key.at.fault(format!(
@@ -143,10 +146,13 @@ fn by_output<T: Copy>(
         return Ok(vec![]);
     };
     match &node.body {
-        Body::Map(outputs) => (outputs.iter())
+        Body::Map(outputs) => outputs
+            .iter()
             .map(|(key, word)| Ok((new_output(&key.name, key.at)?, word.choice(words)?)))
             .collect(),
-        _ => (node.list()?.iter())
+        _ => node
+            .list()?
+            .iter()
             .map(|name| Ok((new_output(name.text()?, name.at)?, words[0].1)))
             .collect(),
     }

@@ -34,7 +34,8 @@ pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec
             && let Some((arg, inverse)) = inverse_of(expr, spec)
             && !known[arg]
         {
-            (known[arg], binding.inverse) = (true, inverse(arg));
+            known[arg] = true;
+            binding.inverse = inverse(arg);
         }
     }
 
@@ -54,7 +55,8 @@ pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec
         outputs.filter(|(output, written)| !written && !output.added && !is_always_empty(output));
     let args = spec.scope.params.iter().zip(&known);
     let args = args.filter(|(param, known)| is_computed && param.default.is_none() && !**known);
-    let unbound: Vec<_> = (outputs.map(|(output, _)| &output.name))
+    let unbound: Vec<_> = outputs
+        .map(|(output, _)| &output.name)
         .chain(args.map(|(param, _)| &param.name))
         .collect();
     let at = node.any_fields()?.require("params")?.at;
@@ -84,7 +86,10 @@ fn is_always_empty(output: &Output) -> bool {
         return false;
     };
     let is_zero = |item: &Item| matches!(item.size.form, ExprKind::Literal(Literal::Int(0)));
-    (pattern.shapes.iter()).all(|shape| shape.items.iter().any(is_zero))
+    pattern
+        .shapes
+        .iter()
+        .all(|shape| shape.items.iter().any(is_zero))
 }
 
 /// Each argument that is not `known` but is the dtype of an output, and that output.
@@ -189,10 +194,10 @@ fn mark_unknown(entry: &mut Entry, spec: &Spec, lost: &[usize]) -> Vec<Fault> {
 }
 
 /// A variant of [`Inverse`] that has yet to be given its argument.
-type WayBack = fn(usize) -> Inverse;
+type InverseVariant = fn(usize) -> Inverse;
 
-/// The argument that `expr` passes on, and the way back to it.
-fn inverse_of(expr: &Expr, spec: &Spec) -> Option<(usize, WayBack)> {
+/// The argument that `expr` passes on, and how to undo what it does to it.
+fn inverse_of(expr: &Expr, spec: &Spec) -> Option<(usize, InverseVariant)> {
     let passed_on = |inner: &Expr| {
         let (arg, inverse) = inverse_of(inner, spec)?;
         (inverse(arg) == Inverse::Same(arg)).then_some(arg)

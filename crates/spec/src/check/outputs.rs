@@ -1,11 +1,10 @@
 //! Reads a spec's `outputs`.
 
-use super::binding::from_metadata;
 use super::bounded;
-use super::samples::find;
+use super::lookup::find;
 use super::schedule::check_shapes;
 use super::scope::{chips, declared, dimension, identifier};
-use super::types::{Names, constant};
+use super::types::{Names, constant, from_metadata};
 use crate::error::Checked;
 use crate::model::{
     ALL_SLICES, Compare, ExprKind, IntOutput, Kind, Literal, Origin, Output, OutputMask, Param,
@@ -17,7 +16,7 @@ use crate::yaml::{Fields, Key, Node};
 /// The library keeps the shapes of a call's outputs on the stack.
 pub(super) const MAX_OUTPUTS: usize = 16;
 
-pub(crate) const KEYS: &[&str] = &[
+const KEYS: &[&str] = &[
     "is",
     "when",
     "else",
@@ -34,7 +33,7 @@ pub(crate) const KEYS: &[&str] = &[
     "bounded",
     "ties",
 ];
-pub(crate) const IN_PLACE_KEYS: &[&str] = &["doc", "compare", "tolerance", "returned", "may_alias"];
+const IN_PLACE_KEYS: &[&str] = &["doc", "compare", "tolerance", "returned", "may_alias"];
 
 const COMPARISONS: &[(&str, Compare)] = &[
     ("float", Compare::Float),
@@ -58,7 +57,7 @@ pub(crate) fn outputs(spec: &Fields<'_>, scope: &Scope, names: &Names<'_>) -> Ch
         let fields = node.map_or(Ok(Fields::none(param.at)), |(_, node)| {
             node.fields(IN_PLACE_KEYS)
         })?;
-        outputs.push(described(
+        outputs.push(with_details(
             param.name.clone(),
             param.declared.clone(),
             Origin::InPlace(position),
@@ -68,10 +67,11 @@ pub(crate) fn outputs(spec: &Fields<'_>, scope: &Scope, names: &Names<'_>) -> Ch
     }
     let mut follows_int = false;
     for (key, node) in written {
-        if (scope.position(&key.name)).is_some_and(|position| scope.params[position].mutated) {
+        let namesake = scope.position(&key.name).map(|arg| &scope.params[arg]);
+        if namesake.is_some_and(|param| param.mutated) {
             continue;
         }
-        if (scope.position(&key.name)).is_some_and(|arg| scope.params[arg].holds_tensors()) {
+        if namesake.is_some_and(Param::holds_tensors) {
             return Err(key.at.fault(format!(
                 "expected a new name, or `mut` on the argument `{}` if it is changed in place",
                 key.name
@@ -126,7 +126,7 @@ fn new_output(
             .at
             .fault("expected one dtype and one shape, such as `T[*rows, D]`"));
     };
-    if !declaration.has_last_resort {
+    if !declaration.has_fallback {
         return Err(declaration
             .at
             .fault("expected a last shape with no `if`, so that every call has one"));
@@ -137,7 +137,7 @@ fn new_output(
         pattern,
         mask: mask(&fields, names)?,
     };
-    let mut output = described(
+    let mut output = with_details(
         identifier(&key.name, key.at)?,
         declaration.text,
         origin,
@@ -158,7 +158,9 @@ fn new_output(
             .fault("expected neither `when` nor `bounded` on a list; its length may be 0"));
     }
     if output.added && !output.may_be_absent() {
-        return Err(key.at.fault("expected `when` and `else: none` on an added output, which earlier callers do not pass"));
+        return Err(key.at.fault(
+    "expected `when` and `else: none` on an added output, which earlier callers do not pass",
+));
     }
     Ok(output)
 }
@@ -209,26 +211,21 @@ fn ties(node: &Node, spec: &Spec, names: &Names<'_>) -> Checked<Ties> {
             Param::is_tensor,
         )?),
     };
-    let axis = names.check_as(&expression(fields.require("axis")?)?, Kind::Int)?;
-    Ok(Ties {
-        scores,
-        axis: from_metadata(axis, spec)?,
-    })
+    let axis = names.read_metadata(fields.require("axis")?, Kind::Int, spec)?;
+    Ok(Ties { scores, axis })
 }
 
 fn mask(fields: &Fields<'_>, names: &Names<'_>) -> Checked<Option<OutputMask>> {
     if fields.get("when").is_none() && fields.get("else").is_none() {
         return Ok(None);
     }
-    let when = names.check_as(&expression(fields.require("when")?)?, Kind::Bool)?;
+    let when = names.read(fields.require("when")?, Kind::Bool)?;
     let otherwise = expression(fields.require("else")?)?;
-    let otherwise = match constant(
-        &otherwise,
-        Type {
-            kind: Kind::Ints,
-            optional: true,
-        },
-    ) {
+    let shape_or_none = Type {
+        kind: Kind::Ints,
+        optional: true,
+    };
+    let otherwise = match constant(&otherwise, shape_or_none) {
         Ok(Literal::Ints(sizes)) if sizes.iter().all(|size| matches!(size, 0 | 1)) => Some(sizes),
         _ if matches!(otherwise.form, ExprKind::Literal(Literal::None)) => None,
         _ => {
@@ -240,7 +237,8 @@ fn mask(fields: &Fields<'_>, names: &Names<'_>) -> Checked<Option<OutputMask>> {
     Ok(Some(OutputMask { when, otherwise }))
 }
 
-fn described(
+/// An output, with the keys that new ones and those changed in place have in common.
+fn with_details(
     name: String,
     declared: String,
     origin: Origin,

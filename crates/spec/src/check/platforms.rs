@@ -2,21 +2,18 @@
 
 use crate::error::Checked;
 use crate::model::{CHIPS, Platforms, Version};
-use crate::yaml::{Body, Node};
+use crate::tree;
+use crate::yaml::{Fields, Node};
 
 /// `A2`, `since 9.0`, `950 before 9.2` or `A3 since 8.5 before 9.1`.
 fn one(node: &Node) -> Checked<Platforms> {
     let text = node.text()?.to_ascii_lowercase();
     let words: Vec<&str> = text.split_whitespace().collect();
-    let words_written: Vec<&str> = node.text()?.split_whitespace().collect();
+    let written: Vec<&str> = node.text()?.split_whitespace().collect();
     let mut words = words.as_slice();
     let mut platforms = Platforms::default();
     if !matches!(words.first(), Some(&("since" | "before"))) {
-        let written = node.text()?.split_whitespace().next().unwrap_or_default();
-        let chip = Node {
-            at: node.at,
-            body: Body::Text(written.into()),
-        };
+        let chip = tree::text(node.at, written.first().copied().unwrap_or_default());
         platforms.chip = Some(chip.choice(CHIPS)?);
         words = &words[1..];
     }
@@ -40,7 +37,7 @@ fn one(node: &Node) -> Checked<Platforms> {
     if platforms.before.is_some() && platforms.since >= platforms.before {
         return Err(node.at.fault(format!(
             "expected some release to be `{}`",
-            words_written.join(" ")
+            written.join(" ")
         )));
     }
     Ok(platforms)
@@ -65,13 +62,15 @@ pub(crate) fn keyed(node: &Node) -> Checked<Vec<(Platforms, &Node)>> {
         for name in key.alternatives() {
             let platforms = match name {
                 "all" => Platforms::default(),
-                _ => one(&Node {
-                    at: key.at,
-                    body: Body::Text(name.into()),
-                })?,
+                _ => one(&tree::text(key.at, name))?,
             };
             entries.push((platforms, value));
         }
     }
     Ok(entries)
+}
+
+/// What [`keyed`] makes of the value of `key`. Nothing if that is absent.
+pub(super) fn under<'a>(fields: &Fields<'a>, key: &str) -> Checked<Vec<(Platforms, &'a Node)>> {
+    Ok(fields.read(key, keyed)?.unwrap_or_default())
 }

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::types::{Names, constant};
+use super::lookup::find;
+use super::types::{Names, setting};
 use crate::error::{At, Checked, one_of};
 use crate::model::{
     Expr, ExprKind, Kind, Literal, Mode, Param, Pattern, RefusedSample, Samples, Scope, Settings,
     Step, Type,
 };
-use crate::syntax::expression;
-use crate::yaml::{Body, Node};
+use crate::yaml::Node;
 
-pub(crate) const KEYS: &[&str] = &["sizes", "modes", "vary", "fill", "refused"];
+const KEYS: &[&str] = &["sizes", "modes", "vary", "fill", "refused"];
 
 pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<Samples> {
     let fields = node.fields(KEYS)?;
@@ -19,7 +19,7 @@ pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<
     for (key, node) in fields.map("fill")? {
         samples.fills.push((
             find(scope, &key.name, key.at, Param::holds_tensors)?,
-            names.check_as(&expression(node)?, Kind::Fill)?,
+            names.read(node, Kind::Fill)?,
         ));
     }
     ensure_drawable(scope, &samples, node.at)?;
@@ -28,17 +28,15 @@ pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<
         .dimensions()
         .into_iter()
         .map(|name| (name, names.types[name]));
-    let params = scope
-        .params
-        .iter()
-        .filter_map(|param| match param.holds_tensors() {
-            false => Some((param.name.as_str(), param.ty)),
+    let params = scope.params.iter().filter_map(|param| {
+        let name = param.name.as_str();
+        if param.holds_tensors() {
             // Whether it is passed.
-            true => param
-                .ty
-                .optional
-                .then_some((&param.name, Kind::Bool.into())),
-        });
+            param.ty.optional.then_some((name, Kind::Bool.into()))
+        } else {
+            Some((name, param.ty))
+        }
+    });
     let variables = scope.steps.iter().filter_map(|step| match step {
         Step::BindType { name, .. } => Some((name.as_str(), Kind::DType.into())),
         _ => None,
@@ -97,7 +95,9 @@ pub(crate) fn samples(node: &Node, scope: &Scope, names: &Names<'_>) -> Checked<
     }
     for node in fields.list("refused")? {
         let refusal = node.fields(&["mode", "set", "give", "says"])?;
-        let modes: Vec<_> = (samples.modes.iter())
+        let modes: Vec<_> = samples
+            .modes
+            .iter()
             .map(|mode| (mode.name.as_str(), mode.sizes.start))
             .collect();
         let mode = refusal.read("mode", |node| node.choice(&modes))?;
@@ -137,35 +137,6 @@ fn always_bound<'a>(scope: &'a Scope, size: &Settings) -> impl Iterator<Item = &
         _ => false,
     };
     scope.steps.iter().filter(is_needed).flat_map(Step::defines)
-}
-
-/// The position of the parameter called `name`, among those that `fit`.
-pub(crate) fn find(
-    scope: &Scope,
-    name: &str,
-    at: At,
-    fit: impl Fn(&Param) -> bool,
-) -> Checked<usize> {
-    scope
-        .position(name)
-        .filter(|&position| fit(&scope.params[position]))
-        .ok_or_else(|| {
-            let choices = scope
-                .params
-                .iter()
-                .filter(|param| fit(param))
-                .map(|param| &param.name);
-            at.fault(format!("expected {}, found `{name}`", one_of(choices)))
-        })
-}
-
-pub(crate) fn setting(node: &Node, ty: Type) -> Checked<Literal> {
-    match &node.body {
-        Body::List(_) if ty.kind.is_per_tensor() => constant(&expression(node)?, Kind::Ints.into()),
-        _ if ty.kind == Kind::Sizes => constant(&expression(node)?, Kind::Int.into()),
-        Body::Text(text) if ty.kind == Kind::Str => Ok(Literal::Str(text.clone())),
-        _ => constant(&expression(node)?, ty),
-    }
 }
 
 fn settings(node: &Node, settable: &BTreeMap<&str, Type>) -> Checked<Settings> {
@@ -219,7 +190,9 @@ fn ensure_drawable(scope: &Scope, samples: &Samples, at: At) -> Checked<()> {
         }
     }
     match exprs.into_iter().find_map(tensor_in) {
-        Some((at, name)) => Err(at.fault(format!("expected named dimensions rather than the tensor `{name}`, so that samples can be drawn"))),
+        Some((at, name)) => Err(at.fault(format!(
+    "expected named dimensions rather than the tensor `{name}`, so that samples can be drawn"
+))),
         None => Ok(()),
     }
 }

@@ -3,7 +3,7 @@
 //! A requirement runs as soon as its names are known, so that it guards what is computed from them.
 //! What reads a tensor's elements waits for the checks of dtypes and shapes that can precede it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::types::{Names, coerce, unknown_name};
 use crate::error::{At, Checked, Fault};
@@ -52,26 +52,33 @@ pub(crate) fn schedule(draft: Draft, names: &mut Names<'_>) -> Checked<Scope> {
             [Task::Length, Task::Type, Task::Dims, Task::Shape].map(|task| task(param))
         }))
         .collect();
-    let mut this = Scheduler {
+    let mut scheduler = Scheduler {
         draft,
         names,
         steps: Vec::new(),
     };
     while !tasks.is_empty() {
-        let mut ready = (0..tasks.len()).filter(|&task| this.is_ready(tasks[task]));
-        let next = ready.clone().find(|&task| !this.reads_values(tasks[task]));
+        let mut ready = (0..tasks.len()).filter(|&task| scheduler.is_ready(tasks[task]));
+        let next = ready
+            .clone()
+            .find(|&task| !scheduler.reads_values(tasks[task]));
         let next = next
             .or_else(|| ready.next())
-            .ok_or_else(|| this.stuck(&tasks))?;
-        this.run(tasks.remove(next))?;
+            .ok_or_else(|| scheduler.stuck(&tasks))?;
+        scheduler.run(tasks.remove(next))?;
     }
-    match this.draft.types.iter().find(|(name, _)| !this.knows(name)) {
+    match scheduler
+        .draft
+        .types
+        .iter()
+        .find(|(name, _)| !scheduler.knows(name))
+    {
         Some((name, (at, _))) => {
             Err(at.fault(format!("expected a tensor whose dtype is `{name}`")))
         }
         None => Ok(Scope {
-            params: this.draft.params,
-            steps: this.steps,
+            params: scheduler.draft.params,
+            steps: scheduler.steps,
         }),
     }
 }
@@ -187,9 +194,10 @@ impl Scheduler<'_, '_> {
                 .enumerate()
                 .filter(|(_, item)| item.group)
             {
-                match self.would_bind(shape, position) {
-                    true => needs.extend(item.fixed_rank()),
-                    false => needs.push(&item.size),
+                if self.would_bind(shape, position) {
+                    needs.extend(item.fixed_rank())
+                } else {
+                    needs.push(&item.size)
                 }
             }
         }
@@ -214,7 +222,10 @@ impl Scheduler<'_, '_> {
                 let param = &self.draft.params[param];
                 let masked = param.mask.iter().flat_map(|mask| &mask.shapes);
                 let guards = masked.clone().filter_map(|shape| shape.guard.as_ref());
-                let items = (param.pattern.iter().flat_map(Pattern::items))
+                let items = param
+                    .pattern
+                    .iter()
+                    .flat_map(Pattern::items)
                     .chain(masked.flat_map(|shape| &shape.items));
                 items
                     .flat_map(|item| [Some(&item.size), item.fixed_rank()])
@@ -389,17 +400,22 @@ impl Scheduler<'_, '_> {
                 .keys()
                 .chain(self.draft.types.keys())
                 .chain(self.draft.lets.iter().map(|(name, _)| name));
-            let known: std::collections::BTreeSet<_> = known.collect();
+            let known: BTreeSet<_> = known.collect();
             return unknown_name(name, *at, known);
         }
         let ambiguous = (0..self.draft.params.len()).find_map(|param| self.ambiguous_group(param));
         match (ambiguous, unknown.first()) {
             (Some(item), _) => item.size.at.fault(format!(
-                "expected one group of unknown rank in a shape; give `*{0}` a rank, as in `*{0}{{2}}`, or let another argument fix it",
+                "expected one group of unknown rank in a shape; give `*{0}` a rank, \
+     as in `*{0}{{2}}`, or let another argument fix it",
                 item.text
             )),
-            (None, Some((name, at))) => at.fault(format!("expected `{name}` to be known here, but it depends on itself or nothing binds it")),
-            (None, None) => unreachable!("a task that is not ready has an unknown name or two open groups"),
+            (None, Some((name, at))) => at.fault(format!(
+                "expected `{name}` to be known here, but it depends on itself or nothing binds it"
+            )),
+            (None, None) => {
+                unreachable!("a task that is not ready has an unknown name or two open groups")
+            }
         }
     }
 }

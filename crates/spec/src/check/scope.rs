@@ -1,6 +1,6 @@
 //! Reads what the public operator and its entry points have in common: parameters, `types`, `let` and `require`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::schedule::{Draft, schedule};
 use super::types::Names;
@@ -10,7 +10,8 @@ use crate::model::{
     CHIPS, Chip, Expr, ExprKind, Kind, MessagePart, Param, Pattern, Requirement, Scope, Type,
 };
 use crate::syntax::{Declaration, declaration, expression, message};
-use crate::yaml::{Body, Fields, Key, Node};
+use crate::tree;
+use crate::yaml::{Fields, Key, Node};
 
 /// The most arguments that a launch takes.
 const MAX_PARAMS: usize = 64;
@@ -30,14 +31,14 @@ pub(crate) fn chips(nodes: &[Node]) -> Checked<Vec<Chip>> {
 
 /// A name that expressions can spell.
 pub(crate) fn identifier(name: &str, at: At) -> Checked<String> {
-    let parsed = expression(&Node {
-        at,
-        body: Body::Text(name.to_owned()),
-    });
+    let parsed = expression(&tree::text(at, name));
     if parsed.is_ok_and(|expr| expr.name() == Some(name)) {
         return Ok(name.to_owned());
     }
-    Err(at.fault(format!("expected a name of letters, digits and `_` that starts with a letter and is no keyword or dtype, found `{name}`")))
+    Err(at.fault(format!(
+        "expected a name of letters, digits and `_` that starts with a letter \
+     and is no keyword or dtype, found `{name}`"
+    )))
 }
 
 /// `name: declaration`, or `name: {is: declaration, ..}` with the `known` keys.
@@ -76,16 +77,12 @@ pub(crate) fn param(key: &Key, declaration: &Declaration, kind: Kind) -> Checked
 
 /// Looks a declaration's type word up in `table`.
 pub(crate) fn type_word<T: Copy>(declaration: &Declaration, table: &[(&str, T)]) -> Checked<T> {
-    let node = Node {
-        at: declaration.at,
-        body: Body::Text(declaration.word.clone()),
-    };
-    node.choice(table).map_err(|mut fault| {
-        fault.message =
-            fault
-                .message
-                .replacen("expected", "expected a tensor such as `T[*rows, D]`, or", 1);
+    let word = tree::text(declaration.at, &declaration.word);
+    word.choice(table).map_err(|fault| {
+        let also_a_pattern = "expected a tensor such as `T[*rows, D]`, or";
         fault
+            .at
+            .fault(fault.message.replacen("expected", also_a_pattern, 1))
     })
 }
 
@@ -116,7 +113,7 @@ pub(crate) fn scope(
         )));
     }
     let defined = types.iter().chain(lets).map(|(key, _)| (&key.name, key.at));
-    let mut taken = std::collections::BTreeSet::new();
+    let mut taken = BTreeSet::new();
     for (name, at) in params
         .iter()
         .map(|param| (&param.name, param.at))
@@ -140,7 +137,9 @@ pub(crate) fn scope(
             .iter()
             .map(|(key, node)| Ok((key.name.clone(), expression(node)?)))
             .collect::<Checked<_>>()?,
-        requirements: (implied.into_iter().map(Ok))
+        requirements: implied
+            .into_iter()
+            .map(Ok)
             .chain(requirements.iter().map(|node| requirement(node, level)))
             .collect::<Checked<_>>()?,
     };
@@ -170,12 +169,13 @@ fn broadcast_rules(param: &Param) -> impl Iterator<Item = Requirement> {
 
 pub(crate) fn dimension(name: &str, at: At, scope: &Scope) -> Checked<String> {
     let dimensions = scope.dimensions();
-    match dimensions.contains(&name) {
-        true => Ok(name.to_owned()),
-        false => Err(at.fault(format!(
+    if dimensions.contains(&name) {
+        Ok(name.to_owned())
+    } else {
+        Err(at.fault(format!(
             "expected the dimension {}, found `{name}`",
             one_of(dimensions)
-        ))),
+        )))
     }
 }
 

@@ -1,11 +1,9 @@
 //! Reads what a spec lets be split over devices.
 
-use super::binding::from_metadata;
 use super::scope::dimension;
 use super::types::{Names, unknown_name};
 use crate::error::{At, Checked};
 use crate::model::{Expr, Kind, Spec, Together};
-use crate::syntax::expression;
 use crate::yaml::{Fields, Node};
 
 pub(super) fn read(fields: &Fields<'_>, spec: &mut Spec, names: &Names<'_>) -> Checked<()> {
@@ -23,10 +21,6 @@ pub(super) fn read(fields: &Fields<'_>, spec: &mut Spec, names: &Names<'_>) -> C
     Ok(())
 }
 
-fn checked(node: &Node, kind: Kind, spec: &Spec, names: &Names<'_>) -> Checked<Expr> {
-    from_metadata(names.check_as(&expression(node)?, kind)?, spec)
-}
-
 /// `rows`, or `{rows: condition}`.
 fn conditional<'a>(
     node: &'a Node,
@@ -34,7 +28,7 @@ fn conditional<'a>(
     names: &Names<'_>,
 ) -> Checked<(&'a str, At, Option<Expr>)> {
     if let Ok([(key, condition)]) = node.map() {
-        let condition = checked(condition, Kind::Bool, spec, names)?;
+        let condition = names.read_metadata(condition, Kind::Bool, spec)?;
         return Ok((&key.name, key.at, Some(condition)));
     }
     Ok((node.text()?, node.at, None))
@@ -42,7 +36,10 @@ fn conditional<'a>(
 
 fn together(node: &Node, spec: &Spec, names: &Names<'_>) -> Checked<Together> {
     let fields = node.fields(&["names", "parts", "when"])?;
-    let sizes = (names.types.iter()).filter(|(_, ty)| matches!(ty.kind, Kind::Int | Kind::Ints));
+    let sizes = names
+        .types
+        .iter()
+        .filter(|(_, ty)| matches!(ty.kind, Kind::Int | Kind::Ints));
     let sizes: Vec<_> = sizes.map(|(name, _)| name).collect();
     let member = |node| match conditional(node, spec, names)? {
         (name, _, condition) if sizes.iter().any(|size| *size == name) => {
@@ -53,7 +50,7 @@ fn together(node: &Node, spec: &Spec, names: &Names<'_>) -> Checked<Together> {
     let members = fields.require("names")?.list()?.iter().map(member);
     Ok(Together {
         names: members.collect::<Checked<_>>()?,
-        parts: checked(fields.require("parts")?, Kind::Int, spec, names)?,
-        when: fields.read("when", |node| checked(node, Kind::Bool, spec, names))?,
+        parts: names.read_metadata(fields.require("parts")?, Kind::Int, spec)?,
+        when: fields.read("when", |node| names.read_metadata(node, Kind::Bool, spec))?,
     })
 }

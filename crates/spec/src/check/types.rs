@@ -1,9 +1,13 @@
 //! Gives each expression a type, and makes its conversions explicit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::{At, Checked, Fault, one_of};
-use crate::model::{DType, Expr, ExprKind, Function, Kind, Literal, Loop, Operator, Reducer, Type};
+use crate::model::{
+    DType, Expr, ExprKind, Function, Kind, Literal, Loop, Operator, Reducer, Spec, Step, Type,
+};
+use crate::syntax::expression;
+use crate::yaml::{Body, Node};
 
 /// The names and functions that an expression may use.
 #[derive(Clone)]
@@ -65,7 +69,29 @@ fn unify(left: Expr, right: Expr) -> Checked<(Expr, Expr)> {
     ))
 }
 
+/// Refuses an expression that would read a device's memory on every launch.
+pub(super) fn from_metadata(expr: Expr, spec: &Spec) -> Checked<Expr> {
+    let reads = |step: &&Step| matches!(step, Step::Let { value, .. } if value.reads_values());
+    if expr.reads_values() || spec.scope.steps_for([&expr], false).iter().any(reads) {
+        return Err(expr.at.fault(
+            "expected an expression that does not depend on a tensor's values; \
+             take the size from an output",
+        ));
+    }
+    Ok(expr)
+}
+
 impl Names<'_> {
+    /// Parses the expression in `node`, and checks it as a `kind`.
+    pub fn read(&self, node: &Node, kind: Kind) -> Checked<Expr> {
+        self.check_as(&expression(node)?, kind)
+    }
+
+    /// As [`read`](Self::read), for an expression that must not depend on a tensor's elements.
+    pub fn read_metadata(&self, node: &Node, kind: Kind, spec: &Spec) -> Checked<Expr> {
+        from_metadata(self.read(node, kind)?, spec)
+    }
+
     pub fn check_as(&self, expr: &Expr, kind: Kind) -> Checked<Expr> {
         coerce(self.check(expr)?, kind)
     }
@@ -197,7 +223,7 @@ impl Names<'_> {
             .filter(|function| function.name == name)
             .collect();
         if overloads.is_empty() {
-            let known: std::collections::BTreeSet<_> = self
+            let known: BTreeSet<_> = self
                 .functions
                 .iter()
                 .map(|function| &function.name)
@@ -395,5 +421,15 @@ pub(crate) fn constant(expr: &Expr, ty: Type) -> Checked<Literal> {
             })
         }
         _ => Err(wrong()),
+    }
+}
+
+/// The constant of type `ty` in `node`. Text needs no quotes here.
+pub(super) fn setting(node: &Node, ty: Type) -> Checked<Literal> {
+    match &node.body {
+        Body::List(_) if ty.kind.is_per_tensor() => constant(&expression(node)?, Kind::Ints.into()),
+        _ if ty.kind == Kind::Sizes => constant(&expression(node)?, Kind::Int.into()),
+        Body::Text(text) if ty.kind == Kind::Str => Ok(Literal::Str(text.clone())),
+        _ => constant(&expression(node)?, ty),
     }
 }

@@ -40,9 +40,10 @@ impl<T: Operand> Interpreter<'_, T> {
                 }
             });
         }
-        let splittable = match self.has_lists(spec) {
-            true => Vec::new(),
-            false => self.names_that_count(&spec.split)?,
+        let splittable = if self.has_lists(spec) {
+            Vec::new()
+        } else {
+            self.names_that_count(&spec.split)?
         };
         Ok(NamedAxes {
             args,

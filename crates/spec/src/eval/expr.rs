@@ -81,7 +81,8 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         body: &'static Expr,
     ) -> Evaluated<Val<'a, T>> {
         let count = self.int(&each.count)?;
-        let mut term = |index| self.at(Some(&each.counter), index, |this| this.eval(body));
+        let mut term =
+            |index| self.with_counter(Some(&each.counter), index, |this| this.eval(body));
         Ok(match reducer {
             Reducer::All => Val::Bool(rt::all(count, |index| Ok(term(index)?.bool()))?),
             Reducer::Any => Val::Bool(rt::any(count, |index| Ok(term(index)?.bool()))?),

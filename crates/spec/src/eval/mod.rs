@@ -39,7 +39,7 @@ pub struct Interpreter<'a, T> {
     /// For a C function that inherits: the call of its operator.
     inherited: Option<Box<Self>>,
     /// For a sample, whose tensors do not exist yet.
-    choices: Option<Choices<'a, T>>,
+    sample: Option<Choices<'a, T>>,
 }
 
 impl<'a, T: Operand> Interpreter<'a, T> {
@@ -76,7 +76,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             per_tensor: Vec::new(),
             counters: Vec::new(),
             inherited: None,
-            choices: None,
+            sample: None,
         })
     }
 
@@ -102,7 +102,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         if let Some(value) = self.known(name) {
             return Ok(value);
         }
-        if !self.work_out(name)? {
+        if !self.run_definition(name)? {
             return self.outer().look_up(name);
         }
         Ok(self.known(name).expect("its step has defined it"))
@@ -111,14 +111,14 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     /// The sizes of a dimension in each tensor of its list.
     fn look_up_each(&mut self, name: &str) -> Evaluated<&[List<'a>]> {
         let position = |this: &Self| this.per_tensor.iter().position(|(known, _)| *known == name);
-        if position(self).is_none() && !self.work_out(name)? {
+        if position(self).is_none() && !self.run_definition(name)? {
             return self.outer().look_up_each(name);
         }
         Ok(&self.per_tensor[position(self).expect("its step has defined it")].1)
     }
 
     /// Runs the step that defines `name`, if this scope has one.
-    fn work_out(&mut self, name: &str) -> Evaluated<bool> {
+    fn run_definition(&mut self, name: &str) -> Evaluated<bool> {
         let step = self.scope.definition(name);
         step.map_or(Ok(false), |step| self.step(step).map(|()| true))
     }
@@ -129,7 +129,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     }
 
     /// Runs `body` with a loop's counter at `index`.
-    fn at<R>(
+    fn with_counter<R>(
         &mut self,
         counter: Option<&'static str>,
         index: i64,

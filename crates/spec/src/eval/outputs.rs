@@ -38,7 +38,7 @@ impl<T: Operand> Interpreter<'_, T> {
     /// How many slices of the first axis are written in the output's tensor at `index`, if not all.
     pub fn written(&mut self, output: &'static Output, index: usize) -> Evaluated<Option<usize>> {
         let counter = output.each().map(|each| each.counter.as_str());
-        let written = |expr| self.at(counter, index as i64, |this| this.int(expr));
+        let written = |expr| self.with_counter(counter, index as i64, |this| this.int(expr));
         let written = output.written.as_ref().map(written).transpose()?;
         let written = written.filter(|&slices| slices != ALL_SLICES);
         Ok(written.map(|slices| slices.max(0) as usize))
@@ -74,7 +74,7 @@ impl<T: Operand> Interpreter<'_, T> {
         }
         let indices = self.count(pattern)?;
         let live = |index| {
-            let sizes = self.at(pattern.counter(), index, |this| {
+            let sizes = self.with_counter(pattern.counter(), index, |this| {
                 let shape = this.live_shapes(pattern)?[0];
                 this.sizes(shape)
             })?;

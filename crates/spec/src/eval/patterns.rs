@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Interpreter;
 use crate::builtins::{
-    self as rt, Dimensions, Evaluated, List, MAX_RANK, Operand, Span, Subject, Val,
+    self as rt, Dimensions, Evaluated, List, MAX_RANK, Operand, ShapeMatcher, Span, Val,
 };
 use crate::model::{DType, Item, Kind, Param, Pattern, Rank, ShapePattern, TypeChoice};
 
@@ -15,7 +15,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         name: &str,
         choices: &'static [TypeChoice],
     ) -> Evaluated<Val<'a, T>> {
-        if let Some(sample) = &self.choices {
+        if let Some(sample) = &self.sample {
             if let fixed @ Val::DType(_) = sample.setting(name) {
                 return Ok(fixed);
             }
@@ -62,11 +62,11 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         dims: &'static [(String, Kind)],
     ) -> Evaluated<()> {
         let mut bound = Dimensions::new(dims.len());
-        self.match_each_tensor(position, None, |this, shape, subject| {
+        self.match_each_tensor(position, None, |this, shape, matcher| {
             let items = shape.items.iter();
             let items = items.map(|item| Ok((this.span(item)?, item.binds)));
             let items = items.collect::<Evaluated<Vec<_>>>()?;
-            subject.may_bind(&shape.text, &items, &mut bound);
+            matcher.try_bind(&shape.text, &items, &mut bound);
             Ok(())
         })?;
         for (slot, (name, kind)) in dims.iter().enumerate() {
@@ -109,15 +109,16 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         {
             rt::expect_length(length, self.int(&each.count)?, &param.name)?;
         }
-        let masked = match self.is_masked(position)? {
-            true => param.mask.as_ref().map(|mask| &mask.shapes),
-            false => None,
+        let masked = if self.is_masked(position)? {
+            param.mask.as_ref().map(|mask| &mask.shapes)
+        } else {
+            None
         };
         if masked.is_some_and(Vec::is_empty) {
             return Ok(());
         }
-        self.match_each_tensor(position, masked, |this, shape, subject| {
-            subject.may_be(&shape.text, &[&this.sizes(shape)?]);
+        self.match_each_tensor(position, masked, |this, shape, matcher| {
+            matcher.try_shape(&shape.text, &[&this.sizes(shape)?]);
             Ok(())
         })
     }
@@ -128,7 +129,11 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         &mut self,
         position: usize,
         others: Option<&'static Vec<ShapePattern>>,
-        mut offer: impl FnMut(&mut Self, &'static ShapePattern, &mut Subject<'a, T>) -> Evaluated<()>,
+        mut offer: impl FnMut(
+            &mut Self,
+            &'static ShapePattern,
+            &mut ShapeMatcher<'a, T>,
+        ) -> Evaluated<()>,
     ) -> Evaluated<()> {
         let Param {
             name,
@@ -141,21 +146,24 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         };
         let counter = pattern.counter();
         let tensors = self.arg(position).each();
-        for (index, mut subject) in rt::subjects(tensors, name, declared, counter) {
-            self.at(counter, index, |this| {
+        for (index, mut matcher) in rt::matchers(tensors, name, declared, counter) {
+            self.with_counter(counter, index, |this| {
                 for shape in others.unwrap_or(&pattern.shapes) {
                     if this.is_live(shape)? {
-                        offer(this, shape, &mut subject)?;
+                        offer(this, shape, &mut matcher)?;
                     }
                 }
-                subject.expect_fit()
+                matcher.expect_fit()
             })?;
         }
         Ok(())
     }
 
     fn is_live(&mut self, shape: &'static ShapePattern) -> Evaluated<bool> {
-        (shape.guard.as_ref()).map_or(Ok(true), |guard| self.holds(guard))
+        shape
+            .guard
+            .as_ref()
+            .map_or(Ok(true), |guard| self.holds(guard))
     }
 
     /// The shapes whose guards hold.

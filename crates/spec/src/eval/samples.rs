@@ -48,7 +48,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         args: impl IntoIterator<Item = Val<'a, T>>,
         choices: Choices<'a, T>,
     ) -> Evaluated<Vec<Drawn>> {
-        let mut sample = Self::without_arguments(&spec.scope, functions, Context::default())?;
+        let mut interpreter = Self::without_arguments(&spec.scope, functions, Context::default())?;
         for (param, arg) in spec.scope.params.iter().zip(args) {
             let value = match param.holds_tensors() {
                 // Expressions only ask whether it is given.
@@ -57,26 +57,27 @@ impl<'a, T: Operand> Interpreter<'a, T> {
                 false if param.lacked => param.default.as_ref().map_or(Val::None, Val::from),
                 false => argument(param, arg)?,
             };
-            sample.define(&param.name, value);
+            interpreter.define(&param.name, value);
         }
-        sample.choices = Some(choices);
+        interpreter.sample = Some(choices);
         let mut inputs = Vec::new();
         for (position, param) in spec.scope.params.iter().enumerate() {
             let Some(pattern) = &param.pattern else {
                 continue;
             };
-            let shapes = sample.live_shapes(pattern)?;
-            if shapes.is_empty() || !(param.lacked || sample.arg(position).is_given()) {
+            let shapes = interpreter.live_shapes(pattern)?;
+            if shapes.is_empty() || !(param.lacked || interpreter.arg(position).is_given()) {
                 continue;
             }
-            let shape = shapes[sample.sample().pick(&param.name, shapes.len())];
-            for index in sample.count(pattern)? {
+            let shape = shapes[interpreter.choices().pick(&param.name, shapes.len())];
+            for index in interpreter.count(pattern)? {
                 inputs.push(Drawn {
                     position,
                     index: index as usize,
-                    dtype: sample.eval(&pattern.dtype)?.dtype(),
-                    sizes: sample.at(pattern.counter(), index, |sample| sample.sizes(shape))?,
-                    fill: sample.fill(spec, position)?,
+                    dtype: interpreter.eval(&pattern.dtype)?.dtype(),
+                    sizes: interpreter
+                        .with_counter(pattern.counter(), index, |this| this.sizes(shape))?,
+                    fill: interpreter.fill(spec, position)?,
                 });
             }
         }
@@ -103,20 +104,21 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         Ok(Some((&function.name, args)))
     }
 
-    fn sample(&self) -> &Choices<'a, T> {
-        self.choices.as_ref().expect("only a sample draws")
+    fn choices(&self) -> &Choices<'a, T> {
+        self.sample.as_ref().expect("only a sample draws")
     }
 
     fn drawn(&self, name: &'static str, kind: Kind) -> Evaluated<Val<'a, T>> {
-        let size = self.sample().setting(name);
+        let size = self.choices().setting(name);
         let converted = size.as_kind(kind);
         converted.ok_or_else(|| wrong_type(size, name, kind.described()))
     }
 
     pub(super) fn draw_length(&self, param: usize, name: &'static str) -> Evaluated<i64> {
-        match self.arg(param).is_given() {
-            true => Ok(self.drawn(name, Kind::Int)?.int()),
-            false => Ok(0),
+        if self.arg(param).is_given() {
+            Ok(self.drawn(name, Kind::Int)?.int())
+        } else {
+            Ok(0)
         }
     }
 
@@ -137,15 +139,18 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         for (slot, (name, kind)) in dims.iter().enumerate() {
             let mut items = shapes.iter().flat_map(|shape| &shape.items);
             let is_used = items.any(|item| item.binds == Some(slot))
-                && (is_passed || self.sample().setting(name).is_given());
+                && (is_passed || self.choices().setting(name).is_given());
             match kind {
                 Kind::Int if !is_used => self.define(name, Val::Int(0)),
                 Kind::Ints if !is_used => self.define(name, Val::Ints(List::EMPTY)),
                 Kind::Int | Kind::Ints => self.define(name, self.drawn(name, *kind)?),
                 _ => {
-                    let each = self.count(pattern)?.map(|index| match is_used {
-                        true => self.draw_one_of_list(name, *kind, index),
-                        false => Ok(List::EMPTY),
+                    let each = self.count(pattern)?.map(|index| {
+                        if is_used {
+                            self.draw_one_of_list(name, *kind, index)
+                        } else {
+                            Ok(List::EMPTY)
+                        }
                     });
                     let each = each.collect::<Evaluated<_>>()?;
                     self.per_tensor.push((name, each));
@@ -158,7 +163,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     /// Sizes are taken in turn from those given. One size of a group grows along the list: the
     /// one with a minus sign, or else the first.
     fn draw_one_of_list(&self, name: &'static str, kind: Kind, index: i64) -> Evaluated<List<'a>> {
-        let given = match self.sample().setting(name) {
+        let given = match self.choices().setting(name) {
             Val::Int(size) => join(&[&[size]])?,
             _ => self.drawn(name, Kind::Ints)?.ints(),
         };

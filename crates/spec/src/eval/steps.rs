@@ -59,13 +59,13 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             }
             Step::CheckType { param } => self.check_type(*param)?,
             Step::BindLength { param, name } => {
-                let length = match self.choices {
+                let length = match self.sample {
                     Some(_) => self.draw_length(*param, name)?,
                     None => self.arg(*param).each().len() as i64,
                 };
                 self.define(name, Val::Int(length));
             }
-            Step::BindDims { param, dims } if self.choices.is_some() => {
+            Step::BindDims { param, dims } if self.sample.is_some() => {
                 self.draw_dims(*param, dims)?
             }
             Step::BindDims { param, dims } => self.bind_dims(*param, dims)?,
@@ -98,9 +98,10 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         let message = message.map(|part| part.map(|part| part.to_string()));
         let message = message.collect::<Evaluated<_>>()?;
         let status = requirement.status;
-        Err(match requirement.lacked {
-            true => Cause::UnsupportedMode { message }.into(),
-            false => Cause::Rule { message, status }.into(),
+        Err(if requirement.lacked {
+            Cause::UnsupportedMode { message }.into()
+        } else {
+            Cause::Rule { message, status }.into()
         })
     }
 }

@@ -53,7 +53,7 @@ pub(super) fn entry(form: &Form<'_>, own: &Node) -> Checked<Node> {
         let rules = [&foreach::rules(form, &scalars), fields.list("require")?].concat();
         entry.set("require", list(own.at, rules));
     }
-    let is_lacked = |name: &str| (form.args.iter()).any(|arg| arg.lacked && arg.name() == name);
+    let is_lacked = |name: &str| form.args.iter().any(|arg| arg.lacked && arg.name() == name);
     let others = fields.map("params")?.iter();
     params.extend(others.filter(|(key, _)| !is_lacked(&key.name)));
     if !form.is_in_place() && !params.has("out") {
@@ -67,7 +67,10 @@ pub(super) fn entry(form: &Form<'_>, own: &Node) -> Checked<Node> {
 fn types(form: &Form<'_>, written: &[(Key, Node)]) -> Map {
     let is_number = |name: &str| {
         form.is_only_of_scalars(name)
-            || (form.args.iter()).any(|arg| arg.is_scalar() && arg.name() == name)
+            || form
+                .args
+                .iter()
+                .any(|arg| arg.is_scalar() && arg.name() == name)
     };
     let mut types = Map::new(form.at);
     for (key, choices) in written {

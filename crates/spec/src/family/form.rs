@@ -79,7 +79,9 @@ impl<'a> Form<'a> {
         }
         for node in details.list("scalar_lists")? {
             if !form.takes_lists() {
-                return Err((node.at).fault("expected `scalar_lists` only in a form on lists"));
+                return Err(node
+                    .at
+                    .fault("expected `scalar_lists` only in a form on lists"));
             }
             let operand = form.find(node, |role| matches!(role, Role::Tensor(_)))?;
             operand.role = operand.dtype().map_or(operand.role, Role::Scalars);
@@ -97,7 +99,10 @@ impl<'a> Form<'a> {
         let choices = one_of(fitting().map(Argument::name));
         let mut args = self.args.iter_mut();
         args.find(|arg| fits(arg.role) && arg.name() == wanted)
-            .ok_or_else(|| (name.at).fault(format!("expected {choices}, found `{wanted}`")))
+            .ok_or_else(|| {
+                name.at
+                    .fault(format!("expected {choices}, found `{wanted}`"))
+            })
     }
 
     fn ensure_operands(&self) -> Checked<()> {

@@ -12,12 +12,11 @@ mod samples;
 use std::path::Path;
 
 use self::form::Form;
-use crate::Error;
-use crate::check::{emulated, ensure_small, from_file, from_tree};
-use crate::error::{At, Checked, Fault};
+use crate::check::{ensure_small, format, from_tree};
+use crate::error::{At, Checked};
 use crate::model::{DType, Python, Spec};
 use crate::tree;
-use crate::yaml::{self, Fields, Node};
+use crate::yaml::{Fields, Node};
 
 const KEYS: &[&str] = &[
     "format",
@@ -69,21 +68,9 @@ struct Family<'a> {
     promotion: Promotion,
 }
 
-/// Parses and checks the text of a file: one spec, each form of a family, or each function under `emulate`.
-pub fn parse_file(file: &Path, source: &str) -> Result<Vec<Spec>, Error> {
-    specs(file, source).map_err(|fault| fault.in_file(file))
-}
-
-fn specs(file: &Path, source: &str) -> Checked<Vec<Spec>> {
-    ensure_small(source.len() as u64)?;
-    let root = yaml::parse(source)?;
-    if root.any_fields()?.get("emulate").is_some() {
-        return emulated::specs(file, &root);
-    }
-    let Some(block) = root.any_fields()?.get("elementwise") else {
-        return Ok(vec![from_file(file, source, &root)?]);
-    };
-    let family = Family::read(&root, block)?;
+/// The spec of each form. `block` is what `root` has under `elementwise`.
+pub(crate) fn specs(file: &Path, root: &Node, block: &Node) -> Checked<Vec<Spec>> {
+    let family = Family::read(root, block)?;
     let forms = family.block.require("forms")?;
     if !(1..=MAX_FORMS).contains(&forms.map()?.len()) {
         return Err(forms.at.fault(format!("expected 1 to {MAX_FORMS} forms")));
@@ -95,17 +82,14 @@ fn specs(file: &Path, source: &str) -> Checked<Vec<Spec>> {
             ensure_small(source.len() as u64)?;
             from_tree(file, &source, &tree)
         };
-        expand().map_err(|Fault { at, message }| {
-            at.fault(format!("{message} (in the form `{}`)", key.name))
-        })
+        expand().map_err(|fault| fault.within(&format!("the form `{}`", key.name)))
     });
     specs.collect()
 }
 
 impl<'a> Family<'a> {
     fn read(root: &'a Node, block: &'a Node) -> Checked<Self> {
-        // Before the keys are looked at: a later format may have others.
-        if crate::check::format(root)? < 2 {
+        if format(root)? < 2 {
             return Err(root.at.fault("expected `format: 2` in a family"));
         }
         let root = root.fields(KEYS)?;

@@ -28,7 +28,11 @@ pub(super) fn spec(form: &Form<'_>) -> Checked<Node> {
     spec.set_map("types", types);
     for (key, keyword_only) in [("args", false), ("keywords", true)] {
         let mut args = Map::new(form.at);
-        for arg in (form.args.iter()).filter(|arg| arg.keyword_only == keyword_only) {
+        for arg in form
+            .args
+            .iter()
+            .filter(|arg| arg.keyword_only == keyword_only)
+        {
             args.insert(arg.key, argument(form, arg)?);
         }
         spec.set_map(key, args);

@@ -27,7 +27,10 @@ const LISTS: &[(&[u16], &[&str])] = &[
 ];
 
 pub(super) fn samples(form: &Form<'_>) -> Checked<Map> {
-    let written = (form.family.root).read("samples", |node| node.fields(&["vary", "fill"]))?;
+    let written = form
+        .family
+        .root
+        .read("samples", |node| node.fields(&["vary", "fill"]))?;
     let written = written.unwrap_or(Fields::none(form.at));
     let argument = |key: &Key| form.args.iter().find(|arg| arg.name() == key.name);
 

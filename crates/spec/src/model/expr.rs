@@ -243,7 +243,11 @@ macro_rules! children {
             ExprKind::List(items) | ExprKind::Unresolved(_, items) | ExprKind::Call(_, items) => {
                 items.$iter().collect()
             }
-            ExprKind::Splice(a) | ExprKind::Not(a) | ExprKind::Given(a) | ExprKind::Unwrap(a) | ExprKind::Convert(a) => vec![a],
+            ExprKind::Splice(a)
+            | ExprKind::Not(a)
+            | ExprKind::Given(a)
+            | ExprKind::Unwrap(a)
+            | ExprKind::Convert(a) => vec![a],
             ExprKind::Binary(_, a, b) | ExprKind::Index(a, b) => vec![a, b],
             ExprKind::If(a, b, c) => vec![a, b, c],
             ExprKind::Reduce(_, each, body) => vec![&$($mut)? each.count, body],
@@ -297,9 +301,9 @@ impl Expr {
     /// Calls `see` on this expression and on everything inside it.
     pub fn walk<'a>(&'a self, see: &mut impl FnMut(&'a Expr)) {
         see(self);
-        self.children()
-            .into_iter()
-            .for_each(|child| child.walk(see));
+        for child in self.children() {
+            child.walk(see);
+        }
     }
 
     /// Makes each mention of `counter` refer to a loop around this expression.
@@ -308,25 +312,42 @@ impl Expr {
             self.form = ExprKind::Counter(counter.to_owned());
         }
         let children: Vec<&mut Expr> = children!(&mut self.form, iter_mut, mut);
-        children
-            .into_iter()
-            .for_each(|child| child.count_with(counter));
+        for child in children {
+            child.count_with(counter);
+        }
+    }
+
+    /// The dtype that it spells, if it is a constant.
+    pub fn literal_dtype(&self) -> Option<DType> {
+        match self.form {
+            ExprKind::Literal(Literal::DType(dtype)) => Some(dtype),
+            _ => None,
+        }
+    }
+
+    /// The tensors, and lists of them, whose elements it looks at.
+    pub(crate) fn tensors_read(&self) -> Vec<&Expr> {
+        let mut tensors = Vec::new();
+        self.walk(&mut |expr| {
+            if let ExprKind::Call(function, args) = &expr.form
+                && function.reads_values
+            {
+                tensors.extend(args.iter().filter(|arg| arg.ty.kind.holds_tensors()));
+            }
+        });
+        tensors
     }
 
     pub fn reads_values(&self) -> bool {
-        let mut reads = false;
-        self.walk(&mut |expr| {
-            reads |= matches!(&expr.form, ExprKind::Call(function, _) if function.reads_values)
-        });
-        reads
+        !self.tensors_read().is_empty()
     }
 }
 
 /// Every name that `exprs` mention.
 pub fn names_in<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> BTreeSet<&'a str> {
     let mut names = BTreeSet::new();
-    exprs
-        .into_iter()
-        .for_each(|expr| expr.walk(&mut |expr| names.extend(expr.name())));
+    for expr in exprs {
+        expr.walk(&mut |expr| names.extend(expr.name()));
+    }
     names
 }

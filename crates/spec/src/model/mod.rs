@@ -1,6 +1,7 @@
 //! A spec, parsed and checked. The interpreter and the emitters see nothing else.
 #![allow(missing_docs)]
 
+mod backward;
 mod chip;
 mod emulated;
 mod entry;
@@ -9,11 +10,13 @@ mod output;
 mod pattern;
 mod platform;
 mod python;
+mod samples;
 mod scope;
 
 use std::path::PathBuf;
 
 pub use ascend_ops_dtype::DType;
+pub use backward::*;
 pub use chip::Chip;
 pub use emulated::*;
 pub use entry::*;
@@ -22,11 +25,12 @@ pub use output::*;
 pub use pattern::*;
 pub use platform::*;
 pub use python::*;
+pub use samples::*;
 pub use scope::*;
 
 pub use crate::error::At;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Spec {
     pub file: PathBuf,
     pub source: String,
@@ -100,10 +104,13 @@ impl Spec {
     pub fn rust_path(&self) -> Option<&str> {
         let reference = self.reference.as_ref().filter(|_| self.python().is_none());
         let tuned = self.elementwise.as_ref().and_then(|each| each.cpu.as_ref());
-        let named = (self.functions.iter()).find_map(|function| match &function.body {
-            FunctionBody::Named(path) => Some(path),
-            _ => None,
-        });
+        let named = self
+            .functions
+            .iter()
+            .find_map(|function| match &function.body {
+                FunctionBody::Named(path) => Some(path),
+                _ => None,
+            });
         let others = [self.cpu.as_ref(), self.composed.as_ref(), tuned, named];
         let path = reference.or(others.into_iter().flatten().next());
         path.map(String::as_str)
@@ -111,8 +118,7 @@ impl Spec {
 
     /// Whether f64 is one of its own dtypes, rather than a stand-in for f32 on the reference.
     pub fn takes_f64(&self) -> bool {
-        let is_f64 =
-            |expr: &Expr| matches!(expr.form, ExprKind::Literal(Literal::DType(DType::F64)));
+        let is_f64 = |expr: &Expr| expr.literal_dtype() == Some(DType::F64);
         let lists_it = |step: &Step| match step {
             Step::BindType { choices, .. } => choices.iter().any(|choice| is_f64(&choice.dtype)),
             _ => false,
@@ -132,7 +138,10 @@ impl Spec {
             Step::BindType { name, choices, .. } => Some((name.as_str(), choices.len())),
             _ => None,
         });
-        let shapes = (self.scope.params.iter())
+        let shapes = self
+            .scope
+            .params
+            .iter()
             .filter_map(|param| Some((&*param.name, param.pattern.as_ref()?.shapes.len())));
         types.chain(shapes).filter(|(_, count)| *count > 1)
     }
@@ -143,7 +152,7 @@ impl Spec {
 
     /// Whether a check or a size depends on the elements of a tensor.
     pub fn reads_values(&self) -> bool {
-        self.calls_that_read().next().is_some()
+        !self.tensors_read().is_empty()
     }
 
     /// Whether elements may be read even if no rule is checked, to work out a size.
@@ -163,41 +172,23 @@ impl Spec {
 
     /// The positions of the arguments whose elements a check or a size may depend on.
     pub fn values_read(&self) -> Vec<usize> {
-        let tensors = self
-            .calls_that_read()
-            .flatten()
-            .filter(|arg| arg.ty.kind.holds_tensors());
-        let steps = self.scope.steps_for(tensors.clone(), false);
-        let names = names_in(
-            tensors.chain(
-                steps
-                    .into_iter()
-                    .flat_map(|step| self.scope.inputs_of(step)),
-            ),
-        );
-        names
-            .into_iter()
-            .filter_map(|name| self.scope.position(name))
-            .collect()
+        let mut exprs = self.tensors_read();
+        for step in self.scope.steps_for(exprs.clone(), false) {
+            exprs.extend(self.scope.inputs_of(step));
+        }
+        let names = names_in(exprs).into_iter();
+        names.filter_map(|name| self.scope.position(name)).collect()
     }
 
-    /// The arguments of each call of a function that reads elements.
-    fn calls_that_read(&self) -> impl Iterator<Item = &[Expr]> + Clone {
+    /// The tensors whose elements a rule or an output looks at.
+    fn tensors_read(&self) -> Vec<&Expr> {
         let rules = self.scope.steps.iter().filter_map(|step| match step {
             Step::Let { value, .. } => Some(value),
             Step::Require(requirement) => Some(&requirement.that),
             _ => None,
         });
-        let mut calls = Vec::new();
-        for expr in rules.chain(self.outputs.iter().flat_map(Output::exprs)) {
-            expr.walk(&mut |expr| match &expr.form {
-                ExprKind::Call(function, args) if function.reads_values => {
-                    calls.push(args.as_slice())
-                }
-                _ => {}
-            });
-        }
-        calls.into_iter()
+        let outputs = self.outputs.iter().flat_map(Output::exprs);
+        rules.chain(outputs).flat_map(Expr::tensors_read).collect()
     }
 }
 
@@ -213,26 +204,6 @@ pub struct Elementwise {
     pub cpu: Option<String>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Backward {
-    /// The backward operator's id.
-    pub op: String,
-    pub at: At,
-    /// Attributes that make the forward save what the backward needs.
-    pub saving: Vec<(usize, Literal)>,
-    /// Forward arguments that the backward gets only if one of some others needs its gradient.
-    pub only_for: Vec<(usize, At, Vec<usize>)>,
-    /// As written: backward arguments whose source has another name, and each argument's gradient.
-    pub(crate) renamed: Vec<(String, At, Source)>,
-    pub(crate) gives: Vec<(usize, String, At)>,
-    /// The backward operator's Rust module.
-    pub module: String,
-    /// Where each argument of the backward operator comes from.
-    pub sources: Vec<Source>,
-    /// Pairs of a forward argument and the backward output that is its gradient.
-    pub gradients: Vec<(usize, usize)>,
-}
-
 /// Sizes and attributes that are split as one dimension, into whole parts.
 #[derive(Clone, Debug)]
 pub struct Together {
@@ -240,53 +211,4 @@ pub struct Together {
     pub names: Vec<(String, Option<Expr>)>,
     pub parts: Expr,
     pub when: Option<Expr>,
-}
-
-/// A value of the forward call, by position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Source {
-    /// An argument.
-    Arg(usize),
-    /// An output.
-    Output(usize),
-    /// The gradient of an output.
-    Gradient(usize),
-    /// None: the backward operator's argument at this position keeps its default.
-    Default(usize),
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Samples {
-    /// Each gives the named dimensions, any attribute that goes with them, and perhaps whether an
-    /// optional tensor is passed.
-    pub sizes: Vec<Settings>,
-    pub modes: Vec<Mode>,
-    pub vary: Vec<(usize, Vec<Literal>)>,
-    /// How to fill the tensor argument at a position.
-    pub fills: Vec<(usize, Expr)>,
-    pub refused: Vec<RefusedSample>,
-}
-
-pub type Settings = Vec<(String, Literal)>;
-
-/// A named group of sizes, each of which starts with the settings of `set`.
-#[derive(Clone, Debug)]
-pub struct Mode {
-    pub name: String,
-    pub set: Settings,
-    /// Their positions among [`Samples::sizes`].
-    pub sizes: std::ops::Range<usize>,
-}
-
-/// A change to a size that must be refused.
-#[derive(Clone, Debug)]
-pub struct RefusedSample {
-    /// The position of the size to change.
-    pub base: usize,
-    pub set: Settings,
-    /// The optional tensors to pass.
-    pub give: Vec<usize>,
-    /// Part of the message.
-    pub says: String,
 }

@@ -90,15 +90,17 @@ pub struct OutputMask {
 
 impl Output {
     pub fn kind(&self) -> Kind {
-        match self.is_list {
-            true => Kind::Tensors,
-            false => Kind::Tensor,
+        if self.is_list {
+            Kind::Tensors
+        } else {
+            Kind::Tensor
         }
     }
 
     /// Whether the spec says that no call writes any of it.
     pub fn is_placeholder(&self) -> bool {
-        (self.written.as_ref())
+        self.written
+            .as_ref()
             .is_some_and(|count| matches!(count.form, ExprKind::Literal(Literal::Int(0))))
     }
 

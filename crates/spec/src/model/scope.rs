@@ -6,7 +6,7 @@ use super::{Expr, ExprKind, Kind, Literal, Pattern, Platforms, ShapePattern, Typ
 use crate::error::At;
 
 /// One level of a spec: the public operator, or one C entry point.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Scope {
     pub params: Vec<Param>,
     /// In an order in which every name is defined before it is used.

@@ -1,7 +1,7 @@
 //! Parses declarations such as `mut T[*rows{1..7}, D]?` and `float = 1e-6`.
 
 use super::expr::{atom, expr, for_clause};
-use super::tokens::{Class, Tokens};
+use super::tokens::{TokenKind, Tokens};
 use crate::error::{At, Checked};
 use crate::model::{Expr, ExprKind, Item, Operator, Pattern, Rank, ShapePattern};
 use crate::yaml::{Body, Node};
@@ -16,7 +16,7 @@ pub(crate) struct Declaration {
     pub length: Option<usize>,
     pub pattern: Option<Pattern>,
     /// Whether the pattern's last shape is written with no guard.
-    pub has_last_resort: bool,
+    pub has_fallback: bool,
     pub optional: bool,
     /// What follows `=`.
     pub value: Option<Expr>,
@@ -40,21 +40,21 @@ fn declared_type(tokens: &mut Tokens<'_>) -> Checked<Declaration> {
     let mut word = first.text.to_ascii_lowercase();
     let mut length = None;
     let mut pattern = None;
-    let mut has_last_resort = false;
-    if first.class == Class::Word && !matches!(tokens.peek(1).text, "[" | "(") {
+    let mut has_fallback = false;
+    if first.kind == TokenKind::Word && !matches!(tokens.peek(1).text, "[" | "(") {
         tokens.advance();
     } else if is_list(&word, tokens) {
         tokens.advance();
         tokens.expect("[")?;
-        if tokens.peek(0).class == Class::Number {
+        if tokens.peek(0).kind == TokenKind::Number {
             length = Some(count(tokens)?);
         }
         tokens.expect("]")?;
         word += "[]";
-    } else if first.class == Class::Word || first.text == "(" {
+    } else if first.kind == TokenKind::Word || first.text == "(" {
         let dtype = atom(tokens)?;
         let mut shapes = alternatives(tokens)?;
-        has_last_resort = shapes.last().is_some_and(|shape| shape.guard.is_none());
+        has_fallback = shapes.last().is_some_and(|shape| shape.guard.is_none());
         guard_the_rest(&mut shapes);
         pattern = Some(Pattern {
             dtype,
@@ -86,7 +86,7 @@ fn declared_type(tokens: &mut Tokens<'_>) -> Checked<Declaration> {
         word,
         length,
         pattern,
-        has_last_resort,
+        has_fallback,
         optional,
         value: None,
     })
@@ -95,7 +95,7 @@ fn declared_type(tokens: &mut Tokens<'_>) -> Checked<Declaration> {
 /// `bool[2]` is a list; a tensor of that dtype and shape is written `(bool)[2]`.
 fn is_list(word: &str, tokens: &Tokens<'_>) -> bool {
     let closes = tokens.peek(2).text == "]"
-        || (tokens.peek(2).class == Class::Number && tokens.peek(3).text == "]");
+        || (tokens.peek(2).kind == TokenKind::Number && tokens.peek(3).text == "]");
     matches!(word, "int" | "float" | "tensor")
         || (word == "bool" && closes)
         || (matches!(word, "size" | "scalar") && tokens.peek(2).text == "]")

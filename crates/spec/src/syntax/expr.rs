@@ -1,6 +1,6 @@
 //! Parses expressions, and messages with expressions in braces.
 
-use super::tokens::{Class, Tokens};
+use super::tokens::{TokenKind, Tokens};
 use crate::error::Checked;
 use crate::model::{DType, Expr, ExprKind, Literal, Loop, MessagePart, Operator, Reducer};
 use crate::yaml::{Body, Node};
@@ -183,14 +183,14 @@ pub(super) fn atom(tokens: &mut Tokens<'_>) -> Checked<Expr> {
         return Ok(Expr::new(at, list(tokens)?));
     }
     let token = tokens.peek(0);
-    let form = match token.class {
-        Class::Number => ExprKind::Literal(
+    let form = match token.kind {
+        TokenKind::Number => ExprKind::Literal(
             number(token.text).ok_or_else(|| tokens.unexpected("a number that fits 64 bits"))?,
         ),
-        Class::Quoted => {
+        TokenKind::Quoted => {
             ExprKind::Literal(Literal::Str(token.text[1..token.text.len() - 1].to_owned()))
         }
-        Class::Word if !KEYWORDS.contains(&token.text) => {
+        TokenKind::Word if !KEYWORDS.contains(&token.text) => {
             if tokens.peek(1).text == "(" {
                 return call(tokens);
             }

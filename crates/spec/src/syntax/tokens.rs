@@ -13,7 +13,7 @@ const SYMBOLS: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Class {
+pub(super) enum TokenKind {
     Word,
     Number,
     Quoted,
@@ -23,7 +23,7 @@ pub(super) enum Class {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token<'a> {
-    pub class: Class,
+    pub kind: TokenKind,
     pub text: &'a str,
     start: usize,
 }
@@ -60,21 +60,21 @@ impl<'a> Tokens<'a> {
         let mut rest = source.trim_start();
         while let Some(first) = rest.chars().next() {
             let start = source.len() - rest.len();
-            let (class, length) = if first.is_ascii_alphabetic() {
+            let (kind, length) = if first.is_ascii_alphabetic() {
                 (
-                    Class::Word,
+                    TokenKind::Word,
                     rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
                         .unwrap_or(rest.len()),
                 )
             } else if first.is_ascii_digit() {
-                (Class::Number, number_length(rest))
+                (TokenKind::Number, number_length(rest))
             } else if matches!(first, '"' | '\'') {
                 let end = rest[1..]
                     .find(first)
                     .ok_or_else(|| this.position(start).fault("expected a closing quote"))?;
-                (Class::Quoted, end + 2)
+                (TokenKind::Quoted, end + 2)
             } else if let Some(symbol) = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
-                (Class::Symbol, symbol.len())
+                (TokenKind::Symbol, symbol.len())
             } else {
                 return Err(this.position(start).fault(format!(
                     "expected a name, a number or an operator, found `{first}`"
@@ -86,14 +86,14 @@ impl<'a> Tokens<'a> {
                 )));
             }
             this.tokens.push(Token {
-                class,
+                kind,
                 text: &rest[..length],
                 start,
             });
             rest = rest[length..].trim_start();
         }
         this.tokens.push(Token {
-            class: Class::End,
+            kind: TokenKind::End,
             text: "",
             start: source.len(),
         });
@@ -133,7 +133,7 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn finish(&self) -> Checked<()> {
-        if self.peek(0).class == Class::End {
+        if self.peek(0).kind == TokenKind::End {
             Ok(())
         } else {
             Err(self.unexpected("the end"))
@@ -141,16 +141,12 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn unexpected(&self, expected: &str) -> Fault {
-        match self.peek(0) {
-            Token {
-                class: Class::End, ..
-            } => self
-                .at()
-                .fault(format!("expected {expected}, found the end")),
-            token => self
-                .at()
-                .fault(format!("expected {expected}, found `{}`", token.text)),
-        }
+        let token = self.peek(0);
+        let message = match token.kind {
+            TokenKind::End => format!("expected {expected}, found the end"),
+            _ => format!("expected {expected}, found `{}`", token.text),
+        };
+        self.at().fault(message)
     }
 
     /// Parses something, and also gives the text that it took.

@@ -192,7 +192,8 @@ fn the_number_of_forms_is_limited() {
 fn no_cut_or_changed_family_panics() {
     let changed = (0..FAMILY.len()).flat_map(|at| {
         let inserted = ["é", "_", "[", ".", "{", " ", "'"][at % 7];
-        let (before, after) = (&FAMILY[..at], &FAMILY[at + 1..]);
+        let before = &FAMILY[..at];
+        let after = &FAMILY[at + 1..];
         [before.to_owned(), format!("{before}{inserted}{after}")]
     });
     let mut refused = 0;

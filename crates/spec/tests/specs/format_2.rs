@@ -255,10 +255,8 @@ aclnn:
       rows: tensor
       counts: tensor
 ";
-    let (first, passed) = (
-        "is: f32[M, *row]\n    bounded: true",
-        "x: tensor\n      rows: tensor",
-    );
+    let first = "is: f32[M, *row]\n    bounded: true";
+    let passed = "x: tensor\n      rows: tensor";
     let mistakes = [
         ("bounded: rows", "bounded: ^x", "`rows`, found `x`"),
         ("bounded: true", "bounded: ^counts", "an earlier output"),

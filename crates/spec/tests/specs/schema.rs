@@ -119,7 +119,8 @@ pub fn yaml(text: &str) -> Value {
 }
 
 pub fn validator() -> impl Fn(&Value) -> Result<(), String> {
-    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+    let mut schemas = boon::Schemas::new();
+    let mut compiler = boon::Compiler::new();
     compiler.add_resource("schema.json", schema()).unwrap();
     let index = compiler.compile("schema.json", &mut schemas).unwrap();
     move |spec| {
@@ -179,7 +180,8 @@ fn every_spec_validates() {
 
 #[test]
 fn both_know_the_same_keys() {
-    let (schema, validate) = (schema(), validator());
+    let schema = schema();
+    let validate = validator();
     for (in_spec, in_schema) in MAPS {
         let spec = changed(in_spec, |map| map["wrong"] = json!(1));
         let keys = schema.pointer(in_schema).unwrap()["properties"]
