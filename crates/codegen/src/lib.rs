@@ -33,11 +33,16 @@ pub struct Specs {
 
 impl Specs {
     /// Reads and checks every `.yaml` or `.yml` file in `folder`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`] if the folder cannot be read or holds no spec. [`Error::Spec`], with the place,
+    /// for the first mistake in a spec, or for one whose reference is in Python.
     pub fn read(folder: impl AsRef<Path>) -> Result<Self, Error> {
         let folder = folder.as_ref();
         Ok(Self {
             folder: folder.to_owned(),
-            specs: in_rust(ascend_ops_spec::read_folder(folder)?)?,
+            specs: refuse_python(ascend_ops_spec::read_folder(folder)?)?,
             core: Vec::new(),
         })
     }
@@ -45,7 +50,7 @@ impl Specs {
     /// Adds the core operators, whose groups are the folders in `aten`.
     #[doc(hidden)]
     pub fn with_core_operators(self) -> Result<Self, Error> {
-        let core = in_rust(ascend_ops_spec::read_groups(&self.folder.join("aten"))?)?;
+        let core = refuse_python(ascend_ops_spec::read_groups(&self.folder.join("aten"))?)?;
         Ok(Self { core, ..self })
     }
 
@@ -53,6 +58,11 @@ impl Specs {
     ///
     /// If the calling crate has a feature `bindgen = ["ascend-ops/bindgen"]` and it is on, each C
     /// signature is first compared with CANN's headers.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`] outside a build script, or if the code cannot be written. [`Error::Headers`] if
+    /// the headers are not found, or disagree with a spec.
     pub fn generate(&self) -> Result<(), Error> {
         self.generate_with_runtime(None)
     }
@@ -92,7 +102,7 @@ impl Specs {
     }
 }
 
-fn in_rust(specs: Vec<model::Spec>) -> Result<Vec<model::Spec>, Error> {
+fn refuse_python(specs: Vec<model::Spec>) -> Result<Vec<model::Spec>, Error> {
     let message = "expected a reference in Rust; a spec with one in Python is loaded at run time";
     match specs.iter().find(|spec| spec.python().is_some()) {
         Some(spec) => Err(spec.name_at.fault(message).in_file(&spec.file)),

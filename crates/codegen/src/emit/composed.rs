@@ -3,8 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use super::docs;
+use super::tokens::{ident, number, path};
 use super::values::rust_type;
-use super::{docs, ident, number, path};
 use crate::model::Spec;
 
 pub(super) fn call(spec: &Spec) -> TokenStream {
@@ -17,14 +18,16 @@ pub(super) fn call(spec: &Spec) -> TokenStream {
         if param.lacked || param.mutated {
             continue;
         }
-        let (position, name) = (number(position), ident(&param.name));
+        let position = number(position);
+        let name = ident(&param.name);
         let doc = docs::attribute(&docs::param(param));
         let ty = rust_type(param.ty, &quote!('a));
         fields.push(quote!(#doc pub #name: #ty));
         values.push(quote!(#name: rt::composed_argument(&OPERATOR, args, #position)?));
     }
     for (position, output) in spec.outputs.iter().enumerate() {
-        let (position, name) = (number(position), ident(&output.name));
+        let position = number(position);
+        let name = ident(&output.name);
         let doc = docs::attribute(&docs::output(output));
         let ty = match (output.is_list, output.mask()) {
             (true, _) => quote!(Vec<Tensor>),

@@ -3,33 +3,14 @@
 //! Each descriptor starts from one of the library's defaults, and states only where it differs.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 
+use super::tokens::{field, ident, list, number, optional, set, variant};
 use super::values::constant;
-use super::{
-    Module, composed, elementwise, entry, ident, kernel, number, optional, rules, samples, variant,
-};
+use super::{Module, composed, elementwise, entry, kernel, rules, samples};
 use crate::model::{
     ANY_CHIP, Backward, Bound, CType, Chip, Compare, Literal, Origin, Output, Param, Source, Spec,
 };
-
-/// `name: value,` in a struct, if there is a value.
-pub(super) fn field(name: &str, value: Option<impl ToTokens>) -> TokenStream {
-    let name = format_ident!("{name}");
-    value.map_or_else(TokenStream::new, |value| quote!(#name: #value,))
-}
-
-/// The call of a setter, if there is a value.
-pub(super) fn set(name: &str, value: Option<impl ToTokens>) -> TokenStream {
-    let name = format_ident!("{name}");
-    value.map_or_else(TokenStream::new, |value| quote!(.#name(#value)))
-}
-
-/// A slice, unless it would be empty.
-pub(super) fn list(items: impl IntoIterator<Item = impl ToTokens>) -> Option<TokenStream> {
-    let items: Vec<_> = items.into_iter().collect();
-    (!items.is_empty()).then(|| quote!(&[#(#items),*]))
-}
 
 fn flag(name: &str, is_set: bool) -> TokenStream {
     set(name, is_set.then(TokenStream::new))
@@ -91,7 +72,11 @@ fn parts(spec: &Spec, group: Option<&str>) -> TokenStream {
         Some(_) => Some(quote!(_elementwise)),
         None => spec.reference.as_deref().map(kernel::adapter),
     };
-    let cpu = (spec.cpu.as_deref().map(kernel::adapter)).or_else(|| elementwise::tuned(spec));
+    let cpu = spec
+        .cpu
+        .as_deref()
+        .map(kernel::adapter)
+        .or_else(|| elementwise::tuned(spec));
     let values_read = spec.values_read();
     let ints = spec.int_outputs.len();
     let fields = [
@@ -128,10 +113,12 @@ fn param(param: &Param) -> TokenStream {
     let declared = &param.declared;
     let kind = variant(param.ty.kind);
     let is_option = param.keyword_only && param.default == Some(Literal::None);
-    let start = match (is_option, param.keyword_only) {
-        (true, _) => quote!(option),
-        (_, true) => quote!(keyword),
-        _ => quote!(param),
+    let start = if is_option {
+        quote!(option)
+    } else if param.keyword_only {
+        quote!(keyword)
+    } else {
+        quote!(param)
     };
     let default = param.default.as_ref().filter(|_| !is_option);
     let details = [
@@ -226,17 +213,18 @@ fn entry(spec: &Spec, index: usize) -> TokenStream {
         field("chips", (on != ANY_CHIP).then(|| chips(&on))),
         field("params", list(params)),
     ];
-    let ((symbol, phase_one), index) = (entry::item_names(spec, index), number(index));
+    let (symbol, phase_one) = entry::item_names(spec, index);
+    let index = number(index);
     quote!(op::Entry { #(#fields)* ..rt::entry::<#phase_one>(&#symbol, &_MODEL, #index) })
 }
 
 fn backward(backward: &Backward) -> TokenStream {
     let module = ident(&backward.module);
-    let saving = backward
-        .saving
-        .iter()
-        .map(|(position, value)| (number(*position), constant(value)))
-        .map(|(position, value)| quote!((#position, #value)));
+    let saving = backward.saving.iter().map(|(position, value)| {
+        let position = number(*position);
+        let value = constant(value);
+        quote!((#position, #value))
+    });
     let sources = backward.sources.iter().map(|source| {
         let (kind, position) = match source {
             Source::Arg(position) => (quote!(Arg), number(*position)),
@@ -247,14 +235,18 @@ fn backward(backward: &Backward) -> TokenStream {
         };
         quote!(op::Source::#kind(#position))
     });
-    let gradients = backward
-        .gradients
-        .iter()
-        .map(|(arg, output)| (number(*arg), number(*output)))
-        .map(|(arg, output)| quote!((#arg, #output)));
+    let gradients = backward.gradients.iter().map(|&(arg, output)| {
+        let arg = number(arg);
+        let output = number(output);
+        quote!((#arg, #output))
+    });
     quote! {
         op::Backward {
-            op: &super::#module::OPERATOR, saving: &[#(#saving),*], sources: &[#(#sources),*], gradients: &[#(#gradients),*], _grows: (),
+            op: &super::#module::OPERATOR,
+            saving: &[#(#saving),*],
+            sources: &[#(#sources),*],
+            gradients: &[#(#gradients),*],
+            _grows: (),
         }
     }
 }

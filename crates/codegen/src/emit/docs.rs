@@ -3,8 +3,13 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::model::{Literal, MessagePart, Output, Param, Spec, Step};
+use crate::model::{Entry, Literal, MessagePart, Output, Param, Spec, Step};
 
+/// The vendor's public repositories, and those of them in which specs' paths have been confirmed.
+const VENDOR_SITE: &str = "https://gitcode.com/cann";
+const LINKED_REPOSITORIES: [&str; 2] = ["ops-math", "ops-nn"];
+
+/// `text` as a doc comment.
 pub(super) fn attribute(text: &str) -> TokenStream {
     let lines = text
         .lines()
@@ -97,31 +102,75 @@ pub(super) fn module(spec: &Spec) -> String {
         });
         Some(prose(&parts.collect::<String>()))
     });
-    let entries = spec.entries.iter().map(|entry| {
-        let chips: Vec<_> = entry.platforms.iter().map(ToString::to_string).collect();
-        let package = if entry.custom_package {
-            ", from a custom operator package"
-        } else {
-            ""
-        };
-        let signature = match &entry.header {
-            _ if !spec.imported => {
-                let source = entry.source.as_ref().or(entry.header.as_ref());
-                source.map_or(String::new(), |source| {
-                    prose(&format!(". See the vendor's `{source}`"))
-                })
-            }
-            Some(header) => prose(&format!(". `{header}` confirms its signature")),
-            None => ". Its signature is unconfirmed".into(),
-        };
-        format!(
-            "`{}` on {}{package}{signature}",
-            entry.name,
-            chips.join(", ")
-        )
-    });
+    let entries = spec
+        .entries
+        .iter()
+        .map(|entry| entry_point(entry, spec.imported));
     paragraphs.extend(list("Arguments", params.collect()));
     paragraphs.extend(list("Refusals", rules.collect()));
     paragraphs.extend(list("Entry points", entries.collect()));
     paragraphs.join("\n\n")
+}
+
+fn entry_point(entry: &Entry, is_imported: bool) -> String {
+    let platforms: Vec<_> = entry.platforms.iter().map(ToString::to_string).collect();
+    let mut text = format!("`{}` on {}", entry.name, platforms.join(", "));
+    if entry.custom_package {
+        text += ", from a custom operator package";
+    }
+    if is_imported {
+        text += &match &entry.header {
+            Some(header) => prose(&format!(". `{header}` confirms its signature")),
+            None => ". Its signature is unconfirmed".into(),
+        };
+    } else if let Some(source) = entry.source.as_ref().or(entry.header.as_ref()) {
+        let name = prose(&format!("`{source}`"));
+        text += &match address(source) {
+            Some(address) => format!(". See the vendor's [{name}]({address})"),
+            None => format!(". See the vendor's {name}"),
+        };
+    }
+    text
+}
+
+/// The page of a file or a folder such as `ops-nn/norm/rms_norm`.
+fn address(source: &str) -> Option<String> {
+    let (repository, path) = source.split_once('/')?;
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "/_-.".contains(letter);
+    if !LINKED_REPOSITORIES.contains(&repository) || !path.chars().all(is_plain) {
+        return None;
+    }
+    let view = if path.contains('.') { "blob" } else { "tree" };
+    Some(format!("{VENDOR_SITE}/{repository}/{view}/master/{path}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn documented(source: &str) -> String {
+        let spec = format!(
+            "{{name: f, doc: F., args: {{x: mut tensor}},
+              aclnn: [{{name: aclnnF, source: '{source}', params: {{x: tensor}}}}]}}"
+        );
+        module(&ascend_ops_spec::parse("f.yaml".as_ref(), &spec).unwrap())
+    }
+
+    #[test]
+    fn a_source_in_the_vendors_repositories_is_a_link() {
+        assert!(documented("ops-nn/index/gather_v2").ends_with(
+            "[`ops-nn/index/gather_v2`](https://gitcode.com/cann/ops-nn/tree/master/index/gather_v2)"
+        ));
+        assert!(
+            documented("ops-math/README.md")
+                .ends_with("(https://gitcode.com/cann/ops-math/blob/master/README.md)")
+        );
+    }
+
+    #[test]
+    fn any_other_source_is_only_named() {
+        for source in ["ours/norm/f", "aclnn_f.h", "ops-nn/norm (page 3)"] {
+            assert!(documented(source).ends_with(&format!("See the vendor's `{source}`")));
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{ident, number, path};
+use super::tokens::{ident, number, path};
 use crate::model::{Kind, Param, Spec};
 
 /// Whether the loop hands it to the function, as a number.
@@ -16,7 +16,8 @@ fn attributes(spec: &Spec) -> (Vec<Ident>, TokenStream) {
     let params = spec.scope.params.iter().enumerate();
     let params = params.filter(|(_, param)| !is_number(param));
     let each = params.map(|(position, param)| {
-        let (name, position) = (ident(&param.name), number(position));
+        let name = ident(&param.name);
+        let position = number(position);
         let statement = quote!(let #name = _frame.attribute(#position)?;);
         (name, statement)
     });
@@ -35,9 +36,10 @@ pub(super) fn adapter(spec: &Spec) -> Option<TokenStream> {
     let names = params.iter().map(|param| ident(&param.name));
     let numbers = params.iter().filter(|param| is_number(param)).map(|param| {
         let name = ident(&param.name);
-        match param.ty.optional {
-            true => quote!(#name),
-            false => quote!(Some(#name)),
+        if param.ty.optional {
+            quote!(#name)
+        } else {
+            quote!(Some(#name))
         }
     });
     Some(quote! {

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::ident;
+use super::tokens::ident;
 use crate::model::{CType, Entry, Spec};
 
 fn c_type(ctype: CType, sys: &TokenStream) -> TokenStream {
@@ -62,13 +62,16 @@ pub(super) fn item_names(spec: &Spec, index: usize) -> (Ident, Ident) {
 pub(super) fn declarations(spec: &Spec) -> TokenStream {
     let distinct = (0..spec.entries.len()).filter(|&index| first_alike(spec, index) == index);
     let declarations = distinct.map(|index| {
-        let ((symbol, phase_one), entry) = (item_names(spec, index), &spec.entries[index]);
-let name = &entry.name;
-let params = prototype(entry, &quote!(sys));
+        let (symbol, phase_one) = item_names(spec, index);
+        let entry = &spec.entries[index];
+        let name = &entry.name;
+        let params = prototype(entry, &quote!(sys));
         quote! {
             static #symbol: EntrySymbol = EntrySymbol::new(#name);
 
-            type #phase_one = unsafe extern "C" fn(#(#params,)* *mut u64, *mut *mut sys::aclOpExecutor) -> sys::aclnnStatus;
+            type #phase_one = unsafe extern "C" fn(
+                #(#params,)* *mut u64, *mut *mut sys::aclOpExecutor
+            ) -> sys::aclnnStatus;
         }
     });
     declarations.collect()

@@ -5,8 +5,8 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
+use super::tokens::{ident, path, variant};
 use super::values::plain;
-use super::{ident, path};
 use crate::model::{
     DType, Expr, ExprKind, Function, FunctionBody, Item, Kind, Literal, Loop, Operator, Reducer,
 };
@@ -22,9 +22,10 @@ pub(super) fn imports() -> TokenStream {
 pub(super) fn variable(name: &str) -> Ident {
     let stem = name.trim_end_matches('_');
     let is_dtype = DType::ALL.iter().any(|dtype| dtype.variant() == stem);
-    match is_dtype || ["One", "Exactly", "Between", "Any"].contains(&stem) {
-        true => format_ident!("{name}_"),
-        false => ident(name),
+    if is_dtype || ["One", "Exactly", "Between", "Any"].contains(&stem) {
+        format_ident!("{name}_")
+    } else {
+        ident(name)
     }
 }
 
@@ -39,7 +40,7 @@ pub(super) fn value(expr: &Expr) -> TokenStream {
         Kind::Ints if !is_borrowed(expr) => owned(expr),
         _ => code(expr),
     };
-    let code = code.within(Tightness::Atom);
+    let code = code.within(Precedence::Atom);
     quote!(#code.into())
 }
 
@@ -72,9 +73,9 @@ pub(super) fn is_trivial(expr: &Expr) -> bool {
     }
 }
 
-/// How tightly some code holds together.
+/// Rust's, from the loosest to the tightest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Tightness {
+enum Precedence {
     Branch,
     Or,
     And,
@@ -85,23 +86,23 @@ enum Tightness {
     Atom,
 }
 
-struct Code(Tightness, TokenStream);
+struct Code(Precedence, TokenStream);
 
 impl Code {
     /// With parentheses if its place needs it to be tighter than it is.
-    fn within(self, place: Tightness) -> TokenStream {
+    fn within(self, place: Precedence) -> TokenStream {
         let Self(own, code) = self;
         if own < place { quote!((#code)) } else { code }
     }
 }
 
 fn atom(code: TokenStream) -> Code {
-    Code(Tightness::Atom, code)
+    Code(Precedence::Atom, code)
 }
 
 fn prefixed(symbol: TokenStream, operand: Code) -> Code {
-    let operand = operand.within(Tightness::Prefix);
-    Code(Tightness::Prefix, quote!(#symbol #operand))
+    let operand = operand.within(Precedence::Prefix);
+    Code(Precedence::Prefix, quote!(#symbol #operand))
 }
 
 pub(super) fn rust(expr: &Expr) -> TokenStream {
@@ -113,7 +114,7 @@ pub(super) fn violated(condition: &Expr, only_if: Option<TokenStream>) -> TokenS
     let Some(only_if) = only_if else {
         return negated(condition).1;
     };
-    let violated = negated(condition).within(Tightness::And);
+    let violated = negated(condition).within(Precedence::And);
     quote!(#only_if && #violated)
 }
 
@@ -145,7 +146,7 @@ fn negated(condition: &Expr) -> Code {
 }
 
 fn method(receiver: &Expr, call: TokenStream) -> Code {
-    let receiver = code(receiver).within(Tightness::Atom);
+    let receiver = code(receiver).within(Precedence::Atom);
     atom(quote!(#receiver.#call))
 }
 
@@ -178,7 +179,7 @@ fn owned(list: &Expr) -> Code {
     let branch = |condition, yes, no: &Expr| {
         let no = owned(no).1;
         Code(
-            Tightness::Branch,
+            Precedence::Branch,
             quote!(if #condition { #yes } else { #no }),
         )
     };
@@ -224,12 +225,11 @@ fn code(expr: &Expr) -> Code {
     let is_spliced = |item: &Expr| matches!(item.form, ExprKind::Splice(_));
     match &expr.form {
         ExprKind::Literal(Literal::DType(dtype)) => {
-            let variant = format_ident!("{}", dtype.variant());
-            atom(quote!(#variant))
+            atom(format_ident!("{}", dtype.variant()).into_token_stream())
         }
         // A number may have a sign.
         ExprKind::Literal(literal @ (Literal::Int(_) | Literal::Float(_))) => {
-            Code(Tightness::Prefix, plain(literal))
+            Code(Precedence::Prefix, plain(literal))
         }
         ExprKind::Literal(literal) => atom(plain(literal)),
         ExprKind::Name(name) => atom(variable(name).into_token_stream()),
@@ -237,7 +237,7 @@ fn code(expr: &Expr) -> Code {
         ExprKind::List(items) if !items.is_empty() && !items.iter().any(is_spliced) => {
             let items = items.iter().map(rust);
             match expr.ty.kind {
-                Kind::Ints => Code(Tightness::Prefix, quote!(&[#(#items),*])),
+                Kind::Ints => Code(Precedence::Prefix, quote!(&[#(#items),*])),
                 _ => atom(quote!([#(#items),*])),
             }
         }
@@ -251,7 +251,7 @@ fn code(expr: &Expr) -> Code {
             let yes = rust(yes);
             let no = rust(no);
             Code(
-                Tightness::Branch,
+                Precedence::Branch,
                 quote!(if #condition { #yes } else { #no }),
             )
         }
@@ -275,11 +275,11 @@ fn code(expr: &Expr) -> Code {
         }
         ExprKind::Convert(inner) => match (&inner.form, expr.ty.kind, inner.ty.kind) {
             (ExprKind::Literal(Literal::Int(value)), Kind::Float, _) => {
-                Code(Tightness::Prefix, plain(&Literal::Float(*value as f64)))
+                Code(Precedence::Prefix, plain(&Literal::Float(*value as f64)))
             }
             (_, Kind::Float, _) => atom(call(quote!(rt::to_float), [&**inner])),
             (_, _, from) => {
-                let from = super::variant(from);
+                let from = variant(from);
                 atom(call(quote!(runtime::Scalar::#from), [&**inner]))
             }
         },
@@ -297,7 +297,7 @@ fn binary(operator: Operator, left: &Expr, right: &Expr) -> Code {
             let left = rust(left);
             let right = rust(right);
             let choice = quote!(if let Some(_given) = #left { _given } else { #right });
-            Code(Tightness::Branch, choice)
+            Code(Precedence::Branch, choice)
         }
         (Add | Sub | Mul | Div | Rem, Kind::Int) => {
             let name = format_ident!("{}", format!("{operator:?}").to_lowercase());
@@ -311,8 +311,8 @@ fn binary(operator: Operator, left: &Expr, right: &Expr) -> Code {
 }
 
 fn infix(operator: Operator, left: Code, right: Code) -> Code {
-    use Tightness::*;
-    // The tightness of the whole, and what its left and its right operand need.
+    use Precedence::*;
+    // The precedence of the whole, and what its left and its right operand need.
     let (symbol, own, before, after) = match operator {
         Operator::Or => (quote!(||), Or, Or, Or),
         Operator::And => (quote!(&&), And, And, And),

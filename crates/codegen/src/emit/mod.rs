@@ -7,17 +7,22 @@ mod elementwise;
 mod entry;
 mod expr;
 mod kernel;
+mod options;
 mod outputs;
 mod patterns;
 mod rules;
 mod samples;
 mod steps;
+mod tokens;
 mod values;
 mod wrapper;
 
-use proc_macro2::{Ident, TokenStream};
+use std::collections::BTreeSet;
+
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+use self::tokens::{ident, number};
 use crate::model::Spec;
 
 /// The module that a set of operators is in.
@@ -52,7 +57,9 @@ fn formatted(code: TokenStream) -> String {
 }
 
 fn operator(spec: &Spec, module: Module) -> TokenStream {
-    let wrapper = wrapper::wrapper(spec);
+    let options = options::options(spec);
+    let outputs = outputs::outputs(spec);
+    let functions = wrapper::functions(spec);
     let call = kernel::call(spec);
     let composed = composed::call(spec);
     let data = data::operator(spec, module);
@@ -65,7 +72,9 @@ fn operator(spec: &Spec, module: Module) -> TokenStream {
         use ::ascend_ops::runtime::{self, EntrySymbol};
         use ::ascend_ops::{Chip, DType, Device, Result, Tensor, sys};
 
-        #wrapper
+        #options
+        #outputs
+        #functions
         #call
         #composed
         #rules
@@ -89,24 +98,7 @@ fn index(specs: &[Spec], module: Module) -> TokenStream {
         .iter()
         .map(|spec| docs::attribute(&docs::module(spec)));
     let files = specs.iter().map(|spec| format!("ops/{}.rs", spec.module));
-    let entries = specs.iter().flat_map(|spec| {
-        spec.entries
-            .iter()
-            .enumerate()
-            .map(move |(index, entry)| (spec, index, entry))
-    });
-    // Several entries may share a C function, as when its rules differ between chips.
-    let mut seen = std::collections::BTreeSet::new();
-    let entry_points = entries.filter(|(.., entry)| seen.insert(&entry.name)).map(
-        |(spec, index, entry)| {
-            let module = ident(&spec.module);
-            let index = number(index);
-            let phase_two = ident(&entry.name);
-            let phase_one = format_ident!("{}GetWorkspaceSize", entry.name);
-            let params = entry::prototype(entry, &quote!(::ascend_ops::sys));
-            quote!(($crate::#parent::#module::OPERATOR, #index, #phase_two, #phase_one, (#(#params),*)))
-        },
-    );
+    let entry_points = entry_points(specs, &parent);
     quote! {
         /// Every operator of this module, as data.
         pub static ALL: &[&::ascend_ops::op::Operator] = &[#(&#modules::OPERATOR),*];
@@ -129,43 +121,25 @@ fn index(specs: &[Spec], module: Module) -> TokenStream {
     }
 }
 
-/// Words that generated code cannot use as a variable or a field.
-const RESERVED: &[&str] = &[
-    "None", "Some", "Ok", "Err", "OPERATOR", "SYMBOL", "gen", "args", "cx", "outputs", "parallel",
-    "new", "device", "options", "then",
-];
-
-/// A spec's name as a Rust identifier: a reserved word, such as `self`, gains a `_`.
-fn ident(name: &str) -> Ident {
-    // A name that is already such a form moves on too, so that no two collide.
-    match name.trim_end_matches('_') {
-        stem if RESERVED.contains(&stem) || syn::parse_str::<Ident>(stem).is_err() => {
-            format_ident!("{name}_")
+/// What the macro of the index passes on for each C function.
+fn entry_points(specs: &[Spec], parent: &TokenStream) -> Vec<TokenStream> {
+    let mut entry_points = Vec::new();
+    // Several entries may share a C function, as when its rules differ between chips.
+    let mut seen = BTreeSet::new();
+    for spec in specs {
+        let module = ident(&spec.module);
+        for (index, entry) in spec.entries.iter().enumerate() {
+            if !seen.insert(&entry.name) {
+                continue;
+            }
+            let index = number(index);
+            let phase_two = ident(&entry.name);
+            let phase_one = format_ident!("{}GetWorkspaceSize", entry.name);
+            let params = entry::prototype(entry, &quote!(::ascend_ops::sys));
+            entry_points.push(quote! {
+                ($crate::#parent::#module::OPERATOR, #index, #phase_two, #phase_one, (#(#params),*))
+            });
         }
-        _ => format_ident!("{name}"),
     }
-}
-
-fn number(value: usize) -> proc_macro2::Literal {
-    proc_macro2::Literal::usize_unsuffixed(value)
-}
-
-fn optional(value: Option<impl quote::ToTokens>) -> TokenStream {
-    value.map_or_else(|| quote!(None), |value| quote!(Some(#value)))
-}
-
-/// The variant of a library enum that is named like this value of the model.
-fn variant(value: impl std::fmt::Debug) -> Ident {
-    format_ident!("{}", format!("{value:?}"))
-}
-
-fn path(text: &str) -> syn::Path {
-    // A raw name is the same name, and may be a keyword.
-    let segments = text.split("::").map(str::trim).map(|name| match name {
-        "" | "crate" | "self" | "super" | "Self" => name.to_owned(),
-        _ if syn::parse_str::<Ident>(name).is_ok() => name.to_owned(),
-        _ => format!("r#{name}"),
-    });
-    syn::parse_str(&segments.collect::<Vec<_>>().join("::"))
-        .expect("paths are checked when the spec is read")
+    entry_points
 }

@@ -3,7 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::{docs, ident, number};
+use super::docs;
+use super::tokens::{ident, number};
 use crate::model::{Origin, Output, Spec};
 
 fn is_new(output: &Output) -> bool {
@@ -11,10 +12,26 @@ fn is_new(output: &Output) -> bool {
 }
 
 fn rust_type(output: &Output) -> TokenStream {
-    match (output.is_list, output.may_be_absent()) {
-        (true, _) => quote!(Vec<Tensor>),
-        (_, true) => quote!(Option<Tensor>),
-        _ => quote!(Tensor),
+    if output.is_list {
+        quote!(Vec<Tensor>)
+    } else if output.may_be_absent() {
+        quote!(Option<Tensor>)
+    } else {
+        quote!(Tensor)
+    }
+}
+
+/// The output as a `Value`. One that is changed in place is among the arguments instead.
+fn slot(output: &Output) -> TokenStream {
+    let name = ident(&output.name);
+    if !is_new(output) {
+        quote!(Value::None)
+    } else if output.is_list {
+        quote!(Value::Tensors(&self.#name))
+    } else if output.may_be_absent() {
+        quote!(self.#name.as_ref().into())
+    } else {
+        quote!(Value::Tensor(&self.#name))
     }
 }
 
@@ -24,12 +41,10 @@ pub(super) fn outputs(spec: &Spec) -> TokenStream {
     let mut params = Vec::new();
     let mut given = Vec::new();
     let mut setters = Vec::new();
-    for (position, output) in spec
-        .outputs
-        .iter()
-        .enumerate()
-        .filter(|(_, output)| is_new(output))
-    {
+    for (position, output) in spec.outputs.iter().enumerate() {
+        if !is_new(output) {
+            continue;
+        }
         let position = number(position);
         let name = ident(&output.name);
         let ty = rust_type(output);
@@ -58,9 +73,10 @@ pub(super) fn outputs(spec: &Spec) -> TokenStream {
         .iter()
         .map(|int| docs::attribute(&docs::prose(&format!("`int`. {}", int.doc))));
     let zeros = quote!(rt::zeros_like(device, &self._slots(), Self::_named));
-    let (zeros, set_ints) = match ints.is_empty() {
-        true => (zeros, quote!()),
-        false => (
+    let (zeros, set_ints) = if ints.is_empty() {
+        (zeros, quote!())
+    } else {
+        (
             quote!(Ok(Self { #(#ints: self.#ints,)* ..#zeros? })),
             quote! {
                 fn _set_ints(&mut self, args: &[Value]) -> Result<()> {
@@ -68,17 +84,9 @@ pub(super) fn outputs(spec: &Spec) -> TokenStream {
                     Ok(())
                 }
             },
-        ),
+        )
     };
-    let slots = spec.outputs.iter().map(|output| {
-        let name = ident(&output.name);
-        match (is_new(output), output.is_list, output.may_be_absent()) {
-            (false, ..) => quote!(Value::None),
-            (_, true, _) => quote!(Value::Tensors(&self.#name)),
-            (_, _, true) => quote!(self.#name.as_ref().into()),
-            _ => quote!(Value::Tensor(&self.#name)),
-        }
-    });
+    let slots = spec.outputs.iter().map(slot);
     let count = number(spec.outputs.len());
     quote! {
         /// What the operator makes.
@@ -99,6 +107,10 @@ pub(super) fn outputs(spec: &Spec) -> TokenStream {
             #(#setters)*
 
             /// Zeros of the same dtypes and shapes on `device`, as for the result of [`infer`].
+            ///
+            /// # Errors
+            ///
+            /// If the device cannot allocate or fill them.
             #[inline]
             pub fn zeros_on(&self, device: &Device) -> Result<Self> {
                 #zeros

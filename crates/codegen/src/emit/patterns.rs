@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::expr::{counter, is_trivial, parts, rust, variable};
-use super::{number, optional};
+use super::tokens::{number, optional};
 use crate::model::{Expr, Item, Kind, Param, Pattern, Rank, Scope, ShapePattern, Step, TypeChoice};
 
 fn pattern_of(param: &Param) -> &Pattern {
@@ -25,10 +25,12 @@ fn if_given<'a>(
     check: TokenStream,
 ) -> TokenStream {
     let name = variable(&param.name);
-    match (can_evaluate(param, exprs), param.is_tensor()) {
-        (true, _) => check,
-        (false, true) => quote!(if #name.is_some() { #check }),
-        (false, false) => quote!(if !#name.each().is_empty() { #check }),
+    if can_evaluate(param, exprs) {
+        check
+    } else if param.is_tensor() {
+        quote!(if #name.is_some() { #check })
+    } else {
+        quote!(if !#name.each().is_empty() { #check })
     }
 }
 
@@ -37,9 +39,10 @@ pub(super) fn bind_type(param: &Param, name: &str, choices: &[TypeChoice]) -> To
     let tensors = variable(&param.name);
     let text = &param.name;
     let dtypes = choices.iter().map(|choice| rust(&choice.dtype));
-    let bind = match param.mixed {
-        true => quote!(bind_mixed_dtype),
-        false => quote!(bind_dtype),
+    let bind = if param.mixed {
+        quote!(bind_mixed_dtype)
+    } else {
+        quote!(bind_dtype)
     };
     quote!(let #name = rt::#bind(cx, #tensors, &[#(#dtypes),*], #text)?;)
 }
@@ -106,7 +109,9 @@ fn match_each_tensor(
             None => offer,
         }
     });
-    let index = (pattern.counter()).map_or_else(|| format_ident!("_"), counter);
+    let index = pattern
+        .counter()
+        .map_or_else(|| format_ident!("_"), counter);
     let tensors = variable(&param.name);
     let position = number(position);
     let name = optional(pattern.counter());
@@ -131,7 +136,7 @@ pub(super) fn bind_dims(scope: &Scope, position: usize, dims: &[(String, Kind)])
             quote!((#span, #binds))
         });
         let text = &shape.text;
-        quote!(_tensor.may_bind(#text, &[#(#items),*], &mut _dims);)
+        quote!(_tensor.try_bind(#text, &[#(#items),*], &mut _dims);)
     });
     let names = dims.iter().enumerate().map(|(slot, (name, kind))| {
         let slot = number(slot);
@@ -190,9 +195,12 @@ pub(super) fn check_shape(scope: &Scope, position: usize) -> TokenStream {
     let each = each.filter(|_| !scope.steps.iter().any(defines_length));
     let length = each.map(|each| {
         let count = rust(&each.count);
-        match param.ty.optional {
-            true => quote!(if let Some(_list) = #tensors { rt::expect_length(_list.len(), #count, #text)?; }),
-            false => quote!(rt::expect_length(#tensors.len(), #count, #text)?;),
+        if param.ty.optional {
+            quote! {
+                if let Some(_list) = #tensors { rt::expect_length(_list.len(), #count, #text)?; }
+            }
+        } else {
+            quote!(rt::expect_length(#tensors.len(), #count, #text)?;)
         }
     });
     if defines_every_size(pattern) {
@@ -207,7 +215,7 @@ pub(super) fn check_shape(scope: &Scope, position: usize) -> TokenStream {
     let check = match_each_tensor(scope, position, |shape| {
         let text = &shape.text;
         let parts = parts(&shape.items);
-        quote!(_tensor.may_be(#text, #parts);)
+        quote!(_tensor.try_shape(#text, #parts);)
     });
     quote!(#length #check)
 }

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::expr::{counter, imports, parts, rust, variable};
 use super::steps::{arguments, statements};
-use super::{number, path};
+use super::tokens::{number, path, variant};
 use crate::model::{Function, FunctionBody, Kind, Origin, Spec};
 
 pub(super) fn check(spec: &Spec) -> TokenStream {
@@ -111,17 +111,20 @@ fn adapter(function: &Function) -> Option<TokenStream> {
     };
     let name = &function.name;
     let rust_path = path(rust_path);
-    let (patterns, args): (Vec<_>, Vec<_>) = (function.takes.iter().enumerate())
+    let (patterns, args): (Vec<_>, Vec<_>) = function
+        .takes
+        .iter()
+        .enumerate()
         .map(|(position, kind)| {
             let arg = format_ident!("_{position}");
-            let variant = super::variant(kind);
+            let literal = variant(kind);
             match kind {
                 Kind::Ints | Kind::Tensor => (quote!(rt::Literal::Ints(#arg)), quote!(#arg)),
-                _ => (quote!(rt::Literal::#variant(#arg)), quote!(*#arg)),
+                _ => (quote!(rt::Literal::#literal(#arg)), quote!(*#arg)),
             }
         })
         .unzip();
-    let gives = super::variant(function.gives);
+    let gives = variant(function.gives);
     let to_vec = (function.gives == Kind::Ints).then(|| quote!(.to_vec()));
     Some(quote! {
         (#name, |args| match args {

@@ -3,8 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::data::{field, list, set};
-use super::number;
+use super::tokens::{field, list, number, set};
 use super::values::{constant, value_variant};
 use crate::model::{Literal, Settings, Spec};
 
@@ -34,10 +33,10 @@ pub(super) fn samples(spec: &Spec) -> Option<TokenStream> {
         let values = values.iter().map(setting);
         quote!((#position, &[#(#values),*]))
     });
-    let choices = spec
-        .choices()
-        .map(|(name, count)| (name, number(count)))
-        .map(|(name, count)| quote!((#name, #count)));
+    let choices = spec.choices().map(|(name, count)| {
+        let count = number(count);
+        quote!((#name, #count))
+    });
     let refused = spec.samples.refused.iter().map(|refusal| {
         let changes = settings(&refusal.set);
         let says = &refusal.says;

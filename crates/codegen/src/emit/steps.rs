@@ -4,8 +4,9 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
 use super::expr::{rust, value, variable, violated};
+use super::patterns;
+use super::tokens::number;
 use super::values::rust_type;
-use super::{number, patterns};
 use crate::model::{ExprKind, Kind, MessagePart, Param, Requirement, Scope, Step};
 
 /// Binds the arguments to their names, with their types checked. One that the operator lacks needs a
@@ -33,7 +34,9 @@ fn argument(position: usize, param: &Param, body: &TokenStream) -> TokenStream {
     if param.is_absent_if_empty() {
         given = quote!(rt::unless_empty(#given));
     }
-    let lacked = (param.lacked).then(|| quote!(rt::lacks(#given, &OPERATOR.args[#position])?;));
+    let lacked = param
+        .lacked
+        .then(|| quote!(rt::lacks(#given, &OPERATOR.args[#position])?;));
     if param.lacked && !mentions(body.clone(), &name) {
         return quote!(#lacked);
     }
@@ -116,18 +119,22 @@ fn require(requirement: &Requirement) -> TokenStream {
         }
     }
     let conditions = [
-        (requirement.reads_values).then(|| quote!(cx.checks_values)),
-        (requirement.own_calls_only).then(|| quote!(cx.is_own_call)),
+        requirement.reads_values.then(|| quote!(cx.checks_values)),
+        requirement.own_calls_only.then(|| quote!(cx.is_own_call)),
     ];
-    let only_if = (conditions.into_iter().flatten()).reduce(|a, b| quote!(#a && #b));
+    let only_if = conditions
+        .into_iter()
+        .flatten()
+        .reduce(|a, b| quote!(#a && #b));
     if values.is_empty() && only_if.is_none() && !requirement.lacked {
         let holds = rust(&requirement.that);
         return quote!(rt::require(#holds, #message)?;);
     }
     let violated = violated(&requirement.that, only_if);
-    let refuse = match requirement.lacked {
-        true => quote!(rt::unsupported),
-        false => quote!(rt::broken),
+    let refuse = if requirement.lacked {
+        quote!(rt::unsupported)
+    } else {
+        quote!(rt::broken)
     };
     quote!(if #violated { return #refuse(#message, &[#(#values),*]); })
 }

@@ -1,129 +1,210 @@
-//! An operator's typed Rust interface: `Options`, `Outputs`, `infer`, `call`, `call_into` and `prepare`.
+//! An operator's typed Rust functions: `infer`, `call`, `call_into` and `prepare`.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::values::{constant, plain, rust_type};
-use super::{docs, ident, number, variant};
-use crate::model::{Kind, Literal, Param, Spec};
+use super::docs;
+use super::tokens::{ident, number};
+use super::values::{constant, rust_type};
+use crate::model::{Param, Spec};
 
-pub(super) fn wrapper(spec: &Spec) -> TokenStream {
-    let options = options(spec);
-    let outputs = super::outputs::outputs(spec);
-    let functions = functions(spec);
-    quote!(#options #outputs #functions)
+/// One set of `call`, `call_into` and `prepare`.
+struct Form {
+    /// Ends the name of each.
+    suffix: &'static str,
+    /// A paragraph for the docs of each.
+    note: &'static str,
+    /// What the caller promises, if they are `unsafe`.
+    safety: Option<&'static str>,
 }
 
-fn default(param: &Param, literal: &Literal) -> TokenStream {
-    let value = plain(literal);
-    let value = match (param.ty.kind, literal) {
-        (_, Literal::None) => return value,
-        (Kind::Scalar, literal) => {
-            let kind = variant(match literal {
-                Literal::Int(_) => Kind::Int,
-                Literal::Float(_) => Kind::Float,
-                _ => Kind::Bool,
-            });
-            quote!(runtime::Scalar::#kind(#value))
+const PLAIN: Form = Form {
+    suffix: "",
+    note: "",
+    safety: None,
+};
+
+const IMPORTED: Form = Form {
+    suffix: "",
+    note: "",
+    safety: Some(
+        "This spec was imported: nothing checks the arguments, and the C types are inferred. The arguments\n\
+         must be valid for the aclnn operator, and its prototype must be the one in the spec.",
+    ),
+};
+
+const CHECKS_VALUES: Form = Form {
+    suffix: "",
+    note: "It checks the values of an index tensor. With one from [`Tensor::read_only`], nothing waits. Any other is\n\
+           read back from an NPU, which waits for the stream, and `prepare` refuses it, as it could change before the launch.",
+    safety: None,
+};
+
+const TRUSTS_VALUES: Form = Form {
+    suffix: "_unchecked",
+    note: "It reads an index tensor back from an NPU only if an output's size cannot be known without it.",
+    safety: Some(
+        "Values on an NPU must meet the operator's requirements, or its kernel reaches outside its tensors.",
+    ),
+};
+
+impl Form {
+    fn docs(&self, summary: &str, errors: &str) -> TokenStream {
+        let mut paragraphs = vec![summary, self.note, "# Errors", errors];
+        if let Some(safety) = self.safety {
+            paragraphs.extend(["# Safety", safety]);
         }
-        (Kind::Scalars, literal) => {
-            let list = super::values::value_variant(literal);
-            quote!(runtime::Scalars::#list)
-        }
-        _ => value,
-    };
-    if param.ty.optional {
-        quote!(Some(#value))
-    } else {
-        value
+        paragraphs.retain(|paragraph| !paragraph.is_empty());
+        docs::attribute(&paragraphs.join("\n\n"))
     }
 }
 
-fn options(spec: &Spec) -> TokenStream {
-    let params: Vec<_> = spec
-        .scope
+pub(super) fn functions(spec: &Spec) -> TokenStream {
+    let forms: &[Form] = if spec.imported {
+        &[IMPORTED]
+    } else if spec.reads_values() {
+        &[CHECKS_VALUES, TRUSTS_VALUES]
+    } else {
+        &[PLAIN]
+    };
+    let infer = infer(spec);
+    let calls = forms.iter().map(|form| calls(spec, form));
+    let arguments = arguments(spec);
+    quote!(#infer #(#calls)* #arguments)
+}
+
+/// Those that a function takes by position. The others are in `Options`.
+fn required(spec: &Spec) -> impl Iterator<Item = &Param> {
+    spec.scope
         .params
         .iter()
-        .filter(|param| !param.lacked && param.default.is_some())
-        .collect();
-    let names: Vec<_> = params.iter().map(|param| ident(&param.name)).collect();
-    let types = params.iter().map(|param| rust_type(param.ty, &quote!('a)));
-    let defaults = params
-        .iter()
-        .filter_map(|param| Some(default(param, param.default.as_ref()?)));
-    let setters = params.iter().map(|param| {
-        let name = ident(&param.name);
-        let doc = docs::attribute(&docs::param(param));
-        let ty = rust_type(param.ty.kind.into(), &quote!('a));
-        // An array would not turn into a slice on its way into an `Option`.
-        let (ty, field) = match (param.ty.optional, param.ty.kind.element()) {
-            (false, _) => (ty, quote!(#name)),
-            (true, Some(_)) => (ty, quote!(#name: Some(#name))),
-            (true, None) => (quote!(impl Into<Option<#ty>>), quote!(#name: #name.into())),
-        };
-        quote!(#doc #[inline] pub fn #name(self, #name: #ty) -> Self { Self { #field, ..self } })
-    });
-    // The lifetime is there even if nothing borrows, so that a later option can.
-    let borrows = |param: &&Param| {
-        matches!(param.ty.kind, Kind::Tensor | Kind::Str | Kind::Scalars)
-            || param.ty.kind.element().is_some()
-    };
-    let (marker, marked) = match params.iter().any(borrows) {
-        true => (quote!(), quote!()),
-        false => (
-            quote!(_borrows: ::std::marker::PhantomData<&'a Tensor>),
-            quote!(_borrows: ::std::marker::PhantomData),
-        ),
-    };
+        .filter(|param| param.default.is_none())
+}
+
+/// `name: type`. `lifetime` is empty or a lifetime.
+fn shared(param: &Param, lifetime: &TokenStream) -> TokenStream {
+    let name = ident(&param.name);
+    let ty = rust_type(param.ty, lifetime);
+    quote!(#name: #ty)
+}
+
+/// `name: type`, with `&mut` for what is changed in place.
+fn exclusive(param: &Param) -> TokenStream {
+    let name = ident(&param.name);
+    if !param.mutated {
+        shared(param, &quote!())
+    } else if param.is_tensor() {
+        quote!(#name: &mut Tensor)
+    } else {
+        quote!(#name: &mut [Tensor])
+    }
+}
+
+/// The statement that each function starts with.
+fn let_args(spec: &Spec) -> TokenStream {
+    let names = required(spec).map(|param| ident(&param.name));
+    quote!(let args = _arguments(#(#names,)* options);)
+}
+
+/// The statement that fills in the results that are ints, if there are any.
+fn set_ints(spec: &Spec) -> Option<TokenStream> {
+    (!spec.int_outputs.is_empty()).then(|| quote!(outputs._set_ints(&args)?;))
+}
+
+/// The body of a function that returns the `Outputs` which `make` gives.
+fn returning(spec: &Spec, make: TokenStream) -> TokenStream {
+    let args = let_args(spec);
+    match set_ints(spec) {
+        Some(set_ints) => quote!(#args let mut outputs = #make?; #set_ints Ok(outputs)),
+        None => quote!(#args #make),
+    }
+}
+
+fn infer(spec: &Spec) -> TokenStream {
+    let params = required(spec).map(|param| shared(param, &quote!()));
+    let body = returning(
+        spec,
+        quote!(rt::infer_meta(&OPERATOR, &args, Outputs::_named)),
+    );
     quote! {
-        /// The arguments that have defaults.
-        #[derive(Clone, Copy, Debug)]
-        #[must_use]
-        pub struct Options<'a> {
-            #(#names: #types,)*
-            #marker
-        }
-
-        impl<'a> Options<'a> {
-            /// Every default.
-            #[inline]
-            pub const fn new() -> Self {
-                Self { #(#names: #defaults,)* #marked }
-            }
-
-            #(#setters)*
-        }
-
-        impl Default for Options<'_> {
-            #[inline]
-            fn default() -> Self {
-                Self::new()
-            }
+        /// Checks a call, and gives its outputs as meta tensors. It needs no device.
+        ///
+        /// # Errors
+        ///
+        /// [`Error::Op`](ascend_ops::Error::Op) if the arguments break the [operator's rules](self).
+        #[inline]
+        pub fn infer(#(#params,)* options: &Options<'_>) -> Result<Outputs> {
+            #body
         }
     }
 }
 
-fn functions(spec: &Spec) -> TokenStream {
-    let required = || {
-        spec.scope
-            .params
-            .iter()
-            .filter(|param| param.default.is_none())
+fn calls(spec: &Spec, form: &Form) -> TokenStream {
+    let [call, call_into, prepare] =
+        ["call", "call_into", "prepare"].map(|name| format_ident!("{name}{}", form.suffix));
+    let [call_docs, call_into_docs, prepare_docs] = docs_of_calls(spec, form);
+    let qualifier = form.safety.map(|_| quote!(unsafe));
+    let trust = match form.safety {
+        Some(_) => quote!(unsafe { Trust::caller() }),
+        None => quote!(Trust::NOTHING),
     };
-    let declare = |param: &Param, writes: bool| {
-        let name = ident(&param.name);
-        let ty = match param.mutated && writes {
-            true if param.is_tensor() => quote!(&mut Tensor),
-            true => quote!(&mut [Tensor]),
-            false => rust_type(param.ty, &quote!()),
-        };
-        quote!(#name: #ty)
-    };
-    let (read, params): (Vec<_>, Vec<_>) = required()
-        .map(|param| (declare(param, false), declare(param, true)))
-        .unzip();
-    let names: Vec<_> = required().map(|param| ident(&param.name)).collect();
-    let args = quote!(let args = _arguments(#(#names,)* options););
+    let params = required(spec).map(exclusive);
+    let params = quote!(device: &Device, #(#params,)* options: &Options<'_>);
+    let call_body = returning(
+        spec,
+        quote!(rt::call(&OPERATOR, device, &args, #trust, Outputs::_named)),
+    );
+    let args = let_args(spec);
+    let set_ints = set_ints(spec);
+    quote! {
+        #call_docs
+        #[inline]
+        pub #qualifier fn #call(#params) -> Result<Outputs> {
+            #call_body
+        }
+
+        #call_into_docs
+        #[inline]
+        pub #qualifier fn #call_into(#params, outputs: &mut Outputs) -> Result<()> {
+            #args
+            #set_ints
+            OPERATOR.run_into(device, &args, &outputs._slots(), #trust)
+        }
+
+        #prepare_docs
+        #[inline]
+        pub #qualifier fn #prepare(#params, outputs: &mut Outputs) -> Result<Option<runtime::Launch>> {
+            #args
+            #set_ints
+            OPERATOR.prepare_into(device, &args, &outputs._slots(), #trust)
+        }
+    }
+}
+
+fn docs_of_calls(spec: &Spec, form: &Form) -> [TokenStream; 3] {
+    let mut outputs_refused =
+        "Those of [`call`], or if an output has the wrong dtype, shape or device, or is read-only or overlaps.".to_owned();
+    let mut progress = "queued";
+    if spec.finds_sizes() {
+        outputs_refused += "\nIt refuses a call that writes an output whose size the kernel finds: [`call`] gives those.";
+        progress = "done";
+    }
+    [
+        form.docs(
+            &format!("Runs the operator on `device`, into new tensors. On an NPU it returns once the work is {progress}."),
+            "Those of [`infer`], or if a tensor is on another device, `device` cannot run the call, or memory runs out.",
+        ),
+        form.docs("Runs the operator on `device`, into the caller's tensors.", &outputs_refused),
+        form.docs(
+            "The first phase of an NPU launch, to be submitted later. `None` if there is nothing to launch.",
+            "Those of [`call_into`], or if `device` is not an NPU or has no entry point for the call.",
+        ),
+    ]
+}
+
+/// `_arguments`, which puts the required arguments and the options in the spec's order.
+fn arguments(spec: &Spec) -> TokenStream {
+    let params = required(spec).map(|param| shared(param, &quote!('a)));
     let values = spec.scope.params.iter().map(|param| {
         let name = ident(&param.name);
         match &param.default {
@@ -132,95 +213,11 @@ fn functions(spec: &Spec) -> TokenStream {
             None => quote!(#name.into()),
         }
     });
-    let borrowed = required()
-        .map(|param| (ident(&param.name), rust_type(param.ty, &quote!('a))))
-        .map(|(name, ty)| quote!(#name: #ty));
     let count = number(spec.scope.params.len());
-
-    let has_ints = !spec.int_outputs.is_empty();
-    let with_ints = |made: TokenStream| match has_ints {
-        true => quote!(let mut outputs = #made?; outputs._set_ints(&args)?; Ok(outputs)),
-        false => made,
-    };
-    let set_ints = has_ints.then(|| quote!(outputs._set_ints(&args)?;));
-
-    let forms = |suffix: &str, notes: &str, is_unsafe: bool| {
-        let [call, call_into, prepare] =
-            ["call", "call_into", "prepare"].map(|name| format_ident!("{name}{suffix}"));
-        let notes = docs::attribute(notes);
-        let qualifier = is_unsafe.then(|| quote!(unsafe));
-        let trust = match is_unsafe {
-            true => quote!(unsafe { Trust::caller() }),
-            false => quote!(Trust::NOTHING),
-        };
-        let made = with_ints(quote!(rt::call(&OPERATOR, device, &args, #trust, Outputs::_named)));
-        let call_body = quote!(#args #made);
-        let into_body =
-            quote!(#args #set_ints OPERATOR.run_into(device, &args, &outputs._slots(), #trust));
-        let prepare_body =
-            quote!(#args #set_ints OPERATOR.prepare_into(device, &args, &outputs._slots(), #trust));
-        let [returns, refused] = match spec.finds_sizes() {
-            true => ["done", BOUNDED],
-            false => ["queued", ""],
-        };
-        let summary = format!(
-            "Runs the operator on `device`, into new tensors. On an NPU it returns once the work is {returns}."
-        );
-        let [summary, refused] = [&summary, refused].map(docs::attribute);
-        quote! {
-            #summary
-            #notes
-            #[inline]
-            pub #qualifier fn #call(device: &Device, #(#params,)* options: &Options<'_>) -> Result<Outputs> { #call_body }
-
-            /// Runs the operator on `device`, into the caller's tensors.
-            #refused
-            #notes
-            #[inline]
-            pub #qualifier fn #call_into(device: &Device, #(#params,)* options: &Options<'_>, outputs: &mut Outputs) -> Result<()> { #into_body }
-
-            /// The first phase of an NPU launch, to be submitted later. `None` if there is nothing to launch.
-            #refused
-            #notes
-            #[inline]
-            pub #qualifier fn #prepare(
-                device: &Device, #(#params,)* options: &Options<'_>, outputs: &mut Outputs
-            ) -> Result<Option<runtime::Launch>> { #prepare_body }
-        }
-    };
-    let forms = if spec.imported {
-        forms("", IMPORTED, true)
-    } else if spec.reads_values() {
-        forms("", WAITS, false)
-            .into_iter()
-            .chain(forms("_unchecked", TRUSTS, true))
-            .collect()
-    } else {
-        forms("", "", false)
-    };
-    let infer = with_ints(quote!(rt::infer_meta(&OPERATOR, &args, Outputs::_named)));
     quote! {
-        /// Checks a call, and gives its outputs as meta tensors. It needs no device.
         #[inline]
-        pub fn infer(#(#read,)* options: &Options<'_>) -> Result<Outputs> {
-            #args
-            #infer
-        }
-
-        #forms
-
-        #[inline]
-        fn _arguments<'a>(#(#borrowed,)* options: &Options<'a>) -> [Value<'a>; #count] {
+        fn _arguments<'a>(#(#params,)* options: &Options<'a>) -> [Value<'a>; #count] {
             [#(#values),*]
         }
     }
 }
-
-const IMPORTED: &str = "\n# Safety\n\nThis spec was imported: nothing checks the arguments, and the C types are inferred. The arguments\n\
-    must be valid for the aclnn operator, and its prototype must be the one in the spec.";
-const BOUNDED: &str =
-    "\nIt refuses a call that writes an output whose size the kernel finds: [`call`] gives those.";
-const WAITS: &str = "\nIt checks the values of an index tensor. With one from [`Tensor::read_only`], nothing waits. Any other is\n\
-    read back from an NPU, which waits for the stream, and `prepare` refuses it, as it could change before the launch.";
-const TRUSTS: &str = "\nIt reads an index tensor back from an NPU only if an output's size cannot be known without it.\n\n\
-    # Safety\n\nValues on an NPU must meet the operator's requirements, or its kernel reaches outside its tensors.";

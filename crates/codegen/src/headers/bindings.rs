@@ -45,11 +45,8 @@ pub(super) fn parse(header: &Path) -> Result<syn::File, Error> {
 /// they are handed to a macro. A table names the status codes. HCCL has one of each to itself.
 pub fn runtime_bindings(header: &Path) -> Result<String, Error> {
     let mut file = parse(header)?;
-    let [runtime, hccl] = [
-        ("acl", ["STATUS_NAMES", "with_functions"]),
-        ("Hccl", ["HCCL_STATUS_NAMES", "with_hccl_functions"]),
-    ]
-    .map(|(prefix, names)| tables(&file, prefix, names));
+    let runtime = tables(&file, "acl", "STATUS_NAMES", "with_functions");
+    let hccl = tables(&file, "Hccl", "HCCL_STATUS_NAMES", "with_hccl_functions");
     file.items
         .retain(|item| !matches!(item, Item::ForeignMod(_)));
     let source = header.file_name().unwrap_or_default().display();
@@ -60,7 +57,7 @@ pub fn runtime_bindings(header: &Path) -> Result<String, Error> {
 }
 
 /// The status codes and the functions whose C names start with `prefix`.
-fn tables(file: &syn::File, prefix: &str, [table, macro_name]: [&str; 2]) -> String {
+fn tables(file: &syn::File, prefix: &str, table: &str, macro_name: &str) -> String {
     let functions: String = abi::functions(file)
         .filter(|function| function.sig.ident.to_string().starts_with(prefix))
         .map(|function| prototype(&function.sig))

@@ -29,7 +29,7 @@ const INCLUDED_AS: [&str; 6] = [
     "third_party/hccl/inc/hccl/hccl_types.h",
 ];
 
-/// CANN's headers, each with the position of the folder that it was found under.
+/// CANN's headers, each with its priority: the position of the folder that it was found under.
 pub(super) struct Folders {
     headers: Vec<(usize, PathBuf)>,
     include: Vec<PathBuf>,
@@ -38,7 +38,7 @@ pub(super) struct Folders {
 impl Folders {
     pub fn scan(folders: &[PathBuf]) -> Result<Self, Error> {
         let mut headers = Vec::new();
-        for (rank, folder) in folders.iter().enumerate() {
+        for (priority, folder) in folders.iter().enumerate() {
             fs::read_dir(folder).map_err(Error::io(folder))?;
             // An installation has dangling and circular links, which hold no header.
             let files = WalkDir::new(folder).follow_links(true).sort_by_file_name();
@@ -49,7 +49,7 @@ impl Folders {
             headers.extend(
                 files
                     .filter(|file| is_cann_header(file))
-                    .map(|file| (rank, file)),
+                    .map(|file| (priority, file)),
             );
         }
         let mut include = folders.to_vec();
@@ -65,9 +65,9 @@ impl Folders {
     }
 
     /// Reads each header that mentions one of `names`, on its own, since two may contradict each other.
-    pub fn declarations_of(&self, names: &HashSet<&str>) -> Result<Theirs, Error> {
+    pub fn declarations_of(&self, names: &HashSet<&str>) -> Result<VendorHeaders, Error> {
         let mut parsed = Vec::new();
-        for (rank, file) in &self.headers {
+        for (priority, file) in &self.headers {
             let text = fs::read(file).map_err(Error::io(file))?;
             let text = String::from_utf8_lossy(&text);
             let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
@@ -76,13 +76,13 @@ impl Folders {
                 continue;
             }
             parsed.push(Header {
-                rank: *rank,
+                priority: *priority,
                 file: file.clone(),
                 declarations: self.parse(file, &mentioned),
                 mentioned: mentioned.into_iter().map(String::from).collect(),
             });
         }
-        Theirs::new(parsed)
+        VendorHeaders::new(parsed)
     }
 
     fn parse(&self, file: &Path, mentioned: &BTreeSet<&str>) -> Result<Declarations, Error> {
@@ -106,22 +106,22 @@ fn is_cann_header(file: &Path) -> bool {
 }
 
 struct Header<D> {
-    rank: usize,
+    priority: usize,
     file: PathBuf,
     mentioned: BTreeSet<String>,
     declarations: D,
 }
 
 /// What CANN's headers declare.
-pub(super) struct Theirs(Vec<Header<Declarations>>);
+pub(super) struct VendorHeaders(Vec<Header<Declarations>>);
 
-impl Theirs {
+impl VendorHeaders {
     /// A header that cannot be read is an error, unless others declare all that it mentions.
     fn new(headers: Vec<Header<Result<Declarations, Error>>>) -> Result<Self, Error> {
         let mut readable = Vec::new();
         let mut unreadable = Vec::new();
         for Header {
-            rank,
+            priority,
             file,
             mentioned,
             declarations,
@@ -129,23 +129,23 @@ impl Theirs {
         {
             match declarations {
                 Ok(declarations) => readable.push(Header {
-                    rank,
+                    priority,
                     file,
                     mentioned,
                     declarations,
                 }),
-                Err(error) => unreadable.push((rank, mentioned, error)),
+                Err(error) => unreadable.push((priority, mentioned, error)),
             }
         }
         let is_declared = |name: &String, latest: usize| {
-            let found = readable.iter().filter(|header| header.rank <= latest);
+            let found = readable.iter().filter(|header| header.priority <= latest);
             found.map(|header| &header.declarations).any(|declared| {
                 declared.functions.contains_key(name) || declared.constants.contains_key(name)
             })
         };
-        let needed = unreadable
-            .into_iter()
-            .find(|(rank, mentioned, _)| !mentioned.iter().all(|name| is_declared(name, *rank)));
+        let needed = unreadable.into_iter().find(|(priority, mentioned, _)| {
+            !mentioned.iter().all(|name| is_declared(name, *priority))
+        });
         needed.map_or(Ok(Self(readable)), |(_, _, error)| Err(error))
     }
 
@@ -162,7 +162,7 @@ impl Theirs {
         let declaring: Vec<_> = declaring.collect();
         let earliest = declaring
             .iter()
-            .filter(|(header, _)| header.rank == declaring[0].0.rank);
+            .filter(|(header, _)| header.priority == declaring[0].0.priority);
         earliest
             .map(|&(header, declared)| (header.file.as_path(), declared))
             .collect()

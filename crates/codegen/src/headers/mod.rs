@@ -7,7 +7,6 @@ mod names;
 mod ours;
 mod report;
 
-use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -57,7 +56,7 @@ pub fn compare(
     });
     Ok(Report {
         functions: functions.collect(),
-        constants: constants.collect::<BTreeMap<_, _>>(),
+        constants: constants.collect(),
         headers: theirs.files().collect(),
     })
 }
@@ -80,8 +79,9 @@ pub(crate) fn check_build(
     }
     let text = report.to_string();
     let file = out.join("signatures.txt");
-    text.lines()
-        .for_each(|line| println!("cargo::warning={line}"));
+    for line in text.lines() {
+        println!("cargo::warning={line}");
+    }
     std::fs::write(&file, text).map_err(Error::io(file))?;
     report.passed().map(|()| report)
 }

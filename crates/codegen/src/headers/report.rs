@@ -164,16 +164,14 @@ impl Report {
                 different.join("\n")
             )));
         }
-        match self
-            .functions
-            .iter()
-            .any(|(_, verdict)| matches!(verdict, Verdict::Confirmed { .. }))
-        {
-            true => Ok(()),
-            false => Err(Error::Headers(
+        let is_confirmed =
+            |(_, verdict): &(String, Verdict)| matches!(verdict, Verdict::Confirmed { .. });
+        if !self.functions.iter().any(is_confirmed) {
+            return Err(Error::Headers(
                 "no header confirms any function; are these the right folders?".into(),
-            )),
+            ));
         }
+        Ok(())
     }
 }
 
