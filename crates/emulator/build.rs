@@ -27,7 +27,7 @@ fn main() -> Result<(), Error> {
         }
     }
 
-    let texts: String = files.iter().map(|file| text(file)).collect();
+    let texts: String = files.iter().map(|file| spec_file(file)).collect();
     let (mut rows, mut exported) = (String::new(), String::new());
     for (name, (spec, entry)) in &functions {
         let file = files.iter().position(|file| *file == spec.file);
@@ -60,7 +60,7 @@ fn main() -> Result<(), Error> {
 }
 
 /// The expression for a spec's file, and the Python beside it.
-fn text(file: &Path) -> String {
+fn spec_file(file: &Path) -> String {
     let included = |file: &Path| {
         format!("include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {file:?}))")
     };

@@ -263,7 +263,8 @@ impl State {
                 }
             }
             Work::OpenWait => {
-                let message = "the external event or the value is never set, or only after work that waits for it";
+                let message = "the external event or the value is never set, \
+                               or only after work that waits for it";
                 return Err(Refusal::misuse(Rule::EventUse, STREAM_TIMEOUT, message));
             }
             Work::Update(_) => {}

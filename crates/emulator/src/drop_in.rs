@@ -6,12 +6,13 @@ use std::ffi::{CStr, c_void};
 
 use serde::{Deserialize, Serialize};
 
+use crate::builder::Builder;
 use crate::emulator::Emulator;
 use crate::entry_point::Package;
+pub use crate::inbox::{Inbox, InboxAddress, Notice};
 use crate::notices::Notices;
-pub use crate::notices::{Inbox, InboxAddress, JOURNAL_VARIABLE, MISUSE_STATUS, Notice};
+pub use crate::notices::{JOURNAL_VARIABLE, MISUSE_STATUS};
 use crate::release::Release;
-use crate::settings::Builder;
 use crate::status::Refusal;
 use crate::{built_in, functions, max_workspace, shipped, slots, stubs};
 
@@ -79,7 +80,7 @@ pub fn exported_functions(emulator: &Emulator) -> BTreeSet<&'static str> {
     let unserved = shipped::all()
         .filter(|it| it.since <= settings.release && built_in::named(it.name).is_none())
         .flat_map(|it| it.functions())
-        .filter(|name| !settings.hidden.iter().any(|hidden| hidden == name));
+        .filter(|name| !settings.hides(name));
     served.chain(unserved).collect()
 }
 

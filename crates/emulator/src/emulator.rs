@@ -8,11 +8,12 @@ use ascend_ops::Device;
 use ascend_ops::runtime::Cann;
 use ascend_ops::sys::Resolver;
 
+use crate::builder::Builder;
 use crate::counts::Counts;
 use crate::entry_point::EntryPoint;
 use crate::error::Error;
 use crate::misuse::Misuse;
-use crate::settings::{Builder, Settings};
+use crate::settings::Settings;
 use crate::slots::Lease;
 use crate::state::State;
 use crate::trace_file::TraceFile;
@@ -36,6 +37,11 @@ enum Library {
 
 impl Builder {
     /// Makes the emulator. At most 64 exist at once; past that it waits a minute for one to be dropped.
+    ///
+    /// # Errors
+    ///
+    /// If the chip cannot be played, there are too many devices, a spec has a mistake, the trace
+    /// cannot be opened, or that minute passes. [`Error`] has a variant for each.
     pub fn build(self) -> Result<Emulator, Error> {
         let settings = Arc::new(self.into_settings()?);
         let trace = settings.trace.clone().map(TraceFile::open).transpose()?;
@@ -59,11 +65,19 @@ impl Emulator {
     }
 
     /// Opens the host layer on this emulator, as a process does on an installed CANN.
+    ///
+    /// # Errors
+    ///
+    /// If a function that the host layer needs is [hidden](Builder::hide), or is made to fail.
     pub fn cann(&self) -> ascend_ops::Result<Cann> {
         Cann::from_resolver(self.clone())
     }
 
     /// Opens one device. Devices that should share a memory pool come from one [`cann`](Self::cann).
+    ///
+    /// # Errors
+    ///
+    /// Those of [`cann`](Self::cann), or if there is no device with this index.
     pub fn device(&self, index: usize) -> ascend_ops::Result<Device> {
         self.cann()?.device(index)
     }
@@ -120,22 +134,24 @@ impl Emulator {
     /// Withdraws every failure and fault that was asked for.
     pub fn stop_failing(&self) {
         // The hooks are the caller's code, so they are dropped outside the lock.
-        drop(self.with(|state| {
-            (
-                std::mem::take(&mut state.failure_hooks),
-                state.next_fault.take(),
-            )
-        }));
+        let hooks = self.with(|state| {
+            state.next_fault = None;
+            std::mem::take(&mut state.failure_hooks)
+        });
+        drop(hooks);
     }
 
     fn installed(&self) -> &'static [Library] {
-        let has_custom = self.settings.custom_operators || !self.settings.packages.is_empty();
-        &[Library::Custom, Library::Operators, Library::Runtime][usize::from(!has_custom)..]
+        if self.settings.custom_operators || !self.settings.packages.is_empty() {
+            &[Library::Custom, Library::Operators, Library::Runtime]
+        } else {
+            &[Library::Operators, Library::Runtime]
+        }
     }
 
     fn find(&self, library: Library, name: &str) -> Option<NonNull<c_void>> {
         let settings = &self.settings;
-        if settings.hidden.iter().any(|hidden| hidden == name) {
+        if settings.hides(name) {
             return None;
         }
         let first_phase = max_workspace::first_phase_of(name)

@@ -99,7 +99,7 @@ impl Form {
             operator, entry, ..
         } = self;
         if self.cast.is_some() {
-            // SAFETY: as the caller promises.
+            // SAFETY: `cast` asks of `storages` what this function does, and gets them unchanged.
             return unsafe { cast(platform, args, storages) };
         }
         let written = args.iter().flat_map(Arg::views).filter(|view| view.written);
@@ -117,18 +117,11 @@ impl Form {
                     view.layout,
                 )
             };
-            match !view.written && written.meet(&view.span().addresses()) {
-                true => tensor.and_then(|tensor| {
-                    Tensor::from_bytes(
-                        &Device::cpu(),
-                        view.dtype,
-                        view.shape(),
-                        &tensor.to_bytes()?,
-                    )
-                }),
-                false => tensor,
+            let tensor = tensor.map_err(faulted)?;
+            if !view.written && written.meet(&view.span().addresses()) {
+                return copy_of(&tensor).map_err(faulted);
             }
-            .map_err(faulted)
+            Ok(tensor)
         };
         self.with_values(platform, args, on_host, |values| {
             let reliable = operator.check_reliable_on(entry, platform, values);
@@ -164,8 +157,8 @@ impl Form {
         }
         let (mut values, mut rest) = (SmallVec::<[Value; INLINE]>::new(), &tensors[..]);
         for (param, arg) in entry.params.iter().zip(args) {
-            let own;
-            (own, rest) = rest.split_at(arg.views().len());
+            let (own, after) = rest.split_at(arg.views().len());
+            rest = after;
             values.push(match arg {
                 Arg::Null(_) => Value::None,
                 Arg::Tensor(_) => Value::Tensor(&own[0]),
@@ -214,6 +207,15 @@ unsafe fn cast(
         shapes: FoundShapes::new(),
         unreliable: None,
     })
+}
+
+fn copy_of(tensor: &Tensor) -> ascend_ops::Result<Tensor> {
+    Tensor::from_bytes(
+        &Device::cpu(),
+        tensor.dtype(),
+        tensor.shape(),
+        &tensor.to_bytes()?,
+    )
 }
 
 #[inline]

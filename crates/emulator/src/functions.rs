@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use crate::acl::{CannVersion, MemoryProperties, OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
+use crate::acl::{CannVersion, MemoryProperties, NO_TIMEOUT, OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
 use crate::aclnn::{Numbering, data_type_size, launch_cache};
 use crate::argument::{DescriptorKind, TensorDesc};
 use crate::device::Address;
@@ -50,7 +50,7 @@ macro_rules! for_each_runtime_function {
         aclrtGetPrimaryCtxState(device: i32, flags: usize, active: Out<i32>), since V8_5 => |s| s.primary_context_state(device, flags, active);
         aclrtResetDevice(device: i32) => |s| s.reset_device(device, false);
         aclrtResetDeviceForce(device: i32) => |s| s.reset_device(device, true);
-        aclrtSynchronizeDevice() => |s| s.synchronize_device(-1);
+        aclrtSynchronizeDevice() => |s| s.synchronize_device(NO_TIMEOUT);
         aclrtSynchronizeDeviceWithTimeout(timeout: i32) => |s| s.synchronize_device(timeout);
         aclrtDeviceCanAccessPeer(can: Out<i32>, device: i32, peer: i32) => |s| s.can_access_peer(can, device, peer);
         aclrtDeviceEnablePeerAccess(peer: i32, _flags: u32) => |s| s.set_peer_access(peer, true);
@@ -64,7 +64,7 @@ macro_rules! for_each_runtime_function {
         aclrtCreateStreamWithConfig(stream: Out<Handle>, _priority: u32, _flags: u32) => |s| s.create_stream(stream);
         aclrtDestroyStream(stream: Handle) => |s| s.destroy_stream(stream);
         aclrtDestroyStreamForce(stream: Handle) => |s| s.destroy_stream(stream);
-        aclrtSynchronizeStream(stream: Handle) => |s| s.synchronize_stream(stream, -1);
+        aclrtSynchronizeStream(stream: Handle) => |s| s.synchronize_stream(stream, NO_TIMEOUT);
         aclrtSynchronizeStreamWithTimeout(stream: Handle, timeout: i32) => |s| s.synchronize_stream(stream, timeout);
         aclrtStreamQuery(stream: Handle, status: Out<i32>) => |s| s.query_stream(stream, status);
         aclrtSetStreamFailureMode(stream: Handle, mode: u64) => |s| s.set_failure_mode(stream, mode);
@@ -103,23 +103,23 @@ macro_rules! for_each_runtime_function {
         aclrtRecordEvent(event: Handle, stream: Handle) => |s| s.record_event(event, stream);
         aclrtResetEvent(event: Handle, stream: Handle) => |s| s.reset_event(event, stream);
         aclrtQueryEventStatus(event: Handle, status: Out<i32>) => |s| s.query_event(event, status);
-        aclrtSynchronizeEvent(event: Handle) => |s| s.synchronize_event(event, -1);
+        aclrtSynchronizeEvent(event: Handle) => |s| s.synchronize_event(event, NO_TIMEOUT);
         aclrtSynchronizeEventWithTimeout(event: Handle, timeout: i32) => |s| s.synchronize_event(event, timeout);
         aclrtEventElapsedTime(milliseconds: Out<f32>, start: Handle, end: Handle) => |s| s.elapsed_time(milliseconds, start, end);
 
         aclrtMalloc(address: Out<Address>, size: usize, policy: i32) => |s| s.malloc(address, size, policy, true);
         aclrtMallocAlign32(address: Out<Address>, size: usize, policy: i32) => |s| s.malloc(address, size, policy, false);
         aclrtFree(address: Address) => |s| s.free(address, true);
-        aclrtFreeWithDevSync(address: Address), since V8_5 => |s| s.synchronize_device(-1).and_then(|()| s.free(address, true));
+        aclrtFreeWithDevSync(address: Address), since V8_5 => |s| s.synchronize_device(NO_TIMEOUT).and_then(|()| s.free(address, true));
         aclrtMallocHost(address: Out<Address>, size: usize) => |s| s.malloc_host(address, size);
         aclrtFreeHost(address: Address) => |s| s.free(address, false);
         aclrtGetMemInfo(attribute: i32, free: Out<usize>, total: Out<usize>) => |s| s.memory_info(attribute, free, total);
         aclrtMemGetAllocationGranularity(properties: Array<MemoryProperties>, option: i32, granularity: Out<usize>) => |s| s.granularity(properties, option, granularity);
-        aclrtReserveMemAddress(address: Out<Address>, size: usize, alignment: usize, wanted: Address, flags: u64) => |s| s.reserve_addresses(address, size, (alignment, wanted), flags);
+        aclrtReserveMemAddress(address: Out<Address>, size: usize, alignment: usize, wanted: Address, flags: u64) => |s| s.reserve_addresses(address, size, alignment, wanted, flags);
         aclrtReleaseMemAddress(address: Address) => |s| s.release_addresses(address);
         aclrtMallocPhysical(handle: Out<Handle>, size: usize, properties: Array<MemoryProperties>, flags: u64) => |s| s.malloc_physical(handle, size, properties, flags);
         aclrtFreePhysical(handle: Handle) => |s| s.free_physical(handle);
-        aclrtMapMem(address: Address, size: usize, offset: usize, handle: Handle, flags: u64) => |s| s.map_memory((address, size), offset, handle, flags);
+        aclrtMapMem(address: Address, size: usize, offset: usize, handle: Handle, flags: u64) => |s| s.map_memory(address, size, offset, handle, flags);
         aclrtUnmapMem(address: Address) => |s| s.unmap_memory(address);
         aclrtMemcpy(to: Address, room: usize, from: Address, count: usize, kind: i32) => |s| s.memcpy(to, room, from, count, kind, None);
         aclrtMemcpyAsync(to: Address, room: usize, from: Address, count: usize, kind: i32, stream: Handle) => |s| s.memcpy(to, room, from, count, kind, Some(stream));

@@ -19,53 +19,68 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod acl;
-mod aclnn;
-mod advance;
-mod argument;
-mod built_in;
-mod captured_draw;
+// What a program holds.
+mod builder;
 mod counts;
-mod device;
 #[doc(hidden)]
 pub mod drop_in;
 mod emulator;
-mod entry_point;
 mod error;
-mod fabric;
-mod fork;
+mod misuse;
+mod names;
+mod release;
+
+// The C functions, and the ways into them.
+mod acl;
+mod aclnn;
+mod functions;
+mod hccl;
+mod max_workspace;
+mod operator_functions;
+mod pointer;
+mod stubs;
+
+// Operators: which exist, and how one is checked and computed.
+mod argument;
+mod built_in;
+mod captured_draw;
+mod entry_point;
 mod form;
 mod format_cast;
-mod functions;
-mod handle;
-mod hccl;
 mod kernel;
 mod loaded;
 mod long_tail;
-mod max_workspace;
-mod misuse;
-mod names;
-mod notices;
-mod objects;
-mod operator_functions;
-mod pointer;
-mod queue;
-mod release;
-mod rules;
-mod settings;
 mod shipped;
-mod slots;
 mod spec;
 mod spec_file;
+
+// The emulated machine, and its queues.
+mod advance;
+mod device;
+mod fabric;
+mod handle;
+mod objects;
+mod queue;
+mod settings;
 mod state;
-mod status;
-mod stubs;
+
+// Locks and threads.
+mod fork;
+mod slots;
 mod task_queue;
 mod thread;
 mod thread_exit;
-mod trace_file;
 mod watchdog;
 
+// What went wrong, and who hears of it.
+mod error_text;
+mod inbox;
+mod notices;
+mod rules;
+mod status;
+mod trace_file;
+
+pub use builder::Builder;
 pub use counts::Counts;
 pub use emulator::Emulator;
 pub use entry_point::Package;
@@ -73,7 +88,6 @@ pub use error::Error;
 pub use misuse::{Misuse, Rule, Severity};
 pub use names::open_device;
 pub use release::Release;
-pub use settings::Builder;
 
 /// What the expansions of this crate's macros name.
 #[doc(hidden)]

@@ -37,7 +37,7 @@ macro_rules! entry_point {
     }};
 }
 
-/// Turns a crate's generated operators into a [`Package`]:
+/// Turns a crate's generated operators into a [`Package`](crate::Package):
 /// `my_ops::for_each_entry_point!(ascend_ops_emulator::package)`.
 #[macro_export]
 macro_rules! package {

@@ -4,7 +4,7 @@
 use std::ffi::{CStr, c_char};
 
 use crate::misuse::Rule;
-use crate::status::{INVALID_PARAM, OUT_OF_MEMORY, Outcome, Refusal};
+use crate::status::{ACLNN_NULLPTR, INVALID_PARAM, OUT_OF_MEMORY, Outcome, Refusal};
 
 /// An out-parameter.
 #[repr(transparent)]
@@ -110,6 +110,11 @@ impl Text {
 #[cold]
 pub(crate) fn null(what: &str) -> Refusal {
     bad_argument(INVALID_PARAM, format!("{what} is null"))
+}
+
+/// aclnn's functions have a status of their own for a null pointer.
+pub(crate) fn null_in_aclnn(refusal: Refusal) -> Refusal {
+    refusal.with_status(ACLNN_NULLPTR)
 }
 
 #[cold]

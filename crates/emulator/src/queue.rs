@@ -55,10 +55,7 @@ impl State {
             let mut unordered = (other.finished + 1..end)
                 .zip(&other.queue)
                 .skip(ordered.saturating_sub(other.finished) as usize);
-            let conflicts =
-                |theirs: &Access| accesses.iter().any(|ours| ours.conflicts_with(theirs));
-            let (position, work) =
-                unordered.find(|(_, work)| work.accesses().iter().any(conflicts))?;
+            let (position, work) = unordered.find(|(_, work)| work.conflicts_with(accesses))?;
             Some(Race {
                 stream: handle,
                 position,

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use crate::handle::SLOTS;
 use crate::state::State;
-use crate::status::{INTERNAL, Outcome, Refusal, UNINITIALIZED};
+use crate::status::{Outcome, Refusal, UNINITIALIZED};
 
 type Guard = MutexGuard<'static, Option<Box<State>>>;
 
@@ -26,11 +26,12 @@ static VACATED: Condvar = Condvar::new();
 thread_local! {
     static LAST_CALLED: Cell<usize> = const { Cell::new(0) };
     /// A kernel or a hook is the user's code, and may fork.
-    static PLACE: Cell<Place> = const { Cell::new(Place::Outside) };
+    static POSITION: Cell<Position> = const { Cell::new(Position::Outside) };
 }
 
+/// Where a thread is, as far as the emulators' locks go.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum Position {
     Outside,
     /// In a C call, with the lock of this slot.
     Locked(usize),
@@ -98,11 +99,11 @@ pub(crate) fn enter<T>(
         slot,
         guard: Some(guard),
     };
-    let outer = PLACE.replace(Place::Locked(slot));
+    let outer = POSITION.replace(Position::Locked(slot));
     let outcome = catch_unwind(AssertUnwindSafe(|| body(&mut locked)));
-    PLACE.set(outer);
+    POSITION.set(outer);
     outcome
-        .unwrap_or_else(|_| Err(Refusal::new(INTERNAL, "the emulator panicked")))
+        .unwrap_or_else(|_| Err(Refusal::panicked()))
         .map_err(|refusal| locked.refuse(name, refusal))
 }
 
@@ -123,15 +124,16 @@ impl Locked {
         let mut result = None;
         self.away(|guard| {
             drop(guard);
-            let outer = PLACE.replace(Place::Kernel);
+            let outer = POSITION.replace(Position::Kernel);
             result = catch_unwind(AssertUnwindSafe(kernel)).ok();
-            PLACE.set(outer);
+            POSITION.set(outer);
             lock(&STATES[slot])
         });
         self.wake_sleepers();
         result
     }
 
+    /// Wakes the calls that sleep, and a fork that waits for kernels.
     pub fn wake_sleepers(&self) {
         // Signalling is a system call, which a program with one thread should not pay for.
         if self.calls_away > 0 || is_fork_pending() {
@@ -152,13 +154,6 @@ impl Locked {
             let woken = progress.wait_timeout(guard, limit);
             woken.unwrap_or_else(PoisonError::into_inner).0
         });
-    }
-
-    /// Wakes the calls that sleep.
-    pub fn wake(&self) {
-        if self.calls_away > 0 {
-            PROGRESS[self.slot].notify_all();
-        }
     }
 
     fn away(&mut self, leave_and_return: impl FnOnce(Guard) -> Guard) {
@@ -210,14 +205,15 @@ impl AllLocks {
     /// that forks does not, as it would be waiting for itself.
     pub fn take() -> Self {
         FORKS.fetch_add(1, Ordering::Relaxed);
-        if PLACE.get() == Place::Outside {
+        if POSITION.get() == Position::Outside {
             for (slot, state) in STATES.iter().enumerate() {
                 drop(wait_while(slot, lock(state), |state| {
                     !state.running.is_empty()
                 }));
             }
         }
-        let unless_held = |slot| (PLACE.get() != Place::Locked(slot)).then(|| lock(&STATES[slot]));
+        let unless_held =
+            |slot| (POSITION.get() != Position::Locked(slot)).then(|| lock(&STATES[slot]));
         Self {
             _taken: lock(&TAKEN),
             states: std::array::from_fn(unless_held),

@@ -80,20 +80,19 @@ impl FromSpec {
     #[inline]
     pub fn param(&self, index: usize) -> (&'static str, Role) {
         let param = &self.params()[index];
-        (
-            param.name,
-            if param.is_output() {
-                Role::Output
-            } else {
-                Role::Input
-            },
-        )
+        let role = if param.is_output() {
+            Role::Output
+        } else {
+            Role::Input
+        };
+        (param.name, role)
     }
 
     /// Whether the two have the same C types, and write the same parameters.
     pub fn is_like(&self, other: &Self) -> bool {
         let described = |param: &EntryParam| (param.ctype, param.is_output());
-        (self.params().iter().map(described)).eq(other.params().iter().map(described))
+        let own = self.params().iter().map(described);
+        own.eq(other.params().iter().map(described))
     }
 
     /// Applies the operator's own rules, and tells which of its forms took the call.
@@ -125,14 +124,12 @@ impl FromSpec {
                 outcome => outcome.map_err(refused),
             }
         })?;
-        for (_, arg) in args
-            .iter_mut()
-            .enumerate()
-            .filter(|(position, _)| masked >> position & 1 == 1)
-        {
-            arg.views_mut()
-                .iter_mut()
-                .for_each(|view| view.written = false);
+        for (position, arg) in args.iter_mut().enumerate() {
+            if masked >> position & 1 == 1 {
+                for view in arg.views_mut() {
+                    view.written = false;
+                }
+            }
         }
         if form.cast.is_some() {
             FormatCast::check(platform, rules, args)?;
@@ -164,17 +161,26 @@ impl FromSpec {
             |form: &'a Form| Ok((form, form.operator.check_entry_in(form.entry, cx, values)?));
         let is_on_chip = |form: &&Form| cx.platform.is_some_and(|on| form.entry.is_on(on));
         let mut on_chip = forms.iter().filter(is_on_chip);
-        let first = check(on_chip.next().unwrap_or(&forms[0]));
-        let has_other_constants = |error: &Error| matches!(error, Error::Op(error) if matches!(error.kind, op::OpErrorKind::UnsupportedOption { .. }));
-        on_chip.fold(first, |outcome, form| {
-            outcome.or_else(|earlier| {
-                check(form).map_err(|later| {
-                    match has_other_constants(&earlier) && !has_other_constants(&later) {
-                        true => later,
-                        false => earlier,
-                    }
-                })
-            })
-        })
+        let mut error = match check(on_chip.next().unwrap_or(&forms[0])) {
+            Ok(taken) => return Ok(taken),
+            Err(error) => error,
+        };
+        for form in on_chip {
+            match check(form) {
+                Ok(taken) => return Ok(taken),
+                Err(later) if has_other_constants(&error) && !has_other_constants(&later) => {
+                    error = later
+                }
+                Err(_) => {}
+            }
+        }
+        Err(error)
     }
+}
+
+fn has_other_constants(error: &Error) -> bool {
+    let Error::Op(error) = error else {
+        return false;
+    };
+    matches!(error.kind, op::OpErrorKind::UnsupportedOption { .. })
 }

@@ -1,4 +1,4 @@
-//! Everything that one emulator holds, and how it records what went wrong.
+//! Everything that one emulator holds.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::c_char;
@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::argument::Descriptor;
 use crate::counts::Counts;
 use crate::device::{Address, Heap, HeldWrites};
+use crate::error_text::ErrorText;
 use crate::fabric::Region;
 use crate::handle::{Handle, HandleKind, Table};
 use crate::objects::{
@@ -19,9 +20,6 @@ use crate::status::{Outcome, Refusal};
 use crate::thread;
 use crate::trace_file::TraceFile;
 
-/// A bound on what a program that fails in a loop can pile up.
-const MAX_ERROR_TEXT: usize = 1 << 16;
-
 pub(crate) type FailureHook = Box<dyn FnMut(&str) -> Option<i32> + Send>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,14 +28,6 @@ pub(crate) enum Lifecycle {
     /// With the number of `aclInit` calls that no finalisation has matched.
     Running(u64),
     Finalized,
-}
-
-#[derive(Default)]
-struct ErrorText {
-    unread: Vec<u8>,
-    handed_out: Vec<u8>,
-    /// What was handed out before, kept so that a stale pointer reads garbage and does not crash.
-    expired: Vec<u8>,
 }
 
 pub(crate) struct State {
@@ -172,27 +162,14 @@ impl State {
     pub fn refuse(&mut self, call: &'static str, refusal: Refusal) -> i32 {
         self.rules.call = call;
         self.rules.record(&refusal);
-        let text = &mut self.error_texts.entry(thread::id()).or_default().unread;
-        if !refusal.message.is_empty() && text.len() < MAX_ERROR_TEXT {
-            text.extend(format!("[emulator] {call}: {refusal}\n").bytes());
-        }
+        let text = self.error_texts.entry(thread::id()).or_default();
+        text.push(call, &refusal);
         refusal.status
     }
 
-    /// Hands out this thread's unread messages, and spoils the text that it handed out last.
+    /// This thread's unread messages, or null.
     pub fn take_error_text(&mut self) -> Outcome<*const c_char> {
-        let Some(text) = self.error_texts.get_mut(&thread::id()) else {
-            return Ok(std::ptr::null());
-        };
-        if let Some((_terminator, stale)) = text.handed_out.split_last_mut() {
-            stale.fill(b'?');
-            text.expired = std::mem::take(&mut text.handed_out);
-        }
-        if text.unread.is_empty() {
-            return Ok(std::ptr::null());
-        }
-        text.handed_out = std::mem::take(&mut text.unread);
-        text.handed_out.push(0);
-        Ok(text.handed_out.as_ptr().cast())
+        let text = self.error_texts.get_mut(&thread::id());
+        Ok(text.map_or(std::ptr::null(), ErrorText::take))
     }
 }

@@ -104,6 +104,11 @@ impl Refusal {
         }
     }
 
+    #[cold]
+    pub fn panicked() -> Self {
+        Self::new(INTERNAL, "the emulator panicked")
+    }
+
     /// An operator argument that hardware rejects too.
     #[cold]
     pub fn invalid(message: impl Into<Box<str>>) -> Self {

@@ -27,13 +27,13 @@ const INTEGER_REGISTERS: usize = if cfg!(target_arch = "x86_64") { 6 } else { 8 
 const FLOAT_REGISTERS: usize = 8;
 
 /// What a pair of stubs leads to.
-enum Behind {
+enum Target {
     Spec(&'static EntryPoint),
     /// Its prototype is not known, so no argument is read.
     NoSpec(&'static Shipped),
 }
 
-static BEHIND: [OnceLock<Behind>; CAPACITY] = [const { OnceLock::new() }; CAPACITY];
+static TARGETS: [OnceLock<Target>; CAPACITY] = [const { OnceLock::new() }; CAPACITY];
 static TAKEN: AtomicUsize = AtomicUsize::new(0);
 
 /// One that lasts until the process ends, unless no stubs are left. A fallback needs none.
@@ -46,17 +46,17 @@ pub(crate) fn entry_point(
     if is_fallback {
         return Some(leaked(None));
     }
-    let (behind, functions) = take()?;
+    let (target, functions) = take()?;
     let entry = leaked(Some(functions));
-    behind.get_or_init(|| Behind::Spec(entry));
+    target.get_or_init(|| Target::Spec(entry));
     Some(entry)
 }
 
 /// A C function of `shipped` that fails as not emulated, unless no stubs are left.
 pub(crate) fn refusing(shipped: &'static Shipped, function: &str) -> Option<*const c_void> {
     let first = shipped.stubs.get_or_init(|| {
-        let (behind, [first, _]) = take()?;
-        behind.get_or_init(|| Behind::NoSpec(shipped));
+        let (target, [first, _]) = take()?;
+        target.get_or_init(|| Target::NoSpec(shipped));
         Some(first.expose_provenance())
     });
     let phase = usize::from(function == shipped.name);
@@ -64,10 +64,10 @@ pub(crate) fn refusing(shipped: &'static Shipped, function: &str) -> Option<*con
 }
 
 /// The stubs of a first and a second phase, which lead nowhere yet.
-fn take() -> Option<(&'static OnceLock<Behind>, [*const c_void; 2])> {
+fn take() -> Option<(&'static OnceLock<Target>, [*const c_void; 2])> {
     let number = TAKEN.fetch_add(1, Ordering::Relaxed);
     let stub = |phase| first().wrapping_byte_add((2 * number + phase) * STUB_BYTES);
-    Some((BEHIND.get(number)?, [0, 1].map(stub)))
+    Some((TARGETS.get(number)?, [0, 1].map(stub)))
 }
 
 fn first() -> *const c_void {
@@ -202,10 +202,10 @@ fn raw(ctype: CType, word: u64) -> Raw {
 unsafe extern "C" fn enter(within: usize, registers: &Registers, stack: *const u64) -> i32 {
     let position = (within - first().addr()) / STUB_BYTES;
     let is_phase_two = position % 2 == 1;
-    let behind = BEHIND[position / 2].get();
-    let entry = match behind.expect("a stub is handed out only once it leads somewhere") {
-        Behind::Spec(entry) => entry,
-        Behind::NoSpec(shipped) => return shipped.refuse(is_phase_two),
+    let target = TARGETS[position / 2].get();
+    let entry = match target.expect("a stub is handed out only once it leads somewhere") {
+        Target::Spec(entry) => entry,
+        Target::NoSpec(shipped) => return shipped.refuse(is_phase_two),
     };
     if is_phase_two {
         let [workspace, size, executor, stream, ..] = registers.integers.map(|word| word as usize);

@@ -7,7 +7,7 @@ use crate::handle::SLOTS;
 use crate::{slots, thread};
 
 /// How long an ending thread waits for another to launch its executors. CANN waits a minute.
-const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 thread_local! {
     static EXIT: Exit = const { Exit { slots: Cell::new(0) } };
@@ -25,7 +25,7 @@ struct Exit {
 
 impl Drop for Exit {
     fn drop(&mut self) {
-        let deadline = Instant::now() + EXIT_PATIENCE;
+        let deadline = Instant::now() + EXIT_TIMEOUT;
         for slot in (0..SLOTS).filter(|slot| self.slots.get() >> slot & 1 == 1) {
             let waiting =
                 || slots::with(slot, |state| state.has_executors_of(thread::id())) == Some(true);

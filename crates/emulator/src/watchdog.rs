@@ -9,7 +9,7 @@ use crate::objects::Stream;
 use crate::thread;
 
 /// It must hear of the end some time, or it would take that for a timeout.
-const PATIENCE: Duration = Duration::from_secs(10);
+const GRACE_PERIOD: Duration = Duration::from_secs(10);
 
 pub(crate) fn is_this_thread() -> bool {
     thread::has_name(c"hccl_watchdog_t")
@@ -19,7 +19,7 @@ pub(crate) fn is_this_thread() -> bool {
 pub(crate) fn poll(stream: &mut Stream) -> u64 {
     match stream.watched {
         Some((position, since)) if position > stream.finished => {
-            if since.elapsed() >= PATIENCE {
+            if since.elapsed() >= GRACE_PERIOD {
                 return position;
             }
         }

@@ -170,7 +170,11 @@ impl State {
         let device = self.current()?.1.device;
         let peer = self.device_index(peer)?;
         let peers = &mut self.devices[device].peers;
-        *peers = *peers & !(1 << peer) | u64::from(enabled) << peer;
+        if enabled {
+            *peers |= 1 << peer;
+        } else {
+            *peers &= !(1 << peer);
+        }
         Ok(())
     }
 

@@ -66,7 +66,8 @@ impl State {
         let (stream, _) = self.own_stream(stream)?;
         let kind = self.event(event)?.kind;
         if matches!(kind, EventKind::Ex(_)) || !kind.is_awaitable() {
-            let message = "an event from aclrtCreateEventExWithFlag, or without ACL_EVENT_SYNC, cannot be reset";
+            let message = "an event from aclrtCreateEventExWithFlag, or without ACL_EVENT_SYNC, \
+                           cannot be reset";
             self.rules
                 .report(Rule::EventUse, FEATURE_NOT_SUPPORTED, message)?;
         }
@@ -118,7 +119,7 @@ impl Locked {
         if kind.is_external() {
             let latest = self.write_flag(Flag::Event(event), 1, stream)?;
             was_reset = latest.is_none_or(|write| write.value == 0);
-            self.wake();
+            self.wake_sleepers();
         }
         let event = self.events.get_mut(event)?;
         event.mark = Some(mark);

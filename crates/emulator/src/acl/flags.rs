@@ -58,9 +58,7 @@ impl State {
         while let Some(index) = stream.open_waits.iter().position(|wait| wait.flag == flag)
             && stream.open_waits[index].condition.holds_for(write.value)
         {
-            let wait = stream.open_waits.remove(index);
-            let queued = (wait.position - stream.finished - 1) as usize;
-            stream.queue[queued] = Work::Wait(write.point.stream, write.point.position);
+            let wait = stream.close_wait(index, write.point.stream, write.point.position);
             stream.after.follow(&write.point);
             if wait.then.is_some() {
                 return Ok(wait.then);
@@ -120,11 +118,11 @@ impl State {
         };
         let is_over = self.word_satisfies(word, condition);
         if let Some(stream) = self.streams.find_mut(handle).filter(|_| is_over) {
-            let wait = stream.open_waits.remove(0);
-            stream.queue[(wait.position - stream.finished - 1) as usize] = Work::Wait(handle, 0);
-            wait.then
-                .into_iter()
-                .for_each(|write| self.note_write(word, write));
+            // No work has to come first.
+            let wait = stream.close_wait(0, handle, 0);
+            if let Some(write) = wait.then {
+                self.note_write(word, write);
+            }
         }
         is_over
     }
@@ -182,7 +180,7 @@ impl Locked {
         if let Some(latest) = self.write_flag(Flag::Word(word), value, stream)? {
             self.note_write(word, latest);
         }
-        self.wake();
+        self.wake_sleepers();
         Ok(())
     }
 

@@ -18,6 +18,7 @@ const COPY_KINDS: [&str; 4] = [
     "device to host",
     "device to device",
 ];
+const HOST_TO_HOST: usize = 0;
 const DEVICE_TO_DEVICE: usize = 3;
 const INFERRED_KIND: i32 = 4;
 
@@ -69,6 +70,7 @@ impl State {
 
     pub fn memory_info(&self, attribute: i32, free: Out<usize>, total: Out<usize>) -> Outcome {
         let device = self.current()?.1.device;
+        // `ACL_HBM_MEM`, and its huge and its normal pages.
         let is_hbm = matches!(attribute, 1 | 4 | 5);
         let capacity = if is_hbm { self.settings.memory } else { 0 };
         free.set(capacity.saturating_sub(self.heap.used(device)))?;
@@ -191,8 +193,9 @@ impl Locked {
         };
 
         let (stream, _) = self.own_stream(stream)?;
+        // A position in `COPY_KINDS`.
         let actual = usize::from(target.is_device()) + 2 * usize::from(source.is_device());
-        if actual == 0 {
+        if actual == HOST_TO_HOST {
             return Err(bad_argument(
                 FEATURE_NOT_SUPPORTED,
                 "an asynchronous copy cannot go from host to host",

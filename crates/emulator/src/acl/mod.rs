@@ -15,5 +15,6 @@ mod virtual_memory;
 
 pub(crate) use cores::Core;
 pub(crate) use process::{OVERFLOW_TO_INFINITY, RUNS_ON_HOST};
+pub(crate) use stream::NO_TIMEOUT;
 pub(crate) use version::CannVersion;
 pub(crate) use virtual_memory::MemoryProperties;

@@ -11,6 +11,8 @@ use crate::state::State;
 use crate::status::*;
 
 const MAX_STREAMS_PER_DEVICE: usize = 1984;
+/// As a timeout in milliseconds.
+pub(crate) const NO_TIMEOUT: i32 = -1;
 const FAILURE_MODE: i32 = 1;
 /// Keeps details of operators for a profiler, which is refused when it starts.
 const CACHE_OP_INFO: i32 = 4;
@@ -36,7 +38,8 @@ impl State {
     /// A stream that the calling thread may queue work on, and its device.
     pub fn own_stream(&self, stream: Handle) -> Outcome<(Handle, usize)> {
         let handle = self.any_stream(stream)?;
-        let (stream, (current, context)) = (self.streams.get(handle)?, self.current()?);
+        let stream = self.streams.get(handle)?;
+        let (current, context) = self.current()?;
         if stream.context != current {
             let message = format!(
                 "the stream belongs to a context of device {}, but another, of device {}, is current",
@@ -132,9 +135,9 @@ impl Locked {
         let streams = self
             .streams
             .handles_where(|stream| stream.context == context);
-        streams
-            .iter()
-            .try_for_each(|stream| self.refuse_if_capturing(*stream, STREAM_CAPTURED))?;
+        for &stream in &streams {
+            self.refuse_if_capturing(stream, STREAM_CAPTURED)?;
+        }
         self.totals.synchronizations += 1;
         if !self.drain_before(&streams, deadline) {
             return Err(timed_out(STREAM_TIMEOUT, timeout));
@@ -168,7 +171,7 @@ pub(super) fn timed_out(status: i32, milliseconds: i32) -> Refusal {
 /// It only bounds a wait for other ranks. All other work finishes within the call that waits for it.
 pub(super) fn deadline(milliseconds: i32) -> Outcome<Option<Instant>> {
     match milliseconds {
-        -1 => Ok(None),
+        NO_TIMEOUT => Ok(None),
         1.. => Ok(Some(
             Instant::now() + Duration::from_millis(milliseconds as u64),
         )),

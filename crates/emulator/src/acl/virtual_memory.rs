@@ -73,7 +73,8 @@ impl State {
         &mut self,
         address: Out<Address>,
         size: usize,
-        (alignment, wanted): (usize, Address),
+        alignment: usize,
+        wanted: Address,
         flags: u64,
     ) -> Outcome {
         let hand_out = address.required()?;
@@ -155,7 +156,8 @@ impl State {
 
     pub fn map_memory(
         &mut self,
-        (start, size): (Address, usize),
+        start: Address,
+        size: usize,
         offset: usize,
         handle: Handle,
         flags: u64,
@@ -167,7 +169,7 @@ impl State {
         let bad = |message: String| Err(bad_argument(RT_PARAM_INVALID, message));
         let physical = self.physical.get_mut(handle)?;
         let (device, page_size) = (physical.device, physical.page_size);
-        if (size, offset) != (physical.size, 0) {
+        if size != physical.size || offset != 0 {
             let whole = physical.size;
             return bad(format!(
                 "all {whole} bytes of the physical memory must be mapped, got {size} from {offset}"
@@ -204,8 +206,9 @@ impl State {
             physical: handle,
         };
         reserved.mappings.insert(start, mapping);
-        let pages = (reserved.pages.clone(), start.0 - first.0);
-        self.heap.map(device, (start, size), pages, contents);
+        let pages = reserved.pages.clone();
+        self.heap
+            .map(device, start, size, pages, start.0 - first.0, contents);
         Ok(())
     }
 
@@ -233,7 +236,7 @@ impl Locked {
             physical,
         } = found.ok_or_else(unmapped)?;
         let is_kept = self.physical.find(physical).is_some();
-        let contents = self.heap.unmap((start, size), is_kept);
+        let contents = self.heap.unmap(start, size, is_kept);
         match self.physical.find_mut(physical) {
             Some(physical) => physical.contents = Some(contents),
             None => self.heap.give_back(device, size),

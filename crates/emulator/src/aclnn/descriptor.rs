@@ -6,7 +6,7 @@ use ascend_ops::op::Number;
 use crate::argument::{Content, Descriptor, DescriptorKind, Dims, TensorDesc, unknown_dtype};
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::pointer::{Array, Out, null};
+use crate::pointer::{Array, Out, null, null_in_aclnn};
 use crate::state::State;
 use crate::status::{ACLNN_INVALID, ACLNN_NULLPTR, Outcome, Refusal};
 
@@ -136,8 +136,7 @@ impl State {
         to: Out<T>,
         field: fn(&TensorDesc) -> T,
     ) -> Outcome {
-        to.set(field(self.tensor(tensor)?))
-            .map_err(|refusal| refusal.with_status(ACLNN_NULLPTR))
+        to.set(field(self.tensor(tensor)?)).map_err(null_in_aclnn)
     }
 
     /// The caller frees the array with C++'s `delete[]`, which is `free` underneath.
@@ -152,7 +151,7 @@ impl State {
         let written = rank
             .set(dims.len() as u64)
             .and_then(|()| to.set_allocated(dims));
-        written.map_err(|refusal| refusal.with_status(ACLNN_NULLPTR))
+        written.map_err(null_in_aclnn)
     }
 
     pub fn read_len(&self, handle: Handle, to: Out<u64>, class: DescriptorKind) -> Outcome {
@@ -163,16 +162,18 @@ impl State {
             Content::List(elements) => elements.len(),
             Content::Tensor(_) | Content::Scalar(..) | Content::Complex(..) => 1,
         };
-        to.set(len as u64)
-            .map_err(|refusal| refusal.with_status(ACLNN_NULLPTR))
+        to.set(len as u64).map_err(null_in_aclnn)
     }
 }
 
 /// `aclDataTypeSize`, which says 8 for a type that it does not know.
 pub(crate) fn data_type_size(code: i32) -> usize {
     match code {
+        // Undefined, and strings.
         -1 | 13 => 0,
+        // UINT1, HIFLOAT8 and FLOAT8_E8M0.
         30 | 34 | 37 => 1,
+        // COMPLEX32.
         33 => 4,
         _ => DType::from_acl(code).map_or(8, |dtype| dtype.bytes_for(1)),
     }

@@ -101,9 +101,9 @@ impl State {
         }
         let launch = self.executors.get_mut(executor)?;
         let views = launch.args.iter_mut().flat_map(Arg::views_mut);
-        views
-            .filter(|view| view.descriptor == tensor)
-            .for_each(|view| view.data = data);
+        for view in views.filter(|view| view.descriptor == tensor) {
+            view.data = data;
+        }
         if let Content::Tensor(tensor) = &mut self.descriptors.get_mut(tensor)?.content {
             tensor.data = data;
         }
@@ -120,16 +120,13 @@ impl State {
         if self.rules.waives(Rule::ExecutorLeak) {
             return;
         }
-        let left = self
+        for (_, launch) in self
             .executors
             .iter()
-            .filter(|(_, launch)| launch.thread == thread);
-        for call in left
-            .map(|(_, launch)| launch.entry.phase_one_name)
-            .collect::<Vec<_>>()
+            .filter(|(_, launch)| launch.thread == thread)
         {
             let message = "its thread ended, and the executor is still live";
-            self.rules.call = call;
+            self.rules.call = launch.entry.phase_one_name;
             self.rules
                 .record(&Refusal::misuse(Rule::ExecutorLeak, ACLNN_INNER, message));
         }
@@ -139,19 +136,19 @@ impl State {
 /// A null tensor keeps its index. An array or a scalar takes one in some operators only, so each
 /// that comes earlier widens the indices that fit by one.
 fn fits(launch: &Launch, numbering: Numbering, index: usize, tensor: Handle) -> bool {
-    let groups: &[bool] = match numbering {
-        Numbering::Inputs => &[false],
-        Numbering::Outputs => &[true],
-        Numbering::InputsThenOutputs => &[false, true],
+    let roles: &[Role] = match numbering {
+        Numbering::Inputs => &[Role::Input],
+        Numbering::Outputs => &[Role::Output],
+        Numbering::InputsThenOutputs => &[Role::Input, Role::Output],
     };
     let mut position = 0;
     let mut slack = 0;
-    for &written in groups {
+    for &role in roles {
         let args = launch
             .args
             .iter()
             .enumerate()
-            .filter(|(at, _)| (launch.entry.spec.param(*at).1 != Role::Input) == written);
+            .filter(|(at, _)| launch.entry.spec.param(*at).1 == role);
         for (_, arg) in args {
             for view in arg.views() {
                 if view.descriptor == tensor && (position..=position + slack).contains(&index) {

@@ -1,5 +1,6 @@
 //! The two phases of an operator: the first checks a call, and the second queues it.
 
+use crate::acl::NO_TIMEOUT;
 use crate::argument::{Arg, Content, Raw, Role, View};
 use crate::device::{Access, Address, first_overwrite};
 use crate::entry_point::EntryPoint;
@@ -8,7 +9,7 @@ use crate::format_cast::{FormatCast, tiles_in_place};
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::{Launch, Work};
-use crate::pointer::Out;
+use crate::pointer::{Out, null_in_aclnn};
 use crate::slots::Locked;
 use crate::state::State;
 use crate::status::*;
@@ -19,7 +20,7 @@ use crate::thread;
 const REWRITES_DESCRIPTORS: &str = "aclnnQuantMatmul";
 
 impl State {
-    fn prepare(&mut self, entry: &'static EntryPoint, raws: &[Raw]) -> Outcome<Launch> {
+    fn check_call(&mut self, entry: &'static EntryPoint, raws: &[Raw]) -> Outcome<Launch> {
         let device = self.current().map_err(in_operator)?.1.device;
         let spare = self
             .spare_launches
@@ -86,6 +87,29 @@ impl State {
                 "its fallback has other C types or other outputs",
             )),
         }
+    }
+
+    /// Some first phases change the caller's own descriptors.
+    #[inline]
+    fn rewrite_descriptors(&mut self, launch: &Launch) -> Outcome {
+        let name = launch.entry.name;
+        if name.starts_with(REWRITES_DESCRIPTORS) {
+            let changes =
+                |view: &&View| view.is_transposed() || view.dtype == ascend_ops::DType::I64;
+            for view in launch.args.iter().flat_map(Arg::views).filter(changes) {
+                self.descriptors.get_mut(view.descriptor)?.rewritten_by = Some(name);
+            }
+        }
+        if let (Some(FormatCast::InPlace), [Arg::Tensor(weight)]) =
+            (launch.form.cast, &launch.args[..])
+            && !weight.is_empty()
+            && let Content::Tensor(tensor) =
+                &mut self.descriptors.get_mut(weight.descriptor)?.content
+        {
+            tensor.format = ascend_ops::sys::ACL_FORMAT_FRACTAL_NZ;
+            tensor.storage = tiles_in_place(weight)?.storage_dims()[..].into();
+        }
+        Ok(())
     }
 
     /// Checks that what a launch refers to is still there, and notes which bytes it touches.
@@ -174,34 +198,18 @@ impl Locked {
         executor: Out<Handle>,
     ) -> Outcome {
         self.admit(entry.phase_one_name)?;
-        let null = |refusal: Refusal| refusal.with_status(ACLNN_NULLPTR);
-        let report_size = workspace_size.required().map_err(null)?;
-        let hand_out = executor.required().map_err(null)?;
-        let prepared = self.prepare(entry, raws);
-        let prepared = prepared.and_then(|launch| self.dry_run(&launch).map(|()| launch));
+        let report_size = workspace_size.required().map_err(null_in_aclnn)?;
+        let hand_out = executor.required().map_err(null_in_aclnn)?;
+        let checked = self.check_call(entry, raws);
+        let checked = checked.and_then(|launch| self.dry_run(&launch).map(|()| launch));
         self.trace_call(
             entry.name,
             entry.spec.params(),
             raws,
-            prepared.as_ref().map(|launch| launch.workspace_size),
+            checked.as_ref().map(|launch| launch.workspace_size),
         )?;
-        let launch = prepared?;
-        if entry.name.starts_with(REWRITES_DESCRIPTORS) {
-            let changes =
-                |view: &&View| view.is_transposed() || view.dtype == ascend_ops::DType::I64;
-            for view in launch.args.iter().flat_map(Arg::views).filter(changes) {
-                self.descriptors.get_mut(view.descriptor)?.rewritten_by = Some(entry.name);
-            }
-        }
-        if let (Some(FormatCast::InPlace), [Arg::Tensor(weight)]) =
-            (launch.form.cast, &launch.args[..])
-            && !weight.is_empty()
-            && let Content::Tensor(tensor) =
-                &mut self.descriptors.get_mut(weight.descriptor)?.content
-        {
-            tensor.format = ascend_ops::sys::ACL_FORMAT_FRACTAL_NZ;
-            tensor.storage = tiles_in_place(weight)?.storage_dims()[..].into();
-        }
+        let launch = checked?;
+        self.rewrite_descriptors(&launch)?;
         report_size(launch.workspace_size);
         self.executors.insert(launch).map(hand_out)
     }
@@ -213,7 +221,7 @@ impl Locked {
         }
         let platform = self.settings.platform();
         let outcome = self.unlocked(|| launch.form.dry_run(platform, &launch.args));
-        outcome.unwrap_or_else(|| Err(Refusal::new(INTERNAL, "the emulator panicked")))
+        outcome.unwrap_or_else(|| Err(Refusal::panicked()))
     }
 
     pub fn phase_two(
@@ -234,7 +242,8 @@ impl Locked {
             .map_err(in_operator)?;
         self.totals.launches += 1;
         if finds_shapes {
-            self.synchronize_stream(stream, -1).map_err(in_operator)?;
+            self.synchronize_stream(stream, NO_TIMEOUT)
+                .map_err(in_operator)?;
         }
         Ok(())
     }

@@ -5,10 +5,10 @@ use ascend_ops::{Chip, DType, Tiling, sys};
 use crate::argument::{Content, DescriptorKind, Dims, View, unknown_dtype};
 use crate::format_cast::{NZ_OF_WIDTH, Pair, check_tiled_dtype, is_copy, is_nz, is_tiled, no_cast};
 use crate::handle::Handle;
-use crate::pointer::Out;
+use crate::pointer::{Out, null_in_aclnn};
 use crate::release::Release;
 use crate::state::State;
-use crate::status::{ACLNN_INNER_NULLPTR, ACLNN_NULLPTR, ACLNN_RUNTIME, Outcome, Refusal};
+use crate::status::{ACLNN_INNER_NULLPTR, ACLNN_RUNTIME, Outcome, Refusal};
 
 /// The bytes in a row of a tile.
 const ROW_BYTES: usize = 32;
@@ -139,8 +139,4 @@ fn check_weight_of_950(view: &View, factor: DType) -> Outcome {
             view.dtype
         ))),
     }
-}
-
-fn null_in_aclnn(refusal: Refusal) -> Refusal {
-    refusal.with_status(ACLNN_NULLPTR)
 }

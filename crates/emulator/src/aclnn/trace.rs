@@ -45,7 +45,12 @@ fn line(
     raws: &[Raw],
     workspace: Result<u64, &Refusal>,
 ) -> Value {
-    let named = |(param, raw): (&EntryParam, &Raw)| json!({"name": param.name, "value": argument(state, *raw)});
+    let named = |(param, raw): (&EntryParam, &Raw)| {
+        json!({
+            "name": param.name,
+            "value": argument(state, *raw),
+        })
+    };
     let context = state.find_current().map(|(_, context)| context);
     let option = |option: i32| {
         json!({

@@ -7,8 +7,6 @@ pub(crate) fn unknown_dtype(code: i32) -> Refusal {
     let name = match code {
         -1 => "ACL_DT_UNDEFINED",
         13 => "ACL_STRING",
-        16 => "ACL_COMPLEX64",
-        17 => "ACL_COMPLEX128",
         30 => "ACL_UINT1",
         33 => "ACL_COMPLEX32",
         34 => "ACL_HIFLOAT8",

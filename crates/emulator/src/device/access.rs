@@ -5,7 +5,7 @@ use std::ops::Range;
 use ascend_ops::Layout;
 use smallvec::SmallVec;
 
-use super::heap::Address;
+use super::address::Address;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Access {
@@ -96,7 +96,7 @@ impl Access {
         })
     }
 
-    /// The stretches of bytes that reach into `window`, in order.
+    /// The ranges of bytes that reach into `window`, in order.
     fn runs(&self, window: &Range<usize>) -> Vec<Range<usize>> {
         let Some((layout, bits)) = self.pattern.as_deref() else {
             return vec![window.clone()];

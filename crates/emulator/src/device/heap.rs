@@ -5,12 +5,13 @@
 //! Only a program that maps memory into a reserved range chooses addresses itself.
 
 use std::collections::BTreeMap;
+use std::slice;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fmt, slice};
 
 use memmap2::{MmapOptions, MmapRaw};
 
+use super::address::{Address, DEVICE_SPACE};
 use crate::misuse::Rule;
 use crate::status::{OUT_OF_MEMORY, Outcome, RT_PARAM_INVALID, Refusal};
 
@@ -18,35 +19,8 @@ use crate::status::{OUT_OF_MEMORY, Outcome, RT_PARAM_INVALID, Refusal};
 pub(crate) const POISON: u8 = 0xFF;
 /// Memory is poisoned in pieces of this size when first touched, so an idle allocation costs nothing.
 const CHUNK: usize = 1 << 18;
-const DEVICE_SPACE: usize = 0x00C0 << 48;
 /// The distance kept between allocations, so that an overrun does not land in a neighbour.
 const GAP: usize = 4096;
-
-/// A device or host address, passed wherever C has `void *`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(transparent)]
-pub struct Address(pub(crate) usize);
-
-impl Address {
-    pub(crate) fn is_null(self) -> bool {
-        self.0 == 0
-    }
-
-    pub(crate) fn is_device(self) -> bool {
-        // The top byte of a host pointer may be a tag.
-        self.0 % (1 << 56) >= DEVICE_SPACE
-    }
-
-    pub(crate) fn plus(self, bytes: usize) -> Self {
-        Self(self.0.saturating_add(bytes))
-    }
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:#x}", self.0)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MemoryKind {
@@ -69,7 +43,7 @@ pub(crate) struct Allocation {
     pub size: usize,
     /// `None` for pinned host memory.
     pub device: Option<usize>,
-    /// Whether it is a stretch of a reserved range: one mapping, or several with no gap between them.
+    /// Whether it is a region of a reserved range: one mapping, or several with no gap between them.
     pub is_mapped: bool,
     pages: Pages,
     /// Where it starts in `pages`.
@@ -94,7 +68,7 @@ impl Allocation {
         self.pages.as_mut_ptr().wrapping_add(self.skipped)
     }
 
-    /// Leaves the first `size` bytes of a mapped stretch, which are whole chunks, and gives the rest.
+    /// Leaves the first `size` bytes of a mapped region, which are whole chunks, and gives the rest.
     fn split_off(&mut self, size: usize) -> Self {
         let rest = Self {
             start: self.start.plus(size),
@@ -209,12 +183,14 @@ impl Heap {
     pub fn map(
         &mut self,
         device: usize,
-        (start, size): (Address, usize),
-        (pages, skipped): (Pages, usize),
+        start: Address,
+        size: usize,
+        pages: Pages,
+        skipped: usize,
         contents: Contents,
     ) {
         assert!(skipped + size <= pages.len() && (skipped | size).is_multiple_of(CHUNK));
-        let mut stretch = Allocation {
+        let mut region = Allocation {
             start,
             size,
             device: Some(device),
@@ -224,38 +200,38 @@ impl Heap {
             poisoned: vec![false; size / CHUNK],
         };
         for (chunk, bytes) in contents.0 {
-            stretch.poisoned[chunk] = true;
-            // SAFETY: the chunk is one of the stretch's, which lies in the pages. It is not in the
+            region.poisoned[chunk] = true;
+            // SAFETY: the chunk is one of the region's, which lies in the pages. It is not in the
             // heap yet, so nothing points into it.
-            unsafe { (stretch.base().add(chunk * CHUNK)).copy_from(bytes.as_ptr(), CHUNK) };
+            unsafe { (region.base().add(chunk * CHUNK)).copy_from(bytes.as_ptr(), CHUNK) };
         }
-        // Reserved ranges lie apart, so a neighbour is part of the same one.
-        if let Some(next) = self.allocations.remove(&stretch.end()) {
-            stretch.append(next);
+        // Reserved ranges never touch, so a neighbour is part of the same one.
+        if let Some(next) = self.allocations.remove(&region.end()) {
+            region.append(next);
         }
         match self.allocations.range_mut(..start).next_back() {
-            Some((_, before)) if before.end() == start => before.append(stretch),
-            _ => drop(self.allocations.insert(start, stretch)),
+            Some((_, before)) if before.end() == start => before.append(region),
+            _ => drop(self.allocations.insert(start, region)),
         }
     }
 
     /// Undoes one call of [`map`](Self::map), and gives the contents if they are to be `kept`.
     /// No queued work uses that memory.
-    pub fn unmap(&mut self, (start, size): (Address, usize), kept: bool) -> Contents {
+    pub fn unmap(&mut self, start: Address, size: usize, kept: bool) -> Contents {
         let first = self.allocation(start).expect("it is mapped").start;
         let mut before = self.allocations.remove(&first).expect("it was just found");
-        let mut stretch = before.split_off(start.0 - first.0);
-        let after = stretch.split_off(size);
+        let mut region = before.split_off(start.0 - first.0);
+        let after = region.split_off(size);
         let rest = [before, after].into_iter().filter(|part| part.size > 0);
         self.allocations.extend(rest.map(|part| (part.start, part)));
-        let touched = (0..size / CHUNK).filter(|&chunk| kept && stretch.poisoned[chunk]);
+        let touched = (0..size / CHUNK).filter(|&chunk| kept && region.poisoned[chunk]);
         // SAFETY: the chunk lies in the pages, and no kernel is running on it.
         let bytes =
-            |chunk| unsafe { slice::from_raw_parts(stretch.base().add(chunk * CHUNK), CHUNK) };
+            |chunk| unsafe { slice::from_raw_parts(region.base().add(chunk * CHUNK), CHUNK) };
         let contents = Contents(touched.map(|chunk| (chunk, bytes(chunk).into())).collect());
         // SAFETY: nothing points into these pages any more. They are written before their next use,
         // so a failure only keeps the host from having them back.
-        unsafe { libc::madvise(stretch.base().cast(), size, libc::MADV_DONTNEED) };
+        unsafe { libc::madvise(region.base().cast(), size, libc::MADV_DONTNEED) };
         contents
     }
 
@@ -312,34 +288,25 @@ impl Heap {
 
     /// The host's pointer to `len` bytes at `address`. Host addresses are their own pointers.
     pub fn pointer(&mut self, address: Address, len: usize) -> Outcome<*mut u8> {
-        match (
-            self.memory_kind(address, len)?,
-            self.allocations.range_mut(..=address).next_back(),
-        ) {
-            (MemoryKind::Device(_), Some((start, allocation))) => {
-                Ok(allocation.touch(address.0 - start.0, len))
-            }
-            _ => Ok(std::ptr::with_exposed_provenance_mut(address.0)),
+        if self.memory_kind(address, len)?.is_device()
+            && let Some((start, allocation)) = self.allocations.range_mut(..=address).next_back()
+        {
+            return Ok(allocation.touch(address.0 - start.0, len));
         }
+        Ok(std::ptr::with_exposed_provenance_mut(address.0))
     }
 
     /// The device allocation that holds all `len` bytes at `address`.
     #[inline]
     pub fn device_allocation(&self, address: Address, len: usize) -> Outcome<(usize, &Allocation)> {
-        match self.allocation(address) {
-            Some(allocation)
-                if allocation.device.is_some() && address.plus(len) > allocation.end() =>
-            {
+        let allocation = self.allocation(address);
+        match allocation.and_then(|allocation| Some((allocation.device?, allocation))) {
+            Some((_, allocation)) if address.plus(len) > allocation.end() => {
                 Err(overrun(allocation, address, len))
             }
-            Some(
-                allocation @ Allocation {
-                    device: Some(device),
-                    ..
-                },
-            ) => Ok((*device, allocation)),
-            _ if address.is_device() => Err(dangling(address)),
-            _ => {
+            Some(found) => Ok(found),
+            None if address.is_device() => Err(dangling(address)),
+            None => {
                 let message = format!("{address} is not a device address");
                 Err(Refusal::misuse(
                     Rule::WrongMemory,

@@ -1,7 +1,8 @@
 //! Writes to pinned memory by work that has run ahead of the host. The host reads such memory
 //! without telling us, so they are held back until it waits, and a missing wait shows every time.
 
-use super::heap::{Address, Heap};
+use super::address::Address;
+use super::heap::Heap;
 use super::transfer::Transfer;
 use crate::handle::Handle;
 use crate::rules::Rules;

@@ -3,7 +3,8 @@
 use std::hash::{DefaultHasher, Hasher};
 
 use super::access::Access;
-use super::heap::{Address, Heap};
+use super::address::Address;
+use super::heap::Heap;
 use crate::misuse::Rule;
 use crate::rules::Rules;
 use crate::status::{COPY_FAULT, Outcome};

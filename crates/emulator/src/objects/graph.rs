@@ -106,9 +106,8 @@ impl Graph {
 
     /// Work of another stream that conflicts with `accesses` at the end of `stream`.
     pub fn race(&self, stream: Handle, accesses: &[Access]) -> Option<(Handle, &Work)> {
-        let conflicts = |theirs: &Access| accesses.iter().any(|ours| ours.conflicts_with(theirs));
         self.unordered(stream).find_map(|(other, step)| match step {
-            Some(Step::Work(work)) if work.accesses().iter().any(conflicts) => Some((other, work)),
+            Some(Step::Work(work)) if work.conflicts_with(accesses) => Some((other, work)),
             _ => None,
         })
     }

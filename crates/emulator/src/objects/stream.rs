@@ -41,6 +41,12 @@ impl Work {
         }
     }
 
+    /// Whether the order of this work and of `accesses` matters.
+    pub fn conflicts_with(&self, accesses: &[Access]) -> bool {
+        let conflicts = |own: &Access| accesses.iter().any(|other| other.conflicts_with(own));
+        self.accesses().iter().any(conflicts)
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Launch(launch) => launch.name(),
@@ -218,6 +224,13 @@ impl Stream {
         self.open_waits
             .first()
             .map_or(u64::MAX, |wait| wait.position)
+    }
+
+    /// Turns the open wait at `index` into one for `other` to reach `position`.
+    pub fn close_wait(&mut self, index: usize, other: Handle, position: u64) -> OpenWait {
+        let wait = self.open_waits.remove(index);
+        self.queue[(wait.position - self.finished - 1) as usize] = Work::Wait(other, position);
+        wait
     }
 
     pub fn mark(&self, handle: Handle) -> StreamPoint {
