@@ -46,6 +46,10 @@ unsafe extern "C" {
 static ON_LOAD: extern "C" fn() = on_load;
 
 extern "C" fn on_load() {
+    // Such as the harness of a crate's unit tests, which exports nothing.
+    if withdraw::is_in_executable() {
+        return;
+    }
     ascend_ops_forget_cuda_allocator_options();
     let (emulator, _) = &*EMULATOR;
     torch_npu::overhear();

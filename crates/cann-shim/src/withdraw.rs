@@ -32,6 +32,14 @@ pub(crate) fn withdraw(names: impl Iterator<Item = &'static str>) -> Result<()> 
     Ok(())
 }
 
+/// Whether this code is linked into the program itself, and not into a shared library.
+pub(crate) fn is_in_executable() -> bool {
+    // SAFETY: any entry of the auxiliary vector may be asked for.
+    let program_entry = unsafe { libc::getauxval(libc::AT_ENTRY) } as *const c_void;
+    let base = |address| describe(address).map(|(info, _)| info.dli_fbase).ok();
+    base(describe as *const c_void).is_some_and(|own| base(program_entry) == Some(own))
+}
+
 /// The library and the symbol table entry of an address.
 fn describe(address: *const c_void) -> Result<(Dl_info, *mut Elf64_Sym)> {
     let (mut info, mut symbol) = (std::mem::MaybeUninit::uninit(), null_mut());
