@@ -11,10 +11,10 @@ const LEGACY: &str = "the legacy single-operator interface";
 fn refuse(call: &'static str, what: &str) -> i32 {
     // torch_npu makes dozens of these calls for one operator, and reads none of their results. Its
     // launch then fails, and is reported once.
-    if what == LEGACY && crate::torch_npu::is_overheard() {
+    if what == LEGACY && crate::torch_npu::is_hooked() {
         return 0;
     }
-    drop_in::refuse(crate::slot(), call, what)
+    drop_in::refuse(*crate::SLOT, call, what)
 }
 
 /// Each function reports that `what` is not emulated, and returns its type's failure.
@@ -60,7 +60,7 @@ refused! {
 }
 
 /// These have no work to do.
-macro_rules! idle {
+macro_rules! no_ops {
     ($($name:ident),*) => {$(
         #[unsafe(no_mangle)]
         extern "C" fn $name() -> i32 {
@@ -70,11 +70,11 @@ macro_rules! idle {
 }
 
 // Their constructors only ever returned null.
-idle!(aclDestroyDataBuffer, aclDestroyTensorDesc, aclopDestroyAttr);
+no_ops!(aclDestroyDataBuffer, aclDestroyTensorDesc, aclopDestroyAttr);
 // Options of the compiler, which is refused when it is used.
-idle!(aclSetCompileopt);
+no_ops!(aclSetCompileopt);
 // CANN's log is off.
-idle!(aclAppLog);
+no_ops!(aclAppLog);
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn aclopCompileAndExecute(operator: *const c_char) -> i32 {
@@ -84,5 +84,5 @@ unsafe extern "C" fn aclopCompileAndExecute(operator: *const c_char) -> i32 {
         "the legacy operator {}",
         name.unwrap_or_default().to_string_lossy()
     );
-    drop_in::refuse(crate::slot(), "aclopCompileAndExecute", &what)
+    drop_in::refuse(*crate::SLOT, "aclopCompileAndExecute", &what)
 }

@@ -36,7 +36,7 @@ macro_rules! export {
 #[macro_export]
 macro_rules! export_unless_built_in {
     (($operator:expr, $index:tt, $name:ident, $($prototype:tt)*)) => {
-        $crate::unless_from_spec!(
+        $crate::unless_fused!(
             $name,
             $crate::unless_core!(
                 $name,
@@ -70,7 +70,7 @@ pub(crate) fn own() -> Own {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Export> {
-    let operators = FROM_SPEC.iter().chain(CORE).chain(LONG_TAIL);
+    let operators = FUSED.iter().chain(CORE).chain(LONG_TAIL);
     let operators = operators.copied().chain(own().exports);
     operators.chain([RUNTIME, CACHE]).flatten().copied()
 }
@@ -90,9 +90,9 @@ macro_rules! export_operators {
     };
 }
 
-macro_rules! export_from_spec {
+macro_rules! export_fused {
     ($(($operator:expr, $index:tt, $name:ident, $($prototype:tt)*))*) => {
-        export_operators!(FROM_SPEC, unless_from_spec: $($name)*);
+        export_operators!(FUSED, unless_fused: $($name)*);
     };
 }
 
@@ -120,7 +120,7 @@ macro_rules! export_cache {
     };
 }
 
-ascend_ops::for_each_entry_point!(export_from_spec);
+ascend_ops::for_each_entry_point!(export_fused);
 ascend_ops::for_each_core_entry_point!(export_core);
 for_each_long_tail_function!(export_long_tail);
 for_each_runtime_function!(export_runtime);

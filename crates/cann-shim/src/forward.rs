@@ -26,7 +26,7 @@ impl Export {
         }
     }
 
-    pub(crate) fn lead_to(&self, function: *const c_void) {
+    pub(crate) fn set_target(&self, function: *const c_void) {
         self.target.store(function.cast_mut(), Ordering::Release);
     }
 }

@@ -10,6 +10,7 @@ mod torch_npu;
 mod withdraw;
 
 use std::ffi::{CStr, c_char, c_void};
+use std::fmt::Display;
 use std::sync::LazyLock;
 
 use ascend_ops_emulator::{Emulator, drop_in};
@@ -23,18 +24,16 @@ pub use forward::Export;
 
 const COULD_NOT_RUN: i32 = 2;
 
-/// The process's emulator and its slot.
-static EMULATOR: LazyLock<(Emulator, usize)> =
-    LazyLock::new(|| match drop_in::start(&exports::own().packages) {
-        Ok(emulator) => (emulator.clone(), drop_in::slot(&emulator)),
-        Err(error) => {
-            eprintln!("ascend-ops emulator: {error}");
-            std::process::exit(COULD_NOT_RUN)
-        }
-    });
+static EMULATOR: LazyLock<Emulator> = LazyLock::new(|| {
+    drop_in::start(&exports::own().packages).unwrap_or_else(|error| give_up(error))
+});
 
-fn slot() -> usize {
-    EMULATOR.1
+static SLOT: LazyLock<usize> = LazyLock::new(|| drop_in::slot(&EMULATOR));
+
+/// Ends the process: a library's start has no caller to return an error to.
+fn give_up(reason: impl Display) -> ! {
+    eprintln!("ascend-ops emulator: {reason}");
+    std::process::exit(COULD_NOT_RUN)
 }
 
 unsafe extern "C" {
@@ -51,21 +50,24 @@ extern "C" fn on_load() {
         return;
     }
     ascend_ops_forget_cuda_allocator_options();
-    let (emulator, _) = &*EMULATOR;
-    torch_npu::overhear();
+    let emulator = &*EMULATOR;
+    // Finding it takes the emulator's lock, which is free now.
+    LazyLock::force(&SLOT);
+    torch_npu::install_hooks();
     let mut lacking = Vec::new();
     for export in exports::all() {
         if let Some(function) = emulator.function(export.name) {
-            export.lead_to(function.as_ptr());
+            export.set_target(function.as_ptr());
         } else {
             let function = drop_in::any_function(emulator, export.name);
-            export.lead_to(function.expect("the names come from the emulator's own lists"));
+            export.set_target(function.expect("the names come from the emulator's own lists"));
             lacking.push(export.name);
         }
     }
     if let Err(error) = withdraw::withdraw(lacking.into_iter()) {
-        eprintln!("ascend-ops emulator: cannot hide the functions that this CANN lacks: {error}");
-        std::process::exit(COULD_NOT_RUN)
+        give_up(format!(
+            "cannot hide the functions that this CANN lacks: {error}"
+        ))
     }
 }
 
@@ -81,22 +83,22 @@ extern "C" fn ascend_ops_is_emulator() {}
 #[unsafe(no_mangle)]
 unsafe extern "C" fn ascend_ops_bind(mut table: *mut *const c_void, mut names: *const c_char) {
     // In a process that loaded the emulator before torch_npu, this is the next chance.
-    torch_npu::overhear();
-    // SAFETY: each step stays within what the caller has promised.
+    torch_npu::install_hooks();
+    // SAFETY: `names` stops at the empty string that ends it, and `table` moves once for each other.
     unsafe {
         while *names != 0 {
             let name = CStr::from_ptr(names);
             let text = name.to_string_lossy();
-            let served = drop_in::any_function(&EMULATOR.0, &text);
+            let served = drop_in::any_function(&EMULATOR, &text);
             let Some(function) = served.or_else(|| drop_in::refusing_function(&text)) else {
-                eprintln!(
-                    "ascend-ops emulator: cannot export {name:?}: no spec of this run has it any \
-                     longer, or the specs have left no room for it"
-                );
-                std::process::exit(COULD_NOT_RUN)
+                give_up(format!(
+                    "cannot export {name:?}: no spec of this run has it any longer, \
+                     or the specs have left no room for it"
+                ))
             };
             table.write(function);
-            (table, names) = (table.add(1), names.add(name.count_bytes() + 1));
+            table = table.add(1);
+            names = names.add(name.count_bytes() + 1);
         }
     }
 }

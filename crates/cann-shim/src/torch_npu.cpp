@@ -1,4 +1,4 @@
-// Overhears torch_npu's warnings and failed checks, for torch_npu.rs.
+// Intercepts torch_npu's warnings and failed checks, for torch_npu.rs.
 //
 // libtorch_npu.so reaches c10 through its own table of imports. Four entries of that table are
 // pointed at the functions below, which go on to c10. No other library is affected.
@@ -20,12 +20,12 @@ struct Listener {
 
 namespace {
 
-// These are passed as c10's `warning_variant_t` and `SourceLocation` are.
-struct Kind {
+// These are passed as c10's `warning_variant_t` and `SourceLocation`.
+struct WarningKind {
   char storage, index;
 };
 
-struct Place {
+struct SourceLocation {
   const char *function, *file;
   uint32_t line;
 };
@@ -42,11 +42,11 @@ struct Range {
 
 Listener listener;
 
-// torch_npu prints its warnings itself, or not at all, so they are overheard as they are made.
+// torch_npu prints its warnings itself, or not at all, so they are intercepted as they are made.
 struct {
-  void (*make_warning)(void* warning, Kind, Place, const char* text, bool verbatim);
+  void (*make_warning)(void* warning, WarningKind, SourceLocation, const char* text, bool verbatim);
   // A string that is passed by value travels as a reference to a copy.
-  void (*make_warning_of_string)(void* warning, Kind, const Place&, std::string& text, bool verbatim);
+  void (*make_warning_of_string)(void* warning, WarningKind, const SourceLocation&, std::string& text, bool verbatim);
   void (*fail)(const char* function, const char* file, uint32_t line, const char* text);
 } c10;
 
@@ -59,14 +59,14 @@ const char FAIL[] = "_ZN3c106detail14torchCheckFailEPKcS2_jS2_";
 const char FAIL_WITH_STRING[] =
     "_ZN3c106detail14torchCheckFailEPKcS2_jRKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE";
 
-void make_warning(void* warning, Kind kind, Place place, const char* text, bool verbatim) {
+void make_warning(void* warning, WarningKind kind, SourceLocation location, const char* text, bool verbatim) {
   listener.warned(text);
-  c10.make_warning(warning, kind, place, text, verbatim);
+  c10.make_warning(warning, kind, location, text, verbatim);
 }
 
-void make_warning_of_string(void* warning, Kind kind, const Place& place, std::string& text, bool verbatim) {
+void make_warning_of_string(void* warning, WarningKind kind, const SourceLocation& location, std::string& text, bool verbatim) {
   listener.warned(text.c_str());
-  c10.make_warning_of_string(warning, kind, place, text, verbatim);
+  c10.make_warning_of_string(warning, kind, location, text, verbatim);
 }
 
 void fail(const char* function, const char* file, uint32_t line, const char* text) {
@@ -134,8 +134,8 @@ bool redirect(const Library& library, const char* name, Function* function) {
 
 }  // namespace
 
-// Gives 0 if torch_npu is not loaded, 1 if it is now overheard, and -1 if it cannot be.
-extern "C" int ascend_ops_overhear_torch_npu(Listener given) noexcept {
+// Gives 0 if torch_npu is not loaded, 1 if it is now hooked, and -1 if it cannot be.
+extern "C" int ascend_ops_hook_torch_npu(Listener given) noexcept {
   Library library;
   if (!dl_iterate_phdr(find_torch_npu, &library)) return 0;
   listener = given;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use ascend_ops_emulator::drop_in;
 
-use crate::{EMULATOR, slot};
+use crate::{EMULATOR, SLOT};
 
 /// With `ACL_OP_INIT_MODE=2`, this is how each call on the legacy path fails.
 const LEGACY_IS_OFF: &str = "Acl op is disabled";
@@ -25,19 +25,19 @@ struct Listener {
 }
 
 unsafe extern "C" {
-    fn ascend_ops_overhear_torch_npu(listener: Listener) -> c_int;
+    fn ascend_ops_hook_torch_npu(listener: Listener) -> c_int;
 }
 
-static IS_OVERHEARD: OnceLock<bool> = OnceLock::new();
+static IS_HOOKED: OnceLock<bool> = OnceLock::new();
 
 /// Does nothing in a process without torch_npu, or for a second time. It is for the start of a library.
-pub(crate) fn overhear() {
-    if IS_OVERHEARD.get().is_some() {
+pub(crate) fn install_hooks() {
+    if IS_HOOKED.get().is_some() {
         return;
     }
     // SAFETY: the loader starts one library at a time, so no other thread is in it.
-    let outcome = unsafe { ascend_ops_overhear_torch_npu(Listener { warned, failed }) };
-    if outcome != 0 && !IS_OVERHEARD.get_or_init(|| outcome > 0) {
+    let outcome = unsafe { ascend_ops_hook_torch_npu(Listener { warned, failed }) };
+    if outcome != 0 && !IS_HOOKED.get_or_init(|| outcome > 0) {
         eprintln!(
             "ascend-ops emulator: this build of torch_npu cannot be overheard, so the summary and \
              --strict miss its fallbacks to the CPU and the functions that it does not find"
@@ -45,22 +45,22 @@ pub(crate) fn overhear() {
     }
 }
 
-pub(crate) fn is_overheard() -> bool {
-    IS_OVERHEARD.get() == Some(&true)
+pub(crate) fn is_hooked() -> bool {
+    IS_HOOKED.get() == Some(&true)
 }
 
 /// # Safety
 ///
 /// `text` is a terminated string.
 unsafe extern "C" fn warned(text: *const c_char) {
-    // SAFETY: the caller has promised it.
+    // SAFETY: `text` is terminated, and outlives this call.
     let message = unsafe { CStr::from_ptr(text) }.to_string_lossy();
     if FALLBACKS.iter().any(|sign| message.contains(sign)) {
         // As in `'aten::logit'`, in `kernel [sinc]`, or at the start.
         let qualified = names(&message).find(|name| name.contains("::"));
         let rest = message.split_once('[').map_or(&*message, |(_, rest)| rest);
         let operator = qualified.or_else(|| names(rest).next());
-        drop_in::report_cpu_fallback(slot(), operator.unwrap_or(&message));
+        drop_in::report_cpu_fallback(*SLOT, operator.unwrap_or(&message));
     }
 }
 
@@ -70,17 +70,17 @@ unsafe extern "C" fn warned(text: *const c_char) {
 ///
 /// `text` is a terminated string.
 unsafe extern "C" fn failed(text: *const c_char) -> *const c_char {
-    // SAFETY: the caller has promised it.
+    // SAFETY: `text` is terminated, and outlives this call.
     let message = unsafe { CStr::from_ptr(text) }.to_string_lossy();
     if message.starts_with(LEGACY_IS_OFF) {
         let what = "its legacy path (aclop), which it chose for an operator,";
-        drop_in::report_not_emulated(slot(), "torch_npu", what);
+        drop_in::report_not_emulated(*SLOT, "torch_npu", what);
         return LEGACY_PATH.as_ptr();
     }
     if let Some((name, what)) = missing(&message)
         && !is_left_out_on_purpose(name)
     {
-        drop_in::report_not_emulated(slot(), name, what);
+        drop_in::report_not_emulated(*SLOT, name, what);
     }
     text
 }
@@ -104,7 +104,7 @@ fn missing(message: &str) -> Option<(&str, &str)> {
 
 /// The played release lacks it, as it does on hardware, or it is hidden.
 fn is_left_out_on_purpose(function: &str) -> bool {
-    drop_in::is_shipped(function) || drop_in::any_function(&EMULATOR.0, function).is_some()
+    drop_in::is_shipped(function) || drop_in::any_function(&EMULATOR, function).is_some()
 }
 
 fn names(text: &str) -> impl Iterator<Item = &str> {

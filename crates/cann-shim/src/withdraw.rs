@@ -42,7 +42,8 @@ pub(crate) fn is_in_executable() -> bool {
 
 /// The library and the symbol table entry of an address.
 fn describe(address: *const c_void) -> Result<(Dl_info, *mut Elf64_Sym)> {
-    let (mut info, mut symbol) = (std::mem::MaybeUninit::uninit(), null_mut());
+    let mut info = std::mem::MaybeUninit::uninit();
+    let mut symbol = null_mut();
     // SAFETY: any address may be asked about, and success fills `info`.
     unsafe {
         match libc::dladdr1(address, info.as_mut_ptr(), &mut symbol, RTLD_DL_SYMENT) {

@@ -1,6 +1,7 @@
 //! `ascend_ops._native`, the extension module of the Python package.
 
 mod checkpoint;
+mod convert;
 mod distributed;
 
 use std::ffi::OsString;

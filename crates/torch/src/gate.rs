@@ -11,8 +11,7 @@ use std::cell::{Cell, OnceCell};
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
-use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::PyErr;
 
 use crate::abi::{Loaded, RawHandle, Slot, Word, torch};
 use crate::error::Result;
@@ -60,33 +59,6 @@ pub(crate) fn keep_exception(exception: PyErr) {
     RAISED.set(Some(exception));
 }
 
-/// The kernel of a twin: it calls `kernel`, and if that raises, passes the exception to `keep` and
-/// returns `placeholder`.
-///
-/// Python cannot do this, since a signal's handler can raise before a `try` or inside an `except`.
-#[pyclass(frozen)]
-pub(crate) struct Twin {
-    pub(crate) kernel: Py<PyAny>,
-    pub(crate) keep: Py<PyAny>,
-    pub(crate) placeholder: Py<PyAny>,
-}
-
-#[pymethods]
-impl Twin {
-    #[pyo3(signature = (*args, **kwargs))]
-    fn __call__(
-        &self,
-        args: &Bound<'_, PyTuple>,
-        kwargs: Option<&Bound<'_, PyDict>>,
-    ) -> PyResult<Py<PyAny>> {
-        let py = args.py();
-        self.kernel.call(py, args, kwargs).or_else(|exception| {
-            self.keep.call1(py, (exception.into_value(py),))?;
-            Ok(self.placeholder.clone_ref(py))
-        })
-    }
-}
-
 impl Gate {
     /// # Safety
     ///
@@ -94,7 +66,7 @@ impl Gate {
     /// `TensorImpl` has its keys at `keys_offset`.
     pub(crate) unsafe fn find(keys_offset: usize, plain_keys: u64) -> Result<()> {
         let libc10 = Loaded::find("libc10.so")?;
-        // SAFETY: as the caller promises.
+        // SAFETY: each symbol gets the type of its field, which the caller vouches for.
         let found = unsafe {
             libc10.get::<*const u64>(LOCAL_KEYS)?;
             Self {
@@ -120,19 +92,18 @@ impl Gate {
         let recording = torch().grad_is_enabled();
         self.no_mode_is_active()
             && slots.iter().enumerate().all(|(index, slot)| {
-                // SAFETY: as the caller promises.
+                // SAFETY: the stack has a live argument of this slot's type at `index`.
                 unsafe { slot.all_tensors(*stack.add(index), |t| self.is_plain(t, recording)) }
             })
     }
 
     /// Dispatch modes, functionalisation and function transforms each include a key.
     fn no_mode_is_active(&self) -> bool {
-        // SAFETY: looking up a thread-local gives this thread's instance, live as long as it is.
-        INCLUDED_KEYS.with(|address| unsafe {
-            address
-                .get_or_init(|| self.libc10.get(LOCAL_KEYS).ok())
-                .is_some_and(|keys| *keys == 0)
-        })
+        // SAFETY: the symbol is a thread-local that starts with a `u64`.
+        let look_up = || unsafe { self.libc10.get(LOCAL_KEYS) }.ok();
+        let address = INCLUDED_KEYS.with(|address| *address.get_or_init(look_up));
+        // SAFETY: the lookup gave this thread's instance, which lives as long as the thread.
+        address.is_some_and(|keys| unsafe { *keys } == 0)
     }
 
     /// # Safety

@@ -22,12 +22,14 @@ mod kernel;
 mod loaded;
 mod memory;
 mod npu;
+mod operator;
 mod pages;
 mod plugin;
 #[doc(hidden)]
 pub mod sharding;
 mod testing;
 mod trampolines;
+mod twin;
 
 #[doc(hidden)]
 pub use error::is_bad_value;

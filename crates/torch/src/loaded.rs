@@ -59,8 +59,11 @@ fn exception(error: load::Error) -> PyErr {
 
 /// Runs the handlers of the signals that have come, and keeps what one of them raises.
 fn is_interrupted() -> bool {
-    let raised = Python::try_attach(|py| py.check_signals().err()).flatten();
-    raised.map(|it| INTERRUPTION.set(Some(it))).is_some()
+    let Some(raised) = Python::try_attach(|py| py.check_signals().err()).flatten() else {
+        return false;
+    };
+    INTERRUPTION.set(Some(raised));
+    true
 }
 
 /// What has ended this thread's wait for a reference, such as a `KeyboardInterrupt`.

@@ -11,7 +11,7 @@ use crate::described::Described;
 
 /// A placement other than Replicate, which is `None`.
 #[derive(FromPyObject, IntoPyObject)]
-pub enum Plain {
+pub enum PlacementData {
     /// The dimension and the split factor.
     Shard(i64, u64),
     /// The reduction.
@@ -22,7 +22,7 @@ pub enum Plain {
 
 /// One placement per mesh axis, as Python passes and takes them.
 #[derive(FromPyObject, IntoPyObject)]
-pub struct Placements(Vec<Option<Plain>>);
+pub struct Placements(Vec<Option<PlacementData>>);
 
 impl Placements {
     /// Those of `layout`.
@@ -30,11 +30,15 @@ impl Placements {
         let plain = |placement| {
             Ok(Some(match placement {
                 Placement::Replicate => return Ok(None),
-                Placement::Shard(dim) => Plain::Shard(dim, 1),
-                Placement::StridedShard { dim, split_factor } => Plain::Shard(dim, split_factor),
-                Placement::Partial(reduction) => Plain::Partial(reduction.torch_name().into()),
+                Placement::Shard(dim) => PlacementData::Shard(dim, 1),
+                Placement::StridedShard { dim, split_factor } => {
+                    PlacementData::Shard(dim, split_factor)
+                }
+                Placement::Partial(reduction) => {
+                    PlacementData::Partial(reduction.torch_name().into())
+                }
                 Placement::Ragged(shard) => {
-                    Plain::Ragged(shard.dims().collect(), shard.local_units().collect())
+                    PlacementData::Ragged(shard.dims().collect(), shard.local_units().collect())
                 }
                 other => {
                     let reason = format!("{other} has no Python form");
@@ -48,15 +52,15 @@ impl Placements {
 
     /// The layout that they give a tensor with `ndim` dimensions.
     pub fn layout(&self, mesh: &Mesh, ndim: usize) -> sharding::Result<Layout> {
-        let placement = |plain: &Option<Plain>| {
+        let placement = |plain: &Option<PlacementData>| {
             Ok(match *plain {
                 None => Placement::Replicate,
-                Some(Plain::Shard(dim, 1)) => Placement::Shard(dim),
-                Some(Plain::Shard(dim, split_factor)) => {
+                Some(PlacementData::Shard(dim, 1)) => Placement::Shard(dim),
+                Some(PlacementData::Shard(dim, split_factor)) => {
                     Placement::StridedShard { dim, split_factor }
                 }
-                Some(Plain::Partial(ref name)) => Placement::Partial(name.parse()?),
-                Some(Plain::Ragged(ref dims, ref units)) => {
+                Some(PlacementData::Partial(ref name)) => Placement::Partial(name.parse()?),
+                Some(PlacementData::Ragged(ref dims, ref units)) => {
                     Placement::Ragged(RaggedShard::new(dims, units)?)
                 }
             })
@@ -76,9 +80,9 @@ pub fn raise(error: sharding::Error) -> PyErr {
 
 /// A mesh's shape and axis names, then the name, rank and placements of each tensor on it.
 #[derive(FromPyObject)]
-struct Given(Vec<u64>, Vec<String>, Vec<(String, usize, Placements)>);
+struct InputLayouts(Vec<u64>, Vec<String>, Vec<(String, usize, Placements)>);
 
-impl Given {
+impl InputLayouts {
     fn layouts(&self) -> PyResult<Vec<(&str, Layout)>> {
         let Self(shape, names, tensors) = self;
         let mesh = Mesh::new(shape, names).map_err(raise)?;
@@ -98,7 +102,7 @@ enum Change {
 
 /// What one rank does for a call. It reaches Python as a dictionary.
 #[derive(IntoPyObject)]
-struct Steps {
+struct RankPlan {
     /// Where each tensor argument must be.
     targets: Vec<(&'static str, Placements)>,
     changes: Vec<(&'static str, Change)>,
@@ -125,10 +129,10 @@ impl Rule {
     fn infer(
         &self,
         arguments: Vec<Bound<'_, PyAny>>,
-        given: Given,
+        inputs: InputLayouts,
     ) -> PyResult<Vec<Option<(usize, Placements)>>> {
         let call = Described::new(self.0, &arguments)?;
-        let outputs = self.0.infer_layouts(&call.values()?, &given.layouts()?);
+        let outputs = self.0.infer_layouts(&call.values()?, &inputs.layouts()?);
         let outputs = outputs.map_err(|error| match error {
             ascend_ops::Error::Sharding(error) => raise(*error),
             error => PyValueError::new_err(error.to_string()),
@@ -144,11 +148,11 @@ impl Rule {
     fn plan(
         &self,
         arguments: Vec<Bound<'_, PyAny>>,
-        given: Given,
+        inputs: InputLayouts,
         position: u64,
-    ) -> PyResult<Steps> {
+    ) -> PyResult<RankPlan> {
         let call = Described::new(self.0, &arguments)?;
-        let plan = self.0.plan_split(&call.values()?, &given.layouts()?);
+        let plan = self.0.plan_split(&call.values()?, &inputs.layouts()?);
         let refuse = |error: ascend_ops::Error| PyRuntimeError::new_err(error.to_string());
         let plan = plan.map_err(refuse)?;
 
@@ -176,7 +180,7 @@ impl Rule {
             .iter()
             .map(|spread| spread.as_ref().map(output).transpose());
         let outputs = outputs.collect::<sharding::Result<_>>().map_err(raise)?;
-        Ok(Steps {
+        Ok(RankPlan {
             targets,
             changes,
             outputs,

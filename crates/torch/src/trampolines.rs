@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::abi::{self, Word};
+use crate::abi::{BoxedKernel, Word};
 use crate::error::{Error, Result};
 use crate::failure::Failure;
 use crate::kernel::Kernel;
@@ -15,14 +15,14 @@ static KERNELS: [OnceLock<&'static Kernel>; CAPACITY] = [const { OnceLock::new()
 type Runner = unsafe extern "C" fn(*mut Word, usize) -> Option<Box<Failure>>;
 
 unsafe extern "C" {
-    safe fn ascend_ops_trampoline(index: usize, runner: Runner) -> Option<abi::Kernel>;
+    safe fn ascend_ops_trampoline(index: usize, runner: Runner) -> Option<BoxedKernel>;
 }
 
 /// What the dispatcher calls for one operator.
 #[derive(Clone, Copy)]
 pub(crate) struct Trampolines {
-    pub(crate) device: abi::Kernel,
-    pub(crate) gate: abi::Kernel,
+    pub(crate) device: BoxedKernel,
+    pub(crate) gate: BoxedKernel,
 }
 
 impl Trampolines {

@@ -1,30 +1,15 @@
-use ascend_ops_torch::is_bad_value;
+//! Boxes of a tensor's elements.
+
 use ascend_ops_weights::{self as weights, Region};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyTuple};
+use pyo3::types::PyTuple;
 
 use super::raise;
+use crate::convert::{Any, integer, refusal};
 
-type Any<'py> = Bound<'py, PyAny>;
 /// Offsets and lengths.
 type Pair<'py> = (Bound<'py, PyTuple>, Bound<'py, PyTuple>);
-
-/// Bad geometry is a `ValueError` that names the argument, whatever pyo3 would raise. Any other
-/// exception, such as an interrupt in the caller's own iterator, keeps its type.
-fn refusal(name: &str, expected: &str, value: &Any, cause: PyErr) -> PyErr {
-    if !is_bad_value(value.py(), &cause) {
-        return cause;
-    }
-    PyValueError::new_err(format!("{name}: expected {expected}, got {value:?}"))
-}
-
-fn integer<'py, T: FromPyObjectOwned<'py>>(value: &Any<'py>) -> PyResult<T> {
-    if value.is_instance_of::<PyBool>() {
-        return Err(PyTypeError::new_err("a bool is no integer"));
-    }
-    value.extract().map_err(Into::into)
-}
 
 fn each<'py, T>(values: &Any<'py>, convert: impl Fn(&Any<'py>) -> PyResult<T>) -> PyResult<Vec<T>> {
     values.try_iter()?.map(|value| convert(&value?)).collect()

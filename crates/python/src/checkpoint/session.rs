@@ -1,3 +1,5 @@
+//! One rank's part in checking a model against its checkpoint.
+
 use std::path::PathBuf;
 
 use ascend_ops_weights::{Conversions, Findings, Holder, Region, ReportFolder, Shard, Verifier};
@@ -119,14 +121,20 @@ impl Session {
     fn finish(&self, py: Python, ranks: Vec<String>) -> PyResult<(String, String)> {
         py.detach(|| {
             // Only one rank's findings are unpacked at a time.
-            let mut failure = Ok(());
-            let findings = ranks.iter().map_while(|json| {
-                serde_json::from_str(json)
-                    .map_err(|error| failure = Err(error))
-                    .ok()
-            });
+            let mut failure = None;
+            let findings = ranks
+                .iter()
+                .map_while(|json| match serde_json::from_str(json) {
+                    Ok(findings) => Some(findings),
+                    Err(error) => {
+                        failure = Some(error);
+                        None
+                    }
+                });
             let report = self.verifier.report(findings).map_err(raise)?;
-            failure.map_err(bad_json)?;
+            if let Some(error) = failure {
+                return Err(bad_json(error));
+            }
             if let Some(folder) = &self.folder {
                 folder.write(&report).map_err(raise)?;
             }

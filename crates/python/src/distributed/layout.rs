@@ -1,3 +1,5 @@
+//! Meshes of ranks, and how a tensor lies on one.
+
 use ascend_ops::sharding;
 use ascend_ops_torch::sharding::Placements;
 use pyo3::prelude::*;
@@ -88,12 +90,14 @@ impl Layout {
     }
 
     fn local_shape(&self, shape: &Bound<'_, PyAny>, rank: &Bound<'_, PyAny>) -> PyResult<Vec<u64>> {
-        let (shape, rank) = (naturals("shape", shape)?, natural("rank", rank)?);
+        let shape = naturals("shape", shape)?;
+        let rank = natural("rank", rank)?;
         self.0.local_shape(&shape, rank).map_err(raise)
     }
 
     fn pieces(&self, shape: &Bound<'_, PyAny>, rank: &Bound<'_, PyAny>) -> PyResult<Vec<Piece>> {
-        let (shape, rank) = (naturals("shape", shape)?, natural("rank", rank)?);
+        let shape = naturals("shape", shape)?;
+        let rank = natural("rank", rank)?;
         pieces(self.0.pieces(&shape, rank))
     }
 }

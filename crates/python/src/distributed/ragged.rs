@@ -1,3 +1,5 @@
+//! Shards of unequal sizes.
+
 use ascend_ops::sharding;
 use pyo3::prelude::*;
 
@@ -38,7 +40,8 @@ impl RaggedShard {
     }
 
     fn slice(&self, shape: &Bound<'_, PyAny>, rank: &Bound<'_, PyAny>) -> PyResult<(u64, u64)> {
-        let (shape, rank) = (naturals("shape", shape)?, natural("rank", rank)?);
+        let shape = naturals("shape", shape)?;
+        let rank = natural("rank", rank)?;
         let slice = self.0.slice(&shape, rank).map_err(raise)?;
         Ok((slice.start, slice.end))
     }
@@ -53,7 +56,8 @@ impl RaggedShard {
         shape: &Bound<'_, PyAny>,
         rank: &Bound<'_, PyAny>,
     ) -> PyResult<(Vec<u64>, Vec<u64>)> {
-        let (shape, rank) = (naturals("shape", shape)?, natural("rank", rank)?);
+        let shape = naturals("shape", shape)?;
+        let rank = natural("rank", rank)?;
         let splits = self.0.all_to_all_splits(&target.0, &shape, rank);
         let splits = splits.map_err(raise)?;
         Ok((splits.input_splits, splits.output_splits))

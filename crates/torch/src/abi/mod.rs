@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 pub(crate) type Word = u64;
 
 /// A kernel as the dispatcher calls it: the stack, then the counts of arguments and results.
-pub(crate) type Kernel = unsafe extern "C-unwind" fn(*mut Word, u64, u64);
+pub(crate) type BoxedKernel = unsafe extern "C-unwind" fn(*mut Word, u64, u64);
 
 pub(crate) type Status = i32;
 type Opaque = *mut c_void;
@@ -33,7 +33,7 @@ symbols! {
     pub(crate) struct Shim {
         aoti_torch_library_init_impl: unsafe extern "C" fn(
             *const c_char, *const c_char, *const c_char, u32, *mut Opaque) -> Status,
-        torch_library_impl: unsafe extern "C" fn(Opaque, *const c_char, Kernel, u64) -> Status,
+        torch_library_impl: unsafe extern "C" fn(Opaque, *const c_char, BoxedKernel, u64) -> Status,
         torch_call_dispatcher: unsafe extern "C" fn(
             *const c_char, *const c_char, *mut Word, u64) -> Status,
         aoti_torch_check: unsafe extern "C-unwind" fn(
@@ -127,7 +127,7 @@ impl Torch {
         namespace: &str,
         name: &str,
         key: &CStr,
-        kernel: Kernel,
+        kernel: BoxedKernel,
     ) -> Result<()> {
         // The library keeps pointers to these, and is itself never freed.
         let namespace = CString::new(namespace)?.into_raw();
@@ -154,7 +154,7 @@ impl Torch {
     /// `stack` must hold its arguments, which it consumes, and have room for its results.
     pub(crate) unsafe fn call(&self, name: &CStr, overload: &CStr, stack: *mut Word) -> Result<()> {
         let call = self.shim.torch_call_dispatcher;
-        // SAFETY: as the caller promises.
+        // SAFETY: the names are terminated, and the stack is laid out for that operator.
         let status = unsafe { call(name.as_ptr(), overload.as_ptr(), stack, ABI_VERSION) };
         self.check(status, "call an operator")
     }

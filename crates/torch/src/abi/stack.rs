@@ -155,7 +155,7 @@ impl Slot {
     ///
     /// `word` must be a live argument of this type.
     pub(crate) unsafe fn all_tensors(self, word: Word, test: impl Fn(RawHandle) -> bool) -> bool {
-        // SAFETY: as the caller promises.
+        // SAFETY: the word is live and of this slot's type, and is only read.
         unsafe {
             match (self.kind, self.unboxed(word)) {
                 (SlotKind::Tensor, Some(tensor)) => test(tensor as RawHandle),
@@ -206,9 +206,10 @@ impl Drop for Returned {
         // SAFETY: we own the tensor, or the list and its tensors.
         unsafe {
             let free = |word| drop(Handle::from_word(word));
-            match self.is_list {
-                true => take_list(self.word, free),
-                false => free(self.word),
+            if self.is_list {
+                take_list(self.word, free)
+            } else {
+                free(self.word)
             }
         }
     }

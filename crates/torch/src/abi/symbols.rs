@@ -24,7 +24,7 @@ impl Loaded {
     ///
     /// `T` must be the symbol's type: a function pointer, or a pointer to the variable.
     pub(crate) unsafe fn get<T: Copy>(&self, symbol: &'static str) -> Result<T> {
-        // SAFETY: as the caller promises.
+        // SAFETY: `T` is the symbol's type, and the library is never unloaded.
         unsafe { self.library.get::<T>(symbol) }
             .map(|found| *found)
             .map_err(|_| Error::MissingSymbol {
@@ -47,7 +47,7 @@ macro_rules! symbols {
             ///
             /// The library's functions must have the declared types.
             unsafe fn find(library: &$crate::abi::Loaded) -> $crate::error::Result<Self> {
-                // SAFETY: as the caller promises.
+                // SAFETY: each field is declared with the type of the symbol that it is named after.
                 Ok(unsafe { Self { $($name: library.get(stringify!($name))?,)* } })
             }
         }

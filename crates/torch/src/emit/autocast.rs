@@ -1,7 +1,7 @@
 //! Which tensor arguments must share a dtype, and which dtypes they may have. `_autocast.py` makes
 //! an operator's autocast rule of that.
 
-use ascend_ops_spec::model::{Bound, Expr, ExprKind, Literal, Param, Scope, Spec, Step};
+use ascend_ops_spec::model::{Bound, Expr, Param, Scope, Spec, Step};
 use pyo3::IntoPyObject;
 
 /// The tensors that are declared with one type variable, or one tensor with a dtype of its own.
@@ -20,7 +20,8 @@ pub(super) fn groups(spec: &Spec) -> Vec<Group> {
     let params = &spec.scope.params;
     let group = |variable: Option<&str>, members: Vec<usize>, choices: Vec<&Expr>| {
         let on_npu = |choice: &&&Expr| {
-            literal(choice).is_none_or(|dtype| members.iter().all(|&at| npu_takes(spec, at, dtype)))
+            dtype_name(choice)
+                .is_none_or(|dtype| members.iter().all(|&at| npu_takes(spec, at, dtype)))
         };
         Group {
             variable: variable.map(str::to_owned),
@@ -44,7 +45,7 @@ pub(super) fn groups(spec: &Spec) -> Vec<Group> {
         }
     }
     for (at, param) in params.iter().enumerate() {
-        if let Some(dtype) = dtype_of(param).filter(|dtype| literal(dtype).is_some()) {
+        if let Some(dtype) = dtype_of(param).filter(|dtype| dtype_name(dtype).is_some()) {
             groups.push(group(None, vec![at], vec![dtype]));
         }
     }
@@ -55,15 +56,12 @@ fn dtype_of(param: &Param) -> Option<&Expr> {
     param.pattern.as_ref().map(|pattern| &pattern.dtype)
 }
 
-fn literal(dtype: &Expr) -> Option<&'static str> {
-    match dtype.form {
-        ExprKind::Literal(Literal::DType(dtype)) => Some(dtype.name()),
-        _ => None,
-    }
+fn dtype_name(dtype: &Expr) -> Option<&'static str> {
+    Some(dtype.literal_dtype()?.name())
 }
 
 fn written(dtype: &Expr) -> String {
-    literal(dtype).or(dtype.name()).unwrap_or("?").to_owned()
+    dtype_name(dtype).or(dtype.name()).unwrap_or("?").to_owned()
 }
 
 /// Whether an entry point may take `dtype` for the argument at `position`, or none is passed it.
@@ -83,7 +81,7 @@ fn npu_takes(spec: &Spec, position: usize, dtype: &str) -> bool {
 }
 
 fn may_be(scope: &Scope, declared: &Expr, dtype: &str) -> bool {
-    if let Some(fixed) = literal(declared) {
+    if let Some(fixed) = dtype_name(declared) {
         return fixed == dtype;
     }
     let choices = scope.steps.iter().find_map(|step| match step {

@@ -48,12 +48,15 @@ impl Description {
             positional: args.iter().filter(|param| !param.keyword_only).count(),
             outputs: outputs.iter().map(|output| output.name).collect(),
             added: outputs.iter().filter(|output| output.added).count(),
-            bounded: (outputs.iter())
+            bounded: outputs
+                .iter()
                 .filter_map(|output| Some((output.name, outputs[output.bounded?].name)))
                 .collect(),
             int_outputs: spec.int_outputs.iter().map(|int| &*int.name).collect(),
             source: source(operator),
-            backward: (operator.backward).map(|backward| BackwardRule::new(operator, &backward)),
+            backward: operator
+                .backward
+                .map(|backward| BackwardRule::new(operator, &backward)),
             derivative: operator.derivative,
             dtype_groups: autocast::groups(spec),
         }
@@ -71,7 +74,11 @@ impl BackwardRule {
             _ => unreachable!("no spec of this version has a {source:?}"),
         };
         let gradients = backward.gradients.iter();
-        let only_for = (operator.model().backward.iter()).flat_map(|rule| &rule.only_for);
+        let only_for = operator
+            .model()
+            .backward
+            .iter()
+            .flat_map(|rule| &rule.only_for);
         let names = |positions: &[usize]| positions.iter().map(|&at| args[at].name).collect();
         Self {
             op: backward.op.id,
@@ -87,8 +94,10 @@ impl BackwardRule {
 fn source(operator: &Operator) -> String {
     let entry =
         |name: &str, value: Value<'_>| format!("\"{name}\": {}", signature::argument(value));
-    let defaults =
-        (operator.args.iter()).filter_map(|param| Some(entry(param.name, param.default?)));
+    let defaults = operator
+        .args
+        .iter()
+        .filter_map(|param| Some(entry(param.name, param.default?)));
     let saving = operator
         .backward
         .iter()

@@ -29,14 +29,15 @@ pub(super) fn joined(parts: impl IntoIterator<Item = String>) -> String {
 
 /// The inside of a string literal, with nothing that could end it.
 pub(super) fn escaped(text: &str) -> String {
-    text.chars().fold(String::new(), |mut out, character| {
+    let mut out = String::new();
+    for character in text.chars() {
         match character {
             '"' | '\\' => out.extend(['\\', character]),
             _ if character.is_control() => _ = write!(out, "\\x{:02x}", u32::from(character)),
             _ => out.push(character),
         }
-        out
-    })
+    }
+    out
 }
 
 /// A constant that is no dtype, as both Python and a schema write it.
@@ -46,7 +47,8 @@ pub(super) fn literal(value: &Literal) -> String {
         Literal::None => "None".to_owned(),
         Literal::Int(value) => value.to_string(),
         Literal::Float(value) => format!("{value:?}"),
-        Literal::Bool(value) => if *value { "True" } else { "False" }.to_owned(),
+        Literal::Bool(true) => "True".to_owned(),
+        Literal::Bool(false) => "False".to_owned(),
         Literal::Str(text) => format!("\"{}\"", escaped(text)),
         Literal::DType(name) => format!("DTYPES[\"{name}\"]"),
         Literal::Ints(items) => list(items.iter().copied().map(Literal::Int).collect()),

@@ -72,7 +72,7 @@ fn wrappers(operator: &Operator) -> Vec<Wrapper> {
     };
     let mut results = results(operator);
     let mut wrappers = vec![wrapper(operator.id.to_owned(), &results)];
-    let joint = if operator.overload.is_empty() {
+    let separator = if operator.overload.is_empty() {
         '.'
     } else {
         '_'
@@ -80,7 +80,7 @@ fn wrappers(operator: &Operator) -> Vec<Wrapper> {
     for (position, output) in operator.outputs.iter().enumerate() {
         if output.added {
             results.push(position);
-            let name = format!("{}{joint}with_{}", operator.id, output.name);
+            let name = format!("{}{separator}with_{}", operator.id, output.name);
             wrappers.push(wrapper(name, &results));
         }
     }
