@@ -12,6 +12,7 @@ from array import array
 from importlib.util import decode_source
 
 import torch
+from _ascend_ops_neighbours import Neighbours
 
 DONE, FAILED, REFUSED = 0, 1, 2
 KEPT_TENSORS = 1024
@@ -69,13 +70,6 @@ def remember(file, text):
     linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
 
 
-def changed_at(module):
-    try:
-        return os.stat(module.__file__).st_mtime_ns
-    except (AttributeError, OSError, TypeError):
-        return None
-
-
 def exchange_settings(settings):
     """Puts these settings of torch's in force, and gives the ones that were."""
     before = torch.is_grad_enabled(), torch.get_default_dtype()
@@ -88,14 +82,14 @@ def exchange_settings(settings):
 class Source:
     """A Python file of a spec. Within `with`, it can import the modules that lie beside it.
 
-    Two folders may each have a `helpers.py`, so no other file ever sees those modules. Nor
-    does any other see the gradient mode or the default dtype that this one sets.
+    No other file sees those, or the gradient mode or the default dtype that this one sets.
     """
 
     def __init__(self, file, data):
         self.file, self.data = file, data.encode("latin-1")
         self.folder = os.path.dirname(file) if os.path.isabs(file) else None
-        self.module, self.neighbours, self.changes = None, {}, []
+        self.module = None
+        self.neighbours = Neighbours(self.folder)
         self.settings = True, torch.float32
 
     def names(self):
@@ -111,35 +105,16 @@ class Source:
 
     def __enter__(self):
         if self.folder:
-            if self.changes != [*map(changed_at, self.neighbours.values())]:
-                self.module, self.neighbours, self.changes = None, {}, []
-            self.others = len(sys.modules)
-            sys.path.append(self.folder)
-            sys.modules.update(self.neighbours)
-            # Cached bytecode can miss an edit within the same second.
-            self.wrote_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+            if self.neighbours.have_changed():
+                self.module = None
+                self.neighbours = Neighbours(self.folder)
+            self.neighbours.__enter__()
             self.outer_settings = exchange_settings(self.settings)
 
     def __exit__(self, *_):
-        if not self.folder:
-            return
-        self.settings = exchange_settings(self.outer_settings)
-        sys.dont_write_bytecode = self.wrote_no_bytecode
-        if self.folder in sys.path:
-            sys.path.remove(self.folder)
-        if len(sys.modules) > self.others + len(self.neighbours):
-            new = dict(list(sys.modules.items())[self.others :])
-            self.neighbours = {name: new[name] for name in new if self.holds(name, new)}
-            self.changes = [*map(changed_at, self.neighbours.values())]
-        for name in self.neighbours:
-            sys.modules.pop(name, None)
-
-    def holds(self, name, modules):
-        """Whether the module `name` is, or is part of, one of `modules` that lies in the folder."""
-        top = name.partition(".")[0]
-        spec = getattr(modules.get(top), "__spec__", None)
-        places = [spec.origin or "", *(spec.submodule_search_locations or [])] if spec else []
-        return any(os.path.dirname(place) == self.folder for place in places)
+        if self.folder:
+            self.settings = exchange_settings(self.outer_settings)
+            self.neighbours.__exit__()
 
 
 source_of = functools.cache(Source)

@@ -141,6 +141,14 @@ def serve(listener, references):
                 clients.pop(descriptor).close()
 
 
+def module_from_environment(name):
+    """Runs a source that the supervisor has passed in a variable."""
+    module = types.ModuleType(name)
+    source = os.environ.pop(f"ASCEND_OPS_{name.upper()}")
+    exec(compile(source, f"<ascend-ops {name}>", "exec"), vars(module))
+    return module
+
+
 def main():
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if os.getppid() != int(sys.argv[1]):
@@ -156,10 +164,9 @@ def main():
     # It would load the emulator into this process, which then would wait for itself.
     sys.modules["torch_npu"] = None
 
-    references = types.ModuleType("references")
-    source = os.environ.pop("ASCEND_OPS_REFERENCES")
     try:
-        exec(compile(source, "<ascend-ops references>", "exec"), vars(references))
+        sys.modules["_ascend_ops_neighbours"] = module_from_environment("neighbours")
+        references = module_from_environment("references")
     except Exception as error:
         supervisor.write(str(error).encode(errors="replace"))
         return

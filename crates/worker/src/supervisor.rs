@@ -22,7 +22,11 @@ const PYTHON_VARIABLE: &str = "ASCEND_OPS_PYTHON";
 /// The source goes through the environment, so that no file is needed and `ps` stays readable.
 const START: &str =
     "import os; exec(compile(os.environ.pop('ASCEND_OPS_SERVER'), '<ascend-ops worker>', 'exec'))";
-const SOURCES: [(&str, &str); 2] = [
+const SOURCES: [(&str, &str); 3] = [
+    (
+        "ASCEND_OPS_NEIGHBOURS",
+        include_str!("../python/neighbours.py"),
+    ),
     ("ASCEND_OPS_SERVER", include_str!("../python/server.py")),
     (
         "ASCEND_OPS_REFERENCES",

@@ -1,0 +1,1 @@
+../../../python/ascend_ops/_neighbours.py
