@@ -46,8 +46,8 @@ def pytest_configure(config: pytest.Config) -> None:
         journal = Journal()
         config.add_cleanup(journal.close)
         is_strict = json.loads(os.environ[SETUP])["emulator"].get("strict", False)
-        judge = Judge(journal, is_strict, config.getoption("skip_not_emulated"))
-        config.pluginmanager.register(judge, "ascend-ops-judge")
+        reports = EmulatorReports(journal, is_strict, config.getoption("skip_not_emulated"))
+        config.pluginmanager.register(reports, "ascend-ops-reports")
 
 
 class Journal:
@@ -77,7 +77,7 @@ class Journal:
         os.unlink(self.path)
 
 
-class Judge:
+class EmulatorReports:
     """Changes the outcome of each phase of a test by the notices that came during it."""
 
     def __init__(self, journal: Journal, is_strict: bool, skips: bool) -> None:
@@ -174,6 +174,7 @@ def fail(report: pytest.TestReport, text: str) -> None:
     if report.failed:
         report.sections.append(("ascend-ops emulate", text))
         return
-    report.outcome, report.longrepr = "failed", text
+    report.outcome = "failed"
+    report.longrepr = text
     # Otherwise pytest would count it as an expected failure.
     vars(report).pop("wasxfail", None)

@@ -70,7 +70,9 @@ class _AutocastKernel:
     """That of one public op, on one device."""
 
     def __init__(self, operator: Operator, op: Any, device: str) -> None:
-        self.operator, self.op, self.device = operator, op, device
+        self.operator = operator
+        self.op = op
+        self.device = device
         self.device_type, key_name = _DEVICES[device]
         self.key = getattr(torch._C.DispatchKey, key_name)
         self.keys = torch._C.DispatchKeySet(self.key)
@@ -80,8 +82,11 @@ class _AutocastKernel:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         names = self.operator.parameters
         arguments = [*zip(names, args, strict=False), *kwargs.items()]
-        narrow, dtypes = torch.get_autocast_dtype(self.device_type), _dtypes(arguments)
-        if (casts := self.casts.get(key := (narrow, *dtypes))) is None:
+        narrow = torch.get_autocast_dtype(self.device_type)
+        dtypes = _dtypes(arguments)
+        key = (narrow, *dtypes)
+        casts = self.casts.get(key)
+        if casts is None:
             casts = self.casts[key] = self._casts(narrow, dtypes)
         if casts:
             cast = {

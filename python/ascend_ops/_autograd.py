@@ -108,7 +108,8 @@ class AutogradKernel:
     """Records one operator's calls for autograd, and runs their backward."""
 
     def __init__(self, operator: Operator, siblings: Mapping[str, Operator]) -> None:
-        self.operator, self.siblings = operator, siblings
+        self.operator = operator
+        self.siblings = siblings
 
     @cached_property
     def derivative(self) -> Derivative | None:
@@ -150,7 +151,8 @@ class AutogradKernel:
                 raise RuntimeError(f"{operator.name}: `{name}` {problem}")
 
     def forward(self, ctx: Any, *inputs: Any) -> tuple[Tensor | None, ...]:
-        operator, (keyset, arguments, lengths) = self.operator, inputs[-3:]
+        operator = self.operator
+        keyset, arguments, lengths = inputs[-3:]
         mutated = [arguments[name] for name in operator.mutated]
         flags = operator.generated["saving"]
         saving = arguments | flags

@@ -62,7 +62,11 @@ def _transposed(tensor: Tensor) -> bool:
 
 def _category(dtype: torch.dtype) -> int:
     """From 0 on: bool, integer, float, complex."""
-    return 3 if dtype.is_complex else 2 if dtype.is_floating_point else int(dtype != torch.bool)
+    if dtype.is_complex:
+        return 3
+    if dtype.is_floating_point:
+        return 2
+    return 0 if dtype == torch.bool else 1
 
 
 def _with_weaker(strong: torch.dtype, weak: torch.dtype) -> torch.dtype:

@@ -13,7 +13,8 @@ def repeat_interleave(
     if not isinstance(repeats, Tensor):
         total = grad_out.unflatten(axis, (shape[axis], repeats)).sum(axis + 1)
     else:
-        counts, length = repeats.reshape(-1).expand(shape[axis]), grad_out.shape[axis]
+        counts = repeats.reshape(-1).expand(shape[axis])
+        length = grad_out.shape[axis]
         sources = torch.ops.ascend_ops.repeat_interleave.Tensor(counts, output_size=length)
         # Adding many 16-bit values one by one would round after each.
         wide = grad_out.to(torch.promote_types(grad_out.dtype, torch.float32))
@@ -25,7 +26,8 @@ def moe_token_permute(
     grad_permuted_tokens: Tensor, sorted_indices: Tensor, indices_shape: torch.Size
 ) -> dict[str, Tensor]:
     """Its backward operator takes sizes, so that the tokens need not be saved."""
-    tokens, choices, *_ = *indices_shape, 1
+    tokens = indices_shape[0]
+    choices = indices_shape[1] if len(indices_shape) > 1 else 1
     grad = torch.ops.ascend_ops.npu_moe_token_permute_grad_v2(
         grad_permuted_tokens, sorted_indices, tokens, grad_permuted_tokens.dtype, choices
     )
@@ -35,8 +37,9 @@ def moe_token_permute(
 def moe_token_unpermute(
     grad_out: Tensor, permuted_tokens: Tensor, sorted_indices: Tensor, probs: Tensor | None
 ) -> dict[str, Tensor]:
-    """Likewise."""
-    rows, dtype = permuted_tokens.shape[0], permuted_tokens.dtype
+    """Its backward operator takes sizes too."""
+    rows = permuted_tokens.shape[0]
+    dtype = permuted_tokens.dtype
     grads = torch.ops.ascend_ops.npu_moe_token_unpermute_grad_v2(
         grad_out, sorted_indices, rows, dtype, probs, permuted_tokens=permuted_tokens
     )

@@ -26,7 +26,7 @@ def _describe(tensor: Tensor, number: Callable[[Any], int], data: bytes | None) 
     return described
 
 
-def example(size: Any) -> int:
+def size_hint(size: Any) -> int:
     """The value that a symbolic size has in the call being traced. It adds no guard."""
     hint = getattr(size.node, "hint", None) if isinstance(size, torch.SymInt) else size
     if hint is None:

@@ -46,7 +46,8 @@ def load(path: str | os.PathLike[str], *, namespace: str | None = None) -> Modul
 
 
 def _register(specs: "_native.LoadedSpecs", namespace: str) -> ModuleType:
-    plugin, module = specs.plugin(namespace), ModuleType(namespace)
+    plugin = specs.plugin(namespace)
+    module = ModuleType(namespace)
     _plugin.register(plugin)
     for name in plugin.names:
         setattr(module, name, getattr(getattr(torch.ops, namespace), name))

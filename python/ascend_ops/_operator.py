@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from ._builtins import NoShapeError
-from ._described import UnknownSizeError, example, without_data
+from ._described import UnknownSizeError, size_hint, without_data
 from ._dtypes import DTYPES
 from ._results import as_tuple, from_tuple, map_each, tensors_in
 from ._shapes import ENVIRONMENT, OnlyInRustError, Output, size_within
@@ -72,9 +72,9 @@ class Operator:
     def bind(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         """Every argument of a call by name, in the schema's order."""
         given = dict(zip(self.parameters, args, strict=False))
-        strays = [name for name in kwargs if name in given or name not in self.parameters]
-        if strays or len(args) > self.spec["positional"]:
-            what = f"argument {strays[0]!r}" if strays else "positional argument"
+        unexpected = [name for name in kwargs if name in given or name not in self.parameters]
+        if unexpected or len(args) > self.spec["positional"]:
+            what = f"argument {unexpected[0]!r}" if unexpected else "positional argument"
             raise TypeError(f"{self.name}() got an unexpected or repeated {what}")
         arguments = {**self.defaults, **given, **kwargs}
         try:
@@ -85,7 +85,8 @@ class Operator:
     def unbind(self, arguments: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         """The reverse of `bind`."""
         positional = self.spec["positional"]
-        first, rest = self.parameters[:positional], self.parameters[positional:]
+        first = self.parameters[:positional]
+        rest = self.parameters[positional:]
         return [arguments[name] for name in first], {name: arguments[name] for name in rest}
 
     def unpack(self, results: Any) -> tuple[Any, ...]:
@@ -122,7 +123,7 @@ class Operator:
         """The kernel for fake and meta tensors."""
         arguments = self.bind(args, kwargs)
         try:
-            examples = without_data(list(arguments.values()), example)
+            examples = without_data(list(arguments.values()), size_hint)
         except UnknownSizeError:
             pass  # The real kernel checks this call when it runs.
         else:

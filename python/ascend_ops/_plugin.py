@@ -15,7 +15,7 @@ from ._autocast import register_autocast
 from ._autograd import AutogradKernel
 from ._functional import register_functional
 from ._operator import Operator
-from ._protocol1 import Upgraded
+from ._protocol1 import Protocol1Adapter
 from ._results import from_tuple
 from ._support import gate_layout
 from ._wrappers import call_wrapper
@@ -40,7 +40,8 @@ def load(plugin: Any, module: ModuleType) -> None:
     if not is_loaded(plugin.namespace):
         register(plugin)
         _host_cache.include(plugin)
-    names, attributes = plugin.names, vars(module)
+    names = plugin.names
+    attributes = vars(module)
 
     def make_function(name: str) -> Any:
         if name not in names:
@@ -62,7 +63,9 @@ def is_loaded(namespace: str) -> bool:
 def register(plugin: Any) -> None:
     """Tells the dispatcher of every op now: TorchScript and compiled packages look only there."""
     library = torch.library.Library(plugin.namespace, "FRAGMENT")
-    natives = plugin.operators() if plugin.protocol > 1 else map(Upgraded, plugin.operators())
+    natives = plugin.operators()
+    if plugin.protocol == 1:
+        natives = map(Protocol1Adapter, natives)
     operators = [Operator(plugin.namespace, native) for native in natives]
     by_id = {operator.id: operator for operator in operators}
     layout = gate_layout()
@@ -82,7 +85,8 @@ def register(plugin: Any) -> None:
 
 
 def _define(library: torch.library.Library, operator: Operator) -> None:
-    outline, tags = operator.outline, [torch.Tag.pt2_compliant_tag]
+    outline = operator.outline
+    tags = [torch.Tag.pt2_compliant_tag]
     library.define(outline["kernel"] + outline["kernel_signature"], tags=tags)
     operator.native.register_kernel()
     torch.library.register_fake(operator.op, operator.fake, lib=library)

@@ -23,7 +23,7 @@ def split_shape(tensor: Tensor | None, *widths: int | EllipsisType | None) -> li
     return pieces
 
 
-class Upgraded:
+class Protocol1Adapter:
     """The native half of one of their operators, in today's form."""
 
     def __init__(self, native: Any) -> None:

@@ -24,7 +24,7 @@ def map_each(function: Callable[[Any], Any], value: Any) -> Any:
 
 
 def flattened(values: Iterable[Any]) -> list[Any]:
-    """Each list gives way to its items."""
+    """The values, with the items of each list in its place."""
     return [item for value in values for item in (value if isinstance(value, list) else [value])]
 
 
@@ -41,7 +41,9 @@ def regrouped(flat: Iterable[Any], lengths: Iterable[int | None]) -> list[Any]:
 
 def from_tuple(results: Sequence[Any]) -> Any:
     """As a torch op returns them: none as `None`, and a single one bare."""
-    return tuple(results) if len(results) > 1 else results[0] if results else None
+    if len(results) > 1:
+        return tuple(results)
+    return results[0] if results else None
 
 
 def as_tuple(results: Any, count: int) -> tuple[Any, ...]:

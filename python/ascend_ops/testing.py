@@ -116,9 +116,9 @@ def assert_close(
     outputs, ints = _split_results(operator, actual, lengths)
     on_device = any(not tensor.is_cpu for tensor in tensors_in(outputs))
     hardware = standard == "hardware" if standard else on_device
-    differences = _misfits(operator.outputs, _forms(lengths), _forms(lengths_of(outputs)))
+    differences = _mismatches(operator.outputs, _forms(lengths), _forms(lengths_of(outputs)))
     expected_ints = operator.int_outputs(operator.bind(args, kwargs or {}))
-    differences += _misfits(operator.spec["int_outputs"], expected_ints, ints)
+    differences += _mismatches(operator.spec["int_outputs"], expected_ints, ints)
     if not differences:
         flat = with_data(flattened(outputs))
         differences = operator.native.differences(arguments, flat, hardware)
@@ -130,8 +130,10 @@ def _split_results(
     operator: Operator, actual: Any, lengths: list[int | None]
 ) -> tuple[list[Any], list[Any]]:
     """A value for each output, and the ints, from results in the order that `golden` has."""
-    count, added = len(operator.outputs), operator.spec["added"]
-    released, ints = count - added, len(operator.spec["int_outputs"])
+    count = len(operator.outputs)
+    added = operator.spec["added"]
+    released = count - added
+    ints = len(operator.spec["int_outputs"])
     is_one_list = released + ints == 1 and lengths[0] is not None and isinstance(actual, list)
     results = list(actual) if isinstance(actual, tuple | list) and not is_one_list else [actual]
     if not released + ints <= len(results) <= count + ints:
@@ -145,7 +147,7 @@ def _forms(lengths: list[int | None]) -> list[str]:
     return ["one tensor" if length is None else f"a list of {length}" for length in lengths]
 
 
-def _misfits(names: list[str], expected: list[Any], actual: list[Any]) -> list[str]:
+def _mismatches(names: list[str], expected: list[Any], actual: list[Any]) -> list[str]:
     triples = zip(names, expected, actual, strict=True)
     return [
         f"`{name}`: expected {wanted}, got {got}" for name, wanted, got in triples if wanted != got
@@ -170,12 +172,12 @@ def _overloads(op: Op) -> list[Operator]:
 
 def _call(op: Op, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Operator, list[Any]]:
     """The first overload that takes such arguments, and those arguments with their data."""
-    misfits = []
+    errors = []
     for operator in _overloads(op):
         try:
             operator.native.check(operator.describe(args, kwargs))
-        except TypeError as misfit:
-            misfits.append(str(misfit))
+        except TypeError as error:
+            errors.append(str(error))
         else:
             return operator, with_data(list(operator.bind(args, kwargs).values()))
-    raise TypeError("; ".join(misfits))
+    raise TypeError("; ".join(errors))

@@ -95,6 +95,6 @@ def test_strict_skips_nothing_and_fails_what_was_handled(tmp_path):
 
 
 def test_it_does_nothing_outside_the_emulator(tmp_path):
-    tests = "def test_idle(request): assert not request.config.pluginmanager.has_plugin(JUDGE)"
-    tests += "\nJUDGE = 'ascend-ops-judge'"
+    tests = "def test_idle(request): assert not request.config.pluginmanager.has_plugin(PLUGIN)"
+    tests += "\nPLUGIN = 'ascend-ops-reports'"
     assert run(tmp_path, tests, [], "--skip-not-emulated")[:2] == (0, {"idle": "passed"})

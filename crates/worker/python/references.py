@@ -14,7 +14,9 @@ from importlib.util import decode_source
 import torch
 from _ascend_ops_neighbours import Neighbours
 
-DONE, FAILED, REFUSED = 0, 1, 2
+DONE = 0
+FAILED = 1
+REFUSED = 2
 KEPT_TENSORS = 1024
 DTYPES = {name: value for name, value in vars(torch).items() if isinstance(value, torch.dtype)}
 # For a function and for an expression: what each narrower dtype is widened to.
@@ -86,7 +88,8 @@ class Source:
     """
 
     def __init__(self, file, data):
-        self.file, self.data = file, data.encode("latin-1")
+        self.file = file
+        self.data = data.encode("latin-1")
         self.folder = os.path.dirname(file) if os.path.isabs(file) else None
         self.module = None
         self.neighbours = Neighbours(self.folder)
@@ -157,9 +160,11 @@ def described_shape(shape):
 
 class Output:
     def __init__(self, tensor_at, name, declared, changed, is_list, is_found, slots):
-        self.name, self.changed = name, changed
+        self.name = name
+        self.changed = changed
         self.owed = declared and class_of(DTYPES[declared])
-        self.is_list, self.is_found = is_list, is_found
+        self.is_list = is_list
+        self.is_found = is_found
         self.tensors = None if slots is None else [tensor_at(*slot) for slot in slots]
         # If it is one tensor with memory, most results need only be copied there.
         self.shape = None
@@ -239,12 +244,15 @@ class Call:
     """All that a request says, made ready to run with whatever its tensors then hold."""
 
     def __init__(self, tensor_at, widened, arguments, outputs, common):
-        self.tensor_at, self.widened, self.common = tensor_at, widened, common and DTYPES[common]
+        self.tensor_at = tensor_at
+        self.widened = widened
+        self.common = common and DTYPES[common]
         self.outputs = [Output(tensor_at, *output) for output in outputs]
         self.is_entrywise = bool(common) and self.outputs[0].is_list
         self.has_one_result = len(outputs) == 1 and not self.outputs[0].is_list
         # A reference may change a list or reshape a tensor, so each run gets new ones.
-        self.constants, self.makers = list(arguments), []
+        self.constants = list(arguments)
+        self.makers = []
         for position, value in enumerate(arguments):
             if type(value) is list:
                 self.makers.append((position, value.copy))
@@ -288,8 +296,11 @@ class Call:
 
 class Reference:
     def __init__(self, origin, file, source, is_function, code, parameters):
-        self.origin, self.source = origin, source_of(file or "", source or "")
-        self.is_function, self.code, self.parameters = is_function, code, parameters
+        self.origin = origin
+        self.source = source_of(file or "", source or "")
+        self.is_function = is_function
+        self.code = code
+        self.parameters = parameters
         self.widened = TO_DOUBLE if is_function else TO_SINGLE
         self.is_built_in = not self.source.folder and not os.path.isabs(origin)
         self.names = self.function = None
@@ -325,7 +336,8 @@ class Reference:
                 return run()
             with self.source:
                 if (names := self.source.names()) is not self.names:
-                    self.function, self.names = self.function_among(names), names
+                    self.function = self.function_among(names)
+                    self.names = names
                 return run()
         except WrongResult as error:
             message = f"its reference returned {error}"

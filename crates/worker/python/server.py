@@ -26,7 +26,8 @@ READY = b"\0"
 STARTED = 0
 LENGTH = struct.Struct("<I")
 REPLY = struct.Struct("<BI")
-KEPT_REQUESTS, LONGEST_KEPT = 1024, 4096
+KEPT_REQUESTS = 1024
+LONGEST_KEPT = 4096
 
 
 class Client:
@@ -34,7 +35,8 @@ class Client:
     watching = None
 
     def __init__(self, connection, references):
-        self.connection, self.references = connection, references
+        self.connection = connection
+        self.references = references
         self.file = self.memory = self.tensor_at = None
         self.known = []
         # By their bytes. A model repeats them, and reading one costs more than a small kernel.
@@ -120,7 +122,8 @@ def is_own(connection):
 
 
 def serve(listener, references):
-    clients, watched = {}, select.poll()
+    clients = {}
+    watched = select.poll()
     watched.register(listener, select.POLLIN)
     while True:
         for descriptor, _ in watched.poll():
@@ -153,7 +156,8 @@ def main():
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if os.getppid() != int(sys.argv[1]):
         return
-    listener, supervisor = socket.socket(fileno=os.dup(0)), io.FileIO(os.dup(1), "w")
+    listener = socket.socket(fileno=os.dup(0))
+    supervisor = io.FileIO(os.dup(1), "w")
     # Its closing tells of this process's end, so a reference's children must not keep it open.
     os.register_at_fork(after_in_child=supervisor.close)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

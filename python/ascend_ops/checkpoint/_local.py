@@ -34,7 +34,8 @@ def compare_state(
     """
     wanted = _announce(session, state, shards, ranks)
     total = sum(box.nbytes for boxes in wanted.values() for _, box in boxes)
-    done, reported = 0, time.monotonic()
+    done = 0
+    reported = time.monotonic()
     for name, boxes in wanted.items():
         for offsets, tile in host_tiles(boxes):
             session.compare(name, offsets, tile)
@@ -47,7 +48,8 @@ def compare_state(
 def _announce(
     session: Any, state: Mapping[str, Any], shards: Sequence[Shapes], ranks: Ranks
 ) -> dict[str, list[LocalBox]]:
-    group, wanted = set(ranks.all), {}
+    group = set(ranks.all)
+    wanted = {}
     tensors = {name: value for name, value in state.items() if isinstance(value, Tensor)}
     expected = {identity(tensor) for name, tensor in tensors.items() if session.expects(name)}
     position = ranks.all.index(ranks.own)

@@ -12,7 +12,9 @@ class Ranks:
     """A process group, or this process alone where there is none. Ranks are global."""
 
     def __init__(self, group: dist.ProcessGroup | None) -> None:
-        self.group, self.own, self.all = group, 0, [0]
+        self.group = group
+        self.own = 0
+        self.all = [0]
         if dist.is_initialized():
             if dist.get_rank(group) < 0:
                 raise ValueError(f"group: rank {dist.get_rank()} is not a member")

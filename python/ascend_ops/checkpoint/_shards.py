@@ -33,9 +33,9 @@ def identity(tensor: Tensor) -> Hashable:
     local = _local_part(tensor)
     if not _is_plain(local):
         return id(tensor)
-    spread = getattr(tensor, "device_mesh", None), getattr(tensor, "placements", None)
+    distribution = getattr(tensor, "device_mesh", None), getattr(tensor, "placements", None)
     view = local.storage_offset(), local.shape, local.stride(), local.dtype, local.is_neg()
-    return local.untyped_storage(), view, tensor.shape, spread
+    return local.untyped_storage(), view, tensor.shape, distribution
 
 
 def local_boxes(tensor: Tensor, offsets: Sequence[int] | None) -> list[LocalBox]:
@@ -59,9 +59,8 @@ def host_tiles(boxes: list[LocalBox]) -> Iterator[LocalBox]:
 
 def _is_plain(tensor: Tensor) -> bool:
     is_wrapper = type(tensor).__torch_dispatch__ is not Tensor.__torch_dispatch__
-    return not (is_wrapper or tensor.is_quantized or tensor.is_nested) and (
-        tensor.layout == torch.strided
-    )
+    is_special = is_wrapper or tensor.is_quantized or tensor.is_nested
+    return tensor.layout == torch.strided and not is_special
 
 
 def _require_values(local: Tensor) -> None:
@@ -80,7 +79,8 @@ def _require_values(local: Tensor) -> None:
 
 
 def _dtensor_boxes(tensor: DTensor) -> Iterator[LocalBox]:
-    mesh, local = tensor.device_mesh, tensor.to_local()
+    mesh = tensor.device_mesh
+    local = tensor.to_local()
     runs = _held_runs(tensor.shape, tensor.placements, mesh.shape, mesh.get_coordinate() or ())
     shape = tuple(sum(map(len, dim_runs)) for dim_runs in runs)
     if shape != local.shape and (local.numel() or 0 not in shape):
@@ -117,7 +117,8 @@ def _held_runs(
 def _chunk(runs: list[range], count: int, which: int) -> list[range]:
     """One piece of `torch.chunk` over the joined runs."""
     size = -(-sum(map(len, runs)) // count)
-    start, kept = which * size, []
+    start = which * size
+    kept = []
     for run in runs:
         kept.append(run[max(start, 0) : max(start + size, 0)])
         start -= len(run)

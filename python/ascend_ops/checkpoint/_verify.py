@@ -56,7 +56,9 @@ def verify_weights(
     from ._ranks import Ranks
 
     ranks = Ranks(group)
-    session, findings, cause = None, None, None
+    session = None
+    findings = None
+    cause = None
     own_shards = {}
     try:
         # This comes first, since making a state dict may itself need every rank.
