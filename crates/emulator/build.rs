@@ -28,7 +28,8 @@ fn main() -> Result<(), Error> {
     }
 
     let texts: String = files.iter().map(|file| spec_file(file)).collect();
-    let (mut rows, mut exported) = (String::new(), String::new());
+    let mut rows = String::new();
+    let mut exported = String::new();
     for (name, (spec, entry)) in &functions {
         let file = files.iter().position(|file| *file == spec.file);
         let file = file.expect("each spec's file is listed");
@@ -43,7 +44,8 @@ fn main() -> Result<(), Error> {
             _ = write!(exported, "{name} ");
         }
     }
-    let (files, functions) = (files.len(), functions.len());
+    let files = files.len();
+    let functions = functions.len();
     let table = format!(
         "static FILES: [SpecFile; {files}] = [{texts}];
         static ROWS: [Row; {functions}] = [{rows}];

@@ -82,7 +82,8 @@ impl Locked {
     pub fn drain_before(&mut self, streams: &[Handle], deadline: Option<Instant>) -> bool {
         let end = |&handle: &Handle| Some((handle, self.streams.find(handle)?.submitted()));
         let ends: SmallVec<[_; 4]> = streams.iter().filter_map(end).collect();
-        (ends.into_iter()).all(|(handle, position)| self.run_before(handle, position, deadline))
+        ends.into_iter()
+            .all(|(handle, position)| self.run_before(handle, position, deadline))
     }
 
     /// Runs a stream's work up to `position`, and whatever that waits for.
@@ -272,8 +273,10 @@ impl State {
             Work::Collective(_) => unreachable!("its communicator's thread runs it"),
             _ if stream.stopping_fault().is_some() => {}
             Work::Transfer(transfer) if pace == Pace::Ahead => {
-                let (heap, rules) = (&mut self.heap, &self.rules);
-                (self.held_writes).run_ahead(transfer, (handle, position), heap, rules)?;
+                let heap = &mut self.heap;
+                let rules = &self.rules;
+                self.held_writes
+                    .run_ahead(transfer, (handle, position), heap, rules)?;
             }
             Work::Transfer(transfer) => transfer.run_queued(&mut self.heap, &self.rules)?,
             Work::Launch(launch) => {
@@ -297,7 +300,8 @@ impl State {
     /// Lets the host see what a stream's oldest work did when it ran ahead.
     fn reveal_oldest(&mut self, handle: Handle, ran: Ran) -> Outcome<FoundShapes> {
         let stream = self.streams.get(handle)?;
-        let (work, position) = (&stream.queue[0], stream.finished + 1);
+        let work = &stream.queue[0];
+        let position = stream.finished + 1;
         self.rules.call = work.name();
         let shapes = ran.outcome?;
         match work {
@@ -307,8 +311,10 @@ impl State {
                 }
             }
             Work::Transfer(transfer) => {
-                let (heap, rules) = (&mut self.heap, &self.rules);
-                (self.held_writes).release(transfer, (handle, position), heap, rules)?;
+                let heap = &mut self.heap;
+                let rules = &self.rules;
+                self.held_writes
+                    .release(transfer, (handle, position), heap, rules)?;
             }
             _ => {}
         }

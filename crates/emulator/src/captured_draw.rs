@@ -31,8 +31,10 @@ impl CapturedDraw {
         let Int(within_graph) = args[5] else {
             unreachable!("the spec has the offset there")
         };
-        let (seed, offset) = (sum(&tensor(3), 0)?, sum(&tensor(4), within_graph)?);
-        let (cpu, first) = (&Device::cpu(), &mut tensor(0));
+        let seed = sum(&tensor(3), 0)?;
+        let offset = sum(&tensor(4), within_graph)?;
+        let cpu = &Device::cpu();
+        let first = &mut tensor(0);
         match (self, args[1], args[2]) {
             (Self::Normal, Float(mean), Float(std)) => {
                 let options = normal_in_place::Options::new().mean(mean).std(std);

@@ -72,7 +72,9 @@ pub fn any_function(emulator: &Emulator, name: &str) -> Option<*const c_void> {
 /// operators that the played release ships and no spec serves. Hidden ones are left out.
 pub fn exported_functions(emulator: &Emulator) -> BTreeSet<&'static str> {
     let settings = emulator.with(|state| state.settings.clone());
-    let served = (settings.packaged().chain(built_in::all()))
+    let served = settings
+        .packaged()
+        .chain(built_in::all())
         .flat_map(|it| [it.phase_one_name, it.name])
         .chain(functions::names())
         .chain(max_workspace::names())

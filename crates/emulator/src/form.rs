@@ -81,7 +81,9 @@ impl Form {
     /// Has the reference look at a call that has passed the rules. That may wait for the worker.
     pub fn dry_run(&self, platform: Platform, args: &[Arg]) -> Outcome {
         self.with_values(platform, args, meta, |values| {
-            (self.operator.dry_run(self.entry, platform, values)).map_err(refused)
+            self.operator
+                .dry_run(self.entry, platform, values)
+                .map_err(refused)
         })
     }
 
@@ -145,7 +147,8 @@ impl Form {
         mut tensor: impl FnMut(&View) -> Outcome<Tensor>,
         then: impl FnOnce(&[Value]) -> Outcome<T>,
     ) -> Outcome<T> {
-        let (entry, layouts) = (self.entry, self.layouts());
+        let entry = self.entry;
+        let layouts = self.layouts();
         let mut tensors = SmallVec::<[Tensor; INLINE]>::new();
         for (position, arg) in args.iter().enumerate() {
             for view in arg.views() {
@@ -155,7 +158,8 @@ impl Form {
                 });
             }
         }
-        let (mut values, mut rest) = (SmallVec::<[Value; INLINE]>::new(), &tensors[..]);
+        let mut values = SmallVec::<[Value; INLINE]>::new();
+        let mut rest = &tensors[..];
         for (param, arg) in entry.params.iter().zip(args) {
             let (own, after) = rest.split_at(arg.views().len());
             rest = after;
@@ -191,9 +195,10 @@ unsafe fn cast(
     storages: &[(*mut u8, usize)],
 ) -> Outcome<Computed> {
     let on_host = |(view, &(base, len)): (&View, &(*mut u8, usize))| {
-        let layout = match view.holds_tiles {
-            true => Layout::contiguous(&[len / view.dtype.bytes_for(1)])?,
-            false => view.layout,
+        let layout = if view.holds_tiles {
+            Layout::contiguous(&[len / view.dtype.bytes_for(1)])?
+        } else {
+            view.layout
         };
         let storage = RawStorage::new(base.cast(), len);
         // SAFETY: the caller keeps the range, and everyone else out of it. A copy between the two
@@ -220,9 +225,10 @@ fn copy_of(tensor: &Tensor) -> ascend_ops::Result<Tensor> {
 
 #[inline]
 fn storage_of(view: &View, base: *mut u8, len: usize) -> RawStorage {
-    RawStorage::new(base.cast(), len).with_format(match view.holds_tiles {
-        true => sys::ACL_FORMAT_FRACTAL_NZ,
-        false => sys::ACL_FORMAT_ND,
+    RawStorage::new(base.cast(), len).with_format(if view.holds_tiles {
+        sys::ACL_FORMAT_FRACTAL_NZ
+    } else {
+        sys::ACL_FORMAT_ND
     })
 }
 

@@ -227,12 +227,13 @@ impl FormatCast {
             }
             ([Arg::Tensor(from), Arg::Tensor(to)], [source, target]) => {
                 let pair = pair_of(platform, from, to)?;
-                match is_tiled(to.format) {
-                    true => (pair.channels_second(source))
-                        .and_then(|plain| pair.tiling.write(target, &plain)),
-                    false => (pair.channels_second(target)).and_then(|mut plain| {
+                if is_tiled(to.format) {
+                    pair.channels_second(source)
+                        .and_then(|plain| pair.tiling.write(target, &plain))
+                } else {
+                    pair.channels_second(target).and_then(|mut plain| {
                         plain.copy_from(&pair.tiling.read(source, plain.shape())?)
-                    }),
+                    })
                 }
             }
             _ => unreachable!("the spec requires each tensor"),
@@ -242,9 +243,10 @@ impl FormatCast {
 }
 
 fn pair_of(platform: Platform, from: &View, to: &View) -> Outcome<Pair> {
-    let (plain, tiled) = match is_tiled(to.format) {
-        true => (from, to),
-        false => (to, from),
+    let (plain, tiled) = if is_tiled(to.format) {
+        (from, to)
+    } else {
+        (to, from)
     };
     let formats = [plain.format, tiled.format];
     Pair::new(platform, formats, plain.shape(), tiled.storage_width)

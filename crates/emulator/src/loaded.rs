@@ -13,7 +13,8 @@ use crate::{long_tail, stubs};
 pub(crate) fn package(operators: Operators) -> Result<Package, Error> {
     // The long tail takes its stubs before they can run out.
     long_tail::entry_points();
-    let (mut entries, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut entries = Vec::new();
+    let mut seen = BTreeSet::new();
     for &operator in operators {
         let emulated = operator.model().emulated.as_ref();
         let is_fallback = emulated.is_some_and(|it| it.fallback);

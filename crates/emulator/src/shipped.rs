@@ -62,5 +62,8 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Shipped> {
 pub(crate) fn named(function: &str) -> Option<&'static Shipped> {
     let name = function.strip_suffix("GetWorkspaceSize");
     let shipped = BY_NAME.get(name.unwrap_or(function))?;
-    (shipped.functions().any(|known| known == function)).then_some(shipped)
+    shipped
+        .functions()
+        .any(|known| known == function)
+        .then_some(shipped)
 }

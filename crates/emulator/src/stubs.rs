@@ -209,7 +209,8 @@ unsafe extern "C" fn enter(within: usize, registers: &Registers, stack: *const u
     };
     if is_phase_two {
         let [workspace, size, executor, stream, ..] = registers.integers.map(|word| word as usize);
-        let (executor, stream) = (Handle(executor), Handle(stream));
+        let executor = Handle(executor);
+        let stream = Handle(stream);
         return entry.phase_two(Address(workspace), size as u64, executor, stream);
     }
     let mut arguments = Arguments {

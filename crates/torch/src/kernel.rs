@@ -50,7 +50,7 @@ impl Kernel {
     /// `stack` holds the operator's arguments, which are consumed, and has room for its results.
     /// The caller is torch's dispatcher.
     pub(crate) unsafe fn run(&self, stack: *mut Word) -> Result<(), Box<Failure>> {
-        // SAFETY: as the caller promises.
+        // SAFETY: the stack holds the arguments, and has room for the results.
         let outcome = catch_unwind(AssertUnwindSafe(|| unsafe { self.try_run(stack) }));
         outcome
             .unwrap_or_else(|panic| Err(Error::from_panic(panic)))
@@ -63,8 +63,9 @@ impl Kernel {
     ///
     /// As for [`run`](Self::run). The gate has been found, and the twin is defined.
     pub(crate) unsafe fn run_gated(&self, stack: *mut Word) -> Result<(), Box<Failure>> {
-        let (gate, (name, overload)) = (gate(), &self.twin);
-        // SAFETY: as the caller promises. The twin has the operator's own signature.
+        let gate = gate();
+        let (name, overload) = &self.twin;
+        // SAFETY: the stack holds the operator's arguments, and the twin has the same signature.
         unsafe {
             if gate.admits(&self.slots, stack) {
                 return self.run(stack);

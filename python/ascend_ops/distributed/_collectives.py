@@ -35,7 +35,8 @@ class MeshLine:
             data = join([parts[peer] for peer in self.group_order])
         sent = [sent[peer] for peer in self.group_order]
         received = [received[peer] for peer in self.group_order]
-        result, width = data.new_empty(sum(received)), data.element_size()
+        result = data.new_empty(sum(received))
+        width = data.element_size()
         dist.all_to_all_single(
             _as_bytes(result),
             _as_bytes(data),
@@ -50,9 +51,11 @@ class MeshLine:
 
     def all_gather(self, data: Tensor, sizes: Sequence[int]) -> Tensor:
         """Joins the `data` of all coordinates, which have these sizes."""
-        dtype, sizes = data.dtype, [size * data.element_size() for size in sizes]
+        dtype = data.dtype
+        sizes = [size * data.element_size() for size in sizes]
         data = _as_bytes(data)
-        result, longest = data.new_empty(sum(sizes)), max(sizes)
+        result = data.new_empty(sum(sizes))
+        longest = max(sizes)
         parts = result.split(sizes)
         if 0 < longest * len(sizes) <= 2 * len(result):
             padded = data.new_empty(len(sizes), longest)

@@ -20,7 +20,14 @@ from .. import _plugin
 from .._operator import Operator
 from .._results import from_tuple, map_each, tensors_in
 from ._collectives import coordinate
-from ._layout import AnyPlacement, Layout, axis_names, decode_placement, encode_placement
+from ._layout import (
+    AnyPlacement,
+    Layout,
+    axis_names,
+    decode_placement,
+    encode_placement,
+    without_partial,
+)
 from ._ragged_ops import HANDLERS
 from ._ragged_shard import RaggedShard
 from ._ragged_spec import RaggedSpec, place, wrap_dtensor
@@ -60,7 +67,8 @@ def _run(operator: Operator, arguments: Mapping[str, Any]) -> Any:
     if other := next((other for other in meshes if other != mesh), None):
         raise ValueError(f"{operator.name}: its tensors are on {mesh} and on {other}")
 
-    arguments, rule = dict(arguments), operator.native.sharding_rule
+    arguments = dict(arguments)
+    rule = operator.native.sharding_rule
     if isinstance(counts := arguments.get(rule.counts), Distributed):
         arguments[rule.counts] = counts.full_tensor()
     steps = _plan(operator, arguments, mesh)
@@ -72,11 +80,11 @@ def _run(operator: Operator, arguments: Mapping[str, Any]) -> Any:
     active = [
         any(not t[axis].is_replicate() for t in targets.values()) for axis in range(mesh.ndim)
     ]
-    moved = {name: _bring(arguments[name], mesh, target) for name, target in targets.items()}
+    moved = {name: _as_dtensor(arguments[name], mesh, target) for name, target in targets.items()}
     local = arguments | {name: _unwrap(tensor, active) for name, tensor in moved.items()}
     whole = [Replicate()] * mesh.ndim
     moved_lists = {
-        name: [_bring(item, mesh, whole) for item in value]
+        name: [_as_dtensor(item, mesh, whole) for item in value]
         for name, value in arguments.items()
         if isinstance(value, list | tuple) and any(isinstance(item, Tensor) for item in value)
     }
@@ -112,7 +120,8 @@ def _plan(operator: Operator, arguments: Mapping[str, Any], mesh: DeviceMesh) ->
     if not given:
         # It has only lists, which every rank gets whole.
         return {"targets": [], "changes": [], "outputs": [None] * len(operator.outputs)}
-    rule, position = operator.native.sharding_rule, 0
+    rule = operator.native.sharding_rule
+    position = 0
     for size, at in zip(mesh.shape, coordinate(mesh), strict=True):
         position = position * size + at
     return rule.plan(describe(arguments, rule), (mesh.shape, axis_names(mesh), given), position)
@@ -121,7 +130,7 @@ def _plan(operator: Operator, arguments: Mapping[str, Any], mesh: DeviceMesh) ->
 def _usable(tensor: Tensor, mesh: DeviceMesh) -> Sequence[AnyPlacement]:
     """The placements that a rule may keep."""
     if isinstance(tensor, DTensor):
-        placements = _reduced(tensor.placements)
+        placements = without_partial(tensor.placements)
         try:
             Layout.from_placements(_grid(mesh), placements, tensor.ndim)
         except ValueError:
@@ -131,24 +140,20 @@ def _usable(tensor: Tensor, mesh: DeviceMesh) -> Sequence[AnyPlacement]:
     return [Replicate()] * mesh.ndim
 
 
-def _reduced(placements: Sequence[AnyPlacement]) -> list[AnyPlacement]:
-    return [Replicate() if isinstance(p, Partial) else p for p in placements]
-
-
 @functools.lru_cache(maxsize=64)
 def _grid(mesh: DeviceMesh) -> Layout:
     """The mesh without its ranks, which are a tensor that torch.compile's tracing cannot read."""
     return Layout(mesh.shape, axis_names(mesh), ())
 
 
-def _bring(tensor: Tensor, mesh: DeviceMesh, placements: Sequence[Placement]) -> DTensor:
+def _as_dtensor(tensor: Tensor, mesh: DeviceMesh, placements: Sequence[Placement]) -> DTensor:
     if not isinstance(tensor, Distributed):
         tensor = DTensor.from_local(tensor, mesh, [Replicate()] * mesh.ndim)
     # torch 2.10's own backward would label a Partial gradient as replicated, unreduced.
     if isinstance(tensor, DTensor) and (
         any(p.is_partial() for p in tensor.placements) or cann_would_refuse(tensor, placements)
     ):
-        back = cast(list[Placement], _reduced(tensor.placements))
+        back = cast(list[Placement], without_partial(tensor.placements))
         tensor = move(
             tensor,
             lambda given: redistribute(given, placements),

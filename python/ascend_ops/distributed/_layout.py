@@ -140,6 +140,11 @@ def axis_names(mesh: DeviceMesh) -> Sequence[str]:
     return mesh.mesh_dim_names or [f"dim{axis}" for axis in range(mesh.ndim)]
 
 
+def without_partial(placements: Sequence[AnyPlacement]) -> list[AnyPlacement]:
+    """The placements once each pending reduction is done."""
+    return [Replicate() if isinstance(p, Partial) else p for p in placements]
+
+
 def encode_placement(placement: object) -> object:
     """A placement as plain data, which the native half of any wheel takes."""
     if isinstance(placement, RaggedShard):

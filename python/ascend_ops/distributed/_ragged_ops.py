@@ -125,7 +125,8 @@ def _norm(
     """The norm of the ranks' norms, as a plain tensor with the same bits on every rank."""
     if dim and len({axis % tensor.ndim for axis in dim}) < tensor.ndim:
         raise RuntimeError(f"a RaggedTensor has a norm over all dimensions only, not over {dim}")
-    spec, local = tensor._spec, tensor._local
+    spec = tensor._spec
+    local = tensor._local
     # This refuses a bad dtype on all ranks, those with no elements included.
     result_dtype = torch.linalg.vector_norm(local.new_ones(1), order, dtype=dtype).dtype
     wide = torch.promote_types(dtype or local.dtype, torch.float32)

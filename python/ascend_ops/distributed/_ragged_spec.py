@@ -67,8 +67,10 @@ class RaggedSpec:
 
     def scatter(self, full: Tensor, source: int) -> Tensor:
         """This rank's interval of the tensor at coordinate `source`."""
-        line, splits = self.line, self.splits
-        sent, received = [0] * len(splits), [0] * len(splits)
+        line = self.line
+        splits = self.splits
+        sent = [0] * len(splits)
+        received = [0] * len(splits)
         received[source] = splits[line.coordinate]
         if line.coordinate != source:
             return line.all_to_all(full.new_empty(0, device=self.mesh.device_type), sent, received)
@@ -115,10 +117,12 @@ class RaggedSpec:
         """The same tensor as a DTensor."""
         held: Placement = Replicate()
         if placements[self.axis] == Partial("sum"):
-            data, held = local.new_zeros(self.shape), Partial("sum")
+            data = local.new_zeros(self.shape)
+            held = Partial("sum")
             data.view(-1)[self.interval] = local
         elif self._only_splits_rows(placements) and 0 not in self.shape:
-            data, held = self.resplit(local, self._by_rows()).view(-1, *self.shape[1:]), Shard(0)
+            data = self.resplit(local, self._by_rows()).view(-1, *self.shape[1:])
+            held = Shard(0)
         else:
             data = self.gather(local)
         tensor = wrap_dtensor(data, self.mesh, self._only(held), self.shape)

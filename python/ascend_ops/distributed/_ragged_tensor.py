@@ -15,10 +15,10 @@ from torch.distributed.checkpoint.metadata import (
 )
 from torch.distributed.checkpoint.planner import TensorWriteData, WriteItem, WriteItemType
 from torch.distributed.device_mesh import DeviceMesh
-from torch.distributed.tensor import DTensor, Partial, Placement, Replicate
+from torch.distributed.tensor import DTensor, Placement, Replicate
 
 from ._collectives import agree
-from ._layout import AnyPlacement, Layout
+from ._layout import AnyPlacement, Layout, without_partial
 from ._ragged_shard import RaggedShard
 from ._ragged_spec import RaggedSpec, ragged_axis
 from ._safetensors import RaggedBox
@@ -43,7 +43,8 @@ class RaggedTensor(Tensor):
         tensor = Tensor._make_wrapper_subclass(
             cls, spec.shape, dtype=local.dtype, device=local.device
         )
-        tensor._local, tensor._spec = local, spec
+        tensor._local = local
+        tensor._spec = spec
         return tensor
 
     @staticmethod
@@ -220,7 +221,7 @@ def _redistribute(
         return RaggedTensor(target.from_dtensor(source), target)
 
     # Each term of a sum has the whole gradient.
-    back = [Replicate() if isinstance(p, Partial) else p for p in tensor.placements]
+    back = without_partial(tensor.placements)
     moved = move(tensor, convert, lambda grad: _redistribute(grad, back))
     return cast(RaggedTensor | DTensor, moved)
 
@@ -254,7 +255,8 @@ def _plain(tensor: object) -> Tensor:
 
 
 def _piece_error(local: object, spec: RaggedSpec) -> ValueError | None:
-    size, device = spec.interval.stop - spec.interval.start, spec.mesh.device_type
+    size = spec.interval.stop - spec.interval.start
+    device = spec.mesh.device_type
     try:
         piece = _plain(local)
     except ValueError as error:

@@ -27,10 +27,10 @@ def redistribute(tensor: DTensor, placements: Sequence[Placement]) -> DTensor:
 
 def cann_would_refuse(tensor: DTensor, target: Sequence[Placement]) -> bool:
     """Whether some rank may meet one of those refusals. Every rank gets the same answer."""
-    mesh, both = tensor.device_mesh, (tuple(tensor.placements), tuple(target))
-    if mesh.device_type != "npu" or both[0] == both[1]:
+    mesh = tensor.device_mesh
+    if mesh.device_type != "npu" or tuple(tensor.placements) == tuple(target):
         return False
-    splits = [p for placements in both for p in placements if hasattr(p, "dim")]
+    splits = [p for p in (*tensor.placements, *target) if hasattr(p, "dim")]
     if any(type(split) is not Shard for split in splits):
         return False
     if 0 in tensor.shape:
@@ -38,15 +38,17 @@ def cann_would_refuse(tensor: DTensor, target: Sequence[Placement]) -> bool:
     if len({split.dim for split in splits}) < 2:
         return False
     # The last rank has the smallest piece, and on the way an axis may split either of its two.
-    last, sizes = [size - 1 for size in mesh.shape], list(tensor.shape)
-    for placements in both:
+    last = [size - 1 for size in mesh.shape]
+    sizes = list(tensor.shape)
+    for placements in (tensor.placements, target):
         sizes = [len(part) for part in _box(sizes, mesh, placements, last)]
     return 0 in sizes or tensor.ndim >= MAX_DIMENSIONS
 
 
 def _joined(tensor: DTensor) -> DTensor:
     """`tensor` with `Replicate` for each `Shard`: a sum of bytes, of which one rank has each."""
-    mesh, local = tensor.device_mesh, tensor.to_local()
+    mesh = tensor.device_mesh
+    local = tensor.to_local()
     whole = local.new_zeros(tensor.shape)
     box = _box(tensor.shape, mesh, tensor.placements, coordinate(mesh))
     if local.numel():

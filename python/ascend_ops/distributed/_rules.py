@@ -117,7 +117,8 @@ def _overloads(wanted: Any) -> Iterator[Operator]:
 
 def _check_kinds(operator: Operator, arguments: Mapping[str, Any]) -> None:
     for parameter in operator.op._schema.arguments:
-        value, kind = arguments[parameter.name], str(parameter.type)
+        value = arguments[parameter.name]
+        kind = str(parameter.type)
         is_pair = isinstance(value, tuple | list) and any(isinstance(v, Layout) for v in value)
         if is_pair and not (len(value) == 2 and isinstance(value[1], Tensor)):
             raise TypeError(f"{operator.name}(): `{parameter.name}` is no (Layout, tensor) pair")

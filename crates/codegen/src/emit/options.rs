@@ -58,12 +58,13 @@ pub(super) fn options(spec: &Spec) -> TokenStream {
         matches!(param.ty.kind, Kind::Tensor | Kind::Str | Kind::Scalars)
             || param.ty.kind.element().is_some()
     };
-    let (marker, marked) = match params.iter().any(borrows) {
-        true => (quote!(), quote!()),
-        false => (
+    let (marker, marked) = if params.iter().any(borrows) {
+        (quote!(), quote!())
+    } else {
+        (
             quote!(_borrows: ::std::marker::PhantomData<&'a Tensor>),
             quote!(_borrows: ::std::marker::PhantomData),
-        ),
+        )
     };
     quote! {
         /// The arguments that have defaults.

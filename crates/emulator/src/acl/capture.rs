@@ -127,8 +127,9 @@ impl State {
             }
         }
         let is_in_graph = |captured: &(Handle, StreamPoint)| captured.0 == graph;
-        for event in
-            (self.events).handles_where(|event| event.captured.as_ref().is_some_and(is_in_graph))
+        for event in self
+            .events
+            .handles_where(|event| event.captured.as_ref().is_some_and(is_in_graph))
         {
             self.events.get_mut(event)?.captured = None;
         }

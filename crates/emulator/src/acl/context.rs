@@ -237,7 +237,8 @@ impl Locked {
     fn finish_work_of(&mut self, context: impl Fn(&State) -> Handle) {
         loop {
             let context = context(self);
-            let busy = (self.streams)
+            let busy = self
+                .streams
                 .handles_where(|stream| stream.context == context && stream.queued() > 0);
             if busy.is_empty() {
                 return;

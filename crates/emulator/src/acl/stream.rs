@@ -145,7 +145,10 @@ impl Locked {
         let mut outcome = Ok(());
         for stream in streams {
             // A collective's failure may have spread to several streams, and is reported once.
-            let is_broken = (self.streams.find(stream)).is_some_and(|it| it.broken.is_some());
+            let is_broken = self
+                .streams
+                .find(stream)
+                .is_some_and(|it| it.broken.is_some());
             if outcome.is_ok() || is_broken {
                 outcome = outcome.and(self.take_fault(stream));
             }

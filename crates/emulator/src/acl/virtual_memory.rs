@@ -168,7 +168,8 @@ impl State {
         }
         let bad = |message: String| Err(bad_argument(RT_PARAM_INVALID, message));
         let physical = self.physical.get_mut(handle)?;
-        let (device, page_size) = (physical.device, physical.page_size);
+        let device = physical.device;
+        let page_size = physical.page_size;
         if size != physical.size || offset != 0 {
             let whole = physical.size;
             return bad(format!(
@@ -194,7 +195,12 @@ impl State {
                 "{size} bytes at {start} meet the mapping at {other}"
             ));
         }
-        if let Some(other) = (reserved.mappings.values().next()).filter(|it| it.device != device) {
+        if let Some(other) = reserved
+            .mappings
+            .values()
+            .next()
+            .filter(|it| it.device != device)
+        {
             let owner = other.device;
             return bad(format!("the range at {first} has memory of device {owner}"));
         }
@@ -246,9 +252,10 @@ impl Locked {
 }
 
 fn bad_release(address: Address, problem: &str) -> Refusal {
-    let status = match address.is_null() {
-        true => INVALID_PARAM,
-        false => RT_PARAM_INVALID,
+    let status = if address.is_null() {
+        INVALID_PARAM
+    } else {
+        RT_PARAM_INVALID
     };
     Refusal::misuse(Rule::BadFree, status, format!("{address} {problem}"))
 }

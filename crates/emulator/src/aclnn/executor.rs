@@ -38,9 +38,12 @@ impl State {
         executor: Handle,
         by: &EntryPoint,
     ) -> Outcome<Launch> {
-        let launch = match self.executor(executor, ACLNN_NULLPTR)?.repeatable {
-            true => (self.executors.get(executor)?).copy_into(self.spare_launches.pop()),
-            false => self.executors.remove(executor)?,
+        let launch = if self.executor(executor, ACLNN_NULLPTR)?.repeatable {
+            self.executors
+                .get(executor)?
+                .copy_into(self.spare_launches.pop())
+        } else {
+            self.executors.remove(executor)?
         };
         if !std::ptr::eq(launch.entry, by) {
             let message = format!("the executor is from {}", launch.entry.phase_one_name);

@@ -2,7 +2,7 @@
 
 use ascend_ops::{Chip, DType, Tiling, sys};
 
-use crate::argument::{Content, DescriptorKind, Dims, View, unknown_dtype};
+use crate::argument::{Content, DescriptorKind, Dims, View, element_count, unknown_dtype};
 use crate::format_cast::{NZ_OF_WIDTH, Pair, check_tiled_dtype, is_copy, is_nz, is_tiled, no_cast};
 use crate::handle::Handle;
 use crate::pointer::{Out, null_in_aclnn};
@@ -40,7 +40,7 @@ impl State {
             Some(_) => ROW_BYTES,
         };
         let (batch, matrix) = sizes.split_at(sizes.len() - 2);
-        let batch = (batch.iter()).fold(1_usize, |all, &size| all.saturating_mul(size as usize));
+        let batch = element_count(batch);
         let matrix = [matrix[0] as usize, matrix[1] as usize];
         report(Tiling::nz(batch, matrix, width).numel() as u64);
         Ok(())
@@ -69,7 +69,8 @@ impl State {
     }
 
     fn storage_after_cast(&self, view: &View, format: i32, factor: i32) -> Outcome<(i32, Dims)> {
-        let (platform, release) = (self.settings.platform(), self.settings.release);
+        let platform = self.settings.platform();
+        let release = self.settings.release;
         let is_950 = platform.chip == Chip::Ascend950;
         let own_dims = || view.shape().iter().map(|&size| size as i64).collect();
         if is_copy(platform, &self.rules, [view.format, format])? {
@@ -132,11 +133,12 @@ fn check_weight_of_950(view: &View, factor: DType) -> Outcome {
         F32 => matches!(factor, F16 | BF16 | F8E4M3 | U8),
         _ => factor.bits() <= 16,
     };
-    match fits {
-        true => Ok(()),
-        false => Err(Refusal::invalid(format!(
+    if fits {
+        Ok(())
+    } else {
+        Err(Refusal::invalid(format!(
             "the 950 has no NZ form of {}{shape:?} for a product in {factor}",
             view.dtype
-        ))),
+        )))
     }
 }

@@ -84,6 +84,13 @@ fn dims((values, rank): (Array<i64>, u64), name: &str) -> Outcome<Dims> {
     }
 }
 
+/// The product of sizes that are not negative. It saturates, since C may pass any.
+pub(crate) fn element_count(sizes: &[i64]) -> usize {
+    sizes
+        .iter()
+        .fold(1, |count, &size| count.saturating_mul(size as usize))
+}
+
 fn row_major(shape: &[i64]) -> Dims {
     let after = |axis: usize| {
         shape[axis + 1..]

@@ -72,7 +72,9 @@ pub(crate) fn check_formats(
     }
     // `aclnnCat` drops these before it compares formats.
     let counts = |view: &View| view.shape() != [0];
-    let first = (views().find(|(_, view)| counts(view))).map(|(_, view)| view.format);
+    let first = views()
+        .find(|(_, view)| counts(view))
+        .map(|(_, view)| view.format);
     for rule in rules {
         for (at, view) in views() {
             let wanted = match rule {

@@ -7,7 +7,7 @@ mod value;
 mod view;
 
 pub(crate) use codes::{unknown_dtype, unknown_format};
-pub(crate) use descriptor::{Content, Descriptor, DescriptorKind, Dims, TensorDesc};
+pub(crate) use descriptor::{Content, Descriptor, DescriptorKind, Dims, TensorDesc, element_count};
 pub(crate) use formats::{
     channels_first, check_formats, check_layouts, is_plain, mark_tiled_weights,
 };

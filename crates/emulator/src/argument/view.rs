@@ -3,7 +3,7 @@
 use ascend_ops::{DType, Layout, MAX_RANK, Nz, sys};
 
 use super::codes::unknown_dtype;
-use super::descriptor::TensorDesc;
+use super::descriptor::{TensorDesc, element_count};
 use crate::device::{Access, Address, Heap};
 use crate::handle::Handle;
 use crate::misuse::Rule;
@@ -80,9 +80,7 @@ impl View {
             .map_err(|_| bad(Rule::OutOfBounds, "overflows"))?;
         // With no storage dimensions, CANN takes the view's.
         let storage = if storage.is_empty() { shape } else { storage };
-        let capacity = storage
-            .iter()
-            .fold(1_usize, |all, size| all.saturating_mul(*size as usize));
+        let capacity = element_count(storage);
         if layout.extent() > capacity {
             // CANN adds the offset to the address, and for most views never reads the length.
             let rule = if layout.extent() - layout.offset() <= capacity {
@@ -119,7 +117,7 @@ impl View {
 
     /// Refuses a storage that has another number of elements than one of this shape.
     pub fn expect_storage(&self, dims: &[i64]) -> Outcome {
-        let wanted = (dims.iter()).fold(1_usize, |all, size| all.saturating_mul(*size as usize));
+        let wanted = element_count(dims);
         let given = self.storage_bytes / self.dtype.bytes_for(1);
         if given == wanted {
             return Ok(());
@@ -140,9 +138,10 @@ impl View {
 
     /// The bytes from `data` to the end of the last element.
     pub fn extent_bytes(&self) -> usize {
-        match self.holds_tiles {
-            true => self.storage_bytes,
-            false => self.dtype.bytes_for(self.layout.extent()),
+        if self.holds_tiles {
+            self.storage_bytes
+        } else {
+            self.dtype.bytes_for(self.layout.extent())
         }
     }
 

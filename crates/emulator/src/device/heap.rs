@@ -203,7 +203,12 @@ impl Heap {
             region.poisoned[chunk] = true;
             // SAFETY: the chunk is one of the region's, which lies in the pages. It is not in the
             // heap yet, so nothing points into it.
-            unsafe { (region.base().add(chunk * CHUNK)).copy_from(bytes.as_ptr(), CHUNK) };
+            unsafe {
+                region
+                    .base()
+                    .add(chunk * CHUNK)
+                    .copy_from(bytes.as_ptr(), CHUNK)
+            };
         }
         // Reserved ranges never touch, so a neighbour is part of the same one.
         if let Some(next) = self.allocations.remove(&region.end()) {

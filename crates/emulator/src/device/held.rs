@@ -32,17 +32,21 @@ impl HeldWrites {
         heap: &mut Heap,
         rules: &Rules,
     ) -> Outcome {
-        let (target, source) = (&transfer.accesses()[0], &transfer.source()[0]);
+        let target = &transfer.accesses()[0];
+        let source = &transfer.source()[0];
         if !target.start.is_device() {
             let mut bytes = vec![0; target.len()];
-            (transfer.redirected(address(bytes.as_mut_ptr()))).run(heap, rules)?;
+            transfer
+                .redirected(address(bytes.as_mut_ptr()))
+                .run(heap, rules)?;
             let to = target.start;
             self.0.push(Write { work, to, bytes });
             return Ok(());
         }
         transfer.run_queued(heap, rules)?;
         for Write { to, bytes, .. } in &self.0 {
-            let (start, end) = (source.start.max(*to), source.end.min(to.plus(bytes.len())));
+            let start = source.start.max(*to);
+            let end = source.end.min(to.plus(bytes.len()));
             if start < end {
                 let into = target.start.plus(start.0 - source.start.0);
                 let from = address(bytes[start.0 - to.0..].as_ptr());

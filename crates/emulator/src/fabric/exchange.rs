@@ -109,11 +109,11 @@ impl<'a> Exchange<'a> {
                 let Some(step) = self.steps.next() else {
                     return Ok(true);
                 };
-                // SAFETY: the caller's promise.
+                // SAFETY: the step is one of those whose bytes the caller keeps valid and to itself.
                 unsafe { self.begin(step) };
             }
             let before = self.moves;
-            // SAFETY: the caller's promise.
+            // SAFETY: the queues hold that step's messages, or copies of them that `self` owns.
             unsafe {
                 self.send();
                 self.match_arrivals()?;
@@ -135,12 +135,15 @@ impl<'a> Exchange<'a> {
     /// Those of them that have not come to this call yet.
     pub fn missing(&self) -> Vec<usize> {
         // A rank that is in a reduction takes no message until all have come.
-        let is_point_to_point = |lane: &&Lane| split(&lane.messages[0].call).0.is_none();
+        let is_point_to_point = |lane: &&Lane| parse_call(&lane.messages[0].call).0.is_none();
         let untaken = self.sends.iter().filter(is_point_to_point);
         let unsent = self.receives.iter().filter(|lane| !lane.is_in_channel);
         ranks(untaken.chain(unsent).filter(|lane| lane.done == 0))
     }
 
+    /// # Safety
+    ///
+    /// As for [`advance`](Self::advance).
     unsafe fn begin(&mut self, mut step: Step<*mut u8>) {
         self.moves += 1;
         self.copies.clear();
@@ -166,6 +169,9 @@ impl<'a> Exchange<'a> {
         self.fold = step.fold;
     }
 
+    /// # Safety
+    ///
+    /// As for [`advance`](Self::advance).
     unsafe fn send(&mut self) {
         let Member { region, rank, .. } = self.member;
         for lane in &mut self.sends {
@@ -201,9 +207,10 @@ impl<'a> Exchange<'a> {
                 continue;
             }
             if lane.done == 0 {
-                let (ours, theirs) = (&*lane.messages[0].call, channel.call.read());
+                let ours = &*lane.messages[0].call;
+                let theirs = channel.call.read();
                 let theirs = theirs.as_deref().unwrap_or_default();
-                if split(ours) != split(theirs) {
+                if parse_call(ours) != parse_call(theirs) {
                     let mut calls = [(*rank, ours), (lane.peer, theirs)];
                     calls.sort_unstable();
                     let [one, other] =
@@ -218,6 +225,9 @@ impl<'a> Exchange<'a> {
         Ok(())
     }
 
+    /// # Safety
+    ///
+    /// As for [`advance`](Self::advance).
     unsafe fn receive(&mut self) -> Result<(), Failure> {
         let Member { region, rank, .. } = self.member;
         if let (Some(fold), Some(first)) = (self.fold, self.receives.first()) {
@@ -263,7 +273,7 @@ fn ring(member: &Member, peer: usize) {
 }
 
 /// A call's function, unless it is point to point, and its terms.
-fn split(call: &str) -> (Option<&str>, &str) {
+fn parse_call(call: &str) -> (Option<&str>, &str) {
     let (function, terms) = call.split_once('(').unwrap_or((call, ""));
     let is_collective = !POINT_TO_POINT.contains(&function);
     (is_collective.then_some(function), terms)

@@ -27,8 +27,10 @@ impl Fold {
             Reduction::Max => &loops::MAX,
             Reduction::Min => &loops::MIN,
         };
-        let (cpu, width) = (Cpu::new(&Serial)?, self.dtype.bytes_for(1));
-        let (len, count) = (out.len(), out.len() / width);
+        let cpu = Cpu::new(&Serial)?;
+        let width = self.dtype.bytes_for(1);
+        let len = out.len();
+        let count = out.len() / width;
         if rows.len() == row_len {
             out.copy_from_slice(&rows[..len]);
         }

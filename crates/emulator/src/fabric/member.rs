@@ -89,7 +89,8 @@ impl Member {
     pub fn await_others(&self, maker: Locator) -> Result<(), Failure> {
         let since = Instant::now();
         loop {
-            let (rings, is_maker_gone) = (self.doorbell().rings(), maker.is_gone());
+            let rings = self.doorbell().rings();
+            let is_maker_gone = maker.is_gone();
             let absence = self.find_absence(0..self.size, since.elapsed());
             if self.region.is_complete() {
                 return Ok(());

@@ -42,7 +42,8 @@ impl Note {
 
     /// `None` if it is empty, or being written.
     pub fn read(&self) -> Option<String> {
-        let (version, len) = (self.version.load(SeqCst), self.len.load(SeqCst) as usize);
+        let version = self.version.load(SeqCst);
+        let len = self.len.load(SeqCst) as usize;
         if len == 0 || version % 2 == 1 {
             return None;
         }

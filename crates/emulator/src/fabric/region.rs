@@ -119,7 +119,8 @@ impl Region {
 
     /// The region of this file that all ranks get for the same `key`.
     pub(super) fn sibling(&self, key: u64) -> Result<Self> {
-        let (first, key) = (Self::map(self.file.clone(), 0)?, key | 1);
+        let first = Self::map(self.file.clone(), 0)?;
+        let key = key | 1;
         let claim = |known: &AtomicU64| match known.compare_exchange(0, key, SeqCst, SeqCst) {
             Ok(_) => true,
             Err(known) => known == key,

@@ -87,11 +87,11 @@ impl Piece {
     /// Pieces that follow each other.
     pub fn packed(buffer: Address, counts: &[u64], dtype: DataType) -> Outcome<Vec<Self>> {
         let mut end = 0_u64;
-        let mut offset = |count: &u64| {
-            let next = end.saturating_add(*count);
-            std::mem::replace(&mut end, next)
-        };
-        let offsets: Vec<_> = counts.iter().map(&mut offset).collect();
+        let mut offsets = Vec::with_capacity(counts.len());
+        for count in counts {
+            offsets.push(end);
+            end = end.saturating_add(*count);
+        }
         Self::each(buffer, &offsets, counts, dtype)
     }
 

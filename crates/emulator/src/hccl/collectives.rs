@@ -16,10 +16,9 @@ use crate::slots::Locked;
 use crate::state::State;
 use crate::status::Outcome;
 
-/// A communicator and a stream.
-type On = (Handle, Handle);
+type CommAndStream = (Handle, Handle);
 /// A buffer, the count for each rank, and where each starts.
-type Uneven = (Address, Array<u64>, Array<u64>);
+type UnevenBuffer = (Address, Array<u64>, Array<u64>);
 
 impl Caller {
     /// A step in which this rank sends a piece to each rank, and receives one from each.
@@ -103,12 +102,13 @@ impl Locked {
         [send, receive]: [Address; 2],
         count: u64,
         (dtype, op): (i32, i32),
-        (communicator, stream): On,
+        (communicator, stream): CommAndStream,
     ) -> Outcome {
         if count == 0 {
             return Ok(());
         }
-        let (caller, dtype) = (self.caller(communicator, stream)?, self.data_type(dtype)?);
+        let caller = self.caller(communicator, stream)?;
+        let dtype = self.data_type(dtype)?;
         let (fold, op) = self.fold([send, receive], dtype, op, false)?;
         dtype.bytes(count)?;
         // Each rank reduces a share, and hands it to all.
@@ -132,12 +132,13 @@ impl Locked {
         count: u64,
         (dtype, op): (i32, i32),
         root: u32,
-        (communicator, stream): On,
+        (communicator, stream): CommAndStream,
     ) -> Outcome {
         if count == 0 {
             return Ok(());
         }
-        let (caller, dtype) = (self.caller(communicator, stream)?, self.data_type(dtype)?);
+        let caller = self.caller(communicator, stream)?;
+        let dtype = self.data_type(dtype)?;
         let (fold, op) = self.fold([send, receive], dtype, op, false)?;
         let root = caller.rank(root)?;
         let input = Piece::of(send, 0, count, dtype)?;
@@ -152,12 +153,13 @@ impl Locked {
         [send, receive]: [Address; 2],
         count: u64,
         (dtype, op): (i32, i32),
-        (communicator, stream): On,
+        (communicator, stream): CommAndStream,
     ) -> Outcome {
         if count == 0 {
             return Ok(());
         }
-        let (caller, dtype) = (self.caller(communicator, stream)?, self.data_type(dtype)?);
+        let caller = self.caller(communicator, stream)?;
+        let dtype = self.data_type(dtype)?;
         let (fold, op) = self.fold([send, receive], dtype, op, false)?;
         let inputs = caller.even(send, count, dtype)?;
         let output = Piece::of(receive, 0, count, dtype)?;
@@ -168,10 +170,10 @@ impl Locked {
 
     pub fn reduce_scatter_uneven(
         &mut self,
-        (send, counts, offsets): Uneven,
+        (send, counts, offsets): UnevenBuffer,
         (receive, count): (Address, u64),
         (dtype, op): (i32, i32),
-        (communicator, stream): On,
+        (communicator, stream): CommAndStream,
     ) -> Outcome {
         let caller = self.caller(communicator, stream)?;
         let counts = caller.per_rank(counts, "sendCounts")?;
@@ -195,13 +197,15 @@ impl Locked {
         count: u64,
         dtype: i32,
         root: u32,
-        (communicator, stream): On,
+        (communicator, stream): CommAndStream,
     ) -> Outcome {
         if count == 0 {
             return Ok(());
         }
-        let (caller, dtype) = (self.caller(communicator, stream)?, self.data_type(dtype)?);
-        let (root, whole) = (caller.rank(root)?, Piece::of(buffer, 0, count, dtype)?);
+        let caller = self.caller(communicator, stream)?;
+        let dtype = self.data_type(dtype)?;
+        let root = caller.rank(root)?;
+        let whole = Piece::of(buffer, 0, count, dtype)?;
         let input = only(root, whole)(caller.member.rank);
         let call = caller.call(format_args!("{count} {dtype}, root {root}"));
         let step = caller.step(&call, |_| input, only(root, whole), None);
@@ -214,13 +218,15 @@ impl Locked {
         count: u64,
         dtype: i32,
         root: u32,
-        (communicator, stream): On,
+        (communicator, stream): CommAndStream,
     ) -> Outcome {
         if count == 0 {
             return Ok(());
         }
-        let (caller, dtype) = (self.caller(communicator, stream)?, self.data_type(dtype)?);
-        let (root, output) = (caller.rank(root)?, Piece::of(receive, 0, count, dtype)?);
+        let caller = self.caller(communicator, stream)?;
+        let dtype = self.data_type(dtype)?;
+        let root = caller.rank(root)?;
+        let output = Piece::of(receive, 0, count, dtype)?;
         let sent = if caller.member.rank == root { count } else { 0 };
         let inputs = caller.even(send, sent, dtype)?;
         let call = caller.call(format_args!("{count} {dtype}, root {root}"));
@@ -233,12 +239,13 @@ impl Locked {
         [send, receive]: [Address; 2],
         count: u64,
         dtype: i32,
-        (communicator, stream): On,
+        (communicator, stream): CommAndStream,
     ) -> Outcome {
         if count == 0 {
             return Ok(());
         }
-        let (caller, dtype) = (self.caller(communicator, stream)?, self.data_type(dtype)?);
+        let caller = self.caller(communicator, stream)?;
+        let dtype = self.data_type(dtype)?;
         let input = Piece::of(send, 0, count, dtype)?;
         let outputs = caller.even(receive, count, dtype)?;
         let call = caller.call(format_args!("{count} {dtype}"));
@@ -249,9 +256,9 @@ impl Locked {
     pub fn all_gather_uneven(
         &mut self,
         (send, count): (Address, u64),
-        (receive, counts, offsets): Uneven,
+        (receive, counts, offsets): UnevenBuffer,
         dtype: i32,
-        (communicator, stream): On,
+        (communicator, stream): CommAndStream,
     ) -> Outcome {
         let caller = self.caller(communicator, stream)?;
         let counts = caller.per_rank(counts, "recvCounts")?;
@@ -273,13 +280,14 @@ impl Locked {
         [send, receive]: [Address; 2],
         counts: [u64; 2],
         dtypes: [i32; 2],
-        (communicator, stream): On,
+        (communicator, stream): CommAndStream,
     ) -> Outcome {
         if counts == [0, 0] {
             return Ok(());
         }
         let caller = self.caller(communicator, stream)?;
-        let (count, dtype) = (counts[0], self.common_type(dtypes)?);
+        let count = counts[0];
+        let dtype = self.common_type(dtypes)?;
         if count != counts[1] {
             let message = format!("sendCount is {count}, but recvCount {}", counts[1]);
             return Err(bad_argument(PARAMETER, message));
@@ -294,17 +302,15 @@ impl Locked {
 
     pub fn all_to_all_uneven(
         &mut self,
-        send: Uneven,
-        receive: Uneven,
+        send: UnevenBuffer,
+        receive: UnevenBuffer,
         dtypes: [i32; 2],
-        (communicator, stream): On,
+        (communicator, stream): CommAndStream,
     ) -> Outcome {
-        let (caller, dtype) = (
-            self.caller(communicator, stream)?,
-            self.common_type(dtypes)?,
-        );
+        let caller = self.caller(communicator, stream)?;
+        let dtype = self.common_type(dtypes)?;
         refuse_in_place(send.0, receive.0)?;
-        let pieces = |(buffer, counts, offsets): Uneven| {
+        let pieces = |(buffer, counts, offsets): UnevenBuffer| {
             let counts = caller.per_rank(counts, "a list of counts")?;
             let offsets = caller.per_rank(offsets, "a list of displacements")?;
             Piece::each(buffer, &offsets, &counts, dtype)
@@ -318,14 +324,13 @@ impl Locked {
         [send, receive]: [Address; 2],
         matrix: Array<u64>,
         dtypes: [i32; 2],
-        (communicator, stream): On,
+        (communicator, stream): CommAndStream,
     ) -> Outcome {
-        let (caller, dtype) = (
-            self.caller(communicator, stream)?,
-            self.common_type(dtypes)?,
-        );
+        let caller = self.caller(communicator, stream)?;
+        let dtype = self.common_type(dtypes)?;
         refuse_in_place(send, receive)?;
-        let (rank, size) = (caller.member.rank, caller.member.size);
+        let rank = caller.member.rank;
+        let size = caller.member.size;
         let matrix = matrix.get((size * size) as u64);
         let matrix = matrix.ok_or_else(|| null("sendCountMatrix"))?;
         let column: Vec<_> = matrix.chunks(size).map(|row| row[rank]).collect();
@@ -334,15 +339,17 @@ impl Locked {
         self.exchange_pieces(&caller, &inputs, &outputs, dtype)
     }
 
-    pub fn barrier(&mut self, (communicator, stream): On) -> Outcome {
+    pub fn barrier(&mut self, (communicator, stream): CommAndStream) -> Outcome {
         let caller = self.caller(communicator, stream)?;
-        let (call, nothing) = (caller.call(""), |_| Piece::default());
+        let call = caller.call("");
+        let nothing = |_| Piece::default();
         let step = caller.step(&call, nothing, nothing, None);
         self.queue_call(&caller, &call, vec![step])
     }
 
     fn common_type(&self, dtypes: [i32; 2]) -> Outcome<DataType> {
-        let (sent, received) = (self.data_type(dtypes[0])?, self.data_type(dtypes[1])?);
+        let sent = self.data_type(dtypes[0])?;
+        let received = self.data_type(dtypes[1])?;
         if sent.code != received.code {
             let message = format!("sendType is {sent}, but recvType {received}");
             return Err(bad_argument(PARAMETER, message));
@@ -358,7 +365,8 @@ impl Locked {
         outputs: &[Piece],
         dtype: DataType,
     ) -> Outcome {
-        let (rank, call) = (caller.member.rank, caller.call(dtype));
+        let rank = caller.member.rank;
+        let call = caller.call(dtype);
         let mut step = caller.step(&call, |peer| inputs[peer], |peer| outputs[peer], None);
         for send in &mut step.sends {
             send.call = caller.transfer(send.len, dtype, rank, send.peer);

@@ -140,7 +140,8 @@ impl State {
         config: Array<u8>,
         handle: Out<Handle>,
     ) -> Outcome {
-        let (hand_out, name) = (handle.required()?, configured_name(config)?);
+        let hand_out = handle.required()?;
+        let name = configured_name(config)?;
         let parent = parent.get(1).ok_or_else(|| null("the communicator"))?[0];
         let (rank, _) = check_rank(rank, size)?;
         let ranks = ranks.get(size.into()).ok_or_else(|| null("the ranks"))?;
@@ -158,7 +159,8 @@ impl State {
         let splits = parent.splits.entry((id, ranks.clone())).or_default();
         *splits += 1;
         let member = parent.member.sub_member(&ranks, (id, *splits), rank, name);
-        let (member, device) = (member.map_err(no_memory)?, parent.device);
+        let member = member.map_err(no_memory)?;
+        let device = parent.device;
         member.join().map_err(not_joined)?;
         self.add_communicator(member, device, Some(thread::id()))
             .map(hand_out)
@@ -234,7 +236,8 @@ impl Locked {
         let hand_out = handle.required()?;
         let info = &info.get(1).ok_or_else(|| null("the root info"))?[0];
         let name = config.map(configured_name).transpose()?.flatten();
-        let ((rank, size), device) = (check_rank(rank, size)?, self.current()?.1.device);
+        let (rank, size) = check_rank(rank, size)?;
+        let device = self.current()?.1.device;
         let maker: Locator = serde_json::from_slice(info).map_err(|_| {
             let message = "the root info does not come from the emulator's HcclGetRootInfo";
             bad_argument(PARAMETER, message)
@@ -253,7 +256,7 @@ impl Locked {
             joined = self.unlocked(|| member.await_others(maker));
         }
         self.release_roots();
-        let joined = joined.ok_or_else(|| Refusal::new(INTERNAL, "the emulator panicked"))?;
+        let joined = joined.ok_or_else(|| Refusal::panicked().with_status(INTERNAL))?;
         joined.map_err(not_joined)?;
         self.add_communicator(member, device, Some(thread::id()))
             .map(hand_out)

@@ -48,9 +48,12 @@ impl Item {
 
 impl State {
     fn batch(&self, caller: &Caller, items: &[Item]) -> Outcome<Step<Address>> {
-        let (rank, mut sends, mut receives) = (caller.member.rank, Vec::new(), Vec::new());
+        let rank = caller.member.rank;
+        let mut sends = Vec::new();
+        let mut receives = Vec::new();
         for item in items {
-            let (dtype, peer) = (self.data_type(item.dtype)?, caller.rank(item.peer)?);
+            let dtype = self.data_type(item.dtype)?;
+            let peer = caller.rank(item.peer)?;
             let piece = Piece::of(item.buffer, 0, item.count, dtype)?;
             let message =
                 |from, to| piece.message(peer, caller.transfer(piece.len, dtype, from, to));
@@ -155,7 +158,8 @@ impl Locked {
         let call = match (&step.sends[..], &step.receives[..]) {
             ([one], []) | ([], [one]) => one.call.clone(),
             (sends, receives) => {
-                let (sends, receives) = (sends.len(), receives.len());
+                let sends = sends.len();
+                let receives = receives.len();
                 caller.call(format_args!("{sends} to send, {receives} to receive"))
             }
         };

@@ -74,7 +74,8 @@ impl Server {
     }
 
     fn run(&self, pending: &Pending, number: u64) -> Option<Result<(), Failure>> {
-        let (member, call) = (&*self.member, &pending.collective.call);
+        let member = &*self.member;
+        let call = &pending.collective.call;
         let located = self.enter(|state| {
             let is_reached = state.run_ahead_to(pending);
             is_reached.then(|| state.locate(pending))
@@ -101,11 +102,14 @@ impl Server {
         number: u64,
         exchange: &mut Exchange,
     ) -> Option<Result<(), Failure>> {
-        let (member, call) = (&*self.member, &pending.collective.call);
-        let (started, mut detector) = (Instant::now(), Detector::default());
+        let member = &*self.member;
+        let call = &pending.collective.call;
+        let started = Instant::now();
+        let mut detector = Detector::default();
         let mut next_tick = started + TICK;
         loop {
-            let (rings, is_tick) = (member.doorbell().rings(), Instant::now() >= next_tick);
+            let rings = member.doorbell().rings();
+            let is_tick = Instant::now() >= next_tick;
             // A rank may do its part and then end, so look for its end first.
             let absence =
                 is_tick.then(|| member.find_absence(exchange.needed(), started.elapsed()));

@@ -64,7 +64,8 @@ impl DataType {
             3 => (Reduction::Min, "min"),
             _ => return Err(unsupported(format!("the reduction {op}"), chip)),
         };
-        let (is_950, is_product) = (chip == Chip::Ascend950, reduction == Reduction::Product);
+        let is_950 = chip == Chip::Ascend950;
+        let is_product = reduction == Reduction::Product;
         let dtype = match self.name {
             _ if is_product && is_uneven && !is_950 => None,
             "int8" => Some(DType::I8),

@@ -36,7 +36,8 @@ impl Vigil {
         };
         self.next_tick = Instant::now() + TICK;
         for own in held {
-            let (member, other) = (&own.member, &blocker.member);
+            let member = &own.member;
+            let other = &blocker.member;
             let text = match own.pending.front() {
                 Some(next) => format!(
                     "{member} has queued {} behind {other}",
