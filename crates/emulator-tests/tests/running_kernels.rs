@@ -10,7 +10,6 @@
 #[path = "../../emulator/tests/emulator/rig.rs"]
 mod rig;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Barrier, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::scope;
 
@@ -242,21 +241,6 @@ fn threads_of_a_kernel(rig: &Rig) -> usize {
     let [_, y] = queue_first(rig);
     assert_eq!(rig.read(y, 2), [2.0, 3.0]);
     threads.recv().unwrap()
-}
-
-/// Whether `action` returns in a forked child.
-fn works_in_a_child(action: impl FnOnce()) -> bool {
-    let mut status = -1;
-    // SAFETY: the child runs only `action`, and leaves without unwinding into the harness.
-    unsafe {
-        let child = libc::fork();
-        if child == 0 {
-            libc::alarm(30);
-            libc::_exit(catch_unwind(AssertUnwindSafe(action)).is_err().into());
-        }
-        libc::waitpid(child, &raw mut status, 0);
-    }
-    status == 0
 }
 
 #[test]

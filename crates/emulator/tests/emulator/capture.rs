@@ -4,13 +4,13 @@ use ascend_ops_emulator::Rule;
 
 use crate::rig::*;
 
-const GLOBAL: i32 = 0;
 const RELAXED: i32 = 2;
 
 #[test]
 fn captured_work_runs_at_each_replay_and_not_before() {
     let rig = Rig::new();
-    let (data, mut graph) = (rig.upload(&[1.0, 2.0]), NULL);
+    let data = rig.upload(&[1.0, 2.0]);
+    let mut graph = NULL;
     ok!(rig, aclmdlRICaptureBegin(rig.stream, GLOBAL));
     assert_eq!(rig.neg(data, data, rig.stream), 0);
     ok!(rig, aclmdlRICaptureEnd(rig.stream, &raw mut graph));

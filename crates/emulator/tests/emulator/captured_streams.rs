@@ -4,10 +4,6 @@ use ascend_ops_emulator::Rule;
 
 use crate::rig::*;
 
-const GLOBAL: i32 = 0;
-const SYNC: u32 = 1;
-const TIME_LINE: u32 = 8;
-
 /// Has `waiting` follow what `stream` has so far. Gives the status of the wait.
 pub fn follow(rig: &Rig, waiting: usize, stream: usize) -> i32 {
     let event = make!(rig, aclrtCreateEventExWithFlag(SYNC));

@@ -2,10 +2,8 @@
 
 use ascend_ops_emulator::{Emulator, Rule};
 
-use crate::rig::{F32, I32, NULL, Prepared, Rig};
+use crate::rig::*;
 
-const I8: i32 = 2;
-const U8: i32 = 4;
 const U32: i32 = 8;
 const C64: i32 = 16;
 
@@ -17,10 +15,7 @@ fn add(rig: &Rig, x: usize, out: usize) -> (i32, Prepared) {
 fn run_add(rig: &Rig, x: usize, out: usize) {
     let (status, call) = add(rig, x, out);
     assert_eq!(status, 0, "{:?}", rig.error_text());
-    ok!(
-        rig,
-        aclnnAdd(rig.workspace(call), call.size, call.executor, rig.stream)
-    );
+    assert_eq!(phase_two!(rig, aclnnAdd, call), 0);
 }
 
 /// The bits of two 32-bit integers.
@@ -28,25 +23,17 @@ fn integers(rig: &Rig, values: [u32; 2]) -> usize {
     rig.upload(&values.map(f32::from_bits))
 }
 
-#[track_caller]
-fn assert_says(rig: &Rig, words: &str) {
-    let text = rig.error_text().unwrap();
-    assert!(text.contains(words), "{text}");
-}
-
 #[test]
 fn a_dtype_that_the_chip_lacks_is_refused_by_name_unless_it_is_allowed() {
     let rig = Rig::new();
     let x = rig.dense(integers(&rig, [3, 4]), U32, &[2]);
     assert_eq!(add(&rig, x, rig.dense(rig.malloc(8), U32, &[2])).0, 161002);
-    assert_says(
-        &rig,
-        "on the A2 with CANN 9.2, `self` must have dtype bool, u8, i8, i16, i32, i64, f16,",
-    );
+    rig.says("on the A2 with CANN 9.2, `self` must have dtype bool, u8, i8, i16, i32, i64, f16,");
     rig.broke(Rule::ChipDtype);
 
     let rig = Rig::of(Emulator::builder().allow(Rule::ChipDtype));
-    let (x, out) = (integers(&rig, [3, 4]), rig.malloc(8));
+    let x = integers(&rig, [3, 4]);
+    let out = rig.malloc(8);
     run_add(&rig, rig.dense(x, U32, &[2]), rig.dense(out, U32, &[2]));
     assert_eq!(rig.read(out, 2), [6, 8].map(f32::from_bits));
 }
@@ -57,8 +44,7 @@ fn a_promoted_dtype_is_refused_with_the_names_of_its_operands() {
     let [x, y, z, out] = [I8, U8, I8, I32].map(|dtype| rig.dense(rig.malloc(4), dtype, &[1]));
     let (status, _) = phase_one!(rig, aclnnRemainderTensorTensorGetWorkspaceSize(x, y, out));
     assert_eq!(status, 161002);
-    assert_says(
-        &rig,
+    rig.says(
         "the promoted dtype of `self` and `other` must be i32, i64, f16, bf16, f32 or f64, got i16",
     );
     rig.broke(Rule::ChipDtype);
@@ -66,10 +52,7 @@ fn a_promoted_dtype_is_refused_with_the_names_of_its_operands() {
     let one = c!(rig, aclCreateScalar(&1_i32, I32) -> usize);
     let (status, _) = phase_one!(rig, aclnnAddcmulGetWorkspaceSize(x, y, z, one, out));
     assert_eq!(status, 161002);
-    assert_says(
-        &rig,
-        "the promoted dtype of `self`, `tensor1` and `tensor2` must be",
-    );
+    rig.says("the promoted dtype of `self`, `tensor1` and `tensor2` must be");
     rig.broke(Rule::ChipDtype);
 }
 
@@ -80,7 +63,7 @@ fn complex_arithmetic_goes_to_the_long_tail() {
     let [x, out] = [(); 2].map(|()| rig.dense(rig.malloc(8), C64, &[1]));
     run_add(&rig, x, out);
     assert_eq!(add(&rig, x, rig.vector(rig.malloc(4), 1)).0, 161002);
-    assert_says(&rig, "cannot hold a complex result");
+    rig.says("cannot hold a complex result");
 }
 
 #[test]
@@ -95,9 +78,9 @@ fn a_result_is_computed_in_its_own_dtype_and_then_converted() {
 
     let floats = rig.vector(rig.malloc(8), 2);
     assert_eq!(add(&rig, floats, rig.dense(out, I32, &[2])).0, 161002);
-    assert_says(&rig, "`out` has dtype i32, and cannot hold a result of f32");
+    rig.says("`out` has dtype i32, and cannot hold a result of f32");
     assert_eq!(add(&rig, x, rig.vector(out, 3)).0, 161002);
-    assert_says(&rig, "`out` must have shape [2]");
+    rig.says("`out` must have shape [2]");
 }
 
 #[test]
@@ -115,25 +98,20 @@ fn only_a_sum_of_one_element_may_have_any_rank() {
     };
     assert_eq!(sum(&[0], &[1, 2]).0, 161002);
     let (_, call) = sum(&[0, 1], &[1, 1, 1]);
-    ok!(
-        rig,
-        aclnnReduceSum(rig.workspace(call), call.size, call.executor, rig.stream)
-    );
+    assert_eq!(phase_two!(rig, aclnnReduceSum, call), 0);
     assert_eq!(rig.read(out, 1), [10.0]);
 }
 
 #[test]
 fn an_idle_call_writes_nothing_and_still_meets_the_functions_own_rules() {
     let rig = Rig::new();
-    let (x, index) = (rig.vector(rig.malloc(8), 2), rig.dense(NULL, I32, &[0]));
+    let x = rig.vector(rig.malloc(8), 2);
+    let index = rig.dense(NULL, I32, &[0]);
     let out = rig.upload(&[7.0; 3]);
     let select = |out| phase_one!(rig, aclnnIndexSelectGetWorkspaceSize(x, 0_i64, index, out));
     assert_eq!(select(rig.dense(out, I32, &[3])).0, 161002);
     let (_, call) = select(rig.vector(out, 3));
-    ok!(
-        rig,
-        aclnnIndexSelect(rig.workspace(call), call.size, call.executor, rig.stream)
-    );
+    assert_eq!(phase_two!(rig, aclnnIndexSelect, call), 0);
     assert_eq!(rig.read(out, 3), [7.0; 3]);
 }
 
@@ -142,16 +120,14 @@ fn a_private_format_is_invalid_only_where_cann_says_so() {
     let rig = Rig::new();
     let shape = [16_i64, 16];
     let tiled = c!(rig, aclCreateTensor(&shape, 2_u64, F32, NULL, 0_i64, 29, &shape, 2_u64, rig.malloc(1024)) -> usize);
-    let (index, out) = (
-        rig.dense(rig.malloc(64), I32, &[16]),
-        rig.dense(rig.malloc(1024), F32, &shape),
-    );
+    let index = rig.dense(rig.malloc(64), I32, &[16]);
+    let out = rig.dense(rig.malloc(1024), F32, &shape);
     let (status, _) = phase_one!(
         rig,
         aclnnIndexSelectGetWorkspaceSize(tiled, 0_i64, index, out)
     );
     assert_eq!(status, 161002);
-    assert_says(&rig, "`self` must have a format that is not private");
+    rig.says("`self` must have a format that is not private");
     assert_eq!(add(&rig, tiled, out).0, 200001);
 }
 
@@ -168,11 +144,10 @@ fn only_c_indexes_with_a_mask_or_a_final_colon() {
     let index = |indices, shape: &[i64]| {
         let out = rig.malloc(16);
         let picked = rig.dense(out, F32, shape);
-        let (status, call) = phase_one!(rig, aclnnIndexGetWorkspaceSize(x, list(indices), picked));
-        assert_eq!(status, 0);
-        ok!(
+        launch!(
             rig,
-            aclnnIndex(rig.workspace(call), call.size, call.executor, rig.stream)
+            aclnnIndexGetWorkspaceSize(x, list(indices), picked),
+            aclnnIndex
         );
         match c!(rig, aclrtSynchronizeStream(rig.stream)) {
             0 => Ok(rig.read(out, 2)),
@@ -187,13 +162,10 @@ fn only_c_indexes_with_a_mask_or_a_final_colon() {
 
     let values = rig.vector(rig.upload(&[10.0, 20.0]), 2);
     let indices = list([outer_rows(), row(0)]);
-    let (_, call) = phase_one!(
+    launch!(
         rig,
-        aclnnIndexPutImplGetWorkspaceSize(x, indices, values, true, false)
-    );
-    ok!(
-        rig,
-        aclnnIndexPutImpl(rig.workspace(call), call.size, call.executor, rig.stream)
+        aclnnIndexPutImplGetWorkspaceSize(x, indices, values, true, false),
+        aclnnIndexPutImpl
     );
     assert_eq!(rig.read(data, 6), [11.0, 2.0, 3.0, 4.0, 25.0, 6.0]);
 
@@ -216,12 +188,9 @@ fn a_list_of_scalars_has_one_for_each_tensor() {
     };
     let whole = || c!(rig, aclCreateScalar(&3_i32, I32) -> usize);
     assert_eq!(scale(&[whole()]).0, 161002);
-    assert_says(&rig, "a number for each of 2 tensors, got 1");
+    rig.says("a number for each of 2 tensors, got 1");
 
     let (_, call) = scale(&[whole(), c!(rig, aclCreateScalar(&0.5_f32, F32) -> usize)]);
-    ok!(
-        rig,
-        aclnnForeachMulScalarList(rig.workspace(call), call.size, call.executor, rig.stream)
-    );
+    assert_eq!(phase_two!(rig, aclnnForeachMulScalarList, call), 0);
     assert_eq!(data.map(|data| rig.read(data, 2)), [[3.0, 6.0], [1.5, 2.0]]);
 }

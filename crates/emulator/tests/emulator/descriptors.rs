@@ -65,20 +65,17 @@ fn the_elements_of_a_list_live_until_phase_two_returns() {
         aclnnCatGetWorkspaceSize(list, 0_i64, rig.vector(rig.malloc(8), 2))
     );
     ok!(rig, aclDestroyTensor(part));
-    let status = c!(
-        rig,
-        aclnnCat(rig.workspace(call), call.size, call.executor, rig.stream)
-    );
+    let status = phase_two!(rig, aclnnCat, call);
     rig.refused(status, 161002, Rule::DescriptorLifetime);
 }
 
 #[test]
 fn a_descriptor_that_the_matmul_rewrote_is_spent() {
-    const I8: i32 = 2;
     let rig = Rig::new();
     let x = rig.dense(rig.malloc(64), I8, &[2, 32]);
     let weight = rig.view(rig.malloc(512), I8, &[32, 16], &[1, 32], 0, 512);
-    let (per_token, per_channel) = (rig.vector(rig.malloc(8), 2), rig.vector(rig.malloc(64), 16));
+    let per_token = rig.vector(rig.malloc(8), 2);
+    let per_channel = rig.vector(rig.malloc(64), 16);
     let out = rig.dense(rig.malloc(64), 1, &[2, 16]);
     let matmul = || {
         phase_one!(
@@ -98,10 +95,7 @@ fn a_descriptor_that_the_matmul_rewrote_is_spent() {
     };
     let (status, call) = matmul();
     assert_eq!(status, 0, "{:?}", rig.error_text());
-    ok!(
-        rig,
-        aclnnQuantMatmulV4(rig.workspace(call), call.size, call.executor, rig.stream)
-    );
+    assert_eq!(phase_two!(rig, aclnnQuantMatmulV4, call), 0);
     rig.refused(matmul().0, 161002, Rule::DescriptorRewritten);
 }
 
@@ -117,11 +111,9 @@ fn a_shape_that_depends_on_data_is_written_to_the_descriptor() {
         c!(rig, aclSetAclOpExecutorRepeatable(call.executor)),
         561000
     );
-    ok!(
-        rig,
-        aclnnNonzero(rig.workspace(call), call.size, call.executor, rig.stream)
-    );
-    let (mut dims, mut rank) = (std::ptr::null_mut::<i64>(), 0_usize);
+    assert_eq!(phase_two!(rig, aclnnNonzero, call), 0);
+    let mut dims = std::ptr::null_mut::<i64>();
+    let mut rank = 0_usize;
     ok!(rig, aclGetViewShape(out, &raw mut dims, &raw mut rank));
     // SAFETY: the call handed over `rank` numbers from the C allocator.
     unsafe {

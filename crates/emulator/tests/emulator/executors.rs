@@ -25,14 +25,7 @@ fn an_executor_is_consumed_once_by_its_own_operator() {
         Rule::ExecutorReuse,
     );
     let call = prepared(&rig);
-    rig.refused(
-        c!(
-            rig,
-            aclnnAbs(rig.workspace(call), call.size, call.executor, rig.stream)
-        ),
-        561000,
-        Rule::ExecutorReuse,
-    );
+    rig.refused(phase_two!(rig, aclnnAbs, call), 561000, Rule::ExecutorReuse);
     rig.refused(
         c!(rig, aclDestroyAclOpExecutor(NULL)),
         561103,
@@ -123,8 +116,11 @@ fn a_refused_executor_is_still_good_for_one_launch() {
 #[test]
 fn a_repeatable_executor_takes_new_addresses_by_index_and_descriptor() {
     let rig = Rig::new();
-    let (first, second, other_input) = (rig.malloc(8), rig.malloc(8), rig.upload(&[3.0, 4.0]));
-    let (x, out) = (rig.vector(rig.upload(&[1.0, 2.0]), 2), rig.vector(first, 2));
+    let first = rig.malloc(8);
+    let second = rig.malloc(8);
+    let other_input = rig.upload(&[3.0, 4.0]);
+    let x = rig.vector(rig.upload(&[1.0, 2.0]), 2);
+    let out = rig.vector(first, 2);
     let call = rig.prepare_neg(x, out);
     let set = |index: usize, tensor: usize, data: usize| {
         c!(rig, aclSetTensorAddr(call.executor, index, tensor, data))

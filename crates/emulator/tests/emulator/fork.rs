@@ -1,25 +1,9 @@
 //! A process that forks while it uses the emulator.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use crate::rig::*;
-
-/// Whether `action` returns in a forked child. One that hangs is ended by an alarm.
-pub fn works_in_a_child(action: impl FnOnce()) -> bool {
-    let mut status = -1;
-    // SAFETY: the child runs only `action`, and leaves without unwinding into the harness.
-    unsafe {
-        let child = libc::fork();
-        if child == 0 {
-            libc::alarm(30);
-            libc::_exit(catch_unwind(AssertUnwindSafe(action)).is_err().into());
-        }
-        libc::waitpid(child, &raw mut status, 0);
-    }
-    status == 0
-}
 
 #[test]
 fn a_child_is_not_locked_out_by_a_call_that_another_thread_was_making() {

@@ -24,7 +24,8 @@ fn zero_bytes_and_null_are_refused() {
 #[test]
 fn memory_is_freed_once_by_its_start_with_its_own_call() {
     let rig = Rig::new();
-    let (device, pinned) = (rig.malloc(256), make!(rig, aclrtMallocHost(256_usize)));
+    let device = rig.malloc(256);
+    let pinned = make!(rig, aclrtMallocHost(256_usize));
     rig.refused(c!(rig, aclrtFree(device + 64)), 207002, Rule::BadFree);
     rig.refused(c!(rig, aclrtFreeHost(device)), 207002, Rule::BadFree);
     rig.refused(c!(rig, aclrtFree(pinned)), 207002, Rule::BadFree);
@@ -38,7 +39,8 @@ fn memory_is_freed_once_by_its_start_with_its_own_call() {
 fn each_device_has_finite_memory_and_allocations_are_padded() {
     let rig = Rig::of(Emulator::builder().devices(2).memory(1024));
     let free = || {
-        let (mut free, mut total) = (0_usize, 0_usize);
+        let mut free = 0_usize;
+        let mut total = 0_usize;
         ok!(rig, aclrtGetMemInfo(1, &raw mut free, &raw mut total));
         (free, total)
     };
@@ -89,7 +91,8 @@ fn the_host_cannot_read_a_device_address() {
 #[test]
 fn copies_are_checked() {
     let rig = Rig::new();
-    let (data, pinned) = (rig.malloc(64), make!(rig, aclrtMallocHost(512_usize)));
+    let data = rig.malloc(64);
+    let pinned = make!(rig, aclrtMallocHost(512_usize));
     let copy = |to: usize, room: usize, from: usize, count: usize, kind: i32| {
         c!(
             rig,

@@ -4,13 +4,11 @@ use ascend_ops_emulator::Rule;
 
 use crate::rig::*;
 
-const SYNC: u32 = 1;
-const TIME_LINE: u32 = 8;
-
 /// A rig with `out = -x` queued, and `(x, out)`.
 fn queued() -> (Rig, usize, usize) {
     let rig = Rig::new();
-    let (x, out) = (rig.upload(&[1.0, 2.0]), rig.malloc(8));
+    let x = rig.upload(&[1.0, 2.0]);
+    let out = rig.malloc(8);
     assert_eq!(rig.neg(x, out, rig.stream), 0);
     (rig, x, out)
 }
@@ -66,10 +64,8 @@ fn a_copy_to_pageable_memory_waits_for_its_stream() {
 #[test]
 fn memory_that_queued_work_uses_cannot_be_freed() {
     let rig = Rig::new();
-    let (x, pinned) = (
-        rig.upload(&[1.0, 2.0]),
-        make!(rig, aclrtMallocHost(8_usize)),
-    );
+    let x = rig.upload(&[1.0, 2.0]);
+    let pinned = make!(rig, aclrtMallocHost(8_usize));
     let call = rig.prepare_neg(rig.vector(x, 2), rig.vector(x, 2));
     let workspace = rig.workspace(call);
     ok!(
@@ -114,11 +110,9 @@ fn a_pinned_source_must_not_change_before_its_copy_runs() {
 #[test]
 fn streams_share_data_through_events_even_at_one_remove() {
     let (rig, _, shared) = queued();
-    let (middle, last, out) = (
-        make!(rig, aclrtCreateStream()),
-        make!(rig, aclrtCreateStream()),
-        rig.malloc(8),
-    );
+    let middle = make!(rig, aclrtCreateStream());
+    let last = make!(rig, aclrtCreateStream());
+    let out = rig.malloc(8);
     rig.refused(rig.neg(shared, out, last), 361001, Rule::StreamRace);
     for (from, to) in [(rig.stream, middle), (middle, last)] {
         let event = make!(rig, aclrtCreateEventExWithFlag(SYNC));
@@ -134,10 +128,8 @@ fn streams_share_data_through_events_even_at_one_remove() {
 #[test]
 fn an_event_orders_only_what_came_before_it() {
     let rig = Rig::new();
-    let (other, event) = (
-        make!(rig, aclrtCreateStream()),
-        make!(rig, aclrtCreateEvent()),
-    );
+    let other = make!(rig, aclrtCreateStream());
+    let event = make!(rig, aclrtCreateEvent());
     let data = rig.upload(&[1.0, 2.0]);
     ok!(rig, aclrtRecordEvent(event, rig.stream));
     assert_eq!(rig.neg(data, data, rig.stream), 0);
@@ -148,15 +140,14 @@ fn an_event_orders_only_what_came_before_it() {
 #[test]
 fn streams_cannot_share_a_workspace_but_may_interleave_views() {
     let rig = Rig::new();
-    let (other, data) = (
-        make!(rig, aclrtCreateStream()),
-        rig.upload(&[1.0, 2.0, 3.0, 4.0]),
-    );
+    let other = make!(rig, aclrtCreateStream());
+    let data = rig.upload(&[1.0, 2.0, 3.0, 4.0]);
     let column = |offset| {
         let view = rig.view(data, F32, &[2], &[2], offset, 4);
         rig.prepare_neg(view, view)
     };
-    let (even, odd) = (column(0), column(1));
+    let even = column(0);
+    let odd = column(1);
     let workspace = rig.workspace(even);
     ok!(
         rig,
@@ -198,10 +189,8 @@ fn polling_says_not_yet_and_then_finishes() {
 #[test]
 fn events_need_the_flags_of_their_use() {
     let rig = Rig::new();
-    let (timed, untimed) = (
-        make!(rig, aclrtCreateEventExWithFlag(TIME_LINE)),
-        make!(rig, aclrtCreateEventExWithFlag(SYNC)),
-    );
+    let timed = make!(rig, aclrtCreateEventExWithFlag(TIME_LINE));
+    let untimed = make!(rig, aclrtCreateEventExWithFlag(SYNC));
     let elapsed =
         |start: usize, end: usize| c!(rig, aclrtEventElapsedTime(&mut 0.0_f32, start, end));
     rig.refused(
@@ -247,7 +236,7 @@ fn a_kernel_fault_arrives_once_at_the_next_wait() {
         rig.emulator.fault_next_kernel(507015);
         assert_eq!(rig.neg(x, x, rig.stream), 0);
         assert_eq!(c!(rig, aclrtSynchronizeStream(rig.stream)), 507015);
-        assert!(rig.error_text().unwrap().contains("aclnnNeg"));
+        rig.says("aclnnNeg");
         assert_eq!(rig.read(x, 1) == [-1.0], later_work_runs);
     }
 }
@@ -257,14 +246,10 @@ fn a_bad_index_in_device_memory_faults_the_kernel() {
     let rig = Rig::new();
     let x = rig.vector(rig.upload(&[1.0, 2.0]), 2);
     let index = rig.dense(rig.upload(&[f32::from_bits(2)]), 3, &[1]);
-    let (status, call) = phase_one!(
+    launch!(
         rig,
-        aclnnIndexSelectGetWorkspaceSize(x, 0_i64, index, rig.vector(rig.malloc(4), 1))
-    );
-    assert_eq!(status, 0);
-    ok!(
-        rig,
-        aclnnIndexSelect(rig.workspace(call), call.size, call.executor, rig.stream)
+        aclnnIndexSelectGetWorkspaceSize(x, 0_i64, index, rig.vector(rig.malloc(4), 1)),
+        aclnnIndexSelect
     );
     rig.refused(
         c!(rig, aclrtSynchronizeStream(rig.stream)),

@@ -9,7 +9,8 @@ use crate::rig::*;
 #[test]
 fn a_new_thread_has_no_context() {
     let rig = Rig::new();
-    let (data, mut made) = (rig.upload(&[1.0, 2.0]), 0_usize);
+    let data = rig.upload(&[1.0, 2.0]);
+    let mut made = 0_usize;
     rig.elsewhere(|| {
         rig.refused(
             c!(rig, aclrtMalloc(&raw mut made, 64_usize, 0)),
@@ -132,7 +133,8 @@ fn an_error_text_starts_with_its_own_cause_and_not_with_earlier_probes() {
 #[test]
 fn the_last_reset_takes_the_context_with_its_streams_and_memory() {
     let rig = Rig::new();
-    let (context, data) = (make!(rig, aclrtGetCurrentContext()), rig.upload(&[1.0]));
+    let context = make!(rig, aclrtGetCurrentContext());
+    let data = rig.upload(&[1.0]);
     ok!(rig, aclrtSetDevice(0));
     ok!(rig, aclrtResetDevice(0));
     assert_eq!(rig.read(data, 1), [1.0]);

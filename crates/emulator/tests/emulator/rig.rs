@@ -1,6 +1,7 @@
 //! Raw calls into an emulator, with no host layer to keep them right.
 
 use std::ffi::{CStr, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null;
 
 use ascend_ops_emulator::{Builder, Emulator, Rule};
@@ -41,12 +42,42 @@ macro_rules! phase_one {
     }};
 }
 
+/// Runs the second phase of a `Prepared` call on the rig's stream, and gives its status.
+macro_rules! phase_two {
+    ($rig:expr, $name:ident, $call:ident) => {
+        c!(
+            $rig,
+            $name(
+                $rig.workspace($call),
+                $call.size,
+                $call.executor,
+                $rig.stream
+            )
+        )
+    };
+}
+
+/// Runs both phases of an operator, which must succeed.
+macro_rules! launch {
+    ($rig:expr, $first:ident($($arg:expr),*), $second:ident) => {{
+        let (status, call) = phase_one!($rig, $first($($arg),*));
+        assert_eq!(status, 0, "{:?}", $rig.error_text());
+        assert_eq!(phase_two!($rig, $second, call), 0, "{:?}", $rig.error_text());
+    }};
+}
+
 pub const NULL: usize = 0;
 pub const F32: i32 = 0;
+pub const F16: i32 = 1;
+pub const I8: i32 = 2;
 pub const I32: i32 = 3;
+pub const U8: i32 = 4;
 pub const ND: i32 = 2;
 pub const TO_DEVICE: i32 = 1;
 pub const TO_HOST: i32 = 2;
+pub const GLOBAL: i32 = 0;
+pub const SYNC: u32 = 1;
+pub const TIME_LINE: u32 = 8;
 
 #[derive(Clone, Copy, Default)]
 pub struct Prepared {
@@ -104,6 +135,13 @@ impl Rig {
         })
     }
 
+    /// Asserts that the error text has these words.
+    #[track_caller]
+    pub fn says(&self, words: &str) {
+        let text = self.error_text().unwrap();
+        assert!(text.contains(words), "{words:?} is not in {text:?}");
+    }
+
     /// Asserts that exactly this rule was broken since the last time.
     #[track_caller]
     pub fn broke(&self, rule: Rule) {
@@ -129,7 +167,8 @@ impl Rig {
     }
 
     pub fn upload(&self, values: &[f32]) -> usize {
-        let (data, bytes) = (self.malloc(size_of_val(values)), size_of_val(values));
+        let data = self.malloc(size_of_val(values));
+        let bytes = size_of_val(values);
         ok!(
             self,
             aclrtMemcpy(data, bytes, values.as_ptr(), bytes, TO_DEVICE)
@@ -222,4 +261,19 @@ impl Drop for Rig {
             assert_eq!(self.emulator.misuses(), []);
         }
     }
+}
+
+/// Whether `action` returns in a forked child. One that hangs is ended by an alarm.
+pub fn works_in_a_child(action: impl FnOnce()) -> bool {
+    let mut status = -1;
+    // SAFETY: the child runs only `action`, and leaves without unwinding into the harness.
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            libc::alarm(30);
+            libc::_exit(catch_unwind(AssertUnwindSafe(action)).is_err().into());
+        }
+        libc::waitpid(child, &raw mut status, 0);
+    }
+    status == 0
 }

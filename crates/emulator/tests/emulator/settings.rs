@@ -70,7 +70,7 @@ fn an_operator_that_the_chip_lacks_is_refused_with_the_chips_that_have_it() {
         assert_eq!(actual, status);
         match status {
             0 => ok!(rig, aclDestroyAclOpExecutor(call.executor)),
-            _ => assert!(rig.error_text().unwrap().contains("950")),
+            _ => rig.says("950"),
         }
     }
 }
@@ -132,17 +132,14 @@ fn another_crates_package_wins_and_runs() {
         rig.emulator.symbol(1, c"aclnnSwiGlu")
     );
     let out = rig.malloc(4);
-    let (_, call) = phase_one!(
+    launch!(
         rig,
         aclnnSwiGluGetWorkspaceSize(
             rig.vector(rig.upload(&[100.0, 3.0]), 2),
             -1_i64,
             rig.vector(out, 1)
-        )
-    );
-    ok!(
-        rig,
-        aclnnSwiGlu(rig.workspace(call), call.size, call.executor, rig.stream)
+        ),
+        aclnnSwiGlu
     );
     assert_eq!(rig.read(out, 1), [300.0]);
 }

@@ -173,7 +173,8 @@ fn a_graph_records_an_external_event_for_other_streams() {
 #[test]
 fn an_update_has_as_many_operators_as_its_group_and_one_stream() {
     let it = Updatable::new(false);
-    let (rig, stream) = (&it.rig, it.updater);
+    let rig = &it.rig;
+    let stream = it.updater;
     let start = |stream: usize| c!(rig, aclmdlRICaptureTaskUpdateBegin(stream, it.group));
     let finish = || c!(rig, aclmdlRICaptureTaskUpdateEnd(stream));
     rig.refused(finish(), 107033, Rule::TaskGroup);

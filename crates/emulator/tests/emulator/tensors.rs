@@ -5,16 +5,12 @@ use ascend_ops_emulator::{Emulator, Rule};
 use crate::rig::*;
 
 const INT4: i32 = 29;
-const F16: i32 = 1;
 
 /// The status of the first phase of an operator that writes `tensor`.
 fn zero(rig: &Rig, tensor: usize) -> i32 {
     let (status, call) = phase_one!(rig, aclnnInplaceZeroGetWorkspaceSize(tensor));
     if status == 0 {
-        ok!(
-            rig,
-            aclnnInplaceZero(rig.workspace(call), call.size, call.executor, rig.stream)
-        );
+        assert_eq!(phase_two!(rig, aclnnInplaceZero, call), 0);
     }
     status
 }
@@ -22,11 +18,9 @@ fn zero(rig: &Rig, tensor: usize) -> i32 {
 #[test]
 fn storage_is_live_device_memory() {
     let rig = Rig::new();
-    let (host, pinned, freed) = (
-        [0.0_f32; 2],
-        make!(rig, aclrtMallocHost(8_usize)),
-        rig.malloc(8),
-    );
+    let host = [0.0_f32; 2];
+    let pinned = make!(rig, aclrtMallocHost(8_usize));
+    let freed = rig.malloc(8);
     ok!(rig, aclrtFree(freed));
     for data in [host.as_ptr() as usize, pinned, freed, NULL] {
         rig.refused(zero(&rig, rig.vector(data, 2)), 161002, Rule::WrongMemory);
@@ -108,11 +102,7 @@ fn a_negative_stride_is_lacking_and_no_misuse() {
     let rig = Rig::new();
     let data = rig.malloc(64);
     assert_eq!(zero(&rig, rig.view(data, F32, &[2], &[-1], 4, 16)), 200001);
-    assert!(
-        rig.error_text()
-            .unwrap()
-            .contains("a negative stride is not emulated")
-    );
+    rig.says("a negative stride is not emulated");
     assert_eq!(zero(&rig, rig.view(data, F32, &[1], &[-1], 4, 16)), 0);
 }
 
@@ -120,11 +110,7 @@ fn a_negative_stride_is_lacking_and_no_misuse() {
 fn a_dtype_that_is_lacking_is_named() {
     let rig = Rig::new();
     assert_eq!(zero(&rig, rig.dense(rig.malloc(64), 37, &[2])), 200001);
-    assert!(
-        rig.error_text()
-            .unwrap()
-            .contains("the dtype ACL_FLOAT8_E8M0 is not emulated")
-    );
+    rig.says("the dtype ACL_FLOAT8_E8M0 is not emulated");
 }
 
 #[test]
@@ -148,7 +134,8 @@ fn layouts_are_not_negative_and_start_on_a_byte() {
 #[test]
 fn outputs_do_not_overlap_each_other() {
     let rig = Rig::new();
-    let (x, out) = (rig.vector(rig.upload(&[1.0, 2.0]), 2), rig.malloc(8));
+    let x = rig.vector(rig.upload(&[1.0, 2.0]), 2);
+    let out = rig.malloc(8);
     let (_, call) = phase_one!(
         rig,
         aclnnMaxDimGetWorkspaceSize(
@@ -160,10 +147,7 @@ fn outputs_do_not_overlap_each_other() {
         )
     );
     rig.refused(
-        c!(
-            rig,
-            aclnnMaxDim(rig.workspace(call), call.size, call.executor, rig.stream)
-        ),
+        phase_two!(rig, aclnnMaxDim, call),
         161002,
         Rule::OutputOverlap,
     );
@@ -175,18 +159,16 @@ fn a_tiled_format_is_never_read_as_plain() {
     let shape = [16_i64, 16];
     let tiled = c!(rig, aclCreateTensor(&shape, 2_u64, F32, NULL, 0_i64, 29, &shape, 2_u64, rig.malloc(1024)) -> usize);
     assert_eq!(zero(&rig, tiled), 200001);
-    assert!(
-        rig.error_text()
-            .unwrap()
-            .contains("ACL_FORMAT_FRACTAL_NZ is not emulated")
-    );
+    rig.says("ACL_FORMAT_FRACTAL_NZ is not emulated");
 }
 
 #[test]
 fn an_operator_from_a_spec_checks_its_c_arguments_and_may_work_in_place() {
     let rig = Rig::new();
-    let (data, rstd) = (rig.upload(&[3.0, -3.0, 0.5, 0.5]), rig.malloc(8));
-    let (x, scale) = (rig.dense(data, F32, &[2, 2]), rig.upload(&[1.0, 10.0]));
+    let data = rig.upload(&[3.0, -3.0, 0.5, 0.5]);
+    let rstd = rig.malloc(8);
+    let x = rig.dense(data, F32, &[2, 2]);
+    let scale = rig.upload(&[1.0, 10.0]);
     let norm = |gamma: usize| {
         phase_one!(
             rig,
@@ -200,13 +182,10 @@ fn an_operator_from_a_spec_checks_its_c_arguments_and_may_work_in_place() {
     ] {
         let (actual, call) = norm(gamma);
         assert_eq!((actual, call.executor), (status, NULL));
-        assert!(rig.error_text().unwrap().contains("gamma"));
+        rig.says("gamma");
     }
     let (_, call) = norm(rig.vector(scale, 2));
-    ok!(
-        rig,
-        aclnnRmsNorm(rig.workspace(call), call.size, call.executor, rig.stream)
-    );
+    assert_eq!(phase_two!(rig, aclnnRmsNorm, call), 0);
     assert_eq!(rig.read(data, 4), [1.0, -10.0, 1.0, 10.0]);
     assert_eq!(rig.read(rstd, 2), [1.0 / 3.0, 2.0]);
 }
@@ -238,28 +217,24 @@ fn gather_and_index_add_take_rank_zero() {
         (scalar(5.0, F32), first, 5.0),
         (rig.vector(rig.upload(&[6.0, 7.0]), 2), second, 7.0),
     ] {
-        let (_, call) = phase_one!(rig, aclnnGatherGetWorkspaceSize(x, 0_i64, index, out));
-        ok!(
+        launch!(
             rig,
-            aclnnGather(rig.workspace(call), call.size, call.executor, rig.stream)
+            aclnnGatherGetWorkspaceSize(x, 0_i64, index, out),
+            aclnnGather
         );
         assert_eq!(rig.read(data, 1), [expected]);
     }
     let alpha = c!(rig, aclCreateScalar(&2.0_f32, F32) -> usize);
-    let (_, call) = phase_one!(
+    launch!(
         rig,
-        aclnnIndexAddGetWorkspaceSize(scalar(5.0, F32), 0_i64, first, scalar(3.0, F32), alpha, out)
-    );
-    ok!(
-        rig,
-        aclnnIndexAdd(rig.workspace(call), call.size, call.executor, rig.stream)
+        aclnnIndexAddGetWorkspaceSize(scalar(5.0, F32), 0_i64, first, scalar(3.0, F32), alpha, out),
+        aclnnIndexAdd
     );
     assert_eq!(rig.read(data, 1), [11.0]);
 }
 
 #[test]
 fn gather_takes_indices_of_any_dtype_only_if_they_are_empty() {
-    const U8: i32 = 4;
     let rig = Rig::new();
     let data = rig.malloc(8);
     for (len, expected) in [(1, 161002), (0, 0)] {
@@ -270,10 +245,7 @@ fn gather_takes_indices_of_any_dtype_only_if_they_are_empty() {
         );
         assert_eq!(status, expected);
         if status == 0 {
-            ok!(
-                rig,
-                aclnnGather(rig.workspace(call), call.size, call.executor, rig.stream)
-            );
+            assert_eq!(phase_two!(rig, aclnnGather, call), 0);
         }
     }
 }
@@ -282,13 +254,10 @@ fn gather_takes_indices_of_any_dtype_only_if_they_are_empty() {
 fn the_extreme_of_nothing_is_left_unwritten_or_refused() {
     let rig = Rig::new();
     let out = rig.upload(&[7.0]);
-    let (_, call) = phase_one!(
+    launch!(
         rig,
-        aclnnMaxGetWorkspaceSize(rig.vector(NULL, 0), rig.dense(out, F32, &[]))
-    );
-    ok!(
-        rig,
-        aclnnMax(rig.workspace(call), call.size, call.executor, rig.stream)
+        aclnnMaxGetWorkspaceSize(rig.vector(NULL, 0), rig.dense(out, F32, &[])),
+        aclnnMax
     );
     assert_eq!(rig.read(out, 1), [7.0]);
     let (status, _) = phase_one!(
@@ -307,10 +276,7 @@ fn nonzero_needs_room_only_for_what_it_finds() {
             rig,
             aclnnNonzeroGetWorkspaceSize(x, rig.dense(rig.malloc(16), 9, &[2, 1]))
         );
-        c!(
-            rig,
-            aclnnNonzero(rig.workspace(call), call.size, call.executor, rig.stream)
-        )
+        phase_two!(rig, aclnnNonzero, call)
     };
     assert_eq!(nonzero(&[1.0, 0.0, 1.0]), 0);
     rig.refused(nonzero(&[1.0, 1.0, 1.0]), 361001, Rule::OutOfBounds);

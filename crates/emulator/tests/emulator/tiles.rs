@@ -5,8 +5,6 @@ use half::f16;
 
 use crate::rig::*;
 
-const F16: i32 = 1;
-const I8: i32 = 2;
 const NCHW: i32 = 0;
 const NHWC: i32 = 1;
 const NC1HWC0: i32 = 3;
@@ -15,15 +13,6 @@ const NZ: i32 = 29;
 const NCDHW: i32 = 30;
 const NDC1HWC0: i32 = 32;
 const FRACTAL_Z_3D: i32 = 33;
-
-/// Runs both phases of an operator on the rig's stream.
-macro_rules! launch {
-    ($rig:expr, $first:ident($($arg:expr),*), $second:ident) => {{
-        let (status, call) = phase_one!($rig, $first($($arg),*));
-        assert_eq!(status, 0, "{:?}", $rig.error_text());
-        ok!($rig, $second($rig.workspace(call), call.size, call.executor, $rig.stream));
-    }};
-}
 
 /// A descriptor. Without `strides` it is contiguous.
 fn tensor(
@@ -38,7 +27,8 @@ fn tensor(
 /// `values` as f16, in an allocation with room for `room` of them.
 fn halves(rig: &Rig, values: impl Iterator<Item = f32>, room: usize) -> usize {
     let values: Vec<_> = values.map(f16::from_f32).collect();
-    let (data, bytes) = (rig.malloc(2 * room), 2 * values.len());
+    let data = rig.malloc(2 * room);
+    let bytes = 2 * values.len();
     ok!(
         rig,
         aclrtMemcpy(data, bytes, values.as_ptr(), bytes, TO_DEVICE)
@@ -58,7 +48,9 @@ fn read_halves(rig: &Rig, data: usize, count: usize) -> Vec<f32> {
 
 /// The format and the storage's shape that the size function gives, or its status.
 fn storage_for(rig: &Rig, tensor: usize, format: i32, factor: i32) -> Result<(i32, Vec<i64>), i32> {
-    let (mut dims, mut rank, mut actual) = (std::ptr::null_mut::<i64>(), 0_u64, -1);
+    let mut dims = std::ptr::null_mut::<i64>();
+    let mut rank = 0_u64;
+    let mut actual = -1;
     let status = c!(
         rig,
         aclnnNpuFormatCastCalculateSizeAndFormat(
@@ -102,11 +94,9 @@ fn assert_cast(
     }
 
     let of_plain = |data| tensor(&rig, (data, F32, plain), [shape, &[], shape]);
-    let (source, tiles, back) = (
-        rig.upload(&values),
-        rig.malloc(4 * room),
-        rig.malloc(4 * numel),
-    );
+    let source = rig.upload(&values);
+    let tiles = rig.malloc(4 * room);
+    let back = rig.malloc(4 * numel);
     let answer = storage_for(&rig, of_plain(source), tiled, F16);
     assert_eq!(answer, Ok((tiled, storage.to_vec())));
     let of_tiles = tensor(&rig, (tiles, F32, tiled), [shape, &[], storage]);
@@ -202,17 +192,10 @@ fn a_cast_needs_room_for_whole_tiles() {
     };
     let cast = |tiles: usize| phase_one!(rig, aclnnNpuFormatCastGetWorkspaceSize(plain, tiles));
     assert_eq!(cast(tiles(4096, &[2, 2, 16, 16])).0, 161002);
-    assert!(
-        rig.error_text()
-            .unwrap()
-            .contains("a storage of [3, 2, 16, 16]")
-    );
+    rig.says("a storage of [3, 2, 16, 16]");
 
     let (_, call) = cast(tiles(1600, &[3, 2, 16, 16]));
-    let status = c!(
-        rig,
-        aclnnNpuFormatCast(rig.workspace(call), call.size, call.executor, rig.stream)
-    );
+    let status = phase_two!(rig, aclnnNpuFormatCast, call);
     rig.refused(status, 161002, Rule::OutOfBounds);
 }
 
@@ -266,10 +249,12 @@ fn a_weight_is_tiled_in_place_and_must_then_be_read_as_tiles() {
 
     let mut picks = [0.0; 20];
     picks[17] = 1.0;
-    let (x, out) = (rig.upload(&picks), rig.malloc(12));
+    let x = rig.upload(&picks);
+    let out = rig.malloc(12);
     let product = |format| {
         let transposed = tensor(&rig, (weight, F16, format), [&[20, 3], &[1, 20], &[60]]);
-        let (x, y) = (rig.dense(x, F32, &[1, 20]), rig.dense(out, F32, &[1, 3]));
+        let x = rig.dense(x, F32, &[1, 20]);
+        let y = rig.dense(out, F32, &[1, 3]);
         launch!(
             rig,
             aclnnMmGetWorkspaceSize(x, transposed, y, 2_i8),
@@ -286,10 +271,8 @@ fn a_weight_is_tiled_in_place_and_must_then_be_read_as_tiles() {
 fn a_function_for_nz_takes_only_whole_tiles() {
     let rig = Rig::new();
     let data = rig.malloc(4096);
-    let (x, out) = (
-        rig.dense(data, F16, &[2, 20]),
-        rig.dense(rig.malloc(160), F16, &[2, 40]),
-    );
+    let x = rig.dense(data, F16, &[2, 20]);
+    let out = rig.dense(rig.malloc(160), F16, &[2, 40]);
     for (format, strides, storage, status, says) in [
         (
             ND,
@@ -337,7 +320,8 @@ fn a_weight_that_was_tiled_in_another_shape_is_taken_with_a_warning() {
         );
         status
     };
-    let (of_32_by_48, of_48_by_32) = ([3, 2, 16, 16], [2, 3, 16, 16]);
+    let of_32_by_48 = [3, 2, 16, 16];
+    let of_48_by_32 = [2, 3, 16, 16];
     for (strides, own, other) in [
         ([48, 1], of_32_by_48, of_48_by_32),
         ([1, 32], of_48_by_32, of_32_by_48),
@@ -353,7 +337,8 @@ fn a_weight_that_was_tiled_in_another_shape_is_taken_with_a_warning() {
 #[test]
 fn a_cast_between_plain_formats_is_a_copy_that_warns() {
     let rig = Rig::new();
-    let (x, out) = (rig.vector(rig.upload(&[1.0, 2.0]), 2), rig.malloc(8));
+    let x = rig.vector(rig.upload(&[1.0, 2.0]), 2);
+    let out = rig.malloc(8);
     assert_eq!(storage_for(&rig, x, NCHW, -1), Ok((ND, vec![2])));
     assert_eq!(rig.warned(), [Rule::UnreliableInput]);
     launch!(

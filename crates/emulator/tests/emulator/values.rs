@@ -55,10 +55,8 @@ fn each_comparison_holds_a_stream_until_its_value_is_written() {
 fn each_replay_takes_one_write_from_before_or_after_it() {
     let rig = Rig::new();
     let writer = make!(rig, aclrtCreateStream());
-    let (word, [source, out]) = (
-        word_of(&rig, 0),
-        [1.0, 0.0].map(|value| rig.upload(&[value; 2])),
-    );
+    let word = word_of(&rig, 0);
+    let [source, out] = [1.0, 0.0].map(|value| rig.upload(&[value; 2]));
     begin(&rig);
     ok!(rig, aclrtValueWait(word, 1_u64, EQUAL, rig.stream));
     ok!(rig, aclrtValueWrite(word, 0_u64, 0, rig.stream));
@@ -87,7 +85,8 @@ fn each_replay_takes_one_write_from_before_or_after_it() {
 #[test]
 fn a_copy_from_the_host_ends_a_wait_too() {
     let rig = Rig::new();
-    let (word, one) = (word_of(&rig, 0), 1_u64);
+    let word = word_of(&rig, 0);
+    let one = 1_u64;
     ok!(rig, aclrtValueWait(word, one, EQUAL, rig.stream));
     assert!(is_held(&rig));
     ok!(
@@ -100,7 +99,8 @@ fn a_copy_from_the_host_ends_a_wait_too() {
 #[test]
 fn the_word_is_aligned_device_memory_and_the_flags_are_known() {
     let rig = Rig::new();
-    let (word, on_host) = (rig.malloc(16), 0_u64);
+    let word = rig.malloc(16);
+    let on_host = 0_u64;
     let write = |word: usize, flags: u32| c!(rig, aclrtValueWrite(word, 1_u64, flags, rig.stream));
     rig.refused(write(word, 1), 107000, Rule::BadArgument);
     rig.refused(write(word + 4, 0), 107000, Rule::BadArgument);

@@ -77,7 +77,8 @@ fn neighbouring_mappings_are_one_stretch_until_one_goes() {
 #[test]
 fn contents_go_with_the_physical_memory_and_not_with_the_address() {
     let rig = Rig::new();
-    let (here, there) = (reserve(&rig, 1), reserve(&rig, 2) + PAGE);
+    let here = reserve(&rig, 1);
+    let there = reserve(&rig, 2) + PAGE;
     let handle = map_page(&rig, here);
     write(&rig, here + PAGE - 8, [3.0, 4.0]);
     assert_eq!(try_map(&rig, there, 1, handle), 200001);
@@ -123,7 +124,8 @@ fn a_mapping_is_all_of_its_memory_in_a_free_part_of_one_devices_range() {
     let rig = Rig::of(Emulator::builder().devices(2));
     let start = reserve(&rig, 6);
     map_page(&rig, start + PAGE);
-    let (own, other) = (physical(&rig, 0, 2), physical(&rig, 1, 2));
+    let own = physical(&rig, 0, 2);
+    let other = physical(&rig, 1, 2);
     for (address, pages, handle, says) in [
         (start + 2 * PAGE, 1, own, "all 4194304 bytes"),
         (start + 5 * PAGE, 2, own, "not in a reserved range"),
@@ -137,7 +139,7 @@ fn a_mapping_is_all_of_its_memory_in_a_free_part_of_one_devices_range() {
             107000,
             Rule::BadArgument,
         );
-        assert!(rig.error_text().unwrap().contains(says), "{says}");
+        rig.says(says);
     }
     ok!(rig, aclrtFreePhysical(own));
     rig.refused(

@@ -14,7 +14,8 @@ fn meta(dtype: DType, shape: &[usize]) -> Tensor {
 
 #[test]
 fn tensors_promote_as_in_pytorch() -> Result<()> {
-    let (row, one) = ([3].as_slice(), [].as_slice());
+    let row = [3].as_slice();
+    let one = [].as_slice();
     for (left, right, shape, expected) in [
         (U8, I8, row, I16),
         (F16, BF16, row, F32),
@@ -25,7 +26,8 @@ fn tensors_promote_as_in_pytorch() -> Result<()> {
         (I32, F64, one, F64),
         (Bool, I16, one, I16),
     ] {
-        let (left, right) = (meta(left, &[2, 1]), meta(right, shape));
+        let left = meta(left, &[2, 1]);
+        let right = meta(right, shape);
         let outputs = _product_tensor::infer(&left, &right, &Default::default())?;
         let columns = right.numel();
         assert_eq!(described(&outputs.result), (expected, &[2, columns][..]));
@@ -50,7 +52,8 @@ fn a_scalar_counts_only_if_its_category_is_higher() -> Result<()> {
 
 #[test]
 fn a_list_of_axes_takes_any_length_and_none_means_all() -> Result<()> {
-    let (x, options) = (meta(I8, &[2, 3, 4]), total::Options::new());
+    let x = meta(I8, &[2, 3, 4]);
+    let options = total::Options::new();
     assert_eq!(described(&total::infer(&x, &options)?.out), (I64, &[][..]));
     let kept = total::infer(&x, &options.axes(&[0, -1]).keep(true).dtype(F16))?;
     assert_eq!(described(&kept.out), (F16, &[1, 3, 1][..]));
@@ -103,7 +106,8 @@ fn division_rounds_toward_zero_as_in_cpp() -> Result<()> {
 
 #[test]
 fn a_reduced_loss_is_a_real_result() -> Result<()> {
-    let (x, options) = (meta(F32, &[2, 10]), windows::Options::new());
+    let x = meta(F32, &[2, 10]);
+    let options = windows::Options::new();
     let outputs = windows::infer(&x, 3, 3, &options)?;
     assert_eq!(
         (outputs.loss.shape(), outputs.scale.shape()),

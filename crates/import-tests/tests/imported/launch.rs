@@ -25,7 +25,8 @@ fn row(device: &Device, values: &[i32]) -> Result<Tensor> {
 #[test]
 fn an_operator_its_out_variant_and_its_in_place_form_agree() {
     on_emulator(|npu| {
-        let (mut x, by) = (row(npu, &[1, 2])?, Scalar::Int(10));
+        let mut x = row(npu, &[1, 2])?;
+        let by = Scalar::Int(10);
         let options = shifted::Options::new().times(Scalar::Int(3));
         let made = unsafe { shifted::call(npu, &x, by, &options) }?;
         let mut given = made.zeros_on(npu)?;
@@ -82,7 +83,8 @@ fn an_absent_scalar_is_null() {
 #[test]
 fn new_params_keep_their_cpp_width() {
     on_emulator(|npu| {
-        let (x, by) = (row(npu, &[-7])?, row(npu, &[2])?);
+        let x = row(npu, &[-7])?;
+        let by = row(npu, &[2])?;
         for (floor, expected) in [(true, -4), (false, -3)] {
             let outputs =
                 unsafe { quotient::call(npu, &x, &by, &quotient::Options::new().floor(floor)) }?;

@@ -11,7 +11,9 @@ fn fill(output: &mut Output<'_>, value: impl Fn(usize) -> f64) {
 
 /// Replaces each element of a matrix, given its index in row-major order and its old value.
 fn update(matrix: Mutated<'_>, mut value: impl FnMut(usize, f64) -> f64) {
-    let (dtype, shape, strides) = (matrix.dtype(), matrix.shape(), matrix.strides());
+    let dtype = matrix.dtype();
+    let shape = matrix.shape();
+    let strides = matrix.strides();
     let bytes = matrix.into_bytes();
     for index in 0..shape[0] * shape[1] {
         let at = index / shape[1] * strides[0] + index % shape[1] * strides[1];

@@ -33,7 +33,9 @@ impl Rank {
 #[test]
 fn the_even_collectives() {
     ranks(SIZE, |rank| {
-        let (me, comm, stream) = (rank.number, rank.comm, rank.stream);
+        let me = rank.number;
+        let comm = rank.comm;
+        let stream = rank.stream;
         // Two elements leave a rank without a share.
         for count in [2_usize, 7] {
             let (x, y) = rank.buffers();
@@ -80,10 +82,15 @@ fn the_even_collectives() {
 #[test]
 fn the_uneven_collectives_with_an_empty_rank() {
     ranks(SIZE, |rank| {
-        let (me, comm, stream) = (rank.number, rank.comm, rank.stream);
-        let (counts, offsets) = ([3_usize, 0, 1], [2_usize, 9, 0]);
-        let (own, start) = (counts[me], offsets[me]);
-        let (counts, offsets) = (counts.as_ptr(), offsets.as_ptr());
+        let me = rank.number;
+        let comm = rank.comm;
+        let stream = rank.stream;
+        let counts = [3_usize, 0, 1];
+        let offsets = [2_usize, 9, 0];
+        let own = counts[me];
+        let start = offsets[me];
+        let counts = counts.as_ptr();
+        let offsets = offsets.as_ptr();
         let unless_empty = |buffer| if own == 0 { NULL } else { buffer };
 
         let (x, y) = rank.buffers();
@@ -109,9 +116,11 @@ fn the_uneven_collectives_with_an_empty_rank() {
         assert_eq!(rank.read(y, 3)[..own], sums(start..start + own));
 
         let matrix = [[1_usize, 2, 0], [0, 0, 0], [3, 1, 2]];
-        let (sent, received) = (matrix[me], matrix.map(|row| row[me]));
+        let sent = matrix[me];
+        let received = matrix.map(|row| row[me]);
         let starts = |counts: [usize; 3]| [0, counts[0], counts[0] + counts[1]];
-        let (from, to) = (starts(sent), starts(received));
+        let from = starts(sent);
+        let to = starts(received);
         let expected = from_each(|peer| {
             let start = starts(matrix[peer])[me];
             values(peer, start..start + received[peer])
@@ -138,8 +147,11 @@ struct Item(i32, usize, u64, i32, u32);
 #[test]
 fn sends_and_receives_single_batched_and_grouped() {
     ranks(SIZE, |rank| {
-        let (me, comm, stream) = (rank.number, rank.comm, rank.stream);
-        let (next, last) = ((me as u32 + 1) % 3, (me + 2) % 3);
+        let me = rank.number;
+        let comm = rank.comm;
+        let stream = rank.stream;
+        let next = (me as u32 + 1) % 3;
+        let last = (me + 2) % 3;
         let (x, y) = rank.buffers();
         match me {
             0 => ok!(rank, HcclSend(x, 2_u64, FP32, 2, comm, stream)),
@@ -181,8 +193,11 @@ fn sends_and_receives_single_batched_and_grouped() {
 fn buffers_of_several_chunks_in_place() {
     const PIECE: usize = 300_001;
     ranks(SIZE, |rank| {
-        let (me, comm, stream) = (rank.number, rank.comm, rank.stream);
-        let (start, expected) = (values(me, 0..3 * PIECE), sums(0..3 * PIECE));
+        let me = rank.number;
+        let comm = rank.comm;
+        let stream = rank.stream;
+        let start = values(me, 0..3 * PIECE);
+        let expected = sums(0..3 * PIECE);
         let x = rank.upload(&start);
         rank.sum(x, 3 * PIECE);
         assert!(rank.read(x, 3 * PIECE) == expected);
@@ -249,7 +264,9 @@ fn each_chip_has_its_dtypes_and_reductions() {
         ("950", &[0, 1, 2, 3, 4, 5, 6, 10, 11], &[14, 15, 16, 17]),
     ] {
         ranks_of(Emulator::builder().soc(soc), 2, |rank| {
-            let (x, comm, stream) = (rank.malloc(8), rank.comm, rank.stream);
+            let x = rank.malloc(8);
+            let comm = rank.comm;
+            let stream = rank.stream;
             for dtype in 0..19 {
                 // The product wraps in int8.
                 for (op, result) in [(0, 23), (1, 132), (2, 12), (3, 11)] {
@@ -269,7 +286,8 @@ fn each_chip_has_its_dtypes_and_reductions() {
                 assert_eq!(status, if is_moved { 0 } else { E_NOT_SUPPORT });
                 assert_eq!(rank.wait().0, 0);
             }
-            let (counts, offsets) = ([1_u64, 1], [0_u64, 0]);
+            let counts = [1_u64, 1];
+            let offsets = [0_u64, 0];
             for (dtype, op) in [(5, SUM), (FP32, 1)] {
                 let status = c!(
                     rank,
@@ -285,7 +303,9 @@ fn each_chip_has_its_dtypes_and_reductions() {
 #[test]
 fn wrong_arguments_are_refused_at_the_call() {
     ranks(1, |rank| {
-        let ((x, y), comm, stream) = (rank.buffers(), rank.comm, rank.stream);
+        let (x, y) = rank.buffers();
+        let comm = rank.comm;
+        let stream = rank.stream;
         let bad = |status, expected| rank.refused(status, expected, Rule::BadArgument);
         bad(rank.try_sum(NULL, 1, comm, stream), E_PTR);
         bad(rank.try_sum(x, 1, NULL, stream), E_PTR);

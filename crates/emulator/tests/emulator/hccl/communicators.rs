@@ -19,8 +19,11 @@ impl Rank {
 
     fn split(&self, members: &[u32], id: u64) -> usize {
         let own = members.iter().position(|it| *it as usize == self.number);
-        let (size, own, mut comm) = (members.len() as u32, own.unwrap() as u32, NULL);
-        let (members, config) = (members.as_ptr(), config(""));
+        let size = members.len() as u32;
+        let own = own.unwrap() as u32;
+        let mut comm = NULL;
+        let members = members.as_ptr();
+        let config = config("");
         ok!(
             self,
             HcclCreateSubCommConfig(&self.comm, size, members, id, own, &config, &mut comm)
@@ -32,7 +35,8 @@ impl Rank {
     fn gathered(&self, comm: usize) -> Vec<f32> {
         let mut size = 0_u32;
         ok!(self, HcclGetRankSize(comm, &mut size));
-        let (x, y) = (self.upload(&[self.number as f32]), self.malloc(64));
+        let x = self.upload(&[self.number as f32]);
+        let y = self.malloc(64);
         ok!(self, HcclAllGather(x, y, 1_u64, FP32, comm, self.stream));
         self.read(y, size as usize)
     }
@@ -42,12 +46,14 @@ impl Rank {
 fn root_info_makes_a_named_communicator() {
     let info = OnceLock::new();
     let rig = ranks(3, |rank| {
-        let (own, mut comm) = (2 - rank.number as u32, NULL);
+        let own = 2 - rank.number as u32;
+        let mut comm = NULL;
         ok!(
             rank,
             HcclCommInitRootInfoConfig(3, rank.root_info(&info), own, &config("tp"), &mut comm)
         );
-        let (mut told, mut name) = (9_u32, [1_u8; 128]);
+        let mut told = 9_u32;
+        let mut name = [1_u8; 128];
         ok!(rank, HcclGetRankId(comm, &mut told));
         ok!(rank, HcclGetCommName(comm, &mut name));
         assert_eq!((told, CStr::from_bytes_until_nul(&name)), (own, Ok(c"tp")));
@@ -67,11 +73,13 @@ fn root_info_makes_a_named_communicator() {
 
 #[test]
 fn one_thread_can_make_and_drive_all_ranks() {
-    let (rig, mut info) = (Rig::of(Emulator::builder().devices(2)), [0_u8; 4108]);
+    let rig = Rig::of(Emulator::builder().devices(2));
+    let mut info = [0_u8; 4108];
     ok!(rig, HcclGetRootInfo(&mut info));
     ok!(rig, HcclGroupStart());
     let queued = [0, 1].map(|device| {
-        let (rank, mut comm) = (rig.guest(device), NULL);
+        let rank = rig.guest(device);
+        let mut comm = NULL;
         ok!(
             rank,
             HcclCommInitRootInfo(2, &info, device as u32, &mut comm)
@@ -128,8 +136,10 @@ fn ranks_that_disagree_on_the_communicator_are_named() {
 
 #[test]
 fn wrong_arguments_make_no_communicator() {
-    let (rig, mut comms) = (Rig::of(Emulator::builder().devices(2)), [NULL; 2]);
-    let (mut info, made) = ([0_u8; 4108], comms.as_mut_ptr());
+    let rig = Rig::of(Emulator::builder().devices(2));
+    let mut comms = [NULL; 2];
+    let mut info = [0_u8; 4108];
+    let made = comms.as_mut_ptr();
     let bad = |status, expected| rig.refused(status, expected, Rule::BadArgument);
     bad(c!(rig, HcclCommInitRootInfo(1, &info, 0, made)), E_PARA);
     ok!(rig, HcclGetRootInfo(&mut info));

@@ -6,7 +6,6 @@ use std::time::Duration;
 use ascend_ops_emulator::Rule;
 
 use super::*;
-use crate::fork::works_in_a_child;
 
 /// Several times what the search for a deadlock takes.
 const LONG: Duration = Duration::from_millis(2000);
@@ -71,12 +70,12 @@ fn ranks_that_disagree_are_named_with_their_calls() {
 #[test]
 fn a_pair_that_disagrees_on_its_count_fails_every_stream_that_waits() {
     let rig = ranks(2, |rank| {
-        let (x, y, side) = (
-            rank.malloc(16),
-            rank.malloc(16),
-            make!(rank, aclrtCreateStream()),
-        );
-        let (sent, received, starts) = ([1_u64, 2], [[1_u64, 1], [1, 2]][rank.number], [0_u64, 2]);
+        let x = rank.malloc(16);
+        let y = rank.malloc(16);
+        let side = make!(rank, aclrtCreateStream());
+        let sent = [1_u64, 2];
+        let received = [[1_u64, 1], [1, 2]][rank.number];
+        let starts = [0_u64, 2];
         ok!(
             rank,
             HcclAlltoAllV(
@@ -100,7 +99,8 @@ fn a_pair_that_disagrees_on_its_count_fails_every_stream_that_waits() {
 fn communicators_in_opposite_orders_are_a_deadlock() {
     // The third rank is in both, and takes no part.
     let rig = ranks(3, |rank| {
-        let (x, comms) = (rank.malloc(8), [rank.comm, rank.other]);
+        let x = rank.malloc(8);
+        let comms = [rank.comm, rank.other];
         if rank.number == 2 {
             return;
         }
@@ -135,7 +135,8 @@ fn hosts_that_wait_before_their_next_call_are_a_deadlock_too() {
 
 /// A communicator of two devices, whose rank 0 has queued a barrier on the rig's stream.
 fn with_one_rank_in_a_barrier() -> (Rig, [usize; 2]) {
-    let (rig, mut comms) = (Rig::of(Emulator::builder().devices(2)), [NULL; 2]);
+    let rig = Rig::of(Emulator::builder().devices(2));
+    let mut comms = [NULL; 2];
     ok!(rig, HcclCommInitAll(2, &[0, 1], &mut comms));
     ok!(rig, HcclBarrier(comms[0], rig.stream));
     (rig, comms)
@@ -225,7 +226,8 @@ fn a_slow_rank_is_no_error_whatever_is_queued_behind_it() {
 #[test]
 fn opposite_orders_on_two_streams_are_no_deadlock() {
     ranks(2, |rank| {
-        let (x, y) = (rank.upload(&[1.0]), rank.upload(&[2.0]));
+        let x = rank.upload(&[1.0]);
+        let y = rank.upload(&[2.0]);
         let mut calls = [(x, rank.comm), (y, rank.other)];
         calls.rotate_left(rank.number);
         for (data, comm) in calls {

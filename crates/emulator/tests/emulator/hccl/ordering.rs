@@ -32,7 +32,8 @@ fn after_the_peer_has_finished<T>(
 #[test]
 fn what_has_run_for_a_peer_still_races() {
     let negate_elsewhere = |rank: &Rank| {
-        let (input, x) = (rank.upload(&[1.0, 2.0]), rank.malloc(8));
+        let input = rank.upload(&[1.0, 2.0]);
+        let x = rank.malloc(8);
         let side = make!(rank, aclrtCreateStream());
         assert_eq!(rank.neg(input, x, side), 0);
         rank.order(side, rank.stream);
@@ -40,7 +41,8 @@ fn what_has_run_for_a_peer_still_races() {
     };
     after_the_peer_has_finished(negate_elsewhere, [9.0, 8.0], |rank, x, input| {
         rank.refused(c!(rank, aclrtFree(input)), 207_002, Rule::FreeInUse);
-        let (y, third) = (rank.malloc(8), make!(rank, aclrtCreateStream()));
+        let y = rank.malloc(8);
+        let third = make!(rank, aclrtCreateStream());
         assert_ne!(rank.neg(x, y, third), 0);
         rank.broke(Rule::StreamRace);
         rank.refused(
@@ -89,7 +91,8 @@ fn on_host(pinned: usize) -> [f32; 2] {
 #[test]
 fn a_copy_to_the_host_shows_only_after_a_wait() {
     let through_the_host = |rank: &Rank| {
-        let (x, y) = (rank.upload(&[1.0, 2.0]), rank.upload(&[0.0; 2]));
+        let x = rank.upload(&[1.0, 2.0]);
+        let y = rank.upload(&[0.0; 2]);
         let pinned = make!(rank, aclrtMallocHost(8_usize));
         ok!(
             rank,
@@ -111,7 +114,8 @@ fn a_copy_to_the_host_shows_only_after_a_wait() {
 #[test]
 fn a_pinned_source_is_watched_until_the_wait() {
     let from_the_host = |rank: &Rank| {
-        let (x, pinned) = (rank.malloc(8), make!(rank, aclrtMallocHost(8_usize)));
+        let x = rank.malloc(8);
+        let pinned = make!(rank, aclrtMallocHost(8_usize));
         ok!(rank, aclrtMemset(pinned, 8_usize, 0, 8_usize));
         ok!(
             rank,
@@ -143,7 +147,8 @@ fn more_calls_than_a_stream_holds() {
 #[test]
 fn a_captured_collective_runs_at_each_replay() {
     ranks(2, |rank| {
-        let (x, mut graph) = (rank.upload(&[1.0]), NULL);
+        let x = rank.upload(&[1.0]);
+        let mut graph = NULL;
         ok!(rank, aclmdlRICaptureBegin(rank.stream, 2));
         rank.sum(x, 1);
         ok!(rank, aclmdlRICaptureEnd(rank.stream, &mut graph));

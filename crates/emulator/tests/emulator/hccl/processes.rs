@@ -5,7 +5,6 @@ use std::io::{Read, Write};
 use std::process::{Child, Command, Stdio};
 
 use super::*;
-use crate::fork::works_in_a_child;
 
 const RANK: &str = "TEST_RANK";
 
@@ -28,7 +27,8 @@ fn a_rank() {
         return;
     };
     let (number, size) = place.split_once('/').unwrap();
-    let (rig, mut info) = (Rig::new(), [0; 4108]);
+    let rig = Rig::new();
+    let mut info = [0; 4108];
     std::io::stdin().read_exact(&mut info).unwrap();
     if number == "none" {
         let status = c!(rig, HcclCommInitRootInfo(3, &info, 1, &mut 0_usize));
@@ -67,10 +67,12 @@ fn start(place: &str, info: &[u8], connect_timeout: &str) -> Child {
 
 /// Rank 0 and the other ranks' processes, after their first sum.
 fn world(size: u32) -> (Rank, Vec<Child>) {
-    let (rig, mut info) = (Rig::new(), [0; 4108]);
+    let rig = Rig::new();
+    let mut info = [0; 4108];
     ok!(rig, HcclGetRootInfo(&mut info));
     let others = (1..size).map(|number| start(&format!("{number}/{size}"), &info, "600"));
-    let (others, rank) = (others.collect(), join(rig, &info, size, 0));
+    let others = others.collect();
+    let rank = join(rig, &info, size, 0);
     let x = rank.upload(&[0.0]);
     rank.sum(x, 1);
     assert_eq!(rank.read(x, 1), [(0..size).sum::<u32>() as f32]);
@@ -124,7 +126,8 @@ fn a_rank_that_is_killed_is_named_before_it_is_reaped() {
 
 #[test]
 fn ranks_that_never_join_are_named_after_the_time_for_connecting() {
-    let (rig, mut info) = (Rig::new(), [0_u8; 4108]);
+    let rig = Rig::new();
+    let mut info = [0_u8; 4108];
     ok!(rig, HcclGetRootInfo(&mut info));
     let output = start("none/3", &info, "0")
         .wait_with_output()
