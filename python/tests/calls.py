@@ -98,12 +98,16 @@ def formula(name, args, kwargs):
     return getattr(formulas, name.partition(".")[0])(**by_name(name, args, kwargs))
 
 
+def changed_arguments(name, args, kwargs):
+    """Those that the op changes in place."""
+    given = by_name(name, args, kwargs)
+    return tuple(given[arg.name] for arg in torch_op(name)._schema.arguments if arg.is_write)
+
+
 def results_of(name, args, kwargs):
     """What the torch op returns or, if that is nothing, the arguments that it changes."""
-    results, given = torch_op(name)(*args, **kwargs), by_name(name, args, kwargs)
-    if results is not None:
-        return results
-    return tuple(given[arg.name] for arg in torch_op(name)._schema.arguments if arg.is_write)
+    results = torch_op(name)(*args, **kwargs)
+    return changed_arguments(name, args, kwargs) if results is None else results
 
 
 def as_tuple(results):

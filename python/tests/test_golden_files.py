@@ -4,7 +4,6 @@ import json
 import os
 import runpy
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,18 +11,16 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import torch
+from processes import COMMAND, run_command
 from safetensors.torch import load_file, save_file
 
-COMMAND = [sys.executable, "-m", "_ascend_ops_command"]
 EXAMPLE = Path(__file__).parents[2] / "examples" / "smollm2_residuals.py"
 
 
 @pytest.fixture
 def command(tmp_path):
     def run(arguments, status=0):
-        ran = subprocess.run(
-            [*COMMAND, *arguments.split()], cwd=tmp_path, capture_output=True, text=True
-        )
+        ran = run_command(*arguments.split(), cwd=tmp_path)
         assert ran.returncode == status, ran.stdout + ran.stderr
         return ran.stdout + ran.stderr
 

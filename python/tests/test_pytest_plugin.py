@@ -7,6 +7,7 @@ from importlib.metadata import distributions
 from xml.etree import ElementTree
 
 import pytest
+from processes import COMMAND
 
 TESTS = """
 import ctypes, subprocess, sys
@@ -56,7 +57,7 @@ PLAIN = {
     "own_fault": "failure",
     "expected": "failure",
 }
-EMULATE = [sys.executable, "-m", "_ascend_ops_command", "emulate"]
+EMULATE = [*COMMAND, "emulate"]
 # An installed wheel must load the plugin by itself.
 LOAD = [] if any(distributions(name="ascend-ops")) else ["-p", "_ascend_ops_pytest"]
 

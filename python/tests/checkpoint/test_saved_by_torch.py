@@ -3,13 +3,12 @@
 import argparse
 import itertools
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 import torch
 import torch.distributed.checkpoint as dcp
+from processes import run_command
 from safetensors.torch import save_file
 
 from ascend_ops.checkpoint import WeightCheckError, verify_weights
@@ -19,11 +18,6 @@ pytestmark = pytest.mark.filterwarnings("ignore:torch.distributed is disabled")
 
 def check(model, reference, **options):
     return verify_weights(model, reference, verbose=False, raise_on_failure=False, **options)
-
-
-def command(*arguments):
-    program = [sys.executable, "-m", "_ascend_ops_command", "verify-weights"]
-    return subprocess.run([*program, *arguments], capture_output=True, text=True, check=False)
 
 
 def views():
@@ -58,10 +52,10 @@ def test_a_strided_model_is_read_in_place_with_its_padding(tmp_path):
     rules.write_text("rules: [{from: w, steps: [pad: {dim: 1, after: 2}]}]")
     padded = torch.cat([w.T, torch.zeros(2, 3)]).T
     torch.save({"w": padded}, model := tmp_path / "pytorch_model.bin")
-    assert command(reference, model, "--conversions", rules).returncode == 0
+    assert run_command("verify-weights", reference, model, "--conversions", rules).returncode == 0
     padded[2, 1] = padded[1, 4] = -1
     torch.save({"w": padded}, model)
-    table = command(reference, model, "--conversions", rules).stdout
+    table = run_command("verify-weights", reference, model, "--conversions", rules).stdout
     assert re.findall(r"at w(\[.*\])", table) == ["[2, 1]", "[1, 4]"]
 
 
@@ -72,7 +66,7 @@ def test_a_pickled_object_must_be_ignored_by_name(tmp_path):
         check({"w": w}, path)
     assert check({"w": w}, path, conversions={"ignore": "args"})
     save_file({"w": w}, reference := tmp_path / "r.safetensors")
-    assert command(reference, path).returncode == 2
+    assert run_command("verify-weights", reference, path).returncode == 2
 
 
 def test_a_damaged_distributed_checkpoint_is_refused(tmp_path):

@@ -7,7 +7,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from ascend_ops.distributed import RaggedShard, RaggedTensor
-from ascend_ops.distributed._dispatch import _bring
+from ascend_ops.distributed._dispatch import _as_dtensor
 
 # They cut 10 or 20 cells. One rank is left with nothing, in the second and third at least.
 UNITS = {2: [(3, 7), (0, 5), (1, 0)], 4: [(4, 1, 3, 2), (1, 3, 0, 1), (0, 0, 1, 0)]}
@@ -40,7 +40,7 @@ def spread(full, mesh, placements):
 def whole(tensor):
     if ON_NPU and isinstance(tensor, DTensor):
         # There torch's own `full_tensor` fails for some empty pieces.
-        return _bring(
+        return _as_dtensor(
             tensor, tensor.device_mesh, [Replicate()] * tensor.device_mesh.ndim
         ).to_local()
     return tensor.full_tensor() if isinstance(tensor, DTensor | RaggedTensor) else tensor

@@ -19,7 +19,7 @@ from torch.distributed.device_mesh import init_device_mesh
 
 DEVICE = os.environ.get("RANKS_ON", "cpu")
 ON_NPU = DEVICE == "npu"
-PATIENCE = timedelta(minutes=3)
+TIMEOUT = timedelta(minutes=3)
 
 
 class RankPool:
@@ -43,7 +43,7 @@ class RankPool:
         """Calls `function(mesh=..., **arguments)` on every rank. Returns the first failure."""
         for pipe in self.pipes:
             pipe.send((function.__module__, function.__name__, mesh_shape, arguments))
-        waiting, deadline = set(self.pipes), time.monotonic() + PATIENCE.total_seconds()
+        waiting, deadline = set(self.pipes), time.monotonic() + TIMEOUT.total_seconds()
         while waiting:
             ready = wait(waiting, deadline - time.monotonic())
             if not ready:
@@ -74,7 +74,7 @@ def serve(rank, size, rendezvous, pipe):
         # An asynchronous checkpoint needs a backend for the CPU.
         backend = "cpu:gloo,npu:hccl"
     dist.init_process_group(
-        backend, init_method=rendezvous.as_uri(), rank=rank, world_size=size, timeout=PATIENCE
+        backend, init_method=rendezvous.as_uri(), rank=rank, world_size=size, timeout=TIMEOUT
     )
     while True:
         module, name, mesh_shape, arguments = pipe.recv()

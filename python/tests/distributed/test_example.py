@@ -3,22 +3,20 @@
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
+from processes import TORCHRUN
 from rank_pool import DEVICE
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "train_mhc_ragged.py"
-LOOPBACK = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
 
 
 def torchrun(ranks, *arguments):
-    launcher = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
     variables = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
     # The example chooses that itself, whatever the rest of the suite runs with.
     variables.pop("ASCEND_OPS_COMPOSE", None)
     finished = subprocess.run(
-        [*launcher, *LOOPBACK, EXAMPLE, f"--device={DEVICE}", *arguments],
+        [*TORCHRUN, f"--nproc-per-node={ranks}", EXAMPLE, f"--device={DEVICE}", *arguments],
         env=variables,
         capture_output=True,
         text=True,

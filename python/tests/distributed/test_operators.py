@@ -5,6 +5,7 @@ import random
 
 import pytest
 import torch
+from calls import changed_arguments
 from operator_cases import (
     case,
     check_against_one_process,
@@ -72,8 +73,7 @@ def test_each_spec_s_samples_with_any_dimension_split(mesh, operator):
         args, kwargs = tree_map_only(torch.Tensor, split, call)
         results = function(*args, **kwargs)
         if results is None:
-            schema = getattr(torch.ops.ascend_ops, operator).default._schema
-            results = tuple(a for a, of in zip(args, schema.arguments, strict=False) if of.is_write)
+            results = changed_arguments(operator, args, kwargs)
         gathered = tree_map_only(torch.Tensor, whole, results)
         shaped = tree_map(unfold, gathered, golden)
         testing.assert_close(operator, shaped, *call)

@@ -2,13 +2,12 @@
 
 import itertools
 import json
-import subprocess
-import sys
 
 import pytest
 import torch
 import torch.distributed as dist
 import torch.distributed.checkpoint as dcp
+from processes import run_command
 from rank_helpers import Traffic, on_axis, ragged, spread
 from safetensors.torch import save_file
 from torch.distributed.algorithms._checkpoint.checkpoint_wrapper import checkpoint_wrapper
@@ -42,11 +41,6 @@ def check(state, reference, **options):
     dist.all_gather_object(everyone, report)
     assert all(other == report for other in everyone)
     return report
-
-
-def command(*arguments):
-    program = [sys.executable, "-m", "_ascend_ops_command", "verify-weights"]
-    return subprocess.run([*program, *arguments], capture_output=True, text=True, check=False)
 
 
 def layouts(mesh):
@@ -181,7 +175,7 @@ def test_the_command_reads_torchs_shards_on_either_side(mesh, tmp_path, consolid
     dcp.save(state, storage_writer=writer)
     assert check(whole, shards).passed
     if dist.get_rank() == 0:
-        assert command(reference, shards).returncode == 0
+        assert run_command("verify-weights", reference, shards).returncode == 0
 
 
 @pytest.mark.parametrize("form", [form.value for form in SerializationFormat])
@@ -206,9 +200,9 @@ def test_a_distributed_checkpoint_is_read_on_either_side(mesh, tmp_path, form):
     (row, *_) = check(whole | {"turned": wrong.mT}, shards).tensors
     assert (row.name, row.first_difference.reference_index) == ("turned", (4, 2, 1))
     if dist.get_rank() == 0:
-        assert command(reference, shards).returncode == 0
+        assert run_command("verify-weights", reference, shards).returncode == 0
         (shards / "__1_0.distcp").unlink()
-        lost = command(reference, shards)
+        lost = run_command("verify-weights", reference, shards)
         assert lost.returncode == 1 and "no file __1_0.distcp" in lost.stdout
 
 
@@ -244,5 +238,5 @@ def test_compiled_and_ddp_models_are_seen_through(mesh, tmp_path):
 def test_a_pickled_module_is_refused_with_the_remedy(tmp_path):
     module = tmp_path / "module.pt"
     torch.save(torch.nn.Linear(2, 2), module)
-    result = command(module, module)
+    result = run_command("verify-weights", module, module)
     assert result.returncode == 2 and "Linear: save a state_dict()" in result.stderr

@@ -7,11 +7,11 @@ import runpy
 import shlex
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 import torch
+from processes import TORCHRUN, run_command
 from safetensors.torch import load_file
 
 from ascend_ops.checkpoint import WeightMismatchError, verify_weights
@@ -47,14 +47,9 @@ def shard_file(rank):
     return f"shard-{rank + 1:05}-model-00001-of-00001.safetensors"
 
 
-def command(*arguments):
-    line = [sys.executable, "-m", "_ascend_ops_command", *map(str, arguments)]
-    return subprocess.run(line, capture_output=True, text=True, timeout=600)
-
-
 def check_files(reference, scratch):
     options = ["--conversions", example()["CONVERSIONS"], "--out", scratch / "files"]
-    finished = command("verify-weights", reference, scratch / "shards", *options)
+    finished = run_command("verify-weights", reference, scratch / "shards", *options)
     assert finished.returncode == 1, finished.stdout + finished.stderr
     return finished.stdout, json.loads((scratch / "files" / "report.json").read_text())
 
@@ -174,17 +169,15 @@ def test_a_missing_shard_file_is_located(mesh, reference, scratch):
 
 
 def test_the_example_passes_both_ways(scratch):
-    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=4"]
-    loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     live = subprocess.run(
-        [*launcher, *loopback, EXAMPLE, "--save", scratch / "shards"],
+        [*TORCHRUN, "--nproc-per-node=4", EXAMPLE, "--save", scratch / "shards"],
         env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
         capture_output=True,
         text=True,
         timeout=900,
     )
     assert live.returncode == 0, live.stdout + live.stderr
-    files = command(*shlex.split(live.stdout.partition("To check the files: ascend-ops")[2]))
+    files = run_command(*shlex.split(live.stdout.partition("To check the files: ascend-ops")[2]))
     assert files.returncode == 0, files.stdout + files.stderr
     for table in (live.stdout, files.stdout):
         assert f"PASS: covered {PARAMETERS} of the reference's {PARAMETERS} elements" in table

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from processes import COMMAND
 
 SUITE = Path(__file__).parents[1] / "distributed"
 SAMPLES = "test_each_spec_s_samples_with_any_dimension_split"
@@ -35,7 +36,7 @@ if os.environ.get("DISTRIBUTED") == "all":
 
 @pytest.mark.parametrize(("soc", "compose", "selection"), RUNS.values(), ids=RUNS)
 def test_the_distributed_suite(soc, compose, selection):
-    emulate = [sys.executable, "-m", "_ascend_ops_command", "emulate", f"--soc={soc}"]
+    emulate = [*COMMAND, "emulate", f"--soc={soc}"]
     tests = [sys.executable, "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", *selection]
     done = subprocess.run(
         [*emulate, "--devices=4", "--", *tests],

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from processes import COMMAND
 
 FOLDER = Path(__file__).with_name("plugin")
 # The CANN release that each torch_npu is made for.
@@ -15,15 +16,16 @@ PLAYED = CANN[version("torch-npu")]
 
 
 def run_on_emulator(options, tests, cann=PLAYED, **environment):
-    emulate = [sys.executable, "-m", "_ascend_ops_command", "emulate"]
-    emulate += [f"--cann={cann}", *options]
+    emulate = [*COMMAND, "emulate", f"--cann={cann}", *options]
+    # Without conftest.py, pytest does not look for the shared helpers.
+    paths = [str(FOLDER.parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
     tests = [sys.executable, "-m", "pytest", "-q", "--tb=short", "--noconftest", *tests]
     done = subprocess.run(
         [*emulate, "--", *tests],
         capture_output=True,
         text=True,
         cwd=FOLDER,
-        env=os.environ | environment | {"PLAYED_CANN": cann},
+        env=os.environ | environment | {"PLAYED_CANN": cann, "PYTHONPATH": os.pathsep.join(paths)},
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -42,13 +44,11 @@ def test_order_devices_memory_and_settings(queue, stable_only, tmp_path):
 
 @pytest.mark.parametrize("queue", [0, 1])
 def test_a_size_that_the_kernel_finds(queue, extension_file):
-    paths = [str(FOLDER.parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
     run_on_emulator(
         [],
         ["-p", "task_queue", "bounded_on_npu.py"],
         TASK_QUEUE_ENABLE=str(queue),
         EXTENSION_FILE=extension_file,
-        PYTHONPATH=os.pathsep.join(paths),
     )
 
 

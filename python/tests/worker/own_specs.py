@@ -1,14 +1,14 @@
 """What the tests of specs that are loaded at run time share."""
 
 import subprocess
-import sys
 import time
 from pathlib import Path
+
+from processes import COMMAND
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[2]
 EXAMPLE = ROOT / "examples/own-spec"
-COMMAND = [sys.executable, "-m", "_ascend_ops_command"]
 
 SPEC = """
 format: 2

@@ -8,7 +8,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from own_specs import COMMAND, HERE, ROOT, command, has_ended, write_spec
+from own_specs import HERE, ROOT, command, has_ended, write_spec
+from processes import COMMAND
 
 # It starts a process of each kind, says which there are, and then does as the test adds.
 STARTS_PROCESSES = """

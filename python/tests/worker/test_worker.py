@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from own_specs import COMMAND, HERE, has_ended
+from own_specs import HERE, has_ended
+from processes import COMMAND
 
 EMULATE = [*COMMAND, "emulate", "--spec", HERE / "specs", "--"]
 CLIENT = [sys.executable, HERE / "client.py"]

@@ -7,6 +7,7 @@ import pytest
 import torch
 import torch_npu
 import yaml
+from calls import changed_arguments
 
 import ascend_ops
 from ascend_ops import testing
@@ -59,10 +60,7 @@ def test_what_the_chip_takes_is_right(name):
             refusals.append(str(error))
             continue
         if results is None:
-            schema = getattr(torch.ops.ascend_ops, name).default._schema
-            results = tuple(
-                arg for arg, of in zip(args, schema.arguments, strict=False) if of.is_write
-            )
+            results = changed_arguments(name, args, kwargs)
         outputs = results if isinstance(results, tuple | list) else [results]
         assert all(output.is_npu for output in outputs if torch.is_tensor(output))
         on_host = tuple(output.cpu() if torch.is_tensor(output) else output for output in outputs)

@@ -3,23 +3,22 @@
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import collective_cases
 import fault_cases
 import pytest
 import training_cases
+from processes import COMMAND, TORCHRUN
 
 
 def torchrun(folder, soc, size, modules, **variables):
     """The finished command, and what each rank has recorded."""
-    emulate = ["-m", "_ascend_ops_command", "emulate", "--soc", soc, "--devices", size, "--"]
-    on_loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    launch = ["-m", "torch.distributed.run", *on_loopback, "--nproc-per-node", size]
+    emulate = [*COMMAND, "emulate", "--soc", soc, "--devices", size, "--"]
+    launch = [*TORCHRUN, "--nproc-per-node", size]
     script = [Path(__file__).with_name("record_ranks.py"), folder, *(m.__name__ for m in modules)]
     run = subprocess.run(
-        list(map(str, [sys.executable, *emulate, sys.executable, *launch, *script])),
+        list(map(str, [*emulate, *launch, *script])),
         # torchrun itself has no use for torch_npu, which is slow to import.
         env={**os.environ, "TORCH_DEVICE_BACKEND_AUTOLOAD": "0", **variables},
         capture_output=True,

@@ -2,23 +2,18 @@
 
 import os
 import pickle
-import subprocess
 import sys
 from pathlib import Path
+
+from processes import run_command
 
 HERE = Path(__file__).parent
 
 
 def emulate(options, *arguments, queue="1"):
     """Runs Python with `arguments` under `ascend-ops emulate`."""
-    command = [sys.executable, "-m", "_ascend_ops_command", "emulate", *map(str, options), "--"]
-    return subprocess.run(
-        [*command, sys.executable, *map(str, arguments)],
-        env={**os.environ, "TASK_QUEUE_ENABLE": queue},
-        capture_output=True,
-        text=True,
-        timeout=1200,
-    )
+    environment = os.environ | {"TASK_QUEUE_ENABLE": queue}
+    return run_command("emulate", *options, "--", sys.executable, *arguments, env=environment)
 
 
 def record(script, folder, options, *arguments, queue="1"):
