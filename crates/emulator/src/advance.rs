@@ -13,22 +13,22 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::argument::Content;
 use crate::device::{Access, POISON, Transfer};
-use crate::form::FoundShapes;
+use crate::form::OutputShapes;
 use crate::handle::Handle;
 use crate::kernel::Kernel;
 use crate::misuse::Rule;
-use crate::objects::{Ran, Stream, Work};
+use crate::objects::{EarlyResult, Stream, Work};
 use crate::slots::{self, Locked};
 use crate::state::State;
 use crate::status::{INTERNAL, KERNEL_FAULT, Outcome, Refusal, STREAM_TIMEOUT};
 use crate::watchdog;
 
 /// How long the host waits for another thread to set a flag that a stream waits for.
-const FLAG_PATIENCE: Duration = Duration::from_secs(5);
+const FLAG_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// For whom work is run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Pace {
+pub(crate) enum RunMode {
     /// It leaves its queue.
     Host,
     /// It stays queued.
@@ -36,7 +36,7 @@ pub(crate) enum Pace {
 }
 
 /// What another thread must finish first.
-pub(crate) enum Obstacle {
+pub(crate) enum Blocker {
     Kernel,
     /// A call of this communicator.
     Collective(Handle),
@@ -49,7 +49,7 @@ enum Next {
     Reached,
     /// Another stream must reach a position first.
     Follow(Handle, u64),
-    Await(Obstacle),
+    Await(Blocker),
     AwaitFork,
     Run,
 }
@@ -68,7 +68,7 @@ impl Locked {
             let polled = stream.polled.max(position);
             std::mem::replace(&mut stream.polled, polled)
         };
-        let _ = self.try_run_until(handle, asked_before.min(position), Pace::Host);
+        let _ = self.try_run_until(handle, asked_before.min(position), RunMode::Host);
         let stream = self.streams.find(handle);
         stream.is_none_or(|stream| stream.finished >= position)
     }
@@ -94,20 +94,20 @@ impl Locked {
     /// As `run_until`, but says no if other ranks or threads keep it waiting past `deadline`.
     pub fn run_before(&mut self, handle: Handle, position: u64, deadline: Option<Instant>) -> bool {
         loop {
-            match self.try_run_until(handle, position, Pace::Host) {
+            match self.try_run_until(handle, position, RunMode::Host) {
                 Ok(()) => return true,
-                Err(Obstacle::Kernel) => self.sleep(),
-                Err(Obstacle::Flag(stream)) => {
+                Err(Blocker::Kernel) => self.sleep(),
+                Err(Blocker::Flag(stream)) => {
                     let left = deadline.map_or(Duration::MAX, |it| {
                         it.saturating_duration_since(Instant::now())
                     });
                     if left.is_zero() {
                         return false;
                     }
-                    let patience = self.patience_for_flag(stream);
-                    self.sleep_at_most(patience.min(left));
+                    let timeout = self.time_left_for_flag(stream);
+                    self.sleep_at_most(timeout.min(left));
                 }
-                Err(Obstacle::Collective(_)) => {
+                Err(Blocker::Collective(_)) => {
                     return self.await_ranks(handle, position, deadline);
                 }
             }
@@ -119,11 +119,11 @@ impl Locked {
         &mut self,
         handle: Handle,
         position: u64,
-        pace: Pace,
-    ) -> Result<(), Obstacle> {
+        mode: RunMode,
+    ) -> Result<(), Blocker> {
         let mut goals: SmallVec<[_; 4]> = smallvec![(handle, position)];
         while let Some(&(handle, position)) = goals.last() {
-            match self.next(handle, position, pace) {
+            match self.next(handle, position, mode) {
                 Next::Reached => drop(goals.pop()),
                 // Only waits for flags can close a circle.
                 Next::Follow(other, _) if goals.iter().any(|(goal, _)| *goal == other) => {
@@ -131,34 +131,34 @@ impl Locked {
                     stream.queue[stream.ran.len()] = Work::OpenWait;
                 }
                 Next::Follow(other, until) => goals.push((other, until)),
-                Next::Await(Obstacle::Flag(stream)) if self.close_wait_by_memory(stream) => {}
-                Next::Await(obstacle) => return Err(obstacle),
+                Next::Await(Blocker::Flag(stream)) if self.close_wait_by_memory(stream) => {}
+                Next::Await(blocker) => return Err(blocker),
                 Next::AwaitFork => self.sleep(),
-                Next::Run => self.step(handle, pace),
+                Next::Run => self.step(handle, mode),
             }
         }
         Ok(())
     }
 
-    fn step(&mut self, handle: Handle, pace: Pace) {
+    fn step(&mut self, handle: Handle, mode: RunMode) {
         let waiting_call = self.rules.call;
-        if pace == Pace::Ahead {
-            let outcome = self.run_next(handle, pace);
+        if mode == RunMode::Ahead {
+            let outcome = self.run_next(handle, mode);
             self.stream_with_work(handle).note_ran(outcome);
         } else {
             let outcome = match self.stream_with_work(handle).ran.pop_front() {
                 Some(ran) => self.reveal_oldest(handle, ran),
-                None => self.run_next(handle, pace),
+                None => self.run_next(handle, mode),
             };
             self.finish_oldest(handle, outcome);
         }
         self.rules.call = waiting_call;
     }
 
-    fn run_next(&mut self, handle: Handle, pace: Pace) -> Outcome<FoundShapes> {
-        let started = catch_unwind(AssertUnwindSafe(|| self.start_next(handle, pace)));
+    fn run_next(&mut self, handle: Handle, mode: RunMode) -> Outcome<OutputShapes> {
+        let started = catch_unwind(AssertUnwindSafe(|| self.start_next(handle, mode)));
         match started.unwrap_or_else(|_| Err(panicked()))? {
-            None => Ok(FoundShapes::new()),
+            None => Ok(OutputShapes::new()),
             Some(kernel) => self.run_kernel(handle, kernel),
         }
     }
@@ -171,7 +171,7 @@ impl Locked {
         result
     }
 
-    fn run_kernel(&mut self, handle: Handle, kernel: Kernel) -> Outcome<FoundShapes> {
+    fn run_kernel(&mut self, handle: Handle, kernel: Kernel) -> Outcome<OutputShapes> {
         // SAFETY: `next` found no running kernel on this one's memory. From now on `running` makes
         // every kernel, copy and fill that meets that memory wait.
         let computed = self.as_kernel(handle, || unsafe { kernel.run() });
@@ -199,23 +199,23 @@ impl State {
     }
 
     /// How much longer the host waits for a stream's first open wait. After that, the wait fails.
-    pub fn patience_for_flag(&mut self, handle: Handle) -> Duration {
+    pub fn time_left_for_flag(&mut self, handle: Handle) -> Duration {
         let waits = &mut self.stream_with_work(handle).open_waits;
         let since = waits[0].awaited_since.get_or_insert_with(Instant::now);
-        let left = FLAG_PATIENCE.saturating_sub(since.elapsed());
+        let left = FLAG_TIMEOUT.saturating_sub(since.elapsed());
         if left.is_zero() {
             waits.remove(0);
         }
         left
     }
 
-    fn next(&self, handle: Handle, position: u64, pace: Pace) -> Next {
+    fn next(&self, handle: Handle, position: u64, mode: RunMode) -> Next {
         // The stream's first work that has not come so far, and whether that has run.
         let short_of = |handle, position| {
             let stream = self.streams.find(handle)?;
-            let index = match pace {
-                Pace::Host => 0,
-                Pace::Ahead => stream.ran.len(),
+            let index = match mode {
+                RunMode::Host => 0,
+                RunMode::Ahead => stream.ran.len(),
             };
             let work = stream.queue.get(index)?;
             (stream.finished + (index as u64) < position)
@@ -224,20 +224,20 @@ impl State {
         let Some((work, has_run)) = short_of(handle, position) else {
             return Next::Reached;
         };
-        let is_open = |stream: &Stream| stream.settled() == stream.has_run() + 1;
+        let is_open = |stream: &Stream| stream.settled() == stream.executed() + 1;
         match work {
             &Work::Wait(other, until) if short_of(other, until).is_some() => {
                 Next::Follow(other, until)
             }
             _ if has_run => Next::Run,
             Work::OpenWait if self.streams.find(handle).is_some_and(is_open) => {
-                Next::Await(Obstacle::Flag(handle))
+                Next::Await(Blocker::Flag(handle))
             }
-            Work::Collective(it) => Next::Await(Obstacle::Collective(it.communicator)),
-            _ if self.running.contains(&handle) => Next::Await(Obstacle::Kernel),
-            _ if self.meets_running_kernel(work.accesses()) => Next::Await(Obstacle::Kernel),
+            Work::Collective(it) => Next::Await(Blocker::Collective(it.communicator)),
+            _ if self.running.contains(&handle) => Next::Await(Blocker::Kernel),
+            _ if self.meets_running_kernel(work.accesses()) => Next::Await(Blocker::Kernel),
             Work::Store(word, _) if self.meets_running_kernel(std::slice::from_ref(word)) => {
-                Next::Await(Obstacle::Kernel)
+                Next::Await(Blocker::Kernel)
             }
             Work::Launch(_) if slots::is_fork_pending() => Next::AwaitFork,
             _ => Next::Run,
@@ -245,14 +245,14 @@ impl State {
     }
 
     /// Does the part of a stream's next work that needs the lock, and gives the kernel that is left.
-    fn start_next(&mut self, handle: Handle, pace: Pace) -> Outcome<Option<Kernel>> {
+    fn start_next(&mut self, handle: Handle, mode: RunMode) -> Outcome<Option<Kernel>> {
         let stream = self.streams.get(handle)?;
         let work = stream.next_to_run().expect("`next` has found work");
-        let position = stream.has_run() + 1;
+        let position = stream.executed() + 1;
         self.rules.call = work.name();
         match work {
             Work::Record(event) => {
-                if let (Some(event), Pace::Host) = (self.events.find_mut(*event), pace) {
+                if let (Some(event), RunMode::Host) = (self.events.find_mut(*event), mode) {
                     event.reach(handle, position, Instant::now());
                 }
             }
@@ -272,7 +272,7 @@ impl State {
             Work::Store(word, value) => self.store_word(word.start, *value)?,
             Work::Collective(_) => unreachable!("its communicator's thread runs it"),
             _ if stream.stopping_fault().is_some() => {}
-            Work::Transfer(transfer) if pace == Pace::Ahead => {
+            Work::Transfer(transfer) if mode == RunMode::Ahead => {
                 let heap = &mut self.heap;
                 let rules = &self.rules;
                 self.held_writes
@@ -298,7 +298,7 @@ impl State {
     }
 
     /// Lets the host see what a stream's oldest work did when it ran ahead.
-    fn reveal_oldest(&mut self, handle: Handle, ran: Ran) -> Outcome<FoundShapes> {
+    fn reveal_oldest(&mut self, handle: Handle, ran: EarlyResult) -> Outcome<OutputShapes> {
         let stream = self.streams.get(handle)?;
         let work = &stream.queue[0];
         let position = stream.finished + 1;
@@ -326,7 +326,7 @@ impl State {
         stream.expect("a stream is destroyed only when it has no work")
     }
 
-    fn finish_oldest(&mut self, handle: Handle, outcome: Outcome<FoundShapes>) {
+    fn finish_oldest(&mut self, handle: Handle, outcome: Outcome<OutputShapes>) {
         let stream = self.streams.find_mut(handle);
         let stream = stream.expect("a stream is destroyed only when it has no work");
         let work = stream
@@ -341,7 +341,7 @@ impl State {
             self.rules.record(&fault);
             let fault = Refusal::new(fault.status, format!("{}: {fault}", work.name()));
             stream.fault.get_or_insert(fault);
-            FoundShapes::new()
+            OutputShapes::new()
         });
         let Work::Launch(launch) = work else { return };
         for (position, shape) in shapes {

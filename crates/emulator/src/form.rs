@@ -26,11 +26,11 @@ pub(crate) struct Form {
 }
 
 /// The position and the shape of each output whose shape depends on the data.
-pub(crate) type FoundShapes = Vec<(usize, Vec<usize>)>;
+pub(crate) type OutputShapes = Vec<(usize, Vec<usize>)>;
 
 /// What a kernel has to tell, besides the values that it wrote.
-pub(crate) struct Computed {
-    pub shapes: FoundShapes,
+pub(crate) struct KernelResult {
+    pub shapes: OutputShapes,
     /// Why some kernel of the chip would not have handled the input.
     pub unreliable: Option<Box<str>>,
 }
@@ -96,7 +96,7 @@ impl Form {
         platform: Platform,
         args: &[Arg],
         storages: &[(*mut u8, usize)],
-    ) -> Outcome<Computed> {
+    ) -> Outcome<KernelResult> {
         let Self {
             operator, entry, ..
         } = self;
@@ -133,7 +133,7 @@ impl Form {
             }
             .map_err(faulted)?;
             let shapes = found.into_iter().map(|(at, shape)| (at, shape.to_vec()));
-            Ok(Computed {
+            Ok(KernelResult {
                 shapes: shapes.collect(),
                 unreliable: reliable.err().map(|error| refused(error).message),
             })
@@ -193,7 +193,7 @@ unsafe fn cast(
     platform: Platform,
     args: &[Arg],
     storages: &[(*mut u8, usize)],
-) -> Outcome<Computed> {
+) -> Outcome<KernelResult> {
     let on_host = |(view, &(base, len)): (&View, &(*mut u8, usize))| {
         let layout = if view.holds_tiles {
             Layout::contiguous(&[len / view.dtype.bytes_for(1)])?
@@ -208,8 +208,8 @@ unsafe fn cast(
     let views = args.iter().flat_map(Arg::views);
     let tensors: Result<Vec<_>, _> = views.zip(storages).map(on_host).collect();
     FormatCast::run(platform, args, &tensors.map_err(faulted)?)?;
-    Ok(Computed {
-        shapes: FoundShapes::new(),
+    Ok(KernelResult {
+        shapes: OutputShapes::new(),
         unreliable: None,
     })
 }

@@ -21,7 +21,7 @@ pub(crate) enum FormatCast {
 }
 
 /// A tensor in a plain format, and how a tiled one holds it.
-pub(crate) struct Pair {
+pub(crate) struct TiledLayout {
     /// The order of axes that gives the channels second.
     axes: Option<&'static [usize]>,
     tiling: Tiling,
@@ -43,7 +43,7 @@ pub(crate) fn is_tiled(format: i32) -> bool {
     is_nz(format) || others.contains(&format)
 }
 
-impl Pair {
+impl TiledLayout {
     /// Refuses formats between which `platform` has no cast. `width` is that of a tile.
     pub fn new(
         platform: Platform,
@@ -197,11 +197,11 @@ impl FormatCast {
                     return Ok(());
                 }
                 check_tiled_dtype(platform, from.dtype)?;
-                let Pair {
+                let TiledLayout {
                     tiling,
                     storage_dims,
                     ..
-                } = pair_of(platform, from, to)?;
+                } = tiled_layout(platform, from, to)?;
                 let tiled = if is_tiled(to.format) { to } else { from };
                 tiled.expect_storage(&storage_dims)?;
                 tiled.hold_tiles(tiling.numel())
@@ -226,7 +226,7 @@ impl FormatCast {
                 target.clone().copy_from(source)
             }
             ([Arg::Tensor(from), Arg::Tensor(to)], [source, target]) => {
-                let pair = pair_of(platform, from, to)?;
+                let pair = tiled_layout(platform, from, to)?;
                 if is_tiled(to.format) {
                     pair.channels_second(source)
                         .and_then(|plain| pair.tiling.write(target, &plain))
@@ -242,12 +242,12 @@ impl FormatCast {
     }
 }
 
-fn pair_of(platform: Platform, from: &View, to: &View) -> Outcome<Pair> {
+fn tiled_layout(platform: Platform, from: &View, to: &View) -> Outcome<TiledLayout> {
     let (plain, tiled) = if is_tiled(to.format) {
         (from, to)
     } else {
         (to, from)
     };
     let formats = [plain.format, tiled.format];
-    Pair::new(platform, formats, plain.shape(), tiled.storage_width)
+    TiledLayout::new(platform, formats, plain.shape(), tiled.storage_width)
 }

@@ -7,7 +7,7 @@ use crate::aclnn::{Numbering, data_type_size, launch_cache};
 use crate::argument::{DescriptorKind, TensorDesc};
 use crate::device::Address;
 use crate::handle::{Handle, SLOTS};
-use crate::hccl::{self, Item, RootInfo};
+use crate::hccl::{self, RootInfo, SendRecvItem};
 use crate::objects::EventKind;
 use crate::pointer::{Array, Out, Text};
 use crate::release::Release;
@@ -205,9 +205,9 @@ macro_rules! for_each_runtime_function {
         HcclAlltoAllVC(send: Address, matrix: Array<u64>, send_dtype: i32, receive: Address, dtype: i32, comm: Handle, stream: Handle), since V8_5
             => |s| s.all_to_all_by_matrix([send, receive], matrix, [send_dtype, dtype], (comm, stream));
         HcclBarrier(comm: Handle, stream: Handle) => |s| s.barrier((comm, stream));
-        HcclSend(buffer: Address, count: u64, dtype: i32, peer: u32, comm: Handle, stream: Handle) => |s| s.send_or_receive(Item::send(buffer, count, dtype, peer), comm, stream);
-        HcclRecv(buffer: Address, count: u64, dtype: i32, peer: u32, comm: Handle, stream: Handle) => |s| s.send_or_receive(Item::receive(buffer, count, dtype, peer), comm, stream);
-        HcclBatchSendRecv(items: Array<Item>, len: u32, comm: Handle, stream: Handle) => |s| s.send_and_receive(items, len, comm, stream);
+        HcclSend(buffer: Address, count: u64, dtype: i32, peer: u32, comm: Handle, stream: Handle) => |s| s.send_or_receive(SendRecvItem::send(buffer, count, dtype, peer), comm, stream);
+        HcclRecv(buffer: Address, count: u64, dtype: i32, peer: u32, comm: Handle, stream: Handle) => |s| s.send_or_receive(SendRecvItem::receive(buffer, count, dtype, peer), comm, stream);
+        HcclBatchSendRecv(items: Array<SendRecvItem>, len: u32, comm: Handle, stream: Handle) => |s| s.send_and_receive(items, len, comm, stream);
         HcclGroupStart(), since V9_0 => |s| s.start_group();
         HcclGroupEnd(), since V9_0 => |s| s.end_group();
     } };
@@ -293,7 +293,7 @@ fn call<T>(
 ) -> Result<T, i32> {
     slots::enter(slot, name, |state| {
         state.admit(name)?;
-        body(state).map_err(|refusal| hccl::in_own_terms(name, refusal))
+        body(state).map_err(|refusal| hccl::with_hccl_result(name, refusal))
     })
 }
 

@@ -4,7 +4,7 @@ use ascend_ops::op::generated::Platform;
 
 use crate::argument::{Arg, View};
 use crate::device::{Heap, Pages};
-use crate::form::{Computed, Form};
+use crate::form::{Form, KernelResult};
 use crate::objects::Launch;
 use crate::settings::Settings;
 use crate::status::Outcome;
@@ -40,7 +40,7 @@ impl Kernel {
     ///
     /// Until it returns, nothing else writes within the span of one of its tensors, or reads within
     /// that of an output.
-    pub unsafe fn run(self) -> Outcome<Computed> {
+    pub unsafe fn run(self) -> Outcome<KernelResult> {
         // SAFETY: `_pages` keeps the storages mapped, and the caller keeps everyone else out.
         unsafe { self.form.compute(self.platform, &self.args, &self.storages) }
     }

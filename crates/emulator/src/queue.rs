@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::device::{Access, Transfer};
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::objects::{Collective, Launch, Step, StreamPoint, Work};
+use crate::objects::{Collective, Launch, Node, StreamPoint, Work};
 use crate::slots::Locked;
 use crate::state::State;
 use crate::status::{Outcome, RT_PARAM_INVALID};
@@ -148,7 +148,7 @@ impl Locked {
         let stream = self.streams.get(handle)?;
         match (stream.capture, stream.update) {
             (Some(graph), _) => self
-                .capture(graph, handle, Some(Step::Work(work)))
+                .capture(graph, handle, Some(Node::Work(work)))
                 .map(drop),
             (_, Some(update)) => self.update_task(handle, update, work),
             _ => self.enqueue_checked(handle, work),

@@ -70,7 +70,7 @@ impl Drop for Lease {
         if let Some(state) = guard.as_mut() {
             state.is_ending = true;
         }
-        let state = wait_while(self.0, guard, |state| state.calls_away > 0).take();
+        let state = wait_while(self.0, guard, |state| state.unlocked_calls > 0).take();
         drop(state);
         *lock(&TAKEN) &= !(1 << self.0);
         VACATED.notify_one();
@@ -113,7 +113,7 @@ pub(crate) fn enter<T>(
 /// to run a kernel or to wait for one, and then other calls may have changed anything.
 pub(crate) struct Locked {
     slot: usize,
-    /// `None` only within [`away`](Self::away).
+    /// `None` only within [`without_lock`](Self::without_lock).
     guard: Option<Guard>,
 }
 
@@ -122,7 +122,7 @@ impl Locked {
     pub fn unlocked<T>(&mut self, kernel: impl FnOnce() -> T) -> Option<T> {
         let slot = self.slot;
         let mut result = None;
-        self.away(|guard| {
+        self.without_lock(|guard| {
             drop(guard);
             let outer = POSITION.replace(Position::Kernel);
             result = catch_unwind(AssertUnwindSafe(kernel)).ok();
@@ -136,7 +136,7 @@ impl Locked {
     /// Wakes the calls that sleep, and a fork that waits for kernels.
     pub fn wake_sleepers(&self) {
         // Signalling is a system call, which a program with one thread should not pay for.
-        if self.calls_away > 0 || is_fork_pending() {
+        if self.unlocked_calls > 0 || is_fork_pending() {
             PROGRESS[self.slot].notify_all();
         }
     }
@@ -144,23 +144,23 @@ impl Locked {
     /// Sleeps without the lock until a kernel or a fork ends. It may wake early.
     pub fn sleep(&mut self) {
         let progress = &PROGRESS[self.slot];
-        self.away(|guard| progress.wait(guard).unwrap_or_else(PoisonError::into_inner));
+        self.without_lock(|guard| progress.wait(guard).unwrap_or_else(PoisonError::into_inner));
     }
 
     /// As `sleep`, with a limit.
     pub fn sleep_at_most(&mut self, limit: Duration) {
         let progress = &PROGRESS[self.slot];
-        self.away(|guard| {
+        self.without_lock(|guard| {
             let woken = progress.wait_timeout(guard, limit);
             woken.unwrap_or_else(PoisonError::into_inner).0
         });
     }
 
-    fn away(&mut self, leave_and_return: impl FnOnce(Guard) -> Guard) {
+    fn without_lock(&mut self, leave_and_return: impl FnOnce(Guard) -> Guard) {
         let call = self.rules.call;
-        self.calls_away += 1;
+        self.unlocked_calls += 1;
         self.guard = self.guard.take().map(leave_and_return);
-        self.calls_away -= 1;
+        self.unlocked_calls -= 1;
         self.rules.call = call;
         if self.is_ending {
             PROGRESS[self.slot].notify_all();
@@ -234,7 +234,7 @@ impl AllLocks {
             .flatten()
             .flat_map(|guard| guard.as_mut())
         {
-            state.calls_away = state.running.len();
+            state.unlocked_calls = state.running.len();
         }
     }
 }

@@ -45,7 +45,7 @@ pub(crate) struct State {
     /// The streams whose next work some thread is running, outside the lock.
     pub running: Vec<Handle>,
     /// The C calls that have given up the lock, and will take it again.
-    pub calls_away: usize,
+    pub unlocked_calls: usize,
     /// Whether the emulator's end is waiting for those calls.
     pub is_ending: bool,
     pub events: Table<Event>,
@@ -95,7 +95,7 @@ impl State {
             streams: Table::new(HandleKind::Stream, slot),
             busy: Vec::new(),
             running: Vec::new(),
-            calls_away: 0,
+            unlocked_calls: 0,
             is_ending: false,
             events: Table::new(HandleKind::Event, slot),
             written_words: Vec::new(),

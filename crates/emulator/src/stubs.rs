@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use ascend_ops::op::CType;
 use smallvec::SmallVec;
 
-use crate::argument::{DescriptorKind, Passed, Raw};
+use crate::argument::{DescriptorKind, Raw, RawValue};
 use crate::device::Address;
 use crate::entry_point::EntryPoint;
 use crate::handle::Handle;
@@ -175,7 +175,7 @@ impl Arguments<'_> {
 }
 
 fn raw(ctype: CType, word: u64) -> Raw {
-    let descriptor = |kind| Passed::Descriptor(kind, Handle(word as usize));
+    let descriptor = |kind| RawValue::Descriptor(kind, Handle(word as usize));
     Raw(match ctype {
         CType::Tensor => descriptor(DescriptorKind::Tensor),
         CType::TensorList => descriptor(DescriptorKind::TensorList),
@@ -184,13 +184,13 @@ fn raw(ctype: CType, word: u64) -> Raw {
         CType::IntArray => descriptor(DescriptorKind::IntArray),
         CType::FloatArray => descriptor(DescriptorKind::FloatArray),
         CType::BoolArray => descriptor(DescriptorKind::BoolArray),
-        CType::Str => Passed::Text(Text(std::ptr::with_exposed_provenance(word as usize))),
-        CType::F64 => Passed::Float(f64::from_bits(word)),
-        CType::F32 => Passed::Float(f32::from_bits(word as u32).into()),
-        CType::I64 | CType::U64 => Passed::Int(word as i64),
-        CType::I32 | CType::DataType => Passed::Int((word as i32).into()),
-        CType::I8 => Passed::Int((word as i8).into()),
-        CType::Bool => Passed::Bool(word as u8 != 0),
+        CType::Str => RawValue::Text(Text(std::ptr::with_exposed_provenance(word as usize))),
+        CType::F64 => RawValue::Float(f64::from_bits(word)),
+        CType::F32 => RawValue::Float(f32::from_bits(word as u32).into()),
+        CType::I64 | CType::U64 => RawValue::Int(word as i64),
+        CType::I32 | CType::DataType => RawValue::Int((word as i32).into()),
+        CType::I8 => RawValue::Int((word as i8).into()),
+        CType::Bool => RawValue::Bool(word as u8 != 0),
         _ => unreachable!("no spec of this version has a {ctype:?}"),
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::objects::{Graph, Step, StreamPoint, Work};
+use crate::objects::{Graph, Node, StreamPoint, Work};
 use crate::pointer::{Out, bad_argument};
 use crate::slots::Locked;
 use crate::state::State;
@@ -47,9 +47,9 @@ impl State {
         &mut self,
         graph: Handle,
         stream: Handle,
-        mut step: Option<Step>,
+        mut node: Option<Node>,
     ) -> Outcome<StreamPoint> {
-        if let Some(Step::Work(work)) = &step
+        if let Some(Node::Work(work)) = &node
             && let Some((other, theirs)) = self.graphs.get(graph)?.race(stream, work.accesses())
         {
             let message = format!(
@@ -59,8 +59,8 @@ impl State {
             self.rules
                 .report(Rule::StreamRace, RT_PARAM_INVALID, message)?;
         }
-        self.add_to_open_group(graph, stream, step.as_mut())?;
-        Ok(self.graphs.get_mut(graph)?.add_task(stream, step))
+        self.add_to_open_group(graph, stream, node.as_mut())?;
+        Ok(self.graphs.get_mut(graph)?.add_task(stream, node))
     }
 
     pub fn end_capture(&mut self, stream: Handle, graph: Out<Handle>) -> Outcome {
@@ -212,14 +212,14 @@ impl Locked {
             self.rules
                 .report(Rule::WrongContext, GRAPH_CONTEXT, message)?;
         }
-        for index in 0..self.graphs.get(graph)?.steps.len() {
-            match self.copy_step(graph, index)? {
-                Step::Work(work) => self.enqueue(stream, work),
-                Step::Record(event) => self.record_event(event, stream),
-                Step::Wait(event) => self.wait_event(stream, event),
-                Step::WaitValue(word, condition) => self.wait_for_value(word, condition, stream),
-                Step::WriteValue(word, value) => self.write_value(word, value, 0, stream),
-                Step::Reset(event) => self.reset_event(event, stream),
+        for index in 0..self.graphs.get(graph)?.nodes.len() {
+            match self.copy_node(graph, index)? {
+                Node::Work(work) => self.enqueue(stream, work),
+                Node::Record(event) => self.record_event(event, stream),
+                Node::Wait(event) => self.wait_event(stream, event),
+                Node::WaitValue(word, condition) => self.wait_for_value(word, condition, stream),
+                Node::WriteValue(word, value) => self.write_value(word, value, 0, stream),
+                Node::Reset(event) => self.reset_event(event, stream),
             }?;
         }
         let end = self.streams.get(stream)?.submitted();
@@ -227,13 +227,13 @@ impl Locked {
         Ok(())
     }
 
-    fn copy_step(&mut self, graph: Handle, index: usize) -> Outcome<Step> {
+    fn copy_node(&mut self, graph: Handle, index: usize) -> Outcome<Node> {
         let state = &mut **self;
-        Ok(match &state.graphs.get(graph)?.steps[index] {
-            Step::Work(Work::Launch(launch)) => {
-                Step::Work(Work::Launch(launch.copy_into(state.spare_launches.pop())))
+        Ok(match &state.graphs.get(graph)?.nodes[index] {
+            Node::Work(Work::Launch(launch)) => {
+                Node::Work(Work::Launch(launch.copy_into(state.spare_launches.pop())))
             }
-            step => step.clone(),
+            node => node.clone(),
         })
     }
 

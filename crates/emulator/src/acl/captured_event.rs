@@ -3,7 +3,7 @@
 
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::objects::{EventKind, Step};
+use crate::objects::{EventKind, Node};
 use crate::state::State;
 use crate::status::*;
 
@@ -17,7 +17,7 @@ impl State {
         let kind = self.events.get(event)?.kind;
         if kind.is_external() {
             return self
-                .capture(graph, stream, Some(Step::Record(event)))
+                .capture(graph, stream, Some(Node::Record(event)))
                 .map(drop);
         }
         self.check_capturable(kind)?;
@@ -36,7 +36,7 @@ impl State {
             let graph = self.capture_of(stream, Rule::Capture)?;
             if event.kind.is_external() {
                 return self
-                    .capture(graph, stream, Some(Step::Wait(handle)))
+                    .capture(graph, stream, Some(Node::Wait(handle)))
                     .map(drop);
             }
             self.check_capturable(event.kind)?;
@@ -74,7 +74,7 @@ impl State {
     ) -> Outcome {
         if self.events.get(event)?.kind.is_external() {
             return self
-                .capture(graph, stream, Some(Step::Reset(event)))
+                .capture(graph, stream, Some(Node::Reset(event)))
                 .map(drop);
         }
         let message = "a capture can reset only an event made with ACL_EVENT_EXTERNAL";

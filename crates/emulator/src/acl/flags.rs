@@ -5,7 +5,7 @@
 
 use crate::device::{Access, Address};
 use crate::handle::Handle;
-use crate::objects::{Condition, Flag, FlagWrite, OpenWait, Step, Work};
+use crate::objects::{Condition, Flag, FlagWrite, Node, OpenWait, Work};
 use crate::pointer::bad_argument;
 use crate::slots::Locked;
 use crate::state::State;
@@ -173,7 +173,7 @@ impl Locked {
         self.check_word(word)?;
         if let Some(graph) = self.streams.get(stream)?.capture {
             return self
-                .capture(graph, stream, Some(Step::WriteValue(word, value)))
+                .capture(graph, stream, Some(Node::WriteValue(word, value)))
                 .map(drop);
         }
         self.enqueue(stream, Work::Store(Access::write(word, WORD), value))?;
@@ -211,7 +211,7 @@ impl Locked {
         let stream = self.streams.get(handle)?;
         if let Some(graph) = stream.capture {
             return self
-                .capture(graph, handle, Some(Step::WaitValue(word, condition)))
+                .capture(graph, handle, Some(Node::WaitValue(word, condition)))
                 .map(drop);
         }
         let flag = Flag::Word(word);

@@ -3,7 +3,7 @@
 use crate::device::Access;
 use crate::handle::Handle;
 use crate::misuse::Rule;
-use crate::objects::{Launch, Step, Stream, TaskGroup, Work};
+use crate::objects::{Launch, Node, Stream, TaskGroup, Work};
 use crate::pointer::{Out, bad_argument};
 use crate::slots::Locked;
 use crate::state::State;
@@ -40,8 +40,8 @@ impl State {
             Some(_) => return Err(self.interrupt(graph)),
             None => {}
         }
-        let steps = Vec::new();
-        let group = self.task_groups.insert(TaskGroup { graph, steps })?;
+        let nodes = Vec::new();
+        let group = self.task_groups.insert(TaskGroup { graph, nodes })?;
         self.graphs.get_mut(graph)?.open_group = Some((stream, group));
         Ok(())
     }
@@ -58,18 +58,18 @@ impl State {
         &mut self,
         handle: Handle,
         stream: Handle,
-        step: Option<&mut Step>,
+        node: Option<&mut Node>,
     ) -> Outcome {
         let graph = self.graphs.get(handle)?;
-        match (graph.open_group, step) {
+        match (graph.open_group, node) {
             (None, _) => Ok(()),
             (Some((owner, _)), _) if owner != stream => Err(self.interrupt(handle)),
-            (Some((_, group)), Some(Step::Work(Work::Launch(launch)))) => {
-                let steps = &mut self.task_groups.get_mut(group)?.steps;
+            (Some((_, group)), Some(Node::Work(Work::Launch(launch)))) => {
+                let nodes = &mut self.task_groups.get_mut(group)?.nodes;
                 launch
                     .accesses
-                    .push(Access::read(TaskGroup::address(group, steps.len()), 1));
-                steps.push(graph.steps.len());
+                    .push(Access::read(TaskGroup::address(group, nodes.len()), 1));
+                nodes.push(graph.nodes.len());
                 Ok(())
             }
             _ => Err(not_an_operator()),
@@ -125,7 +125,7 @@ impl State {
                 format!("stream {stream} is not updating a task group"),
             ));
         };
-        match self.task_groups.get(group)?.steps.len() {
+        match self.task_groups.get(group)?.nodes.len() {
             tasks if tasks == done => Ok(()),
             tasks => Err(Refusal::new(
                 RT_INTERNAL,
@@ -137,7 +137,7 @@ impl State {
     /// Replays that wait for a flag still to be set get the new task too.
     fn replace_task(
         &mut self,
-        (graph, step): (Handle, usize),
+        (graph, node): (Handle, usize),
         task: &Access,
         launch: Launch,
     ) -> Outcome {
@@ -154,7 +154,7 @@ impl State {
                 }
             }
         }
-        self.graphs.get_mut(graph)?.steps[step] = Step::Work(Work::Launch(launch));
+        self.graphs.get_mut(graph)?.nodes[node] = Node::Work(Work::Launch(launch));
         Ok(())
     }
 }
@@ -171,7 +171,7 @@ impl Locked {
             return Err(not_an_operator());
         };
         let group = self.task_groups.get(handle)?;
-        let Some(&step) = group.steps.get(index) else {
+        let Some(&node) = group.nodes.get(index) else {
             return Err(Refusal::new(
                 RT_INTERNAL,
                 format!("the group has only {index} tasks"),
@@ -183,6 +183,6 @@ impl Locked {
         self.streams.get_mut(stream)?.update = Some((handle, index + 1));
         let task = Access::read(address, 1);
         launch.accesses.push(task.clone());
-        self.replace_task((graph, step), &task, launch)
+        self.replace_task((graph, node), &task, launch)
     }
 }

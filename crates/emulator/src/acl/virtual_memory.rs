@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::device::{Access, Address, Contents, reserve};
+use crate::device::{Access, Address, SavedChunks, reserve};
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::objects::{Mapping, Physical, Reservation};
@@ -135,7 +135,7 @@ impl State {
             device,
             size,
             page_size,
-            contents: Some(Contents::default()),
+            contents: Some(SavedChunks::default()),
         });
         hand_out(made.inspect_err(|_| self.heap.give_back(device, size))?);
         self.totals.mallocs += 1;

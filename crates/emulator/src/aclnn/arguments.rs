@@ -2,7 +2,7 @@
 
 use ascend_ops::DType;
 
-use crate::argument::{Arg, Content, DescriptorKind, Passed, Raw, View};
+use crate::argument::{Arg, Content, DescriptorKind, Raw, RawValue, View};
 use crate::handle::Handle;
 use crate::misuse::Rule;
 use crate::state::State;
@@ -10,17 +10,17 @@ use crate::status::{ACLNN_INVALID, Outcome, Refusal};
 
 impl State {
     pub(super) fn read_argument(&self, raw: Raw, written: bool, device: usize) -> Outcome<Arg> {
-        let (class, handle) = match raw.0 {
-            Passed::Descriptor(class, Handle::NULL) => return Ok(Arg::Null(Some(class))),
-            Passed::Descriptor(class, handle) => (class, handle),
-            Passed::Text(text) => {
+        let (kind, handle) = match raw.0 {
+            RawValue::Descriptor(kind, Handle::NULL) => return Ok(Arg::Null(Some(kind))),
+            RawValue::Descriptor(kind, handle) => (kind, handle),
+            RawValue::Text(text) => {
                 return Ok(text
                     .get()
                     .map_or(Arg::Null(None), |text| Arg::Text(text.into())));
             }
-            Passed::Int(value) => return Ok(Arg::Int(value)),
-            Passed::Float(value) => return Ok(Arg::Float(value)),
-            Passed::Bool(value) => return Ok(Arg::Bool(value)),
+            RawValue::Int(value) => return Ok(Arg::Int(value)),
+            RawValue::Float(value) => return Ok(Arg::Float(value)),
+            RawValue::Bool(value) => return Ok(Arg::Bool(value)),
         };
         let view = |handle| {
             if let Some(operator) = self
@@ -34,9 +34,9 @@ impl State {
             let view = View::new(handle, self.tensor(handle)?, written, &self.rules)?;
             self.check_memory(&view, device).map(|()| view)
         };
-        Ok(match &self.descriptor(handle, class)?.content {
+        Ok(match &self.descriptor(handle, kind)?.content {
             Content::Tensor(_) => Arg::Tensor(view(handle)?),
-            Content::List(elements) if class == DescriptorKind::ScalarList => {
+            Content::List(elements) if kind == DescriptorKind::ScalarList => {
                 self.read_scalars(elements)?
             }
             Content::List(elements) => {
@@ -55,7 +55,7 @@ impl State {
         let read = |&handle| match self.descriptor(handle, DescriptorKind::Scalar)?.content {
             Content::Scalar(dtype, value) => Ok((dtype, value)),
             Content::Complex(..) => Err(Refusal::not_emulated("a list of complex scalars")),
-            _ => unreachable!("a descriptor's class tells its content"),
+            _ => unreachable!("a descriptor's kind tells its content"),
         };
         let scalars: Vec<_> = elements.iter().map(read).collect::<Outcome<_>>()?;
         let values = scalars.iter().map(|(_, value)| value);

@@ -12,9 +12,9 @@ use crate::status::{ACLNN_INVALID, ACLNN_NULLPTR, Outcome, Refusal};
 
 impl State {
     #[inline(always)]
-    fn create(&mut self, class: DescriptorKind, content: Content) -> Outcome<Handle> {
+    fn create(&mut self, kind: DescriptorKind, content: Content) -> Outcome<Handle> {
         self.descriptors.insert(Descriptor {
-            class,
+            kind,
             content,
             rewritten_by: None,
         })
@@ -71,26 +71,26 @@ impl State {
         &mut self,
         elements: Array<Handle>,
         len: u64,
-        class: DescriptorKind,
+        kind: DescriptorKind,
     ) -> Outcome<Handle> {
         let elements = elements.get(len).unwrap_or_default();
-        let element_class = if class == DescriptorKind::TensorList {
+        let element_kind = if kind == DescriptorKind::TensorList {
             DescriptorKind::Tensor
         } else {
             DescriptorKind::Scalar
         };
         for element in elements.iter().filter(|element| !element.is_null()) {
-            self.descriptor(*element, element_class)?;
+            self.descriptor(*element, element_kind)?;
         }
-        self.create(class, Content::List(elements.to_vec()))
+        self.create(kind, Content::List(elements.to_vec()))
     }
 
     /// A list destroys its elements. A program may destroy them itself, if it abandons the list.
-    pub fn destroy_descriptor(&mut self, handle: Handle, class: DescriptorKind) -> Outcome {
+    pub fn destroy_descriptor(&mut self, handle: Handle, kind: DescriptorKind) -> Outcome {
         if handle.is_null() {
             return Ok(());
         }
-        self.descriptor(handle, class)?;
+        self.descriptor(handle, kind)?;
         let Content::List(elements) = self.descriptors.remove(handle)?.content else {
             return Ok(());
         };
@@ -107,17 +107,17 @@ impl State {
     }
 
     #[inline]
-    pub fn descriptor(&self, handle: Handle, class: DescriptorKind) -> Outcome<&Descriptor> {
+    pub fn descriptor(&self, handle: Handle, kind: DescriptorKind) -> Outcome<&Descriptor> {
         match self.descriptors.find(handle) {
-            Some(descriptor) if descriptor.class == class => Ok(descriptor),
+            Some(descriptor) if descriptor.kind == kind => Ok(descriptor),
             _ if handle.is_null() => Err(Refusal::new(
                 ACLNN_NULLPTR,
-                format!("the acl{class:?} is null"),
+                format!("the acl{kind:?} is null"),
             )),
             _ => Err(Refusal::misuse(
                 Rule::DeadHandle,
                 ACLNN_INVALID,
-                format!("{handle} is not a live acl{class:?}"),
+                format!("{handle} is not a live acl{kind:?}"),
             )),
         }
     }
@@ -126,7 +126,7 @@ impl State {
     pub fn tensor(&self, handle: Handle) -> Outcome<&TensorDesc> {
         match &self.descriptor(handle, DescriptorKind::Tensor)?.content {
             Content::Tensor(tensor) => Ok(tensor),
-            _ => unreachable!("a descriptor's class tells its content"),
+            _ => unreachable!("a descriptor's kind tells its content"),
         }
     }
 
@@ -154,8 +154,8 @@ impl State {
         written.map_err(null_in_aclnn)
     }
 
-    pub fn read_len(&self, handle: Handle, to: Out<u64>, class: DescriptorKind) -> Outcome {
-        let len = match &self.descriptor(handle, class)?.content {
+    pub fn read_len(&self, handle: Handle, to: Out<u64>, kind: DescriptorKind) -> Outcome {
+        let len = match &self.descriptor(handle, kind)?.content {
             Content::Ints(values) => values.len(),
             Content::Floats(values) => values.len(),
             Content::Bools(values) => values.len(),

@@ -3,7 +3,9 @@
 use ascend_ops::{Chip, DType, Tiling, sys};
 
 use crate::argument::{Content, DescriptorKind, Dims, View, element_count, unknown_dtype};
-use crate::format_cast::{NZ_OF_WIDTH, Pair, check_tiled_dtype, is_copy, is_nz, is_tiled, no_cast};
+use crate::format_cast::{
+    NZ_OF_WIDTH, TiledLayout, check_tiled_dtype, is_copy, is_nz, is_tiled, no_cast,
+};
 use crate::handle::Handle;
 use crate::pointer::{Out, null_in_aclnn};
 use crate::release::Release;
@@ -20,7 +22,7 @@ impl State {
     pub fn weight_size(&self, shape: Handle, dtype: Option<i32>, size: Out<u64>) -> Outcome {
         let Content::Ints(sizes) = &self.descriptor(shape, DescriptorKind::IntArray)?.content
         else {
-            unreachable!("a descriptor's class tells its content")
+            unreachable!("a descriptor's kind tells its content")
         };
         let report = size.required().map_err(null_in_aclnn)?;
         let (least, highest_rank) = match (dtype, self.settings.chip) {
@@ -99,7 +101,7 @@ impl State {
                 return Err(no_cast(platform, view.format, format));
             }
             let formats = [format, view.format];
-            Pair::new(platform, formats, view.shape(), view.storage_width)?;
+            TiledLayout::new(platform, formats, view.shape(), view.storage_width)?;
             return Ok((format, own_dims()));
         }
         let is_for_own = factor == view.dtype;
@@ -111,7 +113,7 @@ impl State {
         let follows_factor = release >= Release::V9_1 || (is_950 && is_nz(format));
         let element = if follows_factor { factor } else { view.dtype };
         let width = ROW_BYTES / element.bytes_for(1);
-        let pair = Pair::new(platform, [view.format, format], view.shape(), width)?;
+        let pair = TiledLayout::new(platform, [view.format, format], view.shape(), width)?;
         if !(is_950 && is_nz(format)) {
             return Ok((format, pair.storage_dims));
         }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::launch_cache;
 use crate::acl::Core;
-use crate::argument::{Content, Passed, Raw};
+use crate::argument::{Content, Raw, RawValue};
 use crate::handle::Handle;
 use crate::state::State;
 use crate::status::{INTERNAL, Outcome, Refusal};
@@ -77,11 +77,11 @@ fn line(
 
 fn argument(state: &State, raw: Raw) -> Value {
     match raw.0 {
-        Passed::Descriptor(_, handle) => descriptor(state, handle),
-        Passed::Text(text) => json!(text.get()),
-        Passed::Int(value) => value.into(),
-        Passed::Float(value) => float(value),
-        Passed::Bool(value) => value.into(),
+        RawValue::Descriptor(_, handle) => descriptor(state, handle),
+        RawValue::Text(text) => json!(text.get()),
+        RawValue::Int(value) => value.into(),
+        RawValue::Float(value) => float(value),
+        RawValue::Bool(value) => value.into(),
     }
 }
 

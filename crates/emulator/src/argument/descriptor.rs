@@ -112,7 +112,7 @@ pub(crate) enum Content {
 }
 
 pub(crate) struct Descriptor {
-    pub class: DescriptorKind,
+    pub kind: DescriptorKind,
     pub content: Content,
     /// The operator that has changed it.
     pub rewritten_by: Option<&'static str>,

@@ -11,6 +11,6 @@ pub(crate) use descriptor::{Content, Descriptor, DescriptorKind, Dims, TensorDes
 pub(crate) use formats::{
     channels_first, check_formats, check_layouts, is_plain, mark_tiled_weights,
 };
-pub(crate) use value::{Arg, Passed, Role};
+pub(crate) use value::{Arg, RawValue, Role};
 pub use value::{CArgument, Raw};
 pub(crate) use view::View;

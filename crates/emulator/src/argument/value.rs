@@ -13,10 +13,10 @@ use crate::pointer::Text;
 
 /// An argument as C passed it.
 #[derive(Clone, Copy)]
-pub struct Raw(pub(crate) Passed);
+pub struct Raw(pub(crate) RawValue);
 
 #[derive(Clone, Copy)]
-pub(crate) enum Passed {
+pub(crate) enum RawValue {
     Descriptor(DescriptorKind, Handle),
     Text(Text),
     Int(i64),
@@ -43,27 +43,27 @@ macro_rules! c_arguments {
 }
 
 c_arguments! {
-    *const sys::aclTensor => |p| Passed::Descriptor(DescriptorKind::Tensor, Handle(p.addr()));
-    *const sys::aclScalar => |p| Passed::Descriptor(DescriptorKind::Scalar, Handle(p.addr()));
-    *const sys::aclIntArray => |p| Passed::Descriptor(DescriptorKind::IntArray, Handle(p.addr()));
-    *const sys::aclFloatArray => |p| Passed::Descriptor(DescriptorKind::FloatArray, Handle(p.addr()));
-    *const sys::aclBoolArray => |p| Passed::Descriptor(DescriptorKind::BoolArray, Handle(p.addr()));
-    *const sys::aclTensorList => |p| Passed::Descriptor(DescriptorKind::TensorList, Handle(p.addr()));
-    *const sys::aclScalarList => |p| Passed::Descriptor(DescriptorKind::ScalarList, Handle(p.addr()));
-    *const c_char => |p| Passed::Text(Text(p));
-    f64 => |value| Passed::Float(value);
-    f32 => |value| Passed::Float(value.into());
-    i64 => |value| Passed::Int(value);
-    i32 => |value| Passed::Int(value.into());
-    i8 => |value| Passed::Int(value.into());
-    u64 => |value| Passed::Int(value as i64);
-    bool => |value| Passed::Bool(value);
+    *const sys::aclTensor => |p| RawValue::Descriptor(DescriptorKind::Tensor, Handle(p.addr()));
+    *const sys::aclScalar => |p| RawValue::Descriptor(DescriptorKind::Scalar, Handle(p.addr()));
+    *const sys::aclIntArray => |p| RawValue::Descriptor(DescriptorKind::IntArray, Handle(p.addr()));
+    *const sys::aclFloatArray => |p| RawValue::Descriptor(DescriptorKind::FloatArray, Handle(p.addr()));
+    *const sys::aclBoolArray => |p| RawValue::Descriptor(DescriptorKind::BoolArray, Handle(p.addr()));
+    *const sys::aclTensorList => |p| RawValue::Descriptor(DescriptorKind::TensorList, Handle(p.addr()));
+    *const sys::aclScalarList => |p| RawValue::Descriptor(DescriptorKind::ScalarList, Handle(p.addr()));
+    *const c_char => |p| RawValue::Text(Text(p));
+    f64 => |value| RawValue::Float(value);
+    f32 => |value| RawValue::Float(value.into());
+    i64 => |value| RawValue::Int(value);
+    i32 => |value| RawValue::Int(value.into());
+    i8 => |value| RawValue::Int(value.into());
+    u64 => |value| RawValue::Int(value as i64);
+    bool => |value| RawValue::Bool(value);
 }
 
 impl Raw {
     pub(crate) fn handle(&self) -> Option<Handle> {
         match self.0 {
-            Passed::Descriptor(_, handle) if !handle.is_null() => Some(handle),
+            RawValue::Descriptor(_, handle) if !handle.is_null() => Some(handle),
             _ => None,
         }
     }

@@ -53,7 +53,7 @@ pub(crate) struct Allocation {
 
 /// What physical memory holds while it is not mapped: each chunk that has been touched, by position.
 #[derive(Default)]
-pub(crate) struct Contents(Vec<(usize, Box<[u8]>)>);
+pub(crate) struct SavedChunks(Vec<(usize, Box<[u8]>)>);
 
 impl Allocation {
     pub fn end(&self) -> Address {
@@ -187,7 +187,7 @@ impl Heap {
         size: usize,
         pages: Pages,
         skipped: usize,
-        contents: Contents,
+        contents: SavedChunks,
     ) {
         assert!(skipped + size <= pages.len() && (skipped | size).is_multiple_of(CHUNK));
         let mut region = Allocation {
@@ -222,7 +222,7 @@ impl Heap {
 
     /// Undoes one call of [`map`](Self::map), and gives the contents if they are to be `kept`.
     /// No queued work uses that memory.
-    pub fn unmap(&mut self, start: Address, size: usize, kept: bool) -> Contents {
+    pub fn unmap(&mut self, start: Address, size: usize, kept: bool) -> SavedChunks {
         let first = self.allocation(start).expect("it is mapped").start;
         let mut before = self.allocations.remove(&first).expect("it was just found");
         let mut region = before.split_off(start.0 - first.0);
@@ -233,7 +233,7 @@ impl Heap {
         // SAFETY: the chunk lies in the pages, and no kernel is running on it.
         let bytes =
             |chunk| unsafe { slice::from_raw_parts(region.base().add(chunk * CHUNK), CHUNK) };
-        let contents = Contents(touched.map(|chunk| (chunk, bytes(chunk).into())).collect());
+        let contents = SavedChunks(touched.map(|chunk| (chunk, bytes(chunk).into())).collect());
         // SAFETY: nothing points into these pages any more. They are written before their next use,
         // so a failure only keeps the host from having them back.
         unsafe { libc::madvise(region.base().cast(), size, libc::MADV_DONTNEED) };

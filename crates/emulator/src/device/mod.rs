@@ -8,6 +8,6 @@ mod transfer;
 
 pub(crate) use access::{Access, first_overwrite};
 pub use address::Address;
-pub(crate) use heap::{Contents, Heap, MemoryKind, POISON, Pages, reserve};
+pub(crate) use heap::{Heap, MemoryKind, POISON, Pages, SavedChunks, reserve};
 pub(crate) use held::HeldWrites;
 pub(crate) use transfer::Transfer;

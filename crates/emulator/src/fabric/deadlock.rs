@@ -16,11 +16,11 @@ use super::member::Member;
 use super::region::Region;
 
 /// Two would do for streams. The rest is for a host that another thread is about to relieve.
-const CONFIRMING_BEATS: u64 = 5;
+const CONFIRMING_HEARTBEATS: u64 = 5;
 
 /// A rank of any communicator.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Place {
+pub(crate) struct RankId {
     file: Locator,
     region: usize,
     rank: usize,
@@ -31,7 +31,7 @@ pub(crate) enum Awaited {
     /// Ranks of the same communicator.
     Peers(Vec<usize>),
     /// A rank of a communicator in the same process.
-    Neighbour(Place),
+    Neighbour(RankId),
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -44,8 +44,8 @@ pub(crate) struct Status {
 }
 
 impl Member {
-    pub fn place(&self) -> Place {
-        Place {
+    pub fn id(&self) -> RankId {
+        RankId {
             file: self.region.locator(),
             region: self.region.index,
             rank: self.rank,
@@ -55,33 +55,33 @@ impl Member {
     /// Call it at each tick, right after finding it true.
     pub fn show(&self, status: &Status) {
         let text = serde_json::to_string(status).unwrap_or_default();
-        self.seat().status.write(&text);
-        self.seat().beats.fetch_add(1, SeqCst);
+        self.state().status.write(&text);
+        self.state().heartbeats.fetch_add(1, SeqCst);
     }
 
     pub fn show_nothing(&self) {
-        self.seat().status.write("");
+        self.state().status.write("");
     }
 }
 
 /// A rank, and what it showed at one time.
 #[derive(Clone)]
-struct Sighting {
+struct Observation {
     region: Arc<Region>,
     rank: usize,
     status: Status,
-    beats: u64,
+    heartbeats: u64,
 }
 
-impl Sighting {
+impl Observation {
     fn of(region: &Arc<Region>, rank: usize) -> Option<Self> {
-        let seat = region.seats().get(rank)?;
-        let beats = seat.beats.load(SeqCst);
+        let state = region.ranks().get(rank)?;
+        let heartbeats = state.heartbeats.load(SeqCst);
         Some(Self {
-            status: serde_json::from_str(&seat.status.read()?).ok()?,
+            status: serde_json::from_str(&state.status.read()?).ok()?,
             region: region.clone(),
             rank,
-            beats,
+            heartbeats,
         })
     }
 
@@ -93,21 +93,21 @@ impl Sighting {
 /// Watches for a deadlock that one rank is part of.
 #[derive(Default)]
 pub(crate) struct Detector {
-    suspects: Option<Vec<Sighting>>,
+    suspects: Option<Vec<Observation>>,
 }
 
 impl Detector {
     /// Call it at each tick. On a deadlock, it fails every communicator in the circle.
     pub fn look(&mut self, member: &Member) {
-        let again = |circle: &Vec<Sighting>| circle.iter().map(Sighting::again).collect();
+        let again = |circle: &Vec<Observation>| circle.iter().map(Observation::again).collect();
         let now: Option<Vec<_>> = self.suspects.as_ref().and_then(again);
         let (Some(circle), Some(now)) = (&self.suspects, now) else {
-            // Each rank's beats must count from when all had been seen.
+            // Each rank's heartbeats must count from when all had been seen.
             self.suspects = find_circle(member).as_ref().and_then(again);
             return;
         };
         let mut pairs = circle.iter().zip(&now);
-        if pairs.all(|(then, now)| now.beats >= then.beats + CONFIRMING_BEATS) {
+        if pairs.all(|(then, now)| now.heartbeats >= then.heartbeats + CONFIRMING_HEARTBEATS) {
             let texts: Vec<_> = circle.iter().map(|rank| &*rank.status.text).collect();
             let text = format!("these wait for each other: {}", texts.join("; "));
             // A rank that woke in between would fail its next communicator with another cause.
@@ -120,24 +120,24 @@ impl Detector {
 }
 
 /// The shortest circle through `member`.
-fn find_circle(member: &Member) -> Option<Vec<Sighting>> {
+fn find_circle(member: &Member) -> Option<Vec<Observation>> {
     let identity = |region: &Region, rank| (region.locator().inode, region.index, rank);
     let start = identity(&member.region, member.rank);
     let mut regions = HashMap::from([((start.0, start.1), member.region.clone())]);
     let mut seen = HashSet::new();
-    let mut paths = VecDeque::from([vec![Sighting::of(&member.region, member.rank)?]]);
+    let mut paths = VecDeque::from([vec![Observation::of(&member.region, member.rank)?]]);
     while let Some(path) = paths.pop_front() {
         let last = path.last()?;
         let (region, ranks) = match &last.status.awaited {
             Awaited::Peers(ranks) => (last.region.clone(), ranks.clone()),
-            Awaited::Neighbour(place) => {
-                let key = (place.file.inode, place.region);
-                let open = || Region::open(place.file, place.region).ok().map(Arc::new);
+            Awaited::Neighbour(id) => {
+                let key = (id.file.inode, id.region);
+                let open = || Region::open(id.file, id.region).ok().map(Arc::new);
                 let Some(region) = regions.get(&key).cloned().or_else(open) else {
                     continue;
                 };
                 regions.insert(key, region.clone());
-                (region, vec![place.rank])
+                (region, vec![id.rank])
             }
         };
         for rank in ranks {
@@ -145,7 +145,7 @@ fn find_circle(member: &Member) -> Option<Vec<Sighting>> {
                 return Some(path);
             }
             if seen.insert(identity(&region, rank))
-                && let Some(next) = Sighting::of(&region, rank)
+                && let Some(next) = Observation::of(&region, rank)
             {
                 paths.push_back([&path[..], &[next]].concat());
             }

@@ -30,7 +30,7 @@ pub(crate) struct Step<At> {
 }
 
 /// What is left of a step's messages to one rank, or from it.
-struct Lane {
+struct PeerQueue {
     peer: usize,
     messages: VecDeque<Message<*mut u8>>,
     /// The bytes of the first message that have arrived.
@@ -39,7 +39,7 @@ struct Lane {
     is_in_channel: bool,
 }
 
-impl Lane {
+impl PeerQueue {
     fn all(messages: Vec<Message<*mut u8>>, size: usize) -> Vec<Self> {
         let empty = |peer| Self {
             peer,
@@ -47,12 +47,12 @@ impl Lane {
             done: 0,
             is_in_channel: false,
         };
-        let mut lanes: Vec<_> = (0..size).map(empty).collect();
+        let mut queues: Vec<_> = (0..size).map(empty).collect();
         for message in messages {
-            lanes[message.peer].messages.push_back(message);
+            queues[message.peer].messages.push_back(message);
         }
-        lanes.retain(|lane| !lane.messages.is_empty());
-        lanes
+        queues.retain(|queue| !queue.messages.is_empty());
+        queues
     }
 
     /// The bytes that go into the next chunk.
@@ -75,8 +75,8 @@ impl Lane {
 pub(crate) struct Exchange<'a> {
     member: &'a Member,
     steps: std::vec::IntoIter<Step<*mut u8>>,
-    sends: Vec<Lane>,
-    receives: Vec<Lane>,
+    sends: Vec<PeerQueue>,
+    receives: Vec<PeerQueue>,
     fold: Option<Fold>,
     /// Copies of the messages whose bytes this step also receives into.
     copies: Vec<Vec<u8>>,
@@ -119,8 +119,8 @@ impl<'a> Exchange<'a> {
                 self.match_arrivals()?;
                 self.receive()?;
             }
-            self.sends.retain(|lane| !lane.messages.is_empty());
-            self.receives.retain(|lane| !lane.messages.is_empty());
+            self.sends.retain(|queue| !queue.messages.is_empty());
+            self.receives.retain(|queue| !queue.messages.is_empty());
             if self.moves == before {
                 return self.member.region.failure().map_or(Ok(false), Err);
             }
@@ -135,10 +135,11 @@ impl<'a> Exchange<'a> {
     /// Those of them that have not come to this call yet.
     pub fn missing(&self) -> Vec<usize> {
         // A rank that is in a reduction takes no message until all have come.
-        let is_point_to_point = |lane: &&Lane| parse_call(&lane.messages[0].call).0.is_none();
+        let is_point_to_point =
+            |queue: &&PeerQueue| parse_call(&queue.messages[0].call).0.is_none();
         let untaken = self.sends.iter().filter(is_point_to_point);
-        let unsent = self.receives.iter().filter(|lane| !lane.is_in_channel);
-        ranks(untaken.chain(unsent).filter(|lane| lane.done == 0))
+        let unsent = self.receives.iter().filter(|queue| !queue.is_in_channel);
+        ranks(untaken.chain(unsent).filter(|queue| queue.done == 0))
     }
 
     /// # Safety
@@ -164,8 +165,8 @@ impl<'a> Exchange<'a> {
                 self.copies.push(copy);
             }
         }
-        self.sends = Lane::all(step.sends, self.member.size);
-        self.receives = Lane::all(step.receives, self.member.size);
+        self.sends = PeerQueue::all(step.sends, self.member.size);
+        self.receives = PeerQueue::all(step.receives, self.member.size);
         self.fold = step.fold;
     }
 
@@ -174,44 +175,48 @@ impl<'a> Exchange<'a> {
     /// As for [`advance`](Self::advance).
     unsafe fn send(&mut self) {
         let Member { region, rank, .. } = self.member;
-        for lane in &mut self.sends {
-            let channel = region.channel(*rank, lane.peer);
+        for queue in &mut self.sends {
+            let channel = region.channel(*rank, queue.peer);
             if channel.is_full() {
                 continue;
             }
             self.moves += 1;
-            let (chunk, room) = region.chunk(*rank, lane.peer);
-            if lane.is_in_channel {
-                lane.pass_chunk(room);
+            let (chunk, room) = region.chunk(*rank, queue.peer);
+            if queue.is_in_channel {
+                queue.pass_chunk(room);
             }
-            let Some(message) = lane.messages.front() else {
+            let Some(message) = queue.messages.front() else {
                 continue;
             };
-            if lane.done == 0 {
+            if queue.done == 0 {
                 channel.call.write(&message.call);
             }
-            let (start, len) = lane.next(room);
+            let (start, len) = queue.next(room);
             // SAFETY: an empty channel's chunk is ours, and the caller vouches for the message.
             unsafe { chunk.copy_from_nonoverlapping(start, len) };
-            lane.is_in_channel = true;
+            queue.is_in_channel = true;
             channel.set_full(true);
-            ring(self.member, lane.peer);
+            ring(self.member, queue.peer);
         }
     }
 
     fn match_arrivals(&mut self) -> Result<(), Failure> {
         let Member { region, rank, .. } = self.member;
-        for lane in self.receives.iter_mut().filter(|lane| !lane.is_in_channel) {
-            let channel = region.channel(lane.peer, *rank);
+        for queue in self
+            .receives
+            .iter_mut()
+            .filter(|queue| !queue.is_in_channel)
+        {
+            let channel = region.channel(queue.peer, *rank);
             if !channel.is_full() {
                 continue;
             }
-            if lane.done == 0 {
-                let ours = &*lane.messages[0].call;
+            if queue.done == 0 {
+                let ours = &*queue.messages[0].call;
                 let theirs = channel.call.read();
                 let theirs = theirs.as_deref().unwrap_or_default();
                 if parse_call(ours) != parse_call(theirs) {
-                    let mut calls = [(*rank, ours), (lane.peer, theirs)];
+                    let mut calls = [(*rank, ours), (queue.peer, theirs)];
                     calls.sort_unstable();
                     let [one, other] =
                         calls.map(|(rank, call)| format!("rank {rank} calls {call}"));
@@ -219,7 +224,7 @@ impl<'a> Exchange<'a> {
                     return Err(self.member.fail(Cause::Mismatch, problem));
                 }
             }
-            lane.is_in_channel = true;
+            queue.is_in_channel = true;
             self.moves += 1;
         }
         Ok(())
@@ -231,7 +236,7 @@ impl<'a> Exchange<'a> {
     unsafe fn receive(&mut self) -> Result<(), Failure> {
         let Member { region, rank, .. } = self.member;
         if let (Some(fold), Some(first)) = (self.fold, self.receives.first()) {
-            if !self.receives.iter().all(|lane| lane.is_in_channel) {
+            if !self.receives.iter().all(|queue| queue.is_in_channel) {
                 return Ok(());
             }
             let (chunks, room) = region.chunk(0, *rank);
@@ -250,16 +255,16 @@ impl<'a> Exchange<'a> {
                 })?;
             }
         }
-        for lane in self.receives.iter_mut().filter(|lane| lane.is_in_channel) {
-            let (chunk, room) = region.chunk(lane.peer, *rank);
+        for queue in self.receives.iter_mut().filter(|queue| queue.is_in_channel) {
+            let (chunk, room) = region.chunk(queue.peer, *rank);
             if self.fold.is_none() {
-                let (start, len) = lane.next(room);
+                let (start, len) = queue.next(room);
                 // SAFETY: a full channel's chunk is ours, and the caller vouches for the message.
                 unsafe { start.copy_from_nonoverlapping(chunk, len) };
             }
-            lane.pass_chunk(room);
-            region.channel(lane.peer, *rank).set_full(false);
-            ring(self.member, lane.peer);
+            queue.pass_chunk(room);
+            region.channel(queue.peer, *rank).set_full(false);
+            ring(self.member, queue.peer);
             self.moves += 1;
         }
         Ok(())
@@ -268,7 +273,7 @@ impl<'a> Exchange<'a> {
 
 fn ring(member: &Member, peer: usize) {
     if peer != member.rank {
-        member.region.seats()[peer].doorbell.ring();
+        member.region.ranks()[peer].doorbell.ring();
     }
 }
 
@@ -279,8 +284,8 @@ fn parse_call(call: &str) -> (Option<&str>, &str) {
     (is_collective.then_some(function), terms)
 }
 
-fn ranks<'a>(lanes: impl Iterator<Item = &'a Lane>) -> Vec<usize> {
-    let mut ranks: Vec<_> = lanes.map(|lane| lane.peer).collect();
+fn ranks<'a>(queues: impl Iterator<Item = &'a PeerQueue>) -> Vec<usize> {
+    let mut ranks: Vec<_> = queues.map(|queue| queue.peer).collect();
     ranks.sort_unstable();
     ranks.dedup();
     ranks

@@ -8,7 +8,7 @@ use std::{fmt, io};
 use super::failure::{Cause, Failure};
 use super::file::Locator;
 use super::futex::Doorbell;
-use super::region::{Region, Seat};
+use super::region::{RankState, Region};
 use super::timeouts::{CONNECT, EXECUTE, Timeouts};
 
 /// How often a rank that waits looks for dead ranks and deadlocks.
@@ -56,7 +56,7 @@ impl Member {
         })
     }
 
-    /// Takes this rank's seat, without waiting for the others.
+    /// Joins as this rank, without waiting for the others.
     pub fn join(&self) -> Result<(), Failure> {
         let Self { rank, size, .. } = *self;
         let mismatch = |text| Failure::new(Cause::Mismatch, text);
@@ -70,13 +70,13 @@ impl Member {
         }
         let settled = self.region.settle_size(size);
         let problem = if settled != size {
-            let seats = self.region.seats().iter();
-            let first = seats
-                .map(Seat::has_joined)
+            let ranks = self.region.ranks().iter();
+            let first = ranks
+                .map(RankState::has_joined)
                 .position(|has_joined| has_joined);
             let other = first.map_or("another".into(), |first| format!("rank {first}"));
             format!("rank {rank} asks for {size} ranks, but {other} for {settled}")
-        } else if !self.seat().take(self.region.locator()) {
+        } else if !self.state().take(self.region.locator()) {
             format!("two ranks ask to be rank {rank}")
         } else {
             self.region.ring_all();
@@ -117,7 +117,7 @@ impl Member {
     ) -> Option<(Cause, String)> {
         let mut unjoined = Vec::new();
         for rank in ranks {
-            let seat = &self.region.seats()[rank];
+            let state = &self.region.ranks()[rank];
             let in_parent = || {
                 let (parent, ranks) = self.parent.as_ref()?;
                 parent.locator_of(ranks[rank])
@@ -125,14 +125,14 @@ impl Member {
             // A rank leaves before it closes the file, so this order never takes that for a death.
             let locator = self.region.locator_of(rank).or_else(in_parent);
             let gone = locator.filter(Locator::is_gone);
-            if seat.has_left() {
+            if state.has_left() {
                 let problem = format!("rank {rank} has destroyed its communicator");
                 return Some((Cause::Lost, problem));
             }
             if let Some(Locator { pid, .. }) = gone {
                 return Some((Cause::Lost, format!("rank {rank} (process {pid}) has died")));
             }
-            if waited > self.timeouts.connect && !seat.has_joined() {
+            if waited > self.timeouts.connect && !state.has_joined() {
                 unjoined.push(rank);
             }
         }
@@ -161,12 +161,12 @@ impl Member {
         self.process != std::process::id()
     }
 
-    pub(super) fn seat(&self) -> &Seat {
-        &self.region.seats()[self.rank]
+    pub(super) fn state(&self) -> &RankState {
+        &self.region.ranks()[self.rank]
     }
 
     pub fn doorbell(&self) -> &Doorbell {
-        &self.seat().doorbell
+        &self.state().doorbell
     }
 }
 

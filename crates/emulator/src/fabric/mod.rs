@@ -10,8 +10,8 @@ mod file;
 mod fold;
 mod futex;
 mod member;
-mod note;
 mod region;
+mod shared_text;
 mod timeouts;
 
 pub(crate) use deadlock::{Awaited, Detector, Status};

@@ -11,7 +11,7 @@ use memmap2::MmapRaw;
 use super::failure::Failure;
 use super::file::{Locator, SharedFile};
 use super::futex::Doorbell;
-use super::note::Note;
+use super::shared_text::SharedText;
 
 pub(crate) const MAX_RANKS: usize = 64;
 /// Of one file, destroyed ones included.
@@ -31,27 +31,27 @@ const LEFT: u32 = 2;
 struct Header {
     /// The number of ranks, as the first to join gave it.
     size: AtomicU32,
-    failure: Note,
+    failure: SharedText,
     /// In a file's first region: what identifies each later one.
     keys: [AtomicU64; MAX_SUB_COMMUNICATORS],
-    seats: [Seat; MAX_RANKS],
+    ranks: [RankState; MAX_RANKS],
     /// By receiver, then by sender.
     channels: [[Channel; MAX_RANKS]; MAX_RANKS],
 }
 
 /// What a rank shows to the others.
 #[repr(C)]
-pub(super) struct Seat {
+pub(super) struct RankState {
     pid: AtomicU32,
     descriptor: AtomicI32,
     presence: AtomicU32,
     pub doorbell: Doorbell,
     /// How often it has found its `status` still true.
-    pub beats: AtomicU64,
-    pub status: Note,
+    pub heartbeats: AtomicU64,
+    pub status: SharedText,
 }
 
-impl Seat {
+impl RankState {
     /// Says no if it was taken.
     pub fn take(&self, own: Locator) -> bool {
         let is_free = self
@@ -79,7 +79,7 @@ impl Seat {
 pub(super) struct Channel {
     is_full: AtomicU32,
     /// The call that the chunk's message is part of.
-    pub call: Note,
+    pub call: SharedText,
 }
 
 impl Channel {
@@ -151,24 +151,24 @@ impl Region {
         }
     }
 
-    pub(super) fn seats(&self) -> &[Seat] {
+    pub(super) fn ranks(&self) -> &[RankState] {
         let header = self.header();
-        &header.seats[..MAX_RANKS.min(header.size.load(SeqCst) as usize)]
+        &header.ranks[..MAX_RANKS.min(header.size.load(SeqCst) as usize)]
     }
 
     /// Where a rank that has joined holds the file.
     pub(super) fn locator_of(&self, rank: usize) -> Option<Locator> {
-        let seat = self.seats().get(rank).filter(|seat| seat.has_joined())?;
+        let state = self.ranks().get(rank).filter(|state| state.has_joined())?;
         Some(Locator {
-            pid: seat.pid.load(SeqCst),
-            descriptor: seat.descriptor.load(SeqCst),
+            pid: state.pid.load(SeqCst),
+            descriptor: state.descriptor.load(SeqCst),
             inode: self.locator().inode,
         })
     }
 
     /// Whether every rank has joined.
     pub fn is_complete(&self) -> bool {
-        !self.seats().is_empty() && self.seats().iter().all(Seat::has_joined)
+        !self.ranks().is_empty() && self.ranks().iter().all(RankState::has_joined)
     }
 
     pub(super) fn channel(&self, from: usize, to: usize) -> &Channel {
@@ -177,7 +177,7 @@ impl Region {
 
     /// A channel's chunk and its length. Those to one rank follow each other, in the senders' order.
     pub(super) fn chunk(&self, from: usize, to: usize) -> (*mut u8, usize) {
-        let size = self.seats().len();
+        let size = self.ranks().len();
         assert!(from < size && to < size);
         let len = (CHUNKS_LEN / size.next_power_of_two().pow(2)).min(LARGEST_CHUNK);
         let offset = CHUNKS_AT + (to * size + from) * len;
@@ -185,7 +185,7 @@ impl Region {
     }
 
     pub(super) fn ring_all(&self) {
-        self.seats().iter().for_each(|seat| seat.doorbell.ring());
+        self.ranks().iter().for_each(|state| state.doorbell.ring());
     }
 
     pub fn failure(&self) -> Option<Failure> {
@@ -205,9 +205,9 @@ impl Region {
     }
 
     pub(super) fn leave(&self, rank: usize) {
-        self.seats()[rank].presence.store(LEFT, SeqCst);
+        self.ranks()[rank].presence.store(LEFT, SeqCst);
         self.ring_all();
-        if self.seats().iter().all(Seat::has_left) {
+        if self.ranks().iter().all(RankState::has_left) {
             // Other regions may keep the file for long. If this fails, the memory ends with them.
             let _ = self.file.discard(self.index * LEN + CHUNKS_AT, CHUNKS_LEN);
         }

@@ -54,12 +54,12 @@ impl Caller {
 
 /// Some bytes of a buffer.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Piece {
+pub(super) struct Segment {
     pub start: Address,
     pub len: usize,
 }
 
-impl Piece {
+impl Segment {
     /// `count` elements from `offset` on. The buffer of none may be null.
     pub fn of(buffer: Address, offset: u64, count: u64, dtype: DataType) -> Outcome<Self> {
         if count == 0 {
@@ -80,11 +80,11 @@ impl Piece {
         counts: &[u64],
         dtype: DataType,
     ) -> Outcome<Vec<Self>> {
-        let piece = |(offset, count): (&u64, &u64)| Self::of(buffer, *offset, *count, dtype);
-        offsets.iter().zip(counts).map(piece).collect()
+        let segment = |(offset, count): (&u64, &u64)| Self::of(buffer, *offset, *count, dtype);
+        offsets.iter().zip(counts).map(segment).collect()
     }
 
-    /// Pieces that follow each other.
+    /// Segments that follow each other.
     pub fn packed(buffer: Address, counts: &[u64], dtype: DataType) -> Outcome<Vec<Self>> {
         let mut end = 0_u64;
         let mut offsets = Vec::with_capacity(counts.len());

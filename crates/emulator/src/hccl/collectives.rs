@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::buffers::{Caller, Piece};
+use super::buffers::{Caller, Segment};
 use super::results::PARAMETER;
 use super::types::DataType;
 use crate::device::Address;
@@ -21,19 +21,19 @@ type CommAndStream = (Handle, Handle);
 type UnevenBuffer = (Address, Array<u64>, Array<u64>);
 
 impl Caller {
-    /// A step in which this rank sends a piece to each rank, and receives one from each.
+    /// A step in which this rank sends a segment to each rank, and receives one from each.
     fn step(
         &self,
         call: &Arc<str>,
-        to: impl Fn(usize) -> Piece,
-        from: impl Fn(usize) -> Piece,
+        to: impl Fn(usize) -> Segment,
+        from: impl Fn(usize) -> Segment,
         fold: Option<Fold>,
     ) -> Step<Address> {
         let rank = self.member.rank;
         let is_in_place = fold.is_none() && to(rank) == from(rank);
         let peers = || (0..self.member.size).filter(|peer| *peer != rank || !is_in_place);
-        let messages = |piece: &dyn Fn(usize) -> Piece| {
-            let message = |peer| piece(peer).message(peer, call.clone());
+        let messages = |segment: &dyn Fn(usize) -> Segment| {
+            let message = |peer| segment(peer).message(peer, call.clone());
             peers().map(message).collect()
         };
         Step {
@@ -43,9 +43,9 @@ impl Caller {
         }
     }
 
-    /// A piece of the same count for each rank.
-    fn even(&self, buffer: Address, count: u64, dtype: DataType) -> Outcome<Vec<Piece>> {
-        Piece::packed(buffer, &vec![count; self.member.size], dtype)
+    /// A segment of the same count for each rank.
+    fn even(&self, buffer: Address, count: u64, dtype: DataType) -> Outcome<Vec<Segment>> {
+        Segment::packed(buffer, &vec![count; self.member.size], dtype)
     }
 
     /// Refuses a count that is not this rank's among `counts`.
@@ -61,13 +61,13 @@ impl Caller {
     }
 }
 
-/// `piece` for one rank, and nothing for the others.
-fn only(rank: usize, piece: Piece) -> impl Fn(usize) -> Piece {
+/// `segment` for one rank, and nothing for the others.
+fn only(rank: usize, segment: Segment) -> impl Fn(usize) -> Segment {
     move |peer| {
         if peer == rank {
-            piece
+            segment
         } else {
-            Piece::default()
+            Segment::default()
         }
     }
 }
@@ -115,8 +115,8 @@ impl Locked {
         let size = caller.member.size as u64;
         let share = |rank| count * (rank + 1) / size - count * rank / size;
         let counts: Vec<_> = (0..size).map(share).collect();
-        let inputs = Piece::packed(send, &counts, dtype)?;
-        let outputs = Piece::packed(receive, &counts, dtype)?;
+        let inputs = Segment::packed(send, &counts, dtype)?;
+        let outputs = Segment::packed(receive, &counts, dtype)?;
         let own = outputs[caller.member.rank];
         let call = caller.call(format_args!("{count} {dtype}, {op}"));
         let steps = vec![
@@ -141,8 +141,8 @@ impl Locked {
         let dtype = self.data_type(dtype)?;
         let (fold, op) = self.fold([send, receive], dtype, op, false)?;
         let root = caller.rank(root)?;
-        let input = Piece::of(send, 0, count, dtype)?;
-        let output = only(root, Piece::of(receive, 0, count, dtype)?)(caller.member.rank);
+        let input = Segment::of(send, 0, count, dtype)?;
+        let output = only(root, Segment::of(receive, 0, count, dtype)?)(caller.member.rank);
         let call = caller.call(format_args!("{count} {dtype}, {op}, root {root}"));
         let step = caller.step(&call, only(root, input), |_| output, fold);
         self.queue_call(&caller, &call, vec![step])
@@ -162,7 +162,7 @@ impl Locked {
         let dtype = self.data_type(dtype)?;
         let (fold, op) = self.fold([send, receive], dtype, op, false)?;
         let inputs = caller.even(send, count, dtype)?;
-        let output = Piece::of(receive, 0, count, dtype)?;
+        let output = Segment::of(receive, 0, count, dtype)?;
         let call = caller.call(format_args!("{count} {dtype}, {op}"));
         let step = caller.step(&call, |peer| inputs[peer], |_| output, fold);
         self.queue_call(&caller, &call, vec![step])
@@ -184,8 +184,8 @@ impl Locked {
         caller.check_own_count(count, &counts)?;
         let dtype = self.data_type(dtype)?;
         let (fold, op) = self.fold([send, receive], dtype, op, true)?;
-        let inputs = Piece::each(send, &offsets, &counts, dtype)?;
-        let output = Piece::of(receive, 0, count, dtype)?;
+        let inputs = Segment::each(send, &offsets, &counts, dtype)?;
+        let output = Segment::of(receive, 0, count, dtype)?;
         let call = caller.call(format_args!("{counts:?} {dtype}, {op}"));
         let step = caller.step(&call, |peer| inputs[peer], |_| output, fold);
         self.queue_call(&caller, &call, vec![step])
@@ -205,7 +205,7 @@ impl Locked {
         let caller = self.caller(communicator, stream)?;
         let dtype = self.data_type(dtype)?;
         let root = caller.rank(root)?;
-        let whole = Piece::of(buffer, 0, count, dtype)?;
+        let whole = Segment::of(buffer, 0, count, dtype)?;
         let input = only(root, whole)(caller.member.rank);
         let call = caller.call(format_args!("{count} {dtype}, root {root}"));
         let step = caller.step(&call, |_| input, only(root, whole), None);
@@ -226,7 +226,7 @@ impl Locked {
         let caller = self.caller(communicator, stream)?;
         let dtype = self.data_type(dtype)?;
         let root = caller.rank(root)?;
-        let output = Piece::of(receive, 0, count, dtype)?;
+        let output = Segment::of(receive, 0, count, dtype)?;
         let sent = if caller.member.rank == root { count } else { 0 };
         let inputs = caller.even(send, sent, dtype)?;
         let call = caller.call(format_args!("{count} {dtype}, root {root}"));
@@ -246,7 +246,7 @@ impl Locked {
         }
         let caller = self.caller(communicator, stream)?;
         let dtype = self.data_type(dtype)?;
-        let input = Piece::of(send, 0, count, dtype)?;
+        let input = Segment::of(send, 0, count, dtype)?;
         let outputs = caller.even(receive, count, dtype)?;
         let call = caller.call(format_args!("{count} {dtype}"));
         let step = caller.step(&call, |_| input, |peer| outputs[peer], None);
@@ -268,8 +268,8 @@ impl Locked {
         }
         caller.check_own_count(count, &counts)?;
         let dtype = self.data_type(dtype)?;
-        let input = Piece::of(send, 0, count, dtype)?;
-        let outputs = Piece::each(receive, &offsets, &counts, dtype)?;
+        let input = Segment::of(send, 0, count, dtype)?;
+        let outputs = Segment::each(receive, &offsets, &counts, dtype)?;
         let call = caller.call(format_args!("{counts:?} {dtype}"));
         let step = caller.step(&call, |_| input, |peer| outputs[peer], None);
         self.queue_call(&caller, &call, vec![step])
@@ -310,12 +310,12 @@ impl Locked {
         let caller = self.caller(communicator, stream)?;
         let dtype = self.common_type(dtypes)?;
         refuse_in_place(send.0, receive.0)?;
-        let pieces = |(buffer, counts, offsets): UnevenBuffer| {
+        let segments = |(buffer, counts, offsets): UnevenBuffer| {
             let counts = caller.per_rank(counts, "a list of counts")?;
             let offsets = caller.per_rank(offsets, "a list of displacements")?;
-            Piece::each(buffer, &offsets, &counts, dtype)
+            Segment::each(buffer, &offsets, &counts, dtype)
         };
-        self.exchange_pieces(&caller, &pieces(send)?, &pieces(receive)?, dtype)
+        self.exchange_segments(&caller, &segments(send)?, &segments(receive)?, dtype)
     }
 
     /// `matrix` has a row of counts for each sender.
@@ -334,15 +334,15 @@ impl Locked {
         let matrix = matrix.get((size * size) as u64);
         let matrix = matrix.ok_or_else(|| null("sendCountMatrix"))?;
         let column: Vec<_> = matrix.chunks(size).map(|row| row[rank]).collect();
-        let inputs = Piece::packed(send, &matrix[rank * size..][..size], dtype)?;
-        let outputs = Piece::packed(receive, &column, dtype)?;
-        self.exchange_pieces(&caller, &inputs, &outputs, dtype)
+        let inputs = Segment::packed(send, &matrix[rank * size..][..size], dtype)?;
+        let outputs = Segment::packed(receive, &column, dtype)?;
+        self.exchange_segments(&caller, &inputs, &outputs, dtype)
     }
 
     pub fn barrier(&mut self, (communicator, stream): CommAndStream) -> Outcome {
         let caller = self.caller(communicator, stream)?;
         let call = caller.call("");
-        let nothing = |_| Piece::default();
+        let nothing = |_| Segment::default();
         let step = caller.step(&call, nothing, nothing, None);
         self.queue_call(&caller, &call, vec![step])
     }
@@ -358,11 +358,11 @@ impl Locked {
     }
 
     /// An all-to-all in which each pair of ranks has its own counts to agree on.
-    fn exchange_pieces(
+    fn exchange_segments(
         &mut self,
         caller: &Caller,
-        inputs: &[Piece],
-        outputs: &[Piece],
+        inputs: &[Segment],
+        outputs: &[Segment],
         dtype: DataType,
     ) -> Outcome {
         let rank = caller.member.rank;

@@ -10,5 +10,5 @@ mod types;
 mod waiting;
 
 pub(crate) use communicators::RootInfo;
-pub(crate) use point_to_point::Item;
-pub(crate) use results::{error_string, in_own_terms};
+pub(crate) use point_to_point::SendRecvItem;
+pub(crate) use results::{error_string, with_hccl_result};

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::buffers::{Caller, Piece};
+use super::buffers::{Caller, Segment};
 use super::results::{NOT_SUPPORTED, PARAMETER};
 use crate::device::Address;
 use crate::fabric::Step;
@@ -19,7 +19,7 @@ const RECEIVE: i32 = 1;
 /// `HcclSendRecvItem`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(crate) struct Item {
+pub(crate) struct SendRecvItem {
     direction: i32,
     buffer: Address,
     count: u64,
@@ -27,7 +27,7 @@ pub(crate) struct Item {
     peer: u32,
 }
 
-impl Item {
+impl SendRecvItem {
     pub fn send(buffer: Address, count: u64, dtype: i32, peer: u32) -> Self {
         Self {
             direction: SEND,
@@ -47,16 +47,16 @@ impl Item {
 }
 
 impl State {
-    fn batch(&self, caller: &Caller, items: &[Item]) -> Outcome<Step<Address>> {
+    fn batch(&self, caller: &Caller, items: &[SendRecvItem]) -> Outcome<Step<Address>> {
         let rank = caller.member.rank;
         let mut sends = Vec::new();
         let mut receives = Vec::new();
         for item in items {
             let dtype = self.data_type(item.dtype)?;
             let peer = caller.rank(item.peer)?;
-            let piece = Piece::of(item.buffer, 0, item.count, dtype)?;
+            let segment = Segment::of(item.buffer, 0, item.count, dtype)?;
             let message =
-                |from, to| piece.message(peer, caller.transfer(piece.len, dtype, from, to));
+                |from, to| segment.message(peer, caller.transfer(segment.len, dtype, from, to));
             match item.direction {
                 _ if item.count == 0 => {}
                 SEND => sends.push(message(rank, peer)),
@@ -85,7 +85,12 @@ impl State {
 }
 
 impl Locked {
-    pub fn send_or_receive(&mut self, item: Item, communicator: Handle, stream: Handle) -> Outcome {
+    pub fn send_or_receive(
+        &mut self,
+        item: SendRecvItem,
+        communicator: Handle,
+        stream: Handle,
+    ) -> Outcome {
         if item.count == 0 {
             return Ok(());
         }
@@ -100,7 +105,7 @@ impl Locked {
 
     pub fn send_and_receive(
         &mut self,
-        items: Array<Item>,
+        items: Array<SendRecvItem>,
         len: u32,
         communicator: Handle,
         stream: Handle,

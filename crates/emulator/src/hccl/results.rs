@@ -17,7 +17,7 @@ pub(super) const REMOTE: i32 = 21;
 
 /// Gives an HCCL function's refusal an `HcclResult`, if it has a status of the runtime.
 #[cold]
-pub(crate) fn in_own_terms(function: &str, refusal: Refusal) -> Refusal {
+pub(crate) fn with_hccl_result(function: &str, refusal: Refusal) -> Refusal {
     let status = match refusal.status {
         status if status < INVALID_PARAM || !function.starts_with("Hccl") => status,
         INVALID_PARAM => POINTER,

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::advance::{Obstacle, Pace};
+use crate::advance::{Blocker, RunMode};
 use crate::fabric::{Awaited, Cause, Failure, Member, Status, TICK};
 use crate::handle::Handle;
 use crate::objects::{Communicator, Pending};
@@ -12,12 +12,12 @@ use crate::slots::Locked;
 use crate::thread;
 
 /// Shows, for as long as a thread waits, which ranks it holds up.
-struct Vigil {
+struct WaitReport {
     next_tick: Instant,
     shown: Vec<Arc<Member>>,
 }
 
-impl Vigil {
+impl WaitReport {
     fn new() -> Self {
         Self {
             next_tick: Instant::now() + TICK,
@@ -48,7 +48,7 @@ impl Vigil {
             member.show(&Status {
                 text,
                 progress: [own.completed, blocker.completed],
-                awaited: Awaited::Neighbour(other.place()),
+                awaited: Awaited::Neighbour(other.id()),
             });
             if !self.shown.iter().any(|shown| Arc::ptr_eq(shown, member)) {
                 self.shown.push(member.clone());
@@ -57,7 +57,7 @@ impl Vigil {
     }
 }
 
-impl Drop for Vigil {
+impl Drop for WaitReport {
     fn drop(&mut self) {
         self.shown.iter().for_each(|member| member.show_nothing());
     }
@@ -72,20 +72,20 @@ impl Locked {
         position: u64,
         deadline: Option<Instant>,
     ) -> bool {
-        let mut vigil = Vigil::new();
+        let mut report = WaitReport::new();
         let device = self.streams.find(stream).map(|stream| stream.device);
         let is_this_threads = |own: &Communicator| {
             Some(own.device) == device && own.caller.is_none_or(|caller| caller == thread::id())
         };
         loop {
-            let blocker = match self.try_run_until(stream, position, Pace::Host) {
+            let blocker = match self.try_run_until(stream, position, RunMode::Host) {
                 Ok(()) => return true,
-                Err(Obstacle::Kernel) => None,
-                Err(Obstacle::Flag(stream)) => {
-                    self.patience_for_flag(stream);
+                Err(Blocker::Kernel) => None,
+                Err(Blocker::Flag(stream)) => {
+                    self.time_left_for_flag(stream);
                     None
                 }
-                Err(Obstacle::Collective(blocker)) => Some(blocker),
+                Err(Blocker::Collective(blocker)) => Some(blocker),
             };
             let is_inherited = |blocker: &Handle| {
                 let own = self.communicators.find(*blocker);
@@ -111,7 +111,7 @@ impl Locked {
                     && (is_this_threads(own) || *is_alone)
             };
             let blocker = blocker.and_then(|blocker| self.communicators.find(blocker));
-            vigil.tick(all.filter(is_held), blocker);
+            report.tick(all.filter(is_held), blocker);
             self.sleep_at_most(left.min(TICK));
         }
     }
@@ -125,14 +125,14 @@ impl Locked {
 
     /// Runs all that a call follows. Says no if the emulator is ending.
     pub(super) fn run_ahead_to(&mut self, pending: &Pending) -> bool {
-        let mut vigil = Vigil::new();
+        let mut report = WaitReport::new();
         while !self.is_ending {
-            match self.try_run_until(pending.stream, pending.position - 1, Pace::Ahead) {
+            match self.try_run_until(pending.stream, pending.position - 1, RunMode::Ahead) {
                 Ok(()) => return true,
-                Err(Obstacle::Kernel | Obstacle::Flag(_)) => {}
-                Err(Obstacle::Collective(blocker)) => {
+                Err(Blocker::Kernel | Blocker::Flag(_)) => {}
+                Err(Blocker::Collective(blocker)) => {
                     let own = self.communicators.find(pending.collective.communicator);
-                    vigil.tick(own.into_iter(), self.communicators.find(blocker));
+                    report.tick(own.into_iter(), self.communicators.find(blocker));
                 }
             }
             self.sleep_at_most(TICK);

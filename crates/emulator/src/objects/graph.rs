@@ -7,7 +7,7 @@ use crate::handle::Handle;
 
 /// What a replay does, on its own stream.
 #[derive(Clone)]
-pub(crate) enum Step {
+pub(crate) enum Node {
     Work(Work),
     /// These three are of external events, which tie a replay to the streams around it.
     Record(Handle),
@@ -21,7 +21,7 @@ pub(crate) enum Step {
 /// What one stream has added to a capture.
 pub(crate) struct Branch {
     pub stream: Handle,
-    /// For each task, its step. Events among the branches need none.
+    /// For each task, its node. Events among the branches need none.
     tasks: Vec<Option<usize>>,
     /// How many tasks of the other branches come first.
     after: VectorClock,
@@ -32,7 +32,7 @@ pub(crate) struct Graph {
     pub mode: i32,
     pub context: Handle,
     /// In the order of the calls, which no event among the branches can contradict.
-    pub steps: Vec<Step>,
+    pub nodes: Vec<Node>,
     /// Until the capture ends. The first is that of the stream which began it.
     pub branches: Vec<Branch>,
     /// The stream that is adding to a task group, and that group.
@@ -50,7 +50,7 @@ impl Graph {
             thread,
             mode,
             context,
-            steps: Vec::new(),
+            nodes: Vec::new(),
             branches: Vec::new(),
             open_group: None,
             was_interrupted: false,
@@ -77,9 +77,9 @@ impl Graph {
     }
 
     /// Gives the point after the task.
-    pub fn add_task(&mut self, stream: Handle, step: Option<Step>) -> StreamPoint {
-        let index = step.is_some().then_some(self.steps.len());
-        self.steps.extend(step);
+    pub fn add_task(&mut self, stream: Handle, node: Option<Node>) -> StreamPoint {
+        let index = node.is_some().then_some(self.nodes.len());
+        self.nodes.extend(node);
         let branch = self.branch(stream);
         branch.tasks.push(index);
         StreamPoint {
@@ -94,20 +94,20 @@ impl Graph {
     }
 
     /// The tasks of other streams that nothing orders before the next one of `stream`.
-    fn unordered(&self, stream: Handle) -> impl Iterator<Item = (Handle, Option<&Step>)> {
+    fn unordered(&self, stream: Handle) -> impl Iterator<Item = (Handle, Option<&Node>)> {
         let own = self.branches.iter().find(|it| it.stream == stream);
         let others = self.branches.iter().filter(move |it| it.stream != stream);
         others.flat_map(move |other| {
             let ordered = own.map_or(0, |own| own.after.position(other.stream));
             let tasks = other.tasks[ordered as usize..].iter();
-            tasks.map(|task| (other.stream, task.map(|index| &self.steps[index])))
+            tasks.map(|task| (other.stream, task.map(|index| &self.nodes[index])))
         })
     }
 
     /// Work of another stream that conflicts with `accesses` at the end of `stream`.
     pub fn race(&self, stream: Handle, accesses: &[Access]) -> Option<(Handle, &Work)> {
-        self.unordered(stream).find_map(|(other, step)| match step {
-            Some(Step::Work(work)) if work.conflicts_with(accesses) => Some((other, work)),
+        self.unordered(stream).find_map(|(other, node)| match node {
+            Some(Node::Work(work)) if work.conflicts_with(accesses) => Some((other, work)),
             _ => None,
         })
     }
@@ -120,8 +120,8 @@ impl Graph {
 
 pub(crate) struct TaskGroup {
     pub graph: Handle,
-    /// The step of each of its launches.
-    pub steps: Vec<usize>,
+    /// The node of each of its launches.
+    pub nodes: Vec<usize>,
 }
 
 impl TaskGroup {

@@ -9,7 +9,7 @@ use super::context::CoreLimits;
 use super::flag::{Condition, Flag};
 use super::launch::Launch;
 use crate::device::{Access, Transfer};
-use crate::form::FoundShapes;
+use crate::form::OutputShapes;
 use crate::handle::Handle;
 use crate::status::{Outcome, Refusal};
 
@@ -62,8 +62,8 @@ impl Work {
 }
 
 /// What has come of work that has run ahead of the host.
-pub(crate) struct Ran {
-    pub outcome: Outcome<FoundShapes>,
+pub(crate) struct EarlyResult {
+    pub outcome: Outcome<OutputShapes>,
     pub at: Instant,
 }
 
@@ -136,7 +136,7 @@ pub(crate) struct Stream {
     /// All that the host has not waited for.
     pub queue: VecDeque<Work>,
     /// One for each of the oldest in `queue` that have run already, for a collective's sake.
-    pub ran: VecDeque<Ran>,
+    pub ran: VecDeque<EarlyResult>,
     pub finished: u64,
     /// How far the host has asked about without getting a yes.
     pub polled: u64,
@@ -180,7 +180,7 @@ impl Stream {
     }
 
     /// The position of the last work that has run, whether the host knows or not.
-    pub fn has_run(&self) -> u64 {
+    pub fn executed(&self) -> u64 {
         self.finished + self.ran.len() as u64
     }
 
@@ -205,18 +205,18 @@ impl Stream {
 
     /// Notes that the next work to run fails because of a collective.
     pub fn break_with(&mut self, fault: &Refusal) {
-        let position = self.has_run() + 1;
+        let position = self.executed() + 1;
         self.broken.get_or_insert_with(|| (position, fault.clone()));
     }
 
-    pub fn note_ran(&mut self, outcome: Outcome<FoundShapes>) {
+    pub fn note_ran(&mut self, outcome: Outcome<OutputShapes>) {
         let at = Instant::now();
-        self.ran.push_back(Ran { outcome, at });
+        self.ran.push_back(EarlyResult { outcome, at });
     }
 
     pub fn end_collective(&mut self, outcome: Outcome) {
         let outcome = outcome.inspect_err(|fault| self.break_with(fault));
-        self.note_ran(outcome.map(|()| FoundShapes::new()));
+        self.note_ran(outcome.map(|()| OutputShapes::new()));
     }
 
     /// How far its order is settled. What follows an open wait may yet be put after anything.

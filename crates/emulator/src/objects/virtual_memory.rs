@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::device::{Address, Contents, Pages};
+use crate::device::{Address, Pages, SavedChunks};
 use crate::handle::Handle;
 
 /// A range of device addresses.
@@ -27,5 +27,5 @@ pub(crate) struct Physical {
     pub size: usize,
     pub page_size: usize,
     /// `None` while it is mapped.
-    pub contents: Option<Contents>,
+    pub contents: Option<SavedChunks>,
 }

@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 const WORDS: usize = 511;
 
 #[repr(C)]
-pub(crate) struct Note {
+pub(crate) struct SharedText {
     /// Odd during a write.
     version: AtomicU32,
     len: AtomicU32,
     words: [AtomicU64; WORDS],
 }
 
-impl Note {
+impl SharedText {
     /// Does nothing during another's write. A text is cut to 4088 bytes.
     pub fn write(&self, text: &str) {
         self.write_after(self.version.load(SeqCst) & !1, text);
