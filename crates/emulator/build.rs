@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use ascend_ops_spec::Error;
-use ascend_ops_spec::model::{Entry, Spec};
+use ascend_ops_spec::model::{EntryPoint, Spec};
 
 const FOLDER: &str = "long_tail";
 
@@ -15,7 +15,7 @@ fn main() -> Result<(), Error> {
     let specs = ascend_ops_spec::read_groups(Path::new(FOLDER))?;
     let mut files: Vec<_> = specs.iter().map(|spec| &*spec.file).collect();
     files.dedup();
-    let mut functions = BTreeMap::<&str, (&Spec, &Entry)>::new();
+    let mut functions = BTreeMap::<&str, (&Spec, &EntryPoint)>::new();
     for spec in &specs {
         for entry in &spec.entries {
             let (first, _) = functions.entry(&entry.name).or_insert((spec, entry));

@@ -114,7 +114,7 @@ impl Entry {
     /// The checked spec that it was generated from.
     #[doc(hidden)]
     #[inline]
-    pub fn model(&self) -> &'static model::Entry {
+    pub fn model(&self) -> &'static model::EntryPoint {
         &self.code.model.spec().entries[self.code.index]
     }
 

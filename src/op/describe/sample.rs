@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ascend_ops_spec::eval::{Choices, Drawn, Interpreter};
+use ascend_ops_spec::eval::{Choices, Interpreter, SampleTensor};
 use ascend_ops_spec::model::Literal;
 
 use crate::op::call::checks::expect_count;
@@ -146,7 +146,7 @@ impl Operator {
             .collect();
         let args = args.iter().map(|&arg| arg.into());
         let functions = self.code.model.functions;
-        let input = |drawn: Drawn| {
+        let input = |drawn: SampleTensor| {
             Ok(SampleInput {
                 position: drawn.position,
                 index: drawn.index,

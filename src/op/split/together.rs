@@ -1,6 +1,6 @@
 //! Sizes and attributes that are split as one dimension, such as the heads of queries and of keys.
 
-use ascend_ops_spec::eval::Linked;
+use ascend_ops_spec::eval::SplitGroup;
 
 use super::rule::{ShardedInput, ShardedOutput};
 use super::{Adjustment, Spread};
@@ -50,7 +50,7 @@ impl NamedCall<'_> {
 
     fn link_one(
         &self,
-        linked: &Linked,
+        linked: &SplitGroup,
         inputs: &mut [ShardedInput],
         outputs: &mut [ShardedOutput],
     ) -> Option<Link> {
@@ -98,7 +98,7 @@ impl NamedCall<'_> {
 }
 
 /// The axes of a tensor that belong to the dimension. One of size 1 is broadcast instead.
-fn members(linked: &Linked, axes: &Option<Vec<Axis>>, shape: &[u64]) -> Vec<usize> {
+fn members(linked: &SplitGroup, axes: &Option<Vec<Axis>>, shape: &[u64]) -> Vec<usize> {
     let axes = axes.iter().flatten().zip(shape).enumerate();
     let members = axes.filter(|(_, (axis, size))| **size > 1 && linked.names.contains(&axis.name));
     members.map(|(position, _)| position).collect()

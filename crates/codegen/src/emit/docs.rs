@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::model::{Entry, Literal, MessagePart, Output, Param, Spec, Step};
+use crate::model::{EntryPoint, Literal, MessagePart, Output, Param, Spec, Step};
 
 /// The vendor's public repositories, and those of them in which specs' paths have been confirmed.
 const VENDOR_SITE: &str = "https://gitcode.com/cann";
@@ -112,7 +112,7 @@ pub(super) fn module(spec: &Spec) -> String {
     paragraphs.join("\n\n")
 }
 
-fn entry_point(entry: &Entry, is_imported: bool) -> String {
+fn entry_point(entry: &EntryPoint, is_imported: bool) -> String {
     let platforms: Vec<_> = entry.platforms.iter().map(ToString::to_string).collect();
     let mut text = format!("`{}` on {}", entry.name, platforms.join(", "));
     if entry.custom_package {

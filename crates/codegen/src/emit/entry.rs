@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::tokens::ident;
-use crate::model::{CType, Entry, Spec};
+use crate::model::{CType, EntryPoint, Spec};
 
 fn c_type(ctype: CType, sys: &TokenStream) -> TokenStream {
     match ctype {
@@ -28,7 +28,7 @@ fn c_type(ctype: CType, sys: &TokenStream) -> TokenStream {
 }
 
 /// `name: type` for each parameter of the first phase, but for its last two.
-pub(super) fn prototype(entry: &Entry, sys: &TokenStream) -> Vec<TokenStream> {
+pub(super) fn prototype(entry: &EntryPoint, sys: &TokenStream) -> Vec<TokenStream> {
     let params = entry
         .scope
         .params
@@ -44,9 +44,9 @@ pub(super) fn prototype(entry: &Entry, sys: &TokenStream) -> Vec<TokenStream> {
 
 /// The first of the spec's entry points that is the same C function as the one at `index`.
 fn first_alike(spec: &Spec, index: usize) -> usize {
-    let ctypes = |entry: &Entry| Vec::from_iter(entry.bindings.iter().map(|each| each.ctype));
+    let ctypes = |entry: &EntryPoint| Vec::from_iter(entry.bindings.iter().map(|each| each.ctype));
     let own = &spec.entries[index];
-    let is_alike = |entry: &Entry| entry.name == own.name && ctypes(entry) == ctypes(own);
+    let is_alike = |entry: &EntryPoint| entry.name == own.name && ctypes(entry) == ctypes(own);
     spec.entries.iter().position(is_alike).unwrap_or(index)
 }
 

@@ -8,7 +8,7 @@ use quote::{ToTokens, format_ident, quote};
 use super::tokens::{ident, path, variant};
 use super::values::plain;
 use crate::model::{
-    DType, Expr, ExprKind, Function, FunctionBody, Item, Kind, Literal, Loop, Operator, Reducer,
+    BinaryOp, DType, Expr, ExprKind, Function, FunctionBody, Item, Kind, Literal, Loop, Reducer,
 };
 
 /// What a check imports, so that it can name dtypes and spans without a prefix.
@@ -119,7 +119,7 @@ pub(super) fn violated(condition: &Expr, only_if: Option<TokenStream>) -> TokenS
 }
 
 fn negated(condition: &Expr) -> Code {
-    use Operator::*;
+    use BinaryOp::*;
     let opposite = |operator, kind| match (operator, kind) {
         (Eq, _) => Some(Ne),
         (Ne, _) => Some(Eq),
@@ -288,8 +288,8 @@ fn code(expr: &Expr) -> Code {
     }
 }
 
-fn binary(operator: Operator, left: &Expr, right: &Expr) -> Code {
-    use Operator::*;
+fn binary(operator: BinaryOp, left: &Expr, right: &Expr) -> Code {
+    use BinaryOp::*;
     match (operator, left.ty.kind) {
         (In, _) => atom(call(quote!(rt::contains), [right, left])),
         (OrElse, _) if is_trivial(right) => method(left, call(quote!(unwrap_or), [right])),
@@ -310,24 +310,24 @@ fn binary(operator: Operator, left: &Expr, right: &Expr) -> Code {
     }
 }
 
-fn infix(operator: Operator, left: Code, right: Code) -> Code {
+fn infix(operator: BinaryOp, left: Code, right: Code) -> Code {
     use Precedence::*;
     // The precedence of the whole, and what its left and its right operand need.
     let (symbol, own, before, after) = match operator {
-        Operator::Or => (quote!(||), Or, Or, Or),
-        Operator::And => (quote!(&&), And, And, And),
-        Operator::Eq => (quote!(==), Comparison, Sum, Sum),
-        Operator::Ne => (quote!(!=), Comparison, Sum, Sum),
-        Operator::Lt => (quote!(<), Comparison, Sum, Sum),
-        Operator::Le => (quote!(<=), Comparison, Sum, Sum),
-        Operator::Gt => (quote!(>), Comparison, Sum, Sum),
-        Operator::Ge => (quote!(>=), Comparison, Sum, Sum),
-        Operator::Add => (quote!(+), Sum, Sum, Product),
-        Operator::Sub => (quote!(-), Sum, Sum, Product),
-        Operator::Mul => (quote!(*), Product, Product, Prefix),
-        Operator::Div => (quote!(/), Product, Product, Prefix),
-        Operator::Rem => (quote!(%), Product, Product, Prefix),
-        Operator::In | Operator::OrElse => unreachable!("Rust has no symbol for {operator:?}"),
+        BinaryOp::Or => (quote!(||), Or, Or, Or),
+        BinaryOp::And => (quote!(&&), And, And, And),
+        BinaryOp::Eq => (quote!(==), Comparison, Sum, Sum),
+        BinaryOp::Ne => (quote!(!=), Comparison, Sum, Sum),
+        BinaryOp::Lt => (quote!(<), Comparison, Sum, Sum),
+        BinaryOp::Le => (quote!(<=), Comparison, Sum, Sum),
+        BinaryOp::Gt => (quote!(>), Comparison, Sum, Sum),
+        BinaryOp::Ge => (quote!(>=), Comparison, Sum, Sum),
+        BinaryOp::Add => (quote!(+), Sum, Sum, Product),
+        BinaryOp::Sub => (quote!(-), Sum, Sum, Product),
+        BinaryOp::Mul => (quote!(*), Product, Product, Prefix),
+        BinaryOp::Div => (quote!(/), Product, Product, Prefix),
+        BinaryOp::Rem => (quote!(%), Product, Product, Prefix),
+        BinaryOp::In | BinaryOp::OrElse => unreachable!("Rust has no symbol for {operator:?}"),
     };
     let left = left.within(before);
     let right = right.within(after);

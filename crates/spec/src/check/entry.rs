@@ -9,7 +9,7 @@ use super::types::{Names, constant};
 use super::{bounded, inherited, platforms};
 use crate::error::{Checked, Fault};
 use crate::model::{
-    Binding, Bound, CType, Entry, Expr, ExprKind, Formats, Inverse, Kind, Param, ParamMask,
+    Binding, Bound, CType, EntryPoint, Expr, ExprKind, Formats, Inverse, Kind, Param, ParamMask,
     Platforms, Requirement, SeenAs, Spec, Step, Tiled, Workaround,
 };
 use crate::syntax::{expression, shapes};
@@ -71,7 +71,7 @@ pub(super) const C_TYPES: &[(&str, (CType, Kind))] = &[
 ];
 
 /// `public` holds the public operator's names, its outputs included.
-pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Entry> {
+pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<EntryPoint> {
     let fields = node.fields(KEYS)?;
     let mut params = Vec::new();
     let mut bindings = Vec::new();
@@ -140,7 +140,7 @@ pub(crate) fn entry(node: &Node, spec: &Spec, public: &Names<'_>) -> Checked<Ent
         functions: public.functions,
     };
     let name = fields.require("name")?;
-    let mut entry = Entry {
+    let mut entry = EntryPoint {
         name: identifier(name.text()?, name.at)?,
         header: fields.text("header")?,
         source: fields.text("source")?,
@@ -348,7 +348,7 @@ fn mask(details: &Fields<'_>) -> Checked<Option<ParamMask>> {
 
 /// A fault for each tensor whose elements only the entry point's rules read. On an NPU, a safe call
 /// copies and checks just those that the operator's do.
-pub(super) fn unguarded_elements(entry: &Entry, spec: &Spec) -> Vec<Fault> {
+pub(super) fn unguarded_elements(entry: &EntryPoint, spec: &Spec) -> Vec<Fault> {
     let mut read = Vec::new();
     for step in &entry.scope.steps {
         if let Step::Let { value: expr, .. } | Step::Require(Requirement { that: expr, .. }) = step

@@ -9,8 +9,8 @@ use super::scope::Level;
 use super::types::Names;
 use crate::error::{At, Checked};
 use crate::model::{
-    Binding, Bound, Cast, DTypeLimit, Entry, Expr, ExprKind, Kind, Origin, Param, Reshape, Spec,
-    Step, names_in,
+    Binding, Bound, Cast, DTypeLimit, EntryPoint, Expr, ExprKind, Kind, Origin, Param, Reshape,
+    Spec, Step, names_in,
 };
 use crate::yaml::{Body, Fields, Key, Node};
 
@@ -35,7 +35,7 @@ pub(super) fn is_limit(
 /// `names` are the entry point's own, and those that it inherits.
 pub(super) fn dtype_limits(
     written: &[(Key, Node)],
-    entry: &Entry,
+    entry: &EntryPoint,
     spec: &Spec,
     names: &Names<'_>,
 ) -> Checked<Vec<DTypeLimit>> {
@@ -68,7 +68,7 @@ pub(super) fn dtype_limits(
 }
 
 /// The arguments that the `let` called `name` depends on, the C function's first.
-fn operands(name: &str, entry: &Entry, spec: &Spec) -> Vec<String> {
+fn operands(name: &str, entry: &EntryPoint, spec: &Spec) -> Vec<String> {
     let scopes = [&entry.scope, &spec.scope];
     if scopes.iter().any(|scope| scope.position(name).is_some()) {
         return vec![];
@@ -90,7 +90,7 @@ fn operands(name: &str, entry: &Entry, spec: &Spec) -> Vec<String> {
 }
 
 /// A dtype variable of the operator stands for the C parameters that have it.
-fn subjects<'a>(name: &'a str, entry: &'a Entry, spec: &Spec) -> Vec<&'a str> {
+fn subjects<'a>(name: &'a str, entry: &'a EntryPoint, spec: &Spec) -> Vec<&'a str> {
     if !matches!(spec.scope.definition(name), Some(Step::BindType { .. })) {
         return vec![name];
     }
@@ -112,7 +112,11 @@ fn subjects<'a>(name: &'a str, entry: &'a Entry, spec: &Spec) -> Vec<&'a str> {
 }
 
 /// Reads `casts` and `reshapes`.
-pub(super) fn mark_conversions(fields: &Fields<'_>, entry: &mut Entry, spec: &Spec) -> Checked<()> {
+pub(super) fn mark_conversions(
+    fields: &Fields<'_>,
+    entry: &mut EntryPoint,
+    spec: &Spec,
+) -> Checked<()> {
     let casts = [("checked", Cast::Checked), ("any", Cast::Any)];
     for (position, cast) in by_output(fields.get("casts"), &casts, entry, spec)? {
         entry.bindings[position].cast = Some(cast);
@@ -128,7 +132,7 @@ pub(super) fn mark_conversions(fields: &Fields<'_>, entry: &mut Entry, spec: &Sp
 fn by_output<T: Copy>(
     node: Option<&Node>,
     words: &[(&str, T)],
-    entry: &Entry,
+    entry: &EntryPoint,
     spec: &Spec,
 ) -> Checked<Vec<(usize, T)>> {
     let new_output = |name: &str, at: At| {

@@ -2,13 +2,13 @@
 
 use crate::error::{Checked, Fault, one_of};
 use crate::model::{
-    Bound, Entry, Expr, ExprKind, FunctionBody, Inverse, Item, Kind, Literal, Operator, Origin,
-    Output, Spec, Step,
+    BinaryOp, Bound, EntryPoint, Expr, ExprKind, FunctionBody, Inverse, Item, Kind, Literal,
+    Origin, Output, Spec, Step,
 };
 use crate::yaml::Node;
 
 /// Fills in the entry's inverses. Gives a fault for each binding that has none.
-pub(super) fn invert(entry: &mut Entry, spec: &Spec, node: &Node) -> Checked<Vec<Fault>> {
+pub(super) fn invert(entry: &mut EntryPoint, spec: &Spec, node: &Node) -> Checked<Vec<Fault>> {
     for (_, when) in entry.when.iter().filter(|(on, _)| on.is_all()) {
         find_pinned(when, spec, &mut entry.pinned);
     }
@@ -121,7 +121,7 @@ fn shown_sizes(spec: &Spec, known: &[bool]) -> Vec<(usize, usize, usize)> {
 }
 
 /// Those of the `lost` arguments that no C value is even computed from.
-fn never_passed(entry: &Entry, spec: &Spec, lost: Vec<usize>) -> impl Iterator<Item = usize> {
+fn never_passed(entry: &EntryPoint, spec: &Spec, lost: Vec<usize>) -> impl Iterator<Item = usize> {
     let computed = entry
         .bindings
         .iter()
@@ -171,7 +171,7 @@ fn lost_arguments(spec: &Spec, known: &[bool]) -> Vec<usize> {
     (0..known.len()).filter(is_lost).collect()
 }
 
-fn mark_unknown(entry: &mut Entry, spec: &Spec, lost: &[usize]) -> Vec<Fault> {
+fn mark_unknown(entry: &mut EntryPoint, spec: &Spec, lost: &[usize]) -> Vec<Fault> {
     let mut faults = Vec::new();
     for (param, binding) in entry.scope.params.iter().zip(&mut entry.bindings) {
         if let Bound::Computed(expr) = &binding.value
@@ -207,7 +207,7 @@ fn inverse_of(expr: &Expr, spec: &Spec) -> Option<(usize, InverseVariant)> {
             Some(Step::Let { value, .. }) => inverse_of(value, spec),
             _ => Some((spec.scope.position(name)?, Inverse::Same)),
         },
-        ExprKind::Unwrap(inner) | ExprKind::Binary(Operator::OrElse, inner, _) => {
+        ExprKind::Unwrap(inner) | ExprKind::Binary(BinaryOp::OrElse, inner, _) => {
             inverse_of(inner, spec)
         }
         // A scalar keeps the kind of number that it was given.
@@ -236,11 +236,11 @@ fn find_pinned(condition: &Expr, spec: &Spec, pinned: &mut Vec<(usize, Literal)>
         _ => None,
     };
     let (name, value) = match &condition.form {
-        ExprKind::Binary(Operator::And, left, right) => {
+        ExprKind::Binary(BinaryOp::And, left, right) => {
             find_pinned(left, spec, pinned);
             return find_pinned(right, spec, pinned);
         }
-        ExprKind::Binary(Operator::Eq, left, right) => match (&left.form, &right.form) {
+        ExprKind::Binary(BinaryOp::Eq, left, right) => match (&left.form, &right.form) {
             (_, ExprKind::Literal(value)) => (&**left, value.clone()),
             (ExprKind::Literal(value), _) => (&**right, value.clone()),
             _ => return,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::{At, Checked, Fault, one_of};
 use crate::model::{
-    DType, Expr, ExprKind, Function, Kind, Literal, Loop, Operator, Reducer, Spec, Step, Type,
+    BinaryOp, DType, Expr, ExprKind, Function, Kind, Literal, Loop, Reducer, Spec, Step, Type,
 };
 use crate::syntax::expression;
 use crate::yaml::{Body, Node};
@@ -289,8 +289,8 @@ pub(crate) fn unknown_name<'a>(
     }
 }
 
-fn binary(at: At, operator: Operator, left: Expr, right: Expr) -> Checked<Expr> {
-    use Operator::*;
+fn binary(at: At, operator: BinaryOp, left: Expr, right: Expr) -> Checked<Expr> {
+    use BinaryOp::*;
     let (kind, left, right) = match operator {
         And | Or => (
             Kind::Bool,

@@ -16,7 +16,7 @@ pub struct NamedAxes {
 }
 
 /// The names that one call may split together, and how many parts they have.
-pub struct Linked {
+pub struct SplitGroup {
     pub names: Vec<&'static str>,
     pub parts: i64,
 }
@@ -53,11 +53,11 @@ impl<T: Operand> Interpreter<'_, T> {
     }
 
     /// For a call that has passed its checks.
-    pub fn linked_names(&mut self, spec: &'static Spec) -> Evaluated<Vec<Linked>> {
+    pub fn linked_names(&mut self, spec: &'static Spec) -> Evaluated<Vec<SplitGroup>> {
         let mut linked = Vec::new();
         for together in &spec.split_together {
             if !self.has_lists(spec) && self.allows(&together.when)? {
-                linked.push(Linked {
+                linked.push(SplitGroup {
                     names: self.names_that_count(&together.names)?,
                     parts: self.int(&together.parts)?,
                 });

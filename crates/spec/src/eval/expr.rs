@@ -3,7 +3,7 @@
 use super::Interpreter;
 use crate::builtins::{self as rt, Evaluated, List, Operand, Val};
 use crate::model::{
-    Expr, ExprKind, Function, FunctionBody, Kind, Literal, Loop, Operator, Reducer,
+    BinaryOp, Expr, ExprKind, Function, FunctionBody, Kind, Literal, Loop, Reducer,
 };
 
 impl<'a, T: Operand> Interpreter<'a, T> {
@@ -115,15 +115,15 @@ impl<'a, T: Operand> Interpreter<'a, T> {
 
     fn binary(
         &mut self,
-        operator: Operator,
+        operator: BinaryOp,
         left: &'static Expr,
         right: &'static Expr,
     ) -> Evaluated<Val<'a, T>> {
         let left = self.eval(left)?;
         let is_settled = match operator {
-            Operator::And => !left.bool(),
-            Operator::Or => left.bool(),
-            Operator::OrElse => left.is_given(),
+            BinaryOp::And => !left.bool(),
+            BinaryOp::Or => left.bool(),
+            BinaryOp::OrElse => left.is_given(),
             _ => false,
         };
         if is_settled {
@@ -131,28 +131,28 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         }
         let right = self.eval(right)?;
         Ok(match (operator, &left, &right) {
-            (Operator::And | Operator::Or | Operator::OrElse, ..) => right,
-            (Operator::Eq, ..) => Val::Bool(left == right),
-            (Operator::Ne, ..) => Val::Bool(left != right),
-            (Operator::In, ..) => Val::Bool(self.contains(right, left)?),
-            (Operator::Lt | Operator::Le | Operator::Gt | Operator::Ge, ..) => {
+            (BinaryOp::And | BinaryOp::Or | BinaryOp::OrElse, ..) => right,
+            (BinaryOp::Eq, ..) => Val::Bool(left == right),
+            (BinaryOp::Ne, ..) => Val::Bool(left != right),
+            (BinaryOp::In, ..) => Val::Bool(self.contains(right, left)?),
+            (BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge, ..) => {
                 Val::Bool(match left {
                     Val::Int(left) => compare(operator, left, right.int()),
                     _ => compare(operator, left.float(), right.float()),
                 })
             }
             (_, &Val::Int(left), &Val::Int(right)) => Val::Int(match operator {
-                Operator::Add => rt::add(left, right),
-                Operator::Sub => rt::sub(left, right),
-                Operator::Mul => rt::mul(left, right),
-                Operator::Div => rt::div(left, right),
+                BinaryOp::Add => rt::add(left, right),
+                BinaryOp::Sub => rt::sub(left, right),
+                BinaryOp::Mul => rt::mul(left, right),
+                BinaryOp::Div => rt::div(left, right),
                 _ => rt::rem(left, right),
             }?),
             _ => Val::Float(match operator {
-                Operator::Add => left.float() + right.float(),
-                Operator::Sub => left.float() - right.float(),
-                Operator::Mul => left.float() * right.float(),
-                Operator::Div => left.float() / right.float(),
+                BinaryOp::Add => left.float() + right.float(),
+                BinaryOp::Sub => left.float() - right.float(),
+                BinaryOp::Mul => left.float() * right.float(),
+                BinaryOp::Div => left.float() / right.float(),
                 _ => left.float() % right.float(),
             }),
         })
@@ -195,11 +195,11 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     }
 }
 
-fn compare<N: PartialOrd>(operator: Operator, left: N, right: N) -> bool {
+fn compare<N: PartialOrd>(operator: BinaryOp, left: N, right: N) -> bool {
     match operator {
-        Operator::Lt => left < right,
-        Operator::Le => left <= right,
-        Operator::Gt => left > right,
+        BinaryOp::Lt => left < right,
+        BinaryOp::Le => left <= right,
+        BinaryOp::Gt => left > right,
         _ => left >= right,
     }
 }

@@ -2,7 +2,9 @@
 
 use super::Interpreter;
 use crate::builtins::{Evaluated, Operand, Val, Violation, either};
-use crate::model::{Bound, Entry, Expr, ExprKind, Literal, Operator, Place, SeenAs, Spec, Step};
+use crate::model::{
+    BinaryOp, Bound, EntryPoint, Expr, ExprKind, Literal, Place, SeenAs, Spec, Step,
+};
 
 /// What a C parameter gets. It is the same for all calls that differ only in their tensors' values.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +33,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     }
 
     /// Whether `entry` can express the call.
-    pub fn applies(&mut self, entry: &'static Entry) -> Evaluated<bool> {
+    pub fn applies(&mut self, entry: &'static EntryPoint) -> Evaluated<bool> {
         for (on, when) in &entry.when {
             if (on.is_all() || self.cx.is_on(&[*on])) && !self.holds(when)? {
                 return Ok(false);
@@ -41,7 +43,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     }
 
     /// One for each C parameter.
-    pub fn lower(&mut self, entry: &'static Entry) -> Evaluated<Vec<Passed>> {
+    pub fn lower(&mut self, entry: &'static EntryPoint) -> Evaluated<Vec<Passed>> {
         for workaround in &entry.workarounds {
             if self.cx.may_be_on(&workaround.on) && self.holds(&workaround.when)? {
                 return workaround
@@ -111,8 +113,8 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             },
             ExprKind::Unwrap(inner) => inner,
             ExprKind::If(condition, yes, _) if self.holds(condition)? => yes,
-            ExprKind::Binary(Operator::OrElse, left, _) if self.eval(left)?.is_given() => left,
-            ExprKind::If(_, _, other) | ExprKind::Binary(Operator::OrElse, _, other) => other,
+            ExprKind::Binary(BinaryOp::OrElse, left, _) if self.eval(left)?.is_given() => left,
+            ExprKind::If(_, _, other) | ExprKind::Binary(BinaryOp::OrElse, _, other) => other,
             ExprKind::Index(list, index) => {
                 let Passed::Whole(place) = self.source_of(list)? else {
                     unreachable!("a list of tensors is no element of another")

@@ -11,10 +11,10 @@ mod patterns;
 mod samples;
 mod steps;
 
-pub use axes::{AxisNames, Linked, NamedAxes};
+pub use axes::{AxisNames, NamedAxes, SplitGroup};
 pub use lower::Passed;
 pub use outputs::{Inferred, OutputState};
-pub use samples::{Choices, Drawn};
+pub use samples::{Choices, SampleTensor};
 
 use crate::builtins::{Context, Evaluated, List, Operand, Val, Violation, wrong_type};
 use crate::model::{Literal, Param, Scope};

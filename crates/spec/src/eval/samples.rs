@@ -30,7 +30,7 @@ impl<'a, T> Choices<'a, T> {
 }
 
 /// A tensor argument of a sample.
-pub struct Drawn {
+pub struct SampleTensor {
     pub position: usize,
     /// Its place in its list, if it is in one.
     pub index: usize,
@@ -47,7 +47,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
         functions: NamedFunctions,
         args: impl IntoIterator<Item = Val<'a, T>>,
         choices: Choices<'a, T>,
-    ) -> Evaluated<Vec<Drawn>> {
+    ) -> Evaluated<Vec<SampleTensor>> {
         let mut interpreter = Self::without_arguments(&spec.scope, functions, Context::default())?;
         for (param, arg) in spec.scope.params.iter().zip(args) {
             let value = match param.holds_tensors() {
@@ -71,7 +71,7 @@ impl<'a, T: Operand> Interpreter<'a, T> {
             }
             let shape = shapes[interpreter.choices().pick(&param.name, shapes.len())];
             for index in interpreter.count(pattern)? {
-                inputs.push(Drawn {
+                inputs.push(SampleTensor {
                     position,
                     index: index as usize,
                     dtype: interpreter.eval(&pattern.dtype)?.dtype(),

@@ -5,7 +5,7 @@ use crate::builtins::Context;
 
 /// A C entry point.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct EntryPoint {
     /// The second phase's symbol, such as `aclnnRmsNorm`.
     pub name: String,
     pub header: Option<String>,
@@ -87,7 +87,7 @@ pub enum Reshape {
     Any,
 }
 
-impl Entry {
+impl EntryPoint {
     /// The operator's arguments, by position, that it takes in the format NZ.
     pub fn tiled_args(&self) -> impl Iterator<Item = (usize, Tiled)> {
         let arg_of = |&(param, tiled): &(usize, Tiled)| match self.bindings[param].value {

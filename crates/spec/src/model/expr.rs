@@ -143,7 +143,7 @@ pub enum Literal {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operator {
+pub enum BinaryOp {
     Add,
     Sub,
     Mul,
@@ -202,7 +202,7 @@ pub enum ExprKind {
     /// `*list`, inside a list.
     Splice(Box<Expr>),
     Not(Box<Expr>),
-    Binary(Operator, Box<Expr>, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
     If(Box<Expr>, Box<Expr>, Box<Expr>),
     /// A negative index counts from the end.
     Index(Box<Expr>, Box<Expr>),

@@ -58,7 +58,7 @@ pub struct Spec {
     /// The dimensions that may be split over devices, each perhaps under a condition.
     pub split: Vec<(String, Option<Expr>)>,
     pub split_together: Vec<Together>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<EntryPoint>,
     /// A Rust path, or [Python](Self::python).
     pub reference: Option<String>,
     /// Rust paths.

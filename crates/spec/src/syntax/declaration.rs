@@ -3,7 +3,7 @@
 use super::expr::{atom, expr, for_clause};
 use super::tokens::{TokenKind, Tokens};
 use crate::error::{At, Checked};
-use crate::model::{Expr, ExprKind, Item, Operator, Pattern, Rank, ShapePattern};
+use crate::model::{BinaryOp, Expr, ExprKind, Item, Pattern, Rank, ShapePattern};
 use crate::yaml::{Body, Node};
 
 pub(crate) struct Declaration {
@@ -148,7 +148,7 @@ fn guard_the_rest(shapes: &mut [ShapePattern]) {
     let any_holds = guards.reduce(|left, right| {
         Expr::new(
             left.at,
-            ExprKind::Binary(Operator::Or, left.into(), right.into()),
+            ExprKind::Binary(BinaryOp::Or, left.into(), right.into()),
         )
     });
     let Some(any_holds) = any_holds else { return };

@@ -2,28 +2,28 @@
 
 use super::tokens::{TokenKind, Tokens};
 use crate::error::Checked;
-use crate::model::{DType, Expr, ExprKind, Literal, Loop, MessagePart, Operator, Reducer};
+use crate::model::{BinaryOp, DType, Expr, ExprKind, Literal, Loop, MessagePart, Reducer};
 use crate::yaml::{Body, Node};
 
 /// Binary operators, loosest first. `not` binds between `and` and the comparisons.
-const LEVELS: &[&[(&str, Operator)]] = &[
-    &[("or", Operator::Or)],
-    &[("and", Operator::And)],
+const LEVELS: &[&[(&str, BinaryOp)]] = &[
+    &[("or", BinaryOp::Or)],
+    &[("and", BinaryOp::And)],
     &[
-        ("==", Operator::Eq),
-        ("!=", Operator::Ne),
-        ("<", Operator::Lt),
-        ("<=", Operator::Le),
-        (">", Operator::Gt),
-        (">=", Operator::Ge),
-        ("in", Operator::In),
+        ("==", BinaryOp::Eq),
+        ("!=", BinaryOp::Ne),
+        ("<", BinaryOp::Lt),
+        ("<=", BinaryOp::Le),
+        (">", BinaryOp::Gt),
+        (">=", BinaryOp::Ge),
+        ("in", BinaryOp::In),
     ],
-    &[("??", Operator::OrElse)],
-    &[("+", Operator::Add), ("-", Operator::Sub)],
+    &[("??", BinaryOp::OrElse)],
+    &[("+", BinaryOp::Add), ("-", BinaryOp::Sub)],
     &[
-        ("*", Operator::Mul),
-        ("/", Operator::Div),
-        ("%", Operator::Rem),
+        ("*", BinaryOp::Mul),
+        ("/", BinaryOp::Div),
+        ("%", BinaryOp::Rem),
     ],
 ];
 const REDUCERS: &[(&str, Reducer)] = &[
@@ -138,7 +138,7 @@ fn signed(tokens: &mut Tokens<'_>) -> Checked<Expr> {
         ExprKind::Literal(Literal::Int(value)) => ExprKind::Literal(Literal::Int(-value)),
         ExprKind::Literal(Literal::Float(value)) => ExprKind::Literal(Literal::Float(-value)),
         _ => ExprKind::Binary(
-            Operator::Sub,
+            BinaryOp::Sub,
             Expr::new(at, ExprKind::Literal(Literal::Int(0))).into(),
             operand.into(),
         ),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use ascend_ops_spec::model::{
-    Expr, ExprKind, FunctionBody, Item, Kind, Literal, Loop, Operator, Reducer,
+    BinaryOp, Expr, ExprKind, FunctionBody, Item, Kind, Literal, Loop, Reducer,
 };
 
 /// Translates the expressions of one spec.
@@ -131,25 +131,25 @@ impl Translator<'_> {
     }
 }
 
-fn binary(operator: Operator, result: Kind, left: &str, right: &str) -> String {
+fn binary(operator: BinaryOp, result: Kind, left: &str, right: &str) -> String {
     let symbol = match operator {
-        Operator::Add => "+",
-        Operator::Sub => "-",
-        Operator::Mul => "*",
-        Operator::Div if result == Kind::Int => "//",
+        BinaryOp::Add => "+",
+        BinaryOp::Sub => "-",
+        BinaryOp::Mul => "*",
+        BinaryOp::Div if result == Kind::Int => "//",
         // Python's own raises for a divisor of 0.
-        Operator::Div => return format!("float_quotient({left}, {right})"),
-        Operator::Rem => "%",
-        Operator::Eq => "==",
-        Operator::Ne => "!=",
-        Operator::Lt => "<",
-        Operator::Le => "<=",
-        Operator::Gt => ">",
-        Operator::Ge => ">=",
-        Operator::In => "in",
-        Operator::And => "and",
-        Operator::Or => "or",
-        Operator::OrElse => return format!("({left} if {left} is not None else {right})"),
+        BinaryOp::Div => return format!("float_quotient({left}, {right})"),
+        BinaryOp::Rem => "%",
+        BinaryOp::Eq => "==",
+        BinaryOp::Ne => "!=",
+        BinaryOp::Lt => "<",
+        BinaryOp::Le => "<=",
+        BinaryOp::Gt => ">",
+        BinaryOp::Ge => ">=",
+        BinaryOp::In => "in",
+        BinaryOp::And => "and",
+        BinaryOp::Or => "or",
+        BinaryOp::OrElse => return format!("({left} if {left} is not None else {right})"),
     };
     format!("({left} {symbol} {right})")
 }
