@@ -24,6 +24,10 @@ pub struct Cpu<'a> {
 
 impl<'a> Cpu<'a> {
     /// Uses `parallel` at [`Level::selected`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Level::selected`].
     pub fn new(parallel: &'a dyn Parallel) -> Result<Self> {
         Ok(Self {
             parallel,

@@ -51,7 +51,7 @@ pub use scatter::ScatterNdUpdate;
 pub use simd::Level;
 pub use slices::{Floats, FloatsMut, Indices};
 #[doc(hidden)]
-pub use static_quant::{AddRmsNormQuant, StaticQuant, Steps};
+pub use static_quant::{AddRmsNormQuant, QuantParams, StaticQuant};
 pub use swiglu::SwiGlu;
 #[doc(hidden)]
 pub use swiglu_quant::{Activations, DequantSwigluQuant};

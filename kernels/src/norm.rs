@@ -5,8 +5,8 @@ use std::ops::Range;
 use crate::cpu::{Cpu, spans};
 use crate::error::{Result, check_len};
 use crate::scratch::Scratch;
-use crate::simd::Level;
-use crate::simd::rows::{self, Measuring, Normalizing};
+use crate::simd::norm::{Measuring, Normalizing, norm_gradient, norm_step};
+use crate::simd::{Level, rows};
 use crate::slices::{Floats, FloatsMut, row_mut, take};
 
 /// `y = x * rstd * gamma` with `rstd = 1 / sqrt(mean(x²) + epsilon)`, for each row.
@@ -22,6 +22,10 @@ pub struct RmsNorm<'a> {
 
 impl RmsNorm<'_> {
     /// Writes `y`, like `x`, and `rstd`, `[rows]`.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length or format, or there is no working memory.
     pub fn run(&self, cpu: Cpu, y: FloatsMut, rstd: &mut [f32]) -> Result {
         self.with_residual(cpu, None, y, rstd)
     }
@@ -48,14 +52,13 @@ impl RmsNorm<'_> {
             )
         };
         cpu.try_for_rows(count, 2 * width, claim, |range, (mut y, rstd, mut sum)| {
-            let (gamma, mut last) = (&*widened(cpu.level, self.gamma, None)?, None);
+            let gamma = &*widened(cpu.level, self.gamma, None)?;
+            let mut last = None;
             for (index, rstd) in range.zip(rstd) {
-                let (x, addend) = (
-                    self.x.row(index, width),
-                    addend.map(|addend| addend.row(index, width)),
-                );
+                let x = self.x.row(index, width);
+                let addend = addend.map(|addend| addend.row(index, width));
                 let residual = addend.zip(sum.as_mut().map(|sum| sum.take(width)));
-                let squares = rows::norm_step(
+                let squares = norm_step(
                     cpu.level,
                     stores,
                     gamma,
@@ -70,7 +73,7 @@ impl RmsNorm<'_> {
                     y: y.take(width),
                 });
             }
-            rows::norm_step(cpu.level, stores, gamma, last, None);
+            norm_step(cpu.level, stores, gamma, last, None);
             Ok(())
         })
     }
@@ -91,6 +94,10 @@ pub struct AddRmsNorm<'a> {
 
 impl AddRmsNorm<'_> {
     /// Writes `y` and `sum`, both like `x1`, and `rstd`, `[rows]`.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length or format, or there is no working memory.
     pub fn run(&self, cpu: Cpu, y: FloatsMut, rstd: &mut [f32], sum: FloatsMut) -> Result {
         let shape = [rstd.len(), self.gamma.len()];
         check_len("x1", self.x1.len(), &shape)?;
@@ -126,6 +133,10 @@ impl RmsNormBackward<'_> {
     const BATCH: usize = 32;
 
     /// Writes `dx`, like `x`, and `dgamma`, `[D]`.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length or format, or there is no working memory.
     pub fn run(&self, cpu: Cpu, mut dx: FloatsMut, dgamma: &mut [f32]) -> Result {
         let shape @ [count, width] = [self.rstd.len(), self.gamma.len()];
         check_len("x", self.x.len(), &shape)?;
@@ -149,7 +160,7 @@ impl RmsNormBackward<'_> {
                 let mut shares = Scratch::<f32>::zeroed(width)?;
                 for index in batch.map(|index| part.start + index) {
                     let inputs = [self.dy, self.x].map(|x| x.row(index, width));
-                    rows::norm_gradient(
+                    norm_gradient(
                         cpu.level,
                         stores,
                         inputs,

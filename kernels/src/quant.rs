@@ -6,7 +6,7 @@ use crate::cpu::Cpu;
 use crate::error::{Result, check_len, invalid};
 use crate::norm::{inverse_rms, widened};
 use crate::scratch::{Scratch, try_collect};
-use crate::simd::quantize::{Code, Rounding, Weighing, affine};
+use crate::simd::quantize::{Code, Rounding, Scaling, affine};
 use crate::simd::{Level, Stores};
 use crate::slices::{Floats, FloatsMut, Indices, take};
 
@@ -169,6 +169,11 @@ pub struct DynamicQuant<'a> {
 
 impl DynamicQuant<'_> {
     /// Writes `out`, whose scales give the number of rows.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length or format, `group_ends` decrease or miss the last row, int4
+    /// rows have an odd length, or there is no working memory.
     pub fn run(&self, cpu: Cpu, mut out: Quantized) -> Result {
         let count = out.scales.len();
         if count == 0 {
@@ -177,11 +182,14 @@ impl DynamicQuant<'_> {
         let width = self.x.len() / count;
         self.check(count, width)?;
         out.check([count, width])?;
-        let (level, stores) = (cpu.level, out.stores());
+        let level = cpu.level;
+        let stores = out.stores();
         let claim = |range: Range<usize>| out.take(range.len(), width);
         cpu.try_for_rows(count, width, claim, |range, mut out| {
             let mut row = Scratch::new(width)?;
-            let (mut group, mut weight, mut pending) = (0, None, None);
+            let mut group = 0;
+            let mut weight = None;
+            let mut pending = None;
             for index in range {
                 while self
                     .group_ends
@@ -194,13 +202,13 @@ impl DynamicQuant<'_> {
                 if let (None, Some(smooth)) = (&weight, smooth) {
                     weight = Some(widened(level, smooth, None)?);
                 }
-                let weighing = Weighing {
+                let scaling = Scaling {
                     x,
                     residual: None,
                     weight: weight.as_deref(),
                     pending,
                 };
-                let (mut peak, _) = weighing.run(level, stores, &mut row);
+                let (mut peak, _) = scaling.run(level, stores, &mut row);
                 let mut factor = 1.0;
                 if let (Some(smooth), f32::INFINITY) = (smooth, peak) {
                     (peak, factor) = rescaled(&mut row, |i| x.get(i) * smooth.get(i));
@@ -282,6 +290,11 @@ pub struct AddRmsNormDynamicQuant<'a> {
 
 impl AddRmsNormDynamicQuant<'_> {
     /// Writes `sum = x1 + x2` and the branches that are given, of which there must be one.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length or format, no branch is given, int4 rows have an odd length,
+    /// or there is no working memory.
     pub fn run(
         &self,
         cpu: Cpu,
@@ -290,7 +303,8 @@ impl AddRmsNormDynamicQuant<'_> {
     ) -> Result {
         let shape @ [count, width] = self.check(&branches)?;
         sum.check("sum", self.x1, &shape)?;
-        let (level, stores) = (cpu.level, sum.stores());
+        let level = cpu.level;
+        let stores = sum.stores();
 
         // Without beta, a lone branch's smoothing folds into gamma and `rstd` only enters the
         // scale, so the first pass already finds the peak.
@@ -318,14 +332,15 @@ impl AddRmsNormDynamicQuant<'_> {
             let mut shifted = Scratch::new(if folds { 0 } else { width })?;
             let mut pending = None;
             for index in range {
-                let (x1, x2) = (self.x1.row(index, width), self.x2.row(index, width));
-                let weighing = Weighing {
+                let x1 = self.x1.row(index, width);
+                let x2 = self.x2.row(index, width);
+                let scaling = Scaling {
                     x: x1,
                     residual: Some((x2, sum.take(width))),
                     weight: Some(weight),
                     pending: pending.take(),
                 };
-                let (mut peak, squares) = weighing.run(level, stores, &mut weighted);
+                let (mut peak, squares) = scaling.run(level, stores, &mut weighted);
                 let mut factor = inverse_rms(squares, x1, Some(x2), self.epsilon);
                 // Products that underflowed matter only if the norm scales them up again.
                 let underflows = peak < 1e-30 && factor > 1e8;

@@ -7,9 +7,6 @@ use crate::error::{Result, check_len, invalid};
 use crate::simd::{CACHE_LINE, Level, Stores, bytes};
 use crate::slices::{Indices, row, take};
 
-/// Shorter items are not worth a call each to stream them.
-const LEAST_STREAMED_ITEM: usize = 512;
-
 /// How often the items along the axis appear.
 #[derive(Clone, Copy, Debug)]
 pub enum Repeats<'a> {
@@ -32,6 +29,10 @@ pub struct RepeatInterleave<'a> {
 
 impl RepeatInterleave<'_> {
     /// Writes `out`, `[outer, sum of the counts, item_bytes]`.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length, or a count is negative.
     pub fn run(&self, cpu: Cpu, mut out: &mut [u8]) -> Result {
         let [outer, len, item] = self.shape;
         check_len("input", self.input.len(), &self.shape)?;
@@ -88,6 +89,10 @@ impl RepeatInterleave<'_> {
 }
 
 /// Writes `index(i)` as often as count `i` says, for each `i` in turn.
+///
+/// # Errors
+///
+/// If a count is negative, or the counts do not add up to the length of `out`.
 pub fn repeat_indices<T: Copy>(
     counts: Indices,
     index: impl Fn(usize) -> T,
@@ -140,7 +145,7 @@ impl Copier {
             4 => overlapping::<4, 8>(input, count, out),
             8 => overlapping::<8, 4>(input, count, out),
             item => {
-                let streams = self.stores == Stores::Streaming && item >= LEAST_STREAMED_ITEM;
+                let streams = self.stores == Stores::Streaming && item >= bytes::LEAST_STREAMED;
                 for (i, from) in input.chunks_exact(item).enumerate() {
                     for to in take(&mut out, count(i) * item).chunks_exact_mut(item) {
                         if streams {

@@ -32,13 +32,18 @@ pub struct ScatterNdUpdate<'a> {
 
 impl ScatterNdUpdate<'_> {
     /// Updates `data`, which starts at the tensor's first element.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length, `depth` is above the rank, or an index is out of range.
     pub fn run(&self, cpu: Cpu, data: &mut [u8]) -> Result {
         self.check(data.len())?;
         if self.updates.is_empty() {
             return Ok(());
         }
         // The axes from `outer` on are contiguous, and are copied as one run.
-        let (mut outer, mut run) = (self.sizes.len(), self.element_bytes);
+        let mut outer = self.sizes.len();
+        let mut run = self.element_bytes;
         while outer > self.depth && (self.strides[outer - 1] == run || self.sizes[outer - 1] == 1) {
             outer -= 1;
             run *= self.sizes[outer];
@@ -56,7 +61,8 @@ impl ScatterNdUpdate<'_> {
                 let Some(at) = self.offset(outer, index) else {
                     continue;
                 };
-                let (start, end) = (at.max(owned.start), (at + run).min(owned.end));
+                let start = at.max(owned.start);
+                let end = (at + run).min(owned.end);
                 if start < end {
                     data[start - owned.start..end - owned.start]
                         .copy_from_slice(&bytes[start - at..end - at]);
@@ -68,7 +74,8 @@ impl ScatterNdUpdate<'_> {
 
     /// Where run number `run` of the updates goes, unless it is padding.
     fn offset(&self, outer: usize, run: usize) -> Option<usize> {
-        let (mut update, mut offset) = (run, 0);
+        let mut update = run;
+        let mut offset = 0;
         for axis in (self.depth..outer).rev() {
             offset += update % self.sizes[axis] * self.strides[axis];
             update /= self.sizes[axis];
@@ -94,7 +101,8 @@ impl ScatterNdUpdate<'_> {
             &[self.count, slice_len, self.element_bytes],
         )?;
         for position in 0..self.indices.len() {
-            let (index, axis) = (self.indices.get(position), position % self.depth);
+            let index = self.indices.get(position);
+            let axis = position % self.depth;
             let size = indexed[axis];
             let is_padding = index == PADDING && self.indices.get(position - axis) == PADDING;
             if !is_padding && !usize::try_from(index).is_ok_and(|index| index < size) {

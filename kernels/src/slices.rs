@@ -89,7 +89,8 @@ impl<'a> Floats<'a> {
 
     /// Checks that this has the format of `activations` and holds an array of `shape`.
     pub(crate) fn check(self, name: &'static str, activations: Floats, shape: &[usize]) -> Result {
-        let (expected, actual) = (activations.format(), self.format());
+        let expected = activations.format();
+        let actual = self.format();
         if expected != actual {
             return Err(Error::Format {
                 name,

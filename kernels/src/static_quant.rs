@@ -6,19 +6,16 @@ use crate::cpu::{Cpu, spans};
 use crate::error::{Result, check_len, invalid};
 use crate::norm::{inverse_rms, widened};
 use crate::scratch::Scratch;
-use crate::simd::quantize::{Weighing, affine};
+use crate::simd::quantize::{ROUNDER, Scaling, affine};
 use crate::simd::{Level, rows, vectorized};
 use crate::slices::{Floats, FloatsMut, take};
 
 /// The elements that are converted at a time.
 const BLOCK: usize = 1024;
 
-/// Near this an f32 has no bits for a fraction, and its lowest byte is 0.
-const WHOLE: f32 = 1.5 * (1 << 23) as f32;
-
 /// `x / scale + zero_point` for each channel, saturated to a byte. Ties round to even, and NaN is 0.
 #[derive(Clone, Copy, Debug)]
-pub struct Steps<'a> {
+pub struct QuantParams<'a> {
     /// `[channels]`.
     pub scales: &'a [f32],
     /// `[channels]`.
@@ -29,7 +26,7 @@ pub struct Steps<'a> {
     pub signed: bool,
 }
 
-impl Steps<'_> {
+impl QuantParams<'_> {
     fn check(&self, channels: usize) -> Result {
         check_len("scales", self.scales.len(), &[channels])?;
         check_len("zero_points", self.zero_points.len(), &[channels])
@@ -53,10 +50,10 @@ impl Steps<'_> {
                     } else {
                         value * scale
                     };
-                    let steps = (scaled + zero).clamp(least, most);
+                    let bounded = (scaled + zero).clamp(least, most);
                     // The addition rounds, and leaves the whole number in the lowest bits.
-                    let code = (steps + WHOLE).to_bits();
-                    *out = if steps.is_nan() { 0 } else { code as u8 };
+                    let code = (bounded + ROUNDER).to_bits();
+                    *out = if bounded.is_nan() { 0 } else { code as u8 };
                 }
             },
         );
@@ -71,14 +68,15 @@ pub struct StaticQuant<'a> {
     /// The number of elements after the axis.
     pub after: usize,
     /// The channels.
-    pub steps: Steps<'a>,
+    pub params: QuantParams<'a>,
 }
 
 impl StaticQuant<'_> {
     /// Writes `out`, a byte for each element.
     pub fn run(&self, cpu: Cpu, mut out: &mut [u8]) -> Result {
-        let (len, channels) = (self.x.len(), self.steps.scales.len());
-        self.steps.check(channels)?;
+        let len = self.x.len();
+        let channels = self.params.scales.len();
+        self.params.check(channels)?;
         check_len("out", out.len(), &[len])?;
         let slice = channels.saturating_mul(self.after);
         if !len.is_multiple_of(slice) {
@@ -91,18 +89,19 @@ impl StaticQuant<'_> {
             let first = elements(blocks).start;
             let mut room = Scratch::new(3 * BLOCK)?;
             for span in spans(out.len(), BLOCK) {
-                let (start, mut room) = (first + span.start, &mut *room);
+                let start = first + span.start;
+                let mut room = &mut *room;
                 let [values, scales, zero_points] = [(); 3].map(|()| take(&mut room, span.len()));
                 let x = self.x.slice(start..start + span.len());
                 rows::widen(cpu.level, x, None, values);
-                spread(self.steps.scales, after, start, scales);
-                spread(self.steps.zero_points, after, start, zero_points);
-                let steps = Steps {
+                broadcast(self.params.scales, after, start, scales);
+                broadcast(self.params.zero_points, after, start, zero_points);
+                let params = QuantParams {
                     scales,
                     zero_points,
-                    ..self.steps
+                    ..self.params
                 };
-                steps.encode(cpu.level, values, &mut out[span]);
+                params.encode(cpu.level, values, &mut out[span]);
             }
             Ok(())
         })
@@ -110,9 +109,10 @@ impl StaticQuant<'_> {
 }
 
 /// Fills `block` with the value that each element from `at` on has in `channels`.
-fn spread(channels: &[f32], after: usize, mut at: usize, mut block: &mut [f32]) {
+fn broadcast(channels: &[f32], after: usize, mut at: usize, mut block: &mut [f32]) {
     while !block.is_empty() {
-        let (rest, left) = (&channels[at / after % channels.len()..], block.len());
+        let rest = &channels[at / after % channels.len()..];
+        let left = block.len();
         if after == 1 {
             let len = left.min(rest.len());
             take(&mut block, len).copy_from_slice(&rest[..len]);
@@ -137,42 +137,46 @@ pub struct AddRmsNormQuant<'a> {
     /// Added to the mean square.
     pub epsilon: f64,
     /// A channel for each column.
-    pub steps: Steps<'a>,
+    pub params: QuantParams<'a>,
 }
 
 impl AddRmsNormQuant<'_> {
     /// Writes `sum`, like `x1`, and `out`, a byte for each element.
     pub fn run(&self, cpu: Cpu, mut sum: FloatsMut, mut out: &mut [u8]) -> Result {
-        let (level, width) = (cpu.level, self.gamma.len());
+        let level = cpu.level;
+        let width = self.gamma.len();
         let shape @ [count, _] = [self.x1.len().checked_div(width).unwrap_or(0), width];
         check_len("x1", self.x1.len(), &shape)?;
         self.x2.check("x2", self.x1, &shape)?;
         sum.check("sum", self.x1, &shape)?;
         check_len("out", out.len(), &shape)?;
         check_len("beta", self.beta.map_or(width, Floats::len), &[width])?;
-        self.steps.check(width)?;
+        self.params.check(width)?;
 
         let gamma = &*widened(level, self.gamma, None)?;
         let beta = self.beta.map(|beta| widened(level, beta, None));
-        let (beta, stores) = (beta.transpose()?, sum.stores());
+        let beta = beta.transpose()?;
+        let stores = sum.stores();
         let claim = |range: Range<usize>| {
             let len = range.len() * width;
             (sum.take(len), take(&mut out, len))
         };
         cpu.try_for_rows(count, 2 * width, claim, |range, (mut sum, mut out)| {
-            let (mut weighed, mut normed) = (Scratch::new(width)?, Scratch::new(width)?);
+            let mut scaled = Scratch::new(width)?;
+            let mut normed = Scratch::new(width)?;
             for index in range {
-                let (x, addend) = (self.x1.row(index, width), self.x2.row(index, width));
-                let weighing = Weighing {
+                let x = self.x1.row(index, width);
+                let addend = self.x2.row(index, width);
+                let scaling = Scaling {
                     x,
                     residual: Some((addend, sum.take(width))),
                     weight: Some(gamma),
                     pending: None,
                 };
-                let (_, squares) = weighing.run(level, stores, &mut weighed);
+                let (_, squares) = scaling.run(level, stores, &mut scaled);
                 let rstd = inverse_rms(squares, x, Some(addend), self.epsilon) as f32;
-                affine(level, &weighed, rstd, [beta.as_deref(), None], &mut normed);
-                self.steps.encode(level, &normed, take(&mut out, width));
+                affine(level, &scaled, rstd, [beta.as_deref(), None], &mut normed);
+                self.params.encode(level, &normed, take(&mut out, width));
             }
             Ok(())
         })

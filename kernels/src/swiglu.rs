@@ -23,8 +23,13 @@ pub struct SwiGlu<'a> {
 
 impl<'a> SwiGlu<'a> {
     /// Writes `out`, `[rows, half]`, in the format of `x`.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length or format.
     pub fn run(&self, cpu: Cpu, mut out: FloatsMut) -> Result {
-        let (count, half) = (self.rows()?, self.half);
+        let count = self.rows()?;
+        let half = self.half;
         out.check("out", self.x, &[count, half])?;
         let stores = out.stores();
         if half > LONGEST_HALF {
@@ -46,8 +51,13 @@ impl<'a> SwiGlu<'a> {
     }
 
     /// Writes `grad_x`, like `x`, given `grad`, the gradient of the output.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length or format.
     pub fn backward(&self, cpu: Cpu, grad: Floats, mut grad_x: FloatsMut) -> Result {
-        let (count, half) = (self.rows()?, self.half);
+        let count = self.rows()?;
+        let half = self.half;
         grad.check("grad", self.x, &[count, half])?;
         grad_x.check("grad_x", self.x, &[count, 2, half])?;
         let stores = grad_x.stores();
@@ -62,7 +72,8 @@ impl<'a> SwiGlu<'a> {
         };
         if half > LONGEST_HALF {
             let jobs = (0..count).flat_map(|row| {
-                let (mut gates, mut values) = (grad_x.take(half), grad_x.take(half));
+                let mut gates = grad_x.take(half);
+                let mut values = grad_x.take(half);
                 spans(half, LONGEST_HALF)
                     .map(move |span| (row, [gates.take(span.len()), values.take(span.len())], span))
             });

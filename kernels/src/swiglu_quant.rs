@@ -44,15 +44,19 @@ pub struct DequantSwigluQuant<'a> {
 impl DequantSwigluQuant<'_> {
     /// Writes `out`, whose scales give the number of rows.
     pub fn run(&self, cpu: Cpu, mut out: Quantized) -> Result {
-        let (level, half) = (cpu.level, self.half);
+        let level = cpu.level;
+        let half = self.half;
         let ends = self.ends(out.scales.len())?;
         self.check(out.scales.len(), ends.len())?;
         out.check([out.scales.len(), half])?;
-        let (count, stores) = (ends.last().copied().unwrap_or(0), out.stores());
+        let count = ends.last().copied().unwrap_or(0);
+        let stores = out.stores();
         let claim = |range: Range<usize>| out.take(range.len(), half);
         cpu.try_for_rows(count, 2 * half, claim, |range, mut out| {
-            let (mut wide, zeros) = (Scratch::new(2 * half)?, Scratch::zeroed(2 * half)?);
-            let (mut gated, mut smoothed) = (Scratch::new(half)?, Scratch::new(half)?);
+            let mut wide = Scratch::new(2 * half)?;
+            let zeros = Scratch::zeroed(2 * half)?;
+            let mut gated = Scratch::new(half)?;
+            let mut smoothed = Scratch::new(half)?;
             for index in range {
                 let group = ends.partition_point(|&end| end <= index);
                 self.widen(level, index, group, &zeros, &mut wide);

@@ -56,7 +56,8 @@ pub(crate) fn fused_infer_attention_score_v2(
 }
 
 pub(crate) fn fusion_attention(call: ops::fusion_attention::Call<'_>) -> Result<()> {
-    let (cpu, mut call) = (cpu(call.parallel)?, Forward::new(call)?);
+    let cpu = cpu(call.parallel)?;
+    let mut call = Forward::new(call)?;
     let attention = &call.attention;
     let mut statistics = no_statistics(attention);
     attention.run(cpu, call.out.into_view()?, &mut statistics)?;
@@ -68,7 +69,8 @@ pub(crate) fn fusion_attention(call: ops::fusion_attention::Call<'_>) -> Result<
 }
 
 pub(crate) fn fusion_attention_grad(call: ops::fusion_attention_grad::Call<'_>) -> Result<()> {
-    let (cpu, call) = (cpu(call.parallel)?, Backward::new(call)?);
+    let cpu = cpu(call.parallel)?;
+    let call = Backward::new(call)?;
     let attention = &call.attention;
     let mut statistics = no_statistics(attention);
     for (sequence, row) in rows(attention) {
@@ -89,9 +91,7 @@ pub(crate) fn attention_update(call: ops::attention_update::Call<'_>) -> Result<
     for (out, lse) in call.local_out.iter().zip(&call.lse) {
         parts.push((out.view()?, lse.slice()));
     }
-    let (out, lse) = (
-        call.out.view()?,
-        call.lse_out.map(Viewable::view).transpose()?,
-    );
+    let out = call.out.view()?;
+    let lse = call.lse_out.map(Viewable::view).transpose()?;
     Ok(merge_attention(cpu(call.parallel)?, &parts, out, lse)?)
 }

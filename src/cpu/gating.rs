@@ -1,13 +1,13 @@
 //! The choice of experts.
 
-use ascend_ops_kernels::loops::{DType, Gating, Grouping, ViewMut, Weighing};
+use ascend_ops_kernels::loops::{DType, Gating, Grouping, ViewMut, Weighting};
 
 use super::cpu;
 use super::views::Viewable;
 use crate::{Result, ops};
 
-fn weighing(norm_type: i64, renorm: i64, eps: f64, scale: f64) -> Weighing {
-    Weighing {
+fn weighting(norm_type: i64, renorm: i64, eps: f64, scale: f64) -> Weighting {
+    Weighting {
         sigmoid: norm_type == 1,
         epsilon: (norm_type == 1 || renorm == 1).then_some(eps),
         scale,
@@ -23,7 +23,7 @@ pub(crate) fn moe_gating_top_k(call: ops::moe_gating_top_k::Call<'_>) -> Result<
             kept: call.k_group as usize,
             ranked_by: call.group_select_mode as usize + 1,
         }),
-        weighing: weighing(
+        weighting: weighting(
             call.norm_type,
             call.renorm,
             call.eps,
@@ -42,13 +42,13 @@ pub(crate) fn moe_gating_top_k(call: ops::moe_gating_top_k::Call<'_>) -> Result<
 pub(crate) fn moe_gating_top_k_backward(
     call: ops::moe_gating_top_k_backward::Call<'_>,
 ) -> Result<()> {
-    let weighing = weighing(
+    let weighting = weighting(
         call.norm_type,
         call.renorm,
         call.eps,
         call.routed_scaling_factor,
     );
-    Ok(weighing.backward(
+    Ok(weighting.backward(
         cpu(call.parallel)?,
         call.x_norm.view()?,
         call.expertIdx.view()?,
@@ -64,9 +64,10 @@ pub(crate) fn moe_gating_top_k_softmax(
         logits: call.x.view()?,
         bias: None,
         grouping: None,
-        weighing: weighing(0, 0, 0.0, 1.0),
+        weighting: weighting(0, 0, 0.0, 1.0),
     };
-    let (k, shape) = (call.k as usize, call.y.shape());
+    let k = call.k as usize;
+    let shape = call.y.shape();
     let experts = call.expert_idx.into_slice::<i32>();
     let chosen = ViewMut::packed(DType::I32, shape, bytemuck::cast_slice_mut(experts))?;
     gating.run(cpu(call.parallel)?, call.y.view()?, chosen, None)?;

@@ -1,6 +1,8 @@
 //! The quantisers that take scales.
 
-use ascend_ops_kernels::{Activations, AddRmsNormQuant, DequantSwigluQuant, StaticQuant, Steps};
+use ascend_ops_kernels::{
+    Activations, AddRmsNormQuant, DequantSwigluQuant, QuantParams, StaticQuant,
+};
 
 use super::rows::quantized;
 use super::{cpu, floats, floats_mut, split_at_axis};
@@ -17,8 +19,8 @@ fn channels(scales: Input<'_>, zero_points: Option<Input<'_>>) -> Result<[Vec<f3
     Ok([widened(Some(scales))?, widened(zero_points)?])
 }
 
-fn steps([scales, zero_points]: &[Vec<f32>; 2], divides: bool, dtype: DType) -> Steps<'_> {
-    Steps {
+fn params([scales, zero_points]: &[Vec<f32>; 2], divides: bool, dtype: DType) -> QuantParams<'_> {
+    QuantParams {
         scales,
         zero_points,
         divides,
@@ -32,7 +34,7 @@ pub(crate) fn quantize(call: ops::quantize::Call<'_>) -> Result<()> {
     let kernel = StaticQuant {
         x: floats(call.input),
         after: split_at_axis(call.input.shape(), axis)[2],
-        steps: steps(&channels, call.div_mode, call.out.dtype()),
+        params: params(&channels, call.div_mode, call.out.dtype()),
     };
     Ok(kernel.run(cpu(call.parallel)?, call.out.into_bytes())?)
 }
@@ -45,7 +47,7 @@ pub(crate) fn add_rms_norm_quant(call: ops::add_rms_norm_quant::Call<'_>) -> Res
         gamma: floats(call.gamma),
         beta: call.beta.map(floats),
         epsilon: call.epsilon,
-        steps: steps(&channels, call.div_mode, call.y1.dtype()),
+        params: params(&channels, call.div_mode, call.y1.dtype()),
     };
     Ok(kernel.run(
         cpu(call.parallel)?,

@@ -21,7 +21,8 @@ fn pairing(mode: &str) -> Pairing {
 }
 
 fn by_tables<'a>(pairing: Pairing, cos: Input<'a>, sin: Input<'a>) -> Result<Rotary<'a>> {
-    let (cos, sin) = (cos.view()?, sin.view()?);
+    let cos = cos.view()?;
+    let sin = sin.view()?;
     Ok(Rotary::new(pairing, Angles::Tables { cos, sin }))
 }
 
@@ -31,7 +32,8 @@ pub(crate) fn rotary_mul(call: ops::rotary_mul::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn rotary_mul_backward(call: ops::rotary_mul_backward::Call<'_>) -> Result<()> {
-    let (cpu, pairing) = (cpu(call.parallel)?, pairing(call.rotary_mode));
+    let cpu = cpu(call.parallel)?;
+    let pairing = pairing(call.rotary_mode);
     let grad = call.grad.view()?;
     let rotary = Rotary {
         transposed: true,
@@ -51,10 +53,8 @@ pub(crate) fn rotary_mul_backward(call: ops::rotary_mul_backward::Call<'_>) -> R
         Pairing::Halves => ([2, pairs], last),
         _ => ([pairs, 2], last + 1),
     };
-    let (grad, input) = (
-        grad.split_axis(last, sizes)?,
-        input.split_axis(last, sizes)?,
-    );
+    let grad = grad.split_axis(last, sizes)?;
+    let input = input.split_axis(last, sizes)?;
     let mut grad_sin = call.grad_r2.view()?.split_axis(last, sizes)?;
     for (own, partner, sign) in [(0..1, 1..2, -1.0), (1..2, 0..1, 1.0)] {
         let factors = [
@@ -89,8 +89,10 @@ pub(crate) fn mrope(call: ops::mrope::Call<'_>) -> Result<()> {
     let head_size = call.head_size as usize;
     for (x, out) in [(call.query, call.query_out), (call.key, call.key_out)] {
         let heads = [x.shape()[1] / head_size, head_size];
-        let (x, out) = (x.view()?, out.view()?);
-        let (x, out) = (x.split_axis(1, heads)?, out.split_axis(1, heads)?);
+        let x = x.view()?;
+        let out = out.view()?;
+        let x = x.split_axis(1, heads)?;
+        let out = out.split_axis(1, heads)?;
         rotary.run(cpu(call.parallel)?, x, out)?;
     }
     Ok(())
@@ -111,8 +113,10 @@ pub(crate) fn interleave_rope(call: ops::interleave_rope::Call<'_>) -> Result<()
 
 pub(crate) fn kv_rmsnorm_rope_cache(call: ops::kv_rmsnorm_rope_cache::Call<'_>) -> Result<()> {
     let cpu = cpu(call.parallel)?;
-    let (kv, latent) = (call.kv.view()?, call.gamma.numel());
-    let (mut k_rope, mut c_kv) = (call.k_rope, call.c_kv);
+    let kv = call.kv.view()?;
+    let latent = call.gamma.numel();
+    let mut k_rope = call.k_rope;
+    let mut c_kv = call.c_kv;
 
     let rotary = by_tables(Pairing::NeighboursToHalves, call.cos, call.sin)?;
     let rope_part = kv.narrow(3, latent..kv.shape()[3])?;

@@ -84,7 +84,8 @@ pub(crate) fn moe_token_permute(call: ops::moe_token_permute::Call<'_>) -> Resul
     number_rows(&choices, call.sorted_indices.into_slice());
     let kept = &choices[..call.permuted_tokens.shape()[0]];
     let per_token = call.indices.shape()[1..].iter().product();
-    let (tokens, out) = (call.tokens.view()?, call.permuted_tokens);
+    let tokens = call.tokens.view()?;
+    let out = call.permuted_tokens;
     copy_rows(cpu(call.parallel)?, tokens, kept, per_token, out)
 }
 
@@ -93,7 +94,8 @@ fn weight(weights: Option<Input<'_>>, choice: usize) -> f32 {
 }
 
 fn unpermute(cpu: Cpu, table: Input, rows: Input, probs: Option<Input>, out: Output) -> Result<()> {
-    let (shape, rows) = (matrix(out.shape()), rows.slice::<i32>());
+    let shape = matrix(out.shape());
+    let rows = rows.slice::<i32>();
     let per_token = rows.len() / shape[0];
     Ok(sum_rows(
         cpu,
@@ -113,14 +115,16 @@ fn unpermute(cpu: Cpu, table: Input, rows: Input, probs: Option<Input>, out: Out
 }
 
 pub(crate) fn moe_token_unpermute(call: ops::moe_token_unpermute::Call<'_>) -> Result<()> {
-    let (table, rows) = (call.permuted_tokens, call.sorted_indices);
+    let table = call.permuted_tokens;
+    let rows = call.sorted_indices;
     unpermute(cpu(call.parallel)?, table, rows, call.probs, call.out)
 }
 
 pub(crate) fn moe_token_permute_grad_v2(
     call: ops::moe_token_permute_grad_v2::Call<'_>,
 ) -> Result<()> {
-    let (table, rows) = (call.grad_permuted_tokens, call.sorted_indices);
+    let table = call.grad_permuted_tokens;
+    let rows = call.sorted_indices;
     unpermute(cpu(call.parallel)?, table, rows, None, call.grad_tokens)
 }
 
@@ -128,10 +132,8 @@ pub(crate) fn moe_token_unpermute_grad_v2(
     call: ops::moe_token_unpermute_grad_v2::Call<'_>,
 ) -> Result<()> {
     let cpu = cpu(call.parallel)?;
-    let (grad, rows) = (
-        floats(call.grad_unpermuted_tokens),
-        call.sorted_indices.slice::<i32>(),
-    );
+    let grad = floats(call.grad_unpermuted_tokens);
+    let rows = call.sorted_indices.slice::<i32>();
     let per_token = rows.len() / call.grad_unpermuted_tokens.shape()[0];
     let shape @ [count, width] = matrix(call.grad_permuted_tokens.shape());
 
@@ -175,8 +177,10 @@ pub(crate) fn moe_token_unpermute_grad_v2(
 pub(crate) fn moe_finalize_routing(call: ops::moe_finalize_routing::Call<'_>) -> Result<()> {
     let shape @ [tokens, _] = matrix(call.out.shape());
     let rows = call.expanded_src_to_dst_row.slice::<i32>();
-    let (table, per_token) = (floats(call.expanded_permuted_rows), rows.len() / tokens);
-    let (skips, scales) = ([call.skip1, call.skip2], call.scales);
+    let table = floats(call.expanded_permuted_rows);
+    let per_token = rows.len() / tokens;
+    let skips = [call.skip1, call.skip2];
+    let scales = call.scales;
     let biased = call.bias.zip(call.export_for_source_row);
     let is_by_token = call.drop_pad_mode == Some(2);
     let out = floats_mut(call.out);

@@ -7,7 +7,10 @@ use super::views::Viewable;
 use crate::{Result, ops};
 
 pub(crate) fn top_k_top_p(call: ops::top_k_top_p::Call<'_>) -> Result<()> {
-    let (k, p) = (call.k.map(|k| k.slice()), call.p.map(|p| p.to_f64()));
-    let (cpu, logits, out) = (cpu(call.parallel)?, call.logits.view()?, call.out.view()?);
+    let k = call.k.map(|k| k.slice());
+    let p = call.p.map(|p| p.to_f64());
+    let cpu = cpu(call.parallel)?;
+    let logits = call.logits.view()?;
+    let out = call.out.view()?;
     Ok(loops::top_k_top_p(cpu, logits, k, p.as_deref(), out)?)
 }

@@ -32,7 +32,8 @@ impl<'a> Viewable for Strided<'a> {
     type View = View<'a>;
 
     fn view(self) -> Result<View<'a>> {
-        let (shape, strides) = (self.shape(), self.strides());
+        let shape = self.shape();
+        let strides = self.strides();
         Ok(View::new(self.dtype.into(), shape, strides, self.bytes)?)
     }
 }
@@ -49,7 +50,8 @@ impl<'a> Viewable for Mutated<'a> {
     type View = ViewMut<'a>;
 
     fn view(self) -> Result<ViewMut<'a>> {
-        let (shape, strides) = (self.shape(), self.strides());
+        let shape = self.shape();
+        let strides = self.strides();
         Ok(ViewMut::new(self.dtype.into(), shape, strides, self.bytes)?)
     }
 }

@@ -75,8 +75,11 @@ def _softmax_inputs(tokens: int) -> list[Tensor]:
 
 
 def _grouped_inputs(tokens: int) -> list[Tensor]:
-    bias = torch.randn(GROUPED_EXPERTS) / 10
-    return [_distinct_logits(tokens, GROUPED_EXPERTS), bias.bfloat16()]
+    """Without tokens that have a near tie, which the peers' f32 may decide the other way."""
+    bias = (torch.randn(GROUPED_EXPERTS) / 10).bfloat16()
+    logits = _distinct_logits(2 * tokens, GROUPED_EXPERTS)
+    gaps = (logits.double().sigmoid() + bias).sort().values.diff()
+    return [logits[gaps.amin(1) > 1e-6][:tokens], bias]
 
 
 def _routing_inputs(tokens: int) -> list[Tensor]:

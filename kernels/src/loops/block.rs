@@ -11,6 +11,7 @@ use crate::Level;
 use crate::error::Result;
 use crate::scratch::Scratch;
 use crate::simd::convert::convert;
+use crate::slices::{Floats, FloatsMut};
 
 /// Aligned bytes as elements. No bytes at all need not be aligned.
 pub(super) fn typed<T: Pod>(bytes: &[u8]) -> &[T] {
@@ -27,6 +28,24 @@ pub(super) fn typed_mut<T: Pod>(bytes: &mut [u8]) -> &mut [T] {
         &mut []
     } else {
         bytemuck::cast_slice_mut(bytes)
+    }
+}
+
+/// Aligned bytes of f16, bf16 or f32 as elements.
+pub(super) fn floats(dtype: DType, bytes: &[u8]) -> Floats<'_> {
+    match dtype {
+        DType::F16 => Floats::F16(typed(bytes)),
+        DType::BF16 => Floats::BF16(typed(bytes)),
+        _ => Floats::F32(typed(bytes)),
+    }
+}
+
+/// See [`floats`].
+pub(super) fn floats_mut(dtype: DType, bytes: &mut [u8]) -> FloatsMut<'_> {
+    match dtype {
+        DType::F16 => FloatsMut::F16(typed_mut(bytes)),
+        DType::BF16 => FloatsMut::BF16(typed_mut(bytes)),
+        _ => FloatsMut::F32(typed_mut(bytes)),
     }
 }
 
@@ -129,7 +148,8 @@ impl Blocks {
 
     /// Stores what was put into the open block.
     pub(super) fn close(&mut self, to: &mut Tile, range: Range<usize>) -> Result {
-        let (dtype, len) = (to.dtype(), range.len());
+        let dtype = to.dtype();
+        let len = range.len();
         match to.contiguous_mut(&range) {
             Some(_) if dtype == self.dtype => {}
             Some(out) => convert(

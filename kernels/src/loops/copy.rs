@@ -26,7 +26,8 @@ pub fn cast(cpu: Cpu, from: View, to: ViewMut) -> Result {
     let layout = from.layout.broadcast("from", to.shape())?;
     let order = visiting_order(&to.layout, [layout]);
     let source = Source::new(from.with(layout.ordered(order)));
-    let (dtype, layout) = (to.dtype, to.layout.ordered(order));
+    let dtype = to.dtype;
+    let layout = to.layout.ordered(order);
     Grid::of_rows(cpu, to.numel(), 1).run(cpu, &mut [to.with(layout)], &|tiles| {
         let tile = &mut tiles[0];
         let [mut reader, mut writer] = [(); 2].map(|()| Blocks::new(cpu.level, dtype));
@@ -45,7 +46,8 @@ pub fn fill(cpu: Cpu, value: Scalar, to: ViewMut) -> Result {
         Scalar::Int(..0) => DType::I64,
         Scalar::Int(_) => DType::U64,
     };
-    let (mut given, mut converted) = ([0_u64], [0_u64; 2]);
+    let mut given = [0_u64];
+    let mut converted = [0_u64; 2];
     value.store(exact, bytemuck::cast_slice_mut(&mut given), 0);
     let given = View::packed(exact, &[], bytemuck::cast_slice(&given))?;
     let mut converted = ViewMut::packed(to.dtype, &[], bytemuck::cast_slice_mut(&mut converted))?;

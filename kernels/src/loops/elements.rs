@@ -170,7 +170,8 @@ unsafe fn move_matrix<T: Copy>(mut sizes: [usize; 2], mut from: Place, mut to: P
             }
             ([_, 0], [_, 1]) => {
                 for row in 0..rows {
-                    let (value, start) = (read(row, 0), at(to, row, 0));
+                    let value = read(row, 0);
+                    let start = at(to, row, 0);
                     (0..columns).for_each(|column| start.add(column).write_unaligned(value));
                 }
                 return;
@@ -203,7 +204,8 @@ pub(super) struct Source<'a>(Memory, PhantomData<&'a [u8]>);
 
 impl<'a> Source<'a> {
     pub(super) fn new(view: View<'a>) -> Self {
-        let (start, len) = (view.bytes.as_ptr().cast_mut(), view.bytes.len());
+        let start = view.bytes.as_ptr().cast_mut();
+        let len = view.bytes.len();
         Self(
             Memory::new(start, len, view.dtype, &view.layout),
             PhantomData,
@@ -277,7 +279,8 @@ impl Tile<'_> {
     /// Stores `block` as the elements in `range`.
     pub(super) fn scatter(&mut self, range: Range<usize>, block: &[u8]) {
         self.assert_own(&range);
-        // SAFETY: as in `contiguous_mut`. Of int4 there is one tile at a time.
+        // SAFETY: the elements are this tile's, and it is borrowed mutably. Of int4, whose
+        // neighbours share a byte, there is one tile at a time.
         unsafe { self.memory.scatter(range, block) }
     }
 }
@@ -297,7 +300,8 @@ impl Elements for Tile<'_> {
 
     fn gather(&self, range: Range<usize>, block: &mut [u8]) {
         self.assert_own(&range);
-        // SAFETY: as in `contiguous`. Of int4 there is one tile at a time.
+        // SAFETY: the elements are this tile's, which cannot write them while it is borrowed. Of
+        // int4, whose neighbours share a byte, there is one tile at a time.
         unsafe { self.memory.gather(range, block) }
     }
 }
@@ -337,7 +341,8 @@ impl Grid {
             1
         };
         let matrix = |out: &mut ViewMut| {
-            let (len, width) = (out.bytes.len(), out.numel() / self.rows.max(1));
+            let len = out.bytes.len();
+            let width = out.numel() / self.rows.max(1);
             (
                 Memory::new(out.bytes.as_mut_ptr(), len, out.dtype, &out.layout),
                 width,

@@ -13,7 +13,7 @@ use crate::Level;
 const VECTOR: usize = 16;
 
 /// The partial results that are kept side by side.
-const LANES: usize = 4 * VECTOR;
+pub(super) const LANES: usize = 4 * VECTOR;
 
 /// The most values that follow each other into one partial result. Longer chains lose accuracy.
 pub(super) const CHAIN: usize = 64;
@@ -186,42 +186,4 @@ fold! {
 fold! {
     /// The least value, or NaN if there is one.
     MIN = HIGHEST, minimum
-}
-
-/// An end of the order of numbers. NaN is beyond both.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extreme {
-    /// The greatest.
-    Max,
-    /// The least.
-    Min,
-}
-
-impl Extreme {
-    /// The index of the first extreme among `values`.
-    pub fn position<T: Number>(self, level: Level, values: &[T]) -> Option<usize> {
-        let best = match self {
-            Self::Max => MAX.of(level, values),
-            Self::Min => MIN.of(level, values),
-        };
-        tuned::<T, _>(
-            level,
-            #[inline(always)]
-            || {
-                let is_best = |value: &T| (*value == best) | value.is_nan();
-                let mut start = 0;
-                // A search that does not stop within a row vectorises.
-                for row in values.as_chunks::<LANES>().0 {
-                    if row
-                        .iter()
-                        .fold(false, |found, value| found | is_best(value))
-                    {
-                        break;
-                    }
-                    start += LANES;
-                }
-                Some(start + values[start..].iter().position(is_best)?)
-            },
-        )
-    }
 }

@@ -110,14 +110,16 @@ fn apply<T: Number, const N: usize>(
     out: &mut [T],
 ) {
     // Iterators would only slow the build.
-    let (len, mut i) = (out.len(), 0);
+    let len = out.len();
+    let mut i = 0;
     while i < N {
         assert!(inputs[i].len() == len);
         i += 1;
     }
     let mut at = 0;
     while at < len {
-        let (mut values, mut i) = ([T::ZERO; N], 0);
+        let mut values = [T::ZERO; N];
+        let mut i = 0;
         while i < N {
             // SAFETY: each input has `len` elements. A check would leave the last few vectors of
             // every block to scalar code.

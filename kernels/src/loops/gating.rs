@@ -2,19 +2,25 @@
 //!
 //! It computes in f64. A row is short, and in f32 a near tie would often go the other way.
 
+use bytemuck::{cast_slice, cast_slice_mut};
+
 use super::DType;
-use super::fold::{Extreme, MAX, SUM};
+use super::extreme::Extreme;
 use super::lanes::{Lane, Lanes};
-use super::number::{F64, Float, Number};
+use super::number::{F64, Number};
 use super::sort::find_order;
 use super::view::{View, ViewMut};
 use crate::error::{Result, invalid};
 use crate::scratch::Scratch;
+use crate::simd::select::{find_greatest, sigmoids, softmax};
 use crate::{Cpu, Level};
+
+/// A logit takes about as long as so many elements of a plain loop.
+const COST: usize = 16;
 
 /// How logits become the weights of the chosen experts.
 #[derive(Clone, Copy, Debug)]
-pub struct Weighing {
+pub struct Weighting {
     /// Whether the probabilities are sigmoids, rather than a softmax.
     pub sigmoid: bool,
     /// If the weights are divided by their sum: what is added to that.
@@ -44,7 +50,7 @@ pub struct Gating<'a> {
     /// Without it, all experts compete.
     pub grouping: Option<Grouping>,
     /// What the chosen experts get.
-    pub weighing: Weighing,
+    pub weighting: Weighting,
 }
 
 impl Gating<'_> {
@@ -76,7 +82,7 @@ impl Gating<'_> {
             outputs: [weights.reborrow(), probabilities.reborrow()],
             indices: Some(experts.reborrow()),
         };
-        lanes.run(cpu, &|lane| self.choose(cpu.level, lane))
+        lanes.run_at_cost(cpu, COST, &|lane| self.choose(cpu.level, lane))
     }
 
     fn check(&self, count: usize, chosen: usize) -> Result {
@@ -99,10 +105,11 @@ impl Gating<'_> {
     }
 
     fn choose(&self, level: Level, lane: Lane<F64, 2, 2>) -> Result {
-        let ([logits, bias], [weights, saved]) = (lane.inputs, lane.outputs);
+        let [logits, bias] = lane.inputs;
+        let [weights, saved] = lane.outputs;
         let mut scratch = Scratch::new(2 * logits.len())?;
         let (p, scores) = scratch.split_at_mut(logits.len());
-        self.weighing.probabilities(level, logits, p);
+        self.weighting.probabilities(level, logits, p);
         saved.copy_from_slice(&p[..saved.len()]);
         scores.copy_from_slice(p);
         for (score, &bias) in scores.iter_mut().zip(bias) {
@@ -110,37 +117,45 @@ impl Gating<'_> {
         }
         match self.grouping {
             Some(grouping) if grouping.kept < grouping.count => {
-                grouping.find_best(scores, lane.indices)?;
+                grouping.find_best(level, scores, lane.indices)?;
             }
-            _ => find_order(Extreme::Max, scores, lane.indices)?,
+            _ => find_best(level, scores, lane.indices)?,
         }
         let chosen = lane.indices.iter().map(|&expert| p[expert as usize]);
-        let total = self.weighing.divisor(chosen.clone());
+        let total = self.weighting.divisor(chosen.clone());
         for (weight, p) in weights.iter_mut().zip(chosen) {
-            *weight = p / total * self.weighing.scale;
+            *weight = p / total * self.weighting.scale;
         }
         Ok(())
     }
 }
 
+/// Fills `places` with those of the greatest `scores`, from the greatest on.
+fn find_best(level: Level, scores: &[F64], places: &mut [i64]) -> Result {
+    if find_greatest(level, cast_slice(scores), places) {
+        return Ok(());
+    }
+    find_order(Extreme::Max, scores, places)
+}
+
 impl Grouping {
     /// It moves the scores of the groups that compete to the front.
-    fn find_best(self, scores: &mut [F64], experts: &mut [i64]) -> Result {
+    fn find_best(self, level: Level, scores: &mut [F64], experts: &mut [i64]) -> Result {
         let members = scores.len() / self.count;
         let mut ranks = Scratch::new(self.count)?;
         let mut places = Scratch::new(self.ranked_by + self.kept)?;
         let (best, kept) = places.split_at_mut(self.ranked_by);
         for (rank, group) in ranks.iter_mut().zip(scores.chunks(members)) {
-            find_order(Extreme::Max, group, best)?;
+            find_best(level, group, best)?;
             *rank = total(best.iter().map(|&at| group[at as usize]));
         }
-        find_order(Extreme::Max, &ranks, kept)?;
+        find_best(level, &ranks, kept)?;
         kept.sort_unstable();
         for (place, &group) in kept.iter().enumerate() {
             let first = group as usize * members;
             scores.copy_within(first..first + members, place * members);
         }
-        find_order(Extreme::Max, &scores[..self.kept * members], experts)?;
+        find_best(level, &scores[..self.kept * members], experts)?;
         let members = members as i64;
         for expert in experts {
             *expert = kept[(*expert / members) as usize] * members + *expert % members;
@@ -149,20 +164,10 @@ impl Grouping {
     }
 }
 
-impl Weighing {
+impl Weighting {
     fn probabilities(self, level: Level, logits: &[F64], out: &mut [F64]) {
-        if self.sigmoid {
-            for (out, &x) in out.iter_mut().zip(logits) {
-                *out = F64::ONE / ((-x).exp() + 1.0);
-            }
-            return;
-        }
-        let peak = MAX.of(level, logits);
-        for (out, &x) in out.iter_mut().zip(logits) {
-            *out = (x - peak).exp();
-        }
-        let sum = SUM.of(level, out);
-        out.iter_mut().for_each(|out| *out = *out / sum);
+        let function = if self.sigmoid { sigmoids } else { softmax };
+        function(level, cast_slice(logits), cast_slice_mut(out));
     }
 
     fn divisor(self, chosen: impl Iterator<Item = F64>) -> F64 {
@@ -189,7 +194,8 @@ impl Weighing {
             indices: None,
         };
         lanes.run(cpu, &|lane: Lane<F64, 3, 1>| {
-            let ([p, experts, grad], [out]) = (lane.inputs, lane.outputs);
+            let [p, experts, grad] = lane.inputs;
+            let [out] = lane.outputs;
             if !(experts.iter()).all(|expert| (0.0..p.len() as f64).contains(&expert.0)) {
                 return invalid("experts", format!("must be below {}", p.len()));
             }

@@ -54,32 +54,50 @@ impl<const I: usize, const O: usize> Lanes<'_, I, O> {
         cpu: Cpu,
         function: &(dyn Fn(Lane<T, I, O>) -> Result + Sync),
     ) -> Result {
+        self.run_at_cost(cpu, 2, function)
+    }
+
+    /// [`run`](Self::run), where an element of the longest lane is so many units of work.
+    pub(super) fn run_at_cost<T: Number>(
+        self,
+        cpu: Cpu,
+        cost: usize,
+        function: &(dyn Fn(Lane<T, I, O>) -> Result + Sync),
+    ) -> Result {
         let outputs = self.outputs.into_iter().chain(self.indices).collect();
         let dtype = T::WIDE.dtype();
-        for_groups(cpu, self.axes, dtype, &self.inputs, outputs, O, &|group| {
-            let inputs: [&[T]; I] = array::from_fn(|i| typed(group.inputs[i]));
-            let mut blocks = group.outputs.iter_mut().map(std::mem::take);
-            let mut outputs: [&mut [T]; O] =
-                array::from_fn(|_| typed_mut(blocks.next().unwrap_or_default()));
-            let mut indices: &mut [i64] = typed_mut(blocks.next().unwrap_or_default());
-            let input_lens = inputs.map(|lanes| lanes.len() / group.count);
-            let output_lens = outputs.each_ref().map(|lanes| lanes.len() / group.count);
-            let indices_len = indices.len() / group.count;
-            (0..group.count).try_for_each(|lane| {
-                function(Lane {
-                    number: group.first + lane,
-                    inputs: array::from_fn(|i| row(inputs[i], lane, input_lens[i])),
-                    outputs: array::from_fn(|i| take(&mut outputs[i], output_lens[i])),
-                    indices: take(&mut indices, indices_len),
+        for_groups(
+            (cpu, cost),
+            self.axes,
+            dtype,
+            &self.inputs,
+            outputs,
+            O,
+            &|group| {
+                let inputs: [&[T]; I] = array::from_fn(|i| typed(group.inputs[i]));
+                let mut blocks = group.outputs.iter_mut().map(std::mem::take);
+                let mut outputs: [&mut [T]; O] =
+                    array::from_fn(|_| typed_mut(blocks.next().unwrap_or_default()));
+                let mut indices: &mut [i64] = typed_mut(blocks.next().unwrap_or_default());
+                let input_lens = inputs.map(|lanes| lanes.len() / group.count);
+                let output_lens = outputs.each_ref().map(|lanes| lanes.len() / group.count);
+                let indices_len = indices.len() / group.count;
+                (0..group.count).try_for_each(|lane| {
+                    function(Lane {
+                        number: group.first + lane,
+                        inputs: array::from_fn(|i| row(inputs[i], lane, input_lens[i])),
+                        outputs: array::from_fn(|i| take(&mut outputs[i], output_lens[i])),
+                        indices: take(&mut indices, indices_len),
+                    })
                 })
-            })
-        })
+            },
+        )
     }
 }
 
 /// Outputs after the first `numbers` are indices.
 fn for_groups(
-    cpu: Cpu,
+    (cpu, cost): (Cpu, usize),
     axes: &[usize],
     dtype: DType,
     inputs: &[View],
@@ -102,7 +120,8 @@ fn for_groups(
             }
         })
     };
-    let (mut sources, mut output_lens) = (Vec::new(), Vec::new());
+    let mut sources = Vec::new();
+    let mut output_lens = Vec::new();
     for input in inputs {
         let shape = shape_with(input.layout.raised(first.rank).sizes);
         let layout = input.layout.broadcast("inputs", &shape[..first.rank])?;
@@ -123,7 +142,7 @@ fn for_groups(
     let lens = sources.iter().map(|(_, len)| len).chain(&output_lens);
     let longest = lens.fold(1, |longest, &len| len.max(longest));
 
-    Grid::of_rows(cpu, count, longest.saturating_mul(2)).run(cpu, &mut outputs, &|tiles| {
+    Grid::of_rows(cpu, count, longest.saturating_mul(cost)).run(cpu, &mut outputs, &|tiles| {
         let blocks = |dtype| Blocks::new(cpu.level, dtype);
         let mut readers: Vec<_> = sources.iter().map(|_| blocks(dtype)).collect();
         let dtypes = (0..tiles.len()).map(|i| if i < numbers { dtype } else { DType::I64 });

@@ -52,7 +52,8 @@ impl LayerNorm<'_> {
 }
 
 fn normalize<T: Float>(level: Level, lane: Lane<T, 3, 3>, epsilon: f64) -> Result {
-    let ([x, weight, bias], [out, saved_mean, saved_rstd]) = (lane.inputs, lane.outputs);
+    let [x, weight, bias] = lane.inputs;
+    let [out, saved_mean, saved_rstd] = lane.outputs;
     let mean = SUM.of(level, x) / x.len().max(1) as f64;
     saved_mean[0] = mean;
     saved_rstd[0] = tuned::<T, _>(
@@ -133,8 +134,11 @@ impl LayerNormBackward<'_> {
 }
 
 fn row_gradient<T: Float>(level: Level, lane: Lane<T, 5, 1>) -> Result {
-    let ([grad, x, mean, rstd, weight], [out]) = (lane.inputs, lane.outputs);
-    let (mean, rstd, width) = (mean[0], rstd[0], x.len() as f64);
+    let [grad, x, mean, rstd, weight] = lane.inputs;
+    let [out] = lane.outputs;
+    let mean = mean[0];
+    let rstd = rstd[0];
+    let width = x.len() as f64;
     tuned::<T, _>(
         level,
         #[inline(always)]

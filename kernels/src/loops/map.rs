@@ -38,9 +38,12 @@ pub fn map(
 }
 
 fn fill(level: Level, function: &Loop, inputs: &Inputs, in_place: bool, tile: &mut Tile) -> Result {
-    let (wide, dtype) = (inputs.wide.dtype(), tile.dtype());
-    let (mut reader, mut widener) = (inputs.reader(level), inputs.widener(level, BLOCK)?);
-    let (mut writer, mut results) = (Blocks::new(level, dtype), Buffer::default());
+    let wide = inputs.wide.dtype();
+    let dtype = tile.dtype();
+    let mut reader = inputs.reader(level);
+    let mut widener = inputs.widener(level, BLOCK)?;
+    let mut writer = Blocks::new(level, dtype);
+    let mut results = Buffer::default();
     for range in within(tile.rows(), inputs.stretch()) {
         let stretches = reader.read(range.clone())?;
         let out = if in_place {

@@ -112,7 +112,9 @@ impl<'a> Inputs<'a> {
 
     /// For blocks of up to `len` elements.
     pub(super) fn widener(&self, level: Level, len: usize) -> Result<Widener> {
-        let (dtype, wide, len) = (self.dtype, self.wide.dtype(), len.min(self.numel));
+        let dtype = self.dtype;
+        let wide = self.wide.dtype();
+        let len = len.min(self.numel);
         let room = |dtype: DType| Scratch::<u8>::new(len * dtype.bytes_for(1));
         let conversion = |from| -> Result<_> {
             let is_rounded = dtype != wide && from != dtype && from != DType::Bool;
@@ -192,7 +194,9 @@ impl Widener {
         part: Range<usize>,
         output: &[u8],
     ) -> Packed<'a> {
-        let (level, dtype, wide) = (self.level, self.dtype, self.wide);
+        let level = self.level;
+        let dtype = self.dtype;
+        let wide = self.wide;
         let whole = |dtype: DType| ..part.len() * dtype.bytes_for(1);
         let mut blocks = Packed::default();
         for ((operand, stretch), block) in self.operands.iter_mut().zip(stretches).zip(&mut blocks)

@@ -9,6 +9,8 @@ use super::{DType, Scalar};
 use crate::cpu::Cpu;
 use crate::error::{Result, invalid};
 use crate::scratch::Scratch;
+use crate::simd::{Stores, bytes};
+use crate::slices::row_mut;
 use crate::with_number;
 
 /// A sequence of offsets, in elements from a tensor's first. Each is a sum with a term from every
@@ -82,7 +84,8 @@ impl Places {
 
     /// The axes that give the start of each run of neighbours, and the length of a run.
     fn runs(&self) -> (&[Axis], usize) {
-        let (mut axes, mut length) = (&self.0[..], 1);
+        let mut axes = &self.0[..];
+        let mut length = 1;
         while let [outer @ .., Axis::Even { size, stride }] = axes
             && *stride == length
         {
@@ -171,11 +174,23 @@ pub fn gather(cpu: Cpu, from: View, places: &Places, mut to: &mut [u8]) -> Resul
     }
     let from = &from.bytes[from.layout.offset * width..];
     let (axes, length) = places.runs();
+    let streams = Stores::for_output(to.len()) == Stores::Streaming
+        && length * width >= bytes::LEAST_STREAMED;
     let claim = |runs: Range<usize>| {
         let own = to.split_off_mut(..runs.len() * length * width);
         own.expect("there is room for every run")
     };
     cpu.for_rows(count / length, length, claim, |runs, to| {
+        if streams {
+            let len = length * width;
+            return walk(axes, runs, |run, offset| {
+                bytes::stream(
+                    cpu.level,
+                    &from[offset * width..][..len],
+                    row_mut(to, run, len),
+                );
+            });
+        }
         with_small_constant(
             length * width,
             #[inline(always)]

@@ -6,16 +6,14 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::DType;
 use super::block::{Blocks, Buffer};
 use super::elements::{Grid, Tile};
-use super::fold::{CHAIN, Extreme, Fold, Loops, SEGMENT};
+use super::fold::{CHAIN, Fold, Loops, SEGMENT};
 use super::function::{Function, Loop};
-use super::lanes::{Lane, Lanes};
-use super::number::Wide;
 use super::operands::{Inputs, Operand, Reader, Widener};
 use super::view::{Layout, MAX_RANK, View, ViewMut, chosen, order_by};
 use super::walk::{BLOCK, within};
-use super::{DType, with_number};
 use crate::error::{Result, invalid};
 use crate::scratch::Scratch;
 use crate::slices::row;
@@ -60,10 +58,8 @@ impl<'a> Reduction<'a> {
                 .map(|function| function.for_dtype(self.dtype, arity))
                 .transpose()
         };
-        let (before, after) = (
-            function(self.before, operands.len())?,
-            function(self.after, 1)?,
-        );
+        let before = function(self.before, operands.len())?;
+        let after = function(self.after, 1)?;
         if before.is_none() && !others.is_empty() {
             return invalid("others", "need a function that combines them");
         }
@@ -97,7 +93,7 @@ impl<'a> Reduction<'a> {
 }
 
 /// The shape that is left of `layout`, with size 1 along the `reduced` axes.
-fn collapsed(mut layout: Layout, reduced: [bool; MAX_RANK]) -> Layout {
+pub(super) fn collapsed(mut layout: Layout, reduced: [bool; MAX_RANK]) -> Layout {
     for axis in (0..MAX_RANK).filter(|&axis| reduced[axis]) {
         layout.sizes[axis] = 1;
     }
@@ -121,10 +117,8 @@ impl Pass<'_> {
             return self.run(cpu, out);
         }
         let after = self.after.take();
-        let (dtype, sizes) = (
-            self.inputs.wide.dtype(),
-            [self.sizes[0], self.segments(), self.sizes[2]],
-        );
+        let dtype = self.inputs.wide.dtype();
+        let sizes = [self.sizes[0], self.segments(), self.sizes[2]];
         let mut partial = Scratch::<u8>::new(dtype.bytes_for(sizes.iter().product()))?;
         let mut partial = ViewMut::packed(dtype, &sizes, &mut partial[..])?;
         self.run(cpu, partial.reborrow())?;
@@ -146,7 +140,7 @@ impl Pass<'_> {
     }
 
     /// How many steps along `len` have totals of their own, so that a row of totals fills a block.
-    fn abreast(&self) -> usize {
+    fn partial_rows(&self) -> usize {
         let [_, len, inner] = self.sizes;
         1 << (BLOCK / inner).min(len / 4).max(1).ilog2()
     }
@@ -155,7 +149,7 @@ impl Pass<'_> {
         if self.sizes[2] == 1 {
             SEGMENT
         } else {
-            self.abreast() * CHAIN
+            self.partial_rows() * CHAIN
         }
     }
 
@@ -165,14 +159,18 @@ impl Pass<'_> {
 
     /// The segment that gives `row` of the result, counted along `outer` and `len` together.
     fn steps(&self, row: usize) -> Range<usize> {
-        let (segments, segment_len, len) = (self.segments(), self.segment_len(), self.sizes[1]);
-        let (start, first) = (row / segments * len, row % segments * segment_len);
+        let segments = self.segments();
+        let segment_len = self.segment_len();
+        let len = self.sizes[1];
+        let start = row / segments * len;
+        let first = row % segments * segment_len;
         start + first..start + len.min(first + segment_len)
     }
 
     fn run(&self, cpu: Cpu, out: ViewMut) -> Result {
         let [outer, len, inner] = self.sizes;
-        let (rows, steps) = (outer * self.segments(), len.clamp(1, self.segment_len()));
+        let rows = outer * self.segments();
+        let steps = len.clamp(1, self.segment_len());
         // Reading alone is about half of a unit of work.
         let mut grid = Grid::of_rows(cpu, rows, (steps * inner).div_ceil(2));
         if inner > BLOCK {
@@ -185,7 +183,9 @@ impl Pass<'_> {
     }
 
     fn fill(&self, level: Level, tile: &mut Tile) -> Result {
-        let (dtype, inner, columns) = (self.inputs.wide.dtype(), self.sizes[2], tile.columns());
+        let dtype = self.inputs.wide.dtype();
+        let inner = self.sizes[2];
+        let columns = tile.columns();
         let mut job = Job {
             pass: self,
             level,
@@ -193,18 +193,16 @@ impl Pass<'_> {
             widener: self.inputs.widener(level, SEGMENT)?,
             mapped: Buffer::default(),
         };
-        let (mut writer, mut totals, mut results) = (
-            Blocks::new(level, dtype),
-            Buffer::default(),
-            Buffer::default(),
-        );
+        let mut writer = Blocks::new(level, dtype);
+        let mut totals = Buffer::default();
+        let mut results = Buffer::default();
         for rows in within(tile.rows(), BLOCK / inner) {
             let range = rows.start * inner + columns.start..(rows.end - 1) * inner + columns.end;
             let results = results.hold(dtype, range.len())?;
             if inner == 1 {
                 job.along(rows, results)?;
             } else {
-                let totals = totals.hold(dtype, self.abreast() * columns.len())?;
+                let totals = totals.hold(dtype, self.partial_rows() * columns.len())?;
                 for (row, result) in rows.zip(results.chunks_mut(dtype.bytes_for(columns.len()))) {
                     job.across(self.steps(row), &columns, totals)?;
                     result.copy_from_slice(&totals[..result.len()]);
@@ -246,14 +244,16 @@ impl Job<'_> {
 
     /// Folds a segment for each of `rows`. Short ones are read several at a time.
     fn along(&mut self, rows: Range<usize>, results: &mut [u8]) -> Result {
-        let (pass, level) = (self.pass, self.level);
+        let pass = self.pass;
+        let level = self.level;
         let width = pass.inputs.wide.dtype().bytes_for(1);
         let mut results = results.chunks_mut(width);
         let is_direct = pass.before.is_none() && pass.inputs.need_no_copy();
         let are_equal = pass.segments() == 1 || pass.sizes[1].is_multiple_of(SEGMENT);
-        let at_once = match is_direct && are_equal {
-            true => rows.len(),
-            false => SEGMENT / pass.sizes[1].max(1),
+        let at_once = if is_direct && are_equal {
+            rows.len()
+        } else {
+            SEGMENT / pass.sizes[1].max(1)
         };
         for rows in within(rows, at_once) {
             let first = pass.steps(rows.start);
@@ -267,10 +267,12 @@ impl Job<'_> {
 
     /// Folds the rows `steps`, and leaves a result for each of `columns` at the start of `totals`.
     fn across(&mut self, steps: Range<usize>, columns: &Range<usize>, totals: &mut [u8]) -> Result {
-        let (loops, inner, level) = (self.pass.loops, self.pass.sizes[2], self.level);
-        let abreast = self.pass.abreast();
+        let loops = self.pass.loops;
+        let inner = self.pass.sizes[2];
+        let level = self.level;
+        let partial_rows = self.pass.partial_rows();
         let at_once = if columns.len() == inner {
-            (SEGMENT / inner / abreast).max(1) * abreast
+            (SEGMENT / inner / partial_rows).max(1) * partial_rows
         } else {
             1
         };
@@ -280,65 +282,11 @@ impl Job<'_> {
             (loops.across)(level, self.read(range)?, totals);
         }
         let mut totals = totals;
-        for _ in 0..abreast.ilog2() {
+        for _ in 0..partial_rows.ilog2() {
             let (first, second) = totals.split_at_mut(totals.len() / 2);
             (loops.across)(level, second, first);
             totals = first;
         }
         Ok(())
     }
-}
-
-/// The first extreme, or the first NaN, along `axes`, and its row-major index among them. The
-/// outputs may keep those axes, with size 1, or lack them.
-pub fn extreme(
-    cpu: Cpu,
-    which: Extreme,
-    x: View,
-    axes: &[usize],
-    values: Option<ViewMut>,
-    indices: ViewMut,
-) -> Result {
-    fn keeping<'a>(name: &'static str, out: ViewMut<'a>, shape: &[usize]) -> Result<ViewMut<'a>> {
-        let layout = out.layout.with_unit_axes(name, shape)?;
-        Ok(out.with(layout))
-    }
-    let kept = collapsed(x.layout, chosen(axes, x.layout.rank)?);
-    if x.numel() == 0 && kept.numel() > 0 {
-        return invalid("x", "has no extreme along an empty axis");
-    }
-    let values = values
-        .map(|values| keeping("values", values, kept.shape()))
-        .transpose()?;
-    let lanes = Lanes {
-        axes,
-        inputs: [x],
-        outputs: [],
-        indices: Some(keeping("indices", indices, kept.shape())?),
-    };
-    with_number!(Wide::of(x.dtype)?, |T| {
-        let find = |[x]: [&[T]; 1], indices: &mut [i64]| {
-            let index = which.position(cpu.level, x).unwrap_or_default();
-            indices[0] = index as i64;
-            x[index]
-        };
-        match values {
-            None => lanes.run(cpu, &|lane: Lane<T, 1, 0>| {
-                find(lane.inputs, lane.indices);
-                Ok(())
-            }),
-            Some(values) => {
-                let lanes = Lanes {
-                    axes,
-                    inputs: [x],
-                    outputs: [values],
-                    indices: lanes.indices,
-                };
-                lanes.run(cpu, &|lane: Lane<T, 1, 1>| {
-                    lane.outputs[0][0] = find(lane.inputs, lane.indices);
-                    Ok(())
-                })
-            }
-        }
-    })
 }

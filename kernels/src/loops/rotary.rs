@@ -1,7 +1,7 @@
 //! Rotary position embedding: which rows of the tables go with which rows of a strided tensor.
 
 use super::DType;
-use super::block::{Blocks, typed, typed_mut};
+use super::block::{Blocks, floats, floats_mut};
 use super::elements::{Grid, Source};
 use super::view::{Layout, View, ViewMut};
 use super::walk::{STRETCH, Walk, within};
@@ -9,8 +9,7 @@ use crate::Cpu;
 use crate::error::{Result, invalid};
 use crate::scratch::Scratch;
 use crate::simd::Stores;
-use crate::simd::rotate::{Members, Turn};
-use crate::slices::{Floats, FloatsMut};
+use crate::simd::rotate::{PairLayout, Rotation};
 
 /// Which elements of a row turn together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,24 +68,25 @@ impl<'a> Rotary<'a> {
     pub fn run(&self, cpu: Cpu, x: View, out: ViewMut) -> Result {
         x.expect_shape("x", out.shape())?;
         expect_dtype("x", x, out.dtype)?;
-        self.turn(cpu, Some(Source::new(x)), out)
+        self.rotate(cpu, Some(Source::new(x)), out)
     }
 
     /// Changes `x`.
     pub fn run_in_place(&self, cpu: Cpu, x: ViewMut) -> Result {
-        self.turn(cpu, None, x)
+        self.rotate(cpu, None, x)
     }
 
-    fn turn(&self, cpu: Cpu, x: Option<Source>, out: ViewMut) -> Result {
-        let (dtype, numel) = (out.dtype, out.numel());
+    fn rotate(&self, cpu: Cpu, x: Option<Source>, out: ViewMut) -> Result {
+        let dtype = out.dtype;
+        let numel = out.numel();
         if numel == 0 {
             return Ok(());
         }
-        let (mut turn, places) = self.plan(&out.view())?;
-        let width = turn.width;
+        let (mut rotation, offsets) = self.plan(&out.view())?;
+        let width = rotation.width;
         // Anything else is read again, from a buffer.
         if x.is_some() && Walk::new(&out.layout).even_stride() == Some(1) {
-            turn.stores = Stores::for_output(dtype.bytes_for(numel));
+            rotation.stores = Stores::for_output(dtype.bytes_for(numel));
         }
         let rows_at_once = (STRETCH / width).max(1);
         Grid::of_rows(cpu, numel / width, 2 * width).run(cpu, &mut [out], &|tiles| {
@@ -96,13 +96,13 @@ impl<'a> Rotary<'a> {
             for rows in within(tile.rows(), rows_at_once) {
                 let range = rows.start * width..rows.end * width;
                 let starts = &mut starts[..rows.len()];
-                places.find(rows.start, starts);
+                offsets.find(rows.start, starts);
                 let values = match &x {
                     Some(x) => reader.read(x, range.clone())?,
                     None => reader.read_copy(tile, range.clone())?,
                 };
                 let results = floats_mut(dtype, writer.open(tile, &range)?);
-                turn.run(cpu.level, starts, floats(dtype, values), results);
+                rotation.run(cpu.level, starts, floats(dtype, values), results);
                 writer.close(tile, range)?;
             }
             Ok(())
@@ -110,7 +110,7 @@ impl<'a> Rotary<'a> {
     }
 
     /// Checks the angles against `x`, which is not empty.
-    fn plan(&self, x: &View) -> Result<(Turn<'a>, TablePlaces<'a>)> {
+    fn plan(&self, x: &View) -> Result<(Rotation<'a>, AngleOffsets<'a>)> {
         let dtype = x.dtype;
         if !matches!(dtype, DType::F16 | DType::BF16 | DType::F32) {
             return invalid("x", format!("must be f16, bf16 or f32, got {dtype}"));
@@ -127,26 +127,30 @@ impl<'a> Rotary<'a> {
             return invalid("angles", format!("must have rows of {expected}"));
         }
         let (in_input, in_output) = match self.pairing {
-            Pairing::Halves => (Members::Halves, Members::Halves),
-            Pairing::Neighbours => (Members::Neighbours, Members::Neighbours),
-            Pairing::NeighboursToHalves => (Members::Neighbours, Members::Halves),
+            Pairing::Halves => (PairLayout::Halves, PairLayout::Halves),
+            Pairing::Neighbours => (PairLayout::Neighbours, PairLayout::Neighbours),
+            Pairing::NeighboursToHalves => (PairLayout::Neighbours, PairLayout::Halves),
         };
         let cos = floats(dtype, &table.bytes[..dtype.bytes_for(table.layout.end())]);
-        let (sin, in_tables, places) = match self.angles {
+        let (sin, in_tables, offsets) = match self.angles {
             Angles::Tables { sin, .. } => {
                 expect_dtype("sin", sin, dtype)?;
                 if sin.layout != table.layout {
                     return invalid("sin", "must have the shape and strides of `cos`");
                 }
                 let sin = floats(dtype, &sin.bytes[..dtype.bytes_for(sin.layout.end())]);
-                (sin, in_output, TablePlaces::of_table(table.layout, rows)?)
+                (sin, in_output, AngleOffsets::of_table(table.layout, rows)?)
             }
             Angles::Cache { positions, .. } => {
-                let places = TablePlaces::of_cache(table.layout, positions, rows)?;
-                (cos.slice(turned / 2..cos.len()), Members::Shared, places)
+                let offsets = AngleOffsets::of_cache(table.layout, positions, rows)?;
+                (
+                    cos.slice(turned / 2..cos.len()),
+                    PairLayout::Shared,
+                    offsets,
+                )
             }
         };
-        let turn = Turn {
+        let rotation = Rotation {
             width,
             pairs: turned / 2,
             in_input,
@@ -157,18 +161,18 @@ impl<'a> Rotary<'a> {
             transposed: self.transposed,
             stores: Stores::Cached,
         };
-        Ok((turn, places))
+        Ok((rotation, offsets))
     }
 }
 
 /// Where each row's angles start.
-struct TablePlaces<'a> {
+struct AngleOffsets<'a> {
     /// For each row, that offset or its index among the positions.
     walk: Walk,
     cache: Option<(Layout, &'a [i64])>,
 }
 
-impl<'a> TablePlaces<'a> {
+impl<'a> AngleOffsets<'a> {
     fn of_table(mut table: Layout, rows: &[usize]) -> Result<Self> {
         table.rank -= 1;
         table.sizes[table.rank] = 1;
@@ -219,20 +223,4 @@ fn expect_dtype(name: &'static str, view: View, dtype: DType) -> Result {
         return Ok(());
     }
     invalid(name, format!("must be {dtype}, got {}", view.dtype))
-}
-
-fn floats(dtype: DType, bytes: &[u8]) -> Floats<'_> {
-    match dtype {
-        DType::F16 => Floats::F16(typed(bytes)),
-        DType::BF16 => Floats::BF16(typed(bytes)),
-        _ => Floats::F32(typed(bytes)),
-    }
-}
-
-fn floats_mut(dtype: DType, bytes: &mut [u8]) -> FloatsMut<'_> {
-    match dtype {
-        DType::F16 => FloatsMut::F16(typed_mut(bytes)),
-        DType::BF16 => FloatsMut::BF16(typed_mut(bytes)),
-        _ => FloatsMut::F32(typed_mut(bytes)),
-    }
 }

@@ -1,12 +1,13 @@
 //! Sending tokens to their experts and back, in time that is linear in the tokens.
 
-use std::iter;
+use std::{iter, mem};
 
 use crate::cpu::Cpu;
 use crate::error::{Result, check_len, invalid};
 use crate::scratch::{Scratch, try_collect};
+use crate::simd::Level;
 use crate::simd::convert::narrow_into;
-use crate::simd::{Level, rows};
+use crate::simd::rows::{self, MOST_TERMS};
 use crate::slices::{Floats, FloatsMut, Indices};
 
 /// The bits of a key that one pass sorts by: enough for the experts of any model.
@@ -43,44 +44,70 @@ pub fn stable_order(keys: Indices) -> Result<Vec<u32>> {
     Ok(order)
 }
 
-/// One row of [`sum_rows`], in f32.
+/// One row of [`sum_rows`], in f32. Its last terms are added in one pass, as it is written.
 pub struct RowSum<'a> {
     level: Level,
-    sums: &'a mut [f32],
+    /// Of the format that the result has.
+    like: Floats<'static>,
+    terms: Vec<(f32, Floats<'a>)>,
+    /// The sum of the terms before those, if `has_earlier`.
+    earlier: Scratch<f32>,
+    has_earlier: bool,
 }
 
-impl RowSum<'_> {
+impl<'a> RowSum<'a> {
     /// Adds `weight` times row `index` of `table`, whose rows are as wide as this one.
     ///
     /// # Panics
     ///
-    /// If it has no such row.
-    pub fn add(&mut self, weight: f32, table: Floats, index: usize) {
-        let row = table.row(index, self.sums.len());
-        rows::add_scaled(self.level, weight, row, self.sums);
+    /// If it has no such row, or another format than the result.
+    pub fn add(&mut self, weight: f32, table: Floats<'a>, index: usize) {
+        assert_eq!(mem::discriminant(&table), mem::discriminant(&self.like));
+        if self.terms.len() == MOST_TERMS {
+            if !mem::replace(&mut self.has_earlier, true) {
+                self.earlier.fill(0.0);
+            }
+            for (weight, row) in self.terms.drain(..) {
+                rows::add_scaled(self.level, weight, row, &mut self.earlier);
+            }
+        }
+        self.terms
+            .push((weight, table.row(index, self.earlier.len())));
     }
 }
 
 /// Gives each row of `out`, `[count, width]`, what `terms` adds up for it: about `per_row` rows.
-pub fn sum_rows(
+pub fn sum_rows<'a>(
     cpu: Cpu,
     [count, width]: [usize; 2],
     per_row: usize,
     mut out: FloatsMut,
-    terms: &(dyn Fn(usize, &mut RowSum) + Sync),
+    terms: &(dyn Fn(usize, &mut RowSum<'a>) + Sync),
 ) -> Result {
     check_len("out", out.shared().len(), &[count, width])?;
-    let level = cpu.level;
+    let stores = out.stores();
+    let like = match out {
+        FloatsMut::F16(_) => Floats::F16(&[]),
+        FloatsMut::BF16(_) => Floats::BF16(&[]),
+        FloatsMut::F32(_) => Floats::F32(&[]),
+    };
     cpu.try_for_rows(
         count,
         width.saturating_mul(per_row.max(1)),
         |rows| out.take(rows.len() * width),
         |rows, mut out| {
-            let sums = &mut *Scratch::new(width)?;
+            let mut sum = RowSum {
+                level: cpu.level,
+                like,
+                terms: Vec::with_capacity(MOST_TERMS),
+                earlier: Scratch::new(width)?,
+                has_earlier: false,
+            };
             for row in rows {
-                sums.fill(0.0);
-                terms(row, &mut RowSum { level, sums });
-                narrow_into(level, sums, out.take(width));
+                terms(row, &mut sum);
+                let earlier = mem::take(&mut sum.has_earlier).then_some(&*sum.earlier);
+                rows::weighted_sum(cpu.level, stores, earlier, &sum.terms, out.take(width));
+                sum.terms.clear();
             }
             Ok(())
         },

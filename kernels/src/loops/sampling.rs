@@ -1,11 +1,19 @@
 //! Top-k and top-p filtering of logits, by selection: nothing is sorted.
 
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::fold::{MAX, SUM};
 use super::lanes::{Lane, Lanes};
-use super::number::{F32, Number};
+use super::number::{F32, F64, Number, Wide};
 use super::view::{View, ViewMut};
-use crate::Cpu;
 use crate::error::{Result, check_len, invalid};
 use crate::scratch::Scratch;
+use crate::simd::select::exponentials;
+use crate::simd::vectorized;
+use crate::{Cpu, Level};
+
+/// The logits that are searched together. Most such runs have none that is kept.
+const RUN: usize = 32;
 
 /// Copies `logits`, `[B, V]`, with minus infinity for those that a row's `k` or `p` rules out.
 ///
@@ -34,18 +42,21 @@ pub fn top_k_top_p(
         indices: None,
     };
     lanes.run(cpu, &|lane: Lane<F32, 1, 1>| {
-        let ([logits], [out]) = (lane.inputs, lane.outputs);
+        let [logits] = lane.inputs;
+        let [out] = lane.outputs;
+        let k = k.and_then(|k| usize::try_from(k[lane.number]).ok());
+        let k = k.filter(|k| (1..width).contains(k));
+        let p = p.map(|p| p[lane.number]);
         let mut keys = Scratch::<u64>::new(width)?;
-        for (index, (key, &logit)) in keys.iter_mut().zip(logits).enumerate() {
-            *key = u64::from(rank(logit)) << 32 | index as u64;
-        }
-        let mut kept = &mut *keys;
-        if let Some(k) = k {
-            kept = top_k(logits, kept, k[lane.number]);
-        }
-        if let Some(p) = p {
-            kept = top_p(logits, kept, p[lane.number])?;
-        }
+        let kept = match (k, p) {
+            (None, None) => {
+                out.copy_from_slice(logits);
+                return Ok(());
+            }
+            (Some(k), None) => top_k(cpu.level, logits, &mut keys, k)?,
+            (Some(k), Some(p)) => top_p_among(logits, top_k(cpu.level, logits, &mut keys, k)?, p)?,
+            (None, Some(p)) => top_p(cpu.level, logits, &mut keys, p)?,
+        };
         out.fill(F32::LOWEST);
         for &mut key in kept {
             out[index_in(key)] = logits[index_in(key)];
@@ -65,21 +76,64 @@ fn rank(F32(value): F32) -> u32 {
 }
 
 /// A key is a logit's rank above its index, so keys are in the order of a stable sort.
+fn key_of(logit: F32, index: usize) -> u64 {
+    u64::from(rank(logit)) << 32 | index as u64
+}
+
 fn index_in(key: u64) -> usize {
     key as u32 as usize
 }
 
-fn top_k<'a>(logits: &[F32], keys: &'a mut [u64], k: i32) -> &'a mut [u64] {
-    let Some(k) = usize::try_from(k)
-        .ok()
-        .filter(|k| (1..keys.len()).contains(k))
-    else {
-        return keys;
-    };
+/// Fills the start of `room` with the keys of those logits that are not below `bound`.
+fn keys_from<'a>(level: Level, logits: &[F32], bound: F32, room: &'a mut [u64]) -> &'a mut [u64] {
+    let mut count = 0;
+    vectorized(
+        level,
+        #[inline(always)]
+        || {
+            let (runs, rest) = logits.as_chunks::<RUN>();
+            let mut take = |first: usize, run: &[F32]| {
+                for (index, &logit) in (first..).zip(run) {
+                    let is_below = logit < bound;
+                    room[count] = key_of(logit, index);
+                    count += usize::from(!is_below);
+                }
+            };
+            for (number, run) in runs.iter().enumerate() {
+                // A search that does not stop within a run vectorises.
+                if !run.iter().fold(true, |all, &logit| all & (logit < bound)) {
+                    take(number * RUN, run);
+                }
+            }
+            take(runs.len() * RUN, rest);
+        },
+    );
+    &mut room[..count]
+}
+
+/// A value that `k` logits reach, and few more: the `k`-th greatest among the maxima of some classes.
+/// If there is a NaN, all logits reach it.
+fn bound_of_top_k(level: Level, logits: &[F32], k: usize) -> Result<F32> {
+    let classes = k.saturating_mul(4).next_multiple_of(8 * RUN);
+    if classes > logits.len() / 2 {
+        return Ok(F32::LOWEST);
+    }
+    let mut maxima = Scratch::new(classes)?;
+    maxima.fill(F32::LOWEST);
+    (MAX.loops(Wide::F32).across)(level, cast_slice(logits), cast_slice_mut(&mut maxima));
+    if maxima.iter().any(|maximum| maximum.is_nan()) {
+        return Ok(F32::LOWEST);
+    }
+    Ok(*(maxima.select_nth_unstable_by_key(classes - k, |&maximum| rank(maximum))).1)
+}
+
+/// The keys of the logits that are not below the `k`-th greatest.
+fn top_k<'a>(level: Level, logits: &[F32], room: &'a mut [u64], k: usize) -> Result<&'a mut [u64]> {
+    let keys = keys_from(level, logits, bound_of_top_k(level, logits, k)?, room);
     let mut first_kept = keys.len() - k;
     let least = logits[index_in(*keys.select_nth_unstable(first_kept).1)];
     if least.is_nan() {
-        return keys;
+        return Ok(keys);
     }
     // Its equals stay too.
     for at in (0..first_kept).rev() {
@@ -88,29 +142,62 @@ fn top_k<'a>(logits: &[F32], keys: &'a mut [u64], k: i32) -> &'a mut [u64] {
             keys.swap(at, first_kept);
         }
     }
-    &mut keys[first_kept..]
+    Ok(&mut keys[first_kept..])
 }
 
-fn top_p<'a>(logits: &[F32], keys: &'a mut [u64], p: f64) -> Result<&'a mut [u64]> {
+/// Those of `keys` that `p` keeps, if they are all that is left of a row.
+fn top_p_among<'a>(logits: &[F32], keys: &'a mut [u64], p: f64) -> Result<&'a mut [u64]> {
     let logit = |key| logits[index_in(key)].to_f64();
     let peak = keys.iter().max().map_or(0.0, |&key| logit(key));
     let mut weights = Scratch::<f64>::new(logits.len())?;
+    let mut total = 0.0;
     for &key in &*keys {
-        weights[index_in(key)] = (logit(key) - peak).exp();
+        let weight = (logit(key) - peak).exp();
+        weights[index_in(key)] = weight;
+        total += weight;
     }
+    Ok(drop_least(&weights, keys, (1.0 - p) * total))
+}
+
+/// The keys that `p` keeps of a whole row.
+fn top_p<'a>(level: Level, logits: &[F32], room: &'a mut [u64], p: f64) -> Result<&'a mut [u64]> {
+    let peak = MAX.of(level, logits).to_f64();
+    let mut weights = Scratch::<f64>::new(logits.len())?;
+    for (weight, logit) in weights.iter_mut().zip(logits) {
+        *weight = logit.to_f64() - peak;
+    }
+    exponentials(level, &mut weights);
+    let F64(total) = SUM.of(level, cast_slice(&weights));
+    let droppable = (1.0 - p) * total;
+
+    // However many are below this, they weigh less than half of what may be dropped.
+    let negligible = (droppable / (2 * logits.len()) as f64).clamp(0.0, 0.5);
+    let bound = F32::from_f64(peak + negligible.ln()).0.next_down();
+    let keys = keys_from(level, logits, F32(bound), room);
+    let weight_of = |&key: &u64| weights[index_in(key)];
+    let dropped = match keys.len() {
+        all if all == logits.len() => 0.0,
+        _ => total - keys.iter().map(weight_of).sum::<f64>(),
+    };
+    Ok(drop_least(&weights, keys, droppable - dropped))
+}
+
+/// What is left of `keys` without the least, whose `weights` add up to at most `droppable`.
+fn drop_least<'a>(weights: &[f64], keys: &'a mut [u64], mut droppable: f64) -> &'a mut [u64] {
     let weigh = |keys: &[u64]| -> f64 { keys.iter().map(|&key| weights[index_in(key)]).sum() };
-    let mut droppable = (1.0 - p) * weigh(keys);
     // The keys before `start` are dropped, and the greatest before `end` stays.
-    let (mut start, mut end) = (0, keys.len());
+    let mut start = 0;
+    let mut end = keys.len();
     while end - start > 1 {
         let middle = start.midpoint(end);
         keys[start..end].select_nth_unstable(middle - start);
         let lower = weigh(&keys[start..middle]);
         if lower <= droppable {
-            (start, droppable) = (middle, droppable - lower);
+            start = middle;
+            droppable -= lower;
         } else {
             end = middle;
         }
     }
-    Ok(&mut keys[start..])
+    &mut keys[start..]
 }

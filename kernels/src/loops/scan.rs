@@ -24,7 +24,8 @@ pub fn running_sum(cpu: Cpu, x: View, axis: usize, mut out: ViewMut) -> Result {
 }
 
 fn accumulate<T: Number>(lane: Lane<T, 1, 1>) -> Result {
-    let ([x], [out]) = (lane.inputs, lane.outputs);
+    let [x] = lane.inputs;
+    let [out] = lane.outputs;
     let mut total = T::ZERO;
     for (out, &x) in out.iter_mut().zip(x) {
         total = total + x;

@@ -94,7 +94,8 @@ fn run_backward(cpu: Cpu, grad: View, y: View, axis: usize, mut out: ViewMut, lo
 }
 
 fn gradient<T: Float>(level: Level, lane: Lane<T, 2, 1>, log: bool) -> Result {
-    let ([grad, y], [out]) = (lane.inputs, lane.outputs);
+    let [grad, y] = lane.inputs;
+    let [out] = lane.outputs;
     tuned::<T, _>(
         level,
         #[inline(always)]

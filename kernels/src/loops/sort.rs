@@ -1,6 +1,6 @@
 //! Sorting, and the choice of the first few.
 
-use super::fold::Extreme;
+use super::extreme::Extreme;
 use super::lanes::{Lane, Lanes};
 use super::number::{Number, Wide};
 use super::view::{View, ViewMut};
@@ -17,49 +17,38 @@ pub fn sort(
     x: View,
     axis: usize,
     values: Option<ViewMut>,
-    mut indices: ViewMut,
+    indices: ViewMut,
 ) -> Result {
     if indices.shape().get(axis) > x.shape().get(axis) || indices.layout.rank != x.layout.rank {
-        let (own, whole) = (indices.shape(), x.shape());
+        let own = indices.shape();
+        let whole = x.shape();
         return invalid(
             "indices",
             format!("are {own:?}, which is no part of {whole:?}"),
         );
     }
-    let (axes, inputs) = (&[axis], [x]);
-    match values {
-        Some(mut values) => {
-            values.expect_shape("values", indices.shape())?;
-            let (outputs, indices) = ([values.reborrow()], Some(indices.reborrow()));
-            run(
-                cpu,
-                first,
-                Lanes {
-                    axes,
-                    inputs,
-                    outputs,
-                    indices,
-                },
-            )
-        }
-        None => {
-            let (outputs, indices) = ([], Some(indices.reborrow()));
-            run(
-                cpu,
-                first,
-                Lanes {
-                    axes,
-                    inputs,
-                    outputs,
-                    indices,
-                },
-            )
-        }
-    }
+    let Some(values) = values else {
+        return run(cpu, first, x, axis, [], indices);
+    };
+    values.expect_shape("values", indices.shape())?;
+    run(cpu, first, x, axis, [values], indices)
 }
 
-fn run<const O: usize>(cpu: Cpu, first: Extreme, lanes: Lanes<1, O>) -> Result {
-    with_number!(Wide::of(lanes.inputs[0].dtype)?, |T| {
+fn run<const O: usize>(
+    cpu: Cpu,
+    first: Extreme,
+    x: View,
+    axis: usize,
+    mut values: [ViewMut; O],
+    mut indices: ViewMut,
+) -> Result {
+    let lanes = Lanes {
+        axes: &[axis],
+        inputs: [x],
+        outputs: values.each_mut().map(ViewMut::reborrow),
+        indices: Some(indices.reborrow()),
+    };
+    with_number!(Wide::of(x.dtype)?, |T| {
         lanes.run(cpu, &|lane: Lane<T, 1, O>| {
             let [x] = lane.inputs;
             find_order(first, x, lane.indices)?;

@@ -38,9 +38,12 @@ pub(super) struct Plane {
 
 impl Walk {
     pub(super) fn new(layout: &Layout) -> Self {
-        let (mut sizes, mut strides, mut rank) = ([1; MAX_RANK], [0_usize; MAX_RANK], 0);
+        let mut sizes = [1; MAX_RANK];
+        let mut strides = [0_usize; MAX_RANK];
+        let mut rank = 0;
         for axis in (0..MAX_RANK).rev().filter(|&axis| layout.sizes[axis] > 1) {
-            let (size, stride) = (layout.sizes[axis], layout.strides[axis]);
+            let size = layout.sizes[axis];
+            let stride = layout.strides[axis];
             if rank > 0 && strides[rank - 1].checked_mul(sizes[rank - 1]) == Some(stride) {
                 sizes[rank - 1] *= size;
             } else {
@@ -73,7 +76,8 @@ impl Walk {
 
     #[inline]
     pub(super) fn offset(&self, mut index: usize) -> usize {
-        let (mut offset, last) = (self.offset, self.rank.saturating_sub(1));
+        let mut offset = self.offset;
+        let last = self.rank.saturating_sub(1);
         for axis in 0..last {
             offset += index % self.sizes[axis] * self.strides[axis];
             index /= self.sizes[axis];
@@ -96,11 +100,13 @@ impl Walk {
         assert!(range.end <= self.len);
         let [width, height, ..] = self.sizes;
         iter::from_fn(move || {
-            let (index, left) = (range.start, range.len());
+            let index = range.start;
+            let left = range.len();
             if left == 0 {
                 return None;
             }
-            let (row, column) = (index / width, index % width);
+            let row = index / width;
+            let column = index % width;
             let sizes = if column > 0 || left < width {
                 [1, left.min(width - column)]
             } else {

@@ -18,7 +18,7 @@ macro_rules! specialised {
 }
 
 /// Replaces logits by the softmax of each row, without `eps`. `sums` get the denominators plus `eps`.
-pub(super) fn softmax(n: usize, eps: f64, matrices: &mut [f64], sums: &mut [f64]) {
+fn softmax(n: usize, eps: f64, matrices: &mut [f64], sums: &mut [f64]) {
     for (row, sum) in matrices.chunks_exact_mut(n).zip(sums) {
         let largest = row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         row.iter_mut()
@@ -29,8 +29,9 @@ pub(super) fn softmax(n: usize, eps: f64, matrices: &mut [f64], sums: &mut [f64]
     }
 }
 
-/// Divides each line by its sum plus `eps`, which goes to `sums`.
-pub(super) fn normalize(
+/// Runs one step. After the [`softmax`], it divides each line by its sum plus `eps`, which goes to
+/// `sums`.
+pub(super) fn step(
     level: Level,
     n: usize,
     step: usize,
@@ -38,6 +39,9 @@ pub(super) fn normalize(
     matrices: &mut [f64],
     sums: &mut [f64],
 ) {
+    if step == 0 {
+        return softmax(n, eps, matrices, sums);
+    }
     let by_column = step % 2 == 1;
     if n == 4 {
         return square::normalize(level, by_column, eps, matrices, sums);
@@ -54,7 +58,7 @@ pub(super) fn normalize(
     divide(n, step, sums, matrices);
 }
 
-/// Carries `grads` back through [`normalize`], given the `results` and `sums` of that step.
+/// Carries `grads` back through a later [`step`], given its `results` and `sums`.
 pub(super) fn normalize_backward(
     n: usize,
     step: usize,
@@ -83,7 +87,7 @@ pub(super) fn normalize_backward(
     specialised!(run(n, step, results, sums, grads));
 }
 
-/// Repeats a [`normalize`] whose `sums` are known.
+/// Repeats a later [`step`] whose `sums` are known.
 pub(super) fn divide(n: usize, step: usize, sums: &[f64], matrices: &mut [f64]) {
     #[inline(always)]
     fn run(n: usize, [across, along]: [usize; 2], sums: &[f64], matrices: &mut [f64]) {

@@ -38,6 +38,10 @@ pub struct MhcPostGradients<'a> {
 
 impl MhcPost<'_> {
     /// Writes `y`, like `x`.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length or format, or there is no working memory.
     pub fn run(&self, cpu: Cpu, mut y: FloatsMut) -> Result {
         let [tokens, n, c] = self.check()?;
         y.check("y", self.x, &self.shape)?;
@@ -58,7 +62,8 @@ impl MhcPost<'_> {
         cpu.try_for_rows(tokens, 2 * n * c, claim, |range, mut y| {
             let mut weights = Scratch::new(self.h_res.map_or(0, |_| n * n + n))?;
             for token in range {
-                let (x, h_out) = (self.x.row(token, n * c), Some(self.h_out.row(token, c)));
+                let x = self.x.row(token, n * c);
+                let h_out = Some(self.h_out.row(token, c));
                 let h_post = row(self.h_post, token, n);
                 if let Some(h_res) = self.h_res {
                     weights[..n * n].copy_from_slice(row(h_res, token, n * n));
@@ -75,6 +80,10 @@ impl MhcPost<'_> {
     }
 
     /// Writes the gradients of the inputs, given `grad_y`, like `x`.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length or format, or there is no working memory.
     pub fn backward(&self, cpu: Cpu, grad_y: Floats, mut grads: MhcPostGradients) -> Result {
         let [tokens, n, c] = self.check()?;
         grad_y.check("grad_y", self.x, &self.shape)?;
@@ -104,7 +113,8 @@ impl MhcPost<'_> {
         cpu.try_for_rows(tokens, 4 * n * c, claim, |range, mut grads| {
             let mut transposed = Scratch::new(n * n)?;
             for token in range {
-                let (x, grad) = (self.x.row(token, n * c), grad_y.row(token, n * c));
+                let x = self.x.row(token, n * c);
+                let grad = grad_y.row(token, n * c);
                 if let Some(h_res) = self.h_res {
                     let h_res = row(h_res, token, n * n);
                     transposed

@@ -198,9 +198,15 @@ impl<'a> Part<'a> {
 
 impl MhcPre<'_> {
     /// Writes `outputs`.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length or format, there is no stream or no iteration, or there is
+    /// no working memory.
     pub fn run(&self, cpu: Cpu, outputs: MhcPreOutputs) -> Result {
         let [tokens, n, c] = self.shape;
-        let (k, steps) = (self.weights.check(self.shape)?, steps_of(self.iterations)?);
+        let k = self.weights.check(self.shape)?;
+        let steps = steps_of(self.iterations)?;
         check_len("x", self.x.len(), &self.shape)?;
         outputs.h_in.check("h_in", self.x, &[tokens, c])?;
         check_len("h_post", outputs.h_post.len(), &[tokens, n])?;
@@ -216,7 +222,8 @@ impl MhcPre<'_> {
         }
         let stores = outputs.h_in.stores();
         let mut rest = Part::new(outputs, self.shape)?;
-        let (width, level) = (n * c, cpu.level);
+        let width = n * c;
+        let level = cpu.level;
         let work_per_token = k * width / 8 + steps.saturating_mul(4 * n * n);
         let threads = cpu.threads_for((tokens + 2).saturating_mul(work_per_token));
         if tokens <= FEW_TOKENS {
@@ -237,7 +244,8 @@ impl MhcPre<'_> {
     /// [`project`] for all tokens, with a share of the rows of `phi` for each thread.
     fn project_by_rows(&self, cpu: Cpu, threads: usize) -> Result<Scratch<f64>> {
         let [tokens, n, c] = self.shape;
-        let (k, width) = (self.weights.bias.len(), n * c);
+        let k = self.weights.bias.len();
+        let width = n * c;
         let all = Mutex::new(Scratch::new(tokens * (k + 1))?);
         cpu.try_for_each(threads.min(k), spans(k, k.div_ceil(threads)), |rows| {
             let phi = &self.weights.phi[rows.start * width..rows.end * width];
@@ -265,11 +273,10 @@ impl MhcPre<'_> {
         mut out: Part,
     ) -> Result {
         let [_, n, c] = self.shape;
-        let (count, k) = (batch.len(), self.weights.bias.len());
-        let (mut matrices, mut sums) = (
-            Scratch::<f64>::new(count * n * n)?,
-            Scratch::new(count * n)?,
-        );
+        let count = batch.len();
+        let k = self.weights.bias.len();
+        let mut matrices = Scratch::<f64>::new(count * n * n)?;
+        let mut sums = Scratch::new(count * n)?;
         let mut h_pre = Scratch::<f32>::new(n)?;
         for (i, token) in batch.enumerate() {
             let x = self.x.row(token, n * c);
@@ -310,11 +317,9 @@ impl MhcPre<'_> {
                 .for_each(|logit| *logit = logit.max(least).min(greatest));
         }
         for step in 0..2 * self.iterations {
+            balance::step(level, n, step, self.hc_eps, &mut matrices, &mut sums);
             if step == 0 {
-                balance::softmax(n, self.hc_eps, &mut matrices, &mut sums);
                 matrices.iter_mut().for_each(|value| *value += self.hc_eps);
-            } else {
-                balance::normalize(level, n, step, self.hc_eps, &mut matrices, &mut sums);
             }
             if let Some([sum_out, norm_out]) = out.steps.get_mut(step) {
                 round_into(&sums, sum_out);

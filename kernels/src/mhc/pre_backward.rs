@@ -57,6 +57,11 @@ pub struct MhcPreGradients<'a> {
 
 impl MhcPreBackward<'_> {
     /// Writes `grads`.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length or format, there is no stream, or there is no working
+    /// memory.
     pub fn run(&self, cpu: Cpu, mut grads: MhcPreGradients) -> Result {
         let [tokens, n, c] = self.shape;
         let (k, steps) = self.check(&grads)?;
@@ -78,7 +83,8 @@ impl MhcPreBackward<'_> {
             self.input_gradient(cpu.level, stores, batch, grad_logits, grad_x)
         })?;
 
-        let (mut alpha, mut bias) = ([0.0; 3], Scratch::<f64>::zeroed(k)?);
+        let mut alpha = [0.0; 3];
+        let mut bias = Scratch::<f64>::zeroed(k)?;
         // `[batch, K, tokens of the batch]`, as the product with `x` reads it.
         let mut grad_projections = Scratch::<f32>::new(tokens * k)?;
         for batch in spans(tokens, BATCH) {
@@ -119,13 +125,8 @@ impl MhcPreBackward<'_> {
         self.grad_h_in.check("grad_h_in", self.x, &[tokens, c])?;
         check_len("grad_h_post", self.grad_h_post.len(), &[tokens, n])?;
         check_len("grad_h_res", self.grad_h_res.len(), &[tokens, n, n])?;
-        let steps = 2 * self
-            .saved
-            .sum_out
-            .len()
-            .checked_div(2 * tokens * n)
-            .unwrap_or(0)
-            .max(1);
+        let iterations = self.saved.sum_out.len().checked_div(2 * tokens * n);
+        let steps = 2 * iterations.unwrap_or(0).max(1);
         self.saved.check(steps, self.shape)?;
         if let Some((_, logits)) = self.clamp {
             check_len("logits", logits.len(), &[tokens, n, n])?;
@@ -185,11 +186,9 @@ impl MhcPreBackward<'_> {
     fn residual_gradients(&self, steps: usize, batch: Range<usize>) -> Result<Scratch<f64>> {
         let [tokens, n, _] = self.shape;
         let cells = batch.len() * n * n;
-        let (mut grads, mut results, mut sums) = (
-            Scratch::new(cells)?,
-            Scratch::new(cells)?,
-            Scratch::new(cells / n)?,
-        );
+        let mut grads = Scratch::new(cells)?;
+        let mut results = Scratch::new(cells)?;
+        let mut sums = Scratch::new(cells / n)?;
         widen_into(&self.grad_h_res[batch.start * n * n..], &mut grads);
         for step in (0..steps).rev() {
             let written = step & !1;
@@ -231,7 +230,9 @@ impl MhcPreBackward<'_> {
         mut grad_x: FloatsMut,
     ) -> Result {
         let [_, n, c] = self.shape;
-        let (k, width, count) = (self.weights.bias.len(), n * c, batch.len());
+        let k = self.weights.bias.len();
+        let width = n * c;
+        let count = batch.len();
         let (mut grad_projections, mut through_norm) =
             (Scratch::<f32>::new(count * k)?, Scratch::<f32>::new(count)?);
         for (i, token) in batch.clone().enumerate() {
@@ -250,7 +251,8 @@ impl MhcPreBackward<'_> {
         let x = self.x.slice(batch.start * width..batch.end * width);
         for stream in 0..n {
             for span in spans(c, SPAN) {
-                let (first, next) = (stream * c + span.start, stream * c + span.end);
+                let first = stream * c + span.start;
+                let next = stream * c + span.end;
                 for m in 0..k {
                     phi[m * stride..][..span.len()]
                         .copy_from_slice(&row(self.weights.phi, m, width)[first..next]);
@@ -296,11 +298,10 @@ impl MhcPreBackward<'_> {
         out: Vec<&mut [f32]>,
     ) -> Result {
         let [tokens, n, c] = self.shape;
-        let (k, stride) = (out.len(), panel_stride(span.len()));
-        let (mut panel, mut sums) = (
-            Scratch::<f32>::zeroed(BATCH * stride)?,
-            Scratch::<f32>::zeroed(k * stride)?,
-        );
+        let k = out.len();
+        let stride = panel_stride(span.len());
+        let mut panel = Scratch::<f32>::zeroed(BATCH * stride)?;
+        let mut sums = Scratch::<f32>::zeroed(k * stride)?;
         let mut totals = Scratch::<f64>::zeroed(k * stride)?;
         for batch in spans(tokens, BATCH) {
             for (i, token) in batch.clone().enumerate() {

@@ -31,8 +31,14 @@ pub struct MhcSinkhorn<'a> {
 impl MhcSinkhorn<'_> {
     /// Writes `y`, like `x`. With `N <= 8` it can also save what the backward needs: `norm`,
     /// `[tokens, 2 * iterations, N, 8]`, and `sum`, `[tokens, 2 * iterations, 8]`, in that order.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length, there is no iteration, more than 8 streams are to be saved,
+    /// or there is no working memory.
     pub fn run(&self, cpu: Cpu, mut y: &mut [f32], mut saved: Option<[&mut [f32]; 2]>) -> Result {
-        let (n, steps) = (self.streams, steps_of(self.iterations)?);
+        let n = self.streams;
+        let steps = steps_of(self.iterations)?;
         let tokens = count_matrices("x", self.x, n)?;
         check_len("y", y.len(), &[tokens, n, n])?;
         if let Some([norm, sum]) = &saved {
@@ -51,26 +57,14 @@ impl MhcSinkhorn<'_> {
             claim,
             |range, (mut y, mut saved)| {
                 for batch in spans(range.len(), BATCH) {
-                    let (mut matrices, mut sums) = (
-                        Scratch::new(batch.len() * n * n)?,
-                        Scratch::new(batch.len() * n)?,
-                    );
+                    let mut matrices = Scratch::new(batch.len() * n * n)?;
+                    let mut sums = Scratch::new(batch.len() * n)?;
                     widen_into(
                         &self.x[(range.start + batch.start) * n * n..],
                         &mut matrices,
                     );
                     for step in 0..steps {
-                        match step {
-                            0 => balance::softmax(n, self.eps, &mut matrices, &mut sums),
-                            _ => balance::normalize(
-                                cpu.level,
-                                n,
-                                step,
-                                self.eps,
-                                &mut matrices,
-                                &mut sums,
-                            ),
-                        }
+                        balance::step(cpu.level, n, step, self.eps, &mut matrices, &mut sums);
                         if let Some([norm, sum]) = &mut saved {
                             for (i, token) in batch.clone().enumerate() {
                                 let slot = token * steps + step;
@@ -110,6 +104,11 @@ pub struct MhcSinkhornBackward<'a> {
 
 impl MhcSinkhornBackward<'_> {
     /// Writes `grad_x`, like `grad_y`.
+    ///
+    /// # Errors
+    ///
+    /// If a slice has the wrong length, there are more than 8 streams, or there is no working
+    /// memory.
     pub fn run(&self, cpu: Cpu, mut grad_x: &mut [f32]) -> Result {
         let n = self.streams;
         let tokens = count_matrices("grad_y", self.grad_y, n)?;
@@ -122,12 +121,11 @@ impl MhcSinkhornBackward<'_> {
         let claim = |range: Range<usize>| take(&mut grad_x, range.len() * n * n);
         cpu.try_for_rows(tokens, steps * 4 * n * n, claim, |range, mut grad_x| {
             for batch in spans(range.len(), BATCH) {
-                let (first, cells) = (range.start + batch.start, batch.len() * n * n);
-                let (mut grads, mut results, mut sums) = (
-                    Scratch::new(cells)?,
-                    Scratch::new(cells)?,
-                    Scratch::new(cells / n)?,
-                );
+                let first = range.start + batch.start;
+                let cells = batch.len() * n * n;
+                let mut grads = Scratch::new(cells)?;
+                let mut results = Scratch::new(cells)?;
+                let mut sums = Scratch::new(cells / n)?;
                 widen_into(&self.grad_y[first * n * n..], &mut grads);
                 for step in (0..steps).rev() {
                     for i in 0..batch.len() {

@@ -25,7 +25,8 @@ pub(super) struct Block<S, const N: usize> {
 macro_rules! for_blocks {
     ($simd:expr, $range:expr, $vectors:literal, |$block:ident| $body:expr) => {{
         use $crate::simd::{block::Block, isa::is_tuned};
-        let (simd, std::ops::Range { start: mut at, end }) = ($simd, $range);
+        let simd = $simd;
+        let std::ops::Range { start: mut at, end } = $range;
         let width = $vectors * $crate::simd::isa::Isa::lanes(simd);
         // These are the very checks that slicing makes, so rows of length `end` need no more.
         while is_tuned(simd) && at <= end && end - at >= width {

@@ -10,6 +10,9 @@ use super::memory::{Stores, prefetch};
 /// The most copies that [`repeat_small`] makes.
 pub(crate) const MOST_SHUFFLES: usize = 16;
 
+/// [`stream`] gains nothing on fewer bytes: it cannot stream their ragged ends.
+pub(crate) const LEAST_STREAMED: usize = 512;
+
 const READ_AHEAD: usize = 2048;
 
 /// Writes `count` copies of each item, whose size divides 16. A vector of input is shuffled into

@@ -30,7 +30,8 @@ fn sigmoid_denominator<S: Isa>(simd: S, x: S::f32s) -> S::f32s {
 pub(crate) fn swiglu(level: Level, stores: Stores, [gate, value]: [Floats; 2], out: FloatsMut) {
     typed!(Floats, gate, |gate| dispatch!(level, |simd| {
         let len = gate.len();
-        let (value, out) = (&value.like(gate)[..len], &mut out.like(gate)[..len]);
+        let value = &value.like(gate)[..len];
+        let out = &mut out.like(gate)[..len];
         for_blocks!(simd, 0..len, 4, |block| {
             let gate = block.read_among(gate, 2 * len, stores);
             let value = block.read_among(value, 2 * len, stores);
@@ -49,10 +50,14 @@ pub(crate) fn swiglu_gradient(
     [grad_gate, grad_value]: [FloatsMut; 2],
 ) {
     typed!(Floats, grad, |grad| dispatch!(level, |simd| {
-        let (gate, value) = (gate.like(grad), value.like(grad));
-        let (grad_gate, grad_value) = (grad_gate.like(grad), grad_value.like(grad));
+        let gate = gate.like(grad);
+        let value = value.like(grad);
+        let grad_gate = grad_gate.like(grad);
+        let grad_value = grad_value.like(grad);
         for_blocks!(simd, 0..grad.len(), 2, |block| {
-            let (grad, gate, value) = (block.read(grad), block.read(gate), block.read(value));
+            let grad = block.read(grad);
+            let gate = block.read(gate);
+            let value = block.read(value);
             let one = simd.splat(1.0);
             let sigmoid = each!(gate, |i| one / sigmoid_denominator(simd, gate[i]));
             let silu = each!(gate, |i| gate[i] * sigmoid[i]);

@@ -44,6 +44,24 @@ pub(super) trait Isa: Simd {
         bytes.store_slice(to);
     }
 
+    /// The sum of the lanes of each vector.
+    #[inline(always)]
+    fn sum_each(self, [a, b, c, d]: [Self::f32s; 4]) -> [f32; 4] {
+        [
+            a.reduce_sum(),
+            b.reduce_sum(),
+            c.reduce_sum(),
+            d.reduce_sum(),
+        ]
+    }
+
+    /// Has `sums` computed before anything later is loaded. In a tile that fills the registers, an
+    /// early load would spill a sum.
+    #[inline(always)]
+    fn settle(self, sums: [Self::f32s; 3]) -> [Self::f32s; 3] {
+        sums
+    }
+
     #[inline(always)]
     fn lanes(self) -> usize {
         Self::LANES

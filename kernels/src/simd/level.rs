@@ -46,7 +46,11 @@ impl Level {
     }
 
     /// The fastest level, or the one that the environment variable `ASCEND_OPS_SIMD` names.
-    /// The variable is read once; naming a level that is not available is an error.
+    /// The variable is read once.
+    ///
+    /// # Errors
+    ///
+    /// If it names a level that this processor does not have.
     pub fn selected() -> Result<Self> {
         static SELECTED: LazyLock<Result<Level>> = LazyLock::new(|| {
             Level::named(
@@ -59,7 +63,8 @@ impl Level {
     }
 
     fn named(name: &str) -> Result<Self> {
-        let (name, levels) = (name.trim(), Self::available());
+        let name = name.trim();
+        let levels = Self::available();
         let is_wanted =
             |level: &&Self| name.is_empty() || name.eq_ignore_ascii_case(&level.to_string());
         if let Some(level) = levels.iter().rfind(is_wanted) {

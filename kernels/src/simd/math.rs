@@ -57,7 +57,8 @@ pub(crate) fn exp(x: f32) -> f32 {
 #[inline(always)]
 pub(crate) fn exp_m1(x: f32) -> f32 {
     const TAYLOR: [f32; 10] = {
-        let (mut terms, mut power) = ([0.5; 10], 3);
+        let mut terms = [0.5; 10];
+        let mut power = 3;
         while power <= 11 {
             terms[11 - power] = terms[12 - power] / power as f32;
             power += 1;
@@ -126,7 +127,9 @@ pub(crate) fn sigmoid(x: f32) -> f32 {
 #[inline(always)]
 pub(crate) fn erf(x: f32) -> f32 {
     const TAYLOR: [f32; 11] = {
-        let (mut terms, mut factorial, mut n) = ([0.0; 11], 1.0, 0);
+        let mut terms = [0.0; 11];
+        let mut factorial = 1.0;
+        let mut n = 0;
         while n < 11 {
             terms[10 - n] = FRAC_2_SQRT_PI / (factorial * (2 * n + 1) as f32);
             n += 1;

@@ -61,7 +61,8 @@ impl Combination<'_> {
         stores: Stores,
         mut out: &mut [T],
     ) {
-        let (width, zero) = (self.width, simd.splat(0.0));
+        let width = self.width;
+        let zero = simd.splat(0.0);
         let inputs: [&[T]; INPUTS] = each!([&[][..]; INPUTS], |i| &self.input(i)[..width]);
         let weights = each!([[0.0; OUTPUTS]; INPUTS], |i| each!([0.0; OUTPUTS], |j| {
             self.weights[i * OUTPUTS + j]
@@ -95,7 +96,8 @@ impl Combination<'_> {
             for_blocks!(simd, 0..self.width, 4, |block| {
                 let mut sums = [simd.splat(0.0); 4];
                 for (i, input) in inputs.iter().enumerate() {
-                    let (values, weight) = (block.read(input), self.weights[i * outputs + j]);
+                    let values = block.read(input);
+                    let weight = self.weights[i * outputs + j];
                     sums = each!(sums, |v| values[v].mul_add(weight, sums[v]));
                 }
                 block.store(sums, out, stores);
@@ -164,17 +166,19 @@ pub(crate) fn dots(level: Level, row: Floats, others: Floats, out: &mut [f32]) {
     }));
 }
 
+/// The arithmetic of f32.
+#[derive(Clone, Copy)]
+pub(super) struct Fused<S>(pub(super) S);
+
+impl<S: Isa> MultiplyAdd<S::f32s> for Fused<S> {
+    #[inline(always)]
+    fn multiply_add(self, sums: S::f32s, left: S::f32s, right: S::f32s) -> S::f32s {
+        left.mul_add(right, sums)
+    }
+}
+
 /// Runs an f32 product.
 pub(crate) fn multiply(level: Level, product: Product<f32>, sums: Sums<f32>) {
-    #[derive(Clone, Copy)]
-    struct Fused<S>(S);
-
-    impl<S: Isa> MultiplyAdd<S::f32s> for Fused<S> {
-        #[inline(always)]
-        fn multiply_add(self, sums: S::f32s, left: S::f32s, right: S::f32s) -> S::f32s {
-            left.mul_add(right, sums)
-        }
-    }
     dispatch!(level, |simd| product.run(simd, Fused(simd), sums));
 }
 
@@ -188,13 +192,13 @@ pub(crate) fn add_terms(
 ) {
     typed!(FloatsMut, out, |out| dispatch!(level, |simd| {
         let len = out.len();
-        let (sums, first, second) = (
-            &sums[..len],
-            &first.like(out)[..len],
-            &second.like(out)[..len],
-        );
+        let sums = &sums[..len];
+        let first = &first.like(out)[..len];
+        let second = &second.like(out)[..len];
         for_blocks!(simd, 0..len, 4, |block| {
-            let (sums, first, second) = (block.load(sums), block.load(first), block.load(second));
+            let sums = block.load(sums);
+            let first = block.load(first);
+            let second = block.load(second);
             let values = each!(sums, |i| second[i].mul_add(b, first[i].mul_add(a, sums[i])));
             block.store(values, out, stores);
         });

@@ -20,12 +20,14 @@ pub(crate) mod mix;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 pub(crate) mod nibbles;
+pub(crate) mod norm;
 pub(crate) mod pack;
 mod portable;
 pub(crate) mod project;
 pub(crate) mod quantize;
 pub(crate) mod rotate;
 pub(crate) mod rows;
+pub(crate) mod select;
 pub(crate) mod square;
 mod tile;
 #[cfg(target_arch = "x86_64")]

@@ -48,7 +48,7 @@ impl Isa for Neon {
     #[inline(always)]
     fn narrow_f16(self, values: [f32x4<Self>; 2]) -> u16x8<Self> {
         let bits: uint16x8_t;
-        // SAFETY: as in `load_f16`.
+        // SAFETY: every aarch64 processor has these conversions, which touch only the named registers.
         unsafe {
             asm!(
                 "fcvtn {0:v}.4h, {1:v}.4s",
@@ -78,7 +78,8 @@ impl Int8Dot for Neon {
         kernel!(
             #[inline(always)]
             fn fours(simd: Neon, left: int32x4_t, right: int32x4_t) -> i32x4<Neon> {
-                let (left, right) = (vreinterpretq_s8_s32(left), vreinterpretq_s8_s32(right));
+                let left = vreinterpretq_s8_s32(left);
+                let right = vreinterpretq_s8_s32(right);
                 let low = vpaddlq_s16(vmull_s8(vget_low_s8(left), vget_low_s8(right)));
                 let high = vpaddlq_s16(vmull_high_s8(left, right));
                 vpaddq_s32(low, high).simd_into(simd)

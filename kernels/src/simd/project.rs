@@ -103,7 +103,9 @@ impl<S: Isa, T: Element> Work<'_, S, T> {
     /// one token, so each of the first groups takes another's.
     #[inline(always)]
     fn run<const TILE: usize>(&mut self, out: &mut [f64]) {
-        let (tokens, rows, width) = (self.tokens, self.rows, self.width);
+        let tokens = self.tokens;
+        let rows = self.rows;
+        let width = self.width;
         let tiled = tokens - tokens % TILE;
         for column in (0..self.whole).step_by(SPAN) {
             // Each tile of this span prefetches one token of the next, and one row of the next group.
@@ -152,7 +154,8 @@ impl<S: Isa, T: Element> Work<'_, S, T> {
         place: Place,
         squares: bool,
     ) {
-        let (simd, len) = (self.simd, SPAN.min(self.whole - place.column));
+        let simd = self.simd;
+        let len = SPAN.min(self.whole - place.column);
         let x = each!([&self.x[..0]; TILE], |t| &self.x
             [tokens[t] * self.width + place.column..][..len]);
         let phi = Panel::new(&self.phi[place.column..], self.width);
@@ -160,8 +163,10 @@ impl<S: Isa, T: Element> Work<'_, S, T> {
         let x_ahead = self.x.as_ptr().wrapping_add(place.x_ahead);
         let phi_ahead = self.phi.as_ptr().wrapping_add(place.phi_ahead);
         let zeros = [simd.splat(0.0); TILE];
-        let (mut sums, mut squared) = ([zeros; ROWS], zeros[0]);
-        let (step, mut at) = (STEP * S::LANES, 0);
+        let mut sums = [zeros; ROWS];
+        let mut squared = zeros[0];
+        let step = STEP * S::LANES;
+        let mut at = 0;
         while at <= len && len - at >= step {
             // A check between the two vectors would make the compiler spill the sums.
             let x = each!(x, |t| &x[t][at..][..step]);

@@ -1,7 +1,7 @@
 //! The passes of dynamic quantisation.
 //!
-//! A row is weighed into an f32 buffer, which gives its peak, and is then rounded from there. To
-//! keep memory busy, int8 rounding can wait and share its loop with the weighing of the next row.
+//! A row is scaled into an f32 buffer, which gives its peak, and is then rounded from there. To
+//! keep memory busy, int8 rounding can wait and share its loop with the scaling of the next row.
 
 use fearless_simd::prelude::*;
 
@@ -11,6 +11,9 @@ use super::level::{Level, dispatch};
 use super::memory::Stores;
 use super::rows::Sum;
 use crate::slices::{Floats, FloatsMut, typed};
+
+/// Near this an f32 has no bits for a fraction, and its lowest byte is 0.
+pub(crate) const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
 
 /// A one-byte number format.
 #[derive(Clone, Copy)]
@@ -62,7 +65,8 @@ impl Rounding<'_> {
 
     #[inline(always)]
     fn block<S: Isa>(&mut self, block: Block<S, 4>, stores: Stores, code: Code, row: &[f32]) {
-        let (simd, values) = (block.simd, block.load(row));
+        let simd = block.simd;
+        let values = block.load(row);
         let codes = each!([S::i32s::splat(simd, 0); 4], |i| encode(
             simd,
             code,
@@ -74,7 +78,7 @@ impl Rounding<'_> {
 }
 
 /// `row = (x + addend) * weight`.
-pub(crate) struct Weighing<'a> {
+pub(crate) struct Scaling<'a> {
     pub(crate) x: Floats<'a>,
     /// The addend, and where the sum goes.
     pub(crate) residual: Option<(Floats<'a>, FloatsMut<'a>)>,
@@ -83,7 +87,7 @@ pub(crate) struct Weighing<'a> {
     pub(crate) pending: Option<Rounding<'a>>,
 }
 
-impl Weighing<'_> {
+impl Scaling<'_> {
     /// Returns the peak of `row` and, given a residual, the sum of squares before the weighting.
     pub(crate) fn run(self, level: Level, stores: Stores, row: &mut [f32]) -> (f32, f64) {
         typed!(Floats, self.x, |x| dispatch!(level, |simd| self
@@ -108,7 +112,9 @@ impl Weighing<'_> {
             factor,
             out: &mut out[..len],
         });
-        let (row, mut peak, mut squares) = (&mut row[..len], Peak::new(simd), Sum::new(simd));
+        let row = &mut row[..len];
+        let mut peak = Peak::new(simd);
+        let mut squares = Sum::new(simd);
         for_blocks!(simd, 0..len, 4, |block| {
             if let Some(pending) = &mut pending {
                 pending.block(block, stores, Code::Integer, row);
@@ -166,9 +172,7 @@ pub(crate) fn affine(
 #[inline(always)]
 fn encode<S: Isa>(simd: S, code: Code, values: S::f32s, factor: f32) -> S::i32s {
     match code {
-        Code::Integer => values
-            .mul_add(factor, simd.splat(1.5 * (1 << 23) as f32))
-            .bitcast(),
+        Code::Integer => values.mul_add(factor, simd.splat(ROUNDER)).bitcast(),
         Code::Float {
             mantissa_bits,
             exponent_bias,

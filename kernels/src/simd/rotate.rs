@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::block::{Block, each, for_blocks};
-use super::isa::{Element, Isa};
+use super::isa::{Element, Isa, MAX_LANES};
 use super::level::{Level, dispatch};
 use super::memory::Stores;
 use crate::slices::{Floats, FloatsMut, typed};
@@ -13,7 +13,7 @@ const READ_AHEAD_BYTES: usize = 2048;
 
 /// Where a row has the two members of each pair.
 #[derive(Clone, Copy)]
-pub(crate) enum Members {
+pub(crate) enum PairLayout {
     Halves,
     Neighbours,
     /// One value serves both.
@@ -22,13 +22,13 @@ pub(crate) enum Members {
 
 /// What all rows of a call have in common.
 #[derive(Clone, Copy)]
-pub(crate) struct Turn<'a> {
+pub(crate) struct Rotation<'a> {
     pub(crate) width: usize,
     /// They take up the start of a row, and the rest is copied.
     pub(crate) pairs: usize,
-    pub(crate) in_input: Members,
-    pub(crate) in_tables: Members,
-    pub(crate) in_output: Members,
+    pub(crate) in_input: PairLayout,
+    pub(crate) in_tables: PairLayout,
+    pub(crate) in_output: PairLayout,
     pub(crate) cos: Floats<'a>,
     pub(crate) sin: Floats<'a>,
     /// Whether each pair is multiplied by the transpose of its matrix.
@@ -39,7 +39,7 @@ pub(crate) struct Turn<'a> {
 /// The first and the second members of a block of pairs.
 type Pairs<S> = [[<S as Simd>::f32s; 2]; 2];
 
-impl Turn<'_> {
+impl Rotation<'_> {
     /// Turns a row of `x` for each of `starts`, which says where its part of the tables is.
     pub(crate) fn run(&self, level: Level, starts: &[usize], x: Floats, out: FloatsMut) {
         typed!(Floats, x, |x| dispatch!(level, |simd| self.rows(
@@ -52,10 +52,11 @@ impl Turn<'_> {
 
     #[inline(always)]
     fn rows<S: Isa, T: Element>(self, simd: S, starts: &[usize], x: &[T], out: &mut [T]) {
-        let (cos, sin) = (self.cos.like(x), self.sin.like(x));
+        let cos = self.cos.like(x);
+        let sin = self.sin.like(x);
         let turned = 2 * self.pairs;
         let table_width = match self.in_tables {
-            Members::Shared => self.pairs,
+            PairLayout::Shared => self.pairs,
             _ => turned,
         };
         let rows = x.chunks_exact(self.width);
@@ -63,8 +64,17 @@ impl Turn<'_> {
             if turned < self.width {
                 out[turned..].copy_from_slice(&x[turned..]);
             }
-            let (x, out) = (&x[..turned], &mut out[..turned]);
-            let (cos, sin) = (&cos[start..][..table_width], &sin[start..][..table_width]);
+            let x = &x[..turned];
+            let out = &mut out[..turned];
+            let cos = &cos[start..][..table_width];
+            let sin = &sin[start..][..table_width];
+            if let [PairLayout::Neighbours, PairLayout::Neighbours] =
+                [self.in_tables, self.in_output]
+                && S::TUNED
+            {
+                self.neighbours(simd, x, [cos, sin], out);
+                continue;
+            }
             for_blocks!(simd, 0..self.pairs, 2, |block| {
                 doubled(block).prefetch(x, READ_AHEAD_BYTES / size_of::<T>());
                 let [a, b] = load(block, x, self.in_input);
@@ -81,6 +91,46 @@ impl Turn<'_> {
             });
         }
     }
+
+    /// Where all pairs are neighbours, they need not be taken apart: each lane finds its partner by
+    /// one swap.
+    #[inline(always)]
+    fn neighbours<S: Isa, T: Element>(
+        self,
+        simd: S,
+        x: &[T],
+        [cos, sin]: [&[T]; 2],
+        out: &mut [T],
+    ) {
+        const SIGNS: [f32; MAX_LANES] = each!([0.0; MAX_LANES], |lane| [-1.0, 1.0][lane % 2]);
+        let signs = S::f32s::from_slice(simd, &SIGNS[..S::LANES]);
+        let len = x.len();
+        let cos = &cos[..len];
+        let sin = &sin[..len];
+        let out = &mut out[..len];
+        for_blocks!(simd, 0..len, 4, |block| {
+            block.prefetch(x, READ_AHEAD_BYTES / size_of::<T>());
+            let x = block.load(x);
+            let mut sin = block.load(sin);
+            if self.transposed {
+                sin = each!(sin, |i| -partners::<S>(sin[i]));
+            }
+            let crossed = each!(x, |i| partners::<S>(x[i]) * (sin[i] * signs));
+            let cos = block.load(cos);
+            block.store(
+                each!(x, |i| x[i].mul_add(cos[i], crossed[i])),
+                out,
+                self.stores,
+            );
+        });
+    }
+}
+
+/// Swaps each even lane with the next.
+#[inline(always)]
+fn partners<S: Isa>(values: S::f32s) -> S::f32s {
+    let pairs = values.bitcast::<S::u64s>();
+    ((pairs << 32) | (pairs >> 32)).bitcast()
 }
 
 /// The elements of a block of pairs that lie as neighbours.
@@ -94,18 +144,19 @@ fn doubled<S: Isa>(block: Block<S, 2>) -> Block<S, 4> {
 }
 
 #[inline(always)]
-fn load<S: Isa, T: Element>(block: Block<S, 2>, row: &[T], members: Members) -> Pairs<S> {
-    match members {
-        Members::Halves => {
+fn load<S: Isa, T: Element>(block: Block<S, 2>, row: &[T], layout: PairLayout) -> Pairs<S> {
+    match layout {
+        PairLayout::Halves => {
             let (firsts, seconds) = row.split_at(row.len() / 2);
             [block.load(firsts), block.load(seconds)]
         }
-        Members::Neighbours => {
+        PairLayout::Neighbours => {
             let [a, b, c, d] = doubled(block).load(row);
-            let (low, high) = (a.deinterleave(b), c.deinterleave(d));
+            let low = a.deinterleave(b);
+            let high = c.deinterleave(d);
             [[low.0, high.0], [low.1, high.1]]
         }
-        Members::Shared => [block.load(row); 2],
+        PairLayout::Shared => [block.load(row); 2],
     }
 }
 
@@ -114,11 +165,12 @@ fn store<S: Isa, T: Element>(
     block: Block<S, 2>,
     [a, b]: Pairs<S>,
     row: &mut [T],
-    members: Members,
+    layout: PairLayout,
     stores: Stores,
 ) {
-    if let Members::Neighbours = members {
-        let (low, high) = (a[0].interleave(b[0]), a[1].interleave(b[1]));
+    if let PairLayout::Neighbours = layout {
+        let low = a[0].interleave(b[0]);
+        let high = a[1].interleave(b[1]);
         doubled(block).store([low.0, low.1, high.0, high.1], row, stores);
     } else {
         let (firsts, seconds) = row.split_at_mut(row.len() / 2);

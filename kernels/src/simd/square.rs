@@ -26,7 +26,8 @@ fn line_sums<S: Simd>(by_column: bool, [a, b, c, d]: Matrix<S>) -> f64x4<S> {
     if by_column {
         return (a + b) + (c + d);
     }
-    let (upper, lower) = (a.deinterleave(b), c.deinterleave(d));
+    let upper = a.deinterleave(b);
+    let lower = c.deinterleave(d);
     let (left, right) = (upper.0 + upper.1).deinterleave(lower.0 + lower.1);
     left + right
 }

@@ -65,7 +65,7 @@ kernel!(
         sources: &[u8; 64],
     ) -> u8x64<Avx512> {
         let mut bytes = __m512i::from(into);
-        // SAFETY: as in `permute`.
+        // SAFETY: `simd` proves VBMI, and only the named registers are touched.
         unsafe {
             asm!(
                 "vpermb {0} {{{1}}}, {2}, {3}",
@@ -95,6 +95,50 @@ kernel!(
 
 impl Isa for Avx2 {
     const MANY_REGISTERS: bool = false;
+
+    #[inline(always)]
+    fn sum_each(self, vectors: [f32x8<Self>; 4]) -> [f32; 4] {
+        kernel!(
+            #[inline(always)]
+            fn sum(_simd: Avx2, a: __m256, b: __m256, c: __m256, d: __m256) -> __m128 {
+                let ab = _mm256_add_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+                let cd = _mm256_add_ps(_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+                let halves = _mm256_add_ps(
+                    _mm256_shuffle_ps::<0b01_00_01_00>(ab, cd),
+                    _mm256_shuffle_ps::<0b11_10_11_10>(ab, cd),
+                );
+                _mm_add_ps(
+                    _mm256_castps256_ps128(halves),
+                    _mm256_extractf128_ps::<1>(halves),
+                )
+            }
+        );
+        let [a, b, c, d] = vectors;
+        bytemuck::cast(sum(self, a.into(), b.into(), c.into(), d.into()))
+    }
+
+    #[inline(always)]
+    fn settle(self, sums: [f32x8<Self>; 3]) -> [f32x8<Self>; 3] {
+        kernel!(
+            #[inline(always)]
+            fn barrier(simd: Avx2, sums: [f32x8<Avx2>; 3]) -> [f32x8<Avx2>; 3] {
+                let [mut a, mut b, mut c]: [__m256; 3] =
+                    [sums[0].into(), sums[1].into(), sums[2].into()];
+                // SAFETY: there is no instruction.
+                unsafe {
+                    asm!(
+                        "/* {} {} {} */",
+                        inout(ymm_reg) a,
+                        inout(ymm_reg) b,
+                        inout(ymm_reg) c,
+                        options(nostack, preserves_flags),
+                    );
+                }
+                [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd)]
+            }
+        );
+        barrier(self, sums)
+    }
 
     #[inline(always)]
     fn write(self, bytes: u8x32<Self>, to: &mut [u8], stores: Stores) {
@@ -152,9 +196,18 @@ impl Isa for Avx2 {
         kernel!(
             #[inline(always)]
             fn narrow(simd: Avx2, first: f32x8<Avx2>, second: f32x8<Avx2>) -> u16x16<Avx2> {
-                let lows_then_highs = _mm256_broadcastsi128_si256(_mm_setr_epi8(
+                let mut lows_then_highs = _mm256_broadcastsi128_si256(_mm_setr_epi8(
                     0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15,
                 ));
+                // The compiler would turn four shuffles that it can see into eight.
+                // SAFETY: there is no instruction.
+                unsafe {
+                    asm!(
+                        "/* {} */",
+                        inout(ymm_reg) lows_then_highs,
+                        options(pure, nomem, nostack, preserves_flags),
+                    );
+                }
                 let first = _mm256_shuffle_epi8(_mm256_castps_si256(first.into()), lows_then_highs);
                 let second =
                     _mm256_shuffle_epi8(_mm256_castps_si256(second.into()), lows_then_highs);
@@ -251,7 +304,8 @@ impl Isa for Avx512 {
         kernel!(
             #[inline(always)]
             fn round(simd: Avx512, low: u8x64<Avx512>, high: u8x64<Avx512>) -> u8x64<Avx512> {
-                let (high, one) = (__m512i::from(high), _mm512_set1_epi16(1));
+                let high = __m512i::from(high);
+                let one = _mm512_set1_epi16(1);
                 let excess = _mm512_or_si512(low.into(), _mm512_and_si512(high, one));
                 let carries = _mm512_cmpgt_epu16_mask(excess, _mm512_set1_epi16(i16::MIN));
                 // As in `round_bf16`, a NaN's payload must not carry into the sign.

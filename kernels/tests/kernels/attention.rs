@@ -73,6 +73,75 @@ fn both_passes(cpu: Cpu, attention: &Attention) -> Vec<Vec<f32>> {
     vec![out, dq, dk, dv]
 }
 
+/// What [`both_passes`] gives for causal attention with one key head, by the formulas in f64.
+fn by_formulas(queries: &[f32], keys: &[f32], group: usize) -> [Vec<f64>; 4] {
+    let row = |values: &[f32], at: usize| -> [f64; WIDTH] {
+        std::array::from_fn(|column| values[at * WIDTH + column].into())
+    };
+    let dot = |a: [f64; WIDTH], b: [f64; WIDTH]| -> f64 { (0..WIDTH).map(|i| a[i] * b[i]).sum() };
+    let add = |sums: &mut [f64], at: usize, factor: f64, values: [f64; WIDTH]| {
+        (0..WIDTH).for_each(|i| sums[at * WIDTH + i] += factor * values[i]);
+    };
+    let [mut out, mut dq, mut dk, mut dv] =
+        [queries, queries, keys, keys].map(|like| vec![0.0; like.len()]);
+    let rows = queries.len() / WIDTH;
+    for at in 0..rows {
+        let query = row(queries, at);
+        let seen = keys.len() / WIDTH - (rows - 1 - at) / group;
+        let weight = |key| (0.5 * dot(query, row(keys, key))).exp();
+        let weights: Vec<_> = (0..seen).map(weight).collect();
+        let total: f64 = weights.iter().sum();
+        for (key, weight) in weights.iter().enumerate() {
+            add(&mut out, at, weight / total, row(keys, key));
+        }
+        let grad = std::array::from_fn(|column| out[at * WIDTH + column]);
+        for (key, weight) in weights.iter().enumerate() {
+            let slope = 0.5 * weight / total * (dot(grad, row(keys, key)) - dot(grad, grad));
+            add(&mut dq, at, slope, row(keys, key));
+            add(&mut dk, key, slope, query);
+            add(&mut dv, key, weight / total, grad);
+        }
+    }
+    [out, dq, dk, dv]
+}
+
+/// The numbers of rows are around those of a register tile, of a strip and of a job.
+#[test]
+fn every_number_of_rows_agrees_with_the_formulas() {
+    let keys = noise(131);
+    for (tokens, group) in [
+        (1, 1),
+        (2, 1),
+        (1, 3),
+        (1, 8),
+        (3, 5),
+        (17, 1),
+        (7, 7),
+        (101, 3),
+    ] {
+        let queries = noise(tokens * group);
+        let attention = Attention {
+            window: Window {
+                after: 0,
+                from_end: true,
+                ..Window::ALL
+            },
+            ..plain(heads(&queries, group), heads(&keys, 1))
+        };
+        let expected = by_formulas(&queries, &keys, group).concat();
+        for cpu in cpus() {
+            for (actual, expected) in both_passes(cpu, &attention)
+                .concat()
+                .into_iter()
+                .zip(&expected)
+            {
+                let error = (f64::from(actual) - expected).abs();
+                assert!(error < 1e-5, "{tokens} x {group}, {}: {error}", cpu.level);
+            }
+        }
+    }
+}
+
 /// With one key head, three threads get the gradients as many jobs, and one thread as a single job.
 #[test]
 fn results_do_not_depend_on_the_threads() {
@@ -94,6 +163,19 @@ fn results_do_not_depend_on_the_threads() {
             &attention,
         );
         assert!(alone == both_passes(cpu, &attention), "{}", cpu.level);
+    }
+}
+
+/// One thread takes four key heads through the cache together, and three threads take them singly.
+#[test]
+fn decoding_does_not_depend_on_the_heads_that_go_together() {
+    let queries = noise(2 * 7);
+    let keys = noise(450 * 7);
+    let attention = plain(heads(&queries, 2 * 7), heads(&keys, 7));
+    for cpu in cpus() {
+        let parallel = &Serial;
+        let alone = forward(Cpu { parallel, ..cpu }, &attention).unwrap();
+        assert!(alone == forward(cpu, &attention).unwrap(), "{}", cpu.level);
     }
 }
 

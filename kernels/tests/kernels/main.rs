@@ -9,7 +9,9 @@ mod projection;
 mod rayon_pool;
 mod refusals;
 mod rounding;
+mod routing;
 mod rows;
+mod selection;
 
 use ascend_ops_kernels::{Cpu, Level, Parallel};
 use rand::{Rng, SeedableRng};

@@ -53,13 +53,16 @@ pub(crate) fn isclose(call: Elementwise<'_>, rtol: f64, atol: f64, equal_nan: bo
 }
 
 pub(crate) fn equal(call: aten::equal::Call<'_>) -> Result<()> {
-    let (cpu, out) = (cpu(call.parallel)?, call.out.view()?);
-    let (left, right) = (call.self_, call.other);
+    let cpu = cpu(call.parallel)?;
+    let out = call.out.view()?;
+    let left = call.self_;
+    let right = call.other;
     if left.shape() != right.shape() {
         return Ok(fill(cpu, false.into(), out)?);
     }
     let common = promote(left.dtype().into(), right.dtype().into()).expect("the spec requires one");
-    let (equality, axes) = (equality(), axes(&[], left.shape().len()));
+    let equality = equality();
+    let axes = axes(&[], left.shape().len());
     let all = Reduction {
         before: Some(&equality),
         ..Reduction::new(&MIN, common, &axes)

@@ -12,7 +12,8 @@ use crate::op::generated::Elementwise;
 impl Elementwise<'_> {
     /// `function` gets the tensors and scalars that are given, in their order, then the constants.
     pub(super) fn map(self, function: &Function<'_>) -> Result<()> {
-        let (cpu, dtype) = (cpu(self.parallel())?, self.dtype.into());
+        let cpu = cpu(self.parallel())?;
+        let dtype = self.dtype.into();
         self.for_each_output(&|operands, out| {
             let mut given = SmallVec::<[_; 4]>::new();
             for operand in operands {

@@ -55,7 +55,8 @@ pub(crate) fn index(call: aten::index::Call<'_>) -> Result<()> {
     let picked = advanced(call.self_.layout, &call.indices)?;
     // No rule could tell, if C was given masks.
     if picked.shape != call.out.shape() {
-        let (found, given) = (picked.shape, call.out.shape());
+        let found = picked.shape;
+        let given = call.out.shape();
         return Err(misfit(format!(
             "`out` must have shape {found:?}, got {given:?}"
         )));
@@ -85,7 +86,8 @@ pub(crate) fn nonzero(call: aten::nonzero::Call<'_>) -> Result<()> {
     cast(cpu(call.parallel)?, call.self_.view()?, as_flags)?;
     let found = where_set(0.., flags.iter().copied())?;
 
-    let (count, rank) = (found.len(), shape.len());
+    let count = found.len();
+    let rank = shape.len();
     let (out_shape, [element_stride, axis_stride]) = match call.as_tuple {
         true => ([rank, count], [1, count]),
         false => ([count, rank], [rank, 1]),

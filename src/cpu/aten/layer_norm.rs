@@ -23,7 +23,8 @@ fn row_width(normalized_shape: &[i64]) -> usize {
 }
 
 pub(crate) fn layer_norm(call: aten::layer_norm::Call<'_>) -> Result<()> {
-    let (rows, width) = (call.mean.numel(), row_width(call.normalized_shape));
+    let rows = call.mean.numel();
+    let width = row_width(call.normalized_shape);
     let row = |input| matrix(input, [1, width]);
     let norm = LayerNorm {
         x: matrix(call.input, [rows, width])?,
@@ -38,7 +39,8 @@ pub(crate) fn layer_norm(call: aten::layer_norm::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn layer_norm_backward(call: aten::layer_norm_backward::Call<'_>) -> Result<()> {
-    let (rows, width) = (call.mean.numel(), row_width(call.normalized_shape));
+    let rows = call.mean.numel();
+    let width = row_width(call.normalized_shape);
     let wanted =
         |output: Option<_>, rows| output.map(|out| matrix_mut(out, [rows, width])).transpose();
     let backward = LayerNormBackward {

@@ -29,7 +29,8 @@ pub(crate) fn cast(call: aten::cast::Call<'_>) -> Result<()> {
 
 pub(crate) fn cat(call: aten::cat::Call<'_>) -> Result<()> {
     let axis = axis(call.dim, call.out.shape().len());
-    let (cpu, mut out) = (cpu(call.parallel)?, call.out.view()?);
+    let cpu = cpu(call.parallel)?;
+    let mut out = call.out.view()?;
     let mut start = 0;
     for part in call.tensors.into_iter().filter(|part| part.shape() != [0]) {
         let end = start + part.shape()[axis];
@@ -41,7 +42,8 @@ pub(crate) fn cat(call: aten::cat::Call<'_>) -> Result<()> {
 
 pub(crate) fn stack(call: aten::stack::Call<'_>) -> Result<()> {
     let axis = axis(call.dim, call.out.shape().len());
-    let (cpu, mut out) = (cpu(call.parallel)?, call.out.view()?);
+    let cpu = cpu(call.parallel)?;
+    let mut out = call.out.view()?;
     for (index, part) in call.tensors.into_iter().enumerate() {
         let slice = out.reborrow().narrow(axis, index..index + 1)?;
         loops::cast(cpu, part.view()?, slice.with_unit_axes(part.shape())?)?;
@@ -50,7 +52,8 @@ pub(crate) fn stack(call: aten::stack::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn repeat(call: aten::repeat::Call<'_>) -> Result<()> {
-    let (shape, strides) = (call.self_.shape(), call.self_.strides());
+    let shape = call.self_.shape();
+    let strides = call.self_.strides();
     let (added, own) = call.repeats.split_at(call.repeats.len() - shape.len());
     let copies = added.iter().product::<i64>() as usize;
     let mut places = Places::default().then_strided(&[copies], &[0]);
@@ -67,7 +70,8 @@ pub(crate) fn repeat(call: aten::repeat::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn flip(call: aten::flip::Call<'_>) -> Result<()> {
-    let (shape, strides) = (call.self_.shape(), call.self_.strides());
+    let shape = call.self_.shape();
+    let strides = call.self_.strides();
     let mut places = Places::default();
     for (own, (&size, &stride)) in shape.iter().zip(strides).enumerate() {
         places = if call.dims.iter().any(|&dim| axis(dim, shape.len()) == own) {
@@ -114,7 +118,8 @@ pub(crate) fn roll(call: aten::roll::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn triu(call: aten::triu::Call<'_>) -> Result<()> {
-    let (cpu, mut out) = (cpu(call.parallel)?, call.out.view()?);
+    let cpu = cpu(call.parallel)?;
+    let mut out = call.out.view()?;
     copy(cpu, call.self_.view()?, out.reborrow())?;
     zero_triangle(cpu, out, Side::Below, call.diagonal)
 }
@@ -129,7 +134,8 @@ pub(crate) fn triu_in_place(call: aten::triu_in_place::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn tril(call: aten::tril::Call<'_>) -> Result<()> {
-    let (cpu, mut out) = (cpu(call.parallel)?, call.out.view()?);
+    let cpu = cpu(call.parallel)?;
+    let mut out = call.out.view()?;
     copy(cpu, call.self_.view()?, out.reborrow())?;
     zero_triangle(cpu, out, Side::Above, call.diagonal)
 }
@@ -152,7 +158,8 @@ enum Side {
 /// Zeroes one side of a diagonal in each matrix, but not the diagonal.
 fn zero_triangle(cpu: Cpu<'_>, mut matrices: ViewMut<'_>, side: Side, diagonal: i64) -> Result<()> {
     let down = matrices.shape().len() - 2;
-    let (rows, columns) = (matrices.shape()[down], matrices.shape()[down + 1]);
+    let rows = matrices.shape()[down];
+    let columns = matrices.shape()[down + 1];
     let mut zero = |rows, columns| {
         let band = matrices.reborrow().narrow(down, rows)?;
         fill(cpu, Int(0), band.narrow(down + 1, columns)?)
@@ -176,7 +183,9 @@ fn zero_triangle(cpu: Cpu<'_>, mut matrices: ViewMut<'_>, side: Side, diagonal: 
 }
 
 pub(crate) fn pad(call: aten::pad::Call<'_>) -> Result<()> {
-    let (cpu, mut kept, mut out) = (cpu(call.parallel)?, call.self_.view()?, call.out.view()?);
+    let cpu = cpu(call.parallel)?;
+    let mut kept = call.self_.view()?;
+    let mut out = call.out.view()?;
     fill(cpu, call.value.into(), out.reborrow())?;
     let shape = call.self_.shape();
     for (axis, &[before, after]) in (0..shape.len()).rev().zip(call.pad.as_chunks().0) {
@@ -190,7 +199,8 @@ pub(crate) fn pad(call: aten::pad::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn slice(call: aten::slice::Call<'_>) -> Result<()> {
-    let (dtype, shape) = (call.self_.dtype(), call.self_.shape());
+    let dtype = call.self_.dtype();
+    let shape = call.self_.shape();
     let axis = axis(call.dim, shape.len());
     let start = match call.start.unwrap_or(0) {
         start @ 0.. => start as usize,

@@ -28,18 +28,14 @@ pub(crate) fn copy(call: Elementwise<'_>) -> Result<()> {
 }
 
 pub(crate) fn foreach_addcmul(call: aten::foreach_addcmul_tensor::Call<'_>) -> Result<()> {
-    let (cpu, lists) = (
-        cpu(call.parallel)?,
-        [call.self_, call.tensor1, call.tensor2],
-    );
+    let cpu = cpu(call.parallel)?;
+    let lists = [call.self_, call.tensor1, call.tensor2];
     with_scalars(cpu, &plus_product(), lists, call.scalars, call.out)
 }
 
 pub(crate) fn foreach_addcdiv(call: aten::foreach_addcdiv_tensor::Call<'_>) -> Result<()> {
-    let (cpu, lists) = (
-        cpu(call.parallel)?,
-        [call.self_, call.tensor1, call.tensor2],
-    );
+    let cpu = cpu(call.parallel)?;
+    let lists = [call.self_, call.tensor1, call.tensor2];
     with_scalars(cpu, &plus_quotient(), lists, call.scalars, call.out)
 }
 
@@ -82,7 +78,8 @@ pub(crate) fn foreach_norm(call: aten::foreach_norm::Call<'_>) -> Result<()> {
 
 pub(crate) fn unscale(call: aten::unscale_in_place::Call<'_>) -> Result<()> {
     let cpu = cpu(call.parallel)?;
-    let (is_not_finite, product) = (floats!(|x| !x.is_finite()), product());
+    let is_not_finite = floats!(|x| !x.is_finite());
+    let product = product();
     let operands = [Operand::Output, Number::from(call.inv_scale.get(0)).into()];
     let mut found_inf = call.found_inf.view()?;
     for grad in call.self_ {
@@ -166,8 +163,10 @@ impl AdamW<'_> {
             || (state.into_iter().chain(&self.peak)).any(|tensor| tensor.dtype() == DType::F64);
         let dtype = if is_double { DType::F64 } else { DType::F32 };
 
-        let (own, grad) = (Operand::Output, self.grad.into());
-        let (mean, square) = (self.mean.view().into(), self.square.view().into());
+        let own = Operand::Output;
+        let grad = self.grad.into();
+        let mean = self.mean.view().into();
+        let square = self.square.view().into();
         let no_peak = Number::from(f64::NEG_INFINITY).into();
         let peak = (self.peak.as_ref()).map_or(no_peak, |peak| peak.view().into());
 

@@ -22,7 +22,8 @@ pub(crate) fn slices(
 ) -> Result<Selection> {
     let layout = with_an_axis(layout)?;
     let axis = axis(dim, layout.shape().len());
-    let (sizes, strides) = (layout.shape(), layout.strides());
+    let sizes = layout.shape();
+    let strides = layout.strides();
     let offsets = offsets_along(&layout, axis, indices)?;
     Ok(Selection {
         shape: [&sizes[..axis], &[offsets.len()], &sizes[axis + 1..]].concat(),
@@ -53,8 +54,11 @@ pub(crate) fn elements(layout: &Layout, dim: i64, index: Input<'_>) -> Result<Se
 /// What `tensor[indices]` selects. An empty tensor stands for `:`, and a mask takes as many axes as
 /// it has.
 pub(crate) fn advanced(layout: &Layout, indices: &[Input<'_>]) -> Result<Selection> {
-    let (sizes, strides) = (layout.shape(), layout.strides());
-    let (mut picks, mut is_kept, mut axis) = (Vec::new(), vec![true; sizes.len()], 0);
+    let sizes = layout.shape();
+    let strides = layout.strides();
+    let mut picks = Vec::new();
+    let mut is_kept = vec![true; sizes.len()];
+    let mut axis = 0;
     for &index in indices {
         let is_mask = index.dtype() == DType::Bool && index.numel() > 0;
         let axes = axis..axis + if is_mask { index.shape().len() } else { 1 };
@@ -81,7 +85,8 @@ pub(crate) fn advanced(layout: &Layout, indices: &[Input<'_>]) -> Result<Selecti
         let axes = (0..of.len()).filter(|&axis| is_kept[axis]);
         axes.map(|axis| of[axis]).collect()
     };
-    let (sizes, strides) = (kept(sizes), kept(strides));
+    let sizes = kept(sizes);
+    let strides = kept(strides);
     // The picked axes are replaced where they stand if they are neighbours, and otherwise go first.
     let groups = is_kept.chunk_by(PartialEq::eq).filter(|group| !group[0]);
     let start = match groups.count() {
@@ -149,7 +154,8 @@ fn offsets_along(
     axis: usize,
     indices: impl ExactSizeIterator<Item = i64>,
 ) -> Result<Vec<usize>> {
-    let (size, stride) = (layout.shape()[axis] as i64, layout.strides()[axis]);
+    let size = layout.shape()[axis] as i64;
+    let stride = layout.strides()[axis];
     let mut stray = None;
     let offsets = indices.map(|index| {
         let position = if index < 0 { index + size } else { index };

@@ -98,7 +98,8 @@ impl<'a> Operands<'a> {
         }
         let mut room = Room::default();
         let mut means = room.hold(dtype, &kept)?;
-        let (axes, out) = (self.axes.clone(), means.reborrow());
+        let axes = self.axes.clone();
+        let out = means.reborrow();
         Operands {
             cpu: self.cpu,
             x: self.x,
@@ -136,7 +137,8 @@ pub(crate) fn sum(call: aten::sum::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn mean(call: aten::mean::Call<'_>) -> Result<()> {
-    let (dims, dtype) = (call.dim.unwrap_or_default(), call.out.dtype());
+    let dims = call.dim.unwrap_or_default();
+    let dtype = call.out.dtype();
     Operands::new(call.parallel, call.self_, dims, call.out)?.mean(dtype.into())
 }
 
@@ -217,7 +219,8 @@ pub(crate) fn min_dim(call: aten::min_dim::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn cumsum(call: aten::cumsum::Call<'_>) -> Result<()> {
-    let (cpu, mut room) = (cpu(call.parallel)?, Room::default());
+    let cpu = cpu(call.parallel)?;
+    let mut room = Room::default();
     let x = room.convert(cpu, call.self_.view()?, call.out.dtype().into())?;
     let axis = axis(call.dim, x.shape().len());
     Ok(loops::running_sum(cpu, x, axis, call.out.view()?)?)

@@ -31,7 +31,8 @@ impl<'a> Target<'a> {
     }
 
     fn copied(parallel: &'a dyn Parallel, from: Strided<'_>, out: Output<'a>) -> Result<Self> {
-        let (cpu, mut view) = (cpu(parallel)?, out.view()?);
+        let cpu = cpu(parallel)?;
+        let mut view = out.view()?;
         copy(cpu, from.view()?, view.reborrow())?;
         let layout = Layout::contiguous(from.shape())?;
         Ok(Self { cpu, layout, view })
@@ -189,7 +190,8 @@ pub(crate) fn scatter_add(call: aten::scatter_add::Call<'_>) -> Result<()> {
 pub(crate) fn embedding_backward(call: aten::embedding_backward::Call<'_>) -> Result<()> {
     let layout = Layout::contiguous(call.out.shape())?;
     let picked = slices(&layout, 0, integers(call.indices))?;
-    let (cpu, mut out) = (cpu(call.parallel)?, call.out.view()?);
+    let cpu = cpu(call.parallel)?;
+    let mut out = call.out.view()?;
     let grad = call.grad_output;
     let mut rows = View::packed(grad.dtype().into(), &picked.shape, grad.bytes())?;
     let mut room = Room::default();
@@ -221,7 +223,8 @@ fn divide_by_frequency(
     let mut sorted = integers(indices).collect_or_fail()?;
     sorted.sort_unstable();
     let count = |index| {
-        let (before, up_to) = (|&own: &i64| own < index, |&own: &i64| own <= index);
+        let before = |&own: &i64| own < index;
+        let up_to = |&own: &i64| own <= index;
         (sorted.partition_point(up_to) - sorted.partition_point(before)) as f64
     };
     let counts = integers(indices).map(count).collect_or_fail()?;

@@ -21,7 +21,8 @@ fn run(
         Extreme::Min
     };
     let axis = axis(dim, x.shape().len());
-    let (values, indices) = (values.map(Output::view).transpose()?, indices.view()?);
+    let values = values.map(Output::view).transpose()?;
+    let indices = indices.view()?;
     Ok(loops::sort(
         cpu(parallel)?,
         first,

@@ -3,15 +3,17 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::Attention;
-use super::part::{Part, Visibility};
-use super::tiles::{Dots, Matrix, as_panel};
+use super::matrix::Matrix;
+use super::part::{Part, Tile};
+use super::strips::{Dots, StripBias, Strips, strips_of};
+use super::{Attention, columns};
 use crate::error::{Result, invalid};
+use crate::loops::DType;
 use crate::loops::view::{View, ViewMut};
 use crate::loops::walk::within;
 use crate::scratch::Scratch;
-use crate::simd::attention::{KEYS, Row, SQUARE, Scores, transpose};
-use crate::simd::dense::PairProduct;
+use crate::simd::attention::strip::{self, WIDEST};
+use crate::simd::attention::{KEYS, SQUARE};
 use crate::{Cpu, Level};
 
 /// The keys of a job that finds only their own gradients.
@@ -80,7 +82,6 @@ impl Attention<'_> {
         let jobs = Part::all(self).flat_map(|part| Job::cut(part, is_whole));
         let pass = Pass {
             level: cpu.level,
-            pairs: self.pair_product(cpu.level),
             saved,
             gradients: Mutex::new(gradients),
         };
@@ -90,28 +91,29 @@ impl Attention<'_> {
 
 struct Pass<'a, 'g> {
     level: Level,
-    pairs: Option<PairProduct>,
     saved: Saved<'a>,
     gradients: Mutex<[ViewMut<'g>; 3]>,
 }
 
 /// What a tile of queries brings to each tile of keys.
-struct Queries<'a> {
-    with_keys: Dots<'a>,
-    with_values: Dots<'a>,
+struct Queries {
+    with_keys: Dots,
+    with_values: Dots,
     queries: Matrix,
     grads: Matrix,
-    statistics: Scratch<[f32; 2]>,
-    means: Scratch<f32>,
+    /// Each row's greatest score, the inverse of the sum of its weights, and the mean of its
+    /// weights' gradients, by probability.
+    statistics: [Scratch<f32>; 3],
 }
 
 impl Pass<'_, '_> {
     fn run(&self, job: &Job) -> Result {
         let call = job.part.call;
         let count = if job.for_keys { job.keys.len() } else { 0 };
-        let [keys, values] =
-            [call.key, call.value].map(|view| Matrix::padded(count, view.layout.sizes[3]));
-        let mut of_keys = [keys?, values?];
+        let mut of_keys = [
+            Matrix::padded(count, columns(call.key))?,
+            Matrix::padded(count, columns(call.value))?,
+        ];
         for queries in job.part.query_tiles(job.queries.clone()) {
             self.add_queries(job, &queries, &mut of_keys)?;
         }
@@ -129,108 +131,101 @@ impl Pass<'_, '_> {
         sums.store(self.level, gradients[which].reborrow(), place)
     }
 
-    fn load(&self, part: Part, queries: &Range<usize>) -> Result<Queries<'_>> {
-        let (level, count) = (self.level, queries.len() * part.group);
-        let [query, grad, out] = [part.call.query, self.saved.grad, self.saved.out]
-            .map(|view| part.of_queries(view, queries));
-        let dots = |view: View| {
-            let mut dots = Dots::new(level, self.pairs.as_ref(), count, view.layout.sizes[3])?;
-            dots.set_rows([view]).map(|()| dots)
-        };
-        let widened = |view: View| {
-            let mut matrix = Matrix::padded(count, view.layout.sizes[3])?;
-            matrix.load(level, view).map(|()| matrix)
-        };
-        let (grads, outs) = (widened(grad)?, widened(out)?);
-        let (mut statistics, mut means) = (Scratch::new(count)?, Scratch::new(count)?);
-        for (index, row) in part.each_row(queries.clone()).enumerate() {
-            statistics[index] = self.saved.statistics[part.row_number(row)];
+    fn load(&self, part: Part, queries: &Range<usize>) -> Result<Queries> {
+        let level = self.level;
+        let rows = part.rows_of(queries);
+        let room = rows.len().next_multiple_of(WIDEST);
+        let widened = |view| Matrix::of_queries(level, DType::F32, part, [view], queries, room);
+        let grads = widened(self.saved.grad)?;
+        let outs = widened(self.saved.out)?;
+        let zeros = || Scratch::zeroed(room);
+        let [mut peaks, mut inverses, mut means] = [zeros()?, zeros()?, zeros()?];
+        for (index, row) in rows.enumerate() {
+            let [peak, total] = self.saved.statistics[part.row_number(row)];
+            peaks[index] = peak;
+            inverses[index] = if total == 0.0 { 0.0 } else { 1.0 / total };
             let only = index..index + 1;
             means[index] = dot(grads.rows(&only).data, outs.rows(&only).data);
         }
+        drop(outs);
         Ok(Queries {
-            with_keys: dots(query)?,
-            with_values: dots(grad)?,
-            queries: widened(query)?,
+            with_keys: Dots::new(level, part, [part.call.query], queries)?,
+            with_values: Dots::new(level, part, [self.saved.grad], queries)?,
+            queries: widened(part.call.query)?,
             grads,
-            statistics,
-            means,
+            statistics: [peaks, inverses, means],
         })
     }
 
     /// Writes the gradients of one tile of queries, and adds its terms to those of the keys and values.
     fn add_queries(&self, job: &Job, queries: &Range<usize>, of_keys: &mut [Matrix; 2]) -> Result {
-        let (level, part, call) = (self.level, job.part, job.part.call);
-        let mut tiles = part.key_tiles(queries.clone(), job.keys.clone()).peekable();
+        let level = self.level;
+        let part = job.part;
+        let call = job.part.call;
+        let rows = part.rows_of(queries);
+        let mut tiles = part.key_tiles(rows.clone(), &job.keys).peekable();
         if tiles.peek().is_none() && !job.for_queries {
             return Ok(());
         }
-        let (count, width) = (queries.len() * part.group, call.key.layout.sizes[3]);
+        let width = strip::width(level);
         let mut own = self.load(part, queries)?;
-        let (mut of_queries, mut packed_keys) =
-            (Matrix::padded(count, width)?, Matrix::padded(KEYS, width)?);
-        let tile_of_rows = || Scratch::<Row>::new(count.next_multiple_of(SQUARE));
-        let (mut weights, mut slopes, mut bias) =
-            (tile_of_rows()?, tile_of_rows()?, tile_of_rows()?);
-        let mut transposed = Matrix::padded(KEYS, count)?;
+        let mut of_queries = Strips::zeroed(level, rows.len(), columns(call.key))?;
+        let mut keys = Matrix::padded(KEYS, columns(call.key))?;
+        let mut bias = StripBias::new(level)?;
+        // Of one strip, and then of all, with a row for each key.
+        let mut weights = Scratch::new(KEYS * width)?;
+        let mut slopes = Scratch::new(KEYS * width)?;
+        let mut all_weights = Matrix::padded(KEYS, rows.len().next_multiple_of(width))?;
+        let mut all_slopes = Matrix::padded(KEYS, all_weights.width)?;
+
         for tile in tiles {
-            let (rows, keys) = (part.rows(&tile[0], queries), &tile[1]);
-            let bias = match part.bias(level, &tile, &mut bias) {
-                Visibility::Hidden => continue,
-                Visibility::Plain => None,
-                Visibility::Biased => Some(&*bias),
-            };
-            (own.with_keys).multiply(
-                part,
-                [call.key],
-                [&rows, keys],
-                &mut weights[..rows.len()],
-            )?;
-            (own.with_values).multiply(
-                part,
-                [call.value],
-                [&rows, keys],
-                &mut slopes[..rows.len()],
-            )?;
-            part.drop_out(&tile, &mut slopes);
-            let scores = Scores {
-                products: &mut weights,
-                scale: call.scale as f32,
-                bias,
-            };
-            scores.differentiate(
-                level,
-                &own.statistics[rows.clone()],
-                &own.means[rows.clone()],
-                &mut slopes,
-            );
+            let places = 0..tile.keys.len();
+            own.with_keys.load_keys(part, [call.key], &tile.keys)?;
+            own.with_values.load_keys(part, [call.value], &tile.keys)?;
             if job.for_queries {
-                packed_keys.load_keys(level, part, call.key, keys)?;
-                of_queries.add_product(
-                    level,
-                    &rows,
-                    as_panel(&slopes),
-                    packed_keys.rows(&(0..keys.len())),
-                );
+                keys.load_keys(level, DType::F32, part, [call.key], &tile.keys)?;
             }
-            if job.for_keys {
-                part.drop_out(&tile, &mut weights);
-                let place = keys.start - job.keys.start..keys.end - job.keys.start;
-                let factors = [(&slopes, &own.queries), (&weights, &own.grads)];
+            let mut is_seen = false;
+            for (index, rows) in strips_of(&rows, width, &tile.rows) {
+                let strip = Tile {
+                    rows,
+                    keys: tile.keys.clone(),
+                };
+                let len = places.len() * width;
+                if let Some(scoring) = bias.scoring(part, &strip) {
+                    is_seen = true;
+                    own.with_keys.multiply(index, &places, &mut weights);
+                    own.with_values.multiply(index, &places, &mut slopes);
+                    let weights = &mut weights[..len];
+                    let slopes = &mut slopes[..len];
+                    part.drop_out(&strip, slopes, [1, width]);
+                    let statistics = own.statistics.each_ref().map(|it| &it[index * width..]);
+                    strip::differentiate(level, scoring, statistics, weights, slopes);
+                    part.drop_out(&strip, weights, [1, width]);
+                    if job.for_queries {
+                        of_queries.add(index, &[1.0; WIDEST], keys.rows(&places), slopes);
+                    }
+                } else {
+                    weights.fill(0.0);
+                    slopes.fill(0.0);
+                }
+                if job.for_keys {
+                    all_weights.set_strip(level, index * width, &weights[..len]);
+                    all_slopes.set_strip(level, index * width, &slopes[..len]);
+                }
+            }
+            if job.for_keys && is_seen {
+                let seeing = tile.rows.start - rows.start..tile.rows.end - rows.start;
+                let place = tile.keys.start - job.keys.start..tile.keys.end - job.keys.start;
+                let factors = [(&all_slopes, &own.queries), (&all_weights, &own.grads)];
                 for (sums, (left, right)) in of_keys.iter_mut().zip(factors) {
-                    let (sizes, stride) = ([rows.len(), keys.len()], transposed.stride);
-                    transpose(level, as_panel(left), sizes, &mut transposed.words, stride);
-                    sums.add_product(
-                        level,
-                        &place,
-                        transposed.rows(&(0..KEYS)),
-                        right.rows(&rows),
-                    );
+                    let left = left.columns_from(seeing.start);
+                    sums.add_product(level, &place, left, right.rows(&seeing));
                 }
             }
         }
         if job.for_queries {
-            self.write(0, &of_queries, part.query_place(queries))?;
+            self.write(0, &of_queries.to_matrix()?, part.query_place(queries))?;
         }
         Ok(())
     }

@@ -3,10 +3,13 @@
 mod backward;
 mod dropout;
 mod forward;
+mod in_place;
+mod matrix;
 mod merge;
 mod part;
-mod tiles;
+mod strips;
 
+use std::iter;
 use std::ops::Range;
 
 pub use backward::Saved;
@@ -85,6 +88,11 @@ impl Window {
 /// The greatest score of a row that sees no key, and the sum of its weights.
 pub const NO_KEYS: [f32; 2] = [f32::MIN, 0.0];
 
+/// Of a tensor of heads.
+fn columns(view: View) -> usize {
+    view.layout.sizes[3]
+}
+
 impl Attention<'_> {
     /// The number of query heads, and of key heads.
     fn heads(&self) -> [usize; 2] {
@@ -94,7 +102,17 @@ impl Attention<'_> {
     /// The shape of the result.
     fn out_shape(&self) -> [usize; 4] {
         let [batch, tokens, heads, ..] = self.query.layout.sizes;
-        [batch, tokens, heads, self.value.layout.sizes[3]]
+        [batch, tokens, heads, columns(self.value)]
+    }
+
+    /// `query`, and its rope part.
+    fn query_views(&self) -> impl Iterator<Item = View<'_>> + Clone {
+        iter::once(self.query).chain(self.rope.map(|[query, _]| query))
+    }
+
+    /// `key`, and its rope part.
+    fn key_views(&self) -> impl Iterator<Item = View<'_>> + Clone {
+        iter::once(self.key).chain(self.rope.map(|[_, key]| key))
     }
 
     /// The block at an `entry` of a sequence's row of `pages`, unless that is negative.
@@ -120,7 +138,6 @@ impl Attention<'_> {
             return invalid("statistics", "must have an entry for each row of `query`");
         }
         let like_key = |columns| [blocks, slots, key_heads, columns];
-        let columns = |view: View| view.layout.sizes[3];
         self.expect_like_query("query", self.query, self.query.shape())?;
         self.expect_like_query("key", self.key, &like_key(width))?;
         self.expect_like_query("value", self.value, &like_key(columns(self.value)))?;
@@ -157,10 +174,8 @@ impl Attention<'_> {
     }
 
     fn check_sequence(&self, number: usize, sequence: &Sequence) -> Result {
-        let (batch, keys) = (
-            sequence.batch..sequence.batch.saturating_add(1),
-            &sequence.keys,
-        );
+        let batch = sequence.batch..sequence.batch.saturating_add(1);
+        let keys = &sequence.keys;
         self.query
             .narrow(0, batch.clone())?
             .narrow(1, sequence.queries.clone())?;
@@ -171,7 +186,8 @@ impl Attention<'_> {
             keys.len(),
         ];
         for table in self.mask.into_iter().chain(self.bias.map(|(bias, _)| bias)) {
-            let (shape, strides) = (table.shape(), table.layout.strides);
+            let shape = table.shape();
+            let strides = table.layout.strides;
             let covers =
                 shape.len() == 4 && shape.iter().zip(needed).all(|(&has, needs)| has >= needs);
             if !covers || (strides[3] != 1 && shape[3] > 1 && table.numel() > 0) {

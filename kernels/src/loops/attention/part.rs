@@ -3,18 +3,20 @@
 use std::iter;
 use std::ops::Range;
 
+use bytemuck::cast_slice_mut;
+
 use super::{Attention, Sequence};
 use crate::Level;
 use crate::loops::DType;
 use crate::loops::view::{Layout, View};
-use crate::loops::walk::within;
 use crate::simd::attention::{HIDDEN, KEYS, Row};
 use crate::simd::convert::convert;
 
 /// About as many rows go through the keys together. Their sums stay in the second-level cache.
 const ROWS: usize = 288;
 
-/// Queries and keys are numbered within the sequence. A query has a row for each head of the group.
+/// Queries, keys and rows are numbered within the sequence. A query has a row for each head of the
+/// group.
 #[derive(Clone, Copy)]
 pub(super) struct Part<'a> {
     pub(super) call: &'a Attention<'a>,
@@ -25,6 +27,12 @@ pub(super) struct Part<'a> {
     pub(super) group: usize,
     /// Where the sequence starts among the bits of dropout.
     first_bit: usize,
+}
+
+/// Some rows, and up to [`KEYS`] keys.
+pub(super) struct Tile {
+    pub(super) rows: Range<usize>,
+    pub(super) keys: Range<usize>,
 }
 
 /// What a tile needs besides its products.
@@ -56,6 +64,10 @@ impl<'a> Part<'a> {
         })
     }
 
+    pub(super) fn with_key_head(self, key_head: usize) -> Self {
+        Self { key_head, ..self }
+    }
+
     pub(super) fn queries(&self) -> Range<usize> {
         0..self.sequence.queries.len()
     }
@@ -75,47 +87,54 @@ impl<'a> Part<'a> {
         (self.keys().len().saturating_mul(width)).saturating_mul(passes)
     }
 
-    /// The queries that go through the keys together.
+    /// The queries that go through the keys together. Under a causal mask the last take the longest,
+    /// so they come first, and no thread is left alone with them at the end.
     pub(super) fn query_tiles(
         &self,
         queries: Range<usize>,
     ) -> impl Iterator<Item = Range<usize>> + use<> {
-        within(queries, (ROWS / self.group).max(1))
+        let step = (ROWS / self.group).max(1);
+        let starts = queries.clone().step_by(step).rev();
+        starts.map(move |start| start..queries.end.min(start + step))
     }
 
-    /// The tiles of those `keys` that any of `queries` may see, each with the queries that may.
+    pub(super) fn rows_of(&self, queries: &Range<usize>) -> Range<usize> {
+        queries.start * self.group..queries.end * self.group
+    }
+
+    /// Those of `keys` that any of `rows` may see.
+    pub(super) fn seen_by(&self, rows: &Range<usize>, keys: &Range<usize>) -> Range<usize> {
+        let start = self.visible(rows.start).start.max(keys.start);
+        let end = self.visible(rows.end - 1).end.min(keys.end);
+        start..end.max(start)
+    }
+
+    /// The tiles of those `keys` that any of `rows` may see, each with the rows that may.
     pub(super) fn key_tiles(
         &self,
-        queries: Range<usize>,
-        keys: Range<usize>,
-    ) -> impl Iterator<Item = [Range<usize>; 2]> + use<> {
-        let start = self.visible(queries.start).start.max(keys.start);
-        let end = self.visible(queries.end - 1).end.min(keys.end);
+        rows: Range<usize>,
+        keys: &Range<usize>,
+    ) -> impl Iterator<Item = Tile> + use<> {
+        let Range { start, end } = self.seen_by(&rows, keys);
         let [nearest, furthest] = self.reach();
+        let group = self.group as i128;
         let tiles = (start / KEYS..end.div_ceil(KEYS)).map(move |tile| {
             let keys = (tile * KEYS).max(start)..((tile + 1) * KEYS).min(end);
-            let seeing = [keys.start as i128 - furthest, keys.end as i128 - nearest];
-            [clamped(seeing, &queries), keys]
+            let queries = [keys.start as i128 - furthest, keys.end as i128 - nearest];
+            let rows = clamped(queries.map(|query| query.saturating_mul(group)), &rows);
+            Tile { rows, keys }
         });
-        tiles.filter(|[queries, keys]| !queries.is_empty() && !keys.is_empty())
+        tiles.filter(|tile| !tile.rows.is_empty() && !tile.keys.is_empty())
     }
 
-    /// The rows of `queries`, among those of the `tile` that they belong to.
-    pub(super) fn rows(&self, queries: &Range<usize>, tile: &Range<usize>) -> Range<usize> {
-        (queries.start - tile.start) * self.group..(queries.end - tile.start) * self.group
-    }
-
-    /// The query and the head of each row.
-    pub(super) fn each_row(
-        &self,
-        queries: Range<usize>,
-    ) -> impl Iterator<Item = [usize; 2]> + use<> {
-        let heads = self.heads();
-        queries.flat_map(move |query| heads.clone().map(move |head| [query, head]))
+    /// The query and the head of a row.
+    pub(super) fn query_and_head(&self, row: usize) -> [usize; 2] {
+        [row / self.group, self.heads().start + row % self.group]
     }
 
     /// The place of a row among all those of `query`.
-    pub(super) fn row_number(&self, [query, head]: [usize; 2]) -> usize {
+    pub(super) fn row_number(&self, row: usize) -> usize {
+        let [query, head] = self.query_and_head(row);
         let [_, tokens, heads, ..] = self.call.query.layout.sizes;
         (self.sequence.batch * tokens + self.sequence.queries.start + query) * heads + head
     }
@@ -131,14 +150,17 @@ impl<'a> Part<'a> {
         ]
     }
 
-    fn visible(&self, query: usize) -> Range<usize> {
+    /// The keys within a row's window.
+    fn visible(&self, row: usize) -> Range<usize> {
+        let query = row / self.group;
         let [first, last] = self.reach().map(|reach| query as i128 + reach);
         clamped([first, last + 1], &self.keys())
     }
 
     /// Where `queries` are along the first three axes of a tensor like `query`.
     pub(super) fn query_place(&self, queries: &Range<usize>) -> [Range<usize>; 3] {
-        let (batch, start) = (self.sequence.batch, self.sequence.queries.start);
+        let batch = self.sequence.batch;
+        let start = self.sequence.queries.start;
         [
             batch..batch + 1,
             start + queries.start..start + queries.end,
@@ -148,7 +170,8 @@ impl<'a> Part<'a> {
 
     /// Likewise for `keys`, if they are not paged.
     pub(super) fn key_place(&self, keys: &Range<usize>) -> [Range<usize>; 3] {
-        let (batch, start) = (self.sequence.batch, self.sequence.keys.start);
+        let batch = self.sequence.batch;
+        let start = self.sequence.keys.start;
         [
             batch..batch + 1,
             start + keys.start..start + keys.end,
@@ -168,7 +191,8 @@ impl<'a> Part<'a> {
         keys: &Range<usize>,
     ) -> impl Iterator<Item = (Range<usize>, View<'a>)> + use<'a> {
         let [batch, tokens, head] = self.key_place(keys);
-        let (block_size, mut next) = (view.layout.sizes[1], tokens.start);
+        let block_size = view.layout.sizes[1];
+        let mut next = tokens.start;
         iter::from_fn(move || {
             let left = Some(tokens.end - next).filter(|&left| left > 0)?;
             let (outer, first) = match self.call.pages {
@@ -178,7 +202,8 @@ impl<'a> Part<'a> {
                 ),
                 None => (batch.start, next),
             };
-            let (done, len) = (next - tokens.start, left.min(block_size - first));
+            let done = next - tokens.start;
+            let len = left.min(block_size - first);
             next += len;
             let place = [outer..outer + 1, first..first + len, head.clone()];
             Some((done..done + len, view.with(narrowed(view.layout, place))))
@@ -186,68 +211,54 @@ impl<'a> Part<'a> {
     }
 
     /// Fills the `bias` of each row, unless the tile needs none.
-    pub(super) fn bias(
-        &self,
-        level: Level,
-        [queries, keys]: &[Range<usize>; 2],
-        bias: &mut [Row],
-    ) -> Visibility {
-        let Attention {
-            mask, bias: added, ..
-        } = *self.call;
-        let is_inside = self.visible(queries.end - 1).start <= keys.start
-            && keys.end <= self.visible(queries.start).end;
-        if is_inside && keys.len() == KEYS && mask.is_none() && added.is_none() {
+    pub(super) fn bias(&self, level: Level, tile: &Tile, bias: &mut [Row]) -> Visibility {
+        let Tile { rows, keys } = tile;
+        let is_inside = self.visible(rows.end - 1).start <= keys.start
+            && keys.end <= self.visible(rows.start).end;
+        if is_inside && keys.len() == KEYS && self.call.mask.is_none() && self.call.bias.is_none() {
             return Visibility::Plain;
         }
-        let mut is_seen = false;
-        for (query, rows) in queries.clone().zip(bias.chunks_mut(self.group)) {
-            let Range { start, end } = self.visible(query);
-            let seen = clamped([start as i128, end as i128], keys);
-            for (head, row) in self.heads().zip(rows) {
-                *row = [HIDDEN; KEYS];
-                let place = [self.sequence.batch, head, query];
-                let hidden = mask.map(|mask| stretch(mask, place, &seen));
-                if seen.is_empty() || hidden.is_some_and(|hidden| !hidden.contains(&0)) {
-                    continue;
-                }
-                is_seen = true;
-                let row = &mut row[seen.start - keys.start..seen.end - keys.start];
-                if let Some((added, factor)) = added {
-                    let values = stretch(added, place, &seen);
-                    convert(
-                        level,
-                        added.dtype,
-                        values,
-                        DType::F32,
-                        bytemuck::cast_slice_mut(row),
-                    );
-                    row.iter_mut().for_each(|value| *value *= factor as f32);
-                } else {
-                    row.fill(0.0);
-                }
-                for (value, &hides) in row.iter_mut().zip(hidden.unwrap_or_default()) {
-                    *value = if hides == 0 { *value } else { HIDDEN };
-                }
+        let mut visibility = Visibility::Hidden;
+        for (row, bias) in rows.clone().zip(bias) {
+            *bias = [HIDDEN; KEYS];
+            let seen = self.seen_by(&(row..row + 1), keys);
+            if seen.is_empty() {
+                continue;
+            }
+            let [query, head] = self.query_and_head(row);
+            let place = [self.sequence.batch, head, query];
+            let mask = self.call.mask.map(|mask| stretch(mask, place, &seen));
+            if mask.is_some_and(|mask| !mask.contains(&0)) {
+                continue;
+            }
+            visibility = Visibility::Biased;
+            let bias = &mut bias[seen.start - keys.start..seen.end - keys.start];
+            if let Some((table, factor)) = self.call.bias {
+                let values = stretch(table, place, &seen);
+                convert(level, table.dtype, values, DType::F32, cast_slice_mut(bias));
+                bias.iter_mut().for_each(|value| *value *= factor as f32);
+            } else {
+                bias.fill(0.0);
+            }
+            for (value, &hides) in bias.iter_mut().zip(mask.unwrap_or_default()) {
+                *value = if hides == 0 { *value } else { HIDDEN };
             }
         }
-        if is_seen {
-            Visibility::Biased
-        } else {
-            Visibility::Hidden
-        }
+        visibility
     }
 
-    /// Applies dropout, if there is any, to the rows of a tile.
-    pub(super) fn drop_out(&self, [queries, keys]: &[Range<usize>; 2], rows: &mut [Row]) {
+    /// Applies dropout, if there is any, to a tile's `values`, with these strides for rows and keys.
+    pub(super) fn drop_out(&self, tile: &Tile, values: &mut [f32], strides: [usize; 2]) {
         let Some(dropout) = self.call.dropout else {
             return;
         };
         let factors = [0.0, (1.0 / dropout.probability) as f32];
-        for ([query, head], row) in self.each_row(queries.clone()).zip(rows) {
+        for (index, row) in tile.rows.clone().enumerate() {
+            let [query, head] = self.query_and_head(row);
             let first = self.first_bit + (head * self.queries().len() + query) * self.keys().len();
-            for (bit, value) in (first + keys.start..first + keys.end).zip(row) {
-                *value *= factors[usize::from(dropout.keeps(bit))];
+            let values = values[index * strides[0]..].iter_mut().step_by(strides[1]);
+            for (key, value) in tile.keys.clone().zip(values) {
+                *value *= factors[usize::from(dropout.keeps(first + key))];
             }
         }
     }
