@@ -27,7 +27,8 @@ fn run(cpu: Cpu, products: Vec<Product<'_>>, outputs: Vec<Output<'_>>) -> Result
         .map(Output::into_bytes)
         .collect_or_fail()?;
     let jobs = products.into_iter().enumerate().map(|(group, product)| {
-        let (rows, [_, columns]) = (product.rows.len(), product.widths());
+        let rows = product.rows.len();
+        let [_, columns] = product.widths();
         let place = group % outputs.len();
         let out = outputs[place].split_off_mut(..dtype.bytes_for(rows * columns));
         // Reading the weights costs as much as a few rows.
@@ -99,7 +100,8 @@ fn multiply_floats(cpu: Cpu, product: &Product<'_>, dtype: DType, out: &mut [u8]
 }
 
 fn multiply_int8(cpu: Cpu, product: &Product<'_>, dtype: DType, out: &mut [u8]) -> KernelResult {
-    let (rows, [depth, columns]) = (product.rows.clone(), product.widths());
+    let rows = product.rows.clone();
+    let [depth, columns] = product.widths();
     let scale = product.scale.map(|scale| floats(own(product, scale)));
     let kernel = QuantMatmul {
         sizes: [rows.len(), depth, columns],

@@ -12,7 +12,8 @@ use crate::{DType, Result, ops};
 pub(crate) fn quant_matmul(call: ops::quant_matmul::Call<'_>) -> Result<()> {
     let cpu = cpu(call.parallel)?;
     let shape = call.out.shape();
-    let ([_, m, n], [.., k]) = (matrices(shape), matrices(call.x1.shape()));
+    let [_, m, n] = matrices(shape);
+    let [.., k] = matrices(call.x1.shape());
     let dtype = call.out.dtype();
     let is_packed =
         !call.scale.dtype().is_float() || dtype == DType::F16 && call.pertoken_scale.is_none();

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::rotary::{Rotary, Stretch};
+use crate::rotary::{Rotary, Scaling};
 
 /// The most that a size may be, so that no product of two overflows.
 const MAX_SIZE: usize = i32::MAX as usize;
@@ -48,8 +48,12 @@ pub(crate) struct Experts {
 }
 
 impl Config {
-    /// Reads a Hugging Face folder. Whatever would change the model's results, and is not
-    /// implemented, is an error that names it.
+    /// Reads a Hugging Face folder.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, a key is missing or out of range, or something that would change
+    /// the model's results is not implemented. The error names it.
     pub fn read(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         let mut config = read_json(&folder.join("config.json"), Self::from_json)?;
@@ -75,7 +79,8 @@ impl Config {
         };
         refuse_what_is_left_out(json, class)?;
 
-        let (hidden, heads) = (json.size("hidden_size")?, json.size("num_attention_heads")?);
+        let hidden = json.size("hidden_size")?;
+        let heads = json.size("num_attention_heads")?;
         let kv_heads = json.size_or("num_key_value_heads", heads)?;
         ensure!(
             heads % kv_heads == 0,
@@ -198,10 +203,10 @@ fn rotary(json: &Object) -> Result<Rotary> {
         "`partial_rotary_factor` is not supported"
     );
     let kind: Option<String> = rope.optional("rope_type")?.or(rope.optional("type")?);
-    let stretch = match kind.as_deref() {
-        None | Some("default") => Stretch::None,
-        Some("linear") => Stretch::Linear(needed("factor")?),
-        Some("llama3") => Stretch::Llama3 {
+    let scaling = match kind.as_deref() {
+        None | Some("default") => Scaling::None,
+        Some("linear") => Scaling::Linear(needed("factor")?),
+        Some("llama3") => Scaling::Llama3 {
             factor: needed("factor")?,
             context: needed("original_max_position_embeddings")?,
             low: needed("low_freq_factor")?,
@@ -212,7 +217,7 @@ fn rotary(json: &Object) -> Result<Rotary> {
         }
     };
     let base = either("rope_theta")?.unwrap_or(10_000.0);
-    Ok(Rotary { base, stretch })
+    Ok(Rotary { base, scaling })
 }
 
 fn read_json<T>(path: &Path, interpret: impl FnOnce(&Object) -> Result<T>) -> Result<T> {

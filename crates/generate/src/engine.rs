@@ -28,9 +28,14 @@ pub struct Report {
 
 impl Engine {
     /// Allocates the cache.
+    ///
+    /// # Errors
+    ///
+    /// If a limit or a setting is out of its range, or the cache does not fit the device.
     pub fn new(model: Model, limits: Limits, sampling: Sampling) -> Result<Self> {
         sampling.check()?;
-        let (device, config) = (model.device.clone(), model.config.clone());
+        let device = model.device.clone();
+        let config = model.config.clone();
         Ok(Self {
             device,
             runner: Runner::new(model, limits)?,
@@ -49,12 +54,20 @@ impl Engine {
 
     /// Queues a request for up to `max_tokens` after `prompt`, and gives its number. Others may be
     /// running.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Scheduler::submit`].
     pub fn submit(&mut self, prompt: Vec<u32>, max_tokens: usize) -> Result<usize> {
         self.scheduler.submit(prompt, max_tokens)
     }
 
     /// Runs a step, unless every request has ended. It waits for the device once, to read the
-    /// tokens. After an error the running requests cannot go on.
+    /// tokens.
+    ///
+    /// # Errors
+    ///
+    /// If an operator fails. The running requests cannot go on after that.
     pub fn step(&mut self) -> Result<Option<Report>> {
         let Some(step) = self.scheduler.next_step() else {
             return Ok(None);
@@ -78,6 +91,11 @@ impl Engine {
     }
 
     /// The logarithm of the probability of each token but the first, after those before it.
+    ///
+    /// # Errors
+    ///
+    /// If there are fewer than two tokens, or they do not fit the vocabulary, the context or the
+    /// free blocks.
     pub fn log_probabilities(&mut self, tokens: &[u32]) -> Result<Vec<f32>> {
         let mut scores = Vec::new();
         for step in self.scheduler.steps_to_score(tokens)? {

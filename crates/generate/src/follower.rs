@@ -31,7 +31,8 @@ impl Follower {
         device: Device,
         mut queue: impl FnMut(&Step) -> Result<()> + Send + 'static,
     ) -> Result<Self> {
-        let ((steps, given), (report, outcomes)) = (mpsc::channel(), mpsc::channel());
+        let (steps, given) = mpsc::channel();
+        let (report, outcomes) = mpsc::channel();
         let name = device.to_string();
         let thread = thread::Builder::new().name(name.clone()).spawn(move || {
             let mut last_step = Ok(());

@@ -26,14 +26,16 @@ impl Attention {
         let heads = [config.heads, config.kv_heads].map(|heads| rank.share(heads));
         let [query, key] = heads.map(|heads| heads.times(config.head_size));
         let qkv = [("q_proj", query), ("k_proj", key), ("v_proj", key)];
-        let (hidden, bias) = (Share::all(config.hidden), config.attention_bias);
+        let hidden = Share::all(config.hidden);
+        let bias = config.attention_bias;
         let norm = |name| weights.float(&format!("{prefix}{name}"), &[config.head_size]);
         Ok(Self {
             heads: heads.map(|heads| heads.len),
             qkv: weights.linear(prefix, &qkv, hidden, bias)?,
-            norms: match config.normalises_heads {
-                true => Some([norm("q_norm")?, norm("k_norm")?]),
-                false => None,
+            norms: if config.normalises_heads {
+                Some([norm("q_norm")?, norm("k_norm")?])
+            } else {
+                None
             },
             output: weights.linear(prefix, &[("o_proj", hidden)], query, bias)?,
         })
@@ -46,8 +48,10 @@ impl Attention {
         cache: &mut Cache,
         config: &Config,
     ) -> Result<Tensor> {
-        let ([heads, kv_heads], head_size) = (self.heads, config.head_size);
-        let (device, tokens) = (batch.device, x.shape()[0]);
+        let [heads, kv_heads] = self.heads;
+        let head_size = config.head_size;
+        let device = batch.device;
+        let tokens = x.shape()[0];
         let by_head = |x: Tensor| x.view(&[tokens, x.shape()[1] / head_size, head_size]);
         let flat = |x: Tensor| x.view(&[tokens, x.shape()[1] * head_size]);
 
@@ -57,10 +61,17 @@ impl Attention {
             query = query.rms_norm(query_norm, config.epsilon)?;
             key = key.rms_norm(key_norm, config.epsilon)?;
         }
-        let (query, key, width) = (flat(query)?, flat(key)?, head_size as i64);
-        let (positions, angles, options) = (batch.positions, batch.angles, mrope::Options::new());
-        let turned = mrope::call(device, positions, &query, &key, angles, width, &options)?;
-        let (query, key) = (by_head(turned.query_out)?, by_head(turned.key_out)?);
+        let rotated = mrope::call(
+            device,
+            batch.positions,
+            &flat(query)?,
+            &flat(key)?,
+            batch.angles,
+            head_size as i64,
+            &mrope::Options::new(),
+        )?;
+        let query = by_head(rotated.query_out)?;
+        let key = by_head(rotated.key_out)?;
 
         let Cache { keys, values } = cache;
         let options = scatter_pa_kv_cache::Options::new().cache_mode("Norm");
@@ -90,7 +101,8 @@ impl Mlp {
         layer: usize,
         rank: &Rank,
     ) -> anyhow::Result<Self> {
-        let (hidden, experts) = (Share::all(config.hidden), config.experts_of(layer));
+        let hidden = Share::all(config.hidden);
+        let experts = config.experts_of(layer);
         let width = rank.share(config.mlp_width(layer));
         let linear = |parts, inputs| match experts {
             Some(experts) => {
@@ -102,10 +114,8 @@ impl Mlp {
             let weight = weights.float(&format!("{prefix}gate"), &[experts.count, hidden.whole])?;
             anyhow::Ok((weight.t()?, experts.clone()))
         });
-        let (gate_up, down) = (
-            [("gate_proj", width), ("up_proj", width)],
-            [("down_proj", hidden)],
-        );
+        let gate_up = [("gate_proj", width), ("up_proj", width)];
+        let down = [("down_proj", hidden)];
         Ok(Self {
             router: router.transpose()?,
             gate_up: linear(&gate_up, hidden)?,
@@ -166,7 +176,11 @@ pub struct Model {
 }
 
 impl Model {
-    /// Loads a Hugging Face folder. An error names the file, the key or the tensor at fault.
+    /// Loads a Hugging Face folder.
+    ///
+    /// # Errors
+    ///
+    /// If it holds no supported model. The error names the file, the key or the tensor at fault.
     pub fn load(
         folder: impl AsRef<Path>,
         device: &Device,
@@ -178,6 +192,10 @@ impl Model {
 
     /// As [`load`](Self::load), with the heads and the width of each MLP split evenly over
     /// `devices`. If there are several, they are distinct NPUs.
+    ///
+    /// # Errors
+    ///
+    /// As for `load`, and if the heads or a width cannot be split evenly.
     pub fn load_split(
         folder: impl AsRef<Path>,
         devices: &[Device],
@@ -253,7 +271,8 @@ impl Model {
             return Ok(x);
         };
         if let Some(rows) = &batch.wanted_rows {
-            (x, residual) = (x.index_select(0, rows)?, residual.index_select(0, rows)?);
+            x = x.index_select(0, rows)?;
+            residual = residual.index_select(0, rows)?;
         }
         let (x, _) = x.add_rms_norm(&residual, &self.norm, epsilon)?;
         head.forward(&x)

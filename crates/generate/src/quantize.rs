@@ -34,7 +34,8 @@ pub(crate) fn to_int4(weight: &Tensor) -> Result<(Tensor, Tensor)> {
         .contiguous()?
         .view(&[inputs / GROUP, GROUP, outputs])?;
     // Int4 has -8 but no 8, so the value of the greatest magnitude becomes -8 whatever its sign.
-    let (highest, lowest) = (groups.amax_keepdim(&[1])?, groups.amin_keepdim(&[1])?);
+    let highest = groups.amax_keepdim(&[1])?;
+    let lowest = groups.amin_keepdim(&[1])?;
     let extreme = highest.gt(lowest.neg()?)?.where_cond(&highest, &lowest)?;
     let scale = (extreme / -8.0)?;
     let divisor = scale.masked_fill(&scale.eq(0)?, 1)?.to_dtype(DType::F32)?;

@@ -7,12 +7,12 @@ use ascend_ops::{DType, Device, Result, Tensor};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rotary {
     pub base: f64,
-    pub stretch: Stretch,
+    pub scaling: Scaling,
 }
 
 /// How a model slows its frequencies, for a longer context than it was first trained on.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Stretch {
+pub(crate) enum Scaling {
     None,
     Linear(f64),
     /// By `factor` those that turn fewer than `low` times in `context`, not at all those that turn
@@ -29,7 +29,7 @@ impl Rotary {
     /// A row for each position, on the host: the cosine of each pair of a head, and then the sines.
     pub fn table(&self, positions: usize, head_size: usize) -> Result<Tensor> {
         let pairs = head_size / 2;
-        let frequency = |pair| self.stretched(self.base.powf(-(pair as f64) / pairs as f64));
+        let frequency = |pair| self.scaled(self.base.powf(-(pair as f64) / pairs as f64));
         let frequencies: Vec<f64> = (0..pairs).map(frequency).collect();
         // In f32, as the models were trained.
         let cpu = &Device::cpu();
@@ -38,11 +38,11 @@ impl Rotary {
         Tensor::cat(&[angles.cos()?, angles.sin()?], 1)
     }
 
-    fn stretched(&self, frequency: f64) -> f64 {
-        match self.stretch {
-            Stretch::None => frequency,
-            Stretch::Linear(factor) => frequency / factor,
-            Stretch::Llama3 {
+    fn scaled(&self, frequency: f64) -> f64 {
+        match self.scaling {
+            Scaling::None => frequency,
+            Scaling::Linear(factor) => frequency / factor,
+            Scaling::Llama3 {
                 factor,
                 context,
                 low,

@@ -37,6 +37,10 @@ pub struct Runner {
 
 impl Runner {
     /// Allocates the cache that `limits` describe.
+    ///
+    /// # Errors
+    ///
+    /// If a limit is out of its range, or the cache does not fit the device.
     pub fn new(mut model: Model, limits: Limits) -> anyhow::Result<Self> {
         let follow = |part: Model| {
             let device = part.device.clone();
@@ -99,6 +103,10 @@ impl Runner {
     }
 
     /// Queues a step, and does not wait for the device. A later step may overwrite the result.
+    ///
+    /// # Errors
+    ///
+    /// If an operator fails. A split model then refuses every later step.
     pub fn run(&mut self, step: &Step, output: Output) -> anyhow::Result<Tensor> {
         ensure!(
             !self.is_out_of_step,
@@ -140,11 +148,13 @@ impl Runner {
             .min(self.most_sequences);
         let step = step.padded(size);
         let indices = indices(&step, &Device::cpu())?;
-        let (indices, lists) = (indices.each_ref(), [&step.key_lengths[..]]);
+        let indices = indices.each_ref();
+        let lists = [&step.key_lengths[..]];
         let graph = match self.graphs.entry((step.tokens.len(), output)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => {
-                let (mut pass, query_ends) = (self.pass.clone(), step.query_ends.clone());
+                let mut pass = self.pass.clone();
+                let query_ends = step.query_ends.clone();
                 let device = &self.pass.model.device;
                 place.insert(Graph::capture(
                     device,

@@ -26,7 +26,8 @@ pub struct Sampling {
 impl Sampling {
     /// Refuses a setting that is out of its range.
     pub fn check(&self) -> Result<()> {
-        let (temperature, top_p) = (self.temperature(), self.top_p.unwrap_or(1.0));
+        let temperature = self.temperature();
+        let top_p = self.top_p.unwrap_or(1.0);
         ensure!(
             temperature.is_finite() && temperature >= 0.0,
             "the temperature must be 0 or more, got {temperature}"
@@ -63,12 +64,15 @@ impl Sampling {
             .map(|k| Tensor::read_only(device, &vec![k as i32; rows], &[rows]));
         let p = (self.top_p.filter(|&p| p < 1.0))
             .map(|p| Tensor::read_only(device, &vec![p; rows], &[rows]));
-        let (k, p) = (k.transpose()?, p.transpose()?);
+        let k = k.transpose()?;
+        let p = p.transpose()?;
         if k.is_some() || p.is_some() {
             let options = top_k_top_p::Options::new().k(k.as_ref()).p(p.as_ref());
             logits = top_k_top_p::call(device, &logits, &options)?.out;
         }
-        let (weights, seed, start) = (logits.softmax(-1)?, self.seed as i64, *offset);
+        let weights = logits.softmax(-1)?;
+        let seed = self.seed as i64;
+        let start = *offset;
         // A chip may use a number for each weight, and makes them in fours.
         *offset += weights.numel().next_multiple_of(4) as i64;
         Ok(multinomial::call(device, &weights, 1, true, seed, start, &Default::default())?.out)

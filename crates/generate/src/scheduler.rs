@@ -177,6 +177,10 @@ pub struct Scheduler {
 
 impl Scheduler {
     /// One with no requests.
+    ///
+    /// # Errors
+    ///
+    /// If a limit is out of its range.
     pub fn new(config: &Config, limits: Limits) -> Result<Self> {
         limits.check(config)?;
         Ok(Self {
@@ -191,9 +195,15 @@ impl Scheduler {
     }
 
     /// Queues a request for up to `max_tokens` after `prompt`, and gives its number.
+    ///
+    /// # Errors
+    ///
+    /// If `prompt` or the reply would be empty, a token is not in the vocabulary, or the request
+    /// can never fit the context or the cache.
     pub fn submit(&mut self, prompt: Vec<u32>, max_tokens: usize) -> Result<usize> {
         ensure!(max_tokens > 0, "a reply must have room for a token");
-        let (length, context) = (prompt.len(), self.limits.context);
+        let length = prompt.len();
+        let context = self.limits.context;
         ensure!(length > 0, "it has no tokens");
         ensure!(
             length < context,
@@ -265,7 +275,8 @@ impl Scheduler {
     pub(crate) fn steps_to_score(&self, tokens: &[u32]) -> Result<Vec<Step>> {
         /// Each row has logits for the whole vocabulary.
         const MOST_ROWS: usize = 256;
-        let (length, context) = (tokens.len(), self.limits.context);
+        let length = tokens.len();
+        let context = self.limits.context;
         ensure!(
             length > 1,
             "it needs two tokens or more to be scored, got {length}"
@@ -294,7 +305,8 @@ impl Scheduler {
 
     /// Whether a sequence that starts with `tokens` can run, up to `length`.
     fn check(&self, tokens: &[u32], length: usize) -> Result<()> {
-        let (needed, blocks) = (self.limits.blocks_for(length), self.limits.blocks);
+        let needed = self.limits.blocks_for(length);
+        let blocks = self.limits.blocks;
         ensure!(
             needed <= blocks,
             "it needs {needed} blocks, but the cache has {blocks}"

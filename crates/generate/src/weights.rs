@@ -70,17 +70,17 @@ impl Weights {
     /// The weight of the module `name`.
     pub fn float(&self, name: &str, shape: &[usize]) -> Result<Tensor> {
         let axes = Vec::from_iter(shape.iter().copied().map(Share::all));
-        self.moved(self.read(&format!("{name}.weight"), &axes)?)
+        self.to_device(self.read(&format!("{name}.weight"), &axes)?)
     }
 
     pub fn linear(&self, prefix: &str, parts: Parts, inputs: Share, bias: bool) -> Result<Linear> {
-        let stored = self.stored(prefix, parts, inputs, self.quantization)?;
+        let stored = self.read_matrix(prefix, parts, inputs, self.quantization)?;
         // Where the devices sum their results, one of them adds the bias.
         let bias = (bias && inputs.start == 0)
-            .then(|| self.moved(self.joined(prefix, parts, "bias", &[])?));
+            .then(|| self.to_device(self.read_joined(prefix, parts, "bias", &[])?));
         Ok(Linear {
             bias: bias.transpose()?,
-            ..self.placed(stored, self.quantization)?
+            ..self.linear_on_device(stored, self.quantization)?
         })
     }
 
@@ -93,7 +93,7 @@ impl Weights {
         inputs: Share,
     ) -> Result<Linear> {
         let one = |expert| {
-            self.stored(
+            self.read_matrix(
                 &format!("{prefix}{expert}."),
                 parts,
                 inputs,
@@ -107,7 +107,7 @@ impl Weights {
         if self.dtype == DType::BF16 {
             scale = scale.map(|scale| scale.to_dtype(DType::BF16)).transpose()?;
         }
-        self.placed((Tensor::stack(&weights, 0)?, scale), self.quantization)
+        self.linear_on_device((Tensor::stack(&weights, 0)?, scale), self.quantization)
     }
 
     /// The product that gives logits, whose weights may be `tied` to the embeddings.
@@ -119,19 +119,19 @@ impl Weights {
         let name = if tied { EMBEDDINGS } else { "lm_head" };
         // An A2 or A3 takes int4 weights with up to 65,535 outputs, fewer than most vocabularies.
         let quantization = self.quantization.map(|_| Quantization::W8a8);
-        let stored = self.stored("", &[(name, vocabulary)], hidden, quantization)?;
-        self.placed(stored, quantization)
+        let stored = self.read_matrix("", &[(name, vocabulary)], hidden, quantization)?;
+        self.linear_on_device(stored, quantization)
     }
 
     /// A weight as it is to lie in memory, and its scales.
-    fn stored(
+    fn read_matrix(
         &self,
         prefix: &str,
         parts: Parts,
         inputs: Share,
         quantization: Option<Quantization>,
     ) -> Result<(Tensor, Option<Tensor>)> {
-        let weight = self.joined(prefix, parts, "weight", &[inputs])?;
+        let weight = self.read_joined(prefix, parts, "weight", &[inputs])?;
         let quantized = match quantization {
             None => return Ok((weight, None)),
             Some(Quantization::W8a8) => to_int8(&weight),
@@ -142,13 +142,13 @@ impl Weights {
     }
 
     /// Floats and int8 keep each output's weights together, which suits the products with few rows.
-    fn placed(
+    fn linear_on_device(
         &self,
         (weight, scale): (Tensor, Option<Tensor>),
         quantization: Option<Quantization>,
     ) -> Result<Linear> {
-        let weight = self.moved(weight)?;
-        let Some(scale) = scale.map(|scale| self.moved(scale)).transpose()? else {
+        let weight = self.to_device(weight)?;
+        let Some(scale) = scale.map(|scale| self.to_device(scale)).transpose()? else {
             return Ok(self.unbiased(Matrix::Float(weight.t()?)));
         };
         if quantization == Some(Quantization::W8a8) {
@@ -174,7 +174,7 @@ impl Weights {
     }
 
     /// One parameter of all `parts`, joined along their outputs. `rest` is the rest of its shape.
-    fn joined(
+    fn read_joined(
         &self,
         prefix: &str,
         parts: Parts,
@@ -199,7 +199,8 @@ impl Weights {
     /// This device's share of a tensor.
     fn read(&self, name: &str, axes: &[Share]) -> Result<Tensor> {
         let shape = Vec::from_iter(axes.iter().map(|axis| axis.whole));
-        let (dtype, stored) = (self.reader.dtype(name)?, self.reader.shape(name)?);
+        let dtype = self.reader.dtype(name)?;
+        let stored = self.reader.shape(name)?;
         ensure!(
             *stored == *shape,
             "the tensor `{name}` has shape {stored}, but config.json makes it {shape:?}"
@@ -215,7 +216,7 @@ impl Weights {
         Ok(tensor.contiguous()?.to_dtype(self.dtype)?)
     }
 
-    fn moved(&self, tensor: Tensor) -> Result<Tensor> {
+    fn to_device(&self, tensor: Tensor) -> Result<Tensor> {
         match self.device.kind() {
             DeviceKind::Cpu => Ok(tensor),
             _ => Ok(tensor.to(&self.device)?),

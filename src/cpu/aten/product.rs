@@ -19,7 +19,8 @@ fn multiply(
     out: ViewMut<'_>,
 ) -> Result<()> {
     let cpu = cpu(parallel)?;
-    let (mut a, mut b, mut shape) = (product.a, product.b, out.shape().to_vec());
+    let Matmul { mut a, mut b, .. } = product;
+    let mut shape = out.shape().to_vec();
     if let [depth] = *b.shape() {
         b = b.with_unit_axes(&[depth, 1])?;
         shape.push(1);

@@ -145,28 +145,45 @@ fn encode(tokenizer: &Tokenizer, text: &str) -> Result<Vec<u32>> {
     Ok(encodings[0].ids().to_vec())
 }
 
+/// The tokens and the time of the prefill steps, or of the decode steps.
+#[derive(Default)]
+struct Phase {
+    tokens: usize,
+    time: Duration,
+}
+
+impl Phase {
+    fn add(&mut self, tokens: usize, time: Duration) {
+        self.tokens += tokens;
+        self.time += time;
+    }
+
+    fn report(&self, name: &str) {
+        let tokens = self.tokens;
+        if tokens > 0 {
+            let seconds = self.time.as_secs_f64();
+            let rate = tokens as f64 / seconds;
+            eprintln!("{name}: {tokens} tokens in {seconds:.3} s, {rate:.1} tokens/s");
+        }
+    }
+}
+
 /// Runs every request to its end, and reports the speed. A reply's first token comes with its prompt.
 fn generate(engine: &mut Engine, mut printer: Printer) -> Result<()> {
-    let mut phases = ["prefill", "decode"].map(|name| (name, 0, Duration::ZERO));
+    let mut prefill = Phase::default();
+    let mut decode = Phase::default();
     let mut started = Instant::now();
     while let Some(report) = engine.step()? {
-        let (phase, count) = match report.prompt_tokens {
-            0 => (1, report.tokens.len()),
-            count => (0, count),
-        };
-        let (_, tokens, time) = &mut phases[phase];
-        *tokens += count;
-        *time += started.elapsed();
-        report
-            .tokens
-            .into_iter()
-            .try_for_each(|token| printer.print(token))?;
+        match report.prompt_tokens {
+            0 => decode.add(report.tokens.len(), started.elapsed()),
+            count => prefill.add(count, started.elapsed()),
+        }
+        for token in report.tokens {
+            printer.print(token)?;
+        }
         started = Instant::now();
     }
-    for (name, tokens, time) in phases.into_iter().filter(|&(_, tokens, _)| tokens > 0) {
-        let seconds = time.as_secs_f64();
-        let rate = tokens as f64 / seconds;
-        eprintln!("{name}: {tokens} tokens in {seconds:.3} s, {rate:.1} tokens/s");
-    }
+    prefill.report("prefill");
+    decode.report("decode");
     Ok(())
 }
