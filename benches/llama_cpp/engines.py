@@ -1,0 +1,125 @@
+"""The two engines, each through its own commands."""
+
+import json
+import math
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+PROMPT_TOKENS, REPLY_TOKENS = 512, 128
+
+CHUNK, CHUNKS = 512, 2
+"""llama-perplexity cuts a text into chunks, and scores the second half of each."""
+
+
+@dataclass(frozen=True)
+class Speed:
+    """In tokens per second."""
+
+    prefill: float
+    decode: float
+
+
+def run(*command: object, **variables: str) -> subprocess.CompletedProcess[str]:
+    words = [str(word) for word in command]
+    try:
+        done = subprocess.run(
+            words, capture_output=True, text=True, errors="replace", env=os.environ | variables
+        )
+    except FileNotFoundError:
+        raise SystemExit(f"{words[0]} was not found") from None
+    if done.returncode:
+        raise SystemExit(f"{words[0]} failed:\n{done.stderr[-2000:]}")
+    return done
+
+
+def _find(pattern: str, text: str) -> str:
+    found = re.search(pattern, text)
+    if not found:
+        raise SystemExit(f"expected {pattern!r} in:\n{text[-2000:]}")
+    return found[1]
+
+
+class Text:
+    """A file, and its tokens by the model's own tokenizer."""
+
+    def __init__(self, path: Path, folder: Path) -> None:
+        self.path = path
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self.ids: list[int] = self._tokenizer.encode(path.read_text()).ids
+        if len(self.ids) < CHUNK * CHUNKS:
+            raise SystemExit(f"the text needs {CHUNK * CHUNKS} tokens, but has {len(self.ids)}")
+
+    def part(self, start: int, count: int) -> str:
+        ids = self.ids[start : start + count]
+        words: str = self._tokenizer.decode(ids)
+        if self._tokenizer.encode(words).ids != ids:
+            raise SystemExit(f"{count} tokens from {start} on are cut within a word")
+        return words
+
+
+@dataclass(frozen=True)
+class Ours:
+    program: Path
+    folder: Path
+    flags: list[str]
+    threads: int
+
+    def _run(self, *flags: object) -> subprocess.CompletedProcess[str]:
+        command = [self.program, self.folder, *self.flags, *flags]
+        return run(*command, RAYON_NUM_THREADS=str(self.threads))
+
+    def perplexity(self, text: Text) -> float:
+        """Of the tokens that llama-perplexity scores: each chunk's loss, less that of its start."""
+        unscored = CHUNK // 2 + 1
+        loss = 0.0
+        for start in range(0, CHUNK * CHUNKS, CHUNK):
+            prompts = [f"--prompt={text.part(start, count)}" for count in (CHUNK, unscored)]
+            whole, first = map(float, self._run("--perplexity", *prompts).stdout.split())
+            loss += (CHUNK - 1) * math.log(whole) - (unscored - 1) * math.log(first)
+        return math.exp(loss / (CHUNKS * (CHUNK - unscored)))
+
+    def _rate(self, phase: str, tokens: int, prompt: str, max_tokens: int) -> float:
+        report = self._run(f"--prompt={prompt}", "--max-tokens", max_tokens, "--ignore-eos").stderr
+        return float(_find(rf"{phase}: {tokens} tokens in .* ([\d.]+) tokens/s", report))
+
+    def speed(self, text: Text) -> Speed:
+        return Speed(
+            self._rate("prefill", PROMPT_TOKENS, text.part(0, PROMPT_TOKENS), 1),
+            # A reply's first token comes with its prompt.
+            self._rate("decode", REPLY_TOKENS, text.part(0, 1), REPLY_TOKENS + 1),
+        )
+
+
+@dataclass(frozen=True)
+class LlamaCpp:
+    model: Path
+    threads: int
+
+    def _run(self, program: str, *flags: object) -> subprocess.CompletedProcess[str]:
+        return run(program, "-m", self.model, "-t", self.threads, *flags)
+
+    def tokens(self, text: Text) -> list[int]:
+        printed = run("llama-tokenize", "-m", self.model, "-f", text.path, "--ids", "--no-escape")
+        return list(json.loads(printed.stdout))
+
+    def perplexity(self, text: Text) -> tuple[float, str]:
+        """With the instruction sets that this build uses."""
+        sizes = ["-c", CHUNK, "-b", CHUNK, "--chunks", CHUNKS]
+        done = self._run("llama-perplexity", "-f", text.path, "--no-escape", "--no-warmup", *sizes)
+        log = done.stdout + done.stderr
+        return float(_find(r"PPL = ([\d.]+)", log)), _find(r"system_info:.*CPU : (.*)", log)
+
+    def speed(self) -> Speed:
+        """For each phase, the faster of its two forms of attention."""
+        sizes = ["-p", PROMPT_TOKENS, "-n", REPLY_TOKENS]
+        done = self._run("llama-bench", *sizes, "-fa", "0,1", "-r", 1, "-o", "json")
+        tests = json.loads(done.stdout)
+        return Speed(
+            max(test["avg_ts"] for test in tests if test["n_prompt"]),
+            max(test["avg_ts"] for test in tests if test["n_gen"]),
+        )
