@@ -48,7 +48,42 @@ impl Product<'_> {
         if let super::level::Token::Neon(_, Some(dot)) = level.0 {
             return self.run(dot);
         }
+        #[cfg(target_arch = "x86_64")]
+        if matches!(level.0, super::level::Token::Avx2(_)) && self.rows == 1 && !self.transposed {
+            return self.one_row_in_f32(level);
+        }
         dispatch!(level, |simd| self.run(simd))
+    }
+
+    /// With no product of bytes, interleaving the weights costs more than converting them.
+    #[cfg(target_arch = "x86_64")]
+    fn one_row_in_f32(&self, level: Level) -> Result<Scratch<i32>> {
+        use super::dense::{FewRows, Weights};
+
+        /// No sum of this many products of int8 is beyond 2²⁴, so each is exact.
+        const EXACT_DEPTH: usize = 1024;
+        let columns = self.columns.len();
+        let mut sums = Scratch::<i32>::zeroed(panel_stride(columns))?;
+        let mut partial = Scratch::<f32>::new(columns)?;
+        let mut left = [0.0; EXACT_DEPTH];
+        for steps in spans(self.depth, EXACT_DEPTH) {
+            for (factor, &x) in left.iter_mut().zip(&self.x[steps.clone()]) {
+                *factor = x.into();
+            }
+            let first = steps.start * self.width + self.columns.start;
+            let product = FewRows {
+                sizes: [1, steps.len(), columns],
+                left: &left,
+                weights: Weights::Int8(&self.weights[first..]),
+                stride: self.width,
+            };
+            partial.fill(0.0);
+            product.add_rows(level, &mut partial);
+            for (sum, &part) in sums.iter_mut().zip(&*partial) {
+                *sum = sum.wrapping_add(part as i32);
+            }
+        }
+        Ok(sums)
     }
 
     /// Where the instruction wants unsigned activations they are raised by 128. An extra row of

@@ -42,6 +42,8 @@ fn sums_are_exact_across_the_edges_of_tiles_panels_and_blocks() {
     let others = [
         [2, 0, 3],
         [9, 0, 3],
+        [1, 0, 3],
+        [1, 2051, 130],
         [3, 1030, 130],
         [10, 1030, 70],
         [270, 9, 300],
@@ -65,6 +67,7 @@ fn the_largest_operands_do_not_saturate() {
         (1, -128, -128),
         (9, -128, -128),
         (1, 127, -128),
+        (1, 127, 127),
         (9, 127, 127),
     ] {
         check([m, 65535, 2], &vec![x; m * 65535], &vec![weight; 65535 * 2]);
