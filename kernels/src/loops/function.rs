@@ -12,7 +12,7 @@ pub(super) const MAX_ARITY: usize = 8;
 /// Fills a block from a block of each argument.
 pub(super) type Loop<'a> = dyn Fn(Level, &[&[u8]], &mut [u8]) + Sync + 'a;
 
-/// A function of up to 8 numbers of one type. [`numbers!`], [`floats!`] and [`integers!`] make one.
+/// A function of up to 8 numbers of one type. `numbers!`, `floats!` and `integers!` make one.
 #[derive(Default)]
 pub struct Function<'a> {
     /// By [`Wide`], each with its arity.

@@ -27,7 +27,7 @@ const SHORT: usize = 32;
 pub struct Reduction<'a> {
     /// Such as [`SUM`](super::SUM).
     pub fold: &'a Fold,
-    /// As for [`map`](super::map).
+    /// As for `map`.
     pub dtype: DType,
     /// Those to reduce. An empty list names none.
     pub axes: &'a [usize],
