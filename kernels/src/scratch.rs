@@ -47,13 +47,19 @@ impl<T: Pod> Scratch<T> {
     }
 }
 
-/// `collect`, which would abort the process for want of memory.
-pub(crate) fn try_collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
-    let mut collected = Vec::new();
-    if collected.try_reserve_exact(items.len()).is_err() {
-        let bytes = items.len().saturating_mul(size_of::<T>());
+/// `Vec::with_capacity`, which would abort the process for want of memory.
+pub(crate) fn try_with_capacity<T>(len: usize) -> Result<Vec<T>> {
+    let mut empty = Vec::new();
+    if empty.try_reserve_exact(len).is_err() {
+        let bytes = len.saturating_mul(size_of::<T>());
         return Err(Error::OutOfMemory { bytes });
     }
+    Ok(empty)
+}
+
+/// `collect`, which would abort the process for want of memory.
+pub(crate) fn try_collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut collected = try_with_capacity(items.len())?;
     collected.extend(items);
     Ok(collected)
 }

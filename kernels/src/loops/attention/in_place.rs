@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::loops::DType;
 use crate::loops::block::floats;
 use crate::loops::view::View;
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, try_with_capacity};
 use crate::simd::attention::in_place::{KeyRows, ROWS, weigh};
 use crate::simd::attention::{KEYS, Row, Scoring};
 
@@ -143,10 +143,10 @@ pub(super) fn attend(
         few @ ..3 => few,
         more => more.next_multiple_of(ROWS),
     };
-    let heads = parts
-        .iter()
-        .map(|&part| Head::new(level, part, queries, room));
-    let mut heads = heads.collect::<Result<Vec<_>>>()?;
+    let mut heads = try_with_capacity(parts.len())?;
+    for &part in parts {
+        heads.push(Head::new(level, part, queries, room)?);
+    }
     let mut weights = Scratch::<Row>::new(room)?;
     let mut bias = Scratch::<Row>::new(rows.len())?;
 
@@ -158,8 +158,9 @@ pub(super) fn attend(
     };
     let tiles = parts[0].key_tiles(rows.clone(), &parts[0].keys());
     let mut tiles = tiles.map(|tile| tile.keys).peekable();
-    let mut current = Vec::new();
-    let mut next = Vec::new();
+    let view_count = 1 + call.key_views().count();
+    let mut current = try_with_capacity(view_count)?;
+    let mut next = try_with_capacity(view_count)?;
     locate(tiles.peek().unwrap_or(&(0..0)), &mut next);
     while let Some(keys) = tiles.next() {
         mem::swap(&mut current, &mut next);
