@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import sys
 from pathlib import Path
 
@@ -16,10 +17,18 @@ def emulate(options, *arguments, queue="1"):
     return run_command("emulate", *options, "--", sys.executable, *arguments, env=environment)
 
 
-def record(script, folder, options, *arguments, queue="1"):
-    """What a script pickles. Its arguments are that file, the trace, and `arguments`."""
+def record(script, folder, options, *arguments, queue="1", misused=()):
+    """What a script pickles. Its arguments are that file, the trace, and `arguments`.
+
+    `misused` names the functions that the script may misuse on purpose.
+    """
     results, trace = folder / "results.pickle", folder / "trace.jsonl"
     options = [*options, "--trace", trace]
     run = emulate(options, HERE / script, results, trace, *arguments, queue=queue)
-    assert run.returncode == 0, run.stdout + run.stderr
+    output = run.stdout + run.stderr
+    if reported := set(re.findall(r"ascend-ops emulator: misuse: (\w+)", run.stderr)):
+        assert reported <= set(misused), output
+        assert "the command's own status was 0" in run.stderr, output
+    else:
+        assert run.returncode == 0, output
     return pickle.loads(results.read_bytes())

@@ -8,6 +8,8 @@ from emulated import record
 from long_tail.evaluation import CHOSEN, GROUPS, SPECS, evaluate, module
 
 CASES = [(group, case) for group in GROUPS for case in module(group).CASES]
+# One case gives it an index that is out of bounds.
+MISUSED = ["aclnnMaxUnpool2d"]
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +19,7 @@ def recorded(tmp_path_factory):
     for soc in sorted({case.soc for _, case in CASES}):
         folder, options = tmp_path_factory.mktemp(soc), ["--soc", soc, *specs]
         # With no queue, one failure does not spoil the cases after it.
-        results |= record("record_long_tail.py", folder, options, soc, queue="0")
+        results |= record("record_long_tail.py", folder, options, soc, queue="0", misused=MISUSED)
     return results
 
 
