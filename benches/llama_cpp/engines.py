@@ -26,9 +26,11 @@ class Speed:
 
 def run(*command: object, **variables: str) -> subprocess.CompletedProcess[str]:
     words = [str(word) for word in command]
+    # A passive OpenMP costs llama.cpp up to half of its decode speed.
+    inherited = {name: value for name, value in os.environ.items() if name != "OMP_WAIT_POLICY"}
     try:
         done = subprocess.run(
-            words, capture_output=True, text=True, errors="replace", env=os.environ | variables
+            words, capture_output=True, text=True, errors="replace", env=inherited | variables
         )
     except FileNotFoundError:
         raise SystemExit(f"{words[0]} was not found") from None
