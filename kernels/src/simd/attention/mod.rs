@@ -14,6 +14,7 @@ use super::block::each;
 use super::isa::{Isa, MAX_LANES};
 use super::level::{Level, dispatch};
 use super::math::{EXP_SERIES, LN_2_HIGH, LN_2_LOW, ROUNDER};
+use super::pack;
 use super::tile::Panel;
 
 /// The keys of a tile.
@@ -125,14 +126,7 @@ fn transpose_square<S: Isa>(simd: S, from: Panel<f32>, to: &mut [f32], stride: u
     for (row, lanes) in square.iter_mut().enumerate().take(S::LANES) {
         [*lanes] = load(simd, &from.data[row * from.stride..]);
     }
-    // Each round moves one bit of an element's row into its column, and one the other way.
-    for _ in 0..S::LANES.ilog2() {
-        let before = square;
-        for row in 0..S::LANES / 2 {
-            (square[2 * row], square[2 * row + 1]) =
-                before[row].interleave(before[row + S::LANES / 2]);
-        }
-    }
+    let square = pack::transpose(square);
     for (row, &lanes) in square.iter().enumerate().take(S::LANES) {
         store(simd, [lanes], &mut to[row * stride..]);
     }
