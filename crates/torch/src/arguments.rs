@@ -10,7 +10,7 @@ use crate::dtype;
 use crate::error::Result;
 
 /// Holds one item per argument without the heap, for any of our own operators.
-pub(crate) type Few<T> = SmallVec<[T; 16]>;
+pub(crate) type ArgVec<T> = SmallVec<[T; 16]>;
 
 /// One argument. Tensors stand in a list of their own, to which this refers.
 pub(crate) enum Argument {
@@ -45,7 +45,7 @@ pub(crate) fn borrow<'a>(
     params: &[Param],
     arguments: &'a [Argument],
     tensors: &'a [Tensor],
-    values: &mut Few<Value<'a>>,
+    values: &mut ArgVec<Value<'a>>,
 ) -> Result<()> {
     for (param, argument) in params.iter().zip(arguments) {
         values.push(match argument {

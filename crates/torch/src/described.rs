@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBool, PyInt, PyString};
 
-use crate::arguments::{self, Argument, Few};
+use crate::arguments::{self, ArgVec, Argument};
 use crate::dtype;
 use crate::error::{Error, Result, is_bad_value};
 
@@ -156,8 +156,8 @@ impl Described {
     }
 
     /// The arguments as the library takes them.
-    pub(crate) fn values(&self) -> PyResult<Few<Value<'_>>> {
-        let mut values = Few::new();
+    pub(crate) fn values(&self) -> PyResult<ArgVec<Value<'_>>> {
+        let mut values = ArgVec::new();
         arguments::borrow(
             self.operator.args,
             &self.arguments,

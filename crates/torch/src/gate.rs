@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 
 use pyo3::PyErr;
 
-use crate::abi::{Loaded, RawHandle, Slot, Word, torch};
+use crate::abi::{LoadedLibrary, RawHandle, Slot, Word, torch};
 use crate::error::Result;
 use crate::failure::Failure;
 
@@ -23,7 +23,7 @@ const LOCAL_KEYS: &str = "_ZN3c104impl26raw_local_dispatch_key_setE";
 type TensorImpl = *const c_void;
 
 pub(crate) struct Gate {
-    libc10: Loaded,
+    libc10: LoadedLibrary,
     requires_grad: unsafe extern "C" fn(TensorImpl) -> bool,
     /// The tensor's forward-mode tangent at a level: undefined if it has none.
     tangent: unsafe extern "C" fn(TensorImpl, u64, RawHandle) -> RawHandle,
@@ -65,14 +65,14 @@ impl Gate {
     /// The loaded torch must be one whose private symbols have the types above, and whose
     /// `TensorImpl` has its keys at `keys_offset`.
     pub(crate) unsafe fn find(keys_offset: usize, plain_keys: u64) -> Result<()> {
-        let libc10 = Loaded::find("libc10.so")?;
+        let libc10 = LoadedLibrary::find("libc10.so")?;
         // SAFETY: each symbol gets the type of its field, which the caller vouches for.
         let found = unsafe {
             libc10.get::<*const u64>(LOCAL_KEYS)?;
             Self {
                 requires_grad: libc10.get("_ZNK3c1010TensorImpl13requires_gradEv")?,
                 tangent: libc10.get("_ZNK3c1010TensorImpl8_fw_gradEmRKN2at10TensorBaseE")?,
-                unpack_longs: Loaded::find("libtorch_python.so")?
+                unpack_longs: LoadedLibrary::find("libtorch_python.so")?
                     .get("_Z20THPUtils_unpackLongsP7_object")?,
                 libc10,
                 keys_offset,

@@ -8,7 +8,7 @@ use ascend_ops::op::{Operator, Owned, OwnedOutputs, Trust, Value};
 use ascend_ops::{Device, Tensor, sys};
 
 use crate::abi::{Handle, Returned, Slot, TorchDevice, TorchPool, Word, torch};
-use crate::arguments::{self, Argument, Few};
+use crate::arguments::{self, ArgVec, Argument};
 use crate::error::{Error, Result};
 use crate::failure::Failure;
 use crate::gate::{gate, knows_torch};
@@ -27,8 +27,8 @@ pub(crate) struct Kernel {
 /// The arguments of one call.
 #[derive(Default)]
 struct Taken {
-    arguments: Few<Argument>,
-    handles: Few<Handle>,
+    arguments: ArgVec<Argument>,
+    handles: ArgVec<Handle>,
 }
 
 impl Kernel {
@@ -110,7 +110,7 @@ impl Kernel {
             place => return Err(Error::UnsupportedDevice(device_name(place))),
         }
 
-        let mut results = Few::new();
+        let mut results = ArgVec::new();
         for (spec, output) in self.operator.outputs.iter().zip(&outputs) {
             results.push(match output {
                 _ if spec.in_place.is_some() => continue,
@@ -160,14 +160,14 @@ impl Kernel {
         lend_one: impl Fn(&Handle, bool) -> Result<Tensor>,
         then: impl FnOnce(&[Value<'_>]) -> Result<R>,
     ) -> Result<R> {
-        let mut tensors = Few::new();
+        let mut tensors = ArgVec::new();
         for (param, argument) in self.operator.args.iter().zip(&taken.arguments) {
             for handle in &taken.handles[argument.tensors()] {
                 let tensor = lend_one(handle, param.mutated);
                 tensors.push(tensor.map_err(|error| error.in_argument(param.name))?);
             }
         }
-        let mut values = Few::new();
+        let mut values = ArgVec::new();
         arguments::borrow(self.operator.args, &taken.arguments, &tensors, &mut values)?;
         then(&values)
     }

@@ -5,14 +5,14 @@ use std::cell::{Cell, RefCell};
 use ascend_ops::{Allocator, DType, Device, Layout, RawStorage, Tensor, sys};
 
 use crate::abi::{Handle, TorchDevice, torch};
-use crate::arguments::Few;
+use crate::arguments::ArgVec;
 use crate::error::{Error, Result};
 use crate::npu::{Scratch, TorchNpu};
 use crate::{dtype, pages};
 
 thread_local! {
     /// What [`TorchAllocator`] has made on this thread, with the address at which it was lent.
-    static ALLOCATED: RefCell<Few<(usize, Handle)>> = RefCell::default();
+    static ALLOCATED: RefCell<ArgVec<(usize, Handle)>> = RefCell::default();
     /// The last workspace, which is needed until its launch has been queued.
     static WORKSPACE: Cell<Option<Scratch>> = const { Cell::new(None) };
 }
@@ -150,7 +150,7 @@ impl Allocations {
 impl Drop for Allocations {
     #[inline]
     fn drop(&mut self) {
-        ALLOCATED.with_borrow_mut(Few::clear);
+        ALLOCATED.with_borrow_mut(ArgVec::clear);
         WORKSPACE.set(None);
     }
 }

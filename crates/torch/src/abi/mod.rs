@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 pub(crate) use handle::{Handle, RawHandle, TorchDevice};
 pub(crate) use pool::{TorchPool, is_forked};
 pub(crate) use stack::{Returned, Slot, SlotKind};
-pub(crate) use symbols::{Loaded, symbols};
+pub(crate) use symbols::{LoadedLibrary, symbols};
 
 use crate::error::{Error, Result};
 
@@ -97,7 +97,7 @@ impl Torch {
         if let Some(found) = TORCH.get() {
             return Ok(found);
         }
-        let library = Loaded::find("libtorch_cpu.so")?;
+        let library = LoadedLibrary::find("libtorch_cpu.so")?;
         // SAFETY: the types are those of torch's headers. Before 2.13 the box comes from C++'s
         // `new`, and torch's own headers free it with `delete`.
         let found = unsafe {

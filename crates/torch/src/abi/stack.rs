@@ -7,7 +7,7 @@ use std::ptr;
 use smallvec::SmallVec;
 
 use super::{Handle, Opaque, RawHandle, Word, torch};
-use crate::arguments::{Argument, Few};
+use crate::arguments::{ArgVec, Argument};
 use crate::error::Result;
 
 /// A list that owns these items.
@@ -116,7 +116,7 @@ impl Slot {
     ///
     /// `word` must be a live argument of this type, which is not used again.
     #[inline]
-    pub(crate) unsafe fn take(self, word: Word, handles: &mut Few<Handle>) -> Argument {
+    pub(crate) unsafe fn take(self, word: Word, handles: &mut ArgVec<Handle>) -> Argument {
         // SAFETY: each word is read as the type that the caller vouches for, and freed once.
         unsafe {
             let Some(value) = self.unboxed(word) else {

@@ -5,12 +5,12 @@ use libloading::os::unix::Library;
 use crate::error::{Error, Result};
 
 /// A library that was in the process already. Python never unloads one.
-pub(crate) struct Loaded {
+pub(crate) struct LoadedLibrary {
     library: Library,
     name: &'static str,
 }
 
-impl Loaded {
+impl LoadedLibrary {
     pub(crate) fn find(name: &'static str) -> Result<Self> {
         // SAFETY: with `RTLD_NOLOAD` nothing is loaded, so no initialiser runs.
         unsafe { Library::open(Some(name), libc::RTLD_LAZY | libc::RTLD_NOLOAD) }
@@ -46,7 +46,7 @@ macro_rules! symbols {
             /// # Safety
             ///
             /// The library's functions must have the declared types.
-            unsafe fn find(library: &$crate::abi::Loaded) -> $crate::error::Result<Self> {
+            unsafe fn find(library: &$crate::abi::LoadedLibrary) -> $crate::error::Result<Self> {
                 // SAFETY: each field is declared with the type of the symbol that it is named after.
                 Ok(unsafe { Self { $($name: library.get(stringify!($name))?,)* } })
             }

@@ -7,7 +7,7 @@ use std::ffi::c_void;
 use std::ptr;
 
 use super::bridge::{self, Function, returned};
-use crate::abi::{Handle, Loaded, Status, TorchDevice, stable_only, symbols};
+use crate::abi::{Handle, LoadedLibrary, Status, TorchDevice, stable_only, symbols};
 use crate::error::Result;
 
 /// From torch_npu 2.14 on. It skips the dispatcher.
@@ -48,7 +48,7 @@ pub(crate) struct NpuAllocator {
 }
 
 impl NpuAllocator {
-    pub(super) fn find(library: &Loaded) -> Self {
+    pub(super) fn find(library: &LoadedLibrary) -> Self {
         // SAFETY: the types are those of torch_npu's headers.
         let raw = unsafe { RawAllocator::find(library) };
         let aten_empty = Function::find(library, TAKES_BYTE_INDEX)

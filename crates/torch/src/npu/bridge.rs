@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 use ascend_ops::sys;
 
-use crate::abi::{Loaded, RawHandle, Word, stable_only};
+use crate::abi::{LoadedLibrary, RawHandle, Word, stable_only};
 use crate::error::{Error, Result};
 
 /// A C++ function, which only the bridge can call. Its name holds its parameters' types, so one
@@ -21,13 +21,13 @@ unsafe impl Send for Function {}
 unsafe impl Sync for Function {}
 
 impl Function {
-    pub(super) fn find(library: &Loaded, name: &'static str) -> Result<Self> {
+    pub(super) fn find(library: &LoadedLibrary, name: &'static str) -> Result<Self> {
         // SAFETY: this is only the symbol's address.
         unsafe { library.get(name) }
     }
 
     /// A function that the stable C ABI can stand in for.
-    pub(super) fn shortcut(library: &Loaded, name: &'static str) -> Option<Self> {
+    pub(super) fn shortcut(library: &LoadedLibrary, name: &'static str) -> Option<Self> {
         Self::find(library, name).ok().filter(|_| !stable_only())
     }
 }

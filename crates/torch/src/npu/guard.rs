@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ptr;
 
 use super::bridge::{self, Function, returned};
-use crate::abi::{Loaded, Status, symbols, torch};
+use crate::abi::{LoadedLibrary, Status, symbols, torch};
 use crate::error::Result;
 
 const GET_DEVICE: &str = "_ZN7c10_npu9GetDeviceEPi";
@@ -32,7 +32,7 @@ pub(super) enum Devices {
 }
 
 impl Devices {
-    pub(super) fn find(library: &Loaded) -> Result<Self> {
+    pub(super) fn find(library: &LoadedLibrary) -> Result<Self> {
         // SAFETY: the types are those of torch_npu's headers.
         if let Ok(shim) = unsafe { Shim::find(library) } {
             let get = Function::shortcut(library, GET_DEVICE);

@@ -77,7 +77,8 @@ unsafe fn open(
     stream: sys::aclrtStream,
 ) -> Result<Device> {
     let cann = Cann::load()?;
-    // SAFETY: as the caller promises, and torch_npu keeps both the stream and its context.
+    // SAFETY: the stream is one of torch_npu's, so it is live and belongs to the thread's current
+    // context, and torch_npu keeps both for as long as the process runs.
     let device = unsafe {
         match TaskQueue::of(torch_npu, place.1, stream) {
             Some(queue) => cann.device_from_queued_stream(stream, Arc::new(queue)),

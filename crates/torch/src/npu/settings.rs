@@ -9,7 +9,7 @@ use std::ptr;
 use ascend_ops::sys;
 
 use super::bridge::{self, Function, returned};
-use crate::abi::Loaded;
+use crate::abi::LoadedLibrary;
 use crate::error::{Error, Result};
 
 const TORCH_CONTEXT: &str = "_ZN2at13globalContextEv";
@@ -46,7 +46,7 @@ pub(super) struct Determinism {
 }
 
 impl Determinism {
-    pub(super) fn find(library: &Loaded) -> Result<Self> {
+    pub(super) fn find(library: &LoadedLibrary) -> Result<Self> {
         // SAFETY: the types are those of the headers of torch, torch_npu and CANN, and the
         // functions that Rust calls only read a setting.
         unsafe {
@@ -108,7 +108,7 @@ pub(super) struct CoreLimits {
 }
 
 impl CoreLimits {
-    pub(super) fn find(library: &Loaded) -> Self {
+    pub(super) fn find(library: &LoadedLibrary) -> Self {
         Self {
             on_caller: Function::find(library, LIMIT_CALLER).ok(),
             on_queue: Function::find(library, LIMIT_QUEUE).ok(),

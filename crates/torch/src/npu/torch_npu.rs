@@ -9,7 +9,7 @@ use super::allocator::NpuAllocator;
 use super::bridge::{self, Function, returned};
 use super::guard::Devices;
 use super::settings::{CoreLimits, Determinism, unknown_release};
-use crate::abi::{Handle, Loaded, Status, stable_only, torch};
+use crate::abi::{Handle, LoadedLibrary, Status, stable_only, torch};
 use crate::error::{Error, Result};
 
 const STABLE_STREAM: &str = "aoti_torch_get_current_npu_stream";
@@ -31,7 +31,7 @@ enum Drain {
 }
 
 impl Drain {
-    fn find(library: &Loaded) -> Result<Self> {
+    fn find(library: &LoadedLibrary) -> Result<Self> {
         let direct = || {
             Ok(Self::Direct {
                 current: Function::find(library, CURRENT_STREAM)?,
@@ -78,7 +78,7 @@ impl TorchNpu {
     }
 
     fn look_up() -> Result<Self> {
-        let library = Loaded::find("libtorch_npu.so")?;
+        let library = LoadedLibrary::find("libtorch_npu.so")?;
         let core_limits = CoreLimits::find(&library);
         let joining = Function::shortcut(&library, ENQUEUE).zip(core_limits.on_queue);
         Ok(Self {
