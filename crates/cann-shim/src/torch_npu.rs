@@ -39,7 +39,7 @@ pub(crate) fn install_hooks() {
     let outcome = unsafe { ascend_ops_hook_torch_npu(Listener { warned, failed }) };
     if outcome != 0 && !IS_HOOKED.get_or_init(|| outcome > 0) {
         eprintln!(
-            "ascend-ops emulator: this build of torch_npu cannot be overheard, so the summary and \
+            "ascend-ops emulator: this build of torch_npu cannot be hooked, so the summary and \
              --strict miss its fallbacks to the CPU and the functions that it does not find"
         );
     }
