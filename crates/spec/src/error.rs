@@ -8,14 +8,14 @@ use serde_saphyr::{MessageFormatter, UserMessageFormatter};
 
 /// A place in a spec file. Both numbers count from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct At {
+pub struct Location {
     /// The line.
     pub line: usize,
     /// The column, in characters.
     pub column: usize,
 }
 
-impl At {
+impl Location {
     pub(crate) fn plus(self, columns: usize) -> Self {
         Self {
             line: self.line,
@@ -36,7 +36,7 @@ impl At {
 #[derive(Debug)]
 #[doc(hidden)]
 pub struct Fault {
-    pub at: At,
+    pub at: Location,
     pub message: String,
 }
 
@@ -61,7 +61,7 @@ impl Fault {
 impl From<serde_saphyr::Error> for Fault {
     fn from(error: serde_saphyr::Error) -> Self {
         let location = error.location();
-        let at = At {
+        let at = Location {
             line: location.map_or(1, |at| at.line().max(1) as usize),
             column: location.map_or(1, |at| at.column().max(1) as usize),
         };

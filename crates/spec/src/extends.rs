@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use crate::check::{ensure_small, format};
-use crate::error::{At, Checked, one_of};
+use crate::error::{Checked, Location, one_of};
 use crate::files::read_text;
 use crate::tree::{self, Map};
 use crate::yaml::{self, Body, Fields, Key, Node};
@@ -68,7 +68,7 @@ fn read_base(file: &Path, name: &Node, fields: &Fields<'_>) -> Checked<Node> {
     Ok(base)
 }
 
-fn move_to(node: &mut Node, at: At) {
+fn move_to(node: &mut Node, at: Location) {
     node.at = at;
     match &mut node.body {
         Body::Null | Body::Text(_) => {}

@@ -3,18 +3,18 @@
 use serde::ser::{Serialize, Serializer};
 use serde_saphyr::FlowSeq;
 
-use crate::error::{At, Checked};
+use crate::error::{Checked, Location};
 use crate::yaml::{Body, Key, Node};
 
 /// A map in the making. What is copied into it keeps its place in the user's file, and what is made
 /// up gets the map's own.
 pub(crate) struct Map {
-    at: At,
+    at: Location,
     entries: Vec<(Key, Node)>,
 }
 
 impl Map {
-    pub fn new(at: At) -> Self {
+    pub fn new(at: Location) -> Self {
         Self {
             at,
             entries: Vec::new(),
@@ -84,14 +84,14 @@ impl From<Map> for Node {
     }
 }
 
-pub(crate) fn text(at: At, text: impl Into<String>) -> Node {
+pub(crate) fn text(at: Location, text: impl Into<String>) -> Node {
     Node {
         at,
         body: Body::Text(text.into()),
     }
 }
 
-pub(crate) fn list(at: At, items: impl IntoIterator<Item = Node>) -> Node {
+pub(crate) fn list(at: Location, items: impl IntoIterator<Item = Node>) -> Node {
     Node {
         at,
         body: Body::List(items.into_iter().collect()),
@@ -99,7 +99,7 @@ pub(crate) fn list(at: At, items: impl IntoIterator<Item = Node>) -> Node {
 }
 
 /// An entry under `require`.
-pub(crate) fn rule(at: At, that: String, message: String) -> Map {
+pub(crate) fn rule(at: Location, that: String, message: String) -> Map {
     let mut rule = Map::new(at);
     rule.set_text("that", that);
     rule.set_text("else", message);

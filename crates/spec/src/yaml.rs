@@ -3,14 +3,14 @@
 //! The importer reads its input through it too. It is no part of the stable interface.
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_saphyr::{Location, Spanned};
+use serde_saphyr::Spanned;
 
 pub use crate::error::Fault;
-use crate::error::{At, Checked, one_of};
+use crate::error::{Checked, Location, one_of};
 
 #[derive(Clone, Debug)]
 pub struct Node {
-    pub at: At,
+    pub at: Location,
     pub body: Body,
 }
 
@@ -25,7 +25,7 @@ pub enum Body {
 
 #[derive(Clone, Debug)]
 pub struct Key {
-    pub at: At,
+    pub at: Location,
     pub name: String,
 }
 
@@ -45,8 +45,8 @@ pub fn parse(source: &str) -> Checked<Node> {
     Ok(root)
 }
 
-fn position(location: Location) -> At {
-    At {
+fn position(location: serde_saphyr::Location) -> Location {
+    Location {
         line: (location.line() as usize).max(1),
         column: (location.column() as usize).max(1),
     }
@@ -157,12 +157,12 @@ impl Node {
 
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
-    at: At,
+    at: Location,
     entries: &'a [(Key, Node)],
 }
 
 impl<'a> Fields<'a> {
-    pub fn none(at: At) -> Self {
+    pub fn none(at: Location) -> Self {
         Self { at, entries: &[] }
     }
 

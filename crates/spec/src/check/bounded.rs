@@ -1,6 +1,6 @@
 //! Reads `bounded`, and refuses what cannot go with a size that only the kernel knows.
 
-use crate::error::{At, Checked, one_of};
+use crate::error::{Checked, Location, one_of};
 use crate::model::{Bound, Origin, Output, SeenAs, Spec};
 use crate::yaml::Fields;
 
@@ -82,7 +82,7 @@ pub(super) fn check_operator(fields: &Fields<'_>, spec: &Spec) -> Checked<()> {
 pub(super) fn check_passed<'a>(
     values: impl Iterator<Item = &'a Bound> + Clone,
     spec: &Spec,
-    at: At,
+    at: Location,
 ) -> Checked<()> {
     let outputs = spec.outputs.iter().enumerate();
     for (position, output) in outputs.filter(|(_, output)| output.bounded.is_some()) {

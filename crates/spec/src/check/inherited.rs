@@ -7,7 +7,7 @@ use super::dtypes;
 use super::lookup::position_of;
 use super::scope::Level;
 use super::types::Names;
-use crate::error::{At, Checked};
+use crate::error::{Checked, Location};
 use crate::model::{
     Binding, Bound, Cast, DTypeLimit, EntryPoint, Expr, ExprKind, Kind, Origin, Param, Reshape,
     Spec, Step, names_in,
@@ -135,7 +135,7 @@ fn by_output<T: Copy>(
     entry: &EntryPoint,
     spec: &Spec,
 ) -> Checked<Vec<(usize, T)>> {
-    let new_output = |name: &str, at: At| {
+    let new_output = |name: &str, at: Location| {
         let position = position_of(name, at, &entry.scope.params)?;
         match entry.bindings[position].value {
             Bound::Output(output, _)

@@ -1,13 +1,13 @@
 //! Finds the parameter that a key or a value names.
 
-use crate::error::{At, Checked, one_of};
+use crate::error::{Checked, Location, one_of};
 use crate::model::{Param, Scope};
 
 /// The position of the parameter called `name`, among those that `fit`.
 pub(super) fn find(
     scope: &Scope,
     name: &str,
-    at: At,
+    at: Location,
     fit: impl Fn(&Param) -> bool,
 ) -> Checked<usize> {
     scope
@@ -24,7 +24,7 @@ pub(super) fn find(
 }
 
 /// The position of the C parameter called `name`.
-pub(super) fn position_of(name: &str, at: At, params: &[Param]) -> Checked<usize> {
+pub(super) fn position_of(name: &str, at: Location, params: &[Param]) -> Checked<usize> {
     let names = params.iter().map(|param| &param.name);
     names
         .clone()

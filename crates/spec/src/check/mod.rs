@@ -25,7 +25,7 @@ mod types;
 pub use link::link;
 pub(crate) use operator::from_tree;
 
-use crate::error::{At, Checked};
+use crate::error::{Checked, Location};
 use crate::yaml::Node;
 
 /// The newest version of the language. A spec that names none has the first.
@@ -35,7 +35,7 @@ const MAX_BYTES: u64 = 1 << 20;
 
 pub(crate) fn ensure_small(bytes: u64) -> Checked<()> {
     if bytes > MAX_BYTES {
-        return Err(At { line: 1, column: 1 }.fault("expected a spec of at most 1 MiB"));
+        return Err(Location { line: 1, column: 1 }.fault("expected a spec of at most 1 MiB"));
     }
     Ok(())
 }

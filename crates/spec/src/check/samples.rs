@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::lookup::find;
 use super::types::{Names, setting};
-use crate::error::{At, Checked, one_of};
+use crate::error::{Checked, Location, one_of};
 use crate::model::{
     Expr, ExprKind, Kind, Literal, Mode, Param, Pattern, RefusedSample, Samples, Scope, Settings,
     Step, Type,
@@ -167,7 +167,7 @@ fn drawn<'a>(scope: &'a Scope, samples: &'a Samples) -> Vec<&'a Expr> {
 }
 
 /// Sample tensors are made from sizes and attributes, so their shapes cannot depend on other tensors.
-fn ensure_drawable(scope: &Scope, samples: &Samples, at: At) -> Checked<()> {
+fn ensure_drawable(scope: &Scope, samples: &Samples, at: Location) -> Checked<()> {
     if let Some(param) = scope
         .params
         .iter()
@@ -198,7 +198,7 @@ fn ensure_drawable(scope: &Scope, samples: &Samples, at: At) -> Checked<()> {
 }
 
 /// A tensor of which `expr` asks more than whether it is given.
-fn tensor_in(expr: &Expr) -> Option<(At, &str)> {
+fn tensor_in(expr: &Expr) -> Option<(Location, &str)> {
     match &expr.form {
         ExprKind::Name(name) if expr.ty.kind.holds_tensors() => Some((expr.at, name)),
         ExprKind::Given(inner) if inner.name().is_some() => None,

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::types::{Names, coerce, unknown_name};
-use crate::error::{At, Checked, Fault};
+use crate::error::{Checked, Fault, Location};
 use crate::model::{
     Expr, ExprKind, Item, Kind, MessagePart, Param, Pattern, Rank, Requirement, Scope,
     ShapePattern, Step, TypeChoice, names_in,
@@ -15,7 +15,7 @@ use crate::model::{
 /// A scope as written.
 pub(crate) struct Draft {
     pub params: Vec<Param>,
-    pub types: BTreeMap<String, (At, Vec<TypeChoice>)>,
+    pub types: BTreeMap<String, (Location, Vec<TypeChoice>)>,
     pub lets: Vec<(String, Expr)>,
     pub requirements: Vec<Requirement>,
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::schedule::{Draft, schedule};
 use super::types::Names;
 use super::{dtypes, platforms};
-use crate::error::{At, Checked, one_of};
+use crate::error::{Checked, Location, one_of};
 use crate::model::{
     CHIPS, Chip, Expr, ExprKind, Kind, MessagePart, Param, Pattern, Requirement, Scope, Type,
 };
@@ -30,7 +30,7 @@ pub(crate) fn chips(nodes: &[Node]) -> Checked<Vec<Chip>> {
 }
 
 /// A name that expressions can spell.
-pub(crate) fn identifier(name: &str, at: At) -> Checked<String> {
+pub(crate) fn identifier(name: &str, at: Location) -> Checked<String> {
     let parsed = expression(&tree::text(at, name));
     if parsed.is_ok_and(|expr| expr.name() == Some(name)) {
         return Ok(name.to_owned());
@@ -167,7 +167,7 @@ fn broadcast_rules(param: &Param) -> impl Iterator<Item = Requirement> {
     })
 }
 
-pub(crate) fn dimension(name: &str, at: At, scope: &Scope) -> Checked<String> {
+pub(crate) fn dimension(name: &str, at: Location, scope: &Scope) -> Checked<String> {
     let dimensions = scope.dimensions();
     if dimensions.contains(&name) {
         Ok(name.to_owned())

@@ -2,7 +2,7 @@
 
 use super::scope::dimension;
 use super::types::{Names, unknown_name};
-use crate::error::{At, Checked};
+use crate::error::{Checked, Location};
 use crate::model::{Expr, Kind, Spec, Together};
 use crate::yaml::{Fields, Node};
 
@@ -26,7 +26,7 @@ fn conditional<'a>(
     node: &'a Node,
     spec: &Spec,
     names: &Names<'_>,
-) -> Checked<(&'a str, At, Option<Expr>)> {
+) -> Checked<(&'a str, Location, Option<Expr>)> {
     if let Ok([(key, condition)]) = node.map() {
         let condition = names.read_metadata(condition, Kind::Bool, spec)?;
         return Ok((&key.name, key.at, Some(condition)));

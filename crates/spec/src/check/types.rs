@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::error::{At, Checked, Fault, one_of};
+use crate::error::{Checked, Fault, Location, one_of};
 use crate::model::{
     BinaryOp, DType, Expr, ExprKind, Function, Kind, Literal, Loop, Reducer, Spec, Step, Type,
 };
@@ -16,7 +16,7 @@ pub(crate) struct Names<'a> {
     pub functions: &'a [Function],
 }
 
-fn typed(at: At, ty: impl Into<Type>, form: ExprKind) -> Expr {
+fn typed(at: Location, ty: impl Into<Type>, form: ExprKind) -> Expr {
     Expr {
         at,
         ty: ty.into(),
@@ -190,12 +190,12 @@ impl Names<'_> {
         })
     }
 
-    pub fn type_of(&self, name: &str, at: At) -> Checked<Type> {
+    pub fn type_of(&self, name: &str, at: Location) -> Checked<Type> {
         let known = self.types.get(name).copied();
         known.ok_or_else(|| unknown_name(name, at, self.types.keys()))
     }
 
-    fn list(&self, at: At, items: &[Expr]) -> Checked<Expr> {
+    fn list(&self, at: Location, items: &[Expr]) -> Checked<Expr> {
         let items = items
             .iter()
             .map(|item| self.check(item))
@@ -216,7 +216,7 @@ impl Names<'_> {
         ))
     }
 
-    fn call(&self, at: At, name: &str, args: &[Expr]) -> Checked<Expr> {
+    fn call(&self, at: Location, name: &str, args: &[Expr]) -> Checked<Expr> {
         let overloads: Vec<_> = self
             .functions
             .iter()
@@ -275,7 +275,7 @@ impl Names<'_> {
 
 pub(crate) fn unknown_name<'a>(
     name: &str,
-    at: At,
+    at: Location,
     known: impl IntoIterator<Item = &'a String>,
 ) -> Fault {
     match DType::from_any_name(name) {
@@ -289,7 +289,7 @@ pub(crate) fn unknown_name<'a>(
     }
 }
 
-fn binary(at: At, operator: BinaryOp, left: Expr, right: Expr) -> Checked<Expr> {
+fn binary(at: Location, operator: BinaryOp, left: Expr, right: Expr) -> Checked<Expr> {
     use BinaryOp::*;
     let (kind, left, right) = match operator {
         And | Or => (

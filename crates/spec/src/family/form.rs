@@ -1,7 +1,7 @@
 //! One form of a family: what its name says, and what each argument is in it.
 
 use super::Family;
-use crate::error::{At, Checked, one_of};
+use crate::error::{Checked, Location, one_of};
 use crate::model::DType;
 use crate::yaml::{Body, Fields, Key, Node};
 
@@ -17,7 +17,7 @@ const OWN_NAMES: &[&str] = &["promoted", "common", "first", "sizes", "count", "i
 pub(super) struct Form<'a> {
     pub family: &'a Family<'a>,
     /// Where its name stands.
-    pub at: At,
+    pub at: Location,
     pub name: &'a str,
     pub overload: Option<&'a str>,
     pub details: Fields<'a>,

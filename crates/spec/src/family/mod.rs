@@ -13,7 +13,7 @@ use std::path::Path;
 
 use self::form::Form;
 use crate::check::{ensure_small, format, from_tree};
-use crate::error::{At, Checked};
+use crate::error::{Checked, Location};
 use crate::model::{DType, Python, Spec};
 use crate::tree;
 use crate::yaml::{Fields, Node};
@@ -108,7 +108,7 @@ impl<'a> Family<'a> {
         Ok(family)
     }
 
-    fn ensure_computable(&self, dtype: &str, at: At) -> Checked<()> {
+    fn ensure_computable(&self, dtype: &str, at: Location) -> Checked<()> {
         let is_complex =
             dtype == "complex" || DType::from_any_name(dtype).is_some_and(DType::is_complex);
         if is_complex && Python::parse(self.block.require("function")?.text()?).is_none() {

@@ -1,19 +1,19 @@
 //! How an operator's gradients come from its backward operator.
 
-use super::{At, Literal};
+use super::{Literal, Location};
 
 #[derive(Clone, Debug)]
 pub struct Backward {
     /// The backward operator's id.
     pub op: String,
-    pub at: At,
+    pub at: Location,
     /// Attributes that make the forward save what the backward needs.
     pub saving: Vec<(usize, Literal)>,
     /// Forward arguments that the backward gets only if one of some others needs its gradient.
-    pub only_for: Vec<(usize, At, Vec<usize>)>,
+    pub only_for: Vec<(usize, Location, Vec<usize>)>,
     /// As written: backward arguments whose source has another name, and each argument's gradient.
-    pub(crate) renamed: Vec<(String, At, Source)>,
-    pub(crate) gives: Vec<(usize, String, At)>,
+    pub(crate) renamed: Vec<(String, Location, Source)>,
+    pub(crate) gives: Vec<(usize, String, Location)>,
     /// The backward operator's Rust module.
     pub module: String,
     /// Where each argument of the backward operator comes from.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::DType;
-use crate::error::At;
+use crate::error::Location;
 
 /// The type of an argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -184,7 +184,7 @@ pub enum FunctionBody {
 
 #[derive(Clone, Debug)]
 pub struct Expr {
-    pub at: At,
+    pub at: Location,
     /// Meaningful once the expression is checked, as all in a `Spec` are.
     pub ty: Type,
     pub form: ExprKind,
@@ -260,7 +260,7 @@ macro_rules! children {
 }
 
 impl Expr {
-    pub(crate) fn new(at: At, form: ExprKind) -> Self {
+    pub(crate) fn new(at: Location, form: ExprKind) -> Self {
         Self {
             at,
             ty: Kind::None.into(),

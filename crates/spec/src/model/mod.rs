@@ -28,7 +28,7 @@ pub use python::*;
 pub use samples::*;
 pub use scope::*;
 
-pub use crate::error::At;
+pub use crate::error::Location;
 
 #[derive(Clone, Debug, Default)]
 pub struct Spec {
@@ -37,9 +37,9 @@ pub struct Spec {
     /// The version of the language that it is written in.
     pub format: u32,
     /// What a later format refuses, each with its place.
-    pub warnings: Vec<(At, String)>,
+    pub warnings: Vec<(Location, String)>,
     pub name: String,
-    pub name_at: At,
+    pub name_at: Location,
     /// PyTorch's overload name; empty for most operators.
     pub overload: String,
     /// The Rust module's name.
@@ -77,7 +77,7 @@ pub struct Spec {
 impl Spec {
     /// Each warning, as the error that it is in a later format.
     pub fn warnings(&self) -> impl Iterator<Item = crate::Error> {
-        let located = |(at, message): &(At, String)| at.fault(message).in_file(&self.file);
+        let located = |(at, message): &(Location, String)| at.fault(message).in_file(&self.file);
         self.warnings.iter().map(located)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Expr, ExprKind, Kind, Literal, Pattern, Platforms, ShapePattern, Type, names_in};
-use crate::error::At;
+use crate::error::Location;
 
 /// One level of a spec: the public operator, or one C entry point.
 #[derive(Clone, Debug, Default)]
@@ -16,7 +16,7 @@ pub struct Scope {
 #[derive(Clone, Debug)]
 pub struct Param {
     pub name: String,
-    pub at: At,
+    pub at: Location,
     /// The type as the spec writes it.
     pub declared: String,
     pub doc: String,

@@ -2,12 +2,12 @@
 
 use super::expr::{atom, expr, for_clause};
 use super::tokens::{TokenKind, Tokens};
-use crate::error::{At, Checked};
+use crate::error::{Checked, Location};
 use crate::model::{BinaryOp, Expr, ExprKind, Item, Pattern, Rank, ShapePattern};
 use crate::yaml::{Body, Node};
 
 pub(crate) struct Declaration {
-    pub at: At,
+    pub at: Location,
     /// Everything before `=`.
     pub text: String,
     pub mutated: bool,

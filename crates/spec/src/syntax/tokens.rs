@@ -1,6 +1,6 @@
 //! Splits a scalar into tokens, and steps through them.
 
-use crate::error::{At, Checked, Fault};
+use crate::error::{Checked, Fault, Location};
 
 /// Far above any real rule, and low enough to bound every recursion over an expression.
 const MAX_TOKENS: usize = 400;
@@ -30,7 +30,7 @@ pub(super) struct Token<'a> {
 
 pub(super) struct Tokens<'a> {
     source: &'a str,
-    origin: At,
+    origin: Location,
     tokens: Vec<Token<'a>>,
     next: usize,
     depth: usize,
@@ -49,7 +49,7 @@ fn number_length(text: &str) -> usize {
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(source: &'a str, origin: At) -> Checked<Self> {
+    pub fn new(source: &'a str, origin: Location) -> Checked<Self> {
         let mut this = Self {
             source,
             origin,
@@ -100,11 +100,11 @@ impl<'a> Tokens<'a> {
         Ok(this)
     }
 
-    fn position(&self, offset: usize) -> At {
+    fn position(&self, offset: usize) -> Location {
         self.origin.plus(self.source[..offset].chars().count())
     }
 
-    pub fn at(&self) -> At {
+    pub fn at(&self) -> Location {
         self.position(self.peek(0).start)
     }
 

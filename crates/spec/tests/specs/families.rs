@@ -68,7 +68,7 @@ fn a_family_may_have_its_own_rule_of_promotion() {
 fn the_source_of_a_form_means_what_was_checked() {
     let without_places = |spec: &Spec| {
         let text = format!("{spec:?}");
-        let parts = text.split("At { line: ");
+        let parts = text.split("Location { line: ");
         let after_place = |part: &str| part.split_once('}').unwrap_or(("", part)).1.to_owned();
         parts.map(after_place).collect::<String>()
     };
