@@ -13,7 +13,6 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::argument::Content;
 use crate::device::{Access, POISON, Transfer};
-use crate::form::OutputShapes;
 use crate::handle::Handle;
 use crate::kernel::Kernel;
 use crate::misuse::Rule;
@@ -21,6 +20,7 @@ use crate::objects::{EarlyResult, Stream, Work};
 use crate::slots::{self, Locked};
 use crate::state::State;
 use crate::status::{INTERNAL, KERNEL_FAULT, Outcome, Refusal, STREAM_TIMEOUT};
+use crate::variant::OutputShapes;
 use crate::watchdog;
 
 /// How long the host waits for another thread to set a flag that a stream waits for.

@@ -4,13 +4,13 @@ use ascend_ops::op::generated::Platform;
 
 use crate::argument::{Arg, View};
 use crate::device::{Heap, Pages};
-use crate::form::{Form, KernelResult};
 use crate::objects::Launch;
 use crate::settings::Settings;
 use crate::status::Outcome;
+use crate::variant::{KernelResult, Variant};
 
 pub(crate) struct Kernel {
-    form: &'static Form,
+    variant: &'static Variant,
     platform: Platform,
     args: Vec<Arg>,
     /// For each view of `args`: where the host holds its storage, and the length.
@@ -21,14 +21,14 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     pub fn start(launch: &Launch, settings: &Settings, heap: &mut Heap) -> Outcome<Self> {
-        let Launch { form, args, .. } = launch;
+        let Launch { variant, args, .. } = launch;
         let views = || args.iter().flat_map(Arg::views);
         let storages = views()
             .map(|view| view.locate(heap))
             .collect::<Outcome<_>>()?;
         let pages_of = |view: &View| Some(heap.allocation(view.span().start)?.pages());
         Ok(Self {
-            form,
+            variant,
             platform: settings.platform(),
             args: args.clone(),
             storages,
@@ -42,6 +42,9 @@ impl Kernel {
     /// that of an output.
     pub unsafe fn run(self) -> Outcome<KernelResult> {
         // SAFETY: `_pages` keeps the storages mapped, and the caller keeps everyone else out.
-        unsafe { self.form.compute(self.platform, &self.args, &self.storages) }
+        unsafe {
+            self.variant
+                .compute(self.platform, &self.args, &self.storages)
+        }
     }
 }

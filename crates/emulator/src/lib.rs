@@ -45,7 +45,6 @@ mod argument;
 mod built_in;
 mod captured_draw;
 mod entry_point;
-mod form;
 mod format_cast;
 mod kernel;
 mod loaded;
@@ -53,6 +52,7 @@ mod long_tail;
 mod shipped;
 mod spec;
 mod spec_file;
+mod variant;
 
 // The emulated machine, and its queues.
 mod advance;

@@ -1,4 +1,4 @@
-//! Entry points that come from a spec: which of its forms takes a call.
+//! Entry points that come from a spec: which of its variants takes a call.
 
 use std::sync::OnceLock;
 
@@ -7,20 +7,20 @@ use ascend_ops::op::generated::{Context, Platform};
 use ascend_ops::op::{self, EntryParam, Operator, Value};
 
 use crate::argument::{Arg, Role, View, check_formats, check_layouts, mark_tiled_weights};
-use crate::form::{Form, meta, refused};
 use crate::format_cast::FormatCast;
 use crate::misuse::Rule;
 use crate::release::Release;
 use crate::rules::Rules;
 use crate::spec_file::SpecFile;
 use crate::status::{ACLNN_INVALID, Outcome};
+use crate::variant::{Variant, meta, refused};
 
 /// The entry points of one name among a set of operators. They share a prototype, and differ in
 /// chips, shapes or constants.
 pub(crate) struct FromSpec {
     source: Source,
     name: &'static str,
-    forms: OnceLock<Vec<Form>>,
+    variants: OnceLock<Vec<Variant>>,
     since: OnceLock<Option<Release>>,
 }
 
@@ -37,23 +37,23 @@ impl FromSpec {
         Self {
             source,
             name,
-            forms: OnceLock::new(),
+            variants: OnceLock::new(),
             since: OnceLock::new(),
         }
     }
 
     #[inline]
-    fn forms(&self) -> &[Form] {
-        self.forms.get_or_init(|| {
+    fn variants(&self) -> &[Variant] {
+        self.variants.get_or_init(|| {
             let operators = match self.source {
                 Source::Operator(operator) => operator.code.siblings(),
                 Source::LongTail(file, _) => file.operators(),
             };
-            let forms = operators.iter().flat_map(|&operator| {
+            let variants = operators.iter().flat_map(|&operator| {
                 let named = operator.entries.iter().filter(|it| it.name == self.name);
-                named.map(move |entry| Form::new(operator, entry))
+                named.map(move |entry| Variant::new(operator, entry))
             });
-            forms.collect()
+            variants.collect()
         })
     }
 
@@ -63,7 +63,7 @@ impl FromSpec {
         *self.since.get_or_init(|| match self.source {
             Source::LongTail(_, since) => since.map(Release::first_after),
             Source::Operator(_) => {
-                let entries = self.forms().iter().map(|form| form.entry);
+                let entries = self.variants().iter().map(|variant| variant.entry);
                 let shipped = entries.filter(|entry| !entry.custom_package);
                 shipped
                     .map(|entry| entry.since.map_or(Release::V8_1, Release::first_after))
@@ -74,7 +74,7 @@ impl FromSpec {
 
     #[inline]
     pub fn params(&self) -> &'static [EntryParam] {
-        self.forms()[0].entry.params
+        self.variants()[0].entry.params
     }
 
     #[inline]
@@ -95,9 +95,9 @@ impl FromSpec {
         own.eq(other.params().iter().map(described))
     }
 
-    /// Applies the operator's own rules, and tells which of its forms took the call.
-    pub fn check(&self, platform: Platform, rules: &Rules, args: &mut [Arg]) -> Outcome<&Form> {
-        let first = &self.forms()[0];
+    /// Applies the operator's own rules, and tells which of its variants took the call.
+    pub fn check(&self, platform: Platform, rules: &Rules, args: &mut [Arg]) -> Outcome<&Variant> {
+        let first = &self.variants()[0];
         first.refuse_unknown_values(args)?;
         let name = |at| self.param(at).0;
         if first.cast.is_none() {
@@ -107,9 +107,9 @@ impl FromSpec {
             let formats = model.formats.iter().filter(|(on, _)| on.contains(platform));
             check_formats(args, formats.map(|(_, rule)| *rule), name)?;
         }
-        let (form, masked) = first.with_values(platform, args, meta, |values| {
+        let (variant, masked) = first.with_values(platform, args, meta, |values| {
             let strictly = Context::on(platform);
-            match self.first_form_to_take(values, strictly) {
+            match self.first_accepting_variant(values, strictly) {
                 Err(Error::Op(error))
                     if matches!(error.kind, op::OpErrorKind::UnsupportedDType { .. }) =>
                 {
@@ -119,7 +119,8 @@ impl FromSpec {
                         waives_dtype_limits: true,
                         ..strictly
                     };
-                    self.first_form_to_take(values, waived).map_err(refused)
+                    self.first_accepting_variant(values, waived)
+                        .map_err(refused)
                 }
                 outcome => outcome.map_err(refused),
             }
@@ -131,10 +132,10 @@ impl FromSpec {
                 }
             }
         }
-        if form.cast.is_some() {
+        if variant.cast.is_some() {
             FormatCast::check(platform, rules, args)?;
         }
-        let entry = form.entry;
+        let entry = variant.entry;
         for (position, arg) in args.iter().enumerate() {
             let is_strided = |view: &View| view.written && !view.layout.is_contiguous();
             if arg.views().iter().any(is_strided) && entry.ignores_strides(position, platform) {
@@ -145,28 +146,32 @@ impl FromSpec {
                 rules.report(Rule::StridedOutput, ACLNN_INVALID, message)?;
             }
         }
-        Ok(form)
+        Ok(variant)
     }
 
-    /// That form, and the parameters that the call switches off. The error is that of the first
-    /// form whose constants fit, or else of the first.
+    /// That variant, and the parameters that the call switches off. The error is that of the first
+    /// variant whose constants fit, or else of the first.
     #[inline]
-    fn first_form_to_take<'a>(
+    fn first_accepting_variant<'a>(
         &'a self,
         values: &[Value],
         cx: Context,
-    ) -> Result<(&'a Form, u64), Error> {
-        let forms = self.forms();
-        let check =
-            |form: &'a Form| Ok((form, form.operator.check_entry_in(form.entry, cx, values)?));
-        let is_on_chip = |form: &&Form| cx.platform.is_some_and(|on| form.entry.is_on(on));
-        let mut on_chip = forms.iter().filter(is_on_chip);
-        let mut error = match check(on_chip.next().unwrap_or(&forms[0])) {
+    ) -> Result<(&'a Variant, u64), Error> {
+        let variants = self.variants();
+        let check = |variant: &'a Variant| {
+            Ok((
+                variant,
+                variant.operator.check_entry_in(variant.entry, cx, values)?,
+            ))
+        };
+        let is_on_chip = |variant: &&Variant| cx.platform.is_some_and(|on| variant.entry.is_on(on));
+        let mut on_chip = variants.iter().filter(is_on_chip);
+        let mut error = match check(on_chip.next().unwrap_or(&variants[0])) {
             Ok(taken) => return Ok(taken),
             Err(error) => error,
         };
-        for form in on_chip {
-            match check(form) {
+        for variant in on_chip {
+            match check(variant) {
                 Ok(taken) => return Ok(taken),
                 Err(later) if has_other_constants(&error) && !has_other_constants(&later) => {
                     error = later

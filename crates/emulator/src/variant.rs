@@ -15,7 +15,8 @@ use crate::status::{ACLNN_INNER, API_NOT_SUPPORTED, Blame, KERNEL_FAULT, Outcome
 /// Calls with up to this many arguments are checked without touching the allocator.
 const INLINE: usize = 24;
 
-pub(crate) struct Form {
+/// One declaration of a C function. Other operators, or other entries of this one, may declare it too.
+pub(crate) struct Variant {
     pub operator: &'static Operator,
     pub entry: &'static op::Entry,
     /// The positions of the parameters whose sizes the kernel finds.
@@ -35,7 +36,7 @@ pub(crate) struct KernelResult {
     pub unreliable: Option<Box<str>>,
 }
 
-impl Form {
+impl Variant {
     pub fn new(operator: &'static Operator, entry: &'static op::Entry) -> Self {
         let is_dynamic = |&at: &usize| operator.reports_size(entry, at);
         Self {
@@ -188,7 +189,7 @@ impl Form {
 
 /// # Safety
 ///
-/// As for [`Form::compute`].
+/// As for [`Variant::compute`].
 unsafe fn cast(
     platform: Platform,
     args: &[Arg],

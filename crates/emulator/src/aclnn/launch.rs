@@ -4,7 +4,6 @@ use crate::acl::NO_TIMEOUT;
 use crate::argument::{Arg, Content, Raw, Role, View};
 use crate::device::{Access, Address, first_overwrite};
 use crate::entry_point::EntryPoint;
-use crate::form::Form;
 use crate::format_cast::{FormatCast, tiles_in_place};
 use crate::handle::Handle;
 use crate::misuse::Rule;
@@ -14,6 +13,7 @@ use crate::slots::Locked;
 use crate::state::State;
 use crate::status::*;
 use crate::thread;
+use crate::variant::Variant;
 
 /// CANN's quantised matmul retags 64-bit scales and swaps the axes of transposed inputs, in the
 /// caller's own descriptors.
@@ -49,7 +49,7 @@ impl State {
                 "the CANN that is played lacks this operator",
             ));
         }
-        let form = self.form_to_take(entry, &mut args)?;
+        let variant = self.accepting_variant(entry, &mut args)?;
         // Like CANN, ask for room to compact each strided tensor.
         let strided = args
             .iter()
@@ -59,7 +59,7 @@ impl State {
         let workspace_size = compacted.fold(self.settings.workspace, u64::saturating_add);
         Ok(Launch {
             entry,
-            form,
+            variant,
             args,
             descriptors,
             accesses,
@@ -71,7 +71,11 @@ impl State {
 
     /// A call that the entry point's spec leaves out goes to its fallback, if it has one.
     #[inline]
-    fn form_to_take(&self, entry: &'static EntryPoint, args: &mut [Arg]) -> Outcome<&'static Form> {
+    fn accepting_variant(
+        &self,
+        entry: &'static EntryPoint,
+        args: &mut [Arg],
+    ) -> Outcome<&'static Variant> {
         let platform = self.settings.platform();
         let refusal = match entry.spec.check(platform, &self.rules, args) {
             Err(refusal) if matches!(refusal.blame, Blame::Emulator) => refusal,
@@ -101,7 +105,7 @@ impl State {
             }
         }
         if let (Some(FormatCast::InPlace), [Arg::Tensor(weight)]) =
-            (launch.form.cast, &launch.args[..])
+            (launch.variant.cast, &launch.args[..])
             && !weight.is_empty()
             && let Content::Tensor(tensor) =
                 &mut self.descriptors.get_mut(weight.descriptor)?.content
@@ -216,11 +220,11 @@ impl Locked {
 
     #[inline]
     fn dry_run(&mut self, launch: &Launch) -> Outcome {
-        if !launch.form.has_dry_run() || !self.settings.compute {
+        if !launch.variant.has_dry_run() || !self.settings.compute {
             return Ok(());
         }
         let platform = self.settings.platform();
-        let outcome = self.unlocked(|| launch.form.dry_run(platform, &launch.args));
+        let outcome = self.unlocked(|| launch.variant.dry_run(platform, &launch.args));
         outcome.unwrap_or_else(|| Err(Refusal::panicked()))
     }
 

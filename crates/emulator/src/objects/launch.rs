@@ -3,15 +3,15 @@
 use crate::argument::{Arg, View};
 use crate::device::Access;
 use crate::entry_point::EntryPoint;
-use crate::form::Form;
 use crate::handle::Handle;
+use crate::variant::Variant;
 
 /// A checked call: an executor until phase two, and queued work after it.
 #[derive(Clone)]
 pub(crate) struct Launch {
     pub entry: &'static EntryPoint,
-    /// Which of the entry point's forms accepted the call.
-    pub form: &'static Form,
+    /// Which of the entry point's variants accepted the call.
+    pub variant: &'static Variant,
     pub args: Vec<Arg>,
     pub descriptors: Vec<Handle>,
     /// The workspace first, then each tensor.
@@ -48,7 +48,7 @@ impl Launch {
 
     /// Whether it writes an output whose shape depends on the data, so that phase two must wait.
     pub fn finds_shapes(&self) -> bool {
-        let mut positions = self.form.dynamic_outputs.iter().copied();
+        let mut positions = self.variant.dynamic_outputs.iter().copied();
         positions.any(|position| self.args[position].views().iter().any(|view| view.written))
     }
 

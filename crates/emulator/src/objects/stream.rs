@@ -9,9 +9,9 @@ use super::context::CoreLimits;
 use super::flag::{Condition, Flag};
 use super::launch::Launch;
 use crate::device::{Access, Transfer};
-use crate::form::OutputShapes;
 use crate::handle::Handle;
 use crate::status::{Outcome, Refusal};
+use crate::variant::OutputShapes;
 
 #[derive(Clone)]
 pub(crate) enum Work {
