@@ -13,7 +13,6 @@ use ascend_ops_golden_files::device::OpenDevice;
 use crate::emulation::EmulatorFlags;
 use crate::output::{Reports, progress_bar, say};
 use crate::specs::SpecFlags;
-use crate::table::Table;
 use crate::tolerances::ToleranceFlags;
 use crate::{CommandLine, Exit};
 
@@ -77,108 +76,130 @@ impl Invocation<'_> {
     }
 }
 
+impl Args {
+    fn filter(&self) -> CaseFilter {
+        match self.case {
+            Some(id) => CaseFilter::Only(id),
+            None if self.quick => CaseFilter::Quick,
+            None => CaseFilter::All,
+        }
+    }
+
+    /// Whether the operators to check are those of `--spec`, and no others.
+    fn checks_only_loaded(&self) -> bool {
+        self.ops.is_empty() && !self.specs.paths.is_empty()
+    }
+
+    fn is_verbose(&self) -> bool {
+        self.verbose || self.case.is_some()
+    }
+
+    fn say(&self, text: String) -> Result<()> {
+        if self.quiet { Ok(()) } else { say(text) }
+    }
+}
+
 pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Exit> {
     let command = &command.with_specs(&args.specs.paths)?;
     let wanted = Reports::new([&args.json, &args.junit], &[])?;
-    let filter = match args.case {
-        Some(id) => CaseFilter::Only(id),
-        None if args.quick => CaseFilter::Quick,
-        None => CaseFilter::All,
-    };
-    let takes_loaded = args.ops.is_empty() && !args.specs.paths.is_empty();
-    let registry = if takes_loaded {
+    let registry = if args.checks_only_loaded() {
         &Registry::default().with(command.loaded.operators()?)
     } else {
         &command.registry
     };
-    let (suites, unchecked) = check::suites(registry, &args.ops, filter)?;
+    let (suites, unchecked) = check::suites(registry, &args.ops, args.filter())?;
     if let ([], [(op, reason), ..]) = (&suites[..], &unchecked[..]) {
         bail!("{op} cannot be checked: {reason}");
     }
-    let say = |text: String| if args.quiet { Ok(()) } else { say(text) };
-    let emulator = args.emulation.builder(command);
-    let devices = match args.device.as_slice() {
-        [] => OpenDevice::defaults(&emulator)?,
-        names => names
-            .iter()
-            .map(|name| OpenDevice::named(name, &emulator))
-            .collect::<Result<_>>()?,
-    };
+    let devices = open_devices(command, &args)?;
     for device in &devices {
-        // On hardware, an operator that is asked for and not installed is a fault of the set-up.
-        let is_for_chip = |suite: &Suite| {
-            (device.device.chip()).is_some_and(|chip| suite.op.chips().contains(&chip))
-        };
-        let is_asked_for = |suite: &&Suite| {
-            if takes_loaded {
-                is_for_chip(suite)
-            } else {
-                !args.ops.is_empty() && suite.group.is_none()
-            }
-        };
-        if device.is_installed_npu() {
-            for suite in suites.iter().filter(is_asked_for) {
-                suite.op.probe(&device.device)?;
-            }
-        }
-        say(format!("Checking {}", device.introduction()))?;
+        ensure_installed(&suites, device, &args)?;
+        args.say(format!("Checking {}", device.introduction()))?;
     }
-
-    let verbose = args.verbose || args.case.is_some();
-    let group_of = |suite: &Suite| suite.group.filter(|_| !verbose);
-    let rows: Vec<_> = suites
-        .chunk_by(|one, next| group_of(one).is_some() && group_of(one) == group_of(next))
-        .map(|suites| match group_of(&suites[0]) {
-            Some(group) => (format!("{group} ({} operators)", suites.len()), suites),
-            None => (suites[0].op.id.to_owned(), suites),
-        })
-        .collect();
-    let widest =
-        |widths: &mut dyn Iterator<Item = usize>| widths.max().unwrap_or(0).max("operator".len());
-    let table = Table([
-        widest(&mut rows.iter().map(|(name, _)| name.len())),
-        widest(&mut devices.iter().map(|device| device.name.len())),
-        5,
-        6,
-        7,
-        11,
-        11,
-        9,
-        6,
-    ]);
-    say(format!("\n{}", table.row(&summary::COLUMNS)))?;
-    let progress = progress_bar(suites.iter().map(|suite| suite.cases.len() as u64).sum());
-    let mut all = Vec::new();
-    for (name, suites) in &rows {
-        let first = all.len();
-        for suite in *suites {
-            progress.set_message(suite.op.id);
-            let adjust = |standard| args.tolerances.applied_to(standard);
-            all.extend(suite.run(&devices, args.seed, adjust, || progress.inc(1))?);
-        }
-        for device in 0..devices.len() {
-            let results: Vec<_> = all[first + device..]
-                .iter()
-                .step_by(devices.len())
-                .collect();
-            progress.suspend(|| say(summary::lines(name, &results, &table, verbose)))?;
-        }
-    }
-    progress.finish_and_clear();
+    let all = run_suites(&suites, &devices, &args)?;
 
     let invocation = Invocation {
         program,
         command,
         args: &args,
     };
-    say(summary::conclusion(&all, &unchecked, &invocation))?;
+    args.say(summary::conclusion(&all, &unchecked, &invocation))?;
     let json = || {
-        format!(
-            "{:#}\n",
-            reports::json(&all, &devices, &unchecked, &invocation)
-        )
+        let report = reports::json(&all, &devices, &unchecked, &invocation);
+        format!("{report:#}\n")
     };
     let junit = || reports::junit(&all, &unchecked, &invocation);
     wanted.write([&json, &junit])?;
     Ok(Exit::from_verdict(all.iter().all(SuiteResults::passed)))
+}
+
+fn open_devices(command: &CommandLine, args: &Args) -> Result<Vec<OpenDevice>> {
+    let emulator = args.emulation.builder(command);
+    if args.device.is_empty() {
+        return OpenDevice::defaults(&emulator);
+    }
+    let open = |name: &String| OpenDevice::named(name, &emulator);
+    args.device.iter().map(open).collect()
+}
+
+/// On hardware, an operator that is asked for and not installed is a fault of the set-up.
+fn ensure_installed(suites: &[Suite], device: &OpenDevice, args: &Args) -> Result<()> {
+    if !device.is_installed_npu() {
+        return Ok(());
+    }
+    let chip = device.device.chip();
+    for suite in suites {
+        let is_asked_for = if args.checks_only_loaded() {
+            chip.is_some_and(|chip| suite.op.chips().contains(&chip))
+        } else {
+            !args.ops.is_empty() && suite.group.is_none()
+        };
+        if is_asked_for {
+            suite.op.probe(&device.device)?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs every suite on every device, and prints each row of the table as soon as it is known.
+fn run_suites<'a>(
+    suites: &'a [Suite],
+    devices: &'a [OpenDevice],
+    args: &Args,
+) -> Result<Vec<SuiteResults<'a>>> {
+    let verbose = args.is_verbose();
+    let rows = rows(suites, verbose);
+    let table = summary::table(rows.iter().map(|(name, _)| name.as_str()), devices);
+    args.say(format!("\n{}", table.row(&summary::COLUMNS)))?;
+    let progress = progress_bar(suites.iter().map(|suite| suite.cases.len() as u64).sum());
+    let mut all = Vec::new();
+    for (name, suites) in rows {
+        let first = all.len();
+        for suite in suites {
+            progress.set_message(suite.op.id);
+            let adjust = |standard| args.tolerances.applied_to(standard);
+            all.extend(suite.run(devices, args.seed, adjust, || progress.inc(1))?);
+        }
+        for device in 0..devices.len() {
+            let results: Vec<_> = all[first + device..]
+                .iter()
+                .step_by(devices.len())
+                .collect();
+            progress.suspend(|| args.say(summary::lines(&name, &results, &table, verbose)))?;
+        }
+    }
+    progress.finish_and_clear();
+    Ok(all)
+}
+
+/// The name and the suites of each row. Unless `verbose`, a group of core operators shares one.
+fn rows(suites: &[Suite], verbose: bool) -> Vec<(String, &[Suite])> {
+    let group_of = |suite: &Suite| suite.group.filter(|_| !verbose);
+    suites
+        .chunk_by(|one, next| group_of(one).is_some() && group_of(one) == group_of(next))
+        .map(|suites| match group_of(&suites[0]) {
+            Some(group) => (format!("{group} ({} operators)", suites.len()), suites),
+            None => (suites[0].op.id.to_owned(), suites),
+        })
+        .collect()
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use ascend_ops::DeviceKind;
 use ascend_ops::golden::{Difference, Verdict};
 use ascend_ops_golden_files::check::{SuiteResults, Unchecked};
+use ascend_ops_golden_files::device::OpenDevice;
 
 use super::Invocation;
 use crate::names;
@@ -24,6 +25,15 @@ pub(super) const COLUMNS: [&str; 9] = [
 
 /// How many failures of one operator on one device are shown. The reports have them all.
 const FAILURES_SHOWN: usize = 3;
+
+/// The widths of [`COLUMNS`], for rows with these `names`. They are fixed before any result is known.
+pub(super) fn table<'a>(names: impl Iterator<Item = &'a str>, devices: &[OpenDevice]) -> Table<9> {
+    let least = "operator".len();
+    let name = names.map(str::len).fold(least, usize::max);
+    let device_widths = devices.iter().map(|device| device.name.len());
+    let device = device_widths.fold(least, usize::max);
+    Table([name, device, 5, 6, 7, 11, 11, 9, 6])
+}
 
 /// The row of one operator or of a group, on one device. With `verbose`, what lies behind that.
 pub(super) fn lines(
