@@ -106,11 +106,10 @@ pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
         .take(SHOWN)
         .map(|name| format!("`{}`", name.escape_debug()))
         .collect();
-    shown.extend(
-        Some(names.count())
-            .filter(|&rest| rest > 0)
-            .map(|rest| format!("and {rest} more")),
-    );
+    let rest = names.count();
+    if rest > 0 {
+        shown.push(format!("and {rest} more"));
+    }
     shown.join(", ")
 }
 

@@ -85,16 +85,11 @@ fn from_json(name: &str, kind: Kind, json: &Json) -> Result<Value<'static>> {
             json.as_str().map(|text| Value::Str(text.to_owned().leak())),
             "text",
         ),
-        Kind::DType => match json.as_str() {
-            Some(text) => (
-                Some(Value::DType(
-                    text.parse()
-                        .with_context(|| format!("cannot read `{name}`"))?,
-                )),
-                "",
-            ),
-            None => (None, "a dtype such as bf16"),
-        },
+        Kind::DType => {
+            let dtype = json.as_str().map(str::parse).transpose();
+            let dtype = dtype.with_context(|| format!("cannot read `{name}`"))?;
+            (dtype.map(Value::DType), "a dtype such as bf16")
+        }
         Kind::Ints => (
             list(json, Json::as_i64).map(Value::Ints),
             "a list of integers such as [2, 3]",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use ascend_ops::Device;
 use ascend_ops::golden::{self, Arguments};
 use ascend_ops::op::{Kind, Operator, Owned, Param};
@@ -66,12 +66,10 @@ impl<'a> Inputs<'a> {
             let recorded = lengths.get(param.name).copied();
             let needed = recorded.unwrap_or(usize::from(!param.optional)).max(given);
             let gap = (0..needed).find(|&index| !inputs.files.contains_key(&(position, index)));
-            ensure!(
-                gap.is_none(),
-                "{} needs the tensor `{}`, which no input holds",
-                op.id,
-                inputs.name((position, gap.unwrap_or_default()))
-            );
+            if let Some(index) = gap {
+                let name = inputs.name((position, index));
+                bail!("{} needs the tensor `{name}`, which no input holds", op.id);
+            }
         }
         Ok(inputs)
     }
@@ -138,10 +136,7 @@ impl<'a> Inputs<'a> {
         };
         for other in fitting {
             for (place, one) in first {
-                if let Some(other) = other.get(place).filter(|other| *other != one) {
-                    let name = self.name(*place);
-                    bail!("`{name}` could be {one} or {other}; say which with --dtype or --as");
-                }
+                one.ensure_unambiguous(&self.name(*place), other.get(place))?;
             }
         }
         Ok(first.clone())

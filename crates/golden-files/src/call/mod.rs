@@ -186,8 +186,9 @@ impl Call {
                 info.lengths.insert(output.name.into(), own.count());
             }
             let axis = op.tie_axis(&args, &self.plan, position)?;
-            info.tie_axes
-                .extend(axis.map(|axis| (output.name.into(), axis)));
+            if let Some(axis) = axis {
+                info.tie_axes.insert(output.name.into(), axis);
+            }
         }
         let ints = op
             .model()

@@ -45,7 +45,9 @@ impl CallOptions {
     ) -> Result<Vec<Setting>> {
         let sampled = sampled(registry, op);
         let mut owners = vec![op];
-        owners.extend((self.has_dimensions() && sampled.id != op.id).then_some(sampled));
+        if self.has_dimensions() && sampled.id != op.id {
+            owners.push(sampled);
+        }
         let mut settings = self.mode(sampled)?.map_or(Vec::new(), |mode| mode.set);
         for assignment in &self.attributes {
             let param = attributes::find(&owners, &assignment.name)?;
@@ -105,14 +107,10 @@ impl CallOptions {
     fn given(&self, op: &Operator) -> Result<Vec<&'static str>> {
         let optional: Vec<_> = tensors(op)
             .filter(|param| param.optional && !param.lacked)
+            .map(|param| param.name)
             .collect();
         let find = |name: &String| {
-            Ok(
-                names::find(op.id, "optional tensor", name, &optional, |param| {
-                    param.name
-                })?
-                .name,
-            )
+            names::find(op.id, "optional tensor", name, &optional, |name| name).copied()
         };
         self.given.iter().map(find).collect()
     }
@@ -132,12 +130,8 @@ fn tensors(op: &Operator) -> impl Iterator<Item = &'static Param> + use<> {
 
 /// The tensors of a list share their dtype.
 fn dtype_of(op: &Operator, arguments: &Arguments, name: &str) -> Option<DType> {
-    Some(
-        arguments.tensors[op.position(name)?]
-            .tensors()
-            .first()?
-            .dtype(),
-    )
+    let tensors = arguments.tensors[op.position(name)?].tensors();
+    Some(tensors.first()?.dtype())
 }
 
 /// Keeps the calls that agree with one `[NAME=]DTYPE`.

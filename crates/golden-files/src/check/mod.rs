@@ -57,19 +57,7 @@ pub fn suites(
         }
     }
     for name in named {
-        let (found, is_named) = match (
-            names::operators(registry, name),
-            names::group(registry, name),
-        ) {
-            (Err(_), group) if !group.is_empty() => (group, false),
-            (overloads, _) => (overloads?, true),
-        };
-        // Each overload numbers its own cases, and the default one has no longer name.
-        let default = found.iter().find(|op| op.id == op.name);
-        let found = match (default, filter) {
-            (Some(&op), CaseFilter::Only(_)) if is_named => vec![op],
-            _ => found,
-        };
+        let (found, is_named) = operators_called(registry, name, filter)?;
         for op in found {
             if ops.iter().all(|(other, _)| other.id != op.id) {
                 ops.push((op, is_named));
@@ -93,6 +81,25 @@ pub fn suites(
         unchecked.push((op.id, reason));
     }
     Ok((suites, unchecked))
+}
+
+/// The overloads of an operator, or else the members of a group, and whether it is the former.
+fn operators_called(
+    registry: &Registry,
+    name: &str,
+    filter: CaseFilter,
+) -> Result<(Vec<&'static Operator>, bool)> {
+    let group = names::group(registry, name);
+    let overloads = match names::operators(registry, name) {
+        Err(_) if !group.is_empty() => return Ok((group, false)),
+        overloads => overloads?,
+    };
+    // Each overload numbers its own cases, and the default one has no longer name.
+    let default = overloads.iter().copied().find(|op| op.id == op.name);
+    Ok(match (default, filter) {
+        (Some(op), CaseFilter::Only(_)) => (vec![op], true),
+        _ => (overloads, true),
+    })
 }
 
 fn is_built_in(op: &Operator) -> bool {

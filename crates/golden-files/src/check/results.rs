@@ -62,9 +62,10 @@ impl<'a> SuiteResults<'a> {
             return None;
         }
         let is_opaque = (self.op.outputs.iter()).all(|output| output.compare == Compare::Opaque);
-        let has_results = match is_opaque {
-            true => self.count(Verdict::Agreed) > 0,
-            false => (self.differences()).any(|(_, difference)| difference.count > 0),
+        let has_results = if is_opaque {
+            self.count(Verdict::Agreed) > 0
+        } else {
+            (self.differences()).any(|(_, difference)| difference.count > 0)
         };
         if !has_results && let Some(first) = self.with_verdict(Verdict::Unsupported).next() {
             return Some(format!(

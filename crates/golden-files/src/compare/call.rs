@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use ascend_ops::op::{Operator, Registry};
 
 use super::comparison::Comparison;
@@ -90,9 +90,7 @@ impl Comparison {
         let (types, info) = chosen.context("the spec gives no call")?;
         for (other, _) in fitting {
             for (name, one) in types {
-                if let Some(other) = other.get(name).filter(|other| *other != one) {
-                    bail!("`{name}` could be {one} or {other}; say which with --dtype or --as");
-                }
+                one.ensure_unambiguous(name, other.get(name))?;
             }
         }
         self.types = types.clone();

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use ascend_ops::golden::Standard;
 use ascend_ops::op::{Kind, Operator, OutputSpec, Registry};
 use ascend_ops::{Chip, DType};
+use serde_json::Value as Json;
 
 use crate::files::{CallInfo, FileTensor, Record, TensorSet, TensorType};
 use crate::names;
@@ -89,10 +90,8 @@ impl Comparison {
     pub(super) fn place(&self, name: &str) -> Option<(usize, usize)> {
         let mut outputs = self.op?.outputs.iter().enumerate();
         outputs.find_map(|(position, output)| {
-            Some((
-                position,
-                names::index_in(output.name, output.is_list, name)?,
-            ))
+            let index = names::index_in(output.name, output.is_list, name)?;
+            Some((position, index))
         })
     }
 
@@ -120,18 +119,13 @@ impl Comparison {
                 expected.operator, actual.operator
             )];
         }
-        let differing = expected.attributes.iter().filter_map(|(name, one)| {
-            Some((
-                name,
-                one,
-                actual.attributes.get(name).filter(|other| *other != one)?,
+        let difference = |(name, one): (&String, &Json)| {
+            let other = actual.attributes.get(name).filter(|other| *other != one)?;
+            Some(format!(
+                "`{name}` is {one} for the goldens, but {other} for the results"
             ))
-        });
-        differing
-            .map(|(name, one, other)| {
-                format!("`{name}` is {one} for the goldens, but {other} for the results")
-            })
-            .collect()
+        };
+        expected.attributes.iter().filter_map(difference).collect()
     }
 }
 

@@ -62,17 +62,17 @@ impl Comparison {
 /// The tensor at a path into the saved outputs, such as `1`, or `0.2` in a list. A list that is the
 /// only output may be saved without a tuple round it.
 fn output_at(op: &Operator, path: &str) -> Option<String> {
-    let bare_list = (op.outputs.len() == 1).then(|| format!("0.{path}"));
-    [Some(path), bare_list.as_deref()]
-        .into_iter()
-        .flatten()
-        .find_map(|path| {
-            op.outputs
-                .iter()
-                .enumerate()
-                .find_map(|(position, output)| {
-                    let index = names::index_in(&position.to_string(), output.is_list, path)?;
-                    Some(names::of_tensor(output.name, output.is_list, index))
-                })
-        })
+    let at = |path: &str| {
+        op.outputs
+            .iter()
+            .enumerate()
+            .find_map(|(position, output)| {
+                let index = names::index_in(&position.to_string(), output.is_list, path)?;
+                Some(names::of_tensor(output.name, output.is_list, index))
+            })
+    };
+    match at(path) {
+        None if op.outputs.len() == 1 => at(&format!("0.{path}")),
+        name => name,
+    }
 }

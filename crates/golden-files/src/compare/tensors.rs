@@ -7,19 +7,10 @@ use ascend_ops::{DType, Shape};
 use ascend_ops_io::output::same_file;
 
 use super::comparison::Comparison;
+use super::progress::{Progress, WithProgress};
 use super::report::{Compared, Description, Report, Unreadable};
 use crate::files::{FileTensor, OpenTensor, TensorType};
 use crate::names;
-
-/// Follows a comparison.
-pub trait Progress {
-    /// The results have this many bytes in all.
-    fn start(&self, bytes: u64);
-    /// This tensor is compared next.
-    fn enter(&self, tensor: &str);
-    /// This many more bytes of the results were read.
-    fn advance(&self, bytes: u64);
-}
 
 impl Comparison {
     pub fn compare(self, standard: &Standard, progress: &dyn Progress) -> Result<Report> {
@@ -254,13 +245,10 @@ impl Comparer<'_> {
     /// Integers are in records alone, so only results that have a record can be held to them.
     fn add_ints(&self, report: &mut Report) -> Result<()> {
         let actual = &self.comparison.actual;
-        for (name, &golden) in self
-            .comparison
-            .info
-            .ints
-            .iter()
-            .filter(|_| !actual.is_single)
-        {
+        if actual.is_single {
+            return Ok(());
+        }
+        for (name, &golden) in &self.comparison.info.ints {
             let recorded = actual
                 .outputs_record()
                 .and_then(|record| record.info.ints.get(name));
@@ -391,26 +379,5 @@ impl Elements for Int {
     fn read_at(&self, offset: usize, bytes: &mut [u8]) -> std::io::Result<()> {
         bytes.copy_from_slice(&self.0.to_le_bytes()[offset..][..bytes.len()]);
         Ok(())
-    }
-}
-
-/// Reports progress as a tensor is read.
-struct WithProgress<'a> {
-    inner: &'a OpenTensor,
-    progress: &'a dyn Progress,
-}
-
-impl Elements for WithProgress<'_> {
-    fn dtype(&self) -> DType {
-        self.inner.dtype()
-    }
-
-    fn shape(&self) -> &[usize] {
-        self.inner.shape()
-    }
-
-    fn read_at(&self, offset: usize, bytes: &mut [u8]) -> std::io::Result<()> {
-        self.progress.advance(bytes.len() as u64);
-        self.inner.read_at(offset, bytes)
     }
 }

@@ -53,11 +53,9 @@ impl Annotation {
             && !tensor.dtype.is_some_and(DType::is_float);
         if is_meant && (tensor.is_raw || holds_bits) {
             tensor.dtype = Some(self.dtype);
-            tensor.shape = if tensor.is_raw {
-                self.shape.or(tensor.shape)
-            } else {
-                tensor.shape
-            };
+            if tensor.is_raw {
+                tensor.shape = self.shape.or(tensor.shape);
+            }
             self.used.set(true);
         }
     }
@@ -67,21 +65,18 @@ impl FromStr for Annotation {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (target, of_type) = text
-            .rsplit_once('=')
-            .map_or((None, text), |(target, of_type)| {
-                (Some(target.trim().into()), of_type)
-            });
-        let (dtype, shape) = of_type.split_at(of_type.find('[').unwrap_or(of_type.len()));
-        let sizes = (!shape.is_empty()).then(|| {
-            serde_saphyr::from_str::<Vec<usize>>(shape)
-                .ok()
-                .context("expected a shape such as [8,512]")
-        });
-        let shape = sizes
-            .transpose()?
-            .map(|sizes| Shape::new(&sizes))
-            .transpose()?;
+        let (target, of_type) = match text.rsplit_once('=') {
+            Some((target, of_type)) => (Some(target.trim().into()), of_type),
+            None => (None, text),
+        };
+        let (dtype, sizes) = of_type.split_at(of_type.find('[').unwrap_or(of_type.len()));
+        let shape = if sizes.is_empty() {
+            None
+        } else {
+            let sizes = serde_saphyr::from_str::<Vec<usize>>(sizes).ok();
+            let sizes = sizes.context("expected a shape such as [8,512]")?;
+            Some(Shape::new(&sizes)?)
+        };
         Ok(Self {
             text: text.into(),
             target,

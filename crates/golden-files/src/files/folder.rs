@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use ascend_ops::{DType, Shape};
 use ascend_ops_io::input::{Checkpoint, Format, file_name, file_stem, printable, read_text};
 
-use super::{Direction, Record, TensorSet, listed};
+use super::{Direction, Record, TensorSet, headers};
 
 /// The file that holds a folder's [`Record`].
 pub(super) const RECORD_FILE: &str = "ascend-ops.json";
@@ -25,7 +25,7 @@ pub(super) fn record(folder: &Path) -> Result<Option<Record>> {
     let read = || {
         ensure!(path.metadata()?.is_file(), "it is not a regular file");
         let text = read_text(&path, MAX_RECORD_BYTES);
-        Record::parse(&text.map_err(|error| listed::problem(error, &path))?)
+        Record::parse(&text.map_err(|error| headers::problem(error, &path))?)
     };
     let exists = path.symlink_metadata().is_ok();
     exists.then(read).transpose().context(RECORD_FILE)
@@ -70,7 +70,7 @@ impl TensorSet {
                 } else if is_recorded {
                     Format::by_name(path)
                 } else {
-                    Some(Format::of(path).map_err(|error| listed::problem(error, path))?)
+                    Some(Format::of(path).map_err(|error| headers::problem(error, path))?)
                 };
                 match format {
                     Some(format @ (Format::Npy | Format::Raw)) => self.add_file(path, format),
@@ -137,6 +137,6 @@ fn checkpoint(folder: &Path, entries: &[PathBuf]) -> Result<Option<Checkpoint>> 
             printable(&file_name(second))
         ),
     };
-    let checkpoint = Checkpoint::open(path).map_err(|error| listed::problem(error, folder))?;
+    let checkpoint = Checkpoint::open(path).map_err(|error| headers::problem(error, folder))?;
     Ok(Some(checkpoint))
 }

@@ -2,7 +2,7 @@
 
 mod annotation;
 mod folder;
-mod listed;
+mod headers;
 mod record;
 mod tensor;
 mod write;
@@ -56,9 +56,10 @@ impl TensorSet {
             .to_str()
             .filter(|_| !argument.exists())
             .and_then(|text| text.split_once('='));
-        let (name, path) = named.map_or((None, argument), |(name, path)| {
-            (Some(name.trim()), Path::new(path))
-        });
+        let (name, path) = match named {
+            Some((name, path)) => (Some(name.trim()), Path::new(path)),
+            None => (None, argument),
+        };
         let mut set = Self {
             path: path.into(),
             ..Self::default()
@@ -69,9 +70,9 @@ impl TensorSet {
             set.pick(name)?;
         }
         for (name, tensor) in &mut set.tensors {
-            annotations
-                .iter()
-                .for_each(|annotation| annotation.apply(name, tensor));
+            for annotation in annotations {
+                annotation.apply(name, tensor);
+            }
         }
         Ok(set)
     }
@@ -80,7 +81,7 @@ impl TensorSet {
         if path.metadata()?.is_dir() {
             return self.read_folder(path);
         }
-        let in_file = |error| listed::problem(error, path);
+        let in_file = |error| headers::problem(error, path);
         if Checkpoint::is_index(path) || Format::by_name(path) == Some(Format::Safetensors) {
             return self.add_checkpoint(&Checkpoint::open(path).map_err(in_file)?, path);
         }
@@ -91,8 +92,8 @@ impl TensorSet {
     /// Adds a file's tensors, and says whether it is one that is named after the file.
     fn add_file(&mut self, path: &Path, format: Format) -> Result<bool> {
         self.files.push(path.into());
-        let contents = (format.list(path)).map_err(|error| listed::problem(error, path))?;
-        let mut tensors = listed::tensors(path, contents);
+        let contents = (format.list(path)).map_err(|error| headers::problem(error, path))?;
+        let mut tensors = headers::tensors(path, contents);
         if format == Format::Raw {
             tensors.iter_mut().for_each(|(_, raw)| raw.forget_type());
         }

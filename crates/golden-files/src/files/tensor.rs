@@ -27,6 +27,16 @@ impl TensorType {
     pub fn bytes(&self) -> u64 {
         self.dtype.bytes_for(self.shape.numel()) as u64
     }
+
+    /// Fails if another call that also fits the files gives the tensor `name` another type.
+    pub(crate) fn ensure_unambiguous(&self, name: &str, other: Option<&Self>) -> Result<()> {
+        match other {
+            Some(other) if other != self => {
+                bail!("`{name}` could be {self} or {other}; say which with --dtype or --as")
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 impl fmt::Display for TensorType {
@@ -236,12 +246,8 @@ impl OpenTensor {
     pub fn load(&self, device: &Device) -> Result<Tensor> {
         let TensorType { dtype, shape } = self.of_type;
         let load = || {
-            anyhow::Ok(Tensor::from_bytes(
-                device,
-                dtype,
-                &shape,
-                &self.data.map()?,
-            )?)
+            let bytes = self.data.map()?;
+            anyhow::Ok(Tensor::from_bytes(device, dtype, &shape, &bytes)?)
         };
         load().with_context(|| format!("cannot read {}", self.path.display()))
     }

@@ -69,8 +69,8 @@ impl Destination {
     /// A file of the format that its name says, or else a folder of files of `format`.
     pub fn new(path: &Path, format: Option<OutputFormat>) -> Result<Self> {
         let shown = path.display();
-        let (format, is_folder) = match (OutputFormat::of(path).filter(|_| !path.is_dir()), format)
-        {
+        let by_name = OutputFormat::of(path).filter(|_| !path.is_dir());
+        let (format, is_folder) = match (by_name, format) {
             (Some(named), None) => (named, false),
             (Some(named), Some(format)) if named == format => (named, false),
             (Some(_), Some(format)) => bail!(
@@ -128,32 +128,42 @@ impl Destination {
         same_file(&self.path, file) || (self.is_folder && (is_within(file) || leads_within()))
     }
 
-    pub fn stage(&self, tensors: &[(String, &Tensor)], mut record: Record) -> Result<StagedFiles> {
-        let mut files = StagedFiles::default();
-        if !self.is_folder {
-            let staged = Staged::write(&self.path, |file| {
-                ensure!(
-                    self.format == OutputFormat::Safetensors || tensors.len() == 1,
-                    "it holds one tensor, and there are {}; name a folder, with --format {}",
-                    tensors.len(),
-                    self.format.extension()
-                );
-                let record = serde_json::to_string(&record)?;
-                let tensors: Vec<_> = tensors
-                    .iter()
-                    .map(|(name, tensor)| source(name, tensor))
-                    .collect();
-                Ok(write_tensors(
-                    file,
-                    self.format.encoding(),
-                    &tensors,
-                    Some(record),
-                )?)
-            })?;
-            files.new.push((self.path.clone(), staged));
-            return Ok(files);
+    pub fn stage(&self, tensors: &[(String, &Tensor)], record: Record) -> Result<StagedFiles> {
+        if self.is_folder {
+            self.stage_folder(tensors, record)
+        } else {
+            self.stage_file(tensors, &record)
         }
+    }
 
+    fn stage_file(&self, tensors: &[(String, &Tensor)], record: &Record) -> Result<StagedFiles> {
+        let staged = Staged::write(&self.path, |file| {
+            ensure!(
+                self.format == OutputFormat::Safetensors || tensors.len() == 1,
+                "it holds one tensor, and there are {}; name a folder, with --format {}",
+                tensors.len(),
+                self.format.extension()
+            );
+            let record = serde_json::to_string(record)?;
+            let sources: Vec<_> = tensors
+                .iter()
+                .map(|(name, tensor)| source(name, tensor))
+                .collect();
+            let format = self.format.encoding();
+            Ok(write_tensors(file, format, &sources, Some(record))?)
+        })?;
+        Ok(StagedFiles {
+            new: vec![(self.path.clone(), staged)],
+            stale: Vec::new(),
+        })
+    }
+
+    fn stage_folder(
+        &self,
+        tensors: &[(String, &Tensor)],
+        mut record: Record,
+    ) -> Result<StagedFiles> {
+        let mut files = StagedFiles::default();
         let describe = || format!("cannot write {}", self.path.display());
         let earlier = folder::record(&self.path).with_context(describe)?;
         let holds_same = earlier
@@ -167,12 +177,8 @@ impl Destination {
         for (name, tensor) in tensors {
             let file_name = format!("{name}.{}", self.format.extension());
             files.add(self.path.join(&file_name), |file| {
-                Ok(write_tensors(
-                    file,
-                    self.format.encoding(),
-                    &[source(name, tensor)],
-                    None,
-                )?)
+                let sources = [source(name, tensor)];
+                Ok(write_tensors(file, self.format.encoding(), &sources, None)?)
             })?;
             record.files.insert(
                 file_name,
