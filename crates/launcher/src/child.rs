@@ -12,8 +12,9 @@ use libc::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, c_int, siginfo_t};
 static CHILD: AtomicI32 = AtomicI32::new(0);
 
 fn forward(signal: c_int) {
-    if let Err(child @ 1..) = CHILD.compare_exchange(0, -signal, Ordering::SeqCst, Ordering::SeqCst)
-    {
+    // Until the command has started, the signal is kept for it.
+    let kept = CHILD.compare_exchange(0, -signal, Ordering::SeqCst, Ordering::SeqCst);
+    if let Err(child @ 1..) = kept {
         // SAFETY: `kill` may be called from a handler.
         unsafe { libc::kill(child, signal) };
     }

@@ -43,6 +43,7 @@ pub struct Findings {
     sections: BTreeMap<Section, BTreeMap<String, usize>>,
     /// Only the first warning of a rule is listed.
     rules_warned_of: Vec<&'static str>,
+    /// Whether there was a misuse other than a leak.
     worse_than_leaks: bool,
 }
 

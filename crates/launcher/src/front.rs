@@ -26,6 +26,26 @@ const DYNAMIC_BYTES: u64 = 11 * 16;
 const START_BYTES: u64 = 24;
 const JUMP_BYTES: u64 = 8;
 
+// ELF's own numbers, by their names in `elf.h`.
+const ET_DYN: u64 = 3;
+const EM_X86_64: u64 = 62;
+const EM_AARCH64: u64 = 183;
+const PT_LOAD: u64 = 1;
+const PT_DYNAMIC: u64 = 2;
+const PT_GNU_STACK: u64 = 0x6474_e551;
+const PF_X: u64 = 1;
+const PF_W: u64 = 2;
+const PF_R: u64 = 4;
+const SHT_PROGBITS: u64 = 1;
+const SHT_STRTAB: u64 = 3;
+const SHT_DYNAMIC: u64 = 6;
+const SHT_DYNSYM: u64 = 11;
+const SHF_WRITE: u64 = 1;
+const SHF_ALLOC: u64 = 2;
+const SHF_EXECINSTR: u64 = 4;
+const R_X86_64_GLOB_DAT: u64 = 6;
+const R_AARCH64_GLOB_DAT: u64 = 1025;
+
 /// The symbols of the functions follow the null one and that of [`BIND`].
 const FIRST_FUNCTION: usize = 2;
 /// Only a link editor reads these, after the null one.
@@ -37,7 +57,7 @@ const TEXT_SECTION: u64 = 3;
 pub(crate) fn library(emulator: &Path, functions: &[&str]) -> Result<Vec<u8>> {
     let strings = Strings::new(emulator, functions);
     let hash = hash_table(functions);
-    let at = Places::new(functions.len() as u64, &hash, &strings);
+    let at = Offsets::new(functions.len() as u64, &hash, &strings);
     ensure!(
         at.sections <= MAX_BYTES,
         "the specs have too many C functions, or too long names"
@@ -47,9 +67,7 @@ pub(crate) fn library(emulator: &Path, functions: &[&str]) -> Result<Vec<u8>> {
     file.segments(&at);
     file.0.extend(hash);
     file.symbols(&at, &strings);
-    file.pad_to(at.relocation);
-    let global_data = if IS_X86 { 6 } else { 1025 };
-    file.put([8, 4, 4, 8], [at.bind + DATA_SHIFT, global_data, 1, 0]);
+    file.relocation(&at);
     file.0.extend(&strings.bytes);
     file.code(&at, &strings);
     file.dynamic(&at, &strings);
@@ -88,7 +106,7 @@ impl Strings {
 }
 
 /// Where each part starts in the file.
-struct Places {
+struct Offsets {
     hash: u64,
     symbols: u64,
     relocation: u64,
@@ -102,7 +120,7 @@ struct Places {
     sections: u64,
 }
 
-impl Places {
+impl Offsets {
     fn new(functions: u64, hash_table: &[u8], names: &Strings) -> Self {
         let hash = HEADER_BYTES + SEGMENTS * SEGMENT_BYTES;
         let symbols = (hash + hash_table.len() as u64).next_multiple_of(8);
@@ -142,7 +160,8 @@ fn hash_table(functions: &[&str]) -> Vec<u8> {
         })
     };
     let count = FIRST_FUNCTION + functions.len();
-    let (mut buckets, mut chains) = (vec![0; count], vec![0; count]);
+    let mut buckets = vec![0; count];
+    let mut chains = vec![0; count];
     for (symbol, name) in (FIRST_FUNCTION..).zip(functions) {
         chains[symbol] = std::mem::replace(&mut buckets[hash(name) as usize % count], symbol);
     }
@@ -165,35 +184,42 @@ impl File {
         self.0.resize(place as usize, 0);
     }
 
-    fn header(&mut self, at: &Places) {
+    fn header(&mut self, at: &Offsets) {
         // 64 bits, little-endian, version 1.
         self.0.extend(b"\x7fELF\x02\x01\x01");
         self.pad_to(16);
-        let (shared_object, machine) = (3, if IS_X86 { 62 } else { 183 });
-        self.put([2, 2, 4], [shared_object, machine, 1]);
+        let machine = if IS_X86 { EM_X86_64 } else { EM_AARCH64 };
+        self.put([2, 2, 4], [ET_DYN, machine, 1]);
         self.put([8, 8, 8, 4], [0, HEADER_BYTES, at.sections, 0]);
         self.put([2; 3], [HEADER_BYTES, SEGMENT_BYTES, SEGMENTS]);
         let sections = 1 + SECTIONS.len() as u64;
         self.put([2; 3], [SECTION_BYTES, sections, STRINGS_SECTION]);
     }
 
-    fn segments(&mut self, at: &Places) {
-        let (load, dynamic, stack) = (1, 2, 0x6474_e551);
-        let (executable, writable) = (5, 6);
+    fn segments(&mut self, at: &Offsets) {
+        let executable = PF_R | PF_X;
+        let writable = PF_R | PF_W;
         let mut segment = |kind, rights, start, shift, size, alignment| {
             self.put([4, 4], [kind, rights]);
             let address = start + shift;
             self.put([8; 6], [start, address, address, size, size, alignment]);
         };
         let data = at.sections - at.dynamic;
-        segment(load, executable, 0, 0, at.dynamic, DATA_SHIFT);
-        segment(load, writable, at.dynamic, DATA_SHIFT, data, DATA_SHIFT);
-        segment(dynamic, writable, at.dynamic, DATA_SHIFT, DYNAMIC_BYTES, 8);
+        segment(PT_LOAD, executable, 0, 0, at.dynamic, DATA_SHIFT);
+        segment(PT_LOAD, writable, at.dynamic, DATA_SHIFT, data, DATA_SHIFT);
+        segment(
+            PT_DYNAMIC,
+            writable,
+            at.dynamic,
+            DATA_SHIFT,
+            DYNAMIC_BYTES,
+            8,
+        );
         // Without it, the loader would make the stack executable.
-        segment(stack, writable, 0, 0, 0, 16);
+        segment(PT_GNU_STACK, writable, 0, 0, 0, 16);
     }
 
-    fn symbols(&mut self, at: &Places, strings: &Strings) {
+    fn symbols(&mut self, at: &Offsets, strings: &Strings) {
         const FIELDS: [usize; 5] = [4, 2, 2, 8, 8];
         const GLOBAL_FUNCTION: u64 = 0x12;
         self.pad_to(at.symbols + SYMBOL_BYTES);
@@ -207,7 +233,18 @@ impl File {
         }
     }
 
-    fn code(&mut self, at: &Places, strings: &Strings) {
+    /// Has the loader store the address of [`BIND`], which is symbol 1.
+    fn relocation(&mut self, at: &Offsets) {
+        self.pad_to(at.relocation);
+        let kind = if IS_X86 {
+            R_X86_64_GLOB_DAT
+        } else {
+            R_AARCH64_GLOB_DAT
+        };
+        self.put([8, 4, 4, 8], [at.bind + DATA_SHIFT, kind, 1, 0]);
+    }
+
+    fn code(&mut self, at: &Offsets, strings: &Strings) {
         self.pad_to(at.text);
         self.load_address(0, at.target(0));
         self.load_address(1, at.strings + strings.functions.first().unwrap_or(&0));
@@ -244,7 +281,7 @@ impl File {
         }
     }
 
-    fn dynamic(&mut self, at: &Places, strings: &Strings) {
+    fn dynamic(&mut self, at: &Offsets, strings: &Strings) {
         self.pad_to(at.dynamic);
         let entries: [[u64; 2]; DYNAMIC_BYTES as usize / 16] = [
             [1, strings.emulator],            // DT_NEEDED
@@ -264,20 +301,17 @@ impl File {
         }
     }
 
-    fn sections(&mut self, at: &Places, strings: &Strings) {
-        let (allocated, writable, executable) = (2, 3, 6);
+    fn sections(&mut self, at: &Offsets, strings: &Strings) {
+        let executable = SHF_ALLOC | SHF_EXECINSTR;
+        let writable = SHF_ALLOC | SHF_WRITE;
+        let symbols = at.relocation - at.symbols;
+        let names = strings.bytes.len() as u64;
         // For each: its type, its flags, its start, its size, and that of its entries.
         let sections = [
-            (
-                11,
-                allocated,
-                at.symbols,
-                at.relocation - at.symbols,
-                SYMBOL_BYTES,
-            ),
-            (3, allocated, at.strings, strings.bytes.len() as u64, 0),
-            (1, executable, at.text, at.dynamic - at.text, 0),
-            (6, writable, at.dynamic, DYNAMIC_BYTES, 16),
+            (SHT_DYNSYM, SHF_ALLOC, at.symbols, symbols, SYMBOL_BYTES),
+            (SHT_STRTAB, SHF_ALLOC, at.strings, names, 0),
+            (SHT_PROGBITS, executable, at.text, at.dynamic - at.text, 0),
+            (SHT_DYNAMIC, writable, at.dynamic, DYNAMIC_BYTES, 16),
         ];
         self.pad_to(at.sections + SECTION_BYTES);
         for (name, (kind, flags, start, size, entry)) in strings.sections.into_iter().zip(sections)

@@ -55,8 +55,8 @@ impl Launch {
             builder = builder.hide(symbol);
         }
         // The same machine as the command's, to know what that has.
-        let twin = builder.clone().build()?;
-        let functions = Vec::from_iter(drop_in::exported_functions(&twin));
+        let machine = builder.clone().build()?;
+        let functions = Vec::from_iter(drop_in::exported_functions(&machine));
         let library = library::find(self.library)?;
         let toolkit = Toolkit::link(&library, self.release, &functions, has_specs)?;
         if let Some(path) = self.trace {

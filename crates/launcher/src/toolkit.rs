@@ -16,11 +16,14 @@ use ascend_ops_io::output;
 
 use crate::front;
 
-const LIBRARIES: [&str; 14] = [
+/// A folder that has one of these belongs to a CANN.
+const MAIN_LIBRARIES: [&str; 4] = [
     "libascendcl.so",
     "libacl_rt.so",
     "libnnopbase.so",
     "libopapi.so",
+];
+const OTHER_LIBRARIES: [&str; 10] = [
     "libopapi_math.so",
     "libopapi_nn.so",
     "libopapi_transformer.so",
@@ -56,23 +59,17 @@ impl Toolkit {
         functions: &[&str],
         has_specs: bool,
     ) -> Result<Self> {
-        let cache = env::var_os("XDG_CACHE_HOME")
-            .map(PathBuf::from)
-            .filter(|path| path.is_absolute());
-        let cache = cache
-            .or_else(|| Some(env::home_dir()?.join(".cache")))
-            .context("there is no home folder; set XDG_CACHE_HOME")?;
-        let functions = match holds_code(&cache) {
-            true => functions,
-            false => {
-                let cause = format!(
-                    "{} is mounted noexec; XDG_CACHE_HOME chooses another place",
-                    cache.display()
-                );
-                ensure!(!has_specs, "cannot export the specs' functions: {cause}");
-                eprintln!("ascend-ops emulate: only emulated operators are exported: {cause}");
-                &[]
-            }
+        let cache = cache_folder()?;
+        let functions = if can_load_from(&cache) {
+            functions
+        } else {
+            let cause = format!(
+                "{} is mounted noexec; XDG_CACHE_HOME chooses another place",
+                cache.display()
+            );
+            ensure!(!has_specs, "cannot export the specs' functions: {cause}");
+            eprintln!("ascend-ops emulate: only emulated operators are exported: {cause}");
+            &[]
         };
         let mut hasher = DefaultHasher::new();
         (library, functions, has_specs).hash(&mut hasher);
@@ -81,36 +78,23 @@ impl Toolkit {
             hasher.finish()
         ));
 
-        let custom = home
-            .join(CUSTOM_PACKAGE)
-            .join("op_api/lib")
-            .join(CUSTOM_LIBRARY);
-        let mut links: Vec<_> = LIBRARIES.map(|name| home.join("lib64").join(name)).into();
-        links.push(custom);
-        links.extend(has_specs.then(|| home.join("lib64").join(CUSTOM_LIBRARY)));
-        let (front, has_front) = (home.join(FRONT), !functions.is_empty());
-        let target = |path: &Path| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let is_front = match &*name {
-                CUSTOM_LIBRARY => has_specs,
-                name => has_front && name.starts_with(OPERATOR_LIBRARIES),
-            };
-            if is_front { &front } else { library }
-        };
+        let has_front = !functions.is_empty();
         let mut files =
             Vec::from(drop_in::version_files(release).map(|(name, text)| (name, text.into())));
         if has_front {
             files.push((FRONT.into(), front::library(library, functions)?));
         }
-        let made = (links.iter())
-            .try_for_each(|path| link(target(path), path))
-            .and_then(|()| {
-                Ok(EMPTY_FOLDERS
-                    .iter()
-                    .try_for_each(|name| fs::create_dir_all(home.join(name)))?)
-            })
-            .and_then(|()| write(&files, &home));
-        made.with_context(|| {
+        let front = home.join(FRONT);
+        let make = || {
+            for (path, to_front) in links(&home, has_front, has_specs) {
+                link(if to_front { &front } else { library }, &path)?;
+            }
+            for name in EMPTY_FOLDERS {
+                fs::create_dir_all(home.join(name))?;
+            }
+            write(&files, &home)
+        };
+        make().with_context(|| {
             format!(
                 "cannot make links in {}; XDG_CACHE_HOME chooses another place",
                 home.display()
@@ -136,10 +120,11 @@ impl Toolkit {
             .env("ASCEND_HOME_PATH", &self.home)
             .env("ASCEND_TOOLKIT_HOME", &self.home);
         command.env("ASCEND_OPP_PATH", self.home.join("opp"));
-        match custom_operators {
-            true => command.env("ASCEND_CUSTOM_OPP_PATH", self.home.join(CUSTOM_PACKAGE)),
-            false => command.env_remove("ASCEND_CUSTOM_OPP_PATH"),
-        };
+        if custom_operators {
+            command.env("ASCEND_CUSTOM_OPP_PATH", self.home.join(CUSTOM_PACKAGE));
+        } else {
+            command.env_remove("ASCEND_CUSTOM_OPP_PATH");
+        }
         // Otherwise a call on torch_npu's legacy path fails much later, and kills its task queue.
         if env::var_os("ACL_OP_INIT_MODE").is_none() {
             command.env("ACL_OP_INIT_MODE", "2");
@@ -148,8 +133,32 @@ impl Toolkit {
     }
 }
 
+fn cache_folder() -> Result<PathBuf> {
+    env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute())
+        .or_else(|| Some(env::home_dir()?.join(".cache")))
+        .context("there is no home folder; set XDG_CACHE_HOME")
+}
+
+/// Each link of the installation at `home`, and whether it leads to the front.
+fn links(home: &Path, has_front: bool, has_specs: bool) -> Vec<(PathBuf, bool)> {
+    let lib64 = home.join("lib64");
+    let mut links = Vec::new();
+    for name in MAIN_LIBRARIES.into_iter().chain(OTHER_LIBRARIES) {
+        let to_front = has_front && name.starts_with(OPERATOR_LIBRARIES);
+        links.push((lib64.join(name), to_front));
+    }
+    let custom = home.join(CUSTOM_PACKAGE).join("op_api/lib");
+    links.push((custom.join(CUSTOM_LIBRARY), has_specs));
+    if has_specs {
+        links.push((lib64.join(CUSTOM_LIBRARY), true));
+    }
+    links
+}
+
 /// Whether a library in `folder`, which need not exist yet, can be loaded.
-fn holds_code(folder: &Path) -> bool {
+fn can_load_from(folder: &Path) -> bool {
     let flags = folder.ancestors().find_map(|path| {
         let path = CString::new(path.as_os_str().as_encoded_bytes()).ok()?;
         let mut status = MaybeUninit::uninit();
@@ -189,7 +198,7 @@ fn link(library: &Path, path: &Path) -> Result<()> {
 }
 
 fn holds_cann(folder: &Path) -> bool {
-    LIBRARIES[..4]
+    MAIN_LIBRARIES
         .iter()
         .chain(&[CUSTOM_LIBRARY])
         .any(|name| folder.join(name).exists())
