@@ -123,7 +123,7 @@ class Source:
 source_of = functools.cache(Source)
 
 
-def described(error):
+def traceback_of(error):
     """Its traceback, without the worker's own frames."""
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith("<ascend")]
@@ -131,8 +131,10 @@ def described(error):
 
 
 def class_of(dtype):
-    if dtype.is_floating_point or dtype.is_complex:
-        return "complex numbers" if dtype.is_complex else "floats"
+    if dtype.is_complex:
+        return "complex numbers"
+    if dtype.is_floating_point:
+        return "floats"
     return "bools" if dtype == torch.bool else "integers"
 
 
@@ -154,7 +156,7 @@ def zeros_on(device, dtype, shape, _):
     return torch.zeros(shape, dtype=DTYPES[dtype], device=device)
 
 
-def described_shape(shape):
+def encoded_shape(shape):
     return array("q", [len(shape), *shape]).tobytes()
 
 
@@ -162,7 +164,8 @@ class Output:
     def __init__(self, tensor_at, name, declared, changed, is_list, is_found, slots):
         self.name = name
         self.changed = changed
-        self.owed = declared and class_of(DTYPES[declared])
+        # Such as "floats". Without one, a result of any dtype is cast.
+        self.required_class = declared and class_of(DTYPES[declared])
         self.is_list = is_list
         self.is_found = is_found
         self.tensors = None if slots is None else [tensor_at(*slot) for slot in slots]
@@ -170,14 +173,14 @@ class Output:
         self.shape = None
         if self.tensors and not is_list and not self.tensors[0].is_meta:
             self.shape = self.tensors[0].shape
-            self.reply = described_shape(self.shape)
+            self.reply = encoded_shape(self.shape)
 
     def as_argument(self):
         if self.tensors is None:
             return None
-        return (
-            [each.detach() for each in self.tensors] if self.is_list else self.tensors[0].detach()
-        )
+        if self.is_list:
+            return [each.detach() for each in self.tensors]
+        return self.tensors[0].detach()
 
     def store(self, result):
         """Gives the rank and the sizes of each tensor, or -1 if it stays as it is."""
@@ -185,13 +188,13 @@ class Output:
             type(result) is torch.Tensor
             and result.shape == self.shape
             and not result.requires_grad
-            and (not self.owed or class_of(result.dtype) == self.owed)
+            and (not self.required_class or class_of(result.dtype) == self.required_class)
         ):
             self.tensors[0].copy_(result)
             return self.reply
         if self.tensors is None:
             return b""
-        if result is None and not self.owed:
+        if result is None and not self.required_class:
             return array("q", [-1] * len(self.tensors)).tobytes()
         results = result if self.is_list else [result]
         if not isinstance(results, list | tuple) or len(results) != len(self.tensors):
@@ -207,15 +210,17 @@ class Output:
             raise WrongShape(f"shape {list(result.shape)} for `{self.name}`, which has {given}")
         if not tensor.is_meta:
             tensor.copy_(result.detach() if result.requires_grad else result)
-        return described_shape(tensor.shape)
+        return encoded_shape(tensor.shape)
 
     def as_tensor(self, result):
         if isinstance(result, int | float):
             result = torch.tensor(result, dtype=torch.float64 if type(result) is float else None)
         if not isinstance(result, torch.Tensor):
             raise WrongResult(f"a {type(result).__name__} for `{self.name}`, which is a tensor")
-        if self.owed and class_of(result.dtype) != self.owed:
-            raise WrongResult(f"{result.dtype} for `{self.name}`, which holds {self.owed}")
+        if self.required_class and class_of(result.dtype) != self.required_class:
+            raise WrongResult(
+                f"{result.dtype} for `{self.name}`, which holds {self.required_class}"
+            )
         return result
 
 
@@ -345,7 +350,7 @@ class Reference:
             # In a built-in reference it is the caller's mistake, and in an author's perhaps theirs.
             if self.is_built_in and BAD_INDEX.search(str(error)):
                 return REFUSED, str(error).partition("\n")[0].encode(errors="replace")
-            message = f"its reference raised an exception\n{described(error)}"
+            message = f"its reference raised an exception\n{traceback_of(error)}"
         return FAILED, message.encode(errors="replace")
 
     def dry_run(self, arguments, outputs):

@@ -1,6 +1,7 @@
-"""The worker's process: takes the calls of its clients in turn. `src/client.rs` is the other side.
+"""The worker's process: takes the calls of its clients in turn.
 
 It gets the listening socket as its input, and says on its output whether it is ready.
+`src/connection.rs` is the other side.
 """
 
 import sys
@@ -46,9 +47,12 @@ class Client:
         """Takes one message, and says whether the client is still there."""
         if self.file is None:
             _, files, _, _ = socket.recv_fds(self.connection, 1, 1)
-            for self.file in files:
-                os.set_inheritable(self.file, False)
-            return bool(files)
+            if not files:
+                return False
+            # The first message brings the file of the shared memory.
+            self.file = files[0]
+            os.set_inheritable(self.file, False)
+            return True
         request = self.connection.recv(1 << 16)
         prepared = self.prepared.get(request) or self.prepare(request)
         if prepared is None:

@@ -162,7 +162,9 @@ impl Json for Reference {
             Code::Expression(text) => (false, &**text),
         };
         let parameters: Vec<_> = self.parameters.iter().map(String::as_str).collect();
-        let (origin, file, source) = (&*self.origin, file.as_deref(), source.as_deref());
+        let origin = &*self.origin;
+        let file = file.as_deref();
+        let source = source.as_deref();
         array(
             out,
             &[&origin, &file, &source, &is_function, &code, &parameters],

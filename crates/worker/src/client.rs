@@ -1,20 +1,17 @@
-//! One thread's connection to the worker.
-//!
-//! A request is JSON after its length. A reply is a tag, a length and that many bytes. Any other
-//! text is a traceback, which the worker writes as it dies.
+//! One thread's calls to the worker: their shared memory, their time limit, and their retries.
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixStream};
 use std::time::{Duration, Instant};
-use std::{env, process, ptr};
+use std::{env, process};
 
 use memmap2::{MmapMut, UncheckedAdvice};
 
-use crate::json::{Json, array};
-use crate::{ADDRESS_VARIABLE, Call, Error, host, own, sys};
+use crate::connection::{Connection, DONE, FAILED, Reply, ResultShapes, UNAVAILABLE, shapes};
+use crate::{ADDRESS_VARIABLE, Call, Error, own, sys};
 
 const LIMIT_VARIABLE: &str = "ASCEND_OPS_PYTHON_TIMEOUT";
 const DEFAULT_LIMIT_SECONDS: f64 = 300.0;
@@ -29,32 +26,20 @@ const STARTED: usize = 0;
 /// A call that the worker has not started is sent again, since another's may have killed it.
 const ATTEMPTS: usize = 8;
 
-const DONE: u8 = 0;
-const FAILED: u8 = 1;
-const REFUSED: u8 = 2;
-const UNAVAILABLE: u8 = 3;
-
 thread_local! {
     static IDLE: Cell<Option<Client>> = const { Cell::new(None) };
 }
-
-/// For each tensor of the outputs: the shape that the reference gave it, unless it was left as it is.
-pub type Written = Vec<Option<Vec<usize>>>;
 
 /// Runs calls, one at a time.
 pub struct Client {
     /// A forked child must not use its parent's.
     process: u32,
+    /// Whether a worker may still write to its memory, so that it must serve no other call.
+    is_spent: bool,
     limit_seconds: f64,
     file: File,
     memory: MmapMut,
     connection: Option<Connection>,
-}
-
-struct Connection {
-    socket: BufReader<UnixStream>,
-    /// The addresses of the references that the worker has been sent. Their positions name them.
-    known: Vec<usize>,
 }
 
 impl Client {
@@ -62,7 +47,7 @@ impl Client {
     pub fn with<T>(call: &Call<'_>, body: impl FnOnce(&mut Self) -> T) -> Result<T, Error> {
         // A thread that is ending has none, and keeps none.
         let idle = IDLE.try_with(Cell::take).ok().flatten();
-        let idle = idle.filter(|client| client.process == process::id());
+        let idle = idle.filter(|client| client.process == process::id() && !client.is_spent);
         let mut client = idle.map_or_else(Self::new, Ok)?;
         if call.size() > client.memory.len() {
             client.memory = map(&client.file, call.size())?;
@@ -81,6 +66,7 @@ impl Client {
         let file = sys::anonymous_file()?;
         Ok(Self {
             process: process::id(),
+            is_spent: false,
             limit_seconds: limit_seconds()?,
             memory: map(&file, 1)?,
             file,
@@ -94,7 +80,7 @@ impl Client {
     }
 
     /// Has the worker run `call`, whose arguments are in the memory, and waits for that.
-    pub fn run(&mut self, call: &Call<'_>) -> Result<Written, Error> {
+    pub fn run(&mut self, call: &Call<'_>) -> Result<ResultShapes, Error> {
         for _ in 0..ATTEMPTS {
             self.memory[STARTED] = 0;
             let mut connection = self.connection.take().map_or_else(|| self.connect(), Ok)?;
@@ -112,18 +98,19 @@ impl Client {
                     };
                 }
                 Reply::Closed(_) if self.memory[STARTED] == 0 => {}
-                Reply::Closed(last_words) => {
-                    return Err(failure(call, self.death(start.elapsed(), &last_words)));
+                Reply::Closed(traceback) => {
+                    let cause = self.cause_of_death(start.elapsed(), &traceback);
+                    return Err(failure(call, cause));
                 }
                 Reply::Interrupted => {
                     // It may hang. The worker of a run is not ours to end, and has its time limit.
                     own::stop();
-                    self.process = 0;
+                    self.is_spent = true;
                     return Err(failure(call, "its reference was interrupted".into()));
                 }
-                Reply::Silence => {
+                Reply::TimedOut => {
                     // It may yet write the results of this call.
-                    self.process = 0;
+                    self.is_spent = true;
                     return Err(Error::Failed(format!(
                         "the Python worker has not answered for {:.0?}",
                         start.elapsed()
@@ -136,28 +123,29 @@ impl Client {
         )))
     }
 
-    fn death(&self, waited: Duration, last_words: &[u8]) -> String {
-        let (limit, last_words) = (self.limit_seconds, text(last_words));
-        let is_late = waited.as_secs_f64() >= limit && !last_words.starts_with("Fatal");
-        let what = match (is_late, last_words.is_empty()) {
-            (true, _) => {
-                format!("ran for over {limit} s and was stopped; {LIMIT_VARIABLE} sets that limit")
-            }
-            (_, true) => {
-                "died with no traceback: it left the process, or was killed, as for lack of memory"
-                    .into()
-            }
-            _ => "died".into(),
+    /// Why the worker died during a call, from how long that took and what it wrote as it did.
+    fn cause_of_death(&self, waited: Duration, traceback: &[u8]) -> String {
+        let limit = self.limit_seconds;
+        let traceback = text(traceback);
+        let what = if waited.as_secs_f64() >= limit && !traceback.starts_with("Fatal") {
+            format!("ran for over {limit} s and was stopped; {LIMIT_VARIABLE} sets that limit")
+        } else if traceback.is_empty() {
+            "died with no traceback: it left the process, or was killed, as for lack of memory"
+                .into()
+        } else {
+            "died".into()
         };
         let is_noise = |line: &str| {
             line.is_empty()
                 || line.starts_with("Extension modules:")
                 || line.starts_with("  File \"<")
         };
-        let traceback = last_words.lines().filter(|line| !is_noise(line));
-        traceback.fold(format!("its reference {what}"), |all, line| {
-            all + "\n" + line
-        })
+        let mut message = format!("its reference {what}");
+        for line in traceback.lines().filter(|line| !is_noise(line)) {
+            message.push('\n');
+            message.push_str(line);
+        }
+        message
     }
 
     /// To the worker of the run, or failing that to one of this process.
@@ -171,90 +159,21 @@ impl Client {
             None => to(&own::address()?)?,
         };
         // The worker applies the limit itself. This is for one that cannot, behind another's call.
-        let patience = Some(Duration::from_secs_f64(2.0 * self.limit_seconds) + START_UP);
-        socket.set_read_timeout(patience)?;
-        socket.set_write_timeout(patience)?;
+        let timeout = Some(Duration::from_secs_f64(2.0 * self.limit_seconds) + START_UP);
+        socket.set_read_timeout(timeout)?;
+        socket.set_write_timeout(timeout)?;
         // As for a request: the reply tells.
         _ = sys::send_file(&socket, &self.file);
-        Ok(Connection {
-            socket: BufReader::new(socket),
-            known: Vec::new(),
-        })
-    }
-}
-
-enum Reply {
-    Tagged(u8, Vec<u8>),
-    /// With the worker's last words.
-    Closed(Vec<u8>),
-    Silence,
-    /// By a signal that the host takes as the end of the call.
-    Interrupted,
-}
-
-impl Connection {
-    fn send(&mut self, call: &Call<'_>, size: usize, limit_seconds: f64) -> io::Result<()> {
-        let address = ptr::from_ref(call.reference).addr();
-        let position = self.known.iter().position(|known| *known == address);
-        let reference: &dyn Json = match &position {
-            Some(position) => position,
-            None => {
-                self.known.push(address);
-                call.reference
-            }
-        };
-        let mut request = String::with_capacity(1024);
-        array(&mut request, &[reference, &size, &limit_seconds, call]);
-        send(self.socket.get_ref(), &[], request.as_bytes())
-    }
-
-    fn receive(&mut self) -> Reply {
-        // The reads below would carry on after any signal.
-        while let Err(error) = self.socket.fill_buf() {
-            match error.kind() {
-                ErrorKind::Interrupted if host::is_interrupted() => return Reply::Interrupted,
-                ErrorKind::Interrupted => {}
-                ErrorKind::WouldBlock => return Reply::Silence,
-                _ => break,
-            }
-        }
-        let mut bytes = Vec::new();
-        let mut read = |count: u64, bytes: &mut Vec<u8>| {
-            let read = self.socket.by_ref().take(count).read_to_end(bytes);
-            read.map(|read| read as u64 == count)
-        };
-        let outcome = read(5, &mut bytes).and_then(|_| match bytes[..] {
-            [tag @ (DONE | FAILED | REFUSED | UNAVAILABLE), a, b, c, d] => {
-                bytes.clear();
-                let is_whole = read(u32::from_le_bytes([a, b, c, d]).into(), &mut bytes)?;
-                Ok(is_whole.then_some(tag))
-            }
-            _ => read(1 << 16, &mut bytes).map(|_| None),
-        });
-        match outcome {
-            Ok(Some(tag)) => Reply::Tagged(tag, bytes),
-            Err(error) if error.kind() == ErrorKind::WouldBlock => Reply::Silence,
-            _ => Reply::Closed(bytes),
-        }
+        Ok(Connection::new(socket))
     }
 }
 
 /// A message with no traceback is told where the reference is.
 fn failure(call: &Call<'_>, message: String) -> Error {
-    Error::Failed(match message.contains("\n  File \"") {
-        true => message,
-        false => format!("{message}\n  The reference is {}", call.reference),
-    })
-}
-
-/// Tells a client that there is no worker.
-pub(crate) fn turn_away(client: UnixStream, why: &str) {
-    _ = send(&client, &[UNAVAILABLE], why.as_bytes());
-}
-
-fn send(socket: &UnixStream, tag: &[u8], body: &[u8]) -> io::Result<()> {
-    let length = u32::try_from(body.len()).map_err(io::Error::other)?;
-    sys::send_all(socket, &[tag, &length.to_le_bytes(), body].concat())
+    if message.contains("\n  File \"") {
+        return Error::Failed(message);
+    }
+    Error::Failed(format!("{message}\n  The reference is {}", call.reference))
 }
 
 fn limit_seconds() -> Result<f64, Error> {
@@ -284,15 +203,4 @@ fn map(file: &File, size: usize) -> io::Result<MmapMut> {
 
 fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
-}
-
-/// Each is its rank and its sizes, or -1.
-fn shapes(bytes: &[u8]) -> Written {
-    let mut numbers = bytes.as_chunks().0.iter().copied().map(i64::from_ne_bytes);
-    let mut shapes = Vec::new();
-    while let Some(rank) = numbers.next() {
-        let sizes = |rank| (numbers.by_ref().take(rank).map(|size| size as usize)).collect();
-        shapes.push(usize::try_from(rank).ok().map(sizes));
-    }
-    shapes
 }

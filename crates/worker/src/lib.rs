@@ -8,6 +8,7 @@
 
 mod call;
 mod client;
+mod connection;
 mod error;
 mod host;
 mod json;
@@ -18,7 +19,9 @@ mod sys;
 #[doc(hidden)]
 pub use call::{Argument, Call, Code, Module, Output, Reference, Role, Slot};
 #[doc(hidden)]
-pub use client::{Client, Written};
+pub use client::Client;
+#[doc(hidden)]
+pub use connection::ResultShapes;
 #[doc(hidden)]
 pub use error::Error;
 #[doc(hidden)]

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::thread::JoinHandle;
 
-use crate::{client, host, sys};
+use crate::{connection, host, sys};
 
 /// The environment variable in which the processes of a run find [`Supervisor::address`].
 pub const ADDRESS_VARIABLE: &str = "ASCEND_OPS_WORKER";
@@ -84,9 +84,9 @@ fn pythons(program: Option<&OsStr>) -> Vec<OsString> {
         name.as_encoded_bytes().starts_with(b"python")
     };
     let known = [program.map(OsString::from), env::args_os().next()];
-    let known = known.into_iter().flatten().filter(is_python);
-    let mut pythons: Vec<_> = (known.chain(["python3".into()])).collect();
-    pythons.splice(..0, host::python());
+    let mut pythons = Vec::from_iter(host::python());
+    pythons.extend(known.into_iter().flatten().filter(is_python));
+    pythons.push("python3".into());
     pythons.dedup();
     pythons
 }
@@ -105,7 +105,7 @@ fn supervise(listener: &UnixListener, stop: &UnixStream, pythons: &[OsString]) -
              name a Python that has it in {PYTHON_VARIABLE}",
             reasons.join("; ")
         );
-        client::turn_away(listener.accept()?.0, &message);
+        connection::turn_away(listener.accept()?.0, &message);
     }
     Ok(())
 }
@@ -114,30 +114,31 @@ fn supervise(listener: &UnixListener, stop: &UnixStream, pythons: &[OsString]) -
 fn serve(python: &OsStr, listener: &UnixListener, stop: &UnixStream) -> io::Result<()> {
     let mut worker = spawn(python, listener)?;
     let guard = spawn_guard(&worker);
-    let said = listen_to(&mut worker, stop);
+    let output = read_output(&mut worker, stop);
     // That includes whatever a reference has started.
     sys::kill_group(&worker);
     let status = worker.wait();
     _ = guard.and_then(|mut guard| guard.wait());
-    match said? {
-        Some(said) if said.is_empty() => {
+    match output? {
+        Some(output) if output.is_empty() => {
             Err(io::Error::other(format!("it ended with {}", status?)))
         }
-        Some(said) if !said.contains(&READY) => {
-            Err(io::Error::other(String::from_utf8_lossy(&said).trim()))
+        Some(output) if !output.contains(&READY) => {
+            Err(io::Error::other(String::from_utf8_lossy(&output).trim()))
         }
         _ => Ok(()),
     }
 }
 
 /// All that the worker prints until it ends, or `None` if it is to stop first.
-fn listen_to(worker: &mut Child, stop: &UnixStream) -> io::Result<Option<Vec<u8>>> {
+fn read_output(worker: &mut Child, stop: &UnixStream) -> io::Result<Option<Vec<u8>>> {
     let pipe = worker.stdout.as_mut().expect("it was started with one");
-    let (mut said, mut buffer) = (Vec::new(), [0; 1024]);
+    let mut output = Vec::new();
+    let mut buffer = [0; 1024];
     while sys::wait_for(pipe.as_fd(), stop.as_fd())? {
         match pipe.read(&mut buffer)? {
-            0 => return Ok(Some(said)),
-            count => said.extend(&buffer[..count]),
+            0 => return Ok(Some(output)),
+            count => output.extend(&buffer[..count]),
         }
     }
     Ok(None)

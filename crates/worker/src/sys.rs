@@ -40,9 +40,11 @@ pub(crate) fn send_file(socket: &UnixStream, file: &File) -> Result<()> {
     unsafe {
         let mut rights = Rights(std::mem::zeroed(), file.as_raw_fd());
         rights.0.cmsg_len = libc::CMSG_LEN(size_of::<RawFd>() as u32) as _;
-        (rights.0.cmsg_level, rights.0.cmsg_type) = (libc::SOL_SOCKET, libc::SCM_RIGHTS);
+        rights.0.cmsg_level = libc::SOL_SOCKET;
+        rights.0.cmsg_type = libc::SCM_RIGHTS;
         let mut message: libc::msghdr = std::mem::zeroed();
-        (message.msg_iov, message.msg_iovlen) = (&raw mut data, 1);
+        message.msg_iov = &raw mut data;
+        message.msg_iovlen = 1;
         message.msg_control = (&raw mut rights).cast();
         message.msg_controllen = size_of::<Rights>() as _;
         checked(|| libc::sendmsg(socket.as_raw_fd(), &message, libc::MSG_NOSIGNAL)).map(drop)
@@ -52,7 +54,8 @@ pub(crate) fn send_file(socket: &UnixStream, file: &File) -> Result<()> {
 /// Unlike `write_all`, it raises no SIGPIPE, which would end a program that is not in Rust.
 pub(crate) fn send_all(socket: &UnixStream, mut bytes: &[u8]) -> Result<()> {
     while !bytes.is_empty() {
-        let (socket, start) = (socket.as_raw_fd(), bytes.as_ptr().cast());
+        let socket = socket.as_raw_fd();
+        let start = bytes.as_ptr().cast();
         // SAFETY: the pointer and the length are a slice's.
         let send = || unsafe { libc::send(socket, start, bytes.len(), libc::MSG_NOSIGNAL) };
         bytes = &bytes[checked(send)? as usize..];
@@ -66,9 +69,9 @@ pub(crate) fn is_own(socket: &UnixStream) -> bool {
     // SAFETY: zeros are valid credentials, and `size` is theirs.
     unsafe {
         let mut peer: libc::ucred = std::mem::zeroed();
-        let (level, option) = (libc::SOL_SOCKET, libc::SO_PEERCRED);
+        let socket = socket.as_raw_fd();
         let to = (&raw mut peer).cast();
-        libc::getsockopt(socket.as_raw_fd(), level, option, to, &mut size) == 0
+        libc::getsockopt(socket, libc::SOL_SOCKET, libc::SO_PEERCRED, to, &mut size) == 0
             && peer.uid == libc::geteuid()
     }
 }
