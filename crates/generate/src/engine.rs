@@ -3,10 +3,11 @@
 use anyhow::Result;
 use ascend_ops::{DType, Device, Tensor};
 
+use crate::limits::Limits;
 use crate::model::Model;
 use crate::runner::{Output, Runner};
 use crate::sampling::Sampling;
-use crate::scheduler::{Limits, Scheduler, Token};
+use crate::scheduler::{Scheduler, Token};
 
 /// Generates replies to many prompts at once.
 pub struct Engine {

@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 use anyhow::{Context, Result};
 use ascend_ops::Device;
 
-use crate::scheduler::Step;
+use crate::step::Step;
 
 pub(crate) struct Follower {
     name: String,

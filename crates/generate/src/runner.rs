@@ -10,8 +10,9 @@ use ascend_ops::{DType, Device, DeviceKind, Graph, Result, Tensor};
 
 use crate::batch::{Batch, Cache};
 use crate::follower::Follower;
+use crate::limits::Limits;
 use crate::model::Model;
-use crate::scheduler::{Limits, Step};
+use crate::step::Step;
 
 /// What a step gives for each row that it wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,41 +52,10 @@ impl Runner {
         };
         let followers = mem::take(&mut model.others).into_iter().map(follow);
         let followers = followers.collect::<anyhow::Result<_>>()?;
-        let Model {
-            config,
-            device,
-            dtype,
-            ..
-        } = &model;
-        limits.check(config)?;
-        let shape = [
-            limits.blocks,
-            limits.block_size,
-            model.kv_heads(),
-            config.head_size,
-        ];
-        let zeros = || Tensor::zeros(device, *dtype, &shape);
-        let cache = |_| {
-            Ok(Cache {
-                keys: zeros()?,
-                values: zeros()?,
-            })
-        };
-        let caches = (0..config.layers).map(cache).collect::<Result<_>>();
-        let angles = config.rotary.table(limits.context, config.head_size)?;
-        let is_npu = device.kind() == DeviceKind::Npu;
-        // One mask stands for every length. An NPU takes it in this size alone.
-        let side = if is_npu { 2048 } else { 1 };
-        let mask = Tensor::full(&Device::cpu(), DType::I8, &[side, side], 1)?.triu(1)?;
+        let is_npu = model.device.kind() == DeviceKind::Npu;
         Ok(Self {
             replays: is_npu && !model.is_split(),
-            pass: Pass {
-                caches: caches.context("the KV cache")?,
-                block_size: limits.block_size,
-                angles: angles.to_dtype(*dtype)?.to(device)?,
-                causal_mask: mask.to_read_only(device)?,
-                model: Arc::new(model),
-            },
+            pass: Pass::new(model, limits)?,
             most_sequences: limits.sequences,
             graphs: HashMap::new(),
             followers,
@@ -192,6 +162,38 @@ struct Pass {
 }
 
 impl Pass {
+    fn new(model: Model, limits: Limits) -> anyhow::Result<Self> {
+        let config = &model.config;
+        let device = &model.device;
+        limits.check(config)?;
+        let shape = [
+            limits.blocks,
+            limits.block_size,
+            model.kv_heads(),
+            config.head_size,
+        ];
+        let zeros = || Tensor::zeros(device, model.dtype, &shape);
+        let cache = |_| {
+            Ok(Cache {
+                keys: zeros()?,
+                values: zeros()?,
+            })
+        };
+        let caches = (0..config.layers).map(cache).collect::<Result<_>>();
+        let angles = config.rotary.table(limits.context, config.head_size)?;
+        // One mask stands for every length. An NPU takes it in this size alone.
+        let is_npu = device.kind() == DeviceKind::Npu;
+        let side = if is_npu { 2048 } else { 1 };
+        let mask = Tensor::full(&Device::cpu(), DType::I8, &[side, side], 1)?.triu(1)?;
+        Ok(Self {
+            caches: caches.context("the KV cache")?,
+            block_size: limits.block_size,
+            angles: angles.to_dtype(model.dtype)?.to(device)?,
+            causal_mask: mask.to_read_only(device)?,
+            model: Arc::new(model),
+        })
+    }
+
     fn run(
         &mut self,
         [tokens, positions, slots, block_table]: [&Tensor; 4],

@@ -24,7 +24,11 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    /// Refuses a setting that is out of its range.
+    /// Checks the settings, as [`Engine::new`](crate::Engine::new) does, before a model is loaded.
+    ///
+    /// # Errors
+    ///
+    /// If one is out of its range.
     pub fn check(&self) -> Result<()> {
         let temperature = self.temperature();
         let top_p = self.top_p.unwrap_or(1.0);

@@ -127,7 +127,8 @@ fn what_is_wrong_is_named() {
         fs::remove_file(folder.path().join(file)).unwrap();
         refused(folder.path(), &[], message);
     }
-    let (qwen3, long) = (folder("qwen3"), "a".repeat(200));
+    let qwen3 = folder("qwen3");
+    let long = "a".repeat(200);
     let past = "prompt 2: it has 200 tokens, which leaves no room in the context of 160";
     refused(&qwen3, &["--prompt", &long], past);
     refused(&qwen3, &["--prompt", ""], "prompt 2: it has no tokens");

@@ -17,7 +17,8 @@ fn open(folder: &TempDir) -> Result<Model> {
 
 /// A copy of a model, with what `change` makes of each tensor.
 fn with_tensors(name: &str, change: impl Fn(&str, Tensor) -> Option<Tensor>) -> TempDir {
-    let (copy, reader) = (edited(name, json!({})), Reader::open(folder(name)).unwrap());
+    let copy = edited(name, json!({}));
+    let reader = Reader::open(folder(name)).unwrap();
     let changed = |name| {
         Some((
             name,
@@ -49,7 +50,8 @@ fn the_keys_of_transformers_4_mean_the_same() {
         ),
     ];
     for (name, changes) in older {
-        let (model, case) = (open(&edited(name, changes)).unwrap(), &cases(name)[1..2]);
+        let model = open(&edited(name, changes)).unwrap();
+        let case = &cases(name)[1..2];
         assert_eq!(replies(greedy(model), case).unwrap()[0], case[0].reply);
     }
 }

@@ -89,7 +89,8 @@ fn a_replay_makes_four_calls_for_each_attention_layer_and_none_for_other_operato
         emulator.take_calls()
     };
     // The second layer has experts.
-    let (one, two) = (calls(1), calls(2));
+    let one = calls(1);
+    let two = calls(2);
     assert_eq!(two.len() - one.len(), 4, "{two:?}");
     let operators: Vec<_> = two
         .iter()

@@ -39,7 +39,8 @@ fn a_request_starts_when_there_is_room_and_ends_with_the_context() {
 
 #[test]
 fn a_stop_token_ends_only_its_own_reply() {
-    let (cases, mut model) = (cases("llama"), llama());
+    let cases = cases("llama");
+    let mut model = llama();
     let stop = cases[0].reply[2];
     assert!(!cases[1].reply.contains(&stop));
     model.config.stop_tokens = vec![stop];

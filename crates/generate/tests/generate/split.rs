@@ -44,7 +44,8 @@ fn greedy_tokens_are_those_of_transformers() {
         ("qwen3", "950", 2),
         ("qwen3_moe", "a2", 2),
     ] {
-        let (emulator, cases) = (emulator(soc, devices), cases(name));
+        let emulator = emulator(soc, devices);
+        let cases = cases(name);
         let replies = replies(
             greedy(split(folder(name), &emulator, None).unwrap()),
             &cases,
@@ -67,11 +68,9 @@ fn quantised_parts_are_about_as_near_to_the_floats_as_a_quantised_whole() {
             let model = split(folder("llama"), &emulator("a2", devices), quantization);
             greedy(model.unwrap()).log_probabilities(&text).unwrap()
         };
-        let (float, one, two) = (
-            scores(1, None),
-            scores(1, Some(quantization)),
-            scores(2, Some(quantization)),
-        );
+        let float = scores(1, None);
+        let one = scores(1, Some(quantization));
+        let two = scores(2, Some(quantization));
         assert!(
             distance(&two, &float) < 2.0 * distance(&one, &float),
             "{key}"

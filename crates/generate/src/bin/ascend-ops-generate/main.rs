@@ -137,7 +137,8 @@ fn read_tokenizer(path: &Path) -> Result<Tokenizer> {
 fn encode(tokenizer: &Tokenizer, text: &str) -> Result<Vec<u32>> {
     let mut options = EncodeOptions::default();
     // A tokenizer that was saved after training may ask for both.
-    (options.padding, options.truncation) = (Override::Off, Override::Off);
+    options.padding = Override::Off;
+    options.truncation = Override::Off;
     let encodings = tokenizer
         .encode(text, &options)
         .wait()
