@@ -1,4 +1,6 @@
 //! Sending tokens to their experts, and back.
+//!
+//! A *choice* is one token's pick of one expert, numbered as in the flat `[tokens, k]` indices.
 
 use ascend_ops_kernels::loops::{DType, Places, View, dot_rows, gather, stable_order, sum_rows};
 use ascend_ops_kernels::{Cpu, DynamicQuant, QuantType, Quantized};
@@ -25,6 +27,7 @@ fn copy_rows(cpu: Cpu, table: View, choices: &[u32], per_row: usize, out: Output
     Ok(gather(cpu, table, &places, &mut out.into_bytes()[..bytes])?)
 }
 
+/// Gives each of `choices` its place among them: the inverse of that permutation.
 fn number_rows(choices: &[u32], rows: &mut [i32]) {
     for (row, &choice) in choices.iter().enumerate() {
         rows[choice as usize] = row as i32;
@@ -45,11 +48,13 @@ pub(crate) fn moe_init_routing_v2(call: ops::moe_init_routing_v2::Call<'_>) -> R
     rows.fill(-1);
     number_rows(&choices, rows);
     counts.fill(0);
-    choices
-        .iter()
-        .for_each(|choice| counts[local(choice) as usize] += 1);
+    for choice in &choices {
+        counts[local(choice) as usize] += 1;
+    }
     if call.expert_tokens_num_type == 0 {
-        (1..counts.len()).for_each(|expert| counts[expert] += counts[expert - 1]);
+        for expert in 1..counts.len() {
+            counts[expert] += counts[expert - 1];
+        }
     }
 
     let copy = |table, out| copy_rows(cpu, table, &choices, per_token, out);
@@ -195,19 +200,13 @@ pub(crate) fn moe_finalize_routing(call: ops::moe_finalize_routing::Call<'_>) ->
             }
             for k in 0..per_token {
                 let choice = token * per_token + k;
-                let row = rows[if is_by_token {
-                    choice
-                } else {
-                    k * tokens + token
-                }];
+                let by_rank = k * tokens + token;
+                let row = rows[if is_by_token { choice } else { by_rank }];
                 let weight = weight(scales, choice);
                 sum.add(weight, table, row as usize);
                 if let Some((bias, experts)) = biased {
-                    sum.add(
-                        weight,
-                        floats(bias),
-                        experts.slice::<i32>()[choice] as usize,
-                    );
+                    let expert = experts.slice::<i32>()[choice] as usize;
+                    sum.add(weight, floats(bias), expert);
                 }
             }
         },

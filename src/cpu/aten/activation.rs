@@ -7,11 +7,11 @@ use ascend_ops_kernels::loops::{Float, floats, numbers};
 use crate::Result;
 use crate::op::generated::Elementwise;
 
-/// The normal density at 0.
-const PEAK: f64 = FRAC_1_SQRT_2 * FRAC_2_SQRT_PI / 2.0;
+/// Of the standard normal distribution.
+const DENSITY_AT_ZERO: f64 = FRAC_1_SQRT_2 * FRAC_2_SQRT_PI / 2.0;
 
 /// The approximation of GELU is `x * sigmoid(LINEAR * x + CUBIC * x^3)`.
-const LINEAR: f64 = 4.0 * PEAK;
+const LINEAR: f64 = 4.0 * DENSITY_AT_ZERO;
 const CUBIC: f64 = 0.044715 * LINEAR;
 
 pub(crate) fn relu(call: Elementwise<'_>) -> Result<()> {
@@ -55,13 +55,18 @@ pub(crate) fn elu(call: Elementwise<'_>) -> Result<()> {
 
 pub(crate) fn elu_backward(call: Elementwise<'_>, is_result: bool) -> Result<()> {
     call.map(&floats!(|grad, alpha, scale, rate, x| {
-        let depth = alpha * scale;
-        let height = if is_result {
-            x + depth
+        // Below zero, the result is `gain * exp(x * rate) - gain`.
+        let gain = alpha * scale;
+        let exponential = if is_result {
+            x + gain
         } else {
-            depth * (x * rate).exp()
+            gain * (x * rate).exp()
         };
-        grad * if x <= T::ZERO { rate * height } else { scale }
+        grad * if x <= T::ZERO {
+            rate * exponential
+        } else {
+            scale
+        }
     }))
 }
 
@@ -72,7 +77,7 @@ pub(crate) fn hardtanh_backward(call: Elementwise<'_>) -> Result<()> {
 }
 
 pub(crate) fn hardsigmoid(call: Elementwise<'_>) -> Result<()> {
-    call.map(&floats!(|x| ramp(x)))
+    call.map(&floats!(|x| hard_sigmoid(x)))
 }
 
 pub(crate) fn hardsigmoid_backward(call: Elementwise<'_>) -> Result<()> {
@@ -86,7 +91,7 @@ pub(crate) fn hardsigmoid_backward(call: Elementwise<'_>) -> Result<()> {
 }
 
 pub(crate) fn hardswish(call: Elementwise<'_>) -> Result<()> {
-    call.map(&floats!(|x| x * ramp(x)))
+    call.map(&floats!(|x| x * hard_sigmoid(x)))
 }
 
 pub(crate) fn hardswish_backward(call: Elementwise<'_>, closed: bool) -> Result<()> {
@@ -103,7 +108,7 @@ pub(crate) fn hardswish_backward(call: Elementwise<'_>, closed: bool) -> Result<
 }
 
 #[inline(always)]
-fn ramp<T: Float>(x: T) -> T {
+fn hard_sigmoid<T: Float>(x: T) -> T {
     ((x + 3.0) / 6.0).maximum(T::ZERO).minimum(T::ONE)
 }
 
@@ -136,7 +141,7 @@ pub(crate) fn silu_backward(call: Elementwise<'_>) -> Result<()> {
 
 pub(crate) fn softplus(call: Elementwise<'_>) -> Result<()> {
     call.map(&floats!(|x, beta, limit| {
-        let smooth = soft_ramp(x * beta) / beta;
+        let smooth = ln_1p_exp(x * beta) / beta;
         if x * beta > limit { x } else { smooth }
     }))
 }
@@ -149,37 +154,37 @@ pub(crate) fn softplus_backward(call: Elementwise<'_>) -> Result<()> {
 }
 
 pub(crate) fn mish(call: Elementwise<'_>) -> Result<()> {
-    call.map(&floats!(|x| x * soft_ramp(x).tanh()))
+    call.map(&floats!(|x| x * ln_1p_exp(x).tanh()))
 }
 
 pub(crate) fn mish_backward(call: Elementwise<'_>) -> Result<()> {
     call.map(&floats!(|grad, x| {
-        let gate = soft_ramp(x).tanh();
+        let gate = ln_1p_exp(x).tanh();
         grad * (gate + x * x.sigmoid() * (T::ONE - gate * gate))
     }))
 }
 
 /// `ln(1 + exp(x))`, in a form that does not overflow.
 #[inline(always)]
-fn soft_ramp<T: Float>(x: T) -> T {
+fn ln_1p_exp<T: Float>(x: T) -> T {
     x.maximum(T::ZERO) + (-x.abs()).exp().ln_1p()
 }
 
 pub(crate) fn gelu(call: Elementwise<'_>, approximate: &str) -> Result<()> {
     call.map(&match approximate {
-        "none" => floats!(|x| x * normal_distribution(x)),
-        _ => floats!(|x| x * approximate_distribution(x)),
+        "none" => floats!(|x| x * normal_cdf(x)),
+        _ => floats!(|x| x * approximate_normal_cdf(x)),
     })
 }
 
 pub(crate) fn gelu_backward(call: Elementwise<'_>, approximate: &str) -> Result<()> {
     call.map(&match approximate {
         "none" => floats!(|grad, x| {
-            let density = (x * x * -0.5).exp() * PEAK;
-            grad * (normal_distribution(x) + x * density)
+            let density = (x * x * -0.5).exp() * DENSITY_AT_ZERO;
+            grad * (normal_cdf(x) + x * density)
         }),
         _ => floats!(|grad, x| {
-            let gate = approximate_distribution(x);
+            let gate = approximate_normal_cdf(x);
             let density = gate * (T::ONE - gate) * (x * x * (3.0 * CUBIC) + LINEAR);
             grad * (gate + x * density)
         }),
@@ -187,11 +192,11 @@ pub(crate) fn gelu_backward(call: Elementwise<'_>, approximate: &str) -> Result<
 }
 
 #[inline(always)]
-fn normal_distribution<T: Float>(x: T) -> T {
+fn normal_cdf<T: Float>(x: T) -> T {
     ((x * FRAC_1_SQRT_2).erf() + 1.0) * 0.5
 }
 
 #[inline(always)]
-fn approximate_distribution<T: Float>(x: T) -> T {
+fn approximate_normal_cdf<T: Float>(x: T) -> T {
     (x * (x * x * CUBIC + LINEAR)).sigmoid()
 }

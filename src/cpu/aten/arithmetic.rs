@@ -35,18 +35,19 @@ pub(crate) fn div_mode(call: Elementwise<'_>, rounding: Option<&str>) -> Result<
         None => div(call),
         Some("floor") => floor_divide(call),
         _ => {
-            let whole = integers!(|a, b| a.div_rem(b).map_or(-T::ONE, |(quotient, _)| quotient));
-            call.map(&floats!(|a, b| (a / b).trunc()).or(whole))
+            let of_integers =
+                integers!(|a, b| a.div_rem(b).map_or(-T::ONE, |(quotient, _)| quotient));
+            call.map(&floats!(|a, b| (a / b).trunc()).or(of_integers))
         }
     }
 }
 
 pub(crate) fn floor_divide(call: Elementwise<'_>) -> Result<()> {
-    call.map(&floats!(|a, b| floored(a, b).0).or(integers!(|a, b| floored_whole(a, b).0)))
+    call.map(&floats!(|a, b| floored(a, b).0).or(integers!(|a, b| floored_integers(a, b).0)))
 }
 
 pub(crate) fn remainder(call: Elementwise<'_>) -> Result<()> {
-    call.map(&floats!(|a, b| floored(a, b).1).or(integers!(|a, b| floored_whole(a, b).1)))
+    call.map(&floats!(|a, b| floored(a, b).1).or(integers!(|a, b| floored_integers(a, b).1)))
 }
 
 /// The quotient, rounded down, and its remainder.
@@ -56,17 +57,19 @@ fn floored<T: Float>(a: T, b: T) -> (T, T) {
     if !b.is_true() {
         return (a / b, rest);
     }
-    lowered(((a - rest) / b).round_ties_even(), rest, b)
+    floor_from_truncated(((a - rest) / b).round_ties_even(), rest, b)
 }
 
 #[inline(always)]
-fn floored_whole<T: Integer>(a: T, b: T) -> (T, T) {
-    (a.div_rem(b)).map_or((-T::ONE, a), |(quotient, rest)| lowered(quotient, rest, b))
+fn floored_integers<T: Integer>(a: T, b: T) -> (T, T) {
+    (a.div_rem(b)).map_or((-T::ONE, a), |(quotient, rest)| {
+        floor_from_truncated(quotient, rest, b)
+    })
 }
 
 /// From a division that rounds towards zero to one that rounds down.
 #[inline(always)]
-fn lowered<T: Number>(quotient: T, rest: T, divisor: T) -> (T, T) {
+fn floor_from_truncated<T: Number>(quotient: T, rest: T, divisor: T) -> (T, T) {
     if rest.is_true() && (rest < T::ZERO) != (divisor < T::ZERO) {
         (quotient - T::ONE, rest + divisor)
     } else {
@@ -79,11 +82,11 @@ pub(crate) fn pow(call: Elementwise<'_>) -> Result<()> {
     if let Some(Value::Int(2) | Value::Float(2.0)) = call.argument("exponent") {
         return call.map(&numbers!(|x, _exponent| x * x));
     }
-    let whole = integers!(|x, exponent| whole_power(x, exponent));
-    call.map(&floats!(|x, exponent| x.powf(exponent)).or(whole))
+    let of_integers = integers!(|x, exponent| integer_power(x, exponent));
+    call.map(&floats!(|x, exponent| x.powf(exponent)).or(of_integers))
 }
 
-fn whole_power<T: Integer>(mut base: T, mut exponent: T) -> T {
+fn integer_power<T: Integer>(mut base: T, mut exponent: T) -> T {
     if exponent < T::ZERO {
         if base.abs() != T::ONE {
             return T::ZERO;
@@ -95,7 +98,8 @@ fn whole_power<T: Integer>(mut base: T, mut exponent: T) -> T {
         if (exponent & T::ONE).is_true() {
             power = power * base;
         }
-        (base, exponent) = (base * base, exponent.shift_right(T::ONE));
+        base = base * base;
+        exponent = exponent.shift_right(T::ONE);
     }
     power
 }

@@ -46,22 +46,22 @@ pub(crate) fn nan_to_num(
 }
 
 pub(crate) fn ceil(call: Elementwise<'_>) -> Result<()> {
-    call.map(&floats!(|x| x.ceil()).or(already_whole()))
+    call.map(&floats!(|x| x.ceil()).or(integer_identity()))
 }
 
 pub(crate) fn floor(call: Elementwise<'_>) -> Result<()> {
-    call.map(&floats!(|x| x.floor()).or(already_whole()))
+    call.map(&floats!(|x| x.floor()).or(integer_identity()))
 }
 
 pub(crate) fn round(call: Elementwise<'_>) -> Result<()> {
-    call.map(&floats!(|x| x.round_ties_even()).or(already_whole()))
+    call.map(&floats!(|x| x.round_ties_even()).or(integer_identity()))
 }
 
 pub(crate) fn trunc(call: Elementwise<'_>) -> Result<()> {
-    call.map(&floats!(|x| x.trunc()).or(already_whole()))
+    call.map(&floats!(|x| x.trunc()).or(integer_identity()))
 }
 
-fn already_whole() -> Function<'static> {
+fn integer_identity() -> Function<'static> {
     integers!(|x| x)
 }
 

@@ -1,26 +1,25 @@
 //! Operators that read the elements which indices or masks name. These are also the references.
 
-use ascend_ops_kernels::loops::{self, DType, Places, ViewMut, cast};
+use ascend_ops_kernels::loops::{self, DType, Places, View, ViewMut, cast};
 
 use super::Viewable;
-use super::places::{advanced, common_shape, elements, integers, misfit, slices, where_set};
+use super::places::{
+    advanced, common_shape, elements, indexing_error, integers, slices, where_set,
+};
 use crate::cpu::cpu;
 use crate::op::{Input, Output, Strided};
 use crate::tensor::CollectFallibly;
 use crate::{Layout, Parallel, Result, aten};
 
-fn take(
+/// Fills `out` with the elements of `from` at `places`.
+pub(super) fn take(
     parallel: &dyn Parallel,
-    from: Strided<'_>,
+    from: View<'_>,
     places: &Places,
     out: Output<'_>,
 ) -> Result<()> {
-    Ok(loops::gather(
-        cpu(parallel)?,
-        from.view()?,
-        places,
-        out.into_bytes(),
-    )?)
+    let cpu = cpu(parallel)?;
+    Ok(loops::gather(cpu, from, places, out.into_bytes())?)
 }
 
 fn take_slices(
@@ -31,7 +30,7 @@ fn take_slices(
     out: Output<'_>,
 ) -> Result<()> {
     let picked = slices(from.layout, dim, integers(index))?;
-    take(parallel, from, &picked.places, out)
+    take(parallel, from.view()?, &picked.places, out)
 }
 
 pub(crate) fn index_select(call: aten::index_select::Call<'_>) -> Result<()> {
@@ -48,7 +47,7 @@ pub(crate) fn embedding(call: aten::embedding::Call<'_>) -> Result<()> {
 
 pub(crate) fn gather(call: aten::gather::Call<'_>) -> Result<()> {
     let picked = elements(call.self_.layout, call.dim, call.index)?;
-    take(call.parallel, call.self_, &picked.places, call.out)
+    take(call.parallel, call.self_.view()?, &picked.places, call.out)
 }
 
 pub(crate) fn index(call: aten::index::Call<'_>) -> Result<()> {
@@ -57,11 +56,11 @@ pub(crate) fn index(call: aten::index::Call<'_>) -> Result<()> {
     if picked.shape != call.out.shape() {
         let found = picked.shape;
         let given = call.out.shape();
-        return Err(misfit(format!(
+        return Err(indexing_error(format!(
             "`out` must have shape {found:?}, got {given:?}"
         )));
     }
-    take(call.parallel, call.self_, &picked.places, call.out)
+    take(call.parallel, call.self_.view()?, &picked.places, call.out)
 }
 
 pub(crate) fn masked_select(call: aten::masked_select::Call<'_>) -> Result<()> {
@@ -71,12 +70,8 @@ pub(crate) fn masked_select(call: aten::masked_select::Call<'_>) -> Result<()> {
     let all = Layout::new(call.self_.shape(), call.self_.strides(), 0)?.expand(&shape)?;
     let offsets = where_set(all.offsets(), flags.map(|at| call.mask.bytes()[at]))?;
     let out = call.out.with_size(offsets.len())?;
-    take(
-        call.parallel,
-        call.self_,
-        &Places::default().then_listed(offsets),
-        out,
-    )
+    let places = Places::default().then_listed(offsets);
+    take(call.parallel, call.self_.view()?, &places, out)
 }
 
 pub(crate) fn nonzero(call: aten::nonzero::Call<'_>) -> Result<()> {
@@ -88,9 +83,10 @@ pub(crate) fn nonzero(call: aten::nonzero::Call<'_>) -> Result<()> {
 
     let count = found.len();
     let rank = shape.len();
-    let (out_shape, [element_stride, axis_stride]) = match call.as_tuple {
-        true => ([rank, count], [1, count]),
-        false => ([count, rank], [rank, 1]),
+    let (out_shape, [element_stride, axis_stride]) = if call.as_tuple {
+        ([rank, count], [1, count])
+    } else {
+        ([count, rank], [rank, 1])
     };
     let out = call.out.with_shape(&out_shape)?.into_slice::<i64>();
     for (element, mut position) in found.into_iter().enumerate() {

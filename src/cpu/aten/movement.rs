@@ -3,8 +3,9 @@
 //! But for the casts, these are also the references: there is no arithmetic to do another way.
 
 use ascend_ops_kernels::Cpu;
-use ascend_ops_kernels::loops::{self, Places, View, ViewMut, copy, fill, gather};
+use ascend_ops_kernels::loops::{self, Places, View, ViewMut, copy, fill};
 
+use super::gather::take;
 use super::{Viewable, axis};
 use crate::cpu::cpu;
 use crate::op::Number::Int;
@@ -12,19 +13,13 @@ use crate::tensor::CollectFallibly;
 use crate::{Layout, Result, aten};
 
 pub(crate) fn copy_in_place(call: aten::copy_in_place::Call<'_>) -> Result<()> {
-    Ok(loops::cast(
-        cpu(call.parallel)?,
-        call.src.view()?,
-        call.self_.view()?,
-    )?)
+    let cpu = cpu(call.parallel)?;
+    Ok(loops::cast(cpu, call.src.view()?, call.self_.view()?)?)
 }
 
 pub(crate) fn cast(call: aten::cast::Call<'_>) -> Result<()> {
-    Ok(loops::cast(
-        cpu(call.parallel)?,
-        call.self_.view()?,
-        call.out.view()?,
-    )?)
+    let cpu = cpu(call.parallel)?;
+    Ok(loops::cast(cpu, call.self_.view()?, call.out.view()?)?)
 }
 
 pub(crate) fn cat(call: aten::cat::Call<'_>) -> Result<()> {
@@ -60,13 +55,7 @@ pub(crate) fn repeat(call: aten::repeat::Call<'_>) -> Result<()> {
     for (axis, &times) in own.iter().enumerate() {
         places = places.then_strided(&[times as usize, shape[axis]], &[0, strides[axis]]);
     }
-    let out = call.out.into_bytes();
-    Ok(gather(
-        cpu(call.parallel)?,
-        call.self_.view()?,
-        &places,
-        out,
-    )?)
+    take(call.parallel, call.self_.view()?, &places, call.out)
 }
 
 pub(crate) fn flip(call: aten::flip::Call<'_>) -> Result<()> {
@@ -80,13 +69,7 @@ pub(crate) fn flip(call: aten::flip::Call<'_>) -> Result<()> {
             places.then_strided(&[size], &[stride])
         };
     }
-    let out = call.out.into_bytes();
-    Ok(gather(
-        cpu(call.parallel)?,
-        call.self_.view()?,
-        &places,
-        out,
-    )?)
+    take(call.parallel, call.self_.view()?, &places, call.out)
 }
 
 pub(crate) fn roll(call: aten::roll::Call<'_>) -> Result<()> {
@@ -108,13 +91,7 @@ pub(crate) fn roll(call: aten::roll::Call<'_>) -> Result<()> {
             }
         };
     }
-    let out = call.out.into_bytes();
-    Ok(gather(
-        cpu(call.parallel)?,
-        call.self_.view()?,
-        &places,
-        out,
-    )?)
+    take(call.parallel, call.self_.view()?, &places, call.out)
 }
 
 pub(crate) fn triu(call: aten::triu::Call<'_>) -> Result<()> {
@@ -125,12 +102,8 @@ pub(crate) fn triu(call: aten::triu::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn triu_in_place(call: aten::triu_in_place::Call<'_>) -> Result<()> {
-    zero_triangle(
-        cpu(call.parallel)?,
-        call.self_.view()?,
-        Side::Below,
-        call.diagonal,
-    )
+    let cpu = cpu(call.parallel)?;
+    zero_triangle(cpu, call.self_.view()?, Side::Below, call.diagonal)
 }
 
 pub(crate) fn tril(call: aten::tril::Call<'_>) -> Result<()> {
@@ -141,12 +114,8 @@ pub(crate) fn tril(call: aten::tril::Call<'_>) -> Result<()> {
 }
 
 pub(crate) fn tril_in_place(call: aten::tril_in_place::Call<'_>) -> Result<()> {
-    zero_triangle(
-        cpu(call.parallel)?,
-        call.self_.view()?,
-        Side::Above,
-        call.diagonal,
-    )
+    let cpu = cpu(call.parallel)?;
+    zero_triangle(cpu, call.self_.view()?, Side::Above, call.diagonal)
 }
 
 #[derive(Clone, Copy)]

@@ -104,17 +104,17 @@ pub(crate) fn unscale(call: aten::unscale_in_place::Call<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The two operators' calls have the same fields, but for the peak.
+/// The two operators' calls have the same fields, but for AMSGrad's maximum.
 macro_rules! adamw_of {
-    ($call:ident, $peak:expr) => {
+    ($call:ident, $max_square:expr) => {
         AdamW {
             param: $call.self_.view()?,
             mean: $call.exp_avg.view()?,
             square: $call.exp_avg_sq.view()?,
-            peak: $peak,
+            max_square: $max_square,
             grad: $call.grad.view()?,
             step: $call.step.get(0) + 1.0,
-            numbers: [
+            hyperparameters: [
                 $call.lr,
                 $call.beta1,
                 $call.beta2,
@@ -138,18 +138,21 @@ struct AdamW<'a> {
     param: ViewMut<'a>,
     mean: ViewMut<'a>,
     square: ViewMut<'a>,
-    peak: Option<ViewMut<'a>>,
+    /// AMSGrad's greatest `square` so far.
+    max_square: Option<ViewMut<'a>>,
     grad: View<'a>,
     /// The first is 1.
     step: f64,
-    numbers: [f64; 5],
+    /// The learning rate, both betas, the weight decay and epsilon.
+    hyperparameters: [f64; 5],
     maximize: bool,
 }
 
 impl AdamW<'_> {
     /// Each pass works out the new moments from the old ones, so none sees a rounded moment.
     fn update(self, cpu: Cpu<'_>) -> Result<()> {
-        let [lr, beta1, beta2, decay, eps] = self.numbers.map(|number| f64::from(number as f32));
+        let [lr, beta1, beta2, decay, eps] =
+            self.hyperparameters.map(|number| f64::from(number as f32));
         let gain = if self.maximize {
             beta1 - 1.0
         } else {
@@ -160,18 +163,20 @@ impl AdamW<'_> {
 
         let state = [&self.param, &self.mean, &self.square];
         let is_double = self.grad.dtype() == DType::F64
-            || (state.into_iter().chain(&self.peak)).any(|tensor| tensor.dtype() == DType::F64);
+            || (state.into_iter().chain(&self.max_square))
+                .any(|tensor| tensor.dtype() == DType::F64);
         let dtype = if is_double { DType::F64 } else { DType::F32 };
 
         let own = Operand::Output;
         let grad = self.grad.into();
         let mean = self.mean.view().into();
         let square = self.square.view().into();
-        let no_peak = Number::from(f64::NEG_INFINITY).into();
-        let peak = (self.peak.as_ref()).map_or(no_peak, |peak| peak.view().into());
+        let no_max = Number::from(f64::NEG_INFINITY).into();
+        let max_square =
+            (self.max_square.as_ref()).map_or(no_max, |max_square| max_square.view().into());
 
-        let new_param = floats!(|param, mean, square, peak, grad| {
-            let square = (square * beta2 + grad * grad * (1.0 - beta2)).maximum(peak);
+        let new_param = floats!(|param, mean, square, max_square, grad| {
+            let square = (square * beta2 + grad * grad * (1.0 - beta2)).maximum(max_square);
             let change = (mean * beta1 + grad * gain) * rate / (square.sqrt() * correction + eps);
             param * (1.0 - lr * decay) - change
         });
@@ -179,17 +184,17 @@ impl AdamW<'_> {
             cpu,
             &new_param,
             dtype,
-            &[own, mean, square, peak, grad],
+            &[own, mean, square, max_square, grad],
             self.param,
         )?;
 
-        let new_square = floats!(|square, peak, grad| {
-            (square * beta2 + grad * grad * (1.0 - beta2)).maximum(peak)
+        let new_square = floats!(|square, max_square, grad| {
+            (square * beta2 + grad * grad * (1.0 - beta2)).maximum(max_square)
         });
-        if let Some(peak) = self.peak {
-            map(cpu, &new_square, dtype, &[square, own, grad], peak)?;
+        if let Some(max_square) = self.max_square {
+            map(cpu, &new_square, dtype, &[square, own, grad], max_square)?;
         }
-        map(cpu, &new_square, dtype, &[own, no_peak, grad], self.square)?;
+        map(cpu, &new_square, dtype, &[own, no_max, grad], self.square)?;
 
         let new_mean = floats!(|mean, grad| mean * beta1 + grad * gain);
         Ok(map(cpu, &new_mean, dtype, &[own, grad], self.mean)?)

@@ -64,7 +64,7 @@ pub(crate) fn advanced(layout: &Layout, indices: &[Input<'_>]) -> Result<Selecti
         let axes = axis..axis + if is_mask { index.shape().len() } else { 1 };
         if (sizes.get(axes.clone())).is_none_or(|sizes| is_mask && sizes != index.shape()) {
             let shape = index.shape();
-            return Err(misfit(format!(
+            return Err(indexing_error(format!(
                 "{shape:?} does not fit axis {axis} of {sizes}"
             )));
         }
@@ -121,7 +121,7 @@ pub(super) fn common_shape<'a>(
     let mut common = Vec::new();
     for shape in shapes {
         let shape: Vec<_> = shape.iter().map(|&size| size as i64).collect();
-        let refusal = |_| misfit(format!("{common:?} and {shape:?} do not broadcast"));
+        let refusal = |_| indexing_error(format!("{common:?} and {shape:?} do not broadcast"));
         common = broadcast(&common, &shape).map_err(refusal)?.to_vec();
     }
     Ok(common.into_iter().map(|size| size as usize).collect())
@@ -156,18 +156,20 @@ fn offsets_along(
 ) -> Result<Vec<usize>> {
     let size = layout.shape()[axis] as i64;
     let stride = layout.strides()[axis];
-    let mut stray = None;
+    let mut out_of_range = None;
     let offsets = indices.map(|index| {
         let position = if index < 0 { index + size } else { index };
         if (0..size).contains(&position) {
             return position as usize * stride;
         }
-        stray = Some(index);
+        out_of_range = Some(index);
         0
     });
     let offsets = offsets.collect_or_fail()?;
-    match stray {
-        Some(index) => Err(misfit(format!("{index} is out of range for size {size}"))),
+    match out_of_range {
+        Some(index) => Err(indexing_error(format!(
+            "{index} is out of range for size {size}"
+        ))),
         None => Ok(offsets),
     }
 }
@@ -180,7 +182,7 @@ fn with_an_axis(layout: &Layout) -> Result<Layout> {
     }
 }
 
-pub(super) fn misfit(reason: String) -> Error {
+pub(super) fn indexing_error(reason: String) -> Error {
     Error::InvalidLayout {
         operation: "indexing",
         reason,

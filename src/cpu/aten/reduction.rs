@@ -42,9 +42,10 @@ impl<'a> Operands<'a> {
 
     /// For a result that is not rounded until the end.
     fn float_dtype(&self) -> DType {
-        match [self.x.dtype(), self.out.dtype()].contains(&DType::F64) {
-            true => DType::F64,
-            false => DType::F32,
+        if [self.x.dtype(), self.out.dtype()].contains(&DType::F64) {
+            DType::F64
+        } else {
+            DType::F32
         }
     }
 
@@ -54,6 +55,7 @@ impl<'a> Operands<'a> {
         self.fold_between(dtype, None, fold, None)
     }
 
+    /// `after(fold(before(x)))`, computed in `dtype`.
     fn fold_between(
         self,
         dtype: DType,
@@ -81,14 +83,14 @@ impl<'a> Operands<'a> {
         self.fold_between(dtype, None, &SUM, Some(&divide))
     }
 
-    fn fold_truths(self, fold: &Fold) -> Result<()> {
+    fn fold_bools(self, fold: &Fold) -> Result<()> {
         // An empty lane gives the fold's identity, which is neither 0 nor 1.
         let is_set = integers!(|truth| truth > T::ZERO);
         self.fold_between(DType::Bool, None, fold, Some(&is_set))
     }
 
     /// The variance or its root. The means come first, since a difference of sums would cancel.
-    fn spread(self, correction: i64, is_root: bool) -> Result<()> {
+    fn variance(self, correction: i64, is_root: bool) -> Result<()> {
         let dtype = self.float_dtype();
         let mut kept = self.x.shape().to_vec();
         for (axis, size) in kept.iter_mut().enumerate() {
@@ -148,12 +150,12 @@ pub(crate) fn prod(call: aten::prod::Call<'_>) -> Result<()> {
 
 pub(crate) fn all(call: aten::all::Call<'_>) -> Result<()> {
     let dims = call.dim.unwrap_or_default();
-    Operands::new(call.parallel, call.self_, dims, call.out)?.fold_truths(&MIN)
+    Operands::new(call.parallel, call.self_, dims, call.out)?.fold_bools(&MIN)
 }
 
 pub(crate) fn any(call: aten::any::Call<'_>) -> Result<()> {
     let dims = call.dim.unwrap_or_default();
-    Operands::new(call.parallel, call.self_, dims, call.out)?.fold_truths(&MAX)
+    Operands::new(call.parallel, call.self_, dims, call.out)?.fold_bools(&MAX)
 }
 
 pub(crate) fn vector_norm(call: aten::vector_norm::Call<'_>) -> Result<()> {
@@ -184,12 +186,12 @@ pub(crate) fn vector_norm(call: aten::vector_norm::Call<'_>) -> Result<()> {
 
 pub(crate) fn var(call: aten::var::Call<'_>) -> Result<()> {
     let dims = call.dim.unwrap_or_default();
-    Operands::new(call.parallel, call.self_, dims, call.out)?.spread(call.correction, false)
+    Operands::new(call.parallel, call.self_, dims, call.out)?.variance(call.correction, false)
 }
 
 pub(crate) fn std(call: aten::std_dev::Call<'_>) -> Result<()> {
     let dims = call.dim.unwrap_or_default();
-    Operands::new(call.parallel, call.self_, dims, call.out)?.spread(call.correction, true)
+    Operands::new(call.parallel, call.self_, dims, call.out)?.variance(call.correction, true)
 }
 
 pub(crate) fn amax(call: aten::amax::Call<'_>) -> Result<()> {

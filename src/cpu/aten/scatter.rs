@@ -48,7 +48,7 @@ impl<'a> Target<'a> {
         )?)
     }
 
-    fn update_with(self, update: Update, picked: &Selection, value: Scalar) -> Result<()> {
+    fn update_with_scalar(self, update: Update, picked: &Selection, value: Scalar) -> Result<()> {
         let mut element = [0_u64; 2];
         let bytes = bytemuck::cast_slice_mut(&mut element);
         let mut one = ViewMut::packed(self.view.dtype(), &[], bytes)?;
@@ -74,7 +74,7 @@ impl<'a> Target<'a> {
         value: Scalar,
     ) -> Result<()> {
         let picked = slices(&self.layout, dim, indices)?;
-        self.update_with(Update::Replace, &picked, value)
+        self.update_with_scalar(Update::Replace, &picked, value)
     }
 
     fn scatter(self, update: Update, dim: i64, index: Input<'_>, src: Input<'_>) -> Result<()> {
@@ -97,7 +97,7 @@ impl<'a> Target<'a> {
         value: Scalar,
     ) -> Result<()> {
         let picked = elements(&self.layout, dim, index)?;
-        self.update_with(update, &picked, value)
+        self.update_with_scalar(update, &picked, value)
     }
 }
 
