@@ -87,11 +87,11 @@ impl StaticQuant<'_> {
         let claim = |blocks| take(&mut out, elements(blocks).len());
         cpu.try_for_rows(len.div_ceil(BLOCK), BLOCK, claim, |blocks, out| {
             let first = elements(blocks).start;
-            let mut room = Scratch::new(3 * BLOCK)?;
+            let mut buffer = Scratch::new(3 * BLOCK)?;
             for span in spans(out.len(), BLOCK) {
                 let start = first + span.start;
-                let mut room = &mut *room;
-                let [values, scales, zero_points] = [(); 3].map(|()| take(&mut room, span.len()));
+                let mut buffer = &mut *buffer;
+                let [values, scales, zero_points] = [(); 3].map(|()| take(&mut buffer, span.len()));
                 let x = self.x.slice(start..start + span.len());
                 rows::widen(cpu.level, x, None, values);
                 broadcast(self.params.scales, after, start, scales);

@@ -334,8 +334,9 @@ impl Grid {
         job: &(dyn Fn(&mut [Tile]) -> Result + Sync),
     ) -> Result {
         // Tiles have distinct indices. Where those may share a byte, they take turns.
-        let apart = |out: &ViewMut| out.dtype != DType::Int4 && out.layout.is_nested();
-        let threads = if self.threads > 1 && outputs.iter().all(apart) {
+        let is_disjoint =
+            |out: &ViewMut| out.dtype != DType::Int4 && out.layout.is_non_overlapping();
+        let threads = if self.threads > 1 && outputs.iter().all(is_disjoint) {
             self.threads
         } else {
             1

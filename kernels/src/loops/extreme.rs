@@ -5,7 +5,7 @@ use super::function::tuned;
 use super::lanes::{Lane, Lanes};
 use super::number::{Number, Wide};
 use super::reduce::collapsed;
-use super::view::{View, ViewMut, chosen};
+use super::view::{View, ViewMut, axis_mask};
 use super::with_number;
 use crate::error::{Result, invalid};
 use crate::{Cpu, Level};
@@ -62,7 +62,7 @@ pub fn extreme(
         let layout = out.layout.with_unit_axes(name, shape)?;
         Ok(out.with(layout))
     }
-    let kept = collapsed(x.layout, chosen(axes, x.layout.rank)?);
+    let kept = collapsed(x.layout, axis_mask(axes, x.layout.rank)?);
     if x.numel() == 0 && kept.numel() > 0 {
         return invalid("x", "has no extreme along an empty axis");
     }

@@ -6,7 +6,7 @@ use super::DType;
 use super::block::{Blocks, typed, typed_mut};
 use super::elements::{Grid, Source, Tile};
 use super::number::Number;
-use super::view::{MAX_RANK, View, ViewMut, chosen, order_by};
+use super::view::{MAX_RANK, View, ViewMut, axis_mask, order_by};
 use super::walk::within;
 use crate::Cpu;
 use crate::error::{Result, invalid};
@@ -108,7 +108,7 @@ fn for_groups(
     let Some(first) = outputs.first().map(|out| out.layout) else {
         return invalid("outputs", "are missing");
     };
-    let along = chosen(axes, first.rank)?;
+    let along = axis_mask(axes, first.rank)?;
     let order = order_by(|axis| along[axis]);
     let count = first.count(|axis| !along[axis]);
     let shape_with = |own: [usize; MAX_RANK]| -> [usize; MAX_RANK] {
@@ -123,7 +123,7 @@ fn for_groups(
     let mut sources = Vec::new();
     let mut output_lens = Vec::new();
     for input in inputs {
-        let shape = shape_with(input.layout.raised(first.rank).sizes);
+        let shape = shape_with(input.layout.padded_to_rank(first.rank).sizes);
         let layout = input.layout.broadcast("inputs", &shape[..first.rank])?;
         let len = layout.count(|axis| along[axis]);
         sources.push((Source::new(input.with(layout.ordered(order))), len));

@@ -115,13 +115,13 @@ impl<'a> Inputs<'a> {
         let dtype = self.dtype;
         let wide = self.wide.dtype();
         let len = len.min(self.numel);
-        let room = |dtype: DType| Scratch::<u8>::new(len * dtype.bytes_for(1));
+        let scratch = |dtype: DType| Scratch::<u8>::new(len * dtype.bytes_for(1));
         let conversion = |from| -> Result<_> {
             let is_rounded = dtype != wide && from != dtype && from != DType::Bool;
             Ok(Conversion {
                 from,
-                rounded: is_rounded.then(|| room(dtype)).transpose()?,
-                block: room(wide)?,
+                rounded: is_rounded.then(|| scratch(dtype)).transpose()?,
+                block: scratch(wide)?,
             })
         };
         let widening = |input: &Input| {
@@ -130,7 +130,7 @@ impl<'a> Inputs<'a> {
                 Input::Tensor(ref source) => Widening::Tensor(conversion(source.dtype())?),
                 Input::Output(from) => Widening::Output(conversion(from)?),
                 Input::Scalar(value) => {
-                    let mut block = room(wide)?;
+                    let mut block = scratch(wide)?;
                     with_number!(self.wide, |T| typed_mut(&mut block)
                         .fill(T::from_scalar(value)));
                     Widening::Constant(block)

@@ -20,7 +20,7 @@ pub struct Places(Vec<Axis>);
 
 #[derive(Clone, Debug)]
 enum Axis {
-    Even { size: usize, stride: usize },
+    Strided { size: usize, stride: usize },
     Listed(Vec<usize>),
 }
 
@@ -38,21 +38,21 @@ pub enum Update {
 impl Axis {
     fn len(&self) -> usize {
         match self {
-            Self::Even { size, .. } => *size,
+            Self::Strided { size, .. } => *size,
             Self::Listed(offsets) => offsets.len(),
         }
     }
 
     fn at(&self, index: usize) -> usize {
         match self {
-            Self::Even { stride, .. } => index * stride,
+            Self::Strided { stride, .. } => index * stride,
             Self::Listed(offsets) => offsets[index],
         }
     }
 
     fn furthest(&self) -> usize {
         match self {
-            Self::Even { size, stride } => size.saturating_sub(1).saturating_mul(*stride),
+            Self::Strided { size, stride } => size.saturating_sub(1).saturating_mul(*stride),
             Self::Listed(offsets) => offsets.iter().copied().max().unwrap_or(0),
         }
     }
@@ -62,7 +62,7 @@ impl Places {
     /// With an axis more for each of `sizes`, whose terms are multiples of its stride.
     pub fn then_strided(mut self, sizes: &[usize], strides: &[usize]) -> Self {
         let axes = sizes.iter().zip(strides).filter(|(size, _)| **size != 1);
-        (self.0).extend(axes.map(|(&size, &stride)| Axis::Even { size, stride }));
+        (self.0).extend(axes.map(|(&size, &stride)| Axis::Strided { size, stride }));
         self
     }
 
@@ -86,10 +86,11 @@ impl Places {
     fn runs(&self) -> (&[Axis], usize) {
         let mut axes = &self.0[..];
         let mut length = 1;
-        while let [outer @ .., Axis::Even { size, stride }] = axes
+        while let [outer @ .., Axis::Strided { size, stride }] = axes
             && *stride == length
         {
-            (axes, length) = (outer, length * size);
+            axes = outer;
+            length *= size;
         }
         (axes, length)
     }

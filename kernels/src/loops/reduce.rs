@@ -12,7 +12,7 @@ use super::elements::{Grid, Tile};
 use super::fold::{CHAIN, Fold, Loops, SEGMENT};
 use super::function::{Function, Loop};
 use super::operands::{Inputs, Operand, Reader, Widener};
-use super::view::{Layout, MAX_RANK, View, ViewMut, chosen, order_by};
+use super::view::{Layout, MAX_RANK, View, ViewMut, axis_mask, order_by};
 use super::walk::{BLOCK, within};
 use crate::error::{Result, invalid};
 use crate::scratch::Scratch;
@@ -63,11 +63,13 @@ impl<'a> Reduction<'a> {
         if before.is_none() && !others.is_empty() {
             return invalid("others", "need a function that combines them");
         }
-        let reduced = chosen(self.axes, x.layout.rank)?;
+        let reduced = axis_mask(self.axes, x.layout.rank)?;
         let kept = out
             .layout
             .with_unit_axes("out", collapsed(x.layout, reduced).shape())?;
 
+        // Kept axes whose elements lie closer than those of any reduced axis go innermost, so that
+        // memory is read in order. All kept axes do if the runs would otherwise be short.
         let Layout { sizes, strides, .. } = x.layout;
         let long = |axis: &usize| reduced[*axis] && sizes[*axis] > 1;
         let nearest = (0..MAX_RANK).filter(long).map(|axis| strides[axis]).min();

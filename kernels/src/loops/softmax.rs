@@ -41,19 +41,19 @@ fn normalize<T: Float>(level: Level, lane: Lane<T, 1, 1>, log: bool) -> Result {
         outputs: [out],
         ..
     } = lane;
-    let peak = MAX.of(level, x);
+    let max = MAX.of(level, x);
     tuned::<T, _>(
         level,
         #[inline(always)]
         move || {
             for (out, &x) in out.iter_mut().zip(x) {
-                *out = (x - peak).exp();
+                *out = (x - max).exp();
             }
             let total = SUM.of(level, out);
             if log {
                 let shift = total.ln();
                 for (out, &x) in out.iter_mut().zip(x) {
-                    *out = x - peak - shift;
+                    *out = x - max - shift;
                 }
             } else {
                 let scale = T::ONE / total;

@@ -45,17 +45,17 @@ pub(super) fn order_by<K: Ord>(key: impl Fn(usize) -> K) -> Order {
 }
 
 /// Whether each axis is among `axes`. A tensor of rank 0 has an axis 0, as in PyTorch.
-pub(super) fn chosen(axes: &[usize], rank: usize) -> Result<[bool; MAX_RANK]> {
-    let mut chosen = [false; MAX_RANK];
+pub(super) fn axis_mask(axes: &[usize], rank: usize) -> Result<[bool; MAX_RANK]> {
+    let mut mask = [false; MAX_RANK];
     for &axis in axes {
-        if axis >= rank.max(1) || std::mem::replace(&mut chosen[axis], true) {
+        if axis >= rank.max(1) || std::mem::replace(&mut mask[axis], true) {
             return invalid(
                 "axes",
                 format!("must be distinct and below {rank}, got {axes:?}"),
             );
         }
     }
-    Ok(chosen)
+    Ok(mask)
 }
 
 impl Layout {
@@ -67,9 +67,12 @@ impl Layout {
                 format!("has {rank} axes, above the limit of {MAX_RANK}"),
             );
         }
-        let (mut sizes, mut strides, mut count) = ([1; MAX_RANK], [0; MAX_RANK], 1_usize);
+        let mut sizes = [1; MAX_RANK];
+        let mut strides = [0; MAX_RANK];
+        let mut count = 1_usize;
         for (axis, &size) in shape.iter().enumerate().rev() {
-            (sizes[axis], strides[axis]) = (size, count);
+            sizes[axis] = size;
+            strides[axis] = count;
             let Some(product) = count.checked_mul(size.max(1)) else {
                 return invalid("shape", format!("{shape:?} has too many elements"));
             };
@@ -109,7 +112,7 @@ impl Layout {
 
     /// Whether each axis steps over all that those with smaller strides reach, so that no two
     /// elements coincide.
-    pub(super) fn is_nested(&self) -> bool {
+    pub(super) fn is_non_overlapping(&self) -> bool {
         let mut reach = 0;
         order_by(|axis| self.strides[axis]).into_iter().all(|axis| {
             let steps_over = self.sizes[axis] <= 1 || self.strides[axis] > reach;
@@ -128,7 +131,7 @@ impl Layout {
     }
 
     /// With axes of size 1 in front, up to `rank`.
-    pub(super) fn raised(mut self, rank: usize) -> Self {
+    pub(super) fn padded_to_rank(mut self, rank: usize) -> Self {
         let added = rank.saturating_sub(self.rank);
         self.sizes.rotate_right(added);
         self.strides.rotate_right(added);
@@ -138,7 +141,7 @@ impl Layout {
 
     pub(super) fn broadcast(&self, name: &'static str, shape: &[usize]) -> Result<Self> {
         let wanted = Self::packed(shape)?;
-        let mut own = self.raised(wanted.rank);
+        let mut own = self.padded_to_rank(wanted.rank);
         let fits = |axis: usize| own.sizes[axis] == 1 || own.sizes[axis] == wanted.sizes[axis];
         if own.rank != wanted.rank || !(0..own.rank).all(fits) {
             return invalid(
@@ -215,7 +218,8 @@ impl<Bytes: Deref<Target = [u8]>> Strided<Bytes> {
     }
 
     fn checked(dtype: DType, layout: Layout, bytes: Bytes) -> Result<Self> {
-        let (needed, len) = (dtype.bytes_for(layout.end()), bytes.len());
+        let needed = dtype.bytes_for(layout.end());
+        let len = bytes.len();
         if needed > len {
             return invalid(
                 "bytes",
@@ -289,7 +293,8 @@ impl<Bytes: Deref<Target = [u8]>> Strided<Bytes> {
 
     /// With two axes of these `sizes` in place of `axis`.
     pub fn split_axis(self, axis: usize, sizes: [usize; 2]) -> Result<Self> {
-        let (shape, mut layout) = (self.shape(), self.layout);
+        let shape = self.shape();
+        let mut layout = self.layout;
         let size = shape.get(axis).filter(|_| shape.len() < MAX_RANK);
         if size.is_none_or(|&size| sizes[0].checked_mul(sizes[1]) != Some(size)) {
             return invalid(
@@ -308,7 +313,7 @@ impl<Bytes: Deref<Target = [u8]>> Strided<Bytes> {
     /// Axis `i` of the result is `axes[i]`.
     pub fn permute(self, axes: &[usize]) -> Result<Self> {
         let rank = self.layout.rank;
-        chosen(axes, rank)?;
+        axis_mask(axes, rank)?;
         if axes.len() != rank {
             return invalid("axes", format!("must name all {rank} axes, got {axes:?}"));
         }

@@ -47,7 +47,8 @@ impl Walk {
             if rank > 0 && strides[rank - 1].checked_mul(sizes[rank - 1]) == Some(stride) {
                 sizes[rank - 1] *= size;
             } else {
-                (sizes[rank], strides[rank]) = (size, stride);
+                sizes[rank] = size;
+                strides[rank] = stride;
                 rank += 1;
             }
         }
