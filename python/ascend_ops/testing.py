@@ -159,6 +159,7 @@ def _name(operator: Operator) -> str:
 
 
 def _overloads(op: Op) -> list[Operator]:
+    """Those of exactly one operator. Without a namespace, it is one of `ascend_ops`."""
     if not isinstance(op, str):
         op = str(op).replace(".", "::", 1).removesuffix(".default")
     namespace, _, name = op.rpartition("::")

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import torch
 from torch import Tensor
-from torch.distributed.tensor import DTensor, Placement, Replicate, Shard
-from torch.distributed.tensor.placement_types import _StridedShard
+from torch.distributed.tensor import DTensor
 
 from ..distributed import RaggedTensor
+from ..distributed._held import held_runs
 from ._geometry import tile_box
 
 # The most bytes that are copied from a device, or out of a strided tensor, at a time.
@@ -81,7 +81,7 @@ def _require_values(local: Tensor) -> None:
 def _dtensor_boxes(tensor: DTensor) -> Iterator[LocalBox]:
     mesh = tensor.device_mesh
     local = tensor.to_local()
-    runs = _held_runs(tensor.shape, tensor.placements, mesh.shape, mesh.get_coordinate() or ())
+    runs = held_runs(tensor.shape, tensor.placements, mesh.shape, mesh.get_coordinate() or ())
     shape = tuple(sum(map(len, dim_runs)) for dim_runs in runs)
     if shape != local.shape and (local.numel() or 0 not in shape):
         raise ValueError(
@@ -93,33 +93,3 @@ def _dtensor_boxes(tensor: DTensor) -> Iterator[LocalBox]:
     for choice in itertools.product(*placed):
         window = tuple(slice(end - len(run), end) for run, end in choice)
         yield tuple(run.start for run, _ in choice), local[window]
-
-
-def _held_runs(
-    shape: Sequence[int],
-    placements: Sequence[Placement],
-    mesh_shape: Sequence[int],
-    coordinate: Sequence[int],
-) -> list[list[range]]:
-    """Per dimension, the runs of indices that a rank holds. A strided shard can leave several."""
-    runs = [[range(length)] for length in shape]
-    for placement, ranks, at in zip(placements, mesh_shape, coordinate, strict=True):
-        if isinstance(placement, Replicate):
-            continue
-        if not isinstance(placement, Shard | _StridedShard):
-            raise ValueError(f"it is {placement!r}, so no rank holds its values: redistribute it")
-        factor = int(placement.split_factor) if isinstance(placement, _StridedShard) else 1
-        groups = (_chunk(runs[placement.dim], factor, group) for group in range(factor))
-        runs[placement.dim] = [run for group in groups for run in _chunk(group, ranks, at)]
-    return runs
-
-
-def _chunk(runs: list[range], count: int, which: int) -> list[range]:
-    """One piece of `torch.chunk` over the joined runs."""
-    size = -(-sum(map(len, runs)) // count)
-    start = which * size
-    kept = []
-    for run in runs:
-        kept.append(run[max(start, 0) : max(start + size, 0)])
-        start -= len(run)
-    return [run for run in kept if run]

@@ -13,6 +13,7 @@ from torch.distributed.device_mesh import DeviceMesh
 from torch.distributed.tensor import DTensor, Placement, Replicate, Shard
 
 from ._collectives import coordinate
+from ._held import held_runs
 
 MAX_DIMENSIONS = 8
 
@@ -63,10 +64,8 @@ def _joined(tensor: DTensor) -> DTensor:
 def _box(
     shape: Sequence[int], mesh: DeviceMesh, placements: Sequence[Placement], position: Sequence[int]
 ) -> list[range]:
-    """The indices that the rank at `position` holds, as `torch.chunk` cuts them."""
-    box = [range(size) for size in shape]
-    for placement, ranks, at in zip(placements, mesh.shape, position, strict=True):
-        if isinstance(placement, Shard):
-            step = -(-len(box[placement.dim]) // ranks)
-            box[placement.dim] = box[placement.dim][at * step : (at + 1) * step]
-    return box
+    """The indices that the rank at `position` holds, in whole or as a term of a sum."""
+    splits = [p if isinstance(p, Shard) else Replicate() for p in placements]
+    return [
+        runs[0] if runs else range(0) for runs in held_runs(shape, splits, mesh.shape, position)
+    ]

@@ -89,7 +89,7 @@ def _resolve(
 ) -> tuple[Operator, dict[str, Any]]:
     """The overload that takes these arguments, and each of them by name."""
     failures = []
-    for operator in _overloads(wanted):
+    for operator in _candidates(wanted):
         own = "input" if "input" in operator.parameters else "self"
         try:
             named = {own if name == "input" else name: value for name, value in kwargs.items()}
@@ -105,7 +105,8 @@ def _resolve(
     raise ValueError(f"there is no operator {wanted!r}; the operators are {', '.join(names)}")
 
 
-def _overloads(wanted: Any) -> Iterator[Operator]:
+def _candidates(wanted: Any) -> Iterator[Operator]:
+    """Every overload of that name, in any letter case and, unless one is given, any namespace."""
     name = str(getattr(wanted, "__name__", wanted)).lower().removesuffix(".default")
     for operator in OPERATORS.values():
         spellings = (operator.id, f"{operator.namespace}::{operator.name}")
