@@ -68,13 +68,15 @@ def surface() -> Surface:
     for subcommand in re.findall(r"^  ([\w-]+)", listing, re.MULTILINE):
         if subcommand == "help":
             continue
-        text, arguments = help_after([subcommand]).stdout, []
+        text = help_after([subcommand]).stdout
+        arguments = []
         for short, flag, placeholder, _ in options(text):
             if flag == "--help":
                 continue
-            values = VALUES.get(flag) or VALUES[placeholder] if placeholder else [""]
+            values = (VALUES.get(flag) or VALUES[placeholder]) if placeholder else [""]
             arguments += [f"{flag} {value}".strip() for value in values]
-            arguments += [f"{short} {values[0]}".strip()] if short else []
+            if short:
+                arguments.append(f"{short} {values[0]}".strip())
             twice = f"{flag} {values[0]} {flag} {values[0]}"
             if placeholder and help_after([subcommand, *twice.split()]).returncode == 0:
                 arguments.append(twice)

@@ -35,8 +35,12 @@ def surface(package: str) -> Surface:
 
 def module_surface(module: ModuleType) -> Surface:
     found: Surface = {}
-    for name in [*module.__all__, *{"__version__"} & set(vars(module))]:
-        path, value = f"{module.__name__}.{name}", getattr(module, name)
+    names = list(module.__all__)
+    if "__version__" in vars(module):
+        names.append("__version__")
+    for name in names:
+        path = f"{module.__name__}.{name}"
+        value = getattr(module, name)
         found[path] = described(value)
         if inspect.isclass(value):
             for member in members(value):

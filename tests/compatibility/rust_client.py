@@ -29,7 +29,8 @@ SELF_LIFETIME: Json = {
 class Crate:
     def __init__(self, file: Path, public: dict[tuple[str, ...], str]) -> None:
         document = json.loads(file.read_text())
-        self.index, self.syntax = document["index"], Syntax(document["paths"], public)
+        self.index = document["index"]
+        self.syntax = Syntax(document["paths"], public)
         root = self.index[str(document["root"])]
         public[(root["name"],)] = root["name"]
         self.exports = sorted(set(self.walk(root, root["name"])), key=lambda e: (e[0], e[1] or 0))
@@ -103,7 +104,12 @@ class Crate:
     def members(self, item: Json) -> tuple[list[Json], bool]:
         """The public fields of a struct or a variant, and whether a program can list them all."""
         kind, shape = tagged(tagged(item["inner"])[1]["kind"])
-        ids = shape if kind == "tuple" else shape["fields"] if shape else []
+        if kind == "tuple":
+            ids = shape
+        elif shape:
+            ids = shape["fields"]
+        else:
+            ids = []
         has_private = None in ids or (isinstance(shape, dict) and shape["has_stripped_fields"])
         return self.get(ids), not has_private and "non_exhaustive" not in item["attrs"]
 
@@ -213,7 +219,8 @@ def nameable(syntax: Syntax, type_: Json) -> str:
 
 def call(syntax: Syntax, path: str, function: Json, outer: Json) -> Iterator[str]:
     """A function of the same signature that calls it. Nothing, if no program could call it."""
-    inputs, header = function["sig"]["inputs"], function["header"]
+    inputs = function["sig"]["inputs"]
+    header = function["header"]
     generics = [outer, function["generics"]]
     # Elided lifetimes of the result are those of `&self`, which becomes an ordinary parameter.
     borrow = inputs[0][1].get("borrowed_ref") if inputs and inputs[0][0] == "self" else None

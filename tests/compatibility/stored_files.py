@@ -65,7 +65,17 @@ REPORTING: list[Step] = [
 ]
 
 # These fields keep their values too. The rest, such as messages and errors, keep their types.
-SETTLED = {"version", "passed", "operator", "call", "name", "kind", "result", "shape", "elements"}
+KEEP_THEIR_VALUES = {
+    "version",
+    "passed",
+    "operator",
+    "call",
+    "name",
+    "kind",
+    "result",
+    "shape",
+    "elements",
+}
 
 
 def run(folder: Path, command: str) -> subprocess.CompletedProcess[str]:
@@ -155,11 +165,11 @@ def parsed(report: Path) -> Any:
 
 
 def fields(node: Any, path: str = "") -> set[str]:
-    """The path of each field, alone and with its type or its settled value."""
+    """The path of each field, alone and with its type, or its value if that must stay."""
     if isinstance(node, dict):
         found = {f"{path}.{key}" for key in node}
         for key, value in node.items():
-            if key in SETTLED and value is not None:
+            if key in KEEP_THEIR_VALUES and value is not None:
                 found.add(f"{path}.{key} = {json.dumps(value)}")
             found |= fields(value, f"{path}.{key}")
         return found

@@ -13,7 +13,8 @@ import pytest
 import torch
 from emulated import record
 from torch.utils._pytree import tree_leaves
-from witness_cases import INT32_REPEATS, MACHINES, PACKING, cases
+from witness_call import MACHINES
+from witness_cases import INT32_REPEATS, PACKING, cases
 
 CASES = [(machine, case) for machine in MACHINES for case in cases(machine) if case is not PACKING]
 # The `aclFormat` that both give a tensor of rank 4.

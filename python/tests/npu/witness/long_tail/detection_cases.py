@@ -1,5 +1,4 @@
 import math
-from ctypes import c_float  # noqa: F401
 
 import torch
 from long_tail.evaluation import Case

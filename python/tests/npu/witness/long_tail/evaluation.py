@@ -6,6 +6,7 @@ Its other names are there for its expressions, beside those of `evaluate`.
 
 import importlib
 import os
+from ctypes import c_float
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,7 +72,7 @@ def evaluate(group, case, device):
 
     names = {"torch": torch, "F": torch.nn.functional, "aten": torch.ops.aten}
     names |= {"x": x, "u": u, "i": i, "grads": grads, "device": device, "dtype": dtype}
-    names |= {"aclnn": aclnn, "Formatted": Formatted, "Scalar": Scalar}
+    names |= {"aclnn": aclnn, "Formatted": Formatted, "Scalar": Scalar, "c_float": c_float}
     text = case.expected if device == "cpu" and case.expected else case.text
     results = eval(text, vars(module(group)) | names)
     return list(results) if isinstance(results, tuple | list) else [results]

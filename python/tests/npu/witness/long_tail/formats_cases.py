@@ -1,6 +1,6 @@
 import torch
 from long_tail.evaluation import Case, each
-from witness_cases import in_format
+from witness_call import in_format
 
 ND, NC1HWC0, FRACTAL_Z, NZ, NDC1HWC0, FRACTAL_Z_3D = 2, 3, 4, 29, 32, 33
 

@@ -1,11 +1,5 @@
-import ctypes as c
-
 import torch
 from long_tail.evaluation import Case
-
-
-def single(number):
-    return c.c_float(number)
 
 
 def positive(matrices):
@@ -28,7 +22,7 @@ CASES = [
     Case("x(3, 4).addr_(x(3), x(4), beta=2)", torch.bfloat16),
     Case("aclnn('aclnnGer', x(3), i(4, high=9), x(3, 4))", expected="x(3, 1) * i(4, high=9)"),
     Case(
-        "aclnn('aclnnGemm', x(5, 3), x(5, 4), x(4), single(2), single(0.5), 1, 0, x(3, 4), 0, gives=-2)",
+        "aclnn('aclnnGemm', x(5, 3), x(5, 4), x(4), c_float(2), c_float(0.5), 1, 0, x(3, 4), 0, gives=-2)",
         expected="2 * x(5, 3).t() @ x(5, 4) + x(4) / 2",
     ),
     Case("aclnn('aclnnEinsum', [x(3), x(4)], 'i,j->ij', x(3, 4))", expected="x(3).outer(x(4))"),

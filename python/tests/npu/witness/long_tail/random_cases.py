@@ -1,5 +1,3 @@
-from ctypes import c_float  # noqa: F401
-
 import torch
 from long_tail.c_calls import aclnn
 from long_tail.evaluation import Case, each
