@@ -95,6 +95,7 @@ pub fn run(
         info: record.info.clone(),
     };
     record.device = Some(device.name.clone());
+    record.emulated = Some(device.is_emulated());
     let staged_outputs = to.outputs.stage(&outputs, record)?;
     files::publish(staged_inputs.into_iter().chain([staged_outputs]), &to.read)?;
     Ok(saved)

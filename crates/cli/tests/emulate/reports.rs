@@ -1,4 +1,4 @@
-//! What `check --json` and `doctor` say about the machine.
+//! What `check --json`, the record of `run` and `doctor` say about the machine.
 
 use std::fs;
 use std::process::Command;
@@ -16,6 +16,19 @@ fn report(command: &mut Command, devices: &str) -> Value {
     let run = finish(command.arg("--json").arg(&path));
     assert_eq!(run.status, 0, "{}\n{}", run.stdout, run.stderr);
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+/// The `device` and `emulated` that `command` records for a call on `device`.
+fn recorded(command: &mut Command, device: &str) -> Value {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out");
+    command.args(["run", "rms_norm", "--dim", "rows=2", "--dim", "columns=8"]);
+    command.args(["--format", "npy", "--device", device, "--output"]);
+    let run = finish(command.arg(&out));
+    assert_eq!(run.status, 0, "{}\n{}", run.stdout, run.stderr);
+    let record = fs::read(out.join("ascend-ops.json")).unwrap();
+    let record: Value = serde_json::from_slice(&record).unwrap();
+    json!([record["device"], record["emulated"]])
 }
 
 fn machine(device: &Value) -> Value {
@@ -42,6 +55,14 @@ fn the_emulator_is_never_reported_as_hardware() {
     assert!(doctor.contains("This CANN is the emulator."), "{doctor}");
 }
 
+#[test]
+fn a_record_says_whether_its_outputs_are_emulated() {
+    let on = |device| recorded(&mut emulate(&["--", PROGRAM]), device);
+    assert_eq!(on("npu:0"), json!(["npu:0", true]));
+    assert_eq!(on("emulator:a2"), json!(["emulator:Ascend910B3", true]));
+    assert_eq!(on("cpu"), json!(["cpu", false]));
+}
+
 /// A copy of the emulator without its marker stands in for a real CANN.
 #[test]
 fn any_other_cann_is_reported_as_hardware_with_its_driver() {
@@ -64,6 +85,8 @@ fn any_other_cann_is_reported_as_hardware_with_its_driver() {
         machine(&report["devices"][0]),
         json!([true, false, "Ascend910B3", "A2", "9.2.0", "25.0.RC1"])
     );
+    let record = recorded(&mut on_unmarked(), "npu:0");
+    assert_eq!(record, json!(["npu:0", false]));
     let doctor = finish(on_unmarked().arg("doctor")).stdout;
     assert!(doctor.contains("Driver: 25.0.RC1"), "{doctor}");
 }

@@ -18,6 +18,9 @@ pub struct Record {
     /// Where the outputs were computed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub device: Option<String>,
+    /// Whether the emulator was behind that device. A record of 0.1.0 does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub emulated: Option<bool>,
     /// What the inputs were drawn from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
@@ -70,6 +73,7 @@ impl Record {
             contents,
             attributes,
             device: None,
+            emulated: None,
             seed: None,
             info: CallInfo::default(),
             files: BTreeMap::new(),
