@@ -18,7 +18,7 @@ use super::view::{View, ViewMut};
 use crate::cpu::spans;
 use crate::error::{Result, invalid};
 use crate::scratch::{Scratch, try_collect};
-use crate::simd::int4::{Int4Weights, Table};
+use crate::simd::int4::{self, Int4Weights, Table};
 use crate::simd::rows::widen;
 use crate::simd::{Panel, vectorized};
 use crate::{Cpu, Level};
@@ -73,7 +73,8 @@ impl<'a> Dequantizer<'a> {
         let scale = table(scales.scale, for_scale)?;
         let offset = scales.offset.map(|offset| table(offset, for_offset));
         let method = Method::choose(cpu.level, Wide::F32, a, b);
-        let is_fused = has_int4_rows(b) && !matches!(method, Method::Pairs(_));
+        let is_fused =
+            has_int4_rows(b) && (rows <= int4::FEW_ROWS || !matches!(method, Method::Pairs(_)));
         let row_sums = if offset.is_some() && !is_fused {
             group_sums(cpu, a, scales.group, [rows, groups])?
         } else {
@@ -99,13 +100,17 @@ impl<'a> Dequantizer<'a> {
         if !self.is_fused {
             return self.sums_by_group(multiplier, [a, b], corner, buffer);
         }
-        let scaled = Int4Weights {
+        multiplier.sums(a, b, Some(&self.int4_weights(b, corner[1])))
+    }
+
+    /// `b` has int4 rows, and is the weights from `first_column` on.
+    pub(super) fn int4_weights<'b>(&'b self, b: View<'b>, first_column: usize) -> Int4Weights<'b> {
+        Int4Weights {
             bytes: Panel::new(&b.bytes[b.layout.offset / 2..], b.layout.strides[0] / 2),
             group: self.group,
-            scale: columns_from(self.scale, corner[1]),
-            offset: self.offset.map(|offset| columns_from(offset, corner[1])),
-        };
-        multiplier.sums(a, b, Some(&scaled))
+            scale: columns_from(self.scale, first_column),
+            offset: self.offset.map(|offset| columns_from(offset, first_column)),
+        }
     }
 
     fn sums_by_group<'b>(

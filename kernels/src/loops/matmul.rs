@@ -6,10 +6,11 @@ use super::block::{Blocks, Buffer, typed, typed_mut};
 use super::dequantize::{Dequantizer, Scales};
 use super::elements::{Grid, Source, Tile};
 use super::function::tuned;
+use super::int4_rows;
 use super::integer_weights::integer_weights;
 use super::number::{Number, Wide};
 use super::operands::Operand;
-use super::panels::{FEW_ROWS, Method, Multiplier, sizes};
+use super::panels::{FEW_ROWS, Method, Multiplier, has_int4_rows, sizes};
 use super::view::{Layout, View, ViewMut};
 use super::walk::Walk;
 use super::{Scalar, with_number};
@@ -126,9 +127,25 @@ impl<'a> Matmul<'a> {
             addend,
             dequantizer,
         };
-        let grid = plan.grid(cpu, out.numel());
+        let mut grid = plan.grid(cpu, out.numel());
+        let mut summed = None;
+        if let Some(dequantizer) = dequantizer
+            && has_int4_rows(self.b)
+            && m <= int4::FEW_ROWS
+        {
+            summed = Some(int4_rows::sums(
+                cpu,
+                grid.threads,
+                [self.a, self.b],
+                dequantizer,
+            )?);
+            // Only rounding is left, which one tile does.
+            grid.tile = [m, n];
+            grid.threads = 1;
+        }
+        let summed = summed.as_deref().map(bytemuck::cast_slice);
         grid.run(cpu, &mut [out], &|tiles| {
-            with_number!(wide, |T| plan.fill::<T>(cpu.level, &mut tiles[0]))
+            with_number!(wide, |T| plan.fill::<T>(cpu.level, summed, &mut tiles[0]))
         })
     }
 }
@@ -208,10 +225,7 @@ impl Plan<'_> {
             m * (TILE[0] / m).min((rows / m).div_ceil(threads))
         };
         let across = threads.div_ceil(rows.div_ceil(tile_rows));
-        let mut tile_columns = columns_per_job(cpu.level, n, widest, across);
-        if matches!(self.method, Method::Int4Rows) {
-            tile_columns = tile_columns.next_multiple_of(int4::STRIP);
-        }
+        let tile_columns = columns_per_job(cpu.level, n, widest, across);
         Grid {
             rows,
             tile: [tile_rows, tile_columns],
@@ -219,7 +233,8 @@ impl Plan<'_> {
         }
     }
 
-    fn fill<T: Number>(&self, level: Level, tile: &mut Tile) -> Result {
+    /// Computes the sums of `tile` unless they are `summed`, by [`int4_rows::sums`], and writes it.
+    fn fill<T: Number>(&self, level: Level, summed: Option<&[u8]>, tile: &mut Tile) -> Result {
         let [m, _, n] = self.sizes();
         let dtype = self.wide.dtype();
         let Range {
@@ -246,12 +261,13 @@ impl Plan<'_> {
             let a = a.with(a.layout.narrow(0, rows.clone()));
             let b = self.b.matrix(index);
             let b = b.with(b.layout.narrow(1, columns.clone()));
-            let (sums, strip) = match self.dequantizer {
-                Some(weights) => {
+            let (sums, strip) = match (summed, self.dequantizer) {
+                (Some(sums), _) => (sums, int4::STRIP),
+                (None, Some(weights)) => {
                     let corner = [rows.start, columns.start];
                     weights.sums(&mut multiplier, [a, b], corner, &mut scaled)?
                 }
-                None => multiplier.sums(a, b, None)?,
+                (None, None) => multiplier.sums(a, b, None)?,
             };
             for within in 0..rows.len() {
                 let range = row * n + columns.start..row * n + columns.end;

@@ -14,6 +14,7 @@ mod extreme;
 mod fold;
 mod function;
 mod gating;
+mod int4_rows;
 mod integer_weights;
 mod lanes;
 mod layer_norm;

@@ -14,7 +14,7 @@ use crate::Level;
 use crate::cpu::spans;
 use crate::error::Result;
 use crate::simd::dense::{FewRows, PairProduct, multiply_f64, pair_product};
-use crate::simd::int4::{self, Int4Weights};
+use crate::simd::int4::Int4Weights;
 use crate::simd::pack::{SQUARE, pack};
 use crate::simd::{Lookahead, Panel, Product, Sums, mix, vectorized};
 
@@ -36,8 +36,6 @@ pub(super) enum Method {
     Rows,
     /// The same along the depth.
     Dots,
-    /// As `Rows`, for int4.
-    Int4Rows,
     /// Panels of the wide type.
     Panels,
     /// Panels of pairs of bf16.
@@ -46,14 +44,10 @@ pub(super) enum Method {
 
 impl Method {
     pub(super) fn choose(level: Level, wide: Wide, a: View, b: View) -> Self {
-        let rows = a.layout.sizes[0];
         let is_quantized = matches!(b.dtype, DType::I8 | DType::Int4);
         let is_float = matches!(b.dtype, DType::F32 | DType::F16 | DType::BF16);
-        if has_int4_rows(b) {
-            if rows <= int4::FEW_ROWS {
-                return Self::Int4Rows;
-            }
-        } else if wide == Wide::F32 && (is_float || is_quantized) && rows <= FEW_ROWS {
+        let is_few = a.layout.sizes[0] <= FEW_ROWS && !has_int4_rows(b);
+        if wide == Wide::F32 && (is_float || is_quantized) && is_few {
             match b.layout.strides {
                 [1, ..] => return Self::Dots,
                 [_, 1, ..] => return Self::Rows,
@@ -97,6 +91,7 @@ impl<'a> Multiplier<'a> {
             _ => wide.dtype(),
         };
         let [left, right, pairs] = [dtype, dtype, DType::F32].map(|dtype| Factor {
+            level,
             dtype,
             blocks: Blocks::new(level, dtype),
             panel: Buffer::default(),
@@ -117,7 +112,6 @@ impl<'a> Multiplier<'a> {
     pub(super) fn strip(&self, columns: usize) -> usize {
         match self.method {
             Method::Rows | Method::Dots => columns,
-            Method::Int4Rows => int4::STRIP,
             Method::Panels | Method::Pairs(_) => STRIP,
         }
     }
@@ -131,16 +125,19 @@ impl<'a> Multiplier<'a> {
         b: View,
         scaled: Option<&Int4Weights>,
     ) -> Result<(&[u8], usize)> {
-        let [rows, _, columns] = sizes(a, b);
+        let [rows, depth, columns] = sizes(a, b);
         let strip = self.strip(columns);
         let len = rows * columns.next_multiple_of(strip);
         let mut buffer = std::mem::take(&mut self.sums);
         let sums = buffer.hold(self.wide.dtype(), len)?;
-        sums.fill(0);
-        match (self.method, scaled) {
-            (Method::Rows | Method::Dots, _) => self.add_unpacked(a, b, typed_mut(sums))?,
-            (Method::Int4Rows, Some(b)) => self.add_int4_rows(a, b, typed_mut(sums))?,
-            _ => self.add_panels(a, b, scaled, sums)?,
+        // The first step of an f32 product replaces them, which saves a pass.
+        let are_replaced = matches!(self.method, Method::Panels) && self.wide == Wide::F32;
+        if !are_replaced || depth == 0 {
+            sums.fill(0);
+        }
+        match self.method {
+            Method::Rows | Method::Dots => self.add_unpacked(a, b, typed_mut(sums))?,
+            Method::Panels | Method::Pairs(_) => self.add_panels(a, b, scaled, sums)?,
         }
         self.sums = buffer;
         Ok((self.sums.hold(self.wide.dtype(), len)?, strip))
@@ -165,17 +162,6 @@ impl<'a> Multiplier<'a> {
             } else {
                 product.add_rows(self.level, sums);
             }
-        }
-        Ok(())
-    }
-
-    fn add_int4_rows(&mut self, a: View, b: &Int4Weights, sums: &mut [f32]) -> Result {
-        let [rows, depth, ..] = a.layout.sizes;
-        let sums = sums.as_chunks_mut().0;
-        for steps in spans(depth, FEW_ROWS_DEPTH) {
-            let shape = [rows, steps.len()];
-            let left = self.left.pack(a, [0..rows, steps.clone()], shape)?;
-            b.add_product(self.level, typed(left), steps, sums);
         }
         Ok(())
     }
@@ -205,12 +191,15 @@ impl<'a> Multiplier<'a> {
                     continue;
                 }
                 let right = match scaled {
-                    Some(b) => self.right.dequantize(self.level, b, part)?,
-                    None => self.right.pack_strip(self.level, b, part)?,
+                    Some(b) => self.right.dequantize(b, part)?,
+                    None => self.right.pack(b, part, [steps.len(), STRIP])?,
                 };
                 match self.wide {
                     Wide::F32 => {
-                        let sums = Sums::Increase(typed_mut(sums));
+                        let sums = match steps.start {
+                            0 => Sums::Replace(typed_mut(sums)),
+                            _ => Sums::Increase(typed_mut(sums)),
+                        };
                         mix::multiply(self.level, product(sizes, left, right, ahead), sums);
                     }
                     Wide::F64 => multiply_f64(
@@ -230,6 +219,7 @@ impl<'a> Multiplier<'a> {
 
 /// Where one factor is packed.
 struct Factor {
+    level: Level,
     dtype: DType,
     blocks: Blocks,
     panel: Buffer,
@@ -246,7 +236,28 @@ impl Factor {
         let count = rows.len();
         let len = self.dtype.bytes_for(columns.len());
         let part = matrix.with(matrix.layout.narrow(0, rows).narrow(1, columns));
+        let can_widen = count == height && self.can_widen(part);
         let panel = self.panel.hold(self.dtype, height * width)?;
+        if can_widen {
+            let columns = part.layout.sizes[1];
+            if columns < width {
+                panel.fill(0);
+            }
+            let [down, across, ..] = part.layout.strides;
+            let transposed = across != 1;
+            let stride = if transposed { across } else { down };
+            let weights = part.weights();
+            let out = typed_mut(panel);
+            pack(
+                self.level,
+                weights,
+                stride,
+                transposed,
+                [columns, width],
+                out,
+            );
+            return Ok(panel);
+        }
         self.blocks.read_into(
             &Source::new(part),
             0..part.numel(),
@@ -263,47 +274,27 @@ impl Factor {
         Ok(panel)
     }
 
-    /// [`pack`](Self::pack) for a strip, in one pass where its dtype, sizes and strides allow.
-    fn pack_strip(
-        &mut self,
-        level: Level,
-        matrix: View,
-        [rows, columns]: [Range<usize>; 2],
-    ) -> Result<&[u8]> {
-        let shape = [rows.len(), STRIP];
-        let [down, across, ..] = matrix.layout.strides;
-        let widens = self.dtype == DType::F32
-            && matches!(
-                matrix.dtype,
-                DType::F32 | DType::F16 | DType::BF16 | DType::I8
-            );
-        let has_squares = rows.len().is_multiple_of(SQUARE) && columns.len().is_multiple_of(SQUARE);
-        if !(widens && has_squares && (down == 1 || across == 1)) {
-            return self.pack(matrix, [rows, columns], shape);
-        }
-        let width = columns.len();
-        let panel = self.panel.hold(DType::F32, rows.len() * STRIP)?;
-        if width < STRIP {
-            panel.fill(0);
-        }
-        let part = matrix.with(matrix.layout.narrow(0, rows).narrow(1, columns));
-        let transposed = across != 1;
-        let stride = if transposed { across } else { down };
-        let lines = typed_mut::<f32>(panel).as_chunks_mut::<STRIP>().0;
-        pack(level, part.weights(), stride, transposed, width, lines);
-        Ok(panel)
+    /// Whether [`pack`] can make a panel of `part`, in one pass.
+    fn can_widen(&self, part: View) -> bool {
+        let [rows, columns, ..] = part.layout.sizes;
+        let [down, across, ..] = part.layout.strides;
+        let has_vectors = across == 1 || (down == 1 && rows.is_multiple_of(SQUARE));
+        let widens = matches!(
+            part.dtype,
+            DType::F32 | DType::F16 | DType::BF16 | DType::I8
+        );
+        self.dtype == DType::F32 && widens && has_vectors && columns.is_multiple_of(SQUARE)
     }
 
     /// A strip of `matrix`, in f32.
     fn dequantize(
         &mut self,
-        level: Level,
         matrix: &Int4Weights,
         [rows, columns]: [Range<usize>; 2],
     ) -> Result<&[u8]> {
         let panel = self.panel.hold(DType::F32, rows.len() * STRIP)?;
         let lines = typed_mut::<f32>(panel).as_chunks_mut::<STRIP>().0;
-        matrix.dequantize(level, rows, columns.start, lines);
+        matrix.dequantize(self.level, rows, columns.start, lines);
         Ok(panel)
     }
 }

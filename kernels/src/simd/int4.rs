@@ -1,15 +1,19 @@
 //! Products of f32 activations with int4 weights that are packed along their columns.
 //!
-//! Each weight is moved to the top of a 32-bit lane, where it keeps its sign, and is converted
-//! there. That takes no shuffle across 128 bits. Vectors have eight lanes at every level.
+//! Converting a weight to f32 costs twice as much as multiplying it. So a few rows are multiplied
+//! in [fixed point](super::fixed_point) as far as that is exact, which for bf16 is nearly all the way.
+//!
+//! To be converted, a weight is moved to the top of a 32-bit lane, where it keeps its sign. That
+//! takes no shuffle across 128 bits. Vectors have 256 bits at every level.
 
 use std::iter;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, u8x32, u32x8};
+use fearless_simd::{f32x8, i16x16, i32x8, u8x32, u32x8};
 
 use super::block::{each, padded};
+use super::fixed_point::{FixedPoint, MOST_VALUES};
 use super::isa::{Isa, Load};
 use super::level::{Level, dispatch};
 use super::memory::{CACHE_LINE, prefetch, prefetch_far};
@@ -24,13 +28,35 @@ pub(crate) const STRIP: usize = 64;
 const STRIP_BYTES: usize = STRIP / 2;
 
 /// The most rows of weights that are summed before their scale is applied.
-const DEPTH: usize = 64;
+const DEPTH: usize = MOST_VALUES;
 
 /// Undoes the move to the top of a lane.
 const FROM_TOP: f32 = 1.0 / (1 << 28) as f32;
 
 /// A value for each column of a strip.
 type Vectors<S> = [f32x8<S>; 8];
+
+/// A shuffle for each pair of vectors. The first of a pair gets the low nibbles, and the second the
+/// high ones.
+type Order = [[u8; STRIP_BYTES]; 4];
+
+/// The order in which [`whole_dots`] leaves the columns.
+const BY_NIBBLE: Order = to_tops([[0, 2, 4, 6], [1, 3, 5, 7], [8, 10, 12, 14], [9, 11, 13, 15]]);
+
+/// The order that is the quickest to undo.
+const BY_BYTE: Order = to_tops([[0, 1, 2, 3], [4, 5, 6, 7], [8, 9, 10, 11], [12, 13, 14, 15]]);
+
+/// Shuffles that each move four `bytes` of a 128-bit block to the tops of its lanes, above zeros.
+const fn to_tops(bytes: [[u8; 4]; 4]) -> Order {
+    // `pshufb` and `tbl` give 0 for this index.
+    const NONE: u8 = 0x80;
+    each!([[NONE; STRIP_BYTES]; 4], |pair| {
+        each!([NONE; STRIP_BYTES], |byte| match byte % 4 {
+            3 => bytes[pair][byte % 16 / 4],
+            _ => NONE,
+        })
+    })
+}
 
 /// Some columns of `(weights + offset) * scale`.
 ///
@@ -52,9 +78,9 @@ pub(crate) struct Table<'a> {
 }
 
 impl Int4Weights<'_> {
-    /// Adds `left` times the rows `steps` to `sums`, which is `[strips, rows, STRIP]`. `left` is
+    /// Writes `left` times the rows `steps` to `sums`, which is `[strips, rows, STRIP]`. `left` is
     /// `[rows, steps]`, with at most [`FEW_ROWS`].
-    pub(crate) fn add_product(
+    pub(crate) fn multiply(
         &self,
         level: Level,
         left: &[f32],
@@ -64,22 +90,28 @@ impl Int4Weights<'_> {
         let rows = left.len() / steps.len();
         let strips = sums.len() / rows;
         let stride = self.bytes.stride;
-        let mut factors = [[0.0; DEPTH]; FEW_ROWS];
+        self.prefetch_start(&steps, strips);
+        sums.fill([0.0; STRIP]);
+        let mut factors = [FixedPoint::ZEROS; FEW_ROWS];
         let mut row_sums = [0.0; FEW_ROWS];
         let mut spare = [[0; STRIP_BYTES]; DEPTH];
         dispatch!(level, |simd| {
             for (group, part) in self.parts(steps.clone()) {
                 for (row, values) in left.chunks(steps.len()).enumerate() {
                     let values = &values[part.start - steps.start..][..part.len()];
-                    for (factor, value) in factors[row].iter_mut().zip(values) {
-                        *factor = value * FROM_TOP;
-                    }
+                    factors[row].assign(simd, values);
                     if self.offset.is_some() {
                         row_sums[row] = values.iter().sum();
                     }
                 }
+                // The rows after the last are another core's, and reading them too would slow both.
+                let next = if part.end < steps.end {
+                    part.end
+                } else {
+                    part.start
+                };
                 let mut ahead = RowsAhead {
-                    row: self.bytes.data.as_ptr().wrapping_add(part.end * stride),
+                    row: self.bytes.data.as_ptr().wrapping_add(next * stride),
                     offset: 0,
                     len: strips * STRIP_BYTES,
                     stride,
@@ -87,9 +119,9 @@ impl Int4Weights<'_> {
                 for (strip, sums) in sums.chunks_exact_mut(rows).enumerate() {
                     let column = strip * STRIP;
                     let bytes = self.strip(&part, column, &mut spare);
+                    let ahead = ahead.take(part.len() * STRIP_BYTES);
                     for (row, sums) in sums.iter_mut().enumerate() {
-                        let factors = &factors[row][..part.len()];
-                        let mut dots = in_order(dot(simd, factors, bytes, &mut ahead));
+                        let mut dots = dots(simd, &factors[row], bytes, ahead);
                         if let Some(offset) = self.offset {
                             let offset = offset.strip(simd, group, column);
                             dots = each!(dots, |v| offset[v].mul_add(row_sums[row], dots[v]));
@@ -101,6 +133,18 @@ impl Int4Weights<'_> {
                 }
             }
         });
+    }
+
+    /// Asks for the first rows, which nothing before them would prefetch.
+    fn prefetch_start(&self, steps: &Range<usize>, strips: usize) {
+        let Some((_, part)) = self.parts(steps.clone()).next() else {
+            return;
+        };
+        for at in (0..strips * STRIP_BYTES).step_by(CACHE_LINE) {
+            for row in part.clone() {
+                prefetch_far(self.bytes.data.as_ptr(), row * self.bytes.stride + at);
+            }
+        }
     }
 
     /// Writes the rows `steps` of the strip that starts at `column`.
@@ -122,7 +166,7 @@ impl Int4Weights<'_> {
                 };
                 let rows = &mut panel[part.start - steps.start..][..part.len()];
                 for (k, row) in rows.iter_mut().enumerate() {
-                    let tops = in_order(convert(simd, bytes, k));
+                    let tops = from_by_byte(convert(simd, row_of(simd, bytes, k), &BY_BYTE));
                     let weights = each!(tops, |v| tops[v].mul_add(FROM_TOP, offset[v]) * scale[v]);
                     store(weights, row);
                 }
@@ -163,8 +207,9 @@ impl Int4Weights<'_> {
     }
 }
 
-/// Prefetches rows in the order of their memory, at the pace at which strips are read across them.
-/// The bursts of a [`Lookahead`](super::Lookahead) would stall a loop that is this short.
+/// The rows that come next. They are prefetched in the order of their memory, and as much of them
+/// with each strip as that has itself. The bursts of a [`Lookahead`](super::Lookahead) would stall
+/// a loop that is this short.
 struct RowsAhead {
     row: *const u8,
     offset: usize,
@@ -173,14 +218,14 @@ struct RowsAhead {
 }
 
 impl RowsAhead {
+    /// Where the next `bytes` start.
     #[inline(always)]
-    fn step(&mut self) {
-        prefetch_far(self.row, self.offset);
-        self.offset += STRIP_BYTES;
-        if self.offset >= self.len {
-            self.row = self.row.wrapping_add(self.stride);
-            self.offset = 0;
-        }
+    fn take(&mut self, bytes: usize) -> *const u8 {
+        let start = self.row.wrapping_add(self.offset);
+        self.offset += bytes;
+        self.row = self.row.wrapping_add(self.offset / self.len * self.stride);
+        self.offset %= self.len;
+        start
     }
 }
 
@@ -211,53 +256,112 @@ impl Table<'_> {
     }
 }
 
-/// `factors` times the rows of a strip, in the order of [`convert`].
 #[inline(always)]
-fn dot<S: Isa>(simd: S, factors: &[f32], bytes: Panel<u8>, ahead: &mut RowsAhead) -> Vectors<S> {
-    let mut sums = [f32x8::splat(simd, 0.0); 8];
-    for (k, factor) in factors.iter().enumerate() {
-        ahead.step();
-        let tops = convert(simd, bytes, k);
-        sums = each!(sums, |v| tops[v].mul_add(*factor, sums[v]));
-    }
-    sums
+fn row_of<S: Isa>(simd: S, strip: Panel<u8>, k: usize) -> u8x32<S> {
+    u8x32::from_slice(simd, &strip.data[k * strip.stride..][..STRIP_BYTES])
 }
 
-/// Row `k` of a strip, times 2²⁸. Vector `2 * i` has the even columns of words `i` and `i + 4`, and
-/// the next has their odd columns.
+/// `factors` times the rows of a strip. As many bytes are prefetched from `ahead` on.
 #[inline(always)]
-fn convert<S: Isa>(simd: S, bytes: Panel<u8>, k: usize) -> Vectors<S> {
-    let bytes = &bytes.data[k * bytes.stride..][..STRIP_BYTES];
-    let words: u32x8<S> = u8x32::from_slice(simd, bytes).bitcast();
+fn dots<S: Isa>(simd: S, factors: &FixedPoint, strip: Panel<u8>, ahead: *const u8) -> Vectors<S> {
+    let whole = whole_dots(simd, factors, strip, ahead);
+    let mut sums = each!([f32x8::splat(simd, 0.0); 8], |v| {
+        whole[v].to_float::<f32x8<S>>() * factors.unit
+    });
+    for (k, remainder) in factors.remainders() {
+        prefetch_far(ahead, k * STRIP_BYTES);
+        let factor = remainder * FROM_TOP;
+        let tops = convert(simd, row_of(simd, strip, k), &BY_NIBBLE);
+        sums = each!(sums, |v| tops[v].mul_add(factor, sums[v]));
+    }
+    from_by_nibble(sums)
+}
+
+/// The whole parts of `factors` times the rows of a strip, in the order [`BY_NIBBLE`].
+///
+/// A 16-bit lane holds four weights, and is multiplied as it is. Three more products, with parts of
+/// the lane, tell the four apart afterwards. The sums may wrap around meanwhile, to no effect.
+#[inline(always)]
+fn whole_dots<S: Isa>(
+    simd: S,
+    factors: &FixedPoint,
+    strip: Panel<u8>,
+    ahead: *const u8,
+) -> [i32x8<S>; 8] {
+    // It adds 8 to each of the lower three weights, which makes them plain digits of the lane.
+    const SIGNS: i16 = 0x0888;
+    let mut halves = [[i32x8::splat(simd, 0); 4]; 2];
+    // Of one length, so that one check does for both.
+    let odd_rows = strip.data.get(strip.stride..).unwrap_or_default();
+    let even_rows = &strip.data[..odd_rows.len()];
+    for (index, &pair) in factors.whole_pairs().iter().enumerate() {
+        prefetch_far(ahead, index * CACHE_LINE);
+        let pair: i16x16<S> = i32x8::splat(simd, bytemuck::cast(pair)).bitcast();
+        let at = 2 * index * strip.stride;
+        let first = u8x32::from_slice(simd, &even_rows[at..][..STRIP_BYTES]);
+        let second = u8x32::from_slice(simd, &odd_rows[at..][..STRIP_BYTES]);
+        let lanes = interleave_blocks(first.bitcast(), second.bitcast());
+        for (sums, lanes) in halves.iter_mut().zip(lanes) {
+            let all = lanes ^ SIGNS;
+            let upper = all >> 8;
+            let parts = [all & 15, all, upper & 15, upper];
+            *sums = each!(*sums, |i| sums[i]
+                + simd.pairwise_dot_product_i16x16(parts[i], pair));
+        }
+    }
+    let excess = 8 * factors.whole_sum;
+    let mut dots = [halves[0][0]; 8];
+    for (dots, [first, all, third, upper]) in dots.as_chunks_mut().0.iter_mut().zip(halves) {
+        let second = (all - (upper << 8) - first) >> 4;
+        let fourth = (upper - third) >> 4;
+        *dots = [first - excess, second - excess, third - excess, fourth];
+    }
+    dots
+}
+
+/// Interleaves the lower halves of each 128-bit block, and their upper halves.
+#[inline(always)]
+fn interleave_blocks<S: Isa>(a: i16x16<S>, b: i16x16<S>) -> [i16x16<S>; 2] {
+    let (a_first, a_second) = a.split();
+    let (b_first, b_second) = b.split();
+    let first = a_first.interleave(b_first);
+    let second = a_second.interleave(b_second);
+    [first.0.combine(second.0), first.1.combine(second.1)]
+}
+
+/// A row of a strip, times 2²⁸.
+#[inline(always)]
+fn convert<S: Isa>(simd: S, row: u8x32<S>, order: &Order) -> Vectors<S> {
+    let words: u32x8<S> = row.bitcast();
     let nibbles = [(words << 4) & 0xf0f0_f0f0, words & 0xf0f0_f0f0];
     each!([f32x8::splat(simd, 0.0); 8], |v| {
-        to_tops(simd, nibbles[v % 2], v / 2).to_float()
+        let sources = u8x32::from_slice(simd, &order[v / 2]);
+        let tops = nibbles[v % 2].swizzle_dyn_within_blocks(sources);
+        // The scalar level's shuffle wraps an index around, and so gives no zeros.
+        let tops = if S::TUNED { tops } else { tops & 0xff00_0000 };
+        tops.bitcast::<i32x8<S>>().to_float()
     })
 }
 
-/// Moves the four bytes of each 128-bit block's `word` to the tops of its lanes, above zeros.
+/// From the order [`BY_BYTE`] to that of the columns.
 #[inline(always)]
-fn to_tops<S: Isa>(simd: S, words: u32x8<S>, word: usize) -> i32x8<S> {
-    // `pshufb` and `tbl` give 0 for this index. The scalar level wraps it around.
-    const NONE: u8 = 0x80;
-    let sources = each!([NONE; 32], |byte| match byte % 4 {
-        3 => (4 * word + byte % 16 / 4) as u8,
-        _ => NONE,
-    });
-    let tops = words.swizzle_dyn_within_blocks(u8x32::from_slice(simd, &sources));
-    if S::TUNED {
-        tops.bitcast()
-    } else {
-        (tops & 0xff00_0000).bitcast()
-    }
-}
-
-/// From the order of [`convert`] to that of the columns.
-#[inline(always)]
-fn in_order<S: Isa>(mixed: Vectors<S>) -> Vectors<S> {
+fn from_by_byte<S: Isa>(mixed: Vectors<S>) -> Vectors<S> {
     let mut vectors = mixed;
     for word in 0..4 {
         (vectors[word], vectors[word + 4]) = mixed[2 * word].interleave(mixed[2 * word + 1]);
+    }
+    vectors
+}
+
+/// From the order [`BY_NIBBLE`] to that of the columns.
+#[inline(always)]
+fn from_by_nibble<S: Isa>(mixed: Vectors<S>) -> Vectors<S> {
+    let mut vectors = mixed;
+    for half in 0..2 {
+        let even = mixed[4 * half].interleave(mixed[4 * half + 2]);
+        let odd = mixed[4 * half + 1].interleave(mixed[4 * half + 3]);
+        (vectors[2 * half], vectors[2 * half + 1]) = even.0.interleave(odd.0);
+        (vectors[2 * half + 4], vectors[2 * half + 5]) = even.1.interleave(odd.1);
     }
     vectors
 }

@@ -9,6 +9,7 @@ mod block;
 pub(crate) mod bytes;
 pub(crate) mod convert;
 pub(crate) mod dense;
+mod fixed_point;
 pub(crate) mod gate;
 pub(crate) mod int4;
 pub(crate) mod int8;

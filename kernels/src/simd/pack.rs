@@ -10,34 +10,34 @@ use super::tile::Panel;
 /// The sides of what is packed here are multiples of this.
 pub(crate) const SQUARE: usize = MAX_LANES;
 
-/// Fills the first `columns` of each row of `panel`. `weights` have a line every `stride`
-/// elements: a row or, if `transposed`, a column.
-pub(crate) fn pack<const WIDTH: usize>(
+/// Fills the first `columns` of each row of `panel`, which has `width`. `weights` have a line every
+/// `stride` elements: a row or, if `transposed`, a column.
+pub(crate) fn pack(
     level: Level,
     weights: Weights,
     stride: usize,
     transposed: bool,
-    columns: usize,
-    panel: &mut [[f32; WIDTH]],
+    [columns, width]: [usize; 2],
+    panel: &mut [f32],
 ) {
     with_weights!(weights, |weights| dispatch!(level, |simd| {
         let lines = Panel::new(weights, stride);
         if transposed {
-            pack_columns(simd, lines, columns, panel);
+            pack_columns(simd, lines, [columns, width], panel);
         } else {
-            pack_rows(simd, lines, columns, panel);
+            pack_rows(simd, lines, [columns, width], panel);
         }
     }));
 }
 
 #[inline(always)]
-fn pack_rows<S: Isa, T: Load, const WIDTH: usize>(
+fn pack_rows<S: Isa, T: Load>(
     simd: S,
     rows: Panel<T>,
-    columns: usize,
-    panel: &mut [[f32; WIDTH]],
+    [columns, width]: [usize; 2],
+    panel: &mut [f32],
 ) {
-    for (k, out) in panel.iter_mut().enumerate() {
+    for (k, out) in panel.chunks_exact_mut(width).enumerate() {
         let row = &rows.data[k * rows.stride..][..columns];
         for (from, to) in row
             .chunks_exact(S::LANES)
@@ -49,14 +49,14 @@ fn pack_rows<S: Isa, T: Load, const WIDTH: usize>(
 }
 
 #[inline(always)]
-fn pack_columns<S: Isa, T: Load, const WIDTH: usize>(
+fn pack_columns<S: Isa, T: Load>(
     simd: S,
     lines: Panel<T>,
-    columns: usize,
-    panel: &mut [[f32; WIDTH]],
+    [columns, width]: [usize; 2],
+    panel: &mut [f32],
 ) {
     for column in (0..columns).step_by(S::LANES) {
-        for (index, rows) in panel.chunks_exact_mut(S::LANES).enumerate() {
+        for (index, rows) in panel.chunks_exact_mut(S::LANES * width).enumerate() {
             let mut square = [simd.splat(0.0); MAX_LANES];
             for (i, vector) in square[..S::LANES].iter_mut().enumerate() {
                 let start = (column + i) * lines.stride + index * S::LANES;
@@ -64,7 +64,7 @@ fn pack_columns<S: Isa, T: Load, const WIDTH: usize>(
             }
             let square = transpose(square);
             for i in 0..S::LANES {
-                square[i].store_slice(&mut rows[i][column..][..S::LANES]);
+                square[i].store_slice(&mut rows[i * width + column..][..S::LANES]);
             }
         }
     }

@@ -26,7 +26,7 @@ fn whole_numbers_are_exact_at_the_edges_of_tiles_groups_and_unpacked_blocks() {
         [1, 8, 8, 8],
         [1, 136, 4104, 24],
         [2, 8200, 72, 32],
-        [3, 200, 136, 100],
+        [3, 520, 136, 100],
         [4, 200, 136, 100],
         [7, 1040, 264, 400],
         [9, 1040, 72, 1040],
@@ -82,7 +82,7 @@ fn whole_numbers_are_exact_at_the_edges_of_tiles_groups_and_unpacked_blocks() {
 
 #[test]
 fn int4_keeps_the_precision_and_the_range_of_f32_with_any_form_of_scale() {
-    let [k, n, group] = [320, 712, 32];
+    let [k, n, group] = [544, 712, 32];
     let weights = random(k * n, |rng| rng.random_range(-8..8));
     let b = stored(&weights, [k, n], Some(1), Lie::Packed);
     let noise = random(k * n, |rng| rng.random_range(-1.0..1.0));
@@ -119,6 +119,63 @@ fn int4_keeps_the_precision_and_the_range_of_f32_with_any_form_of_scale() {
                 let error = actual.float() - terms.clone().sum::<f64>();
                 let bound = 1e-6 * terms.map(f64::abs).sum::<f64>();
                 assert!(error.abs() <= bound, "{m} rows of {magnitude:e}, at {at}");
+            }
+        }
+    }
+}
+
+/// `a` times `weights`, `[k, n]`, in groups of `group` whose scales are 1.
+fn times_int4(a: &Tensor, weights: &[i128], group: usize) -> Vec<Vec<f64>> {
+    let [m, k] = [a.shape[0], a.shape[1]];
+    let n = weights.len() / k;
+    let b = stored(weights, [k, n], Some(1), Lie::Packed);
+    let one = Tensor::of(DType::F32, &[1.0]);
+    let scales = Scales {
+        group,
+        scale: one.view(),
+        offset: None,
+    };
+    let run = |cpu: Cpu, out: ViewMut| {
+        let matmul = Matmul::new(a.view(), b.view());
+        matmul.run_dequantized(cpu, scales, out).unwrap();
+    };
+    let outs = Tensor::blank(DType::F32, &[m, n], Lie::Packed).after(run);
+    let floats = |out: Tensor| out.values().into_iter().map(Scalar::float).collect();
+    outs.into_iter().map(floats).collect()
+}
+
+#[test]
+fn int4_loses_no_bit_of_an_activation_beside_far_greater_ones() {
+    const SIZE: usize = 200;
+    let identity = Vec::from_iter((0..SIZE * SIZE).map(|at| i128::from(at / SIZE == at % SIZE)));
+    for dtype in [DType::BF16, DType::F16, DType::F32] {
+        // From no value with bits below the greatest one's sixteen, to nearly all.
+        for (binades, group) in [(2, 32), (10, 32), (12, 7), (14, 100), (60, 64)] {
+            let values = random(2 * SIZE, |rng| {
+                rng.random_range(-1.0..1.0) * 2_f64.powi(-rng.random_range(0..binades))
+            });
+            let a = Tensor::from_fn(dtype, &[2, SIZE], Lie::Packed, |at| values[at].into());
+            let expected = Vec::from_iter(a.values().into_iter().map(Scalar::float));
+            for actual in times_int4(&a, &identity, group) {
+                assert_eq!(actual, expected, "{dtype} over {binades} binades");
+            }
+        }
+    }
+}
+
+#[test]
+fn int4_sums_the_greatest_terms_exactly_and_passes_on_what_is_not_finite() {
+    const DEPTH: usize = 64;
+    // Every column has one weight, and each weight has each place in a word.
+    let weight_of = |column: usize| ((column + column / 16) % 16) as i128 - 8;
+    let weights = Vec::from_iter((0..DEPTH * 256).map(|at| weight_of(at % 256)));
+    for value in [32767.0, -32767.0, f64::INFINITY, f64::NAN] {
+        let a = Tensor::from_fn(DType::F32, &[1, DEPTH], Lie::Packed, |_| value.into());
+        for actual in times_int4(&a, &weights, DEPTH) {
+            for (column, actual) in actual.into_iter().enumerate() {
+                let expected = value * weight_of(column) as f64 * DEPTH as f64;
+                let are_nan = actual.is_nan() && expected.is_nan();
+                assert!(actual == expected || are_nan, "{value}, column {column}");
             }
         }
     }
