@@ -11,7 +11,7 @@ use std::any::Any;
 use std::error::Error;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -20,6 +20,10 @@ use crate::{Parallel, Serial};
 /// How long a thread waits for another before it sleeps. Being woken can take as long as a small
 /// kernel.
 const WAIT_AWAKE: Duration = Duration::from_micros(200);
+
+/// How much of that it keeps its core. Yielding takes a microsecond, but the thread that it waits
+/// for may need the core.
+const WAIT_SPINNING: Duration = Duration::from_micros(20);
 
 /// A helper that has held its thread this long waits for no more calls: the pool has other users.
 const LONGEST_STAY: Duration = Duration::from_millis(10);
@@ -82,15 +86,21 @@ impl Parallel for Rayon {
 
 /// Starts the global pool if this thread needs it. Left to itself, rayon panics where that fails.
 fn has_pool() -> bool {
-    /// The process that has the pool's threads. A forked child has only their locks, perhaps held.
-    static OWNER: OnceLock<Option<u32>> = OnceLock::new();
+    static IS_STARTED: OnceLock<bool> = OnceLock::new();
+    /// A forked child has none of the pool's threads, only their locks, perhaps held.
+    static IS_FORKED: AtomicBool = AtomicBool::new(false);
+    extern "C" fn in_child() {
+        IS_FORKED.store(true, Relaxed);
+    }
     let start = || {
+        // SAFETY: the handler only stores to an atomic, and is removed if this library is unloaded.
+        let is_watched = unsafe { libc::pthread_atfork(None, None, Some(in_child)) } == 0;
         let failure = rayon::ThreadPoolBuilder::new().build_global().err();
         // With no error of the system behind it, a failure says that the pool is there already.
-        let exists = failure.is_none_or(|error| error.source().is_none());
-        exists.then(std::process::id)
+        is_watched && failure.is_none_or(|error| error.source().is_none())
     };
-    rayon::current_thread_index().is_some() || *OWNER.get_or_init(start) == Some(std::process::id())
+    rayon::current_thread_index().is_some()
+        || (!IS_FORKED.load(Relaxed) && *IS_STARTED.get_or_init(start))
 }
 
 /// One thread's helpers.
@@ -147,8 +157,12 @@ impl Team {
 /// Waits while `condition` holds, for at most [`WAIT_AWAKE`].
 fn wait_awake(condition: impl Fn() -> bool) {
     let start = Instant::now();
-    while condition() && start.elapsed() < WAIT_AWAKE {
-        std::thread::yield_now();
+    while condition() {
+        match start.elapsed() {
+            waited if waited < WAIT_SPINNING => std::hint::spin_loop(),
+            waited if waited < WAIT_AWAKE => std::thread::yield_now(),
+            _ => return,
+        }
     }
 }
 
