@@ -130,9 +130,9 @@ impl Head {
 
 /// Gives `finish` the sums of weighted values for some queries of each of `parts`, and their
 /// statistics. The parts are consecutive heads of one sequence.
-pub(super) fn attend(
+pub(super) fn attend<'a>(
     level: Level,
-    parts: &[Part],
+    parts: &[Part<'a>],
     queries: &Range<usize>,
     finish: impl Fn(Part, Matrix, Scratch<[f32; 2]>) -> Result,
 ) -> Result {
@@ -151,7 +151,7 @@ pub(super) fn attend(
     let mut bias = Scratch::<Row>::new(rows.len())?;
 
     // The values, the keys, and their rope parts.
-    let locate = |keys: &Range<usize>, cached: &mut Vec<_>| {
+    let locate = |keys: &Range<usize>, cached: &mut Vec<Cached<'a>>| {
         let views = iter::once(call.value).chain(call.key_views());
         cached.clear();
         cached.extend(views.map(|view| Cached::new(parts, view, keys)));
@@ -162,6 +162,10 @@ pub(super) fn attend(
     let mut current = try_with_capacity(view_count)?;
     let mut next = try_with_capacity(view_count)?;
     locate(tiles.peek().unwrap_or(&(0..0)), &mut next);
+    // Later tiles are prefetched during the arithmetic on the one before.
+    for cached in next.iter().rev() {
+        (0..parts.len()).for_each(|index| cached.share(index).prefetch_all());
+    }
     while let Some(keys) = tiles.next() {
         mem::swap(&mut current, &mut next);
         locate(tiles.peek().unwrap_or(&(0..0)), &mut next);

@@ -44,6 +44,14 @@ impl KeyRows<'_> {
         }
     }
 
+    /// Asks for all rows at once.
+    pub(crate) fn prefetch_all(&self) {
+        fn run<T: Load>(rows: &KeyRows, _: &[T]) {
+            (0..rows.count).for_each(|key| rows.prefetch::<T>(key));
+        }
+        typed!(Floats, self.data, |data| run(self, data));
+    }
+
     /// Adds each key's dot products with the packed `queries` to `out`, and meanwhile prefetches
     /// `next`. Columns past the last key get any values.
     pub(crate) fn add_dots(&self, level: Level, queries: &[f32], next: &Self, out: &mut [Row]) {
