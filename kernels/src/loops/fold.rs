@@ -8,6 +8,7 @@ use super::block::{typed, typed_mut};
 use super::function::tuned;
 use super::number::{F32, F64, I64, Number, U64, Wide};
 use crate::Level;
+use crate::slices::row;
 
 /// The f32 values in the widest vector.
 const VECTOR: usize = 16;
@@ -136,7 +137,18 @@ fn across<C: Combine, T: Number>(level: Level, values: &[T], totals: &mut [T]) {
         level,
         #[inline(always)]
         || {
-            for row in values.chunks(totals.len()) {
+            // Four rows at a step. For one, a maximum becomes a masked store, which can be slow.
+            let len = totals.len();
+            let fours = values.chunks_exact(4 * len);
+            let rest = fours.remainder();
+            for four in fours {
+                let [a, b, c, d] = [0, 1, 2, 3].map(|index| row(four, index, len));
+                for (at, total) in totals.iter_mut().enumerate() {
+                    let first = C::combine(C::combine(*total, a[at]), b[at]);
+                    *total = C::combine(C::combine(first, c[at]), d[at]);
+                }
+            }
+            for row in rest.chunks(len) {
                 merge::<C, T>(totals, row);
             }
         },

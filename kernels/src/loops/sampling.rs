@@ -2,18 +2,25 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::block::{Blocks, typed};
+use super::copy::fill;
+use super::elements::{Grid, Source};
 use super::fold::{MAX, SUM};
-use super::lanes::{Lane, Lanes};
 use super::number::{F32, F64, Number, Wide};
 use super::view::{View, ViewMut};
+use super::{DType, Scalar};
 use crate::error::{Result, check_len, invalid};
 use crate::scratch::Scratch;
 use crate::simd::select::exponentials;
 use crate::simd::vectorized;
+use crate::slices::row_mut;
 use crate::{Cpu, Level};
 
 /// The logits that are searched together. Most such runs have none that is kept.
 const RUN: usize = 32;
+
+/// How many dropped logits are written at a time.
+const FILLED: usize = 1024;
 
 /// Copies `logits`, `[B, V]`, with minus infinity for those that a row's `k` or `p` rules out.
 ///
@@ -24,7 +31,7 @@ pub fn top_k_top_p(
     logits: View,
     k: Option<&[i32]>,
     p: Option<&[f64]>,
-    mut out: ViewMut,
+    out: ViewMut,
 ) -> Result {
     let &[rows, width] = logits.shape() else {
         return invalid("logits", "must be a matrix");
@@ -35,34 +42,68 @@ pub fn top_k_top_p(
     out.expect_shape("out", logits.shape())?;
     check_len("k", k.map_or(rows, <[_]>::len), &[rows])?;
     check_len("p", p.map_or(rows, <[_]>::len), &[rows])?;
-    let lanes = Lanes {
-        axes: &[1],
-        inputs: [logits],
-        outputs: [out.reborrow()],
-        indices: None,
-    };
-    lanes.run(cpu, &|lane: Lane<F32, 1, 1>| {
-        let [logits] = lane.inputs;
-        let [out] = lane.outputs;
-        let k = k.and_then(|k| usize::try_from(k[lane.number]).ok());
-        let k = k.filter(|k| (1..width).contains(k));
-        let p = p.map(|p| p[lane.number]);
+    if out.numel() == 0 {
+        return Ok(());
+    }
+    // The output is never widened: it gets the bits of this, and those of the logits that stay.
+    let dtype = out.dtype;
+    let size = dtype.bytes_for(1);
+    let mut dropped = Scratch::new(FILLED * size)?;
+    let lowest = Scalar::Float(f64::NEG_INFINITY);
+    fill(
+        cpu,
+        lowest,
+        ViewMut::packed(dtype, &[FILLED], &mut dropped)?,
+    )?;
+
+    let source = Source::new(logits);
+    let dropped = &*dropped;
+    Grid::of_rows(cpu, rows, 2 * width).run(cpu, &mut [out], &|tiles| {
+        let tile = &mut tiles[0];
+        let mut widener = Blocks::new(cpu.level, DType::F32);
+        let mut reader = Blocks::new(cpu.level, dtype);
+        let mut writer = Blocks::new(cpu.level, dtype);
         let mut keys = Scratch::<u64>::new(width)?;
-        let kept = match (k, p) {
-            (None, None) => {
-                out.copy_from_slice(logits);
-                return Ok(());
+        for row in tile.rows() {
+            let range = row * width..(row + 1) * width;
+            let k = k.and_then(|k| usize::try_from(k[row]).ok());
+            let k = k.filter(|k| (1..width).contains(k));
+            let logits = typed(widener.read(&source, range.clone())?);
+            let kept = filter(cpu.level, logits, k, p.map(|p| p[row]), &mut keys)?;
+
+            let given = reader.read(&source, range.clone())?;
+            let out = writer.open(tile, &range)?;
+            if let Some(kept) = kept {
+                for part in out.chunks_mut(dropped.len()) {
+                    part.copy_from_slice(&dropped[..part.len()]);
+                }
+                for &key in kept {
+                    let index = index_in(key);
+                    row_mut(out, index, size).copy_from_slice(&given[index * size..][..size]);
+                }
+            } else {
+                out.copy_from_slice(given);
             }
-            (Some(k), None) => top_k(cpu.level, logits, &mut keys, k)?,
-            (Some(k), Some(p)) => top_p_among(logits, top_k(cpu.level, logits, &mut keys, k)?, p)?,
-            (None, Some(p)) => top_p(cpu.level, logits, &mut keys, p)?,
-        };
-        out.fill(F32::LOWEST);
-        for &mut key in kept {
-            out[index_in(key)] = logits[index_in(key)];
+            writer.close(tile, range)?;
         }
         Ok(())
     })
+}
+
+/// The keys of the logits that stay, or `None` for all of them.
+fn filter<'a>(
+    level: Level,
+    logits: &[F32],
+    k: Option<usize>,
+    p: Option<f64>,
+    room: &'a mut [u64],
+) -> Result<Option<&'a [u64]>> {
+    Ok(Some(match (k, p) {
+        (None, None) => return Ok(None),
+        (Some(k), None) => top_k(level, logits, room, k)?,
+        (Some(k), Some(p)) => top_p_among(logits, top_k(level, logits, room, k)?, p)?,
+        (None, Some(p)) => top_p(level, logits, room, p)?,
+    }))
 }
 
 /// It rises with the value, is the same for both zeros, and is greatest for NaN.
