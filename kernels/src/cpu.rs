@@ -98,6 +98,22 @@ impl<'a> Cpu<'a> {
         self.for_each(threads, jobs, |(range, outputs)| run(range, outputs));
     }
 
+    /// [`for_rows`](Self::for_rows) with one range for each thread. That suits a copy, whose time
+    /// depends on a thread meeting the same memory from call to call.
+    pub(crate) fn for_shares<Outputs: Send>(
+        self,
+        rows: usize,
+        work_per_row: usize,
+        mut claim: impl FnMut(Range<usize>) -> Outputs + Send,
+        run: impl Fn(Range<usize>, Outputs) + Sync,
+    ) {
+        let threads = self.threads_for(rows.saturating_mul(work_per_row));
+        let shares = spans(rows, rows.div_ceil(threads));
+        let threads = threads.min(rows);
+        let jobs = shares.map(move |range| (range.clone(), claim(range)));
+        self.for_each(threads, jobs, |(range, outputs)| run(range, outputs));
+    }
+
     /// [`for_each`](Self::for_each), for jobs that can fail.
     pub(crate) fn try_for_each<Job: Send>(
         self,

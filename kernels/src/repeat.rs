@@ -49,7 +49,7 @@ impl RepeatInterleave<'_> {
         }
         let copier = Copier {
             level: cpu.level,
-            stores: Stores::for_output(out.len()),
+            out_bytes: out.len(),
             item,
         };
         let items = |range: &Range<usize>| &self.input[range.start * item..range.end * item];
@@ -61,7 +61,7 @@ impl RepeatInterleave<'_> {
                     |units: Range<usize>| units.start * unit..(units.end * unit).min(outer * len);
                 let claim = |units| take(&mut out, covered(units).len() * count * item);
                 let work = (unit * item).saturating_mul(count).div_ceil(4);
-                cpu.for_rows((outer * len).div_ceil(unit), work, claim, |units, out| {
+                cpu.for_shares((outer * len).div_ceil(unit), work, claim, |units, out| {
                     copier.all(items(&covered(units)), count, out);
                 });
             }
@@ -70,7 +70,7 @@ impl RepeatInterleave<'_> {
                     take(&mut out, range.map(|i| counts.get(i) as usize * item).sum())
                 };
                 let work = (total * item / len).div_ceil(4);
-                cpu.for_rows(len, work, claim, |range, out| {
+                cpu.for_shares(len, work, claim, |range, out| {
                     copier.each(items(&range), |i| counts.get(range.start + i) as usize, out);
                 });
             }
@@ -119,17 +119,15 @@ fn checked_total(counts: Indices) -> Result<usize> {
 #[derive(Clone, Copy)]
 struct Copier {
     level: Level,
-    stores: Stores,
+    /// Of the whole call.
+    out_bytes: usize,
     item: usize,
 }
 
 impl Copier {
     fn all(self, input: &[u8], count: usize, out: &mut [u8]) {
-        let Self {
-            level,
-            stores,
-            item,
-        } = self;
+        let Self { level, item, .. } = self;
+        let stores = Stores::for_output(self.out_bytes);
         let done = if 16_usize.is_multiple_of(item) && count <= bytes::MOST_SHUFFLES {
             bytes::repeat_small(level, stores, input, [item, count], out)
         } else {
@@ -145,7 +143,8 @@ impl Copier {
             4 => overlapping::<4, 8>(input, count, out),
             8 => overlapping::<8, 4>(input, count, out),
             item => {
-                let streams = self.stores == Stores::Streaming && item >= bytes::LEAST_STREAMED;
+                let streams = Stores::for_copy(self.out_bytes) == Stores::Streaming
+                    && item >= bytes::LEAST_STREAMED;
                 for (i, from) in input.chunks_exact(item).enumerate() {
                     for to in take(&mut out, count(i) * item).chunks_exact_mut(item) {
                         if streams {

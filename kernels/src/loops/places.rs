@@ -175,13 +175,13 @@ pub fn gather(cpu: Cpu, from: View, places: &Places, mut to: &mut [u8]) -> Resul
     }
     let from = &from.bytes[from.layout.offset * width..];
     let (axes, length) = places.runs();
-    let streams = Stores::for_output(to.len()) == Stores::Streaming
-        && length * width >= bytes::LEAST_STREAMED;
+    let streams =
+        Stores::for_copy(to.len()) == Stores::Streaming && length * width >= bytes::LEAST_STREAMED;
     let claim = |runs: Range<usize>| {
         let own = to.split_off_mut(..runs.len() * length * width);
         own.expect("there is room for every run")
     };
-    cpu.for_rows(count / length, length, claim, |runs, to| {
+    cpu.for_shares(count / length, length, claim, |runs, to| {
         if streams {
             let len = length * width;
             return walk(axes, runs, |run, offset| {

@@ -23,6 +23,12 @@ impl Stores {
         }
     }
 
+    /// The same for an output that is only copied. The C library's copy does not read a line before
+    /// overwriting it either, and is the faster while the last-level cache holds the output.
+    pub(crate) fn for_copy(bytes: usize) -> Self {
+        Self::for_output(bytes / 4)
+    }
+
     /// How to write `bytes` at a time. Streaming part of a cache line is slower than not streaming.
     #[inline(always)]
     pub(super) fn of(self, bytes: usize) -> Self {

@@ -47,10 +47,10 @@ fn items_of_any_size_repeat_any_number_of_times() {
 #[test]
 fn outputs_large_enough_to_stream_are_the_same() {
     check_repeat([1, 35_001, 16], Repeats::All(15), |_| 15);
-    check_repeat([1, 1001, 1203], Repeats::All(7), |_| 7);
-    let counts: Vec<_> = (0..1001).map(|i| i % 16).collect();
+    check_repeat([1, 1001, 1203], Repeats::All(29), |_| 29);
+    let counts: Vec<_> = (0..1001).map(|i| i % 59).collect();
     check_repeat([1, 1001, 1203], Repeats::Each(Indices::I64(&counts)), |i| {
-        i % 16
+        i % 59
     });
 }
 

@@ -80,6 +80,23 @@ fn a_scatter_takes_repeated_places_in_order() {
 }
 
 #[test]
+fn a_gather_large_enough_to_stream_is_the_same() {
+    const WIDTH: usize = 4099;
+    let table = crate::random_bytes(7 * WIDTH);
+    let starts = Vec::from_iter((0..8200).map(|row| row * row % 7 * WIDTH));
+    let places = Places::default().then_listed(starts.clone());
+    let places = places.then_strided(&[WIDTH], &[1]);
+    let from = View::packed(DType::U8, &[table.len()], &table).unwrap();
+    for cpu in crate::cpus() {
+        let mut out = vec![0; starts.len() * WIDTH];
+        gather(cpu, from, &places, &mut out).unwrap();
+        for (row, &start) in out.chunks(WIDTH).zip(&starts) {
+            assert!(*row == table[start..][..WIDTH], "{}", cpu.level);
+        }
+    }
+}
+
+#[test]
 fn places_outside_the_tensor_are_refused() {
     let mut x = Tensor::of(DType::F32, &[1.0, 2.0]);
     let one = Tensor::of(DType::F32, &[3.0]);
