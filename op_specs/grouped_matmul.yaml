@@ -114,7 +114,7 @@ outputs:
 # With no tokens at all, CANN may leave the gradient of the weights unwritten.
 idle: by_depth and length == 0
 reference: crate::reference::grouped_matmul
-cpu: {function: crate::cpu::grouped_matmul, transposed: [weight]}
+cpu: {function: crate::cpu::grouped_matmul, transposed: [x, weight]}
 aclnn:
   - name: aclnnGroupedMatmulV5
     header: aclnnop/aclnn_grouped_matmul_v5.h

@@ -1,8 +1,8 @@
 //! The grouped matrix product: each group goes to the kernel for its dtypes.
 
-use ascend_ops_kernels::loops::{Matmul, Scalar, Scales, View, ViewMut, for_each_product};
+use ascend_ops_kernels::loops::{Matmul, Scalar, Scales, View, ViewMut, copy, for_each_product};
 use ascend_ops_kernels::{Bias, Cpu, Floats, FloatsMut, QuantMatmul};
-use bytemuck::cast_slice_mut;
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{cpu, floats, matrices};
 use crate::groups::{Product, listed_products, products};
@@ -13,7 +13,36 @@ use crate::{DType, Result, ops};
 type KernelResult<T = ()> = ascend_ops_kernels::Result<T>;
 
 pub(crate) fn grouped_matmul(call: ops::grouped_matmul::Call<'_>) -> Result<()> {
-    run(cpu(call.parallel)?, products(&call), call.y)
+    let cpu = cpu(call.parallel)?;
+    let copies = call.x.iter().map(|&x| packed_copy(cpu, x));
+    let copies = copies.collect::<Result<Vec<_>>>()?;
+    // A new binding, which need not outlive the copies.
+    let mut call = call;
+    for (x, copy) in call.x.iter_mut().zip(&copies) {
+        if let Some(words) = copy {
+            x.bytes = &cast_slice(words)[..x.bytes.len()];
+            x.transposed = false;
+        }
+    }
+    run(cpu, products(&call), call.y)
+}
+
+/// `None` if `x` is read as it lies. Of transposed ones, only a single matrix of floats is.
+fn packed_copy(cpu: Cpu, x: Input<'_>) -> Result<Option<Vec<u32>>> {
+    if !x.transposed || (x.shape.len() == 2 && x.dtype != DType::I8) {
+        return Ok(None);
+    }
+    let shape @ [_, height, width] = matrices(x.shape);
+    let from = View::new(
+        x.dtype.into(),
+        &shape,
+        &[height * width, 1, height],
+        x.bytes,
+    )?;
+    let mut words = std::iter::repeat_n(0, x.bytes.len().div_ceil(4)).collect_or_fail()?;
+    let to = ViewMut::packed(x.dtype.into(), &shape, cast_slice_mut(&mut words))?;
+    copy(cpu, from, to)?;
+    Ok(Some(words))
 }
 
 pub(crate) fn grouped_matmul_list(call: ops::grouped_matmul_list::Call<'_>) -> Result<()> {
@@ -57,6 +86,15 @@ fn own<'a>(product: &Product<'a>, table: Input<'a>) -> Input<'a> {
     Input { bytes, ..table }
 }
 
+fn matrix(input: Input<'_>, [height, width]: [usize; 2]) -> KernelResult<View<'_>> {
+    let strides = if input.transposed {
+        [1, height]
+    } else {
+        [width, 1]
+    };
+    View::new(input.dtype.into(), &[height, width], &strides, input.bytes)
+}
+
 fn multiply_floats(cpu: Cpu, product: &Product<'_>, dtype: DType, out: &mut [u8]) -> KernelResult {
     let [depth, columns] = product.widths();
     let rows =
@@ -65,20 +103,9 @@ fn multiply_floats(cpu: Cpu, product: &Product<'_>, dtype: DType, out: &mut [u8]
         let own = own(product, table);
         View::packed(own.dtype.into(), &rows(own, columns), own.bytes)
     };
-    let x = View::packed(dtype.into(), &rows(product.x, depth), product.x.bytes)?;
-    let weight = own(product, product.weight);
-    let [_, height, width] = matrices(weight.shape);
-    let strides = if weight.transposed {
-        [1, height]
-    } else {
-        [width, 1]
-    };
-    let weight = View::new(
-        weight.dtype.into(),
-        &[height, width],
-        &strides,
-        weight.bytes,
-    )?;
+    let x = matrix(product.x, rows(product.x, depth))?;
+    let [_, height, width] = matrices(product.weight.shape);
+    let weight = matrix(own(product, product.weight), [height, width])?;
     let bias = product.bias.map(table).transpose()?;
     let matmul = Matmul {
         a: x.narrow(0, product.rows.clone())?
