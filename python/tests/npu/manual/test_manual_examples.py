@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from manual_pages import PAGES, ROOT, blocks, read
 
-# Their commands are release builds, benchmarks and CI itself.
-NOT_RUN = {"generate.md", "speed.md", "testing.md"}
+# Their commands are benchmarks and CI itself.
+NOT_RUN = {"speed.md", "testing.md"}
 # crates/spec/tests/specs/manual.rs checks their YAML. That of operators.md is quoted from specs.
 CHECKED_YAML = {"specs.md", "spec-entry-points.md", "spec-families.md", "spec-python.md"}
 GENERATED_YAML = {"operators.md"}
