@@ -1,9 +1,10 @@
 //! The grouped matrix product: each group goes to the kernel for its dtypes.
 
-use ascend_ops_kernels::loops::{Matmul, Scalar, Scales, View, ViewMut, copy, for_each_product};
+use ascend_ops_kernels::loops::{Matmul, Scalar, Scales, View, ViewMut, for_each_product};
 use ascend_ops_kernels::{Bias, Cpu, Floats, FloatsMut, QuantMatmul};
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 
+use super::temporary::Temporary;
 use super::{cpu, floats, matrices};
 use crate::groups::{Product, listed_products, products};
 use crate::op::{Input, Output};
@@ -14,35 +15,21 @@ type KernelResult<T = ()> = ascend_ops_kernels::Result<T>;
 
 pub(crate) fn grouped_matmul(call: ops::grouped_matmul::Call<'_>) -> Result<()> {
     let cpu = cpu(call.parallel)?;
-    let copies = call.x.iter().map(|&x| packed_copy(cpu, x));
-    let copies = copies.collect::<Result<Vec<_>>>()?;
-    // A new binding, which need not outlive the copies.
+    let mut temporaries = Vec::from_iter(call.x.iter().map(|_| Temporary::default()));
+    // A new binding, which need not outlive the temporaries.
     let mut call = call;
-    for (x, copy) in call.x.iter_mut().zip(&copies) {
-        if let Some(words) = copy {
-            x.bytes = &cast_slice(words)[..x.bytes.len()];
-            x.transposed = false;
+    for (x, temporary) in call.x.iter_mut().zip(&mut temporaries) {
+        // Only a single matrix of floats is read transposed.
+        if x.transposed && (x.shape.len() > 2 || x.dtype == DType::I8) {
+            let [rows, columns] = [x.shape.len() - 2, x.shape.len() - 1];
+            let mut swapped = x.shape.to_vec();
+            swapped.swap(rows, columns);
+            let axes = Vec::from_iter((0..rows).chain([columns, rows]));
+            let view = View::packed(x.dtype.into(), &swapped, x.bytes)?.permute(&axes)?;
+            *x = temporary.pack(cpu, view, x.dtype, x.shape)?;
         }
     }
     run(cpu, products(&call), call.y)
-}
-
-/// `None` if `x` is read as it lies. Of transposed ones, only a single matrix of floats is.
-fn packed_copy(cpu: Cpu, x: Input<'_>) -> Result<Option<Vec<u32>>> {
-    if !x.transposed || (x.shape.len() == 2 && x.dtype != DType::I8) {
-        return Ok(None);
-    }
-    let shape @ [_, height, width] = matrices(x.shape);
-    let from = View::new(
-        x.dtype.into(),
-        &shape,
-        &[height * width, 1, height],
-        x.bytes,
-    )?;
-    let mut words = std::iter::repeat_n(0, x.bytes.len().div_ceil(4)).collect_or_fail()?;
-    let to = ViewMut::packed(x.dtype.into(), &shape, cast_slice_mut(&mut words))?;
-    copy(cpu, from, to)?;
-    Ok(Some(words))
 }
 
 pub(crate) fn grouped_matmul_list(call: ops::grouped_matmul_list::Call<'_>) -> Result<()> {

@@ -8,11 +8,11 @@ mod matmul;
 mod mhc;
 mod movement;
 mod quant;
-mod room;
 mod rotary;
 mod routing;
 mod rows;
 mod sampling;
+mod temporary;
 #[cfg(test)]
 mod tests;
 mod views;

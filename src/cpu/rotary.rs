@@ -6,7 +6,7 @@ use ascend_ops_kernels::loops::{
 use ascend_ops_kernels::{Cpu, RmsNorm};
 
 use super::movement::write_slots;
-use super::room::Room;
+use super::temporary::Temporary;
 use super::views::Viewable;
 use super::{cpu, floats, floats_mut};
 use crate::op::Input;
@@ -122,8 +122,8 @@ pub(crate) fn kv_rmsnorm_rope_cache(call: ops::kv_rmsnorm_rope_cache::Call<'_>) 
     let rope_part = kv.narrow(3, latent..kv.shape()[3])?;
     rotary.run(cpu, rope_part, k_rope.reborrow().view()?)?;
 
-    let mut room = Room::default();
-    let packed = room.pack(cpu, kv.narrow(3, 0..latent)?, c_kv.dtype(), c_kv.shape())?;
+    let mut temporary = Temporary::default();
+    let packed = temporary.pack(cpu, kv.narrow(3, 0..latent)?, c_kv.dtype(), c_kv.shape())?;
     let norm = RmsNorm {
         x: floats(packed),
         gamma: floats(call.gamma),

@@ -161,13 +161,13 @@ def encoded_shape(shape):
 
 
 class Output:
-    def __init__(self, tensor_at, name, declared, changed, is_list, is_found, slots):
+    def __init__(self, tensor_at, name, declared, changed, is_list, is_bounded, slots):
         self.name = name
         self.changed = changed
         # Such as "floats". Without one, a result of any dtype is cast.
         self.required_class = declared and class_of(DTYPES[declared])
         self.is_list = is_list
-        self.is_found = is_found
+        self.is_bounded = is_bounded
         self.tensors = None if slots is None else [tensor_at(*slot) for slot in slots]
         # If it is one tensor with memory, most results need only be copied there.
         self.shape = None
@@ -203,10 +203,10 @@ class Output:
 
     def store_in(self, tensor, result):
         result = self.as_tensor(result)
-        if self.is_found and result.numel() <= tensor.numel():
+        if self.is_bounded and result.numel() <= tensor.numel():
             tensor = tensor.view(-1)[: result.numel()].view(result.shape)
         if result.shape != tensor.shape:
-            given = f"{'room for' if self.is_found else 'shape'} {list(tensor.shape)}"
+            given = f"{'room for' if self.is_bounded else 'shape'} {list(tensor.shape)}"
             raise WrongShape(f"shape {list(result.shape)} for `{self.name}`, which has {given}")
         if not tensor.is_meta:
             tensor.copy_(result.detach() if result.requires_grad else result)

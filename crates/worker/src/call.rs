@@ -81,7 +81,7 @@ pub struct Output<'a> {
     /// Whether it is a list of tensors.
     pub is_list: bool,
     /// Whether the result may have any shape that fits the slot.
-    pub is_found: bool,
+    pub is_bounded: bool,
     /// None if the call does not want it.
     pub slots: Option<Vec<Slot<'a>>>,
 }
@@ -227,10 +227,13 @@ impl Json for Output<'_> {
         let Self {
             name,
             is_list,
-            is_found,
+            is_bounded,
             slots,
             ..
         } = self;
-        array(out, &[name, &declared, &changed, is_list, is_found, slots]);
+        array(
+            out,
+            &[name, &declared, &changed, is_list, is_bounded, slots],
+        );
     }
 }

@@ -21,5 +21,5 @@ pub(crate) mod softmax;
 pub(crate) mod sorting;
 
 use self::dims::*;
-use super::room;
+use super::temporary;
 use super::views::Viewable;

@@ -3,7 +3,7 @@
 use ascend_ops_kernels::loops::{DType, Matmul, Operand, View, ViewMut};
 
 use super::Viewable;
-use super::room::Room;
+use super::temporary::Temporary;
 use crate::cpu::cpu;
 use crate::{Parallel, Result, aten};
 
@@ -35,7 +35,7 @@ fn multiply(
         dtype if is_halved && dtype.is_float() => DType::F16,
         dtype => dtype,
     };
-    let [mut for_a, mut for_b, mut for_wide]: [Room; 3] = Default::default();
+    let [mut for_a, mut for_b, mut for_wide]: [Temporary; 3] = Default::default();
     let mut a = for_a.convert(cpu, a, rounded(a))?;
     let b = for_b.convert(cpu, b, rounded(b))?;
     // The sums are as wide as the wider factor.

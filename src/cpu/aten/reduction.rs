@@ -6,7 +6,7 @@ use ascend_ops_kernels::loops::{
     floats, integers,
 };
 
-use super::room::Room;
+use super::temporary::Temporary;
 use super::{Viewable, axes, axis};
 use crate::cpu::cpu;
 use crate::op::{Input, Number, Output};
@@ -98,8 +98,8 @@ impl<'a> Operands<'a> {
                 *size = 1;
             }
         }
-        let mut room = Room::default();
-        let mut means = room.hold(dtype, &kept)?;
+        let mut temporary = Temporary::default();
+        let mut means = temporary.hold(dtype, &kept)?;
         let axes = self.axes.clone();
         let out = means.reborrow();
         Operands {
@@ -222,8 +222,8 @@ pub(crate) fn min_dim(call: aten::min_dim::Call<'_>) -> Result<()> {
 
 pub(crate) fn cumsum(call: aten::cumsum::Call<'_>) -> Result<()> {
     let cpu = cpu(call.parallel)?;
-    let mut room = Room::default();
-    let x = room.convert(cpu, call.self_.view()?, call.out.dtype().into())?;
+    let mut temporary = Temporary::default();
+    let x = temporary.convert(cpu, call.self_.view()?, call.out.dtype().into())?;
     let axis = axis(call.dim, x.shape().len());
     Ok(loops::running_sum(cpu, x, axis, call.out.view()?)?)
 }

@@ -5,7 +5,7 @@ use ascend_ops_kernels::loops::{self, DType, Update, View, ViewMut, copy, fill, 
 
 use super::Viewable;
 use super::places::{Selection, advanced, elements, integers, slices};
-use super::room::Room;
+use super::temporary::Temporary;
 use crate::cpu::cpu;
 use crate::op::{Input, Mutated, Number, Output, Strided};
 use crate::runtime::Scalar;
@@ -194,10 +194,10 @@ pub(crate) fn embedding_backward(call: aten::embedding_backward::Call<'_>) -> Re
     let mut out = call.out.view()?;
     let grad = call.grad_output;
     let mut rows = View::packed(grad.dtype().into(), &picked.shape, grad.bytes())?;
-    let mut room = Room::default();
+    let mut temporary = Temporary::default();
     let mut scaled;
     if call.scale_grad_by_freq {
-        scaled = room.hold(DType::F64, &picked.shape)?;
+        scaled = temporary.hold(DType::F64, &picked.shape)?;
         divide_by_frequency(cpu, rows, call.indices, scaled.reborrow())?;
         rows = scaled.view();
     }

@@ -2,7 +2,7 @@
 
 use ascend_ops_kernels::loops;
 
-use super::room::Room;
+use super::temporary::Temporary;
 use super::{Viewable, axis};
 use crate::cpu::cpu;
 use crate::{Result, aten};
@@ -16,8 +16,8 @@ pub(crate) fn softmax(call: aten::softmax::Call<'_>) -> Result<()> {
 
 pub(crate) fn log_softmax(call: aten::log_softmax::Call<'_>) -> Result<()> {
     let cpu = cpu(call.parallel)?;
-    let mut room = Room::default();
-    let x = room.convert(cpu, call.self_.view()?, call.out.dtype().into())?;
+    let mut temporary = Temporary::default();
+    let x = temporary.convert(cpu, call.self_.view()?, call.out.dtype().into())?;
     let axis = axis(call.dim, x.shape().len());
     Ok(loops::log_softmax(cpu, x, axis, call.out.view()?)?)
 }

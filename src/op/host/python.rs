@@ -126,7 +126,7 @@ fn describe<'a>(op: &'a Operator, args: &[Value<'a>], targets: &[Target<'a>]) ->
             name: output.name,
             role,
             is_list: output.is_list,
-            is_found: output.bounded.is_some(),
+            is_bounded: output.bounded.is_some(),
             slots: (output.is_list || !slots.is_empty()).then_some(slots),
         });
     }

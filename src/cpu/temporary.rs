@@ -9,9 +9,9 @@ use crate::tensor::CollectFallibly;
 
 /// It takes no memory until it holds a tensor. Its words align every real dtype.
 #[derive(Default)]
-pub(super) struct Room(Vec<u64>);
+pub(super) struct Temporary(Vec<u64>);
 
-impl Room {
+impl Temporary {
     pub(super) fn hold(&mut self, dtype: DType, shape: &[usize]) -> Result<ViewMut<'_>> {
         let words = dtype.bytes_for(shape.iter().product()).div_ceil(8);
         self.0 = std::iter::repeat_n(0, words).collect_or_fail()?;
