@@ -4,12 +4,13 @@
 //! outputs. Slices of the wrong length or format are an [`Error`], and nothing is written then.
 //!
 //! A result never depends on the number of threads, and a row's result never depends on the other
-//! rows. Its last bits may depend on the SIMD [`Level`].
+//! rows' values. Its last bits may depend on the SIMD [`Level`], and on the number of rows.
 //!
 //! ```
 //! use ascend_ops_kernels::{Cpu, Floats, FloatsMut, RmsNorm, Serial};
 //!
-//! let (mut y, mut rstd) = ([0.0; 2], [0.0]);
+//! let mut y = [0.0; 2];
+//! let mut rstd = [0.0];
 //! let norm = RmsNorm { x: Floats::F32(&[4.0, -4.0]), gamma: Floats::F32(&[1.0, 3.0]), epsilon: 0.0 };
 //! norm.run(Cpu::new(&Serial)?, FloatsMut::F32(&mut y), &mut rstd)?;
 //! assert_eq!((y, rstd), ([1.0, -3.0], [0.25]));

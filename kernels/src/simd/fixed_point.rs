@@ -14,10 +14,10 @@ pub(super) const MOST_VALUES: usize = u64::BITS as usize;
 const LANES: usize = 8;
 const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 
-/// The greatest value is at least 2¹⁴ units, and less than 2¹⁵.
+/// The greatest value is less than 2¹⁵ units and, unless it is tiny, at least 2¹⁴.
 const UNIT_SHIFT: u32 = 14;
 
-/// Some values, each as `whole * unit + remainder`.
+/// Some values, each as `(whole + remainder) * unit`.
 ///
 /// A bf16 value has a remainder only if it is less than a 128th of the greatest, and an f16 value
 /// if less than a 16th. Where most would have one, as in f32, there are no whole parts.
@@ -44,44 +44,33 @@ impl FixedPoint {
     #[inline(always)]
     pub(super) fn assign<S: Isa>(&mut self, simd: S, values: &[f32]) {
         let len = values.len();
+        let unit = unit_of(simd, values);
+        self.unit = unit.unwrap_or(1.0);
+        let per_unit = self.unit.recip();
         let paired = &values[..len - len % 2];
-        if self.split(simd, paired) {
-            self.pairs = len / 2;
-            if let &[last] = &values[paired.len()..] {
-                self.remainders[len - 1] = last;
-                self.has_remainder |= 1 << (len - 1);
-            }
-        } else {
-            self.unit = 0.0;
+        let mut unsplit = paired.len()..len;
+        if unit.is_none() || !self.split(simd, paired, per_unit) {
             self.whole_sum = 0;
-            self.pairs = 0;
-            self.remainders[..len].copy_from_slice(values);
-            self.has_remainder = u64::MAX >> (MOST_VALUES - len);
+            self.has_remainder = 0;
+            unsplit = 0..len;
+        }
+        self.pairs = unsplit.start / 2;
+        for index in unsplit {
+            self.remainders[index] = values[index] * per_unit;
+            self.has_remainder |= 1 << index;
         }
     }
 
-    /// Returns whether that was possible and worth it.
+    /// Returns whether that was worth it.
     #[inline(always)]
-    fn split<S: Isa>(&mut self, simd: S, values: &[f32]) -> bool {
-        let vectors = values.len().div_ceil(LANES);
-        let mut magnitudes = u32x8::splat(simd, 0);
-        for index in 0..vectors {
-            magnitudes = magnitudes.max(load(simd, values, index).abs().bitcast::<u32x8<S>>());
-        }
-        // The unit must be a normal number, and the values finite.
-        let exponent = magnitudes.reduce_max() >> FRACTION_BITS;
-        if !(UNIT_SHIFT + 1..0xff).contains(&exponent) {
-            return false;
-        }
-        self.unit = f32::from_bits((exponent - UNIT_SHIFT) << FRACTION_BITS);
-        let per_unit = self.unit.recip();
+    fn split<S: Isa>(&mut self, simd: S, values: &[f32], per_unit: f32) -> bool {
         let mut sums = i32x8::splat(simd, 0);
         self.has_remainder = 0;
-        for index in 0..vectors {
+        for index in 0..values.len().div_ceil(LANES) {
             let at = index * LANES;
-            let values = load(simd, values, index);
-            let whole: i32x8<S> = (values * per_unit).to_int();
-            let remainders = values - whole.to_float::<f32x8<S>>() * self.unit;
+            let units = load(simd, values, index) * per_unit;
+            let whole: i32x8<S> = units.to_int();
+            let remainders = units - whole.to_float::<f32x8<S>>();
             let (low, high) = whole.split();
             low.saturating_narrow(high)
                 .store_slice(&mut self.whole[at..][..LANES]);
@@ -109,6 +98,20 @@ impl FixedPoint {
             Some((index, *self.remainders.get(index)?))
         })
     }
+}
+
+/// A normal number, unless a value is not finite.
+#[inline(always)]
+fn unit_of<S: Isa>(simd: S, values: &[f32]) -> Option<f32> {
+    let mut magnitudes = u32x8::splat(simd, 0);
+    for index in 0..values.len().div_ceil(LANES) {
+        magnitudes = magnitudes.max(load(simd, values, index).abs().bitcast::<u32x8<S>>());
+    }
+    let greatest = magnitudes.reduce_max();
+    let exponent = (greatest >> FRACTION_BITS)
+        .saturating_sub(UNIT_SHIFT)
+        .max(1);
+    (greatest < f32::INFINITY.to_bits()).then_some(f32::from_bits(exponent << FRACTION_BITS))
 }
 
 #[inline(always)]

@@ -93,16 +93,12 @@ impl Int4Weights<'_> {
         self.prefetch_start(&steps, strips);
         sums.fill([0.0; STRIP]);
         let mut factors = [FixedPoint::ZEROS; FEW_ROWS];
-        let mut row_sums = [0.0; FEW_ROWS];
         let mut spare = [[0; STRIP_BYTES]; DEPTH];
         dispatch!(level, |simd| {
             for (group, part) in self.parts(steps.clone()) {
                 for (row, values) in left.chunks(steps.len()).enumerate() {
                     let values = &values[part.start - steps.start..][..part.len()];
                     factors[row].assign(simd, values);
-                    if self.offset.is_some() {
-                        row_sums[row] = values.iter().sum();
-                    }
                 }
                 // The rows after the last are another core's, and reading them too would slow both.
                 let next = if part.end < steps.end {
@@ -120,13 +116,18 @@ impl Int4Weights<'_> {
                     let column = strip * STRIP;
                     let bytes = self.strip(&part, column, &mut spare);
                     let ahead = ahead.take(part.len() * STRIP_BYTES);
-                    for (row, sums) in sums.iter_mut().enumerate() {
-                        let mut dots = dots(simd, &factors[row], bytes, ahead);
-                        if let Some(offset) = self.offset {
-                            let offset = offset.strip(simd, group, column);
-                            dots = each!(dots, |v| offset[v].mul_add(row_sums[row], dots[v]));
-                        }
+                    for (factors, sums) in factors.iter().zip(sums) {
+                        let whole = whole_dots(simd, factors, bytes, ahead);
+                        let whole = each!([f32x8::splat(simd, 0.0); 8], |v| whole[v].to_float());
+                        let dots = from_by_nibble(match self.offset {
+                            Some(offset) => {
+                                let offset = to_by_nibble(offset.strip(simd, group, column));
+                                add_offset_remainders(simd, whole, factors, bytes, offset, ahead)
+                            }
+                            None => add_remainders(simd, whole, factors, bytes, ahead),
+                        });
                         let scale = self.scale.strip(simd, group, column);
+                        let scale = each!(scale, |v| scale[v] * factors.unit);
                         let before = load(simd, sums);
                         store(each!(dots, |v| dots[v].mul_add(scale[v], before[v])), sums);
                     }
@@ -261,23 +262,50 @@ fn row_of<S: Isa>(simd: S, strip: Panel<u8>, k: usize) -> u8x32<S> {
     u8x32::from_slice(simd, &strip.data[k * strip.stride..][..STRIP_BYTES])
 }
 
-/// `factors` times the rows of a strip. As many bytes are prefetched from `ahead` on.
+/// Adds the remainders of `factors` times their rows of a strip, in the order [`BY_NIBBLE`].
 #[inline(always)]
-fn dots<S: Isa>(simd: S, factors: &FixedPoint, strip: Panel<u8>, ahead: *const u8) -> Vectors<S> {
-    let whole = whole_dots(simd, factors, strip, ahead);
-    let mut sums = each!([f32x8::splat(simd, 0.0); 8], |v| {
-        whole[v].to_float::<f32x8<S>>() * factors.unit
-    });
+fn add_remainders<S: Isa>(
+    simd: S,
+    mut sums: Vectors<S>,
+    factors: &FixedPoint,
+    strip: Panel<u8>,
+    ahead: *const u8,
+) -> Vectors<S> {
     for (k, remainder) in factors.remainders() {
         prefetch_far(ahead, k * STRIP_BYTES);
         let factor = remainder * FROM_TOP;
         let tops = convert(simd, row_of(simd, strip, k), &BY_NIBBLE);
         sums = each!(sums, |v| tops[v].mul_add(factor, sums[v]));
     }
-    from_by_nibble(sums)
+    sums
 }
 
-/// The whole parts of `factors` times the rows of a strip, in the order [`BY_NIBBLE`].
+/// [`add_remainders`] for weights with an offset, which `whole` still lacks.
+///
+/// An offset cancels some weights. It is added before anything is rounded, or a large activation
+/// that meets such a weight would leave its rounding errors behind.
+#[inline(always)]
+fn add_offset_remainders<S: Isa>(
+    simd: S,
+    whole: Vectors<S>,
+    factors: &FixedPoint,
+    strip: Panel<u8>,
+    offset: Vectors<S>,
+    ahead: *const u8,
+) -> Vectors<S> {
+    let whole_sum = factors.whole_sum as f32;
+    let mut sums = each!(whole, |v| offset[v].mul_add(whole_sum, whole[v]));
+    for (k, remainder) in factors.remainders() {
+        prefetch_far(ahead, k * STRIP_BYTES);
+        let tops = convert(simd, row_of(simd, strip, k), &BY_NIBBLE);
+        let weights = each!(tops, |v| tops[v].mul_add(FROM_TOP, offset[v]));
+        sums = each!(sums, |v| weights[v].mul_add(remainder, sums[v]));
+    }
+    sums
+}
+
+/// The whole parts of `factors` times the rows of a strip, in the order [`BY_NIBBLE`]. As many
+/// bytes are prefetched from `ahead` on.
 ///
 /// A 16-bit lane holds four weights, and is multiplied as it is. Three more products, with parts of
 /// the lane, tell the four apart afterwards. The sums may wrap around meanwhile, to no effect.
@@ -364,6 +392,19 @@ fn from_by_nibble<S: Isa>(mixed: Vectors<S>) -> Vectors<S> {
         (vectors[2 * half + 4], vectors[2 * half + 5]) = even.1.interleave(odd.1);
     }
     vectors
+}
+
+/// Undoes [`from_by_nibble`].
+#[inline(always)]
+fn to_by_nibble<S: Isa>(vectors: Vectors<S>) -> Vectors<S> {
+    let mut mixed = vectors;
+    for half in 0..2 {
+        let low = vectors[2 * half].deinterleave(vectors[2 * half + 1]);
+        let high = vectors[2 * half + 4].deinterleave(vectors[2 * half + 5]);
+        (mixed[4 * half], mixed[4 * half + 2]) = low.0.deinterleave(high.0);
+        (mixed[4 * half + 1], mixed[4 * half + 3]) = low.1.deinterleave(high.1);
+    }
+    mixed
 }
 
 #[inline(always)]

@@ -111,7 +111,8 @@ fn int4_keeps_the_precision_and_the_range_of_f32_with_any_form_of_scale() {
         };
         for out in Tensor::blank(DType::F32, &[m, n], Lie::Packed).after(run) {
             for (at, actual) in out.values().into_iter().enumerate() {
-                let (row, column) = (at / n, at % n);
+                let row = at / n;
+                let column = at % n;
                 let terms = (0..k).map(|i| {
                     let weight = weights[i * n + column] as f64;
                     left[row * k + i].float() * weight * factors[i / group * n + column].float()
@@ -125,15 +126,16 @@ fn int4_keeps_the_precision_and_the_range_of_f32_with_any_form_of_scale() {
 }
 
 /// `a` times `weights`, `[k, n]`, in groups of `group` whose scales are 1.
-fn times_int4(a: &Tensor, weights: &[i128], group: usize) -> Vec<Vec<f64>> {
+fn times_int4(a: &Tensor, weights: &[i128], group: usize, offset: Option<f64>) -> Vec<Vec<f64>> {
     let [m, k] = [a.shape[0], a.shape[1]];
     let n = weights.len() / k;
     let b = stored(weights, [k, n], Some(1), Lie::Packed);
     let one = Tensor::of(DType::F32, &[1.0]);
+    let offset = offset.map(|offset| Tensor::of(DType::F32, &[offset]));
     let scales = Scales {
         group,
         scale: one.view(),
-        offset: None,
+        offset: offset.as_ref().map(Tensor::view),
     };
     let run = |cpu: Cpu, out: ViewMut| {
         let matmul = Matmul::new(a.view(), b.view());
@@ -156,7 +158,11 @@ fn int4_loses_no_bit_of_an_activation_beside_far_greater_ones() {
             });
             let a = Tensor::from_fn(dtype, &[2, SIZE], Lie::Packed, |at| values[at].into());
             let expected = Vec::from_iter(a.values().into_iter().map(Scalar::float));
-            for actual in times_int4(&a, &identity, group) {
+            let plain = times_int4(&a, &identity, group, None);
+            // Here an offset must cancel each weight off the diagonal.
+            let shifted = Vec::from_iter(identity.iter().map(|weight| weight + 3));
+            let offset = times_int4(&a, &shifted, group, Some(-3.0));
+            for actual in plain.into_iter().chain(offset) {
                 assert_eq!(actual, expected, "{dtype} over {binades} binades");
             }
         }
@@ -169,9 +175,9 @@ fn int4_sums_the_greatest_terms_exactly_and_passes_on_what_is_not_finite() {
     // Every column has one weight, and each weight has each place in a word.
     let weight_of = |column: usize| ((column + column / 16) % 16) as i128 - 8;
     let weights = Vec::from_iter((0..DEPTH * 256).map(|at| weight_of(at % 256)));
-    for value in [32767.0, -32767.0, f64::INFINITY, f64::NAN] {
+    for value in [32767.0, -32767.0, 2_f64.powi(-123), f64::INFINITY, f64::NAN] {
         let a = Tensor::from_fn(DType::F32, &[1, DEPTH], Lie::Packed, |_| value.into());
-        for actual in times_int4(&a, &weights, DEPTH) {
+        for actual in times_int4(&a, &weights, DEPTH, None) {
             for (column, actual) in actual.into_iter().enumerate() {
                 let expected = value * weight_of(column) as f64 * DEPTH as f64;
                 let are_nan = actual.is_nan() && expected.is_nan();
