@@ -10,12 +10,15 @@ the speed.
 
 import argparse
 import math
+import os
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from typing import Any
+
+from speed.allocator import NO_FRESH_PAGES
 
 SHAPE = (1024, 1024)
 TARGET = 2.0
@@ -124,7 +127,7 @@ def main() -> None:
         return measure(options.words, options.turns)
     emulate = [sys.executable, "-m", "_ascend_ops_command", "emulate", "--"]
     child = [sys.executable, __file__, "--emulated", *sys.argv[1:]]
-    sys.exit(subprocess.run(emulate + child, check=False).returncode)
+    sys.exit(subprocess.run(emulate + child, env=os.environ | NO_FRESH_PAGES).returncode)
 
 
 if __name__ == "__main__":

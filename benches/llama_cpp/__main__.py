@@ -4,11 +4,13 @@
     cargo build --release -p ascend-ops-generate
     python benches/llama_cpp MODEL_FOLDER
 
-llama.cpp's programs come from PATH. The engines take turns, and ratios are the median over them.
+llama.cpp's programs come from PATH, or from each --build.
+The engines take turns, and ratios are the median over them.
 """
 
 import argparse
 import os
+import shutil
 import sys
 import tempfile
 from dataclasses import dataclass, field
@@ -33,27 +35,35 @@ MOST_DISAGREEMENT = {"bf16": 0.02, "w8a8": 0.1, "w4a16": 0.2}
 class Race:
     name: str
     ours: Ours
-    peer: LlamaCpp
+    peers: list[LlamaCpp]
+    """Builds of llama.cpp. In each phase the fastest counts."""
     perplexities: list[float] = field(default_factory=list)
     rounds: list[tuple[Speed, Speed]] = field(default_factory=list)
 
-    def compare(self, text: Text) -> str:
-        """Stops unless the engines agree. Returns the instruction sets that the peer uses."""
-        if self.peer.tokens(text) != text.ids:
-            raise SystemExit("llama.cpp cuts the text into other tokens")
+    def compare(self, text: Text) -> list[str]:
+        """Stops unless the engines agree. Returns the instruction sets that each peer uses."""
         ours = self.ours.perplexity(text)
-        theirs, features = self.peer.perplexity(text)
-        if abs(ours / theirs - 1) > MOST_DISAGREEMENT[self.name]:
-            raise SystemExit(f"in {self.name} the perplexity is {ours}, but llama.cpp's {theirs}")
-        self.perplexities = [ours, theirs]
-        return features
+        if self.ours.perplexity_of_reply(text) > ours / 2:
+            raise SystemExit(f"in {self.name} our own greedy reply is unlikely: decoding is wrong")
+        if self.peers[0].tokens(text) != text.ids:
+            raise SystemExit("llama.cpp cuts the text into other tokens")
+        found = [peer.perplexity(text) for peer in self.peers]
+        for theirs, _ in found:
+            if abs(ours / theirs - 1) > MOST_DISAGREEMENT[self.name]:
+                raise SystemExit(f"{self.name}: our perplexity is {ours}, but llama.cpp's {theirs}")
+        self.perplexities = [ours, min(theirs for theirs, _ in found)]
+        return [features for _, features in found]
+
+    def _fastest_peer(self) -> Speed:
+        speeds = [peer.speed() for peer in self.peers]
+        return Speed(max(it.prefill for it in speeds), max(it.decode for it in speeds))
 
     def run_round(self, text: Text) -> None:
         if len(self.rounds) % 2:
             ours = self.ours.speed(text)
-            theirs = self.peer.speed()
+            theirs = self._fastest_peer()
         else:
-            theirs = self.peer.speed()
+            theirs = self._fastest_peer()
             ours = self.ours.speed(text)
         print(f"{self.name}: ours {ours}, llama.cpp {theirs}", file=sys.stderr)
         self.rounds.append((ours, theirs))
@@ -62,9 +72,11 @@ class Race:
         cells = [f"{self.name} / {FORMATS[self.name]}"]
         for phase, target in TARGETS.items():
             rates = [[getattr(speed, phase) for speed in both] for both in self.rounds]
-            ratio = median(ours / theirs for ours, theirs in rates)
+            ratios = [ours / theirs for ours, theirs in rates]
+            ratio = median(ratios)
             cells.append(" / ".join(f"{median(side):.0f}" for side in zip(*rates, strict=True)))
-            cells.append(f"**{ratio:.2f}x**" + (" (missed)" if ratio < target else ""))
+            missed = ", missed" if ratio < target else ""
+            cells.append(f"**{ratio:.2f}x** ({min(ratios):.2f} to {max(ratios):.2f}{missed})")
         cells.append(" / ".join(f"{value:.2f}" for value in self.perplexities))
         return f"| {' | '.join(cells)} |"
 
@@ -77,10 +89,11 @@ def prepare(arguments: argparse.Namespace, work: Path) -> list[Race]:
         model = work / f"{FORMATS[name]}.gguf"
         flags = []
         if model != original:
-            run("llama-quantize", original, model, FORMATS[name])
+            run(arguments.builds[0] / "llama-quantize", original, model, FORMATS[name])
             flags = ["--quantize", name]
         ours = Ours(arguments.program, arguments.folder, flags, arguments.threads)
-        races.append(Race(name, ours, LlamaCpp(model, arguments.threads)))
+        peers = [LlamaCpp(model, arguments.threads, build) for build in arguments.builds]
+        races.append(Race(name, ours, peers))
     return races
 
 
@@ -94,7 +107,17 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument(
+        "--build",
+        dest="builds",
+        action="append",
+        type=Path,
+        help="a folder with llama.cpp's programs; may be repeated",
+    )
     arguments = parser.parse_args()
+    if not arguments.builds:
+        program = shutil.which("llama-bench") or parser.error("llama-bench is not on PATH")
+        arguments.builds = [Path(program).parent]
     if min(arguments.threads, arguments.rounds) < 1:
         parser.error("--threads and --rounds must be 1 or more")
     return arguments
@@ -108,11 +131,13 @@ def main() -> None:
         path.write_text(" ".join(arguments.text.read_text().split()))
         text = Text(path, arguments.folder)
         races = prepare(arguments, Path(work))
-        (features,) = {race.compare(text) for race in races}
+        features = sorted({features for race in races for features in race.compare(text)})
+        if " avx2 " in Path("/proc/cpuinfo").read_text() and "AVX2 = 1" not in " ".join(features):
+            raise SystemExit("no build of llama.cpp uses AVX2, so this would be no fair race")
         for _ in range(arguments.rounds):
             for race in races:
                 race.run_round(text)
-    print(f"Threads: {arguments.threads}. llama.cpp uses: {features}\n")
+    print(f"Threads: {arguments.threads}. llama.cpp uses: {' and '.join(features)}\n")
     titles = [f"{phase}, tokens/s | {phase} ratio" for phase in map(str.capitalize, TARGETS)]
     print(f"| Ours / llama.cpp | {' | '.join(titles)} | Perplexity |")
     print("|---|--:|--:|--:|--:|--:|")

@@ -56,6 +56,9 @@ class Text:
         if len(self.ids) < CHUNK * CHUNKS:
             raise SystemExit(f"the text needs {CHUNK * CHUNKS} tokens, but has {len(self.ids)}")
 
+    def count(self, words: str) -> int:
+        return len(self._tokenizer.encode(words).ids)
+
     def part(self, start: int, count: int) -> str:
         ids = self.ids[start : start + count]
         words: str = self._tokenizer.decode(ids)
@@ -75,15 +78,29 @@ class Ours:
         command = [self.program, self.folder, *self.flags, *flags]
         return run(*command, RAYON_NUM_THREADS=str(self.threads))
 
+    def _loss(self, text: Text, start: str, whole: str) -> tuple[float, int]:
+        """Of the tokens of `whole` that follow `start`, and their number."""
+        prompts = [f"--prompt={prompt}" for prompt in (start, whole)]
+        first, both = map(float, self._run("--perplexity", *prompts).stdout.split())
+        unscored, count = text.count(start), text.count(whole)
+        loss = (count - 1) * math.log(both) - (unscored - 1) * math.log(first)
+        return loss, count - unscored
+
     def perplexity(self, text: Text) -> float:
-        """Of the tokens that llama-perplexity scores: each chunk's loss, less that of its start."""
-        unscored = CHUNK // 2 + 1
-        loss = 0.0
-        for start in range(0, CHUNK * CHUNKS, CHUNK):
-            prompts = [f"--prompt={text.part(start, count)}" for count in (CHUNK, unscored)]
-            whole, first = map(float, self._run("--perplexity", *prompts).stdout.split())
-            loss += (CHUNK - 1) * math.log(whole) - (unscored - 1) * math.log(first)
-        return math.exp(loss / (CHUNKS * (CHUNK - unscored)))
+        """Of the tokens that llama-perplexity scores: the second half of each chunk."""
+        losses = [
+            self._loss(text, text.part(start, CHUNK // 2 + 1), text.part(start, CHUNK))
+            for start in range(0, CHUNK * CHUNKS, CHUNK)
+        ]
+        loss, count = map(sum, zip(*losses, strict=True))
+        return math.exp(loss / count)
+
+    def perplexity_of_reply(self, text: Text) -> float:
+        """What the kernels for prompts make of a greedy reply, which those for decoding wrote."""
+        prompt = text.part(0, CHUNK // 2 + 1)
+        reply = self._run(f"--prompt={prompt}", "--max-tokens", 32).stdout.removesuffix("\n")
+        loss, count = self._loss(text, prompt, prompt + reply)
+        return math.exp(loss / count)
 
     def _rate(self, phase: str, tokens: int, prompt: str, max_tokens: int) -> float:
         report = self._run(f"--prompt={prompt}", "--max-tokens", max_tokens, "--ignore-eos").stderr
@@ -101,12 +118,15 @@ class Ours:
 class LlamaCpp:
     model: Path
     threads: int
+    build: Path
+    """The folder of its programs."""
 
     def _run(self, program: str, *flags: object) -> subprocess.CompletedProcess[str]:
-        return run(program, "-m", self.model, "-t", self.threads, *flags)
+        return run(self.build / program, "-m", self.model, "-t", self.threads, *flags)
 
     def tokens(self, text: Text) -> list[int]:
-        printed = run("llama-tokenize", "-m", self.model, "-f", text.path, "--ids", "--no-escape")
+        flags = ["-f", text.path, "--ids", "--no-escape"]
+        printed = run(self.build / "llama-tokenize", "-m", self.model, *flags)
         return list(json.loads(printed.stdout))
 
     def perplexity(self, text: Text) -> tuple[float, str]:

@@ -12,13 +12,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import torch
+from allocator import NO_FRESH_PAGES
 from measure import Measurement, measure_all
 
 LEVELS = {"AVX512": ["avx512", "avx2"], "AVX2": ["avx2"]}
 """Ours to measure, by torch's name for the processor. Elsewhere it is the fastest."""
-
-NO_FRESH_PAGES = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 36)}
-"""glibc then keeps what is freed, so that no side's time goes into page faults."""
 
 PEERS_AT_AVX2 = {
     "ATEN_CPU_CAPABILITY": "avx2",

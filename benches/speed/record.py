@@ -1,15 +1,15 @@
 """Compares the tables on standard input with those that docs/speed.md records.
 
-    python benches/core_operators.py | python benches/speed/record.py [--update]
+    python benches/core_operators.py | python benches/speed/record.py [--update [--accept]]
 
 Only ratios within one run are compared, and an operator's only with that of the same SIMD level.
-Exit status: 1 if one has fallen.
+Exit status: 1 if one has fallen, or none could be compared.
 """
 
 import argparse
 import re
 import sys
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tables import PATTERN, Table, speedups, tables_in
@@ -19,14 +19,27 @@ LEAST_SHARE = 0.75
 """Of the recorded ratio. From run to run on a shared host, one moves by up to a fifth."""
 
 
-def falls(recorded: Table, fresh: Table) -> Iterator[str]:
-    for row in fresh.rows:
-        name = fresh.name(row)
-        before = recorded.find(name) or {}
-        least = {title: LEAST_SHARE * ratio for title, ratio in speedups(before).items()}
-        for title, ratio in speedups(row).items():
-            if ratio < least.get(title, 0):
-                yield f"{', '.join(name)}: {title} was {before[title]}, and is {row[title]}"
+@dataclass
+class Comparison:
+    """Of fresh ratios with the recorded ones."""
+
+    compared: int = 0
+    fallen: list[str] = field(default_factory=list)
+    unrecorded: list[str] = field(default_factory=list)
+
+    def add(self, recorded: Table, fresh: Table) -> None:
+        for row in fresh.rows:
+            name = fresh.name(row)
+            before = recorded.find(name) or {}
+            known = speedups(before)
+            for title, ratio in speedups(row).items():
+                figure = f"{', '.join(name)}: {title}"
+                if title not in known:
+                    self.unrecorded.append(figure)
+                    continue
+                self.compared += 1
+                if ratio < LEAST_SHARE * known[title]:
+                    self.fallen.append(f"{figure} was {before[title]}, and is {row[title]}")
 
 
 def updated(text: str, fresh: list[Table]) -> str:
@@ -45,6 +58,7 @@ def main() -> None:
     parser.add_argument(
         "--update", action="store_true", help="then record them, and draw the chart"
     )
+    parser.add_argument("--accept", action="store_true", help="even if a figure has fallen")
     parser.add_argument("--page", type=Path, default=PAGE)
     options = parser.parse_args()
 
@@ -55,16 +69,24 @@ def main() -> None:
         sys.exit("the input has no table")
     if unplaced := [table.heading for table in fresh if table.heading not in recorded]:
         sys.exit(f"{options.page} has no table that starts with {unplaced}")
-    fallen = [fall for table in fresh for fall in falls(recorded[table.heading], table)]
+    comparison = Comparison()
+    for table in fresh:
+        comparison.add(recorded[table.heading], table)
+    for figure in comparison.unrecorded:
+        print(f"Not recorded so far: {figure}")
+    if comparison.fallen and not options.accept:
+        advice = "Nothing was recorded. Add --accept to record them all the same."
+        lines = ["These figures have fallen:", *comparison.fallen, *[advice] * options.update]
+        sys.exit("\n".join(lines))
     if options.update:
         import chart
 
         text = updated(text, fresh)
         chart.draw(tables_in(text), options.page.with_suffix(".svg"))
         options.page.write_text(text, encoding="utf-8")
-    if fallen:
-        sys.exit("\n".join(["These figures have fallen:", *fallen]))
-    print("No recorded figure has fallen.")
+    elif comparison.compared == 0:
+        sys.exit("none of these figures is recorded, so nothing was compared")
+    print(f"Of {comparison.compared} recorded figures, {len(comparison.fallen)} have fallen.")
 
 
 if __name__ == "__main__":

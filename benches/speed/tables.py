@@ -1,5 +1,6 @@
 """Markdown tables, in which a benchmark reports and the manual records."""
 
+import math
 import re
 from dataclasses import dataclass
 from itertools import takewhile
@@ -73,10 +74,10 @@ def speedups(row: Row) -> dict[str, float]:
     found = {}
     for title, cell in row.items():
         number = re.search(r"\d+(\.\d+)?", cell)
-        if number is None or float(number[0]) == 0:
+        if number is None:
             continue
         if title.startswith(HIGHER_IS_BETTER):
             found[title] = float(number[0])
         elif title.startswith(LOWER_IS_BETTER):
-            found[title] = 1 / float(number[0])
+            found[title] = 1 / float(number[0]) if float(number[0]) else math.inf
     return found

@@ -21,6 +21,7 @@ from typing import Any
 
 CALLS = 200
 MODES = {"0": "off", "1": "default"}
+TARGETS = {"off": 1.3, "default": 1.0}
 HEADER = """\
 | Queue | Autograd | Ours, µs | torch_npu, µs | Bare C calls, µs | Ours / torch_npu |
 |---|---|--:|--:|--:|--:|"""
@@ -84,7 +85,9 @@ def measure(turns: int) -> None:
             times = take_turns(batches, torch.npu.synchronize, turns)
         ratio = statistics.median(a / b for a, b in zip(times[0], times[1], strict=True))
         medians = " | ".join(f"{statistics.median(own):.1f}" for own in times)
-        print(f"| {MODES[os.environ['TASK_QUEUE_ENABLE']]} | {name} | {medians} | {ratio:.2f} |")
+        mode = MODES[os.environ["TASK_QUEUE_ENABLE"]]
+        missed = " (missed)" if ratio > TARGETS[mode] else ""
+        print(f"| {mode} | {name} | {medians} | {ratio:.2f}{missed} |")
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import torch
-from case import Case, Function, bf16, eager_and_compiled, ops
+from case import Case, Function, Peer, bf16, eager_and_compiled, ops
 from torch import Tensor
 from torch.nn import functional
 
@@ -47,6 +47,29 @@ def add_rms_norm_dynamic_quant(
     return y, total.to(x1.dtype), scale
 
 
+def in_two_stages(x1: Tensor, x2: Tensor, gamma: Tensor, smooth: Tensor) -> tuple[Tensor, ...]:
+    """Inductor compiles the whole formula badly. This has it compile the halves apart."""
+    total = x1.float() + x2.float()
+    smoothed = _normalised(total, gamma)[0] * smooth.float()
+    total = total.to(x1.dtype)
+    torch._dynamo.graph_break()
+    y, scale = _quantised(smoothed)
+    return y, total, scale
+
+
+def scales_first(x1: Tensor, x2: Tensor, gamma: Tensor, smooth: Tensor) -> tuple[Tensor, ...]:
+    """Likewise, but it reads the inputs twice in place of storing a matrix of f32."""
+    total = x1.float() + x2.float()
+    weight = gamma.float() * smooth.float()
+    peak = (total * weight).abs().amax(-1) / 127
+    scale = peak * torch.rsqrt(total.square().mean(-1) + EPS)
+    factor = peak.reciprocal()[:, None]
+    total = total.to(x1.dtype)
+    torch._dynamo.graph_break()
+    y = ((x1.float() + x2.float()) * weight * factor).round().to(torch.int8)
+    return y, total, scale
+
+
 def swiglu(x: Tensor) -> Tensor:
     gate, value = x.float().chunk(2, -1)
     return (functional.silu(gate) * value).to(x.dtype)
@@ -67,7 +90,11 @@ def cases() -> Iterator[Case]:
             target,
             partial(bf16, matrix, matrix, vector, vector),
             _fused_quantiser,
-            eager_and_compiled(add_rms_norm_dynamic_quant),
+            [
+                *eager_and_compiled(add_rms_norm_dynamic_quant),
+                Peer("compiled in two stages", in_two_stages, compiled=True),
+                Peer("compiled, scales first", scales_first, compiled=True),
+            ],
         )
     # With the number of matrices and of vectors that each takes.
     plain: list[tuple[Function, int, int]] = [
