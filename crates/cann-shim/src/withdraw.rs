@@ -1,4 +1,4 @@
-//! Takes exports back, so that one file can play a CANN that lacks some of them.
+//! Takes exports back, so that one file can emulate a CANN that lacks some of them.
 //!
 //! Clients choose between entry points by looking them up, so a function that only failed would not do.
 

@@ -13,6 +13,9 @@ use crate::specs::SpecFlags;
 use crate::table::Table;
 use crate::{CommandLine, Exit};
 
+pub(crate) const UNKNOWN_CHIP: &str =
+    "Set ASCEND_OPS_CHIP to the family that it should count as: A2, A3 or 950.";
+
 const VARIABLES: [&str; 9] = [
     "ASCEND_HOME_PATH",
     "ASCEND_TOOLKIT_HOME",
@@ -101,7 +104,7 @@ fn describe(command: &CommandLine, cann: &Cann) -> Result<Exit> {
         Err(error) => format!("\nNo device opens: {error}"),
     })?;
     if chip == Some(Chip::Unknown) {
-        say("Set ASCEND_OPS_CHIP to the family that it should count as: A2, A3 or 950.")?;
+        say(UNKNOWN_CHIP)?;
     }
     say(match cann.hccl_library() {
         Ok(library) => format!("HCCL: {library}"),

@@ -22,7 +22,7 @@ pub const SETUP_VARIABLE: &str = "ASCEND_OPS_EMULATOR_SETUP";
 /// A symbol that the shared library exports and no real CANN does.
 pub const MARKER: &CStr = c"ascend_ops_is_emulator";
 
-/// What every process of a run plays, and where it reports.
+/// What every process of a run emulates, and where it reports.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Setup {

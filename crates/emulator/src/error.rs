@@ -8,14 +8,14 @@ use crate::misuse::Rule;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The name is not that of a chip which the emulator can play.
+    /// The name is not that of a chip that is emulated.
     #[error(
-        "the emulator cannot play `{0}`; use a2, a3, 950, or a SoC name of theirs such as Ascend910B3"
+        "the chip `{0}` is not emulated; use a2, a3, 950, or a SoC name of theirs such as Ascend910B3"
     )]
     UnknownSoc(String),
 
-    /// The name is not that of a CANN release which the emulator can play.
-    #[error("the emulator cannot play CANN `{0}`; use 8.1, 8.5, 9.0, 9.1 or 9.2")]
+    /// The name is not that of a CANN release that is emulated.
+    #[error("CANN `{0}` is not emulated; use 8.1, 8.5, 9.0, 9.1 or 9.2")]
     UnknownRelease(String),
 
     /// The name is not that of a device.

@@ -1,4 +1,4 @@
-//! The CANN releases that the emulator plays.
+//! The CANN releases that are emulated.
 
 use std::ffi::CStr;
 use std::fmt;

@@ -1,4 +1,4 @@
-//! What an emulator plays. It is fixed once the emulator is built.
+//! What is emulated. It is fixed once the emulator is built.
 
 use std::ffi::CString;
 use std::path::PathBuf;

@@ -6,10 +6,12 @@ mod summary;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use ascend_ops::Chip;
 use ascend_ops::op::Registry;
 use ascend_ops_golden_files::check::{self, CaseFilter, CaseResult, Suite, SuiteResults};
 use ascend_ops_golden_files::device::OpenDevice;
 
+use crate::doctor::UNKNOWN_CHIP;
 use crate::emulation::EmulatorFlags;
 use crate::output::{Reports, progress_bar, say};
 use crate::specs::SpecFlags;
@@ -115,6 +117,11 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
     for device in &devices {
         ensure_installed(&suites, device, &args)?;
         args.say(format!("Checking {}", device.introduction()))?;
+        if device.device.chip() == Some(Chip::Unknown) {
+            args.say(format!(
+                "Most operators cannot be checked on this chip. {UNKNOWN_CHIP}"
+            ))?;
+        }
     }
     let all = run_suites(&suites, &devices, &args)?;
 

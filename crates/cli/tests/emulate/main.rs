@@ -197,6 +197,15 @@ fn our_own_host_layer_finds_it_through_the_real_loader() {
 }
 
 #[test]
+fn a_check_of_an_unknown_chip_says_first_that_it_needs_a_family() {
+    let mut command = emulate(&["--soc", "Ascend350_354f", "--family", "950", "--", PROGRAM]);
+    command.args(["check", "sorting", "--quick", "--device", "npu:0"]);
+    let run = finish(command.env_remove("ASCEND_OPS_CHIP"));
+    let advice = run.stdout.lines().nth(1).unwrap_or_default();
+    assert!(advice.contains("Set ASCEND_OPS_CHIP"), "{}", run.stdout);
+}
+
+#[test]
 fn the_host_layer_can_be_told_the_family_of_an_unknown_chip() {
     let check = |chip: Option<&str>| {
         let mut command = emulate(&["--soc", "Ascend350_354f", "--family", "950", "--", PROGRAM]);
@@ -211,6 +220,7 @@ fn the_host_layer_can_be_told_the_family_of_an_unknown_chip() {
     assert!(status != 0 && text.contains("ASCEND_OPS_CHIP"), "{text}");
     let (status, text) = check(Some("950"));
     assert_eq!(status, 0, "{text}");
+    assert!(!text.contains("Most operators"), "{text}");
     let (status, text) = check(Some("b7"));
     assert!(status == 2 && text.contains("b7"), "{text}");
 }
@@ -328,7 +338,7 @@ fn a_run_that_cannot_start_says_why() {
             &["--library", "Cargo.toml", "--", "true"],
             "is not a shared library",
         ),
-        (&["--soc", "h100", "--", "true"], "cannot play `h100`"),
+        (&["--soc", "h100", "--", "true"], "`h100` is not emulated"),
         (&["--cann", "7", "--", "true"], "8.1, 8.5, 9.0, 9.1 or 9.2"),
         (
             &["--allow", "races", "--", "true"],
