@@ -136,3 +136,4 @@ samples:
     - {set: {swiglu_mode: 1}, says: not supported}
     - {set: {W: 7}, give: [weight_scale], says: must be even}
     - {says: needs `weight_scale`}
+    - {set: {T: bf16}, give: [weight_scale], says: only an i32 `x` takes}

@@ -295,6 +295,8 @@ samples:
     - {mode: weights, set: {C: [17, 18]}, says: the same number of columns}
     - {mode: separate, set: {weights: 2}, says: a tensor for each}
     - {mode: weight_gradient, set: {bias: true}, says: no `bias`}
+    - {mode: weight_gradient, set: {W: i8, antiquant_scale: true, G: []}, says: takes only floats}
+    - {mode: separate, set: {W: i32, antiquant_scale: true, G: []}, says: needs `group_type` 0}
     - {mode: w8a8, set: {output_dtype: none}, says: needs an `output_dtype`}
     - {mode: w8a8, set: {scale: false}, says: '`scale` must be given'}
     - {mode: weight_only, set: {G: [5]}, says: must divide the rows}

@@ -114,6 +114,7 @@ samples:
   refused:
     - {set: {quant_mode: 0}, says: '`quant_mode` must be -1 or 1'}
     - {set: {quant_mode: 1}, give: [scale], says: no `scale` to smooth by}
+    - {set: {quant_mode: 1, T: i8}, says: '`x` must be a float'}
     - {set: {drop_pad_mode: 1}, says: not supported}
     - {set: {row_idx_type: 1}, says: not supported}
     - {set: {expert_tokens_num_type: 2}, says: '`expert_tokens_num_type` must be 0 or 1'}

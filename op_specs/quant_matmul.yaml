@@ -164,4 +164,6 @@ samples:
     - {set: {output_dtype: i8}, says: the static form is supported with}
     - {set: {output_dtype: none}, give: [pertoken_scale], says: f16 or bf16}
     - {set: {batch1: [2], batch2: [3]}, give: [pertoken_scale], says: do not broadcast}
+    - {set: {S: bf16, output_dtype: f16}, says: needs a bf16 output}
+    - {set: {S: i64}, give: [pertoken_scale], says: needs the static form and a float output}
     - {set: {x1_dtype: int4}, give: [pertoken_scale], says: not supported}
