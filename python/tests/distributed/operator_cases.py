@@ -65,6 +65,11 @@ def mhc_cases(tokens):
         yield case("npu_mhc_sinkhorn", {"x": rand(N, N)}, True, (1, 2), num_iters=3, out_flag=flag)
 
 
+def eighths(values):
+    """Their sums are exact. A product's order of summation depends on how many rows a rank has."""
+    return ((values * 8).round() / 8).to(FLOAT)
+
+
 def block_cases(tokens):
     def rand(*sizes):
         return torch.randn(*tokens, *sizes)
@@ -101,12 +106,10 @@ def block_cases(tokens):
     if len(tokens) == 1:
         words, table = (
             torch.randint(2**31, (64, 4), dtype=torch.int32),
-            torch.randn(2, 32, dtype=FLOAT),
+            eighths(torch.randn(2, 32)),
         )
         tables = {"antiquant_scale": table, "antiquant_offset": -table, "antiquant_group_size": 32}
-        yield case(
-            "npu_weight_quant_batchmatmul", {"x": rand(64).to(FLOAT)}, weight=words, **tables
-        )
+        yield case("npu_weight_quant_batchmatmul", {"x": eighths(rand(64))}, weight=words, **tables)
         yield case("npu_moe_gating_top_k", {"x": x}, True, k=3, norm_type=1, out_flag=True)
         left, right = (torch.randint(-9, 9, s, dtype=torch.int8) for s in [(*tokens, 8), (8, 5)])
         yield case(

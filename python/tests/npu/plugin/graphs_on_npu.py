@@ -46,6 +46,8 @@ def test_replays_draw_the_numbers_of_eager_calls():
     graph = torch.npu.NPUGraph()
     with torch.npu.graph(graph):
         captured = draws()
+    # A replay of torch_npu 2.10 does not wait for the capture's write to the generator's state.
+    torch.npu.synchronize()
     torch.manual_seed(11)
     eager = [[drawn.tolist() for drawn in draws()] for _ in range(2)]
     assert all(first != second for first, second in zip(*eager, strict=True))
