@@ -66,7 +66,8 @@ impl<'a> Bare<'a> {
     fn new(emulator: &Emulator, call: &'a Call, workspace: &Tensor) -> Option<Self> {
         let phase_one = emulator.function("aclnnAddRmsNormDynamicQuantV2GetWorkspaceSize")?;
         let phase_two = emulator.function("aclnnAddRmsNormDynamicQuantV2")?;
-        let ([x1, x2, gamma], out) = (&call.inputs, &call.outputs);
+        let [x1, x2, gamma] = &call.inputs;
+        let out = &call.outputs;
         let tensors = [
             x1,
             x2,
@@ -90,7 +91,9 @@ impl<'a> Bare<'a> {
     }
 
     fn launch(&self) {
-        let (mut size, mut executor, none) = (0, ptr::null_mut(), ptr::null());
+        let mut size = 0;
+        let mut executor = ptr::null_mut();
+        let none = ptr::null();
         // SAFETY: the prototypes are CANN's, the context is current, and `main` keeps the memory.
         unsafe {
             let made = self.tensors.each_ref().map(|tensor| {
@@ -101,7 +104,8 @@ impl<'a> Bare<'a> {
                     capacity,
                     base,
                 } = tensor;
-                let (rank, format) = (shape.len() as u64, sys::ACL_FORMAT_ND);
+                let rank = shape.len() as u64;
+                let format = sys::ACL_FORMAT_ND;
                 let create = self.acl.aclCreateTensor;
                 create(
                     shape.as_ptr(),
@@ -163,11 +167,9 @@ fn report(ways: &[Way<'_>], device_allocations: usize) {
         )
     };
     for way in ways {
-        let (name, time, extra) = (
-            way.name,
-            median(way.microseconds.iter().copied()),
-            extra(way),
-        );
+        let name = way.name;
+        let time = median(way.microseconds.iter().copied());
+        let extra = extra(way);
         let ratio = median(
             way.microseconds
                 .iter()
@@ -229,10 +231,8 @@ fn main() -> Result {
     let emulator = Emulator::builder().no_compute(true).build()?;
     // The bare calls need a stream's handle. Once that is out, the stream might be capturing a
     // graph, and each of our launches has to ask. So the other stream is from a `Cann` of its own.
-    let (own, mut shared) = (
-        Call::new(emulator.device(0)?)?,
-        Call::new(emulator.device(0)?)?,
-    );
+    let own = Call::new(emulator.device(0)?)?;
+    let mut shared = Call::new(emulator.device(0)?)?;
     let streams = [own.npu.clone(), shared.npu.clone()];
     let synchronize = || streams.iter().try_for_each(Device::synchronize);
     let workspace_size = shared
@@ -242,10 +242,14 @@ fn main() -> Result {
     let bare =
         Bare::new(&emulator, &shared, &workspace).ok_or("the emulator lacks the operator")?;
 
-    let (mut direct, mut in_phases, mut beside_bare) = (own.clone(), own.clone(), shared.clone());
+    let mut direct = own.clone();
+    let mut in_phases = own.clone();
+    let mut beside_bare = shared.clone();
     // A thread skips the rules for a kind of call that it has just accepted. A new epsilon each
     // time makes every call the first of its kind.
-    let (options, mut epsilon, mut novel) = (Options::new(), 1e-6, own.clone());
+    let options = Options::new();
+    let mut epsilon = 1e-6;
+    let mut novel = own.clone();
     let launches: [(_, &mut dyn FnMut() -> ascend_ops::Result<()>); 6] = [
         ("bare C calls", &mut || {
             black_box(&bare).launch();
@@ -283,7 +287,8 @@ fn main() -> Result {
     let warm = emulator.counts();
     for _ in 0..ROUNDS {
         for way in &mut ways {
-            let (before, start) = (allocations::so_far(), Instant::now());
+            let before = allocations::so_far();
+            let start = Instant::now();
             (0..BATCH).try_for_each(|_| (way.launch)())?;
             let elapsed = start.elapsed();
             way.heap_allocations += allocations::so_far() - before;

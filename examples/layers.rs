@@ -107,10 +107,8 @@ fn mhc_layer(
 ) -> Result<Tensor> {
     let logits = STREAMS * STREAMS + 2 * STREAMS;
     let phi = random(device, F32, &[logits, STREAMS * HIDDEN], (0.0, 0.007), 4)?;
-    let (alpha, bias) = (
-        random(device, F32, &[3], (1.0, 0.1), 5)?,
-        random(device, F32, &[logits], (0.0, 1.0), 6)?,
-    );
+    let alpha = random(device, F32, &[3], (1.0, 0.1), 5)?;
+    let bias = random(device, F32, &[logits], (0.0, 1.0), 6)?;
     let inference = mhc_pre_sinkhorn::Options::new().out_flag(false);
     let gates = mhc_pre_sinkhorn::call(device, streams, &phi, &alpha, &bias, &inference)?;
     let h_out = sublayer(&gates.h_in)?;
@@ -143,7 +141,8 @@ fn run(device: &Device) -> Result<[Vec<f64>; 2]> {
 
 /// The size of the difference, relative to that of `expected`.
 fn relative_errors(device: &Device) -> Result<[f64; 2]> {
-    let (actual, expected) = (run(device)?, run(&Device::reference())?);
+    let actual = run(device)?;
+    let expected = run(&Device::reference())?;
     Ok([0, 1].map(|index| {
         let squared_error: f64 = actual[index]
             .iter()

@@ -86,7 +86,8 @@ impl Layer {
             x.matmul(weight)?.view(&shape)?.transpose(0, 1)
         };
         let angles = (positions.to_dtype(DType::F32)?.unsqueeze(1)? * &self.inverse_frequencies)?;
-        let (cos, sin) = (angles.cos()?, angles.sin()?);
+        let cos = angles.cos()?;
+        let sin = angles.sin()?;
         let query = rotated(&heads_of(&self.query)?, &cos, &sin)?;
         let key = rotated(&heads_of(&self.key)?, &cos, &sin)?;
         let value = heads_of(&self.value)?;

@@ -104,6 +104,10 @@ impl Cann {
     }
 
     /// The number of visible devices.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Acl`] if CANN cannot count them, as when there is no driver.
     pub fn device_count(&self) -> Result<usize> {
         let mut count = 0;
         // SAFETY: the call writes only to `count`, and works before `aclInit`.
@@ -112,6 +116,10 @@ impl Cann {
     }
 
     /// The name of the chips, such as `Ascend910B3`.
+    ///
+    /// # Errors
+    ///
+    /// If CANN cannot be initialised, or gives no name.
     pub fn soc_name(&self) -> Result<String> {
         self.initialise()?;
         self.read_soc_name()

@@ -92,11 +92,19 @@ impl Event {
     }
 
     /// Whether the work before the event is done. It does not wait.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Acl`] if CANN refuses the query.
     pub fn is_complete(&self) -> Result<bool> {
         self.raw.is_reached(&self.stream)
     }
 
     /// Waits for the work before the event.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Acl`] if that work failed. While a graph is captured, the wait is refused.
     pub fn synchronize(&self) -> Result<()> {
         capture::refuse("a wait for an event")?;
         self.wait()

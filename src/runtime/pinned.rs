@@ -83,6 +83,10 @@ impl PinnedBuffer {
     }
 
     /// The bytes, once the last copy is done.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Acl`] if that copy failed. While a graph is captured, the wait is refused.
     pub fn bytes(&mut self) -> Result<&mut [u8]> {
         capture::refuse("a wait for a pinned buffer")?;
         self.wait()?;

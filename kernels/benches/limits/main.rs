@@ -63,7 +63,8 @@ fn on(level: Level) -> Cpu<'static> {
 /// Times `count` contenders in turn, again and again. Returns each one's seconds in each round.
 fn interleaved(count: usize, mut run: impl FnMut(usize)) -> Vec<Vec<f64>> {
     (0..count).for_each(&mut run);
-    let (mut times, start) = (vec![Vec::new(); count], Instant::now());
+    let mut times = vec![Vec::new(); count];
+    let start = Instant::now();
     while times[0].len() < LEAST_ROUNDS || start.elapsed() < LEAST_TIME {
         for (contender, times) in times.iter_mut().enumerate() {
             let start = Instant::now();
@@ -105,10 +106,8 @@ fn against_copy(levels: &[Level]) {
     let mut kernel = workloads::add_rms_norm_dynamic_quant(ROWS);
     // The kernel reads two bf16 values and writes one and an int8. A copy moves each byte twice.
     let bytes = ROWS * HIDDEN * 7 / 2;
-    let (from, mut to) = (
-        Buffer::cycled(bytes, &[1_u8]),
-        Buffer::cycled(bytes, &[0_u8]),
-    );
+    let from = Buffer::cycled(bytes, &[1_u8]);
+    let mut to = Buffer::cycled(bytes, &[0_u8]);
     let share = bytes.div_ceil(Rayon.threads());
     for &level in levels {
         let copy = || {

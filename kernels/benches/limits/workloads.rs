@@ -85,7 +85,8 @@ impl Codes {
 }
 
 pub fn add_rms_norm_dynamic_quant(rows: usize) -> Kernel {
-    let ([x1, x2, mut sum], [gamma, smooth]) = (halves([rows * HIDDEN; 3]), halves([HIDDEN; 2]));
+    let [x1, x2, mut sum] = halves([rows * HIDDEN; 3]);
+    let [gamma, smooth] = halves([HIDDEN; 2]);
     let mut codes = Codes::new(rows);
     kernel(move |cpu| {
         let [x1, x2, gamma, smooth] = [&x1, &x2, &gamma, &smooth].map(|x| BF16(x));
@@ -103,11 +104,9 @@ pub fn add_rms_norm_dynamic_quant(rows: usize) -> Kernel {
 }
 
 fn rms_norm(rows: usize) -> Kernel {
-    let ([x, mut y], [gamma], [mut rstd]) = (
-        halves([rows * HIDDEN; 2]),
-        halves([HIDDEN]),
-        singles([rows]),
-    );
+    let [x, mut y] = halves([rows * HIDDEN; 2]);
+    let [gamma] = halves([HIDDEN]);
+    let [mut rstd] = singles([rows]);
     kernel(move |cpu| {
         let [x, gamma] = [BF16(&x), BF16(&gamma)];
         RmsNorm {
@@ -121,7 +120,8 @@ fn rms_norm(rows: usize) -> Kernel {
 
 fn add_rms_norm(rows: usize) -> Kernel {
     let [x1, x2, mut y, mut sum] = halves([rows * HIDDEN; 4]);
-    let ([gamma], [mut rstd]) = (halves([HIDDEN]), singles([rows]));
+    let [gamma] = halves([HIDDEN]);
+    let [mut rstd] = singles([rows]);
     kernel(move |cpu| {
         let [x1, x2, gamma] = [&x1, &x2, &gamma].map(|x| BF16(x));
         let [y, sum] = [&mut y, &mut sum].map(|out| FloatsMut::BF16(out));
@@ -136,7 +136,8 @@ fn add_rms_norm(rows: usize) -> Kernel {
 }
 
 fn dynamic_quant(rows: usize) -> Kernel {
-    let ([x], mut codes) = (halves([rows * HIDDEN]), Codes::new(rows));
+    let [x] = halves([rows * HIDDEN]);
+    let mut codes = Codes::new(rows);
     kernel(move |cpu| {
         DynamicQuant {
             x: BF16(&x),
@@ -172,7 +173,9 @@ pub fn mhc_pre_sinkhorn(tokens: usize) -> Kernel {
             norm_eps: EPS,
             clamp: None,
         };
-        let (h_in, h_post, h_res) = (FloatsMut::BF16(&mut h_in), &mut *h_post, &mut *h_res);
+        let h_in = FloatsMut::BF16(&mut h_in);
+        let h_post = &mut *h_post;
+        let h_res = &mut *h_res;
         kernel.run(
             cpu,
             MhcPreOutputs {
@@ -224,7 +227,8 @@ fn mhc_pre_sinkhorn_backward(tokens: usize) -> Kernel {
             hc_eps: EPS,
             clamp: None,
         };
-        let (x, [phi, alpha, bias]) = (FloatsMut::BF16(&mut grad_x), &mut grads);
+        let x = FloatsMut::BF16(&mut grad_x);
+        let [phi, alpha, bias] = &mut grads;
         kernel.run(
             cpu,
             MhcPreGradients {
@@ -264,7 +268,8 @@ impl PostTensors {
 }
 
 fn mhc_post(tokens: usize) -> Kernel {
-    let (inputs, [mut y]) = (PostTensors::new(tokens), halves([tokens * TOKEN]));
+    let inputs = PostTensors::new(tokens);
+    let [mut y] = halves([tokens * TOKEN]);
     kernel(move |cpu| inputs.kernel().run(cpu, FloatsMut::BF16(&mut y)))
 }
 
@@ -291,7 +296,8 @@ fn matmul(rows: usize, transposed: bool) -> Kernel {
     const WIDTH: usize = 4096;
     let [x, weights] =
         [rows, WIDTH].map(|rows| random(rows * WIDTH, |value| (value * 128.0) as i8));
-    let ([scale, token_scale], [mut out]) = (singles([WIDTH, rows]), halves([rows * WIDTH]));
+    let [scale, token_scale] = singles([WIDTH, rows]);
+    let [mut out] = halves([rows * WIDTH]);
     kernel(move |cpu| {
         let kernel = QuantMatmul {
             sizes: [rows, WIDTH, WIDTH],

@@ -207,7 +207,8 @@ fn group_sums(cpu: Cpu, a: View, group: usize, shape: [usize; 2]) -> Result<Vec<
         indices: None,
     };
     lanes.run(cpu, &|lane: Lane<F32, 1, 1>| {
-        let ([row], [sums]) = (lane.inputs, lane.outputs);
+        let [row] = lane.inputs;
+        let [sums] = lane.outputs;
         for (sum, values) in sums.iter_mut().zip(row.chunks(group)) {
             *sum = SUM.of(cpu.level, values);
         }

@@ -78,7 +78,9 @@ impl<'a> Matmul<'a> {
             return invalid("a", "and `b` must have at least two axes");
         };
         if k != depth || !out.shape().ends_with(&[m, n]) {
-            let (a, b, out) = (self.a.shape(), self.b.shape(), out.shape());
+            let a = self.a.shape();
+            let b = self.b.shape();
+            let out = out.shape();
             return invalid(
                 "out",
                 format!("is {out:?}, which is not the product of {a:?} and {b:?}"),
@@ -255,7 +257,8 @@ impl Plan<'_> {
             _ => None,
         };
         while row < end {
-            let (index, first) = (row / m, row % m);
+            let index = row / m;
+            let first = row % m;
             let rows = first..m.min(first + end - row);
             let a = self.a.matrix(index);
             let a = a.with(a.layout.narrow(0, rows.clone()));

@@ -96,13 +96,13 @@ fn filter<'a>(
     logits: &[F32],
     k: Option<usize>,
     p: Option<f64>,
-    room: &'a mut [u64],
+    buffer: &'a mut [u64],
 ) -> Result<Option<&'a [u64]>> {
     Ok(Some(match (k, p) {
         (None, None) => return Ok(None),
-        (Some(k), None) => top_k(level, logits, room, k)?,
-        (Some(k), Some(p)) => top_p_among(logits, top_k(level, logits, room, k)?, p)?,
-        (None, Some(p)) => top_p(level, logits, room, p)?,
+        (Some(k), None) => top_k(level, logits, buffer, k)?,
+        (Some(k), Some(p)) => top_p_among(logits, top_k(level, logits, buffer, k)?, p)?,
+        (None, Some(p)) => top_p(level, logits, buffer, p)?,
     }))
 }
 
@@ -125,8 +125,8 @@ fn index_in(key: u64) -> usize {
     key as u32 as usize
 }
 
-/// Fills the start of `room` with the keys of those logits that are not below `bound`.
-fn keys_from<'a>(level: Level, logits: &[F32], bound: F32, room: &'a mut [u64]) -> &'a mut [u64] {
+/// Fills the start of `buffer` with the keys of those logits that are not below `bound`.
+fn keys_from<'a>(level: Level, logits: &[F32], bound: F32, buffer: &'a mut [u64]) -> &'a mut [u64] {
     let mut count = 0;
     vectorized(
         level,
@@ -136,7 +136,7 @@ fn keys_from<'a>(level: Level, logits: &[F32], bound: F32, room: &'a mut [u64]) 
             let mut take = |first: usize, run: &[F32]| {
                 for (index, &logit) in (first..).zip(run) {
                     let is_below = logit < bound;
-                    room[count] = key_of(logit, index);
+                    buffer[count] = key_of(logit, index);
                     count += usize::from(!is_below);
                 }
             };
@@ -149,7 +149,7 @@ fn keys_from<'a>(level: Level, logits: &[F32], bound: F32, room: &'a mut [u64]) 
             take(runs.len() * RUN, rest);
         },
     );
-    &mut room[..count]
+    &mut buffer[..count]
 }
 
 /// A value that `k` logits reach, and few more: the `k`-th greatest among the maxima of some classes.
@@ -169,8 +169,13 @@ fn bound_of_top_k(level: Level, logits: &[F32], k: usize) -> Result<F32> {
 }
 
 /// The keys of the logits that are not below the `k`-th greatest.
-fn top_k<'a>(level: Level, logits: &[F32], room: &'a mut [u64], k: usize) -> Result<&'a mut [u64]> {
-    let keys = keys_from(level, logits, bound_of_top_k(level, logits, k)?, room);
+fn top_k<'a>(
+    level: Level,
+    logits: &[F32],
+    buffer: &'a mut [u64],
+    k: usize,
+) -> Result<&'a mut [u64]> {
+    let keys = keys_from(level, logits, bound_of_top_k(level, logits, k)?, buffer);
     let mut first_kept = keys.len() - k;
     let least = logits[index_in(*keys.select_nth_unstable(first_kept).1)];
     if least.is_nan() {
@@ -201,7 +206,7 @@ fn top_p_among<'a>(logits: &[F32], keys: &'a mut [u64], p: f64) -> Result<&'a mu
 }
 
 /// The keys that `p` keeps of a whole row.
-fn top_p<'a>(level: Level, logits: &[F32], room: &'a mut [u64], p: f64) -> Result<&'a mut [u64]> {
+fn top_p<'a>(level: Level, logits: &[F32], buffer: &'a mut [u64], p: f64) -> Result<&'a mut [u64]> {
     let peak = MAX.of(level, logits).to_f64();
     let mut weights = Scratch::<f64>::new(logits.len())?;
     for (weight, logit) in weights.iter_mut().zip(logits) {
@@ -214,7 +219,7 @@ fn top_p<'a>(level: Level, logits: &[F32], room: &'a mut [u64], p: f64) -> Resul
     // However many are below this, they weigh less than half of what may be dropped.
     let negligible = (droppable / (2 * logits.len()) as f64).clamp(0.0, 0.5);
     let bound = F32::from_f64(peak + negligible.ln()).0.next_down();
-    let keys = keys_from(level, logits, F32(bound), room);
+    let keys = keys_from(level, logits, F32(bound), buffer);
     let weight_of = |&key: &u64| weights[index_in(key)];
     let dropped = match keys.len() {
         all if all == logits.len() => 0.0,

@@ -123,7 +123,8 @@ impl<T: Copy + Default> Product<'_, T> {
                 for ahead in &mut *self.ahead {
                     ahead.step();
                 }
-                let (place, sums) = ([row, column], &mut sums);
+                let place = [row, column];
+                let sums = &mut sums;
                 row += match rows - row {
                     TILE_ROWS.. => {
                         self.tile::<S, V, TILE_ROWS, VECTORS>(simd, arithmetic, place, sums)
@@ -144,7 +145,9 @@ impl<T: Copy + Default> Product<'_, T> {
         [row, column]: [usize; 2],
         sums: &mut Sums<T>,
     ) -> usize {
-        let (depth, stride, len) = (self.sizes[1], self.right.stride, VECTORS * V::LEN);
+        let depth = self.sizes[1];
+        let stride = self.right.stride;
+        let len = VECTORS * V::LEN;
         let left = self.left.rows::<ROWS>(row, usize::MAX, depth);
         let zeros = [V::splat(simd, T::default()); VECTORS];
         let mut tile = [zeros; ROWS];

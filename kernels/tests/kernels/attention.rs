@@ -145,7 +145,8 @@ fn every_number_of_rows_agrees_with_the_formulas() {
 /// With one key head, three threads get the gradients as many jobs, and one thread as a single job.
 #[test]
 fn results_do_not_depend_on_the_threads() {
-    let (queries, keys) = (noise(4 * 90), noise(300));
+    let queries = noise(4 * 90);
+    let keys = noise(300);
     let attention = Attention {
         window: Window {
             before: 230,
@@ -181,7 +182,8 @@ fn decoding_does_not_depend_on_the_heads_that_go_together() {
 
 #[test]
 fn a_nan_key_spoils_only_the_rows_that_see_it() {
-    let (values, mut keys) = (noise(70), noise(70));
+    let values = noise(70);
+    let mut keys = noise(70);
     keys[68 * WIDTH] = f32::NAN;
     // Few rows and many take different ways.
     for (cpu, count) in cpus().flat_map(|cpu| [(cpu, 3), (cpu, 20)]) {
@@ -215,7 +217,8 @@ fn a_far_greater_score_in_a_later_tile_takes_all_the_weight() {
 
 #[test]
 fn what_lies_outside_a_tensor_is_refused() {
-    let (values, table) = (noise(4), [0, 1]);
+    let values = noise(4);
+    let table = [0, 1];
     let sound = plain(heads(&values, 1), heads(&values, 1));
     let pages = View::packed(DType::I32, &[1, 2], cast_slice::<i32, _>(&table)).ok();
     let mask = View::packed(DType::U8, &[1, 1, 4, 3], &[0; 12][..]).ok();

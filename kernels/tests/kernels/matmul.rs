@@ -8,13 +8,15 @@ fn check(sizes @ [m, k, n]: [usize; 3], x: &[i8], weights: &[i8]) {
         let [along, across] = if transposed { [1, k] } else { [n, 1] };
         let expected: Vec<_> = (0..m * n)
             .map(|at| {
-                let (row, column) = (at / n, at % n);
+                let row = at / n;
+                let column = at % n;
                 let term =
                     |i| i32::from(x[row * k + i]) * i32::from(weights[i * along + column * across]);
                 ((0..k).map(term).sum::<i32>() + bias[column]) as f32 / 2.0
             })
             .collect();
-        let (scale, bias) = (Floats::F32(&[0.5]), Some(Bias::Integer(&bias)));
+        let scale = Floats::F32(&[0.5]);
+        let bias = Some(Bias::Integer(&bias));
         let kernel = QuantMatmul {
             sizes,
             x,

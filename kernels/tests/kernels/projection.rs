@@ -5,12 +5,14 @@ use crate::{cpus, random};
 
 /// Small whole numbers, whose sums of products are exact in any order.
 fn check(shape @ [tokens, n, c]: [usize; 3]) {
-    let (k, width) = (n * (n + 2), n * c);
+    let k = n * (n + 2);
+    let width = n * c;
     let [x, phi] = [tokens * width + 1, k * width]
         .map(|len| random(len, |rng| f32::from(rng.random_range(-9..=9_i8))));
     let x = &x[1..];
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
-    let (mut products, mut inverse_norms) = (Vec::new(), Vec::new());
+    let mut products = Vec::new();
+    let mut inverse_norms = Vec::new();
     for token in x.chunks(width) {
         products.extend(phi.chunks(width).map(|row| dot(token, row)));
         let mean = f64::from(dot(token, token)) / width as f64;

@@ -50,7 +50,8 @@ rounds_like_the_half_crate!(f16_rounds_ties_to_even_and_keeps_every_nan, f16, F1
 
 /// Quantises one row that holds the format's largest value, so that its scale is 1.
 fn codes(cpu: Cpu, kind: QuantType, row: &[f32], bytes: usize) -> Vec<u8> {
-    let (mut values, mut scales) = (vec![0xaa; bytes], [0.0]);
+    let mut values = vec![0xaa; bytes];
+    let mut scales = [0.0];
     let kernel = DynamicQuant {
         x: Floats::F32(row),
         smooth: None,
@@ -93,7 +94,8 @@ fn fp8_keeps_each_value_and_rounds_each_tie_to_even() {
         (QuantType::E5M2, 2, 15, 0x7b),
     ] {
         let value = |code: u8| {
-            let (exponent, fraction) = (code >> mantissa_bits, code % (1 << mantissa_bits));
+            let exponent = code >> mantissa_bits;
+            let fraction = code % (1 << mantissa_bits);
             let steps = fraction + (exponent.min(1) << mantissa_bits);
             f32::from(steps) * 2_f32.powi(i32::from(exponent.max(1)) - bias - mantissa_bits)
         };

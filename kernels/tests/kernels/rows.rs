@@ -14,8 +14,10 @@ fn assert_close(actual: f32, expected: f64, tolerance: f64) {
 
 /// The int8 rows and scales of `x + 0`, with `gamma` and no epsilon.
 fn fused(cpu: Cpu, x: &[f32], gamma: &[f32]) -> (Vec<i8>, Vec<f32>) {
-    let (mut values, mut scales) = (vec![1_i8; x.len()], vec![0.0; x.len() / gamma.len()]);
-    let (zeros, mut sum) = (vec![0.0; x.len()], x.to_vec());
+    let mut values = vec![1_i8; x.len()];
+    let mut scales = vec![0.0; x.len() / gamma.len()];
+    let zeros = vec![0.0; x.len()];
+    let mut sum = x.to_vec();
     let [x1, x2, gamma] = [x, &zeros, gamma].map(Floats::F32);
     let out = Quantized {
         kind: QuantType::Int8,
@@ -76,7 +78,8 @@ fn squares_and_products_may_leave_the_range_of_f32() {
                 1e-6,
             );
 
-            let (mut y, gamma) = ([0.0; 4], Floats::F32(&[1.0; 4]));
+            let mut y = [0.0; 4];
+            let gamma = Floats::F32(&[1.0; 4]);
             let norm = RmsNorm {
                 x: Floats::F32(&x),
                 gamma,
@@ -90,7 +93,9 @@ fn squares_and_products_may_leave_the_range_of_f32() {
 
 #[test]
 fn a_very_long_row_is_summed_as_accurately_as_a_short_one() {
-    let (x, mut y, mut rstd) = (vec![0.3; 1 << 21], vec![0.0; 1 << 21], [0.0]);
+    let x = vec![0.3; 1 << 21];
+    let mut y = vec![0.0; 1 << 21];
+    let mut rstd = [0.0];
     for cpu in cpus() {
         let norm = RmsNorm {
             x: Floats::F32(&x),
@@ -109,7 +114,8 @@ fn swiglu_is_accurate_over_the_whole_range_of_gates() {
     x[..5].copy_from_slice(&[f32::NAN, f32::NEG_INFINITY, f32::INFINITY, -1e30, 1e30]);
     x[half..half + 5].fill(1.0);
     for cpu in cpus() {
-        let (mut out, mut grad_x) = (vec![0.0; half], vec![0.0; 2 * half]);
+        let mut out = vec![0.0; half];
+        let mut grad_x = vec![0.0; 2 * half];
         let kernel = SwiGlu {
             x: Floats::F32(&x),
             half,

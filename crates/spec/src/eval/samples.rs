@@ -50,12 +50,15 @@ impl<'a, T: Operand> Interpreter<'a, T> {
     ) -> Evaluated<Vec<SampleTensor>> {
         let mut interpreter = Self::without_arguments(&spec.scope, functions, Context::default())?;
         for (param, arg) in spec.scope.params.iter().zip(args) {
-            let value = match param.holds_tensors() {
+            let value = if param.holds_tensors() && choices.passes(param) {
                 // Expressions only ask whether it is given.
-                true if choices.passes(param) => Val::Bool(true),
-                true => Val::None,
-                false if param.lacked => param.default.as_ref().map_or(Val::None, Val::from),
-                false => argument(param, arg)?,
+                Val::Bool(true)
+            } else if param.holds_tensors() {
+                Val::None
+            } else if param.lacked {
+                param.default.as_ref().map_or(Val::None, Val::from)
+            } else {
+                argument(param, arg)?
             };
             interpreter.define(&param.name, value);
         }

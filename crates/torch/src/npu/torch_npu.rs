@@ -149,7 +149,8 @@ impl TorchNpu {
         returned(unsafe {
             bridge::ascend_ops_npu_storage_sizes(get, handle.raw(), sizes.as_mut_ptr(), &mut rank)
         })?;
-        let (nz, stored) = (Nz::of(lent.dtype(), lent.layout())?, &sizes[..rank]);
+        let nz = Nz::of(lent.dtype(), lent.layout())?;
+        let stored = &sizes[..rank];
         if nz.has_other_tiles(stored) {
             return Err(Error::OtherTiles {
                 shape: lent.shape().to_vec(),

@@ -94,7 +94,8 @@ fn sorting_orders_the_ends_of_each_type() {
         order(Tensor::of(DType::F64, &special)),
         [5., 4., 2., 3., 1., 0.]
     );
-    let (signed, unsigned) = (i128::from(i64::MAX), i128::from(u64::MAX));
+    let signed = i128::from(i64::MAX);
+    let unsigned = i128::from(u64::MAX);
     for (dtype, falling) in [
         (DType::I64, [signed, signed - 1, -1, -signed - 1]),
         (DType::U64, [unsigned, unsigned - 1, signed, 0]),
@@ -108,9 +109,11 @@ fn sorting_orders_the_ends_of_each_type() {
 fn the_gradients_of_softmax_follow_their_formulas() {
     let grad = Tensor::whole(DType::F32, &SHAPE, Lie::Packed);
     let y = wave(&SHAPE, Lie::Scattered, 0.7);
-    let (g, p) = (floats(&grad), floats(&y));
+    let g = floats(&grad);
+    let p = floats(&y);
     for axis in [0, 1] {
-        let (mut plain, mut logs) = (g.clone(), g.clone());
+        let mut plain = g.clone();
+        let mut logs = g.clone();
         for group in groups(&SHAPE, &[axis]).1 {
             let total: f64 = group.iter().map(|&i| g[i]).sum();
             let weighted: f64 = group.iter().map(|&i| g[i] * p[i]).sum();
@@ -130,12 +133,13 @@ fn the_gradients_of_softmax_follow_their_formulas() {
 #[test]
 fn layer_norm_and_its_gradients_follow_their_formulas() {
     let [rows, width] = SHAPE;
-    let (x, grad) = (
-        wave(&SHAPE, Lie::Packed, 0.7),
-        wave(&SHAPE, Lie::Transposed, 0.7001),
-    );
+    let x = wave(&SHAPE, Lie::Packed, 0.7);
+    let grad = wave(&SHAPE, Lie::Transposed, 0.7001);
     let weight = wave(&[1, width], Lie::Packed, 0.3);
-    let (w, mut saved, mut y, mut grad_x) = (floats(&weight), vec![], vec![], vec![]);
+    let w = floats(&weight);
+    let mut saved = vec![];
+    let mut y = vec![];
+    let mut grad_x = vec![];
     let mut grad_weight = vec![0.0; width];
     for (x, g) in floats(&x).chunks(width).zip(floats(&grad).chunks(width)) {
         let mean_of =
@@ -143,10 +147,8 @@ fn layer_norm_and_its_gradients_follow_their_formulas() {
         let mean = mean_of(&|i| x[i]);
         let rstd = (mean_of(&|i| (x[i] - mean).powi(2)) + 0.25).powf(-0.5);
         let normed = |i: usize| (x[i] - mean) * rstd;
-        let (shift, slope) = (
-            mean_of(&|i| g[i] * w[i]),
-            mean_of(&|i| g[i] * w[i] * normed(i)),
-        );
+        let shift = mean_of(&|i| g[i] * w[i]);
+        let slope = mean_of(&|i| g[i] * w[i] * normed(i));
         for i in 0..width {
             y.push(normed(i) * w[i]);
             grad_x.push(rstd * (g[i] * w[i] - shift - normed(i) * slope));
@@ -159,10 +161,12 @@ fn layer_norm_and_its_gradients_follow_their_formulas() {
             saved[row][at].into()
         })
     };
-    let (mean, rstd) = (column(0), column(1));
+    let mean = column(0);
+    let rstd = column(1);
 
     check_close("out", &SHAPE, &y, |cpu, mut out| {
-        let (mut mean, mut rstd) = (mean.clone(), rstd.clone());
+        let mut mean = mean.clone();
+        let mut rstd = rstd.clone();
         let norm = LayerNorm {
             x: x.view(),
             weight: Some(weight.view()),
@@ -206,7 +210,8 @@ fn layer_norm_and_its_gradients_follow_their_formulas() {
 fn outputs_of_other_shapes_are_refused() {
     let x = Tensor::whole(DType::F32, &[2, 3], Lie::Packed);
     let mut out = Tensor::blank(DType::F32, &[2, 4], Lie::Packed);
-    let (cpu, x) = (serial(), x.view());
+    let cpu = serial();
+    let x = x.view();
     assert_refused(running_sum(cpu, x, 1, out.view_mut()), "must be [2, 3]");
     assert_refused(
         softmax_backward(cpu, x, x, 1, out.view_mut()),

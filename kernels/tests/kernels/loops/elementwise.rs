@@ -86,10 +86,8 @@ fn integers_never_panic() {
         .div_rem(b)
         .map_or(-T::ONE, |(quotient, _)| quotient)));
     let least = i64::MIN as f64;
-    let (a, b) = (
-        Tensor::of(DType::I64, &[-7.0, 7.0, least]),
-        Tensor::of(DType::I64, &[2.0, 0.0, -1.0]),
-    );
+    let a = Tensor::of(DType::I64, &[-7.0, 7.0, least]);
+    let b = Tensor::of(DType::I64, &[2.0, 0.0, -1.0]);
     for (function, expected) in [
         (function, [-3.0, -1.0, least]),
         (integers!(|a, b| a.shift_left(b)), [-28.0, 7.0, 0.0]),

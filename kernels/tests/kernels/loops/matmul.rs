@@ -16,13 +16,12 @@ fn product(batch: &[usize], a: &Tensor, b: &Tensor) -> (Vec<usize>, Vec<Scalar>)
             .map(Scalar::int)
             .collect()
     };
-    let (a, b, shape) = (
-        whole(a, [m, k]),
-        whole(b, [k, n]),
-        [batch, &[m, n]].concat(),
-    );
+    let a = whole(a, [m, k]);
+    let b = whole(b, [k, n]);
+    let shape = [batch, &[m, n]].concat();
     let element = |index: usize| {
-        let (row, column) = (index / n, index % n);
+        let row = index / n;
+        let column = index % n;
         Scalar::Int(
             (0..k)
                 .map(|i| a[row * k + i] * b[(row / m * k + i) * n + column])
@@ -98,7 +97,8 @@ fn threads_do_not_change_the_rounding() {
         let noise = random(300 * 700, |rng| rng.random_range(0.0..1.0));
         let [a, b] = [[m, 300], [300, 700]]
             .map(|shape| Tensor::from_fn(dtype, &shape, lie, |i| Scalar::Float(noise[i])));
-        let (left, right) = (a.values(), b.values());
+        let left = a.values();
+        let right = b.values();
         let corner: f64 = (0..300)
             .map(|i| left[i].float() * right[i * 700].float())
             .sum();
@@ -115,7 +115,8 @@ fn an_addend_is_broadcast_or_in_place_and_a_beta_of_zero_ignores_it() {
         let [a, b, c] =
             [[11, 5], [5, n], [1, n]].map(|shape| Tensor::whole(DType::F32, &shape, Lie::Packed));
         let (shape, sums) = product(&[], &a, &b);
-        let (addends, nan) = (c.broadcast(&shape), Tensor::of(DType::F32, &[f64::NAN]));
+        let addends = c.broadcast(&shape);
+        let nan = Tensor::of(DType::F32, &[f64::NAN]);
         let expected = |beta, i: usize| Scalar::Int(beta) * addends[i] + Scalar::Int(2) * sums[i];
         let run = |cpu: Cpu, beta, c: Operand, out: ViewMut| {
             let addend = Some((Scalar::Int(beta), c));

@@ -40,7 +40,8 @@ impl Tensor {
     /// All its bytes are the same, and not zero.
     fn blank(dtype: DType, shape: &[usize], lie: Lie) -> Self {
         let mut inside_out: Vec<_> = (0..shape.len()).rev().collect();
-        let (mut stride, mut gap) = (1, 0);
+        let mut stride = 1;
+        let mut gap = 0;
         match lie {
             Lie::Transposed if shape.len() > 1 => inside_out.swap(0, 1),
             Lie::Scattered => {
@@ -165,7 +166,8 @@ impl Tensor {
         if self.words == expected.words {
             return;
         }
-        let (values, wanted) = (self.values(), expected.values());
+        let values = self.values();
+        let wanted = expected.values();
         for (index, (value, wanted)) in values.iter().zip(&wanted).enumerate() {
             let same = value == wanted || value.is_nan() && wanted.is_nan();
             assert!(

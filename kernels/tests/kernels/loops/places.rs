@@ -6,7 +6,8 @@ use super::*;
 
 /// The listed rows of each matrix of a tensor of rank 3.
 fn rows_of(tensor: &Tensor, rows: &[usize]) -> Places {
-    let (shape, strides) = (&tensor.shape, &tensor.strides);
+    let shape = &tensor.shape;
+    let strides = &tensor.strides;
     Places::default()
         .then_strided(&shape[..1], &strides[..1])
         .then_listed(rows.iter().map(|row| row * strides[1]).collect())
@@ -56,7 +57,8 @@ fn a_scatter_takes_repeated_places_in_order() {
         }),
         (Update::Multiply, |old, new| old * new),
     ];
-    let (shape, rows) = ([2, 5, 9], [4, 0, 4, 2]);
+    let shape = [2, 5, 9];
+    let rows = [4, 0, 4, 2];
     for dtype in [DType::I8, DType::I64, DType::F16, DType::F32] {
         let source = Tensor::whole(dtype, &[2, 4, 9], Lie::Transposed);
         for (update, combine) in updates {

@@ -62,10 +62,8 @@ fn sums_and_extremes_over_every_set_of_axes() {
                 .map(|group| first_max(group).map(Scalar::from))
                 .collect();
             for lie in LIES {
-                let (x, case) = (
-                    Tensor::whole(dtype, shape, lie),
-                    format!("{dtype} {shape:?} {axes:?} {lie:?}"),
-                );
+                let x = Tensor::whole(dtype, shape, lie);
+                let case = format!("{dtype} {shape:?} {axes:?} {lie:?}");
                 check(&case, (dtype, &left, lie), &sums, |cpu, out| {
                     Reduction::new(&SUM, dtype, &axes)
                         .run(cpu, x.view(), &[], out)
@@ -131,10 +129,8 @@ fn a_nan_is_beyond_both_extremes() {
 #[test]
 fn millions_of_terms_stay_accurate_between_two_functions() {
     const COUNT: usize = 3_000_001;
-    let (before, after) = (
-        floats!(|x, mean| (x - mean) * (x - mean)),
-        floats!(|sum| (sum / COUNT as f64).sqrt()),
-    );
+    let before = floats!(|x, mean| (x - mean) * (x - mean));
+    let after = floats!(|sum| (sum / COUNT as f64).sqrt());
     let x = Tensor::of(DType::F32, &[1.1, 1.7, 2.3]);
     let reduction = Reduction {
         before: Some(&before),
@@ -168,7 +164,8 @@ fn millions_of_terms_stay_accurate_between_two_functions() {
 fn lanes_have_their_own_lengths_and_inputs_are_broadcast() {
     let x = Tensor::whole(DType::BF16, &[40, 1001], Lie::Packed);
     let weights = Tensor::whole(DType::F32, &[40, 1], Lie::Packed);
-    let (values, factors) = (x.values(), weights.values());
+    let values = x.values();
+    let factors = weights.values();
     let expected: Vec<_> = (0..2002)
         .map(|i| values[38 * 1001 + i] * factors[38 + i / 1001] + Scalar::from(i % 1001))
         .collect();
@@ -227,7 +224,8 @@ fn softmax_follows_its_formula_along_each_axis() {
             let logs = blank.after(|cpu, out| log_softmax(cpu, x.view(), axis, out).unwrap());
             let (_, groups) = groups(shape, &[axis]);
             for (plain, logs) in plain.iter().zip(&logs) {
-                let (plain, logs) = (plain.values(), logs.values());
+                let plain = plain.values();
+                let logs = logs.values();
                 for group in &groups {
                     let total: f64 = group.iter().map(|&i| shifted[i].exp()).sum();
                     for &i in group {
