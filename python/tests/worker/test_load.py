@@ -184,9 +184,11 @@ INTERRUPTED = """
 import signal, sys, torch, ascend_ops
 signal.signal(signal.SIGINT, signal.default_int_handler)
 ops = ascend_ops.load(sys.argv[1])
+# Raising the interrupt itself takes private symbols, which we know only from 2.14 on.
+raised = KeyboardInterrupt if torch.__version__ >= "2.14" else RuntimeError
 try:
     ops.act("hang")
-except KeyboardInterrupt:
+except raised:
     print(ops.act("nothing")[1].item())
 """
 
