@@ -7,6 +7,7 @@ import argparse
 import json
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -95,6 +96,15 @@ def record_rust(source: Path, folder: Path) -> None:
     (folder / "src/items.rs").write_text(items)
 
 
+def record_manuals_specs(source: Path, folder: Path) -> None:
+    """Between them, the manual's examples have every key of the spec language."""
+    folder.mkdir()
+    for page in sorted(source.glob("docs/spec*.md")):
+        examples = re.findall(r"^```yaml\n(.*?)^```$", page.read_text(), re.DOTALL | re.MULTILINE)
+        for number, example in enumerate(examples, 1):
+            (folder / f"{page.stem}-{number:02}.yaml").write_text(example)
+
+
 def record_imported_specs(source: Path, folder: Path) -> None:
     shutil.copy(source / "crates/import-tests/entries.yaml", folder)
     imported = stored_files.run(folder, "import entries.yaml --only shifted,total --out op_specs")
@@ -132,6 +142,7 @@ def main() -> None:
         write_json(folder / "schemas.json", python_surface.schemas("ascend_ops"))
         write_json(folder / "command.json", command_surface.surface())
         write_json(folder / "spec-keys.json", spec_keys.of_schema(source / "op_specs/schema.json"))
+        record_manuals_specs(source, folder / "manual")
         record_imported_specs(source, folder)
         record_rust(source, folder)
         record_ragged_checkpoint(folder)

@@ -197,7 +197,8 @@ class Crate:
                     for item in self.get(block["items"])
                     if "assoc_type" in item["inner"]
                 )
-                bound = syntax.path(block["trait"], types)
+                # An impl holds for any lifetime that it elides, and a return type must name one.
+                bound = replace(syntax, elided="'static").path(block["trait"], types)
                 generics, where = syntax.declare(block["generics"])
                 traits[syntax.self_type, generics, where].add(bound)
         return [

@@ -6,7 +6,7 @@ from typing import Any
 Json = Any
 
 # Where a foreign item is not `std::<its first module>::Name` or `<its crate>::Name`.
-FOREIGN = {"serde_core": "serde"}
+FOREIGN = {"clap_builder": "clap", "serde_core": "serde"}
 PRELUDE = {
     *("AsMut", "AsRef", "Box", "Clone", "Copy", "Default", "Eq", "Fn", "FnMut", "FnOnce", "From"),
     *("Into", "IntoIterator", "Iterator", "Option", "Ord", "PartialEq", "PartialOrd", "Result"),

@@ -21,7 +21,10 @@ CORRECTED = tomllib.loads((HERE / "corrected.toml").read_text())
 # The first is named, so that a lost folder fails and does not just leave no test to run.
 RELEASES = sorted({"0.1.0", *(folder.name for folder in (HERE / "releases").iterdir())})
 
-pytestmark = pytest.mark.parametrize("release", RELEASES)
+
+@pytest.fixture(params=RELEASES)
+def release(request):
+    return request.param
 
 
 def recorded(release, name):
@@ -54,9 +57,10 @@ def test_stored_files_and_reports(release, tmp_path):
     assert_none(release, stored_files.breaks(files, recorded(release, "steps")))
 
 
-def test_every_spec_key_is_in_a_spec_that_cargo_builds(release):
+def test_every_spec_key_of_the_first_release_is_in_a_spec_that_cargo_builds():
+    """Later ones keep the examples of their manual, which crates/spec/tests/specs reads."""
     specs = [*HERE.glob("own-crate/op_specs/*"), *HERE.glob("releases/*/op_specs/*")]
-    assert spec_keys.unused(recorded(release, "spec-keys"), specs) == []
+    assert spec_keys.unused(recorded("0.1.0", "spec-keys"), specs) == []
 
 
 def test_editors_still_know_every_spec_key(release):

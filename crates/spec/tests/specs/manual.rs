@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use ascend_ops_spec::model::Spec;
 use ascend_ops_spec::{link, parse, parse_file};
 use serde_json::Value;
 
@@ -52,17 +53,41 @@ fn add_keys(schema: &Value, pointer: &str, value: &Value, keys: &mut BTreeSet<St
     }
 }
 
-#[test]
-fn each_example_is_a_valid_spec() {
+/// The specs of `examples`, which may refer to each other.
+fn checked<'a>(examples: impl Iterator<Item = &'a str>) -> Vec<Spec> {
     let validate = validator();
     let mut specs = Vec::new();
-    for example in examples(&manual()) {
+    for example in examples {
         validate(&yaml(example)).unwrap_or_else(|error| panic!("{error}\n{example}"));
         let parsed = parse_file(&in_repository("op_specs/example"), example);
         specs.extend(parsed.unwrap_or_else(|error| panic!("{error}\n{example}")));
     }
     link(&mut specs).unwrap();
-    assert_eq!(specs[0].module, "scale_rows");
+    specs
+}
+
+#[test]
+fn each_example_is_a_valid_spec() {
+    assert_eq!(checked(examples(&manual()))[0].module, "scale_rows");
+}
+
+#[test]
+fn the_examples_of_each_release_are_still_valid() {
+    let entries = |folder| {
+        fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+    };
+    let releases = entries(in_repository("tests/compatibility/releases"));
+    // The first release recorded none: `own-crate` has its keys.
+    let releases: Vec<_> = releases.filter(|path| !path.ends_with("0.1.0")).collect();
+    assert!(!releases.is_empty());
+    for release in releases {
+        let read = |file| fs::read_to_string(file).unwrap();
+        let examples: BTreeSet<_> = entries(release.join("manual")).map(read).collect();
+        let specs = checked(examples.iter().map(String::as_str));
+        assert!(specs.iter().any(|spec| spec.module == "scale_rows"));
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use ascend_ops::{DType, Device, Tensor};
 use ascend_ops_codegen::Specs;
-use own_ops::ops::{expressions, weigh};
+use own_ops::ops::{expressions, later_expressions, weigh};
 
 const COMMAND: &str = env!("CARGO_BIN_EXE_own-ops");
 
@@ -46,6 +46,20 @@ fn every_expression_means_the_same() {
     assert_eq!(infer([1, 2, 4]).unwrap().out.shape(), [3, 2]);
     let broken = infer([2, 1, 4]).unwrap_err().to_string();
     assert!(broken.contains("elements"), "{broken}");
+}
+
+#[test]
+fn every_later_expression_means_the_same() {
+    let device = Device::reference();
+    let x = Tensor::from_f64(&device, DType::F16, &[2, 3], &[0.0; 6]).unwrap();
+    let table = Tensor::from_slice(&device, &[1, 2, 4], &[1, 3]).unwrap();
+    let infer = |mask: [f64; 4]| {
+        let mask = Tensor::from_f64(&device, DType::Bool, &[2, 2], &mask).unwrap();
+        later_expressions::infer(&x, &table, &mask, &later_expressions::Options::new())
+    };
+    assert_eq!(infer([0.0, 1.0, 0.0, 0.0]).unwrap().out.shape(), [2, 3]);
+    let broken = infer([0.0, 1.0, 0.0, 1.0]).unwrap_err().to_string();
+    assert!(broken.contains("masks"), "{broken}");
 }
 
 #[test]
