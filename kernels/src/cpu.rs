@@ -90,12 +90,11 @@ impl<'a> Cpu<'a> {
         self,
         rows: usize,
         work_per_row: usize,
-        mut claim: impl FnMut(Range<usize>) -> Outputs + Send,
+        claim: impl FnMut(Range<usize>) -> Outputs + Send,
         run: impl Fn(Range<usize>, Outputs) + Sync,
     ) {
         let (threads, rows_per_job) = self.share(rows, work_per_row);
-        let jobs = spans(rows, rows_per_job).map(move |range| (range.clone(), claim(range)));
-        self.for_each(threads, jobs, |(range, outputs)| run(range, outputs));
+        self.for_ranges(threads, spans(rows, rows_per_job), claim, run);
     }
 
     /// [`for_rows`](Self::for_rows) with one range for each thread. That suits a copy, whose time
@@ -104,13 +103,22 @@ impl<'a> Cpu<'a> {
         self,
         rows: usize,
         work_per_row: usize,
+        claim: impl FnMut(Range<usize>) -> Outputs + Send,
+        run: impl Fn(Range<usize>, Outputs) + Sync,
+    ) {
+        let (threads, _) = self.share(rows, work_per_row);
+        let rows_per_thread = rows.div_ceil(threads.max(1));
+        self.for_ranges(threads, spans(rows, rows_per_thread), claim, run);
+    }
+
+    fn for_ranges<Outputs: Send>(
+        self,
+        threads: usize,
+        ranges: impl Iterator<Item = Range<usize>> + Send,
         mut claim: impl FnMut(Range<usize>) -> Outputs + Send,
         run: impl Fn(Range<usize>, Outputs) + Sync,
     ) {
-        let threads = self.threads_for(rows.saturating_mul(work_per_row));
-        let shares = spans(rows, rows.div_ceil(threads));
-        let threads = threads.min(rows);
-        let jobs = shares.map(move |range| (range.clone(), claim(range)));
+        let jobs = ranges.map(move |range| (range.clone(), claim(range)));
         self.for_each(threads, jobs, |(range, outputs)| run(range, outputs));
     }
 

@@ -37,6 +37,17 @@ pub struct Scales<'a> {
     pub offset: Option<View<'a>>,
 }
 
+/// Where the scales are applied.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scaling {
+    /// By the int4 kernel, to a few rows, in [`int4_rows`](super::int4_rows).
+    Slabs,
+    /// By the int4 kernel, tile by tile.
+    Tiles,
+    /// Here, to the sums of each group.
+    Groups,
+}
+
 /// Checked [`Scales`] of one product.
 pub(super) struct Dequantizer<'a> {
     group: usize,
@@ -44,8 +55,7 @@ pub(super) struct Dequantizer<'a> {
     scale: View<'a>,
     /// Likewise.
     offset: Option<View<'a>>,
-    /// Whether the kernel applies them.
-    is_fused: bool,
+    pub(super) scaling: Scaling,
     /// The sums of the left factor over each group, `[M, groups]`, if offsets are applied here.
     row_sums: Vec<f32>,
 }
@@ -72,10 +82,13 @@ impl<'a> Dequantizer<'a> {
             |view: View<'a>, buffer| float_rows(cpu, view.broadcast(&[groups, columns])?, buffer);
         let scale = table(scales.scale, for_scale)?;
         let offset = scales.offset.map(|offset| table(offset, for_offset));
-        let method = Method::choose(cpu.level, Wide::F32, a, b);
-        let is_fused =
-            has_int4_rows(b) && (rows <= int4::FEW_ROWS || !matches!(method, Method::Pairs(_)));
-        let row_sums = if offset.is_some() && !is_fused {
+        let scaling = match Method::choose(cpu.level, Wide::F32, a, b) {
+            _ if !has_int4_rows(b) => Scaling::Groups,
+            _ if rows <= int4::FEW_ROWS => Scaling::Slabs,
+            Method::Pairs(_) => Scaling::Groups,
+            _ => Scaling::Tiles,
+        };
+        let row_sums = if offset.is_some() && scaling == Scaling::Groups {
             group_sums(cpu, a, scales.group, [rows, groups])?
         } else {
             Vec::new()
@@ -84,7 +97,7 @@ impl<'a> Dequantizer<'a> {
             group: scales.group,
             scale,
             offset: offset.transpose()?,
-            is_fused,
+            scaling,
             row_sums,
         })
     }
@@ -97,7 +110,7 @@ impl<'a> Dequantizer<'a> {
         corner: [usize; 2],
         buffer: &'b mut Buffer,
     ) -> Result<(&'b [u8], usize)> {
-        if !self.is_fused {
+        if self.scaling == Scaling::Groups {
             return self.sums_by_group(multiplier, [a, b], corner, buffer);
         }
         multiplier.sums(a, b, Some(&self.int4_weights(b, corner[1])))

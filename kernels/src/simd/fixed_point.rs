@@ -1,4 +1,6 @@
-//! Floats as 16-bit multiples of one power of two, and what is left of them. Nothing is rounded.
+//! Floats as 16-bit multiples of one power of two, and what is left of them.
+//!
+//! The split is exact, except that a value below 2⁻¹⁴⁰ of the greatest can underflow.
 
 use std::iter;
 
