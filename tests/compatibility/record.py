@@ -7,7 +7,6 @@ import argparse
 import json
 import math
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -98,9 +97,12 @@ def record_rust(source: Path, folder: Path) -> None:
 
 def record_manuals_specs(source: Path, folder: Path) -> None:
     """Between them, the manual's examples have every key of the spec language."""
+    sys.path.append(str(ROOT / "python/tests/npu/manual"))
+    from manual_pages import blocks
+
     folder.mkdir()
     for page in sorted(source.glob("docs/spec*.md")):
-        examples = re.findall(r"^```yaml\n(.*?)^```$", page.read_text(), re.DOTALL | re.MULTILINE)
+        examples = [block.text for block in blocks(page) if block.language == "yaml"]
         for number, example in enumerate(examples, 1):
             (folder / f"{page.stem}-{number:02}.yaml").write_text(example)
 
