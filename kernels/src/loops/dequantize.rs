@@ -1,23 +1,21 @@
 //! The scales of a product with int8 or int4 weights.
 //!
 //! Int4 that is packed along its columns has a kernel that applies them. Otherwise they are applied
-//! here, to the sums of each group: `Σ scale * (a @ b + offset * Σ a)`. The inner loops then see
-//! whole numbers, which fit bf16.
-
-use std::ops::Range;
+//! here, to the sums of each group: `Σ scale * (a @ (b + offset))`.
+//!
+//! An offset is added to the weights, though `offset * Σ a` would be cheaper: that cancels against
+//! `a @ b` where a great activation meets a weight at the zero point, and the other terms are lost.
 
 use super::DType;
 use super::block::{Buffer, typed, typed_mut};
 use super::copy::cast;
-use super::fold::SUM;
 use super::integer_weights::as_int8;
-use super::lanes::{Lane, Lanes};
-use super::number::{F32, Wide};
-use super::panels::{Method, Multiplier, has_int4_rows, sizes};
+use super::number::Wide;
+use super::panels::{Method, Multiplier, Reading, has_int4_rows, sizes};
 use super::view::{View, ViewMut};
 use crate::cpu::spans;
 use crate::error::{Result, invalid};
-use crate::scratch::{Scratch, try_collect};
+use crate::scratch::Scratch;
 use crate::simd::int4::{self, Int4Weights, Table};
 use crate::simd::rows::widen;
 use crate::simd::{Panel, vectorized};
@@ -56,8 +54,6 @@ pub(super) struct Dequantizer<'a> {
     /// Likewise.
     offset: Option<View<'a>>,
     pub(super) scaling: Scaling,
-    /// The sums of the left factor over each group, `[M, groups]`, if offsets are applied here.
-    row_sums: Vec<f32>,
 }
 
 impl<'a> Dequantizer<'a> {
@@ -82,38 +78,36 @@ impl<'a> Dequantizer<'a> {
             |view: View<'a>, buffer| float_rows(cpu, view.broadcast(&[groups, columns])?, buffer);
         let scale = table(scales.scale, for_scale)?;
         let offset = scales.offset.map(|offset| table(offset, for_offset));
-        let scaling = match Method::choose(cpu.level, Wide::F32, a, b) {
+        let scaling = match Method::choose(cpu.level, Wide::F32, [a, b], offset.is_some()) {
             _ if !has_int4_rows(b) => Scaling::Groups,
             _ if rows <= int4::FEW_ROWS => Scaling::Slabs,
             Method::Pairs(_) => Scaling::Groups,
             _ => Scaling::Tiles,
-        };
-        let row_sums = if offset.is_some() && scaling == Scaling::Groups {
-            group_sums(cpu, a, scales.group, [rows, groups])?
-        } else {
-            Vec::new()
         };
         Ok(Self {
             group: scales.group,
             scale,
             offset: offset.transpose()?,
             scaling,
-            row_sums,
         })
     }
 
-    /// As [`Multiplier::sums`], for the tile that starts at `corner`.
+    pub(super) fn has_offsets(&self) -> bool {
+        self.offset.is_some()
+    }
+
+    /// As [`Multiplier::sums`], for the tile that starts at `first_column`.
     pub(super) fn sums<'b>(
         &self,
         multiplier: &'b mut Multiplier,
         [a, b]: [View; 2],
-        corner: [usize; 2],
+        first_column: usize,
         buffer: &'b mut Buffer,
     ) -> Result<(&'b [u8], usize)> {
         if self.scaling == Scaling::Groups {
-            return self.sums_by_group(multiplier, [a, b], corner, buffer);
+            return self.sums_by_group(multiplier, [a, b], first_column, buffer);
         }
-        multiplier.sums(a, b, Some(&self.int4_weights(b, corner[1])))
+        multiplier.sums(a, b, Reading::Int4(&self.int4_weights(b, first_column)))
     }
 
     /// `b` has int4 rows, and is the weights from `first_column` on.
@@ -130,7 +124,7 @@ impl<'a> Dequantizer<'a> {
         &self,
         multiplier: &mut Multiplier,
         [a, b]: [View; 2],
-        [first_row, first_column]: [usize; 2],
+        first_column: usize,
         buffer: &'b mut Buffer,
     ) -> Result<(&'b [u8], usize)> {
         let [rows, depth, columns] = sizes(a, b);
@@ -145,7 +139,6 @@ impl<'a> Dequantizer<'a> {
             widen(level, values.slice(start..start + columns), None, &mut row);
             Ok(row)
         };
-        let groups = self.scale.layout.sizes[0];
         let mut unpacked = Buffer::default();
         let step = match b.dtype {
             DType::I8 => depth,
@@ -160,23 +153,11 @@ impl<'a> Dequantizer<'a> {
                 let left = a.with(a.layout.narrow(1, part.clone()));
                 let within = part.start - steps.start..part.end - steps.start;
                 let right = b.with(b.layout.narrow(0, within));
-                let (sums, _) = multiplier.sums(left, right, None)?;
+                let offsets = self.offset.map(|table| row_of(table, group)).transpose()?;
+                let reading = offsets.as_deref().map_or(Reading::Plain, Reading::Offsets);
+                let (sums, _) = multiplier.sums(left, right, reading)?;
                 let scale = row_of(self.scale, group)?;
-                // A group that is unpacked in pieces gets its offset with the first.
-                let offset = self.offset.filter(|_| part.start == start);
-                let offset = offset.map(|offset| row_of(offset, group)).transpose()?;
-                let offset = offset.as_deref().map(|offset| {
-                    let row_sums = &self.row_sums[first_row * groups + group..];
-                    (offset, Panel::new(row_sums, groups))
-                });
-                add_group(
-                    level,
-                    [rows, strip],
-                    typed(sums),
-                    &scale,
-                    offset,
-                    typed_mut(totals),
-                );
+                add_group(level, [rows, strip], typed(sums), &scale, typed_mut(totals));
             }
         }
         Ok((totals, strip))
@@ -207,36 +188,12 @@ fn columns_from(table: View<'_>, first: usize) -> Table<'_> {
     }
 }
 
-fn group_sums(cpu: Cpu, a: View, group: usize, shape: [usize; 2]) -> Result<Vec<f32>> {
-    let mut sums = try_collect(std::iter::repeat_n(0.0, shape[0] * shape[1]))?;
-    let lanes = Lanes {
-        axes: &[1],
-        inputs: [a],
-        outputs: [ViewMut::packed(
-            DType::F32,
-            &shape,
-            bytemuck::cast_slice_mut(&mut sums),
-        )?],
-        indices: None,
-    };
-    lanes.run(cpu, &|lane: Lane<F32, 1, 1>| {
-        let [row] = lane.inputs;
-        let [sums] = lane.outputs;
-        for (sum, values) in sums.iter_mut().zip(row.chunks(group)) {
-            *sum = SUM.of(cpu.level, values);
-        }
-        Ok(())
-    })?;
-    Ok(sums)
-}
-
-/// `totals += scale * (sums + offset * the row's sum)`. Both are `[strips, rows, strip]`.
+/// `totals += scale * sums`. Both are `[strips, rows, strip]`.
 fn add_group(
     level: Level,
     [rows, strip]: [usize; 2],
     sums: &[f32],
     scale: &[f32],
-    offset: Option<(&[f32], Panel<f32>)>,
     totals: &mut [f32],
 ) {
     vectorized(
@@ -244,18 +201,10 @@ fn add_group(
         #[inline(always)]
         || {
             let mut lines = totals.chunks_mut(strip).zip(sums.chunks(strip));
-            for Range { start, end } in spans(scale.len(), strip) {
-                for (row, (totals, sums)) in lines.by_ref().take(rows).enumerate() {
-                    let terms = totals.iter_mut().zip(sums).zip(&scale[start..end]);
-                    if let Some((offset, row_sums)) = offset {
-                        let row_sum = row_sums.data[row * row_sums.stride];
-                        for (((total, sum), scale), offset) in terms.zip(&offset[start..end]) {
-                            *total += scale * (sum + offset * row_sum);
-                        }
-                    } else {
-                        for ((total, sum), scale) in terms {
-                            *total += scale * sum;
-                        }
+            for scale in scale.chunks(strip) {
+                for (totals, sums) in lines.by_ref().take(rows) {
+                    for ((total, sum), scale) in totals.iter_mut().zip(sums).zip(scale) {
+                        *total += scale * sum;
                     }
                 }
             }

@@ -10,7 +10,7 @@ use super::int4_rows;
 use super::integer_weights::integer_weights;
 use super::number::{Number, Wide};
 use super::operands::Operand;
-use super::panels::{FEW_ROWS, Method, Multiplier, sizes};
+use super::panels::{FEW_ROWS, Method, Multiplier, Reading, sizes};
 use super::view::{Layout, View, ViewMut};
 use super::walk::Walk;
 use super::{Scalar, with_number};
@@ -61,7 +61,7 @@ impl<'a> Matmul<'a> {
     }
 
     /// [`run`](Self::run) for matrices, with `(b + offset) * scale` in the place of `b`. That is never
-    /// built whole, nor rounded to less than f32.
+    /// built whole, nor rounded to less than f32. A group's sum must fit f32 before it is scaled.
     ///
     /// `b` is int8 or int4, or has eight int4 in each i32, the first lowest: `[K, N / 8]` or `[K / 8, N]`.
     pub fn run_dequantized(&self, cpu: Cpu, scales: Scales, out: ViewMut) -> Result {
@@ -120,8 +120,9 @@ impl<'a> Matmul<'a> {
         if b.starts.even_stride() == Some(0) {
             a.stack();
         }
+        let has_offsets = dequantizer.is_some_and(Dequantizer::has_offsets);
         let plan = Plan {
-            method: Method::choose(cpu.level, wide, a.first, b.first),
+            method: Method::choose(cpu.level, wide, [a.first, b.first], has_offsets),
             a,
             b,
             wide,
@@ -266,10 +267,9 @@ impl Plan<'_> {
             let (sums, strip) = match (summed, self.dequantizer) {
                 (Some(sums), _) => (sums, int4::STRIP),
                 (None, Some(weights)) => {
-                    let corner = [rows.start, columns.start];
-                    weights.sums(&mut multiplier, [a, b], corner, &mut scaled)?
+                    weights.sums(&mut multiplier, [a, b], columns.start, &mut scaled)?
                 }
-                (None, None) => multiplier.sums(a, b, None)?,
+                (None, None) => multiplier.sums(a, b, Reading::Plain)?,
             };
             for within in 0..rows.len() {
                 let range = row * n + columns.start..row * n + columns.end;

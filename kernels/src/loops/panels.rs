@@ -43,7 +43,8 @@ pub(super) enum Method {
 }
 
 impl Method {
-    pub(super) fn choose(level: Level, wide: Wide, a: View, b: View) -> Self {
+    /// A weight plus an offset need not fit bf16.
+    pub(super) fn choose(level: Level, wide: Wide, [a, b]: [View; 2], has_offsets: bool) -> Self {
         let is_quantized = matches!(b.dtype, DType::I8 | DType::Int4);
         let is_float = matches!(b.dtype, DType::F32 | DType::F16 | DType::BF16);
         let is_few = a.layout.sizes[0] <= FEW_ROWS && !has_int4_rows(b);
@@ -54,10 +55,21 @@ impl Method {
                 _ => {}
             }
         }
-        let fit_bf16 = a.dtype == DType::BF16 && (b.dtype == DType::BF16 || is_quantized);
+        let is_whole = is_quantized && !has_offsets;
+        let fit_bf16 = a.dtype == DType::BF16 && (b.dtype == DType::BF16 || is_whole);
         let pairs = fit_bf16.then(|| pair_product(level));
         pairs.flatten().map_or(Self::Panels, Self::Pairs)
     }
+}
+
+/// What is done to the values of `b` as they are read.
+#[derive(Clone, Copy)]
+pub(super) enum Reading<'a> {
+    Plain,
+    /// `b` is int8, and each column's offset is added.
+    Offsets(&'a [f32]),
+    /// `b` is int4, and this is the same matrix with its scales and offsets.
+    Int4(&'a Int4Weights<'a>),
 }
 
 /// `[M, K, N]`.
@@ -117,14 +129,7 @@ impl<'a> Multiplier<'a> {
     }
 
     /// `a @ b` as `[strips, rows, strip]`, and the number of columns in a strip.
-    ///
-    /// If `b` is int4, `scaled` is the same matrix with its scales, and the sums include those.
-    pub(super) fn sums(
-        &mut self,
-        a: View,
-        b: View,
-        scaled: Option<&Int4Weights>,
-    ) -> Result<(&[u8], usize)> {
+    pub(super) fn sums(&mut self, a: View, b: View, reading: Reading) -> Result<(&[u8], usize)> {
         let [rows, depth, columns] = sizes(a, b);
         let strip = self.strip(columns);
         let len = rows * columns.next_multiple_of(strip);
@@ -136,15 +141,19 @@ impl<'a> Multiplier<'a> {
             sums.fill(0);
         }
         match self.method {
-            Method::Rows | Method::Dots => self.add_unpacked(a, b, typed_mut(sums))?,
-            Method::Panels | Method::Pairs(_) => self.add_panels(a, b, scaled, sums)?,
+            Method::Rows | Method::Dots => self.add_unpacked(a, b, reading, typed_mut(sums))?,
+            Method::Panels | Method::Pairs(_) => self.add_panels(a, b, reading, sums)?,
         }
         self.sums = buffer;
         Ok((self.sums.hold(self.wide.dtype(), len)?, strip))
     }
 
-    fn add_unpacked(&mut self, a: View, b: View, sums: &mut [f32]) -> Result {
+    fn add_unpacked(&mut self, a: View, b: View, reading: Reading, sums: &mut [f32]) -> Result {
         let [rows, depth, columns] = sizes(a, b);
+        let offsets = match reading {
+            Reading::Offsets(offsets) => offsets,
+            _ => &[],
+        };
         for steps in spans(depth, FEW_ROWS_DEPTH) {
             let layout = b.layout.narrow(0, steps.clone());
             let is_dots = matches!(self.method, Method::Dots);
@@ -156,6 +165,7 @@ impl<'a> Multiplier<'a> {
                 ),
                 weights: b.with(layout).weights(),
                 stride: layout.strides[usize::from(is_dots)],
+                offsets,
             };
             if is_dots {
                 product.add_dots(self.level, sums);
@@ -166,13 +176,7 @@ impl<'a> Multiplier<'a> {
         Ok(())
     }
 
-    fn add_panels(
-        &mut self,
-        a: View,
-        b: View,
-        scaled: Option<&Int4Weights>,
-        sums: &mut [u8],
-    ) -> Result {
+    fn add_panels(&mut self, a: View, b: View, reading: Reading, sums: &mut [u8]) -> Result {
         let [rows, depth, columns] = sizes(a, b);
         let group = if self.dtype == DType::BF16 { 2 } else { 1 };
         for steps in spans(depth, self.dtype.count_in(DEPTH_BYTES)) {
@@ -190,9 +194,10 @@ impl<'a> Multiplier<'a> {
                     multiply(product(sizes, left, right, ahead), typed_mut(sums));
                     continue;
                 }
-                let right = match scaled {
-                    Some(b) => self.right.dequantize(b, part)?,
-                    None => self.right.pack(b, part, [steps.len(), STRIP])?,
+                let right = match reading {
+                    Reading::Plain => self.right.pack(b, part, [steps.len(), STRIP])?,
+                    Reading::Offsets(offsets) => self.right.pack_with_offsets(b, part, offsets)?,
+                    Reading::Int4(b) => self.right.dequantize(b, part)?,
                 };
                 match self.wide {
                     Wide::F32 => {
@@ -284,6 +289,32 @@ impl Factor {
             DType::F32 | DType::F16 | DType::BF16 | DType::I8
         );
         self.dtype == DType::F32 && widens && has_vectors && columns.is_multiple_of(SQUARE)
+    }
+
+    /// A strip of `matrix` in f32, with each column's offset added.
+    fn pack_with_offsets(
+        &mut self,
+        matrix: View,
+        [rows, columns]: [Range<usize>; 2],
+        offsets: &[f32],
+    ) -> Result<&[u8]> {
+        let height = rows.len();
+        let mut padded = [0.0; STRIP];
+        padded[..columns.len()].copy_from_slice(&offsets[columns.clone()]);
+        self.pack(matrix, [rows, columns], [height, STRIP])?;
+        let panel = self.panel.hold(DType::F32, height * STRIP)?;
+        vectorized(
+            self.level,
+            #[inline(always)]
+            || {
+                for line in typed_mut::<f32>(panel).as_chunks_mut::<STRIP>().0 {
+                    for (weight, offset) in line.iter_mut().zip(padded) {
+                        *weight += offset;
+                    }
+                }
+            },
+        );
+        Ok(panel)
     }
 
     /// A strip of `matrix`, in f32.

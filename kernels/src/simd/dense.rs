@@ -74,6 +74,8 @@ pub(crate) struct FewRows<'a> {
     pub(crate) weights: Weights<'a>,
     /// The distance between the weights' contiguous lines.
     pub(crate) stride: usize,
+    /// Added to int8 weights: one for each column, or none.
+    pub(crate) offsets: &'a [f32],
 }
 
 /// Lines of weights that are read side by side.
@@ -82,21 +84,31 @@ const STREAMS: usize = 4;
 impl FewRows<'_> {
     /// For weights that are contiguous along the columns.
     pub(crate) fn add_rows(&self, level: Level, sums: &mut [f32]) {
-        with_weights!(self.weights, |weights| dispatch!(level, |simd| {
-            let weights = Panel::new(weights, self.stride);
-            let depth = self.sizes[1];
-            let whole = depth - depth % STREAMS;
-            for steps in streams::<STREAMS>(whole) {
-                self.add_lines(simd, weights, steps, sums);
+        match self.weights {
+            Weights::Int8(weights) if !self.offsets.is_empty() => {
+                dispatch!(level, |simd| self.rows::<_, _, true>(simd, weights, sums));
             }
-            for step in whole..depth {
-                self.add_lines(simd, weights, [step], sums);
-            }
-        }));
+            weights => with_weights!(weights, |weights| dispatch!(level, |simd| {
+                self.rows::<_, _, false>(simd, weights, sums);
+            })),
+        }
     }
 
     #[inline(always)]
-    fn add_lines<S: Isa, T: Load, const N: usize>(
+    fn rows<S: Isa, T: Load, const OFFSETS: bool>(&self, simd: S, weights: &[T], sums: &mut [f32]) {
+        let weights = Panel::new(weights, self.stride);
+        let depth = self.sizes[1];
+        let whole = depth - depth % STREAMS;
+        for steps in streams::<STREAMS>(whole) {
+            self.add_lines::<S, T, OFFSETS, STREAMS>(simd, weights, steps, sums);
+        }
+        for step in whole..depth {
+            self.add_lines::<S, T, OFFSETS, 1>(simd, weights, [step], sums);
+        }
+    }
+
+    #[inline(always)]
+    fn add_lines<S: Isa, T: Load, const OFFSETS: bool, const N: usize>(
         &self,
         simd: S,
         weights: Panel<T>,
@@ -113,7 +125,11 @@ impl FewRows<'_> {
                 let mut totals = block.load(sums);
                 for i in 0..N {
                     block.prefetch(lines[i], self.stride);
-                    let weights = block.load(lines[i]);
+                    let mut weights = block.load(lines[i]);
+                    if OFFSETS {
+                        let offsets = block.load(&self.offsets[..columns]);
+                        weights = each!(weights, |v| weights[v] + offsets[v]);
+                    }
                     totals = each!(totals, |v| weights[v].mul_add(factors[i], totals[v]));
                 }
                 block.store(totals, sums, Stores::Cached);
@@ -123,23 +139,31 @@ impl FewRows<'_> {
 
     /// For weights that are contiguous along the depth.
     pub(crate) fn add_dots(&self, level: Level, sums: &mut [f32]) {
-        with_weights!(self.weights, |weights| dispatch!(level, |simd| {
-            self.dots(simd, Panel::new(weights, self.stride), sums);
-        }));
+        match self.weights {
+            Weights::Int8(weights) if !self.offsets.is_empty() => {
+                dispatch!(level, |simd| self.dots::<_, _, true>(simd, weights, sums));
+            }
+            weights => with_weights!(weights, |weights| dispatch!(level, |simd| {
+                self.dots::<_, _, false>(simd, weights, sums);
+            })),
+        }
     }
 
     #[inline(always)]
-    fn dots<S: Isa, T: Load>(&self, simd: S, weights: Panel<T>, sums: &mut [f32]) {
+    fn dots<S: Isa, T: Load, const OFFSETS: bool>(&self, simd: S, weights: &[T], sums: &mut [f32]) {
+        let weights = Panel::new(weights, self.stride);
         let [rows, _, columns] = self.sizes;
         for columns in streams(columns) {
             let mut row = 0;
             while row < rows {
                 row += match rows - row {
                     4.. if S::MANY_REGISTERS => {
-                        self.tile::<S, T, 4>(simd, weights, row, columns, sums)
+                        self.tile::<S, T, OFFSETS, 4>(simd, weights, row, columns, sums)
                     }
-                    2.. if S::TUNED => self.tile::<S, T, 2>(simd, weights, row, columns, sums),
-                    _ => self.tile::<S, T, 1>(simd, weights, row, columns, sums),
+                    2.. if S::TUNED => {
+                        self.tile::<S, T, OFFSETS, 2>(simd, weights, row, columns, sums)
+                    }
+                    _ => self.tile::<S, T, OFFSETS, 1>(simd, weights, row, columns, sums),
                 };
             }
         }
@@ -147,7 +171,7 @@ impl FewRows<'_> {
 
     /// Returns `ROWS`.
     #[inline(always)]
-    fn tile<S: Isa, T: Load, const ROWS: usize>(
+    fn tile<S: Isa, T: Load, const OFFSETS: bool, const ROWS: usize>(
         &self,
         simd: S,
         weights: Panel<T>,
@@ -160,8 +184,17 @@ impl FewRows<'_> {
         let lines = weights.select(columns, width - 1, depth);
         let zeros = [simd.splat(0.0); STREAMS];
         let mut tile = [zeros; ROWS];
+        let offsets = if OFFSETS {
+            each!(zeros, |i| simd
+                .splat(self.offsets[columns[i].min(width - 1)]))
+        } else {
+            zeros
+        };
         for_blocks!(simd, 0..depth, 1, |block| {
-            let weights = each!(zeros, |i| block.load(lines[i])[0]);
+            let mut weights = each!(zeros, |i| block.load(lines[i])[0]);
+            if OFFSETS {
+                weights = each!(weights, |i| weights[i] + offsets[i]);
+            }
             for r in 0..ROWS {
                 let [factor] = block.load(left[r]);
                 tile[r] = each!(zeros, |i| factor.mul_add(weights[i], tile[r][i]));

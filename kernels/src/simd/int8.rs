@@ -76,6 +76,7 @@ impl Product<'_> {
                 left: &left,
                 weights: Weights::Int8(&self.weights[first..]),
                 stride: self.width,
+                offsets: &[],
             };
             partial.fill(0.0);
             product.add_rows(level, &mut partial);

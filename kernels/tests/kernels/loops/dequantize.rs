@@ -126,10 +126,16 @@ fn int4_keeps_the_precision_and_the_range_of_f32_with_any_form_of_scale() {
 }
 
 /// `a` times `weights`, `[k, n]`, in groups of `group` whose scales are 1.
-fn times_int4(a: &Tensor, weights: &[i128], group: usize, offset: Option<f64>) -> Vec<Vec<f64>> {
+fn times_unscaled(
+    a: &Tensor,
+    weights: &[i128],
+    axis: Option<usize>,
+    group: usize,
+    offset: Option<f64>,
+) -> Vec<Vec<f64>> {
     let [m, k] = [a.shape[0], a.shape[1]];
     let n = weights.len() / k;
-    let b = stored(weights, [k, n], Some(1), Lie::Packed);
+    let b = stored(weights, [k, n], axis, Lie::Packed);
     let one = Tensor::of(DType::F32, &[1.0]);
     let offset = offset.map(|offset| Tensor::of(DType::F32, &[offset]));
     let scales = Scales {
@@ -158,12 +164,35 @@ fn int4_loses_no_bit_of_an_activation_beside_far_greater_ones() {
             });
             let a = Tensor::from_fn(dtype, &[2, SIZE], Lie::Packed, |at| values[at].into());
             let expected = Vec::from_iter(a.values().into_iter().map(Scalar::float));
-            let plain = times_int4(&a, &identity, group, None);
+            let plain = times_unscaled(&a, &identity, Some(1), group, None);
             // Here an offset must cancel each weight off the diagonal.
             let shifted = Vec::from_iter(identity.iter().map(|weight| weight + 3));
-            let offset = times_int4(&a, &shifted, group, Some(-3.0));
+            let offset = times_unscaled(&a, &shifted, Some(1), group, Some(-3.0));
             for actual in plain.into_iter().chain(offset) {
                 assert_eq!(actual, expected, "{dtype} over {binades} binades");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_weight_at_the_zero_point_drops_an_outlier_and_keeps_the_other_terms() {
+    let [k, n, outlier] = [72, 24, 5];
+    let mut weights = random(k * n, |rng| rng.random_range(-8..8));
+    weights[outlier * n..][..n].fill(3);
+    let value = |at: usize| match at % k {
+        place if place == outlier => 2_f64.powi(40),
+        _ => (at % 7) as f64 - 3.0,
+    };
+    for m in [1, 3, 5, 40] {
+        let a = Tensor::from_fn(DType::BF16, &[m, k], Lie::Packed, |at| value(at).into());
+        let term =
+            |at: usize, i: usize| value(at / n * k + i) * (weights[i * n + at % n] - 3) as f64;
+        let expected =
+            Vec::from_iter((0..m * n).map(|at| (0..k).map(|i| term(at, i)).sum::<f64>()));
+        for axis in [None, Some(0), Some(1)] {
+            for actual in times_unscaled(&a, &weights, axis, 32, Some(-3.0)) {
+                assert_eq!(actual, expected, "{m} rows, {axis:?}");
             }
         }
     }
@@ -177,7 +206,7 @@ fn int4_sums_the_greatest_terms_exactly_and_passes_on_what_is_not_finite() {
     let weights = Vec::from_iter((0..DEPTH * 256).map(|at| weight_of(at % 256)));
     for value in [32767.0, -32767.0, 2_f64.powi(-123), f64::INFINITY, f64::NAN] {
         let a = Tensor::from_fn(DType::F32, &[1, DEPTH], Lie::Packed, |_| value.into());
-        for actual in times_int4(&a, &weights, DEPTH, None) {
+        for actual in times_unscaled(&a, &weights, Some(1), DEPTH, None) {
             for (column, actual) in actual.into_iter().enumerate() {
                 let expected = value * weight_of(column) as f64 * DEPTH as f64;
                 let are_nan = actual.is_nan() && expected.is_nan();
