@@ -20,6 +20,7 @@ pub struct Engine {
 
 /// What a step did.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Report {
     /// How many tokens of prompts it read: none in a decode step.
     pub prompt_tokens: usize,

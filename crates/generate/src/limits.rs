@@ -6,6 +6,7 @@ use crate::config::Config;
 
 /// How much an engine takes on at once.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Limits {
     /// The most requests that run together. Others wait for one to end.
     pub sequences: usize,

@@ -9,6 +9,7 @@ pub(crate) const GROUP: usize = 32;
 
 /// The widths of the weights and of the activations in matrix products.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum Quantization {
     /// int8 weights with a scale for each output, and int8 activations with one for each token.
     W8a8,

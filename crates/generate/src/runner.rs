@@ -16,6 +16,7 @@ use crate::step::Step;
 
 /// What a step gives for each row that it wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Output {
     /// A score for each token of the vocabulary.
     Logits,

@@ -5,8 +5,9 @@ use ascend_ops::aten::multinomial;
 use ascend_ops::ops::top_k_top_p;
 use ascend_ops::{DType, Device, Tensor};
 
-/// How the next token is chosen. The default takes the likeliest.
+/// How the next token is chosen. The default takes the likeliest; set fields of it to draw.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
+#[non_exhaustive]
 pub struct Sampling {
     /// Divides the logits before a token is drawn; 0 takes the likeliest [default: 0, or 1 with
     /// --top-k or --top-p]

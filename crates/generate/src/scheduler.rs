@@ -10,6 +10,7 @@ use crate::step::Step;
 
 /// A token of a reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Token {
     /// Whose it is. Requests are numbered from 0, as they are submitted.
     pub request: usize,

@@ -15,12 +15,23 @@ const FLOATS: [DType; 3] = [DType::BF16, DType::F16, DType::F32];
 
 /// How a model's numbers are held.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Precision {
     /// Of activations, the cache and float weights. By default it is the checkpoint's, but bf16
     /// for f32 on an NPU, whose attention takes no f32.
     pub dtype: Option<DType>,
     /// Of the projections and the head. Embeddings, norms and routers stay floats.
     pub quantization: Option<Quantization>,
+}
+
+impl Precision {
+    /// `None` leaves either as it is by default.
+    pub fn new(dtype: Option<DType>, quantization: Option<Quantization>) -> Self {
+        Self {
+            dtype,
+            quantization,
+        }
+    }
 }
 
 /// Modules that share their input, each with its outputs. They become one product.

@@ -175,10 +175,7 @@ fn a_layer_that_int4_does_not_fit_is_named() {
         cut.path().join("config.json"),
     )
     .unwrap();
-    let precision = Precision {
-        quantization: Some(Quantization::W4a16),
-        ..Precision::default()
-    };
+    let precision = Precision::new(None, Some(Quantization::W4a16));
     let refused = Model::load(&cut, &Device::cpu(), precision);
     assert_refused(
         refused,
@@ -192,10 +189,7 @@ fn weights_of_zero_are_quantised_to_zero() {
         tensor.mul(i32::from(!name.contains("proj"))).ok()
     });
     let scores = |quantization| {
-        let precision = Precision {
-            dtype: None,
-            quantization: Some(quantization),
-        };
+        let precision = Precision::new(None, Some(quantization));
         let model = Model::load(&folder, &Device::cpu(), precision).unwrap();
         greedy(model).log_probabilities(&[1, 2, 3]).unwrap()
     };

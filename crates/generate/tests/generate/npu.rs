@@ -4,7 +4,7 @@ use ascend_ops::DType::{BF16, F16};
 use ascend_ops::Device;
 use ascend_ops_emulator::Emulator;
 use ascend_ops_generate::Quantization::{W4a16, W8a8};
-use ascend_ops_generate::{Engine, Limits, Model, Precision, Sampling};
+use ascend_ops_generate::{Engine, Model, Precision, Sampling};
 use serde_json::json;
 
 use crate::support::*;
@@ -18,11 +18,10 @@ fn strict(soc: &str) -> (Emulator, Device) {
 
 #[test]
 fn a_step_waits_only_to_read_its_tokens() {
-    let drawing = Sampling {
-        top_k: Some(5),
-        top_p: Some(0.9),
-        ..Sampling::default()
-    };
+    let drawing = changed(Sampling::default(), |sampling| {
+        sampling.top_k = Some(5);
+        sampling.top_p = Some(0.9);
+    });
     let greedy = Sampling::default();
     for (quantization, sampling, is_eager) in [
         (None, greedy, true),
@@ -38,7 +37,7 @@ fn a_step_waits_only_to_read_its_tokens() {
         let for_a_read = waits() - before;
 
         let model = load("qwen3_moe", &device, BF16, quantization);
-        let mut engine = Engine::new(model, TIGHT, sampling).unwrap();
+        let mut engine = Engine::new(model, tight(), sampling).unwrap();
         if is_eager {
             engine = engine.eager();
         }
@@ -104,11 +103,10 @@ fn a_replay_makes_four_calls_for_each_attention_layer_and_none_for_other_operato
 #[test]
 fn padded_graphs_and_eager_steps_give_the_tokens_of_transformers() {
     let cases = cases("qwen3_moe");
-    let limits = Limits {
-        sequences: 8,
-        blocks: 11,
-        ..TIGHT
-    };
+    let limits = changed(tight(), |limits| {
+        limits.sequences = 8;
+        limits.blocks = 11;
+    });
     for is_eager in [false, true] {
         let (emulator, device) = strict("950");
         let model = load("qwen3_moe", &device, F16, None);

@@ -2,7 +2,7 @@
 
 use ascend_ops::DType::F32;
 use ascend_ops::Device;
-use ascend_ops_generate::{Engine, Limits, Sampling};
+use ascend_ops_generate::{Engine, Sampling};
 
 use crate::support::*;
 
@@ -10,11 +10,10 @@ const PROMPT: u32 = 9;
 const DRAWS: usize = 600;
 
 fn engine(sampling: Sampling) -> anyhow::Result<Engine> {
-    let limits = Limits {
-        sequences: 50,
-        blocks: 50,
-        ..TIGHT
-    };
+    let limits = changed(tight(), |limits| {
+        limits.sequences = 50;
+        limits.blocks = 50;
+    });
     Engine::new(load("llama", &Device::cpu(), F32, None), limits, sampling)
 }
 
@@ -42,15 +41,13 @@ fn draws_follow_the_temperature_among_the_tokens_that_are_kept() {
     };
     let mut ranked: Vec<(u32, f32)> = (0..96).map(score).collect();
     ranked.sort_by(|first, second| second.1.total_cmp(&first.1));
-    let by_k = Sampling {
-        temperature: Some(0.25),
-        top_k: Some(3),
-        ..Sampling::default()
-    };
-    let by_p = Sampling {
-        top_p: Some(ranked[0].1 + ranked[1].1 / 2.0),
-        ..Sampling::default()
-    };
+    let by_k = changed(Sampling::default(), |sampling| {
+        sampling.temperature = Some(0.25);
+        sampling.top_k = Some(3);
+    });
+    let by_p = changed(Sampling::default(), |sampling| {
+        sampling.top_p = Some(ranked[0].1 + ranked[1].1 / 2.0)
+    });
     for (sampling, kept, power) in [(by_k, &ranked[..3], 4), (by_p, &ranked[..2], 1)] {
         let drawn = draws(sampling);
         assert_ne!(drawn[..50], drawn[50..100]);
@@ -70,11 +67,10 @@ fn draws_follow_the_temperature_among_the_tokens_that_are_kept() {
 #[test]
 fn the_seed_decides_the_draws() {
     let seeded = |seed| {
-        draws(Sampling {
-            temperature: Some(1.0),
-            seed,
-            ..Sampling::default()
-        })
+        draws(changed(Sampling::default(), |sampling| {
+            sampling.temperature = Some(1.0);
+            sampling.seed = seed;
+        }))
     };
     let first = seeded(1);
     assert_eq!(seeded(1), first);
@@ -86,25 +82,16 @@ fn settings_out_of_range_are_named() {
     let usual = Sampling::default();
     for bad in [-1.0, f32::NAN, f32::INFINITY] {
         assert_refused(
-            engine(Sampling {
-                temperature: Some(bad),
-                ..usual
-            }),
+            engine(changed(usual, |sampling| sampling.temperature = Some(bad))),
             &["temperature"],
         );
         assert_refused(
-            engine(Sampling {
-                top_p: Some(bad),
-                ..usual
-            }),
+            engine(changed(usual, |sampling| sampling.top_p = Some(bad))),
             &["top-p"],
         );
     }
     assert_refused(
-        engine(Sampling {
-            top_k: Some(0),
-            ..usual
-        }),
+        engine(changed(usual, |sampling| sampling.top_k = Some(0))),
         &["top-k"],
     );
 }

@@ -61,7 +61,8 @@ fn the_cache_has_blocks_for_the_longest_prompts_that_run_together() {
 #[test]
 fn requests_that_could_never_run_are_refused() {
     let config = Config::read(folder("llama")).unwrap();
-    let mut scheduler = Scheduler::new(&config, Limits { blocks: 2, ..TIGHT }).unwrap();
+    let mut scheduler =
+        Scheduler::new(&config, changed(tight(), |limits| limits.blocks = 2)).unwrap();
     assert_refused(scheduler.submit(vec![], 1), &["no tokens"]);
     assert_refused(scheduler.submit(vec![1], 0), &["room for a token"]);
     assert_refused(
@@ -78,10 +79,7 @@ fn requests_that_could_never_run_are_refused() {
     let with = |limits| Engine::new(llama(), limits, Sampling::default());
     assert_refused(with(Limits::new(1, 161)), &["161 tokens", "160"]);
     assert_refused(
-        with(Limits {
-            block_size: 0,
-            ..TIGHT
-        }),
+        with(changed(tight(), |limits| limits.block_size = 0)),
         &["block_size: 0"],
     );
     assert_refused(greedy(llama()).log_probabilities(&[1]), &["two tokens"]);

@@ -25,14 +25,7 @@ fn split(
     let devices = (0..cann.device_count()?).map(|index| cann.device(index));
     let devices = devices.collect::<Result<Vec<_>, _>>()?;
     let dtype = Some(DType::F16);
-    Model::load_split(
-        folder,
-        &devices,
-        Precision {
-            dtype,
-            quantization,
-        },
-    )
+    Model::load_split(folder, &devices, Precision::new(dtype, quantization))
 }
 
 /// Llama has biases and two key heads. The others have one, which is repeated.

@@ -13,13 +13,18 @@ pub const MODELS: [&str; 3] = ["llama", "qwen3", "qwen3_moe"];
 pub const MAX_TOKENS: usize = 10;
 
 /// Tight enough that prompts are cut, requests wait, and blocks are used again.
-pub const TIGHT: Limits = Limits {
-    sequences: 3,
-    context: 48,
-    blocks: 7,
-    block_size: 16,
-    prefill_tokens: 20,
-};
+pub fn tight() -> Limits {
+    let mut limits = Limits::new(3, 48);
+    limits.blocks = 7;
+    limits.block_size = 16;
+    limits.prefill_tokens = 20;
+    limits
+}
+
+pub fn changed<T>(mut settings: T, change: impl FnOnce(&mut T)) -> T {
+    change(&mut settings);
+    settings
+}
 
 #[derive(Deserialize)]
 pub struct Case {
@@ -50,19 +55,11 @@ pub fn load(
     quantization: Option<Quantization>,
 ) -> Model {
     let dtype = Some(dtype);
-    Model::load(
-        folder(name),
-        device,
-        Precision {
-            dtype,
-            quantization,
-        },
-    )
-    .unwrap()
+    Model::load(folder(name), device, Precision::new(dtype, quantization)).unwrap()
 }
 
 pub fn greedy(model: Model) -> Engine {
-    Engine::new(model, TIGHT, Sampling::default()).unwrap()
+    Engine::new(model, tight(), Sampling::default()).unwrap()
 }
 
 /// Runs an engine that has had no requests.

@@ -78,10 +78,7 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Result<()> {
     arguments.sampling.check()?;
     let devices = open_devices(&arguments.device, arguments.tp.get())?;
-    let precision = Precision {
-        dtype: arguments.dtype,
-        quantization: arguments.quantize,
-    };
+    let precision = Precision::new(arguments.dtype, arguments.quantize);
     let mut model = Model::load_split(&arguments.model_folder, &devices, precision)?;
     if arguments.ignore_eos {
         model.config.stop_tokens.clear();

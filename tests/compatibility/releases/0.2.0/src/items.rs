@@ -7343,7 +7343,7 @@ const _: () = { fn f(a0: ascend_ops_generate::Engine) -> ascend_ops_generate::En
 const _: () = { fn f<'this>(a0: &'this mut ascend_ops_generate::Engine, a1: Vec<u32>, a2: usize) -> anyhow::Result<usize> { <ascend_ops_generate::Engine>::submit(a0, a1, a2) } };
 const _: () = { fn f<'this>(a0: &'this mut ascend_ops_generate::Engine) -> anyhow::Result<Option<ascend_ops_generate::Report>> { <ascend_ops_generate::Engine>::step(a0) } };
 const _: () = { fn f<'this>(a0: &'this mut ascend_ops_generate::Engine, a1: &[u32]) -> anyhow::Result<Vec<f32>> { <ascend_ops_generate::Engine>::log_probabilities(a0, a1) } };
-const _: () = { fn f(x: &ascend_ops_generate::Limits) { let ascend_ops_generate::Limits { sequences: _sequences, context: _context, blocks: _blocks, block_size: _block_size, prefill_tokens: _prefill_tokens } = x; let _: *const usize = &raw const *_sequences; let _: *const usize = &raw const *_context; let _: *const usize = &raw const *_blocks; let _: *const usize = &raw const *_block_size; let _: *const usize = &raw const *_prefill_tokens; } };
+const _: () = { fn f(x: &ascend_ops_generate::Limits) { let ascend_ops_generate::Limits { sequences: _sequences, context: _context, blocks: _blocks, block_size: _block_size, prefill_tokens: _prefill_tokens, .. } = x; let _: *const usize = &raw const *_sequences; let _: *const usize = &raw const *_context; let _: *const usize = &raw const *_blocks; let _: *const usize = &raw const *_block_size; let _: *const usize = &raw const *_prefill_tokens; } };
 const _: () = { fn f(a0: usize, a1: usize) -> ascend_ops_generate::Limits { <ascend_ops_generate::Limits>::new(a0, a1) } };
 const _: () = { fn f(a0: &ascend_ops_generate::Config, a1: &[usize], a2: usize, a3: usize) -> ascend_ops_generate::Limits { <ascend_ops_generate::Limits>::for_prompts(a0, a1, a2, a3) } };
 const _: () = { fn f(x: &ascend_ops_generate::Model) { let ascend_ops_generate::Model { config: _config, .. } = x; let _: *const ascend_ops_generate::Config = &raw const *_config; } };
@@ -7352,18 +7352,21 @@ const _: () = { fn f(a0: impl AsRef<std::path::Path>, a1: &[ascend_ops::Device],
 const _: () = { fn f(x: &ascend_ops_generate::Output) { match x {
     ascend_ops_generate::Output::Logits => {}
     ascend_ops_generate::Output::Likeliest => {}
+    _ => {}
 } } };
-const _: () = { fn f(x: &ascend_ops_generate::Precision) { let ascend_ops_generate::Precision { dtype: _dtype, quantization: _quantization } = x; let _: *const Option<ascend_ops::DType> = &raw const *_dtype; let _: *const Option<ascend_ops_generate::Quantization> = &raw const *_quantization; } };
+const _: () = { fn f(x: &ascend_ops_generate::Precision) { let ascend_ops_generate::Precision { dtype: _dtype, quantization: _quantization, .. } = x; let _: *const Option<ascend_ops::DType> = &raw const *_dtype; let _: *const Option<ascend_ops_generate::Quantization> = &raw const *_quantization; } };
+const _: () = { fn f(a0: Option<ascend_ops::DType>, a1: Option<ascend_ops_generate::Quantization>) -> ascend_ops_generate::Precision { <ascend_ops_generate::Precision>::new(a0, a1) } };
 const _: () = { fn f(x: &ascend_ops_generate::Quantization) { match x {
     ascend_ops_generate::Quantization::W8a8 => {}
     ascend_ops_generate::Quantization::W4a16 => {}
+    _ => {}
 } } };
-const _: () = { fn f(x: &ascend_ops_generate::Report) { let ascend_ops_generate::Report { prompt_tokens: _prompt_tokens, tokens: _tokens } = x; let _: *const usize = &raw const *_prompt_tokens; let _: *const Vec<ascend_ops_generate::Token> = &raw const *_tokens; } };
+const _: () = { fn f(x: &ascend_ops_generate::Report) { let ascend_ops_generate::Report { prompt_tokens: _prompt_tokens, tokens: _tokens, .. } = x; let _: *const usize = &raw const *_prompt_tokens; let _: *const Vec<ascend_ops_generate::Token> = &raw const *_tokens; } };
 const _: () = { fn f(x: &ascend_ops_generate::Runner) { let ascend_ops_generate::Runner { .. } = x;  } };
 const _: () = { fn f(a0: ascend_ops_generate::Model, a1: ascend_ops_generate::Limits) -> anyhow::Result<ascend_ops_generate::Runner> { <ascend_ops_generate::Runner>::new(a0, a1) } };
 const _: () = { fn f(a0: ascend_ops_generate::Runner) -> ascend_ops_generate::Runner { <ascend_ops_generate::Runner>::eager(a0) } };
 const _: () = { fn f<'this>(a0: &'this mut ascend_ops_generate::Runner, a1: &ascend_ops_generate::Step, a2: ascend_ops_generate::Output) -> anyhow::Result<ascend_ops::Tensor> { <ascend_ops_generate::Runner>::run(a0, a1, a2) } };
-const _: () = { fn f(x: &ascend_ops_generate::Sampling) { let ascend_ops_generate::Sampling { temperature: _temperature, top_k: _top_k, top_p: _top_p, seed: _seed } = x; let _: *const Option<f32> = &raw const *_temperature; let _: *const Option<usize> = &raw const *_top_k; let _: *const Option<f32> = &raw const *_top_p; let _: *const u64 = &raw const *_seed; } };
+const _: () = { fn f(x: &ascend_ops_generate::Sampling) { let ascend_ops_generate::Sampling { temperature: _temperature, top_k: _top_k, top_p: _top_p, seed: _seed, .. } = x; let _: *const Option<f32> = &raw const *_temperature; let _: *const Option<usize> = &raw const *_top_k; let _: *const Option<f32> = &raw const *_top_p; let _: *const u64 = &raw const *_seed; } };
 const _: () = { fn f<'this>(a0: &'this ascend_ops_generate::Sampling) -> anyhow::Result<()> { <ascend_ops_generate::Sampling>::check(a0) } };
 const _: () = { fn f(x: &ascend_ops_generate::Scheduler) { let ascend_ops_generate::Scheduler { .. } = x;  } };
 const _: () = { fn f(a0: &ascend_ops_generate::Config, a1: ascend_ops_generate::Limits) -> anyhow::Result<ascend_ops_generate::Scheduler> { <ascend_ops_generate::Scheduler>::new(a0, a1) } };
@@ -7371,7 +7374,7 @@ const _: () = { fn f<'this>(a0: &'this mut ascend_ops_generate::Scheduler, a1: V
 const _: () = { fn f<'this>(a0: &'this mut ascend_ops_generate::Scheduler) -> Option<ascend_ops_generate::Step> { <ascend_ops_generate::Scheduler>::next_step(a0) } };
 const _: () = { fn f<'this>(a0: &'this mut ascend_ops_generate::Scheduler, a1: &[u32]) -> Vec<ascend_ops_generate::Token> { <ascend_ops_generate::Scheduler>::advance(a0, a1) } };
 const _: () = { fn f(x: &ascend_ops_generate::Step) { let ascend_ops_generate::Step { .. } = x;  } };
-const _: () = { fn f(x: &ascend_ops_generate::Token) { let ascend_ops_generate::Token { request: _request, id: _id, is_last: _is_last } = x; let _: *const usize = &raw const *_request; let _: *const u32 = &raw const *_id; let _: *const bool = &raw const *_is_last; } };
+const _: () = { fn f(x: &ascend_ops_generate::Token) { let ascend_ops_generate::Token { request: _request, id: _id, is_last: _is_last, .. } = x; let _: *const usize = &raw const *_request; let _: *const u32 = &raw const *_id; let _: *const bool = &raw const *_is_last; } };
 const _: () = { fn f(x: ascend_ops_generate::Config) -> impl Clone + Send + Sync + Unpin + std::fmt::Debug + std::panic::RefUnwindSafe + std::panic::UnwindSafe { x } };
 const _: () = { fn f(x: ascend_ops_generate::Engine) -> impl Send + Unpin { x } };
 const _: () = { fn f(x: ascend_ops_generate::Limits) -> impl Clone + Copy + Send + Sync + Unpin + std::fmt::Debug + std::panic::RefUnwindSafe + std::panic::UnwindSafe { x } };
