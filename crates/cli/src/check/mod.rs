@@ -119,7 +119,7 @@ pub(crate) fn run(command: &CommandLine, program: &str, args: Args) -> Result<Ex
         args.say(format!("Checking {}", device.introduction()))?;
         if device.device.chip() == Some(Chip::Unknown) {
             args.say(format!(
-                "Most operators cannot be checked on this chip. {UNKNOWN_CHIP}"
+                "Most fused operators cannot be checked on this chip. {UNKNOWN_CHIP}"
             ))?;
         }
     }

@@ -220,7 +220,7 @@ fn the_host_layer_can_be_told_the_family_of_an_unknown_chip() {
     assert!(status != 0 && text.contains("ASCEND_OPS_CHIP"), "{text}");
     let (status, text) = check(Some("950"));
     assert_eq!(status, 0, "{text}");
-    assert!(!text.contains("Most operators"), "{text}");
+    assert!(!text.contains("cannot be checked on this chip"), "{text}");
     let (status, text) = check(Some("b7"));
     assert!(status == 2 && text.contains("b7"), "{text}");
 }
