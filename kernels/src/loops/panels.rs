@@ -43,7 +43,6 @@ pub(super) enum Method {
 }
 
 impl Method {
-    /// A weight plus an offset need not fit bf16.
     pub(super) fn choose(level: Level, wide: Wide, [a, b]: [View; 2], has_offsets: bool) -> Self {
         let is_quantized = matches!(b.dtype, DType::I8 | DType::Int4);
         let is_float = matches!(b.dtype, DType::F32 | DType::F16 | DType::BF16);
@@ -55,6 +54,7 @@ impl Method {
                 _ => {}
             }
         }
+        // A weight plus an offset need not fit bf16.
         let is_whole = is_quantized && !has_offsets;
         let fit_bf16 = a.dtype == DType::BF16 && (b.dtype == DType::BF16 || is_whole);
         let pairs = fit_bf16.then(|| pair_product(level));

@@ -184,12 +184,11 @@ impl FewRows<'_> {
         let lines = weights.select(columns, width - 1, depth);
         let zeros = [simd.splat(0.0); STREAMS];
         let mut tile = [zeros; ROWS];
-        let offsets = if OFFSETS {
-            each!(zeros, |i| simd
-                .splat(self.offsets[columns[i].min(width - 1)]))
-        } else {
-            zeros
-        };
+        let mut offsets = zeros;
+        if OFFSETS {
+            let within = columns.map(|column| column.min(width - 1));
+            offsets = each!(zeros, |i| simd.splat(self.offsets[within[i]]));
+        }
         for_blocks!(simd, 0..depth, 1, |block| {
             let mut weights = each!(zeros, |i| block.load(lines[i])[0]);
             if OFFSETS {
