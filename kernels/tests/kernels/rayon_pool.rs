@@ -116,7 +116,12 @@ fn without_room_for_threads_the_caller_does_the_work() {
         assert_eq!(Rayon.threads(), 1);
         return assert_eq!(indices_run(3), [0, 1, 2]);
     }
-    let child = Command::new(env::current_exe().unwrap())
+    // A cross-compiled test starts only through cargo's runner.
+    let arch = env::consts::ARCH.to_uppercase();
+    let runner = env::var(format!("CARGO_TARGET_{arch}_UNKNOWN_LINUX_GNU_RUNNER"));
+    let child = Command::new("env")
+        .args(runner.unwrap_or_default().split_whitespace())
+        .arg(env::current_exe().unwrap())
         .args(["without_room_for_threads", "--test-threads=1"])
         .env("RUST_MIN_STACK", STACK)
         .output()
