@@ -11,12 +11,12 @@ use super::block::{Buffer, typed, typed_mut};
 use super::copy::cast;
 use super::integer_weights::as_int8;
 use super::number::Wide;
-use super::panels::{Method, Multiplier, Reading, has_int4_rows, sizes};
+use super::panels::{Multiplier, Reading, sizes};
 use super::view::{View, ViewMut};
 use crate::cpu::spans;
 use crate::error::{Result, invalid};
 use crate::scratch::Scratch;
-use crate::simd::int4::{self, Int4Weights, Table};
+use crate::simd::int4::{Int4Weights, Table};
 use crate::simd::rows::widen;
 use crate::simd::{Panel, vectorized};
 use crate::{Cpu, Level};
@@ -35,17 +35,6 @@ pub struct Scales<'a> {
     pub offset: Option<View<'a>>,
 }
 
-/// Where the scales are applied.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scaling {
-    /// By the int4 kernel, to a few rows, in [`int4_rows`](super::int4_rows).
-    Slabs,
-    /// By the int4 kernel, tile by tile.
-    Tiles,
-    /// Here, to the sums of each group.
-    Groups,
-}
-
 /// Checked [`Scales`] of one product.
 pub(super) struct Dequantizer<'a> {
     group: usize,
@@ -53,7 +42,6 @@ pub(super) struct Dequantizer<'a> {
     scale: View<'a>,
     /// Likewise.
     offset: Option<View<'a>>,
-    pub(super) scaling: Scaling,
 }
 
 impl<'a> Dequantizer<'a> {
@@ -66,7 +54,7 @@ impl<'a> Dequantizer<'a> {
         scales: Scales<'a>,
         [for_scale, for_offset]: &'a mut [Buffer; 2],
     ) -> Result<Self> {
-        let [rows, depth, columns] = sizes(a, b);
+        let [_, depth, columns] = sizes(a, b);
         if Wide::of(a.dtype)? != Wide::F32 || scales.group == 0 || depth == 0 {
             return invalid(
                 "a",
@@ -78,17 +66,10 @@ impl<'a> Dequantizer<'a> {
             |view: View<'a>, buffer| float_rows(cpu, view.broadcast(&[groups, columns])?, buffer);
         let scale = table(scales.scale, for_scale)?;
         let offset = scales.offset.map(|offset| table(offset, for_offset));
-        let scaling = match Method::choose(cpu.level, Wide::F32, [a, b], offset.is_some()) {
-            _ if !has_int4_rows(b) => Scaling::Groups,
-            _ if rows <= int4::FEW_ROWS => Scaling::Slabs,
-            Method::Pairs(_) => Scaling::Groups,
-            _ => Scaling::Tiles,
-        };
         Ok(Self {
             group: scales.group,
             scale,
             offset: offset.transpose()?,
-            scaling,
         })
     }
 
@@ -104,7 +85,7 @@ impl<'a> Dequantizer<'a> {
         first_column: usize,
         buffer: &'b mut Buffer,
     ) -> Result<(&'b [u8], usize)> {
-        if self.scaling == Scaling::Groups {
+        if !multiplier.can_read_int4(b) {
             return self.sums_by_group(multiplier, [a, b], first_column, buffer);
         }
         multiplier.sums(a, b, Reading::Int4(&self.int4_weights(b, first_column)))

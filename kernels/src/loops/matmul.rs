@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::block::{Blocks, Buffer, typed, typed_mut};
-use super::dequantize::{Dequantizer, Scales, Scaling};
+use super::dequantize::{Dequantizer, Scales};
 use super::elements::{Grid, Source, Tile};
 use super::function::tuned;
 use super::int4_rows;
 use super::integer_weights::integer_weights;
 use super::number::{Number, Wide};
 use super::operands::Operand;
-use super::panels::{FEW_ROWS, Method, Multiplier, Reading, sizes};
+use super::panels::{FEW_ROWS, Method, Multiplier, Reading, has_int4_rows, sizes};
 use super::view::{Layout, View, ViewMut};
 use super::walk::Walk;
 use super::{Scalar, with_number};
@@ -133,7 +133,8 @@ impl<'a> Matmul<'a> {
         let mut grid = plan.grid(cpu, out.numel());
         let mut summed = None;
         if let Some(dequantizer) = dequantizer
-            && dequantizer.scaling == Scaling::Slabs
+            && has_int4_rows(self.b)
+            && m <= int4::FEW_ROWS
         {
             summed = Some(int4_rows::sums(
                 cpu,

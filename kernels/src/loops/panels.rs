@@ -120,6 +120,11 @@ impl<'a> Multiplier<'a> {
         }
     }
 
+    /// Whether [`sums`](Self::sums) takes `b` with [`Reading::Int4`].
+    pub(super) fn can_read_int4(&self, b: View) -> bool {
+        has_int4_rows(b) && matches!(self.method, Method::Panels)
+    }
+
     /// How many of a tile's `columns` make a strip of its sums.
     pub(super) fn strip(&self, columns: usize) -> usize {
         match self.method {
