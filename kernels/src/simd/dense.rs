@@ -123,11 +123,15 @@ impl FewRows<'_> {
             let sums = row_mut(sums, row, columns);
             for_blocks!(simd, 0..columns, 2, |block| {
                 let mut totals = block.load(sums);
+                let offsets = if OFFSETS {
+                    Some(block.load(&self.offsets[..columns]))
+                } else {
+                    None
+                };
                 for i in 0..N {
                     block.prefetch(lines[i], self.stride);
                     let mut weights = block.load(lines[i]);
-                    if OFFSETS {
-                        let offsets = block.load(&self.offsets[..columns]);
+                    if let Some(offsets) = offsets {
                         weights = each!(weights, |v| weights[v] + offsets[v]);
                     }
                     totals = each!(totals, |v| weights[v].mul_add(factors[i], totals[v]));
